@@ -1,0 +1,35 @@
+export type Json = string | number | boolean | null | Json[] | JsonObject;
+export interface JsonObject {
+  [key: string]: Json | undefined;
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+const NO_FIELDS: JsonObject = Object.freeze({});
+
+/** Real documents hold the wrong type anywhere; these three read a wrong type as absence. */
+export function objectOf(value: unknown): JsonObject {
+  return isObject(value) ? value : NO_FIELDS;
+}
+
+export function listOf(value: unknown): Json[] {
+  return Array.isArray(value) ? value : [];
+}
+
+export function textOf(value: unknown): string | undefined {
+  if (typeof value === 'string') return value === '' ? undefined : value;
+  return typeof value === 'number' ? String(value) : undefined;
+}
+
+/** Reads a key that a user chose, so that `constructor` or `__proto__` finds nothing inherited. */
+export function own<T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
+  return record && Object.hasOwn(record, key) ? record[key] : undefined;
+}
+
+/** Writes a key that a user chose: plain assignment to `__proto__` would change the prototype. */
+export function put<T>(record: Record<string, T>, key: string, value: T): void {
+  if (key !== '__proto__') record[key] = value;
+  else Object.defineProperty(record, key, { value, enumerable: true, writable: true, configurable: true });
+}

@@ -1,0 +1,69 @@
+import { isObject, type Json, type JsonObject, own } from './json.ts';
+
+const MAX_REFERENCE_HOPS = 64;
+
+/** Appends one key to a JSON pointer (RFC 6901). */
+export function child(pointer: string, key: string | number): string {
+  if (typeof key === 'number' || !/[~/]/.test(key)) return `${pointer}/${key}`;
+  return `${pointer}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
+}
+
+export function keysOf(pointer: string): string[] {
+  return pointer
+    .split('/')
+    .slice(1)
+    .map((key) => (key.includes('~') ? key.replaceAll('~1', '/').replaceAll('~0', '~') : key));
+}
+
+export function valueAt(root: Json | undefined, pointer: string): Json | undefined {
+  let value = root;
+  for (const key of keysOf(pointer)) {
+    if (Array.isArray(value)) value = /^\d+$/.test(key) ? value[Number(key)] : undefined;
+    else value = isObject(value) ? own(value, key) : undefined;
+  }
+  return value;
+}
+
+export interface Located<T = Json> {
+  value: T;
+  pointer: string;
+}
+
+/** The target of a local `$ref` such as `#/components/schemas/Pet`. */
+export function resolveReference(root: JsonObject, reference: string): Located | undefined {
+  if (reference !== '#' && !reference.startsWith('#/')) return undefined;
+  // A fragment should be percent-encoded, but documents also name things like `100%` as they are.
+  for (const pointer of [decoded(reference.slice(1)), reference.slice(1)]) {
+    const value = valueAt(root, pointer);
+    if (value !== undefined) return { value, pointer };
+  }
+  return undefined;
+}
+
+function decoded(fragment: string): string {
+  try {
+    return decodeURIComponent(fragment);
+  } catch {
+    return fragment;
+  }
+}
+
+/**
+ * Follows a chain of Reference Objects; fields beside a `$ref` override the target's.
+ * Gives undefined when the value is no object or the chain dangles or loops.
+ */
+export function dereference(root: JsonObject, value: unknown, pointer = ''): Located<JsonObject> | undefined {
+  let at = { value, pointer };
+  let overrides: JsonObject | undefined;
+  for (let hops = 0; hops < MAX_REFERENCE_HOPS && isObject(at.value); hops++) {
+    if (typeof at.value.$ref !== 'string') {
+      return { value: overrides ? { ...at.value, ...overrides } : at.value, pointer: at.pointer };
+    }
+    const { $ref, ...siblings } = at.value;
+    if (Object.keys(siblings).length > 0) overrides = { ...siblings, ...overrides };
+    const target = resolveReference(root, $ref);
+    if (!target) return undefined;
+    at = target;
+  }
+  return undefined;
+}

@@ -1,0 +1,159 @@
+import type { Diagnostic, Document } from '../document/document.ts';
+import type { Json, JsonObject } from '../document/json.ts';
+import type { ResolvedSettings } from '../settings/resolve.ts';
+
+/** A translated JSON Schema. Nodes are shared between tools: never change one. */
+export type Schema = JsonObject;
+
+export interface Operation {
+  /** `GET /pets/{id}`: unique in its document. */
+  key: string;
+  method: string;
+  /** As written, which may include a `?query` or `#fragment`. */
+  path: string;
+  /** The operationId, or the fallback name, before renames. */
+  rawName: string;
+  pointer: string;
+  tags: string[];
+  deprecated: boolean;
+  /** Whether the method is safe (RFC 9110 section 9.2.1). */
+  safe: boolean;
+  /** The Operation Object. */
+  source: JsonObject;
+  pathItem: JsonObject;
+  pathItemPointer: string;
+}
+
+export interface ToolAnnotations {
+  readOnlyHint?: boolean;
+  destructiveHint?: boolean;
+  idempotentHint?: boolean;
+  openWorldHint?: boolean;
+}
+
+/** One entry of tools/list. */
+export interface ToolDefinition {
+  name: string;
+  title?: string;
+  description: string;
+  inputSchema: Schema;
+  outputSchema?: Schema;
+  annotations?: ToolAnnotations;
+}
+
+export type ParameterLocation = 'path' | 'query' | 'header' | 'cookie' | 'querystring';
+
+export type ParameterValue =
+  /** `fallback` is sent when the argument is absent. */
+  | { from: 'argument'; argument: string; fallback?: Json }
+  | { from: 'fixed'; value: Json }
+  /** A fresh UUID per call: idempotency keys and request ids. */
+  | { from: 'generated' };
+
+export interface ParameterPlan {
+  /** The name on the wire. */
+  name: string;
+  in: ParameterLocation;
+  value: ParameterValue;
+  /** The specification's styles, and `tabDelimited` for Swagger's `tsv`. Defaults are filled in. */
+  style: string;
+  explode: boolean;
+  allowReserved: boolean;
+  /** Set for a `content` parameter, which is serialised as this type instead of by style. */
+  mediaType?: string;
+  /** Whether a path value keeps its slashes. */
+  multiSegment: boolean;
+  /** The Parameter Object. */
+  source: JsonObject;
+}
+
+export interface BodyPlan {
+  /** False when nothing is left to ask for: the body is then `fixedValue` or `fixedFields` alone. */
+  listed: boolean;
+  /** As declared; it may be a range such as `image/*`. */
+  mediaType: string;
+  /** `text` (XML too) takes a string and `binary` a file object. Any multipart string also takes a file object. */
+  kind: 'json' | 'form' | 'multipart' | 'text' | 'binary';
+  required: boolean;
+  /** The whole body, when `fixed` names `body`. */
+  fixedValue?: Json;
+  /** Fields laid over the argument. */
+  fixedFields: { path: string[]; value: Json }[];
+  /** Fields that the caller may not send: omitted ones and credentials. */
+  omittedFields: string[][];
+  /** The Media Type Object, with its `encoding` and examples. */
+  source: JsonObject;
+}
+
+export type SecurityScheme = { name: string; description?: string } & (
+  | { type: 'apiKey'; in: 'header' | 'query' | 'cookie'; parameter: string }
+  /** `scheme` is lower case: `basic`, `bearer` or another. */
+  | { type: 'http'; scheme: string }
+  /** OAuth 2 and OpenID Connect. A supplied token always works; the URLs are absolute. */
+  | { type: 'oauth'; tokenUrl?: string; refreshUrl?: string; clientCredentials: boolean }
+  | { type: 'aws'; service?: string; region?: string }
+);
+
+export interface SecurityRequirement {
+  scheme: SecurityScheme;
+  scopes: string[];
+}
+
+/** Where an operation's requests go: an absolute URL with no final slash, or a message that says what to set. */
+export type Server = { url: string } | { problem: string };
+
+/** Which argument goes where. */
+export interface CallPlan {
+  /**
+   * The whole input schema, which calls are validated against: an object with one property per argument.
+   * It carries no `$defs`: `resolve` gives the target of each `$ref`.
+   */
+  schema: Schema;
+  resolve(reference: string): Schema;
+  parameters: ParameterPlan[];
+  body?: BodyPlan;
+  /** The Accept header, and the argument that may choose another value. */
+  accept: { default?: string; argument?: string };
+  server: Server;
+  /** Any one alternative will do, with all of its schemes. Empty when the operation takes no credential. */
+  security: SecurityRequirement[][];
+}
+
+export interface Tool {
+  name: string;
+  catalog: Catalog;
+  operation: Operation;
+  pinned: boolean;
+  /** Everything in the definition but its schemas, which cost far more. */
+  summary(): Omit<ToolDefinition, 'inputSchema' | 'outputSchema'>;
+  /** Self-contained and within the size budget, before any projection for `detail` or `client`. */
+  definition(): ToolDefinition;
+  plan(): CallPlan;
+}
+
+export interface SkippedOperation {
+  operation: Operation;
+  cause: 'filter' | 'read-only' | 'deprecated' | 'opted-out' | 'no-operation-id' | 'unsupported';
+  reason: string;
+}
+
+/** Names are computed at once; all that is a function is computed on first use and kept. */
+export interface Catalog {
+  document: Document;
+  settings: ResolvedSettings;
+  title: string;
+  version: string;
+  /** In document order, tools and skipped ones alike. */
+  operations: Operation[];
+  tools: Tool[];
+  byName: ReadonlyMap<string, Tool>;
+  skipped: SkippedOperation[];
+  /** The schemes that some tool uses. */
+  schemes(): SecurityScheme[];
+  /** Every origin that a tool or a token request may reach. */
+  origins(): string[];
+  /** What selection and naming found; it builds no schema. */
+  earlyDiagnostics: Diagnostic[];
+  /** All of them, which builds every tool. */
+  diagnostics(): Diagnostic[];
+}

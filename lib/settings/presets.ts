@@ -1,0 +1,138 @@
+export const PRESET_NAMES = ['default', 'oas2mcp', 'arion', 'scalar'] as const;
+export type PresetName = (typeof PRESET_NAMES)[number];
+
+/** Each point on which the modelled systems disagree. Code reads these fields and never asks for a preset's name. */
+export interface Rules {
+  /** The name of `GET /users/{id}` without an operationId: `get_users_id`, `get__users__id`, or no tool. */
+  missingId: 'segments' | 'verbatim' | 'skip';
+  /** What happens to the underscores that replace unsafe characters: runs merged and ends trimmed, ends trimmed, kept. */
+  underscores: 'merge' | 'trim' | 'keep';
+  duplicateName: 'stable-suffix' | 'count' | 'unsupported';
+  maxNameLength: number;
+  longName: 'hash' | 'unsupported';
+  /** Whether a renamed or shortened tool's description ends with its operationId. */
+  citeOperationId: boolean;
+  namespaceSeparator: '_' | '.';
+  title: boolean;
+  description: 'plain' | 'joined' | 'first';
+  annotations: 'rfc9110' | 'read-and-destroy' | 'none';
+  deprecated: 'skip' | 'keep' | 'unsupported';
+  headerParameters: 'argument' | 'drop' | 'drop-optional';
+  cookieParameters: 'argument' | 'drop' | 'drop-optional';
+  otherBodies: 'argument' | 'drop' | 'unsupported';
+  /** Object parameters, unexploded or path arrays, and references outside `components`. */
+  complexInput: 'supported' | 'unsupported';
+  argumentNames: 'safe' | 'identifier';
+  references: 'auto' | 'inline' | 'definitions';
+  readOnlyInput: 'remove' | 'keep';
+  emptyRequired: 'omit' | 'keep';
+  outputSchema: boolean;
+  outputChoice: 'all-agree' | 'first';
+  looseOutput: boolean;
+  resultText: 'status-and-body' | 'body' | 'body-or-status';
+  structuredContent: 'any-json' | 'with-output-schema' | 'never';
+  unsupported: 'skip' | 'fail';
+  disclosure: 'auto' | 'all' | 'search';
+  searchTools: 'search-describe-call' | 'tool_search';
+  /** Shapes schemas for models: merged `allOf`, labelled unions, hints, plain text, the size budget. */
+  polish: boolean;
+  vendorExtensions: boolean;
+  vendorQuirks: boolean;
+}
+
+const standard: Rules = {
+  missingId: 'segments',
+  underscores: 'merge',
+  duplicateName: 'stable-suffix',
+  maxNameLength: 64,
+  longName: 'hash',
+  citeOperationId: false,
+  namespaceSeparator: '_',
+  title: true,
+  description: 'plain',
+  annotations: 'rfc9110',
+  deprecated: 'skip',
+  headerParameters: 'argument',
+  cookieParameters: 'argument',
+  otherBodies: 'argument',
+  complexInput: 'supported',
+  argumentNames: 'safe',
+  references: 'auto',
+  readOnlyInput: 'remove',
+  emptyRequired: 'omit',
+  outputSchema: false,
+  outputChoice: 'all-agree',
+  looseOutput: true,
+  resultText: 'status-and-body',
+  structuredContent: 'any-json',
+  unsupported: 'skip',
+  disclosure: 'auto',
+  searchTools: 'search-describe-call',
+  polish: true,
+  vendorExtensions: true,
+  vendorQuirks: true,
+};
+
+const literal: Rules = {
+  ...standard,
+  description: 'joined',
+  looseOutput: false,
+  disclosure: 'all',
+  polish: false,
+  vendorExtensions: false,
+  vendorQuirks: false,
+};
+
+export const PRESETS: Record<PresetName, Rules> = {
+  default: standard,
+  oas2mcp: {
+    ...literal,
+    missingId: 'verbatim',
+    underscores: 'trim',
+    duplicateName: 'count',
+    citeOperationId: true,
+    deprecated: 'keep',
+    cookieParameters: 'drop',
+    references: 'inline',
+    readOnlyInput: 'keep',
+  },
+  arion: {
+    ...literal,
+    underscores: 'keep',
+    duplicateName: 'unsupported',
+    maxNameLength: 128,
+    longName: 'unsupported',
+    namespaceSeparator: '.',
+    title: false,
+    description: 'first',
+    annotations: 'none',
+    deprecated: 'unsupported',
+    headerParameters: 'drop-optional',
+    cookieParameters: 'drop-optional',
+    otherBodies: 'unsupported',
+    complexInput: 'unsupported',
+    argumentNames: 'identifier',
+    references: 'definitions',
+    readOnlyInput: 'keep',
+    outputSchema: true,
+    outputChoice: 'first',
+    resultText: 'body',
+    structuredContent: 'with-output-schema',
+    unsupported: 'fail',
+    disclosure: 'search',
+    searchTools: 'tool_search',
+  },
+  scalar: {
+    ...literal,
+    missingId: 'skip',
+    maxNameLength: 128,
+    annotations: 'read-and-destroy',
+    headerParameters: 'drop',
+    cookieParameters: 'drop',
+    otherBodies: 'drop',
+    references: 'definitions',
+    emptyRequired: 'keep',
+    resultText: 'body-or-status',
+    structuredContent: 'never',
+  },
+};

@@ -1,0 +1,42 @@
+import { CLIENTS } from './clients.ts';
+import { PRESETS, type Rules } from './presets.ts';
+import type { Settings } from './schema.ts';
+
+type WithoutDefault = 'namespace' | 'baseUrl' | 'pathPrefix' | 'pageSize';
+
+/** Settings with every default filled in, and the preset's rules. */
+export type ResolvedSettings = Required<Omit<Settings, WithoutDefault | 'deprecated'>> &
+  Pick<Settings, WithoutDefault> & { deprecated: Rules['deprecated']; rules: Rules };
+
+export function resolveSettings(settings: Settings = {}): ResolvedSettings {
+  const rules = PRESETS[settings.preset ?? 'default'];
+  const chosen: Settings = Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
+  const clientCap = CLIENTS[settings.client ?? 'any'].maxNameLength ?? Number.POSITIVE_INFINITY;
+  return {
+    preset: 'default',
+    serverVariables: {},
+    include: [],
+    exclude: [],
+    readOnly: false,
+    deprecated: rules.deprecated,
+    unsupported: rules.unsupported,
+    rename: [],
+    annotations: rules.annotations !== 'none',
+    outputSchema: rules.outputSchema,
+    disclosure: rules.disclosure,
+    detail: 'full',
+    client: 'any',
+    fixed: {},
+    omit: [],
+    multiSegment: [],
+    auth: {},
+    headers: {},
+    timeout: 30,
+    retries: 0,
+    maxResultChars: 80_000,
+    operations: {},
+    ...chosen,
+    maxNameLength: Math.min(settings.maxNameLength ?? rules.maxNameLength, clientCap),
+    rules,
+  };
+}

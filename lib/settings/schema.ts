@@ -1,0 +1,151 @@
+import * as z from 'zod';
+import { CLIENT_NAMES } from './clients.ts';
+import { looksLikeCredential } from './credential-names.ts';
+import { PRESET_NAMES } from './presets.ts';
+import { isHeaderName, isReservedHeader } from './reserved-headers.ts';
+
+const USE_AUTH = 'Settings are shared and exported, so they hold no secret: declare the scheme under `auth` instead.';
+const AUTH_FORM = /^(bearer|basic|(header|query|cookie):\S+|oauth2:https?:\/\/[^\s@]+( \S+)*|aws(:[\w-]+){0,2})$/;
+
+const patterns = z.array(z.string().min(1).max(2000)).max(50_000);
+
+const baseUrl = z
+  .string()
+  .max(2000)
+  .superRefine((text, context) => {
+    const url = URL.canParse(text) ? new URL(text) : undefined;
+    if (!url || !/^https?:$/.test(url.protocol)) {
+      context.addIssue('Expected an absolute http or https URL, such as https://api.example.com/v3.');
+    } else if (url.username || url.password || [...url.searchParams.keys()].some(looksLikeCredential)) {
+      context.addIssue(`This URL holds a credential. ${USE_AUTH}`);
+    }
+  });
+
+const fixed = z.record(z.string(), z.json()).superRefine((values, context) => {
+  for (const [name, value] of Object.entries(values)) {
+    const field = name.slice(name.lastIndexOf('.') + 1);
+    if (looksLikeCredential(field) || (typeof value === 'string' && /^Bearer \S{8,}$/.test(value))) {
+      context.addIssue({ code: 'custom', path: [name], message: `This looks like a credential. ${USE_AUTH}` });
+    }
+  }
+});
+
+const headers = z.record(z.string(), z.string().max(8192)).superRefine((values, context) => {
+  for (const [name, value] of Object.entries(values)) {
+    const refuse = (message: string) => context.addIssue({ code: 'custom', path: [name], message });
+    if (!isHeaderName(name)) refuse('This is not a valid header name.');
+    else if (isReservedHeader(name)) refuse('Only the transport sets this header.');
+    else if (looksLikeCredential(name) || /token$/i.test(name) || /^(Bearer|Basic) \S{8,}$/.test(value)) {
+      refuse(`This looks like a credential. ${USE_AUTH}`);
+    } else if (/[^\t\x20-\x7e]/.test(value)) refuse('A header value takes printable ASCII only.');
+  }
+});
+
+const operationSettings = z
+  .strictObject({
+    name: z.string().min(1).max(200).describe("The tool's name, in place of the derived one."),
+    description: z.string().max(20_000).describe("The tool's description, in place of the document's."),
+    fixed: fixed.describe("Fixed arguments of this operation; they beat the source's."),
+    omit: patterns.describe('Arguments of this operation that are never listed or sent.'),
+    pinned: z.boolean().describe('List this tool in search and code mode too.'),
+    accept: z
+      .array(z.string().regex(/^[\w.+*-]+\/[\w.+*-]+( ?;[\x20-\x7e]+)?$/, 'Expected a media type, such as text/csv.'))
+      .max(50)
+      .describe('Response media types that the document does not declare.'),
+    baseUrl: baseUrl.describe('The server of this operation alone.'),
+  })
+  .partial();
+
+/** Every choice about one API. Flags, the form, the JSON Schema and the reference page all come from here. */
+export const settingsSchema = z
+  .strictObject({
+    preset: z.enum(PRESET_NAMES).describe('Whose mapping rules apply.'),
+    namespace: z
+      .string()
+      .regex(/^[A-Za-z0-9_-]{1,32}$/, 'Expected 1 to 32 letters, digits, `_` or `-`.')
+      .describe('A prefix for tool names and credential variables.'),
+    baseUrl: baseUrl.describe('Overrides every server in the document.'),
+    pathPrefix: z
+      .string()
+      .regex(/^(\/[^\s?#\\]*)?$/, 'Expected a path that starts with `/`, or an empty string.')
+      .describe("Replaces the path of the server's URL."),
+    serverVariables: z.record(z.string(), z.string().max(500)).describe('Values for the variables in server URLs.'),
+    include: patterns.describe(
+      'Operations to keep: a glob on the raw name or `METHOD /path`, `tag:NAME`, or `re:PATTERN`. Empty keeps all.',
+    ),
+    exclude: patterns.describe('Operations to leave out, written like `include`. It always wins.'),
+    readOnly: z.boolean().describe('Serve safe methods only.'),
+    deprecated: z.enum(['skip', 'keep']).describe('Whether deprecated operations become tools.'),
+    unsupported: z.enum(['skip', 'fail']).describe('Whether an unsupported operation is skipped or stops the load.'),
+    rename: z
+      .array(z.string().max(2000).regex(/.=/s, 'Expected PATTERN=REPLACEMENT.'))
+      .max(100)
+      .describe('Rules `PATTERN=REPLACEMENT` (RE2), applied in turn to each raw name.'),
+    maxNameLength: z.int().min(16).max(128).describe('The longest tool name, with its namespace.'),
+    annotations: z.boolean().describe('Advertise the behaviour hints that each HTTP method implies.'),
+    outputSchema: z.boolean().describe('Advertise output schemas.'),
+    disclosure: z.enum(['auto', 'all', 'search', 'code']).describe('List every tool, or offer search or code mode.'),
+    detail: z.enum(['full', 'compact']).describe('How much prose each tool carries.'),
+    client: z.enum(CLIENT_NAMES).describe("Fit names and schemas to this client's limits."),
+    pageSize: z.int().min(1).describe('Tools per page of tools/list.'),
+    fixed: fixed.describe(
+      'Arguments that are always sent, never listed and cannot be overridden (`body.x` for a field).',
+    ),
+    omit: patterns.describe('Arguments that are never listed or sent, even if required (`body.x` for a field).'),
+    multiSegment: patterns.describe('Path parameters whose values keep their slashes.'),
+    auth: z
+      .record(
+        z.string().regex(/^[\w.-]{1,64}$/),
+        z.string().regex(AUTH_FORM, {
+          error:
+            'Expected bearer, basic, header:NAME, query:NAME, cookie:NAME, oauth2:TOKEN_URL [SCOPE...] or aws[:SERVICE[:REGION]], never the secret itself.',
+        }),
+      )
+      .describe(
+        'Security schemes that the document forgot, by name: `bearer`, `basic`, `header:NAME`, `query:NAME`, `cookie:NAME`, `oauth2:TOKEN_URL [SCOPE...]` or `aws[:SERVICE[:REGION]]`.',
+      ),
+    headers: headers.describe('Plain headers for every request.'),
+    timeout: z.number().positive().max(3600).describe('Seconds that one call may take.'),
+    retries: z.int().min(0).max(10).describe('Further attempts for safe methods after a passing failure.'),
+    maxResultChars: z.int().min(500).max(4_000_000).describe('Longer result text is cut on structure.'),
+    operations: z
+      .record(z.string(), operationSettings)
+      .describe('Settings of single operations, by raw name or `METHOD /path`.'),
+  })
+  .partial();
+
+export type Settings = z.infer<typeof settingsSchema>;
+export type OperationSettings = z.infer<typeof operationSettings>;
+
+export interface SettingsProblem {
+  path: (string | number)[];
+  message: string;
+}
+
+/** The settings are malformed, or cannot be applied to this document. */
+export class SettingsError extends Error {
+  override name = 'SettingsError';
+  readonly problems: SettingsProblem[];
+
+  constructor(problems: SettingsProblem[]) {
+    super(problems.map(({ path, message }) => (path.length ? `${path.join('.')}: ${message}` : message)).join('\n'));
+    this.problems = problems;
+  }
+}
+
+/** Validates a value, with one problem per wrong or unknown key. */
+export function parseWith<T>(schema: z.ZodType<T>, value: unknown): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  throw new SettingsError(
+    result.error.issues.flatMap((issue) => {
+      const path = issue.path.map((key) => (typeof key === 'number' ? key : String(key)));
+      if (issue.code !== 'unrecognized_keys') return [{ path, message: issue.message }];
+      return issue.keys.map((key) => ({ path: [...path, key], message: 'There is no such setting.' }));
+    }),
+  );
+}
+
+export function parseSettings(value: unknown): Settings {
+  return parseWith(settingsSchema, value ?? {});
+}
