@@ -1,0 +1,109 @@
+/**
+ * The playground's HTTP API, as types only, so that the page can import it.
+ * Bodies are `application/json`. An owner's token and the launch token travel as `Authorization: Bearer TOKEN`.
+ */
+import type { JsonObject } from '../document/json.ts';
+import type { Settings } from '../settings/schema.ts';
+
+export type Upstream = 'sample' | 'live';
+
+/** `POST /api/endpoints` gives 201 CreatedEndpoint. `PUT /api/endpoints/:id` (owner) gives 200 EndpointInfo. */
+export interface EndpointRequest {
+  document: JsonObject;
+  settings?: Settings;
+  upstream: Upstream;
+}
+
+/** `GET /api/endpoints/:id` (owner). `DELETE` gives 204. */
+export interface EndpointInfo {
+  id: string;
+  /** The MCP address, `.../mcp/:id`. `POST <url>/search` searches without a session. */
+  url: string;
+  upstream: Upstream;
+  /** Fixed at creation: a live replacement that needs another origin gets 409 `origins-fixed`. */
+  origins: string[];
+  /** ISO 8601. Every use moves it on. */
+  expiresAt: string;
+}
+
+export interface CreatedEndpoint extends EndpointInfo {
+  /** The owner's token. It is given once; the server keeps its hash. */
+  token: string;
+}
+
+/** `POST /api/shares` gives 201 CreatedShare. `GET /api/shares/:id` gives this back. `DELETE` (owner) gives 204. */
+export interface Share {
+  /** The editor's text, kept exactly. */
+  document: string;
+  settings?: Settings;
+  /** What the page had open, such as `{ tool, tab }`: up to 10 short strings. */
+  view?: Record<string, string>;
+}
+
+export interface CreatedShare {
+  id: string;
+  /** The page, `.../s/:id`. */
+  url: string;
+  token: string;
+}
+
+/** `POST /api/import` gives 200 ImportedDocument. */
+export interface ImportRequest {
+  url: string;
+}
+
+export interface ImportedDocument {
+  /** The file's own text; bundled JSON when it refers to other files. */
+  document: string;
+  /** Pass it to `loadDocument` as `location`, which makes relative servers absolute. */
+  url: string;
+}
+
+/** `toolwright playground` prints `http://localhost:3000/?launch=TOKEN`. The token lasts until the server stops. */
+export type LaunchParameter = 'launch';
+
+/** `POST /api/hosts/check` (launch token) gives 200 BlockedHosts. It resolves names and connects to nothing. */
+export interface HostCheckRequest {
+  /** Origins or URLs, such as an endpoint's `origins` or a URL to import. */
+  origins: string[];
+}
+
+export interface BlockedHosts {
+  /** `host:port` of each origin that the egress guard would refuse, such as `localhost:8000`. */
+  blocked: string[];
+}
+
+/** `POST /api/hosts/allow` (launch token) gives 204, and holds until the server stops. */
+export interface AllowHostRequest {
+  /** An entry of `blocked`. */
+  host: string;
+}
+
+export type ProblemCode =
+  | 'bad-request' // 400
+  | 'unauthorized' // 401: no token
+  | 'forbidden' // 403: a wrong or stale token, Host or Origin
+  | 'blocked-host' // 403: the egress guard refused an import
+  | 'not-found' // 404
+  | 'method-not-allowed' // 405
+  | 'origins-fixed' // 409: make a new endpoint instead
+  | 'expired' // 410
+  | 'too-large' // 413
+  | 'storage-full' // 413: the operator's total
+  | 'too-costly' // 413: the work ran past its time or memory limit
+  | 'unsupported-media-type' // 415
+  | 'invalid-document' // 422
+  | 'invalid-settings' // 422
+  | 'rate-limited' // 429, with Retry-After
+  | 'internal' // 500
+  | 'import-failed' // 502
+  | 'unavailable'; // 503: the database or the disk; the in-browser preview needs neither
+
+/** Every error, as `application/problem+json` (RFC 9457). */
+export interface Problem {
+  title: string;
+  status: number;
+  code: ProblemCode;
+  /** What happened and what to do, fit to show as it is. */
+  detail: string;
+}
