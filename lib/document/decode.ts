@@ -1,11 +1,14 @@
-import { getBOMEncoding } from '@exodus/bytes/encoding-browser.js';
-import { DocumentError } from './document.ts';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { errorAt, positionsIn } from './position.ts';
 
-/** UTF-8, or UTF-16 with its byte-order mark. Other encodings are refused: guessing one would garble enum values. */
+/** UTF-8, or UTF-16 with its byte-order mark. Other encodings are refused: a wrong guess would garble enum values. */
 export function decodeText(bytes: Uint8Array): string {
+  const encoding = getBOMEncoding(bytes) ?? 'utf-8';
   try {
-    return new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes);
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
-    throw new DocumentError('encoding', 'The file is not UTF-8 or UTF-16 text. Save it as UTF-8.');
+    const garbled = new TextDecoder(encoding).decode(bytes);
+    const position = positionsIn(garbled)(garbled.indexOf('\uFFFD'));
+    throw errorAt(position, 'encoding', `This is not ${encoding.toUpperCase()} text. Save the file as UTF-8.`);
   }
 }

@@ -33,3 +33,17 @@ export function put<T>(record: Record<string, T>, key: string, value: T): void {
   if (key !== '__proto__') record[key] = value;
   else Object.defineProperty(record, key, { value, enumerable: true, writable: true, configurable: true });
 }
+
+/** A copy in which no two places share a node, as YAML aliases do. structuredClone would keep the sharing. */
+export function copyOf<T extends Json | undefined>(value: T): T {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map(copyOf) as T;
+  const copy: JsonObject = {};
+  for (const key of Object.keys(value)) put(copy, key, copyOf((value as JsonObject)[key]));
+  return copy as T;
+}
+
+/** A new object with the same keys. */
+export function mapValues(object: JsonObject, change: (value: Json | undefined, key: string) => Json | undefined) {
+  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)])) as JsonObject;
+}

@@ -1,19 +1,41 @@
 import { decodeText } from './decode.ts';
-import { DocumentError, type LoadedDocument, type LoadOptions } from './document.ts';
-import { isObject, type JsonObject } from './json.ts';
-import { parseText } from './parse.ts';
+import type { Diagnostic, Document, LoadedDocument, LoadOptions } from './document.ts';
+import { copyOf, objectOf } from './json.ts';
+import { checkSize } from './limits.ts';
+import { type Parsed, parseText } from './parse.ts';
+import { withAbsoluteServers } from './servers.ts';
+import { survey } from './survey.ts';
+import { withVendorPaths } from './vendor-paths.ts';
+import { versionOf } from './version.ts';
 
+/** Reads Swagger 2.0 or OpenAPI 3, as JSON or YAML. Throws DocumentError. */
 export async function loadDocument(input: string | Uint8Array, options: LoadOptions = {}): Promise<LoadedDocument> {
-  const { value } = await parseText(typeof input === 'string' ? input : decodeText(input));
-  return loadValue(value, options);
+  checkSize(input.length);
+  return load(await parseText(typeof input === 'string' ? input : decodeText(input)), input.length, options);
 }
 
-export async function loadValue(value: unknown, _options: LoadOptions = {}): Promise<LoadedDocument> {
-  if (!isObject(value) || !(value.openapi ?? value.swagger)) {
-    throw new DocumentError('not-openapi', 'This is not an OpenAPI document: it has no "openapi" or "swagger" field.');
+/** The same for a value that is already parsed. It is not changed, but the Document may share its parts. */
+export async function loadValue(value: unknown, options: LoadOptions = {}): Promise<LoadedDocument> {
+  return load({ value: value as Parsed['value'], diagnostics: [], ...survey(value) }, 0, options);
+}
+
+async function load(parsed: Parsed, size: number, options: LoadOptions): Promise<LoadedDocument> {
+  const { declared, full, isSwagger } = versionOf(parsed.value);
+  const diagnostics: Diagnostic[] = parsed.diagnostics;
+  let document: Document = objectOf(parsed.value);
+  // Swagger always goes through the bundler, which also moves the targets that the upgrade would displace.
+  if (parsed.needsBundling || isSwagger) {
+    const { bundle } = await import('./bundle/bundle.ts');
+    document = copyOf(document);
+    await bundle(document, { ...options, isSwagger, size, diagnostics });
   }
-  if (value.openapi) return { document: value, diagnostics: [], declaredVersion: String(value.openapi) };
-  const { upgradeFromTwoToThree } = await import('@scalar/openapi-upgrader/2.0-to-3.0');
-  const document = upgradeFromTwoToThree({ ...structuredClone(value), swagger: '2.0' }) as JsonObject;
-  return { document, diagnostics: [], declaredVersion: '2.0' };
+  document = withVendorPaths(document, diagnostics);
+  if (isSwagger) {
+    const { upgradeSwagger } = await import('./swagger/upgrade.ts');
+    document = upgradeSwagger(document, options.location, diagnostics);
+  } else if (document.openapi !== full || document.swagger !== undefined) {
+    const { swagger: _, ...fields } = document;
+    document = { ...fields, openapi: full };
+  }
+  return { document: withAbsoluteServers(document, options.location), diagnostics, declaredVersion: declared };
 }

@@ -40,7 +40,8 @@ export function resolveReference(root: JsonObject, reference: string): Located |
   return undefined;
 }
 
-function decoded(fragment: string): string {
+/** Percent-decoded, or as it stands when it is not validly encoded. */
+export function decoded(fragment: string): string {
   try {
     return decodeURIComponent(fragment);
   } catch {

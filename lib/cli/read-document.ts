@@ -1,0 +1,115 @@
+import { createReadStream, existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { DocumentError, type LoadedDocument } from '../document/document.ts';
+import { checkSize } from '../document/limits.ts';
+import { loadFile } from '../document/load-file.ts';
+import { isUrl } from './config-file.ts';
+
+const MAIN_FILES = ['openapi', 'swagger'].flatMap((name) => ['yaml', 'yml', 'json'].map((type) => `${name}.${type}`));
+const CAUSES: Record<string, string> = {
+  ENOENT: 'There is no such file.',
+  ENOTDIR: 'There is no such file.',
+  EACCES: 'You may not read it.',
+};
+
+export interface ReadOptions {
+  /** The folder that references may read; the document's own by default. */
+  root?: string;
+  headers?: Record<string, string>;
+  etag?: string;
+}
+
+export interface ReadDocument extends LoadedDocument {
+  /** Of the main file. */
+  text: string;
+  etag?: string;
+  /** The real paths that were read. */
+  files: string[];
+}
+
+/** A file, a folder, a URL or `-`. Gives undefined only when `etag` shows that a URL's document is unchanged. */
+export function readDocument(location: string, options?: ReadOptions & { etag?: undefined }): Promise<ReadDocument>;
+export function readDocument(location: string, options: ReadOptions): Promise<ReadDocument | undefined>;
+export async function readDocument(location: string, { root, headers, etag }: ReadOptions = {}) {
+  if (location === '-') return { ...(await loadFile(await readStream(process.stdin), {})), files: [] };
+  if (!isUrl(location)) return readFromDisk(location, root);
+  const { fetchDocument } = await import('../network/fetch-document.ts');
+  const { createDirectTransport } = await import('../network/http-transport.ts');
+  const fetched = await fetchDocument(location, createDirectTransport(), { headers, etag });
+  return fetched && { ...fetched, files: [] };
+}
+
+async function readFromDisk(location: string, root: string | undefined): Promise<ReadDocument> {
+  const given = explained(() => mainFile(location), `Cannot read ${location}. `);
+  // A pipe, as from the shell's <(...), has no size and no folder.
+  if (!statSync(given).isFile()) {
+    return { ...(await loadFile(await readStream(createReadStream(given)), {})), files: [] };
+  }
+  const path = realpathSync(given);
+  const folder = explained(() => realpathSync(root ?? dirname(path)), `Cannot use ${root} as the root. `);
+  const files = [path];
+  const loadReference = async (url: URL) => {
+    const part = allowedPath(url, folder);
+    files.push(part);
+    return explained(() => readBounded(part));
+  };
+  const bytes = explained(() => readBounded(path), `Cannot read ${location}. `);
+  return { ...(await loadFile(bytes, { location: pathToFileURL(path), loadReference })), files };
+}
+
+function mainFile(location: string): string {
+  const path = resolve(location);
+  if (!statSync(path).isDirectory()) return path;
+  const main = MAIN_FILES.map((name) => join(path, name)).find(existsSync);
+  if (!main) throw new Error('It is a folder with no openapi.yaml or openapi.json. Name the main file.');
+  return main;
+}
+
+/** A document may come from anyone, so it must not be able to put the reader's other files into its tools. */
+function allowedPath(url: URL, folder: string): string {
+  if (url.protocol !== 'file:') throw new Error('A document on disk fetches nothing. Download that file beside it.');
+  const written = fileURLToPath(url);
+  // As written first, so that the answer does not tell whether a file outside exists.
+  checkWithin(written, folder);
+  const real = explained(() => realpathSync(written));
+  checkWithin(real, folder);
+  if (!statSync(real).isFile()) throw new Error('It is not a file.');
+  return real;
+}
+
+function checkWithin(path: string, folder: string): void {
+  const inside = relative(folder, path);
+  const steps = inside.split(sep);
+  if (steps[0] === '..' || isAbsolute(inside)) {
+    throw new Error('It is outside the folder that may be read. Widen that with --root DIR.');
+  }
+  if (steps.some((step) => step.startsWith('.'))) throw new Error('Hidden files and folders are never read.');
+}
+
+function readBounded(path: string): Uint8Array {
+  checkSize(statSync(path).size);
+  return readFileSync(path);
+}
+
+async function readStream(stream: AsyncIterable<Uint8Array>): Promise<Uint8Array> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    size += chunk.length;
+    checkSize(size);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** Node's own messages hold absolute paths, which would travel with the diagnostics. */
+function explained<T>(action: () => T, prefix = ''): T {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof DocumentError) throw error;
+    const { code, message } = error as NodeJS.ErrnoException;
+    throw new DocumentError('unreadable', prefix + (code ? (CAUSES[code] ?? `The system says ${code}.`) : message));
+  }
+}

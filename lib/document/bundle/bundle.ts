@@ -1,0 +1,199 @@
+import { type Document, DocumentError } from '../document.ts';
+import { copyOf, isObject, type Json, type JsonObject, objectOf, put, textOf } from '../json.ts';
+import { BYTES_PER_VALUE, MAX_EXPANSION_BYTES, megabytes } from '../limits.ts';
+import { keysOf, type Located, valueAt } from '../pointer.ts';
+import { survey } from '../survey.ts';
+import { createHomes, type Homes } from './homes.ts';
+import { createSources, type SourceOptions, type Sources } from './sources.ts';
+import { type Address, addressOf, findTarget, keyOf, referenceTo, subtypesOf } from './targets.ts';
+import { absolute, type Findings, type Reference, valueIn, walk } from './walk.ts';
+
+export interface BundleOptions extends SourceOptions {
+  location?: URL;
+  isSwagger: boolean;
+}
+
+interface Bundler extends Findings {
+  document: Document;
+  options: BundleOptions;
+  rootFile: string;
+  sources: Sources;
+  homes: Homes;
+  /** References whose target takes their place. They go first, so that the author's own names for components hold. */
+  replaced: Reference[];
+  /** References that stay, and point at a component. */
+  repointed: Reference[];
+  /** What more may be copied. */
+  allowance: number;
+}
+
+/** Brings the targets of references into the document, in place, until every reference is a local pointer. */
+export async function bundle(document: Document, options: BundleOptions): Promise<void> {
+  const bundler = createBundler(document, options);
+  const scope = { file: bundler.rootFile, copied: [] };
+  walk({ holder: [document], key: 0, pointer: '', depth: 1, kind: 'document', scope }, bundler);
+  while (bundler.replaced.length + bundler.repointed.length > 0) {
+    const replacing = bundler.replaced.length > 0;
+    const round = (replacing ? bundler.replaced : bundler.repointed).splice(0);
+    const open = round.filter((reference) => !pointAtHome(reference, bundler));
+    await bundler.sources.load(open.flatMap((reference) => fileAddress(reference)?.file ?? []));
+    for (const reference of open) bringIn(reference, replacing, bundler);
+  }
+}
+
+function createBundler(document: Document, options: BundleOptions): Bundler {
+  const rootFile = addressOf(options.location ?? new URL('file:///openapi')).file;
+  const homes = createHomes(document, options.isSwagger);
+  // OpenAPI 3.2's `$self` is another name for the main file.
+  const self = absolute(textOf(document.$self) ?? '', rootFile);
+  for (const file of [rootFile, self ? addressOf(self).file : rootFile]) homes.add({ file, fragment: '' }, '');
+  const bundler: Bundler = {
+    document,
+    options,
+    rootFile,
+    homes,
+    sources: createSources({ file: rootFile, value: document }, options),
+    replaced: [],
+    repointed: [],
+    allowance: MAX_EXPANSION_BYTES,
+    seen: new Set(),
+    reference: (found) => (isReplaced(found, homes) ? bundler.replaced : bundler.repointed).push(found),
+    identifier: (url, pointer) => homes.add(addressOf(new URL(url)), pointer),
+  };
+  return bundler;
+}
+
+/** True for kinds that have no components, and for a component that is nothing but a reference. */
+function isReplaced(reference: Reference, homes: Homes): boolean {
+  const section = homes.sectionOf(reference.kind);
+  const { pointer } = reference;
+  if (!section) return true;
+  return (
+    pointer.slice(0, pointer.lastIndexOf('/')) === section && Object.keys(objectOf(valueIn(reference))).length === 1
+  );
+}
+
+function fileAddress({ written, scope }: Reference): Address | undefined {
+  const url = absolute(written, scope.file);
+  return url && addressOf(url);
+}
+
+/** Settles a reference whose target is already in the bundle. */
+function pointAtHome(reference: Reference, bundler: Bundler): boolean {
+  const { homes, document, rootFile } = bundler;
+  const { written, scope, kind } = reference;
+  // Many documents ignore their own `$id`s, so the file is tried next.
+  const byId = scope.id ? absolute(written, scope.id) : undefined;
+  const idHome = byId && homes.find(addressOf(byId));
+  if (idHome !== undefined && valueAt(document, idHome) !== undefined) return repoint(reference, referenceTo(idHome));
+  const address = fileAddress(reference);
+  if (!address || (address.file !== rootFile && !homes.sectionOf(kind))) return false;
+  const home = homes.find(address);
+  const isLocal = scope.file === rootFile && written.startsWith('#/');
+  // Mapping reports a local pointer that dangles.
+  if (home === undefined) return isLocal && !findTarget(document, address.fragment);
+  if (home === reference.pointer && !isLocal) return false;
+  if (valueAt(document, home) === undefined) return isLocal && !home.startsWith('/x-');
+  searchTarget(home, address.file, reference, bundler);
+  return (isLocal && home === address.fragment) || repoint(reference, referenceTo(home));
+}
+
+/** A target may stand where the walk did not look, such as in an extension. */
+function searchTarget(pointer: string, file: string, { kind }: Reference, bundler: Bundler): void {
+  const keys = keysOf(pointer);
+  const holder = valueAt(bundler.document, pointer.slice(0, pointer.lastIndexOf('/'))) as JsonObject;
+  const key = keys.at(-1);
+  if (key !== undefined) walk({ holder, key, pointer, depth: keys.length, kind, scope: { file, copied: [] } }, bundler);
+}
+
+function repoint(reference: Reference, target: string): true {
+  const value = valueIn(reference);
+  if (isObject(value)) value.$ref = target;
+  else put(reference.holder as JsonObject, String(reference.key), target);
+  return true;
+}
+
+function bringIn(reference: Reference, replacing: boolean, bundler: Bundler): void {
+  // An earlier reference of this round may have brought the same target.
+  if (pointAtHome(reference, bundler)) return;
+  const written = fileAddress(reference);
+  const source = (written && bundler.sources.get(written.file)) ?? { problem: 'It is not a valid URL.' };
+  const target = written && 'value' in source ? findTarget(source.value, written.fragment) : undefined;
+  if (!written || !target) {
+    const problem = 'problem' in source ? source.problem : 'The file has nothing by that name.';
+    giveUp(reference, written, problem, bundler);
+    return;
+  }
+  const address = { file: written.file, fragment: target.pointer };
+  if (!replacing) repoint(reference, referenceTo(addComponent(address, target.value, reference, bundler)));
+  else if (reference.scope.copied.includes(keyOf(address))) giveUp(reference, written, 'It contains itself.', bundler);
+  else replace(reference, address, target, bundler);
+  if (reference.kind === 'schema' && objectOf(target.value).discriminator && 'value' in source) {
+    addSubtypes(address, objectOf(source.value), reference, bundler);
+  }
+}
+
+function addComponent(address: Address, value: Json, { kind }: Reference, bundler: Bundler): string {
+  const known = bundler.homes.find(address);
+  if (known !== undefined && valueAt(bundler.document, known) !== undefined) return known;
+  const copy = countedCopy(value, bundler);
+  const place = bundler.homes.create(address, bundler.homes.sectionOf(kind) as string);
+  put(place.holder, String(place.key), copy);
+  walk({ ...place, kind, scope: { file: address.file, copied: [] } }, bundler);
+  return place.pointer;
+}
+
+function addSubtypes({ file, fragment }: Address, content: JsonObject, reference: Reference, bundler: Bundler): void {
+  const subtypes = new Set(subtypesOf(content, fragment));
+  for (const pointer of subtypes) {
+    for (const descendant of subtypesOf(content, pointer)) subtypes.add(descendant);
+    // It waits its turn like any reference, but stands in no document.
+    const written = file + referenceTo(pointer);
+    bundler.repointed.push({
+      ...reference,
+      holder: {},
+      key: 'subtype',
+      pointer: `${reference.pointer}/allOf`,
+      written,
+    });
+  }
+}
+
+function replace(reference: Reference, address: Address, target: Located, bundler: Bundler): void {
+  const node = valueIn(reference) as JsonObject;
+  const copy = countedCopy(target.value, bundler);
+  if (isObject(copy)) {
+    // The node itself stays, since references among its other fields are waiting, and those fields win.
+    delete node.$ref;
+    for (const [key, value] of Object.entries(copy)) if (!Object.hasOwn(node, key)) put(node, key, value);
+    bundler.seen.delete(node);
+  } else put(reference.holder as JsonObject, String(reference.key), copy);
+  bundler.homes.add(address, reference.pointer);
+  walk({ ...reference, scope: { file: address.file, copied: [...reference.scope.copied, keyOf(address)] } }, bundler);
+}
+
+function countedCopy(value: Json, bundler: Bundler): Json {
+  const { collections, keys } = survey(value);
+  bundler.allowance -= (collections + keys) * BYTES_PER_VALUE;
+  if (bundler.allowance >= 0) return copyOf(value);
+  const message = `References copy over ${megabytes(MAX_EXPANSION_BYTES)} into the document. Share parts as components.`;
+  throw new DocumentError('too-much-expansion', message);
+}
+
+/** The reference stays, so that it costs only what uses it. */
+function giveUp(reference: Reference, address: Address | undefined, problem: string, bundler: Bundler): void {
+  const { written, scope, pointer } = reference;
+  const { sources, rootFile, document } = bundler;
+  const isInPart = scope.file !== rootFile;
+  const subject = `"${written}"${isInPart ? ` in ${sources.nameOf(scope.file)}` : ''}`;
+  if (isInPart && written.startsWith('#/') && address && findTarget(document, address.fragment)) {
+    const message = `${subject} is not in that file, so it was read from the main one.`;
+    bundler.options.diagnostics.push({ severity: 'warning', code: 'reference-to-main-file', message, pointer });
+    return;
+  }
+  // As written, it would now be read against the main file.
+  if (isInPart && address)
+    repoint(reference, keyOf({ ...address, file: sources.nameOf(address.file) }).replace(/#$/, ''));
+  const message = `The reference ${subject} could not be followed. ${problem}`;
+  bundler.options.diagnostics.push({ severity: 'error', code: 'missing-reference', message, pointer });
+}

@@ -1,0 +1,60 @@
+import type { Document } from '../document.ts';
+import { isObject, type JsonObject, put } from '../json.ts';
+import { child, keysOf } from '../pointer.ts';
+import { type Kind, SECTIONS, SWAGGER_SECTIONS } from './grammar.ts';
+import { componentName } from './names.ts';
+import { type Address, keyOf } from './targets.ts';
+import type { Place } from './walk.ts';
+
+/** The Swagger upgrade moves everything else without telling the references to it. */
+const SURVIVES_UPGRADE = /^\/(definitions\/.+|(parameters|responses)\/[^/]+)$/;
+
+/** Knows where in the bundle each part of each file has been put. */
+export interface Homes {
+  add(address: Address, pointer: string): void;
+  /** A pointer that a reference may use: the address's own home, or a place inside its ancestor's. */
+  find(address: Address): string | undefined;
+  /** The pointer of the map of components of this kind, if the document's version has one. */
+  sectionOf(kind: Kind): string | undefined;
+  /** Makes a new component for what is at the address. */
+  create(address: Address, section: string): Pick<Place, 'key' | 'pointer' | 'depth'> & { holder: JsonObject };
+}
+
+export function createHomes(document: Document, isSwagger: boolean): Homes {
+  const homes = new Map<string, string>();
+  const isUsable = (pointer: string) => !isSwagger || SURVIVES_UPGRADE.test(pointer);
+
+  function add(address: Address, pointer: string): void {
+    const known = homes.get(keyOf(address));
+    if (known === undefined || (known !== '' && !isUsable(known))) homes.set(keyOf(address), pointer);
+  }
+
+  function find({ file, fragment }: Address): string | undefined {
+    for (let end = fragment.length; end >= 0; end = end === 0 ? -1 : fragment.lastIndexOf('/', end - 1)) {
+      const home = homes.get(keyOf({ file, fragment: fragment.slice(0, end) }));
+      if (home !== undefined && isUsable(home + fragment.slice(end))) return home + fragment.slice(end);
+    }
+    return undefined;
+  }
+
+  function sectionOf(kind: Kind): string | undefined {
+    const section = (isSwagger ? SWAGGER_SECTIONS : SECTIONS)[kind];
+    return section && (isSwagger ? `/${section}` : `/components/${section}`);
+  }
+
+  const create: Homes['create'] = (address, section) => {
+    const keys = keysOf(section);
+    const holder = keys.reduce(objectAt, document);
+    const key = componentName(address, holder);
+    const pointer = child(section, key);
+    add(address, pointer);
+    return { holder, key, pointer, depth: keys.length + 2 };
+  };
+
+  return { add, find, sectionOf, create };
+}
+
+function objectAt(parent: JsonObject, key: string): JsonObject {
+  if (!isObject(parent[key])) put(parent, key, {});
+  return parent[key] as JsonObject;
+}

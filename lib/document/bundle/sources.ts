@@ -1,0 +1,71 @@
+import { decodeText } from '../decode.ts';
+import { type Diagnostic, DocumentError, type ReferenceLoader } from '../document.ts';
+import type { Json } from '../json.ts';
+import { checkFileCount, checkSize } from '../limits.ts';
+import { parseText } from '../parse.ts';
+import { decoded } from '../pointer.ts';
+
+const PARALLEL_READS = 8;
+const NO_LOADER =
+  'The document was loaded alone. Open its folder or a zip of it, or load it from its file or its URL instead.';
+
+export type SourceFile = { value: Json } | { problem: string };
+
+/** The files that a document refers to, each read once and all within the document's limits. */
+export interface Sources {
+  load(files: string[]): Promise<void>;
+  get(file: string): SourceFile | undefined;
+  /** As seen from the main file, so that no message or Document gives away where that is kept. */
+  nameOf(file: string): string;
+}
+
+export interface SourceOptions {
+  loadReference?: ReferenceLoader;
+  /** Of the main file. */
+  size: number;
+  diagnostics: Diagnostic[];
+}
+
+export function createSources(root: { file: string; value: Json }, options: SourceOptions): Sources {
+  const files = new Map<string, SourceFile>([[root.file, root]]);
+  const nameOf = (file: string) => relativeName(new URL(file), new URL(root.file));
+  let size = options.size;
+
+  async function read(file: string): Promise<SourceFile> {
+    if (!options.loadReference) return { problem: NO_LOADER };
+    try {
+      const content = await options.loadReference(new URL(file));
+      size += content.length;
+      checkSize(size);
+      const text = typeof content === 'string' ? content : decodeText(content);
+      if (/\.(md|markdown|txt)$/i.test(file)) return { value: text };
+      const { value, diagnostics } = await parseText(text);
+      for (const found of diagnostics) {
+        options.diagnostics.push({ ...found, message: `${nameOf(file)}: ${found.message}`, pointer: '' });
+      }
+      return { value };
+    } catch (error) {
+      if (error instanceof DocumentError && error.code === 'too-large') throw error;
+      return { problem: error instanceof Error ? error.message : String(error) };
+    }
+  }
+
+  async function load(wanted: string[]): Promise<void> {
+    const queue = [...new Set(wanted)].filter((file) => !files.has(file));
+    checkFileCount(files.size + queue.length);
+    for (let start = 0; start < queue.length; start += PARALLEL_READS) {
+      const batch = queue.slice(start, start + PARALLEL_READS);
+      await Promise.all(batch.map(async (file) => files.set(file, await read(file))));
+    }
+  }
+
+  return { load, get: (file) => files.get(file), nameOf };
+}
+
+function relativeName(url: URL, base: URL): string {
+  if (url.protocol !== base.protocol || url.host !== base.host) return url.href;
+  const [path, folders] = [url.pathname.split('/'), base.pathname.split('/').slice(0, -1)];
+  const parting = folders.findIndex((folder, index) => folder !== path[index]);
+  const shared = parting < 0 ? folders.length : parting;
+  return '../'.repeat(folders.length - shared) + decoded(path.slice(shared).join('/'));
+}

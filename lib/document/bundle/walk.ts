@@ -1,0 +1,90 @@
+import { DocumentError } from '../document.ts';
+import { isObject, type Json, type JsonObject, objectOf } from '../json.ts';
+import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';
+import { child } from '../pointer.ts';
+import { isMappedReference } from '../survey.ts';
+import { DATA, type Kind, kindOfField, kindOfItem } from './grammar.ts';
+
+/** Where a part of the bundle was written. */
+export interface Scope {
+  /** The URL of its file. */
+  file: string;
+  /** The nearest `$id`, made absolute. */
+  id?: string;
+  /** The targets that were copied in on the way here. */
+  copied: string[];
+}
+
+/** A place in the bundle: `holder[key]`. */
+export interface Place {
+  holder: JsonObject | Json[];
+  key: string | number;
+  pointer: string;
+  depth: number;
+  kind: Kind;
+  scope: Scope;
+}
+
+/** A place that holds a Reference Object or, in a discriminator's mapping, the bare string. */
+export interface Reference extends Place {
+  written: string;
+}
+
+export interface Findings {
+  /** Objects that have been searched. */
+  seen: Set<object>;
+  reference(reference: Reference): void;
+  /** A URL that `$id` or `$anchor` gives to a place. */
+  identifier(url: string, pointer: string): void;
+}
+
+export function valueIn({ holder, key }: Place): Json | undefined {
+  return (holder as JsonObject)[key];
+}
+
+export function absolute(reference: string, base: string): URL | undefined {
+  return URL.canParse(reference, base) ? new URL(reference, base) : undefined;
+}
+
+/** Finds the references at and below a place. */
+export function walk(place: Place, findings: Findings): void {
+  const value = valueIn(place);
+  if (typeof value !== 'object' || value === null || place.kind === DATA || findings.seen.has(value)) return;
+  if (place.depth > MAX_DEPTH) throw new DocumentError('too-deep', TOO_DEEP);
+  findings.seen.add(value);
+  const isSchema = place.kind === 'schema' && isObject(value);
+  const here = isSchema ? identify(value, place, findings) : place;
+  if (isObject(value) && typeof value.$ref === 'string') findings.reference({ ...here, written: value.$ref });
+  if (isSchema && value.discriminator) findMappings(value, here, findings);
+  for (const [key, member] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    if (typeof member !== 'object') continue;
+    const kind = typeof key === 'number' ? kindOfItem(place.kind) : kindOfField(place.kind, key);
+    const pointer = child(place.pointer, key);
+    walk({ holder: value, key, pointer, depth: place.depth + 1, kind, scope: here.scope }, findings);
+  }
+}
+
+/** JSON Schema 2020-12, section 8.2. `$id` is removed, since every reference under it becomes a pointer. */
+function identify(schema: JsonObject, place: Place, findings: Findings): Place {
+  let { scope } = place;
+  if (typeof schema.$id === 'string') {
+    const id = absolute(schema.$id, scope.id ?? scope.file);
+    if (id) findings.identifier(id.href, place.pointer);
+    // Up to draft 7, an `$id` that is a fragment was an anchor.
+    if (id && !schema.$id.startsWith('#')) scope = { ...scope, id: id.href };
+    delete schema.$id;
+  }
+  for (const anchor of [schema.$anchor, schema.$dynamicAnchor]) {
+    const url = typeof anchor === 'string' ? absolute(`#${anchor}`, scope.id ?? scope.file) : undefined;
+    if (url) findings.identifier(url.href, place.pointer);
+  }
+  return scope === place.scope ? place : { ...place, scope };
+}
+
+function findMappings(schema: JsonObject, place: Place, findings: Findings): void {
+  const holder = objectOf(objectOf(schema.discriminator).mapping);
+  for (const [key, written] of Object.entries(holder)) {
+    const pointer = child(`${place.pointer}/discriminator/mapping`, key);
+    if (isMappedReference(written)) findings.reference({ ...place, holder, key, pointer, written });
+  }
+}

@@ -1,0 +1,29 @@
+import { DocumentError } from './document.ts';
+
+const MB = 1024 * 1024;
+
+/** A document and every file that it refers to, together. */
+export const MAX_DOCUMENT_BYTES = 100 * MB;
+export const MAX_FILES = 10_000;
+export const MAX_DEPTH = 256;
+/** What aliases, or references that must be copied, may add to a document. */
+export const MAX_EXPANSION_BYTES = 50 * MB;
+/** What a value counts for beside its text, so that millions of empty ones are not free. */
+export const BYTES_PER_VALUE = 16;
+
+export const TOO_DEEP = `Values are nested more than ${MAX_DEPTH} levels deep. Move the inner part behind a $ref.`;
+
+export function megabytes(bytes: number): string {
+  return `${bytes / MB} MB`;
+}
+
+export function checkSize(bytes: number): void {
+  if (bytes <= MAX_DOCUMENT_BYTES) return;
+  const limit = megabytes(MAX_DOCUMENT_BYTES);
+  throw new DocumentError('too-large', `The document is over the limit of ${limit}. Split it into several APIs.`);
+}
+
+export function checkFileCount(files: number): void {
+  if (files <= MAX_FILES) return;
+  throw new DocumentError('too-large', `The document has over ${MAX_FILES} files. Bundle it into one file first.`);
+}

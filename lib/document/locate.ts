@@ -1,0 +1,54 @@
+import { DocumentError } from './document.ts';
+import { type Json, type JsonObject, objectOf, own } from './json.ts';
+import { keysOf } from './pointer.ts';
+import type { Position } from './position.ts';
+import { sourceKeys } from './swagger/source-keys.ts';
+import { readValue } from './syntax/read.ts';
+import { VENDOR_PATHS } from './vendor-paths.ts';
+
+export type Locator = (pointer: string) => Position | undefined;
+
+/**
+ * Finds where a pointer into the loaded Document was written in its text, or else its nearest ancestor.
+ * It finds nothing for the empty pointer, or in a text that does not parse.
+ */
+export async function createLocator(text: string): Promise<Locator> {
+  // Keys and offsets alternate: a Map for each of a large document's collections takes twice as long.
+  const entries = new Map<Json | undefined, (string | number)[]>();
+  const onEntry = (collection: Json, key: string | number, offset: number) => {
+    const known = entries.get(collection);
+    if (known) known.push(String(key), offset);
+    else entries.set(collection, [String(key), offset]);
+  };
+  try {
+    const { value, source } = await readValue(text, { onEntry });
+    const keysInText = translator(objectOf(value));
+    return (pointer) => {
+      let offset: number | undefined;
+      let node: Json | undefined = value;
+      for (const key of keysInText(keysOf(pointer))) {
+        const written = entries.get(node) ?? [];
+        const index = written.lastIndexOf(key);
+        if (index < 0) break;
+        offset = written[index + 1] as number;
+        node = (node as JsonObject)[key];
+      }
+      return offset === undefined ? undefined : source.positionOf(offset);
+    };
+  } catch (error) {
+    if (error instanceof DocumentError) return () => undefined;
+    throw error;
+  }
+}
+
+/** Undoes the moves that loading made. */
+function translator(root: JsonObject): (keys: string[]) => string[] {
+  const isSwagger = String(root.openapi ?? root.swagger).startsWith('2');
+  const asPaths = { ...root, paths: root[VENDOR_PATHS] };
+  return (keys) => {
+    const [first, path = ''] = keys;
+    const isVendor = first === 'paths' && !own(objectOf(root.paths), path) && own(objectOf(asPaths.paths), path);
+    const written = isSwagger ? sourceKeys(isVendor ? asPaths : root, keys) : keys;
+    return isVendor ? written.with(0, VENDOR_PATHS) : written;
+  };
+}

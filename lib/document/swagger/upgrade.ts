@@ -1,0 +1,127 @@
+import { upgradeFromTwoToThree } from '@scalar/openapi-upgrader/2.0-to-3.0';
+import type { Diagnostic, Document } from '../document.ts';
+import { isObject, type Json, type JsonObject, listOf, mapValues, objectOf } from '../json.ts';
+import { child, dereference, valueAt } from '../pointer.ts';
+import { isNestedArray, prepareParameter, roleOf } from './parameters.ts';
+import { formTypes, mediaTypesOf, repairForm } from './request-body.ts';
+import { serversOf } from './servers.ts';
+
+interface Upgrade {
+  swagger: Document;
+  location: URL | undefined;
+  /** The form fields of each operation, by its pointer. */
+  forms: Map<string, JsonObject[]>;
+  warn(pointer: string, message: string): void;
+}
+
+/**
+ * Swagger 2.0 to OpenAPI 3.0. The library does the reshaping. It throws on malformed parts and guesses at what is
+ * implied, so it is handed a document in which everything is well formed and spelt out.
+ */
+export function upgradeSwagger(swagger: Document, location: URL | undefined, diagnostics: Diagnostic[]): Document {
+  const warn = (pointer: string, message: string) => {
+    diagnostics.push({ severity: 'warning', code: 'swagger-upgrade', message, pointer });
+  };
+  const upgrade: Upgrade = { swagger, location, forms: new Map(), warn };
+  const document = upgradeFromTwoToThree(prepareDocument(upgrade)) as Document;
+  for (const [pointer, fields] of upgrade.forms) {
+    const requestBody = valueAt(document, `${pointer}/requestBody`);
+    if (isObject(requestBody)) repairForm(requestBody, fields);
+  }
+  return document;
+}
+
+function prepareDocument(upgrade: Upgrade): Document {
+  const { swagger, location } = upgrade;
+  const { host: _host, basePath: _basePath, schemes, consumes: _consumes, produces, ...fields } = swagger;
+  const { parameters, responses, securityDefinitions, components, paths, ...rest } = fields;
+  const servers = serversOf(swagger, schemes, location);
+  const shared = entriesWhere(parameters, (entry) => roleOf(swagger, entry) === 'parameter');
+  return {
+    ...rest,
+    swagger: '2.0',
+    ...(servers.length > 0 && !(Array.isArray(swagger.servers) && !swagger.host) && { servers }),
+    paths: mapValues(objectOf(paths), (item, path) => preparePathItem(item, child('/paths', path), upgrade)),
+    components: { ...objectOf(components) },
+    produces: orJson(mediaTypesOf(produces)),
+    // Each of these sections costs the library a pass over the whole document.
+    ...(Object.keys(shared).length > 0 && { parameters: mapValues(shared, (it) => prepareParameter(objectOf(it))) }),
+    ...(isObject(responses) && { responses }),
+    ...(isObject(securityDefinitions) && { securityDefinitions: entriesWhere(securityDefinitions, isObject) }),
+  };
+}
+
+function preparePathItem(item: Json | undefined, pointer: string, upgrade: Upgrade): Json | undefined {
+  if (!isObject(item)) return item;
+  const { parameters, payload } = splitParameters(item.parameters, pointer, upgrade);
+  return mapValues(item, (value, key) => {
+    if (key === 'parameters') return parameters;
+    if (!isObject(value) || key.startsWith('x-')) return value;
+    return prepareOperation(value, payload, child(pointer, key), upgrade);
+  });
+}
+
+/** `payload` is the body and form parameters, with references followed. */
+function splitParameters(list: Json | undefined, pointer: string, { swagger, warn }: Upgrade) {
+  const [parameters, payload]: [JsonObject[], JsonObject[]] = [[], []];
+  for (const entry of listOf(list)) {
+    const role = roleOf(swagger, entry);
+    const resolved = objectOf(dereference(swagger, entry)?.value);
+    const name = typeof resolved.name === 'string' ? `"${resolved.name}"` : 'without a name';
+    if (role === 'invalid') warn(pointer, `A parameter ${name} was dropped, because it has no "in".`);
+    else if (role === 'parameter') parameters.push(prepareParameter(objectOf(entry)));
+    // Swagger gives form fields no `schema`, but generators write one.
+    else payload.push(role === 'formData' ? { ...objectOf(resolved.schema), ...resolved } : resolved);
+    if (isNestedArray(resolved))
+      warn(pointer, `The parameter ${name} is an array of arrays: its inner format is lost.`);
+  }
+  return { parameters, payload };
+}
+
+function prepareOperation(operation: JsonObject, inherited: JsonObject[], pointer: string, upgrade: Upgrade) {
+  const { swagger, location } = upgrade;
+  const { schemes, responses, ...fields } = operation;
+  const { parameters, payload: own } = splitParameters(operation.parameters, pointer, upgrade);
+  const payload = choosePayload(own, inherited, pointer, upgrade);
+  const consumes = mediaTypesOf(operation.consumes ?? swagger.consumes);
+  const isForm = payload[0]?.in === 'formData';
+  if (isForm) upgrade.forms.set(pointer, payload);
+  const servers = schemes ? serversOf(swagger, schemes, location) : [];
+  return {
+    ...fields,
+    ...(servers.length > 0 && { servers }),
+    parameters: [...parameters, ...payload],
+    consumes: isForm ? formTypes(payload, consumes) : orJson(consumes),
+    produces: orJson(mediaTypesOf(operation.produces ?? swagger.produces)),
+    ...(isObject(responses) && { responses: prepareResponses(responses, 'produces' in operation, swagger) }),
+  };
+}
+
+/** An operation has one body or a set of form fields, and its own replace those of its path. */
+function choosePayload(own: JsonObject[], inherited: JsonObject[], pointer: string, { warn }: Upgrade): JsonObject[] {
+  const isOverridden = (shared: JsonObject) =>
+    own.some((mine) => mine.in === 'body' || shared.in === 'body' || mine.name === shared.name);
+  const all = [...inherited.filter((shared) => !isOverridden(shared)), ...own];
+  const fields = all.filter((parameter) => parameter.in === 'formData');
+  const kept = fields.length > 0 ? fields : all.slice(0, 1);
+  for (const { name } of all.filter((parameter) => !kept.includes(parameter))) {
+    warn(pointer, `The body parameter "${name}" was dropped, because a request has one body or one form.`);
+  }
+  return kept;
+}
+
+/** A shared response takes the media types of the operation that uses it. */
+function prepareResponses(responses: JsonObject, hasOwnTypes: boolean, swagger: Document): JsonObject {
+  return mapValues(responses, (response) => {
+    if (!isObject(response)) return typeof response === 'string' ? { description: response } : {};
+    return (hasOwnTypes && dereference(swagger, response)?.value) || response;
+  });
+}
+
+function entriesWhere(map: Json | undefined, keep: (value: Json | undefined) => boolean): JsonObject {
+  return Object.fromEntries(Object.entries(objectOf(map)).filter(([, value]) => keep(value)));
+}
+
+function orJson(types: string[]): string[] {
+  return types.length > 0 ? types : ['application/json'];
+}

@@ -1,0 +1,45 @@
+import { printParseErrorCode, visit } from 'jsonc-parser';
+import { errorAt } from '../position.ts';
+import type { Source, SyntaxListener } from './listener.ts';
+
+const CAUSES: Record<string, string> = {
+  InvalidSymbol: 'This is not a JSON value. Put text in straight double quotes.',
+  InvalidNumberFormat: 'This number is not valid JSON.',
+  UnexpectedEndOfNumber: 'This number is not complete.',
+  PropertyNameExpected: 'A key in double quotes is expected here.',
+  ValueExpected: 'A value is expected here.',
+  ColonExpected: 'A colon is missing before this.',
+  CommaExpected: 'A comma is missing before this, or a bracket above is not closed.',
+  CloseBraceExpected: 'A closing } is missing. Check that the whole document was copied.',
+  CloseBracketExpected: 'A closing ] is missing. Check that the whole document was copied.',
+  EndOfFileExpected: 'The JSON has already ended. Remove this text, or a bracket too many above it.',
+  UnexpectedEndOfComment: 'This comment is not closed with */.',
+  UnexpectedEndOfString: 'This string is not closed on its line. Add the quote, or write a line break as \\n.',
+  InvalidUnicode: 'This string has a \\u that four hexadecimal digits do not follow.',
+  InvalidEscapeCharacter: 'This string has an unknown escape. Write a backslash as \\\\.',
+  InvalidCharacter: 'This string holds a control character. Write a tab as \\t.',
+};
+
+/** JSON, with comments and trailing commas. */
+export function readJson({ body, positionOf }: Source, listener: SyntaxListener): void {
+  visit(
+    body,
+    {
+      onObjectBegin: (offset) => listener.open('map', offset),
+      onArrayBegin: (offset) => listener.open('list', offset),
+      onObjectEnd: () => listener.close(),
+      onArrayEnd: () => listener.close(),
+      onObjectProperty: (name, offset) => listener.scalar(name, false, offset),
+      onLiteralValue: (value: unknown, offset, length) => {
+        if (typeof value === 'string') listener.scalar(value, false, offset);
+        else listener.scalar(body.slice(offset, offset + length), true, offset);
+      },
+      onError: (code, offset) => {
+        const name = printParseErrorCode(code);
+        const cause = body[offset] === '\u00A0' ? 'Replace the non-breaking spaces with ordinary ones.' : CAUSES[name];
+        throw errorAt(positionOf(offset), 'syntax', `Invalid JSON. ${cause ?? name}`);
+      },
+    },
+    { allowTrailingComma: true },
+  );
+}

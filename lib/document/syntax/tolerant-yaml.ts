@@ -1,0 +1,43 @@
+import { type ErrorCode, isAlias, isMap, isNode, isPair, isScalar, isSeq, parseAllDocuments } from 'yaml';
+import { errorAt } from '../position.ts';
+import type { Source, SyntaxListener } from './listener.ts';
+
+const CHECK_INDENT = 'Check the indentation of this line and the one above.';
+const ADVICE: Partial<Record<ErrorCode, string>> = {
+  BAD_INDENT: CHECK_INDENT,
+  MULTILINE_IMPLICIT_KEY: 'Check for a missing colon, and the indentation.',
+  BLOCK_AS_IMPLICIT_KEY: 'Quote a value that holds ": ", or check the indentation of the next line.',
+  BAD_DQ_ESCAPE: 'Use single quotes around text with backslashes.',
+  BAD_SCALAR_START: 'Put the value in quotes.',
+  TAB_AS_INDENT: 'Indent with spaces.',
+};
+
+export function readTolerantYaml({ body, positionOf }: Source, listener: SyntaxListener): void {
+  const options = { schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false, prettyErrors: false };
+  // YAML counts a lone CR as a line break, which this parser does not.
+  for (const { errors, contents } of parseAllDocuments(body.replace(/\r(?!\n)/g, '\n'), options)) {
+    const [error] = errors;
+    if (error) {
+      const message = `Invalid YAML. ${error.message}. ${ADVICE[error.code] ?? ''}`;
+      throw errorAt(positionOf(error.pos[0]), 'syntax', message.trimEnd());
+    }
+    report(contents, 0, listener);
+  }
+}
+
+function report(node: unknown, parentOffset: number, listener: SyntaxListener): void {
+  if (isPair(node)) {
+    report(node.key, parentOffset, listener);
+    report(node.value, parentOffset, listener);
+    return;
+  }
+  const offset = (isNode(node) ? node.range?.[0] : undefined) ?? parentOffset;
+  if (isNode(node) && node.tag) listener.tag(node.tag.replace('tag:yaml.org,2002:', '!!'), offset);
+  if (isAlias(node)) listener.alias(node.source, offset);
+  else if (isScalar(node)) listener.scalar(node.source ?? '', node.type === 'PLAIN', offset, node.anchor);
+  else if (isMap(node) || isSeq(node)) {
+    listener.open(isMap(node) ? 'map' : 'list', offset, node.anchor);
+    for (const item of node.items) report(item, offset, listener);
+    listener.close();
+  } else listener.scalar('', true, offset);
+}

@@ -1,0 +1,196 @@
+import type { Diagnostic, DocumentError } from '../document.ts';
+import { isObject, type Json, type JsonObject, put } from '../json.ts';
+import { BYTES_PER_VALUE, MAX_DEPTH, MAX_EXPANSION_BYTES, megabytes, TOO_DEEP } from '../limits.ts';
+import { child } from '../pointer.ts';
+import { errorAt } from '../position.ts';
+import type { Source, SyntaxListener } from './listener.ts';
+import { holdsOnlyStrings, isRespelled, isTextField, plainValue, TYPED_KEYWORDS } from './scalars.ts';
+
+export interface BuildOptions {
+  /** Where an unquoted scalar that a number would spell differently, such as `1.10`, stays text. */
+  isText?: (keys: string[]) => boolean;
+  /** Told where each entry is written: at its key, or for a list at the item. */
+  onEntry?: (collection: JsonObject | Json[], key: string | number, offset: number) => void;
+}
+
+/** A collection that is still open. */
+interface Frame {
+  value: JsonObject | Json[];
+  offset: number;
+  anchor: string | undefined;
+  sizeBefore: number;
+  /** The key that waits for its value. */
+  key: string | undefined;
+  keyOffset: number;
+  merging: boolean;
+  /** Keys that came from `<<`, which the map's own replace without complaint. */
+  inherited: Set<string> | undefined;
+  /** Run if this turns out to be a string schema. */
+  respellings: (() => void)[] | undefined;
+}
+
+/** Builds the value that a parser's events describe, with anchors, merge keys and the limits on them. */
+export class ValueBuilder implements SyntaxListener {
+  value: Json = null;
+  readonly diagnostics: Diagnostic[] = [];
+  private readonly frames: Frame[] = [];
+  private readonly anchors = new Map<string, { value: Json; size: number }>();
+  /** Of everything so far, with aliases written out. */
+  private size = 0;
+  private expansion = 0;
+  private pendingTag: string | undefined;
+  private readonly source: Source;
+  private readonly options: BuildOptions;
+
+  constructor(source: Source, options: BuildOptions) {
+    this.source = source;
+    this.options = options;
+  }
+
+  open(kind: 'map' | 'list', offset: number, anchor?: string): void {
+    if (this.frames.length >= MAX_DEPTH) throw this.error(offset, TOO_DEEP, 'too-deep');
+    if (this.awaitingKey()) throw this.error(offset, 'A key must be text. Put {{templates}} and brackets in quotes.');
+    if (anchor) this.anchors.delete(anchor);
+    this.pendingTag = undefined;
+    this.frames.push({
+      value: kind === 'map' ? {} : [],
+      offset,
+      anchor,
+      sizeBefore: this.size,
+      key: undefined,
+      keyOffset: offset,
+      merging: false,
+      inherited: undefined,
+      respellings: undefined,
+    });
+    this.size += BYTES_PER_VALUE;
+  }
+
+  close(): void {
+    const { value, offset, anchor, sizeBefore, respellings } = this.frames.pop() as Frame;
+    if (respellings && isObject(value) && holdsOnlyStrings(value)) for (const restore of respellings) restore();
+    if (anchor) this.anchors.set(anchor, { value, size: this.size - sizeBefore });
+    this.add(value, offset);
+  }
+
+  scalar(text: string, plain: boolean, offset: number, anchor?: string): void {
+    const typed = this.pendingTag ? /^!!(int|float|bool|null)$/.test(this.pendingTag) : plain;
+    const size = text.length + BYTES_PER_VALUE;
+    const map = this.awaitingKey();
+    this.pendingTag = undefined;
+    this.size += size;
+    const value = typed && !map ? this.valueOf(text) : text;
+    if (anchor) this.anchors.set(anchor, { value, size });
+    if (map) this.setKey(map, text, plain, offset);
+    else this.add(value, offset);
+  }
+
+  alias(anchor: string, offset: number): void {
+    const target = this.anchors.get(anchor);
+    if (!target) {
+      const cause = this.frames.some((frame) => frame.anchor === anchor)
+        ? 'is inside its own anchor. Use a $ref for recursion.'
+        : 'has no anchor above it. Quote text that starts with *.';
+      throw this.error(offset, `The alias *${anchor} ${cause}`);
+    }
+    this.size += target.size;
+    this.expansion += target.size;
+    if (this.expansion > MAX_EXPANSION_BYTES) {
+      const message = `Aliases add over ${megabytes(MAX_EXPANSION_BYTES)} to the document. Use $ref for shared parts.`;
+      throw this.error(offset, message, 'too-much-expansion');
+    }
+    const map = this.awaitingKey();
+    if (!map) this.add(target.value, offset);
+    else if (typeof target.value === 'object') throw this.error(offset, 'A key must be text.');
+    else this.setKey(map, String(target.value), false, offset);
+  }
+
+  tag(name: string, offset: number): void {
+    if (name === '!' || name.startsWith('!!')) this.pendingTag = name;
+    else this.warn('yaml-tag', offset, `the tag ${name} was ignored, and its value read as it stands.`);
+  }
+
+  private awaitingKey(): Frame | undefined {
+    const frame = this.frames[this.frames.length - 1];
+    return frame && frame.key === undefined && !Array.isArray(frame.value) ? frame : undefined;
+  }
+
+  private setKey(frame: Frame, key: string, plain: boolean, offset: number): void {
+    // YAML would read the indentation as part of the key, and so flatten the document.
+    if (plain && key[0] === '\u00A0') {
+      throw this.error(offset, 'This line is indented with non-breaking spaces. Replace them with ordinary ones.');
+    }
+    frame.key = key;
+    frame.keyOffset = offset;
+    frame.merging = plain && key === '<<';
+  }
+
+  private valueOf(text: string): Json {
+    const value = plainValue(text);
+    if (!isRespelled(text, value)) return value;
+    const keys = this.keys();
+    if ((this.options.isText ?? isTextField)(keys)) return text;
+    // The schema's `type` may come later.
+    const holder = this.frames.at(-1)?.value as Record<string, Json>;
+    const owner = this.frames.at(Array.isArray(holder) ? -2 : -1);
+    if (owner?.key && TYPED_KEYWORDS.has(owner.key)) {
+      owner.respellings ??= [];
+      owner.respellings.push(() => put(holder, keys.at(-1) ?? '', text));
+    }
+    return value;
+  }
+
+  private add(value: Json, offset: number): void {
+    const frame = this.frames[this.frames.length - 1];
+    if (!frame) this.setRoot(value, offset);
+    else if (Array.isArray(frame.value)) {
+      this.options.onEntry?.(frame.value, frame.value.length, offset);
+      frame.value.push(value);
+    } else {
+      if (frame.merging) this.merge(frame, frame.value, value);
+      else this.setEntry(frame, frame.value, value);
+      frame.key = undefined;
+    }
+  }
+
+  private setRoot(value: Json, offset: number): void {
+    if (value === null) return;
+    if (this.value !== null) throw this.error(offset, 'A second YAML document starts here. Keep one in each file.');
+    this.value = value;
+  }
+
+  private setEntry(frame: Frame, map: JsonObject, value: Json): void {
+    const key = frame.key as string;
+    if (Object.hasOwn(map, key) && !frame.inherited?.delete(key)) {
+      this.warn('duplicate-key', frame.keyOffset, `the key "${key}" is repeated. Its earlier value was dropped.`);
+    }
+    this.options.onEntry?.(map, key, frame.keyOffset);
+    put(map, key, value);
+  }
+
+  /** https://yaml.org/type/merge.html: a map's own keys win, then those of the earlier source. */
+  private merge(frame: Frame, map: JsonObject, sources: Json): void {
+    frame.inherited ??= new Set();
+    for (const source of Array.isArray(sources) ? sources : [sources]) {
+      if (!isObject(source)) throw this.error(frame.keyOffset, 'The merge key << takes a map or a list of maps.');
+      for (const key of Object.keys(source).filter((name) => !Object.hasOwn(map, name))) {
+        put(map, key, source[key]);
+        frame.inherited.add(key);
+      }
+    }
+  }
+
+  private keys(): string[] {
+    return this.frames.map(({ value, key }) => (Array.isArray(value) ? String(value.length) : (key ?? '')));
+  }
+
+  private warn(code: string, offset: number, message: string): void {
+    const { line } = this.source.positionOf(offset);
+    const pointer = this.keys().reduce(child, '');
+    this.diagnostics.push({ severity: 'warning', code, message: `Line ${line}: ${message}`, pointer });
+  }
+
+  private error(offset: number, message: string, code = 'syntax'): DocumentError {
+    return errorAt(this.source.positionOf(offset), code, message);
+  }
+}

@@ -1,0 +1,18 @@
+import type { Diagnostic, Document } from './document.ts';
+import { isObject, objectOf, put } from './json.ts';
+
+export const VENDOR_PATHS = 'x-ms-paths';
+
+/** Azure lists routes that differ only by their query apart from `paths`. */
+export function withVendorPaths(document: Document, diagnostics: Diagnostic[]): Document {
+  if (!isObject(document[VENDOR_PATHS])) return document;
+  const { [VENDOR_PATHS]: extra, ...fields } = document;
+  const paths = { ...objectOf(document.paths) };
+  for (const [path, item] of Object.entries(objectOf(extra))) {
+    // A fragment is never sent, so it keeps both entries of one route.
+    put(paths, Object.hasOwn(paths, path) ? `${path}#${VENDOR_PATHS}` : path, item);
+  }
+  const message = `The entries of ${VENDOR_PATHS} were read as paths.`;
+  diagnostics.push({ severity: 'info', code: 'vendor-paths', message, pointer: '/paths' });
+  return { ...fields, paths };
+}

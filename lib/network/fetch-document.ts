@@ -1,0 +1,98 @@
+import { sendFollowing } from '../call/redirects.ts';
+import type { HttpResponse, Transport } from '../call/transport.ts';
+import { DocumentError, type LoadedDocument } from '../document/document.ts';
+import { checkSize, MAX_DOCUMENT_BYTES } from '../document/limits.ts';
+import { loadFile } from '../document/load-file.ts';
+import { decoded } from '../document/pointer.ts';
+import { isWebUrl } from '../document/servers.ts';
+
+const TIMEOUT_MS = 120_000;
+const ACCEPT = 'application/json, application/yaml, */*;q=0.5';
+
+export interface FetchOptions {
+  /** Sent to the URL's own origin only. */
+  headers?: Record<string, string>;
+  /** Of an earlier download: the answer is undefined if the document is still the same. */
+  etag?: string;
+  signal?: AbortSignal;
+}
+
+export interface FetchedDocument extends LoadedDocument {
+  /** Of the main file. */
+  text: string;
+  etag?: string;
+}
+
+/** Downloads a document, and the files that it refers to on the origin that served it. */
+export function fetchDocument(
+  url: string | URL,
+  transport: Transport,
+  options?: FetchOptions & { etag?: undefined },
+): Promise<FetchedDocument>;
+export function fetchDocument(
+  url: string | URL,
+  transport: Transport,
+  options: FetchOptions,
+): Promise<FetchedDocument | undefined>;
+export async function fetchDocument(url: string | URL, transport: Transport, options: FetchOptions = {}) {
+  const asked = URL.canParse(url) ? new URL(url) : undefined;
+  if (!isWebUrl(asked)) throw new DocumentError('unreadable', 'A document URL must be a whole http or https URL.');
+  const { etag } = options;
+  const headers = { ...basicAuthorization(asked), ...options.headers };
+  const signal = options.signal ?? AbortSignal.timeout(TIMEOUT_MS);
+  const send: Transport = (request, context) => {
+    const own = new URL(request.url).origin === asked.origin ? headers : undefined;
+    return transport({ ...request, headers: { ...request.headers, ...own } }, { ...context, signal });
+  };
+
+  const { response, location } = await download(asked, send, etag ? { 'if-none-match': etag } : {});
+  if (etag && response.status === 304) return undefined;
+  let hasParts = false;
+  const sendWithinOrigin: Transport = (request, context) => {
+    if (new URL(request.url).origin === location.origin) return send(request, context);
+    throw new Error(`It redirects away from ${location.origin}.`);
+  };
+  const loadReference = async (part: URL) => {
+    if (part.origin !== location.origin) throw new Error(`Only files on ${location.origin} are fetched.`);
+    hasParts = true;
+    return bodyOf(await download(part, sendWithinOrigin, {}));
+  };
+  const loaded = await loadFile(bodyOf({ response, location }), { location, loadReference });
+  signal.throwIfAborted();
+  // The main file's tag says nothing about its parts.
+  return { ...loaded, etag: hasParts ? undefined : response.headers.etag };
+}
+
+interface Download {
+  response: HttpResponse;
+  /** After redirects, which makes it the base of relative URLs (RFC 3986, section 5.1.3). */
+  location: URL;
+}
+
+async function download(url: URL, transport: Transport, headers: Record<string, string>): Promise<Download> {
+  let location = new URL(url.origin + url.pathname + url.search);
+  const observed: Transport = (request, context) => {
+    location = new URL(request.url);
+    return transport(request, context);
+  };
+  const request = { method: 'GET', url: location.href, headers: { accept: ACCEPT, ...headers } };
+  const response = await sendFollowing(request, observed, { maxBytes: MAX_DOCUMENT_BYTES });
+  return { response, location };
+}
+
+function bodyOf({ response: { status, body, incomplete }, location }: Download): Uint8Array {
+  // A query may hold a token.
+  const name = location.origin + location.pathname;
+  if (status < 200 || status > 299) {
+    const advice = status === 401 || status === 403 ? 'It needs a credential.' : 'Check the URL.';
+    throw new DocumentError('unreadable', `${name} answered with HTTP ${status}. ${advice}`);
+  }
+  if (incomplete === 'size') checkSize(Number.POSITIVE_INFINITY);
+  if (incomplete) throw new DocumentError('unreadable', `${name} took too long to download.`);
+  return body;
+}
+
+function basicAuthorization({ username, password }: URL): Record<string, string> {
+  if (!username && !password) return {};
+  return { authorization: `Basic ${Buffer.from(`${decoded(username)}:${decoded(password)}`).toString('base64')}` };
+}
