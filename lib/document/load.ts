@@ -32,7 +32,7 @@ async function load(parsed: Parsed, size: number, options: LoadOptions): Promise
   document = withVendorPaths(document, diagnostics);
   if (isSwagger) {
     const { upgradeSwagger } = await import('./swagger/upgrade.ts');
-    document = upgradeSwagger(document, options.location, diagnostics);
+    document = upgradeSwagger(document, { ...options, size, diagnostics });
   } else if (document.openapi !== full || document.swagger !== undefined) {
     const { swagger: _, ...fields } = document;
     document = { ...fields, openapi: full };

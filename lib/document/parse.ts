@@ -1,33 +1,33 @@
-import type { Diagnostic } from './document.ts';
-import { isObject, type Json, objectOf } from './json.ts';
+import { type Diagnostic, DocumentError } from './document.ts';
+import { type Json, objectOf } from './json.ts';
 import { checkSize } from './limits.ts';
-import { countKeys, survey } from './survey.ts';
-import type { ReadOptions } from './syntax/read.ts';
+import { countKeys, type Survey, survey } from './survey.ts';
+import type { BuildOptions } from './syntax/value-builder.ts';
 
-export interface Parsed {
+export interface Parsed extends Survey {
   value: Json;
   diagnostics: Diagnostic[];
-  needsBundling: boolean;
 }
 
 /** Reads JSON or YAML as people save and paste it. YAML aliases share their nodes. Throws DocumentError. */
-export async function parseText(text: string, options: Pick<ReadOptions, 'isText'> = {}): Promise<Parsed> {
+export async function parseText(text: string, options: Pick<BuildOptions, 'isText'> = {}): Promise<Parsed> {
   checkSize(text.length);
   const clean = options.isText ? undefined : parseCleanJson(text);
   if (clean) return clean;
   const { readValue } = await import('./syntax/read.ts');
   const { value, diagnostics } = await readValue(text, options);
-  return { value, diagnostics, needsBundling: survey(value).needsBundling };
+  return { value, diagnostics, ...survey(value) };
 }
 
 /** Gives up wherever JSON.parse would lose something or could not say where the fault is. */
 function parseCleanJson(text: string): Parsed | undefined {
   try {
     const value: Json = JSON.parse(text);
-    const { keys, needsBundling } = survey(value);
-    const mayRespellVersion = isObject(value) && typeof objectOf(value.info).version === 'number';
-    return keys === countKeys(text) && !mayRespellVersion ? { value, diagnostics: [], needsBundling } : undefined;
-  } catch {
+    const found = survey(value);
+    const mayRespellVersion = typeof objectOf(objectOf(value).info).version === 'number';
+    return found.keys === countKeys(text) && !mayRespellVersion ? { value, diagnostics: [], ...found } : undefined;
+  } catch (error) {
+    if (error instanceof DocumentError && error.code === 'too-large') throw error;
     return undefined;
   }
 }

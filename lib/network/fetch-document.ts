@@ -34,7 +34,11 @@ export function fetchDocument(
   transport: Transport,
   options: FetchOptions,
 ): Promise<FetchedDocument | undefined>;
-export async function fetchDocument(url: string | URL, transport: Transport, options: FetchOptions = {}) {
+export async function fetchDocument(
+  url: string | URL,
+  transport: Transport,
+  options: FetchOptions = {},
+): Promise<FetchedDocument | undefined> {
   const asked = URL.canParse(url) ? new URL(url) : undefined;
   if (!isWebUrl(asked)) throw new DocumentError('unreadable', 'A document URL must be a whole http or https URL.');
   const { etag } = options;

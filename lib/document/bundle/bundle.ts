@@ -1,8 +1,7 @@
-import { type Document, DocumentError } from '../document.ts';
+import type { Document } from '../document.ts';
+import { createCopyMeter } from '../expansion.ts';
 import { copyOf, isObject, type Json, type JsonObject, objectOf, put, textOf } from '../json.ts';
-import { BYTES_PER_VALUE, MAX_EXPANSION_BYTES, megabytes } from '../limits.ts';
 import { keysOf, type Located, valueAt } from '../pointer.ts';
-import { survey } from '../survey.ts';
 import { createHomes, type Homes } from './homes.ts';
 import { createSources, type SourceOptions, type Sources } from './sources.ts';
 import { type Address, addressOf, findTarget, keyOf, referenceTo, subtypesOf } from './targets.ts';
@@ -23,8 +22,7 @@ interface Bundler extends Findings {
   replaced: Reference[];
   /** References that stay, and point at a component. */
   repointed: Reference[];
-  /** What more may be copied. */
-  allowance: number;
+  metered(value: Json): Json;
 }
 
 /** Brings the targets of references into the document, in place, until every reference is a local pointer. */
@@ -47,15 +45,16 @@ function createBundler(document: Document, options: BundleOptions): Bundler {
   // OpenAPI 3.2's `$self` is another name for the main file.
   const self = absolute(textOf(document.$self) ?? '', rootFile);
   for (const file of [rootFile, self ? addressOf(self).file : rootFile]) homes.add({ file, fragment: '' }, '');
+  const sources = createSources({ file: rootFile, value: document }, options);
   const bundler: Bundler = {
     document,
     options,
     rootFile,
     homes,
-    sources: createSources({ file: rootFile, value: document }, options),
+    sources,
     replaced: [],
     repointed: [],
-    allowance: MAX_EXPANSION_BYTES,
+    metered: createCopyMeter(sources.size),
     seen: new Set(),
     reference: (found) => (isReplaced(found, homes) ? bundler.replaced : bundler.repointed).push(found),
     identifier: (url, pointer) => homes.add(addressOf(new URL(url)), pointer),
@@ -93,7 +92,7 @@ function pointAtHome(reference: Reference, bundler: Bundler): boolean {
   // Mapping reports a local pointer that dangles.
   if (home === undefined) return isLocal && !findTarget(document, address.fragment);
   if (home === reference.pointer && !isLocal) return false;
-  if (valueAt(document, home) === undefined) return isLocal && !home.startsWith('/x-');
+  if (valueAt(document, home) === undefined) return isLocal;
   searchTarget(home, address.file, reference, bundler);
   return (isLocal && home === address.fragment) || repoint(reference, referenceTo(home));
 }
@@ -136,7 +135,7 @@ function bringIn(reference: Reference, replacing: boolean, bundler: Bundler): vo
 function addComponent(address: Address, value: Json, { kind }: Reference, bundler: Bundler): string {
   const known = bundler.homes.find(address);
   if (known !== undefined && valueAt(bundler.document, known) !== undefined) return known;
-  const copy = countedCopy(value, bundler);
+  const copy = copyOf(bundler.metered(value));
   const place = bundler.homes.create(address, bundler.homes.sectionOf(kind) as string);
   put(place.holder, String(place.key), copy);
   walk({ ...place, kind, scope: { file: address.file, copied: [] } }, bundler);
@@ -161,7 +160,7 @@ function addSubtypes({ file, fragment }: Address, content: JsonObject, reference
 
 function replace(reference: Reference, address: Address, target: Located, bundler: Bundler): void {
   const node = valueIn(reference) as JsonObject;
-  const copy = countedCopy(target.value, bundler);
+  const copy = copyOf(bundler.metered(target.value));
   if (isObject(copy)) {
     // The node itself stays, since references among its other fields are waiting, and those fields win.
     delete node.$ref;
@@ -170,14 +169,6 @@ function replace(reference: Reference, address: Address, target: Located, bundle
   } else put(reference.holder as JsonObject, String(reference.key), copy);
   bundler.homes.add(address, reference.pointer);
   walk({ ...reference, scope: { file: address.file, copied: [...reference.scope.copied, keyOf(address)] } }, bundler);
-}
-
-function countedCopy(value: Json, bundler: Bundler): Json {
-  const { collections, keys } = survey(value);
-  bundler.allowance -= (collections + keys) * BYTES_PER_VALUE;
-  if (bundler.allowance >= 0) return copyOf(value);
-  const message = `References copy over ${megabytes(MAX_EXPANSION_BYTES)} into the document. Share parts as components.`;
-  throw new DocumentError('too-much-expansion', message);
 }
 
 /** The reference stays, so that it costs only what uses it. */

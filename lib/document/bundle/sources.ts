@@ -1,7 +1,7 @@
 import { decodeText } from '../decode.ts';
 import { type Diagnostic, DocumentError, type ReferenceLoader } from '../document.ts';
 import type { Json } from '../json.ts';
-import { checkFileCount, checkSize } from '../limits.ts';
+import { BYTES_PER_VALUE, checkFileCount, checkSize } from '../limits.ts';
 import { parseText } from '../parse.ts';
 import { decoded } from '../pointer.ts';
 
@@ -15,6 +15,7 @@ export type SourceFile = { value: Json } | { problem: string };
 export interface Sources {
   load(files: string[]): Promise<void>;
   get(file: string): SourceFile | undefined;
+  size(): number;
   /** As seen from the main file, so that no message or Document gives away where that is kept. */
   nameOf(file: string): string;
 }
@@ -39,7 +40,9 @@ export function createSources(root: { file: string; value: Json }, options: Sour
       checkSize(size);
       const text = typeof content === 'string' ? content : decodeText(content);
       if (/\.(md|markdown|txt)$/i.test(file)) return { value: text };
-      const { value, diagnostics } = await parseText(text);
+      const { value, diagnostics, collections } = await parseText(text);
+      // Aliases let each of many small files stand for a large one.
+      size += Math.max(0, collections * BYTES_PER_VALUE - content.length);
       for (const found of diagnostics) {
         options.diagnostics.push({ ...found, message: `${nameOf(file)}: ${found.message}`, pointer: '' });
       }
@@ -59,7 +62,7 @@ export function createSources(root: { file: string; value: Json }, options: Sour
     }
   }
 
-  return { load, get: (file) => files.get(file), nameOf };
+  return { load, get: (file) => files.get(file), size: () => size, nameOf };
 }
 
 function relativeName(url: URL, base: URL): string {

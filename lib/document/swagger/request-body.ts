@@ -4,8 +4,9 @@ import { styleOf } from './parameters.ts';
 const FORM = 'application/x-www-form-urlencoded';
 const MULTIPART = 'multipart/form-data';
 
+/** The upgrader uses these as keys, so `__proto__` must not pass. */
 export function mediaTypesOf(declared: Json | undefined): string[] {
-  return [declared].flat().filter((type): type is string => typeof type === 'string' && type !== '');
+  return [declared].flat().filter((type): type is string => typeof type === 'string' && type.includes('/'));
 }
 
 /** Swagger 2.0, "Parameter Object": fields go in one of two form types, and only multipart carries a file. */

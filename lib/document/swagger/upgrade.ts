@@ -1,10 +1,18 @@
 import { upgradeFromTwoToThree } from '@scalar/openapi-upgrader/2.0-to-3.0';
 import type { Diagnostic, Document } from '../document.ts';
+import { createCopyMeter } from '../expansion.ts';
 import { isObject, type Json, type JsonObject, listOf, mapValues, objectOf } from '../json.ts';
 import { child, dereference, valueAt } from '../pointer.ts';
 import { isNestedArray, prepareParameter, roleOf } from './parameters.ts';
 import { formTypes, mediaTypesOf, repairForm } from './request-body.ts';
 import { serversOf } from './servers.ts';
+
+interface UpgradeOptions {
+  location?: URL;
+  /** Of the input. */
+  size: number;
+  diagnostics: Diagnostic[];
+}
 
 interface Upgrade {
   swagger: Document;
@@ -12,17 +20,19 @@ interface Upgrade {
   /** The form fields of each operation, by its pointer. */
   forms: Map<string, JsonObject[]>;
   warn(pointer: string, message: string): void;
+  /** Counts a shared object that is repeated where it is used. */
+  metered(value: JsonObject): JsonObject;
 }
 
 /**
  * Swagger 2.0 to OpenAPI 3.0. The library does the reshaping. It throws on malformed parts and guesses at what is
  * implied, so it is handed a document in which everything is well formed and spelt out.
  */
-export function upgradeSwagger(swagger: Document, location: URL | undefined, diagnostics: Diagnostic[]): Document {
+export function upgradeSwagger(swagger: Document, { location, size, diagnostics }: UpgradeOptions): Document {
   const warn = (pointer: string, message: string) => {
     diagnostics.push({ severity: 'warning', code: 'swagger-upgrade', message, pointer });
   };
-  const upgrade: Upgrade = { swagger, location, forms: new Map(), warn };
+  const upgrade: Upgrade = { swagger, location, forms: new Map(), warn, metered: createCopyMeter(() => size) };
   const document = upgradeFromTwoToThree(prepareDocument(upgrade)) as Document;
   for (const [pointer, fields] of upgrade.forms) {
     const requestBody = valueAt(document, `${pointer}/requestBody`);
@@ -46,7 +56,7 @@ function prepareDocument(upgrade: Upgrade): Document {
     produces: orJson(mediaTypesOf(produces)),
     // Each of these sections costs the library a pass over the whole document.
     ...(Object.keys(shared).length > 0 && { parameters: mapValues(shared, (it) => prepareParameter(objectOf(it))) }),
-    ...(isObject(responses) && { responses }),
+    ...(isObject(responses) && { responses: mapValues(responses, prepareResponse) }),
     ...(isObject(securityDefinitions) && { securityDefinitions: entriesWhere(securityDefinitions, isObject) }),
   };
 }
@@ -90,10 +100,10 @@ function prepareOperation(operation: JsonObject, inherited: JsonObject[], pointe
   return {
     ...fields,
     ...(servers.length > 0 && { servers }),
-    parameters: [...parameters, ...payload],
+    parameters: [...parameters, ...payload.map(upgrade.metered)],
     consumes: isForm ? formTypes(payload, consumes) : orJson(consumes),
     produces: orJson(mediaTypesOf(operation.produces ?? swagger.produces)),
-    ...(isObject(responses) && { responses: prepareResponses(responses, 'produces' in operation, swagger) }),
+    ...(isObject(responses) && { responses: prepareResponses(responses, 'produces' in operation, upgrade) }),
   };
 }
 
@@ -111,11 +121,17 @@ function choosePayload(own: JsonObject[], inherited: JsonObject[], pointer: stri
 }
 
 /** A shared response takes the media types of the operation that uses it. */
-function prepareResponses(responses: JsonObject, hasOwnTypes: boolean, swagger: Document): JsonObject {
+function prepareResponses(responses: JsonObject, hasOwnTypes: boolean, upgrade: Upgrade): JsonObject {
   return mapValues(responses, (response) => {
-    if (!isObject(response)) return typeof response === 'string' ? { description: response } : {};
-    return (hasOwnTypes && dereference(swagger, response)?.value) || response;
+    const shared = hasOwnTypes && objectOf(response).$ref ? dereference(upgrade.swagger, response) : undefined;
+    return prepareResponse(shared ? upgrade.metered(shared.value) : response);
   });
+}
+
+function prepareResponse(response: Json | undefined): JsonObject {
+  if (typeof response === 'string') return { description: response };
+  const { content, ...fields } = objectOf(response);
+  return isObject(content) ? { ...fields, content: entriesWhere(content, isObject) } : fields;
 }
 
 function entriesWhere(map: Json | undefined, keep: (value: Json | undefined) => boolean): JsonObject {

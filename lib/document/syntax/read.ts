@@ -5,14 +5,12 @@ import type { Source } from './listener.ts';
 import { sourceOf } from './source.ts';
 import { type BuildOptions, ValueBuilder } from './value-builder.ts';
 
-export type ReadOptions = BuildOptions;
-
 /** YAML would accept some broken JSON and read it wrongly, so what starts as JSON is held to it. */
 const STARTS_AS_JSON = /^\s*(?:\/[/*]|(?:\[\s*)?\{\s*["“/])/;
 
 export async function readValue(
   text: string,
-  options: ReadOptions,
+  options: BuildOptions,
 ): Promise<{ value: Json; diagnostics: Diagnostic[]; source: Source }> {
   const source = sourceOf(text);
   const refusal = foreignTextError(source.body) ?? binaryError(source.body);
