@@ -1,21 +1,33 @@
 import { dirname, resolve } from 'node:path';
-import { build, type Plugin } from 'esbuild';
+import { fileURLToPath } from 'node:url';
+import { type BuildOptions, build, type Plugin } from 'esbuild';
 
 export const BUNDLE_SUFFIX = '?bundle';
 
+/** What all of our Node bundles share. */
+export const NODE_BUNDLE = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20.19',
+  minify: true,
+  write: false,
+  metafile: true,
+  logLevel: 'error',
+  alias: { '@modelcontextprotocol/server/_shims': fileURLToPath(new URL('sdk-shims.ts', import.meta.url)) },
+} as const satisfies BuildOptions;
+
+/** The files inside each script that was bundled as text, by its entry: the outer metafile does not show them. */
+export const textInputs = new Map<string, string[]>();
+
 /** One self-contained CommonJS script, which `new Worker(text, { eval: true })` can run. */
 export async function bundleAsText(entry: string): Promise<string> {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
+    ...NODE_BUNDLE,
     entryPoints: [entry],
-    bundle: true,
-    platform: 'node',
-    target: 'node20.19',
     format: 'cjs',
-    minify: true,
-    write: false,
-    logLevel: 'error',
     plugins: [bundleImport],
   });
+  textInputs.set(entry, Object.keys(metafile.inputs));
   return outputFiles.map((file) => file.text).join('');
 }
 

@@ -1,21 +1,110 @@
 import * as z from 'zod';
+import { isHeaderName, isReservedHeader } from './reserved-headers.ts';
 import { parseWith, settingsSchema } from './schema.ts';
 
 export const CONFIG_VERSION = 1;
 
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const DURATION = /^(\d+(?:\.\d+)?)(ms|s|m|h|d)$/;
+const DURATION_HELP = 'Expected a duration from 100ms to 24d, such as 30s, 15m or 1h.';
+
+export function millisecondsOf(duration: string): number {
+  const [, amount, unit = ''] = DURATION.exec(duration) ?? [];
+  return Number(amount) * (UNIT_MS[unit] ?? Number.NaN);
+}
+
+// Timers overflow after 24.8 days.
+const duration = z
+  .string(DURATION_HELP)
+  .refine((text) => millisecondsOf(text) >= 100 && millisecondsOf(text) <= millisecondsOf('24d'), DURATION_HELP);
+
+const webUrl = z.url({ protocol: /^https?$/, error: 'Expected an absolute http or https URL.' });
+
+const hostNames = z.array(
+  z.string().regex(/^(\*|[\w.-]+|\[[\da-fA-F:.]+\])$/, 'Expected a host name without a scheme, port or path.'),
+);
+
+const claimValue = z.union([z.string(), z.number(), z.boolean()]);
+
+const roleSchema = z.strictObject({
+  claims: z
+    .record(z.string(), z.union([claimValue, z.array(claimValue).min(1)]))
+    .describe('Every claim here must hold its value, or one of its values. `{}` matches every admitted caller.'),
+  include: settingsSchema.shape.include.describe('The operations that this rule grants. Absent grants all.'),
+  exclude: settingsSchema.shape.exclude.describe('Operations that this rule does not grant.'),
+  readOnly: z.boolean().optional().describe('Grant safe methods only.'),
+});
+
+/** What only an operator may say about one source. */
+export const sourceOptionsSchema = z
+  .strictObject({
+    root: z.string().min(1).describe("The directory that `$ref`s may read. Default: the document's own."),
+    reloadEvery: duration.describe('Read the document again this often, such as `15m`. A URL is asked with its ETag.'),
+    forwardHeaders: z
+      .array(
+        z
+          .string()
+          .refine(isHeaderName, 'This is not a valid header name.')
+          .refine(
+            (name) => !isReservedHeader(name) && !/^(authorization$|toolwright-|mcp-|content-)/i.test(name),
+            'This header belongs to the connection with the caller and is never forwarded. Callers send their own API credentials as Toolwright-Credential-<scheme>.',
+          ),
+      )
+      .describe("Names of the HTTP caller's headers to pass on to this API."),
+    roles: z
+      .array(roleSchema)
+      .describe('Rules from JWT claims to operations. A caller gets what any matching rule grants.'),
+  })
+  .partial();
+
+/** How `toolwright serve` runs. */
+export const serverOptionsSchema = z
+  .strictObject({
+    http: z.boolean().describe('Serve Streamable HTTP at /mcp instead of stdio.'),
+    host: z.string().min(1).describe('The address to listen on. Default: 127.0.0.1.'),
+    port: z.int().min(0).max(65_535).describe('The port to listen on; 0 takes a free one. Default: 8080.'),
+    publicUrl: webUrl.describe('The URL of /mcp as clients see it, when a proxy stands in front.'),
+    allowedHosts: hostNames.describe('Further names accepted in the Host header; `*` is any.'),
+    allowedOrigins: hostNames.describe('Host names of web pages that may call this server.'),
+    allowUnauthenticated: z.boolean().describe('Listen beyond loopback with neither a token nor JWTs.'),
+    jwksUrl: webUrl.describe('Admit JWTs signed by a key from this URL. Needs the issuer and the audience.'),
+    issuer: z.string().min(1).describe('The `iss` that a JWT must have: the authorization server.'),
+    audience: z.string().min(1).describe('The `aud` that a JWT must have.'),
+    scopes: z.array(z.string().regex(/^[\x21\x23-\x5b\x5d-\x7e]+$/)).describe('Scopes that every JWT must have.'),
+    metrics: z.boolean().describe('Serve Prometheus metrics at /metrics.'),
+    watch: z.boolean().describe('Reload when the config or a document changes on disk.'),
+    files: z.string().min(1).describe('Also take file arguments as `{ path }` under this directory. Not over HTTP.'),
+    drainTimeout: duration.describe('How long calls in flight may take after SIGTERM. Default: 30s.'),
+    logLevel: z.enum(['info', 'warn', 'error']).describe('`warn` leaves out the line for each call. Default: info.'),
+  })
+  .partial();
+
 const sourceSchema = z.strictObject({
   document: z.string().min(1).describe('A file, relative to this config, or a URL.'),
   ...settingsSchema.shape,
+  ...sourceOptionsSchema.shape,
 });
 
 /** `toolwright.yaml`: documents with their Settings, and what only an operator may set. */
 export const configSchema = z.strictObject({
-  version: z.literal(CONFIG_VERSION).describe('The version of this format.'),
+  version: z
+    .literal(CONFIG_VERSION, `Expected \`version: ${CONFIG_VERSION}\`.`)
+    .describe('The version of this format.'),
   sources: z.array(sourceSchema).min(1).describe('The APIs to serve.'),
+  server: serverOptionsSchema.optional().describe('How `toolwright serve` runs.'),
 });
 
 export type Config = z.infer<typeof configSchema>;
+export type SourceConfig = z.infer<typeof sourceSchema>;
+export type SourceOptions = z.infer<typeof sourceOptionsSchema>;
+export type ServerOptions = z.infer<typeof serverOptionsSchema>;
+export type Role = z.infer<typeof roleSchema>;
 
 export function parseConfig(value: unknown): Config {
   return parseWith(configSchema, value);
+}
+
+/** The part of a source that is safe to share. */
+export function settingsOf({ document, root, reloadEvery, forwardHeaders, roles, ...settings }: SourceConfig) {
+  return settings;
 }

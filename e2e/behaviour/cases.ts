@@ -1,0 +1,130 @@
+import assert from 'node:assert/strict';
+import { EXCHANGES_KEY } from '../../lib/mcp/exchange.ts';
+import type { Settings } from '../../lib/settings/schema.ts';
+import { textOf, toolNames } from '../support/clients.ts';
+import { API_KEY, EXAMPLE_NOTE, type NotesApi, PNG } from './notes-api.ts';
+
+interface Session {
+  client: any;
+  call(name: string, args?: object): Promise<any>;
+  api: NotesApi;
+}
+
+export interface Scenario {
+  name: string;
+  upstream: 'sample' | 'live';
+  settings: Settings;
+  cases: Record<string, (session: Session) => Promise<void>>;
+}
+
+const everywhere: Scenario['cases'] = {
+  'an unknown or skipped tool is a protocol error': async ({ call }) => {
+    await assert.rejects(call('getNotes'), { code: -32602 });
+    await assert.rejects(call('getOld'), { code: -32602 });
+  },
+  'a bad argument is named and nothing is sent': async ({ call, api }) => {
+    const sent = api.seen.length;
+    const result = await call('listNotes', { limit: 101 });
+    assert.equal(result.isError, true);
+    assert.match(textOf(result), /limit/);
+    assert.equal(api.seen.length, sent);
+  },
+  'a call shows its HTTP request only when asked': async ({ client, call, api }) => {
+    const args = { id: 'a/b?c' };
+    const { _meta } = await client.callTool({ name: 'getNote', arguments: args, _meta: { [EXCHANGES_KEY]: true } });
+    const [{ request, status }] = _meta[EXCHANGES_KEY];
+    assert.deepEqual([request.method, request.url, status], ['GET', `${api.origin}/v1/notes/a%2Fb%3Fc`, 200]);
+    assert.equal((await call('getNote', args))._meta?.[EXCHANGES_KEY], undefined);
+  },
+};
+
+const sample: Scenario['cases'] = {
+  'the list has every operation but the deprecated one': async ({ client }) => {
+    const names = ['listNotes', 'createNote', 'getNote', 'deleteNote', 'getCover', 'putCover', 'getAccount'];
+    assert.deepEqual((await toolNames(client)).sort(), names.sort());
+  },
+  "a result is the document's example, and the API is not called": async ({ call, api }) => {
+    const result = await call('getNote', { id: 'n1' });
+    assert.deepEqual(result.structuredContent, EXAMPLE_NOTE);
+    assert.match(textOf(result), /^HTTP 200 OK\n\n/);
+    assert.deepEqual(api.seen, []);
+  },
+};
+
+const live: Scenario['cases'] = {
+  'parameters go out in their style, and a list comes back wrapped': async ({ call, api }) => {
+    const result = await call('listNotes', { tags: ['a', 'b'], limit: '5' });
+    assert.equal(api.last().url, '/v1/notes?tags=a,b&limit=5');
+    assert.deepEqual(result.structuredContent, { result: [{ id: 'n7', text: 'From the API' }] });
+  },
+  'a recursive body goes out as JSON': async ({ call, api }) => {
+    const body = { text: 'Grüße', replies: [{ text: '' }] };
+    assert.deepEqual((await call('createNote', { body })).structuredContent, { id: 'n2', ...body });
+    assert.equal(api.last().headers['content-type'], 'application/json');
+  },
+  'an empty answer succeeds': async ({ call }) => {
+    const result = await call('deleteNote', { id: 'n1' });
+    assert.ok(!result.isError);
+    assert.match(textOf(result), /^HTTP 204/);
+  },
+  'an HTTP error is an error result with its body': async ({ call }) => {
+    const result = await call('getNote', { id: 'missing' });
+    assert.equal(result.isError, true);
+    assert.match(textOf(result), /404[\s\S]*No such note/);
+  },
+  'a picture is an image block': async ({ call }) => {
+    const { content } = await call('getCover');
+    assert.deepEqual(content.at(-1), { type: 'image', data: PNG, mimeType: 'image/png' });
+  },
+  "an upload past the SDK's default of 4 MiB arrives whole": async ({ call, api }) => {
+    const bytes = Buffer.alloc(4_000_000, 'picture');
+    assert.ok(!(await call('putCover', { body: { base64: bytes.toString('base64') } })).isError);
+    assert.ok(api.last().body.equals(bytes));
+  },
+  'the credential goes only where it is asked for, and never comes back': async ({ client, call, api }) => {
+    const result = await client.callTool({ name: 'getAccount', arguments: {}, _meta: { [EXCHANGES_KEY]: true } });
+    assert.equal(api.last().headers['x-api-key'], API_KEY);
+    assert.ok(!JSON.stringify(result).includes(API_KEY));
+    await call('listNotes');
+    assert.equal(api.last().headers['x-api-key'], undefined);
+  },
+  'trace context is passed on': async ({ client, api }) => {
+    const traceparent = '00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01';
+    await client.callTool({ name: 'listNotes', arguments: {}, _meta: { traceparent } });
+    assert.equal(api.last().headers.traceparent, traceparent);
+  },
+};
+
+const search: Scenario['cases'] = {
+  'search finds a tool, which is then described and called': async ({ call }) => {
+    const [best] = (await call('search_tools', { query: 'get a note' })).structuredContent.tools;
+    assert.deepEqual([best.name, best.method, best.path], ['getNote', 'GET', '/notes/{id}']);
+    assert.match(textOf(await call('describe_tool', { name: 'getNote' })), /\bid\b/);
+    const result = await call('call_read_tool', { name: 'getNote', arguments: { id: 'n1' }, select: 'text' });
+    assert.match(textOf(result), /Buy milk/);
+    assert.doesNotMatch(textOf(result), /n1/);
+  },
+  'the read tool refuses a write': async ({ call }) => {
+    const write = { name: 'deleteNote', arguments: { id: 'n1' } };
+    assert.equal((await call('call_read_tool', write)).isError, true);
+    assert.ok(!(await call('call_write_tool', write)).isError);
+  },
+};
+
+const code: Scenario['cases'] = {
+  'a script calls tools and returns a value': async ({ call }) => {
+    const result = await call('run_code', { code: "return (await tools.getNote({ id: 'n1' })).text.toUpperCase();" });
+    assert.match(textOf(result), /BUY MILK/);
+  },
+  'a read-only server has no write': async ({ call }) => {
+    assert.equal((await call('run_code', { code: "await tools.deleteNote({ id: 'n1' });" })).isError, true);
+    await assert.rejects(call('deleteNote', { id: 'n1' }), { code: -32602 });
+  },
+};
+
+export const SCENARIOS: Scenario[] = [
+  { name: 'samples, in pages', upstream: 'sample', settings: { pageSize: 3 }, cases: { ...sample, ...everywhere } },
+  { name: 'live calls', upstream: 'live', settings: {}, cases: { ...live, ...everywhere } },
+  { name: 'search mode', upstream: 'sample', settings: { disclosure: 'search' }, cases: search },
+  { name: 'code mode', upstream: 'sample', settings: { disclosure: 'code', readOnly: true }, cases: code },
+];

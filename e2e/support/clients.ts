@@ -1,0 +1,52 @@
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { Client as LegacyClient } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport as LegacyStdio } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { StreamableHTTPClientTransport as LegacyHttp } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+
+/** The 1.x SDK client, and the 2.x client held to 2026-07-28. */
+export const ERAS = ['legacy', 'modern'] as const;
+export type Era = (typeof ERAS)[number];
+
+export type Address =
+  | { command: string; args: string[]; env?: Record<string, string>; cwd?: string }
+  | { url: string; headers?: Record<string, string>; fetch?: typeof fetch };
+
+const INFO = { name: 'toolwright-tests', version: '1' };
+
+/** `onListChanged` is called for each notification that the tools changed. */
+export async function connect(address: Address, era: Era = 'modern', onListChanged?: () => void): Promise<any> {
+  const listChanged = onListChanged && { tools: { autoRefresh: false, debounceMs: 0, onChanged: onListChanged } };
+  const client: any =
+    era === 'legacy'
+      ? new LegacyClient(INFO, { listChanged })
+      : new Client(INFO, { listChanged, versionNegotiation: { mode: { pin: '2026-07-28' } } });
+  const [Stdio, Http] =
+    era === 'legacy' ? [LegacyStdio, LegacyHttp] : [StdioClientTransport, StreamableHTTPClientTransport];
+  await client.connect(
+    'command' in address
+      ? new Stdio({ ...address, stderr: 'ignore' })
+      : new Http(new URL(address.url), { requestInit: { headers: address.headers }, fetch: address.fetch }),
+  );
+  return client;
+}
+
+/** Every page: the 1.x client gives one at a time. */
+export async function listAll(client): Promise<any[]> {
+  const tools = [];
+  let cursor: string | undefined;
+  do {
+    const page = await client.listTools(cursor ? { cursor } : undefined);
+    tools.push(...page.tools);
+    cursor = page.nextCursor;
+  } while (cursor);
+  return tools;
+}
+
+export async function toolNames(client): Promise<string[]> {
+  return (await listAll(client)).map((tool) => tool.name);
+}
+
+export function textOf(result): string {
+  return result.content.map((block) => block.text ?? '').join('\n');
+}

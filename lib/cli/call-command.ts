@@ -1,0 +1,46 @@
+import { environmentCredentials } from '../call/credential-names.ts';
+import { isObject } from '../document/json.ts';
+import { parseJson } from '../mcp/request-body.ts';
+import { type Command, refuseExtra, UsageError } from './command.ts';
+import { createCredentialBindings } from './credential-bindings.ts';
+import { earlyFindings, reportFindings } from './findings.ts';
+import { loadSources } from './load-source.ts';
+import { createNodeGateway, SAMPLE_FLAG } from './node-gateway.ts';
+import { print } from './run-command.ts';
+import { readSetup, SOURCE_FLAGS } from './setup.ts';
+
+export const command: Command = {
+  usage: 'DOCUMENT TOOL [JSON] [options]',
+  summary: 'Calls one tool and prints its result. Exits 1 when the result is an error.',
+  flags: {
+    Options: {
+      sample: SAMPLE_FLAG,
+      files: { value: 'DIR', description: 'Also take file arguments as `{ path }` under this directory.' },
+    },
+    ...SOURCE_FLAGS,
+  },
+  examples: [
+    `openapi.yaml getPet '{"petId": 1}' --sample`,
+    'openapi.yaml listPets --base-url http://localhost:8000',
+    `openapi.yaml search_tools '{"query": "add a pet"}' --disclosure search`,
+  ],
+  async run(invocation) {
+    const { sample, files } = invocation.flags as { sample?: boolean; files?: string };
+    const setup = await readSetup(invocation);
+    const [name, json = '{}', ...extra] = setup.rest;
+    if (!name) throw new UsageError('Name the TOOL to call. `toolwright tools` lists them.');
+    refuseExtra(extra);
+    const args = parseJson(json);
+    if (!isObject(args)) throw new UsageError(`The arguments must be one JSON object, such as '{"id": 1}'.`);
+
+    const sources = await loadSources(setup.sources);
+    reportFindings(sources.flatMap(earlyFindings));
+    const gateway = createCredentialBindings(process.env).bind(sources, (bound) =>
+      createNodeGateway(bound, { sample, files: files ?? setup.server.files }),
+    );
+    const result = await gateway.call(name, args, { credentials: environmentCredentials(process.env) });
+    if (!result) throw new UsageError(await gateway.explainUnknown(name));
+    print(JSON.stringify(result, null, 2));
+    return result.isError ? 1 : 0;
+  },
+};

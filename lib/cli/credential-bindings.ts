@@ -1,0 +1,50 @@
+import { credentialParts, credentialVariable } from '../call/credential-names.ts';
+import type { Catalog } from '../mapping/catalog.ts';
+import type { LoadedSource } from './load-source.ts';
+
+/** What a source is known by from one load to the next. */
+export function identityOf({ config }: Pick<LoadedSource, 'config'>): string {
+  return config.namespace ?? config.document;
+}
+
+export function credentialVariables(catalog: Catalog): string[] {
+  return catalog
+    .schemes()
+    .flatMap((scheme) =>
+      credentialParts(scheme).map((part) => credentialVariable(scheme.name, part, catalog.settings.namespace)),
+    );
+}
+
+export type BoundSource = LoadedSource & { origins: readonly string[] };
+
+/**
+ * Keeps each credential with the API that it was set for, for the life of the process: a source keeps the
+ * origins of its first load, even if it is deleted and added again, and a variable stays with one source.
+ */
+export function createCredentialBindings(env: NodeJS.ProcessEnv) {
+  let firstOrigins = new Map<string, readonly string[]>();
+  let owners = new Map<string, string>();
+
+  return {
+    /** Gives what `use` makes of the bound sources, and remembers nothing if that throws. */
+    bind<T>(sources: LoadedSource[], use: (sources: BoundSource[]) => T): T {
+      const [nextOrigins, nextOwners] = [new Map(firstOrigins), new Map(owners)];
+      const bound = sources.map((source) => {
+        const identity = identityOf(source);
+        for (const variable of credentialVariables(source.catalog).filter((name) => env[name])) {
+          const owner = nextOwners.get(variable) ?? identity;
+          if (owner !== identity) {
+            throw new Error(`${variable} would go to both ${owner} and ${identity}. Give them distinct namespaces.`);
+          }
+          nextOwners.set(variable, identity);
+        }
+        const origins = nextOrigins.get(identity) ?? source.catalog.origins();
+        nextOrigins.set(identity, origins);
+        return { ...source, origins };
+      });
+      const made = use(bound);
+      [firstOrigins, owners] = [nextOrigins, nextOwners];
+      return made;
+    },
+  };
+}

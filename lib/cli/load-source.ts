@@ -1,0 +1,63 @@
+import type { LoadedDocument } from '../document/document.ts';
+import type { Catalog } from '../mapping/catalog.ts';
+import { createCatalog } from '../mapping/create-catalog.ts';
+import { type SourceConfig, settingsOf } from '../settings/config.ts';
+import { isHeaderName } from '../settings/reserved-headers.ts';
+import { SettingsError } from '../settings/schema.ts';
+import { isUrl } from './config-file.ts';
+import { readDocument } from './read-document.ts';
+import { messageOf } from './run-command.ts';
+import type { SourceSetup } from './setup.ts';
+
+export interface LoadedSource extends SourceSetup {
+  /** `text` is the entry file and `files` are the real paths that were read. */
+  loaded: LoadedDocument & { text?: string; etag?: string; files?: string[] };
+  catalog: Catalog;
+  /** It came through the admin API, so there is nothing to read again. */
+  pushed?: boolean;
+}
+
+/** With a source's earlier load, a URL is asked with its ETag, and that load is the answer to a 304. */
+export async function loadSource(setup: SourceSetup, earlier?: LoadedSource): Promise<LoadedSource> {
+  const readOnce = earlier && setup.config.document === '-';
+  const loaded = (readOnce ? undefined : await read(setup.config, earlier?.loaded.etag)) ?? earlier?.loaded;
+  return mapSource(setup, loaded as LoadedSource['loaded']);
+}
+
+export async function mapSource(setup: SourceSetup, loaded: LoadedSource['loaded']): Promise<LoadedSource> {
+  try {
+    return { ...setup, loaded, catalog: createCatalog(loaded.document, settingsOf(setup.config)) };
+  } catch (error) {
+    throw error instanceof SettingsError ? await setup.explain(error) : error;
+  }
+}
+
+export function loadSources(setups: SourceSetup[]): Promise<LoadedSource[]> {
+  return Promise.all(setups.map((setup) => loadSource(setup)));
+}
+
+/** A document's location for messages and logs: a URL's query or user may be a secret. */
+export function labelOf({ document }: SourceConfig): string {
+  if (!isUrl(document) || !URL.canParse(document)) return document === '-' ? 'stdin' : document;
+  const { origin, pathname } = new URL(document);
+  return origin + pathname;
+}
+
+async function read(config: SourceConfig, etag: string | undefined) {
+  const headers = isUrl(config.document) ? documentHeaders(config.namespace) : undefined;
+  try {
+    return await readDocument(config.document, { root: config.root, headers, etag });
+  } catch (error) {
+    const [label, message] = [labelOf(config), messageOf(error)];
+    throw new Error(message.includes(label) ? message : `${label}: ${message}`, { cause: error });
+  }
+}
+
+function documentHeaders(namespace: string | undefined): Record<string, string> | undefined {
+  const variable = `TOOLWRIGHT_DOCUMENT_HEADER${namespace ? `_${namespace.toUpperCase().replaceAll('-', '_')}` : ''}`;
+  const line = process.env[variable];
+  if (!line) return undefined;
+  const [, name = '', value = ''] = /^([^:]*):(.*)$/.exec(line.trim()) ?? [];
+  if (!isHeaderName(name)) throw new Error(`${variable} must be one header, such as "Authorization: Bearer TOKEN".`);
+  return { [name.toLowerCase()]: value.trim() };
+}

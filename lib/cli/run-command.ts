@@ -1,0 +1,38 @@
+import { VERSION } from '../settings/version.ts';
+import { type Command, UsageError } from './command.ts';
+import { parseArguments } from './parse-arguments.ts';
+
+/** Runs a command as this process's job: its help, its errors and its exit code. */
+export async function runCommand(program: string, command: Command, args: string[]): Promise<void> {
+  try {
+    if (args.includes('--help') || args.includes('-h')) {
+      print((await import('./help.ts')).commandHelp(program, command));
+    } else if (args.includes('--version')) print(VERSION);
+    else process.exitCode = await command.run(parseArguments(args, Object.assign({}, ...Object.values(command.flags))));
+  } catch (error) {
+    fail(program, error);
+  }
+}
+
+export function fail(program: string, error: unknown): void {
+  const misused = error instanceof UsageError;
+  const advice = misused ? `\nSee \`${program} --help\`.` : '';
+  process.stderr.write(`${printable(messageOf(error))}${advice}\n`, () => process.exit(misused ? 2 : 1));
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** A reader that stops early, such as `head`, is no error. */
+export function print(text: string): void {
+  process.stdout.once('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') fail('toolwright', error);
+  });
+  process.stdout.write(`${text}\n`);
+}
+
+/** A document's words must not drive the terminal. */
+export function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
+}

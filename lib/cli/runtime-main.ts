@@ -1,0 +1,22 @@
+import { fileURLToPath } from 'node:url';
+import type { Command } from './command.ts';
+import { loadEnvFile } from './env-file.ts';
+import { runCommand } from './run-command.ts';
+import { command as serve } from './serve-command.ts';
+
+const beside = (name: string) => fileURLToPath(new URL(name, import.meta.url));
+
+/** An exported bundle's `server.mjs`: `serve`, with its config and `.env` found beside it from any directory. */
+const command: Command = {
+  ...serve,
+  usage: '[--http] [options]',
+  summary: 'Serves the toolwright.yaml beside this file over MCP, with credentials from the .env beside it.',
+  examples: ['', '--http --port 8080', '--sample'],
+  async run({ positionals, flags }) {
+    loadEnvFile(beside('.env'), process.env);
+    const config = positionals.length === 0 ? beside('toolwright.yaml') : undefined;
+    return serve.run({ positionals, flags: { config, ...flags } });
+  },
+};
+
+void runCommand('node server.mjs', command, process.argv.slice(2));

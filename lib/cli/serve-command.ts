@@ -1,0 +1,74 @@
+import { millisecondsOf, type ServerOptions, serverOptionsSchema, sourceOptionsSchema } from '../settings/config.ts';
+import { type Command, flagName, type Invocation, refuseExtra, UsageError } from './command.ts';
+import { type LoadedSource, loadSources } from './load-source.ts';
+import { createNodeGateway, SAMPLE_FLAG } from './node-gateway.ts';
+import { flagsOf, readFlags } from './schema-flags.ts';
+import { type CallRecord, recordCalls } from './serve/call-records.ts';
+import { createLiveSources } from './serve/live-sources.ts';
+import { createLog } from './serve/log.ts';
+import { drainAtEnd } from './serve/shutdown.ts';
+import { startStdio } from './serve/stdio-server.ts';
+import { readSetup, type Setup, SOURCE_FLAGS } from './setup.ts';
+
+const { root, roles, ...sourceFlags } = flagsOf(sourceOptionsSchema);
+const WITH_STDIO = new Set(['http', 'watch', 'files', 'drainTimeout', 'logLevel', 'reloadEvery']);
+const SERVER_FLAGS = { ...flagsOf(serverOptionsSchema), ...sourceFlags };
+
+export const command: Command = {
+  usage: 'DOCUMENT [options]',
+  summary: 'Serves the tools over stdio, or with --http at /mcp.',
+  flags: { Options: { sample: SAMPLE_FLAG, ...SERVER_FLAGS }, ...SOURCE_FLAGS },
+  examples: [
+    'openapi.yaml --base-url http://localhost:8000',
+    'openapi.yaml --sample --http --port 8080 --watch',
+    'https://api.example.com/openapi.json --reload-every 15m --read-only',
+    '--config toolwright.yaml --http --metrics',
+  ],
+  async run(invocation) {
+    const setup = await readSetup(invocation);
+    refuseExtra(setup.rest);
+    const options = { ...setup.server, ...readFlags(serverOptionsSchema, invocation.flags) };
+    checkTransport(setup, options, invocation.flags);
+    const log = createLog(options.logLevel);
+    const http = options.http ? await (await import('./serve/http-server.ts')).prepareHttp(options, log) : undefined;
+
+    const logCall = (record: CallRecord) => log.info('call', record);
+    const aroundCall = recordCalls(http?.observe ? [logCall, http.observe] : [logCall]);
+    const sample = invocation.flags.sample === true;
+    const live = createLiveSources(
+      await loadSources(setup.sources),
+      (sources) => {
+        (http?.checkSources ?? refuseRoles)(sources);
+        return createNodeGateway(sources, { sample, files: options.files, aroundCall });
+      },
+      log,
+    );
+
+    const reloader = async () => (await import('./serve/reload.ts')).createReloader(live, invocation, options, log);
+    let reloading = options.watch || setup.sources.some(({ config }) => config.reloadEvery) ? reloader() : undefined;
+    await reloading;
+    process.on('SIGHUP', async () => {
+      reloading ??= reloader();
+      (await reloading).reload();
+    });
+
+    const running = http ? await http.start(live) : startStdio(live, log);
+    return drainAtEnd(running, millisecondsOf(options.drainTimeout ?? '30s'), log);
+  },
+};
+
+function checkTransport({ sources }: Setup, options: ServerOptions, flags: Invocation['flags']): void {
+  if (options.http) {
+    if (options.files) throw new UsageError('--files would let HTTP callers read this disk, so it needs stdio.');
+    return;
+  }
+  const httpOnly = Object.keys(flags).find((key) => key in SERVER_FLAGS && !WITH_STDIO.has(key));
+  if (httpOnly) throw new UsageError(`${flagName(httpOnly)} needs --http.`);
+  if (sources.some(({ config }) => config.document === '-')) {
+    throw new UsageError('Over stdio, stdin carries the protocol. Give a file or a URL, or add --http.');
+  }
+}
+
+function refuseRoles(sources: LoadedSource[]): void {
+  if (sources.some(({ config }) => config.roles)) throw new Error('`roles` need --http: stdio has no JWT to read.');
+}

@@ -1,0 +1,64 @@
+import type { Gateway } from '../../mcp/gateway.ts';
+import { type BoundSource, createCredentialBindings } from '../credential-bindings.ts';
+import type { LoadedSource } from '../load-source.ts';
+import { announce } from './announce.ts';
+import type { Log } from './log.ts';
+
+/** All that one request sees. A request takes it once, so a swap never shows it half of each. */
+export interface Generation {
+  sources: BoundSource[];
+  gateway: Gateway;
+}
+
+export interface LiveSources {
+  current(): Generation;
+  /** Swaps in what `next` makes of the current sources. Updates take turns; one that throws changes nothing. */
+  update(next: (sources: LoadedSource[]) => Promise<LoadedSource[]>): Promise<void>;
+  onSwap(listener: (now: Generation, before: Generation) => void): void;
+}
+
+/** `build` throws to refuse a set of sources. */
+export function createLiveSources(
+  initial: LoadedSource[],
+  build: (sources: BoundSource[]) => Gateway,
+  log: Log,
+): LiveSources {
+  const bindings = createCredentialBindings(process.env);
+  const listeners: Parameters<LiveSources['onSwap']>[0][] = [];
+  let turn = Promise.resolve();
+  let generation = generate(initial, []);
+
+  function generate(sources: LoadedSource[], known: LoadedSource[]): Generation {
+    const made = bindings.bind(sources, (bound) => ({ sources: bound, gateway: build(bound) }));
+    for (const source of made.sources) {
+      if (!known.some(({ catalog }) => catalog === source.catalog)) announce(source, log);
+    }
+    return made;
+  }
+
+  async function swap(next: Parameters<LiveSources['update']>[0]): Promise<void> {
+    const before = generation;
+    const sources = await next(before.sources);
+    if (sources.length === before.sources.length && sources.every((source, at) => source === before.sources[at]))
+      return;
+    generation = generate(sources, before.sources);
+    for (const listener of listeners) listener(generation, before);
+  }
+
+  return {
+    current: () => generation,
+    update(next) {
+      const done = turn.then(() => swap(next));
+      turn = done.catch(() => {});
+      return done;
+    },
+    onSwap: (listener) => void listeners.push(listener),
+  };
+}
+
+/** Whether clients need to list again. In search mode they rarely do. */
+export function listDiffers(now: Generation, before: Generation): boolean {
+  const face = ({ gateway, sources }: Generation) =>
+    JSON.stringify([gateway.list(), sources.map(({ config }) => config.roles)]);
+  return face(now) !== face(before);
+}

@@ -1,0 +1,30 @@
+import type { ServerOptions } from '../../settings/config.ts';
+
+type Level = NonNullable<ServerOptions['logLevel']>;
+export type Log = Record<Level, (message: string, fields?: Record<string, unknown>) => void>;
+
+const LEVELS: Level[] = ['info', 'warn', 'error'];
+const FLUSH_MS = 20;
+/** An MCP client need not read stderr: past this backlog, lines are dropped so that memory stays flat. */
+const MAX_BACKLOG_BYTES = 4 * 1024 * 1024;
+
+/** JSON lines on stderr, written in batches so that a busy server spends no system call on each. */
+export function createLog(threshold: Level = 'info'): Log {
+  let batch = '';
+  const flush = () => {
+    if (batch && process.stderr.writableLength < MAX_BACKLOG_BYTES) process.stderr.write(batch);
+    batch = '';
+  };
+  process.on('exit', flush);
+  // Losing the log's reader is no reason to stop serving.
+  process.stderr.on('error', () => {});
+
+  const writer = (level: Level): Log[Level] => {
+    if (LEVELS.indexOf(level) < LEVELS.indexOf(threshold)) return () => {};
+    return (message, fields) => {
+      if (!batch) setTimeout(flush, FLUSH_MS).unref();
+      batch += `${JSON.stringify({ time: new Date().toISOString(), level, message, ...fields })}\n`;
+    };
+  };
+  return { info: writer('info'), warn: writer('warn'), error: writer('error') };
+}

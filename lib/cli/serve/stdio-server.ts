@@ -1,0 +1,54 @@
+import { PassThrough } from 'node:stream';
+import type { Server } from '@modelcontextprotocol/server';
+import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
+import { environmentCredentials } from '../../call/credential-names.ts';
+import type { Gateway } from '../../mcp/gateway.ts';
+import { MAX_MESSAGE_BYTES } from '../../mcp/request-body.ts';
+import { createServer } from '../../mcp/server.ts';
+import { createInFlight } from './in-flight.ts';
+import { type LiveSources, listDiffers } from './live-sources.ts';
+import type { Log } from './log.ts';
+import type { Running } from './shutdown.ts';
+
+export function startStdio(live: LiveSources, log: Log): Running {
+  const calls = createInFlight();
+  const tracked = (gateway: Gateway): Gateway => ({
+    ...gateway,
+    call: (...args) => calls.track(gateway.call(...args)),
+  });
+  let gateway = tracked(live.current().gateway);
+  let server: Server | undefined;
+  live.onSwap((now, before) => {
+    gateway = tracked(now.gateway);
+    if (server?.transport && listDiffers(now, before)) server.sendToolListChanged().catch(onerror);
+  });
+
+  // The SDK drops calls in flight when its input ends, so it reads a stream that outlives stdin.
+  const input = process.stdin.pipe(new PassThrough(), { end: false });
+  const transport = new StdioServerTransport(input, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES });
+  // Its messages can quote what the client sent.
+  const onerror = (error: Error) => log.warn('protocol error', { cause: error.message.slice(0, 60) });
+  const caller = { credentials: environmentCredentials(process.env) };
+  const connection = serveStdio(
+    () => {
+      server = createServer(() => gateway, caller);
+      return server;
+    },
+    { transport, onerror },
+  );
+
+  return {
+    ended: new Promise((resolve) => {
+      process.stdin.on('end', resolve).on('error', resolve);
+      const { onclose } = transport;
+      transport.onclose = () => resolve(onclose?.());
+    }),
+    async stop(timeoutMs) {
+      process.stdin.unpipe(input);
+      const unfinished = await calls.drain(timeoutMs);
+      await connection.close();
+      await new Promise((resolve) => process.stdout.write('', resolve));
+      return unfinished;
+    },
+  };
+}

@@ -1,0 +1,81 @@
+import { isObject } from '../document/json.ts';
+import { parseJson } from '../mcp/request-body.ts';
+import { type ServerOptions, type SourceConfig, sourceOptionsSchema } from '../settings/config.ts';
+import { parseSettings, type Settings, SettingsError, settingsSchema } from '../settings/schema.ts';
+import { type Flags, type Invocation, UsageError } from './command.ts';
+import { readConfigFile } from './config-file.ts';
+import { messageOf } from './run-command.ts';
+import { asUsageError, flagsOf, readFlags } from './schema-flags.ts';
+
+/** The flags of every command that takes a DOCUMENT. */
+export const SOURCE_FLAGS: Record<string, Flags> = {
+  Input: {
+    config: { value: 'FILE', description: 'A toolwright.yaml, in place of DOCUMENT.' },
+    root: { value: 'DIR', description: sourceOptionsSchema.shape.root.unwrap().description ?? '' },
+    settings: { value: 'JSON', description: 'Several settings as one object. Single flags beat it.' },
+  },
+  Settings: flagsOf(settingsSchema),
+};
+
+export interface SourceSetup {
+  config: SourceConfig;
+  /** Turns a problem with this source's settings into an error that names the flag, or the file and line. */
+  explain(error: SettingsError): Promise<Error>;
+}
+
+/** What the command line and the config file say together. */
+export interface Setup {
+  configPath?: string;
+  sources: SourceSetup[];
+  server: ServerOptions;
+  /** The positionals after DOCUMENT. */
+  rest: string[];
+}
+
+export async function readSetup({ positionals, flags }: Invocation): Promise<Setup> {
+  const chosen = overlay(settingsFlag(flags.settings), {
+    ...readFlags(settingsSchema, flags),
+    ...readFlags(sourceOptionsSchema, flags),
+  });
+  const fromFlags = ({ problems }: SettingsError) => problems.every(({ path }) => String(path[0]) in chosen);
+
+  if (typeof flags.config !== 'string') {
+    const [document, ...rest] = positionals;
+    if (!document) throw new UsageError('Give a DOCUMENT (a file, a URL or -) or --config FILE.');
+    const explain = async (error: SettingsError) => (isMisuse(error) && fromFlags(error) ? asUsageError(error) : error);
+    return { sources: [{ config: { ...chosen, document }, explain }], server: {}, rest };
+  }
+
+  const file = await readConfigFile(flags.config);
+  const sources = file.config.sources.map((source, index) => ({
+    config: overlay(source, chosen),
+    explain: async (error: SettingsError) =>
+      isMisuse(error) && fromFlags(error)
+        ? asUsageError(error)
+        : file.explain(error.problems.map(({ path, message }) => ({ path: ['sources', index, ...path], message }))),
+  }));
+  return { configPath: flags.config, sources, server: file.config.server ?? {}, rest: positionals };
+}
+
+/** `unsupported: fail` reports a fault of the document, not of the call. */
+function isMisuse({ problems }: SettingsError): boolean {
+  return problems.every(({ path }) => path[0] !== 'unsupported');
+}
+
+function settingsFlag(text: unknown): Settings {
+  if (typeof text !== 'string') return {};
+  try {
+    return parseSettings(parseJson(text) ?? text);
+  } catch (error) {
+    throw error instanceof SettingsError ? new UsageError(`--settings: ${messageOf(error)}`) : error;
+  }
+}
+
+/** Maps are merged by name, so that one `--fixed` does not undo the file's others. All else is replaced. */
+function overlay<A extends object, B extends object>(under: A, over: B): A & B {
+  const merged = Object.entries(over).map(([key, value]) => {
+    const old = (under as Record<string, unknown>)[key];
+    return [key, isObject(old) && isObject(value) ? { ...old, ...value } : value];
+  });
+  return { ...under, ...Object.fromEntries(merged) };
+}

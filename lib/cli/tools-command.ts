@@ -1,0 +1,40 @@
+import { chooseDisclosure } from '../discovery/disclosure.ts';
+import { type Command, refuseExtra } from './command.ts';
+import { earlyFindings, reportFindings } from './findings.ts';
+import { type LoadedSource, loadSources } from './load-source.ts';
+import { createNodeGateway } from './node-gateway.ts';
+import { print } from './run-command.ts';
+import { readSetup, SOURCE_FLAGS } from './setup.ts';
+
+export const command: Command = {
+  usage: 'DOCUMENT [options]',
+  summary: 'Prints {"tools":[...]} as tools/list gives it, unpaged.',
+  flags: SOURCE_FLAGS,
+  examples: [
+    'openapi.yaml',
+    "openapi.yaml --include 'GET *' --exclude tag:admin --detail compact",
+    '--config toolwright.yaml --disclosure all',
+  ],
+  async run(invocation) {
+    const setup = await readSetup(invocation);
+    refuseExtra(setup.rest);
+    const sources = await loadSources(setup.sources);
+    const tools = createNodeGateway(sources).list();
+    print(JSON.stringify({ tools }, null, process.stdout.isTTY ? 2 : undefined));
+    for (const source of sources) report(source);
+    return 0;
+  },
+};
+
+function report(source: LoadedSource): void {
+  const { loaded, catalog } = source;
+  const { mode, reason } = chooseDisclosure(catalog);
+  if (mode !== 'all' && catalog.settings.disclosure === 'auto') {
+    process.stderr.write(`${reason} Pass --disclosure all to list every tool.\n`);
+  }
+  reportFindings(
+    mode === 'all'
+      ? [...loaded.diagnostics, ...catalog.diagnostics()].filter(({ severity }) => severity !== 'info')
+      : earlyFindings(source),
+  );
+}

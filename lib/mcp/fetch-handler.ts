@@ -1,0 +1,93 @@
+import {
+  createMcpHandler,
+  isJsonContentType,
+  isLegacyRequest,
+  ProtocolErrorCode,
+  type Server,
+} from '@modelcontextprotocol/server';
+import { headerCredentials } from '../call/credential-names.ts';
+import type { Caller, Gateway } from './gateway.ts';
+import { answerLegacy } from './legacy-route.ts';
+import { MAX_MESSAGE_BYTES, parseJson, readText } from './request-body.ts';
+import { searchRoute } from './search-route.ts';
+import { createServer } from './server.ts';
+
+/** What the SDK's transports use for refusals that JSON-RPC has no code for. */
+const SERVER_ERROR = -32000;
+
+export interface FetchHandlerOptions {
+  maxBodyBytes?: number;
+  /** Lets clients listen for `notifyToolsChanged`. */
+  listChanged?: boolean;
+}
+
+/** It holds no gateway, so one handler can serve any number of endpoints. The request guard goes before it. */
+export interface FetchHandler {
+  /** Streamable HTTP for every protocol version. Credentials come from the request's headers unless the caller has a lookup. */
+  fetch(request: Request, gateway: Gateway, caller?: Caller): Promise<Response>;
+  search(request: Request, gateway: Gateway, caller?: Caller): Promise<Response>;
+  notifyToolsChanged(): void;
+  /** Ends the listening streams, and aborts 2026-07-28 calls in flight. */
+  close(): Promise<void>;
+}
+
+export function createFetchHandler(options: FetchHandlerOptions = {}): FetchHandler {
+  const { maxBodyBytes = MAX_MESSAGE_BYTES, listChanged = false } = options;
+  const serverFor = new WeakMap<object, Server>();
+  const modern = createMcpHandler(({ requestInfo }) => serverFor.get(requestInfo as Request) as Server, {
+    legacy: 'reject',
+  });
+  const legacyListeners = new Set<Server>();
+
+  function listen(request: Request, server: Server): Promise<Response> {
+    legacyListeners.add(server);
+    server.onclose = () => legacyListeners.delete(server);
+    return answerLegacy(request, undefined, server).then(async (response) => {
+      if (!response.ok) await server.close();
+      return response;
+    });
+  }
+
+  return {
+    async fetch(request, gateway, caller) {
+      const server = () =>
+        createServer(listChanged ? () => gateway : gateway, {
+          ...caller,
+          credentials: caller?.credentials ?? headerCredentials(request.headers),
+        });
+      if (request.method === 'GET' && listChanged) return listen(request, server());
+      const parsedBody = await readMessage(request, maxBodyBytes);
+      if (parsedBody instanceof Response) return parsedBody;
+      if (await isLegacyRequest(request, parsedBody)) return answerLegacy(request, parsedBody, server());
+      serverFor.set(request, server());
+      return modern.fetch(request, { parsedBody });
+    },
+    search: (request, gateway, caller = {}) => searchRoute(request, gateway, caller),
+    notifyToolsChanged() {
+      modern.notify.toolsChanged();
+      // A listener that has just gone has nothing to learn.
+      for (const server of legacyListeners) server.sendToolListChanged().catch(() => {});
+    },
+    async close() {
+      await Promise.all([modern.close(), ...[...legacyListeners].map((server) => server.close())]);
+    },
+  };
+}
+
+/** The parsed body, or the refusal. */
+async function readMessage(request: Request, maxBytes: number): Promise<unknown> {
+  if (request.method !== 'POST') {
+    return rpcError(405, SERVER_ERROR, 'This is an MCP endpoint: connect an MCP client, which sends POST.');
+  }
+  if (!isJsonContentType(request.headers.get('content-type'))) {
+    return rpcError(415, SERVER_ERROR, 'Content-Type must be application/json.');
+  }
+  const text = await readText(request, maxBytes);
+  if (text === undefined) return rpcError(413, SERVER_ERROR, `A request body takes at most ${maxBytes} bytes.`);
+  return parseJson(text) ?? rpcError(400, ProtocolErrorCode.ParseError, 'The request body is not a JSON-RPC message.');
+}
+
+function rpcError(status: number, code: number, message: string): Response {
+  const headers = status === 405 ? { allow: 'POST' } : undefined;
+  return Response.json({ jsonrpc: '2.0', error: { code, message }, id: null }, { status, headers });
+}

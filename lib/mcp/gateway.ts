@@ -1,0 +1,93 @@
+import { callTool } from '../call/call-tool.ts';
+import type { CallContext, Invoke, Outcome, ToolResult } from '../call/outcome.ts';
+import type { Transport } from '../call/transport.ts';
+import { type CodeRunner, createSurface } from '../discovery/surface.ts';
+import type { Catalog, Tool, ToolDefinition } from '../mapping/catalog.ts';
+import { pageOf, type ToolPage } from './paging.ts';
+
+export interface Source {
+  catalog: Catalog;
+  transport: Transport;
+  /** The only origins that get credentials; the catalog's own when absent. */
+  origins?: readonly string[];
+}
+
+/** Who is asking. */
+export interface Caller extends Pick<CallContext, 'credentials'> {
+  /** In place of the sources' own. */
+  transport?: Transport;
+  /** The caller's own headers that go to this API. */
+  forward?: (catalog: Catalog) => Record<string, string> | undefined;
+  /** Which tools exist for this caller. Lists are kept per function, so reuse it between requests. */
+  allows?: (tool: Tool) => boolean;
+}
+
+export interface GatewayOptions extends Pick<CallContext, 'readFile'> {
+  runCode?: CodeRunner;
+  /** Wraps every call of an operation, those of search and code mode too: for logs, metrics and quotas. */
+  aroundCall?: (tool: Tool, run: () => Promise<Outcome>, context: CallContext) => Promise<Outcome>;
+}
+
+export interface CallOptions extends Pick<CallContext, 'signal' | 'traceHeaders'> {
+  onOutcome?: (tool: Tool, outcome: Outcome) => void;
+}
+
+/** Some APIs behind one tool list. It never changes: a reload makes another. */
+export interface Gateway {
+  title: string;
+  instructions(caller?: Caller): string | undefined;
+  list(caller?: Caller): ToolDefinition[];
+  /** Undefined when the cursor is not one of this list. */
+  page(cursor: string | undefined, caller?: Caller): ToolPage | undefined;
+  /** Undefined when this caller has no such tool. */
+  call(name: string, args: unknown, caller?: Caller, options?: CallOptions): Promise<ToolResult | undefined>;
+  /** The message for a name that `call` did not know, with suggestions. */
+  explainUnknown(name: string, caller?: Caller): Promise<string>;
+  search(query: string, options: { limit?: number; namespace?: string }, caller?: Caller): Promise<Tool[]>;
+}
+
+/** Throws when namespaces or names clash between sources. */
+export function createGateway(sources: readonly Source[], options: GatewayOptions = {}): Gateway {
+  const { runCode, readFile, aroundCall } = options;
+  const catalogs = sources.map((source) => source.catalog);
+  const surface = createSurface(catalogs, { runCode });
+  const sourceOf = new Map(sources.map((source) => [source.catalog, source]));
+  const pageSize = Math.min(...catalogs.map(({ settings }) => settings.pageSize ?? Number.POSITIVE_INFINITY));
+  const list = perCaller((allows) => surface.list(allows));
+
+  function invoker({ credentials, forward, transport: own }: Caller, call: CallOptions): Invoke {
+    const { signal, traceHeaders, onOutcome } = call;
+    return async (tool, args) => {
+      const source = sourceOf.get(tool.catalog) as Source;
+      const [transport, origins] = [own ?? source.transport, source.origins];
+      const forwardedHeaders = forward?.(tool.catalog);
+      const context = { transport, origins, credentials, forwardedHeaders, traceHeaders, readFile, signal };
+      const run = () => callTool(tool, args, context);
+      const outcome = await (aroundCall ? aroundCall(tool, run, context) : run());
+      onOutcome?.(tool, outcome);
+      return outcome;
+    };
+  }
+
+  return {
+    title: catalogs.map((catalog) => catalog.title).join(', '),
+    instructions: perCaller((allows) => surface.instructions(allows)),
+    list,
+    page: (cursor, caller) => pageOf(list(caller), cursor, pageSize),
+    call: (name, args, caller = {}, call = {}) =>
+      surface.call(name, args, { allows: caller.allows, invoke: invoker(caller, call), signal: call.signal }),
+    explainUnknown: (name, caller) => surface.explainUnknown(name, caller?.allows),
+    search: (query, narrowing, caller) => surface.search(query, { ...narrowing, allows: caller?.allows }),
+  };
+}
+
+const EVERYONE = {};
+
+function perCaller<T>(compute: (allows: Caller['allows']) => T): (caller?: Caller) => T {
+  const kept = new WeakMap<object, T>();
+  return (caller) => {
+    const key = caller?.allows ?? EVERYONE;
+    if (!kept.has(key)) kept.set(key, compute(caller?.allows));
+    return kept.get(key) as T;
+  };
+}

@@ -1,0 +1,44 @@
+import type { ToolDefinition } from '../mapping/catalog.ts';
+
+/** Both SDK clients hang up on a stdio message over 10 MiB. The margin holds the envelope and one pipe chunk. */
+const MAX_PAGE_BYTES = 10 * 1024 * 1024 - 128 * 1024;
+
+export interface ToolPage {
+  tools: ToolDefinition[];
+  nextCursor?: string;
+}
+
+/**
+ * A cursor is the place and name of a page's first tool. So any replica can read it, and one that
+ * a reload has made wrong gives undefined rather than a page with gaps.
+ */
+export function pageOf(tools: ToolDefinition[], cursor: string | undefined, pageSize: number): ToolPage | undefined {
+  const start = cursor === undefined ? 0 : Number.parseInt(cursor, 10);
+  if (cursor !== undefined && cursor !== cursorAt(tools, start)) return undefined;
+  const end = endOfPage(tools, start, Math.min(tools.length, start + pageSize));
+  const nextCursor = cursorAt(tools, end);
+  return { tools: tools.slice(start, end), ...(nextCursor && { nextCursor }) };
+}
+
+function cursorAt(tools: ToolDefinition[], index: number): string | undefined {
+  const tool = tools[index];
+  return tool && `${index}:${tool.name}`;
+}
+
+function endOfPage(tools: ToolDefinition[], start: number, limit: number): number {
+  let bytes = 0;
+  for (let index = start; index < limit; index++) {
+    bytes += sizeOf(tools[index] as ToolDefinition) + 1;
+    if (bytes > MAX_PAGE_BYTES && index > start) return index;
+  }
+  return limit;
+}
+
+const sizes = new WeakMap<ToolDefinition, number>();
+const encoder = new TextEncoder();
+
+function sizeOf(tool: ToolDefinition): number {
+  const size = sizes.get(tool) ?? encoder.encode(JSON.stringify(tool)).length;
+  sizes.set(tool, size);
+  return size;
+}

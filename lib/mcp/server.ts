@@ -1,0 +1,51 @@
+import { type ListToolsResult, ProtocolError, ProtocolErrorCode, Server } from '@modelcontextprotocol/server';
+import { VERSION } from '../settings/version.ts';
+import { EXCHANGES_KEY, type Exchange, exchangeOf } from './exchange.ts';
+import type { Caller, CallOptions, Gateway } from './gateway.ts';
+import { traceHeadersOf } from './trace-context.ts';
+
+/**
+ * An SDK server for one caller: one stdio connection, or one HTTP request.
+ * Given a function, it asks for the gateway at each message and advertises that the list can change.
+ * The SDK's cache hints stay at their default of no caching, so that no client keeps an edited list.
+ */
+export function createServer(gateway: Gateway | (() => Gateway), caller: Caller = {}): Server {
+  const listChanged = typeof gateway === 'function';
+  const current = listChanged ? gateway : () => gateway;
+  const server = new Server(
+    { name: 'toolwright', title: current().title, version: VERSION },
+    { capabilities: { tools: listChanged ? { listChanged } : {} }, instructions: current().instructions(caller) },
+  );
+
+  server.setRequestHandler('tools/list', ({ params }) => {
+    const page = current().page(params?.cursor, caller);
+    if (!page) throw invalidParams('This cursor is not one of the current list. List the tools again from the start.');
+    return page as unknown as ListToolsResult;
+  });
+
+  server.setRequestHandler('tools/call', async ({ params }, { mcpReq, http }) => {
+    const options: CallOptions = {
+      signal: mcpReq.signal,
+      traceHeaders: traceHeadersOf(params._meta, http?.req?.headers),
+    };
+    const exchanges = params._meta?.[EXCHANGES_KEY] === true ? recordExchanges(options) : undefined;
+    const result = await current().call(params.name, params.arguments ?? {}, caller, options);
+    if (!result) throw invalidParams(await current().explainUnknown(params.name, caller));
+    return exchanges ? { ...result, _meta: { ...result._meta, [EXCHANGES_KEY]: exchanges } } : result;
+  });
+
+  return server;
+}
+
+function recordExchanges(options: CallOptions): Exchange[] {
+  const exchanges: Exchange[] = [];
+  options.onOutcome = (tool, outcome) => {
+    const exchange = exchangeOf(tool.name, outcome);
+    if (exchange) exchanges.push(exchange);
+  };
+  return exchanges;
+}
+
+function invalidParams(message: string): ProtocolError {
+  return new ProtocolError(ProtocolErrorCode.InvalidParams, message);
+}

@@ -1,0 +1,64 @@
+import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import { problemResponse } from '../mcp/problem.ts';
+
+/** Longer than the idle timeout of common load balancers, so that they never reuse a socket as it closes. */
+const KEEP_ALIVE_MS = 65_000;
+
+export type NodeHandler = (request: Request, incoming: IncomingMessage) => Response | Promise<Response>;
+
+/**
+ * Adapts a fetch handler to node:http. A request's signal aborts when its client goes away.
+ * The adapter replaces the global Request and Response with lazy subclasses, which spare a stream per message.
+ */
+export function toNodeListener(handler: NodeHandler, onError: (error: unknown) => void): RequestListener {
+  return getRequestListener(async (request, { incoming }) => {
+    try {
+      return await handler(request, incoming as IncomingMessage);
+    } catch (error) {
+      if (!request.signal.aborted) onError(error);
+      return problemResponse(500, 'The server failed to answer. Its log has the cause.');
+    }
+  });
+}
+
+export interface Listening {
+  /** Such as `http://127.0.0.1:3000`, with the real port when 0 was asked for. */
+  origin: string;
+  port: number;
+  /** Takes no new connection, lets requests in flight finish, and cuts what is left after the grace period. */
+  close(graceMs?: number): Promise<void>;
+}
+
+export async function listen(listener: RequestListener, address: { host: string; port: number }): Promise<Listening> {
+  const answering = new Set<ServerResponse>();
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (incoming, outgoing) => {
+    answering.add(outgoing);
+    outgoing.on('close', () => {
+      answering.delete(outgoing);
+      if (!server.listening && answering.size === 0) server.closeAllConnections();
+    });
+    listener(incoming, outgoing);
+  });
+  await new Promise<void>((resolve, reject) => {
+    server.once('error', (error) => reject(listenError(error, address)));
+    server.listen(address.port, address.host, resolve);
+  });
+  const { port } = server.address() as AddressInfo;
+  return {
+    origin: `http://${address.host.includes(':') ? `[${address.host}]` : address.host}:${port}`,
+    port,
+    close: (graceMs = 0) =>
+      new Promise((resolve) => {
+        for (const outgoing of answering) outgoing.shouldKeepAlive = false;
+        const deadline = setTimeout(() => server.closeAllConnections(), answering.size > 0 ? graceMs : 0);
+        server.close(() => resolve(clearTimeout(deadline)));
+      }),
+  };
+}
+
+function listenError(error: NodeJS.ErrnoException, { host, port }: { host: string; port: number }): Error {
+  const cause = error.code === 'EADDRINUSE' ? 'the port is in use. Choose another with --port' : error.message;
+  return new Error(`Cannot listen on ${host}:${port}: ${cause}.`, { cause: error });
+}
