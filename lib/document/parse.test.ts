@@ -112,6 +112,7 @@ test.each(
     ['a:\n\tb: 1', 2, 1, 'Indent with spaces'],
     ['a: 1\nb: note: this', 2, 4, 'Quote a value'],
     ['a:\n\u00A0\u00A0b: 1', 2, 1, 'non-breaking spaces'],
+    ['a:\u00A01\nb: 2', 1, 1, 'non-breaking spaces'],
     ['a: {{host}}', 1, 5, 'in quotes'],
     ['a: *b', 1, 4, 'no anchor'],
     ['a: &a [*a]', 1, 8, 'inside its own anchor'],

@@ -91,7 +91,7 @@ function pointAtHome(reference: Reference, bundler: Bundler): boolean {
   const isLocal = scope.file === rootFile && written.startsWith('#/');
   // Mapping reports a local pointer that dangles.
   if (home === undefined) return isLocal && !findTarget(document, address.fragment);
-  if (home === reference.pointer && !isLocal) return false;
+  if (home === '' || (home === reference.pointer && !isLocal)) return false;
   if (valueAt(document, home) === undefined) return isLocal;
   searchTarget(home, address.file, reference, bundler);
   return (isLocal && home === address.fragment) || repoint(reference, referenceTo(home));
@@ -118,8 +118,9 @@ function bringIn(reference: Reference, replacing: boolean, bundler: Bundler): vo
   const written = fileAddress(reference);
   const source = (written && bundler.sources.get(written.file)) ?? { problem: 'It is not a valid URL.' };
   const target = written && 'value' in source ? findTarget(source.value, written.fragment) : undefined;
-  if (!written || !target) {
-    const problem = 'problem' in source ? source.problem : 'The file has nothing by that name.';
+  if (!written || !target || target.value === bundler.document) {
+    const absence = target ? 'It names the whole document.' : 'The file has nothing by that name.';
+    const problem = 'problem' in source ? source.problem : absence;
     giveUp(reference, written, problem, bundler);
     return;
   }

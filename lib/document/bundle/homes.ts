@@ -26,7 +26,7 @@ export function createHomes(document: Document, isSwagger: boolean): Homes {
 
   function add(address: Address, pointer: string): void {
     const known = homes.get(keyOf(address));
-    if (known === undefined || (known !== '' && !isUsable(known))) homes.set(keyOf(address), pointer);
+    if (known === undefined || !isUsable(known)) homes.set(keyOf(address), pointer);
   }
 
   function find({ file, fragment }: Address): string | undefined {

@@ -1,9 +1,9 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
 import { errorAt } from '../position.ts';
-import type { Source, SyntaxListener } from './listener.ts';
+import { NON_BREAKING_SPACES, type Source, type SyntaxListener } from './listener.ts';
 
 const CAUSES: Record<string, string> = {
-  InvalidSymbol: 'This is not a JSON value. Put text in straight double quotes.',
+  InvalidSymbol: 'This is not a JSON value. Text needs straight double quotes, and there is no NaN or Infinity.',
   InvalidNumberFormat: 'This number is not valid JSON.',
   UnexpectedEndOfNumber: 'This number is not complete.',
   PropertyNameExpected: 'A key in double quotes is expected here.',
@@ -36,7 +36,7 @@ export function readJson({ body, positionOf }: Source, listener: SyntaxListener)
       },
       onError: (code, offset) => {
         const name = printParseErrorCode(code);
-        const cause = body[offset] === '\u00A0' ? 'Replace the non-breaking spaces with ordinary ones.' : CAUSES[name];
+        const cause = body[offset] === '\u00A0' ? NON_BREAKING_SPACES : CAUSES[name];
         throw errorAt(positionOf(offset), 'syntax', `Invalid JSON. ${cause ?? name}`);
       },
     },

@@ -19,3 +19,6 @@ export interface SyntaxListener {
   /** Comes before the node that has it, spelt `!!str` or `!include`. */
   tag(name: string, offset: number): void;
 }
+
+/** Text copied from a web page has them, and they look like any other. */
+export const NON_BREAKING_SPACES = 'This line has non-breaking spaces. Replace them with ordinary ones.';

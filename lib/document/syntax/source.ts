@@ -1,8 +1,7 @@
 import { positionsIn } from '../position.ts';
 import type { Source } from './listener.ts';
 
-/** A fence inside a YAML description is always indented, so one at the margin can only be Markdown's. */
-const FENCE = /(?:^|(?<=^\uFEFF))(?:```|~~~).*/gm;
+const FENCE = /(?:```|~~~).*/g;
 const VERSION_KEY = /^[ \t{]*["']?(?:openapi|swagger)["']?[ \t]*:[ \t]*["']?\d/m;
 
 /** Leaves out a byte-order mark, and a Markdown fence with the prose around it. */
@@ -13,8 +12,8 @@ export function sourceOf(text: string): Source {
 }
 
 function fencedBlock(text: string): [number, number] | undefined {
-  if (!text.includes('```') && !text.includes('~~~')) return undefined;
-  const fences = [...text.matchAll(FENCE)];
+  // A fence inside a YAML description is always indented, so one at the margin can only be Markdown's.
+  const fences = [...text.matchAll(FENCE)].filter(({ index }) => '\n\r\uFEFF'.includes(text[index - 1] ?? '\n'));
   const [first] = fences;
   if (!first) return undefined;
   if (VERSION_KEY.test(text.slice(0, first.index))) {

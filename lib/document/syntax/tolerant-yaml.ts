@@ -1,6 +1,6 @@
 import { type ErrorCode, isAlias, isMap, isNode, isPair, isScalar, isSeq, parseAllDocuments } from 'yaml';
 import { errorAt } from '../position.ts';
-import type { Source, SyntaxListener } from './listener.ts';
+import { NON_BREAKING_SPACES, type Source, type SyntaxListener } from './listener.ts';
 
 const CHECK_INDENT = 'Check the indentation of this line and the one above.';
 const ADVICE: Partial<Record<ErrorCode, string>> = {
@@ -18,7 +18,9 @@ export function readTolerantYaml({ body, positionOf }: Source, listener: SyntaxL
   for (const { errors, contents } of parseAllDocuments(body.replace(/\r(?!\n)/g, '\n'), options)) {
     const [error] = errors;
     if (error) {
-      const message = `Invalid YAML. ${error.message}. ${ADVICE[error.code] ?? ''}`;
+      const hasFalseSpace = /^[^\n]*(^ *|[:-])\u00A0/.test(body.slice(error.pos[0]));
+      const advice = hasFalseSpace ? NON_BREAKING_SPACES : ADVICE[error.code];
+      const message = `Invalid YAML. ${error.message}. ${advice ?? ''}`;
       throw errorAt(positionOf(error.pos[0]), 'syntax', message.trimEnd());
     }
     report(contents, 0, listener);

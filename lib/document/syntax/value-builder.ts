@@ -3,7 +3,7 @@ import { isObject, type Json, type JsonObject, put } from '../json.ts';
 import { BYTES_PER_VALUE, MAX_DEPTH, MAX_EXPANSION_BYTES, megabytes, TOO_DEEP } from '../limits.ts';
 import { child } from '../pointer.ts';
 import { errorAt } from '../position.ts';
-import type { Source, SyntaxListener } from './listener.ts';
+import { NON_BREAKING_SPACES, type Source, type SyntaxListener } from './listener.ts';
 import { holdsOnlyStrings, isRespelled, isTextField, plainValue, TYPED_KEYWORDS } from './scalars.ts';
 
 export interface BuildOptions {
@@ -118,7 +118,7 @@ export class ValueBuilder implements SyntaxListener {
   private setKey(frame: Frame, key: string, plain: boolean, offset: number): void {
     // YAML would read the indentation as part of the key, and so flatten the document.
     if (plain && key[0] === '\u00A0') {
-      throw this.error(offset, 'This line is indented with non-breaking spaces. Replace them with ordinary ones.');
+      throw this.error(offset, NON_BREAKING_SPACES);
     }
     frame.key = key;
     frame.keyOffset = offset;
