@@ -1,19 +1,109 @@
 export const CLIENT_NAMES = ['any', 'claude', 'codex', 'cursor', 'gemini', 'openai', 'vscode', 'windsurf'] as const;
 export type ClientName = (typeof CLIENT_NAMES)[number];
 
+/** What a client, or the model API behind it, refuses or cuts. An absent field means no known limit. */
 export interface ClientProfile {
   label: string;
   /** The longest tool name that fits once the client has added its prefix for a server name of 12 characters. */
   maxNameLength?: number;
+  /** Whether the client rewrites a name that does not fit, instead of refusing it. */
+  rewritesNames?: boolean;
+  namePattern?: RegExp;
+  argumentPattern?: RegExp;
+  maxTools?: number;
+  description?: { maxLength: number; beyond: 'cut' | 'refused' };
+  maxArgumentDescriptionLength?: number;
+  /** Beyond this the client strips an input schema until it fits. */
+  maxSchemaBytes?: number;
+  /** Keywords that never reach the model. */
+  lostKeywords?: readonly string[];
+  arraysNeedItems?: boolean;
+  /** Set when the client takes a subset of JSON Schema: no `$ref`, one type per node, enums of strings only. */
+  subset?: { keywords: readonly string[]; formats: readonly string[] };
+  /** Longer results are cut by the client. */
+  maxResultChars?: number;
 }
+
+const PLAIN_NAME = /^[\w-]+$/;
+const CONSTRAINTS = [
+  'format',
+  'pattern',
+  'default',
+  'minimum',
+  'maximum',
+  'exclusiveMinimum',
+  'exclusiveMaximum',
+  'multipleOf',
+  'minLength',
+  'maxLength',
+  'maxItems',
+];
 
 export const CLIENTS: Record<ClientName, ClientProfile> = {
   any: { label: 'Any client' },
-  claude: { label: 'Claude', maxNameLength: 45 },
-  codex: { label: 'Codex', maxNameLength: 45 },
-  cursor: { label: 'Cursor', maxNameLength: 47 },
-  gemini: { label: 'Gemini', maxNameLength: 46 },
-  openai: { label: 'OpenAI API', maxNameLength: 64 },
-  vscode: { label: 'VS Code', maxNameLength: 47 },
-  windsurf: { label: 'Windsurf' },
+  claude: {
+    label: 'Claude',
+    maxNameLength: 45,
+    namePattern: PLAIN_NAME,
+    argumentPattern: /^[\w.-]{1,64}$/,
+    description: { maxLength: 2048, beyond: 'cut' },
+    // 25,000 tokens, at four characters each.
+    maxResultChars: 100_000,
+  },
+  codex: {
+    label: 'Codex',
+    maxNameLength: 45,
+    rewritesNames: true,
+    namePattern: PLAIN_NAME,
+    maxSchemaBytes: 5000,
+    lostKeywords: CONSTRAINTS,
+  },
+  cursor: { label: 'Cursor', maxNameLength: 47, maxTools: 40 },
+  gemini: {
+    label: 'Gemini',
+    maxNameLength: 46,
+    rewritesNames: true,
+    maxTools: 512,
+    arraysNeedItems: true,
+    subset: {
+      keywords: [
+        'type',
+        'title',
+        'description',
+        'format',
+        'enum',
+        'default',
+        'nullable',
+        'anyOf',
+        'properties',
+        'required',
+        'items',
+        'minItems',
+        'maxItems',
+        'minLength',
+        'maxLength',
+        'pattern',
+        'minimum',
+        'maximum',
+      ],
+      formats: ['date-time', 'enum'],
+    },
+  },
+  openai: {
+    label: 'OpenAI API',
+    maxNameLength: 64,
+    namePattern: PLAIN_NAME,
+    maxTools: 128,
+    description: { maxLength: 1024, beyond: 'refused' },
+    arraysNeedItems: true,
+  },
+  vscode: {
+    label: 'VS Code',
+    maxNameLength: 47,
+    maxTools: 128,
+    maxArgumentDescriptionLength: 1024,
+    lostKeywords: CONSTRAINTS,
+    arraysNeedItems: true,
+  },
+  windsurf: { label: 'Windsurf', maxTools: 100 },
 };

@@ -1,0 +1,54 @@
+/**
+ * Runs inside QuickJS before the script: given the worker's three functions, it defines the globals and returns
+ * `start` and `settle`. Only strings and numbers cross between the two.
+ */
+export const PRELUDE = `(send, log, finish) => {
+  const { parse, stringify } = JSON;
+  const waiting = new Map();
+  const show = (value) => {
+    if (typeof value === 'string' || value instanceof Error) return String(value);
+    try { return stringify(value, plain) ?? String(value); } catch { return String(value); }
+  };
+  const plain = (_, value) => {
+    if (typeof value === 'bigint') return String(value);
+    if (value instanceof Error) return { ...value, message: value.message };
+    if (value instanceof Promise) throw new TypeError('A value is still a promise. Use await.');
+    if (value instanceof Map) return Object.fromEntries(value);
+    return value instanceof Set ? [...value] : value;
+  };
+  const request = (method, args) => {
+    // Made now, so that its stack holds the caller's line.
+    const error = new Error();
+    const id = send(method, stringify(args, plain));
+    return new Promise((resolve, reject) => waiting.set(id, { resolve, reject, error }));
+  };
+  const toolNamed = (name) => new Proxy((args) => request('call', [name, args]), {
+    get: (tool, key) => typeof key !== 'string' || key in tool || key === 'then' || key === 'toJSON'
+      ? tool[key] : toolNamed(name + '.' + key),
+  });
+  const write = (...values) => log(values.map(show).join(' '));
+  Object.assign(globalThis, {
+    tools: new Proxy({}, {
+      get: (_, name) => typeof name === 'string' && name !== 'then' && name !== 'toJSON' ? toolNamed(name) : undefined,
+      ownKeys() { throw new TypeError('Tools cannot be listed. Use await search(query).'); },
+    }),
+    search: (...args) => request('search', args),
+    describe: (name) => request('describe', [name]),
+    console: { log: write, info: write, warn: write, error: write, debug: write },
+  });
+  return {
+    start(main) {
+      main().then((value) => stringify(value, plain)).then(
+        (json) => finish('done', json ?? ''),
+        (error) => finish('failed', show(error), String(error?.stack)),
+      );
+    },
+    settle(id, json) {
+      const { resolve, reject, error } = waiting.get(id);
+      waiting.delete(id);
+      const reply = parse(json);
+      if (reply.error) reject(Object.assign(error, reply.error));
+      else resolve(reply.value);
+    },
+  };
+}`;

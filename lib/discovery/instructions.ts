@@ -1,0 +1,50 @@
+import type { Catalog, Tool } from '../mapping/catalog.ts';
+import { clip } from '../mapping/projection/prose.ts';
+import { estimateTokens, takeWithin } from './token-estimate.ts';
+
+const MAX_TOKENS = 140;
+
+/** One source as one caller sees it. */
+export interface Offer {
+  catalog: Catalog;
+  tools: Tool[];
+  /** The tool through which the others are found, unless all are listed. */
+  entry?: string;
+}
+
+export function writeInstructions(offers: Offer[]): string | undefined {
+  if (offers.length === 0) return undefined;
+  const entries = [...new Set(offers.flatMap(({ entry }) => entry ?? []))];
+  const advice = entries.length > 0 ? [`Find tools with ${entries.join(' or ')}.`] : [];
+  const budget = MAX_TOKENS - estimateTokens(advice.join(''));
+  const lines = offers.map((offer) => introduce(offer, budget / offers.length - 1));
+  return [...takeWithin(lines, budget), ...advice].join('\n');
+}
+
+function introduce({ catalog, tools, entry }: Offer, tokens: number): string {
+  const { namespace } = catalog.settings;
+  const name = `${clip(oneLine(catalog.title), 60)}${namespace ? ` (${namespace})` : ''}`;
+  const heading = `${name}: ${tools.length} ${tools.length === 1 ? 'tool' : 'tools'}.`;
+  const areas = entry ? takeWithin(mainAreas(tools), tokens - estimateTokens(heading) - 3) : [];
+  return areas.length > 0 ? `${heading} Main areas: ${areas.join(', ')}.` : heading;
+}
+
+/** Tags, largest first. Where tags tell the tools apart no better than paths do, the first segments of paths. */
+function mainAreas(tools: Tool[]): string[] {
+  const tags = byFrequency(tools.map(({ operation }) => operation.tags[0]?.split('.')[0]));
+  if (tags.length > 1) return tags;
+  const segments = byFrequency(
+    tools.map(({ operation }) => operation.path.split(/[/#?]/).find((part) => !/^(api|v?[\d.]*|\{.*)$/i.test(part))),
+  );
+  return segments.length > tags.length ? segments : tags;
+}
+
+function byFrequency(names: (string | undefined)[]): string[] {
+  const counts = new Map<string, number>();
+  for (const name of names) if (name) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return [...counts].sort((a, b) => b[1] - a[1]).map(([name]) => clip(oneLine(name), 40));
+}
+
+function oneLine(text: string): string {
+  return text.replace(/\s+/g, ' ').trim();
+}

@@ -1,0 +1,107 @@
+import { compile, type JSONValue, TreeInterpreter } from '@jmespath-community/jmespath';
+import { isObject, own } from '../document/json.ts';
+
+type Interpreter = typeof TreeInterpreter;
+type Node = ReturnType<typeof compile>;
+type Value = ReturnType<Interpreter['visit']>;
+type Charge = (units: number) => void;
+
+export type Selection = (value: unknown) => unknown;
+
+const MAX_EXPRESSION_LENGTH = 2000;
+/** Work is counted in units: one per value, and one per this many characters of a string. */
+const CHARS_PER_UNIT = 16;
+const BASE_UNITS = 200_000;
+const UNITS_PER_INPUT_UNIT = 20;
+const MAX_UNITS = 20_000_000;
+/** How much larger than the response any value on the way may be. */
+const MAX_GROWTH = 3;
+const TOO_COSTLY = 'The expression does too much work or builds too large a value. Simplify it.';
+
+/** Throws on bad syntax. The selection throws on a wrong type, and when it passes its budget. */
+export function compileSelection(expression: string): Selection {
+  if (expression.length > MAX_EXPRESSION_LENGTH) {
+    throw new Error(`An expression takes at most ${MAX_EXPRESSION_LENGTH} characters.`);
+  }
+  const tree = compile(expression);
+  return (value) => boundedInterpreter(value).search(tree, value as JSONValue) ?? null;
+}
+
+/** The library's interpreter, metered at each node, and kept from inherited fields. */
+function boundedInterpreter(input: unknown): Interpreter {
+  const interpreter = new (TreeInterpreter.constructor as new () => Interpreter)();
+  const visit = interpreter.visit.bind(interpreter);
+  const weigh = createScale();
+  const maxWeight = BASE_UNITS + MAX_GROWTH * weigh(input);
+  let left = Math.min(BASE_UNITS + UNITS_PER_INPUT_UNIT * weigh(input), MAX_UNITS);
+  const charge: Charge = (units) => {
+    left -= units;
+    if (left < 0 || units > maxWeight) throw new Error(TOO_COSTLY);
+  };
+  const references = new WeakSet<object>();
+
+  function evaluate(node: Node, value: Value): Value {
+    if (node.type === 'Field') return isObject(value) ? ((own(value, node.name) as Value) ?? null) : null;
+    // The library runs `let` in a fresh interpreter, which would not be metered.
+    if (node.type === 'LetExpression') throw new Error('let is not supported.');
+    if (node.type !== 'Comparator' || node.name === 'EQ' || node.name === 'NE') return visit(node, value);
+    return compare(node.name, interpreter.visit(node.left, value), interpreter.visit(node.right, value));
+  }
+
+  interpreter.visit = (node, value) => {
+    const result = evaluate(node, value) ?? null;
+    if (node.type === 'ExpressionReference') references.add(result as object);
+    charge(weigh(result));
+    return result;
+  };
+  guardFunctions(interpreter, charge, references);
+  return interpreter;
+}
+
+/** Orders strings too, as other implementations do: a filter on a date would otherwise silently match nothing. */
+function compare(operator: string, left: Value, right: Value): boolean | null {
+  if (typeof left !== typeof right || (typeof left !== 'number' && typeof left !== 'string')) return null;
+  if (left === right) return operator.endsWith('E');
+  return left > (right as typeof left) === operator.startsWith('G');
+}
+
+function guardFunctions({ runtime }: Interpreter, charge: Charge, references: WeakSet<object>): void {
+  const call = runtime.callFunction.bind(runtime);
+  runtime.callFunction = (name, args) => {
+    // The library takes any object with this field for a piece of syntax.
+    if (args.some((arg) => isObject(arg) && arg.expref && !references.has(arg))) {
+      throw new Error('A function cannot take an object with an expref field.');
+    }
+    charge(addedChars(name, args) / CHARS_PER_UNIT);
+    if (name !== 'max_by' && name !== 'min_by') return call(name, args);
+    // The library's own pair finds nothing when the keys are strings.
+    return (call('sort_by', args) as JSONValue[]).at(name === 'max_by' ? -1 : 0) ?? null;
+  };
+}
+
+/** The functions that can build a huge value in one step pay before they run. */
+function addedChars(name: string, args: unknown[]): number {
+  const size = (index: number) => (args[index] as { length?: number } | null)?.length ?? 0;
+  if (name === 'join') return size(0) * size(1);
+  // A replacement may hold `$'`, which stands for the rest of the subject.
+  if (name === 'replace') return size(0) * size(2) * (String(args[2]).includes('$') ? size(0) : 1);
+  if (name === 'split') return size(0) * (size(1) === 0 ? CHARS_PER_UNIT : 1);
+  return name.startsWith('pad_') ? Math.abs(Number(args[1])) || 0 : 0;
+}
+
+/** Weighs a value as it would be written out, visiting each shared part once. */
+function createScale(): (value: unknown) => number {
+  const weights = new Map<object, number>();
+  return function weigh(value): number {
+    if (typeof value === 'string') return 1 + value.length / CHARS_PER_UNIT;
+    if (typeof value !== 'object' || value === null) return 1;
+    let weight = weights.get(value);
+    if (weight === undefined) {
+      weight = 1;
+      if (Array.isArray(value)) for (const item of value) weight += weigh(item);
+      else for (const [key, item] of Object.entries(value)) weight += key.length / CHARS_PER_UNIT + weigh(item);
+      weights.set(value, weight);
+    }
+    return weight;
+  };
+}

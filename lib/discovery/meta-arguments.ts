@@ -1,0 +1,20 @@
+import * as z from 'zod';
+import type { ToolResult } from '../call/outcome.ts';
+
+/** Models send `null` for what they mean to leave out, and some clients send numbers as text. */
+export const limitArgument = z.coerce.number().int().min(1).nullish();
+export const queryArgument = z.string().trim().min(1, 'Expected a few words about the task.');
+
+export function errorResult(text: string): ToolResult {
+  return { content: [{ type: 'text', text }], isError: true };
+}
+
+/** Runs a meta tool on valid arguments, and tells the model what to mend otherwise. */
+export async function withArguments<T>(
+  schema: z.ZodType<T>,
+  args: unknown,
+  run: (valid: T) => ToolResult | Promise<ToolResult>,
+): Promise<ToolResult> {
+  const parsed = schema.safeParse(args ?? {});
+  return parsed.success ? run(parsed.data) : errorResult(`Invalid arguments.\n${z.prettifyError(parsed.error)}`);
+}

@@ -1,0 +1,116 @@
+// General English, and the words that APIs of every kind share. Nothing here belongs to one API.
+
+const words = (text: string) => text.trim().split(/\s+/);
+
+export const STOP_WORDS = new Set(
+  words(`a about also am an and any are as at be been being both but by can could d did do does each for from had has
+    have he her here him his how i if in into is it its just let ll m may me might more much must my of on one or our
+    please re s shall she should so some something such t than that the their them then there these they this those
+    to us ve very via was we were what when where whether which while who whom whose why will with would you your`),
+);
+
+export type Intent = 'read' | 'create' | 'update' | 'delete' | 'act' | 'none';
+
+const VERBS: [Intent, string][] = [
+  [
+    'read',
+    `get list show give tell find search look lookup fetch retrieve read view see display check count describe browse
+     download compare query what which who whom whose when where how why is are was were does do did has have`,
+  ],
+  ['create', 'create add make new insert append post put submit register open send write upload attach save file'],
+  ['update', 'update change edit modify set rename patch replace adjust switch turn move mark increase decrease'],
+  ['delete', 'delete remove clear erase drop destroy discard revoke cancel detach purge'],
+];
+
+export const INTENT_OF_VERB = new Map(VERBS.flatMap(([intent, verbs]) => words(verbs).map((verb) => [verb, intent])));
+
+/** Openings that only ask, and say nothing of the operation that answers. */
+export const ASKING_VERBS = new Set(words('show give tell see look display'));
+
+/** Words that only place a thing in a list that some operation returns. */
+export const ORDINALS = new Set(words('first second third fourth fifth two three four five ten all every right'));
+
+/** Kinds of thing that have a person's name. */
+export const PEOPLE = words('person people user author artist member customer contact employee creator');
+
+/** The last word of a parameter that identifies something. */
+export const IDENTIFIERS = words('id uuid guid gid sid uri urn key slug number index name code');
+
+/** Parameters that take the text to look for. */
+export const SEARCH_PARAMETER = /^\$?(q|query|search|keywords?|terms?|search_?(text|terms?|query|string))$/i;
+
+/** The words of a line stand in for one another. */
+export const SYNONYMS = `
+  get retrieve fetch read view
+  list enumerate browse
+  search find lookup query discover
+  create add new make insert register open
+  add append attach insert put save
+  update edit modify change patch set rename
+  delete remove erase destroy clear drop
+  cancel stop abort terminate revoke void
+  start begin resume launch run trigger
+  send post submit write
+  enable activate
+  disable deactivate
+  verify validate check confirm
+  approve accept
+  reject decline deny dismiss
+  copy duplicate clone
+  move transfer
+  buy purchase order
+  pay payment
+  price cost fee
+  like favorite favourite bookmark
+  favorite favourite top best
+  popular trending hot famous
+  latest newest recent last
+  current now present today
+  upcoming future soon scheduled
+  similar related alike
+  recommend recommendation suggest suggestion
+  rate rating score
+  review opinion feedback
+  comment reply note
+  detail information info profile
+  summary overview description
+  statistics stats metrics analytics
+  history log activity
+  status state
+  settings preferences configuration config options
+  user account member
+  person people
+  author creator writer
+  organization organisation org company
+  team group
+  repository repo
+  application app
+  permission role access
+  login signin authenticate
+  logout signout
+  image picture photo pic poster cover logo avatar thumbnail
+  video clip trailer
+  movie film
+  television tv series
+  file document attachment
+  folder directory
+  email mail
+  message msg
+  notification alert
+  webhook hook
+  tag label keyword
+  category genre kind type
+  location place address
+  country region
+  language locale
+  error failure
+  issue bug ticket problem
+  task todo job
+  event meeting appointment
+  item entry element
+  credit contributor participant
+  child children
+`
+  .trim()
+  .split('\n')
+  .map(words);

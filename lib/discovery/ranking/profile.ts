@@ -1,0 +1,131 @@
+import { type JsonObject, listOf, objectOf, textOf } from '../../document/json.ts';
+import type { Catalog, Tool } from '../../mapping/catalog.ts';
+import { INTENT_OF_VERB, type Intent, SEARCH_PARAMETER } from './lexicon.ts';
+import { createResolver, createShapeReader, type Shape } from './shape.ts';
+import { splitWords, stem, type Terms } from './words.ts';
+
+const MAX_TEXT_LENGTH = 400;
+const MAX_PARAMETERS = 60;
+const MAX_ENUM_VALUES = 12;
+const OWN_PATH = /\/(me|my|self|mine|@me)(\/|$)|^(\/api)?(\/v\d+)?\/(user|account)(\/(?!\{)|$)/i;
+const OWN_TITLE = /\b(my|your|(current|authenticated|logged.in|signed.in) user)\b/i;
+const INTENT_OF_METHOD: Record<string, Intent> = { POST: 'create', PUT: 'update', PATCH: 'update', DELETE: 'delete' };
+
+export interface Segment {
+  text: string;
+  terms: string[];
+  /** The parameter that fills this segment, if one does. */
+  variable?: string;
+}
+
+export interface Parameter {
+  name: string;
+  inPath: boolean;
+  required: boolean;
+  choices: string[];
+  source: JsonObject;
+}
+
+/** The facts about one tool that ranking uses. Reading them builds no schema. */
+export interface Profile {
+  id: number;
+  tool: Tool;
+  title: string[];
+  name: string[];
+  /** The first sentence of the description, and what follows. */
+  lead: string[];
+  rest: string[];
+  segments: Segment[];
+  parameters: Parameter[];
+  body?: Shape;
+  response?: Shape;
+  links: JsonObject[];
+  /** The stem of the word that opens its title. */
+  verb: string;
+  intent: Intent;
+  /** Whether it is about the caller's own things. */
+  personal: boolean;
+  /** Whether it finds things by text. */
+  finder: boolean;
+}
+
+export function readProfiles(tools: Tool[], terms: Terms): Profile[] {
+  const readers = new Map<Catalog, ReturnType<typeof createReader>>();
+  return tools.map((tool, id) => {
+    const read = readers.get(tool.catalog) ?? createReader(tool.catalog, terms);
+    readers.set(tool.catalog, read);
+    return read(tool, id);
+  });
+}
+
+function createReader({ document }: Catalog, terms: Terms) {
+  const resolve = createResolver(document);
+  const shapeOf = createShapeReader(resolve, terms);
+  const segments = new Map<string, Segment>();
+
+  function segmentOf(text: string): Segment {
+    let segment = segments.get(text);
+    if (!segment) {
+      const variable = /^\{([^{}]+)\}/.exec(text)?.[1];
+      segment = { text, variable, terms: terms(text.replace(/\{[^{}]*\}|^(api|v?[\d.]+)$|\.json$/g, ' ')) };
+      segments.set(text, segment);
+    }
+    return segment;
+  }
+
+  function parameterOf(value: unknown): Parameter | [] {
+    const source = resolve(value);
+    if (source.in !== 'path' && source.in !== 'query') return [];
+    const schema = resolve(source.schema);
+    const values = listOf(schema.enum ?? resolve(schema.items).enum);
+    const required = source.required === true || source.required === 'true';
+    // Optional lists are mostly names of fields to sort or expand by, which say nothing of the operation.
+    const telling = values.length <= MAX_ENUM_VALUES && (required || !schema.items);
+    const choices = telling ? values.filter((choice) => typeof choice === 'string') : [];
+    return { name: textOf(source.name) ?? '', inPath: source.in === 'path', required, choices, source };
+  }
+
+  return (tool: Tool, id: number): Profile => {
+    const { source, pathItem, path, method, safe } = tool.operation;
+    const { title, lead, rest } = textsOf(tool);
+    const responses = objectOf(source.responses);
+    const success = responses[Object.keys(responses).find((status) => status.startsWith('2')) ?? 'default'];
+    const declared = [...listOf(pathItem.parameters), ...listOf(source.parameters)];
+    const parameters = declared.slice(0, MAX_PARAMETERS).flatMap(parameterOf);
+    const verb = splitWords((title || tool.name).slice(0, 40))[0] ?? '';
+    const said = INTENT_OF_VERB.get(verb) ?? INTENT_OF_VERB.get(verb.replace(/s$/, ''));
+    const byMethod = safe ? 'read' : (INTENT_OF_METHOD[method.toUpperCase()] ?? 'act');
+    // Many APIs use POST and PUT for everything, and then the wording says more than the method.
+    const intent = byMethod === 'read' || byMethod === 'delete' ? byMethod : (said ?? 'act');
+    return {
+      id,
+      tool,
+      title: terms(title),
+      name: terms(tool.name),
+      lead: terms(lead),
+      rest: terms(rest),
+      segments: path.slice(0, MAX_TEXT_LENGTH).split('/').filter(Boolean).map(segmentOf),
+      parameters,
+      body: shapeOf(source.requestBody),
+      response: shapeOf(success),
+      links: Object.values(objectOf(resolve(success).links)).map(resolve),
+      verb: stem(verb),
+      intent,
+      personal: OWN_PATH.test(path) || OWN_TITLE.test(title),
+      finder:
+        intent === 'read' &&
+        (/search|lookup|autocomplete|typeahead/i.test(path) ||
+          parameters.some(({ name }) => SEARCH_PARAMETER.test(name))),
+    };
+  };
+}
+
+function textsOf(tool: Tool): { title: string; lead: string; rest: string } {
+  const summary = textOf(tool.operation.source.summary)?.trim().replace(/\.$/, '') ?? '';
+  const { description } = tool.summary();
+  const after = description.startsWith(summary) ? description.slice(summary.length) : description;
+  const prose = after.slice(0, MAX_TEXT_LENGTH).replace(/https?:\S+|^[.\s]+/g, '');
+  const end = prose.search(/\.\s|\n|$/);
+  const lead = prose.slice(0, end);
+  return { title: summary.slice(0, MAX_TEXT_LENGTH) || lead, lead, rest: prose.slice(end) };
+}

@@ -1,0 +1,37 @@
+import type { Tool } from '../../mapping/catalog.ts';
+import type { SearchOptions } from '../scope.ts';
+import { createIdGraph } from './id-graph.ts';
+import { type Profile, readProfiles } from './profile.ts';
+import { rankSteps } from './steps.ts';
+import { readTask } from './task.ts';
+import { createTextIndex } from './text-index.ts';
+import { createTerms } from './words.ts';
+
+const DEFAULT_LIMIT = 5;
+const MAX_LIMIT = 50;
+const MAX_QUERY_LENGTH = 1000;
+
+export type Ranker = (query: string, options: SearchOptions) => Tool[];
+
+export function createRanker(tools: Tool[]): Ranker {
+  const terms = createTerms();
+  const profiles = readProfiles(tools, terms);
+  const index = createTextIndex(profiles, terms);
+  const graph = createIdGraph(profiles, terms);
+  const actions = new Set(profiles.filter(({ intent }) => intent !== 'read').map(({ verb }) => verb));
+  const vocabulary = { index, isResource: graph.isResource, isAction: (term: string) => actions.has(term) };
+
+  return (query, { limit = DEFAULT_LIMIT, namespace, allows }) => {
+    const count = Math.min(limit, MAX_LIMIT);
+    const text = query.trim().slice(0, MAX_QUERY_LENGTH);
+    const permits = ({ tool }: Profile) =>
+      (namespace === undefined || tool.catalog.settings.namespace === namespace) && (allows?.(tool) ?? true);
+    const exact = profiles.filter((profile) => isCalled(profile.tool, text) && permits(profile));
+    const steps = rankSteps(readTask(text, vocabulary), { profiles, index, graph, allows: permits }, count);
+    return [...new Set([...exact, ...steps])].slice(0, count).map(({ tool }) => tool);
+  };
+}
+
+function isCalled({ name, operation }: Tool, text: string): boolean {
+  return text === name || text === operation.rawName || text === operation.key || text === operation.path;
+}

@@ -1,0 +1,126 @@
+import type { Profile } from './profile.ts';
+import type { Shape } from './shape.ts';
+import type { Terms } from './words.ts';
+
+/** Stands for "my" in a query, and for the caller's own things in an operation. */
+export const PERSONAL = '@personal';
+
+/** How strongly a word in each place says what an operation is about. */
+const WEIGHT = {
+  title: 1,
+  pathEnd: 1,
+  path: 0.8,
+  name: 0.8,
+  tag: 0.5,
+  lead: 0.55,
+  rest: 0.3,
+  choice: 0.4,
+  parameter: 0.3,
+  field: 0.35,
+};
+/** The share of its weight that a second place adds. */
+const REPEAT_BONUS = 0.08;
+
+/** Parallel lists, one entry per operation that has the term. */
+export interface Postings {
+  ids: number[];
+  weights: number[];
+  /** The term's part in the operation's title and path, from 0 to 1. */
+  shares: number[];
+}
+
+export interface TextIndex {
+  size: number;
+  vocabulary: string[];
+  has(term: string): boolean;
+  /** Whether the term is in some title, name or path. */
+  isCentral(term: string): boolean;
+  rarity(term: string): number;
+  /** Visits each operation that has the term, some of them twice. */
+  each(term: string, visit: (id: number, weight: number, share: number) => void): void;
+}
+
+export function createTextIndex(profiles: Profile[], terms: Terms): TextIndex {
+  const postings = new Map<string, Postings>();
+  const users = new Map<Shape, number[]>();
+  for (const profile of profiles) {
+    addProfile(postings, profile, terms);
+    for (const shape of [profile.body, profile.response]) if (shape) append(users, shape, profile.id);
+  }
+  // Thousands of operations can share one schema, so its fields are indexed once.
+  const shapes = new Map<string, Shape[]>();
+  for (const shape of users.keys()) for (const term of shape.fields.keys()) append(shapes, term, shape);
+
+  const rarities = new Map<string, number>();
+  const index: TextIndex = {
+    size: profiles.length,
+    vocabulary: [...new Set([...postings.keys(), ...shapes.keys()])],
+    has: (term) => postings.has(term) || shapes.has(term),
+    isCentral: (term) => postings.get(term)?.weights.some((weight) => weight >= WEIGHT.name) ?? false,
+    rarity(term) {
+      let count = rarities.get(term);
+      if (count === undefined) {
+        let sum = 0;
+        index.each(term, (_, weight) => {
+          sum += Math.min(weight, 1) ** 2;
+        });
+        count = Math.min(Math.max(sum, 1), profiles.length);
+        rarities.set(term, count);
+      }
+      return Math.log(1 + (profiles.length + 1) / count);
+    },
+    each(term, visit) {
+      const { ids, weights, shares } = postings.get(term) ?? { ids: [], weights: [], shares: [] };
+      for (let at = 0; at < ids.length; at++) visit(ids[at] ?? 0, weights[at] ?? 0, shares[at] ?? 0);
+      for (const shape of shapes.get(term) ?? []) {
+        const weight = WEIGHT.field / (1 + (shape.fields.get(term) ?? 0) / 2);
+        for (const id of users.get(shape) ?? []) visit(id, weight, 0);
+      }
+    },
+  };
+  return index;
+}
+
+function addProfile(postings: Map<string, Postings>, profile: Profile, terms: Terms): void {
+  const { id, segments } = profile;
+  const add = (words: string[], weight: number, share = 0) => {
+    for (const term of words) {
+      let entry = postings.get(term);
+      if (!entry) {
+        entry = { ids: [], weights: [], shares: [] };
+        postings.set(term, entry);
+      }
+      const last = entry.ids.length - 1;
+      if (entry.ids[last] === id) {
+        const known = entry.weights[last] ?? 0;
+        entry.weights[last] = Math.min(Math.max(known, weight) + REPEAT_BONUS * Math.min(known, weight), 1.2);
+        entry.shares[last] = (entry.shares[last] ?? 0) + share;
+      } else {
+        entry.ids.push(id);
+        entry.weights.push(weight);
+        entry.shares.push(share);
+      }
+    }
+  };
+  const named = segments.filter((segment) => segment.terms.length > 0);
+  const pathLength = named.reduce((sum, segment) => sum + segment.terms.length, 0);
+  const heading = (profile.title.length > 0 ? profile.title : profile.name).filter((term) => term !== 'get');
+  add(heading, WEIGHT.title, 0.5 / heading.length);
+  for (const segment of named)
+    add(segment.terms, segment === named.at(-1) ? WEIGHT.pathEnd : WEIGHT.path, 0.5 / pathLength);
+  add(profile.name, WEIGHT.name);
+  add(profile.lead, WEIGHT.lead);
+  add(profile.rest, WEIGHT.rest);
+  for (const tag of profile.tool.operation.tags) add(terms(tag), WEIGHT.tag);
+  for (const { name, choices, inPath } of profile.parameters) {
+    add(terms(name), WEIGHT.parameter);
+    for (const choice of choices) add(terms(choice), inPath ? WEIGHT.path : WEIGHT.choice);
+  }
+  if (profile.personal) add([PERSONAL], WEIGHT.path);
+}
+
+export function append<K, V>(map: Map<K, V[]>, key: K, value: V): void {
+  const list = map.get(key);
+  if (list) list.push(value);
+  else map.set(key, [value]);
+}

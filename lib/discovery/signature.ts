@@ -1,0 +1,93 @@
+import { isObject, listOf, objectOf } from '../document/json.ts';
+import type { Schema, Tool } from '../mapping/catalog.ts';
+import { typesOf } from '../mapping/projection/rewrite.ts';
+import { estimateTokens } from './token-estimate.ts';
+
+interface Detail {
+  /** How many levels of objects are spelled out. */
+  depth: number;
+  /** The most optional fields shown of one object. */
+  optional: number;
+  values: number;
+}
+
+const DETAILS: Detail[] = [
+  { depth: 3, optional: 30, values: 10 },
+  { depth: 2, optional: 30, values: 8 },
+  { depth: 2, optional: 20, values: 4 },
+  { depth: 2, optional: 12, values: 4 },
+  { depth: 2, optional: 7, values: 4 },
+  { depth: 2, optional: 3, values: 3 },
+  { depth: 2, optional: 0, values: 3 },
+  { depth: 1, optional: 0, values: 2 },
+];
+const MAX_BRANCHES = 4;
+/** Bounds unions of unions and arrays of arrays, which open no object. */
+const MAX_HOPS = 3;
+/** No budget holds more fields than this, so a rendering stops opening objects there. */
+const MAX_FIELDS = 100;
+
+/** The arguments as a TypeScript type, in as much detail as the budget allows. `...` marks what is left out. */
+export function signatureOf(tool: Tool, tokens: number): string {
+  const { schema, resolve } = tool.plan();
+  for (const detail of DETAILS) {
+    const text = render(schema, resolve, detail);
+    if (estimateTokens(text) <= tokens) return text;
+  }
+  return '{...}';
+}
+
+function render(root: Schema, resolve: (reference: string) => Schema, detail: Detail): string {
+  let fields = 0;
+
+  function opened(schema: Schema, hops = 0): Schema {
+    if (hops > MAX_HOPS) return schema;
+    const parts = typeof schema.$ref === 'string' ? [resolve(schema.$ref)] : listOf(schema.allOf).filter(isObject);
+    return parts.map((part) => opened(part, hops + 1)).reduce(joined, schema);
+  }
+
+  function typeOf(schema: Schema, depth: number, hops: number): string {
+    const node = opened(schema);
+    if (node.const !== undefined || node.enum) return choices(node, detail.values);
+    const types = typesOf(node).filter((type) => type !== 'null');
+    const branches = listOf(node.oneOf ?? node.anyOf).filter(isObject);
+    if (node.properties) return depth < detail.depth && fields < MAX_FIELDS ? objectType(node, depth) : 'object';
+    if (branches.length > 0 && hops < MAX_HOPS) {
+      const shown = branches.slice(0, MAX_BRANCHES).map((branch) => typeOf(branch, depth, hops + 1));
+      const distinct = [...new Set(shown)].filter((text) => text !== 'null');
+      return [...distinct, ...(branches.length > MAX_BRANCHES ? ['...'] : [])].join('|') || 'null';
+    }
+    if (types.includes('array')) {
+      const item = hops < MAX_HOPS ? typeOf(objectOf(node.items), depth, hops + 1) : 'any';
+      return [item.includes('|') ? `(${item})[]` : `${item}[]`, ...types.filter((type) => type !== 'array')].join('|');
+    }
+    return types.join('|') || (node.type === 'null' ? 'null' : 'any');
+  }
+
+  function objectType(node: Schema, depth: number): string {
+    const required = new Set(listOf(node.required));
+    const all = Object.entries(objectOf(node.properties));
+    let optional = 0;
+    const shown = all.filter(([name]) => required.has(name) || name === 'body' || optional++ < detail.optional);
+    fields += shown.length;
+    const parts = shown.map(([name, schema]) => {
+      const key = /^[\w$-]+$/.test(name) ? name : JSON.stringify(name);
+      return `${key}${required.has(name) ? '' : '?'}: ${typeOf(objectOf(schema), depth + 1, 0)}`;
+    });
+    return `{${[...parts, ...(shown.length < all.length ? ['...'] : [])].join(', ')}}`;
+  }
+
+  return objectType(root, 0);
+}
+
+function joined(node: Schema, part: Schema): Schema {
+  if (!node.properties || !part.properties) return { ...part, ...node };
+  const properties = { ...objectOf(node.properties), ...objectOf(part.properties) };
+  return { ...part, ...node, properties, required: [...listOf(node.required), ...listOf(part.required)] };
+}
+
+function choices(node: Schema, most: number): string {
+  const values = node.enum ? listOf(node.enum) : [node.const];
+  const shown = values.slice(0, most).map((value) => JSON.stringify(value).replace(/^"([^'\\]*)"$/, "'$1'"));
+  return [...shown, ...(values.length > most ? ['...'] : [])].join('|');
+}

@@ -1,0 +1,115 @@
+import type { Invoke, ToolResult } from '../call/outcome.ts';
+import { toToolResult } from '../call/result.ts';
+import type { Catalog, Tool, ToolDefinition } from '../mapping/catalog.ts';
+import { advertise } from '../mapping/projection/advertise.ts';
+import { toolSearch } from '../mapping/projection/tool-search.ts';
+import { indexNames, refuseMetaClash } from './clashes.ts';
+import type { CodeRunner } from './code/protocol.ts';
+import { chooseDisclosure } from './disclosure.ts';
+import { type Offer, writeInstructions } from './instructions.ts';
+import { isRead, runCodeTool, searchTools } from './meta-tools.ts';
+import type { Ranker } from './ranking/ranker.ts';
+import type { Allows, Scope, SearchOptions } from './scope.ts';
+
+export type { Allows, CodeRunner, SearchOptions };
+
+export interface SurfaceCall {
+  allows?: Allows;
+  invoke: Invoke;
+  signal?: AbortSignal;
+}
+
+/** What a model sees of some catalogs. To a caller, a tool that `allows` refuses does not exist. */
+export interface Surface {
+  instructions(allows?: Allows): string | undefined;
+  list(allows?: Allows): ToolDefinition[];
+  /** Gives undefined for an unknown tool. */
+  call(name: string, args: unknown, context: SurfaceCall): Promise<ToolResult | undefined>;
+  /** Best first, whatever the disclosure. */
+  search(query: string, options?: SearchOptions): Promise<Tool[]>;
+  /** The message for a name that `call` did not know, with suggestions. */
+  explainUnknown(name: string, allows?: Allows): Promise<string>;
+}
+
+const ALL: Allows = () => true;
+
+export function createSurface(catalogs: Catalog[], { runCode }: { runCode?: CodeRunner } = {}): Surface {
+  const byName = indexNames(catalogs);
+  const sources: Offer[] = catalogs.map((catalog) => ({ catalog, tools: catalog.tools, entry: entryOf(catalog) }));
+  const metaNames = new Set(metaTools(sources).map(({ name }) => name));
+  refuseMetaClash(sources.flatMap(listedTools), metaNames);
+  let ranker: Promise<Ranker> | undefined;
+
+  const permitted = (allows: Allows) => catalogs.flatMap(({ tools }) => tools.filter(allows));
+  const offers = (allows: Allows) =>
+    sources
+      .map((source) => ({ ...source, tools: source.tools.filter(allows) }))
+      .filter(({ tools }) => tools.length > 0);
+
+  async function search(query: string, options: SearchOptions = {}): Promise<Tool[]> {
+    ranker ??= import('./ranking/ranker.ts').then(({ createRanker }) => createRanker(permitted(ALL)));
+    return (await ranker)(query, options);
+  }
+
+  function find(name: string, allows: Allows): Tool | undefined {
+    const tool = byName.get(name);
+    return tool && allows(tool) ? tool : undefined;
+  }
+
+  async function callMeta(name: string, args: unknown, { allows = ALL, invoke, signal }: SurfaceCall) {
+    const entry = name === 'run_code' || name === 'tool_search' ? name : 'search_tools';
+    const behind = sources.filter((source) => source.entry === entry).map(({ catalog }) => catalog);
+    if (!behind.some(({ tools }) => tools.some(allows))) return undefined;
+    const scope: Scope = {
+      tools: () => permitted(allows),
+      find: (wanted) => find(wanted, allows),
+      search: (query, { allows: narrower = ALL, ...options }) =>
+        search(query, { ...options, allows: (tool) => allows(tool) && narrower(tool) }),
+      invoke,
+      signal,
+    };
+    if (entry !== 'run_code') return (await import('./search-mode.ts')).callSearchMode(name, args, scope, behind);
+    const maxChars = Math.max(...behind.map(({ settings }) => settings.maxResultChars));
+    return (await import('./code/code-mode.ts')).callCodeMode(args, scope, { runCode, maxChars });
+  }
+
+  return {
+    search,
+    instructions: (allows = ALL) => writeInstructions(offers(allows)),
+    list(allows = ALL) {
+      const offered = offers(allows);
+      return [...metaTools(offered), ...offered.flatMap(listedTools).map(advertise)];
+    },
+    async call(name, args, context) {
+      if (metaNames.has(name)) return callMeta(name, args, context);
+      const tool = find(name, context.allows ?? ALL);
+      return tool && toToolResult(await context.invoke(tool, args), tool);
+    },
+    async explainUnknown(name, allows = ALL) {
+      return (await import('./suggestions.ts')).unknownTool(name, permitted(allows));
+    },
+  };
+}
+
+function entryOf(catalog: Catalog): string | undefined {
+  const { mode } = chooseDisclosure(catalog);
+  if (mode === 'all') return undefined;
+  if (mode === 'code') return 'run_code';
+  return catalog.settings.rules.searchTools === 'tool_search' ? 'tool_search' : 'search_tools';
+}
+
+function listedTools({ tools, entry }: Offer): Tool[] {
+  return entry ? tools.filter((tool) => tool.pinned) : tools;
+}
+
+function metaTools(offers: Offer[]): ToolDefinition[] {
+  const behind = (entry: string) => offers.filter((offer) => offer.entry === entry);
+  // The call tools and scripts reach every source, so their hints must hold for all.
+  const hinted = offers.every(({ catalog }) => catalog.settings.annotations);
+  const onlyReads = () => offers.every(({ tools }) => tools.every(isRead));
+  return [
+    ...(behind('search_tools').length > 0 ? searchTools(hinted) : []),
+    ...(behind('tool_search').length > 0 ? [toolSearch(behind('tool_search').flatMap(({ tools }) => tools))] : []),
+    ...(behind('run_code').length > 0 ? [runCodeTool(hinted, onlyReads())] : []),
+  ];
+}

@@ -1,0 +1,44 @@
+import { listOf, textOf } from '../../document/json.ts';
+import type { Schema } from '../catalog.ts';
+import { without } from './rewrite.ts';
+
+const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|etc|vs))[.!?](?=\s)|。|(?=\n)/;
+const ENUM_SAMPLE = 5;
+
+/** Cuts at a word where it can, and shows the cut. */
+export function clip(text: string, maxLength: number): string {
+  if (text.length <= maxLength) return text;
+  const start = text.slice(0, maxLength - 3).replace(/\p{Surrogate}$/u, '');
+  const space = start.lastIndexOf(' ');
+  return `${space > maxLength / 2 ? start.slice(0, space) : start}...`;
+}
+
+export function firstSentence(text: string, maxLength: number): string {
+  const start = text.trimStart().slice(0, maxLength + 1);
+  const end = SENTENCE_END.exec(start);
+  return clip(end ? start.slice(0, end.index + end[0].length).trimEnd() : start, maxLength);
+}
+
+function withNote(node: Schema, note: string): Schema {
+  const description = textOf(node.description);
+  return { ...node, description: description ? `${description} (${note})` : note };
+}
+
+/** Says in the description what these keywords said, for a client that would lose or refuse them. */
+export function moveToProse(node: Schema, keywords: readonly string[]): Schema {
+  const notes = keywords.flatMap((keyword) => {
+    const value = node[keyword];
+    if (value === undefined) return [];
+    return `${keyword}: ${typeof value === 'string' && value !== '' ? value : JSON.stringify(value)}`;
+  });
+  return notes.length > 0 ? withNote(without(node, keywords), notes.join(', ')) : node;
+}
+
+/** Replaces an enum of more than `maxValues` by a few of them. Calls are still checked against all. */
+export function sampleEnum(node: Schema, maxValues: number): Schema {
+  const values = listOf(node.enum);
+  if (values.length <= maxValues) return node;
+  const sample = values.slice(0, ENUM_SAMPLE).map((value) => JSON.stringify(value));
+  const typed = values.every((value) => typeof value === 'string') ? { type: 'string', ...node } : node;
+  return withNote(without(typed, ['enum']), `one of ${values.length} values, such as ${sample.join(', ')}`);
+}

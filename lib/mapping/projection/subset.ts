@@ -1,0 +1,119 @@
+import { isObject, type Json, listOf, objectOf } from '../../document/json.ts';
+import { resolveReference } from '../../document/pointer.ts';
+import type { ClientProfile } from '../../settings/clients.ts';
+import type { Schema } from '../catalog.ts';
+import { moveToProse } from './prose.ts';
+import { mapChildren, rewrite, typesOf, without } from './rewrite.ts';
+
+type Subset = NonNullable<ClientProfile['subset']>;
+
+/** Inlining can grow a schema exponentially, so references stay shut beyond this many nodes. */
+const MAX_INLINED_NODES = 1500;
+const MAX_REFERENCE_DEPTH = 4;
+const WORTH_SAYING = ['exclusiveMinimum', 'exclusiveMaximum', 'multipleOf', 'uniqueItems'];
+const ANY_VALUE: Schema[] = [{ type: 'string' }, { type: 'number' }, { type: 'boolean' }, { type: 'object' }];
+
+/** The schema in a client's subset of JSON Schema. What the subset cannot say is said in prose. */
+export function toSubset(schema: Schema, subset: Subset): Schema {
+  return rewrite(inlineReferences(schema), (node) => narrow(flatten(node), subset));
+}
+
+/** Why a client with this subset would refuse the node, if it would. */
+export function outsideSubset(node: Schema, { keywords, formats }: Subset): boolean {
+  return (
+    Object.keys(node).some((keyword) => !keywords.includes(keyword)) ||
+    (typeof node.type !== 'string' && !node.anyOf) ||
+    listOf(node.enum).some((value) => typeof value !== 'string') ||
+    (typeof node.format === 'string' && !formats.includes(node.format))
+  );
+}
+
+/** Opens references level by level, for as long as the whole stays small. */
+function inlineReferences(root: Schema): Schema {
+  for (let levels = MAX_REFERENCE_DEPTH; ; levels--) {
+    let nodes = 0;
+    const visit = (node: Schema, open: string[]): Schema => {
+      if (open.length > 0) nodes++;
+      if (typeof node.$ref !== 'string') return mapChildren(node, 0, (inner) => visit(inner, open));
+      const target = objectOf(resolveReference(root, node.$ref)?.value);
+      const shut = open.includes(node.$ref) || open.length >= levels || nodes > MAX_INLINED_NODES;
+      const inlined = { ...(shut ? { type: target.type ?? 'object' } : target), ...without(node, ['$ref']) };
+      return visit(inlined, shut ? open : [...open, node.$ref]);
+    };
+    const result = visit(without(root, ['$defs']), []);
+    if (nodes <= MAX_INLINED_NODES || levels === 0) return result;
+  }
+}
+
+/** Leaves `anyOf` as the only composition, and `enum` as the only list of values. */
+function flatten({ allOf, oneOf, const: only, ...rest }: Schema): Schema {
+  const node = listOf(allOf).filter(isObject).reduce(merge, rest);
+  if (oneOf) node.anyOf = oneOf;
+  if (only !== undefined) node.enum = [only];
+  const branches = listOf(node.anyOf).filter(isObject);
+  const kept = branches.filter((branch) => branch.type !== 'null' && !isAnyValue(branch));
+  const nullable = branches.some((branch) => branch.type === 'null') ? { nullable: true } : {};
+  if (kept.length === 0 || branches.some(isAnyValue)) return without(node, ['anyOf']);
+  if (kept.length === 1) return { ...merge(without(node, ['anyOf']), objectOf(kept[0])), ...nullable };
+  return { ...node, anyOf: kept, ...nullable };
+}
+
+function isAnyValue(node: Schema): boolean {
+  return node.anyOf === ANY_VALUE;
+}
+
+function merge(node: Schema, part: Schema): Schema {
+  const merged = { ...(isAnyValue(part) ? without(part, ['anyOf']) : part), ...node };
+  if (node.properties && part.properties) {
+    merged.properties = { ...objectOf(part.properties), ...objectOf(node.properties) };
+  }
+  if (node.required && part.required) {
+    merged.required = [...new Set([...listOf(part.required), ...listOf(node.required)])];
+  }
+  return merged;
+}
+
+function narrow(node: Schema, subset: Subset): Schema {
+  const declared = node.type === undefined ? impliedTypes(node) : typesOf(node);
+  const types = declared.length > 1 ? declared.filter((type) => type !== 'null') : declared;
+  const values = listOf(node.enum).filter((value) => value !== null);
+  const inProse = [
+    ...WORTH_SAYING,
+    ...(values.some((value) => typeof value !== 'string') || types.length > 1 ? ['enum'] : []),
+    ...(subset.formats.includes(String(node.format)) ? [] : ['format']),
+  ];
+  const said = moveToProse({ ...node, enum: values.length > 0 ? values : undefined }, inProse);
+  const kept: Schema = Object.fromEntries(
+    Object.entries(said).filter(([keyword, value]) => value !== undefined && subset.keywords.includes(keyword)),
+  );
+  if (types.length < declared.length) kept.nullable = true;
+  if (kept.required) {
+    kept.required = listOf(kept.required).filter((name) => Object.hasOwn(objectOf(kept.properties), String(name)));
+  }
+  return withOneType(kept, types);
+}
+
+function withOneType(node: Schema, types: string[]): Schema {
+  const [type] = types;
+  if (type === 'array' && types.length === 1) {
+    return { ...node, type, items: isObject(node.items) ? node.items : { anyOf: ANY_VALUE } };
+  }
+  if (type && types.length === 1) return { ...node, type };
+  const { items, properties, required, type: _, ...shared } = node;
+  const shapes: Record<string, Schema> = { array: { items }, object: properties ? { properties, required } : {} };
+  const branches = types.map((each) => withOneType({ ...shapes[each] }, [each]));
+  return { ...shared, anyOf: node.anyOf ?? (branches.length > 0 ? branches : ANY_VALUE) };
+}
+
+function impliedTypes(node: Schema): string[] {
+  if (node.properties || node.required || node.additionalProperties) return ['object'];
+  if (node.items) return ['array'];
+  if (node.enum) return [...new Set(listOf(node.enum).map(typeOfValue))];
+  const ofBranches = new Set(listOf(node.anyOf).map((branch) => objectOf(branch).type));
+  return ofBranches.size === 1 ? [...ofBranches].filter((type) => typeof type === 'string') : [];
+}
+
+function typeOfValue(value: Json): string {
+  if (value === null) return 'null';
+  return Array.isArray(value) ? 'array' : typeof value;
+}
