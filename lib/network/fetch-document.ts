@@ -1,5 +1,5 @@
-import { sendFollowing } from '../call/redirects.ts';
-import type { HttpResponse, Transport } from '../call/transport.ts';
+import { type FinalResponse, sendFollowing } from '../call/redirects.ts';
+import type { Transport } from '../call/transport.ts';
 import { DocumentError, type LoadedDocument } from '../document/document.ts';
 import { checkSize, MAX_DOCUMENT_BYTES } from '../document/limits.ts';
 import { loadFile } from '../document/load-file.ts';
@@ -49,8 +49,10 @@ export async function fetchDocument(
     return transport({ ...request, headers: { ...request.headers, ...own } }, { ...context, signal });
   };
 
-  const { response, location } = await download(asked, send, etag ? { 'if-none-match': etag } : {});
+  const response = await download(asked, send, etag ? { 'if-none-match': etag } : {});
   if (etag && response.status === 304) return undefined;
+  // RFC 3986, section 5.1.3: the base of relative URLs is where the redirects ended.
+  const location = new URL(response.url);
   let hasParts = false;
   const sendWithinOrigin: Transport = (request, context) => {
     if (new URL(request.url).origin === location.origin) return send(request, context);
@@ -61,32 +63,24 @@ export async function fetchDocument(
     hasParts = true;
     return bodyOf(await download(part, sendWithinOrigin, {}));
   };
-  const loaded = await loadFile(bodyOf({ response, location }), { location, loadReference });
+  const loaded = await loadFile(bodyOf(response), { location, loadReference });
   signal.throwIfAborted();
   // The main file's tag says nothing about its parts.
   return { ...loaded, etag: hasParts ? undefined : response.headers.etag };
 }
 
-interface Download {
-  response: HttpResponse;
-  /** After redirects, which makes it the base of relative URLs (RFC 3986, section 5.1.3). */
-  location: URL;
-}
-
-async function download(url: URL, transport: Transport, headers: Record<string, string>): Promise<Download> {
-  let location = new URL(url.origin + url.pathname + url.search);
-  const observed: Transport = (request, context) => {
-    location = new URL(request.url);
-    return transport(request, context);
+function download(url: URL, transport: Transport, headers: Record<string, string>): Promise<FinalResponse> {
+  const request = {
+    method: 'GET',
+    url: url.origin + url.pathname + url.search,
+    headers: { accept: ACCEPT, ...headers },
   };
-  const request = { method: 'GET', url: location.href, headers: { accept: ACCEPT, ...headers } };
-  const response = await sendFollowing(request, observed, { maxBytes: MAX_DOCUMENT_BYTES });
-  return { response, location };
+  return sendFollowing(request, transport, { maxBytes: MAX_DOCUMENT_BYTES });
 }
 
-function bodyOf({ response: { status, body, incomplete }, location }: Download): Uint8Array {
+function bodyOf({ url, status, body, incomplete }: FinalResponse): Uint8Array {
   // A query may hold a token.
-  const name = location.origin + location.pathname;
+  const [name] = url.split('?');
   if (status < 200 || status > 299) {
     const advice = status === 401 || status === 403 ? 'It needs a credential.' : 'Check the URL.';
     throw new DocumentError('unreadable', `${name} answered with HTTP ${status}. ${advice}`);

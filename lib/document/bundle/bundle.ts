@@ -187,5 +187,7 @@ function giveUp(reference: Reference, address: Address | undefined, problem: str
   if (isInPart && address)
     repoint(reference, keyOf({ ...address, file: sources.nameOf(address.file) }).replace(/#$/, ''));
   const message = `The reference ${subject} could not be followed. ${problem}`;
-  bundler.options.diagnostics.push({ severity: 'error', code: 'missing-reference', message, pointer });
+  // A discriminator's mapping only labels schemas that are usually listed beside it.
+  const severity = isObject(valueIn(reference)) ? 'error' : 'warning';
+  bundler.options.diagnostics.push({ severity, code: 'missing-reference', message, pointer });
 }
