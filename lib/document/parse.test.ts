@@ -127,8 +127,8 @@ test.each(
   });
 });
 
-test('deep YAML is refused', async () => {
-  await expect(parseText(`a: ${'['.repeat(100_000)}`)).rejects.toMatchObject({ code: 'too-deep' });
+test.each(['', 'b: [\n 1\n]\n'])('deep YAML after %j is refused', async (start) => {
+  await expect(parseText(`${start}a: ${'['.repeat(10_000)}`)).rejects.toMatchObject({ code: 'too-deep' });
 });
 
 test('every parser gives back what was written', async () => {

@@ -1,6 +1,7 @@
-import type { Document } from '../document.ts';
+import { type Document, DocumentError } from '../document.ts';
 import { createCopyMeter } from '../expansion.ts';
 import { copyOf, isObject, type Json, type JsonObject, objectOf, put, textOf } from '../json.ts';
+import { MAX_DEPTH } from '../limits.ts';
 import { keysOf, type Located, valueAt } from '../pointer.ts';
 import { createHomes, type Homes } from './homes.ts';
 import { createSources, type SourceOptions, type Sources } from './sources.ts';
@@ -125,8 +126,11 @@ function bringIn(reference: Reference, replacing: boolean, bundler: Bundler): vo
     return;
   }
   const address = { file: written.file, fragment: target.pointer };
+  const { copied } = reference.scope;
+  if (copied.length > MAX_DEPTH)
+    throw new DocumentError('too-deep', `Over ${MAX_DEPTH} references lead one to another.`);
   if (!replacing) repoint(reference, referenceTo(addComponent(address, target.value, reference, bundler)));
-  else if (reference.scope.copied.includes(keyOf(address))) giveUp(reference, written, 'It contains itself.', bundler);
+  else if (copied.includes(keyOf(address))) giveUp(reference, written, 'It contains itself.', bundler);
   else replace(reference, address, target, bundler);
   if (reference.kind === 'schema' && objectOf(target.value).discriminator && 'value' in source) {
     addSubtypes(address, objectOf(source.value), reference, bundler);

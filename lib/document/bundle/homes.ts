@@ -22,6 +22,7 @@ export interface Homes {
 
 export function createHomes(document: Document, isSwagger: boolean): Homes {
   const homes = new Map<string, string>();
+  const counts = new Map<string, number>();
   const isUsable = (pointer: string) => !isSwagger || SURVIVES_UPGRADE.test(pointer);
 
   function add(address: Address, pointer: string): void {
@@ -45,7 +46,7 @@ export function createHomes(document: Document, isSwagger: boolean): Homes {
   const create: Homes['create'] = (address, section) => {
     const keys = keysOf(section);
     const holder = keys.reduce(objectAt, document);
-    const key = componentName(address, holder);
+    const key = componentName(address, holder, counts);
     const pointer = child(section, key);
     add(address, pointer);
     return { holder, key, pointer, depth: keys.length + 2 };

@@ -8,8 +8,9 @@ const GENERIC = /^(\d+|index|schema|items|properties|content|application\/json|p
 /**
  * Names a component after the last telling part of its address, since discriminators and models read the name.
  * When that is taken, the file or folder before it comes first: `Pet`, `store_Pet`, `store_Pet_2`.
+ * `counts` remembers the last number given to each name.
  */
-export function componentName({ file, fragment }: Address, taken: JsonObject): string {
+export function componentName({ file, fragment }: Address, taken: JsonObject, counts: Map<string, number>): string {
   const path = new URL(file).pathname
     .replace(/\.\w+$/, '')
     .split('/')
@@ -24,7 +25,10 @@ export function componentName({ file, fragment }: Address, taken: JsonObject): s
   if (!Object.hasOwn(taken, short)) return short;
   const long = words.slice(-2).join('_');
   let name = long;
-  for (let count = 2; Object.hasOwn(taken, name); count++) name = `${long}_${count}`;
+  while (Object.hasOwn(taken, name)) {
+    counts.set(long, (counts.get(long) ?? 1) + 1);
+    name = `${long}_${counts.get(long)}`;
+  }
   return name;
 }
 

@@ -1,4 +1,5 @@
 import { type ErrorCode, isAlias, isMap, isNode, isPair, isScalar, isSeq, parseAllDocuments } from 'yaml';
+import { TOO_DEEP } from '../limits.ts';
 import { errorAt } from '../position.ts';
 import { NON_BREAKING_SPACES, type Source, type SyntaxListener } from './listener.ts';
 
@@ -17,6 +18,7 @@ export function readTolerantYaml({ body, positionOf }: Source, listener: SyntaxL
   // YAML counts a lone CR as a line break, which this parser does not.
   for (const { errors, contents } of parseAllDocuments(body.replace(/\r(?!\n)/g, '\n'), options)) {
     const [error] = errors;
+    if (error?.code === 'RESOURCE_EXHAUSTION') throw errorAt(positionOf(error.pos[0]), 'too-deep', TOO_DEEP);
     if (error) {
       const hasFalseSpace = /^[^\n]*(^ *|[:-])\u00A0/.test(body.slice(error.pos[0]));
       const advice = hasFalseSpace ? NON_BREAKING_SPACES : ADVICE[error.code];

@@ -6,6 +6,8 @@ import { errorAt } from '../position.ts';
 import { NON_BREAKING_SPACES, type Source, type SyntaxListener } from './listener.ts';
 import { holdsOnlyStrings, isRespelled, isTextField, plainValue, TYPED_KEYWORDS } from './scalars.ts';
 
+const MAX_WARNINGS = 1000;
+
 export interface BuildOptions {
   /** Where an unquoted scalar that a number would spell differently, such as `1.10`, stays text. */
   isText?: (keys: string[]) => boolean;
@@ -185,9 +187,11 @@ export class ValueBuilder implements SyntaxListener {
   }
 
   private warn(code: string, offset: number, message: string): void {
+    if (this.diagnostics.length === MAX_WARNINGS) return;
+    const more = this.diagnostics.length === MAX_WARNINGS - 1 ? ' Any later ones are not listed.' : '';
     const { line } = this.source.positionOf(offset);
     const pointer = this.keys().reduce(child, '');
-    this.diagnostics.push({ severity: 'warning', code, message: `Line ${line}: ${message}`, pointer });
+    this.diagnostics.push({ severity: 'warning', code, message: `Line ${line}: ${message}${more}`, pointer });
   }
 
   private error(offset: number, message: string, code = 'syntax'): DocumentError {
