@@ -3,8 +3,12 @@ import type { HttpRequest, HttpResponse, Transport } from './transport.ts';
 
 export type CredentialPart = 'value' | 'clientId' | 'clientSecret' | 'refreshToken';
 
-/** Finds one part of one scheme's credential. `namespace` is the source's. */
-export type CredentialLookup = (scheme: string, part: CredentialPart, namespace?: string) => string | undefined;
+export interface CredentialLookup {
+  /** Finds one part of one scheme's credential. `namespace` is the source's. */
+  (scheme: string, part: CredentialPart, namespace?: string): string | undefined;
+  /** Where a person puts that part, such as `the header Toolwright-Credential-key`. */
+  hint?: (scheme: string, part: CredentialPart, namespace?: string) => string;
+}
 
 export interface CallContext {
   transport: Transport;
@@ -17,6 +21,8 @@ export interface CallContext {
   traceHeaders?: Record<string, string>;
   /** Present when file arguments may be given as `{ path }`. */
   readFile?: (path: string) => Promise<Uint8Array>;
+  /** Which tools this caller has: no path value may lead to the route of another. */
+  allows?: (tool: Tool) => boolean;
   signal?: AbortSignal;
 }
 
@@ -42,6 +48,8 @@ export type Outcome =
       incomplete?: HttpResponse['incomplete'];
       /** Advice that follows the body, such as which credential to set. */
       notes: string[];
+      /** How a good response strays from the tool's `outputSchema`. */
+      nonconformance?: string;
     };
 
 export type ContentBlock =
@@ -57,3 +65,10 @@ export type ToolResult = {
 };
 
 export type Invoke = (tool: Tool, args: unknown) => Promise<Outcome>;
+
+export type ResponseOutcome = Extract<Outcome, { kind: 'response' }>;
+
+/** The call cannot be made as asked. The message is for the model, and nothing has been sent. */
+export class Refusal extends Error {
+  override name = 'Refusal';
+}

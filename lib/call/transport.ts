@@ -25,7 +25,43 @@ export interface TransportContext {
   signal?: AbortSignal;
   /** Where reading stops, in decoded bytes. */
   maxBytes?: number;
+  /** Told of each decoded chunk. If it throws, the exchange fails with that error. */
+  onBytes?: (count: number) => void;
 }
 
 /** Makes one exchange and follows no redirect, so that a guard sees every hop. */
 export type Transport = (request: HttpRequest, context: TransportContext) => Promise<HttpResponse>;
+
+export const MAX_RESPONSE_BYTES = 32 * 1024 * 1024;
+
+/** No whole response came. The message names the cause, and no part of the URL but its host. */
+export class TransportError extends Error {
+  override name = 'TransportError';
+  /** Whether the server may have received the request. */
+  readonly sent: boolean;
+  /** Whether another attempt may succeed. */
+  readonly passing: boolean;
+
+  constructor(message: string, facts: { sent: boolean; passing: boolean }) {
+    super(message);
+    this.sent = facts.sent;
+    this.passing = facts.passing;
+  }
+}
+
+/** By its fields, since a transport may run in another process. */
+export function isTransportError(error: unknown): error is TransportError {
+  return error instanceof Error && 'sent' in error && 'passing' in error;
+}
+
+/** Whether a signal ended because time ran out, as `AbortSignal.timeout` reports it. */
+export function timedOut(signal: AbortSignal | undefined): boolean {
+  return signal?.aborted === true && signal.reason?.name === 'TimeoutError';
+}
+
+/** Splits an absolute URL after its authority. `new URL` would encode the path again and resolve its dots. */
+export function splitUrl(url: string): { origin: string; target: string } {
+  const origin = /^[^/]*\/\/[^/?#\\]*/.exec(url)?.[0] ?? '';
+  const target = url.slice(origin.length);
+  return { origin, target: target.startsWith('/') ? target : `/${target}` };
+}

@@ -1,0 +1,63 @@
+import { isObject, type JsonObject, listOf, objectOf, own } from '../../document/json.ts';
+import type { CallPlan } from '../../mapping/catalog.ts';
+import { MAX_NESTING, nestsTooDeep } from '../exact-json.ts';
+import { Refusal } from '../outcome.ts';
+import { conform, missingText } from './conform.ts';
+import { type Problem, problemText, unknownNameText, valueText } from './problem.ts';
+import { unquoted } from './repair.ts';
+
+export type Arguments = ReadonlyMap<string, unknown>;
+
+const SHOWN_PROBLEMS = 10;
+const STEPS_PER_CALL = 1_000_000;
+
+function argumentObject(args: unknown): JsonObject {
+  const given = typeof args === 'string' ? (unquoted(args) ?? args) : (args ?? {});
+  if (!isObject(given)) throw new Refusal(`The arguments must be an object, not ${valueText(given)}.`);
+  if (nestsTooDeep(given)) throw new Refusal(`The arguments nest more than ${MAX_NESTING} levels deep.`);
+  return given;
+}
+
+function unknownArgumentText(name: string, plan: CallPlan): string {
+  const properties = objectOf(plan.schema.properties);
+  const isBodyField = own(objectOf(objectOf(properties.body).properties), name) !== undefined;
+  return isBodyField
+    ? 'no such argument; this field belongs inside `body`'
+    : unknownNameText(name, Object.keys(properties), 'argument');
+}
+
+/** Repairs and validates a call's arguments, or refuses it with all that is wrong. */
+export function checkArguments(plan: CallPlan, args: unknown): Arguments {
+  const given = argumentObject(args);
+  const properties = objectOf(plan.schema.properties);
+  const required = listOf(plan.schema.required);
+  const resolve = (reference: string) => plan.resolve(reference);
+  const budget = { steps: STEPS_PER_CALL };
+  const checked = new Map<string, unknown>();
+  const problems: Problem[] = [];
+
+  for (const name of Object.keys(given)) {
+    const value = given[name];
+    const schema = own(properties, name);
+    if (value === undefined) continue;
+    if (schema === undefined) {
+      problems.push({ path: [name], kind: 'other', expected: () => unknownArgumentText(name, plan) });
+      continue;
+    }
+    const body = name === 'body' && plan.body?.listed ? plan.body : undefined;
+    const files = body?.kind === 'multipart' || body?.kind === 'binary';
+    const result = conform(value, schema, { resolve, repair: true, files, budget }, [name]);
+    const isJsonNull = body?.kind === 'json' && result.problems.length === 0;
+    if (value === null && !required.includes(name) && !isJsonNull) continue;
+    problems.push(...result.problems);
+    checked.set(name, result.value);
+  }
+  for (const name of required) {
+    if (typeof name !== 'string' || checked.has(name)) continue;
+    problems.push({ path: [name], kind: 'other', expected: () => missingText(own(properties, name), { resolve }) });
+  }
+  if (problems.length === 0) return checked;
+  const lines = new Set(problems.slice(0, SHOWN_PROBLEMS).map((problem) => `- ${problemText(problem)}`));
+  if (problems.length > SHOWN_PROBLEMS) lines.add('- And more.');
+  throw new Refusal(`Invalid arguments:\n${[...lines].join('\n')}`);
+}

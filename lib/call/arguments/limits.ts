@@ -1,0 +1,69 @@
+import { isObject } from '../../document/json.ts';
+import type { Schema } from '../../mapping/catalog.ts';
+import { printExact } from '../exact-json.ts';
+
+/** Text that is the same for equal JSON values. */
+export function canonical(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;
+  if (!isObject(value)) return printExact(value);
+  const keys = Object.keys(value).sort();
+  return `{${keys.map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`).join()}}`;
+}
+
+/** A bound, in OpenAPI 3.0's spelling (a flag beside it) or JSON Schema's (a number of its own). */
+export function boundOf(schema: Schema, side: 'minimum' | 'maximum'): { at: number; exclusive: boolean } | undefined {
+  const plain = schema[side];
+  const exclusive = schema[side === 'minimum' ? 'exclusiveMinimum' : 'exclusiveMaximum'];
+  if (typeof exclusive !== 'number') {
+    return typeof plain === 'number' ? { at: plain, exclusive: exclusive === true } : undefined;
+  }
+  const plainIsTighter = typeof plain === 'number' && (side === 'minimum' ? plain > exclusive : plain < exclusive);
+  return plainIsTighter ? { at: plain, exclusive: false } : { at: exclusive, exclusive: true };
+}
+
+function numberLimit(value: number, schema: Schema): string | undefined {
+  const low = boundOf(schema, 'minimum');
+  if (low && (low.exclusive ? value <= low.at : value < low.at)) {
+    return `${low.exclusive ? 'more than' : 'at least'} ${low.at}`;
+  }
+  const high = boundOf(schema, 'maximum');
+  if (high && (high.exclusive ? value >= high.at : value > high.at)) {
+    return `${high.exclusive ? 'less than' : 'at most'} ${high.at}`;
+  }
+  const step = schema.multipleOf;
+  if (typeof step !== 'number' || step <= 0) return undefined;
+  // Binary fractions make 19.99 / 0.01 slightly less than 1999.
+  const steps = value / step;
+  return Math.abs(steps - Math.round(steps)) > Math.abs(steps) * 1e-13 ? `a multiple of ${step}` : undefined;
+}
+
+function countLimit(count: number, least: unknown, most: unknown, unit: string): string | undefined {
+  if (typeof least === 'number' && count < least) return `at least ${least} ${unit}, not ${count}`;
+  return typeof most === 'number' && count > most ? `at most ${most} ${unit}, not ${count}` : undefined;
+}
+
+function codePoints(text: string): number {
+  let count = 0;
+  for (let at = 0; at < text.length; at += (text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1) count++;
+  return count;
+}
+
+/** The limit on size or range that a value breaks. `spend` is told of work that grows with the value. */
+export function brokenLimit(value: unknown, schema: Schema, spend: (steps: number) => void): string | undefined {
+  if (typeof value === 'number' || typeof value === 'bigint') return numberLimit(Number(value), schema);
+  if (typeof value === 'string') {
+    if (schema.minLength === undefined && schema.maxLength === undefined) return undefined;
+    spend(value.length / 32);
+    return countLimit(codePoints(value), schema.minLength, schema.maxLength, 'characters');
+  }
+  if (Array.isArray(value)) {
+    if (schema.uniqueItems === true) {
+      const items = value.map(canonical);
+      spend(items.reduce((sum, item) => sum + item.length, 0));
+      if (new Set(items).size < items.length) return 'no item twice';
+    }
+    return countLimit(value.length, schema.minItems, schema.maxItems, 'items');
+  }
+  if (!isObject(value) || (schema.minProperties === undefined && schema.maxProperties === undefined)) return undefined;
+  return countLimit(Object.keys(value).length, schema.minProperties, schema.maxProperties, 'fields');
+}

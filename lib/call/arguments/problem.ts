@@ -1,0 +1,67 @@
+import { isObject, listOf } from '../../document/json.ts';
+import type { Schema } from '../../mapping/catalog.ts';
+import { closestName } from '../closest-name.ts';
+import { printExact } from '../exact-json.ts';
+
+export type Path = (string | number)[];
+
+export interface Problem {
+  path: Path;
+  /** `type` and `choice` mean that the schema is meant for another kind of value. */
+  kind: 'type' | 'choice' | 'other';
+  /** Lazy, since most problems belong to a branch of a union that is then passed over. */
+  expected: () => string;
+  /** What came instead, when that is worth saying. */
+  found?: unknown;
+}
+
+const LISTED = 20;
+
+export function pathText(path: Path): string {
+  return path
+    .map((key, index) => (typeof key === 'number' ? `[${key}]` : `${index ? '.' : ''}${key.slice(0, 80)}`))
+    .join('');
+}
+
+export function listText(names: string[]): string {
+  const rest = names.length - LISTED;
+  return names.slice(0, LISTED).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+}
+
+export function valueText(value: unknown): string {
+  if (Array.isArray(value)) return 'an array';
+  if (isObject(value)) return 'an object';
+  return printExact(typeof value === 'string' && value.length > 60 ? `${value.slice(0, 60)}…` : value);
+}
+
+export function typesOf(schema: Schema): string[] {
+  const types = typeof schema.type === 'string' ? [schema.type] : listOf(schema.type);
+  return types.filter((type) => typeof type === 'string');
+}
+
+export function typeText(types: string[]): string {
+  return types.map((type) => (type === 'null' ? type : `${/^[aeiou]/.test(type) ? 'an' : 'a'} ${type}`)).join(' or ');
+}
+
+export function choiceText(choices: unknown[]): string {
+  return `${choices.length > 1 ? 'one of ' : ''}${listText(choices.map(valueText))}`;
+}
+
+/** What a missing value should be, in a few words. */
+export function schemaText(schema: Schema): string {
+  if (Array.isArray(schema.enum)) return choiceText(schema.enum);
+  const required = listOf(schema.required).map(String);
+  return (typeText(typesOf(schema)) || 'a value') + (required.length ? ` with ${listText(required)}` : '');
+}
+
+export function unknownNameText(name: string, known: string[], noun: string): string {
+  if (known.length === 0) return `no such ${noun}; there are none`;
+  const meant = closestName(name, known);
+  return `no such ${noun}${meant ? ` (did you mean \`${meant}\`?)` : ''}; expected ${listText(known)}`;
+}
+
+export function problemText({ path, expected, kind, found }: Problem): string {
+  const text = `${kind === 'other' ? '' : 'expected '}${expected()}`;
+  const place = path.length ? `\`${pathText(path)}\`: ` : '';
+  return `${place}${text}${found === undefined ? '' : `, got ${valueText(found)}`}.`;
+}

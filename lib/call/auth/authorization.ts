@@ -1,0 +1,132 @@
+import { toBase64 } from '@exodus/bytes/base64.js';
+import type { SecurityScheme, Tool } from '../../mapping/catalog.ts';
+import { looksLikeCredential } from '../../settings/credential-names.ts';
+import { unlessAborted } from '../deadline.ts';
+import { type CallContext, Refusal } from '../outcome.ts';
+import { setCookie, setHeader } from '../request/headers.ts';
+import { percentEncode } from '../request/styles.ts';
+import type { HttpRequest } from '../transport.ts';
+import { MASK } from './mask.ts';
+import { type Held, heldCredentials } from './requirements.ts';
+
+interface Placement {
+  in: 'header' | 'query' | 'cookie';
+  name: string;
+  /** What goes before the secret, such as `Bearer `. */
+  prefix: string;
+  secret: string;
+}
+
+/** The credentials of one call. */
+export interface Authorization {
+  placements: Placement[];
+  /** Every text that must not come back in a result. */
+  secrets: string[];
+  sign?: (request: HttpRequest) => Promise<HttpRequest>;
+  /** Present when a token came from the cache, where it may have been revoked. */
+  forgetTokens?: () => void;
+  /** Set when there were credentials, but not for this origin. */
+  withheld?: boolean;
+}
+
+export const NO_AUTHORIZATION: Authorization = { placements: [], secrets: [] };
+
+export function basicToken(userAndPassword: string): string {
+  return toBase64(new TextEncoder().encode(userAndPassword));
+}
+
+function place(auth: Authorization, placement: Placement): void {
+  auth.placements.push(placement);
+  // A key such as `token abc123` may come back without its first word.
+  auth.secrets.push(placement.secret.replace(/^[A-Za-z]+ +/, ''));
+}
+
+function placeBasic(auth: Authorization, credential: string): void {
+  const [, user = '', password = ''] = /^([^:]*):?(.*)$/s.exec(credential) ?? [];
+  // Where the password is empty or a dummy, the user name is the key.
+  auth.secrets.push(password.length < 2 ? user : password);
+  place(auth, { in: 'header', name: 'authorization', prefix: 'Basic ', secret: basicToken(`${user}:${password}`) });
+}
+
+function placeSecret(auth: Authorization, scheme: SecurityScheme, secret: string): void {
+  if (scheme.type === 'apiKey') {
+    place(auth, { in: scheme.in, name: scheme.parameter, prefix: '', secret });
+  } else if (scheme.type === 'aws') {
+    auth.secrets.push(...secret.split(':'));
+    auth.sign = async (request) => (await import('./aws.ts')).signForAws(request, scheme, secret);
+  } else if (scheme.type === 'http' && scheme.scheme === 'basic') {
+    placeBasic(auth, secret);
+  } else {
+    const word = scheme.type === 'http' ? scheme.scheme : 'bearer';
+    const prefix = `${word.charAt(0).toUpperCase()}${word.slice(1)} `;
+    const bare = secret.toLowerCase().startsWith(`${word} `) ? secret.slice(prefix.length) : secret;
+    place(auth, { in: 'header', name: 'authorization', prefix, secret: bare });
+  }
+}
+
+function mayReceive(url: string, { origins }: CallContext): boolean {
+  return !origins || origins.includes(new URL(url).origin);
+}
+
+async function placeHeld(auth: Authorization, held: Held, tool: Tool, context: CallContext, signal: AbortSignal) {
+  const { scheme, credential } = held;
+  if (typeof credential === 'string') return placeSecret(auth, scheme, credential);
+  if (!mayReceive(credential.tokenUrl, context)) {
+    throw new Refusal(`The token URL of \`${scheme.name}\` has moved to an origin that may not have its credentials.`);
+  }
+  const { accessToken } = await import('./oauth.ts');
+  const token = await unlessAborted(accessToken(credential, context.transport, tool.catalog.settings.timeout), signal);
+  auth.secrets.push(credential.clientSecret ?? '', credential.refreshToken ?? '');
+  auth.forgetTokens = token.forget ?? auth.forgetTokens;
+  placeSecret(auth, scheme, token.value);
+}
+
+export async function authorizationFor(
+  tool: Tool,
+  url: string,
+  context: CallContext,
+  signal: AbortSignal,
+): Promise<Authorization> {
+  const held = heldCredentials(tool, context.credentials);
+  const forwarded = Object.entries(context.forwardedHeaders ?? {});
+  if (held.length === 0 && forwarded.length === 0) return NO_AUTHORIZATION;
+  if (!mayReceive(url, context)) return { ...NO_AUTHORIZATION, withheld: true };
+  const auth: Authorization = { placements: [], secrets: [] };
+  for (const [name, secret] of forwarded) {
+    const placement: Placement = { in: 'header', name, prefix: '', secret };
+    // A tenant's or a user's name is ordinary data in a response.
+    if (looksLikeCredential(name) || /token|key|secret|auth|session|jwt/i.test(name)) place(auth, placement);
+    else auth.placements.push(placement);
+  }
+  for (const one of held) await placeHeld(auth, one, tool, context, signal);
+  return auth;
+}
+
+function withQueryPair(url: string, name: string, value: string): string {
+  const [, base, query = ''] = /^([^?]*)\??(.*)$/s.exec(url) ?? [];
+  const others = query.split('&').filter((pair) => pair !== '' && !pair.startsWith(`${name}=`));
+  return `${base}?${[...others, `${name}=${value}`].join('&')}`;
+}
+
+function withPlacements(request: HttpRequest, placements: Placement[], mask?: string): HttpRequest {
+  if (placements.length === 0) return request;
+  const headers = { ...request.headers };
+  let { url } = request;
+  for (const { in: location, name, prefix, secret } of placements) {
+    const value = prefix + (mask ?? secret);
+    if (location === 'query') url = withQueryPair(url, percentEncode(name), percentEncode(value));
+    else (location === 'cookie' ? setCookie : setHeader)(headers, name, value, `The credential in ${name}`);
+  }
+  return { ...request, url, headers };
+}
+
+export function authorized(request: HttpRequest, auth: Authorization): HttpRequest | Promise<HttpRequest> {
+  const placed = withPlacements(request, auth.placements);
+  return auth.sign ? auth.sign(placed) : placed;
+}
+
+/** The request as it may be shown: each credential is in its place, masked. */
+export function displayed(request: HttpRequest, auth: Authorization): HttpRequest {
+  const shown = withPlacements(request, auth.placements, MASK);
+  return auth.sign ? { ...shown, headers: { ...shown.headers, authorization: `AWS4-HMAC-SHA256 ${MASK}` } } : shown;
+}

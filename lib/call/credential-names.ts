@@ -1,0 +1,59 @@
+import type { SecurityScheme } from '../mapping/catalog.ts';
+import type { CredentialLookup, CredentialPart } from './outcome.ts';
+
+const SUFFIXES: Record<CredentialPart, string> = {
+  value: '',
+  clientId: '-Client-Id',
+  clientSecret: '-Client-Secret',
+  refreshToken: '-Refresh-Token',
+};
+
+export function credentialHeader(scheme: string, part: CredentialPart = 'value', namespace?: string): string {
+  const name = namespace ? `${namespace}-${scheme}` : scheme;
+  return `Toolwright-Credential-${name.replace(/[^A-Za-z0-9]/g, '-')}${SUFFIXES[part]}`;
+}
+
+export function credentialVariable(scheme: string, part: CredentialPart = 'value', namespace?: string): string {
+  return credentialHeader(scheme, part, namespace).toUpperCase().replaceAll('-', '_');
+}
+
+/** The parts that a person may supply for a scheme. */
+export function credentialParts(scheme: SecurityScheme): CredentialPart[] {
+  if (scheme.type !== 'oauth' || !(scheme.tokenUrl ?? scheme.refreshUrl)) return ['value'];
+  return scheme.clientCredentials
+    ? ['value', 'clientId', 'clientSecret']
+    : ['value', 'clientId', 'clientSecret', 'refreshToken'];
+}
+
+/** What the `value` part of a scheme holds. */
+export function credentialFormat(scheme: SecurityScheme): string {
+  if (scheme.type === 'aws') return 'ACCESS_KEY_ID:SECRET_ACCESS_KEY[:SESSION_TOKEN]';
+  if (scheme.type === 'apiKey') return 'the API key';
+  if (scheme.type === 'oauth') return 'an access token';
+  return scheme.scheme === 'basic' ? 'user:password' : 'the token';
+}
+
+/** Clients pass on a variable that nobody filled in as an empty string or as its placeholder. */
+export function isUnset(value: string | null | undefined): boolean {
+  return !value || /^\s*(\$\{.*\}|<[A-Z0-9_]+>)?\s*$/.test(value.trim());
+}
+
+function given(value: string | null | undefined): string | undefined {
+  return isUnset(value) ? undefined : value?.trim();
+}
+
+export function environmentCredentials(env: Record<string, string | undefined>): CredentialLookup {
+  const lookup: CredentialLookup = (...key) => given(env[credentialVariable(...key)]);
+  lookup.hint = (...key) => `the environment variable ${credentialVariable(...key)}`;
+  return lookup;
+}
+
+/** A scheme name that several sources share needs its namespace, or one API's key would go to the other. */
+export function headerCredentials(headers: Headers, isShared?: (scheme: string) => boolean): CredentialLookup {
+  const lookup: CredentialLookup = (scheme, part, namespace) =>
+    given(headers.get(credentialHeader(scheme, part, namespace))) ??
+    (namespace && !isShared?.(scheme) ? given(headers.get(credentialHeader(scheme, part))) : undefined);
+  lookup.hint = (scheme, part, namespace) =>
+    `the request header ${credentialHeader(scheme, part, isShared?.(scheme) ? namespace : undefined)}`;
+  return lookup;
+}

@@ -1,0 +1,34 @@
+export interface Deadline {
+  /** Ends when time runs out or the caller cancels. */
+  signal: AbortSignal;
+  /** Milliseconds. */
+  remaining(): number;
+  release(): void;
+}
+
+/** `AbortSignal.timeout` and `AbortSignal.any` would keep a timer and a listener alive long after each call. */
+export function startDeadline(seconds: number, cancel: AbortSignal | undefined): Deadline {
+  const controller = new AbortController();
+  const end = Date.now() + seconds * 1000;
+  const timer = setTimeout(() => controller.abort(new DOMException('Timed out', 'TimeoutError')), seconds * 1000);
+  const onCancel = () => controller.abort();
+  cancel?.addEventListener('abort', onCancel);
+  return {
+    signal: controller.signal,
+    remaining: () => end - Date.now(),
+    release() {
+      clearTimeout(timer);
+      cancel?.removeEventListener('abort', onCancel);
+    },
+  };
+}
+
+/** Stops waiting when the signal ends; the work itself goes on. */
+export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const onAbort = () => reject(signal.reason);
+    if (signal.aborted) onAbort();
+    signal.addEventListener('abort', onAbort);
+    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', onAbort));
+  });
+}

@@ -1,0 +1,76 @@
+import {
+  type HttpRequest,
+  type HttpResponse,
+  isTransportError,
+  type Transport,
+  type TransportContext,
+  TransportError,
+} from './transport.ts';
+
+export interface RedirectContext extends TransportContext {
+  /** Adds credentials to each request until a redirect leaves the first origin. */
+  authorize?: (request: HttpRequest) => HttpRequest | Promise<HttpRequest>;
+  /** Whether a piece of a URL holds a credential, as when a server repeats the query in its Location. */
+  holdsSecret?: (text: string) => boolean;
+}
+
+export interface FinalResponse extends HttpResponse {
+  /** The last request's. */
+  url: string;
+  method: string;
+  leftOrigin: boolean;
+}
+
+const MAX_REDIRECTS = 10;
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+/** Any other header may be a credential, and stays with its origin. */
+const HARMLESS_HEADERS = /^(accept|accept-language|content-type|user-agent|range|if-none-match|if-modified-since)$/;
+
+function targetOf(response: HttpResponse, from: string): URL | undefined {
+  const { location } = response.headers;
+  if (!REDIRECTS.has(response.status) || location === undefined || !URL.canParse(location, from)) return undefined;
+  const url = new URL(location, from);
+  return /^https?:$/.test(url.protocol) ? url : undefined;
+}
+
+/** The Fetch standard's rules, section 4.4. */
+function redirected(request: HttpRequest, status: number, url: string, leftOrigin: boolean): HttpRequest {
+  const becomesGet = status === 303 ? request.method !== 'HEAD' : status < 303 && request.method === 'POST';
+  const headers = Object.entries(request.headers).filter(
+    ([name]) => (!leftOrigin || HARMLESS_HEADERS.test(name)) && !(becomesGet && name.startsWith('content-')),
+  );
+  return { ...(becomesGet ? { method: 'GET' } : request), url, headers: Object.fromEntries(headers) };
+}
+
+/** Sends a request and follows its redirects, one exchange at a time, so that a guard sees each. */
+export async function sendFollowing(
+  first: HttpRequest,
+  transport: Transport,
+  { authorize, holdsSecret, ...context }: RedirectContext = {},
+): Promise<FinalResponse> {
+  let request = first;
+  let leftOrigin = false;
+  for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
+    let response: HttpResponse;
+    try {
+      response = await transport(authorize && !leftOrigin ? await authorize(request) : request, context);
+    } catch (error) {
+      if (hops === 0 || !isTransportError(error)) throw error;
+      throw new TransportError(`The request was redirected. ${error.message}`, { sent: true, passing: error.passing });
+    }
+    const target = targetOf(response, request.url);
+    leftOrigin ||= target !== undefined && target.origin !== new URL(first.url).origin;
+    if (!target || (leftOrigin && holdsSecret?.(target.origin + target.pathname))) {
+      return { ...response, url: request.url, method: request.method, leftOrigin };
+    }
+    const pairs = target.search.slice(1).split('&');
+    const query = (leftOrigin ? pairs.filter((pair) => !holdsSecret?.(pair)) : pairs).join('&');
+    request = redirected(
+      request,
+      response.status,
+      target.origin + target.pathname + (query && `?${query}`),
+      leftOrigin,
+    );
+  }
+  throw new TransportError(`The server redirected more than ${MAX_REDIRECTS} times.`, { sent: true, passing: false });
+}

@@ -1,0 +1,136 @@
+import { isObject, objectOf, own } from '../../document/json.ts';
+import type { ParameterPlan, Tool } from '../../mapping/catalog.ts';
+import { essence, isJsonType } from '../../mapping/media-type.ts';
+import type { Arguments } from '../arguments/check-arguments.ts';
+import { printExact } from '../exact-json.ts';
+import { type CallContext, Refusal } from '../outcome.ts';
+import type { HttpRequest } from '../transport.ts';
+import { encodeBody } from './body.ts';
+import { formText } from './form.ts';
+import { setCookie, setHeader } from './headers.ts';
+import { refuseHiddenRoute } from './hidden-routes.ts';
+import { argumentOf, encodeLiteral, fillPath, type Given, PLACEHOLDER, splitTemplate } from './path.ts';
+import { encodeKeepingReserved, expand, pairsOf, percentEncode, queryText, scalarText, verbatim } from './styles.ts';
+
+const FORM = 'application/x-www-form-urlencoded';
+
+function chosenValue({ value }: ParameterPlan, args: Arguments): unknown {
+  if (value.from === 'fixed') return value.value;
+  if (value.from === 'generated') return crypto.randomUUID();
+  return args.has(value.argument) ? args.get(value.argument) : value.fallback;
+}
+
+/** The text of a `content` parameter. */
+function contentText(parameter: ParameterPlan, mediaType: string, value: unknown): string {
+  if (essence(mediaType) === FORM && isObject(value)) {
+    return formText(value, objectOf(own(objectOf(parameter.source.content), mediaType)));
+  }
+  if (!isJsonType(mediaType)) return scalarText(value);
+  const json = printExact(value);
+  if (parameter.in !== 'header') return json;
+  return json.replace(/[\x7f-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+function givenValues(parameters: ParameterPlan[], args: Arguments): Given[] {
+  const values: Given[] = [];
+  for (const parameter of parameters) {
+    const value = chosenValue(parameter, args);
+    if (value === undefined) continue;
+    values.push({ parameter, value: parameter.mediaType ? contentText(parameter, parameter.mediaType, value) : value });
+  }
+  return values;
+}
+
+function queryPairs({ parameter, value }: Given) {
+  return pairsOf(parameter, value, parameter.allowReserved ? encodeKeepingReserved : percentEncode);
+}
+
+/** The query that a path or server URL carries, less the pairs that a parameter supplies or that lack their value. */
+function carriedQuery(query: string, values: Given[]): string[] {
+  return query.split('&').flatMap((pair) => {
+    const name = pair.split('=', 1)[0];
+    if (values.some(({ parameter }) => parameter.in === 'query' && parameter.name === name)) return [];
+    const pieces = pair.split(PLACEHOLDER).map((piece, index) => {
+      if (index % 2 === 0) return encodeLiteral(piece);
+      const given = values.find(({ parameter }) => parameter.name === piece);
+      return given && expand(given.parameter, given.value, percentEncode);
+    });
+    return pieces.includes(undefined) ? [] : pieces.join('');
+  });
+}
+
+/** The keys of an exploded object become names of their own, and must not take one that the caller cannot set. */
+function refuseTakenNames(given: Given, names: string[], tool: Tool): void {
+  const { parameters } = tool.plan();
+  const isTaken = (name: string) =>
+    tool.catalog.settings.omit.includes(name) ||
+    parameters.some((other) => other.name === name && other.in === given.parameter.in && other.value.from === 'fixed');
+  const taken = names.find((name) => name !== given.parameter.name && isTaken(name));
+  if (taken) throw new Refusal(`${argumentOf(given.parameter)}: \`${taken}\` is not the caller's to set.`);
+}
+
+function queryOf(given: Given, tool: Tool): string {
+  const { parameter, value } = given;
+  if (parameter.in === 'querystring') {
+    const text = scalarText(value);
+    return essence(parameter.mediaType ?? '') === FORM ? encodeLiteral(text) : percentEncode(text);
+  }
+  if (parameter.in !== 'query') return '';
+  const pairs = queryPairs(given);
+  if (isObject(value)) refuseTakenNames(given, Object.keys(parameter.explode ? value : {}), tool);
+  return queryText(pairs);
+}
+
+function urlOf(tool: Tool, serverUrl: string, values: Given[], allows: CallContext['allows']): string {
+  const template = splitTemplate(tool.operation.path);
+  const path = fillPath(template.path, values);
+  if (template.path.includes('{')) refuseHiddenRoute(tool, path, allows);
+  const [, base = '', serverQuery] = /^([^?#]*)\??([^#]*)/.exec(serverUrl) ?? [];
+  const query = [
+    ...(serverQuery ? carriedQuery(serverQuery, values) : []),
+    ...(template.query ? carriedQuery(template.query, values) : []),
+    ...values.map((given) => queryOf(given, tool)),
+  ].filter(Boolean);
+  return `${encodeLiteral(base).replace(/\/$/, '')}${path}${query.length ? '?' : ''}${query.join('&')}`;
+}
+
+function headersOf(tool: Tool, values: Given[], args: Arguments): Record<string, string> {
+  const { accept } = tool.plan();
+  const headers: Record<string, string> = accept.default ? { accept: accept.default } : {};
+  for (const [name, value] of Object.entries(tool.catalog.settings.headers)) setHeader(headers, name, value, 'headers');
+  const chosen = accept.argument === undefined ? undefined : args.get(accept.argument);
+  if (typeof chosen === 'string') setHeader(headers, 'accept', chosen, `\`${accept.argument}\``);
+  for (const given of values) {
+    const { parameter, value } = given;
+    if (parameter.in === 'header') {
+      setHeader(headers, parameter.name, expand(parameter, value, verbatim), argumentOf(parameter));
+    } else if (parameter.in === 'cookie') {
+      const pairs = parameter.style === 'cookie' ? pairsOf(parameter, value, verbatim) : queryPairs(given);
+      if (isObject(value)) refuseTakenNames(given, Object.keys(parameter.explode ? value : {}), tool);
+      for (const [name, text] of pairs) setCookie(headers, name, text, argumentOf(parameter));
+    }
+  }
+  return headers;
+}
+
+/** The request for checked arguments, without credentials. */
+export async function buildRequest(
+  tool: Tool,
+  args: Arguments,
+  context: Pick<CallContext, 'allows' | 'readFile'>,
+): Promise<HttpRequest> {
+  const plan = tool.plan();
+  if ('problem' in plan.server) throw new Refusal(plan.server.problem);
+  const values = givenValues(plan.parameters, args);
+  const request: HttpRequest = {
+    method: tool.operation.method.toUpperCase(),
+    url: urlOf(tool, plan.server.url, values, context.allows),
+    headers: headersOf(tool, values, args),
+  };
+  const encoded = plan.body && (await encodeBody(plan.body, args.get('body'), context.readFile));
+  if (encoded) {
+    setHeader(request.headers, 'content-type', encoded.contentType, '`body`');
+    request.body = encoded.body;
+  }
+  return request;
+}

@@ -1,0 +1,35 @@
+import { isObject, type JsonObject, objectOf, own, textOf } from '../../document/json.ts';
+import { isJsonType } from '../../mapping/media-type.ts';
+import { printExact } from '../exact-json.ts';
+import { encodeKeepingReserved, type Pair, pairsOf, percentEncode, queryText, type Styled } from './styles.ts';
+
+/** A field's style, if its Encoding Object sets one. Otherwise its content type decides (OpenAPI 3.1.1, 4.8.15.1.2). */
+export function styleOf(name: string, encoding: JsonObject): Styled | undefined {
+  if (encoding.style === undefined && encoding.explode === undefined && encoding.allowReserved === undefined) {
+    return undefined;
+  }
+  const style = textOf(encoding.style) ?? 'form';
+  return { name, style, explode: typeof encoding.explode === 'boolean' ? encoding.explode : style === 'form' };
+}
+
+export function encodingOf(media: JsonObject, name: string): JsonObject {
+  return objectOf(own(objectOf(media.encoding), name));
+}
+
+function fieldPairs(name: string, value: unknown, media: JsonObject): Pair[] {
+  const encoding = encodingOf(media, name);
+  const styled = styleOf(name, encoding);
+  if (styled) return pairsOf(styled, value, encoding.allowReserved === true ? encodeKeepingReserved : percentEncode);
+  const isNested = typeof value === 'object' && value !== null;
+  if (isObject(value) || (isNested && isJsonType(textOf(encoding.contentType) ?? ''))) {
+    return [[name, percentEncode(printExact(value))]];
+  }
+  return pairsOf({ name, style: 'form', explode: true }, value, percentEncode);
+}
+
+/** `application/x-www-form-urlencoded`, by the Media Type Object's `encoding`. A string is taken as encoded already. */
+export function formText(value: unknown, media: JsonObject): string {
+  if (!isObject(value)) return typeof value === 'string' ? value : printExact(value);
+  const fields = Object.entries(value).filter(([, field]) => field !== undefined);
+  return queryText(fields.flatMap(([name, field]) => fieldPairs(name, field, media)));
+}

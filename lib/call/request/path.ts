@@ -1,0 +1,68 @@
+import type { ParameterPlan } from '../../mapping/catalog.ts';
+import { Refusal } from '../outcome.ts';
+import { expand, percentEncode, scalarText } from './styles.ts';
+
+export interface Given {
+  parameter: ParameterPlan;
+  value: unknown;
+}
+
+export const PLACEHOLDER = /\{([^{}]+)\}/;
+
+export function argumentOf({ name, value }: ParameterPlan): string {
+  return `\`${value.from === 'argument' ? value.argument : name}\``;
+}
+
+/** An operation's path as written, less its `#fragment`, which only tells operations apart. */
+export function splitTemplate(written: string): { path: string; query: string } {
+  const [, path = '', query = ''] = /^([^?#]*)\??([^#]*)/.exec(written) ?? [];
+  return { path: path === '' || path.startsWith('/') ? path : `/${path}`, query };
+}
+
+/** Encodes what a document or setting wrote into a URL and a URL cannot hold. */
+export function encodeLiteral(text: string): string {
+  return text.replace(/%(?![\da-f]{2})|[^\w.~:/?@!$&'()*+,;=%[\]-]+/gi, percentEncode);
+}
+
+/** Some servers decode `%2F` or read `\` as `/` before they resolve dots, so encoding alone is not enough. */
+function refuseDots(text: string, parameter: ParameterPlan): void {
+  if (/(^|[/\\])\.\.?($|[/\\])/.test(text)) {
+    throw new Refusal(`${argumentOf(parameter)}: a path value may not have a \`.\` or \`..\` segment.`);
+  }
+}
+
+function multiSegmentText({ parameter, value }: Given, afterSlash: boolean, isLast: boolean): string {
+  const text = scalarText(value);
+  const segments = (afterSlash && text.startsWith('/') ? text.slice(1) : text).split('/');
+  if (segments.some((segment, index) => segment === '' && !(isLast && index === segments.length - 1))) {
+    throw new Refusal(`${argumentOf(parameter)}: a path value may not be empty or have an empty segment.`);
+  }
+  return segments.map(percentEncode).join('/');
+}
+
+function valueText(given: Given, afterSlash: boolean, isLast: boolean): string {
+  const { parameter, value } = given;
+  const members = typeof value === 'object' && value !== null ? Object.values(value) : [value];
+  for (const member of members) if (typeof member === 'string') refuseDots(member, parameter);
+  if (parameter.multiSegment && typeof value !== 'object') return multiSegmentText(given, afterSlash, isLast);
+  if (members.every((member) => member === '' || member === null || member === undefined)) {
+    throw new Refusal(`${argumentOf(parameter)}: a path value may not be empty.`);
+  }
+  return expand(parameter, value, percentEncode);
+}
+
+/** Fills a path template. No value can add, remove or leave a segment, unless it is declared to span several. */
+export function fillPath(template: string, values: Given[]): string {
+  const pieces = template.split(PLACEHOLDER);
+  let path = encodeLiteral(pieces[0] ?? '');
+  for (let index = 1; index < pieces.length; index += 2) {
+    const given = values.find(({ parameter }) => parameter.in === 'path' && parameter.name === pieces[index]);
+    if (!given) throw new Refusal(`The path needs a value for {${pieces[index]}}: set it under \`fixed\`.`);
+    const after = encodeLiteral(pieces[index + 1] ?? '');
+    const segmentStart = path.lastIndexOf('/') + 1;
+    path += valueText(given, path.endsWith('/'), after === '' && index === pieces.length - 2) + after;
+    // A style's prefix or a literal beside the value may complete the dots.
+    refuseDots(path.slice(segmentStart).replace(/%2e/gi, '.'), given.parameter);
+  }
+  return path;
+}

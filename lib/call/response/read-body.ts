@@ -1,0 +1,54 @@
+import { essence, isJsonType, isTextType } from '../../mapping/media-type.ts';
+import { masked } from '../auth/mask.ts';
+import { nestsTooDeep, parseQuoting } from '../exact-json.ts';
+import type { ResponseBody } from '../outcome.ts';
+import type { HttpResponse } from '../transport.ts';
+
+/** Frameworks append a charset to these too. */
+const NEVER_TEXT = /^(image|audio|video|font)\/|^application\/(pdf|zip|octet-stream)$/;
+const UTF8 = new TextDecoder();
+
+function decoded(bytes: Uint8Array, charset: string | undefined): string {
+  if (charset === undefined || /^utf-?8$/i.test(charset)) return UTF8.decode(bytes);
+  try {
+    // Without `stream`, Node 20 reads windows-1252 as ISO 8859-1 and loses the euro sign and curly quotes.
+    return new TextDecoder(charset).decode(bytes, { stream: true });
+  } catch {
+    return UTF8.decode(bytes);
+  }
+}
+
+function validText(bytes: Uint8Array, charset: string | undefined, isWhole: boolean): string | undefined {
+  try {
+    return new TextDecoder(charset, { fatal: true }).decode(bytes, { stream: !isWhole });
+  } catch {
+    return undefined;
+  }
+}
+
+function bodyText({ body, headers, incomplete }: HttpResponse, type: string): string | undefined {
+  const charset = /;\s*charset="?([\w.:-]+)/i.exec(headers['content-type'] ?? '')?.[1];
+  if (isTextType(type)) return decoded(body, charset);
+  return type === '' || (charset && !NEVER_TEXT.test(type)) ? validText(body, charset, !incomplete) : undefined;
+}
+
+/** Many APIs label their JSON as plain text or HTML, so an object or array counts under any text type. */
+function parsed(text: string, type: string): ResponseBody {
+  if (!isJsonType(type) && !/^\s*[[{]/.test(text)) return { kind: 'text', text };
+  try {
+    const value = parseQuoting(text);
+    return nestsTooDeep(value) ? { kind: 'text', text } : { kind: 'json', text, value };
+  } catch {
+    return { kind: 'text', text };
+  }
+}
+
+/** The Content-Type decides how a body is read. */
+export function readBody(response: HttpResponse, secrets: readonly string[]): ResponseBody {
+  if (response.body.length === 0) return { kind: 'empty' };
+  const type = essence(response.headers['content-type'] ?? '');
+  const text = bodyText(response, type);
+  if (text === undefined)
+    return { kind: 'binary', bytes: response.body, mediaType: type || 'application/octet-stream' };
+  return parsed(masked(text, secrets), type);
+}

@@ -1,0 +1,6 @@
+import { isObject } from '../../document/json.ts';
+
+/** Protocol versions up to 2025-11-25 take only an object as `structuredContent`. */
+export function asStructured(value: unknown): Record<string, unknown> {
+  return isObject(value) ? value : { result: value };
+}

@@ -1,0 +1,136 @@
+import { toBase64 } from '@exodus/bytes/base64.js';
+import statuses from 'statuses';
+import type { Schema, Tool } from '../mapping/catalog.ts';
+import { parseExact } from './exact-json.ts';
+import type { ContentBlock, Outcome, ResponseBody, ResponseOutcome, ToolResult } from './outcome.ts';
+import { type Fitted, fitJson, fitText } from './response/cut.ts';
+import { cutNotes, responseNotes } from './response/notes.ts';
+import { asStructured } from './response/structured.ts';
+
+export { responseNotes };
+
+type TextBody = Exclude<ResponseBody, { kind: 'binary' }>;
+
+/** stdio clients hang up on a message of 10 MiB. This leaves room within 8 MiB for the notes and the envelope. */
+const MAX_PAYLOAD_BYTES = 8 * 1024 * 1024 - 128 * 1024;
+/** A control character takes six bytes in JSON, and `1e20` takes five times its length once parsed and printed. */
+const WORST_BYTES_PER_CHARACTER = 12;
+
+function textBlocks(...texts: string[]): ContentBlock[] {
+  return texts.map((text) => ({ type: 'text', text }));
+}
+
+function noteBlocks(notes: string[]): ContentBlock[] {
+  return notes.length ? textBlocks(notes.join('\n')) : [];
+}
+
+function wireBytes(value: unknown): number {
+  return new TextEncoder().encode(JSON.stringify(value)).length;
+}
+
+export function outputSchemaOf(tool: Tool): Schema | undefined {
+  return tool.catalog.settings.outputSchema ? tool.definition().outputSchema : undefined;
+}
+
+function fitBody(body: TextBody, maxChars: number): Fitted {
+  if (body.kind === 'empty') return { text: '', cuts: [] };
+  if (body.kind === 'text' || body.text.length <= maxChars) return fitText(body.text, maxChars);
+  // Only a parse that tells large integers from strings can print them as they were sent.
+  return fitJson(/\d{16}/.test(body.text) ? parseExact(body.text) : body.value, maxChars);
+}
+
+/** Fits a body's text, and its parsed value if that is `wanted` or `demanded`, into one message. */
+function fitMessage(body: TextBody, maxChars: number, structure: 'none' | 'wanted' | 'demanded') {
+  let limit = maxChars;
+  let fitted = fitBody(body, limit);
+  const keepsValue = structure === 'demanded' || (structure === 'wanted' && fitted.cuts.length === 0);
+  let structured = body.kind === 'json' && keepsValue ? asStructured(body.value) : undefined;
+  if (body.kind === 'empty' || body.text.length * WORST_BYTES_PER_CHARACTER < MAX_PAYLOAD_BYTES) {
+    return { fitted, limit, structured };
+  }
+  const valueBytes = structured ? wireBytes(structured) : 0;
+  const leastText = structure === 'demanded' ? 10_000 : wireBytes(fitted.text);
+  if (valueBytes + leastText > MAX_PAYLOAD_BYTES) structured = undefined;
+  const room = MAX_PAYLOAD_BYTES - (structured ? valueBytes : 0);
+  for (let bytes = wireBytes(fitted.text); bytes > room; bytes = wireBytes(fitted.text)) {
+    limit = Math.floor(((fitted.text.length * room) / bytes) * 0.95);
+    fitted = fitBody(body, limit);
+  }
+  return { fitted, limit, structured };
+}
+
+function statusText(status: number): string {
+  return `${status} ${statuses.message[status] ?? ''}`.trimEnd();
+}
+
+function prefixOf({ status, body }: ResponseOutcome, tool: Tool): string {
+  const { resultText } = tool.catalog.settings.rules;
+  if (resultText === 'status-and-body') return `HTTP ${statusText(status)}\n\n`;
+  if (resultText === 'body-or-status' && status >= 300) return `${statusText(status)}: `;
+  // Some model APIs refuse an empty text block.
+  return body.kind === 'empty' ? statusText(status) : '';
+}
+
+function strayNote({ status }: ResponseOutcome, reason: string): string {
+  return `The call succeeded (HTTP ${status}), so do not repeat it. Its response does not fit the tool's outputSchema: ${reason}`;
+}
+
+function textResult(outcome: ResponseOutcome, body: TextBody, tool: Tool): ToolResult {
+  const { maxResultChars, rules } = tool.catalog.settings;
+  const failed = outcome.status >= 400;
+  const hasSchema = outputSchemaOf(tool) !== undefined;
+  const demanded = hasSchema && !failed && !outcome.nonconformance;
+  const wanted = !hasSchema && rules.structuredContent === 'any-json';
+  const prefix = prefixOf(outcome, tool);
+  const structure = demanded ? 'demanded' : wanted ? 'wanted' : 'none';
+  const { fitted, limit, structured } = fitMessage(body, maxResultChars - prefix.length, structure);
+  const stray = outcome.nonconformance ?? (demanded && !structured ? 'it is too large for one message.' : undefined);
+  const notes = [...responseNotes(outcome), ...cutNotes(fitted, limit + prefix.length)];
+  if (stray) notes.push(strayNote(outcome, stray));
+  return {
+    content: [...textBlocks(prefix + fitted.text), ...noteBlocks(notes)],
+    ...(structured && { structuredContent: structured }),
+    isError: failed || stray !== undefined,
+  };
+}
+
+function binaryBlock(bytes: Uint8Array, mimeType: string, uri: string): ContentBlock {
+  const data = toBase64(bytes);
+  if (mimeType.startsWith('image/')) return { type: 'image', data, mimeType };
+  if (mimeType.startsWith('audio/')) return { type: 'audio', data, mimeType };
+  return { type: 'resource', resource: { uri, mimeType, blob: data } };
+}
+
+function binaryResult(outcome: ResponseOutcome, bytes: Uint8Array, mediaType: string): ToolResult {
+  const { status, request, incomplete, nonconformance } = outcome;
+  const url = request.url.slice(0, 8000);
+  const size = `${incomplete ? 'at least ' : ''}${bytes.length} bytes`;
+  const fits = !incomplete && (bytes.length * 4) / 3 <= MAX_PAYLOAD_BYTES;
+  const notes = responseNotes(outcome);
+  if (!fits) notes.push(`The body is ${incomplete ? 'incomplete' : 'too large for a result'}. It is at ${url}`);
+  if (nonconformance) notes.push(strayNote(outcome, nonconformance));
+  return {
+    content: [
+      ...textBlocks(`HTTP ${statusText(status)}, ${mediaType}, ${size}`),
+      ...(fits ? [binaryBlock(bytes, mediaType, url)] : []),
+      ...noteBlocks(notes),
+    ],
+    isError: status >= 400 || nonconformance !== undefined,
+  };
+}
+
+export function toToolResult(outcome: Outcome, tool: Tool): ToolResult {
+  if (outcome.kind !== 'response') return { content: textBlocks(outcome.message), isError: true };
+  const { body } = outcome;
+  return body.kind === 'binary' ? binaryResult(outcome, body.bytes, body.mediaType) : textResult(outcome, body, tool);
+}
+
+/** A computed value as a result, within the same limits as a response. */
+export function valueResult(value: unknown, maxChars: number): ToolResult {
+  const body: TextBody = { kind: 'json', text: JSON.stringify(value ?? null), value: value ?? null };
+  const { fitted, limit, structured } = fitMessage(body, maxChars, 'wanted');
+  return {
+    content: [...textBlocks(fitted.text), ...noteBlocks(cutNotes(fitted, limit))],
+    ...(structured && { structuredContent: structured }),
+  };
+}

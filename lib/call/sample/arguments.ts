@@ -1,0 +1,97 @@
+import { isObject, type Json, type JsonObject, listOf, objectOf, put } from '../../document/json.ts';
+import type { BodyPlan, CallPlan, ParameterPlan, Tool } from '../../mapping/catalog.ts';
+import { conform } from '../arguments/conform.ts';
+import { nestsTooDeep, printExact } from '../exact-json.ts';
+import { setHeader } from '../request/headers.ts';
+import { fillPath } from '../request/path.ts';
+import { scalarText } from '../request/styles.ts';
+import { documentResolver, examplesOf, SAMPLE_FILE, sampleValue } from './value.ts';
+
+const SHOWN = { depth: 2, count: 8 };
+const NONE = { depth: 0, count: 0 };
+const OPTIONAL_PARAMETERS = 3;
+const LONGEST_EXAMPLE = 20_000;
+
+/** Repairs a candidate as a call would, and gives it back if it then passes. */
+function accepted(candidate: Json, schema: unknown, plan: CallPlan, files: boolean): Json | undefined {
+  if (candidate === null || nestsTooDeep(candidate) || printExact(candidate).length > LONGEST_EXAMPLE) return undefined;
+  const { value, problems } = conform(candidate, schema, { resolve: plan.resolve, repair: true, files });
+  if (problems.length > 0) return undefined;
+  // Repair turns a file and the digits of a large integer into values that are not JSON.
+  return files || /\d{16}/.test(printExact(candidate)) ? candidate : (value as Json);
+}
+
+/** Examples include values that no request may carry, such as `../x` in a path. */
+function isSendable(value: Json, parameter: ParameterPlan): boolean {
+  try {
+    if (parameter.in === 'path') fillPath('/{value}/', [{ parameter: { ...parameter, name: 'value' }, value }]);
+    if (parameter.in === 'header') setHeader({}, parameter.name, scalarText(value), parameter.name);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function without(value: Json, [key, ...rest]: string[]): Json {
+  if (key === undefined || !isObject(value) || !Object.hasOwn(value, key)) return value;
+  const { [key]: field = null, ...others } = value;
+  return rest.length ? { ...value, [key]: without(field, rest) } : others;
+}
+
+/** From the best to the plainest: the document's examples, then values made from its schema, then from ours. */
+function* candidates(tool: Tool, name: string, schema: unknown, source: JsonObject, files: boolean): Generator<Json> {
+  const { document } = tool.catalog;
+  const { resolve } = tool.plan();
+  yield* examplesOf(source, document);
+  if (source.schema !== undefined) {
+    yield sampleValue(source.schema, name, { resolve: documentResolver(document), hides: 'readOnly', optional: SHOWN });
+  }
+  yield sampleValue(schema, name, { resolve, files, optional: SHOWN });
+  yield sampleValue(schema, name, { resolve, files, optional: NONE });
+  yield name;
+}
+
+function sampleParameter(tool: Tool, name: string, schema: unknown, parameter: ParameterPlan): Json | undefined {
+  const source = objectOf(
+    parameter.mediaType ? objectOf(parameter.source.content)[parameter.mediaType] : parameter.source,
+  );
+  for (const candidate of candidates(tool, name, schema, { ...parameter.source, ...source }, false)) {
+    const value = accepted(candidate, schema, tool.plan(), false);
+    if (value !== undefined && (parameter.mediaType || isSendable(value, parameter))) return value;
+  }
+  return undefined;
+}
+
+function sampleBody(tool: Tool, schema: unknown, body: BodyPlan): Json | undefined {
+  if (body.kind === 'binary') return SAMPLE_FILE;
+  const files = body.kind === 'multipart';
+  const unlisted = [...body.omittedFields, ...body.fixedFields.map(({ path }) => path)];
+  for (const candidate of candidates(tool, 'body', schema, body.source, files)) {
+    const value = accepted(unlisted.reduce(without, candidate), schema, tool.plan(), files);
+    const needsFields = files || body.fixedFields.length > 0;
+    if (value !== undefined && (isObject(value) || !needsFields)) return value;
+  }
+  return files ? {} : undefined;
+}
+
+function hasExample({ source }: ParameterPlan): boolean {
+  return source.example !== undefined || source.examples !== undefined;
+}
+
+/** Arguments that pass validation: the required ones, the body, and a few optional ones that have examples. */
+export function sampleArguments(tool: Tool): JsonObject {
+  const plan = tool.plan();
+  const properties = objectOf(plan.schema.properties);
+  const required = listOf(plan.schema.required);
+  const args: JsonObject = {};
+  let optional = OPTIONAL_PARAMETERS;
+  for (const parameter of plan.parameters) {
+    if (parameter.value.from !== 'argument') continue;
+    const name = parameter.value.argument;
+    if (!required.includes(name) && !(hasExample(parameter) && optional-- > 0)) continue;
+    const value = sampleParameter(tool, name, properties[name], parameter);
+    if (value !== undefined) put(args, name, value);
+  }
+  const body = plan.body?.listed ? sampleBody(tool, properties.body, plan.body) : undefined;
+  return body === undefined ? args : { ...args, body };
+}

@@ -1,0 +1,101 @@
+import type { Document } from '../../document/document.ts';
+import { type Json, type JsonObject, objectOf, own, textOf } from '../../document/json.ts';
+import { dereference } from '../../document/pointer.ts';
+import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
+import { essence, isJsonType, isTextType, isXmlType } from '../../mapping/media-type.ts';
+import { unquoted } from '../arguments/repair.ts';
+import { printExact } from '../exact-json.ts';
+import { scalarText } from '../request/styles.ts';
+import type { HttpResponse, Transport } from '../transport.ts';
+import { SAMPLE_SVG, sampleBinary, xmlText } from './media.ts';
+import { documentResolver, examplesOf, sampleValue } from './value.ts';
+
+const SHOWN = { depth: 5, count: 150 };
+const NO_BODY = new Uint8Array();
+
+/** Each documented status with its key under `responses`. Successes come first. */
+function statusKeys(operation: Operation): Map<number, string> {
+  const keys = Object.keys(objectOf(operation.source.responses));
+  const statuses = new Map<number, string>();
+  for (const key of keys) if (/^[2-5]xx$/i.test(key)) statuses.set(Number(key[0]) * 100, key);
+  for (const key of keys) if (/^[2-5]\d\d$/.test(key)) statuses.set(Number(key), key);
+  // `default` describes errors, unless nothing else describes success.
+  if (![...statuses.keys()].some((status) => status < 400)) statuses.set(200, 'default');
+  else if (keys.includes('default') && !statuses.has(500)) statuses.set(500, 'default');
+  return new Map([...statuses].sort(([a], [b]) => a - b));
+}
+
+/** The statuses that a sample call can show. The first is the one that it shows unless told. */
+export function documentedStatuses(tool: Tool): number[] {
+  return [...statusKeys(tool.operation).keys()];
+}
+
+function chosenType(types: string[], accept: string | undefined): string | undefined {
+  const wanted = accept?.split(',').map(essence) ?? [];
+  const offered = wanted.map((want) => types.find((type) => essence(type) === want));
+  return offered.find(Boolean) ?? types.find(isJsonType) ?? types[0];
+}
+
+function sampleOf(media: JsonObject, document: Document): Json | undefined {
+  const [example] = examplesOf(media, document);
+  if (example !== undefined || media.schema === undefined) return example;
+  return sampleValue(media.schema, 'sample', {
+    resolve: documentResolver(document),
+    hides: 'writeOnly',
+    optional: SHOWN,
+  });
+}
+
+function textFor(type: string, media: JsonObject, document: Document): string {
+  const value = sampleOf(media, document);
+  // Documents often give a JSON example as text.
+  if (isJsonType(type))
+    return typeof value === 'string' && /^\s*[[{]/.test(value) && unquoted(value) ? value : printExact(value ?? {});
+  if (typeof value === 'string' && (!isXmlType(type) || value.includes('<'))) return value;
+  if (type === 'image/svg+xml') return SAMPLE_SVG;
+  if (!isXmlType(type)) return scalarText(value ?? 'sample');
+  const root = textOf(objectOf(dereference(document, media.schema)?.value.xml).name) ?? 'response';
+  return xmlText(root, Array.isArray(value) ? { item: value } : value);
+}
+
+function sampleBody(declared: string, media: JsonObject, document: Document): { type: string; body: Uint8Array } {
+  const schema = dereference(document, media.schema)?.value;
+  const isData = schema !== undefined && schema.format !== 'binary';
+  const type =
+    declared === '*/*' && isData ? 'application/json' : declared.replace('/*+', '/').replace('text/*', 'text/plain');
+  return isTextType(type)
+    ? { type, body: new TextEncoder().encode(textFor(type, media, document)) }
+    : sampleBinary(type);
+}
+
+/** It expires at once, so that it is never kept and sent to a real API. */
+function sampleToken(): HttpResponse {
+  const token = { access_token: 'sample-access-token', token_type: 'Bearer', expires_in: 0 };
+  return {
+    status: 200,
+    headers: { 'content-type': 'application/json' },
+    body: new TextEncoder().encode(printExact(token)),
+  };
+}
+
+/** Answers from the document's examples and schemas, with `status` wherever an operation documents it. */
+export function createSampleTransport({ document }: Catalog, options: { status?: number } = {}): Transport {
+  return async (request, { operation }) => {
+    if (!operation) return sampleToken();
+    const statuses = statusKeys(operation);
+    const [first = 200] = statuses.keys();
+    const status = options.status !== undefined && statuses.has(options.status) ? options.status : first;
+    const response = dereference(document, own(objectOf(operation.source.responses), statuses.get(status) ?? ''));
+    const content = objectOf(response?.value.content);
+    const declared = chosenType(Object.keys(content), request.headers.accept);
+    if (!declared || request.method === 'HEAD' || status === 204 || status === 304) {
+      return { status, headers: {}, body: NO_BODY };
+    }
+    const { type, body } = sampleBody(
+      essence(declared),
+      dereference(document, content[declared])?.value ?? {},
+      document,
+    );
+    return { status, headers: { 'content-type': type }, body };
+  };
+}

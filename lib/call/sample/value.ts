@@ -1,0 +1,148 @@
+import type { Document } from '../../document/document.ts';
+import { isObject, type Json, type JsonObject, listOf, objectOf, own, put } from '../../document/json.ts';
+import { dereference, resolveReference } from '../../document/pointer.ts';
+import type { Schema } from '../../mapping/catalog.ts';
+import { conform } from '../arguments/conform.ts';
+import { isFileSchema } from '../arguments/file-argument.ts';
+import { countOf, sampleNumber, sampleString } from './scalars.ts';
+import { type Flattening, shapeOf, typeToSample } from './shape.ts';
+
+// Sampler libraries copy examples of the wrong type, ignore `multipleOf` and `uniqueItems`, and have no bound on cost.
+// Here each example and each branch of a union is tried against the validator that the sample has to pass.
+
+export interface SampleOptions {
+  resolve(reference: string): unknown;
+  /** A request leaves out `readOnly` fields and a response `writeOnly` ones. */
+  hides?: 'readOnly' | 'writeOnly';
+  /** How many levels show their optional fields, and how many such fields there may be in all. */
+  optional: { depth: number; count: number };
+  /** Whether a file goes where the schema asks for one. */
+  files?: boolean;
+}
+
+interface Sampling extends SampleOptions, Flattening {}
+
+interface Place {
+  name: string;
+  depth: number;
+  /** Which of several different values is wanted. */
+  variant: number;
+}
+
+const MAX_STEPS = 200_000;
+const MAX_DEPTH = 24;
+const MAX_ITEMS = 1000;
+const TRIED_BRANCHES = 6;
+
+export const SAMPLE_FILE = { text: 'A sample file.\n', filename: 'sample.txt' };
+
+export function documentResolver(document: Document): (reference: string) => unknown {
+  return (reference) => resolveReference(document, reference)?.value;
+}
+
+/** The examples of a Parameter or Media Type Object. */
+export function examplesOf(holder: JsonObject, document: Document): Json[] {
+  const named = Object.values(objectOf(holder.examples)).slice(0, 5);
+  const values = named
+    .map((example) => dereference(document, example)?.value)
+    .map((one) => one?.dataValue ?? one?.value);
+  return [holder.example, ...values].filter((example) => example !== undefined);
+}
+
+function fits(value: unknown, schema: unknown, { resolve, budget, files }: Sampling): boolean {
+  return conform(value, schema, { resolve, budget, files }).problems.length === 0;
+}
+
+function isHidden(field: unknown, sampling: Sampling): boolean {
+  return sampling.hides !== undefined && shapeOf(field, sampling, new Set()).schema[sampling.hides] === true;
+}
+
+/** A schema that serves both directions has one example for both. */
+function visiblePart(example: Json | undefined, schema: Schema, sampling: Sampling): Json | undefined {
+  if (!isObject(example)) return example;
+  const fields = Object.entries(example);
+  return Object.fromEntries(fields.filter(([name]) => !isHidden(own(objectOf(schema.properties), name), sampling)));
+}
+
+function hintFor(schema: Schema, { variant }: Place, sampling: Sampling): Json | undefined {
+  const suggested = variant ? [] : [schema.example, ...listOf(schema.examples).slice(0, 3), schema.default];
+  const choices = listOf(schema.enum).slice(variant, variant + 20);
+  const hints = [schema.const, ...suggested, ...choices].filter((hint) => hint !== undefined);
+  const telling = hints.find((hint) => hint !== null && hint !== '' && fits(hint, schema, sampling));
+  return visiblePart(telling, schema, sampling) ?? (schema.const === undefined ? choices[0] : schema.const);
+}
+
+function sampleObject(schema: Schema, place: Place, sampling: Sampling): JsonObject {
+  const properties = objectOf(schema.properties);
+  const required = new Set(listOf(schema.required).map(String));
+  const least = Math.min(countOf(schema.minProperties, 0), MAX_ITEMS);
+  const most = countOf(schema.maxProperties, Infinity);
+  const result: JsonObject = {};
+  let count = 0;
+  const add = (name: string) => {
+    const field = own(properties, name) ?? schema.additionalProperties;
+    if (isHidden(field, sampling)) return;
+    const value = sampleAt(field, { name, depth: place.depth + 1, variant: place.variant }, sampling);
+    if (!required.has(name) && !fits(value, field, sampling)) return;
+    put(result, name, value);
+    count++;
+  };
+  for (const name of required) if (sampling.budget.steps > 0) add(name);
+  for (const name of Object.keys(properties)) {
+    if (count >= most || sampling.budget.steps < 0) break;
+    if (required.has(name)) continue;
+    if (count < least || (place.depth < sampling.optional.depth && sampling.optional.count-- > 0)) add(name);
+  }
+  for (let key = 1; count < least && key <= least; key++) add(`key${key}`);
+  return result;
+}
+
+function sampleArray(schema: Schema, place: Place, sampling: Sampling): Json[] {
+  const first = listOf(schema.prefixItems ?? schema.items);
+  // Deep down, an empty list is what ends a recursive schema.
+  const wanted = place.depth <= sampling.optional.depth + 2 ? Math.max(1, first.length) : 0;
+  const length = Math.min(
+    Math.max(countOf(schema.minItems, 0), wanted),
+    countOf(schema.maxItems, MAX_ITEMS),
+    MAX_ITEMS,
+  );
+  const items: Json[] = [];
+  for (let index = 0; index < length && sampling.budget.steps > 0; index++) {
+    const variant = schema.uniqueItems === true ? index : place.variant;
+    items.push(sampleAt(first[index] ?? schema.items, { ...place, depth: place.depth + 1, variant }, sampling));
+  }
+  return schema.minItems || fits(items, schema, sampling) ? items : [];
+}
+
+function sampleOfType(schema: Schema, place: Place, sampling: Sampling): Json {
+  const type = typeToSample(schema);
+  if (type === 'object') return sampleObject(schema, place, sampling);
+  if (type === 'array') return sampleArray(schema, place, sampling);
+  if (type === 'integer' || type === 'number') return sampleNumber(schema, type === 'integer', place.variant);
+  if (type === 'boolean') return place.variant === 0;
+  return type === 'null' ? null : sampleString(schema, place.name, place.variant);
+}
+
+function sampleAt(start: unknown, place: Place, sampling: Sampling, seen = new Set<unknown>()): Json {
+  if (place.depth > MAX_DEPTH || --sampling.budget.steps < 0) return null;
+  const { schema, unions } = shapeOf(start, sampling, seen);
+  if (sampling.files && isFileSchema(schema)) return SAMPLE_FILE;
+  const [branches, ...undecided] = unions;
+  const hint = hintFor(schema, place, sampling);
+  if (!branches) return hint === undefined ? sampleOfType(schema, place, sampling) : hint;
+  if (hint !== undefined && fits(hint, start, sampling)) return hint;
+  let fallback: Json = null;
+  for (const branch of branches.slice(0, TRIED_BRANCHES)) {
+    const decided = { allOf: [branch, schema, ...undecided.map((anyOf) => ({ anyOf }))] };
+    const value = sampleAt(decided, place, sampling, new Set(seen));
+    if (value !== null && fits(value, start, sampling)) return value;
+    if (!fits(null, start, sampling)) fallback ??= value;
+  }
+  return fallback;
+}
+
+/** A value for a schema, from its own examples where they fit it. The same schema always gives the same value. */
+export function sampleValue(schema: unknown, name: string, options: SampleOptions): Json {
+  const sampling = { ...options, optional: { ...options.optional }, budget: { steps: MAX_STEPS } };
+  return sampleAt(schema, { name, depth: 0, variant: 0 }, sampling);
+}

@@ -1,0 +1,139 @@
+import type { ClientRequest, RequestOptions } from 'node:http';
+import type { Socket } from 'node:net';
+import {
+  type HttpRequest,
+  type HttpResponse,
+  splitUrl,
+  type TransportContext,
+  TransportError,
+  timedOut,
+} from '../call/transport.ts';
+import { isReservedHeader } from '../settings/reserved-headers.ts';
+import { VERSION } from '../settings/version.ts';
+import { networkError } from './network-error.ts';
+import { ACCEPT_ENCODING, type Reading, readResponse } from './read-response.ts';
+
+export type Protocol = 'http:' | 'https:';
+
+export interface Destination {
+  protocol: Protocol;
+  /** In lower case; an IPv6 address has no brackets, and every spelling of an IPv4 address is dotted decimal. */
+  host: string;
+  port: number;
+}
+
+/** Servers commonly drop an idle connection after five seconds; closing first avoids writing into a dead one. */
+export const POOL_OPTIONS = { keepAlive: true, timeout: 4000 };
+
+/** node:http costs a twentieth of undici's load time for nearly the same work per request. TLS loads on first use. */
+export function clientFor(protocol: Protocol) {
+  return protocol === 'https:' ? process.getBuiltinModule('node:https') : process.getBuiltinModule('node:http');
+}
+
+export function hostOf(url: URL): string {
+  return url.hostname.replace(/^\[|\]$/g, '');
+}
+
+export function hostAndPort({ host, port }: Pick<Destination, 'host' | 'port'>): string {
+  return `${host.includes(':') ? `[${host}]` : host}:${port}`;
+}
+
+export function destinationOf(url: string): Destination {
+  const { origin } = splitUrl(url);
+  const parsed = URL.parse(origin);
+  if (parsed?.protocol !== 'http:' && parsed?.protocol !== 'https:') {
+    throw new TransportError('Only http and https URLs can be reached.', { sent: false, passing: false });
+  }
+  const port = Number(parsed.port || (parsed.protocol === 'https:' ? 443 : 80));
+  return { protocol: parsed.protocol, host: hostOf(parsed), port };
+}
+
+function wireHeaders(request: HttpRequest, body: Uint8Array | undefined): Record<string, string> {
+  const headers: Record<string, string> = { 'user-agent': `toolwright/${VERSION}` };
+  for (const [name, value] of Object.entries(request.headers)) {
+    // Node writes each character of a header as one byte, so other scripts go as their UTF-8 bytes.
+    if (!isReservedHeader(name))
+      headers[name] = /[\x80-\uffff]/.test(value) ? Buffer.from(value).toString('latin1') : value;
+  }
+  // A range of a compressed body cannot be decompressed.
+  headers['accept-encoding'] = 'range' in headers ? 'identity' : ACCEPT_ENCODING;
+  if (body) headers['content-length'] = String(body.length);
+  return headers;
+}
+
+/** Whether a request may have left: its socket got as far as being connected, and secured if it is to be. */
+function watchConnection(outgoing: ClientRequest, protocol: Protocol): () => boolean {
+  if (outgoing.reusedSocket) return () => true;
+  let connected = false;
+  outgoing.once('socket', (socket: Socket) => {
+    // A proxy's agent hands over a socket that is connected already.
+    if (!socket.connecting && protocol === 'http:') connected = true;
+    else if (outgoing.reusedSocket) connected = true;
+    else {
+      socket.once(protocol === 'https:' ? 'secureConnect' : 'connect', () => {
+        connected = true;
+      });
+    }
+  });
+  return () => connected;
+}
+
+/** One request and its response. `connection` says how to get the socket. */
+export function exchange(
+  request: HttpRequest,
+  context: TransportContext,
+  destination: Destination,
+  connection: RequestOptions,
+): Promise<HttpResponse> {
+  const { signal, maxBytes, onBytes } = context;
+  const { protocol, host, port } = destination;
+  return new Promise((resolve, reject) => {
+    if (signal?.aborted) throw networkError(signal.reason, hostAndPort(destination), false);
+    const { method } = request;
+    const body = typeof request.body === 'string' ? Buffer.from(request.body) : request.body;
+    const path = splitUrl(request.url).target;
+    const outgoing = clientFor(protocol).request({
+      ...connection,
+      host,
+      port,
+      method,
+      path,
+      headers: wireHeaders(request, body),
+    });
+    const mayHaveLeft = watchConnection(outgoing, protocol);
+    let reading: Reading | undefined;
+    let settled = false;
+
+    const settle = (result: HttpResponse | Promise<HttpResponse> | Error, reusable = false) => {
+      if (settled) return;
+      settled = true;
+      signal?.removeEventListener('abort', onAbort);
+      if (!reusable) outgoing.destroy();
+      if (result instanceof Error) reject(networkError(result, hostAndPort(destination), mayHaveLeft()));
+      else resolve(result);
+    };
+    const onAbort = () =>
+      settle(reading && timedOut(signal) ? reading.snapshot('timeout') : new Error(abortText(signal)));
+
+    signal?.addEventListener('abort', onAbort);
+    outgoing.on('response', (message) => {
+      reading = readResponse(message, {
+        maxBytes,
+        onBytes,
+        onDone: (response) => settle(response, !response.incomplete),
+        onError: settle,
+      });
+    });
+    outgoing.on('error', (error: NodeJS.ErrnoException) => {
+      // The server closed an idle connection just as it was taken up again, and a read is safe to repeat.
+      const isStale = !settled && !reading && outgoing.reusedSocket && error.code === 'ECONNRESET' && method === 'GET';
+      settle(isStale ? exchange(request, context, destination, connection) : error);
+    });
+    outgoing.on('close', () => reading ?? settle(new Error('the connection was closed without a response')));
+    outgoing.end(body);
+  });
+}
+
+function abortText(signal: AbortSignal | undefined): string {
+  return timedOut(signal) ? 'it timed out' : 'it was cancelled';
+}

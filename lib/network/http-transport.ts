@@ -1,0 +1,48 @@
+import type { RequestOptions } from 'node:http';
+import { splitUrl, type Transport } from '../call/transport.ts';
+import { clientFor, type Destination, destinationOf, exchange, POOL_OPTIONS } from './exchange.ts';
+
+export interface DirectOptions {
+  /** PEM certificates to trust beside Node's own. */
+  ca?: string;
+}
+
+interface Route {
+  destination: Destination;
+  connection: RequestOptions;
+}
+
+/** Redirects can name any number of origins. */
+const MAX_ROUTES = 100;
+
+function trusting(ca: string) {
+  const tls = process.getBuiltinModule('node:tls');
+  return { secureContext: tls.createSecureContext({ ca: [...tls.rootCertificates, ca] }) };
+}
+
+async function routeTo(origin: string, { ca }: DirectOptions): Promise<Route> {
+  const destination = destinationOf(origin);
+  const tls = ca && destination.protocol === 'https:' ? trusting(ca) : {};
+  const mayUseProxy = Object.keys(process.env).some((name) => /^(https?|all)_proxy$/i.test(name));
+  const proxy = mayUseProxy ? (await import('./proxy.ts')).proxyAgentFor(origin, tls) : undefined;
+  return {
+    destination,
+    connection: { ...tls, agent: proxy ?? new (clientFor(destination.protocol).Agent)(POOL_OPTIONS) },
+  };
+}
+
+/** Reaches any address, for a server that its own operator configured. It honours the usual proxy variables. */
+export function createDirectTransport(options: DirectOptions = {}): Transport {
+  const routes = new Map<string, Promise<Route>>();
+  return async (request, context) => {
+    const { origin } = splitUrl(request.url);
+    let route = routes.get(origin);
+    if (!route) {
+      if (routes.size >= MAX_ROUTES) routes.clear();
+      route = routeTo(origin, options);
+      routes.set(origin, route);
+    }
+    const { destination, connection } = await route;
+    return exchange(request, context, destination, connection);
+  };
+}
