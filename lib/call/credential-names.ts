@@ -34,12 +34,12 @@ export function credentialFormat(scheme: SecurityScheme): string {
 }
 
 /** Clients pass on a variable that nobody filled in as an empty string or as its placeholder. */
-export function isUnset(value: string | null | undefined): boolean {
-  return !value || /^\s*(\$\{.*\}|<[A-Z0-9_]+>)?\s*$/.test(value.trim());
+export function isPlaceholder(value: string | null | undefined): boolean {
+  return !value || /^(\$\{.*\}|<[A-Z0-9_]+>)?$/.test(value.trim());
 }
 
 function given(value: string | null | undefined): string | undefined {
-  return isUnset(value) ? undefined : value?.trim();
+  return isPlaceholder(value) ? undefined : value?.trim();
 }
 
 export function environmentCredentials(env: Record<string, string | undefined>): CredentialLookup {

@@ -1,8 +1,8 @@
 import { fromBase64any } from '@exodus/bytes/base64.js';
 import { lookup } from 'mrmime';
 import type { FileArgument } from '../arguments/file-argument.ts';
+import { checkUploadSize } from '../limits.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
-import { checkUploadSize } from './upload-limit.ts';
 
 export interface FileContent {
   bytes: Uint8Array;

@@ -4,11 +4,11 @@ import { essence, isJsonType } from '../../mapping/media-type.ts';
 import { isHeaderName } from '../../settings/reserved-headers.ts';
 import { asEvidentFile } from '../arguments/file-argument.ts';
 import { printExact } from '../exact-json.ts';
+import { checkUploadSize } from '../limits.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
 import { fileContent } from './file-content.ts';
 import { encodingOf, styleOf } from './form.ts';
 import { pairsOf, percentEncode, scalarText, verbatim } from './styles.ts';
-import { checkUploadSize } from './upload-limit.ts';
 
 // FormData cannot give a part a content type or a header without making it a file, so the parts are framed here.
 
