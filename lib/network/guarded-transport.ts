@@ -39,7 +39,7 @@ export class EgressError extends TransportError {
   }
 }
 
-async function resolveWithSystem(host: string): Promise<string[]> {
+export async function resolveWithSystem(host: string): Promise<string[]> {
   return (await lookup(host, { all: true })).map(({ address }) => address);
 }
 
