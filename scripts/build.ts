@@ -24,6 +24,12 @@ const PARTS: Part[] = [
     command: ['--import', 'tsx', 'scripts/build-cli.ts'],
   },
   {
+    name: 'library',
+    sources: [...ENGINE, 'scripts', 'tsconfig.library.json'],
+    outputs: ['dist/library/index.js', 'dist/library/types/index.d.ts'],
+    command: ['--import', 'tsx', 'scripts/build-library.ts'],
+  },
+  {
     name: 'app',
     sources: [...ENGINE, 'app', 'next.config.mjs', 'postcss.config.mjs'],
     outputs: ['.next/BUILD_ID'],

@@ -1,4 +1,5 @@
 import { environmentCredentials } from '../call/credential-names.ts';
+import { parseExact } from '../call/exact-json.ts';
 import { isObject } from '../document/json.ts';
 import { parseJson } from '../mcp/request-body.ts';
 import { type Command, refuseExtra, UsageError } from './command.ts';
@@ -30,7 +31,7 @@ export const command: Command = {
     const [name, json = '{}', ...extra] = setup.rest;
     if (!name) throw new UsageError('Name the TOOL to call. `toolwright tools` lists them.');
     refuseExtra(extra);
-    const args = parseJson(json);
+    const args = parseJson(json) && parseExact(json);
     if (!isObject(args)) throw new UsageError(`The arguments must be one JSON object, such as '{"id": 1}'.`);
 
     const sources = await loadSources(setup.sources);

@@ -2,10 +2,12 @@ import type { Command } from './command.ts';
 
 /** Each is loaded when it is run, so that `serve` starts with none of the others. */
 export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
+  playground: () => import('./playground-command.ts'),
   tools: () => import('./tools-command.ts'),
   check: () => import('./check-command.ts'),
   call: () => import('./call-command.ts'),
   serve: () => import('./serve-command.ts'),
+  export: () => import('./export-command.ts'),
 };
 
 export async function loadCommands(): Promise<Record<string, Command>> {

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { decodeText } from '../document/decode.ts';
 import { parseText } from '../document/parse.ts';
 import { child } from '../document/pointer.ts';
-import { type Config, parseConfig } from '../settings/config.ts';
+import { type Config, isConfigText, parseConfig } from '../settings/config.ts';
 import { SettingsError, type SettingsProblem } from '../settings/schema.ts';
 import { messageOf } from './run-command.ts';
 
@@ -46,15 +46,10 @@ export async function readConfigFile(path: string): Promise<ConfigFile> {
 async function parseFile(path: string) {
   try {
     const text = decodeText(readFileSync(path));
-    return { text, ...(await parseText(text, { isText })) };
+    return { text, ...(await parseText(text, { isText: isConfigText })) };
   } catch (error) {
     throw new Error(`Cannot read the config ${path}: ${messageOf(error)}`, { cause: error });
   }
-}
-
-/** Values that are text even when they look like numbers: `X-Version: 1.10`. */
-function isText([, , key]: string[]): boolean {
-  return key === 'headers' || key === 'serverVariables' || key === 'namespace';
 }
 
 function withAbsolutePaths(config: Config, directory: string): Config {

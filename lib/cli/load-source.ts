@@ -13,8 +13,6 @@ export interface LoadedSource extends SourceSetup {
   /** `text` is the entry file and `files` are the real paths that were read. */
   loaded: LoadedDocument & { text?: string; etag?: string; files?: string[] };
   catalog: Catalog;
-  /** It came through the admin API, so there is nothing to read again. */
-  pushed?: boolean;
 }
 
 /** With a source's earlier load, a URL is asked with its ETag, and that load is the answer to a 304. */

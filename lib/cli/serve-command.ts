@@ -1,3 +1,4 @@
+import { createLog } from '../network/log.ts';
 import { millisecondsOf, type ServerOptions, serverOptionsSchema, sourceOptionsSchema } from '../settings/config.ts';
 import { type Command, flagName, type Invocation, refuseExtra, UsageError } from './command.ts';
 import { type LoadedSource, loadSources } from './load-source.ts';
@@ -5,7 +6,6 @@ import { createNodeGateway, SAMPLE_FLAG } from './node-gateway.ts';
 import { flagsOf, readFlags } from './schema-flags.ts';
 import { type CallRecord, recordCalls } from './serve/call-records.ts';
 import { createLiveSources } from './serve/live-sources.ts';
-import { createLog } from './serve/log.ts';
 import { drainAtEnd } from './serve/shutdown.ts';
 import { startStdio } from './serve/stdio-server.ts';
 import { readSetup, type Setup, SOURCE_FLAGS } from './setup.ts';

@@ -55,13 +55,13 @@ export function createGateway(sources: readonly Source[], options: GatewayOption
   const pageSize = Math.min(...catalogs.map(({ settings }) => settings.pageSize ?? Number.POSITIVE_INFINITY));
   const list = perCaller((allows) => surface.list(allows));
 
-  function invoker({ credentials, forward, transport: own }: Caller, call: CallOptions): Invoke {
+  function invoker({ credentials, allows, forward, transport: own }: Caller, call: CallOptions): Invoke {
     const { signal, traceHeaders, onOutcome } = call;
     return async (tool, args) => {
       const source = sourceOf.get(tool.catalog) as Source;
       const [transport, origins] = [own ?? source.transport, source.origins];
       const forwardedHeaders = forward?.(tool.catalog);
-      const context = { transport, origins, credentials, forwardedHeaders, traceHeaders, readFile, signal };
+      const context = { transport, origins, credentials, allows, forwardedHeaders, traceHeaders, readFile, signal };
       const run = () => callTool(tool, args, context);
       const outcome = await (aroundCall ? aroundCall(tool, run, context) : run());
       onOutcome?.(tool, outcome);
@@ -71,7 +71,7 @@ export function createGateway(sources: readonly Source[], options: GatewayOption
 
   return {
     title: catalogs.map((catalog) => catalog.title).join(', '),
-    instructions: perCaller((allows) => surface.instructions(allows)),
+    instructions: perCaller((allows) => withFileNote(surface.instructions(allows), options)),
     list,
     page: (cursor, caller) => pageOf(list(caller), cursor, pageSize),
     call: (name, args, caller = {}, call = {}) =>
@@ -79,6 +79,13 @@ export function createGateway(sources: readonly Source[], options: GatewayOption
     explainUnknown: (name, caller) => surface.explainUnknown(name, caller?.allows),
     search: (query, narrowing, caller) => surface.search(query, { ...narrowing, allows: caller?.allows }),
   };
+}
+
+/** Tools are the same on every server, so what only this one accepts is said here. */
+function withFileNote(instructions: string | undefined, { readFile }: GatewayOptions): string | undefined {
+  if (!readFile) return instructions;
+  const note = 'A file argument may also be { "path": "..." }, relative to the directory that this server shares.';
+  return instructions ? `${instructions}\n${note}` : note;
 }
 
 const EVERYONE = {};

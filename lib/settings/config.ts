@@ -100,6 +100,11 @@ export type SourceOptions = z.infer<typeof sourceOptionsSchema>;
 export type ServerOptions = z.infer<typeof serverOptionsSchema>;
 export type Role = z.infer<typeof roleSchema>;
 
+/** Values that are text even when they look like numbers: `X-Version: 1.10`. */
+export function isConfigText([, , key]: string[]): boolean {
+  return key === 'headers' || key === 'serverVariables' || key === 'namespace';
+}
+
 export function parseConfig(value: unknown): Config {
   return parseWith(configSchema, value);
 }

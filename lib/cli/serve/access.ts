@@ -1,9 +1,9 @@
 import { isIPv4 } from 'node:net';
+import type { Log } from '../../network/log.ts';
 import type { ServerOptions } from '../../settings/config.ts';
 import { UsageError } from '../command.ts';
 import { bearerOf, tokenCheck, tokenRefusal } from './bearer-token.ts';
 import type { createJwtAccess } from './jwt-access.ts';
-import type { Log } from './log.ts';
 
 export const SERVER_TOKEN = 'TOOLWRIGHT_SERVER_TOKEN';
 

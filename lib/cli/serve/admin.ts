@@ -3,12 +3,12 @@ import { MAX_DOCUMENT_BYTES } from '../../document/limits.ts';
 import { loadDocument, loadValue } from '../../document/load.ts';
 import { problemResponse } from '../../mcp/problem.ts';
 import { parseJson, readText } from '../../mcp/request-body.ts';
+import type { Log } from '../../network/log.ts';
 import { type SourceConfig, settingsOf, sourceOptionsSchema } from '../../settings/config.ts';
 import { parseSettings, parseWith, settingsSchema } from '../../settings/schema.ts';
-import { type LoadedSource, mapSource } from '../load-source.ts';
+import { mapSource } from '../load-source.ts';
 import { messageOf } from '../run-command.ts';
 import type { LiveSources } from './live-sources.ts';
-import type { Log } from './log.ts';
 
 const pushSchema = z.strictObject({
   document: z.union([z.string(), z.looseObject({})], 'Expected the document, as an object or as text.'),
@@ -24,6 +24,7 @@ export async function adminRoute(request: Request, namespace: string, live: Live
   }
   try {
     const response = await (request.method === 'PUT' ? put(request, namespace, live) : remove(namespace, live));
+    if (response.ok) live.adminOwned.add(namespace);
     log.info('admin', { method: request.method, namespace, status: response.status });
     return response;
   } catch (error) {
@@ -52,10 +53,7 @@ async function put(request: Request, namespace: string, live: LiveSources): Prom
       forwardHeaders: options.forwardHeaders ?? old?.config.forwardHeaders,
       document: `/admin/sources/${namespace}`,
     };
-    const source: LoadedSource = {
-      ...(await mapSource({ config, explain: async (error) => error }, loaded)),
-      pushed: true,
-    };
+    const source = await mapSource({ config, explain: async (error) => error }, loaded);
     const { tools, skipped } = source.catalog;
     const summary = { namespace, tools: tools.length, skipped: skipped.length, origins: source.catalog.origins() };
     response = Response.json(summary, { status: old ? 200 : 201 });

@@ -1,8 +1,8 @@
 import { isPlaceholder } from '../../call/credential-names.ts';
+import type { Log } from '../../network/log.ts';
 import { type BoundSource, credentialVariables } from '../credential-bindings.ts';
 import { earlyFindings } from '../findings.ts';
 import { labelOf } from '../load-source.ts';
-import type { Log } from './log.ts';
 
 const MAX_NAMES = 2000;
 const MAX_FINDINGS = 20;

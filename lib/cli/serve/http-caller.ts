@@ -15,21 +15,20 @@ export function compileCallers(sources: LoadedSource[]): CallerOf {
   const allowsFor = compileRoles(sources);
   const forwarded = new Map(sources.map(({ catalog, config }) => [catalog, config.forwardHeaders]));
   const shared = sharedHeaders(sources.map(({ catalog }) => catalog));
+  const isShared = (scheme: string, namespace?: string) => shared.has(headerKey(scheme, namespace));
   const fromEnvironment = environmentCredentials(process.env);
 
   return (headers, claims, admission) => {
     const passable = (value: string | null | undefined) =>
       !value || (admission && value.includes(admission)) ? undefined : value;
-    const fromHeaders = headerCredentials(headers);
+    const fromHeaders = headerCredentials(headers, isShared);
 
     const credentials: CredentialLookup = (scheme, part, namespace) => {
-      const names = [...(namespace ? [`${namespace}-${scheme}`] : []), scheme].filter(
-        (name) => !shared.has(headerKey(name)),
-      );
       // A caller who sends any part is not given the server's other parts: they belong to another account.
-      const name = names.find((candidate) => PARTS.some((some) => fromHeaders(candidate, some) !== undefined));
-      return name === undefined ? fromEnvironment(scheme, part, namespace) : passable(fromHeaders(name, part));
+      const sentOwn = !isShared(scheme, namespace) && PARTS.some((some) => fromHeaders(scheme, some, namespace));
+      return sentOwn ? passable(fromHeaders(scheme, part, namespace)) : fromEnvironment(scheme, part, namespace);
     };
+    credentials.hint = (...key) => `${fromHeaders.hint?.(...key)} or ${fromEnvironment.hint?.(...key)}`;
     const forward = (catalog: Catalog) => {
       const entries = forwarded.get(catalog)?.map((name) => [name.toLowerCase(), passable(headers.get(name))]);
       return entries && Object.fromEntries(entries.filter(([, value]) => value !== undefined));
@@ -38,8 +37,8 @@ export function compileCallers(sources: LoadedSource[]): CallerOf {
   };
 }
 
-function headerKey(scheme: string): string {
-  return credentialHeader(scheme, 'value').toLowerCase();
+function headerKey(scheme: string, namespace?: string): string {
+  return credentialHeader(scheme, 'value', namespace).toLowerCase();
 }
 
 /** Headers that could mean more than one source are not read, or one API would get another's key. */
@@ -48,8 +47,8 @@ function sharedHeaders(catalogs: Catalog[]): Set<string> {
   const shared = new Set<string>();
   for (const catalog of catalogs) {
     const { namespace } = catalog.settings;
-    const names = catalog.schemes().flatMap(({ name }) => (namespace ? [name, `${namespace}-${name}`] : [name]));
-    for (const key of new Set(names.map(headerKey))) (seen.has(key) ? shared : seen).add(key);
+    const keys = catalog.schemes().flatMap(({ name }) => [headerKey(name), headerKey(name, namespace)]);
+    for (const key of new Set(keys)) (seen.has(key) ? shared : seen).add(key);
   }
   return shared;
 }

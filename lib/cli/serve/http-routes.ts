@@ -1,12 +1,12 @@
 import type { FetchHandler } from '../../mcp/fetch-handler.ts';
 import { problemResponse } from '../../mcp/problem.ts';
 import { createRequestGuard } from '../../mcp/request-guard.ts';
+import type { Log } from '../../network/log.ts';
 import type { ServerOptions } from '../../settings/config.ts';
 import { type Access, isLoopback, SERVER_TOKEN } from './access.ts';
 import { bearerOf, tokenCheck, tokenRefusal } from './bearer-token.ts';
 import { compileCallers } from './http-caller.ts';
 import type { LiveSources } from './live-sources.ts';
-import type { Log } from './log.ts';
 
 const ADMIN_TOKEN = 'TOOLWRIGHT_ADMIN_TOKEN';
 

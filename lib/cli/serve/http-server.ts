@@ -1,5 +1,6 @@
 import { createFetchHandler } from '../../mcp/fetch-handler.ts';
 import { problemResponse } from '../../mcp/problem.ts';
+import type { Log } from '../../network/log.ts';
 import { listen, toNodeListener } from '../../network/node-server.ts';
 import type { ServerOptions } from '../../settings/config.ts';
 import type { LoadedSource } from '../load-source.ts';
@@ -9,7 +10,6 @@ import { withCors } from './cors.ts';
 import { createRoutes } from './http-routes.ts';
 import { createInFlight } from './in-flight.ts';
 import { type LiveSources, listDiffers } from './live-sources.ts';
-import type { Log } from './log.ts';
 import { compileRoles } from './roles.ts';
 import type { Running } from './shutdown.ts';
 

@@ -1,8 +1,8 @@
 import type { Gateway } from '../../mcp/gateway.ts';
+import type { Log } from '../../network/log.ts';
 import { type BoundSource, createCredentialBindings } from '../credential-bindings.ts';
 import type { LoadedSource } from '../load-source.ts';
 import { announce } from './announce.ts';
-import type { Log } from './log.ts';
 
 /** All that one request sees. A request takes it once, so a swap never shows it half of each. */
 export interface Generation {
@@ -12,6 +12,8 @@ export interface Generation {
 
 export interface LiveSources {
   current(): Generation;
+  /** Namespaces that were pushed or deleted through the admin API. The config no longer speaks for them. */
+  adminOwned: Set<string | undefined>;
   /** Swaps in what `next` makes of the current sources. Updates take turns; one that throws changes nothing. */
   update(next: (sources: LoadedSource[]) => Promise<LoadedSource[]>): Promise<void>;
   onSwap(listener: (now: Generation, before: Generation) => void): void;
@@ -47,6 +49,7 @@ export function createLiveSources(
 
   return {
     current: () => generation,
+    adminOwned: new Set(),
     update(next) {
       const done = turn.then(() => swap(next));
       turn = done.catch(() => {});

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Log } from '../../network/log.ts';
 import { millisecondsOf, type ServerOptions } from '../../settings/config.ts';
 import type { Invocation } from '../command.ts';
 import { isUrl } from '../config-file.ts';
@@ -7,13 +8,13 @@ import { type LoadedSource, loadSource } from '../load-source.ts';
 import { messageOf } from '../run-command.ts';
 import { readSetup, type SourceSetup } from '../setup.ts';
 import type { LiveSources } from './live-sources.ts';
-import type { Log } from './log.ts';
 import { createWatcher } from './watcher.ts';
 
 /** Starts the watching and polling that are configured. `reload` reads the config and every document again. */
 export function createReloader(live: LiveSources, invocation: Invocation, options: ServerOptions, log: Log) {
   const timers = new Map<string, NodeJS.Timeout>();
   const watcher = options.watch ? createWatcher(reload) : undefined;
+  const isPushed = ({ config }: Pick<SourceSetup, 'config'>) => live.adminOwned.has(config.namespace);
 
   async function attempt(next: Parameters<LiveSources['update']>[0]): Promise<void> {
     try {
@@ -26,15 +27,16 @@ export function createReloader(live: LiveSources, invocation: Invocation, option
 
   function reload(): Promise<void> {
     return attempt(async (sources) => {
-      const pushed = sources.filter((source) => source.pushed);
-      const setups = (await readSetup(invocation)).sources.filter((setup) => !findSame(pushed, setup));
+      const pushed = sources.filter(isPushed);
+      const configured = (await readSetup(invocation)).sources;
+      const setups = configured.filter((setup) => !isPushed(setup));
       return [...(await Promise.all(setups.map((setup) => reread(setup, findSame(sources, setup))))), ...pushed];
     });
   }
 
   function poll(identity: string): Promise<void> {
     return attempt(async (sources) => {
-      const due = (source: LoadedSource) => identityOf(source) === identity && !source.pushed;
+      const due = (source: LoadedSource) => identityOf(source) === identity && !isPushed(source);
       try {
         return await Promise.all(sources.map((source) => (due(source) ? reread(source, source) : source)));
       } finally {
@@ -47,8 +49,10 @@ export function createReloader(live: LiveSources, invocation: Invocation, option
   function arm(): void {
     const { sources } = live.current();
     const { config: configPath } = invocation.flags;
-    const documents = sources.flatMap(({ config, loaded, pushed }) =>
-      pushed || isUrl(config.document) || config.document === '-' ? [] : [config.document, ...(loaded.files ?? [])],
+    const documents = sources.flatMap(({ config, loaded }) =>
+      isPushed({ config }) || isUrl(config.document) || config.document === '-'
+        ? []
+        : [config.document, ...(loaded.files ?? [])],
     );
     watcher?.watch(typeof configPath === 'string' ? [configPath, ...documents] : documents);
     for (const source of sources) {

@@ -1,4 +1,4 @@
-import type { Log } from './log.ts';
+import type { Log } from '../../network/log.ts';
 
 export interface Running {
   /** Settles if the client goes away. */

@@ -5,9 +5,9 @@ import { environmentCredentials } from '../../call/credential-names.ts';
 import type { Gateway } from '../../mcp/gateway.ts';
 import { MAX_MESSAGE_BYTES } from '../../mcp/request-body.ts';
 import { createServer } from '../../mcp/server.ts';
+import type { Log } from '../../network/log.ts';
 import { createInFlight } from './in-flight.ts';
 import { type LiveSources, listDiffers } from './live-sources.ts';
-import type { Log } from './log.ts';
 import type { Running } from './shutdown.ts';
 
 export function startStdio(live: LiveSources, log: Log): Running {

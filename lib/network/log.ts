@@ -1,4 +1,4 @@
-import type { ServerOptions } from '../../settings/config.ts';
+import type { ServerOptions } from '../settings/config.ts';
 
 type Level = NonNullable<ServerOptions['logLevel']>;
 export type Log = Record<Level, (message: string, fields?: Record<string, unknown>) => void>;

@@ -1,0 +1,69 @@
+import { chooseDisclosure } from '../../discovery/disclosure.ts';
+import { type Diagnostic, DocumentError } from '../../document/document.ts';
+import { createLocator } from '../../document/locate.ts';
+import { clientReport } from '../../mapping/projection/client-report.ts';
+import { UsageError } from '../command.ts';
+import { createCredentialBindings } from '../credential-bindings.ts';
+import { type LoadedSource, labelOf, loadSource } from '../load-source.ts';
+import { createNodeGateway } from '../node-gateway.ts';
+import { messageOf } from '../run-command.ts';
+import type { SourceSetup } from '../setup.ts';
+
+export type Finding = Diagnostic & { document?: string; line?: number; column?: number };
+export type Report = Awaited<ReturnType<typeof checkSources>>;
+
+/** A source that does not load, or a clash between two, is a diagnostic like any other. */
+export async function checkSources(setups: SourceSetup[]) {
+  const failures: Finding[] = [];
+  const sources: LoadedSource[] = [];
+  for (const setup of setups) {
+    try {
+      sources.push(await loadSource(setup));
+    } catch (error) {
+      if (error instanceof UsageError) throw error;
+      failures.push({ document: labelOf(setup.config), ...failureOf(error) });
+    }
+  }
+  try {
+    createCredentialBindings(process.env).bind(sources, createNodeGateway);
+  } catch (error) {
+    failures.push(failureOf(error));
+  }
+  const each = <T>(read: (source: LoadedSource) => T[]) =>
+    sources.flatMap((source) => read(source).map((item) => ({ document: labelOf(source.config), ...item })));
+
+  return {
+    sources: each(({ catalog }) => [
+      {
+        namespace: catalog.settings.namespace,
+        title: catalog.title,
+        operations: catalog.operations.length,
+        tools: catalog.tools.length,
+        disclosure: chooseDisclosure(catalog),
+        origins: catalog.origins(),
+      },
+    ]),
+    skipped: each(({ catalog }) =>
+      catalog.skipped.map((skipped) => ({ ...skipped, operation: skipped.operation.key })),
+    ),
+    diagnostics: failures.concat(...(await Promise.all(sources.map(findingsOf)))),
+    clients: each(({ catalog }) => clientReport(catalog)),
+  };
+}
+
+function failureOf(error: unknown): Finding {
+  const cause = error instanceof Error && error.cause instanceof DocumentError ? error.cause : undefined;
+  const code = cause?.code ?? 'not-loaded';
+  return { severity: 'error', code, message: messageOf(cause ?? error), pointer: '', ...cause?.position };
+}
+
+async function findingsOf({ config, loaded, catalog }: LoadedSource): Promise<Finding[]> {
+  const diagnostics = [...loaded.diagnostics, ...catalog.diagnostics()];
+  // Finding lines means reading the text again, which notes alone are not worth.
+  const needsLines = diagnostics.some(({ severity, pointer }) => severity !== 'info' && pointer !== '');
+  const locate = needsLines && loaded.text ? await createLocator(loaded.text) : undefined;
+  return diagnostics.map((diagnostic) => {
+    const { line, column } = locate?.(diagnostic.pointer) ?? {};
+    return { document: labelOf(config), ...diagnostic, line, column };
+  });
+}

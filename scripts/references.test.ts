@@ -1,0 +1,14 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { VERSION } from '../lib/settings/version.ts';
+import { references } from './references.ts';
+
+test('the reference pages match the schemas and commands (run `npm run docs`)', async () => {
+  const pages = Object.entries(await references());
+  expect(pages).toHaveLength(2);
+  for (const [path, text] of pages) expect(readFileSync(path, 'utf8'), path).toBe(text);
+});
+
+test("the version that servers report is the package's", () => {
+  expect(VERSION).toBe(JSON.parse(readFileSync('package.json', 'utf8')).version);
+});
