@@ -1,5 +1,6 @@
 import type { Catalog, Tool } from '../mapping/catalog.ts';
 import { clip } from '../mapping/projection/prose.ts';
+import { sharedNoteLines } from '../mapping/projection/shared-notes.ts';
 import { estimateTokens, takeWithin } from './token-estimate.ts';
 
 const MAX_TOKENS = 140;
@@ -18,7 +19,7 @@ export function writeInstructions(offers: Offer[]): string | undefined {
   const advice = entries.length > 0 ? [`Find tools with ${entries.join(' or ')}.`] : [];
   const budget = MAX_TOKENS - estimateTokens(advice.join(''));
   const lines = offers.map((offer) => introduce(offer, budget / offers.length - 1));
-  return [...takeWithin(lines, budget), ...advice].join('\n');
+  return [...takeWithin(lines, budget), ...advice, ...offers.flatMap(sharedArguments)].join('\n');
 }
 
 function introduce({ catalog, tools, entry }: Offer, tokens: number): string {
@@ -27,6 +28,13 @@ function introduce({ catalog, tools, entry }: Offer, tokens: number): string {
   const heading = `${name}: ${tools.length} ${tools.length === 1 ? 'tool' : 'tools'}.`;
   const areas = entry ? takeWithin(mainAreas(tools), tokens - estimateTokens(heading) - 3) : [];
   return areas.length > 0 ? `${heading} Main areas: ${areas.join(', ')}.` : heading;
+}
+
+/** What compact tools leave unsaid. */
+function sharedArguments({ catalog, tools, entry }: Offer): string[] {
+  const notes = entry ? [] : sharedNoteLines(catalog, tools);
+  const whose = catalog.settings.namespace ? ` of ${catalog.settings.namespace}` : '';
+  return notes.length > 0 ? [`Common arguments${whose}, unless a tool says otherwise:`, ...notes] : [];
 }
 
 /** Tags, largest first. Where tags tell the tools apart no better than paths do, the first segments of paths. */

@@ -1,3 +1,4 @@
+import { toBase64 } from '@exodus/bytes/base64.js';
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import type { Outcome, ResponseBody } from '../../call/outcome.ts';

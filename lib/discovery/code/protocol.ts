@@ -8,9 +8,11 @@ export const LIMITS = {
   lookups: 100,
   codeChars: 256_000,
   logChars: 16_000,
-  /** The JSON of one call's arguments, or of the return value. */
+  /** The JSON of all calls' arguments together, and of the return value. */
   messageChars: 16_000_000,
 };
+
+export const OUT_OF_CPU = `It used more than ${LIMITS.cpuSeconds} s of CPU.`;
 
 export interface ScriptRequest {
   type: 'request';

@@ -1,4 +1,11 @@
-import { type CodeRunner, type FromWorker, LIMITS, type ScriptEnd, type ScriptRequest } from './protocol.ts';
+import {
+  type CodeRunner,
+  type FromWorker,
+  LIMITS,
+  OUT_OF_CPU,
+  type ScriptEnd,
+  type ScriptRequest,
+} from './protocol.ts';
 
 /** QuickJS stops itself at the limit and names the line; this waits for that before ending the worker by force. */
 const GRACE_MS = 250;
@@ -18,9 +25,7 @@ export async function supervise(
   const fail = (message: string) => finish({ type: 'failed', message });
   const cancel = () => fail('The call was cancelled.');
   const deadline = setTimeout(fail, LIMITS.seconds * 1000, `It ran for more than ${LIMITS.seconds} s.`);
-  const cpu = createStopwatch(LIMITS.cpuSeconds * 1000 + GRACE_MS, () =>
-    fail(`It used more than ${LIMITS.cpuSeconds} s of CPU.`),
-  );
+  const cpu = createStopwatch(LIMITS.cpuSeconds * 1000 + GRACE_MS, () => fail(OUT_OF_CPU));
   let over = false;
 
   function receive(message: FromWorker): void {

@@ -11,7 +11,7 @@ export function advertise(tool: Tool): ToolDefinition {
   if (detail === 'full' && client === 'any') return tool.definition();
   let definition = projections.get(tool);
   if (!definition) {
-    definition = detail === 'compact' ? compact(tool.definition()) : tool.definition();
+    definition = detail === 'compact' ? compact(tool) : tool.definition();
     if (client !== 'any') definition = fitClient(definition, CLIENTS[client]);
     projections.set(tool, definition);
   }

@@ -2,8 +2,8 @@ import { CLIENTS } from '../../settings/clients.ts';
 import type { Catalog } from '../catalog.ts';
 import { advertise } from './advertise.ts';
 import { jsonBytes } from './rewrite.ts';
+import { MAX_LISTED_TOOLS } from './shared-notes.ts';
 
-const MAX_LISTED_TOOLS = 100;
 const MAX_LISTED_KB = 200;
 
 /** Whether `disclosure: auto` lists every tool. The count comes first, so that a huge API builds no schema. */
