@@ -12,7 +12,7 @@ export { responseNotes };
 type TextBody = Exclude<ResponseBody, { kind: 'binary' }>;
 
 /** stdio clients hang up on a message of 10 MiB. This leaves room within 8 MiB for the notes and the envelope. */
-const MAX_PAYLOAD_BYTES = 8 * 1024 * 1024 - 128 * 1024;
+const MAX_PAYLOAD_BYTES = 8 * 1024 * 1024 - 192 * 1024;
 /** A control character takes six bytes in JSON, and `1e20` takes five times its length once parsed and printed. */
 const WORST_BYTES_PER_CHARACTER = 12;
 

@@ -25,7 +25,10 @@ export interface Destination {
 /** Servers commonly drop an idle connection after five seconds; closing first avoids writing into a dead one. */
 export const POOL_OPTIONS = { keepAlive: true, timeout: 4000 };
 
-/** node:http costs a twentieth of undici's load time for nearly the same work per request. TLS loads on first use. */
+/** Node's own limit of 16 KB is less than some APIs send in cookies and policies. */
+const MAX_HEADER_BYTES = 64 * 1024;
+
+/** node:http loads far sooner than undici, and does nearly as little per request. TLS loads on first use. */
 export function clientFor(protocol: Protocol) {
   return protocol === 'https:' ? process.getBuiltinModule('node:https') : process.getBuiltinModule('node:http');
 }
@@ -94,6 +97,7 @@ export function exchange(
     const path = splitUrl(request.url).target;
     const outgoing = clientFor(protocol).request({
       ...connection,
+      maxHeaderSize: MAX_HEADER_BYTES,
       host,
       port,
       method,

@@ -24,11 +24,9 @@ async function routeTo(origin: string, { ca }: DirectOptions): Promise<Route> {
   const destination = destinationOf(origin);
   const tls = ca && destination.protocol === 'https:' ? trusting(ca) : {};
   const mayUseProxy = Object.keys(process.env).some((name) => /^(https?|all)_proxy$/i.test(name));
-  const proxy = mayUseProxy ? (await import('./proxy.ts')).proxyAgentFor(origin, tls) : undefined;
-  return {
-    destination,
-    connection: { ...tls, agent: proxy ?? new (clientFor(destination.protocol).Agent)(POOL_OPTIONS) },
-  };
+  const proxied = mayUseProxy ? (await import('./proxy.ts')).throughProxy(origin, destination, tls) : undefined;
+  const connection = proxied ?? { agent: new (clientFor(destination.protocol).Agent)(POOL_OPTIONS) };
+  return { destination, connection: { ...tls, ...connection } };
 }
 
 /** Reaches any address, for a server that its own operator configured. It honours the usual proxy variables. */

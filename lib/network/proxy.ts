@@ -1,19 +1,28 @@
-import type { Agent } from 'node:http';
-import type { SecureContext } from 'node:tls';
+import type { RequestOptions } from 'node:https';
+import { checkServerIdentity, type SecureContext } from 'node:tls';
 import { HttpProxyAgent } from 'http-proxy-agent';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { getProxyForUrl } from 'proxy-from-env';
 import { TransportError } from '../call/transport.ts';
-import { POOL_OPTIONS } from './exchange.ts';
+import type { Destination } from './exchange.ts';
 
-/** The agent for an origin that HTTP_PROXY, HTTPS_PROXY or ALL_PROXY covers and NO_PROXY does not. */
-export function proxyAgentFor(origin: string, tls: { secureContext?: SecureContext }): Agent | undefined {
+/** How to reach an origin that HTTP_PROXY, HTTPS_PROXY or ALL_PROXY covers and NO_PROXY does not. */
+export function throughProxy(
+  origin: string,
+  { protocol, host }: Destination,
+  tls: { secureContext?: SecureContext },
+): RequestOptions | undefined {
   const proxy = getProxyForUrl(origin);
   if (!proxy) return undefined;
   if (!/^https?:$/.test(URL.parse(proxy)?.protocol ?? '')) {
     // The variable may hold a password, so it is not repeated.
     throw new TransportError('The proxy variable must be an http or https URL.', { sent: false, passing: false });
   }
-  const options = { keepAlive: POOL_OPTIONS.keepAlive, ...tls };
-  return /^https:/i.test(origin) ? new HttpsProxyAgent(proxy, options) : new HttpProxyAgent(proxy, options);
+  const options = { keepAlive: true, ...tls };
+  if (protocol === 'http:') return { agent: new HttpProxyAgent(proxy, options) };
+  return {
+    agent: new HttpsProxyAgent(proxy, options),
+    // For an IP address the agent passes no name on, and Node would check the certificate against `localhost`.
+    checkServerIdentity: (_name, certificate) => checkServerIdentity(host, certificate),
+  };
 }

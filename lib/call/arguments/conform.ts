@@ -26,6 +26,8 @@ interface Walk extends ConformOptions {
   path: Path;
   depth: number;
   problems: Problem[];
+  /** Within `not` or `if`, where passing can lead to a rejection. */
+  inCondition: boolean;
   /** Whether the value passed only because something was not checked. */
   unsure: boolean;
 }
@@ -43,7 +45,18 @@ const ROUNDED =
 /** Checks a value against a schema and gives it back repaired. The input is never changed. */
 export function conform(value: unknown, schema: unknown, options: ConformOptions, path: Path = []) {
   const { resolve, repair, files, strictText, budget = { steps: MAX_STEPS } } = options;
-  const walk: Walk = { resolve, repair, files, strictText, budget, path, depth: 0, problems: [], unsure: false };
+  const walk: Walk = {
+    resolve,
+    repair,
+    files,
+    strictText,
+    budget,
+    path,
+    depth: 0,
+    problems: [],
+    inCondition: false,
+    unsure: false,
+  };
   return { value: visit(value, schema, walk), problems: walk.problems };
 }
 
@@ -121,7 +134,7 @@ function fitValue(given: unknown, schema: Schema, walk: Walk): unknown {
       walk.budget.steps -= steps;
     }) ?? (typeof value === 'string' ? walk.strictText?.(value, schema) : undefined);
   if (limit) report(walk, 'other', () => `expected ${limit}`, typeof value === 'number' ? value : undefined);
-  walk.unsure ||= UNCHECKED.some((keyword) => schema[keyword] !== undefined);
+  walk.unsure ||= walk.inCondition && UNCHECKED.some((keyword) => schema[keyword] !== undefined);
   return value;
 }
 
@@ -184,12 +197,12 @@ function visitApplicators(given: unknown, schema: Schema, walk: Walk): unknown {
     if (fits.length > 1) report(walk, 'other', () => 'fits more than one branch of a oneOf');
   }
   if (schema.not !== undefined) {
-    const { problems, unsure } = attempt(value, schema.not, walk, false);
+    const { problems, unsure } = attempt(value, schema.not, { ...walk, inCondition: true }, false);
     if (problems.length === 0 && unsure) walk.unsure = true;
     else if (problems.length === 0) report(walk, 'other', () => `must not be ${schemaText(objectOf(schema.not))}`);
   }
   if (schema.if !== undefined) {
-    const { problems, unsure } = attempt(value, schema.if, walk, false);
+    const { problems, unsure } = attempt(value, schema.if, { ...walk, inCondition: true }, false);
     if (problems.length === 0 && unsure) walk.unsure = true;
     else value = visit(value, problems.length === 0 ? schema.then : schema.else, walk);
   }

@@ -1,3 +1,5 @@
+import { percentEncode } from '../request/styles.ts';
+
 export const MASK = 'REDACTED';
 
 /** Shorter text is everywhere in ordinary data, and is no secret. */
@@ -20,10 +22,22 @@ function spellings(character: string): string {
   return `(?:${options.join('|')}${character === ' ' ? '|\\+' : ''})`;
 }
 
+/** The pattern for a secret with backslashes, or one that repeats its own start, would backtrack. */
+function needsPattern(secret: string): boolean {
+  if (secret.length < DISTINCTIVE_LENGTH) return true;
+  return (
+    /[^A-Za-z0-9]/.test(secret) && !secret.includes('\\') && !secret.includes(secret.slice(0, DISTINCTIVE_LENGTH), 1)
+  );
+}
+
 function maskOne(text: string, secret: string): string {
   // Letters and digits survive every escaping, so most texts are cleared by one search and no pattern is built.
   const anchor = secret.split(/[^A-Za-z0-9]+/).reduce((best, run) => (run.length > best.length ? run : best));
   if (!text.includes(anchor)) return text;
+  if (!needsPattern(secret)) {
+    const forms = new Set([JSON.stringify(secret).slice(1, -1), percentEncode(secret), secret]);
+    return [...forms].reduce((rest, form) => rest.replaceAll(form, MASK), text);
+  }
   const pattern = [...secret].map(spellings).join('');
   const word =
     secret.length < DISTINCTIVE_LENGTH ? `(?<!(?<!%[\\dA-F]|%)[A-Za-z0-9])${pattern}(?![A-Za-z0-9])` : pattern;

@@ -18,6 +18,10 @@ const MAX_MEMBERS = 200;
 const LOWER_BOUNDS = new Set(['minimum', 'minLength', 'minItems', 'minProperties']);
 const UPPER_BOUNDS = new Set(['maximum', 'maxLength', 'maxItems', 'maxProperties']);
 
+function widthOf(value: unknown): number {
+  return typeof value === 'object' && value !== null ? Object.keys(value).length : 1;
+}
+
 function mergedProperties(first: Json, second: Json): Json {
   const merged = { ...objectOf(first) };
   for (const [name, schema = {}] of Object.entries(objectOf(second))) {
@@ -31,7 +35,7 @@ function mergedKeyword(keyword: string, first: Json, second: Json): Json {
   if (keyword === 'properties') return mergedProperties(first, second);
   if (keyword === 'required') return [...listOf(first), ...listOf(second)];
   if (keyword === 'items') return { allOf: [first, second] };
-  if (keyword === 'enum') return listOf(first).filter((choice) => listOf(second).includes(choice));
+  if (keyword === 'enum') return listOf(first).filter(Set.prototype.has, new Set(listOf(second)));
   if (keyword === 'type') return first === 'number' || typesOf({ type: first }).length > 1 ? second : first;
   if (LOWER_BOUNDS.has(keyword)) return Math.max(Number(first), Number(second));
   return UPPER_BOUNDS.has(keyword) ? Math.min(Number(first), Number(second)) : first;
@@ -42,7 +46,7 @@ export function shapeOf(start: unknown, { resolve, budget }: Flattening, seen: S
   const shape: Shape = { schema: {}, unions: [] };
   const members = [start];
   for (const member of members) {
-    if (!isObject(member) || seen.has(member) || seen.size > MAX_MEMBERS) continue;
+    if (!isObject(member) || seen.has(member) || seen.size > MAX_MEMBERS || budget.steps < 0) continue;
     seen.add(member);
     const { $ref, allOf, anyOf, oneOf, ...keywords } = member;
     if (typeof $ref === 'string') members.push(resolve($ref));
@@ -50,7 +54,7 @@ export function shapeOf(start: unknown, { resolve, budget }: Flattening, seen: S
     shape.unions.push(...[listOf(anyOf), listOf(oneOf)].filter((branches) => branches.length > 0));
     for (const [keyword, value] of Object.entries(keywords)) {
       const earlier = own(shape.schema, keyword);
-      budget.steps -= earlier === undefined ? 1 : 10;
+      budget.steps -= earlier === undefined ? 1 : widthOf(earlier) + widthOf(value);
       if (value === undefined) continue;
       put(shape.schema, keyword, earlier === undefined ? value : mergedKeyword(keyword, earlier, value));
     }

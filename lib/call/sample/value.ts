@@ -4,6 +4,7 @@ import { dereference, resolveReference } from '../../document/pointer.ts';
 import type { Schema } from '../../mapping/catalog.ts';
 import { conform } from '../arguments/conform.ts';
 import { isFileSchema } from '../arguments/file-argument.ts';
+import { printExact } from '../exact-json.ts';
 import { countOf, sampleNumber, sampleString } from './scalars.ts';
 import { type Flattening, shapeOf, typeToSample } from './shape.ts';
 
@@ -53,6 +54,12 @@ function fits(value: unknown, schema: unknown, { resolve, budget, files }: Sampl
   return conform(value, schema, { resolve, budget, files }).problems.length === 0;
 }
 
+/** Text costs by its length, so that the budget bounds a sample's size as well as its time. */
+function spendOn(text: string, { budget }: Sampling): string {
+  budget.steps -= text.length / 2;
+  return text;
+}
+
 function isHidden(field: unknown, sampling: Sampling): boolean {
   return sampling.hides !== undefined && shapeOf(field, sampling, new Set()).schema[sampling.hides] === true;
 }
@@ -84,7 +91,7 @@ function sampleObject(schema: Schema, place: Place, sampling: Sampling): JsonObj
     if (isHidden(field, sampling)) return;
     const value = sampleAt(field, { name, depth: place.depth + 1, variant: place.variant }, sampling);
     if (!required.has(name) && !fits(value, field, sampling)) return;
-    put(result, name, value);
+    put(result, spendOn(name, sampling), value);
     count++;
   };
   for (const name of required) if (sampling.budget.steps > 0) add(name);
@@ -120,7 +127,7 @@ function sampleOfType(schema: Schema, place: Place, sampling: Sampling): Json {
   if (type === 'array') return sampleArray(schema, place, sampling);
   if (type === 'integer' || type === 'number') return sampleNumber(schema, type === 'integer', place.variant);
   if (type === 'boolean') return place.variant === 0;
-  return type === 'null' ? null : sampleString(schema, place.name, place.variant);
+  return type === 'null' ? null : spendOn(sampleString(schema, place.name, place.variant), sampling);
 }
 
 function sampleAt(start: unknown, place: Place, sampling: Sampling, seen = new Set<unknown>()): Json {
@@ -129,6 +136,7 @@ function sampleAt(start: unknown, place: Place, sampling: Sampling, seen = new S
   if (sampling.files && isFileSchema(schema)) return SAMPLE_FILE;
   const [branches, ...undecided] = unions;
   const hint = hintFor(schema, place, sampling);
+  if (hint !== undefined) spendOn(printExact(hint), sampling);
   if (!branches) return hint === undefined ? sampleOfType(schema, place, sampling) : hint;
   if (hint !== undefined && fits(hint, start, sampling)) return hint;
   let fallback: Json = null;
