@@ -105,7 +105,7 @@ describe('search mode', () => {
   });
 
   it('says when nothing matches', async () => {
-    const result = await librarySurface(SEARCH).call('search_tools', { query: 'Quantum Zebra juggling' });
+    const result = await librarySurface(SEARCH).call('search_tools', { query: 'Quantum Zebra juggler' });
     expect(textOf(result)).toMatch(/No tool matches/);
     expect(result.structuredContent.tools).toEqual([]);
   });

@@ -1,11 +1,13 @@
 import { textOf } from '../../document/json.ts';
-import { IDENTIFIERS } from './lexicon.ts';
+import { IDENTIFIERS, PEOPLE } from './lexicon.ts';
 import type { Profile } from './profile.ts';
 import { append } from './text-index.ts';
 import { stem, type Terms } from './words.ts';
+import { createYieldReader } from './yields.ts';
 
 const IDENTIFIER_TERMS = new Set(IDENTIFIERS.map(stem));
-const OPAQUE = /(^|[_-])(id|uuid|gid|sid|uri)s?$|[a-z](Id|ID|Uri)s?$/;
+const OPAQUE = /(^|[_-])(id|pk|uuid|gid|sid|uri)s?$|[a-z](Id|ID|Uri)s?$/;
+const SURE = 0.7;
 
 /** An id that an operation takes. */
 export interface Need {
@@ -18,95 +20,101 @@ export interface Need {
   lister?: Profile;
 }
 
-export interface IdGraph {
-  isResource(term: string): boolean;
-  needs(profile: Profile): Need[];
-  /** The reads whose response holds things of a kind, and how surely. */
-  producers(kind: string): { profile: Profile; strength: number }[];
-  /** The operations that declare a `link` to this one. */
-  linkedFrom(profile: Profile): Profile[];
+export interface Producer {
+  profile: Profile;
+  /** How surely its response holds the kind, from 0 to 1. */
+  strength: number;
 }
 
-/** Which operations take the id of which kind of thing, and which ones give it. */
+/** Which operations take the id of which kind of thing, and which ones give it. A kind is a stem. */
+export interface IdGraph {
+  isKind(term: string): boolean;
+  needs(profile: Profile): Need[];
+  producers(kind: string): Producer[];
+  finders: Profile[];
+  givesPeople: Set<Profile>;
+  /** The operations that the document puts before this one, by a `link` or in its description. */
+  precursors(profile: Profile): Profile[];
+}
+
 export function createIdGraph(profiles: Profile[], terms: Terms): IdGraph {
-  const kindOfName = (name: string) => terms(name).findLast((term) => !IDENTIFIER_TERMS.has(term));
-  const kindsAt = ({ segments }: Profile, at: number) =>
-    [kindOfName(segments[at]?.variable ?? ''), segments[at - 1]?.terms.at(-1)].filter((kind) => kind !== undefined);
-  const resources = new Set<string>();
-  const readsByPath = new Map<string, Profile>();
+  const reads = profiles.filter(({ intent }) => intent === 'read');
+  const readAt = new Map(reads.map((profile) => [pathKey(profile, profile.tool.operation.path), profile]));
+  const kinds = new Set(profiles.flatMap((profile) => declaredKinds(profile, terms)));
+  const yieldsOf = createYieldReader(reads, kinds, terms);
+  const producers = new Map<string, Producer[]>();
+  for (const profile of reads) {
+    for (const [kind, strength] of yieldsOf(profile)) append(producers, kind, { profile, strength });
+  }
   const linkers = new Map<string, Profile[]>();
   for (const profile of profiles) {
-    for (const [at, { variable }] of profile.segments.entries()) {
-      if (variable) for (const kind of kindsAt(profile, at)) resources.add(kind);
-    }
-    for (const { name } of profile.parameters) if (OPAQUE.test(name)) resources.add(kindOfName(name) ?? 'id');
-    if (profile.intent === 'read') readsByPath.set(pathKey(profile), profile);
     for (const link of profile.links)
       append(linkers, textOf(link.operationId) ?? linkPointer(link.operationRef), profile);
   }
-  resources.delete('id');
-  const producers = new Map<string, { profile: Profile; strength: number }[]>();
-  for (const profile of readsByPath.values()) {
-    for (const [kind, strength] of yieldsOf(profile, resources, terms)) append(producers, kind, { profile, strength });
-  }
+  const ofPeople = PEOPLE.flatMap((word) => producers.get(stem(word)) ?? []);
 
   function pathNeeds(profile: Profile): Need[] {
     return profile.segments.flatMap(({ variable }, at) => {
       if (!variable || profile.parameters.some(({ name, choices }) => name === variable && choices.length > 0))
         return [];
-      const lister = readsByPath.get(pathKey(profile, at));
-      return { kinds: [...new Set(kindsAt(profile, at))], required: true, opaque: OPAQUE.test(variable), lister };
+      const parent = profile.segments.slice(0, at).map(({ text }) => `/${text}`);
+      const lister = readAt.get(pathKey(profile, parent.join('')));
+      return { kinds: kindsAt(profile, at, terms), required: true, opaque: OPAQUE.test(variable), lister };
     });
   }
 
-  function otherNeeds(profile: Profile): Need[] {
+  function otherNeeds(profile: Profile, inPath: Need[]): Need[] {
     const inputs = new Map(profile.body?.own);
-    for (const { name, required, inPath, choices } of profile.parameters) {
-      if (!inPath && choices.length === 0) inputs.set(name, required);
+    for (const parameter of profile.parameters) {
+      if (!parameter.inPath && parameter.choices.length === 0) inputs.set(parameter.name, parameter.required);
     }
+    // A bare `ids` takes the things that the operation's name speaks of.
+    const spoken = profile.name.filter((term) => kinds.has(term) && !inPath.some((need) => need.kinds.includes(term)));
     return [...inputs].flatMap(([name, required]) => {
-      const kind = kindOfName(name);
-      if (kind && resources.has(kind)) return { kinds: [kind], required, opaque: OPAQUE.test(name) };
+      const kind = kindOfName(name, terms);
+      if (kind && kinds.has(kind)) return { kinds: [kind], required, opaque: OPAQUE.test(name) };
       if (!OPAQUE.test(name)) return [];
-      // A bare `ids` takes the things that the title names.
-      const taken = pathNeeds(profile).flatMap(({ kinds }) => kinds);
-      const kinds = profile.name.filter((term) => resources.has(term) && !taken.includes(term));
-      return { kinds: kind ? [] : kinds, required: required || profile.intent !== 'read', opaque: true };
+      return { kinds: kind ? [] : spoken, required: required || (!kind && profile.intent !== 'read'), opaque: true };
     });
   }
 
   return {
-    isResource: (term) => resources.has(term),
-    needs: (profile) => [...pathNeeds(profile), ...otherNeeds(profile)],
+    isKind: (term) => kinds.has(term),
+    needs(profile) {
+      const inPath = pathNeeds(profile);
+      return [...inPath, ...otherNeeds(profile, inPath)];
+    },
     producers: (kind) => producers.get(kind) ?? [],
-    linkedFrom: ({ tool: { operation, catalog } }) =>
-      [operation.rawName, operation.pointer]
-        .flatMap((key) => linkers.get(key) ?? [])
-        .filter(({ tool }) => tool.catalog === catalog),
+    finders: reads.filter(({ finder }) => finder),
+    givesPeople: new Set(ofPeople.filter(({ strength }) => strength >= SURE).map(({ profile }) => profile)),
+    precursors(profile) {
+      const { operation, catalog } = profile.tool;
+      const linked = [operation.rawName, operation.pointer].flatMap((key) => linkers.get(key) ?? []);
+      const cited = profile.cited.flatMap((path) => readAt.get(pathKey(profile, path)) ?? []);
+      return [...linked, ...cited].filter((other) => other !== profile && other.tool.catalog === catalog);
+    },
   };
 }
 
-function yieldsOf(profile: Profile, resources: Set<string>, terms: Terms): Map<string, number> {
-  const yields = new Map<string, number>();
-  const add = (kinds: string[], strength: number) => {
-    for (const kind of kinds) if (resources.has(kind) && strength > (yields.get(kind) ?? 0)) yields.set(kind, strength);
-  };
-  const { segments, response, parameters } = profile;
-  const lastVariable = segments.findLastIndex(({ variable }) => variable);
-  for (const { terms: words } of segments.slice(lastVariable + 1)) add(words.slice(-1), 0.9);
-  add(segments.at(-1)?.terms.slice(-1) ?? [], 1);
-  for (const { choices, required } of parameters) if (required) for (const choice of choices) add(terms(choice), 0.9);
-  add(profile.title, 0.6);
-  if (profile.finder) add(profile.lead, 0.5);
-  for (const [kind, depth] of response?.things ?? []) add([kind], depth <= 1 ? 0.7 : 0.3);
-  return yields;
+function kindOfName(name: string, terms: Terms): string | undefined {
+  return terms(name).findLast((term) => !IDENTIFIER_TERMS.has(term));
 }
 
-/** The path up to a segment, whatever its variables are called, and unique to its source. */
-function pathKey({ segments, tool }: Profile, end = segments.length): string {
-  let key = tool.catalog.settings.namespace ?? '';
-  for (let at = 0; at < end; at++) key += segments[at]?.variable ? '/*' : `/${segments[at]?.text}`;
-  return key;
+/** `/people/{user_id}` identifies a user, and one of the people. */
+function kindsAt({ segments }: Profile, at: number, terms: Terms): string[] {
+  const kinds = [kindOfName(segments[at]?.variable ?? '', terms), segments[at - 1]?.terms.at(-1)];
+  return [...new Set(kinds)].filter((kind) => kind !== undefined);
+}
+
+function declaredKinds(profile: Profile, terms: Terms): string[] {
+  const inPath = profile.segments.flatMap(({ variable }, at) => (variable ? kindsAt(profile, at, terms) : []));
+  const ids = profile.parameters.filter(({ name }) => OPAQUE.test(name));
+  return [...inPath, ...ids.flatMap(({ name }) => kindOfName(name, terms) ?? [])];
+}
+
+/** A path whatever its variables are called, and unique to its source. */
+function pathKey({ tool }: Profile, path: string): string {
+  return `${tool.catalog.settings.namespace ?? ''}${path.replace(/\{[^{}]*\}/g, '*').replace(/\/$/, '')}`;
 }
 
 function linkPointer(reference: unknown): string {

@@ -27,6 +27,13 @@ export const INTENT_OF_VERB = new Map(VERBS.flatMap(([intent, verbs]) => words(v
 /** Openings that only ask, and say nothing of the operation that answers. */
 export const ASKING_VERBS = new Set(words('show give tell see look display'));
 
+/** A word before one of these, at the start of a clause, is a verb. */
+export const OBJECT_OPENERS = new Set(words('a an the my our all some this that these it them me every on'));
+
+/** Terms that no text holds: one for the caller's own things, and one for results that are people. */
+export const PERSONAL = '@personal';
+export const HUMAN = '@human';
+
 /** Words that only place a thing in a list that some operation returns. */
 export const ORDINALS = new Set(words('first second third fourth fifth two three four five ten all every right'));
 
@@ -34,7 +41,7 @@ export const ORDINALS = new Set(words('first second third fourth fifth two three
 export const PEOPLE = words('person people user author artist member customer contact employee creator');
 
 /** The last word of a parameter that identifies something. */
-export const IDENTIFIERS = words('id uuid guid gid sid uri urn key slug number index name code');
+export const IDENTIFIERS = words('id pk uuid guid gid sid uri urn key slug number index name code');
 
 /** Parameters that take the text to look for. */
 export const SEARCH_PARAMETER = /^\$?(q|query|search|keywords?|terms?|search_?(text|terms?|query|string))$/i;
@@ -89,9 +96,9 @@ export const SYNONYMS = `
   login signin authenticate
   logout signout
   image picture photo pic poster cover logo avatar thumbnail
-  video clip trailer
+  video clip
   movie film
-  television tv series
+  television tv
   file document attachment
   folder directory
   email mail
@@ -108,7 +115,6 @@ export const SYNONYMS = `
   task todo job
   event meeting appointment
   item entry element
-  credit contributor participant
   child children
 `
   .trim()

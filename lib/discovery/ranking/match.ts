@@ -1,18 +1,19 @@
-import type { Intent } from './lexicon.ts';
+import { type Concept, synonymsOf } from './concept.ts';
+import { type Intent, PERSONAL } from './lexicon.ts';
 import type { Profile } from './profile.ts';
-import type { Clause, Concept } from './task.ts';
-import { PERSONAL, type TextIndex } from './text-index.ts';
+import type { Clause } from './task.ts';
+import type { TextIndex } from './text-index.ts';
 
 /** How well what an operation does (inner keys) suits what a clause asks for. */
 const FIT: Record<Intent, Partial<Record<Intent, number>>> = {
   read: { read: 1, act: 0.45, create: 0.35, update: 0.35, delete: 0.3 },
-  create: { read: 0.45, act: 0.85, create: 1, update: 0.7, delete: 0.3 },
-  update: { read: 0.45, act: 0.85, create: 0.65, update: 1, delete: 0.35 },
-  delete: { read: 0.45, act: 0.7, create: 0.4, update: 0.5, delete: 1 },
-  act: { read: 0.65, act: 1, create: 0.9, update: 0.9, delete: 0.6 },
-  none: { read: 1, act: 0.8, create: 0.8, update: 0.75, delete: 0.65 },
+  create: { read: 0.4, act: 0.85, create: 1, update: 0.7, delete: 0.3 },
+  update: { read: 0.4, act: 0.85, create: 0.65, update: 1, delete: 0.35 },
+  delete: { read: 0.4, act: 0.7, create: 0.4, update: 0.5, delete: 1 },
+  act: { read: 0.55, act: 1, create: 0.9, update: 1, delete: 0.55 },
+  none: { read: 1, act: 0.85, create: 0.8, update: 0.75, delete: 0.65 },
 };
-const SAME_VERB = 1.25;
+const FACTOR = { sameVerb: 1.2, likeVerb: 1.1, notMine: 0.9, deprecated: 0.8, oneOfMany: 0.85 };
 /** The part of its score that an operation keeps when its title and path are all about something else. */
 const UNFOCUSED = 0.45;
 
@@ -50,39 +51,54 @@ export function matchConcept(concept: Concept, index: TextIndex): Match {
   return { concept, worth: concept.weight * rarity, ids, strengths, shares };
 }
 
-/** Scores operations on the matches, each of which counts by its entry in `open`. */
+/** Scores operations on the matches, each of which counts for the part that `counts` gives. */
 export function scoreMatches(
   profiles: Profile[],
   matches: Match[],
-  open: (match: Match) => number,
-  { intent, verb }: Pick<Clause, 'intent' | 'verb'>,
+  asked: Pick<Clause, 'intent' | 'verb'>,
+  counts: (match: Match) => number = () => 1,
 ): Float32Array {
   const scores = new Float32Array(profiles.length);
   const focus = new Float32Array(profiles.length);
   for (const match of matches) {
-    const worth = match.worth * open(match);
-    const attention = match.concept.weight < 0.5 ? match.concept.weight : 1;
+    const worth = match.worth * counts(match);
+    const attention = match.concept.weight < 0.4 ? match.concept.weight : 1;
     for (const id of match.ids) {
       scores[id] = (scores[id] ?? 0) + worth * (match.strengths[id] ?? 0);
       focus[id] = (focus[id] ?? 0) + attention * (match.shares[id] ?? 0);
     }
   }
-  const personal = matches.some(({ concept }) => concept.term === PERSONAL);
+  const aptness = createAptness(matches, asked);
   for (const profile of profiles) {
-    const { id } = profile;
-    if (scores[id] === 0) continue;
-    const fit = (FIT[intent][profile.intent] ?? 0) * (verb?.term === profile.verb && intent !== 'read' ? SAME_VERB : 1);
-    const aptness = (profile.personal && !personal ? 0.92 : 1) * (profile.tool.operation.deprecated ? 0.8 : 1);
-    scores[id] = (scores[id] ?? 0) * fit * aptness * (UNFOCUSED + (1 - UNFOCUSED) * Math.min(focus[id] ?? 0, 1));
+    const score = scores[profile.id];
+    if (!score) continue;
+    scores[profile.id] = score * aptness(profile) * (UNFOCUSED + (1 - UNFOCUSED) * Math.min(focus[profile.id] ?? 0, 1));
   }
   return scores;
 }
 
-/** The best few that pass a test, best first. Ties go to the shorter path, then to the earlier operation. */
+/** All that counts for or against an operation, other than its words. */
+function createAptness(matches: Match[], { intent, verb = '' }: Pick<Clause, 'intent' | 'verb'>) {
+  const personal = matches.some(({ concept }) => concept.term === PERSONAL);
+  const plurals = new Set(matches.filter(({ concept }) => concept.plural).map(({ concept }) => concept.term));
+  const likeVerbs = synonymsOf(verb);
+  return (profile: Profile): number => {
+    const { segments } = profile;
+    let factor = (FIT[intent][profile.intent] ?? 0) * (1 - Math.min(segments.length, 20) / 100);
+    if (intent !== 'read' && profile.verb === verb) factor *= FACTOR.sameVerb;
+    else if (intent !== 'read' && likeVerbs.includes(profile.verb)) factor *= FACTOR.likeVerb;
+    if (profile.personal && !personal) factor *= FACTOR.notMine;
+    if (profile.tool.operation.deprecated) factor *= FACTOR.deprecated;
+    if (segments.at(-1)?.variable && plurals.has(segments.at(-2)?.terms.at(-1) ?? '')) factor *= FACTOR.oneOfMany;
+    return factor;
+  };
+}
+
+/** The best few that pass a test, best first. A tie goes to the earlier operation. */
 export function best(profiles: Profile[], scores: Float32Array, count: number, test: (profile: Profile) => boolean) {
   const top: Scored[] = [];
   for (const profile of profiles) {
-    const score = (scores[profile.id] ?? 0) * (1 - Math.min(profile.segments.length, 20) / 200);
+    const score = scores[profile.id] ?? 0;
     if (score <= (top[count - 1]?.score ?? 0) || !test(profile)) continue;
     top.splice(top.findLastIndex((other) => other.score >= score) + 1, 0, { profile, score });
     top.length = Math.min(top.length, count);

@@ -1,6 +1,6 @@
 import { type JsonObject, listOf, objectOf, textOf } from '../../document/json.ts';
 import type { Catalog, Tool } from '../../mapping/catalog.ts';
-import { INTENT_OF_VERB, type Intent, SEARCH_PARAMETER } from './lexicon.ts';
+import { INTENT_OF_VERB, type Intent, PERSONAL, SEARCH_PARAMETER } from './lexicon.ts';
 import { createResolver, createShapeReader, type Shape } from './shape.ts';
 import { splitWords, stem, type Terms } from './words.ts';
 
@@ -40,13 +40,15 @@ export interface Profile {
   body?: Shape;
   response?: Shape;
   links: JsonObject[];
+  /** The paths of the reads that its description tells of. */
+  cited: string[];
   /** The stem of the word that opens its title. */
   verb: string;
   intent: Intent;
   /** Whether it is about the caller's own things. */
   personal: boolean;
-  /** Whether it finds things by text. */
-  finder: boolean;
+  /** From 0 to 1: how much its purpose is to find things by text. */
+  finder: number;
 }
 
 export function readProfiles(tools: Tool[], terms: Terms): Profile[] {
@@ -58,9 +60,9 @@ export function readProfiles(tools: Tool[], terms: Terms): Profile[] {
   });
 }
 
-function createReader({ document }: Catalog, terms: Terms) {
+function createReader({ document, tools }: Catalog, terms: Terms) {
   const resolve = createResolver(document);
-  const shapeOf = createShapeReader(resolve, terms);
+  const shapeOf = createShapeReader(resolve, terms, tools.length);
   const segments = new Map<string, Segment>();
 
   function segmentOf(text: string): Segment {
@@ -68,6 +70,7 @@ function createReader({ document }: Catalog, terms: Terms) {
     if (!segment) {
       const variable = /^\{([^{}]+)\}/.exec(text)?.[1];
       segment = { text, variable, terms: terms(text.replace(/\{[^{}]*\}|^(api|v?[\d.]+)$|\.json$/g, ' ')) };
+      if (/^(@?me|my|self|mine)$/.test(text)) segment.terms = [PERSONAL];
       segments.set(text, segment);
     }
     return segment;
@@ -109,15 +112,20 @@ function createReader({ document }: Catalog, terms: Terms) {
       body: shapeOf(source.requestBody),
       response: shapeOf(success),
       links: Object.values(objectOf(resolve(success).links)).map(resolve),
+      cited: rest.concat(lead).match(/(?<=\bGET )\/[\w/{}-]+/g) ?? [],
       verb: stem(verb),
       intent,
       personal: OWN_PATH.test(path) || OWN_TITLE.test(title),
-      finder:
-        intent === 'read' &&
-        (/search|lookup|autocomplete|typeahead/i.test(path) ||
-          parameters.some(({ name }) => SEARCH_PARAMETER.test(name))),
+      finder: intent === 'read' ? finderStrength(path, parameters) : 0,
     };
   };
+}
+
+function finderStrength(path: string, parameters: Parameter[]): number {
+  if (/search/i.test(path)) return 1;
+  const text = parameters.find(({ name }) => SEARCH_PARAMETER.test(name));
+  if (text?.required || /lookup|autocomplete|typeahead/i.test(path)) return 0.8;
+  return text ? 0.6 : 0;
 }
 
 function textsOf(tool: Tool): { title: string; lead: string; rest: string } {
@@ -128,4 +136,9 @@ function textsOf(tool: Tool): { title: string; lead: string; rest: string } {
   const end = prose.search(/\.\s|\n|$/);
   const lead = prose.slice(0, end);
   return { title: summary.slice(0, MAX_TEXT_LENGTH) || lead, lead, rest: prose.slice(end) };
+}
+
+/** The words by which a task may command it: "Create a comment" at `/comments` is "create" and "comment". */
+export function actionsOf({ verb, segments }: Profile): string[] {
+  return [verb, ...(segments.findLast(({ terms }) => terms.length > 0)?.terms.slice(0, 1) ?? [])];
 }

@@ -1,7 +1,7 @@
 import type { Tool } from '../../mapping/catalog.ts';
 import type { SearchOptions } from '../scope.ts';
 import { createIdGraph } from './id-graph.ts';
-import { type Profile, readProfiles } from './profile.ts';
+import { actionsOf, type Profile, readProfiles } from './profile.ts';
 import { rankSteps } from './steps.ts';
 import { readTask } from './task.ts';
 import { createTextIndex } from './text-index.ts';
@@ -16,10 +16,10 @@ export type Ranker = (query: string, options: SearchOptions) => Tool[];
 export function createRanker(tools: Tool[]): Ranker {
   const terms = createTerms();
   const profiles = readProfiles(tools, terms);
-  const index = createTextIndex(profiles, terms);
   const graph = createIdGraph(profiles, terms);
-  const actions = new Set(profiles.filter(({ intent }) => intent !== 'read').map(({ verb }) => verb));
-  const vocabulary = { index, isResource: graph.isResource, isAction: (term: string) => actions.has(term) };
+  const index = createTextIndex(profiles, terms, graph.givesPeople);
+  const actions = new Set(profiles.filter(({ intent }) => intent !== 'read').flatMap(actionsOf));
+  const vocabulary = { index, isKind: graph.isKind, isAction: (term: string) => actions.has(term) };
 
   return (query, { limit = DEFAULT_LIMIT, namespace, allows }) => {
     const count = Math.min(limit, MAX_LIMIT);

@@ -1,19 +1,25 @@
 import type { Document } from '../../document/document.ts';
-import { isObject, type JsonObject, listOf, objectOf } from '../../document/json.ts';
+import { isObject, type Json, type JsonObject, listOf, objectOf } from '../../document/json.ts';
 import { dereference } from '../../document/pointer.ts';
 import type { Terms } from './words.ts';
 
 const MAX_DEPTH = 3;
 const MAX_NODES = 150;
+const MAX_CHOICES = 12;
+/** How many values of examples are read, shared out among a document's operations. */
+const EXAMPLE_VALUES = 60_000;
+const SHORT_PHRASE = /^\p{L}[\p{L} ]{2,24}$/u;
 
 /** What ranking needs of a body's schema, read from the document without translating it. */
 export interface Shape {
-  /** The words of its fields, each with the least depth at which it occurs. */
+  /** The words of its fields and of their usual values, each with the least depth at which it occurs. */
   fields: Map<string, number>;
   /** The words that name it and the objects in it, likewise. */
   things: Map<string, number>;
   /** Its own fields, and whether each is required. */
   own: Map<string, boolean>;
+  /** The fields of each object in it that has an id but no named schema. */
+  anonymous: string[][];
 }
 
 export type Resolve = (value: unknown) => JsonObject;
@@ -30,39 +36,68 @@ export function createResolver(document: Document): Resolve {
 }
 
 /** Gives the shape of a Response or Request Body Object. Operations that share a schema share its shape. */
-export function createShapeReader(resolve: Resolve, terms: Terms): (holder: unknown) => Shape | undefined {
+export function createShapeReader(resolve: Resolve, terms: Terms, operations: number) {
   const shapes = new Map<JsonObject, Shape>();
-  return (holder) => {
-    const { schema } = objectOf(Object.values(objectOf(resolve(holder).content))[0]);
-    if (!isObject(schema)) return undefined;
-    const shape = shapes.get(resolve(schema)) ?? readShape(schema, resolve, terms);
-    shapes.set(resolve(schema), shape);
+  return (holder: unknown): Shape | undefined => {
+    const media = objectOf(Object.values(objectOf(resolve(holder).content))[0]);
+    const example = media.example ?? resolve(Object.values(objectOf(media.examples))[0]).value;
+    if (!isObject(media.schema) && example === undefined) return undefined;
+    const key = isObject(media.schema) ? resolve(media.schema) : media;
+    let shape = shapes.get(key);
+    if (!shape) {
+      shape = readSchema(media.schema, resolve, terms);
+      readExample(shape, example ?? key.example, terms, EXAMPLE_VALUES / operations);
+      shapes.set(key, shape);
+    }
     return shape;
   };
 }
 
+function note(into: Map<string, number>, words: string[], depth: number): void {
+  for (const term of words) if (depth < (into.get(term) ?? MAX_DEPTH + 1)) into.set(term, depth);
+}
+
 /** Breadth first, so that the node budget goes to what is nearest. */
-function readShape(root: JsonObject, resolve: Resolve, terms: Terms): Shape {
-  const shape: Shape = { fields: new Map(), things: new Map(), own: new Map() };
+function readSchema(root: unknown, resolve: Resolve, terms: Terms): Shape {
+  const shape: Shape = { fields: new Map(), things: new Map(), own: new Map(), anonymous: [] };
   const queue: { schema: unknown; depth: number; name?: string }[] = [{ schema: root, depth: 0 }];
-  const note = (into: Map<string, number>, text: string, depth: number) => {
-    for (const term of terms(text)) if (depth < (into.get(term) ?? MAX_DEPTH + 1)) into.set(term, depth);
-  };
   for (const { schema, depth, name } of queue) {
     const node = resolve(schema);
     const { $ref } = objectOf(schema);
-    const parts = [node.items, node.allOf, node.oneOf, node.anyOf].flat().filter(isObject);
-    if (typeof $ref === 'string') note(shape.things, $ref.slice($ref.lastIndexOf('/') + 1), depth);
-    if (name && node.properties) note(shape.things, name, depth);
-    for (const part of parts) if (queue.length < MAX_NODES) queue.push({ schema: part, depth, name });
+    const properties = objectOf(node.properties);
+    if (typeof $ref === 'string') note(shape.things, terms($ref.slice($ref.lastIndexOf('/') + 1)), depth);
+    else if (properties.id) shape.anonymous.push(Object.keys(properties));
+    if (name && node.properties) note(shape.things, terms(name), depth);
+    for (const parts of [node.items && [node.items], node.allOf, node.oneOf, node.anyOf]) {
+      for (const part of listOf(parts).slice(0, MAX_NODES - queue.length)) queue.push({ schema: part, depth, name });
+    }
     if (depth >= MAX_DEPTH) continue;
-    for (const [field, inner] of Object.entries(objectOf(node.properties)).slice(0, MAX_NODES)) {
-      note(shape.fields, field, depth);
+    for (const field of Object.keys(properties).slice(0, MAX_NODES)) {
+      const { type, enum: choices } = objectOf(properties[field]);
+      note(shape.fields, terms(field), depth);
       if (depth === 0) shape.own.set(field, listOf(node.required).includes(field));
-      const { type } = objectOf(inner);
+      if (depth === 0 && Array.isArray(choices) && choices.length <= MAX_CHOICES) {
+        for (const choice of choices) note(shape.fields, terms(String(choice)), 1);
+      }
       const scalar = typeof type === 'string' && type !== 'object' && type !== 'array';
-      if (!scalar && queue.length < MAX_NODES) queue.push({ schema: inner, depth: depth + 1, name: field });
+      if (!scalar && queue.length < MAX_NODES) queue.push({ schema: properties[field], depth: depth + 1, name: field });
     }
   }
   return shape;
+}
+
+/** An example shows fields that a schema forgot, and the words that free-text fields such as a role really hold. */
+function readExample(shape: Shape, example: Json | undefined, terms: Terms, budget: number): void {
+  const queue = [{ value: example, depth: 0 }];
+  for (const { value, depth } of queue) {
+    if (typeof value === 'string' && SHORT_PHRASE.test(value)) note(shape.fields, terms(value), MAX_DEPTH);
+    if (typeof value !== 'object' || value === null || depth >= MAX_DEPTH || queue.length > budget) continue;
+    if (Array.isArray(value)) for (const item of value.slice(0, MAX_CHOICES)) queue.push({ value: item, depth });
+    else {
+      for (const [field, inner] of Object.entries(value).slice(0, MAX_NODES)) {
+        note(shape.fields, terms(field), depth);
+        queue.push({ value: inner, depth: depth + 1 });
+      }
+    }
+  }
 }

@@ -1,9 +1,7 @@
+import { HUMAN, PERSONAL } from './lexicon.ts';
 import type { Profile } from './profile.ts';
 import type { Shape } from './shape.ts';
 import type { Terms } from './words.ts';
-
-/** Stands for "my" in a query, and for the caller's own things in an operation. */
-export const PERSONAL = '@personal';
 
 /** How strongly a word in each place says what an operation is about. */
 const WEIGHT = {
@@ -22,7 +20,7 @@ const WEIGHT = {
 const REPEAT_BONUS = 0.08;
 
 /** Parallel lists, one entry per operation that has the term. */
-export interface Postings {
+interface Postings {
   ids: number[];
   weights: number[];
   /** The term's part in the operation's title and path, from 0 to 1. */
@@ -40,11 +38,11 @@ export interface TextIndex {
   each(term: string, visit: (id: number, weight: number, share: number) => void): void;
 }
 
-export function createTextIndex(profiles: Profile[], terms: Terms): TextIndex {
+export function createTextIndex(profiles: Profile[], terms: Terms, givesPeople: Set<Profile>): TextIndex {
   const postings = new Map<string, Postings>();
   const users = new Map<Shape, number[]>();
   for (const profile of profiles) {
-    addProfile(postings, profile, terms);
+    addProfile(postings, profile, terms, givesPeople.has(profile));
     for (const shape of [profile.body, profile.response]) if (shape) append(users, shape, profile.id);
   }
   // Thousands of operations can share one schema, so its fields are indexed once.
@@ -78,10 +76,26 @@ export function createTextIndex(profiles: Profile[], terms: Terms): TextIndex {
       }
     },
   };
+  weighShares(postings, index);
   return index;
 }
 
-function addProfile(postings: Map<string, Postings>, profile: Profile, terms: Terms): void {
+/** Makes each operation's shares add up to 1, with more for the words that set it apart. */
+function weighShares(postings: Map<string, Postings>, { size }: TextIndex): void {
+  const totals = new Float32Array(size);
+  for (const { ids, shares } of postings.values()) {
+    const rarity = Math.log(2 + size / (1 + shares.filter(Boolean).length));
+    for (const [at, id] of ids.entries()) {
+      shares[at] = (shares[at] ?? 0) * rarity;
+      totals[id] = (totals[id] ?? 0) + (shares[at] ?? 0);
+    }
+  }
+  for (const { ids, shares } of postings.values()) {
+    for (const [at, id] of ids.entries()) shares[at] = (shares[at] ?? 0) / (totals[id] || 1);
+  }
+}
+
+function addProfile(postings: Map<string, Postings>, profile: Profile, terms: Terms, givesPeople: boolean): void {
   const { id, segments } = profile;
   const add = (words: string[], weight: number, share = 0) => {
     for (const term of words) {
@@ -103,11 +117,14 @@ function addProfile(postings: Map<string, Postings>, profile: Profile, terms: Te
     }
   };
   const named = segments.filter((segment) => segment.terms.length > 0);
-  const pathLength = named.reduce((sum, segment) => sum + segment.terms.length, 0);
-  const heading = (profile.title.length > 0 ? profile.title : profile.name).filter((term) => term !== 'get');
-  add(heading, WEIGHT.title, 0.5 / heading.length);
-  for (const segment of named)
-    add(segment.terms, segment === named.at(-1) ? WEIGHT.pathEnd : WEIGHT.path, 0.5 / pathLength);
+  const heading = (profile.title.length > 0 ? profile.title : profile.name).filter((term) => term !== profile.verb);
+  // The verb has a share of its own only where the method does not already say it.
+  add([profile.verb], profile.verb === 'get' ? WEIGHT.lead : WEIGHT.title, profile.intent === 'act' ? 0.3 : 0);
+  add(heading, WEIGHT.title, 1 / heading.length);
+  for (const segment of named) {
+    if (segment === named.at(-1)) add(segment.terms, WEIGHT.pathEnd, 0.7 / segment.terms.length);
+    else add(segment.terms, WEIGHT.path, 0.3 / segment.terms.length);
+  }
   add(profile.name, WEIGHT.name);
   add(profile.lead, WEIGHT.lead);
   add(profile.rest, WEIGHT.rest);
@@ -116,7 +133,8 @@ function addProfile(postings: Map<string, Postings>, profile: Profile, terms: Te
     add(terms(name), WEIGHT.parameter);
     for (const choice of choices) add(terms(choice), inPath ? WEIGHT.path : WEIGHT.choice);
   }
-  if (profile.personal) add([PERSONAL], WEIGHT.path);
+  if (profile.personal) add([PERSONAL], WEIGHT.path, 0.2);
+  if (givesPeople) add([HUMAN], WEIGHT.lead, 0.15);
 }
 
 export function append<K, V>(map: Map<K, V[]>, key: K, value: V): void {

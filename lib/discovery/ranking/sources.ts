@@ -1,0 +1,98 @@
+import type { IdGraph, Need } from './id-graph.ts';
+import { PERSONAL } from './lexicon.ts';
+import type { Scored } from './match.ts';
+import type { Mention } from './mentions.ts';
+import type { Profile } from './profile.ts';
+
+const MAX_SOURCES = 4;
+/** What speaks for an operation as the source of an id. */
+const EVIDENCE = {
+  any: 0.05,
+  words: 2,
+  lister: 0.8,
+  finder: 0.15,
+  finderForName: 3,
+  own: 0.1,
+  ownForMy: 0.6,
+  self: 1.5,
+};
+/** How likely a name of no stated kind is to be of the kind needed. */
+const UNSTATED_KIND = 0.6;
+/** What is left of that evidence for each further id that the source itself needs. */
+const FURTHER_ID = { spoken: 0.85, unspoken: 0.3, sameKind: 0.05 };
+
+/** What a clause tells about where its ids may come from. */
+export interface Clues {
+  graph: IdGraph;
+  allows(profile: Profile): boolean;
+  mentions: Mention[];
+  /** The kinds of thing that the task speaks of, or names. */
+  spoken: Set<string>;
+  personal: boolean;
+  /** How well a read matches the clause's words, from 0 to 1. */
+  wording(profile: Profile): number;
+}
+
+/** The reads that most likely give an id that `consumer` needs, best first. */
+export function sourcesOf(consumer: Profile, need: Need, clues: Clues): Scored[] {
+  const kinds = need.kinds.length > 0 ? need.kinds : [...clues.spoken];
+  const strengths = new Map(need.kinds.length > 0 ? [] : clues.graph.finders.map((finder) => [finder, 0.6]));
+  for (const { profile, strength } of kinds.flatMap(clues.graph.producers)) {
+    strengths.set(profile, Math.max(strength, strengths.get(profile) ?? 0));
+  }
+  if (need.lister) strengths.set(need.lister, 1);
+  const named = Math.max(0, ...clues.mentions.map((mention) => likelihoodOfKind(mention, kinds)));
+  const scored: Scored[] = [];
+  for (const [profile, strength] of strengths) {
+    if (profile === consumer || profile.tool.catalog !== consumer.tool.catalog) continue;
+    const itself = profile.segments.at(-1)?.terms[0] === PERSONAL;
+    const evidence =
+      EVIDENCE.any +
+      EVIDENCE.words * clues.wording(profile) ** 3 +
+      (profile === need.lister ? EVIDENCE.lister : 0) +
+      profile.finder * (EVIDENCE.finder + EVIDENCE.finderForName * named) +
+      (profile.personal ? (clues.personal ? EVIDENCE.ownForMy : EVIDENCE.own) : 0) +
+      (itself && consumer.intent === 'create' ? EVIDENCE.self : 0);
+    scored.push({ profile, score: evidence * strength * reachability(profile, consumer, need, clues) });
+  }
+  return strongest(scored, clues.allows);
+}
+
+/** The finders for a name, whether or not some operation was seen to need its id. */
+export function findersOf({ kinds }: Mention, { graph, spoken, allows }: Clues): Scored[] {
+  const candidates = (kinds.size > 0 ? [...kinds.keys()] : [...spoken]).flatMap(graph.producers);
+  const scored = candidates
+    .filter(({ profile }) => profile.finder)
+    .map(({ profile, strength }) => ({ profile, score: strength * profile.finder * 0.7 ** profile.segments.length }));
+  return strongest(scored, allows);
+}
+
+function strongest(scored: Scored[], allows: Clues['allows']): Scored[] {
+  const top: Scored[] = [];
+  for (const entry of scored.sort((a, b) => b.score - a.score)) {
+    if (top.length === MAX_SOURCES) break;
+    if (allows(entry.profile) && !top.some(({ profile }) => profile === entry.profile)) top.push(entry);
+  }
+  return top;
+}
+
+function likelihoodOfKind(mention: Mention, kinds: string[]): number {
+  if (mention.personal) return 0.1;
+  const otherwise = UNSTATED_KIND * (1 - 0.85 * Math.max(0, ...mention.kinds.values()));
+  return Math.max(otherwise, ...kinds.map((kind) => mention.kinds.get(kind) ?? 0));
+}
+
+/** Ids that the consumer takes anyway, in the same place, cost nothing more. */
+function reachability({ segments }: Profile, consumer: Profile, need: Need, { spoken }: Clues): number {
+  let factor = 1;
+  let shared = true;
+  for (const [at, { variable, text }] of segments.entries()) {
+    const theirs = consumer.segments[at];
+    shared &&= variable ? theirs?.variable !== undefined : theirs?.text === text;
+    const kind = variable && segments[at - 1]?.terms.at(-1);
+    if (!kind) continue;
+    if (need.kinds.includes(kind)) factor *= FURTHER_ID.sameKind;
+    else if (!shared) factor *= spoken.has(kind) ? FURTHER_ID.spoken : FURTHER_ID.unspoken;
+  }
+  return factor;
+}
