@@ -32,7 +32,7 @@ export interface Started {
 
 export function startCli(args: string[], launch: Launch = {}): Started {
   const { command, args: all, env, cwd } = commandOf(args, launch);
-  const child = spawn(command, all, { env: env as NodeJS.ProcessEnv, cwd });
+  const child = spawn(command, all, { env: env as unknown as NodeJS.ProcessEnv, cwd });
   const text = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'] as const) {
     child[name].setEncoding('utf8').on('data', (chunk) => {
@@ -74,7 +74,7 @@ export async function runCli(args: string[], launch: Launch & { input?: string }
 /** `serve --http`, or a bundle's `--http`, on a free port. */
 export async function startHttp(args: string[], launch: Launch = {}): Promise<Started & { url: string }> {
   const started = startCli([...args, '--http', '--port', '0'], launch);
-  const [, url] = await started.waitFor(/"message":"listening","url":"([^"]+)"/);
+  const [, url = ''] = await started.waitFor(/"message":"listening","url":"([^"]+)"/);
   return { ...started, url };
 }
 

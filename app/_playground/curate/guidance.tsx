@@ -1,0 +1,64 @@
+import { changeSettings, showTab, usePlayground } from '../state/store.ts';
+import { Button } from '../ui/button.tsx';
+import { Notice } from '../ui/notice.tsx';
+import { countOf } from '../ui/numbers.ts';
+import { tick } from './ticks.ts';
+
+/** The fewest tools at which some client starts to drop them. */
+const MANY_TOOLS = 40;
+const PLACE = 'mx-2 mt-2 max-h-44 shrink-0 overflow-auto';
+
+/** The one thing that the person most needs to know about the list. */
+export function Guidance() {
+  const overview = usePlayground((state) => state.overview);
+  const isStale = usePlayground((state) => state.documentProblem !== undefined);
+  const isUncurated = usePlayground(({ settings }) => !settings.include && !settings.exclude && !settings.disclosure);
+  if (!overview) return null;
+
+  if (isStale) {
+    return (
+      <Notice tone="warn" className={PLACE}>
+        The document cannot be read as it is now. This is the last good preview.
+      </Notice>
+    );
+  }
+  const [problem, ...more] = overview.settingsProblems;
+  if (problem) {
+    return (
+      <Notice
+        tone="bad"
+        title="A server would refuse to start with these settings"
+        className={PLACE}
+        actions={
+          <Button small onClick={() => showTab('settings')}>
+            Open settings
+          </Button>
+        }
+      >
+        {[problem.path.join('.'), problem.message].filter(Boolean).join(': ')}
+        {more.length > 0 && ` (and ${more.length} more)`}
+      </Notice>
+    );
+  }
+  if (overview.toolCount <= MANY_TOOLS || !isUncurated) return null;
+  return (
+    <Notice
+      tone="accent"
+      title={`${countOf(overview.toolCount, 'tool')} are a lot for a model`}
+      className={PLACE}
+      actions={
+        <>
+          <Button small variant="primary" onClick={() => tick({ action: 'only', keys: [] })}>
+            Start from none
+          </Button>
+          <Button small onClick={() => changeSettings({ disclosure: 'search' })}>
+            Keep all, behind search
+          </Button>
+        </>
+      }
+    >
+      Models choose best among a few. Start from none, search for your task and tick what it needs. Then try a tool and
+      connect.
+    </Notice>
+  );
+}

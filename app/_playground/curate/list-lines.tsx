@@ -1,0 +1,127 @@
+import clsx from 'clsx';
+import { ChevronRight, Pin } from 'lucide-react';
+import { choose } from '../source/reveal.ts';
+import { usePlayground } from '../state/store.ts';
+import { Badge } from '../ui/badge.tsx';
+import { formatCompact, formatNumber } from '../ui/numbers.ts';
+import type { Row } from '../worker/views.ts';
+import { type Group, totalCost, UNTAGGED } from './list-items.ts';
+import { EffectBadge, Method } from './row-badges.tsx';
+import { tick } from './ticks.ts';
+
+export const TAG_HEIGHT = 32;
+export const ROW_HEIGHT = 48;
+
+export function canTick(row: Row, readOnly: boolean | undefined): boolean {
+  return !row.skipped && !(readOnly && row.effect !== 'read');
+}
+
+interface TickBoxProps {
+  label: string;
+  rows: Row[];
+  tag?: string;
+  tabIndex: number;
+}
+
+function TickBox({ label, rows, tag, tabIndex }: TickBoxProps) {
+  const readOnly = usePlayground((state) => state.settings.readOnly);
+  const tickable = rows.filter((row) => canTick(row, readOnly));
+  const ticked = usePlayground(({ ticking }) => tickable.filter(({ key, on }) => ticking.get(key) ?? on).length);
+  const isFull = ticked > 0 && ticked === tickable.length;
+  // A whole tag takes along what cannot be ticked now, so that it can be written as one pattern.
+  const keys = (tag === undefined ? tickable : rows).map(({ key }) => key);
+  return (
+    <label className="flex h-full w-9 shrink-0 cursor-pointer items-center justify-center has-disabled:cursor-default">
+      <input
+        type="checkbox"
+        aria-label={label}
+        tabIndex={tabIndex}
+        checked={isFull}
+        disabled={tickable.length === 0}
+        ref={(box) => {
+          if (box) box.indeterminate = ticked > 0 && !isFull;
+        }}
+        onChange={() => tick({ action: isFull ? 'off' : 'on', keys, tag })}
+        className="size-3.5 cursor-[inherit] outline-offset-2"
+      />
+    </label>
+  );
+}
+
+function Cost({ rows }: { rows: Row[] }) {
+  const tokens = usePlayground((state) => totalCost(rows, state.costs));
+  return (
+    <span title="Tokens" className="min-w-8 shrink-0 text-right text-2xs text-muted tabular-nums">
+      {tokens > 0 && formatCompact(tokens)}
+      {tokens > 0 && <span className="sr-only"> tokens</span>}
+    </span>
+  );
+}
+
+export function TagLine({
+  group,
+  folded,
+  onFold,
+  tabIndex,
+}: {
+  group: Group;
+  folded: boolean;
+  onFold(): void;
+  tabIndex: number;
+}) {
+  const { tag, rows, whole } = group;
+  const on = rows.filter((row) => row.on);
+  return (
+    <div className="flex h-full items-center border-b bg-canvas">
+      <TickBox label={`Tag ${tag ?? UNTAGGED}`} rows={rows} tag={whole ? tag : undefined} tabIndex={tabIndex} />
+      <button
+        type="button"
+        aria-expanded={!folded}
+        tabIndex={tabIndex}
+        onClick={onFold}
+        className="flex h-full min-w-0 flex-1 items-center gap-1.5 pr-3 text-left text-xs -outline-offset-2"
+      >
+        <span className="truncate font-semibold">{tag ?? UNTAGGED}</span>
+        <ChevronRight aria-hidden size={13} className={clsx('shrink-0 text-muted', !folded && 'rotate-90')} />
+        <span className="ml-auto shrink-0 text-2xs text-muted tabular-nums">
+          {formatNumber(on.length)} of {formatNumber(rows.length)}
+        </span>
+        <Cost rows={on} />
+      </button>
+    </div>
+  );
+}
+
+export function ToolLine({ row, chosen, tabIndex }: { row: Row; chosen: boolean; tabIndex: number }) {
+  return (
+    <div
+      className={clsx(
+        'flex h-full items-center border-b',
+        chosen ? 'bg-accent-soft shadow-[inset_2px_0_var(--color-accent)]' : 'hover:bg-canvas',
+      )}
+    >
+      <TickBox label={row.name} rows={[row]} tabIndex={tabIndex} />
+      <button
+        type="button"
+        aria-current={chosen}
+        tabIndex={tabIndex}
+        title={row.summary || undefined}
+        onClick={() => choose(row.key)}
+        className="flex h-full min-w-0 flex-1 flex-col justify-center gap-0.5 pr-3 text-left -outline-offset-2"
+      >
+        <span className="flex w-full items-center gap-1.5">
+          <span className={clsx('truncate font-mono text-xs', row.on ? 'font-medium' : 'text-muted')}>{row.name}</span>
+          {row.pinned && <Pin role="img" aria-label="Pinned" size={12} className="shrink-0 text-accent" />}
+          <span className="ml-auto flex">
+            {row.skipped ? <Badge>skipped</Badge> : <EffectBadge effect={row.effect} />}
+          </span>
+        </span>
+        <span className="flex w-full items-center gap-1.5 text-2xs text-muted">
+          <Method method={row.method} effect={row.effect} />
+          <span className="mr-auto truncate">{row.skipped?.reason ?? row.path}</span>
+          {!row.skipped && <Cost rows={[row]} />}
+        </span>
+      </button>
+    </div>
+  );
+}

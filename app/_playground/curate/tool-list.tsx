@@ -1,0 +1,95 @@
+import { defaultRangeExtractor, useVirtualizer } from '@tanstack/react-virtual';
+import { type KeyboardEvent, useCallback, useEffect, useRef, useState } from 'react';
+import { flushSync } from 'react-dom';
+import type { Item } from './list-items.ts';
+import { ROW_HEIGHT, TAG_HEIGHT, TagLine, ToolLine } from './list-lines.tsx';
+import { useChosenRow } from './use-chosen-row.ts';
+
+const STEPS: Record<string, number> = {
+  ArrowDown: 1,
+  ArrowUp: -1,
+  PageDown: 10,
+  PageUp: -10,
+  End: Infinity,
+  Home: -Infinity,
+};
+
+interface ToolListProps {
+  items: Item[];
+  isFolded(tag: string | undefined): boolean;
+  onFold(tag: string | undefined): void;
+}
+
+/** Only the lines on screen exist. Tab enters and leaves the list at one line; the arrows move between lines. */
+export function ToolList({ items, isFolded, onFold }: ToolListProps) {
+  const scroller = useRef<HTMLDivElement>(null);
+  const chosenKey = useChosenRow()?.key;
+  const [activeId, setActiveId] = useState<string>();
+  const active = Math.max(
+    0,
+    items.findIndex(({ id }) => id === activeId),
+  );
+  const list = useVirtualizer({
+    count: items.length,
+    getScrollElement: () => scroller.current,
+    getItemKey: useCallback((index: number) => items[index]?.id ?? index, [items]),
+    estimateSize: (index) => (items[index]?.row ? ROW_HEIGHT : TAG_HEIGHT),
+    rangeExtractor: useCallback(
+      (range: Parameters<typeof defaultRangeExtractor>[0]) =>
+        [...new Set([...defaultRangeExtractor(range), active])].sort((a, b) => a - b),
+      [active],
+    ),
+    overscan: 6,
+  });
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a tick must not scroll back to the chosen tool
+  useEffect(() => {
+    const index = items.findIndex(({ id }) => id === chosenKey);
+    if (index > 1) list.scrollToIndex(index);
+  }, [chosenKey]);
+
+  function move(event: KeyboardEvent) {
+    const step = STEPS[event.key];
+    if (step === undefined) return;
+    event.preventDefault();
+    const index = Math.max(0, Math.min(items.length - 1, active + step));
+    flushSync(() => setActiveId(items[index]?.id));
+    const line = scroller.current?.querySelector(`[data-index="${index}"]`);
+    const box =
+      event.target instanceof HTMLInputElement ? line?.querySelector<HTMLElement>('input:enabled') : undefined;
+    (box ?? line?.querySelector('button'))?.focus();
+  }
+
+  return (
+    <div ref={scroller} className="min-h-0 flex-1 overflow-y-auto">
+      <ul aria-label="Tools by tag" onKeyDown={move} className="relative" style={{ height: list.getTotalSize() }}>
+        {list.getVirtualItems().map(({ index, start, size }) => {
+          const { id, group, row } = items[index] as Item;
+          const tabIndex = index === active ? 0 : -1;
+          return (
+            <li
+              key={id}
+              data-index={index}
+              aria-posinset={index + 1}
+              aria-setsize={items.length}
+              onFocus={() => setActiveId(id)}
+              className="absolute inset-x-0"
+              style={{ top: start, height: size }}
+            >
+              {row ? (
+                <ToolLine row={row} chosen={row.key === chosenKey} tabIndex={tabIndex} />
+              ) : (
+                <TagLine
+                  group={group}
+                  folded={isFolded(group.tag)}
+                  onFold={() => onFold(group.tag)}
+                  tabIndex={tabIndex}
+                />
+              )}
+            </li>
+          );
+        })}
+      </ul>
+    </div>
+  );
+}

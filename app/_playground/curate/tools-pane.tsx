@@ -1,0 +1,97 @@
+import { ChevronsDownUp, ChevronsUpDown, Search } from 'lucide-react';
+import { useDeferredValue, useMemo, useState } from 'react';
+import { UndoButtons } from '../shell/undo.tsx';
+import { usePlayground } from '../state/store.ts';
+import { IconButton } from '../ui/button.tsx';
+import { Select } from '../ui/choice.tsx';
+import { formatNumber } from '../ui/numbers.ts';
+import { Empty } from '../ui/section.tsx';
+import type { Row } from '../worker/views.ts';
+import { Budget } from './budget.tsx';
+import { BulkActions } from './bulk-actions.tsx';
+import { Guidance } from './guidance.tsx';
+import { filterRows, listItems, VIEWS, type View } from './list-items.ts';
+import { ToolList } from './tool-list.tsx';
+
+export function ToolsPane() {
+  const overview = usePlayground((state) => state.overview);
+  const isStuck = usePlayground((state) => state.documentProblem !== undefined);
+  return (
+    <section aria-labelledby="tools-title" className="flex h-full flex-col">
+      <div className="flex h-10 shrink-0 items-center gap-2 border-b pr-1.5 pl-3">
+        <h2 id="tools-title" className="font-semibold">
+          Tools
+        </h2>
+        <p role="status" aria-label="Tool count" className="mr-auto text-muted text-xs tabular-nums">
+          {overview && `${formatNumber(overview.toolCount)} of ${formatNumber(overview.rows.length)} operations`}
+        </p>
+        <span className="flex">
+          <UndoButtons />
+        </span>
+      </div>
+      <Guidance />
+      {overview && <Curation key={overview.title} rows={overview.rows} />}
+      {!overview && isStuck && (
+        <Empty title="No tools yet">They appear here as soon as the document can be read.</Empty>
+      )}
+      {overview && <Budget overview={overview} />}
+    </section>
+  );
+}
+
+function Curation({ rows }: { rows: Row[] }) {
+  const [typed, setTyped] = useState('');
+  const [view, setView] = useState<View>('all');
+  const [folding, setFolding] = useState({ all: false, except: new Set<string | undefined>() });
+  const query = useDeferredValue(typed.trim());
+  const shown = useMemo(() => filterRows(rows, query, view), [rows, query, view]);
+  const isFolded = useMemo(() => (tag: string | undefined) => folding.all !== folding.except.has(tag), [folding]);
+  const items = useMemo(() => listItems(rows, shown, isFolded), [rows, shown, isFolded]);
+
+  function toggleFold(tag: string | undefined) {
+    const except = new Set(folding.except);
+    if (!except.delete(tag)) except.add(tag);
+    setFolding({ ...folding, except });
+  }
+
+  return (
+    <>
+      <div className="shrink-0 space-y-1.5 border-b p-2">
+        <div className="flex gap-1.5">
+          <div className="relative min-w-0 flex-1">
+            <Search aria-hidden size={13} className="pointer-events-none absolute top-2 left-2 text-muted" />
+            <input
+              type="search"
+              aria-label="Search tools"
+              placeholder="Search name, path or tag"
+              value={typed}
+              onChange={(event) => {
+                setTyped(event.target.value);
+                if (folding.all || folding.except.size > 0) setFolding({ all: false, except: new Set() });
+              }}
+              className="control h-7 min-h-7 pl-6.5 text-xs"
+            />
+          </div>
+          <Select label="Show" options={VIEWS} value={view} onChange={setView} />
+          <IconButton
+            label={folding.all ? 'Unfold all tags' : 'Fold all tags'}
+            icon={folding.all ? ChevronsUpDown : ChevronsDownUp}
+            onClick={() => setFolding({ all: !folding.all, except: new Set() })}
+          />
+        </div>
+        <BulkActions found={query ? shown : undefined} />
+      </div>
+      {items.length > 0 ? (
+        <ToolList key={`${view} ${query}`} items={items} isFolded={isFolded} onFold={toggleFold} />
+      ) : (
+        <div className="flex-1">
+          {rows.length === 0 ? (
+            <Empty title="This document has no operations">Each operation under paths becomes a tool.</Empty>
+          ) : (
+            <Empty title="Nothing matches">Try fewer words, or show all.</Empty>
+          )}
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,40 @@
+import { own } from '../../../lib/document/json.ts';
+import type { OperationSettings, Settings } from '../../../lib/settings/schema.ts';
+import { engine } from '../engine/engine.ts';
+import { setSettings, usePlayground, withoutBlanks } from '../state/store.ts';
+import { synced } from '../state/sync.ts';
+import type { Checked } from '../worker/settings-text.ts';
+
+let queue: Promise<unknown> = Promise.resolve();
+
+/** Applies one edit after another, each to the settings that the last left, once the worker finds it valid. */
+export function editSettings(check: (settings: Settings) => Promise<Checked>): Promise<string | undefined> {
+  const draftId = usePlayground.getState().draft?.id;
+  const edited = queue.then(async () => {
+    const checked = await check(usePlayground.getState().settings);
+    if ('problem' in checked) return checked.problem;
+    if (usePlayground.getState().draft?.id === draftId) setSettings(withoutBlanks(checked.settings));
+    await synced();
+    return undefined;
+  });
+  queue = edited.catch(() => 'The caller gets the failure.');
+  return edited;
+}
+
+export interface OperationNames {
+  key: string;
+  rawName: string;
+}
+
+/** Changes one operation's settings, under the name that they already have, if any. */
+export function editOperation(
+  { key, rawName }: OperationNames,
+  change: (before: OperationSettings) => OperationSettings,
+) {
+  return editSettings(({ operations, ...settings }) => {
+    const entry = own(operations, rawName) && !own(operations, key) ? rawName : key;
+    const before = own(operations, entry) ?? {};
+    const changed = withoutBlanks({ ...operations, [entry]: withoutBlanks({ ...before, ...change(before) }) });
+    return engine().checkSettings({ ...settings, operations: changed });
+  });
+}

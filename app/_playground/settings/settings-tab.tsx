@@ -1,0 +1,38 @@
+import { useState } from 'react';
+import { setSettings, usePlayground } from '../state/store.ts';
+import { Button } from '../ui/button.tsx';
+import { Segmented } from '../ui/choice.tsx';
+import { Notice } from '../ui/notice.tsx';
+import { PresetComparison } from './preset-comparison.tsx';
+import { SettingsForm } from './settings-form.tsx';
+import { SettingsYaml } from './settings-yaml.tsx';
+
+const VIEWS = { form: 'Form', yaml: 'YAML', compare: 'Compare presets' };
+const SHOWN_PROBLEMS = 8;
+
+export default function SettingsTab() {
+  const [view, setView] = useState<keyof typeof VIEWS>('form');
+  const isDefault = usePlayground((state) => Object.keys(state.settings).length === 0);
+  const problems = usePlayground((state) => state.overview?.settingsProblems) ?? [];
+  return (
+    <div className="space-y-4 p-4">
+      <div className="flex items-center justify-between gap-2">
+        <Segmented label="View" options={VIEWS} value={view} onChange={setView} />
+        <Button small variant="ghost" disabled={isDefault} onClick={() => setSettings({})}>
+          Reset all
+        </Button>
+      </div>
+      {problems.length > 0 && (
+        <Notice tone="bad" title="A server would refuse to start">
+          {problems
+            .slice(0, SHOWN_PROBLEMS)
+            .map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '))
+            .join('\n')}
+        </Notice>
+      )}
+      {view === 'form' && <SettingsForm />}
+      {view === 'yaml' && <SettingsYaml />}
+      {view === 'compare' && <PresetComparison />}
+    </div>
+  );
+}

@@ -1,0 +1,22 @@
+import { Component, type ReactNode } from 'react';
+import { Notice } from '../ui/notice.tsx';
+import { messageOf } from '../ui/toast.ts';
+
+/** Keeps a failure to load or render one part from taking the page with it. */
+export class Boundary extends Component<{ children: ReactNode; advice?: string }, { message?: string }> {
+  override state: { message?: string } = {};
+
+  static getDerivedStateFromError(error: unknown) {
+    return { message: messageOf(error) };
+  }
+
+  override render() {
+    const { children, advice = 'Reload the page to try again: your draft is saved.' } = this.props;
+    if (this.state.message === undefined) return children;
+    return (
+      <Notice tone="bad" title="This part cannot be shown" className="m-2">
+        {`${this.state.message}\n${advice}`}
+      </Notice>
+    );
+  }
+}

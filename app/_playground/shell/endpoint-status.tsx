@@ -1,0 +1,36 @@
+import { RefreshCw } from 'lucide-react';
+import { useState } from 'react';
+import { toast } from 'sonner';
+import { publishEndpoint, useEndpoint } from '../state/endpoints.ts';
+import { Button } from '../ui/button.tsx';
+import { showError } from '../ui/toast.ts';
+
+/** Offers to bring the draft's hosted endpoint up to date, once the draft has moved on. */
+export function EndpointStatus() {
+  const { endpoint, behind } = useEndpoint();
+  const [busy, setBusy] = useState(false);
+  if (!endpoint || !behind) return null;
+
+  const update = async () => {
+    setBusy(true);
+    const { id } = await publishEndpoint(endpoint.upstream);
+    if (id === endpoint.id) toast.success('The endpoint now serves your changes, at the same URL.');
+    else toast('The old endpoint is gone or may not reach this server, so there is a new one. Connect shows its URL.');
+  };
+  return (
+    <Button
+      small
+      icon={RefreshCw}
+      disabled={busy}
+      title="Your hosted endpoint still serves an earlier version. This sends the document and settings to the server."
+      onClick={() =>
+        update()
+          .catch(showError)
+          .finally(() => setBusy(false))
+      }
+      className="border-transparent! bg-warn-soft! text-warn max-sm:order-last max-sm:w-full"
+    >
+      Update endpoint
+    </Button>
+  );
+}

@@ -1,0 +1,57 @@
+import { Tabs } from 'radix-ui';
+import { lazy, Suspense } from 'react';
+import { TABS, type Tab, usePlayground } from '../state/store.ts';
+import { Boundary } from './boundary.tsx';
+
+const PANELS = {
+  tool: { label: 'Tool', Content: lazy(() => import('../inspect/tool-tab.tsx')) },
+  try: { label: 'Try', Content: lazy(() => import('../try/try-tab.tsx')) },
+  list: { label: 'tools/list', Content: lazy(() => import('../inspect/list-tab.tsx')) },
+  context: { label: 'Context', Content: lazy(() => import('../inspect/context-tab.tsx')) },
+  checks: { label: 'Checks', Content: lazy(() => import('../inspect/checks-tab.tsx')) },
+  clients: { label: 'Clients', Content: lazy(() => import('../inspect/clients-tab.tsx')) },
+  settings: { label: 'Settings', Content: lazy(() => import('../settings/settings-tab.tsx')) },
+} satisfies Record<Tab, unknown>;
+
+/** Only the open tab is loaded, rendered or computed. */
+export function Inspector() {
+  const tab = usePlayground((state) => state.tab);
+  const api = usePlayground((state) => state.overview?.title);
+  const { Content } = PANELS[tab];
+  return (
+    <section aria-labelledby="inspector-title" className="h-full">
+      <h2 id="inspector-title" className="sr-only">
+        Inspector
+      </h2>
+      <Tabs.Root
+        value={tab}
+        onValueChange={(value) => usePlayground.setState({ tab: value as Tab })}
+        className="flex h-full flex-col"
+      >
+        <Tabs.List
+          aria-label="Inspector"
+          className="flex h-10 shrink-0 overflow-x-auto border-b px-1 max-sm:justify-between sm:px-2"
+        >
+          {TABS.map((name) => (
+            <Tabs.Trigger
+              key={name}
+              value={name}
+              className="relative shrink-0 px-1.5 font-medium text-muted -outline-offset-4 after:absolute after:inset-x-1.5 after:bottom-0 after:h-0.5 hover:text-ink aria-selected:text-ink aria-selected:after:bg-accent max-sm:text-xs xl:px-2.5 xl:after:inset-x-2.5"
+            >
+              {PANELS[name].label}
+            </Tabs.Trigger>
+          ))}
+        </Tabs.List>
+        <Tabs.Content
+          key={tab}
+          value={tab}
+          className="@container relative min-h-0 flex-1 overflow-y-auto -outline-offset-2"
+        >
+          <Boundary key={api}>
+            <Suspense>{api !== undefined && <Content />}</Suspense>
+          </Boundary>
+        </Tabs.Content>
+      </Tabs.Root>
+    </section>
+  );
+}

@@ -1,0 +1,33 @@
+import { Redo2, Undo2 } from 'lucide-react';
+import { useStore } from 'zustand';
+import { usePlayground } from '../state/store.ts';
+import { IconButton } from '../ui/button.tsx';
+
+const history = usePlayground.temporal;
+
+export function UndoButtons() {
+  const canUndo = useStore(history, (state) => state.pastStates.length > 0);
+  const canRedo = useStore(history, (state) => state.futureStates.length > 0);
+  return (
+    <>
+      <IconButton label="Undo" icon={Undo2} disabled={!canUndo} onClick={() => history.getState().undo()} />
+      <IconButton label="Redo" icon={Redo2} disabled={!canRedo} onClick={() => history.getState().redo()} />
+    </>
+  );
+}
+
+/** Whether the event belongs to a place that handles text, its undo and its paste by itself. */
+export function isForText({ target }: Event): boolean {
+  const textual = 'textarea, [contenteditable], input:not([type=checkbox], [type=radio])';
+  return target instanceof Element && target.closest(textual) !== null;
+}
+
+export function listenForUndo(): () => void {
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (!(event.metaKey || event.ctrlKey) || event.key.toLowerCase() !== 'z' || isForText(event)) return;
+    event.preventDefault();
+    history.getState()[event.shiftKey ? 'redo' : 'undo']();
+  };
+  addEventListener('keydown', onKeyDown);
+  return () => removeEventListener('keydown', onKeyDown);
+}

@@ -1,0 +1,108 @@
+import { Compartment, EditorState, type Text } from '@codemirror/state';
+import { Decoration, EditorView } from '@codemirror/view';
+import { useEffect, useRef } from 'react';
+import { openPasted } from '../start/open.ts';
+import { editText } from '../state/drafts.ts';
+import { type PlaygroundState, usePlayground } from '../state/store.ts';
+import { editorSetup } from './editor-setup.ts';
+
+/** Beyond this, typing waits for a pause before the text is read again. */
+const LARGE_CHARS = 200_000;
+const PAUSE_MS = 400;
+const WHOLE_DOCUMENT = /^[\s{]{0,8}["']?(openapi|swagger)["']?\s*:[\s\S]*\binfo\b/m;
+
+const problemLine = new Compartment();
+
+export default function DocumentEditor() {
+  const parent = useRef<HTMLDivElement>(null);
+  useEffect(() => mountEditor(parent.current as HTMLElement), []);
+  return <div ref={parent} className="min-h-0 flex-1" />;
+}
+
+function mountEditor(parent: HTMLElement): () => void {
+  const view = new EditorView({ parent });
+  let shown: { id?: string; revision?: string } = {};
+  let pause: ReturnType<typeof setTimeout> | undefined;
+
+  function commit(): void {
+    clearTimeout(pause);
+    pause = undefined;
+    if (usePlayground.getState().draft?.id !== shown.id) return;
+    editText(view.state.doc.toString());
+    shown.revision = usePlayground.getState().draft?.revision;
+  }
+
+  const extensions = [
+    editorSetup('OpenAPI document', 'Paste an OpenAPI document, as JSON or YAML'),
+    problemLine.of([]),
+    EditorView.updateListener.of(({ docChanged, state }) => {
+      if (!docChanged) return;
+      clearTimeout(pause);
+      if (state.doc.length < LARGE_CHARS) commit();
+      else pause = setTimeout(commit, PAUSE_MS);
+    }),
+    EditorView.domEventHandlers({
+      blur: () => void (pause && commit()),
+      paste({ clipboardData }) {
+        const text = clipboardData?.getData('text/plain') ?? '';
+        const { from, to } = view.state.selection.main;
+        if (!text || !(to - from === view.state.doc.length || WHOLE_DOCUMENT.test(text.slice(0, 2000)))) return false;
+        if (pause) commit();
+        openPasted(text);
+        return true;
+      },
+    }),
+  ];
+
+  let before: Partial<PlaygroundState> = {};
+  function follow(): void {
+    const state = usePlayground.getState();
+    const { draft, reveal, documentProblem } = state;
+    const isOther = draft !== undefined && draft.revision !== shown.revision;
+    if (isOther) {
+      clearTimeout(pause);
+      shown = { id: draft.id, revision: draft.revision };
+      view.setState(EditorState.create({ doc: draft.text, extensions }));
+      view.scrollDOM.scrollTo(0, 0);
+    }
+    if (isOther || documentProblem !== before.documentProblem) markProblem(view, documentProblem?.position);
+    if (reveal && reveal !== before.reveal) goTo(view, reveal);
+    before = state;
+  }
+
+  // In a task of its own: handing a large text to the worker and to the editor at once would stall the page.
+  let following: ReturnType<typeof setTimeout> | undefined;
+  const unsubscribe = usePlayground.subscribe(() => {
+    clearTimeout(following);
+    following = setTimeout(follow);
+  });
+  follow();
+  return () => {
+    unsubscribe();
+    clearTimeout(following);
+    view.destroy();
+  };
+}
+
+/** The text may have become shorter since the position was found. */
+function offsetOf(text: Text, { line, column }: { line: number; column: number }): number {
+  const { from, to } = text.line(Math.min(line, text.lines));
+  return Math.min(from + column - 1, to);
+}
+
+function markProblem(view: EditorView, position?: { line: number }): void {
+  const mark = Decoration.line({ class: 'cm-problem' });
+  const marks = EditorView.decorations.compute(['doc'], ({ doc }) =>
+    Decoration.set(position ? [mark.range(offsetOf(doc, { ...position, column: 1 }))] : []),
+  );
+  view.dispatch({ effects: problemLine.reconfigure(marks) });
+}
+
+function goTo(view: EditorView, { focus, ...position }: NonNullable<PlaygroundState['reveal']>): void {
+  const anchor = offsetOf(view.state.doc, position);
+  view.dispatch({
+    selection: { anchor },
+    effects: EditorView.scrollIntoView(anchor, { y: 'start', yMargin: 64, xMargin: 200 }),
+  });
+  if (focus) view.focus();
+}

@@ -1,0 +1,78 @@
+import { Lock } from 'lucide-react';
+import dynamic from 'next/dynamic';
+import { useOpenDialog } from '../start/open.ts';
+import { useEndpoint } from '../state/endpoints.ts';
+import { usePlayground } from '../state/store.ts';
+import { retry } from '../state/sync.ts';
+import { Badge } from '../ui/badge.tsx';
+import { Button } from '../ui/button.tsx';
+import { Notice } from '../ui/notice.tsx';
+import { revealPosition } from './reveal.ts';
+
+const DocumentEditor = dynamic(() => import('./document-editor.tsx'), {
+  ssr: false,
+  loading: () => <div className="flex-1" />,
+});
+
+export function DocumentPane() {
+  const version = usePlayground((state) => state.overview?.declaredVersion);
+  const isExample = usePlayground((state) => state.draft?.pristine === 'example');
+  const { endpoint } = useEndpoint();
+  return (
+    <section aria-labelledby="document-title" className="flex h-full flex-col">
+      <div className="flex h-10 shrink-0 items-center gap-2 border-b px-3">
+        <h2 id="document-title" className="font-semibold">
+          Document
+        </h2>
+        {version && <Badge>{`${version.startsWith('2') ? 'Swagger' : 'OpenAPI'} ${version}`}</Badge>}
+      </div>
+      {isExample && (
+        <p className="shrink-0 border-b bg-accent-soft px-3 py-2 text-xs">
+          This is an example. Paste or drop your own document anywhere, or{' '}
+          <button type="button" className="link" onClick={() => useOpenDialog.setState({ shown: {} })}>
+            choose a file or URL
+          </button>
+          .
+        </p>
+      )}
+      <DocumentEditor />
+      <DocumentProblemNotice />
+      <p className="flex h-9 shrink-0 items-center gap-1.5 border-t bg-canvas px-3 text-muted text-xs">
+        <Lock aria-hidden size={12} className="shrink-0" />
+        <span className="truncate">
+          {endpoint
+            ? 'A copy is on the server, for your endpoint.'
+            : 'Stays in your browser until you host or share it.'}
+        </span>
+      </p>
+    </section>
+  );
+}
+
+function DocumentProblemNotice() {
+  const problem = usePlayground((state) => state.documentProblem);
+  const isEmpty = usePlayground((state) => state.draft?.text === '');
+  if (!problem || isEmpty) return null;
+  const { message, position } = problem;
+  return (
+    <Notice
+      tone="bad"
+      className="m-2 max-h-48 shrink-0 overflow-auto"
+      actions={
+        position ? (
+          <Button small onClick={() => revealPosition(position)}>
+            Go to line {position.line}
+          </Button>
+        ) : (
+          problem.retry && (
+            <Button small onClick={retry}>
+              Try again
+            </Button>
+          )
+        )
+      }
+    >
+      {message}
+    </Notice>
+  );
+}

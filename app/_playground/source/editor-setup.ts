@@ -1,0 +1,95 @@
+import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
+import { search, searchKeymap } from '@codemirror/search';
+import type { Extension } from '@codemirror/state';
+import {
+  Decoration,
+  EditorView,
+  highlightActiveLine,
+  highlightActiveLineGutter,
+  keymap,
+  lineNumbers,
+  MatchDecorator,
+  placeholder,
+  ViewPlugin,
+} from '@codemirror/view';
+
+const theme = EditorView.theme({
+  '&': { height: '100%', fontSize: '12px', color: 'var(--color-ink)', backgroundColor: 'var(--color-surface)' },
+  '&.cm-focused': { outline: 'none' },
+  '.cm-scroller': { fontFamily: 'var(--font-mono)', lineHeight: '19px', fontVariantLigatures: 'none' },
+  '.cm-content': { padding: '8px 0', caretColor: 'var(--color-ink)' },
+  '.cm-gutters': {
+    backgroundColor: 'var(--color-surface)',
+    color: 'var(--color-muted)',
+    border: 'none',
+    fontSize: '11px',
+  },
+  '.cm-lineNumbers .cm-gutterElement': { padding: '0 6px 0 12px' },
+  '.cm-activeLine, .cm-activeLineGutter': {
+    backgroundColor: 'color-mix(in srgb, var(--color-accent) 9%, transparent)',
+  },
+  '&.cm-focused .cm-activeLineGutter': { color: 'var(--color-accent)', boxShadow: 'inset 2px 0 var(--color-accent)' },
+  '.cm-placeholder': { color: 'var(--color-muted)' },
+  '.cm-problem': { backgroundColor: 'var(--color-bad-soft)', boxShadow: 'inset 2px 0 var(--color-bad)' },
+  '.cm-panels': {
+    backgroundColor: 'var(--color-canvas)',
+    color: 'inherit',
+    borderColor: 'var(--color-line)',
+    zIndex: '10',
+  },
+  '.cm-textfield, .cm-button': {
+    background: 'var(--color-surface)',
+    border: '1px solid var(--color-line-strong)',
+    borderRadius: '5px',
+    fontSize: '12px',
+  },
+  '.cm-searchMatch': { backgroundColor: 'var(--color-warn-soft)', outline: '1px solid var(--color-warn)' },
+});
+
+const TOKENS = {
+  comment: /(?<=^|\s)(?:#|\/\/)(?:\s.*|$)/,
+  keyword:
+    /"(?:[^"\\]|\\.){0,500}"(?=\s*:)|(?<=^\s{0,80}(?:- )?)[^\s"#{[-][^\s]{0,300}(?=:(?:\s|$))|(?<=[{,] )[\w$-]+(?=: )/,
+  string: /"(?:[^"\\]|\\.)*"|(?<=[:[,-] ?)'[^']*'/,
+  constant: /(?<=[:[,-] ?)(?:-?\d+(?:\.\d+)?|true|false|null)(?=\s*(?:[,\]}]|$))/,
+};
+const MARKS = Object.keys(TOKENS).map((name) =>
+  Decoration.mark({ attributes: { style: `color: var(--code-token-${name})` } }),
+);
+
+/** Colours what is on screen, line by line. A parser would have to read 13 MB before it could colour the last line. */
+const colours = new MatchDecorator({
+  regexp: new RegExp(
+    Object.values(TOKENS)
+      .map(({ source }) => `(${source})`)
+      .join('|'),
+    'g',
+  ),
+  decoration: (match) => MARKS[match.slice(1).findIndex((group) => group !== undefined)] ?? null,
+});
+
+const colouring = ViewPlugin.define(
+  (view) => ({
+    marks: colours.createDeco(view),
+    update(update) {
+      if (update.docChanged || update.viewportChanged) this.marks = colours.createDeco(update.view);
+    },
+  }),
+  { decorations: ({ marks }) => marks },
+);
+
+/** An editor for JSON and YAML. Tab is left alone, so that a keyboard can always leave it. */
+export function editorSetup(label: string, hint: string): Extension {
+  return [
+    theme,
+    colouring,
+    lineNumbers(),
+    highlightActiveLine(),
+    highlightActiveLineGutter(),
+    history(),
+    search({ top: true }),
+    placeholder(hint),
+    keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
+    EditorView.contentAttributes.of({ 'aria-label': label, tabindex: '0' }),
+  ];
+}

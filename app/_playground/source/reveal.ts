@@ -1,0 +1,21 @@
+import { engine } from '../engine/engine.ts';
+import { usePlayground } from '../state/store.ts';
+import { showError } from '../ui/toast.ts';
+
+/** Scrolls the editor to a pointer or an operation. With `focus`, it takes the person there too. */
+export function reveal(target: { pointer: string } | { key: string }, { focus }: { focus: boolean }): void {
+  engine()
+    .locate(target)
+    .then((position) => position && revealPosition(position, focus), showError);
+}
+
+export function revealPosition({ line, column }: { line: number; column: number }, focus = true): void {
+  usePlayground.setState({ reveal: { line, column, focus }, ...(focus && { pane: 'document' }) });
+}
+
+/** Shows an operation in the inspector and in the editor. */
+export function choose(key: string, { stay = false } = {}): void {
+  const { tab } = usePlayground.getState();
+  usePlayground.setState({ selected: key, ...(!stay && { pane: 'inspector', tab: tab === 'try' ? tab : 'tool' }) });
+  reveal({ key }, { focus: false });
+}

@@ -1,0 +1,50 @@
+import { FileDown } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import { isForText } from '../shell/undo.tsx';
+import { showError } from '../ui/toast.ts';
+import { openFiles, openPasted } from './open.ts';
+
+/** A file that is dropped on a tool's file argument is not a document. */
+function bringsFiles({ dataTransfer, target }: DragEvent): boolean {
+  return (
+    dataTransfer?.types.includes('Files') === true && !(target instanceof HTMLInputElement && target.type === 'file')
+  );
+}
+
+/** Makes the whole page take a drop or a paste. */
+export function DropZone() {
+  const [isOver, setOver] = useState(false);
+  useEffect(() => {
+    const listening = new AbortController();
+    const options = { capture: true, signal: listening.signal };
+    const onDragOver = (event: DragEvent) => {
+      setOver(bringsFiles(event));
+      if (bringsFiles(event)) event.preventDefault();
+    };
+    const onDrop = (event: DragEvent) => {
+      setOver(false);
+      if (!bringsFiles(event)) return;
+      event.preventDefault();
+      event.stopPropagation();
+      openFiles(event).catch(showError);
+    };
+    const onPaste = (event: ClipboardEvent) => {
+      const text = isForText(event) ? undefined : event.clipboardData?.getData('text/plain');
+      if (text) openPasted(text);
+    };
+    addEventListener('dragover', onDragOver, options);
+    addEventListener('dragleave', (event) => event.relatedTarget || setOver(false), options);
+    addEventListener('drop', onDrop, options);
+    addEventListener('paste', onPaste, options);
+    return () => listening.abort();
+  }, []);
+
+  if (!isOver) return null;
+  return (
+    <div className="pointer-events-none fixed inset-2 z-50 grid place-content-center justify-items-center gap-2 rounded-xl border-2 border-accent border-dashed bg-accent-soft/90 text-accent">
+      <FileDown aria-hidden size={28} />
+      <p className="font-semibold text-base">Drop a document, folder, zip or config</p>
+      <p>It stays in your browser, and your present draft is kept.</p>
+    </div>
+  );
+}

@@ -1,0 +1,147 @@
+import { ClipboardPaste, FileUp, FolderUp, History, type LucideIcon, Sparkles } from 'lucide-react';
+import { type ChangeEvent, useEffect, useRef, useState } from 'react';
+import { type RecentDraft, recentDrafts } from '../state/draft-storage.ts';
+import { openDraft, openExample, reopenDraft } from '../state/drafts.ts';
+import { usePlayground } from '../state/store.ts';
+import { Button } from '../ui/button.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { Section } from '../ui/section.tsx';
+import { showError } from '../ui/toast.ts';
+import { EXAMPLES } from './examples.ts';
+import { type Choices, openFiles } from './open.ts';
+import { UrlForm } from './url-form.tsx';
+
+const WHEN = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle: 'short' });
+
+interface OpenDialogProps {
+  onClose(): void;
+  url?: string;
+  /** From a link that names its document by URL. */
+  linked?: Choices & { url: string };
+}
+
+export function OpenDialog({ onClose, url, linked }: OpenDialogProps) {
+  if (linked) {
+    const { url: address, ...choices } = linked;
+    return (
+      <Dialog
+        title="Open a linked document"
+        description="This link names its document by URL. Nothing is fetched until you say so, and your own draft is kept."
+        onClose={onClose}
+      >
+        <UrlForm url={address} choices={choices} onOpened={onClose} />
+      </Dialog>
+    );
+  }
+  return (
+    <Dialog
+      title="Open a document"
+      description="OpenAPI 3 or Swagger 2.0, as JSON or YAML. It is read in your browser."
+      onClose={onClose}
+    >
+      <FilePickers onClose={onClose} />
+      <UrlForm url={url} onOpened={onClose} />
+      <Section title="Examples">
+        <ul aria-label="Examples" className="-mx-2">
+          {EXAMPLES.map((example) => (
+            <Entry
+              key={example.name}
+              icon={Sparkles}
+              name={example.name}
+              about={example.about}
+              open={() => openExample(example).then(onClose)}
+            />
+          ))}
+        </ul>
+      </Section>
+      <RecentDrafts onClose={onClose} />
+    </Dialog>
+  );
+}
+
+function FilePickers({ onClose }: { onClose(): void }) {
+  const files = useRef<HTMLInputElement>(null);
+  const folder = useRef<HTMLInputElement>(null);
+  const onChange = (event: ChangeEvent<HTMLInputElement>) => {
+    openFiles(event).catch(showError);
+    // Choosing the same file again must count as a change.
+    event.target.value = '';
+  };
+  const startEmpty = () => {
+    openDraft({ name: 'an empty document', text: '', settings: {} });
+    onClose();
+    usePlayground.setState({ pane: 'document', reveal: { line: 1, column: 1, focus: true } });
+  };
+  return (
+    <div className="space-y-3 rounded-lg border border-line-strong border-dashed bg-canvas px-4 py-5 text-center">
+      <div className="flex flex-wrap justify-center gap-2">
+        <Button variant="primary" icon={FileUp} onClick={() => files.current?.click()}>
+          Choose files
+        </Button>
+        <Button icon={FolderUp} onClick={() => folder.current?.click()}>
+          Choose a folder
+        </Button>
+        <Button icon={ClipboardPaste} onClick={startEmpty}>
+          Empty editor
+        </Button>
+      </div>
+      <p className="text-muted text-xs">
+        Or paste or drop anywhere on the page: a document, a folder, a zip, a <code>toolwright.yaml</code> or an
+        exported bundle.
+      </p>
+      <input ref={files} type="file" multiple hidden aria-label="Files" onChange={onChange} />
+      <input ref={folder} type="file" hidden aria-label="Folder" onChange={onChange} {...{ webkitdirectory: '' }} />
+    </div>
+  );
+}
+
+function RecentDrafts({ onClose }: { onClose(): void }) {
+  const openId = usePlayground((state) => state.draft?.id);
+  const [recent, setRecent] = useState<RecentDraft[]>([]);
+  useEffect(() => {
+    recentDrafts().then(setRecent, showError);
+  }, []);
+  const others = recent.filter(({ id }) => id !== openId);
+  if (others.length === 0) return null;
+  return (
+    <Section title="Recent drafts">
+      <ul className="-mx-2">
+        {others.map(({ id, name, savedAt }) => (
+          <Entry
+            key={id}
+            icon={History}
+            name={name}
+            about={WHEN.format(savedAt)}
+            open={() => reopenDraft(id).then(onClose)}
+          />
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+function Entry({
+  icon: Icon,
+  name,
+  about,
+  open,
+}: {
+  icon: LucideIcon;
+  name: string;
+  about: string;
+  open(): Promise<void>;
+}) {
+  return (
+    <li>
+      <button
+        type="button"
+        onClick={() => open().catch(showError)}
+        className="flex h-8 w-full items-center gap-2 rounded-md px-2 text-left hover:bg-hover"
+      >
+        <Icon aria-hidden size={14} className="shrink-0 text-muted" />
+        <span className="truncate font-medium">{name}</span>
+        <span className="ml-auto shrink-0 text-muted text-xs">{about}</span>
+      </button>
+    </li>
+  );
+}

@@ -1,0 +1,53 @@
+import { type FileWithPath, fromEvent } from 'file-selector';
+import { toast } from 'sonner';
+import { create } from 'zustand';
+import type { ImportedDocument } from '../../../lib/hosting/api-types.ts';
+import { engine } from '../engine/engine.ts';
+import { callApi } from '../state/api.ts';
+import { type Opening, openDraft } from '../state/drafts.ts';
+import { usePlayground } from '../state/store.ts';
+import { withProgress } from '../state/sync.ts';
+import type { Opened } from '../worker/opening.ts';
+
+export type Choices = Pick<Opening, 'settings' | 'selected' | 'tab'>;
+
+/** The Open dialog, which starts with `url` filled in. */
+export const useOpenDialog = create<{ shown?: { url?: string } }>(() => ({}));
+
+function open({ document, settings, notes }: Opened, extra?: Partial<Opening>): void {
+  const { draft, selected } = usePlayground.getState();
+  if (document) openDraft({ ...document, settings, ...extra });
+  else if (draft) openDraft({ ...draft, settings, selected }, 'Applied the settings of the config');
+  useOpenDialog.setState({ shown: undefined });
+  for (const note of notes) toast.warning(note, { duration: 15_000 });
+}
+
+export async function openFiles(event: Event | React.SyntheticEvent): Promise<void> {
+  const files = (await fromEvent(event)).filter((file) => file instanceof File) as FileWithPath[];
+  if (files.length === 0) return;
+  const entries = files.map((file): [string, File] => [(file.path ?? file.name).replace(/^\.?\//, ''), file]);
+  open(await withProgress('Reading files', () => engine().readFiles(entries)));
+}
+
+export function openPasted(text: string): void {
+  if (/^https?:\/\/\S+$/.test(text.trim())) useOpenDialog.setState({ shown: { url: text.trim() } });
+  else open({ document: { name: 'Pasted document', text }, notes: [] });
+}
+
+/** False when the browser may not fetch it. */
+export async function openUrl(url: string, choices?: Choices): Promise<boolean> {
+  const opened = await withProgress(`Fetching from ${new URL(url).host}`, () => engine().readUrl(url));
+  if (opened) open(opened, { ...choices, pristine: 'url' });
+  return opened !== undefined;
+}
+
+export async function openUrlThroughServer(url: string, choices?: Choices): Promise<void> {
+  const { host } = new URL(url);
+  const imported = await withProgress(`Fetching from ${host} through the server`, (signal) =>
+    callApi<ImportedDocument>('/api/import', { method: 'POST', body: { url }, signal }),
+  );
+  open(
+    { document: { name: host, text: imported.document, url: imported.url }, notes: [] },
+    { ...choices, pristine: 'url' },
+  );
+}

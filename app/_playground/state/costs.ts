@@ -1,0 +1,30 @@
+import { engine } from '../engine/engine.ts';
+import { showError } from '../ui/toast.ts';
+import type { Overview } from '../worker/views.ts';
+import { usePlayground } from './store.ts';
+
+const REDRAW_MS = 300;
+
+let counting: string | undefined;
+
+/** Asks for token counts a slice at a time, so that the worker stays free for whatever the person does meanwhile. */
+export async function countTokens({ costStamp }: Overview): Promise<void> {
+  if (counting === costStamp) return;
+  counting = costStamp;
+  usePlayground.setState({ counted: false });
+  const costs = new Map<string, number>();
+  let drawn = performance.now();
+  try {
+    for (let done = false; !done; ) {
+      const slice = await engine().countTokens(costs.size);
+      if (counting !== costStamp || slice.costStamp !== costStamp) return;
+      for (const [key, tokens] of slice.costs) costs.set(key, tokens);
+      done = slice.done;
+      if (!done && performance.now() - drawn < REDRAW_MS) continue;
+      drawn = performance.now();
+      usePlayground.setState({ costs: new Map(costs), counted: done });
+    }
+  } catch (error) {
+    showError(error);
+  }
+}

@@ -1,0 +1,54 @@
+import { createStore, delMany, get, getMany, set, update } from 'idb-keyval';
+import { once } from '../../../lib/mapping/once.ts';
+import type { Draft, PlaygroundState } from './store.ts';
+
+/** The database's name carries the version of this format. */
+const DATABASE = 'toolwright-drafts-v1';
+const KEPT_DRAFTS = 12;
+
+export type DraftChoices = Pick<PlaygroundState, 'settings' | 'selected' | 'tab'>;
+
+export interface RecentDraft {
+  id: string;
+  name: string;
+  savedAt: number;
+}
+
+const database = once(() => createStore(DATABASE, 'drafts'));
+
+/** Newest first. */
+export async function recentDrafts(): Promise<RecentDraft[]> {
+  return (await get<RecentDraft[]>('recent', database())) ?? [];
+}
+
+export async function readDraft(id: string): Promise<{ draft: Draft; choices?: DraftChoices } | undefined> {
+  const [draft, choices] = await getMany([`draft:${id}`, `choices:${id}`], database());
+  return draft && { draft, choices };
+}
+
+/** The text is stored apart from the choices, so that a tick does not write megabytes. */
+export function writeText(draft: Draft): Promise<void> {
+  return set(`draft:${draft.id}`, draft, database());
+}
+
+export function writeChoices(id: string, choices: DraftChoices): Promise<void> {
+  return set(`choices:${id}`, choices, database());
+}
+
+/** Moves a draft to the head of the list and forgets the oldest, and `dropped`. */
+export async function markRecent(entry: RecentDraft, dropped?: string): Promise<void> {
+  let forgotten: RecentDraft[] = [];
+  await update<RecentDraft[]>(
+    'recent',
+    (recent = []) => {
+      const kept = [entry, ...recent.filter(({ id }) => id !== entry.id && id !== dropped)].slice(0, KEPT_DRAFTS);
+      forgotten = recent.filter((old) => !kept.some(({ id }) => id === old.id));
+      return kept;
+    },
+    database(),
+  );
+  await delMany(
+    forgotten.flatMap(({ id }) => [`draft:${id}`, `choices:${id}`]),
+    database(),
+  );
+}

@@ -1,0 +1,113 @@
+import { toast } from 'sonner';
+import { once } from '../../../lib/mapping/once.ts';
+import type { Settings } from '../../../lib/settings/schema.ts';
+import { EXAMPLES, type Example } from '../start/examples.ts';
+import { messageOf } from '../ui/toast.ts';
+import { markRecent, readDraft, recentDrafts, writeChoices, writeText } from './draft-storage.ts';
+import { type Draft, newId, type PlaygroundState, TABS, usePlayground } from './store.ts';
+import { expectNewDocument } from './sync.ts';
+
+/** Which draft this browser tab has open, so that a reload does not take another tab's. */
+const OPEN_DRAFT = 'toolwright-open-draft-v1';
+const SAVE_DELAY_MS = 150;
+
+export interface Opening extends Pick<Draft, 'name' | 'text' | 'url' | 'pristine'> {
+  /** Without them, the present settings stay if the text turns out to describe the same API. */
+  settings?: Settings;
+  selected?: string;
+  tab?: string;
+}
+
+/** Opens a document as a new draft. The present one stays among the recent drafts, and a toast leads back to it. */
+export function openDraft({ settings, selected, tab, ...source }: Opening, message = `Opened ${source.name}`): void {
+  const previous = usePlayground.getState();
+  show({ ...source, id: newId(), revision: newId() }, settings && { settings, selected, tab });
+  if (!isWorthKeeping(previous)) return;
+  const action = { label: 'Back to previous draft', onClick: () => previous.draft && show(previous.draft, previous) };
+  toast(message, { id: 'opened', action, duration: 10_000 });
+}
+
+export async function openExample({ name, text }: Example): Promise<void> {
+  openDraft({ name, text: await text(), settings: {}, pristine: 'example' });
+}
+
+export async function reopenDraft(id: string): Promise<boolean> {
+  const stored = await readDraft(id);
+  if (stored) show(stored.draft, stored.choices ?? { settings: {} });
+  return stored !== undefined;
+}
+
+export function editText(text: string): void {
+  const { draft } = usePlayground.getState();
+  if (draft) usePlayground.setState({ draft: { ...draft, text, revision: newId(), pristine: undefined } });
+}
+
+function isWorthKeeping({ draft, settings }: PlaygroundState): boolean {
+  if (!draft) return false;
+  return Object.keys(settings).length > 0 || (draft.pristine !== 'example' && /\S/.test(draft.text));
+}
+
+let saved: PlaygroundState | undefined;
+let saveTimer: ReturnType<typeof setTimeout> | undefined;
+
+function show(draft: Draft, choices?: { settings: Settings; selected?: string; tab?: string }): void {
+  if (saveTimer) save();
+  toast.dismiss('opened');
+  expectNewDocument({ inheritsSettings: !choices });
+  const tab = TABS.find((name) => name === choices?.tab) ?? usePlayground.getState().tab;
+  const fresh = choices && { settings: choices.settings, selected: choices.selected, overview: undefined };
+  usePlayground.setState({ draft, tab, documentProblem: undefined, reveal: undefined, ...fresh });
+  if (choices) usePlayground.temporal.getState().clear();
+}
+
+function save(): void {
+  clearTimeout(saveTimer);
+  saveTimer = undefined;
+  const [before, state] = [saved, usePlayground.getState()];
+  const { draft, settings, selected, tab, overview, documentProblem } = state;
+  if (!draft) return;
+  saved = state;
+  const replaced = before && before.draft?.id !== draft.id && !isWorthKeeping(before) ? before.draft?.id : undefined;
+  const name = (overview?.revision === draft.revision && !documentProblem && overview.title) || draft.name;
+  const write = async () => {
+    sessionStorage.setItem(OPEN_DRAFT, draft.id);
+    await Promise.all([
+      before?.draft === draft || writeText(draft),
+      writeChoices(draft.id, { settings, selected, tab }),
+      markRecent({ id: draft.id, name, savedAt: Date.now() }, replaced),
+    ]);
+  };
+  write().catch((error) => {
+    saved = undefined;
+    toast.error(`This draft will not survive a reload: the browser refused to store it. ${messageOf(error)}`, {
+      id: 'save',
+    });
+  });
+}
+
+function keepSaving(): void {
+  usePlayground.subscribe((state, before) => {
+    const kept = ['draft', 'settings', 'selected', 'tab', 'overview'] as const;
+    if (kept.some((key) => state[key] !== before[key])) saveTimer ??= setTimeout(save, SAVE_DELAY_MS);
+  });
+  addEventListener('pagehide', () => saveTimer && save());
+}
+
+async function reopenLast(): Promise<boolean> {
+  const own = sessionStorage.getItem(OPEN_DRAFT);
+  if (own && (await reopenDraft(own))) return true;
+  const [newest] = await recentDrafts();
+  return newest !== undefined && reopenDraft(newest.id);
+}
+
+/** Brings back the last draft, or the first example. Await it before opening anything at start-up. */
+export const restoreDraft = once(async () => {
+  keepSaving();
+  // Where storage is blocked, the first save says so.
+  const reopened = await reopenLast().catch(() => false);
+  if (reopened) return;
+  const [{ name, text }] = EXAMPLES;
+  const example = await text();
+  // Someone quick may have pasted already.
+  if (!usePlayground.getState().draft) openDraft({ name, text: example, settings: {}, pristine: 'example' });
+});

@@ -1,0 +1,85 @@
+import { temporal } from 'zundo';
+import { create } from 'zustand';
+import type { Settings } from '../../../lib/settings/schema.ts';
+import type { DocumentProblem, Overview } from '../worker/views.ts';
+
+export const TABS = ['tool', 'try', 'list', 'context', 'checks', 'clients', 'settings'] as const;
+export type Tab = (typeof TABS)[number];
+
+/** One document as the person has it. */
+export interface Draft {
+  id: string;
+  name: string;
+  text: string;
+  /** Changes with every edit, so nothing has to compare or hash megabytes. */
+  revision: string;
+  /** Where the text was fetched from: the base of its relative servers. */
+  url?: string;
+  /** Whether the text is still what `url` or a built-in example gave. */
+  pristine?: 'url' | 'example';
+}
+
+export interface PlaygroundState {
+  draft?: Draft;
+  settings: Settings;
+  /** The chosen operation's key, or the name of a search or code mode tool. */
+  selected?: string;
+  tab: Tab;
+  /** The one pane that a narrow screen shows. */
+  pane: 'document' | 'tools' | 'inspector';
+  /** The last good preview. */
+  overview?: Overview;
+  documentProblem?: DocumentProblem;
+  /** Ticks that the worker has yet to confirm, by operation key. */
+  ticking: ReadonlyMap<string, boolean>;
+  /** Tokens by operation key, filled in over time. */
+  costs: ReadonlyMap<string, number>;
+  counted: boolean;
+  work?: { label: string; cancel(): void };
+  /** Where the editor should go. */
+  reveal?: { line: number; column: number; focus: boolean };
+}
+
+const initial: PlaygroundState = {
+  settings: {},
+  tab: 'tool',
+  pane: 'tools',
+  ticking: new Map(),
+  costs: new Map(),
+  counted: false,
+};
+
+/** Undo and redo, in `usePlayground.temporal`, cover the settings. The editor has its own history. */
+export const usePlayground = create<PlaygroundState>()(
+  temporal(() => initial, {
+    partialize: ({ settings }) => ({ settings }),
+    equality: (past, present) => past.settings === present.settings,
+    limit: 200,
+  }),
+);
+
+export function setSettings(settings: Settings): void {
+  if (JSON.stringify(settings) !== JSON.stringify(usePlayground.getState().settings))
+    usePlayground.setState({ settings });
+}
+
+/** Sets some keys; `undefined` takes one back to its default. */
+export function changeSettings(change: Settings): void {
+  setSettings(withoutBlanks({ ...usePlayground.getState().settings, ...change }));
+}
+
+/** Leaves out what says nothing, so that links and configs hold choices only. */
+export function withoutBlanks<T extends object>(record: T): T {
+  const isBlank = (value: unknown) =>
+    value === undefined || (typeof value === 'object' && value !== null && Object.keys(value).length === 0);
+  return Object.fromEntries(Object.entries(record).filter(([, value]) => !isBlank(value))) as T;
+}
+
+export function showTab(tab: Tab): void {
+  usePlayground.setState({ tab, pane: 'inspector' });
+}
+
+/** Unlike `crypto.randomUUID`, this works on a page served over plain http too. */
+export function newId(): string {
+  return crypto.getRandomValues(new Uint32Array(3)).join('-');
+}

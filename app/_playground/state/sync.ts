@@ -1,0 +1,151 @@
+import { toast } from 'sonner';
+import type { Settings } from '../../../lib/settings/schema.ts';
+import { engine, onEngineCrash, restartEngine } from '../engine/engine.ts';
+import { formatBytes } from '../ui/numbers.ts';
+import { isAbort, messageOf } from '../ui/toast.ts';
+import { countTokens } from './costs.ts';
+import { type Draft, setSettings, usePlayground } from './store.ts';
+
+const MAX_CRASHES = 3;
+const { getState, setState } = usePlayground;
+
+/** What the running worker has been given. */
+let held: { draft?: Draft; settings?: Settings } = {};
+let lastGood: { draft: Draft; title: string } | undefined;
+/** The revision that was read last, well or not. */
+let attempted: string | undefined;
+let inherited = false;
+let crashes = 0;
+let running: Promise<void> | undefined;
+
+export function expectNewDocument({ inheritsSettings }: { inheritsSettings: boolean }): void {
+  inherited = inheritsSettings;
+  attempted = undefined;
+  if (inheritsSettings) return;
+  lastGood = undefined;
+  held = {};
+}
+
+/** Resolves once the worker has the present text and settings. */
+export function synced(): Promise<void> {
+  running ??= catchUp().finally(() => {
+    running = undefined;
+    if (nextStep()) void synced();
+  });
+  return running;
+}
+
+async function catchUp(): Promise<void> {
+  for (let step = nextStep(); step; step = nextStep()) {
+    try {
+      await step();
+    } catch (error) {
+      if (isAbort(error)) continue;
+      giveUp(`Toolwright failed on this document: ${messageOf(error)}`);
+    }
+  }
+  if (getState().work?.cancel === cancel) setState({ work: undefined });
+}
+
+function nextStep(): (() => Promise<void>) | undefined {
+  const { draft, settings } = getState();
+  if (draft && draft.revision !== attempted) return () => read(draft);
+  const good = lastGood?.draft;
+  if (good && !held.draft) return () => read(good);
+  if (held.draft && held.settings !== settings) return () => apply(settings);
+  return undefined;
+}
+
+async function read(draft: Draft): Promise<void> {
+  const isPresent = () => getState().draft?.revision === draft.revision;
+  setState({ work: { label: `Reading ${formatBytes(draft.text.length)}`, cancel } });
+  const result = await engine().load(draft);
+  if (!isPresent() && getState().draft?.id !== draft.id && lastGood?.draft !== draft) return;
+  if (isPresent()) attempted = draft.revision;
+  if ('problem' in result) {
+    if (isPresent()) setState({ documentProblem: result.problem });
+    return;
+  }
+  if (inherited && isPresent()) {
+    inherited = false;
+    if (lastGood?.title !== result.title) forgetChoices();
+  }
+  lastGood = { draft, title: result.title };
+  held = { draft };
+  setState({ work: { label: 'Making tools', cancel }, ...(isPresent() && { documentProblem: undefined }) });
+  await apply(getState().settings);
+}
+
+/** Another API's selection, server and fixed values must not reach this one. */
+function forgetChoices(): void {
+  setSettings({});
+  setState({ selected: undefined });
+  usePlayground.temporal.getState().clear();
+}
+
+async function apply(settings: Settings): Promise<void> {
+  const target = held;
+  const overview = await engine().apply(settings, held.draft?.revision);
+  if (held !== target) return;
+  held.settings = settings;
+  setState({ overview });
+  void countTokens(overview);
+}
+
+function giveUp(message: string): void {
+  const { draft } = getState();
+  attempted = draft?.revision;
+  if (lastGood?.draft.revision === attempted || !held.draft || getState().documentProblem) {
+    lastGood = undefined;
+    setState({ overview: undefined });
+  }
+  held = {};
+  setState({ documentProblem: { message, retry: true } });
+}
+
+function cancel(): void {
+  giveUp('Reading was cancelled.');
+  restartEngine();
+}
+
+/** Shows that the worker is busy with a task. Cancelling ends the worker, and a new one gets the draft back. */
+export async function withProgress<T>(label: string, task: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const abort = new AbortController();
+  const work = {
+    label,
+    cancel() {
+      abort.abort();
+      restartEngine();
+      held = {};
+      void synced();
+    },
+  };
+  setState({ work });
+  try {
+    return await task(abort.signal);
+  } finally {
+    if (getState().work === work) setState({ work: undefined });
+  }
+}
+
+export function retry(): void {
+  crashes = 0;
+  attempted = undefined;
+  void synced();
+}
+
+export function startSync(): () => void {
+  onEngineCrash(() => {
+    if (++crashes >= MAX_CRASHES)
+      giveUp('The engine keeps stopping on this document. It may need more memory than this tab has.');
+    else toast('The engine stopped and was restarted. Nothing was lost.', { id: 'crash' });
+    held = {};
+    void synced();
+  });
+  void synced();
+  return usePlayground.subscribe((state, before) => {
+    if (state.draft === before.draft && state.settings === before.settings) return;
+    crashes = 0;
+    void synced();
+  });
+}

@@ -1,0 +1,90 @@
+import { useMemo, useState } from 'react';
+import { parseQuoting } from '../../../lib/call/exact-json.ts';
+import { isObject, type JsonObject, objectOf } from '../../../lib/document/json.ts';
+import { Boundary } from '../shell/boundary.tsx';
+import { Button } from '../ui/button.tsx';
+import { CodeBlock } from '../ui/code-block.tsx';
+import { Section } from '../ui/section.tsx';
+import { messageOf } from '../ui/toast.ts';
+import { SchemaForm } from './form/schema-form.tsx';
+
+/** A file's base64 would make a text area crawl. */
+const MAX_EDITABLE_CHARS = 100_000;
+
+interface ArgumentsEditorProps {
+  schema: JsonObject;
+  value: JsonObject;
+  onChange(value: JsonObject): void;
+  /** Told whether the JSON view holds text that is not the value. */
+  onBroken(isBroken: boolean): void;
+  onReset(): void;
+}
+
+/** A form and the JSON that it makes, side by side. Either can be edited. */
+export function ArgumentsEditor({ schema, value, onChange, onBroken, onReset }: ArgumentsEditorProps) {
+  const [typed, setTyped] = useState<{ text: string; problem?: string }>();
+  const json = useMemo(() => JSON.stringify(value, null, 2), [value]);
+
+  function setText(next: typeof typed) {
+    setTyped(next);
+    onBroken(next?.problem !== undefined);
+  }
+
+  function onType(text: string) {
+    try {
+      const parsed = parseQuoting(text);
+      if (!isObject(parsed)) throw new Error('The arguments are one JSON object.');
+      setText({ text });
+      onChange(parsed);
+    } catch (error) {
+      setText({ text, problem: messageOf(error) });
+    }
+  }
+
+  if (Object.keys(objectOf(schema.properties)).length === 0)
+    return <Section title="Arguments" hint="This tool takes none." />;
+  const reset = () => {
+    setText(undefined);
+    onReset();
+  };
+  return (
+    <Section
+      title="Arguments"
+      actions={
+        <Button small variant="ghost" onClick={reset}>
+          Reset to the sample
+        </Button>
+      }
+    >
+      <div className="grid items-start gap-4 @xl:grid-cols-[minmax(0,4fr)_minmax(0,3fr)]">
+        <Boundary advice="Edit the arguments as JSON instead.">
+          <SchemaForm
+            schema={schema}
+            value={value}
+            onChange={(changed) => {
+              setText(undefined);
+              onChange(changed);
+            }}
+          />
+        </Boundary>
+        <div className="min-w-0 space-y-1 @xl:sticky @xl:top-4">
+          {json.length > MAX_EDITABLE_CHARS ? (
+            <CodeBlock label="Arguments as JSON" code={json} />
+          ) : (
+            <textarea
+              aria-label="Arguments as JSON"
+              aria-invalid={typed?.problem !== undefined}
+              spellCheck={false}
+              value={typed?.text ?? json}
+              onChange={(event) => onType(event.target.value)}
+              className="control field-sizing-content block max-h-[60vh] min-h-24 resize-none bg-canvas py-2 font-mono text-xs"
+            />
+          )}
+          <p role="status" className={typed?.problem ? 'text-bad text-xs' : 'text-2xs text-muted'}>
+            {typed?.problem ?? 'Exactly this is sent. Empty fields are left out.'}
+          </p>
+        </div>
+      </div>
+    </Section>
+  );
+}

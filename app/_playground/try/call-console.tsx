@@ -1,0 +1,131 @@
+import { List, Play } from 'lucide-react';
+import { type FormEvent, useEffect, useRef, useState } from 'react';
+import type { JsonObject } from '../../../lib/document/json.ts';
+import { engine } from '../engine/engine.ts';
+import { useEngine } from '../engine/use-engine.ts';
+import { useEndpoint } from '../state/endpoints.ts';
+import { Badge } from '../ui/badge.tsx';
+import { Button } from '../ui/button.tsx';
+import { Select } from '../ui/choice.tsx';
+import { Notice } from '../ui/notice.tsx';
+import { Section } from '../ui/section.tsx';
+import { useTask } from '../ui/use-task.ts';
+import type { Callable } from '../worker/tool-detail.ts';
+import { ArgumentsEditor } from './arguments-editor.tsx';
+import { CallReport } from './call-report.tsx';
+import { ConfirmWrite } from './confirm-write.tsx';
+import { LiveSetup } from './live-setup.tsx';
+import { MessageLog } from './message-log.tsx';
+import { sampleCredentials } from './sample-credentials.ts';
+import { type Plan, send, useTry } from './try-state.ts';
+
+export function CallConsole({ callable, isServed }: { callable: Callable; isServed: boolean }) {
+  const upstream = useTry((state) => state.upstream);
+  const args = useTry((state) => state.edited.get(callable.name)) ?? callable.sample;
+  const [status, setStatus] = useState(callable.statuses[0]);
+  const [isBroken, setBroken] = useState(false);
+  const [confirming, setConfirming] = useState<Plan>();
+  const { value: origins } = useEngine('origins', []);
+  const { run, busy, error } = useTask();
+
+  const setArgs = (changed: JsonObject) =>
+    useTry.setState(({ edited }) => ({ edited: new Map(edited).set(callable.name, changed) }));
+  const planOf = (request: Plan['request'], writes: boolean): Plan => ({
+    request,
+    upstream,
+    status,
+    writes,
+    standIns: sampleCredentials(callable),
+  });
+  const start = (plan: Plan) => (plan.upstream === 'live' && plan.writes ? setConfirming(plan) : run(() => send(plan)));
+  const submit = (event: FormEvent) => {
+    event.preventDefault();
+    if (!busy)
+      start(planOf({ method: 'tools/call', params: { name: callable.name, arguments: args } }, callable.writes));
+  };
+
+  return (
+    <>
+      {upstream === 'live' && origins && <LiveSetup callable={callable} origins={origins} />}
+      <form onSubmit={submit} noValidate className="space-y-3">
+        <ArgumentsEditor
+          schema={callable.schema}
+          value={args}
+          onChange={setArgs}
+          onBroken={setBroken}
+          onReset={() => setArgs(callable.sample)}
+        />
+        <div className="sticky bottom-0 flex flex-wrap items-center gap-2 border-t bg-surface py-2.5">
+          <Button
+            type="submit"
+            variant="primary"
+            icon={Play}
+            aria-busy={busy}
+            disabled={isBroken || (upstream === 'live' && !isServed)}
+          >
+            {busy ? 'Sending…' : upstream === 'live' ? 'Send live' : 'Send sample'}
+          </Button>
+          {busy && <Button onClick={() => engine().cancelSending()}>Cancel</Button>}
+          {upstream === 'sample' && callable.statuses.length > 1 && (
+            <Select
+              label="Status to answer with"
+              options={Object.fromEntries(callable.statuses.map((code) => [code, `Answer ${code}`]))}
+              value={String(status)}
+              onChange={(code) => setStatus(Number(code))}
+            />
+          )}
+          <p className="min-w-48 flex-1 text-muted text-xs">
+            {upstream === 'live' ? <WhatLeaves /> : 'Answered in your browser, from the document.'}
+          </p>
+        </div>
+      </form>
+      {error && <Notice tone="bad">{error}</Notice>}
+      <LastAnswer />
+      <MessageLog onReplay={start}>
+        <Button small variant="ghost" icon={List} onClick={() => start(planOf({ method: 'tools/list' }, false))}>
+          Send tools/list
+        </Button>
+      </MessageLog>
+      {confirming && (
+        <ConfirmWrite
+          request={confirming.request}
+          origins={origins ?? []}
+          onConfirm={() => run(() => send(confirming))}
+          onClose={() => setConfirming(undefined)}
+        />
+      )}
+    </>
+  );
+}
+
+function WhatLeaves() {
+  const { endpoint, behind } = useEndpoint('live');
+  if (!endpoint) return "This uploads the document to this page's server, which hosts an endpoint and makes the call.";
+  return behind ? 'This first updates your hosted endpoint with your changes.' : 'Through your hosted endpoint.';
+}
+
+function LastAnswer() {
+  const last = useTry((state) => state.last);
+  const place = useRef<HTMLDivElement>(null);
+  const [shownAtFirst] = useState(last);
+  useEffect(() => {
+    if (last && last !== shownAtFirst) place.current?.scrollIntoView({ block: 'nearest' });
+  }, [last, shownAtFirst]);
+  if (!last || last === shownAtFirst) return null;
+  const { sent, plan } = last;
+  return (
+    <div ref={place} className="scroll-my-4">
+      <Section
+        title="Answer"
+        actions={
+          <p role="status" className="flex gap-1.5">
+            <Badge tone={plan.upstream === 'live' ? 'accent' : 'neutral'}>{plan.upstream}</Badge>
+            <Badge>{Math.ceil(sent.milliseconds)} ms</Badge>
+          </p>
+        }
+      >
+        <CallReport sent={sent} />
+      </Section>
+    </div>
+  );
+}

@@ -1,0 +1,93 @@
+import { useState } from 'react';
+import type { ContentBlock, ToolResult } from '../../../lib/call/outcome.ts';
+import { useEngine } from '../engine/use-engine.ts';
+import { Badge } from '../ui/badge.tsx';
+import { Button } from '../ui/button.tsx';
+import { Code, CodeBlock, Frame } from '../ui/code-block.tsx';
+import { CopyButton } from '../ui/copy-button.tsx';
+import { LongList } from '../ui/long-list.tsx';
+import { Notice } from '../ui/notice.tsx';
+import { countOf, formatBytes } from '../ui/numbers.ts';
+import type { Sent } from '../worker/calls.ts';
+
+/** The HTTP requests that a call made, and what came back to the model. */
+export function CallReport({ sent: { requests, result, json, error } }: { sent: Sent }) {
+  return (
+    <>
+      <LongList label="HTTP requests" items={requests} step={3} className="space-y-2">
+        {({ http, curl, status }) => (
+          <CodeBlock
+            label="HTTP request"
+            code={http}
+            className="max-h-56"
+            badges={status !== undefined && <Badge tone={status < 400 ? 'good' : 'bad'}>{status}</Badge>}
+            actions={<CopyButton text={curl}>Copy as curl</CopyButton>}
+          />
+        )}
+      </LongList>
+      {error && <Notice tone="bad">{error}</Notice>}
+      {json &&
+        (result ? <Result result={result} json={json} /> : <CodeBlock label="Result" language="json" code={json} />)}
+    </>
+  );
+}
+
+function Result({ result: { content, isError }, json }: { result: ToolResult; json: string }) {
+  const [isRaw, setRaw] = useState(false);
+  const text = content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
+  const { value: tokens, fresh } = useEngine('countText', [text], { once: true });
+  return (
+    <Frame
+      label="MCP result"
+      className="max-h-96 space-y-2"
+      badges={
+        <>
+          {isError && <Badge tone="bad">error</Badge>}
+          {fresh && tokens !== undefined && <Badge>{countOf(tokens, 'token')}</Badge>}
+        </>
+      }
+      actions={
+        <>
+          <Button
+            small
+            variant="ghost"
+            aria-pressed={isRaw}
+            title="The whole result, with its structured content"
+            onClick={() => setRaw(!isRaw)}
+          >
+            JSON
+          </Button>
+          <CopyButton text={isRaw ? json : text} />
+        </>
+      }
+    >
+      {isRaw ? (
+        <Code code={json} language="json" />
+      ) : (
+        // biome-ignore lint/suspicious/noArrayIndexKey: blocks have no identity
+        content.map((block, index) => <Block key={index} block={block} />)
+      )}
+    </Frame>
+  );
+}
+
+function Block({ block }: { block: ContentBlock }) {
+  if (block.type === 'text') return <Code code={block.text} />;
+  if (block.type === 'resource') {
+    const { mimeType, blob } = block.resource;
+    return (
+      <p className="text-muted text-xs">{`A ${mimeType} file of ${formatBytes(Math.floor(blob.length * 0.75))}, as an embedded resource.`}</p>
+    );
+  }
+  const src = `data:${block.mimeType};base64,${block.data}`;
+  // biome-ignore lint/a11y/useMediaCaption: an API's answer has no captions
+  if (block.type === 'audio') return <audio controls src={src} />;
+  return (
+    // biome-ignore lint/performance/noImgElement: the bytes are already here
+    <img
+      src={src}
+      alt={`The ${block.mimeType} that the tool returned`}
+      className="max-h-64 min-h-12 max-w-full rounded border"
+    />
+  );
+}

@@ -1,0 +1,115 @@
+import { getDefaultRegistry } from '@rjsf/core';
+import {
+  ADDITIONAL_PROPERTY_FLAG,
+  type FieldProps,
+  getSchemaType,
+  RJSF_REF_CYCLE_KEY,
+  type RJSFSchema,
+} from '@rjsf/utils';
+import { Plus } from 'lucide-react';
+import { useContext, useEffect, useState } from 'react';
+import { isFileSchema } from '../../../../lib/call/arguments/file-argument.ts';
+import { parseQuoting } from '../../../../lib/call/exact-json.ts';
+import type { JsonObject } from '../../../../lib/document/json.ts';
+import { Button } from '../../ui/button.tsx';
+import { FileField } from './file-field.tsx';
+import { FieldLabel, OpenedContext } from './templates.tsx';
+
+const DefaultSchemaField = getDefaultRegistry().fields.SchemaField as React.ComponentType<FieldProps>;
+
+function isUnion(schema: RJSFSchema): boolean {
+  return schema.oneOf !== undefined || schema.anyOf !== undefined;
+}
+
+/** An optional object, list or union is one line until it is wanted, which also ends every recursion. */
+function SchemaField(props: FieldProps) {
+  const { formData, fieldPathId, name, required, onChange, registry } = props;
+  const [isOpened, setOpened] = useState(false);
+  const resolved = registry.schemaUtils.retrieveSchema(
+    { ...props.schema, [RJSF_REF_CYCLE_KEY]: false } as RJSFSchema,
+    formData,
+  );
+  const type = getSchemaType(resolved);
+  const isNested = type === 'object' || type === 'array' || isUnion(resolved);
+  const isProperty =
+    fieldPathId.path.length > 0 &&
+    typeof fieldPathId.path.at(-1) === 'string' &&
+    !(ADDITIONAL_PROPERTY_FLAG in props.schema);
+  const isBranch = useContext(OpenedContext).id === fieldPathId.$id;
+  const isRecursive = RJSF_REF_CYCLE_KEY in props.schema;
+  const isFoldable = isNested && isProperty && !isBranch && (!required || isRecursive);
+  const set = (value: unknown) => onChange(value, fieldPathId.path);
+
+  // A union's discriminator has one possible value, which nobody should have to type.
+  const missingConstant = required && resolved.const !== undefined && formData === undefined;
+  useEffect(() => {
+    if (missingConstant) set(resolved.const);
+  });
+
+  if (isFoldable && formData === undefined && !isOpened) {
+    const open = () => {
+      setOpened(true);
+      if (!isUnion(resolved) && !isFileSchema(resolved as JsonObject)) set(type === 'array' ? [] : {});
+    };
+    return (
+      <div className="flex items-center justify-between gap-2">
+        <FieldLabel name={name} schema={resolved} required={required} />
+        <Button small variant="ghost" icon={Plus} aria-label={`Add ${name}`} onClick={open}>
+          Add
+        </Button>
+      </div>
+    );
+  }
+  const close = () => {
+    setOpened(false);
+    set(undefined);
+  };
+  const isAnything = type === undefined && !isUnion(resolved);
+  const field = isFileSchema(resolved as JsonObject) ? FileField : isAnything ? JsonField : undefined;
+  return (
+    <OpenedContext value={{ id: fieldPathId.$id, name, isBranch, close: isFoldable ? close : undefined }}>
+      <DefaultSchemaField
+        {...props}
+        schema={{ ...resolved, ...(isAnything && { $comment: 'any' }) }}
+        uiSchema={field ? { 'ui:field': field, 'ui:fieldReplacesAnyOrOneOf': true } : props.uiSchema}
+      />
+    </OpenedContext>
+  );
+}
+
+/** Numbers, and values of any type. What is not JSON stays text, and so do integers that JavaScript would round. */
+function JsonField({ formData, fieldPathId, schema, onChange }: FieldProps) {
+  const [typed, setTyped] = useState<{ text: string; value: unknown }>();
+  const written = formData === undefined ? '' : typeof formData === 'string' ? formData : JSON.stringify(formData);
+  function onType(text: string) {
+    const value = valueFrom(text);
+    setTyped({ text, value });
+    onChange(value, fieldPathId.path);
+  }
+  return (
+    <input
+      id={fieldPathId.$id}
+      autoComplete="off"
+      spellCheck={false}
+      placeholder={schema.default === undefined ? undefined : JSON.stringify(schema.default)}
+      value={typed && JSON.stringify(typed.value) === JSON.stringify(formData) ? typed.text : written}
+      onChange={(event) => onType(event.target.value)}
+      className="control"
+    />
+  );
+}
+
+function valueFrom(text: string): unknown {
+  try {
+    return text === '' ? undefined : parseQuoting(text);
+  } catch {
+    return text;
+  }
+}
+
+function NumberField(props: FieldProps) {
+  const { StringField } = props.registry.fields;
+  return props.schema.enum && StringField ? <StringField {...props} /> : <JsonField {...props} />;
+}
+
+export const FIELDS = { SchemaField, NumberField };

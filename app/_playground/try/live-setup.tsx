@@ -1,0 +1,67 @@
+import { Globe } from 'lucide-react';
+import { DEMO_ORIGIN } from '../../../lib/call/demo/origin.ts';
+import { engine } from '../engine/engine.ts';
+import { editSettings } from '../settings/edit-settings.ts';
+import { usePlayground } from '../state/store.ts';
+import { CommittedText } from '../ui/committed-text.tsx';
+import { TextField } from '../ui/field.tsx';
+import { Notice } from '../ui/notice.tsx';
+import { Prose } from '../ui/prose.tsx';
+import type { Callable } from '../worker/tool-detail.ts';
+import { AllowHosts } from './allow-hosts.tsx';
+import { credentialsFor, useTry } from './try-state.ts';
+
+export function hostsOf(origins: string[]): string {
+  return origins.map((origin) => origin.replace(/^https:\/\//, '')).join(', ') || 'no server';
+}
+
+/** Where a live call goes, and the credentials that go with it. */
+export function LiveSetup({ callable, origins }: { callable: Callable; origins: string[] }) {
+  const baseUrl = usePlayground((state) => state.settings.baseUrl ?? '');
+  const values = credentialsFor(origins, useTry());
+  const setCredential = (header: string, value: string) =>
+    useTry.setState({ credentials: { origins: origins.join(' '), values: { ...values, [header]: value } } });
+  return (
+    <>
+      <section aria-label="Live server" className="space-y-3 rounded-lg border bg-canvas p-3 text-xs">
+        <div className="grid items-center gap-2 @lg:grid-cols-2">
+          <p className="wrap-anywhere flex gap-1.5">
+            <Globe aria-hidden size={14} className="mt-0.5 shrink-0 text-muted" />
+            <span>
+              Calls go to <strong className="font-semibold">{hostsOf(origins)}</strong>
+              {origins.includes(DEMO_ORIGIN) && ", which this page's server answers itself"}
+            </span>
+          </p>
+          <CommittedText
+            label="Base URL"
+            placeholder="Or another base URL"
+            value={baseUrl}
+            onCommit={(text) => editSettings((settings) => engine().readSetting(settings, 'baseUrl', text))}
+            className="text-xs"
+          />
+        </div>
+        {callable.credentials.map(({ scheme, header, kind, about }) => (
+          <TextField
+            key={header}
+            type="password"
+            label={`${scheme}: ${kind}`}
+            hint={
+              <>
+                {about && <span className="block">{about}</span>}Sent to {hostsOf(origins)} only. Kept in memory, never
+                stored.
+              </>
+            }
+            value={values[header] ?? ''}
+            onChange={(event) => setCredential(header, event.target.value)}
+          />
+        ))}
+      </section>
+      {callable.serverProblem && (
+        <Notice tone="warn">
+          <Prose text={callable.serverProblem} />
+        </Notice>
+      )}
+      <AllowHosts origins={origins.filter((origin) => origin !== DEMO_ORIGIN)} />
+    </>
+  );
+}

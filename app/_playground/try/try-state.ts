@@ -1,0 +1,71 @@
+import { create } from 'zustand';
+import type { JsonObject } from '../../../lib/document/json.ts';
+import type { Upstream } from '../../../lib/hosting/api-types.ts';
+import { engine } from '../engine/engine.ts';
+import { publishEndpoint } from '../state/endpoints.ts';
+import { usePlayground } from '../state/store.ts';
+import type { Destination, LoggedMessage, Sent } from '../worker/calls.ts';
+import type { RpcRequest } from '../worker/console.ts';
+
+const KEPT_MESSAGES = 200;
+
+/** All that is needed to send a request, or to send it again. */
+export interface Plan {
+  request: RpcRequest;
+  upstream: Upstream;
+  status?: number;
+  writes: boolean;
+  standIns: Record<string, string>;
+}
+
+export interface LogEntry extends LoggedMessage {
+  id: number;
+  upstream: Upstream;
+  replay?: Plan;
+}
+
+interface TryState {
+  upstream: Upstream;
+  /** By tool name, once the person has changed the sample. */
+  edited: ReadonlyMap<string, JsonObject>;
+  /** Values by header. They are for the origins that were named when they were typed, and no others. */
+  credentials?: { origins: string; values: Record<string, string> };
+  last?: { sent: Sent; plan: Plan };
+  log: LogEntry[];
+}
+
+/** Kept in memory only: nothing here is stored, linked or exported. */
+export const useTry = create<TryState>(() => ({ upstream: 'sample', edited: new Map(), log: [] }));
+
+usePlayground.subscribe((state, before) => {
+  if (state.draft?.id !== before.draft?.id) useTry.setState(useTry.getInitialState(), true);
+});
+
+export function credentialsFor(
+  origins: readonly string[],
+  { credentials } = useTry.getState(),
+): Record<string, string> {
+  return credentials?.origins === origins.join(' ') ? credentials.values : {};
+}
+
+async function routeOf({ upstream, status, standIns }: Plan): Promise<[Destination, Record<string, string>]> {
+  if (upstream === 'sample') return [{ upstream, status }, standIns];
+  const { id } = await publishEndpoint('live');
+  return [{ upstream, path: `/mcp/${id}` }, credentialsFor(await engine().origins())];
+}
+
+let nextId = 0;
+
+export async function send(plan: Plan): Promise<void> {
+  const draftId = usePlayground.getState().draft?.id;
+  useTry.setState({ last: undefined });
+  const sent = await engine().send(plan.request, ...(await routeOf(plan)));
+  if (usePlayground.getState().draft?.id !== draftId) return;
+  const entries = sent.log.map((message) => ({
+    ...message,
+    id: nextId++,
+    upstream: plan.upstream,
+    replay: message.replayable ? plan : undefined,
+  }));
+  useTry.setState(({ log }) => ({ last: { sent, plan }, log: [...log, ...entries].slice(-KEPT_MESSAGES) }));
+}

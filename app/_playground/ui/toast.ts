@@ -1,0 +1,14 @@
+import { toast } from 'sonner';
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Whether the work was cancelled or its worker replaced. Whoever did that has already said so. */
+export function isAbort(error: unknown): boolean {
+  return error instanceof Error && error.name === 'AbortError';
+}
+
+export function showError(error: unknown): void {
+  if (!isAbort(error)) toast.error(messageOf(error), { duration: 12_000 });
+}

@@ -1,0 +1,86 @@
+import type { ToolResult } from '../../../lib/call/outcome.ts';
+import { objectOf, textOf } from '../../../lib/document/json.ts';
+import { EXCHANGES_KEY, type Exchange } from '../../../lib/mcp/exchange.ts';
+import { type Conversation, converse, type RpcRequest } from './console.ts';
+import { previewGateway } from './preview-server.ts';
+import { type ShownRequest, showRequest } from './request-text.ts';
+import { session } from './session.ts';
+import { tokenCounter } from './tokens.ts';
+
+const MAX_LOGGED_CHARS = 200_000;
+
+export type Destination =
+  | { upstream: 'sample'; status?: number }
+  /** `path` is the hosted endpoint's. */
+  | { upstream: 'live'; path: string };
+
+export interface LoggedMessage {
+  sent: boolean;
+  label: string;
+  text: string;
+  /** Whether it is the request itself, and no part of the handshake. */
+  replayable?: boolean;
+}
+
+export interface Sent {
+  log: LoggedMessage[];
+  milliseconds: number;
+  error?: string;
+  requests: ShownRequest[];
+  result?: ToolResult;
+  /** The result as it crossed the wire. */
+  json?: string;
+}
+
+let underWay = new AbortController();
+
+export function cancelSending(): void {
+  underWay.abort(new Error('Cancelled. The API may have got the request all the same.'));
+  underWay = new AbortController();
+}
+
+/** Sends one MCP request. A call also asks the server which HTTP requests it made. */
+export async function send(
+  request: RpcRequest,
+  destination: Destination,
+  headers: Record<string, string>,
+): Promise<Sent> {
+  const isCall = request.method === 'tools/call';
+  const server = destination.upstream === 'live' ? destination.path : previewOf(request, destination.status);
+  const asked = isCall ? { ...request, params: { ...request.params, _meta: { [EXCHANGES_KEY]: true } } } : request;
+  const { messages, milliseconds, error, result } = await converse({ server, headers }, asked, underWay.signal);
+  const { _meta, ...rest } = result ?? {};
+  const { [EXCHANGES_KEY]: exchanges = [], ...meta } = objectOf(_meta);
+  const shown = result && { ...rest, ...(Object.keys(meta).length > 0 && { _meta: meta }) };
+  return {
+    log: messages.map(logged),
+    milliseconds,
+    error,
+    requests: (exchanges as unknown as Exchange[]).map(showRequest),
+    result: isCall ? (shown as ToolResult | undefined) : undefined,
+    json: shown && JSON.stringify(shown, null, 2),
+  };
+}
+
+/** A tool that is not ticked can still be previewed, so that the person can see what ticking it would give. */
+function previewOf({ params }: RpcRequest, status: number | undefined) {
+  const { catalog, candidates } = session();
+  const name = textOf(params?.name) ?? '';
+  return previewGateway(
+    !catalog.byName.has(name) && candidates.catalog.byName.has(name) ? candidates.catalog : catalog,
+    status,
+  );
+}
+
+function logged({ sent, message }: Conversation['messages'][number]): LoggedMessage {
+  const whole = JSON.stringify(message, null, 2);
+  const text = whole.length > MAX_LOGGED_CHARS ? `${whole.slice(0, MAX_LOGGED_CHARS)}\n… cut for the log` : whole;
+  if (!('method' in message)) return { sent, text, label: 'error' in message ? 'error' : 'result' };
+  const { method, params } = message as RpcRequest;
+  const label = [method, textOf(params?.name)].filter(Boolean).join(' ');
+  return { sent, text, label, replayable: method.startsWith('tools/') };
+}
+
+export async function countText(text: string): Promise<number> {
+  return (await tokenCounter())(text);
+}

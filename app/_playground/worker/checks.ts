@@ -1,0 +1,39 @@
+import type { Diagnostic } from '../../../lib/document/document.ts';
+import { own } from '../../../lib/document/json.ts';
+import { DOCUMENT_REMEDIES } from '../../../lib/document/remedies.ts';
+import { clientReport } from '../../../lib/mapping/projection/client-report.ts';
+import { REMEDIES } from '../../../lib/mapping/remedies.ts';
+import { buildTools } from './build-tools.ts';
+import { qualityHints } from './hints.ts';
+import { session } from './session.ts';
+
+const ORDER = ['error', 'warning', 'info'];
+const NAMED_TOOLS = 5;
+
+export interface Finding extends Diagnostic {
+  remedy?: string;
+}
+
+export async function checks() {
+  const { source, catalog } = session();
+  await buildTools(catalog);
+  const findings: Finding[] = [...source.diagnostics, ...catalog.diagnostics()]
+    .map((diagnostic) => ({
+      ...diagnostic,
+      remedy: own(REMEDIES, diagnostic.code) ?? own(DOCUMENT_REMEDIES, diagnostic.code),
+    }))
+    .sort((one, other) => ORDER.indexOf(one.severity) - ORDER.indexOf(other.severity));
+  return { findings, hints: qualityHints(catalog.tools) };
+}
+
+export async function clients() {
+  const { catalog } = session();
+  return clientReport(await buildTools(catalog)).map((report) => ({
+    ...report,
+    problems: report.problems.map(({ tools, ...problem }) => ({
+      ...problem,
+      tools: tools.slice(0, NAMED_TOOLS),
+      more: Math.max(0, tools.length - NAMED_TOOLS),
+    })),
+  }));
+}

@@ -1,0 +1,57 @@
+/** The Web Worker that holds the Document and its Catalog. Each method takes and gives small plain data. */
+import './no-eval.ts';
+import { expose } from 'comlink';
+import { createLocator } from '../../../lib/document/locate.ts';
+import type { EndpointRequest, Upstream } from '../../../lib/hosting/api-types.ts';
+import { oncePer } from '../../../lib/mapping/once.ts';
+import type { Settings } from '../../../lib/settings/schema.ts';
+import { exportMethods } from '../export/worker-methods.ts';
+import { shareMethods } from '../share/worker-methods.ts';
+import { highlight } from './highlight.ts';
+import { lazily } from './lazily.ts';
+import { apply } from './overview.ts';
+import { applyTick, type Tick } from './selection.ts';
+import { findOperation, load, type Source, session } from './session.ts';
+import { countTokens } from './tokens.ts';
+
+const locatorOf = oncePer(({ text }: Source) => createLocator(text));
+
+const methods = {
+  ...exportMethods,
+  ...shareMethods,
+  load,
+  apply,
+  countTokens,
+  highlight,
+  ...lazily(() => import('./opening.ts'), ['readFiles', 'readUrl']),
+  ...lazily(() => import('./tool-detail.ts'), ['toolDetail', 'modeTools', 'origins']),
+  ...lazily(() => import('./listing.ts'), ['listSummary', 'listPart', 'listFile', 'overhead', 'modelSearch']),
+  ...lazily(() => import('./calls.ts'), ['send', 'cancelSending', 'countText']),
+  ...lazily(() => import('./preview-server.ts'), ['askPreview']),
+  ...lazily(() => import('./checks.ts'), ['checks', 'clients']),
+  ...lazily(() => import('./compare.ts'), ['comparePresets', 'diffOperation']),
+  ...lazily(
+    () => import('./settings-text.ts'),
+    ['settingFields', 'settingsYaml', 'checkSettings', 'readSettings', 'readSetting'],
+  ),
+
+  tick: (settings: Settings, tick: Tick) => applyTick(session().catalog.operations, settings, tick),
+
+  /** Where a JSON pointer, or an operation, stands in the text. */
+  async locate(target: { pointer: string } | { key: string }) {
+    const pointer = 'key' in target ? findOperation(target.key)?.pointer : target.pointer;
+    return pointer === undefined ? undefined : (await locatorOf(session().source))(pointer);
+  },
+
+  endpointRequest(settings: Settings, upstream: Upstream): Blob {
+    const request: EndpointRequest = { document: session().source.document, settings, upstream };
+    return new Blob([JSON.stringify(request)]);
+  },
+
+  holdLock: (name: string) =>
+    new Promise<void>((held) => navigator.locks.request(name, () => new Promise(() => held()))),
+};
+
+export type EngineMethods = typeof methods;
+
+expose(methods);

@@ -1,0 +1,35 @@
+import { once } from '../../../lib/mapping/once.ts';
+
+export type Language = 'json' | 'yaml' | 'toml' | 'shell' | 'text';
+
+const GRAMMARS = {
+  json: () => import('shiki/langs/json.mjs'),
+  yaml: () => import('shiki/langs/yaml.mjs'),
+  toml: () => import('shiki/langs/toml.mjs'),
+  shell: () => import('shiki/langs/shellscript.mjs'),
+};
+
+const loadHighlighter = once(async () => {
+  const [{ createCssVariablesTheme, createHighlighterCore }, { createJavaScriptRegexEngine }] = await Promise.all([
+    import('shiki/core'),
+    import('shiki/engine/javascript'),
+  ]);
+  const theme = createCssVariablesTheme({ name: 'page', variablePrefix: '--code-' });
+  return createHighlighterCore({ themes: [theme], engine: createJavaScriptRegexEngine() });
+});
+
+/** Coloured spans that add up to the code. The page renders them as text: no markup crosses. */
+export async function highlight(code: string, language: Exclude<Language, 'text'>) {
+  const highlighter = await loadHighlighter();
+  await highlighter.loadLanguage(GRAMMARS[language]());
+  const tokens = highlighter
+    .codeToTokensBase(code, { lang: language, theme: 'page', tokenizeMaxLineLength: 10_000 })
+    .flat();
+  const starts = tokens.filter((token, index) => token.color !== tokens[index - 1]?.color);
+  if (starts.length === 0) return [{ offset: 0, text: code, color: undefined }];
+  return starts.map(({ offset, color }, index) => ({
+    offset,
+    color,
+    text: code.slice(index === 0 ? 0 : offset, starts[index + 1]?.offset),
+  }));
+}

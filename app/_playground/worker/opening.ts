@@ -1,0 +1,90 @@
+import { decodeText } from '../../../lib/document/decode.ts';
+import type { LoadedDocument } from '../../../lib/document/document.ts';
+import { isDocumentFile, loadFiles, unzip } from '../../../lib/document/files.ts';
+import { checkFileCount, checkSize, MAX_DOCUMENT_BYTES } from '../../../lib/document/limits.ts';
+import { loadFile } from '../../../lib/document/load-file.ts';
+import { isZip } from '../../../lib/document/zip-signature.ts';
+import { readExport } from '../../../lib/export/read-export.ts';
+import type { Settings } from '../../../lib/settings/schema.ts';
+import { sum } from './tokens.ts';
+
+const OUTSIDE_REFERENCE = /\$ref["']?\s*:\s*["']?[^\s"'#{]/;
+const MAX_NOTES = 3;
+
+export interface Opened {
+  /** Absent for a config alone. */
+  document?: { name: string; text: string; url?: string };
+  settings?: Settings;
+  notes: string[];
+}
+
+/** A document, a folder, a zip, a `toolwright.yaml` or an exported bundle. */
+export async function readFiles(given: [path: string, file: Blob][]): Promise<Opened> {
+  const wanted = given.length === 1 ? given : given.filter(([path]) => isDocumentFile(path));
+  checkFileCount(wanted.length);
+  checkSize(sum(wanted.map(([, file]) => file.size)));
+  const entries = await Promise.all(wanted.map(async ([path, file]) => [path, await bytesOf(file)] as const));
+  const [only] = entries.length === 1 ? entries : [];
+  const files = only && isZip(only[1]) ? unzip(only[1]) : new Map(entries);
+  const restored = await readExport(files);
+  if (restored) return restored;
+  // One file opens even when it is broken, so that it can be mended in the editor.
+  if (only && !isZip(only[1])) return { document: { name: fileName(only[0]), text: decodeText(only[1]) }, notes: [] };
+  const loaded = await loadFiles(files);
+  return asOneText(loaded, { name: fileName(loaded.entry) });
+}
+
+/** Undefined when the browser may not read that URL. It does not tell CORS from a host that is down. */
+export async function readUrl(address: string): Promise<Opened | undefined> {
+  const response = await fetchPlainly(address).catch(() => undefined);
+  if (!response) return undefined;
+  const location = new URL(response.url);
+  const loaded = await loadFile(await bodyOf(response), {
+    location,
+    async loadReference(url) {
+      if (url.origin !== location.origin) throw new Error(`Only files on ${location.origin} are fetched.`);
+      return bodyOf(await fetchPlainly(url, 'error'));
+    },
+  });
+  return asOneText(loaded, { name: fileName(location.pathname) || location.host, url: location.href });
+}
+
+function fetchPlainly(url: string | URL, redirect: RequestRedirect = 'follow'): Promise<Response> {
+  return fetch(url, { redirect, credentials: 'omit', referrerPolicy: 'no-referrer', cache: 'no-cache' });
+}
+
+async function bodyOf(response: Response): Promise<Uint8Array> {
+  if (!response.ok)
+    throw new Error(`${new URL(response.url).host} answered with HTTP ${response.status}. Check the URL.`);
+  let size = 0;
+  const bounded = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, output) {
+      size += chunk.length;
+      if (size > MAX_DOCUMENT_BYTES) output.terminate();
+      else output.enqueue(chunk);
+    },
+  });
+  const bytes = await bytesOf(new Response(response.body?.pipeThrough(bounded)));
+  checkSize(size);
+  return bytes;
+}
+
+async function bytesOf(source: Blob | Response): Promise<Uint8Array> {
+  return new Uint8Array(await source.arrayBuffer());
+}
+
+function fileName(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
+
+/** The editor, links and endpoints hold one text, so several files are bundled as they come in. */
+function asOneText(loaded: LoadedDocument & { text: string }, origin: { name: string; url?: string }): Opened {
+  const isBundled = OUTSIDE_REFERENCE.test(loaded.text);
+  const text = isBundled ? JSON.stringify(loaded.document, null, 2) : loaded.text;
+  // What bundling found cannot be found again in its result.
+  const found = loaded.diagnostics.filter(({ severity, code }) =>
+    isBundled ? severity !== 'info' : code === 'several-documents',
+  );
+  const notes = found.slice(0, MAX_NOTES).map(({ message }) => message);
+  return { document: { ...origin, text }, notes };
+}

@@ -1,0 +1,50 @@
+import { chooseDisclosure } from '../../../lib/discovery/disclosure.ts';
+import { textOf } from '../../../lib/document/json.ts';
+import type { Operation, SkippedOperation, Tool } from '../../../lib/mapping/catalog.ts';
+import type { Settings } from '../../../lib/settings/schema.ts';
+import { configure } from './session.ts';
+import type { Effect, Overview, Row } from './views.ts';
+
+const SUMMARY_CHARS = 120;
+
+export function apply(settings: Settings, revision: string | undefined): Overview {
+  const { source, catalog, candidates, problems } = configure(settings, revision);
+  const served = new Map(catalog.tools.map((tool) => [tool.operation.key, tool]));
+  const skipped = new Map(candidates.catalog.skipped.map((entry) => [entry.operation.key, entry]));
+  const { mode, reason } = chooseDisclosure(catalog);
+  return {
+    revision: source.revision,
+    title: catalog.title,
+    version: catalog.version,
+    declaredVersion: source.declaredVersion,
+    rows: catalog.operations.map((operation) => {
+      const tool = served.get(operation.key);
+      return rowOf(operation, tool ?? candidates.byKey.get(operation.key), !!tool, skipped.get(operation.key));
+    }),
+    toolCount: catalog.tools.length,
+    disclosure: { mode, reason, setting: catalog.settings.disclosure },
+    settingsProblems: problems,
+    costStamp: candidates.stamp,
+  };
+}
+
+function rowOf(operation: Operation, tool: Tool | undefined, on: boolean, skipped?: SkippedOperation): Row {
+  return {
+    key: operation.key,
+    method: operation.method,
+    path: operation.path,
+    name: tool?.name ?? operation.rawName,
+    summary: textOf(operation.source.summary)?.slice(0, SUMMARY_CHARS) ?? '',
+    tag: operation.tags[0],
+    effect: effectOf(operation),
+    on,
+    pinned: tool?.pinned ?? false,
+    ...(skipped && !on && { skipped: { cause: skipped.cause, reason: skipped.reason } }),
+  };
+}
+
+/** From the method, so that it shows under presets that advertise no annotations too. */
+export function effectOf({ safe, method }: Operation): Effect {
+  if (safe) return 'read';
+  return ['DELETE', 'PUT', 'PATCH'].includes(method) ? 'destructive' : 'write';
+}

@@ -1,0 +1,29 @@
+import { shellWord } from '../../../lib/export/quoting.ts';
+import type { Exchange } from '../../../lib/mcp/exchange.ts';
+
+export interface ShownRequest {
+  tool: string;
+  status?: number;
+  /** As it would stand on the wire, with the whole URL. */
+  http: string;
+  curl: string;
+}
+
+export function showRequest({ tool, status, request }: Exchange): ShownRequest {
+  const { method, url, body, bodyLength } = request;
+  const headers = Object.entries(request.headers).map(([name, value]) => `${name}: ${value}`);
+  const rest = bodyLength === undefined ? '' : body ? `… (${bodyLength} characters in all)` : `(${bodyLength} bytes)`;
+  const content = `${body ?? ''}${rest}`;
+  const http = [`${method} ${url}`, ...headers, ...(content ? ['', content] : [])].join('\n');
+  // Without --globoff, curl reads brackets and braces in a URL as ranges.
+  const curl = [
+    `curl --globoff ${method === 'HEAD' ? '--head' : `-X ${shellWord(method)}`} ${shellWord(url)}`,
+    ...headers.map((header) => `-H ${shellWord(header)}`),
+    ...(bodyLength !== undefined
+      ? ['--data-binary @body.bin']
+      : body === undefined
+        ? []
+        : [`--data-raw ${shellWord(body)}`]),
+  ].join(' \\\n  ');
+  return { tool, status, http, curl };
+}

@@ -1,0 +1,66 @@
+import type { Operation } from '../../../lib/mapping/catalog.ts';
+import { compilePatterns } from '../../../lib/mapping/select.ts';
+import type { Settings } from '../../../lib/settings/schema.ts';
+
+const EVERYTHING = '*';
+
+export type Selection = Pick<Settings, 'include' | 'exclude'>;
+
+export interface Tick {
+  action: 'on' | 'off' | 'only';
+  keys: string[];
+  /** Set when the keys are a whole tag, which can then be written as one pattern. */
+  tag?: string;
+}
+
+/**
+ * The `include` and `exclude` that select what was selected before, changed by one tick.
+ * Patterns that still say the truth stay; single operations make up the difference.
+ */
+export function applyTick(operations: readonly Operation[], before: Selection, { action, keys, tag }: Tick): Selection {
+  const { include = [], exclude = [] } = before;
+  const ticked = new Set(keys);
+  const [isIncluded, isExcluded] = [compilePatterns(include), compilePatterns(exclude)];
+  const wasOn = (operation: Operation) => (include.length === 0 || isIncluded(operation)) && !isExcluded(operation);
+  const wanted = new Set(
+    operations.filter((operation) =>
+      ticked.has(operation.key) ? action !== 'off' : action !== 'only' && wasOn(operation),
+    ),
+  );
+  if (wanted.size === 0) return { include: [], exclude: [EVERYTHING] };
+
+  const known = new Set(operations.map(({ key }) => key));
+  const patternsOf = (entries: string[]) => [...new Set(entries)].filter((entry) => !known.has(entry));
+  const touchesWanted = (pattern: string) => [...wanted].some(compilePatterns([pattern]));
+  const staysWithin = (pattern: string) =>
+    operations.filter(compilePatterns([pattern])).every((match) => wanted.has(match));
+  const tagPattern = tag === undefined ? [] : [`tag:${tag}`];
+
+  // Someone who started from none has an allow-list, which operations added to the API later must not join.
+  const isAllowList = action === 'only' || include.length > 0 || exclude.includes(EVERYTHING);
+  const includePatterns = patternsOf([
+    ...(action === 'only' ? [] : include),
+    ...(action === 'off' ? [] : tagPattern.filter(staysWithin)),
+  ]).filter(touchesWanted);
+  const nextInclude = isAllowList ? completed(includePatterns, [...wanted]) : [];
+
+  const isLetIn = isAllowList ? compilePatterns(nextInclude) : () => true;
+  const unwanted = operations.filter((operation) => !wanted.has(operation) && isLetIn(operation));
+  const excludePatterns = patternsOf([...exclude, ...(action === 'off' && !isAllowList ? tagPattern : [])]);
+  return {
+    include: nextInclude,
+    exclude: completed(
+      excludePatterns.filter((pattern) => !touchesWanted(pattern)),
+      unwanted,
+    ),
+  };
+}
+
+/** The patterns, and the key of each of these operations that they miss. */
+function completed(patterns: string[], operations: Operation[]): string[] {
+  const matches = compilePatterns(patterns);
+  return [
+    ...patterns,
+    ...operations.filter((operation) => patterns.length === 0 || !matches(operation)).map(({ key }) => key),
+  ];
+}

@@ -1,0 +1,92 @@
+import { DocumentError, type LoadedDocument } from '../../../lib/document/document.ts';
+import { objectOf, textOf } from '../../../lib/document/json.ts';
+import { loadDocument } from '../../../lib/document/load.ts';
+import type { Catalog, Operation, Tool } from '../../../lib/mapping/catalog.ts';
+import { createCatalog } from '../../../lib/mapping/create-catalog.ts';
+import { parseSettings, type Settings, SettingsError, type SettingsProblem } from '../../../lib/settings/schema.ts';
+import type { DocumentProblem } from './views.ts';
+
+export interface Source extends LoadedDocument {
+  text: string;
+  revision: string;
+}
+
+/** Every operation that ticking could make a tool. It outlives ticks, and so does all that was computed from it. */
+export interface Candidates {
+  catalog: Catalog;
+  byKey: ReadonlyMap<string, Tool>;
+  stamp: string;
+  settingsJson: string;
+}
+
+export interface Session {
+  source: Source;
+  /** The settings in force: the person's, unless there are `problems`. */
+  settings: Settings;
+  problems: SettingsProblem[];
+  catalog: Catalog;
+  candidates: Candidates;
+}
+
+let present: Session | undefined;
+let loaded: Source | undefined;
+
+/** The last good document under the present settings. */
+export function session(): Session {
+  if (!present) throw new DOMException('No document has been read yet.', 'AbortError');
+  return present;
+}
+
+export async function load(draft: {
+  text: string;
+  revision: string;
+  url?: string;
+}): Promise<{ title: string } | { problem: DocumentProblem }> {
+  const { text, revision, url } = draft;
+  try {
+    loaded = { ...(await loadDocument(text, { location: url ? new URL(url) : undefined })), text, revision };
+    return { title: textOf(objectOf(loaded.document.info).title) ?? '' };
+  } catch (error) {
+    if (error instanceof DocumentError) return { problem: { message: error.message, position: error.position } };
+    throw error;
+  }
+}
+
+/** Maps the text of that revision, which is the one just loaded or the one in use. */
+export function configure(settings: Settings, revision: string | undefined): Session {
+  const source = loaded && loaded.revision === revision ? loaded : session().source;
+  let problems: SettingsProblem[] | undefined;
+  const lastWorking = present?.source === source ? [present.settings] : [];
+  for (const attempt of [settings, { ...settings, unsupported: 'skip' as const }, ...lastWorking, {}]) {
+    try {
+      const catalog = createCatalog(source.document, parseSettings(attempt));
+      const candidates = candidatesOf(source, attempt, catalog);
+      present = { source, settings: attempt, problems: problems ?? [], catalog, candidates };
+      return present;
+    } catch (error) {
+      if (!(error instanceof SettingsError)) throw error;
+      problems ??= error.problems;
+    }
+  }
+  throw new SettingsError(problems ?? []);
+}
+
+function candidatesOf(source: Source, settings: Settings, chosen: Catalog): Candidates {
+  const { include, exclude, readOnly, ...rest } = settings;
+  const settingsJson = JSON.stringify(rest);
+  if (present?.source === source && present.candidates.settingsJson === settingsJson) return present.candidates;
+  const catalog =
+    include || exclude || readOnly ? createCatalog(source.document, { ...rest, unsupported: 'skip' }) : chosen;
+  const byKey = new Map(catalog.tools.map((tool) => [tool.operation.key, tool]));
+  return { catalog, byKey, settingsJson, stamp: String(Math.random()) };
+}
+
+export function findOperation(key: string): Operation | undefined {
+  return session().catalog.operations.find((operation) => operation.key === key);
+}
+
+/** The operation's tool as it is served, or as it would be if it were ticked. */
+export function findTool(key: string): Tool | undefined {
+  const { catalog, candidates } = session();
+  return catalog.tools.find((tool) => tool.operation.key === key) ?? candidates.byKey.get(key);
+}

@@ -1,0 +1,116 @@
+import * as z from 'zod';
+import { DocumentError } from '../../../lib/document/document.ts';
+import { type JsonObject, listOf, objectOf, textOf } from '../../../lib/document/json.ts';
+import { parseText } from '../../../lib/document/parse.ts';
+import { yamlText } from '../../../lib/export/quoting.ts';
+import { createCatalog } from '../../../lib/mapping/create-catalog.ts';
+import { resolveSettings } from '../../../lib/settings/resolve.ts';
+import { parseSettings, type Settings, SettingsError, settingsSchema } from '../../../lib/settings/schema.ts';
+import { session } from './session.ts';
+
+export type SettingName = keyof Settings;
+
+export interface SettingField {
+  name: SettingName;
+  description: string;
+  /** `lines` holds one entry a line. */
+  kind: 'choice' | 'text' | 'number' | 'lines' | 'yaml';
+  choices: string[];
+  /** What applies while it is not set. */
+  fallback: string;
+  /** Empty while it is not set. */
+  text: string;
+}
+
+const SCHEMAS = objectOf((z.toJSONSchema(settingsSchema) as JsonObject).properties);
+/** Their values are text even when they look like numbers: `X-Version: 1.10`. */
+const TEXT_SETTINGS = ['headers', 'serverVariables', 'namespace'];
+const KINDS: Record<string, SettingField['kind']> = {
+  boolean: 'choice',
+  string: 'text',
+  number: 'number',
+  integer: 'number',
+  array: 'lines',
+};
+
+function kindOf(name: string): SettingField['kind'] {
+  const schema = objectOf(SCHEMAS[name]);
+  return schema.enum ? 'choice' : (KINDS[String(schema.type)] ?? 'yaml');
+}
+
+/** The form comes from the schema, so a new setting needs no code here. */
+export function settingFields(settings: Settings): SettingField[] {
+  const defaults = resolveSettings({ preset: settings.preset, client: settings.client });
+  return (Object.keys(SCHEMAS) as SettingName[]).map((name) => {
+    const schema = objectOf(SCHEMAS[name]);
+    const [value, fallback] = [
+      settings[name],
+      name === 'preset' || name === 'client' ? resolveSettings()[name] : defaults[name],
+    ];
+    return {
+      name,
+      description: textOf(schema.description) ?? '',
+      kind: kindOf(name),
+      choices: schema.type === 'boolean' ? ['true', 'false'] : listOf(schema.enum).map(String),
+      fallback: fallback === undefined || typeof fallback === 'object' ? '' : String(fallback),
+      text: Array.isArray(value)
+        ? value.join('\n')
+        : typeof value === 'object'
+          ? settingsYaml(value)
+          : String(value ?? ''),
+    };
+  });
+}
+
+export function settingsYaml(settings: object): string {
+  return Object.keys(settings).length === 0 ? '' : yamlText(settings).trimEnd();
+}
+
+export type Checked = { settings: Settings } | { problem: string };
+
+/** Nothing enters the page's Settings unchecked: they are stored and shared, and must hold no credential. */
+async function checked(read: () => unknown): Promise<Checked> {
+  try {
+    const settings = parseSettings(await read());
+    // A preset that would refuse the document can still be chosen, in order to see why.
+    createCatalog(session().source.document, { ...settings, unsupported: 'skip' });
+    return { settings };
+  } catch (error) {
+    if (error instanceof SettingsError || error instanceof DocumentError) return { problem: error.message };
+    throw error;
+  }
+}
+
+export function checkSettings(settings: Settings): Promise<Checked> {
+  return checked(() => settings);
+}
+
+export function readSettings(text: string): Promise<Checked> {
+  return checked(() => readYaml(text, []));
+}
+
+export function readSetting(settings: Settings, name: SettingName, text: string): Promise<Checked> {
+  return checked(async () => ({
+    ...settings,
+    [name]: text.trim() === '' ? undefined : await settingFrom(name, text.trim()),
+  }));
+}
+
+function settingFrom(name: SettingName, text: string): unknown {
+  const kind = kindOf(name);
+  if (kind === 'yaml') return readYaml(text, [name]);
+  if (kind === 'lines') return text.split(/\s*\n\s*/);
+  if (kind === 'number') return Number.isNaN(Number(text)) ? text : Number(text);
+  return objectOf(SCHEMAS[name]).type === 'boolean' ? text === 'true' : text;
+}
+
+async function readYaml(text: string, within: string[]): Promise<unknown> {
+  if (!/^\s*[^\s#]/m.test(text)) return undefined;
+  const { value, diagnostics } = await parseText(text, {
+    isText: (keys) => TEXT_SETTINGS.includes([...within, ...keys][0] ?? ''),
+  });
+  // The loser of two equal keys may be the one that restricts.
+  const duplicate = diagnostics.find(({ code }) => code === 'duplicate-key');
+  if (duplicate) throw new DocumentError(duplicate.code, duplicate.message);
+  return value;
+}

@@ -1,0 +1,60 @@
+import { own } from '../../../lib/document/json.ts';
+import type { Tool, ToolDefinition } from '../../../lib/mapping/catalog.ts';
+import { oncePer } from '../../../lib/mapping/once.ts';
+import { advertise } from '../../../lib/mapping/projection/advertise.ts';
+import { type Session, type Source, session } from './session.ts';
+
+/** A slice is short, so that a tick never waits long behind the counting. */
+const SLICE_MS = 12;
+/** Byte-pair encoding is quadratic in the length of one unbroken run, such as base64. */
+const PIECES = /[\s\S]{1,2000}(?:\s|$)|[\s\S]{1,2000}/g;
+const AS_TEXT = { disallowedSpecial: new Set<string>() };
+
+/** The tokenizer's vocabulary is over a megabyte, so nothing waits for it but the counts. */
+export async function tokenCounter(): Promise<(text: string) => number> {
+  const { countTokens } = await import('gpt-tokenizer/encoding/o200k_base');
+  const count = (text: string) => countTokens(text, AS_TEXT);
+  return (text) => (/[^\s",:]{2000}/.test(text) ? sum((text.match(PIECES) ?? []).map(count)) : count(text));
+}
+
+export function sum(values: number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+/** The parts of a definition that a client puts before the model. */
+export function modelText({ name, description, inputSchema }: ToolDefinition): string {
+  return JSON.stringify({ name, description, inputSchema });
+}
+
+const countsOf = oncePer((_: Source) => ({ shared: '', byTool: new Map<string, number>() }));
+
+/** Editing one tool keeps the counts of all the others. */
+function keptCounts({ source, settings }: Session): Map<string, number> {
+  const { include, exclude, readOnly, operations, disclosure, ...shared } = settings;
+  const kept = countsOf(source);
+  if (kept.shared !== JSON.stringify(shared))
+    Object.assign(kept, { shared: JSON.stringify(shared), byTool: new Map() });
+  return kept.byTool;
+}
+
+function identityOf({ name, operation: { key, rawName } }: Tool, { settings }: Session): string {
+  return JSON.stringify([key, name, own(settings.operations, key), own(settings.operations, rawName)]);
+}
+
+/** The token costs of the candidates from that index on, for as long as one slice lasts. */
+export async function countTokens(from: number) {
+  const count = await tokenCounter();
+  const present = session();
+  const { tools } = present.candidates.catalog;
+  const kept = keptCounts(present);
+  const costs: [key: string, tokens: number][] = [];
+  const deadline = performance.now() + SLICE_MS;
+  for (const tool of tools.slice(from)) {
+    const identity = identityOf(tool, present);
+    const tokens = kept.get(identity) ?? count(modelText(advertise(tool)));
+    kept.set(identity, tokens);
+    costs.push([tool.operation.key, tokens]);
+    if (performance.now() > deadline) break;
+  }
+  return { costs, done: from + costs.length >= tools.length, costStamp: present.candidates.stamp };
+}

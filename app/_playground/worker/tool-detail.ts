@@ -1,0 +1,165 @@
+import { credentialHeader, credentialParts } from '../../../lib/call/credential-names.ts';
+import { sampleArguments } from '../../../lib/call/sample/arguments.ts';
+import { documentedStatuses } from '../../../lib/call/sample/transport.ts';
+import { chooseDisclosure } from '../../../lib/discovery/disclosure.ts';
+import { isRead } from '../../../lib/discovery/meta-tools.ts';
+import { type Json, type JsonObject, listOf, objectOf, own, textOf } from '../../../lib/document/json.ts';
+import { type CredentialSlot, credentialSlots } from '../../../lib/export/credential-slots.ts';
+import { oneLine } from '../../../lib/export/quoting.ts';
+import type { Catalog, Schema, SecurityScheme, Tool, ToolDefinition } from '../../../lib/mapping/catalog.ts';
+import { plainText } from '../../../lib/mapping/plain-text.ts';
+import { advertise } from '../../../lib/mapping/projection/advertise.ts';
+import { previewGateway } from './preview-server.ts';
+import { findTool, session } from './session.ts';
+
+export interface ArgumentView {
+  /** As `fixed` names it: `owner`, `body.title`. */
+  name: string;
+  type: string;
+  required: boolean;
+  description: string;
+}
+
+export interface FixedView {
+  name: string;
+  value: Json;
+  scope: 'tool' | 'all';
+}
+
+/** Something that Try can call: an operation's tool, or one of search or code mode. */
+export interface Callable {
+  name: string;
+  schema: Schema;
+  sample: JsonObject;
+  statuses: number[];
+  writes: boolean;
+  /** `about` is what the document says of the scheme. */
+  credentials: (CredentialSlot & { about?: string })[];
+  /** What to set, when the tool has nowhere to send a request. */
+  serverProblem?: string;
+}
+
+export type ToolDetail = NonNullable<ReturnType<typeof toolDetail>>;
+
+export function toolDetail(key: string) {
+  const tool = findTool(key);
+  if (!tool) return undefined;
+  const definition = advertise(tool);
+  const { name, inputSchema } = definition;
+  const { namespace } = tool.catalog.settings;
+  return {
+    key,
+    rawName: tool.operation.rawName,
+    /** As the `name` setting has it: without the namespace. */
+    bareName: name.slice(namespace ? namespace.length + 1 : 0),
+    name,
+    /** Before any projection, which is where an edit starts from. */
+    description: tool.summary().description,
+    json: JSON.stringify(definition, null, 2),
+    arguments: argumentsOf(inputSchema, inputSchema, ''),
+    fixed: fixedOf(tool),
+    callable: callableOf(tool),
+  };
+}
+
+function argumentsOf(schema: Schema, root: Schema, prefix: string): ArgumentView[] {
+  return Object.entries(objectOf(schema.properties)).flatMap(([name, value]) => {
+    const property = {
+      ...objectOf(own(objectOf(root.$defs), textOf(objectOf(value).$ref)?.split('/').at(-1) ?? '')),
+      ...objectOf(value),
+    };
+    const isBody = prefix === '' && name === 'body' && Object.keys(objectOf(property.properties)).length > 0;
+    if (isBody) return argumentsOf(property, root, 'body.');
+    const required = listOf(schema.required).includes(name);
+    return [{ name: prefix + name, type: typeOf(property), required, description: textOf(property.description) ?? '' }];
+  });
+}
+
+function typeOf({ type, anyOf, oneOf }: Schema): string {
+  return type ? [type].flat().join(' | ') : anyOf || oneOf ? 'union' : 'any';
+}
+
+/** The fixed values that reach this tool's requests. */
+function fixedOf(tool: Tool): FixedView[] {
+  const { operations, fixed } = tool.catalog.settings;
+  const { key, rawName } = tool.operation;
+  const ofTool = { ...own(operations, rawName)?.fixed, ...own(operations, key)?.fixed };
+  const { parameters, body } = tool.plan();
+  const sent = [
+    ...parameters.flatMap(({ value }) => (value.from === 'fixed' ? [value.value] : [])),
+    ...(body?.fixedFields ?? []).map(({ value }) => value),
+    body?.fixedValue,
+  ].map((value) => JSON.stringify(value));
+  const shared = Object.entries(fixed).filter(
+    ([name, value]) => !Object.hasOwn(ofTool, name) && sent.includes(JSON.stringify(value)),
+  );
+  return [
+    ...Object.entries(ofTool).map(([name, value]) => ({ name, value, scope: 'tool' as const })),
+    ...shared.map(([name, value]) => ({ name, value, scope: 'all' as const })),
+  ];
+}
+
+function callableOf(tool: Tool): Callable {
+  const { server, security } = tool.plan();
+  return {
+    name: tool.name,
+    schema: tool.definition().inputSchema,
+    sample: sampleArguments(tool) as JsonObject,
+    statuses: documentedStatuses(tool),
+    writes: !isRead(tool),
+    credentials: credentialFields(
+      tool.catalog,
+      security.flat().map(({ scheme }) => scheme),
+    ),
+    serverProblem: 'problem' in server ? server.problem : undefined,
+  };
+}
+
+function credentialFields(catalog: Catalog, schemes: SecurityScheme[]): Callable['credentials'] {
+  const abouts = new Map(
+    schemes.flatMap((scheme) =>
+      credentialParts(scheme).map((part) => [
+        credentialHeader(scheme.name, part),
+        part === 'value' ? scheme.description : undefined,
+      ]),
+    ),
+  );
+  return credentialSlots(catalog)
+    .filter(({ header }) => abouts.has(header))
+    .map((slot) => ({ ...slot, about: oneLine(plainText(abouts.get(slot.header) ?? '')) }));
+}
+
+/** The tools of search or code mode, with arguments that lead to the chosen operation. */
+export function modeTools(key: string | undefined): Callable[] {
+  const { catalog } = session();
+  if (chooseDisclosure(catalog).mode === 'all') return [];
+  const chosen = catalog.tools.find(({ operation }) => operation.key === key) ?? catalog.tools[0];
+  const credentials = credentialFields(catalog, catalog.schemes());
+  const listed = previewGateway(catalog).list();
+  return listed
+    .filter(({ name }) => !catalog.byName.has(name))
+    .map((definition) => ({
+      name: definition.name,
+      schema: definition.inputSchema,
+      sample: chosen ? modeSample(definition, chosen) : {},
+      statuses: [],
+      writes: definition.name === 'call_write_tool' || (definition.name === 'run_code' && !catalog.tools.every(isRead)),
+      credentials: /^(call|run)_/.test(definition.name) ? credentials : [],
+    }));
+}
+
+function modeSample({ name }: ToolDefinition, chosen: Tool): JsonObject {
+  if (name === 'describe_tool') return { name: chosen.name };
+  if (name === 'run_code') {
+    const member = /^[A-Za-z_]\w*$/.test(chosen.name) ? `.${chosen.name}` : `[${JSON.stringify(chosen.name)}]`;
+    return { code: `const result = await tools${member}(${JSON.stringify(sampleArguments(chosen))});\nreturn result;` };
+  }
+  if (!name.startsWith('call_')) return { query: chosen.summary().title ?? chosen.name };
+  const fitting = [chosen, ...chosen.catalog.tools].find((tool) => isRead(tool) === (name === 'call_read_tool'));
+  return fitting ? { name: fitting.name, arguments: sampleArguments(fitting) as JsonObject } : {};
+}
+
+/** Every origin that a live call, and so a credential, may reach. */
+export function origins(): string[] {
+  return session().catalog.origins();
+}

@@ -1,0 +1,42 @@
+/** What the worker tells the page about the whole document. It stays small: schemas never cross for a list. */
+import type { SkippedOperation } from '../../../lib/mapping/catalog.ts';
+import type { Settings, SettingsProblem } from '../../../lib/settings/schema.ts';
+
+export type Effect = 'read' | 'write' | 'destructive';
+
+/** One operation, whether or not it is a tool. */
+export interface Row {
+  key: string;
+  method: string;
+  path: string;
+  /** The tool's name, or the raw name of an operation that cannot be one. */
+  name: string;
+  summary: string;
+  tag?: string;
+  effect: Effect;
+  on: boolean;
+  pinned: boolean;
+  /** Why ticking cannot make it a tool. */
+  skipped?: Pick<SkippedOperation, 'cause' | 'reason'>;
+}
+
+export interface Overview {
+  revision: string;
+  title: string;
+  version: string;
+  declaredVersion: string;
+  rows: Row[];
+  toolCount: number;
+  disclosure: { mode: 'all' | 'search' | 'code'; reason: string; setting: NonNullable<Settings['disclosure']> };
+  /** Why a server would refuse these settings. The rows then come from the nearest settings that work. */
+  settingsProblems: SettingsProblem[];
+  /** Changes when token counts may have. */
+  costStamp: string;
+}
+
+export interface DocumentProblem {
+  message: string;
+  position?: { line: number; column: number };
+  /** Whether reading the same text again may work. */
+  retry?: boolean;
+}

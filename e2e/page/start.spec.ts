@@ -1,0 +1,170 @@
+import { strToU8, zipSync } from 'fflate';
+import { notesDocument } from '../behaviour/notes-api.ts';
+import { folderWith } from '../support/cli.ts';
+import { sendJson, startLoopback } from '../support/loopback.ts';
+import {
+  button,
+  editor,
+  expect,
+  figure,
+  openExample,
+  openFiles,
+  paste,
+  showTab,
+  test,
+  toolCount,
+  toolList,
+  visit,
+} from '../support/page.ts';
+
+const NOTES = notesDocument('https://notes.example.com');
+const SPLIT = {
+  'openapi.yaml': "openapi: 3.1.0\ninfo: { title: Split, version: '1' }\npaths:\n  /birds: { $ref: birds.yaml }\n",
+  'birds.yaml': 'get: { operationId: listBirds, summary: List birds }\n',
+};
+
+test('a broken document shows its line, column and cause, and the last good preview stays', async ({ page }) => {
+  await visit(page);
+  await paste(page, 'openapi: 3.1.0\ninfo:\n  title: Broken\n version: 1\n');
+  await expect(page.getByRole('region', { name: 'Document' }).getByRole('alert')).toContainText(
+    /Line 4, column \d+: \w+/,
+  );
+  await expect(page.getByText('last good preview')).toBeVisible();
+  await expect(toolList(page)).toContainText('listLighthouses');
+  await button(page, 'Go to line 4').click();
+  await expect(editor(page)).toBeFocused();
+  await page.keyboard.type(' ');
+  await expect(toolCount(page)).toHaveText('0 of 0 operations');
+});
+
+test('a zip, a folder and a dropped file each open, and earlier drafts can be had back', async ({ page }) => {
+  await visit(page);
+  const zip = zipSync(Object.fromEntries(Object.entries(SPLIT).map(([name, text]) => [`api/${name}`, strToU8(text)])));
+  await openFiles(page, { 'api.zip': zip });
+  await expect(toolList(page)).toContainText('listBirds');
+
+  const dataTransfer = await page.evaluateHandle((text) => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([text], 'notes.json'));
+    return transfer;
+  }, JSON.stringify(NOTES));
+  await editor(page).dispatchEvent('drop', { dataTransfer });
+  await expect(toolCount(page)).toHaveText('7 of 8 operations');
+  await button(page, 'Back to previous draft').click();
+  await expect(toolList(page)).toContainText('listBirds');
+
+  const folder = folderWith({ ...SPLIT, 'birds.yaml': 'get: { operationId: countBirds }' });
+  await button(page, 'Open').click();
+  await page.getByLabel('Folder', { exact: true }).setInputFiles(folder.path);
+  await expect(toolList(page)).toContainText('countBirds');
+  folder.remove();
+
+  await button(page, 'Open').click();
+  await page
+    .getByRole('region', { name: 'Recent drafts' })
+    .getByRole('button', { name: /^Notes/ })
+    .click();
+  await expect(toolList(page)).toContainText('listNotes');
+});
+
+test("a config restores its settings, a bundle its document too, and another API inherits neither's", async ({
+  page,
+}) => {
+  const config = (include: string) => `version: 1\nsources:\n  - document: openapi.json\n    include: ["${include}"]\n`;
+  await visit(page);
+  await openFiles(page, { 'toolwright.yaml': config('tag:keeping') });
+  await expect(toolCount(page)).toHaveText('1 of 5 operations');
+  await openFiles(page, { 'toolwright.yaml': config('tag:notes'), 'openapi.json': JSON.stringify(NOTES) });
+  await expect(toolCount(page)).toHaveText('4 of 8 operations');
+  await paste(page, { ...NOTES, info: { title: 'Notes', version: '22' } });
+  await expect(page.getByRole('banner')).toContainText('22');
+  await expect(toolCount(page)).toHaveText('4 of 8 operations');
+  await paste(page, { ...NOTES, info: { title: 'Other notes', version: '1' } });
+  await expect(toolCount(page)).toHaveText('7 of 8 operations');
+});
+
+test.describe(() => {
+  test.use({ expectedErrors: /CORS|ERR_FAILED/ });
+
+  test('the browser fetches a URL, and offers the server when CORS stops it', async ({ page, site }) => {
+    const host = await startLoopback(({ url }, response) => {
+      const document = { ...NOTES, info: { title: url, version: '1' }, servers: [{ url: '/v9' }] };
+      sendJson(response, document, 200, url === '/open.json' ? { 'access-control-allow-origin': '*' } : {});
+    });
+    const fetchUrl = async (path: string) => {
+      await button(page, 'Open').click();
+      await page.getByLabel('Document URL').fill(host.origin + path);
+      await button(page, 'Fetch').click();
+    };
+    await visit(page, site.address);
+    await fetchUrl('/open.json');
+    await expect(figure(page, 'HTTP request')).toContainText(`GET ${host.origin}/v9/notes`);
+    await fetchUrl('/closed.json');
+    await button(page, `Allow ${host.host}`).click();
+    await button(page, 'Allow').click();
+    await expect(page.getByText(`${host.host} is allowed`)).toBeVisible();
+    await button(page, 'Fetch through the server').click();
+    await expect(page.getByRole('banner')).toContainText('/closed.json');
+    host.close();
+  });
+});
+
+test('long work shows progress and can be cancelled', async ({ page }) => {
+  const silent = await startLoopback(() => 'It never answers.');
+  await visit(page);
+  await button(page, 'Open').click();
+  await page.getByLabel('Document URL').fill(silent.origin);
+  await button(page, 'Fetch').click();
+  await expect(page.getByText(`Fetching from ${silent.host}`)).toBeAttached();
+  await page.getByRole('dialog').getByRole('button', { name: 'Cancel' }).click();
+  await expect(button(page, 'Fetch')).toBeEnabled();
+  await page.keyboard.press('Escape');
+  await page.getByRole('checkbox', { name: 'getPostcard' }).uncheck();
+  await expect(toolCount(page)).toHaveText('4 of 5 operations');
+  silent.close();
+});
+
+test('a crashed worker recovers, whether it throws or just dies', async ({ page }) => {
+  await visit(page);
+  const crashes = {
+    getPostcard: () => void setTimeout(() => reportError(new Error('A crash'))),
+    readLogbook: () => void setTimeout(() => close()),
+  };
+  let left = 5;
+  for (const [tool, crash] of Object.entries(crashes)) {
+    const restarted = page.waitForEvent('worker');
+    await page.workers().at(-1)?.evaluate(crash);
+    await restarted;
+    await expect(page.getByText('The engine stopped and was restarted')).toBeVisible();
+    await page.getByRole('checkbox', { name: tool }).uncheck();
+    await expect(toolCount(page)).toHaveText(`${--left} of 5 operations`);
+  }
+});
+
+test('previewing asks this site for its own files and nothing else', async ({ page, context, site }) => {
+  const requests: string[] = [];
+  context.on('request', (request) => requests.push(`${request.method()} ${request.url()} ${request.postData() ?? ''}`));
+  await visit(page);
+  await openExample(page, 'Bike share');
+  const description = '<img src="/pixel.png" onerror="alert(1)"> ![](/pixel.png)';
+  await paste(page, {
+    ...NOTES,
+    paths: { '/a': { get: { operationId: 'secretPlan', summary: description, tags: [description] } } },
+  });
+  await expect(figure(page, 'MCP result')).toBeVisible();
+  await expect(toolList(page)).toContainText(description);
+  for (const [tab, text] of [
+    ['tools/list', 'secretPlan'],
+    ['Context', 'o200k'],
+    ['Clients', 'Codex'],
+    ['Try', 'Send sample'],
+  ]) {
+    await showTab(page, tab);
+    await expect(page.getByRole('tabpanel')).toContainText(text);
+  }
+  await button(page, 'Send sample').click();
+  await expect(figure(page, 'HTTP request')).toContainText('/v1/a');
+  expect(requests.length).toBeGreaterThan(5);
+  const ownFile = new RegExp(`^GET ${site.origin}/(_next/static/\\S+|icon\\.svg\\S*)? $`);
+  expect(requests.filter((request) => !ownFile.test(request))).toEqual([]);
+});

@@ -1,0 +1,6 @@
+/** @type {import('next').NextConfig} */
+export default {
+  poweredByHeader: false,
+  // `npm test` checks the types of the whole project; doing it again here would only slow every start from source.
+  typescript: { ignoreBuildErrors: true },
+};
