@@ -1,0 +1,43 @@
+import { listOf } from '../document/json.ts';
+import type { Catalog } from './catalog.ts';
+import type { Report } from './diagnostics.ts';
+
+/** Suggests `fixed` for an argument that nearly every tool requires, such as an account's id. */
+export function suggestFixed({ tools }: Catalog, report: Report): void {
+  const counts = new Map<string, number>();
+  for (const tool of tools) {
+    for (const name of listOf(tool.plan().schema.required).map(String)) counts.set(name, (counts.get(name) ?? 0) + 1);
+  }
+  for (const [name, count] of counts) {
+    const share = count / tools.length;
+    if (/^(body|id|name)$/.test(name) || !((count >= 3 && share >= 0.8) || (count >= 30 && share >= 1 / 3))) continue;
+    report(
+      'suggest-fixed',
+      `${count} of ${tools.length} tools require \`${name}\`. If its value never changes, set it under \`fixed\`.`,
+    );
+  }
+}
+
+/** Warns where a value that spans segments could reach an excluded operation that no template tells apart. */
+export function warnOfUnguardedRoutes(
+  { tools, skipped }: Catalog,
+  reportFor: (pointer: string, key: string) => Report,
+): void {
+  const shape = (method: string, path: string) => `${method} ${path.split('#')[0]?.replace(/\{[^{}]*\}/g, '{}')}`;
+  const excluded = skipped.filter(({ cause }) => cause === 'filter' || cause === 'opted-out');
+  if (excluded.length === 0) return;
+  const shapes = new Map(excluded.map(({ operation }) => [shape(operation.method, operation.path), operation.key]));
+  for (const tool of tools) {
+    const { method, path, pointer, key } = tool.operation;
+    const twin = shapes.get(shape(method, path));
+    if (
+      !twin ||
+      !tool.plan().parameters.some((parameter) => parameter.multiSegment && parameter.value.from === 'argument')
+    )
+      continue;
+    reportFor(pointer, key)(
+      'unguarded-route',
+      `Its route has the same shape as the excluded ${twin}, so a value can reach that operation.`,
+    );
+  }
+}

@@ -1,0 +1,156 @@
+import { type JsonObject, objectOf, textOf } from '../document/json.ts';
+import { child, dereference } from '../document/pointer.ts';
+import { looksLikeCredential } from '../settings/credential-names.ts';
+import { type BodyMedia, chooseMedia } from './body-media.ts';
+import type { BodyPlan, CallPlan, Schema } from './catalog.ts';
+import { fileSchema, withFileFields } from './file-fields.ts';
+import type { Input } from './input.ts';
+import { essence, isXmlType } from './media-type.ts';
+import { plainText, withSentence } from './plain-text.ts';
+import { findField, withoutField } from './schema/fields.ts';
+import { propertiesOf, typesOf } from './schema/subschemas.ts';
+import type { Site } from './site.ts';
+import { AWS_QUERY_WARNING, repeatsCredential, usesAwsQueryBody } from './vendor-quirks.ts';
+
+const MAX_NAMED_FIELDS = 40;
+
+function structuredSchema(site: Site, input: Input, body: JsonObject, media: BodyMedia, pointer: string): Schema {
+  const { polish } = site.settings.rules;
+  const schema = input.use(
+    input.translator.translate(() => media.source.schema, `${child(`${pointer}/content`, media.key)}/schema`),
+  );
+  if (!polish) return schema;
+  const description = schema.description ?? plainText(textOf(body.description) ?? '');
+  // Authors often leave out `type: object`, and then a client's JSON text would go out as a string.
+  const isObject =
+    schema.type === undefined &&
+    (schema.properties !== undefined || media.kind === 'form' || media.kind === 'multipart');
+  return { ...(isObject && { type: 'object' }), ...schema, ...(description && { description }) };
+}
+
+/** A body that the model writes out itself. Its schema's fields are named, as the only guide that there is. */
+function textSchema(site: Site, declared: Schema, media: BodyMedia): Schema {
+  const type = essence(media.mediaType);
+  const fields = Object.keys(propertiesOf(declared)).slice(0, MAX_NAMED_FIELDS);
+  if (typesOf(declared).includes('string'))
+    return { ...declared, description: withSentence(declared.description as string, `Sent as ${type}.`) };
+  site.report('text-body', `The ${type} body is one string, which the API checks.`);
+  const written = objectOf(media.source.schema);
+  const root =
+    isXmlType(type) &&
+    (textOf(objectOf(dereference(site.document, written)?.value.xml).name) ?? textOf(written.$ref)?.split('/').at(-1));
+  const guide = `The ${type} text${root ? `, with the root element <${root}>` : ''}${fields.length > 0 ? `. Fields: ${fields.join(', ')}` : ''}.`;
+  return { type: 'string', description: withSentence(declared.description as string, guide) };
+}
+
+function withholdCredentials(site: Site, plan: BodyPlan, schema: Schema, secured: boolean): void {
+  for (const [name, field] of Object.entries(propertiesOf(schema))) {
+    if (plan.omittedFields.some((path) => path[0] === name)) continue;
+    if (
+      secured &&
+      site.settings.rules.vendorQuirks &&
+      repeatsCredential(site, name, 'body', textOf(field.description))
+    ) {
+      site.report('credential-hidden', `\`body.${name}\` carries a credential, so it is not an argument.`);
+      plan.omittedFields.push([name]);
+    } else if (!secured && looksLikeCredential(name) && /token|key/i.test(name)) {
+      site.report(
+        'undeclared-credential',
+        `\`body.${name}\` looks like a credential, yet no security scheme declares it, so the model is asked for it.`,
+      );
+    }
+  }
+}
+
+/** A source-wide entry applies where the body declares that field; an operation's own always does. */
+function pinFields(input: Input, plan: BodyPlan, schema: Schema): void {
+  const decided = new Set<string>();
+  for (const entry of input.pins) {
+    if (!entry.key.startsWith('body.')) continue;
+    const dotted = entry.key.slice('body.'.length);
+    const path = findField(schema, dotted, input.translator.expand) ?? (entry.specific ? dotted.split('.') : undefined);
+    if (!path) continue;
+    input.take(entry);
+    if (decided.has(dotted)) continue;
+    decided.add(dotted);
+    if (entry.pin.kind === 'fixed') plan.fixedFields.push({ path, value: entry.pin.value });
+    else plan.omittedFields.push(path);
+  }
+}
+
+function addFields(site: Site, input: Input, plan: BodyPlan, declared: Schema, secured: boolean): BodyPlan | undefined {
+  const { expand } = input.translator;
+  pinFields(input, plan, declared);
+  withholdCredentials(site, plan, expand(declared), secured);
+  const removed = [...plan.omittedFields, ...plan.fixedFields.map(({ path }) => path)];
+  const schema = removed.reduce((rest, path) => withoutField(rest, path, expand), declared);
+
+  const hasNoFields =
+    schema.type === 'object' &&
+    Object.keys(propertiesOf(schema)).length === 0 &&
+    !schema.anyOf &&
+    !schema.oneOf &&
+    !schema.allOf &&
+    !schema.patternProperties;
+  const isClosed =
+    schema.additionalProperties === false ||
+    (removed.length > 0 && schema.additionalProperties === undefined && Object.keys(propertiesOf(declared)).length > 0);
+  if (hasNoFields && isClosed && site.settings.rules.vendorQuirks) {
+    site.report('empty-body', 'The body has no field to ask for, so there is no `body` argument.');
+    if (plan.fixedFields.length > 0) return { ...plan, listed: false };
+    return plan.required && plan.kind === 'json' && !site.operation.safe
+      ? { ...plan, listed: false, fixedValue: {} }
+      : undefined;
+  }
+  // With its required fields all fixed, the caller has nothing that it must add.
+  const required = plan.required && (plan.fixedFields.length === 0 || schema.required !== undefined);
+  if (plan.kind === 'multipart')
+    input.add('body', withFileFields(schema, expand, true), required, withFileFields(schema, expand, false));
+  else input.add('body', schema, required);
+  return plan;
+}
+
+export function planBody(site: Site, input: Input, security: CallPlan['security']): BodyPlan | undefined {
+  const { document, operation, settings, report } = site;
+  if (operation.source.requestBody === undefined || operation.source.requestBody === null) return undefined;
+  const place = `${operation.pointer}/requestBody`;
+  const found = dereference(document, operation.source.requestBody, place);
+  if (!found) report('missing-reference', 'The request body cannot be read, so any JSON is accepted.', place);
+  const { value: body, pointer } = found ?? { value: {} as JsonObject, pointer: place };
+  const media = chooseMedia(document, objectOf(body.content)) ?? {
+    key: '',
+    mediaType: 'application/json',
+    kind: 'json',
+    source: {},
+  };
+  if (media.kind !== 'json' && settings.rules.otherBodies === 'drop') {
+    report('input-dropped', `This preset's system does not send the ${essence(media.mediaType)} body.`, place);
+    return undefined;
+  }
+  if (usesAwsQueryBody(site)) report('aws-query-protocol', AWS_QUERY_WARNING, place);
+
+  const { mediaType, kind, source } = media;
+  const plan: BodyPlan = {
+    listed: true,
+    mediaType,
+    kind,
+    required: body.required === true,
+    fixedFields: [],
+    omittedFields: [],
+    source,
+  };
+  const pin = input.takePin(['body']);
+  if (pin) return pin.kind === 'fixed' ? { ...plan, listed: false, fixedValue: pin.value } : undefined;
+
+  const declared = structuredSchema(site, input, body, media, pointer);
+  if (kind !== 'text' && kind !== 'binary') return addFields(site, input, plan, declared, security.length > 0);
+  const expanded = input.translator.expand(declared);
+  if (kind === 'binary' && expanded.properties)
+    report('text-body', `The ${essence(mediaType)} body is one file, which the API checks.`);
+  input.add(
+    'body',
+    kind === 'text' ? textSchema(site, expanded, media) : fileSchema(expanded.description),
+    plan.required,
+  );
+  return plan;
+}

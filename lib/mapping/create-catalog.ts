@@ -1,0 +1,120 @@
+import type { Diagnostic, Document } from '../document/document.ts';
+import { objectOf, textOf } from '../document/json.ts';
+import { type ResolvedSettings, resolveSettings } from '../settings/resolve.ts';
+import { type Settings, SettingsError } from '../settings/schema.ts';
+import { suggestFixed, warnOfUnguardedRoutes } from './advice.ts';
+import type { Catalog, SkippedOperation } from './catalog.ts';
+import { destinationsOf } from './destinations.ts';
+import { collapse, reportInto } from './diagnostics.ts';
+import { nameTools } from './names.ts';
+import { once } from './once.ts';
+import { listOperations } from './operations.ts';
+import { oneLine } from './plain-text.ts';
+import { compileRenames } from './rename.ts';
+import { reachableDiagnostics } from './schema/definitions.ts';
+import { type Translator, translatorFor } from './schema/translator.ts';
+import { createSelection } from './selection.ts';
+import { operationSettings, type Site } from './site.ts';
+import { MappedTool, type Workshop } from './tool.ts';
+import { trackUsage, type Usage } from './usage.ts';
+
+function refuseUnsupported(skipped: SkippedOperation[], settings: ResolvedSettings, found: Diagnostic[]): void {
+  for (const { operation, cause, reason } of skipped) {
+    if (cause !== 'unsupported') continue;
+    const message = `${operation.key} (${operation.rawName}) is unsupported. ${reason}`;
+    if (settings.unsupported === 'fail') {
+      throw new SettingsError([{ path: [], message: `${message} Exclude it, or set \`unsupported: skip\`.` }]);
+    }
+    reportInto(found, operation.pointer, operation.key)('unsupported-operation', message);
+  }
+}
+
+function allDiagnostics(catalog: Catalog, tools: MappedTool[], translator: Translator, usage: Usage): Diagnostic[] {
+  const findings = tools.map((tool) => tool.findings());
+  const general: Diagnostic[] = [];
+  usage.reportUnused(['fixed', 'omit', 'multiSegment'], reportInto(general));
+  suggestFixed(catalog, reportInto(general));
+  warnOfUnguardedRoutes(catalog, (pointer, key) => reportInto(general, pointer, key));
+  const ofSchemas = reachableDiagnostics(
+    findings.flatMap(({ units }) => units),
+    translator,
+  );
+  return [
+    ...catalog.earlyDiagnostics,
+    ...collapse([...general, ...findings.flatMap(({ diagnostics }) => diagnostics), ...ofSchemas]),
+  ];
+}
+
+/** Maps a Document to tools. It throws a SettingsError for a bad pattern, or under `unsupported: fail`. */
+export function createCatalog(document: Document, chosenSettings: Settings = {}): Catalog {
+  const settings = resolveSettings(chosenSettings);
+  const { rules } = settings;
+  const early: Diagnostic[] = [];
+  const usage = trackUsage(document, settings);
+  const operations = listOperations(document, rules, reportInto(early));
+
+  const whySkipped = createSelection(document, settings, usage.used);
+  const skipped: SkippedOperation[] = [];
+  const sites: Site[] = [];
+  for (const operation of operations) {
+    usage.used('operations', operation.key);
+    usage.used('operations', operation.rawName);
+    const skip = whySkipped(operation);
+    if (skip) skipped.push({ operation, ...skip });
+    else {
+      const report = reportInto(early, operation.pointer, operation.key);
+      sites.push({
+        document,
+        settings,
+        operations,
+        operation,
+        chosen: operationSettings(settings, operation),
+        report,
+        used: usage.used,
+      });
+    }
+  }
+
+  const named = nameTools(sites, settings, compileRenames(settings.rename, usage.used));
+  for (const { site, problem } of named)
+    if (problem) skipped.push({ operation: site.operation, cause: 'unsupported', reason: problem });
+  refuseUnsupported(skipped, settings, early);
+  usage.reportUnused(['include', 'exclude', 'rename', 'operations'], reportInto(early));
+
+  const served = named.filter(({ problem }) => !problem);
+  const hide = rules.readOnlyInput === 'remove' ? 'readOnly' : undefined;
+  const translator = translatorFor(document, { direction: 'input', polish: rules.polish, hide });
+  const linkTargets = once(
+    () =>
+      new Map(
+        served.flatMap(({ site: { operation }, name }) =>
+          [operation.rawName, operation.pointer].map((key) => [key, name] as const),
+        ),
+      ),
+  );
+  const workshop: Workshop = {
+    get catalog() {
+      return catalog;
+    },
+    translator,
+    toolName: (key) => linkTargets().get(key),
+  };
+  const tools = served.map(({ name, site }) => new MappedTool(name, site, workshop));
+  const destinations = once(() => destinationsOf(served.map(({ site }) => site)));
+  const info = objectOf(document.info);
+  const catalog: Catalog = {
+    document,
+    settings,
+    title: oneLine(textOf(info.title) ?? '') || 'API',
+    version: oneLine(textOf(info.version) ?? ''),
+    operations,
+    tools,
+    byName: new Map(tools.map((tool) => [tool.name, tool])),
+    skipped,
+    schemes: () => destinations().schemes,
+    origins: () => destinations().origins,
+    earlyDiagnostics: collapse(early),
+    diagnostics: once(() => allDiagnostics(catalog, tools, translator, usage)),
+  };
+  return catalog;
+}

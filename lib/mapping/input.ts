@@ -1,0 +1,85 @@
+import { put } from '../document/json.ts';
+import type { Schema } from './catalog.ts';
+import { type Pin, type PinEntry, pinEntries } from './pinned-arguments.ts';
+import type { Unit } from './schema/definitions.ts';
+import { branchesOf, typeKeyword, typesOf } from './schema/subschemas.ts';
+import type { Translator } from './schema/translator.ts';
+import type { Site } from './site.ts';
+
+/** Collects one tool's arguments while its parameters and body are planned. */
+export interface Input {
+  translator: Translator;
+  units: Unit[];
+  /** The entries of `fixed` and `omit` that nothing has taken yet. */
+  pins: Set<PinEntry>;
+  /** Why no call can be made, if so. */
+  problem?: string;
+  /** Records a translated piece and gives it as an argument's schema. */
+  use(unit: Unit): Schema;
+  /** `advertised` is a tidier schema to list, when calls accept more than is worth saying. */
+  add(name: string, schema: Schema, required: boolean, advertised?: Schema): void;
+  has(name: string): boolean;
+  take(entry: PinEntry): void;
+  takePin(names: string[], ignoreCase?: boolean): Pin | undefined;
+  refuse(problem: string): void;
+  schemas(): { full: Schema; advertised: Schema };
+}
+
+/** Clients send an argument as JSON text when its schema is a bare reference or a union without a type. */
+function withVisibleType(schema: Schema, translator: Translator): Schema {
+  const expanded = translator.expand(schema);
+  const branches = [...branchesOf(expanded, 'anyOf'), ...branchesOf(expanded, 'oneOf')];
+  if (expanded.type !== undefined || branches.length === 0) return expanded;
+  const types = branches.map((branch) => typesOf(translator.expand(branch)));
+  const isObjectUnion = types.every(
+    (each) => each.length > 0 && each.every((type) => type === 'object' || type === 'null'),
+  );
+  return isObjectUnion ? { type: typeKeyword(types.flat()), ...expanded } : expanded;
+}
+
+export function createInput(site: Site, translator: Translator): Input {
+  const { rules } = site.settings;
+  const full: Schema = {};
+  const advertised: Schema = {};
+  const required: string[] = [];
+  const root = (properties: Schema) => ({
+    type: 'object',
+    properties,
+    ...((required.length > 0 || rules.emptyRequired === 'keep') && { required }),
+  });
+  const input: Input = {
+    translator,
+    units: [],
+    pins: new Set(pinEntries(site)),
+    use(unit) {
+      input.units.push(unit);
+      return rules.polish ? withVisibleType(unit.schema, translator) : unit.schema;
+    },
+    add(name, schema, isRequired, listed = schema) {
+      put(full, name, schema);
+      put(advertised, name, listed);
+      if (isRequired) required.push(name);
+    },
+    has: (name) => Object.hasOwn(full, name),
+    take(entry) {
+      input.pins.delete(entry);
+      if (!entry.specific) site.used(entry.pin.kind, entry.key);
+    },
+    takePin(names, ignoreCase) {
+      const fold = (text: string) => (ignoreCase ? text.toLowerCase() : text);
+      const entries = pinEntriesNamed(names.map(fold), fold);
+      entries.forEach(input.take);
+      return entries[0]?.pin;
+    },
+    refuse(problem) {
+      input.problem ??= problem;
+      site.report('unsupported-operation', problem);
+    },
+    schemas: () => ({ full: root(full), advertised: root(advertised) }),
+  };
+  // One entry may name several parameters, such as an `id` in both the path and the query.
+  const all = [...input.pins];
+  const pinEntriesNamed = (names: string[], fold: (text: string) => string) =>
+    all.filter(({ key }) => names.includes(fold(key)));
+  return input;
+}

@@ -1,0 +1,79 @@
+import type { Document } from '../document/document.ts';
+import { type Json, type JsonObject, listOf, objectOf, textOf } from '../document/json.ts';
+import { METHODS } from '../document/methods.ts';
+import { child, dereference } from '../document/pointer.ts';
+import type { Rules } from '../settings/presets.ts';
+import { isHeaderName } from '../settings/reserved-headers.ts';
+import type { Operation } from './catalog.ts';
+import type { Report } from './diagnostics.ts';
+import { fallbackName } from './safe-name.ts';
+
+const SAFE_METHODS = new Set(['GET', 'HEAD', 'OPTIONS', 'TRACE', 'QUERY']);
+const LOWER_METHODS: ReadonlySet<string> = new Set(METHODS);
+
+function methodsOf(
+  pathItem: JsonObject,
+  pointer: string,
+): [method: string, source: Json | undefined, pointer: string][] {
+  const found: ReturnType<typeof methodsOf> = [];
+  for (const key in pathItem) {
+    if (LOWER_METHODS.has(key.toLowerCase())) found.push([key.toUpperCase(), pathItem[key], `${pointer}/${key}`]);
+  }
+  for (const [method, source] of Object.entries(objectOf(pathItem.additionalOperations))) {
+    found.push([method, source, child(`${pointer}/additionalOperations`, method)]);
+  }
+  return found;
+}
+
+export function listOperations(document: Document, rules: Rules, report: Report): Operation[] {
+  const operations = new Map<string, Operation>();
+  const paths = objectOf(document.paths);
+  for (const written in paths) {
+    if (written.startsWith('x-')) continue;
+    const item = dereference(document, paths[written] ?? {}, child('/paths', written));
+    if (!item) {
+      report(
+        'missing-reference',
+        `The path ${written} has no readable path item, so its operations are unknown.`,
+        child('/paths', written),
+      );
+      continue;
+    }
+    // Without the slash, the path would run on from the server's host name.
+    const path = written.startsWith('/') ? written : `/${written}`;
+    for (const [method, value, pointer] of methodsOf(item.value, item.pointer)) {
+      const key = `${method} ${path}`;
+      const source = dereference(document, value ?? {})?.value;
+      if (!source || !isHeaderName(method) || operations.has(key)) {
+        const cause = operations.has(key) ? 'is declared twice; the first is used' : 'is not a readable operation';
+        report('unsupported-operation', `${key} ${cause}.`, pointer);
+        continue;
+      }
+      if (source.callbacks)
+        report(
+          'outbound-requests',
+          'Callbacks are requests that the API sends, so they get no tool.',
+          `${pointer}/callbacks`,
+        );
+      operations.set(key, {
+        key,
+        method,
+        path,
+        rawName: textOf(source.operationId) ?? fallbackName(method, path, rules),
+        pointer,
+        tags: (Array.isArray(source.tags) ? source.tags : listOf([source.tags])).flatMap((tag) => textOf(tag) ?? []),
+        deprecated: source.deprecated === true,
+        safe: SAFE_METHODS.has(method),
+        source,
+        pathItem: item.value,
+        pathItemPointer: item.pointer,
+      });
+    }
+  }
+  for (const key of ['webhooks', 'x-webhooks']) {
+    if (Object.keys(objectOf(document[key])).length === 0) continue;
+    report('outbound-requests', 'Webhooks are requests that the API sends, so they get no tool.', `/${key}`);
+  }
+  if (operations.size === 0) report('no-operations', 'The document has no operation under `paths`.');
+  return [...operations.values()];
+}

@@ -1,0 +1,169 @@
+import { textOf } from '../document/json.ts';
+import { looksLikeCredential } from '../settings/credential-names.ts';
+import { isReservedHeader } from '../settings/reserved-headers.ts';
+import { nameArguments, safeArgumentName } from './argument-names.ts';
+import type { CallPlan, ParameterPlan, ParameterValue } from './catalog.ts';
+import type { Declared } from './declared-parameters.ts';
+import type { Input } from './input.ts';
+import { contentOf, parameterUnit } from './parameter-schema.ts';
+import { schemeFor } from './security.ts';
+import type { Site } from './site.ts';
+import {
+  impliedApiVersion,
+  isAwsSigningParameter,
+  onlyValue,
+  repeatsCredential,
+  spansSegments,
+} from './vendor-quirks.ts';
+
+const GENERATED_HEADER = /(^|[-_])(idempotency[-_]?(key|token)|request[-_]?id)$/i;
+
+function isCredential(site: Site, parameter: Declared, security: CallPlan['security']): boolean {
+  const { name, location, source } = parameter;
+  if (schemeFor(site, parameter)) return true;
+  if (security.length === 0) return false;
+  if (isAwsSigningParameter(parameter)) return security.flat().some(({ scheme }) => scheme.type === 'aws');
+  return site.settings.rules.vendorQuirks && repeatsCredential(site, name, location, textOf(source.description));
+}
+
+/** Whether the parameter is none of the caller's business, with the diagnostic that says why. */
+function isWithheld(site: Site, parameter: Declared, security: CallPlan['security']): boolean {
+  const { report, settings } = site;
+  const { name, location, pointer } = parameter;
+  const rule =
+    { header: settings.rules.headerParameters, cookie: settings.rules.cookieParameters }[location as string] ??
+    'argument';
+  if (isCredential(site, parameter, security)) {
+    if (rule === 'argument' && !settings.rules.polish) {
+      report(
+        'gateway-exposes-credential',
+        `This preset's system would ask the model for the credential \`${name}\`; here it is no argument.`,
+        pointer,
+      );
+    } else report('credential-hidden', `\`${name}\` carries a credential, so it is not an argument.`, pointer);
+  } else if (location === 'header' && /^authorization$/i.test(name)) {
+    report(
+      'undeclared-credential',
+      'The Authorization header is never an argument, and no security scheme sets it.',
+      pointer,
+    );
+  } else if (
+    location === 'header' &&
+    (/^(accept|accept-encoding|content-type|cookie)$/i.test(name) || isReservedHeader(name))
+  ) {
+    report('header-managed', `The server sets the ${name} header, so it is not an argument.`, pointer);
+  } else if (rule !== 'argument') {
+    report('input-dropped', `This preset's system does not send the ${location} \`${name}\`.`, pointer);
+  } else return false;
+  return true;
+}
+
+function asArgument(site: Site, input: Input, parameter: Declared, argument: string): ParameterValue {
+  const { report, settings } = site;
+  const { name, location, pointer } = parameter;
+  if (location === 'header' && GENERATED_HEADER.test(name)) {
+    report('header-managed', `The ${name} header is generated for each call, so it is not an argument.`, pointer);
+    return { from: 'generated' };
+  }
+  const unit = parameterUnit(site, input.translator, parameter);
+  const schema = input.use(unit);
+  const quirks = settings.rules.vendorQuirks;
+  const constant = quirks ? onlyValue(parameter, schema) : undefined;
+  if (constant !== undefined) {
+    report('constant-parameter', `\`${name}\` has one possible value, so it is sent and not listed.`, pointer);
+    return { from: 'fixed', value: constant };
+  }
+  if (argument !== name)
+    report('argument-renamed', `The ${location} parameter \`${name}\` is the argument \`${argument}\`.`, pointer);
+  if (location !== 'path' && looksLikeCredential(name)) {
+    report(
+      'undeclared-credential',
+      `\`${name}\` looks like a credential, yet no security scheme declares it, so the model is asked for it.`,
+      pointer,
+    );
+  }
+  const fallback = quirks ? impliedApiVersion(site, parameter, schema) : undefined;
+  if (fallback)
+    report('api-version-default', `\`${name}\` is optional; ${fallback} is sent when it is absent.`, pointer);
+  input.add(argument, fallback ? { ...schema, default: fallback } : schema, parameter.required && !fallback);
+  return { from: 'argument', argument, ...(fallback && { fallback }) };
+}
+
+function isMultiSegment(site: Site, parameter: Declared, argument: string): boolean {
+  const { settings, report } = site;
+  if (parameter.location !== 'path') return false;
+  const entry = settings.multiSegment.find((each) => each === parameter.name || each === argument);
+  if (entry) site.used('multiSegment', entry);
+  const spans = entry !== undefined || (settings.rules.vendorQuirks && spansSegments(site, parameter));
+  if (spans)
+    report('multi-segment', `\`${parameter.name}\` spans path segments, so its slashes are kept.`, parameter.pointer);
+  return spans;
+}
+
+function planOf({ name, location, source }: Declared, value: ParameterValue, multiSegment: boolean): ParameterPlan {
+  const style = textOf(source.style) ?? (location === 'query' || location === 'cookie' ? 'form' : 'simple');
+  const explode = typeof source.explode === 'boolean' ? source.explode : style === 'form' || style === 'cookie';
+  const mediaType = contentOf(source)?.[0];
+  return {
+    name,
+    in: location,
+    value,
+    style,
+    explode,
+    allowReserved: source.allowReserved === true,
+    mediaType,
+    multiSegment,
+    source,
+  };
+}
+
+function presetHeader({ settings }: Site, { location, name }: Declared): string | undefined {
+  if (location !== 'header') return undefined;
+  return Object.entries(settings.headers).find(([header]) => header.toLowerCase() === name.toLowerCase())?.[1];
+}
+
+/** Decides where each parameter's value comes from, and adds those that are arguments to the input. */
+export function planParameters(
+  site: Site,
+  input: Input,
+  declared: Declared[],
+  security: CallPlan['security'],
+): ParameterPlan[] {
+  const { rules } = site.settings;
+  const hasBody = site.operation.source.requestBody !== undefined;
+  const offered = declared.filter((parameter) => {
+    // An entry that names a withheld parameter has had its effect.
+    if (!isWithheld(site, parameter, security)) return true;
+    input.takePin([parameter.name]);
+    return false;
+  });
+  const plans: ParameterPlan[] = [];
+  for (const [parameter, argument] of nameArguments(offered, hasBody ? ['body'] : [], rules)) {
+    const { name, location } = parameter;
+    const aliases = name === 'body' && hasBody ? [] : [name, safeArgumentName(name, rules)];
+    const pin = input.takePin([argument, ...aliases], location === 'header');
+    if (pin?.kind === 'omit') {
+      if (location === 'path')
+        input.refuse(`The path needs \`${name}\`, which \`omit\` leaves out. Give it a value under \`fixed\` instead.`);
+      continue;
+    }
+    const fixed = pin ? pin.value : presetHeader(site, parameter);
+    const value: ParameterValue =
+      fixed === undefined ? asArgument(site, input, parameter, argument) : { from: 'fixed', value: fixed };
+    plans.push(planOf(parameter, value, isMultiSegment(site, parameter, argument)));
+  }
+  return plans;
+}
+
+/** A server URL's own query, which every request carries. */
+export function serverQueryPlans(query: [string, string][], planned: ParameterPlan[]): ParameterPlan[] {
+  return query
+    .filter(([name]) => !planned.some((plan) => plan.in === 'query' && plan.name === name))
+    .map(([name, value]) =>
+      planOf(
+        { name, location: 'query', required: true, source: {}, pointer: '', variant: '' },
+        { from: 'fixed', value },
+        false,
+      ),
+    );
+}

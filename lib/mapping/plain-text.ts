@@ -1,0 +1,77 @@
+const MAY_HOLD_MARKUP = /[<[*&#>\\|~\r\t]|__|\n\n\n| {2}| \n|```|---/;
+const CODE = /```[^\n`]{0,40}\n([\s\S]{0,20000}?)```|`[^`\n]{1,500}`/g;
+
+// Only real element names: descriptions also hold placeholders such as <owner> and types such as List<Pet>.
+const BLOCKS = 'p|div|ul|ol|dl|table|thead|tbody|h[1-6]|pre|blockquote|details|section|note|important|fullname';
+const INLINES = 'a|b|i|u|em|strong|span|img|sup|sub|small|font|center|summary|dt|dd|tt|kbd|strike|del|nobr|li|tr';
+const tag = (names: string) => new RegExp(`</?(?:${names})(?:\\s[^<>]{0,2000})?/?>`, 'gi');
+
+const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: ' ' };
+
+// Every repetition is bounded, so the time is linear in the text.
+const HTML: [RegExp, string][] = [
+  [/<!--[\s\S]{0,2000}?-->/g, ''],
+  [/<li(?:\s[^<>]{0,200})?>\s{0,20}(?:<p>\s{0,20})?/gi, '\n- '],
+  [/(?:<\/p>\s{0,20})?<\/li>/gi, ''],
+  [/<br ?\/?>|<hr ?\/?>|<\/tr>/gi, '\n'],
+  [tag(BLOCKS), '\n\n'],
+  [tag('td|th'), ' '],
+  [tag('code'), '`'],
+  [tag(INLINES), ''],
+  [/<(https?:\/\/[^\s<>]{1,2000})>/g, '$1'],
+];
+
+const MARKDOWN: [trigger: string, RegExp, string][] = [
+  ['](', /!?\[((?:[^[\]]|\[[^[\]]{0,100}\]){0,500})\]\((?:[^()\n]|\([^()\n]{0,200}\)){0,2000}\)/g, '$1'],
+  ['[!', /\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]\s{0,3}(?:> ?)?/g, '$1: '],
+  ['>', /^ {0,3}>(?: |$)/gm, ''],
+  ['# ', /^ {0,3}#{1,6} +/gm, ''],
+  ['**', /(?<![\w*/])\*\*(?=[^\s*/])([^*\n]{1,500})\*\*/g, '$1'],
+  ['*', /(?<=^|[\s(])\*(?=[A-Za-z])([^*\n]{1,200})(?<=[\w.])\*(?=$|[\s.,:;)])/gm, '$1'],
+  ['__', /(?<!\w)__([A-Z][^_\n]{1,200})__(?!\w)/g, '$1'],
+  ['---', /^[ |:]{0,8}---[ |:-]{0,500}(?:\n|$)/gm, ''],
+  ['\\', /\\([_*[\]])/g, '$1'],
+];
+
+function decodeEntity(whole: string, name: string): string {
+  if (!name.startsWith('#')) return ENTITIES[name] ?? whole;
+  const point = Number(name[1] === 'x' ? `0${name.slice(1)}` : name.slice(1));
+  return point > 0 && point <= 0x10ffff ? String.fromCodePoint(point) : whole;
+}
+
+function withoutMarkup(prose: string): string {
+  let text = prose;
+  if (text.includes('<')) for (const [pattern, replacement] of HTML) text = text.replace(pattern, replacement);
+  for (const [trigger, pattern, replacement] of MARKDOWN) {
+    if (text.includes(trigger)) text = text.replace(pattern, replacement);
+  }
+  return text
+    .replace(/&(amp|lt|gt|quot|apos|nbsp|#\d{1,7}|#x[\da-f]{1,6});/g, decodeEntity)
+    .replace(/[ \t]{2,}|\t/g, ' ')
+    .replace(/ \n ?|\n /g, '\n')
+    .replace(/\n{3,}/g, '\n\n');
+}
+
+/** The words of a Markdown or HTML description. Code keeps its exact text, and a link its label. */
+export function plainText(markup: string): string {
+  if (!MAY_HOLD_MARKUP.test(markup)) return markup.trim();
+  const code: string[] = [];
+  // A private-use character stands in for code while the prose around it is cleaned.
+  const prose = markup
+    .replace(/\r\n?/g, '\n')
+    .replaceAll('\ue000', '')
+    .replace(CODE, (span, block: string | undefined) => `\ue000${code.push(block?.trimEnd() ?? span) - 1}\ue000`);
+  return withoutMarkup(prose)
+    .replace(/\ue000(\d+)\ue000/g, (_, index: string) => code[Number(index)] ?? '')
+    .trim();
+}
+
+export function oneLine(text: string): string {
+  return text.replace(/\s+/g, ' ').trim();
+}
+
+/** Adds a sentence, closing the one before it. */
+export function withSentence(text: string | undefined, sentence: string): string {
+  if (!text) return sentence;
+  return `${text}${/[.!?:。]$/.test(text) ? '' : '.'} ${sentence}`;
+}

@@ -1,0 +1,91 @@
+import { type Json, type JsonObject, listOf, textOf } from '../../document/json.ts';
+import type { Schema } from '../catalog.ts';
+import type { Report } from '../diagnostics.ts';
+import { plainText, withSentence } from '../plain-text.ts';
+import { isPortablePattern } from './assertions.ts';
+import { isInexact } from './values.ts';
+
+const MAX_EXAMPLE_LENGTH = 60;
+const MAX_PATTERN_HINT = 200;
+const FLAGS = ['readOnly', 'writeOnly', 'deprecated'] as const;
+
+/** Keywords that describe a value without testing it; they may stand beside a `$ref`. */
+export const ANNOTATIONS: ReadonlySet<string> = new Set([
+  'title',
+  'description',
+  'default',
+  'example',
+  'examples',
+  ...FLAGS,
+]);
+
+function exampleHint(source: JsonObject, description: string): string | undefined {
+  const example = source.example ?? listOf(source.examples)[0];
+  const isPlain = (value: Json | undefined) => typeof value === 'string' || typeof value === 'number';
+  if (!(Array.isArray(example) ? example.length > 0 && example.every(isPlain) : isPlain(example))) return undefined;
+  const tellsNothingNew =
+    source.enum !== undefined ||
+    source.const !== undefined ||
+    example === source.default ||
+    example === '' ||
+    example === 'string' ||
+    (typeof example === 'string' && description.includes(example));
+  if (tellsNothingNew || isInexact(example)) return undefined;
+  const text = JSON.stringify(example);
+  return text.length <= MAX_EXAMPLE_LENGTH ? `Example: ${text}` : undefined;
+}
+
+/** Some clients drop `format`, and none reads `example`, so the description repeats them. */
+function descriptionWithHints(source: JsonObject, hints: boolean): string {
+  let description = plainText(textOf(source.description) ?? '');
+  if (!hints) return description;
+  if (source.deprecated === true && !/deprecated/i.test(description)) description = `Deprecated. ${description}`.trim();
+  const { format, pattern } = source;
+  const isString = source.type === 'string' || listOf(source.type).includes('string');
+  if (
+    isString &&
+    typeof format === 'string' &&
+    !/^(|binary|string|password)$/.test(format) &&
+    !description.includes(format)
+  ) {
+    description = withSentence(description, `Format: ${format === 'byte' ? 'base64' : format}.`);
+  }
+  if (typeof pattern === 'string' && pattern.length <= MAX_PATTERN_HINT && !isPortablePattern(pattern)) {
+    description = withSentence(description, `Pattern: ${pattern}`);
+  }
+  const example = exampleHint(source, description);
+  return example ? withSentence(description, example) : description;
+}
+
+export interface AnnotationStyle {
+  polish: boolean;
+  direction: 'input' | 'output';
+}
+
+export function readAnnotations(source: JsonObject, style: AnnotationStyle, report: Report, pointer: string): Schema {
+  const annotations: Schema = {};
+  if (isInexact(source.default)) {
+    report('unsafe-number', 'The default holds a number too large to keep exact, so it is not advertised.', pointer);
+  } else if (source.default !== undefined) annotations.default = source.default;
+
+  const title = textOf(source.title);
+  const description = style.polish
+    ? descriptionWithHints(source, style.direction === 'input')
+    : textOf(source.description);
+  if (title && !(style.polish && source.description)) annotations.title = title;
+  if (description) annotations.description = description;
+  if (style.polish) return annotations;
+
+  for (const flag of FLAGS) if (typeof source[flag] === 'boolean') annotations[flag] = source[flag];
+  if (source.example !== undefined && !isInexact(source.example)) annotations.example = source.example;
+  if (Array.isArray(source.examples) && !isInexact(source.examples)) annotations.examples = source.examples;
+  return annotations;
+}
+
+/** Generators title each property with its own name, which tells a model nothing. */
+export function withoutEchoedTitle(schema: Schema, name: string): Schema {
+  if (typeof schema.title !== 'string') return schema;
+  const letters = (text: string) => text.toLowerCase().replace(/[\s_-]/g, '');
+  const { title, ...rest } = schema;
+  return letters(title) === letters(name) ? rest : schema;
+}

@@ -1,0 +1,141 @@
+import { isObject, type Json, type JsonObject, listOf, objectOf, own, put } from '../../document/json.ts';
+import { child } from '../../document/pointer.ts';
+import type { Schema } from '../catalog.ts';
+import { ANNOTATIONS, withoutEchoedTitle } from './annotations.ts';
+import { isPortablePattern } from './assertions.ts';
+import type { Scope } from './definitions.ts';
+import { shapeOf, typesOf } from './subschemas.ts';
+import type { Translation } from './translation.ts';
+import { valueKey } from './values.ts';
+
+/** Keywords that draft-07 lacks, or that lose their meaning once `allOf` is merged. */
+export const UNTRANSLATED = [
+  'unevaluatedItems',
+  'dependencies',
+  'minContains',
+  'maxContains',
+  '$dynamicRef',
+  '$recursiveRef',
+];
+
+/** One source schema being translated into `schema`. */
+export interface Node {
+  translation: Translation;
+  scope: Scope;
+  source: JsonObject;
+  pointer: string;
+  schema: Schema;
+}
+
+function translateAt({ translation, scope, source, pointer }: Node, keyword: string): Schema {
+  return translation.schema(scope, source[keyword], `${pointer}/${keyword}`);
+}
+
+function translateNamed(
+  node: Node,
+  keyword: string,
+  keep: (name: string) => boolean = () => true,
+): Record<string, Schema> {
+  const { translation, scope } = node;
+  const members = objectOf(node.source[keyword]);
+  const pointer = `${node.pointer}/${keyword}`;
+  const translated: Record<string, Schema> = {};
+  for (const name in members) {
+    if (!keep(name)) continue;
+    const schema = translation.schema(scope, members[name], child(pointer, name));
+    put(translated, name, translation.options.polish ? withoutEchoedTitle(schema, name) : schema);
+  }
+  return translated;
+}
+
+function objectKeywords(node: Node, hidden: readonly string[]): void {
+  const { source, schema, scope, pointer } = node;
+  if (isObject(source.properties)) {
+    const { properties } = source;
+    schema.properties = translateNamed(node, 'properties', (name) => !hidden.includes(name));
+    const marked = Object.keys(properties).filter((name) => objectOf(properties[name]).required === true);
+    if (marked.length > 0) schema.required = [...new Set([...listOf(schema.required), ...marked])];
+  }
+  for (const keyword of ['patternProperties', 'dependentSchemas']) {
+    if (!isObject(source[keyword])) continue;
+    schema[keyword] = translateNamed(node, keyword, keyword === 'patternProperties' ? isPortablePattern : undefined);
+  }
+  if (source.propertyNames !== undefined) schema.propertyNames = translateAt(node, 'propertyNames');
+
+  const composed = source.allOf ?? source.anyOf ?? source.oneOf ?? source.$ref ?? source.if ?? source.dependentSchemas;
+  const rest = source.additionalProperties !== undefined || composed ? 'additionalProperties' : 'unevaluatedProperties';
+  if (composed && source.unevaluatedProperties !== undefined) {
+    scope.report('keyword-dropped', '`unevaluatedProperties` is left to the API.', pointer);
+  }
+  if (source.patternProperties && !Object.keys(objectOf(source.patternProperties)).every(isPortablePattern)) {
+    scope.report(
+      'keyword-dropped',
+      'A `patternProperties` entry that clients cannot compile is left to the API.',
+      pointer,
+    );
+  } else if (typeof source[rest] === 'boolean') schema.additionalProperties = source[rest];
+  else if (isObject(source[rest])) schema.additionalProperties = translateAt(node, rest);
+}
+
+function arrayKeywords(node: Node): void {
+  const { translation, scope, source, schema, pointer } = node;
+  const [tupleKey, restKey] = Array.isArray(source.items) ? ['items', 'additionalItems'] : ['prefixItems', 'items'];
+  const tuple = listOf(source[tupleKey]).map((item, index) =>
+    translation.schema(scope, item, `${pointer}/${tupleKey}/${index}`),
+  );
+  const rest = isObject(source[restKey]) ? translateAt(node, restKey) : undefined;
+  if (source[restKey] === false) schema.maxItems = Math.min(tuple.length, Number(schema.maxItems ?? tuple.length));
+  if (tuple.length > 0) {
+    schema.prefixItems = tuple;
+    // Draft-07 applies `items` to every position, so it has to admit the tuple's too.
+    schema.items = rest ? { anyOf: [...tuple, rest] } : {};
+  } else if (rest) schema.items = rest;
+  else if (translation.options.polish && typesOf(schema).includes('array')) schema.items = {};
+  if (source.contains !== undefined && source.minContains !== 0) schema.contains = translateAt(node, 'contains');
+}
+
+/** Whether translation kept every test of the source as it was. */
+function isUnchanged(source: Json | undefined, translated: Json | undefined): boolean {
+  if (!isObject(source) || !isObject(translated)) return valueKey(source) === valueKey(translated);
+  return Object.entries(source).every(([keyword, value]) => {
+    const result = own(translated, keyword);
+    if (ANNOTATIONS.has(keyword)) return true;
+    const shape = keyword === 'not' ? 'one' : shapeOf(keyword);
+    if (keyword === '$ref' || result === undefined) return false;
+    if (shape === undefined) return valueKey(value) === valueKey(result);
+    if (shape === 'one' || typeof value !== 'object' || value === null) return isUnchanged(value, result);
+    return Object.entries(value).every(([name, member]) => isUnchanged(member, own(result as JsonObject, name)));
+  });
+}
+
+/** A looser schema under `not` or `if` would refuse good values, so these are kept exactly or not at all. */
+function conditionKeywords(node: Node): void {
+  const { source, schema, scope, pointer } = node;
+  for (const keyword of ['not', 'if']) {
+    if (source[keyword] === undefined) continue;
+    const condition = translateAt(node, keyword);
+    if (!isUnchanged(source[keyword], condition)) {
+      scope.report(
+        'keyword-dropped',
+        `A \`${keyword}\` that cannot be translated exactly is left to the API.`,
+        pointer,
+      );
+    } else if (keyword === 'not') schema.not = condition;
+    else {
+      const outcomes = ['then', 'else'].filter((outcome) => source[outcome] !== undefined);
+      if (outcomes.length > 0) schema.if = condition;
+      for (const outcome of outcomes) schema[outcome] = translateAt(node, outcome);
+    }
+  }
+}
+
+/** Adds the keywords that hold subschemas, apart from references and compositions. */
+export function addApplicators(node: Node, hidden: readonly string[]): void {
+  objectKeywords(node, hidden);
+  arrayKeywords(node);
+  conditionKeywords(node);
+  for (const keyword of UNTRANSLATED) {
+    if (node.source[keyword] !== undefined)
+      node.scope.report('keyword-dropped', `\`${keyword}\` is left to the API.`, node.pointer);
+  }
+}

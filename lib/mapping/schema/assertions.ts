@@ -1,0 +1,117 @@
+import { isObject, type Json, type JsonObject } from '../../document/json.ts';
+import type { Schema } from '../catalog.ts';
+import type { Report } from '../diagnostics.ts';
+import { typeKeyword } from './subschemas.ts';
+import { isInexact } from './values.ts';
+
+const TYPES = new Map([
+  ...['string', 'number', 'integer', 'boolean', 'array', 'object', 'null'].map((type) => [type, type] as const),
+  ...Object.entries({ int: 'integer', long: 'integer', float: 'number', double: 'number', bool: 'boolean' }),
+  ...Object.entries({ file: 'string', date: 'string', datetime: 'string' }),
+]);
+
+/** Gives the keyword's value as every validator takes it, or undefined when it is malformed. */
+type Reader = (value: Json) => Json | undefined;
+
+const number: Reader = (value) => {
+  const read = typeof value === 'string' && value.trim() !== '' ? Number(value) : value;
+  return typeof read === 'number' && !Number.isNaN(read) ? read : undefined;
+};
+const numberWhere =
+  (test: (value: number) => boolean): Reader =>
+  (value) => {
+    const read = number(value);
+    return typeof read === 'number' && test(read) ? read : undefined;
+  };
+const count = numberWhere((value) => Number.isInteger(value) && value >= 0);
+const text: Reader = (value) => (typeof value === 'string' ? value : undefined);
+const names: Reader = (value) =>
+  Array.isArray(value) ? [...new Set(value.filter((name) => typeof name !== 'object').map(String))] : undefined;
+
+function type(value: Json): Json | undefined {
+  if (typeof value === 'string') return TYPES.get(value) ?? TYPES.get(value.toLowerCase());
+  // YAML reads an unquoted `null` in a list of types as the value.
+  const types = (Array.isArray(value) ? value : [value]).map((name) => TYPES.get(String(name).toLowerCase()));
+  return types.length > 0 && types.every((name) => name !== undefined) ? typeKeyword(types) : undefined;
+}
+
+const READERS = new Map<string, Reader>(
+  Object.entries({
+    type,
+    format: text,
+    contentEncoding: text,
+    contentMediaType: text,
+    minimum: number,
+    maximum: number,
+    exclusiveMinimum: number,
+    exclusiveMaximum: number,
+    multipleOf: numberWhere((value) => value > 0),
+    minLength: count,
+    maxLength: count,
+    minItems: count,
+    maxItems: count,
+    minProperties: count,
+    maxProperties: count,
+    uniqueItems: (value) => (typeof value === 'boolean' ? value : undefined),
+    required: names,
+    dependentRequired: (value) =>
+      isObject(value)
+        ? Object.fromEntries(Object.entries(value).map(([key, list]) => [key, names(list ?? []) ?? []]))
+        : undefined,
+  } satisfies Record<string, Reader>),
+);
+
+const EXCLUSIVE_BOUNDS = [
+  ['exclusiveMinimum', 'minimum'],
+  ['exclusiveMaximum', 'maximum'],
+] as const;
+
+export function isAssertion(keyword: string): boolean {
+  return READERS.has(keyword);
+}
+
+/** Whether every supported JavaScript engine takes the pattern under `/u`, as clients compile it. */
+export function isPortablePattern(pattern: string): boolean {
+  // Newer engines than Node 20 accept inline modifiers and a group name used twice.
+  if (/\(\?[ims-]+:/.test(pattern)) return false;
+  const groups = pattern.match(/\(\?<\w+>/g) ?? [];
+  try {
+    new RegExp(pattern, 'u');
+  } catch {
+    return false;
+  }
+  return new Set(groups).size === groups.length;
+}
+
+/** The keywords that test a value without a subschema, in the spelling that draft-07 and 2020-12 share. */
+export function readAssertions(source: JsonObject, report: Report, pointer: string): Schema {
+  const schema: Schema = {};
+  for (const keyword in source) {
+    const read = READERS.get(keyword);
+    const value = source[keyword];
+    if (!read || value === undefined || (value === null && keyword !== 'type')) continue;
+    // These booleans belong to a bound or to the parent's `required`.
+    if (typeof value === 'boolean' && /^(required|exclusive)/.test(keyword)) continue;
+    const result = read(value);
+    if (result === undefined) {
+      report(
+        'invalid-schema',
+        `\`${keyword}\` cannot be ${JSON.stringify(value).slice(0, 40)}, so it is ignored.`,
+        pointer,
+      );
+    } else if (typeof result === 'number' && isInexact(result)) {
+      report('keyword-dropped', `A \`${keyword}\` too large to keep exact is left to the API.`, pointer);
+    } else if (keyword !== 'required' || (result as Json[]).length > 0) schema[keyword] = result;
+  }
+  for (const [exclusive, inclusive] of EXCLUSIVE_BOUNDS) {
+    if (source[exclusive] !== true || schema[inclusive] === undefined) continue;
+    schema[exclusive] = schema[inclusive];
+    delete schema[inclusive];
+  }
+  if (source.type === 'file') schema.format = 'binary';
+  if (typeof source.pattern === 'string') {
+    if (isPortablePattern(source.pattern)) schema.pattern = source.pattern;
+    else report('pattern-moved', 'A pattern that clients cannot compile is given in the description instead.', pointer);
+  }
+  return schema;
+}

@@ -1,0 +1,84 @@
+import { listOf, own, put } from '../../document/json.ts';
+import type { Schema } from '../catalog.ts';
+import { branchesOf, COMPOSITIONS, propertiesOf, without } from './subschemas.ts';
+
+type Expand = (schema: Schema) => Schema;
+
+const keepReferences: Expand = (schema) => schema;
+
+/** The schema and the branches that describe the same value, each reference once. */
+export function alternativesOf(schema: Schema, expand: Expand): Schema[] {
+  const seen = new Set<unknown>();
+  const found: Schema[] = [];
+  const pending = [schema];
+  for (const next of pending) {
+    if (seen.has(next.$ref ?? next)) continue;
+    seen.add(next.$ref ?? next);
+    const expanded = expand(next);
+    found.push(expanded);
+    for (const keyword of COMPOSITIONS) for (const branch of branchesOf(expanded, keyword)) pending.push(branch);
+  }
+  return found;
+}
+
+/** Changes an object's own keywords, and those of every branch that describes the same value. */
+export function changeAlternatives(schema: Schema, expand: Expand, change: (object: Schema) => Schema): Schema {
+  const done = new Map<unknown, Schema | undefined>();
+  const visit = (node: Schema): Schema => {
+    const key = node.$ref ?? node;
+    if (done.has(key)) return done.get(key) ?? node;
+    done.set(key, undefined);
+    const expanded = expand(node);
+    let result = change(expanded);
+    for (const keyword of COMPOSITIONS) {
+      const branches = branchesOf(result, keyword);
+      const changed = branches.map(visit);
+      if (changed.some((branch, index) => branch !== branches[index])) result = { ...result, [keyword]: changed };
+    }
+    if (result === expanded) return node;
+    done.set(key, result);
+    return result;
+  };
+  return visit(schema);
+}
+
+function withoutOwn(object: Schema, names: readonly string[]): Schema {
+  const properties = propertiesOf(object);
+  const required = listOf(object.required);
+  if (!names.some((name) => Object.hasOwn(properties, name) || required.includes(name))) return object;
+  const stillRequired = required.filter((name) => !names.includes(name as string));
+  return {
+    ...without(object, 'required', 'minProperties'),
+    ...(object.properties && { properties: without(properties, ...names) }),
+    ...(stillRequired.length > 0 && { required: stillRequired }),
+  };
+}
+
+export function withoutProperties(schema: Schema, names: readonly string[], expand = keepReferences): Schema {
+  return names.length === 0 ? schema : changeAlternatives(schema, expand, (object) => withoutOwn(object, names));
+}
+
+export function withoutField(schema: Schema, [name, ...deeper]: string[], expand: Expand): Schema {
+  if (name === undefined) return schema;
+  if (deeper.length === 0) return withoutProperties(schema, [name], expand);
+  return changeAlternatives(schema, expand, (object) => {
+    const property = own(propertiesOf(object), name);
+    if (!property) return object;
+    const properties = { ...propertiesOf(object) };
+    put(properties, name, withoutField(property, deeper, expand));
+    return { ...object, properties };
+  });
+}
+
+/** The path of the declared field that a dotted name means. A property may have dots in its own name. */
+export function findField(schema: Schema, dotted: string, expand: Expand): string[] | undefined {
+  for (const object of alternativesOf(schema, expand)) {
+    const properties = propertiesOf(object);
+    if (Object.hasOwn(properties, dotted)) return [dotted];
+    for (const [name, property] of Object.entries(properties)) {
+      const deeper = dotted.startsWith(`${name}.`) && findField(property, dotted.slice(name.length + 1), expand);
+      if (deeper) return [name, ...deeper];
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,67 @@
+import type { Document } from '../../document/document.ts';
+import { isObject, type JsonObject, listOf, objectOf } from '../../document/json.ts';
+import { child, type Located, resolveReference } from '../../document/pointer.ts';
+import { oncePer } from '../once.ts';
+
+/** Every source schema that applies to the same value through `$ref` and `allOf`, nearest first. */
+export function lineage(document: Document, schema: JsonObject): JsonObject[] {
+  if (schema.$ref === undefined && schema.allOf === undefined) return [schema];
+  const found = new Set([schema]);
+  for (const next of found) {
+    const target = typeof next.$ref === 'string' ? targetOf(document, next.$ref)?.value : undefined;
+    for (const part of [target, ...listOf(next.allOf)]) if (isObject(part)) found.add(part);
+  }
+  return [...found];
+}
+
+const targets = oncePer((_: Document) => new Map<string, Located | undefined>());
+
+export function targetOf(document: Document, reference: string): Located | undefined {
+  const known = targets(document);
+  if (!known.has(reference)) known.set(reference, resolveReference(document, reference));
+  return known.get(reference);
+}
+
+/** The names of the properties that carry the flag, in the schema or in what it inherits. */
+export function flaggedProperties(document: Document, schema: JsonObject, flag: 'readOnly' | 'writeOnly'): string[] {
+  const decided = new Map<string, boolean>();
+  for (const part of lineage(document, schema)) {
+    const properties = objectOf(part.properties);
+    for (const name in properties) {
+      if (decided.has(name)) continue;
+      const stated = lineage(document, objectOf(properties[name])).find((each) => typeof each[flag] === 'boolean');
+      if (stated) decided.set(name, stated[flag] === true);
+    }
+  }
+  return [...decided.keys()].filter((name) => decided.get(name));
+}
+
+const childrenByParent = oncePer((document: Document) => {
+  const children = new Map<string, string[]>();
+  for (const [name, schema] of Object.entries(objectOf(objectOf(document.components).schemas))) {
+    for (const part of listOf(objectOf(schema).allOf)) {
+      const reference = objectOf(part).$ref;
+      const parent = typeof reference === 'string' ? targetOf(document, reference)?.pointer : undefined;
+      if (parent === undefined) continue;
+      const siblings = children.get(parent) ?? [];
+      children.set(parent, siblings);
+      siblings.push(child('/components/schemas', name));
+    }
+  }
+  return children;
+});
+
+/** The pointers of the components that extend this one, at any depth. */
+export function descendants(document: Document, pointer: string): string[] {
+  const found = new Set([pointer]);
+  for (const parent of found) for (const each of childrenByParent(document).get(parent) ?? []) found.add(each);
+  return [...found].slice(1);
+}
+
+/** The pointers of the references in a schema's `oneOf` or `anyOf`. */
+export function unionMembers(document: Document, schema: JsonObject): string[] {
+  return listOf(schema.oneOf ?? schema.anyOf).flatMap((branch) => {
+    const reference = objectOf(branch).$ref;
+    return (typeof reference === 'string' && targetOf(document, reference)?.pointer) || [];
+  });
+}

@@ -1,0 +1,193 @@
+import { isObject, type Json, type JsonObject, listOf, objectOf } from '../../document/json.ts';
+import { keysOf, valueAt } from '../../document/pointer.ts';
+import type { Schema } from '../catalog.ts';
+import { readAnnotations } from './annotations.ts';
+import { addApplicators } from './applicators.ts';
+import { isAssertion, readAssertions } from './assertions.ts';
+import type { Scope } from './definitions.ts';
+import { discriminatorOf } from './discriminator.ts';
+import { withoutProperties } from './fields.ts';
+import { flaggedProperties, targetOf, unionMembers } from './inheritance.ts';
+import { merge } from './merge.ts';
+import { withNull } from './nullable.ts';
+import { branchesOf, shapeOf } from './subschemas.ts';
+import type { Translation } from './translation.ts';
+import { translateUnion, withSubtypes } from './unions.ts';
+import { copyAllowedValues } from './values.ts';
+
+const OTHER_TESTS = new Set(['$ref', 'enum', 'const', 'pattern', 'not', 'if', 'unevaluatedProperties']);
+
+function testsOf(source: JsonObject): string[] {
+  return Object.keys(source).filter((keyword) => isAssertion(keyword) || shapeOf(keyword) || OTHER_TESTS.has(keyword));
+}
+
+function isNullable(source: JsonObject): boolean {
+  const says = (part: JsonObject) => part.nullable === true || part['x-nullable'] === true;
+  // `allOf: [$ref, { nullable: true }]` is a common way to say it.
+  return (
+    says(source) || listOf(source.allOf).some((part) => isObject(part) && says(part) && testsOf(part).length === 0)
+  );
+}
+
+function referenceTo(
+  translation: Translation,
+  scope: Scope,
+  reference: string,
+  pointer: string,
+  heir?: string,
+): Schema {
+  const { document } = translation;
+  const target = targetOf(document, reference);
+  if (!target) {
+    scope.report(
+      'missing-reference',
+      `The schema ${reference} does not exist, so any value is accepted here.`,
+      pointer,
+    );
+    return {};
+  }
+  // A subtype takes its parent's fields, not the union that the subtype is itself a branch of.
+  const parent = objectOf(target.value);
+  const inherits =
+    heir !== undefined &&
+    (parent.oneOf || parent.anyOf
+      ? unionMembers(document, parent).includes(heir)
+      : keysOf(heir).length === 3 && discriminatorOf(document, parent) !== undefined);
+  return translation.reference(scope, target.pointer, inherits ? 'own' : 'whole');
+}
+
+/** The schemas that `$ref` and `allOf` apply to the same value. */
+function inheritedParts(translation: Translation, scope: Scope, source: JsonObject, pointer: string): Schema[] {
+  const parts = listOf(source.allOf).map((part, index) => {
+    const at = `${pointer}/allOf/${index}`;
+    if (!isObject(part) || typeof part.$ref !== 'string' || testsOf(part).length > 1)
+      return translation.schema(scope, part, at);
+    return finish(translation, scope, part, at, referenceTo(translation, scope, part.$ref, at, pointer));
+  });
+  return typeof source.$ref === 'string' ? [referenceTo(translation, scope, source.$ref, pointer), ...parts] : parts;
+}
+
+function combine(translation: Translation, scope: Scope, pointer: string, parts: Schema[], own: Schema): Schema {
+  const { definitions, options } = translation;
+  if (!options.polish) return { ...own, allOf: [...parts, ...branchesOf(own, 'allOf')] };
+  return [...parts, own].reduce(
+    (merged, part) => merge(merged, expandOrReport(translation, scope, part, pointer), definitions),
+    {},
+  );
+}
+
+function expandOrReport({ definitions }: Translation, scope: Scope, schema: Schema, pointer: string): Schema {
+  if (typeof schema.$ref === 'string' && !definitions.unit(schema.$ref)) {
+    scope.report(
+      'invalid-schema',
+      'The schema inherits from itself, or through over 100 levels; the rest is ignored.',
+      pointer,
+    );
+  }
+  return definitions.expand(schema);
+}
+
+/** Everything that tests a value. */
+function translateTests(
+  translation: Translation,
+  scope: Scope,
+  source: JsonObject,
+  pointer: string,
+  unions: boolean,
+): Schema {
+  const { document, definitions, options } = translation;
+  const mayHide = options.hide && (source.properties ?? source.allOf ?? source.$ref);
+  const hidden = mayHide && options.hide ? flaggedProperties(document, source, options.hide) : [];
+  if (hidden.length > 0 && options.hide === 'readOnly') {
+    scope.report('read-only-removed', 'Read-only properties are not asked for.', pointer);
+  }
+
+  let schema = readAssertions(source, scope.report, pointer);
+  addApplicators({ translation, scope, source, pointer, schema }, hidden);
+  copyAllowedValues(source, schema, scope.report, pointer);
+  for (const keyword of ['oneOf', 'anyOf'] as const) {
+    if (!unions || source[keyword] === undefined) continue;
+    schema = merge(schema, translateUnion(translation, scope, source, pointer, keyword), definitions);
+  }
+  if (source.$ref !== undefined || source.allOf !== undefined) {
+    const parts = inheritedParts(translation, scope, source, pointer);
+    if (parts.length > 0) schema = combine(translation, scope, pointer, parts, schema);
+  }
+  return withoutProperties(schema, hidden);
+}
+
+function finish(translation: Translation, scope: Scope, source: JsonObject, pointer: string, tests: Schema): Schema {
+  const annotations = readAnnotations(source, translation.options, scope.report, pointer);
+  return Object.assign(isNullable(source) ? withNull(tests) : tests, annotations);
+}
+
+/** The one part of an `allOf` that tests anything, when the rest only describe it. */
+function soleReference(source: JsonObject): JsonObject | undefined {
+  const tests = testsOf(source);
+  if (tests.length !== 1) return undefined;
+  if (tests[0] === '$ref') return typeof source.$ref === 'string' ? source : undefined;
+  const parts = listOf(source.allOf).map(objectOf);
+  const testing = parts.filter((part) => testsOf(part).length > 0);
+  const [only] = testing;
+  if (testing.length !== 1 || typeof only?.$ref !== 'string' || testsOf(only).length > 1) return undefined;
+  return Object.assign({}, ...parts, { ...source, allOf: undefined, nullable: isNullable(source) || isNullable(only) });
+}
+
+/** Translates a schema where it stands. References stay references, and their targets wait until they are used. */
+export function translateSchema(
+  translation: Translation,
+  scope: Scope,
+  source: Json | undefined,
+  pointer: string,
+): Schema {
+  if (source === false) return { not: {} };
+  if (!isObject(source)) {
+    if (source !== true && source !== undefined)
+      scope.report('invalid-schema', 'This is not a schema, so any value is accepted.', pointer);
+    return {};
+  }
+  if (source.$ref === undefined && source.allOf === undefined) {
+    const tests = translateTests(translation, scope, source, pointer, true);
+    const whole = source.discriminator === undefined ? tests : withSubtypes(translation, scope, source, pointer, tests);
+    return finish(translation, scope, source, pointer, whole);
+  }
+  const sole = translation.options.polish || source.allOf === undefined ? soleReference(source) : undefined;
+  if (sole)
+    return finish(translation, scope, sole, pointer, referenceTo(translation, scope, sole.$ref as string, pointer));
+
+  const build = (inner: Scope) => translateTests(translation, inner, source, pointer, true);
+  if (!translation.options.polish) return finish(translation, scope, source, pointer, build(scope));
+  // Merging needs the targets, and one of them may be the schema that is being translated.
+  const $ref = translation.definitions.define(`merged ${pointer}`, keysOf(pointer).at(-1) ?? '', (inner) =>
+    isNullable(source) ? withNull(build(inner)) : build(inner),
+  );
+  scope.uses.push($ref);
+  return { $ref, ...readAnnotations(source, translation.options, scope.report, pointer) };
+}
+
+/** Translates the target of a reference. The result is never a reference itself. */
+export function translateTarget(
+  translation: Translation,
+  scope: Scope,
+  pointer: string,
+  form: 'whole' | 'own',
+): Schema {
+  const source = valueAt(translation.document, pointer);
+  if (!isObject(source) || (source.allOf === undefined && soleReference(source))) {
+    return expandOrReport(translation, scope, translateSchema(translation, scope, source, pointer), pointer);
+  }
+  const hasUnion = source.oneOf !== undefined || source.anyOf !== undefined;
+  if (form === 'own' || hasUnion || !discriminatorOf(translation.document, source)) {
+    return finish(
+      translation,
+      scope,
+      source,
+      pointer,
+      translateTests(translation, scope, source, pointer, form === 'whole'),
+    );
+  }
+  // Subtypes share the very properties of the `own` form, which lets their branches leave those out.
+  const base = expandOrReport(translation, scope, translation.reference(scope, pointer, 'own'), pointer);
+  const whole = withSubtypes(translation, scope, source, pointer, base);
+  return isNullable(source) ? withNull(whole) : whole;
+}

@@ -1,0 +1,69 @@
+import { textOf } from '../document/json.ts';
+import type { Rules } from '../settings/presets.ts';
+import type { Tool, ToolAnnotations } from './catalog.ts';
+import { type Overrides, overridesOf } from './extensions.ts';
+import { linkSentence, type ToolNameLookup } from './links.ts';
+import { oneLine, plainText } from './plain-text.ts';
+import { safeName } from './safe-name.ts';
+import type { Site } from './site.ts';
+import { AWS_QUERY_WARNING, usesAwsQueryBody } from './vendor-quirks.ts';
+
+const MAX_TITLE_LENGTH = 200;
+
+/** A POST may create a thing or trigger anything, so it has no `destructiveHint` and clients assume the worst. */
+function methodHints({ operation: { method, safe } }: Site, style: Rules['annotations']): ToolAnnotations {
+  if (style === 'read-and-destroy') return { readOnlyHint: method === 'GET', destructiveHint: method === 'DELETE' };
+  const destructive = method === 'PUT' || method === 'PATCH' || method === 'DELETE';
+  return {
+    readOnlyHint: safe,
+    ...((safe || destructive) && { destructiveHint: destructive }),
+    idempotentHint: safe || method === 'PUT' || method === 'DELETE',
+    openWorldHint: true,
+  };
+}
+
+function plainDescription(site: Site, overrides: Overrides, summary: string, toolName: ToolNameLookup): string {
+  const { operation } = site;
+  const detail = plainText(overrides.description ?? textOf(operation.source.description) ?? '');
+  const repeats = detail
+    .slice(0, summary.length + 1)
+    .toLowerCase()
+    .startsWith(summary.replace(/\.$/, '').toLowerCase());
+  const standsAlone = repeats || (overrides.description && !overrides.summary);
+  const text = (standsAlone ? detail : [summary, detail].filter(Boolean).join('\n\n')) || operation.key;
+  return [
+    operation.deprecated && !/deprecated/i.test(text) ? `Deprecated. ${text}` : text,
+    linkSentence(site, toolName),
+    usesAwsQueryBody(site) && AWS_QUERY_WARNING,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function literalDescription({ operation, settings: { rules, namespace } }: Site, name: string): string {
+  const parts = [textOf(operation.source.summary), textOf(operation.source.description)].filter(Boolean);
+  if (rules.description === 'first') return parts[0] ?? (namespace ? name.slice(namespace.length + 1) : name);
+  const id = textOf(operation.source.operationId);
+  if (rules.citeOperationId && id && !name.includes(safeName(id, rules.underscores)))
+    parts.push(`OpenAPI operationId: ${id}`);
+  return parts.join('\n\n');
+}
+
+export function summarize(site: Site, name: string, toolName: ToolNameLookup): ReturnType<Tool['summary']> {
+  const { operation, settings, chosen } = site;
+  const { rules } = settings;
+  const overrides = rules.vendorExtensions ? overridesOf(operation) : {};
+  const plain = rules.description === 'plain';
+  const written = overrides.summary ?? textOf(operation.source.summary) ?? '';
+  const summary = plain ? plainText(written) : written;
+  const title = oneLine(overrides.title ?? summary);
+  return {
+    name,
+    // A summary that runs on is a description, and the tool has it as one.
+    ...(rules.title && title && !(plain && title.length > MAX_TITLE_LENGTH) && { title }),
+    description:
+      chosen.description ??
+      (plain ? plainDescription(site, overrides, summary, toolName) : literalDescription(site, name)),
+    ...(settings.annotations && { annotations: { ...methodHints(site, rules.annotations), ...overrides.annotations } }),
+  };
+}

@@ -1,0 +1,165 @@
+import type { Diagnostic } from '../document/document.ts';
+import { planAccept } from './accept.ts';
+import { planBody } from './body.ts';
+import type { CallPlan, Catalog, Schema, Tool, ToolDefinition } from './catalog.ts';
+import { declaredParameters } from './declared-parameters.ts';
+import { reportInto } from './diagnostics.ts';
+import { createInput } from './input.ts';
+import type { ToolNameLookup } from './links.ts';
+import { outputSchemaOf } from './output-schema.ts';
+import { planParameters, serverQueryPlans } from './parameters.ts';
+import { assemble } from './schema/assemble.ts';
+import type { Unit } from './schema/definitions.ts';
+import { MAX_ENUM_VALUES, withShortEnums } from './schema/reshape.ts';
+import type { Translator } from './schema/translator.ts';
+import { securityOf } from './security.ts';
+import { serverOf } from './servers.ts';
+import type { Site } from './site.ts';
+import { maxSchemaBytes } from './size-budget.ts';
+import { summarize } from './summary.ts';
+
+interface Planned {
+  plan: CallPlan;
+  advertised: Schema;
+  units: Unit[];
+}
+
+/** What the tools of one catalog share. */
+export interface Workshop {
+  catalog: Catalog;
+  translator: Translator;
+  toolName: ToolNameLookup;
+}
+
+function planCall(site: Site, translator: Translator): Planned {
+  const input = createInput(site, translator);
+  const declared = declaredParameters(site.document, site.operation, site.report);
+  const server = serverOf(site);
+  const security = securityOf(site, declared, 'url' in server ? server.url : undefined);
+  const parameters = planParameters(site, input, declared, security);
+  if ('url' in server) parameters.push(...serverQueryPlans(server.query, parameters));
+  const body = planBody(site, input, security);
+  const accept = planAccept(site, input, declared);
+  for (const { key, pin, specific } of input.pins) {
+    if (specific)
+      site.report('unmatched-setting', `\`${key}\` in this operation's \`${pin.kind}\` matches no argument.`);
+  }
+  const { full, advertised } = input.schemas();
+  const problem = input.problem ?? ('problem' in server ? server.problem : undefined);
+  const target = problem === undefined && 'url' in server ? { url: server.url } : { problem: problem ?? '' };
+  const plan = { schema: full, resolve: translator.resolve, parameters, body, accept, server: target, security };
+  return { plan, advertised, units: input.units };
+}
+
+function advertisedSchema({ settings: { rules }, report }: Site, { advertised, plan }: Planned): Schema {
+  let shortened = false;
+  const shape = (schema: Schema) => {
+    const shaped = rules.polish ? withShortEnums(schema) : schema;
+    shortened ||= shaped !== schema;
+    return shaped;
+  };
+  const maxBytes = maxSchemaBytes(rules);
+  const { schema, loss } = assemble(shape(advertised), (reference) => shape(plan.resolve(reference)), {
+    references: rules.references,
+    maxBytes,
+  });
+  if (shortened)
+    report(
+      'enum-shortened',
+      `An enum of over ${MAX_ENUM_VALUES} values is advertised by examples; calls are checked against all of it.`,
+    );
+  if (loss === 'size')
+    report(
+      'schema-loosened',
+      `The input schema passes ${maxBytes / 1000} kB, so its deepest optional parts are advertised by type alone.`,
+    );
+  if (loss === 'cycles') report('schema-loosened', "This preset's system cuts a recursive schema where it repeats.");
+  return schema;
+}
+
+/** A class, since a catalog holds tens of thousands of these and most are never built. */
+export class MappedTool implements Tool {
+  readonly name: string;
+  readonly #site: Site;
+  readonly #workshop: Workshop;
+  readonly #found: Diagnostic[] = [];
+  #summary: ReturnType<Tool['summary']> | undefined;
+  #planned: Planned | undefined;
+  #definition: ToolDefinition | undefined;
+
+  constructor(name: string, site: Site, workshop: Workshop) {
+    this.name = name;
+    this.#site = site;
+    this.#workshop = workshop;
+  }
+
+  get catalog() {
+    return this.#workshop.catalog;
+  }
+
+  get operation() {
+    return this.#site.operation;
+  }
+
+  get pinned() {
+    return this.#site.chosen.pinned === true;
+  }
+
+  summary() {
+    this.#summary ??= summarize(this.#site, this.name, this.#workshop.toolName);
+    return this.#summary;
+  }
+
+  plan() {
+    return this.#plan().plan;
+  }
+
+  definition() {
+    this.#definition ??= this.#define();
+    return this.#definition;
+  }
+
+  /** What building this tool found, and the translated pieces whose findings belong to it too. */
+  findings(): { diagnostics: Diagnostic[]; units: Unit[] } {
+    this.definition();
+    return { diagnostics: this.#found, units: this.#plan().units };
+  }
+
+  #reporting(): Site {
+    return { ...this.#site, report: reportInto(this.#found, this.operation.pointer, this.operation.key) };
+  }
+
+  #plan(): Planned {
+    try {
+      this.#planned ??= planCall(this.#reporting(), this.#workshop.translator);
+    } catch (error) {
+      this.#planned = this.#failed(error);
+    }
+    return this.#planned;
+  }
+
+  #define(): ToolDefinition {
+    const { annotations, ...summary } = this.summary();
+    const site = this.#reporting();
+    const planned = this.#plan();
+    try {
+      const inputSchema = advertisedSchema(site, planned);
+      const outputSchema = site.settings.outputSchema
+        ? outputSchemaOf(site, planned.plan.accept.argument !== undefined)
+        : undefined;
+      return { ...summary, inputSchema, ...(outputSchema && { outputSchema }), ...(annotations && { annotations }) };
+    } catch (error) {
+      this.#planned = this.#failed(error);
+      return { ...this.summary(), inputSchema: this.#planned.advertised };
+    }
+  }
+
+  /** One operation that defeats the mapping must not cost the others their tools. */
+  #failed(error: unknown): Planned {
+    const problem = `${this.operation.key} could not be mapped: ${error instanceof Error ? error.message : error}`;
+    this.#reporting().report('mapping-failed', problem);
+    const schema = { type: 'object', properties: {} };
+    const plan = { schema, resolve: () => ({}), parameters: [], accept: {}, server: { problem }, security: [] };
+    return { plan, advertised: schema, units: [] };
+  }
+}
