@@ -2,8 +2,9 @@ import { decodeText } from '../document/decode.ts';
 import { isObject } from '../document/json.ts';
 import { loadDocument } from '../document/load.ts';
 import { parseText } from '../document/parse.ts';
-import { parseConfig } from '../settings/config.ts';
-import { type Settings, settingsSchema } from '../settings/schema.ts';
+import { isConfigText, parseConfig, settingsOf } from '../settings/config.ts';
+import type { Settings } from '../settings/schema.ts';
+import { operatorWarnings } from './operator-warnings.ts';
 
 /** Browsers save a second download as `toolwright (1).yaml`. */
 const CONFIG_NAME = /(^|\/)toolwright[^/]*(?<!\.schema)\.(ya?ml|json)$/i;
@@ -27,20 +28,16 @@ export interface RestoredExport {
 export async function readExport(files: ReadonlyMap<string, Uint8Array>): Promise<RestoredExport | undefined> {
   const found = await findConfig(files);
   if (!found) return undefined;
-  const { version: _, sources, ...operatorKeys } = parseConfig(found.value);
-  const [source] = sources;
+  const config = parseConfig(found.value);
+  const [source] = config.sources;
   if (!source) return undefined;
-  const { document: location, ...entries } = source;
-  const isSetting = (key: string) => key in settingsSchema.shape;
-  const ignored = [...Object.keys(operatorKeys), ...Object.keys(entries).filter((key) => !isSetting(key))];
+  const { length } = config.sources;
   return {
-    settings: Object.fromEntries(Object.entries(entries).filter(([key]) => isSetting(key))),
-    document: await readDocument(files, found.path, location),
+    settings: settingsOf(source),
+    document: await readDocument(files, found.path, source.document),
     notes: [
-      ...(sources.length > 1 ? [`The config has ${sources.length} sources; the page shows the first.`] : []),
-      ...(ignored.length > 0
-        ? [`Only a server reads ${ignored.join(', ')}: the page and its exports leave that out.`]
-        : []),
+      ...(length > 1 ? [`The config has ${length} sources; the page shows the first.`] : []),
+      ...operatorWarnings(source, config.server),
     ],
   };
 }
@@ -52,7 +49,7 @@ async function findConfig(files: ReadonlyMap<string, Uint8Array>) {
     if (!bytes || bytes.length > MAX_CONFIG_BYTES) continue;
     const text = decodeText(bytes);
     if (!CONFIG_KEY.test(text) || (!CONFIG_NAME.test(path) && DOCUMENT_KEY.test(text))) continue;
-    const { value } = await parseText(text);
+    const { value } = await parseText(text, { isText: isConfigText });
     if (isObject(value) && 'sources' in value && !('openapi' in value || 'swagger' in value)) return { path, value };
   }
   return undefined;

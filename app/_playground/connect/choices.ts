@@ -1,0 +1,18 @@
+import { create } from 'zustand';
+import { persist } from 'zustand/middleware';
+import type { ClientTarget } from '../../../lib/export/target-names.ts';
+
+export const CLIENTS: Record<ClientTarget, { label: string }> = {
+  'claude-code': { label: 'Claude Code' },
+  'claude-desktop': { label: 'Claude Desktop' },
+  cursor: { label: 'Cursor' },
+  vscode: { label: 'VS Code' },
+  codex: { label: 'Codex' },
+  gemini: { label: 'Gemini CLI' },
+  windsurf: { label: 'Windsurf' },
+};
+
+/** People keep to one client, so the dialog opens on the last one. */
+export const useClient = create<{ client: ClientTarget }>()(
+  persist(() => ({ client: 'claude-code' as ClientTarget }), { name: 'toolwright-client', version: 1 }),
+);

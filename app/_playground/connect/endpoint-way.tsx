@@ -1,0 +1,67 @@
+import { RefreshCw } from 'lucide-react';
+import type { Upstream } from '../../../lib/hosting/api-types.ts';
+import { useAction } from '../export/use-export.ts';
+import { AddressField } from '../share/address-field.tsx';
+import { OwnedList } from '../share/owned-list.tsx';
+import { deleteEndpoint, publishEndpoint, useEndpoint, useEndpoints } from '../state/endpoints.ts';
+import { AllowHosts } from '../try/allow-hosts.tsx';
+import { Badge } from '../ui/badge.tsx';
+import { Button } from '../ui/button.tsx';
+import { Segmented } from '../ui/choice.tsx';
+import { CopyButton } from '../ui/copy-button.tsx';
+import { Notice } from '../ui/notice.tsx';
+
+const UPSTREAMS = { live: 'Live', sample: 'Sample' };
+
+export function EndpointWay({ upstream, onChange }: { upstream: Upstream; onChange(upstream: Upstream): void }) {
+  const { endpoint, behind } = useEndpoint(upstream);
+  const [isBusy, run] = useAction();
+  const hosts = endpoint?.origins.map((origin) => new URL(origin).host).join(', ') || 'the real API';
+  return (
+    <>
+      <div className="flex items-center gap-2.5">
+        <Segmented label="Answers" options={UPSTREAMS} value={upstream} onChange={onChange} />
+        <p className="wrap-anywhere text-muted text-xs">
+          {upstream === 'live'
+            ? `Calls ${hosts}. Your client sends its credentials with each call; none is stored.`
+            : "Answers from the document's examples, and calls nothing."}
+        </p>
+      </div>
+      {endpoint && (
+        <div className="flex items-end gap-2">
+          <AddressField label="Endpoint URL" url={endpoint.url} />
+          <CopyButton variant="secondary" small={false} text={endpoint.url}>
+            Copy URL
+          </CopyButton>
+        </div>
+      )}
+      {behind && (
+        <Notice
+          tone="accent"
+          title="You have made changes since"
+          actions={
+            <Button small icon={RefreshCw} disabled={isBusy} onClick={() => run(() => publishEndpoint(upstream))}>
+              Update endpoint
+            </Button>
+          }
+        >
+          Updating uploads the document again. The URL stays, unless the API has moved to another host.
+        </Notice>
+      )}
+      {endpoint && upstream === 'live' && <AllowHosts origins={endpoint.origins} />}
+    </>
+  );
+}
+
+export function EndpointList() {
+  const { endpoints } = useEndpoints();
+  return (
+    <OwnedList
+      title="Your endpoints"
+      hint="Anyone who has the URL can use one. It expires when left idle, and only this browser can delete it."
+      items={endpoints}
+      badges={({ upstream }) => <Badge tone={upstream === 'live' ? 'good' : 'neutral'}>{UPSTREAMS[upstream]}</Badge>}
+      onDelete={deleteEndpoint}
+    />
+  );
+}

@@ -1,0 +1,46 @@
+import { Download, Link2, Plug } from 'lucide-react';
+import { lazy, Suspense, useEffect, useState } from 'react';
+import { usePlayground } from '../state/store.ts';
+import { Button } from '../ui/button.tsx';
+
+const DIALOGS = {
+  share: lazy(() => import('../share/share-dialog.tsx')),
+  export: lazy(() => import('./export-dialog.tsx')),
+  connect: lazy(() => import('../connect/connect-dialog.tsx')),
+};
+const LinkOpener = lazy(() => import('../share/link-opener.tsx'));
+
+/** The three ways out of the page, and the way in by a link. Only the buttons are part of the first load. */
+export function TakeHome() {
+  const hasPreview = usePlayground((state) => state.overview !== undefined);
+  const [open, setOpen] = useState<keyof typeof DIALOGS>();
+  const [address, setAddress] = useState<string>();
+  const OpenDialog = open && DIALOGS[open];
+
+  useEffect(() => {
+    const look = () => {
+      if (/^#v\d/.test(location.hash) || location.pathname.startsWith('/s/')) setAddress(location.href);
+    };
+    look();
+    addEventListener('hashchange', look);
+    return () => removeEventListener('hashchange', look);
+  }, []);
+
+  return (
+    <>
+      <Button small icon={Link2} disabled={!hasPreview} onClick={() => setOpen('share')}>
+        <span className="max-sm:sr-only">Share</span>
+      </Button>
+      <Button small icon={Download} disabled={!hasPreview} onClick={() => setOpen('export')}>
+        <span className="max-sm:sr-only">Export</span>
+      </Button>
+      <Button small icon={Plug} variant="primary" disabled={!hasPreview} onClick={() => setOpen('connect')}>
+        Connect
+      </Button>
+      <Suspense>{OpenDialog && <OpenDialog onClose={() => setOpen(undefined)} />}</Suspense>
+      <Suspense>
+        {address && <LinkOpener key={address} address={address} onDone={() => setAddress(undefined)} />}
+      </Suspense>
+    </>
+  );
+}

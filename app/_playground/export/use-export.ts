@@ -1,0 +1,35 @@
+import { useTransition } from 'react';
+import type { Target } from '../../../lib/export/target-names.ts';
+import { engine } from '../engine/engine.ts';
+import { useEngine } from '../engine/use-engine.ts';
+import { usePlayground } from '../state/store.ts';
+import { download } from '../ui/download.ts';
+import { showError } from '../ui/toast.ts';
+import type { PageOptions } from './worker-methods.ts';
+
+/** While the text is broken, the worker holds the last good document, which is not what the person sees. */
+export function useDocumentError(): string | undefined {
+  return usePlayground((state) => state.documentProblem && 'The document has an error. Fix it first.');
+}
+
+export function useExportPreview(target: Target, options: PageOptions) {
+  const documentError = useDocumentError();
+  const { value, error, fresh } = useEngine('previewExport', documentError ? undefined : [target, options]);
+  return { preview: value, error: documentError ?? (fresh ? error : undefined), isReady: fresh && value !== undefined };
+}
+
+/** Runs what a button asked for, and shows its failure. */
+export function useAction(): [isBusy: boolean, run: (action: () => Promise<unknown>) => void] {
+  const [isBusy, start] = useTransition();
+  return [isBusy, (action) => start(async () => void (await action().catch(showError)))];
+}
+
+export async function downloadExport(target: Target, options: PageOptions = {}, path?: string): Promise<void> {
+  const file = await engine().downloadExport(target, options, path);
+  download(file.name, file);
+}
+
+/** The draft's URL, for as long as the text is what that URL gave. */
+export function useDocumentUrl(): string | undefined {
+  return usePlayground(({ draft }) => (draft?.pristine === 'url' ? draft.url : undefined));
+}

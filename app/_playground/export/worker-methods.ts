@@ -1,0 +1,85 @@
+import type { Exported, ExportOptions, Runtime } from '../../../lib/export/exported.ts';
+import { serverName } from '../../../lib/export/server-name.ts';
+import { needsRuntime, type Target } from '../../../lib/export/target-names.ts';
+import { oncePer } from '../../../lib/mapping/once.ts';
+import { type Session, session } from '../worker/session.ts';
+
+/** Past this, a preview shows the start of a file. */
+const MAX_PREVIEW_CHARS = 200_000;
+
+export type PageOptions = Omit<ExportOptions, 'runtime'>;
+
+export interface FilePreview {
+  path: string;
+  bytes: number;
+  /** Absent for the runtime, which is minified. */
+  text?: string;
+  isWhole: boolean;
+}
+
+export interface ExportPreview extends Omit<Exported, 'files'> {
+  files: FilePreview[];
+  downloadName: string;
+}
+
+let runtime: Runtime | undefined;
+
+async function fetchRuntimeFile(name: string): Promise<Response> {
+  const response = await fetch(new URL(`/runtime/${name}`, location.origin)).catch(() => undefined);
+  if (!response?.ok)
+    throw new Error("The server's code could not be fetched from this site. Try again when it is back.");
+  return response;
+}
+
+async function loadRuntime(): Promise<Runtime> {
+  runtime ??= {
+    server: new Uint8Array(await (await fetchRuntimeFile('server.mjs')).arrayBuffer()),
+    licenses: await (await fetchRuntimeFile('THIRD-PARTY-LICENSES.txt')).text(),
+  };
+  return runtime;
+}
+
+/** The last export of each session, so that a download is exactly what was previewed. */
+const lastExport = oncePer<Session, { question?: string; exported?: Exported }>(() => ({}));
+
+/** With wrong settings the preview falls back on others, which must never be what someone takes home. */
+export function soundSession(): Session {
+  const present = session();
+  if (present.problems.length > 0) throw new Error('The settings have an error. Fix it first.');
+  return present;
+}
+
+async function build(target: Target, options: PageOptions): Promise<Exported & { downloadName: string }> {
+  const { exportTarget } = await import('../../../lib/export/export-target.ts');
+  const all = { ...options, runtime: needsRuntime(target) ? await loadRuntime() : undefined };
+  const present = soundSession();
+  const [last, question] = [lastExport(present), JSON.stringify([target, options])];
+  const exported =
+    (last.question === question && last.exported) ||
+    exportTarget(target, present.source.document, present.settings, all);
+  Object.assign(last, { question, exported });
+  const zipName = `${serverName(present.catalog)}-${target === 'bundle' ? 'mcp' : target}.zip`;
+  const isOneFile = exported.files.length === 1 || target === 'config';
+  return { ...exported, downloadName: exported.packedAs ?? ((isOneFile && exported.files[0]?.path) || zipName) };
+}
+
+export const exportMethods = {
+  async previewExport(target: Target, options: PageOptions): Promise<ExportPreview> {
+    const exported = await build(target, options);
+    const files = exported.files.map(({ path, content }) => {
+      if (typeof content !== 'string') return { path, bytes: content.length, isWhole: false };
+      const text = content.slice(0, MAX_PREVIEW_CHARS);
+      return { path, bytes: new Blob([content]).size, text, isWhole: text.length === content.length };
+    });
+    return { ...exported, files };
+  },
+
+  /** One of the files, or else what the target is downloaded as. */
+  async downloadExport(target: Target, options: PageOptions, path?: string): Promise<File> {
+    const { files, downloadName } = await build(target, options);
+    const name = path ?? downloadName;
+    const { zipFiles } = await import('../../../lib/export/archive.ts');
+    const content = files.find((file) => file.path === name)?.content ?? zipFiles(files);
+    return new File([content as BlobPart], name.slice(name.lastIndexOf('/') + 1));
+  },
+};

@@ -1,0 +1,125 @@
+import { Upload } from 'lucide-react';
+import { useState } from 'react';
+import { useShallow } from 'zustand/react/shallow';
+import { isShareableUrl } from '../../../lib/export/shareable-url.ts';
+import { useEngine } from '../engine/use-engine.ts';
+import { Whereabouts } from '../export/advice.tsx';
+import { useAction, useDocumentError, useDocumentUrl } from '../export/use-export.ts';
+import { usePlayground } from '../state/store.ts';
+import { Button } from '../ui/button.tsx';
+import { Segmented } from '../ui/choice.tsx';
+import { CopyButton } from '../ui/copy-button.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { Notice } from '../ui/notice.tsx';
+import { countOf } from '../ui/numbers.ts';
+import { AddressField } from './address-field.tsx';
+import { OwnedList } from './owned-list.tsx';
+import { createShortLink, deleteShortLink, stampOf, useShortLinks, viewOf } from './short-links.ts';
+
+/** Chats and mail programs cut longer links. */
+const SAFE_LENGTH = 2000;
+const MAX_LENGTH = 60_000;
+const CARRIED = { text: 'The document', url: 'Its URL only' };
+
+export default function ShareDialog({ onClose }: { onClose(): void }) {
+  const documentUrl = useDocumentUrl();
+  const [carried, setCarried] = useState<keyof typeof CARRIED>('text');
+  const { link, error, isReady } = useFragmentLink(carried === 'url' ? documentUrl : undefined);
+  const { links } = useShortLinks();
+  const stamp = usePlayground(stampOf);
+  const short = carried === 'text' ? links.find((made) => made.stamp === stamp) : undefined;
+  const [isBusy, run] = useAction();
+  const url = short?.url ?? link;
+  const needsShort = isReady && !url;
+  const shorten = { icon: Upload, disabled: isBusy, onClick: () => run(createShortLink) };
+
+  return (
+    <Dialog
+      title="Share"
+      description="A link opens this document with your settings, at this tool and tab. It holds no credential and makes no call."
+      onClose={onClose}
+      footer={
+        <>
+          <Whereabouts leaves={needsShort || short !== undefined}>
+            {short && `Stored on ${location.host} until you delete it.`}
+            {needsShort && `This uploads the document and settings to ${location.host}.`}
+            {!short && !needsShort && 'It is all in the link. Nothing reaches a server.'}
+          </Whereabouts>
+          {needsShort ? (
+            <Button variant="primary" {...shorten}>
+              Create short link
+            </Button>
+          ) : (
+            <CopyButton variant="primary" small={false} disabled={!url} text={url ?? ''}>
+              Copy link
+            </CopyButton>
+          )}
+        </>
+      }
+    >
+      {documentUrl && isShareableUrl(documentUrl) && (
+        <div className="flex flex-wrap items-center gap-2">
+          <span className="font-medium text-xs">The link carries</span>
+          <Segmented<keyof typeof CARRIED>
+            label="The link carries"
+            options={CARRIED}
+            value={carried}
+            onChange={setCarried}
+          />
+        </div>
+      )}
+      {error && <Notice tone="bad">{error}</Notice>}
+      {needsShort && (
+        <Notice title="Too large to fit in a link">
+          A link would pass {countOf(MAX_LENGTH, 'character')}. A short link is stored on the server instead, where
+          anyone who has it can read it until you delete it.
+        </Notice>
+      )}
+      {!error && !needsShort && (
+        <AddressField
+          label={short ? 'Short link' : 'Link'}
+          url={url ?? ''}
+          hint={url ? hintOf(url, carried) : 'Packing…'}
+        />
+      )}
+      {!short && link && link.length > SAFE_LENGTH && (
+        <Notice
+          title="Some chats and mail programs cut a link this long"
+          actions={
+            <Button small {...shorten}>
+              Create short link
+            </Button>
+          }
+        >
+          A short link uploads the document and settings to {location.host}. Anyone who has it can read them until you
+          delete it.
+        </Notice>
+      )}
+      <OwnedList
+        title="Your short links"
+        hint="Only this browser can delete them."
+        items={links}
+        onDelete={deleteShortLink}
+      />
+    </Dialog>
+  );
+}
+
+function hintOf(url: string, carried: keyof typeof CARRIED): string {
+  const length = countOf(url.length, 'character');
+  return carried === 'url' ? `${length}. Whoever opens it sees the URL, and fetches it with a click.` : length;
+}
+
+/** `link` is absent when it would be too long to offer. */
+function useFragmentLink(url: string | undefined) {
+  const view = usePlayground(useShallow(viewOf));
+  const wasFetched = usePlayground((state) => state.draft?.url !== undefined);
+  const documentError = useDocumentError();
+  const { value, error, fresh } = useEngine('linkFragment', documentError ? undefined : [view, { url, wasFetched }]);
+  const link = fresh && value?.fragment ? `${location.origin}/#${value.fragment}` : undefined;
+  return {
+    link: link && link.length <= MAX_LENGTH ? link : undefined,
+    error: documentError ?? error,
+    isReady: fresh && value !== undefined,
+  };
+}

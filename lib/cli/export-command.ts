@@ -1,0 +1,113 @@
+import { readFileSync } from 'node:fs';
+import { join, relative, resolve, sep } from 'node:path';
+import { zipFiles } from '../export/archive.ts';
+import { isFullPath } from '../export/clients/launch.ts';
+import { exportTarget } from '../export/export-target.ts';
+import { type Connection, ExportError, type Exported, type ExportOptions, type Runtime } from '../export/exported.ts';
+import { operatorWarnings } from '../export/operator-warnings.ts';
+import { isClientTarget, needsRuntime, TARGETS, type Target } from '../export/target-names.ts';
+import { settingsOf } from '../settings/config.ts';
+import { type Command, type Invocation, refuseExtra, UsageError } from './command.ts';
+import { isUrl } from './config-file.ts';
+import { earlyFindings, reportFindings } from './findings.ts';
+import { loadSource } from './load-source.ts';
+import { packageRoot } from './package-root.ts';
+import { print, printable } from './run-command.ts';
+import { readSetup, SOURCE_FLAGS } from './setup.ts';
+import { writeFiles } from './write-files.ts';
+
+export const command: Command = {
+  usage: 'DOCUMENT --target T --out DIR [--url U | --server-path P] [--force] [options]',
+  summary: 'Writes a server that just runs, or a config for a client or a gateway.',
+  flags: {
+    Options: {
+      target: { value: 'T', description: `One of ${TARGETS.join(', ')}.` },
+      out: { value: 'DIR', description: 'The folder to write to. It is made if need be.' },
+      url: { value: 'U', description: 'For a client: the MCP endpoint to connect to.' },
+      serverPath: {
+        value: 'P',
+        description: "For a client: the bundle's server.mjs. With neither, DOCUMENT must be a URL.",
+      },
+      arionWebsiteFields: { description: 'For arion: write `tool_disclosure_mode`, as its website does.' },
+      force: { description: 'Replace files that exist.' },
+    },
+    ...SOURCE_FLAGS,
+  },
+  examples: [
+    'openapi.yaml --target bundle --out pets --include tag:pets',
+    'openapi.yaml --target cursor --out . --server-path pets/server.mjs',
+    'https://api.example.com/openapi.json --target claude-code --out .',
+    '--config toolwright.yaml --target arion --out gateway --force',
+  ],
+  async run(invocation) {
+    const { flags } = invocation;
+    const target = TARGETS.find((name) => name === flags.target);
+    if (!target) throw new UsageError(`Give --target, one of ${TARGETS.join(', ')}.`);
+    if (typeof flags.out !== 'string' || flags.out === '') throw new UsageError('Give --out DIR.');
+    const setup = await readSetup(invocation);
+    refuseExtra(setup.rest);
+    const [only, ...others] = setup.sources;
+    if (!only || others.length > 0) {
+      throw new UsageError("An export holds one source. To serve several, list them in a bundle's toolwright.yaml.");
+    }
+    const options = optionsOf(target, flags, only.config.document, flags.out);
+    const source = await loadSource(only);
+    const exported = asUsage(() => exportTarget(target, source.loaded.document, settingsOf(source.config), options));
+    const files = exported.packedAs ? [{ path: exported.packedAs, content: zipFiles(exported.files) }] : exported.files;
+    print(writeFiles(flags.out, files, { force: flags.force === true, inputs: source.loaded.files ?? [] }).join('\n'));
+    reportFindings(earlyFindings(source));
+    advise(exported, operatorWarnings(source.config, setup.server));
+    return 0;
+  },
+};
+
+function optionsOf(target: Target, flags: Invocation['flags'], document: string, out: string): ExportOptions {
+  if (isClientTarget(target)) return { connection: connectionOf(flags, document) };
+  if (flags.url !== undefined || flags.serverPath !== undefined) {
+    throw new UsageError(`--url and --server-path are for client targets, not for ${target}.`);
+  }
+  if (needsRuntime(target)) return { runtime: readRuntime() };
+  return { documentLocation: locationFrom(out, document), arionWebsiteFields: flags.arionWebsiteFields === true };
+}
+
+function connectionOf({ url, serverPath }: Invocation['flags'], document: string): Connection {
+  if (url !== undefined && serverPath !== undefined) throw new UsageError('Give --url or --server-path, not both.');
+  if (typeof url === 'string') return { kind: 'endpoint', url };
+  if (typeof serverPath === 'string') {
+    return { kind: 'bundle', serverPath: isFullPath(serverPath) ? serverPath : resolve(serverPath) };
+  }
+  if (isUrl(document)) return { kind: 'serve', documentUrl: document };
+  throw new UsageError('A client needs --url (an endpoint), --server-path (a bundle), or a DOCUMENT that is a URL.');
+}
+
+/** A config names its document relative to itself. */
+function locationFrom(out: string, document: string): string | undefined {
+  if (document === '-') return undefined;
+  return isUrl(document) ? document : relative(out, document).replaceAll(sep, '/');
+}
+
+export function readRuntime(): Runtime {
+  const folder = join(packageRoot(), 'public', 'runtime');
+  return {
+    server: readFileSync(join(folder, 'server.mjs')),
+    licenses: readFileSync(join(folder, 'THIRD-PARTY-LICENSES.txt'), 'utf8'),
+  };
+}
+
+function asUsage(build: () => Exported): Exported {
+  try {
+    return build();
+  } catch (error) {
+    throw error instanceof ExportError ? new UsageError(error.message) : error;
+  }
+}
+
+function advise({ warnings, steps, command, installLink }: Exported, moreWarnings: string[]): void {
+  const lines = [
+    ...[...warnings, ...moreWarnings].map((warning) => `warning: ${warning}`),
+    ...steps,
+    ...(command ? [`Or run: ${command}`] : []),
+    ...(installLink ? [`Or open: ${installLink}`] : []),
+  ];
+  process.stderr.write(`${printable(lines.join('\n'))}\n`);
+}

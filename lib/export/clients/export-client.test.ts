@@ -1,0 +1,109 @@
+import { parse as parseToml } from 'smol-toml';
+import { describe, expect, it } from 'vitest';
+import { AWKWARD_DOCUMENT, AWKWARD_SETTINGS, exported, PETS, runWithStandIn } from '../export.fixture.ts';
+import { CLIENT_TARGETS } from '../target-names.ts';
+
+const KEY = 'TOOLWRIGHT_CREDENTIAL_APIKEY';
+const HEADER = 'Toolwright-Credential-apiKey';
+const url = 'https://example.com/mcp/abc';
+const stdio = { command: 'node', args: ['/srv/pets/server.mjs'] };
+const input = '${input:pet-shop-toolwright_credential_apikey}';
+
+function client(target, connection, document = PETS, settings = {}) {
+  const result = exported(target, document, settings, { connection });
+  const [{ path, content }] = result.files as any;
+  const config: any = path.endsWith('.toml') ? parseToml(content) : JSON.parse(content);
+  const [[name, entry]] = Object.entries<any>(
+    config[{ vscode: 'servers', codex: 'mcp_servers' }[target] ?? 'mcpServers'],
+  );
+  return { ...result, config, name, entry };
+}
+
+describe('client configs', () => {
+  it.each([
+    [
+      'claude-desktop',
+      {
+        command: 'npx',
+        args: ['-y', 'mcp-remote', url, '--header', `${HEADER}:\${${KEY}}`],
+        env: { [KEY]: `<${KEY}>` },
+      },
+      { ...stdio, env: { [KEY]: `<${KEY}>` } },
+    ],
+    [
+      'claude-code',
+      { type: 'http', url, headers: { [HEADER]: `\${${KEY}:-}` } },
+      { type: 'stdio', ...stdio, env: { [KEY]: `\${${KEY}:-}` } },
+    ],
+    ['cursor', { url, headers: { [HEADER]: `\${env:${KEY}}` } }, { ...stdio, env: { [KEY]: `\${env:${KEY}}` } }],
+    ['vscode', { type: 'http', url, headers: { [HEADER]: input } }, { type: 'stdio', ...stdio, env: { [KEY]: input } }],
+    ['codex', { url, env_http_headers: { [HEADER]: KEY } }, { ...stdio, env_vars: [KEY] }],
+    ['gemini', { httpUrl: url, headers: { [HEADER]: `\${${KEY}}` } }, { ...stdio, env: { [KEY]: `\${${KEY}}` } }],
+    [
+      'windsurf',
+      { serverUrl: url, headers: { [HEADER]: `\${env:${KEY}}` } },
+      { ...stdio, env: { [KEY]: `\${env:${KEY}}` } },
+    ],
+  ])('%s has its own syntax', (target, remote, local) => {
+    expect(client(target, { kind: 'endpoint', url }).entry).toEqual(remote);
+    expect(client(target, { kind: 'bundle', serverPath: '/srv/pets/server.mjs' }).entry).toEqual(local);
+    expect(JSON.stringify(client(target, { kind: 'endpoint', url, isSample: true }).config)).not.toMatch(/credential/i);
+  });
+
+  it.each(CLIENT_TARGETS)('%s gets awkward settings whole, with nothing in them to expand', (target) => {
+    const connection = { kind: 'serve', documentUrl: 'https://example.com/$HOME/${x}/`y`.json' };
+    const { name, entry } = client(target, connection, AWKWARD_DOCUMENT, AWKWARD_SETTINGS);
+    expect(name).toMatch(/^[a-z0-9-]{1,12}$/);
+    expect(entry.args.join(' ')).not.toMatch(/[$`\n]/);
+    expect(decodeURIComponent(entry.args[1])).toBe(connection.documentUrl);
+    expect(JSON.parse(entry.args.at(-1))).toEqual(AWKWARD_SETTINGS);
+  });
+
+  it('gives Claude Code a shell line that passes the entry as it is', () => {
+    const serverPath = '/it\'s "here"/$(touch ran)/`touch ran`\n/server.mjs';
+    const { command, name, entry } = client('claude-code', { kind: 'bundle', serverPath }, AWKWARD_DOCUMENT);
+    const { args, ran } = runWithStandIn('claude', command);
+    expect(entry.args).toEqual([serverPath]);
+    expect([args, ran]).toEqual([['mcp', 'add-json', '--scope', 'project', name, JSON.stringify(entry)], false]);
+  });
+
+  it('has install links that hold the same entry', () => {
+    const connection = { kind: 'bundle', serverPath: '/José & co/☕+?#/server.mjs' };
+    const cursor = client('cursor', connection);
+    const query = new URL(cursor.installLink).searchParams;
+    expect([query.get('name'), JSON.parse(Buffer.from(query.get('config'), 'base64').toString())]).toEqual([
+      'pet-shop',
+      cursor.entry,
+    ]);
+    const code = client('vscode', connection);
+    expect(JSON.parse(decodeURIComponent(new URL(code.installLink).search.slice(1)))).toEqual({
+      name: 'pet-shop',
+      ...code.entry,
+      inputs: code.config.inputs,
+    });
+    expect(code.config.inputs).toMatchObject([{ password: true }]);
+  });
+
+  it.each([
+    ['/srv/pets/', '/srv/pets/server.mjs', 0],
+    [' "C:\\My files\\pets" ', 'C:\\My files\\pets\\server.mjs', 0],
+    ['${workspaceFolder}/server.mjs', '${workspaceFolder}/server.mjs', 0],
+    ['~/pets/server.mjs', '~/pets/server.mjs', 1],
+  ])('takes the path %s as people type it', (serverPath, file, warningCount) => {
+    const { entry, warnings } = client('cursor', { kind: 'bundle', serverPath });
+    expect([entry.args, warnings.length]).toEqual([[file], warningCount]);
+  });
+
+  it('reaches localhost from Claude Desktop over stdio, and says why', () => {
+    const { entry, warnings } = client('claude-desktop', { kind: 'endpoint', url: 'http://localhost:3000/mcp/abc' });
+    expect(entry.command).toBe('npx');
+    expect(warnings).toEqual([expect.stringContaining('cannot reach localhost')]);
+  });
+
+  it.each(['https://me:pw@example.com/mcp', 'https://example.com/mcp?key=1', 'example.com'])(
+    'refuses the URL %s',
+    (bad) => {
+      expect(() => client('cursor', { kind: 'endpoint', url: bad })).toThrow('http or https URL');
+    },
+  );
+});

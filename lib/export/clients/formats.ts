@@ -1,0 +1,143 @@
+import { toBase64 } from '@exodus/bytes/base64.js';
+import { stringify as tomlText } from 'smol-toml';
+import type { CredentialSlot } from '../credential-slots.ts';
+import type { Exported } from '../exported.ts';
+import { jsonText, shellWord } from '../quoting.ts';
+import type { ClientTarget } from '../target-names.ts';
+import type { Launch } from './launch.ts';
+
+interface ClientServer {
+  name: string;
+  launch: Launch;
+  slots: CredentialSlot[];
+}
+
+interface ClientFormat {
+  /** Where a project keeps the file, or its name when the client has one for the whole user. */
+  path: string;
+  /** Where to merge it. */
+  home: string;
+  /** How the secrets get in; `variables` names them. */
+  secrets(variables: string): string;
+  write(server: ClientServer): { content: string } & Pick<Exported, 'command' | 'installLink'>;
+}
+
+const fromEnvironment = (variables: string) => `Set what you have of ${variables} where the client starts.`;
+const envPlaceholder = ({ variable }: CredentialSlot) => `\${env:${variable}}`;
+
+/** `{ [key]: { NAME: value } }`, or nothing for an API without credentials. */
+function section(
+  key: string,
+  slots: CredentialSlot[],
+  by: 'variable' | 'header',
+  value: (slot: CredentialSlot) => string,
+) {
+  return slots.length > 0 ? { [key]: Object.fromEntries(slots.map((slot) => [slot[by], value(slot)])) } : {};
+}
+
+function entryOf({ launch, slots }: ClientServer, placeholder: (slot: CredentialSlot) => string, urlKey = 'url') {
+  return 'url' in launch
+    ? { [urlKey]: launch.url, ...section('headers', slots, 'header', placeholder) }
+    : { ...launch, ...section('env', slots, 'variable', placeholder) };
+}
+
+const typeOf = ({ launch }: ClientServer) => ('url' in launch ? 'http' : 'stdio');
+const mcpServers = ({ name }: ClientServer, entry: object) => jsonText({ mcpServers: { [name]: entry } });
+
+/** Claude Desktop's file starts processes only, so a URL goes through the mcp-remote bridge. */
+function bridged(url: string, slots: CredentialSlot[]): Launch {
+  // No space after the colon: Windows splits arguments there.
+  const headers = slots.flatMap(({ header, variable }) => ['--header', `${header}:\${${variable}}`]);
+  const plain = url.startsWith('http:') ? ['--allow-http'] : [];
+  return { command: 'npx', args: ['-y', 'mcp-remote', url, ...plain, ...headers] };
+}
+
+export const CLIENT_FORMATS: Record<ClientTarget, ClientFormat> = {
+  'claude-desktop': {
+    path: 'claude_desktop_config.json',
+    home: '`claude_desktop_config.json` (Settings, Developer, Edit Config), then restart Claude',
+    secrets: () => 'Replace each `<…>` that you have a value for.',
+    write(server) {
+      const launch = 'url' in server.launch ? bridged(server.launch.url, server.slots) : server.launch;
+      return {
+        content: mcpServers(
+          server,
+          entryOf({ ...server, launch }, ({ variable }) => `<${variable}>`),
+        ),
+      };
+    },
+  },
+  'claude-code': {
+    path: '.mcp.json',
+    home: "your project's `.mcp.json`",
+    secrets: fromEnvironment,
+    write(server) {
+      // With a default, an unset variable does not fail the whole file.
+      const entry = { type: typeOf(server), ...entryOf(server, ({ variable }) => `\${${variable}:-}`) };
+      const words = ['claude', 'mcp', 'add-json', '--scope', 'project', server.name, JSON.stringify(entry)];
+      return { content: mcpServers(server, entry), command: words.map(shellWord).join(' ') };
+    },
+  },
+  cursor: {
+    path: '.cursor/mcp.json',
+    home: "your project's `.cursor/mcp.json`, or `~/.cursor/mcp.json`",
+    secrets: fromEnvironment,
+    write(server) {
+      const entry = entryOf(server, envPlaceholder);
+      const config = encodeURIComponent(toBase64(new TextEncoder().encode(JSON.stringify(entry))));
+      return {
+        content: mcpServers(server, entry),
+        installLink: `cursor://anysphere.cursor-deeplink/mcp/install?name=${server.name}&config=${config}`,
+      };
+    },
+  },
+  vscode: {
+    path: '.vscode/mcp.json',
+    home: "your project's `.vscode/mcp.json`",
+    secrets: () => 'VS Code asks for the credentials on the first start. Leave empty what you do not use.',
+    write(server) {
+      // VS Code remembers an input by its id, so two APIs must not share one.
+      const id = ({ variable }: CredentialSlot) => `${server.name}-${variable.toLowerCase()}`;
+      const entry = { type: typeOf(server), ...entryOf(server, (slot) => `\${input:${id(slot)}}`) };
+      const prompts = server.slots.map((slot) => ({
+        type: 'promptString',
+        id: id(slot),
+        description: `${slot.kind} (${slot.variable})`,
+        password: true,
+      }));
+      const inputs = prompts.length > 0 ? { inputs: prompts } : {};
+      return {
+        content: jsonText({ ...inputs, servers: { [server.name]: entry } }),
+        installLink: `vscode:mcp/install?${encodeURIComponent(JSON.stringify({ name: server.name, ...entry, ...inputs }))}`,
+      };
+    },
+  },
+  codex: {
+    path: '.codex/config.toml',
+    home: "`~/.codex/config.toml`, or a trusted project's `.codex/config.toml`",
+    secrets: fromEnvironment,
+    write({ name, launch, slots }) {
+      const variables = slots.length > 0 ? { env_vars: slots.map(({ variable }) => variable) } : {};
+      const secrets =
+        'url' in launch ? section('env_http_headers', slots, 'header', ({ variable }) => variable) : variables;
+      return { content: tomlText({ mcp_servers: { [name]: { ...launch, ...secrets } } }) };
+    },
+  },
+  gemini: {
+    path: '.gemini/settings.json',
+    home: "your project's `.gemini/settings.json`, or `~/.gemini/settings.json`",
+    secrets: fromEnvironment,
+    write: (server) => ({
+      content: mcpServers(
+        server,
+        entryOf(server, ({ variable }) => `\${${variable}}`, 'httpUrl'),
+      ),
+    }),
+  },
+  windsurf: {
+    path: 'mcp_config.json',
+    home: '`~/.codeium/windsurf/mcp_config.json`',
+    secrets: fromEnvironment,
+    write: (server) => ({ content: mcpServers(server, entryOf(server, envPlaceholder, 'serverUrl')) }),
+  },
+};

@@ -1,0 +1,53 @@
+import type { Settings } from '../../settings/schema.ts';
+import { type Connection, ExportError } from '../exported.ts';
+import { unicodeEscape } from '../quoting.ts';
+import { isShareableUrl } from '../shareable-url.ts';
+
+/** What a client is told: an address, or a process to start. */
+export type Launch = { url: string } | { command: string; args: string[] };
+
+/** Clients expand `$NAME` and `${...}`, and Windows' command shell, which starts npm's shims, reads the rest. */
+const EXPANDED = /[$`%&|<>^!]/g;
+
+export function launchOf(connection: Connection, settings: Settings): Launch {
+  switch (connection.kind) {
+    case 'endpoint':
+      return { url: inertUrl(connection.url, "The endpoint's URL") };
+    case 'bundle':
+      return { command: 'node', args: [serverFile(connection.serverPath)] };
+    case 'serve': {
+      const json = JSON.stringify(settings).replace(EXPANDED, unicodeEscape);
+      const url = inertUrl(connection.documentUrl, "The document's URL");
+      return {
+        command: 'toolwright',
+        args: ['serve', url, '--reload-every', '15m', ...(json === '{}' ? [] : ['--settings', json])],
+      };
+    }
+  }
+}
+
+function inertUrl(text: string, subject: string): string {
+  if (!isShareableUrl(text)) {
+    throw new ExportError(`${subject} must be an http or https URL with no query or password, which may be secrets.`);
+  }
+  const { origin, pathname } = new URL(text);
+  return (origin + pathname).replace(/[$`{}]/g, encodeURIComponent);
+}
+
+/** People paste the folder as often as the file, and Windows copies a path with its quotes. */
+function serverFile(typed: string): string {
+  const path = typed.trim().replace(/^"(.*)"$/s, '$1');
+  if (path === '') throw new ExportError("Give the path of the bundle's server.mjs.");
+  if (/\.m?js$/.test(path)) return path;
+  const separator = /^([a-z]:|\\)\\/i.test(path) ? '\\' : '/';
+  return `${path.replace(/[\\/]$/, '')}${separator}server.mjs`;
+}
+
+/** A path that starts with a variable, such as `${workspaceFolder}`, is the client's to complete. */
+export function isFullPath(path: string): boolean {
+  return /^([\\/$]|[a-z]:[\\/])/i.test(path);
+}
+
+export function isLoopbackUrl(url: string): boolean {
+  return /^(localhost|.*\.localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
+}

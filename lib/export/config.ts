@@ -1,0 +1,34 @@
+import * as z from 'zod';
+import { CONFIG_VERSION, configSchema } from '../settings/config.ts';
+import type { Settings } from '../settings/schema.ts';
+import type { Exported, ExportFile, ExportSource } from './exported.ts';
+import { jsonText, yamlText } from './quoting.ts';
+import { isShareableUrl } from './shareable-url.ts';
+
+const SCHEMA_PATH = 'toolwright.schema.json';
+const DEFAULT_LOCATION = 'openapi.yaml';
+
+/** `toolwright.yaml`, and the JSON Schema that its first line points editors to. */
+export function configFiles(settings: Settings, document: string): ExportFile[] {
+  const config = yamlText({ version: CONFIG_VERSION, sources: [{ document, ...settings }] });
+  return [
+    { path: 'toolwright.yaml', content: `# yaml-language-server: $schema=./${SCHEMA_PATH}\n${config}` },
+    { path: SCHEMA_PATH, content: jsonText(z.toJSONSchema(configSchema, { io: 'input', target: 'draft-7' })) },
+  ];
+}
+
+export function exportConfig({ settings }: ExportSource, location = DEFAULT_LOCATION): Exported {
+  const isWithheld = /^https?:/i.test(location) && !isShareableUrl(location);
+  return {
+    files: configFiles(settings, isWithheld ? DEFAULT_LOCATION : location),
+    steps: [
+      'Check that `document` names your OpenAPI file or URL, then run `toolwright serve --config toolwright.yaml`.',
+      'Drop `toolwright.yaml` on the playground to get these settings back.',
+    ],
+    warnings: isWithheld
+      ? [
+          `The document's URL has a query or a password, which may be a secret, so \`document\` says ${DEFAULT_LOCATION}.`,
+        ]
+      : [],
+  };
+}

@@ -1,0 +1,46 @@
+import { credentialFormat, credentialHeader, credentialParts, credentialVariable } from '../call/credential-names.ts';
+import type { CredentialPart } from '../call/outcome.ts';
+import type { Catalog, SecurityScheme } from '../mapping/catalog.ts';
+import { oneLine } from './quoting.ts';
+
+/** Where one secret goes. Exports hold these names and never a value. */
+export interface CredentialSlot {
+  variable: string;
+  header: string;
+  /** What to enter, in our words alone. */
+  kind: string;
+  /** The scheme's name in the document, on one line. */
+  scheme: string;
+}
+
+const PART_KINDS: Record<Exclude<CredentialPart, 'value'>, string> = {
+  clientId: 'OAuth client id',
+  clientSecret: 'OAuth client secret',
+  refreshToken: 'OAuth refresh token',
+};
+
+export function credentialSlots(catalog: Catalog): CredentialSlot[] {
+  const slots = catalog.schemes().flatMap((scheme) =>
+    credentialParts(scheme).map((part) => ({
+      variable: credentialVariable(scheme.name, part, catalog.settings.namespace),
+      header: credentialHeader(scheme.name, part),
+      kind: credentialKind(scheme, part),
+      scheme: oneLine(scheme.name, 80),
+    })),
+  );
+  return [...new Map(slots.map((slot) => [slot.variable, slot])).values()];
+}
+
+export function credentialKind(scheme: SecurityScheme, part: CredentialPart): string {
+  if (part !== 'value') return PART_KINDS[part];
+  switch (scheme.type) {
+    case 'apiKey':
+      return 'API key';
+    case 'http':
+      return scheme.scheme === 'basic' ? `Login, as ${credentialFormat(scheme)}` : 'Token';
+    case 'oauth':
+      return 'OAuth access token';
+    case 'aws':
+      return `AWS keys, as ${credentialFormat(scheme)}`;
+  }
+}

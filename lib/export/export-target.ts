@@ -1,0 +1,56 @@
+import { createSurface } from '../discovery/surface.ts';
+import type { Document } from '../document/document.ts';
+import { createCatalog } from '../mapping/create-catalog.ts';
+import { parseSettings, type Settings } from '../settings/schema.ts';
+import { exportBundle } from './bundle/bundle.ts';
+import { exportMcpb } from './bundle/mcpb.ts';
+import { exportClient } from './clients/export-client.ts';
+import { exportConfig } from './config.ts';
+import { ExportError, type Exported, type ExportOptions, type ExportSource } from './exported.ts';
+import { exportArion } from './gateways/arion.ts';
+import { exportOas2mcp } from './gateways/oas2mcp.ts';
+import { jsonText } from './quoting.ts';
+import type { Target } from './target-names.ts';
+
+/** The same input gives the same bytes in every runtime. Throws ExportError or SettingsError. */
+export function exportTarget(target: Target, document: Document, chosen: Settings, options: ExportOptions): Exported {
+  // Parsing also puts the keys in the schema's order, whichever way they were entered.
+  const settings = parseSettings(chosen);
+  const source = { catalog: createCatalog(document, settings), settings };
+  const exported = build(target, source, options);
+  if (source.catalog.tools.length > 0) return exported;
+  return { ...exported, warnings: ['No operation is selected, so there are no tools.', ...exported.warnings] };
+}
+
+function build(target: Target, source: ExportSource, options: ExportOptions): Exported {
+  switch (target) {
+    case 'bundle':
+      return exportBundle(source, required(options, 'runtime'));
+    case 'mcpb':
+      return exportMcpb(source, required(options, 'runtime'));
+    case 'config':
+      return exportConfig(source, options.documentLocation);
+    case 'tools':
+      return exportTools(source);
+    case 'oas2mcp':
+      return exportOas2mcp(source);
+    case 'arion':
+      return exportArion(source, options.arionWebsiteFields ?? false);
+    default:
+      return exportClient(target, source, required(options, 'connection'));
+  }
+}
+
+function required<Key extends keyof ExportOptions>(options: ExportOptions, key: Key) {
+  const value = options[key];
+  if (!value) throw new ExportError(`This target needs the \`${key}\` option.`);
+  return value;
+}
+
+function exportTools({ catalog }: ExportSource): Exported {
+  return {
+    files: [{ path: 'tools.json', content: jsonText({ tools: createSurface([catalog], {}).list() }) }],
+    steps: ['This is the answer to `tools/list`, unpaged.'],
+    warnings: [],
+  };
+}

@@ -1,0 +1,57 @@
+import type { Catalog } from '../mapping/catalog.ts';
+import type { Settings } from '../settings/schema.ts';
+
+export interface ExportFile {
+  /** Relative, with `/`. It never holds text from a document. */
+  path: string;
+  content: string | Uint8Array;
+  executable?: boolean;
+}
+
+export interface Exported {
+  files: ExportFile[];
+  /** Set when the files are of use only as one archive of this name. */
+  packedAs?: string;
+  /** What to do with the files, as sentences with `code` spans. */
+  steps: string[];
+  /** What the target cannot do with this API or these settings. */
+  warnings: string[];
+  /** A POSIX shell line that does the same as the files. */
+  command?: string;
+  installLink?: string;
+}
+
+/** The built standalone server, the same for every API. */
+export interface Runtime {
+  server: Uint8Array;
+  licenses: string;
+}
+
+/** How a client reaches the tools. */
+export type Connection =
+  /** A sample endpoint takes no credential. */
+  | { kind: 'endpoint'; url: string; isSample?: boolean }
+  | { kind: 'bundle'; serverPath: string }
+  | { kind: 'serve'; documentUrl: string };
+
+export interface ExportOptions {
+  /** For `bundle` and `mcpb`. */
+  runtime?: Runtime;
+  /** For the clients. */
+  connection?: Connection;
+  /** For `config`: the document's URL, or its path as seen from the config. */
+  documentLocation?: string;
+  /** For `arion`: write `tool_disclosure_mode`, as its website does, for its repository's `disclosure_mode`. */
+  arionWebsiteFields?: boolean;
+}
+
+/** What every target is built from. `settings` are as chosen, without defaults. */
+export interface ExportSource {
+  catalog: Catalog;
+  settings: Settings;
+}
+
+/** An option is missing or cannot be used. */
+export class ExportError extends Error {
+  override name = 'ExportError';
+}

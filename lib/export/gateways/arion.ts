@@ -1,0 +1,86 @@
+import { chooseDisclosure } from '../../discovery/disclosure.ts';
+import type { Catalog, Tool } from '../../mapping/catalog.ts';
+import { createCatalog } from '../../mapping/create-catalog.ts';
+import type { Exported, ExportSource } from '../exported.ts';
+import { jsonText, oneLine, yamlText } from '../quoting.ts';
+import { serverName } from '../server-name.ts';
+import { counted, someOf } from '../wording.ts';
+import { arionBootstrap } from './arion-bootstrap.ts';
+import { gapWarnings, settingWarnings, type ToolGap } from './gaps.ts';
+import { type GatewaySource, gatewaySource } from './gateway-source.ts';
+
+const SOURCE_TYPE = 'type.googleapis.com/arion.extensions.filters.http.mcp.mcp_gateway.v3.OpenApiToolSource';
+const REASONS_SHOWN = 5;
+
+const GAPS: ToolGap[] = [
+  [
+    'It has no field for an upstream credential, so a proxy must add the one for',
+    (tool) => tool.plan().security.length > 0,
+  ],
+  [
+    'It drops the header and cookie parameters of',
+    (tool) => tool.plan().parameters.some((at) => at.in === 'header' || at.in === 'cookie'),
+  ],
+];
+
+export function exportArion({ catalog, settings }: ExportSource, hasWebsiteFields: boolean): Exported {
+  const name = serverName(catalog);
+  const { namespace = name } = catalog.settings;
+  const { mode } = chooseDisclosure(catalog);
+  const source = gatewaySource(catalog, localName);
+  const entry = {
+    namespace,
+    cluster: `${name}_api`,
+    // The default, PROGRESSIVE, is left unsaid, which suits both spellings of the field.
+    ...(mode === 'all' && { [hasWebsiteFields ? 'tool_disclosure_mode' : 'disclosure_mode']: 'EAGER' }),
+    upstream_policy: upstreamPolicy(catalog, source.server),
+    skip_unsupported_operations: true,
+    ...(source.tools.size < catalog.operations.length && { include_operations: [...source.tools.keys()] }),
+  };
+  const gateway = {
+    server_info: { name, version: oneLine(catalog.version) || '1' },
+    [mode === 'code' ? 'code_mode' : 'tools_mode']: {},
+    open_api_tool_sources: [{ ...entry, spec: { filename: 'openapi.json' } }],
+  };
+  const resource = { '@type': SOURCE_TYPE, ...entry, spec: { inline_string: JSON.stringify(source.document) } };
+  return {
+    files: [
+      { path: 'arion.yaml', content: yamlText(arionBootstrap(gateway, entry.cluster, source.server)) },
+      { path: 'tool-source.json', content: jsonText(resource) },
+      { path: 'openapi.json', content: jsonText(source.document) },
+    ],
+    steps: [
+      `In this folder, run \`arion --config arion.yaml\`. It serves http://127.0.0.1:8080/mcp, with tools named \`${namespace}.…\`.`,
+      'Or have your control plane deliver `tool-source.json`, the `OpenApiToolSource` resource.',
+    ],
+    warnings: [
+      ...unsupportedOperations(source, namespace),
+      ...gapWarnings(source, GAPS),
+      ...(mode === 'code' ? ['Code mode needs an Arion built with the `codemode` feature.'] : []),
+      ...settingWarnings(settings, ['headers', 'annotations', 'outputSchema', 'pageSize', 'retries']),
+    ],
+  };
+}
+
+/** Arion puts the namespace in front by itself. */
+function localName({ name, catalog }: Tool): string {
+  const { namespace } = catalog.settings;
+  return namespace && name.startsWith(namespace) ? name.slice(namespace.length + 1) : name;
+}
+
+function upstreamPolicy({ settings }: Catalog, server: URL) {
+  return { authority: server.host, timeout: `${Number(settings.timeout.toFixed(3))}s` };
+}
+
+/** The `arion` preset knows which operations the gateway refuses. */
+function unsupportedOperations({ document, tools }: GatewaySource, namespace: string): string[] {
+  const { skipped } = createCatalog(document, { preset: 'arion', unsupported: 'skip', namespace });
+  const refused = skipped.filter(({ operation }) => tools.has(operation.rawName));
+  const rest = refused.slice(REASONS_SHOWN).map(({ operation }) => operation.rawName);
+  return [
+    ...refused
+      .slice(0, REASONS_SHOWN)
+      .map(({ operation, reason }) => `It skips ${operation.rawName}. ${oneLine(reason)}`),
+    ...(rest.length > 0 ? [`It skips ${counted(rest.length, 'more operation')}: ${someOf(rest)}.`] : []),
+  ];
+}

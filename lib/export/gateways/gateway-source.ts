@@ -1,0 +1,70 @@
+import type { Document } from '../../document/document.ts';
+import type { JsonObject } from '../../document/json.ts';
+import { own } from '../../document/json.ts';
+import type { Catalog, Tool } from '../../mapping/catalog.ts';
+import { createCatalog } from '../../mapping/create-catalog.ts';
+import { subsetDocument } from '../prune/subset.ts';
+import { someOf } from '../wording.ts';
+
+const PLACEHOLDER_SERVER = 'https://api.example.invalid';
+
+/** Both gateways take one server, and names and descriptions from the document alone, so ours are written into it. */
+export interface GatewaySource {
+  document: Document;
+  server: URL;
+  /** The tools on that server, by their operationId in `document`. */
+  tools: Map<string, Tool>;
+  /** Operations that are in `document` only because a `$ref` points into them. */
+  unwanted: string[];
+  warnings: string[];
+}
+
+export function gatewaySource(catalog: Catalog, nameOf: (tool: Tool) => string): GatewaySource {
+  const url = mainServer(catalog.tools);
+  const served = catalog.tools.filter((tool) => serverOf(tool) === url);
+  const elsewhere = catalog.tools.filter((tool) => serverOf(tool) !== url).map(({ name }) => name);
+  const chosen = new Map(served.map((tool) => [tool.operation, edited(tool, nameOf(tool))]));
+  const staying = new Set(createCatalog(subsetDocument(catalog, chosen)).operations.map(({ key }) => key));
+  const others = catalog.operations.filter((operation) => staying.has(operation.key) && !chosen.has(operation));
+  const unwanted = others.map((operation, index) => {
+    const operationId = `not_selected_${index + 1}`;
+    chosen.set(operation, { ...operation.source, operationId });
+    return operationId;
+  });
+  return {
+    document: { ...subsetDocument(catalog, chosen), servers: [{ url: url ?? PLACEHOLDER_SERVER }] },
+    server: new URL(url ?? PLACEHOLDER_SERVER),
+    tools: new Map(served.map((tool) => [nameOf(tool), tool])),
+    unwanted,
+    warnings: [
+      ...(url ? [] : [`The document names no usable server. Set \`baseUrl\`, or replace ${PLACEHOLDER_SERVER}.`]),
+      ...(elsewhere.length > 0
+        ? [`It calls one server, so these tools on another are left out: ${someOf(elsewhere)}.`]
+        : []),
+    ],
+  };
+}
+
+function serverOf(tool: Tool): string | undefined {
+  const { server } = tool.plan();
+  return 'url' in server ? server.url : undefined;
+}
+
+function mainServer(tools: Tool[]): string | undefined {
+  const counts = new Map<string | undefined, number>();
+  for (const url of tools.map(serverOf)) if (url) counts.set(url, (counts.get(url) ?? 0) + 1);
+  return [...counts].sort(([, a], [, b]) => b - a)[0]?.[0];
+}
+
+function edited({ operation, catalog }: Tool, operationId: string): JsonObject {
+  const { operations } = catalog.settings;
+  const description = own(operations, operation.key)?.description ?? own(operations, operation.rawName)?.description;
+  return {
+    ...operation.source,
+    operationId,
+    // It was chosen to be kept, and Arion refuses what is marked.
+    deprecated: undefined,
+    // A summary would be shown in place of the description, or before it.
+    ...(description !== undefined && { summary: undefined, description }),
+  };
+}

@@ -1,0 +1,230 @@
+import { describe, expect, it } from 'vitest';
+import { parse } from 'yaml';
+import { loadValue } from '../../document/load.ts';
+import { createCatalog } from '../../mapping/create-catalog.ts';
+import {
+  AWKWARD,
+  AWKWARD_DOCUMENT,
+  AWKWARD_SETTINGS,
+  documentOf,
+  exported,
+  ok,
+  PETS,
+  runWithStandIn,
+} from '../export.fixture.ts';
+
+const CURATED = {
+  namespace: 'shop',
+  exclude: ['tag:admin'],
+  rename: ['^list=all'],
+  operations: { createPet: { name: 'adopt', description: 'Take one home.' } },
+};
+
+const DIFFICULT = documentOf(
+  {
+    '/upload': {
+      post: {
+        operationId: 'upload',
+        requestBody: { content: { 'multipart/form-data': { schema: { type: 'object' } } } },
+        responses: ok(),
+      },
+    },
+    '/find': {
+      get: {
+        operationId: 'find',
+        security: [{ key: [] }],
+        parameters: [
+          { name: 'ids', in: 'query', explode: false, schema: { type: 'array', items: { type: 'string' } } },
+          { name: 'theme', in: 'cookie', schema: { type: 'string' } },
+          { name: 'owner', in: 'query', schema: { type: 'string' } },
+        ],
+        responses: ok(),
+      },
+    },
+    '/files': { get: { operationId: 'files', servers: [{ url: 'https://files.example.com' }], responses: ok() } },
+  },
+  { components: { securitySchemes: { key: { type: 'apiKey', in: 'query', name: 'key' } } } },
+);
+
+/** What the gateway would list, by its preset. */
+function advertised(text, settings) {
+  const { tools } = createCatalog(JSON.parse(text['openapi.json']), settings);
+  return tools.map((tool) => [tool.name, tool.summary().description]);
+}
+
+describe('oas2mcp', () => {
+  const run = (line, text, env) => runWithStandIn('oas2mcp', line, text, env);
+
+  it('carries the selection, the names and the descriptions', () => {
+    const { text, warnings } = exported('oas2mcp', PETS, { ...CURATED, outputSchema: true, annotations: false });
+    expect(advertised(text, { preset: 'oas2mcp' })).toEqual([
+      ['shop_allPets', 'List pets'],
+      ['shop_adopt', 'Take one home.'],
+    ]);
+    const { args, env } = run('sh oas2mcp.sh http', text, { TOOLWRIGHT_CREDENTIAL_SHOP_APIKEY: 'secret' });
+    expect(args).toEqual([
+      '--openapi-file=openapi.json',
+      '--base-url=https://pets.example.com/v1',
+      '--include-regex=^(shop_allPets|shop_adopt)$',
+      '--auto-tool-annotations=false',
+      '--tool-output-schema',
+      'http',
+    ]);
+    expect(env.UPSTREAM_HEADERS).toBe('X-Api-Key: secret');
+    expect(warnings).toEqual([]);
+    expect(() => run('sh oas2mcp.sh', text, {})).toThrow('TOOLWRIGHT_CREDENTIAL_SHOP_APIKEY');
+  });
+
+  it('keeps awkward text as text in the script, the env file and the Compose service', () => {
+    const { text } = exported('oas2mcp', AWKWARD_DOCUMENT, AWKWARD_SETTINGS);
+    const [variable] = /TOOLWRIGHT_CREDENTIAL_\w+/.exec(text['oas2mcp.sh']);
+    const expected = {
+      BASE_URL: "https://pets.example.com/$(touch)/it's/$HOME",
+      UPSTREAM_HEADERS: `X-Note: ${AWKWARD_SETTINGS.headers['X-Note']}\nX-Version: 1.10\nX-\`id\`'$HOME: secret`,
+    };
+    const script = run('sh oas2mcp.sh', text, { [variable]: 'secret' });
+    expect(script).toMatchObject({ ran: false, env: { UPSTREAM_HEADERS: expected.UPSTREAM_HEADERS } });
+    expect(script.args).toContain(`--base-url=${expected.BASE_URL}`);
+    expect(run('set -a; . ./oas2mcp.env; oas2mcp', text, { [variable]: 'secret' })).toMatchObject({
+      ran: false,
+      env: expected,
+    });
+    const [{ environment }] = Object.values<any>(parse(text['compose.yaml'], { version: '1.1' }).services);
+    const interpolate = (value) =>
+      value.replace(/\$(\$|\{[^}]*\}|\w*)/g, (_, name) => ({ $: '$', [`{${variable}:?}`]: 'secret' })[name]);
+    for (const [name, value] of Object.entries(expected)) expect(interpolate(environment[name])).toBe(value);
+    expect(JSON.parse(text['openapi.json']).info.title).toBe(AWKWARD);
+  });
+
+  it('passes OAuth client credentials through the environment', () => {
+    const flows = { clientCredentials: { tokenUrl: 'https://auth.example.com/token', scopes: {} } };
+    const document = {
+      ...PETS,
+      security: [{ auth: ['read'] }],
+      components: { ...PETS.components, securitySchemes: { auth: { type: 'oauth2', flows } } },
+    };
+    const secrets = { TOOLWRIGHT_CREDENTIAL_AUTH_CLIENT_ID: 'me', TOOLWRIGHT_CREDENTIAL_AUTH_CLIENT_SECRET: 'hunter2' };
+    const { args, env } = run('sh oas2mcp.sh', exported('oas2mcp', document).text, secrets);
+    expect(args.slice(2)).toEqual([
+      '--upstream-oauth-token-url=https://auth.example.com/token',
+      '--upstream-oauth-scope=read',
+    ]);
+    expect(env).toMatchObject({ UPSTREAM_OAUTH_CLIENT_ID: 'me', UPSTREAM_OAUTH_CLIENT_SECRET: 'hunter2' });
+  });
+
+  it('lists what it cannot do', () => {
+    const { warnings } = exported('oas2mcp', DIFFICULT, { fixed: { owner: 'me' }, retries: 2, disclosure: 'search' });
+    expect(warnings).toEqual(
+      [
+        /left out: files/,
+        /cannot fix.* find/,
+        /as JSON.* upload/,
+        /cookie.* find/,
+        /explode.* find/,
+        /cannot authorize find/,
+        /no search/,
+        /`retries`/,
+      ].map((pattern) => expect.stringMatching(pattern)),
+    );
+  });
+
+  it('denies an operation that stays only because another points into it', () => {
+    const document = documentOf({
+      '/a': { get: { operationId: 'a', responses: { 200: { $ref: '#/paths/~1b/delete/responses/200' } } } },
+      '/b': { delete: { operationId: 'b', responses: ok() } },
+    });
+    const { text } = exported('oas2mcp', document, { exclude: ['b'] });
+    expect(advertised(text, { preset: 'oas2mcp' }).map(([name]) => name)).toEqual(['a', 'not_selected_1']);
+    expect(run('sh oas2mcp.sh', text, {}).args).toContain('--exclude-regex=^(not_selected_1)$');
+  });
+});
+
+describe('arion', () => {
+  function arion(document, settings = {}, options = {}) {
+    const result = exported('arion', document, settings, options);
+    const { listeners, clusters } = parse(result.text['arion.yaml'], { version: '1.1' }).envoy_bootstrap
+      .static_resources;
+    const gateway = listeners[0].filter_chains[0].filters[0].typed_config.http_filters[0].typed_config;
+    return { ...result, gateway, source: gateway.open_api_tool_sources[0], cluster: clusters[0] };
+  }
+
+  it('carries the selection, the names and the descriptions, in the config and in the resource', () => {
+    const { text, source, gateway, cluster } = arion(PETS, CURATED);
+    expect(source).toEqual({
+      namespace: 'shop',
+      cluster: cluster.name,
+      disclosure_mode: 'EAGER',
+      upstream_policy: { authority: 'pets.example.com', timeout: '30s' },
+      skip_unsupported_operations: true,
+      include_operations: ['allPets', 'adopt'],
+      spec: { filename: 'openapi.json' },
+    });
+    expect(gateway.tools_mode).toEqual({});
+    expect(advertised(text, { preset: 'arion', namespace: 'shop' })).toEqual([
+      ['shop.allPets', 'List pets'],
+      ['shop.adopt', 'Take one home.'],
+    ]);
+    const resource = JSON.parse(text['tool-source.json']);
+    expect(resource).toEqual({
+      ...source,
+      '@type': expect.stringMatching(/\.OpenApiToolSource$/),
+      spec: { inline_string: expect.any(String) },
+    });
+    expect(JSON.parse(resource.spec.inline_string)).toEqual(JSON.parse(text['openapi.json']));
+  });
+
+  it.each([
+    ['https://pets.example.com/v1', 'STRICT_DNS', 'pets.example.com', 443],
+    ['http://127.0.0.1:8000', 'STATIC', '127.0.0.1', 8000],
+    ['http://[::1]/v1', 'STATIC', '::1', 80],
+  ])('has a cluster for %s', (baseUrl, type, address, port_value) => {
+    const { cluster, text } = arion(PETS, { baseUrl });
+    expect(cluster.type).toBe(type);
+    expect(cluster.load_assignment.endpoints[0].lb_endpoints[0].endpoint.address.socket_address).toEqual({
+      address,
+      port_value,
+    });
+    const tls = cluster.transport_socket?.typed_config;
+    expect([tls?.sni, Boolean(tls?.common_tls_context.validation_context.trusted_ca)]).toEqual(
+      port_value === 443 ? [address, true] : [undefined, false],
+    );
+    expect(JSON.parse(text['openapi.json']).servers).toEqual([{ url: baseUrl }]);
+  });
+
+  it('follows the disclosure, in either spelling', () => {
+    expect(arion(PETS, { disclosure: 'search' }).source).not.toHaveProperty('disclosure_mode');
+    expect(arion(PETS, {}, { arionWebsiteFields: true }).source.tool_disclosure_mode).toBe('EAGER');
+    expect(Object.keys(arion(PETS, { disclosure: 'code' }).gateway).filter((key) => key.endsWith('_mode'))).toEqual([
+      'code_mode',
+    ]);
+  });
+
+  it('keeps awkward text as text', () => {
+    const { text, source, gateway } = arion(AWKWARD_DOCUMENT, AWKWARD_SETTINGS);
+    expect(gateway.server_info.version).toContain('`touch ran` ${HOME} $(touch ran)');
+    expect([source.namespace, ...source.include_operations].join('')).toMatch(/^[\w-]+$/);
+    expect(JSON.parse(JSON.parse(text['tool-source.json']).spec.inline_string).info.title).toBe(AWKWARD);
+  });
+
+  it('lists what it cannot do', () => {
+    expect(arion(DIFFICULT, { headers: { 'X-A': 'b' } }).warnings).toEqual(
+      [/skips upload/, /skips find/, /left out: files/, /credential.* find/, /cookie.* find/, /`headers`/].map(
+        (pattern) => expect.stringMatching(pattern),
+      ),
+    );
+  });
+});
+
+it.each(['oas2mcp', 'arion'])('%s gets a 3.x document from Swagger 2.0', async (target) => {
+  const swagger = {
+    swagger: '2.0',
+    host: 'example.com',
+    basePath: '/v2',
+    paths: { '/a': { get: { responses: ok() } } },
+  };
+  const { text } = exported(target, (await loadValue(swagger)).document);
+  expect(JSON.parse(text['openapi.json'])).toMatchObject({
+    openapi: expect.stringMatching(/^3\./),
+    servers: [{ url: 'https://example.com/v2' }],
+  });
+});

@@ -1,0 +1,82 @@
+import type { Document } from '../../document/document.ts';
+import { isObject, type Json, type JsonObject, listOf, objectOf } from '../../document/json.ts';
+import { child, dereference } from '../../document/pointer.ts';
+import type { Catalog, Operation } from '../../mapping/catalog.ts';
+import { reachableUnits } from './reachable.ts';
+
+/** Of these, only what something refers to is kept. */
+const REFERRED_SECTIONS = ['components', 'webhooks', 'x-webhooks', 'definitions'];
+
+/** The Operation Object to write for each operation that stays. */
+export type Chosen = ReadonlyMap<Operation, JsonObject>;
+
+/**
+ * The document with only the chosen operations and what they need. Every `$ref` keeps its pointer, so an operation
+ * that one points into stays as well.
+ */
+export function subsetDocument(catalog: Catalog, chosen: Chosen): Document {
+  const { document } = catalog;
+  const fixed = Object.keys(document).filter((key) => key !== 'paths' && !REFERRED_SECTIONS.includes(key));
+  const units = reachableUnits(document, [
+    ...fixed.map((key) => document[key]),
+    objectOf(document.components).securitySchemes,
+    subsetPaths(catalog, chosen, new Set()),
+  ]);
+  const kept = mapFields(document, (value, key) => {
+    if (key === 'paths') return subsetPaths(catalog, chosen, units);
+    if (key === 'components') return subsetComponents(objectOf(value), units);
+    return REFERRED_SECTIONS.includes(key) ? referred(value, child('', key), units) : value;
+  });
+  return Array.isArray(kept.tags) ? { ...kept, tags: usedTags(catalog, chosen, units) } : kept;
+}
+
+/** Maps an object's values in their order, and drops those that become undefined. */
+function mapFields(object: JsonObject, map: (value: Json | undefined, key: string) => Json | undefined): JsonObject {
+  const entries = Object.entries(object).map(([key, value]) => [key, map(value, key)] as const);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+}
+
+function unlessEmpty(object: JsonObject): JsonObject | undefined {
+  return Object.keys(object).length > 0 ? object : undefined;
+}
+
+function referred(section: Json | undefined, pointer: string, units: Set<string>): Json | undefined {
+  if (units.has(pointer) || !isObject(section)) return section;
+  return unlessEmpty(mapFields(section, (value, name) => (units.has(child(pointer, name)) ? value : undefined)));
+}
+
+function subsetComponents(components: JsonObject, units: Set<string>): JsonObject {
+  return mapFields(components, (section, kind) =>
+    kind === 'securitySchemes' ? section : referred(section, child('/components', kind), units),
+  );
+}
+
+function subsetPaths({ document, operations }: Catalog, chosen: Chosen, units: Set<string>) {
+  const byKey = new Map(operations.map((operation) => [`${operation.method} ${operation.path}`, operation]));
+  return mapFields(objectOf(document.paths), (value, path) => {
+    const pointer = child('/paths', path);
+    let isNeeded = units.has(pointer);
+    const pick = (field: Json | undefined, method: string, unit: string) => {
+      const operation = byKey.get(`${method} ${path}`);
+      const replacement = operation && chosen.get(operation);
+      isNeeded ||= replacement !== undefined || units.has(unit);
+      return replacement ?? (!operation || units.has(unit) ? field : undefined);
+    };
+    const item = mapFields(dereference(document, value)?.value ?? {}, (field, key) => {
+      const unit = child(pointer, key);
+      if (key !== 'additionalOperations') return pick(field, key.toUpperCase(), unit);
+      return unlessEmpty(mapFields(objectOf(field), (operation, method) => pick(operation, method, unit)));
+    });
+    return isNeeded ? item : undefined;
+  });
+}
+
+function usedTags({ document, operations }: Catalog, chosen: Chosen, units: Set<string>): Json[] {
+  const tags = listOf(document.tags);
+  // OpenAPI 3.2 nests tags, and a child needs its parent.
+  const names = new Set(tags.map((tag) => objectOf(tag).parent));
+  for (const operation of operations) {
+    if (chosen.has(operation) || units.has(operation.pointer)) for (const tag of operation.tags) names.add(tag);
+  }
+  return tags.filter((tag) => names.has(String(objectOf(tag).name)));
+}

@@ -1,0 +1,31 @@
+import { stringify } from 'yaml';
+
+/** Text from documents and settings passes through here on its way into another language. */
+
+export function jsonText(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}
+
+export function unicodeEscape(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
+/** Reads the same under YAML 1.1 and 1.2, where `no` and `1_000` differ. */
+export function yamlText(value: unknown): string {
+  return stringify(value, { compat: 'yaml-1.1', lineWidth: 0, aliasDuplicateObjects: false, blockQuote: false });
+}
+
+/** One word of a POSIX shell. */
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
+/** Fit for a comment or a label: no line break, control character or bidirectional override. */
+export function oneLine(text: string, maxLength = 200): string {
+  const characters = [...text.replace(/[\s\p{Cc}\p{Cs}\p{Bidi_Control}]+/gu, ' ').trim()];
+  return characters.length > maxLength ? `${characters.slice(0, maxLength - 1).join('')}…` : characters.join('');
+}
+
+export function markdownText(text: string): string {
+  return oneLine(text).replace(/[\\`*_[\]<>&|#~$!]/g, '\\$&');
+}

@@ -1,0 +1,63 @@
+import { describe, expect, it } from 'vitest';
+import { unzip } from '../document/files.ts';
+import { zipFiles } from './archive.ts';
+import { AWKWARD, AWKWARD_DOCUMENT, AWKWARD_SETTINGS, exported, PETS } from './export.fixture.ts';
+import { readExport } from './read-export.ts';
+
+const dropped = (files: Record<string, string>) =>
+  readExport(new Map(Object.entries(files).map(([path, text]) => [path, new TextEncoder().encode(text)])));
+
+describe('a dropped export', () => {
+  it.each(['toolwright.yaml', 'toolwright (1).yaml', 'renamed.yml'])('restores the settings from %s', async (name) => {
+    const config = exported('config', AWKWARD_DOCUMENT, AWKWARD_SETTINGS).text['toolwright.yaml'];
+    expect(await dropped({ [name]: config })).toEqual({ settings: AWKWARD_SETTINGS, notes: [] });
+  });
+
+  it.each(['bundle', 'mcpb'])('restores the document too from a %s, which then exports the same', async (target) => {
+    const { files } = exported(target, AWKWARD_DOCUMENT, AWKWARD_SETTINGS);
+    const { settings, document } = await readExport(
+      unzip(zipFiles(files.map((file) => ({ ...file, path: `my 100% api/${file.path}` })))),
+    );
+    expect(JSON.parse(document.text).info.title).toBe(AWKWARD);
+    expect(exported(target, JSON.parse(document.text), settings).files).toEqual(files);
+  });
+
+  it("bundles a document's other files", async () => {
+    const { document } = await dropped({
+      'toolwright.yaml': 'version: 1\nsources: [{ document: ./api/main.yaml }]',
+      'api/main.yaml': 'openapi: 3.1.0\npaths:\n  /a: { $ref: a.yaml }',
+      'api/a.yaml': 'get: { operationId: fromOtherFile }',
+    });
+    expect(document).toEqual({ name: 'main.yaml', text: expect.stringContaining('fromOtherFile') });
+  });
+
+  it('reads a header that looks like a number as it was typed', async () => {
+    const config = '\ufeffversion: 1\r\nsources:\r\n  - document: a\r\n    headers: { X-Version: 1.10 }\r\n';
+    expect((await dropped({ 'toolwright.yaml': config })).settings).toEqual({ headers: { 'X-Version': '1.10' } });
+  });
+
+  it('says what it has no place for', async () => {
+    const config = {
+      version: 1,
+      sources: [{ document: 'a', forwardHeaders: ['x-a'] }, { document: 'b' }],
+      server: { port: 1 },
+    };
+    const { settings, notes } = await dropped({ 'toolwright.yaml': JSON.stringify(config) });
+    expect(settings).toEqual({});
+    expect(notes).toEqual([
+      expect.stringContaining('2 sources'),
+      expect.stringContaining('forwardHeaders, server.port'),
+    ]);
+  });
+
+  it('names a mistyped key', async () => {
+    await expect(dropped({ 'toolwright.yaml': 'version: 1\nsources: [{ document: a, exclud: [] }]' })).rejects.toThrow(
+      'exclud',
+    );
+  });
+
+  it('leaves documents alone, broken ones too', async () => {
+    expect(await dropped({ 'api.json': JSON.stringify({ ...PETS, sources: [] }) })).toBeUndefined();
+    expect(await dropped({ 'api.yaml': 'openapi: 3.1.0\nsources: [' })).toBeUndefined();
+  });
+});

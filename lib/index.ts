@@ -1,0 +1,70 @@
+/** The package's library entry: load a document, convert it, create a server. See docs/library.md. */
+import { fileURLToPath } from 'node:url';
+import type { Server } from '@modelcontextprotocol/server';
+import { environmentCredentials } from './call/credential-names.ts';
+import type { CredentialLookup } from './call/outcome.ts';
+import { createNodeGateway } from './cli/node-gateway.ts';
+import { readDocument } from './cli/read-document.ts';
+import { createSurface } from './discovery/surface.ts';
+import type { Diagnostic, LoadedDocument } from './document/document.ts';
+import { loadValue } from './document/load.ts';
+import type { Catalog, ToolDefinition } from './mapping/catalog.ts';
+import { createCatalog } from './mapping/create-catalog.ts';
+import { createServer as createGatewayServer } from './mcp/server.ts';
+import { parseSettings, type Settings } from './settings/schema.ts';
+
+export { DocumentError } from './document/document.ts';
+export { loadDocument as parse } from './document/load.ts';
+export { SettingsError } from './settings/schema.ts';
+export type { Catalog, CredentialLookup, Diagnostic, LoadedDocument, Settings, ToolDefinition };
+
+/** Reads a file, a folder, a zip or a URL, or takes a parsed document. Throws DocumentError. */
+export function load(source: string | object): Promise<LoadedDocument> {
+  return typeof source === 'string' || source instanceof URL ? readDocument(locationOf(source)) : loadValue(source);
+}
+
+function locationOf(source: string | URL): string {
+  return source instanceof URL && source.protocol === 'file:' ? fileURLToPath(source) : String(source);
+}
+
+export interface Conversion {
+  /** The answer to tools/list. */
+  readonly tools: ToolDefinition[];
+  /** What loading and mapping found. Reading this builds every tool. */
+  readonly diagnostics: Diagnostic[];
+  /** Every operation, with its tool or the reason that it has none. */
+  readonly catalog: Catalog;
+}
+
+/** Throws SettingsError. */
+export function convert(loaded: LoadedDocument, settings: Settings = {}): Conversion {
+  const catalog = createCatalog(loaded.document, parseSettings(settings));
+  return {
+    catalog,
+    get tools() {
+      return createSurface([catalog]).list();
+    },
+    get diagnostics() {
+      return [...loaded.diagnostics, ...catalog.diagnostics()];
+    },
+  };
+}
+
+export interface ServerOptions {
+  /** Answer from the document's examples and schemas, and send nothing. */
+  sample?: boolean;
+  /** Default: the `TOOLWRIGHT_CREDENTIAL_*` variables. */
+  credentials?: CredentialLookup;
+}
+
+/** An MCP SDK server for one connection or request. Several APIs need a namespace each. */
+export function createServer(apis: Conversion | Conversion[], options: ServerOptions = {}): Server {
+  const { sample, credentials = environmentCredentials(process.env) } = options;
+  return createGatewayServer(
+    createNodeGateway(
+      [apis].flat().map(({ catalog }) => ({ catalog })),
+      { sample },
+    ),
+    { credentials },
+  );
+}
