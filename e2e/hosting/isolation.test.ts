@@ -1,0 +1,77 @@
+import type { ServerResponse } from 'node:http';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { type Loopback, sendJson, startLoopback } from '../support/loopback.ts';
+import { bearer, callTool, itemsDocument, listNames, type Playground, startPlayground } from '../support/playground.ts';
+
+/** 18 MB of JSON that takes some 400 MB once parsed, in one call that nothing can interrupt. */
+const SWARM = `[${'{},'.repeat(6_000_000)}{}]`;
+
+let server: Playground;
+let api: Loopback;
+const held: ServerResponse[] = [];
+
+beforeAll(async () => {
+  api = await startLoopback(({ url }, response) => {
+    if (url.endsWith('/hold')) held.push(response);
+    else if (url.endsWith('/swarm')) response.writeHead(200, { 'content-type': 'application/json' }).end(SWARM);
+    else sendJson(response, { url });
+  });
+  server = await startPlayground({
+    TOOLWRIGHT_ALLOW_HOSTS: api.host,
+    TOOLWRIGHT_MAX_WORKER_MB: '250',
+    TOOLWRIGHT_MAX_PRIVATE_WORKERS: '1',
+  });
+});
+afterAll(async () => {
+  api.close();
+  await server.stop();
+});
+
+const timesSeen = (url: string) => api.seen.filter((seen) => seen.url === url).length;
+const answerOf = async (call) => (await call).body.result.structuredContent;
+
+test('a call that exhausts its worker fails alone, and a write in flight beside it is sent once', async () => {
+  const bystander = await server.endpoint(itemsDocument(api.origin, 'bystander'));
+  const greedy = await server.endpoint(itemsDocument(api.origin, 'greedy'));
+  const write = callTool(bystander.url, 'bystander_post', { id: 'hold' });
+  await vi.waitUntil(() => held.length === 1, 20_000);
+
+  const { body } = await callTool(greedy.url, 'greedy_post', { id: 'swarm' });
+  expect(body).toMatchObject({
+    status: 413,
+    code: 'too-costly',
+    detail: expect.stringContaining('may have taken effect'),
+  });
+  sendJson(held.pop(), { written: true });
+  expect(await answerOf(write)).toEqual({ written: true });
+  expect([timesSeen('/bystander/hold'), timesSeen('/greedy/swarm')]).toEqual([1, 1]);
+  expect(await answerOf(callTool(greedy.url, 'greedy_get', { id: '1' }))).toEqual({ url: '/greedy/1' });
+});
+
+test('a replacement that exhausts its worker leaves the old tools serving', async () => {
+  const { id, url, token } = await server.endpoint(itemsDocument(api.origin));
+  const swarming = `{"upstream":"live","document":{"openapi":"3.1.0","x-swarm":${SWARM}}}`;
+  expect((await server.api('PUT', `/api/endpoints/${id}`, swarming, bearer(token))).body.code).toBe('too-costly');
+  expect(await listNames(url)).toEqual(['item_get', 'item_post']);
+});
+
+test('deep nesting is refused by name', async () => {
+  const deep = `{"upstream":"sample","document":{"openapi":"3.1.0","x-deep":${'['.repeat(100_000)}${']'.repeat(100_000)}}}`;
+  expect((await server.api('POST', '/api/endpoints', deep)).body).toMatchObject({
+    status: 422,
+    code: 'invalid-document',
+  });
+  const settings = `{"fixed":{"a":${'['.repeat(100_000)}${']'.repeat(100_000)}}}`;
+  expect((await server.api('POST', '/api/shares', `{"document":"x","settings":${settings}}`)).status).toBe(413);
+});
+
+test('a slow API does not keep the last private worker from another large endpoint', async () => {
+  const large = (prefix: string) => ({ ...itemsDocument(api.origin, prefix), 'x-padding': 'x'.repeat(5_000_000) });
+  const [slow, quick] = [await server.endpoint(large('slow')), await server.endpoint(large('quick'))];
+  const write = callTool(slow.url, 'slow_post', { id: 'hold' });
+  await vi.waitUntil(() => held.length === 1, 20_000);
+  expect(await answerOf(callTool(quick.url, 'quick_get', { id: '1' }))).toEqual({ url: '/quick/1' });
+  sendJson(held.pop(), { written: true });
+  expect(await answerOf(write)).toEqual({ written: true });
+  expect(timesSeen('/slow/hold')).toBe(1);
+});

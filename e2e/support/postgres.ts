@@ -1,0 +1,60 @@
+import { execFileSync } from 'node:child_process';
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import pg from 'pg';
+import { startLoopback } from './loopback.ts';
+
+const VERSIONS = '/usr/lib/postgresql';
+const isRoot = process.getuid?.() === 0;
+
+function installedPrograms(): string | undefined {
+  const versions = existsSync(VERSIONS) ? readdirSync(VERSIONS) : [];
+  return versions.map((version) => join(VERSIONS, version, 'bin')).findLast((bin) => existsSync(join(bin, 'initdb')));
+}
+
+function install(): string {
+  if (!isRoot) throw new Error('PostgreSQL is missing. Install it with `sudo apt-get install postgresql`.');
+  const options = { env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' }, stdio: 'inherit' } as const;
+  execFileSync('apt-get', ['update', '-qq'], options);
+  execFileSync('apt-get', ['install', '-qq', '-y', '--no-install-recommends', 'postgresql'], options);
+  return installedPrograms();
+}
+
+/** Debian's PostgreSQL in a temporary folder, on a free loopback port. It refuses to run as root. */
+export async function startPostgres() {
+  const bin = installedPrograms() ?? install();
+  const cwd = mkdtempSync(join(tmpdir(), 'toolwright-postgres-'));
+  const idOf = (flag: string) => Number(execFileSync('id', [flag, 'postgres']));
+  const user = isRoot ? { uid: idOf('-u'), gid: idOf('-g') } : undefined;
+  if (user) chownSync(cwd, user.uid, user.gid);
+  const run = (program: string, ...args: string[]) =>
+    execFileSync(join(bin, program), ['-D', join(cwd, 'data'), ...args], { cwd, ...user, stdio: 'ignore' });
+
+  const placeholder = await startLoopback();
+  placeholder.close();
+  const { port } = new URL(placeholder.origin);
+  const urlOf = (database: string) => `postgres://toolwright:a-database-password@127.0.0.1:${port}/${database}`;
+  const start = () => run('pg_ctl', '-w', '-l', 'log', '-o', `-h 127.0.0.1 -p ${port} -k ${cwd}`, 'start');
+  const crash = () => run('pg_ctl', '-w', '-m', 'immediate', 'stop');
+  run('initdb', '-U', 'toolwright', '-A', 'trust', '--no-sync');
+  start();
+  let databases = 0;
+
+  return {
+    start,
+    crash,
+    /** Gives its URL. */
+    async newDatabase(): Promise<string> {
+      const name = `test_${++databases}`;
+      const client = new pg.Client(urlOf('postgres'));
+      await client.connect();
+      await client.query(`create database ${name}`).finally(() => client.end());
+      return urlOf(name);
+    },
+    remove() {
+      if (existsSync(join(cwd, 'data', 'postmaster.pid'))) crash();
+      rmSync(cwd, { recursive: true });
+    },
+  };
+}

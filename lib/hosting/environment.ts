@@ -1,0 +1,51 @@
+import envPaths from 'env-paths';
+import type { Log } from '../network/log.ts';
+import { type ClientOf, createClientFinder } from './client-address.ts';
+import { type Limits, readLimits } from './limits.ts';
+
+type LogLevel = keyof Log;
+
+/** What an operator sets. */
+export interface Environment {
+  dataDirectory: string;
+  databaseUrl?: string;
+  publicUrl?: URL;
+  allowHosts: string[];
+  clientOf: ClientOf;
+  logLevel: LogLevel;
+  limits: Limits;
+}
+
+/** Throws on the first wrong value, naming its variable. An empty variable counts as unset. */
+export function readEnvironment(env: Record<string, string | undefined>): Environment {
+  return {
+    dataDirectory: env.TOOLWRIGHT_DATA_DIR || envPaths('toolwright', { suffix: '' }).data,
+    databaseUrl: env.DATABASE_URL ? databaseUrl(env.DATABASE_URL) : undefined,
+    publicUrl: env.TOOLWRIGHT_PUBLIC_URL ? publicUrl(env.TOOLWRIGHT_PUBLIC_URL) : undefined,
+    allowHosts: entries(env.TOOLWRIGHT_ALLOW_HOSTS),
+    clientOf: createClientFinder(entries(env.TOOLWRIGHT_TRUSTED_PROXIES)),
+    logLevel: logLevel(env.TOOLWRIGHT_LOG_LEVEL || 'info'),
+    limits: readLimits(env),
+  };
+}
+
+function entries(list = ''): string[] {
+  return list.split(/[\s,]+/).filter(Boolean);
+}
+
+function databaseUrl(text: string): string {
+  if (/^postgres(ql)?:\/\//.test(text)) return text;
+  // The value is left out, since it may hold a password.
+  throw new Error('DATABASE_URL must start with postgres:// or postgresql://. Unset it to use SQLite.');
+}
+
+function publicUrl(text: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url;
+  throw new Error('TOOLWRIGHT_PUBLIC_URL must be an origin with no path, such as https://tools.example.com.');
+}
+
+function logLevel(name: string): LogLevel {
+  if (name === 'info' || name === 'warn' || name === 'error') return name;
+  throw new Error(`TOOLWRIGHT_LOG_LEVEL is "${name}". Set it to info, warn or error.`);
+}

@@ -1,0 +1,100 @@
+import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import { createRequestGuard } from '../mcp/request-guard.ts';
+import type { Log } from '../network/log.ts';
+import { toNodeListener } from '../network/node-server.ts';
+import { createApp } from './app.ts';
+import { createEgress } from './egress.ts';
+import { createEndpointDirectory } from './endpoint-directory.ts';
+import type { Environment } from './environment.ts';
+import { createQuotas } from './quotas.ts';
+import { causeOf } from './refusal.ts';
+import type { Services, Visit } from './routes/context.ts';
+import { API_HEADERS, pageHeaders } from './security-headers.ts';
+import { createDatabase } from './store/database.ts';
+import { createStore } from './store/store.ts';
+import { hashOf, newToken } from './tokens.ts';
+import { createTransferBudget } from './transfer-budget.ts';
+import { openVisit } from './visit.ts';
+import { createPool } from './workers/pool.ts';
+
+const SWEEP_MS = 10 * 60_000;
+/** A client that reads nothing of its answer for this long loses it, and what it held is freed. */
+const STALLED_READER_MS = 60_000;
+
+export interface HostingOptions {
+  environment: Environment;
+  log: Log;
+  /** Answers everything outside /api and /mcp. */
+  pages: RequestListener;
+  /** The address that the server listens on, which it also answers to. */
+  host?: string;
+  dev?: boolean;
+}
+
+export interface Hosting {
+  listener: RequestListener;
+  /** Absent on a public server. */
+  launchToken?: string;
+  /** Call it once the listener has drained. Gives the number of jobs that it cut. */
+  close(): Promise<number>;
+}
+
+/** The playground's server side, as one node:http listener. */
+export function createHosting({ environment, log, pages, host, dev = false }: HostingOptions): Hosting {
+  const { limits, publicUrl, clientOf } = environment;
+  const egress = createEgress(environment.allowHosts, publicUrl !== undefined);
+  const launchToken = publicUrl ? undefined : newToken();
+  const database = createDatabase(environment);
+  const store = createStore(database, limits);
+  const newLease = createTransferBudget(limits);
+  const services: Services = {
+    limits,
+    publicUrl,
+    launchTokenHash: launchToken && hashOf(launchToken),
+    store,
+    endpoints: createEndpointDirectory(store, limits),
+    quotas: createQuotas(store, limits),
+    pool: createPool(limits, newLease, log),
+    egress,
+  };
+
+  const guard = createRequestGuard({
+    hosts: [publicUrl?.hostname, host?.includes(':') ? `[${host}]` : host].filter((name) => name !== undefined),
+    remedy: 'Set TOOLWRIGHT_PUBLIC_URL to the address that people use.',
+  });
+  const app = createApp(services, guard);
+  const visits = new WeakMap<IncomingMessage, [Visit, ServerResponse]>();
+  const api = toNodeListener(
+    async (request, incoming) => {
+      const [visit, outgoing] = visits.get(incoming) as [Visit, ServerResponse];
+      const response = await app.fetch(request, visit);
+      outgoing.setTimeout(STALLED_READER_MS);
+      return response;
+    },
+    (error) => log.error('request failed', { error: causeOf(error) }),
+  );
+
+  const headersOfPages = pageHeaders({ dev, https: publicUrl?.protocol === 'https:' });
+  const sweep = () =>
+    services.endpoints.sweep().catch((error) => log.error('database unavailable', { error: causeOf(error) }));
+  const sweeper = setInterval(sweep, SWEEP_MS).unref();
+  void sweep();
+
+  return {
+    launchToken,
+    listener(incoming, outgoing) {
+      const isApi = /^\/(api|mcp)(\/|\?|$)/.test(incoming.url ?? '');
+      for (const [name, value] of Object.entries(isApi ? API_HEADERS : headersOfPages)) outgoing.setHeader(name, value);
+      if (incoming.url?.startsWith('/s/')) outgoing.setHeader('x-robots-tag', 'noindex');
+      if (!isApi) return pages(incoming, outgoing);
+      visits.set(incoming, [openVisit(incoming, outgoing, clientOf(incoming), newLease(), log), outgoing]);
+      api(incoming, outgoing);
+    },
+    async close() {
+      clearInterval(sweeper);
+      const cut = services.pool.close();
+      await database.close();
+      return cut;
+    },
+  };
+}

@@ -1,0 +1,40 @@
+import type { IncomingMessage } from 'node:http';
+import type { Context } from 'hono';
+import type { Egress } from '../egress.ts';
+import type { EndpointDirectory } from '../endpoint-directory.ts';
+import type { Limits } from '../limits.ts';
+import type { Quotas } from '../quotas.ts';
+import type { Refusal } from '../refusal.ts';
+import type { Store } from '../store/store.ts';
+import type { Lease } from '../transfer-budget.ts';
+import type { Pool } from '../workers/pool.ts';
+
+export interface Services {
+  limits: Limits;
+  publicUrl?: URL;
+  /** Absent on a public server. */
+  launchTokenHash?: string;
+  store: Store;
+  endpoints: EndpointDirectory;
+  quotas: Quotas;
+  pool: Pool;
+  egress: Egress;
+}
+
+/** One request, as the socket knows it. */
+export interface Visit {
+  incoming: IncomingMessage;
+  client: string;
+  /** Released when the answer has been sent. */
+  lease: Lease;
+  onClose(action: () => void): void;
+  /** For the log. */
+  refusal?: Refusal;
+}
+
+export type Routed = { Bindings: Visit };
+
+/** Without a public URL it is the one that the client used, which has passed the Host check. */
+export function addressOf(c: Context<Routed>, { publicUrl }: Services, path: string): string {
+  return new URL(path, publicUrl ?? c.req.url).href;
+}

@@ -1,0 +1,54 @@
+import { Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { Hono } from 'hono';
+import { accepts } from 'hono/accepts';
+import type { CreatedShare } from '../api-types.ts';
+import { Refusal } from '../refusal.ts';
+import { gzippedJson } from '../store/content.ts';
+import { hashOf, isId, newId, newToken, requireToken } from '../tokens.ts';
+import { MAX_SHARED_BYTES } from '../workers/protocol.ts';
+import { addressOf, type Routed, type Services } from './context.ts';
+import { readUpload } from './read-body.ts';
+
+function noSuchShare(): Refusal {
+  return new Refusal('not-found', 'There is no such link. Its address is incomplete, or its owner deleted it.');
+}
+
+export function shareRoutes(services: Services): Hono<Routed> {
+  const { limits, store, quotas, pool } = services;
+
+  async function find(id: string) {
+    const share = isId(id) ? await store.findShare(id) : undefined;
+    if (!share) throw noSuchShare();
+    return share;
+  }
+
+  return new Hono<Routed>()
+    .post('/', async (c) => {
+      await quotas.creation(c.env.client);
+      const body = await readUpload(c, limits);
+      const [id, token] = [newId(), newToken()];
+      const lane = body.length > MAX_SHARED_BYTES ? 'private' : 'shared';
+      const { content } = await pool
+        .run('share', { body }, { tenant: id, lane, client: c.env.client, signal: c.req.raw.signal })
+        .finally(() => pool.retire(id));
+      await store.addShare(id, hashOf(token), content);
+      return c.json({ id, url: addressOf(c, services, `/s/${id}`), token } satisfies CreatedShare, 201);
+    })
+    .get('/:id', async (c) => {
+      c.env.lease.add((await find(c.req.param('id'))).size);
+      const content = await store.content('shares', c.req.param('id'));
+      if (!content) throw noSuchShare();
+      const gzipped = gzippedJson(content) as Uint8Array<ArrayBuffer>;
+      const headers = { 'content-type': 'application/json', vary: 'accept-encoding' };
+      if (accepts(c, { header: 'Accept-Encoding', supports: ['gzip'], default: 'identity' }) === 'gzip') {
+        return new Response(gzipped, { headers: { ...headers, 'content-encoding': 'gzip' } });
+      }
+      return new Response(Readable.toWeb(createGunzip().end(gzipped)) as ReadableStream, { headers });
+    })
+    .delete('/:id', async (c) => {
+      requireToken(c.req.raw, (await find(c.req.param('id'))).tokenHash, "the link owner's token");
+      await store.remove('shares', c.req.param('id'));
+      return c.body(null, 204);
+    });
+}

@@ -1,0 +1,26 @@
+import { constants, gunzipSync, gzipSync } from 'node:zlib';
+import type { EndpointRequest, Share } from '../api-types.ts';
+import { Refusal } from '../refusal.ts';
+
+/** The first byte of a `content` column. Version 1 goes on with gzipped JSON. */
+const VERSION = 1;
+
+/** An endpoint's document is stored as loaded, so that a cold start only parses it. */
+export function packContent(value: EndpointRequest | Share): { content: Uint8Array; jsonLength: number } {
+  const json = JSON.stringify(value);
+  const content = Buffer.concat([Buffer.of(VERSION), gzipSync(json, { level: constants.Z_BEST_SPEED })]);
+  return { content, jsonLength: json.length };
+}
+
+export function gzippedJson(content: Uint8Array): Uint8Array {
+  if (content[0] === VERSION) return content.subarray(1);
+  throw new Refusal(
+    'unavailable',
+    `This was stored in format ${content[0]} by a newer Toolwright. Upgrade the server.`,
+  );
+}
+
+export function unpackEndpoint(content: Uint8Array): { endpoint: EndpointRequest; jsonLength: number } {
+  const json = gunzipSync(gzippedJson(content), { chunkSize: 256 * 1024 }).toString();
+  return { endpoint: JSON.parse(json), jsonLength: json.length };
+}

@@ -1,0 +1,156 @@
+import { sql } from 'kysely';
+import type { Upstream } from '../api-types.ts';
+import { type Limits, MB, stated } from '../limits.ts';
+import { Refusal } from '../refusal.ts';
+import type { Lane } from '../workers/protocol.ts';
+import type { Database, Queries } from './database.ts';
+
+/** Counted for each row besides its content, so that tiny rows fill the storage limit too. */
+const ROW_BYTES = 1024;
+const EXPIRED_ROWS_KEPT_MS = 365 * 24 * 3600_000;
+
+/** What a replacement changes. */
+export interface Revision {
+  revision: string;
+  upstream: Upstream;
+  lane: Lane;
+}
+
+export interface EndpointRecord extends Revision {
+  id: string;
+  tokenHash: string;
+  origins: string[];
+  usedAt: number;
+}
+
+export type Store = ReturnType<typeof createStore>;
+
+/** Every query, written once for both databases. */
+export function createStore({ run, runAlone }: Database, limits: Limits) {
+  async function requireRoom(db: Queries, moreBytes: number): Promise<void> {
+    const { rows } = await sql<{ bytes: number | string }>`select
+      (select coalesce(sum(size), 0) from endpoints) + (select coalesce(sum(size), 0) from shares) as bytes`.execute(
+      db,
+    );
+    if (moreBytes <= 0 || Number(rows[0]?.bytes) + moreBytes <= limits.storageMb * MB) return;
+    const limit = stated(limits, 'storageMb', 'MB');
+    throw new Refusal('storage-full', `The server stores at most ${limit} and is full. Delete a link or an endpoint.`);
+  }
+
+  return {
+    addEndpoint: ({ id, tokenHash, origins, usedAt, ...revision }: EndpointRecord, content: Uint8Array) =>
+      runAlone(async (db) => {
+        const columns = revisionColumns(revision, content);
+        await requireRoom(db, columns.size);
+        await db
+          .insertInto('endpoints')
+          .values({ id, token_hash: tokenHash, origins: JSON.stringify(origins), used_at: usedAt, ...columns })
+          .execute();
+      }),
+
+    /** False when the endpoint has gone meanwhile. */
+    replaceEndpoint: (id: string, revision: Revision, content: Uint8Array) =>
+      runAlone(async (db) => {
+        const old = await db.selectFrom('endpoints').select('size').where('id', '=', id).executeTakeFirst();
+        if (!old?.size) return false;
+        const columns = { ...revisionColumns(revision, content), used_at: Date.now() };
+        await requireRoom(db, columns.size - old.size);
+        await db.updateTable('endpoints').set(columns).where('id', '=', id).execute();
+        return true;
+      }),
+
+    findEndpoint: (id: string) =>
+      run(async (db): Promise<EndpointRecord | 'expired' | undefined> => {
+        const row = await db
+          .selectFrom('endpoints')
+          .select([
+            'id',
+            'token_hash as tokenHash',
+            'used_at as usedAt',
+            'revision',
+            'upstream',
+            'origins',
+            'lane',
+            'size',
+          ])
+          .where('id', '=', id)
+          .executeTakeFirst();
+        if (!row) return undefined;
+        const { size, upstream, origins, lane, ...plain } = row;
+        if (size === 0) return 'expired';
+        return { ...plain, upstream: upstream as Upstream, origins: JSON.parse(origins), lane: lane as Lane };
+      }),
+
+    touchEndpoint: (id: string, usedAt: number) =>
+      run((db) => db.updateTable('endpoints').set({ used_at: usedAt }).where('id', '=', id).execute()),
+
+    addShare: (id: string, tokenHash: string, content: Uint8Array) =>
+      runAlone(async (db) => {
+        const columns = contentColumns(content);
+        await requireRoom(db, columns.size);
+        await db
+          .insertInto('shares')
+          .values({ id, token_hash: tokenHash, created_at: Date.now(), ...columns })
+          .execute();
+      }),
+
+    findShare: (id: string) =>
+      run((db) =>
+        db.selectFrom('shares').select(['token_hash as tokenHash', 'size']).where('id', '=', id).executeTakeFirst(),
+      ),
+
+    content: (table: 'endpoints' | 'shares', id: string) =>
+      run(async (db): Promise<Uint8Array | undefined> => {
+        const row = await db.selectFrom(table).select('content').where('id', '=', id).executeTakeFirst();
+        return row?.content ? new Uint8Array(row.content) : undefined;
+      }),
+
+    remove: (table: 'endpoints' | 'shares', id: string) =>
+      run((db) => db.deleteFrom(table).where('id', '=', id).execute()),
+
+    /** Adds to a counter whose window starts at its first use. */
+    count: (key: string, amount: number, windowMs: number) =>
+      run((db) => {
+        const now = Date.now();
+        const over = sql`counters.ends_at <= ${now}`;
+        return db
+          .insertInto('counters')
+          .values({ key, used: amount, ends_at: now + windowMs })
+          .onConflict((conflict) =>
+            conflict.column('key').doUpdateSet({
+              used: sql`excluded.used + case when ${over} then 0 else counters.used end`,
+              ends_at: sql`case when ${over} then excluded.ends_at else counters.ends_at end`,
+            }),
+          )
+          .returning(['used', 'ends_at as endsAt'])
+          .executeTakeFirstOrThrow();
+      }),
+
+    /** Drops the content of endpoints last used before this time, and counters that have run out. */
+    sweep: (idleSince: number) =>
+      run(async (db) => {
+        await db
+          .updateTable('endpoints')
+          .set({ content: null, size: 0, origins: '[]' })
+          .where('used_at', '<', idleSince)
+          .where('size', '>', 0)
+          .execute();
+        await db
+          .deleteFrom('endpoints')
+          .where('used_at', '<', idleSince - EXPIRED_ROWS_KEPT_MS)
+          .execute();
+        await db.deleteFrom('counters').where('ends_at', '<', Date.now()).execute();
+      }),
+
+    ping: () => run((db) => db.selectFrom('counters').select('key').limit(1).execute()),
+  };
+}
+
+function contentColumns(content: Uint8Array) {
+  // Both drivers take bytes as a Buffer.
+  return { size: content.length + ROW_BYTES, content: Buffer.from(content.buffer, content.byteOffset, content.length) };
+}
+
+function revisionColumns({ revision, upstream, lane }: Revision, content: Uint8Array) {
+  return { revision, upstream, lane, ...contentColumns(content) };
+}

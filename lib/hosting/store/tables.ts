@@ -1,0 +1,28 @@
+import type { Dialect, RawBuilder } from 'kysely';
+
+/** Times are milliseconds since 1970. `size` is what a row counts against the storage limit. */
+export interface Tables {
+  endpoints: {
+    id: string;
+    token_hash: string;
+    revision: string;
+    upstream: string;
+    /** A JSON list. */
+    origins: string;
+    lane: string;
+    used_at: number;
+    size: number;
+    /** Null once the endpoint has expired: the row stays, so that its URL can say so. */
+    content: Uint8Array | null;
+  };
+  shares: { id: string; token_hash: string; created_at: number; size: number; content: Uint8Array };
+  counters: { key: string; used: number; ends_at: number };
+}
+
+/** All that differs between SQLite and PostgreSQL. */
+export interface Engine {
+  dialect: Dialect;
+  bytesType: 'blob' | 'bytea';
+  /** The first statement of a transaction that must run alone, across every replica. */
+  lock: RawBuilder<unknown>;
+}

@@ -1,0 +1,99 @@
+import * as z from 'zod';
+import { DocumentError } from '../../document/document.ts';
+import { loadValue } from '../../document/load.ts';
+import { fetchDocument } from '../../network/fetch-document.ts';
+import { parseSettings, SettingsError } from '../../settings/schema.ts';
+import { Refusal } from '../refusal.ts';
+import { parseBody } from '../routes/json-body.ts';
+import { packContent } from '../store/content.ts';
+import { answerMcp, keepWarm, openEndpoint } from './open-endpoints.ts';
+import { type Job, type JobContext, type Jobs, type Lane, MAX_SHARED_BYTES } from './protocol.ts';
+
+/** An endpoint that takes this much processor time to open would hold up the shared worker at each cold start. */
+const MAX_SHARED_OPENING_MS = 250;
+
+const endpointBody = z.strictObject({
+  document: z.custom((value) => typeof value === 'object', 'Expected the parsed OpenAPI document, as an object.'),
+  settings: z.unknown().optional(),
+  upstream: z.enum(['sample', 'live']),
+});
+
+const shareBody = z.strictObject({
+  document: z.string("Expected the document's text, as a string.").min(1),
+  settings: z.unknown().optional(),
+  view: z
+    .record(z.string().max(50), z.string().max(2000))
+    .refine((view) => Object.keys(view).length <= 10, 'Expected at most 10 entries.')
+    .optional(),
+});
+
+export async function runJob(job: Job, context: JobContext): Promise<unknown> {
+  try {
+    if (job.kind === 'mcp') return await answerMcp(job.input, context);
+    if (job.kind === 'endpoint') return await prepareEndpoint(job.input);
+    return job.kind === 'share' ? prepareShare(job.input) : await importDocument(job.input, context);
+  } catch (error) {
+    if (error instanceof SettingsError) throw new Refusal('invalid-settings', error.message);
+    if (error instanceof RangeError)
+      throw new Refusal('too-costly', `This is nested too deeply or grows too large: ${error.message}.`);
+    if (!(error instanceof DocumentError)) throw error;
+    throw new Refusal(error.code === 'unreadable' ? 'import-failed' : 'invalid-document', error.message);
+  }
+}
+
+async function prepareEndpoint(input: Jobs['endpoint']['input']): Promise<Jobs['endpoint']['output']> {
+  const { upstream, ...body } = parseBody(endpointBody, input.body);
+  const settings = parseSettings(body.settings);
+  const { document } = await loadValue(body.document);
+  const before = process.cpuUsage();
+  const open = openEndpoint({ document, settings, upstream });
+  // What cannot be listed is refused now, while the old tools still serve.
+  open.gateway.list();
+  const openingMs = process.cpuUsage(before).user / 1000;
+  const origins = open.catalog.origins();
+  if (upstream === 'live' && input.fixedOrigins) requireWithin(input.fixedOrigins, origins);
+
+  const { content, jsonLength } = packContent({ document, settings, upstream });
+  keepWarm(input.revision, open, jsonLength);
+  const large = jsonLength > MAX_SHARED_BYTES || openingMs > MAX_SHARED_OPENING_MS;
+  const lane: Lane = settings.disclosure === 'code' ? 'script' : large ? 'private' : 'shared';
+  return { content, upstream, origins, lane };
+}
+
+function requireWithin(fixed: string[], origins: string[]): void {
+  const known = new Set(fixed);
+  const added = origins.find((origin) => !known.has(origin));
+  if (!added) return;
+  throw new Refusal(
+    'origins-fixed',
+    `This would send requests to ${added}. An endpoint's origins are fixed when it is made, so that nobody can ` +
+      "redirect another person's credentials. Make a new endpoint.",
+  );
+}
+
+function prepareShare(input: Jobs['share']['input']): Jobs['share']['output'] {
+  const { document, settings, view } = parseBody(shareBody, input.body);
+  const { content } = packContent({ document, settings: settings == null ? undefined : parseSettings(settings), view });
+  return { content };
+}
+
+async function importDocument(input: Jobs['import']['input'], context: JobContext): Promise<Jobs['import']['output']> {
+  const served: string[] = [];
+  let parts = 0;
+  const fetched = await fetchDocument(input.url, async (request, { signal, maxBytes }) => {
+    if (served.length > 0) parts++;
+    const response = await context.exchange({ kind: 'exchange', request, maxBytes }, signal);
+    if (response.status < 300) served.push(request.url);
+    return response;
+  }).catch((error) => {
+    // A parser's message can quote the text, and nothing but an OpenAPI document may come back.
+    if (!(error instanceof DocumentError) || error.code === 'unreadable') throw error;
+    const where = error.position ? ` (line ${error.position.line}, column ${error.position.column})` : '';
+    throw new Refusal(
+      'invalid-document',
+      `This URL gives no readable OpenAPI document${where}. Check the URL, or download the file and open it.`,
+    );
+  });
+  const document = parts > 0 ? JSON.stringify(fetched.document, null, 2) : fetched.text;
+  return { json: Buffer.from(JSON.stringify({ document, url: served[0] })) };
+}

@@ -1,0 +1,38 @@
+import { expect, test } from 'vitest';
+import { Journal } from './journal.ts';
+
+const post = (url: string, operation?: string) =>
+  ({ kind: 'exchange', request: { method: 'POST', url, headers: {} }, operation }) as const;
+
+function journalOf(repeatable = true) {
+  const sent: string[] = [];
+  const send = async ({ request }) => ({ status: 200 + sent.push(request.url), headers: {}, body: new Uint8Array() });
+  return { sent, journal: new Journal(send, () => ({ add() {}, release() {} }), repeatable) };
+}
+
+test('a second attempt gets the first responses, though it needs a token and generates other ids', async () => {
+  const { sent, journal } = journalOf();
+  await journal.exchange(post('/pay?key=1', 'POST /pay')).response;
+  await journal.exchange(post('/redirected', 'POST /pay')).response;
+  journal.rewind();
+  const statuses = [];
+  for (const question of [post('/token'), post('/pay?key=2', 'POST /pay'), post('/redirected', 'POST /pay')]) {
+    statuses.push((await journal.exchange(question).response).status);
+  }
+  expect(statuses).toEqual([203, 201, 202]);
+  expect(sent).toEqual(['/pay?key=1', '/redirected', '/token']);
+});
+
+test('a script that has called, and a batch, cannot start again', () => {
+  const [script, batch] = [journalOf(false).journal, journalOf().journal];
+  expect(script.canRewind).toBe(true);
+  for (const journal of [script, batch, batch]) journal.exchange(post('/pay', 'POST /pay'));
+  expect([script.canRewind, batch.canRewind]).toEqual([false, false]);
+});
+
+test('nothing is sent for a request that has ended', () => {
+  const { sent, journal } = journalOf();
+  journal.close();
+  expect(() => journal.exchange(post('/pay', 'POST /pay'))).toThrow('ended');
+  expect(sent).toEqual([]);
+});

@@ -1,0 +1,88 @@
+import type { HttpResponse } from '../../call/transport.ts';
+import type { Lease } from '../transfer-budget.ts';
+import type { ExchangeQuestion } from './protocol.ts';
+
+/** Other calls may be waiting for the OAuth token that an abandoned request asked for. */
+const TOKEN_GRACE_MS = 30_000;
+
+export type Send = (question: ExchangeQuestion, signal: AbortSignal, lease: Lease) => Promise<HttpResponse>;
+
+export interface Exchange {
+  response: Promise<HttpResponse>;
+  controller: AbortController;
+}
+
+interface Entry extends Exchange {
+  key: string;
+  isToken: boolean;
+  lease: Lease;
+}
+
+/**
+ * The upstream exchanges of one request. When its worker is ended the request starts again in another, which is
+ * given the same responses, or waits for the same ones: an API never gets a write twice.
+ */
+export class Journal {
+  readonly #send: Send;
+  readonly #newLease: () => Lease;
+  readonly #entries = new Set<Entry>();
+  #unread: Entry[] = [];
+  #pending = 0;
+  #sent = 0;
+  #closed = false;
+  #repeatable: boolean;
+
+  /** A script may take another path the second time, so it is not `repeatable`. */
+  constructor(send: Send, newLease: () => Lease, repeatable: boolean) {
+    this.#send = send;
+    this.#newLease = newLease;
+    this.#repeatable = repeatable;
+  }
+
+  get hasSent(): boolean {
+    return this.#sent > 0;
+  }
+
+  get canRewind(): boolean {
+    return this.#repeatable || !this.hasSent;
+  }
+
+  rewind(): void {
+    this.#unread = [...this.#entries];
+  }
+
+  exchange(question: ExchangeQuestion): Exchange {
+    if (this.#closed) throw new Error('The request has ended.');
+    // An operation's URL and body can hold generated ids, which differ the second time.
+    const key = `${question.request.method} ${question.operation ?? question.request.url}`;
+    const earlier = this.#unread.findIndex((entry) => entry.key === key);
+    if (earlier >= 0) return this.#unread.splice(earlier, 1)[0] as Entry;
+
+    // The calls of a batch overlap, and their order would not tell them apart.
+    if (question.operation && this.#pending > 0) this.#repeatable = false;
+    const controller = new AbortController();
+    const lease = this.#newLease();
+    this.#sent++;
+    this.#pending++;
+    const response = this.#send(question, controller.signal, lease).finally(() => {
+      this.#pending--;
+      if (this.#repeatable) return;
+      this.#entries.delete(entry);
+      lease.release();
+    });
+    const isToken = !question.operation && question.request.method === 'POST';
+    const entry = { key, isToken, response, controller, lease };
+    this.#entries.add(entry);
+    return entry;
+  }
+
+  close(): void {
+    this.#closed = true;
+    for (const { controller, lease, isToken } of this.#entries) {
+      lease.release();
+      if (this.#pending === 0) continue;
+      if (isToken) setTimeout(() => controller.abort(), TOKEN_GRACE_MS).unref();
+      else controller.abort();
+    }
+  }
+}

@@ -1,0 +1,76 @@
+import { LRUCache } from 'lru-cache';
+import { withDemo } from '../../call/demo/transport.ts';
+import { createSampleTransport } from '../../call/sample/transport.ts';
+import type { Transport } from '../../call/transport.ts';
+import type { Catalog } from '../../mapping/catalog.ts';
+import { createCatalog } from '../../mapping/create-catalog.ts';
+import { createFetchHandler } from '../../mcp/fetch-handler.ts';
+import { createGateway, type Gateway } from '../../mcp/gateway.ts';
+import { createThreadRunner } from '../../sandbox/thread-runner.ts';
+import type { EndpointRequest } from '../api-types.ts';
+import { MB } from '../limits.ts';
+import { unpackEndpoint } from '../store/content.ts';
+import type { JobContext, Jobs, Reply } from './protocol.ts';
+
+/** Counted as JSON; parsed and mapped, it takes a few times as much. A larger endpoint is kept alone. */
+const CACHE_BYTES = 64 * MB;
+const MAX_ENDPOINTS = 1000;
+
+interface OpenEndpoint {
+  catalog: Catalog;
+  gateway: Gateway;
+  live: boolean;
+}
+
+const runCode = createThreadRunner();
+// The main process has applied the operator's limit.
+const handler = createFetchHandler({ maxBodyBytes: Number.POSITIVE_INFINITY });
+const warm = new LRUCache<string, OpenEndpoint>({
+  max: MAX_ENDPOINTS,
+  maxSize: CACHE_BYTES,
+});
+
+export function openEndpoint({ document, settings, upstream }: EndpointRequest, origins?: string[]): OpenEndpoint {
+  const catalog = createCatalog(document, settings);
+  // A live request brings its own transport.
+  const gateway = createGateway([{ catalog, origins, transport: createSampleTransport(catalog) }], { runCode });
+  return { catalog, gateway, live: upstream === 'live' };
+}
+
+export function keepWarm(revision: string, endpoint: OpenEndpoint, jsonLength: number): void {
+  warm.set(revision, endpoint, { size: Math.min(jsonLength, CACHE_BYTES) });
+}
+
+const opening = new Map<string, Promise<OpenEndpoint>>();
+
+/** Requests that find an endpoint cold wait for one load. */
+function openCold(revision: string, origins: string[], context: JobContext): Promise<OpenEndpoint> {
+  async function load(): Promise<OpenEndpoint> {
+    const { endpoint, jsonLength } = unpackEndpoint(await context.content());
+    const open = openEndpoint(endpoint, origins);
+    keepWarm(revision, open, jsonLength);
+    return open;
+  }
+  const loading = opening.get(revision) ?? load().finally(() => opening.delete(revision));
+  opening.set(revision, loading);
+  return loading;
+}
+
+export async function answerMcp(input: Jobs['mcp']['input'], context: JobContext): Promise<Reply> {
+  const { revision, origins, route, method, headers, body } = input;
+  const { gateway, live } = warm.get(revision) ?? (await openCold(revision, origins, context));
+  const relay: Transport = (request, { operation, signal, maxBytes }) =>
+    context.exchange({ kind: 'exchange', request, operation: operation?.key, maxBytes }, signal);
+  const request = new Request('http://localhost/mcp', {
+    method,
+    headers,
+    body: body as Uint8Array<ArrayBuffer> | undefined,
+    signal: context.signal,
+  });
+  const response = await handler[route](request, gateway, { transport: live ? withDemo(relay) : undefined });
+  return {
+    status: response.status,
+    headers: Object.fromEntries(response.headers),
+    body: new Uint8Array(await response.arrayBuffer()),
+  };
+}

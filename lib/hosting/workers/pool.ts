@@ -1,0 +1,185 @@
+import { LRUCache } from 'lru-cache';
+import type { Log } from '../../network/log.ts';
+import type { ProblemCode } from '../api-types.ts';
+import { type Limits, stated } from '../limits.ts';
+import { Refusal } from '../refusal.ts';
+import type { Lease } from '../transfer-budget.ts';
+import { Journal, type Send } from './journal.ts';
+import { type Claim, PrivateWorkers } from './private-workers.ts';
+import type { Job, JobKind, Jobs, Lane, Settled } from './protocol.ts';
+import { type Spawned, spawnWorker } from './spawn-worker.ts';
+import { TurnQueue } from './turn-queue.ts';
+import { fromWire, toWire } from './wire-error.ts';
+import { type Loss, type Turn, WorkerProcess } from './worker-process.ts';
+
+/** The longest that one tenant can keep the others waiting. Work that takes longer starts again in a private worker. */
+const SHARED_TURN_MS = 300;
+const BANISHED_MS = 10 * 60_000;
+/** A run that was in this many lost workers is treated as the cause, even if it never had the turn. */
+const MAX_LOSSES = 3;
+
+export interface RunOptions {
+  tenant: string;
+  lane: Lane;
+  client: string;
+  signal: AbortSignal;
+  content?(): Promise<Uint8Array>;
+  send?: Send;
+}
+
+interface PoolRun extends Claim {
+  lane: Lane;
+  losses: number;
+  done: boolean;
+}
+
+export type Pool = ReturnType<typeof createPool>;
+
+/**
+ * Runs strangers' work outside the main process. Ordinary endpoints share one worker and take short turns in it;
+ * large ones, scripts and whatever overran a turn get a worker each. The requests of a worker that is ended start
+ * again in another, with their journals, so only the one at fault notices more than a pause.
+ */
+export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
+  const banished = new LRUCache<string, true>({ max: 10_000, ttl: BANISHED_MS });
+  const sharedQueue = new TurnQueue<Turn>();
+  const privates = new PrivateWorkers<PoolRun>(limits.privateWorkers, createPrivate, (run) => restart(run, 'patient'));
+  const reaper = setInterval(() => privates.endIdle(), 60_000).unref();
+  let spare: Spawned | undefined = spawnWorker(limits.workerMb);
+  let shared: WorkerProcess<PoolRun> | undefined;
+  let runs = 0;
+  let closed = false;
+
+  /** One is always started ahead, so that neither a cold endpoint nor the victims of a jam wait for Node to start. */
+  function takeWorker(): Spawned {
+    const alive = spare && spare.child.exitCode === null && spare.child.signalCode === null;
+    const worker = (alive && spare) || spawnWorker(limits.workerMb);
+    spare = spawnWorker(limits.workerMb);
+    return worker;
+  }
+
+  function createShared(): WorkerProcess<PoolRun> {
+    const maxTurnMs = Math.min(SHARED_TURN_MS, limits.workSeconds * 1000);
+    return new WorkerProcess(takeWorker(), {
+      queue: sharedQueue,
+      maxTurnMs,
+      private: false,
+      onLoss(loss) {
+        shared = undefined;
+        recover(loss, (run) => {
+          banished.set(run.tenant, true);
+          restart(run, 'patient');
+        });
+      },
+    });
+  }
+
+  function createPrivate(tenant: string): WorkerProcess<PoolRun> {
+    return new WorkerProcess(takeWorker(), {
+      queue: new TurnQueue(),
+      maxTurnMs: limits.workSeconds * 1000,
+      private: true,
+      onIdle: () => privates.admit(),
+      onLoss(loss) {
+        privates.remove(tenant);
+        recover(loss, (run) => fail(run, 'too-costly', tooCostly()));
+      },
+    });
+  }
+
+  function recover({ culprit, runs, started, wasReady }: Loss<PoolRun>, blame: (run: PoolRun) => void): void {
+    log.warn('worker ended', { job: culprit?.job.kind, requests: runs.length, wasReady });
+    for (const run of runs) {
+      if (!wasReady) fail(run, 'unavailable', `A worker could not start within ${stated(limits, 'workerMb', 'MB')}.`);
+      else if (run === culprit || (started.has(run) && ++run.losses >= MAX_LOSSES)) blame(run);
+      else restart(run, run.standing);
+    }
+  }
+
+  function tooCostly(): string {
+    const [time, memory] = [stated(limits, 'workSeconds', 's'), stated(limits, 'workerMb', 'MB')];
+    return `This took more than ${time} or ${memory} to work out. Use a smaller document, fewer tools or simpler arguments.`;
+  }
+
+  function fail(run: PoolRun, code: ProblemCode, detail: string): void {
+    const sent = run.job.kind === 'mcp' && run.journal.hasSent ? ' Requests already sent may have taken effect.' : '';
+    run.finish({ error: toWire(new Refusal(code, detail + sent)) });
+  }
+
+  function restart(run: PoolRun, standing: PoolRun['standing']): void {
+    if (run.done) return;
+    if (!run.journal.canRewind) {
+      fail(run, 'unavailable', 'The server was overloaded and stopped this call.');
+      return;
+    }
+    run.journal.rewind();
+    run.standing = standing;
+    place(run);
+  }
+
+  function place(run: PoolRun): void {
+    if (closed) fail(run, 'unavailable', 'The server is shutting down.');
+    else if (run.lane !== 'shared' || banished.has(run.tenant) || privates.has(run.tenant)) privates.start(run);
+    else {
+      shared ??= createShared();
+      shared.start(run);
+    }
+  }
+
+  function submit(job: Job, options: RunOptions, resolve: (result: Settled<unknown>) => void): void {
+    const { tenant, lane, client, signal, content = nothingToAsk, send = nothingToAsk } = options;
+    const isCall = job.kind === 'mcp';
+    const run: PoolRun = {
+      id: runs++,
+      job,
+      tenant,
+      lane,
+      content,
+      accounts: [client, isCall ? tenant : `uploads ${client}`],
+      journal: new Journal(send, newLease, lane !== 'script'),
+      standing: !isCall ? 'patient' : lane === 'script' ? 'script' : 'urgent',
+      losses: 0,
+      done: false,
+      finish(result) {
+        if (run.done) return;
+        run.done = true;
+        signal.removeEventListener('abort', abort);
+        run.journal.close();
+        resolve(result);
+      },
+    };
+    function abort(): void {
+      fail(run, 'bad-request', 'The client went away.');
+      if (shared?.runs.has(run.id)) shared.abort(run);
+      else privates.abort(run);
+    }
+    signal.addEventListener('abort', abort);
+    if (signal.aborted) abort();
+    else place(run);
+  }
+
+  return {
+    async run<Kind extends JobKind>(kind: Kind, input: Jobs[Kind]['input'], options: RunOptions) {
+      const result = await new Promise<Settled<unknown>>((resolve) => submit({ kind, input } as Job, options, resolve));
+      if ('value' in result) return result.value as Jobs[Kind]['output'];
+      const { name, code, message } = result.error.fields;
+      if (name !== 'Refusal') throw fromWire(result.error);
+      throw new Refusal(code as ProblemCode, message, { cause: result.error.cause && fromWire(result.error.cause) });
+    },
+    /** Frees the private worker of a revision or a job that is over. */
+    retire: (tenant: string) => privates.retire(tenant),
+    /** Gives the number of runs that were unfinished. */
+    close(): number {
+      closed = true;
+      clearInterval(reaper);
+      spare?.child.kill('SIGKILL');
+      const unfinished = [...(shared?.end() ?? []), ...privates.close()];
+      for (const run of unfinished) place(run);
+      return unfinished.length;
+    },
+  };
+}
+
+function nothingToAsk(): Promise<never> {
+  return Promise.reject(new Error('This job has nothing to ask for.'));
+}
