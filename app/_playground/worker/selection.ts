@@ -29,7 +29,7 @@ export function applyTick(operations: readonly Operation[], before: Selection, {
   );
   if (wanted.size === 0) return { include: [], exclude: [EVERYTHING] };
 
-  const known = new Set(operations.map(({ key }) => key));
+  const known = new Set(operations.map(entryOf));
   const patternsOf = (entries: string[]) => [...new Set(entries)].filter((entry) => !known.has(entry));
   const touchesWanted = (pattern: string) => [...wanted].some(compilePatterns([pattern]));
   const staysWithin = (pattern: string) =>
@@ -56,11 +56,13 @@ export function applyTick(operations: readonly Operation[], before: Selection, {
   };
 }
 
+/** As a glob, a key such as `GET /files/*` would match other operations too. */
+function entryOf({ key }: Operation): string {
+  return /[*?]/.test(key) ? `re:^${key.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}$` : key;
+}
+
 /** The patterns, and the key of each of these operations that they miss. */
 function completed(patterns: string[], operations: Operation[]): string[] {
   const matches = compilePatterns(patterns);
-  return [
-    ...patterns,
-    ...operations.filter((operation) => patterns.length === 0 || !matches(operation)).map(({ key }) => key),
-  ];
+  return [...patterns, ...operations.filter((operation) => patterns.length === 0 || !matches(operation)).map(entryOf)];
 }

@@ -1,7 +1,6 @@
 import type { FieldProps } from '@rjsf/utils';
-import { MAX_UPLOAD_BYTES } from '../../../../lib/call/limits.ts';
+import { checkUploadSize } from '../../../../lib/call/limits.ts';
 import { objectOf, textOf } from '../../../../lib/document/json.ts';
-import { formatBytes } from '../../ui/numbers.ts';
 import { showError } from '../../ui/toast.ts';
 
 function base64Of(file: File): Promise<string> {
@@ -16,8 +15,7 @@ function base64Of(file: File): Promise<string> {
 export function FileField({ formData, fieldPathId, onChange }: FieldProps) {
   async function attach(file: File | undefined) {
     if (!file) return;
-    if (file.size > MAX_UPLOAD_BYTES)
-      throw new Error(`${file.name} is over the ${formatBytes(MAX_UPLOAD_BYTES)} that a call may upload.`);
+    checkUploadSize(file.size);
     onChange(
       { base64: await base64Of(file), filename: file.name, ...(file.type && { contentType: file.type }) },
       fieldPathId.path,

@@ -1,5 +1,6 @@
 import { type Schema, Validator } from '@cfworker/json-schema';
-import Form from '@rjsf/core';
+// The package's index imports its test registry, and with it Ajv, which needs `eval`.
+import Form from '@rjsf/core/lib/components/Form.js';
 import type { RJSFSchema, ValidatorType } from '@rjsf/utils';
 import { useId, useMemo } from 'react';
 import type { JsonObject } from '../../../../lib/document/json.ts';
