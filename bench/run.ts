@@ -29,7 +29,9 @@ function isInstalled(): boolean {
 
 function isBuilt(): boolean {
   if (!existsSync(CLI)) return false;
-  const sources = readdirSync(join(ROOT, 'lib'), { recursive: true, encoding: 'utf8' }).map((it) => join('lib', it));
+  const filesIn = (folder: string) =>
+    readdirSync(join(ROOT, folder), { recursive: true }).map((it) => `${folder}/${it}`);
+  const sources = ['lib', 'scripts'].flatMap(filesIn);
   const built = statSync(CLI).mtimeMs;
   return [...sources, 'package-lock.json'].every((path) => statSync(join(ROOT, path)).mtimeMs <= built);
 }

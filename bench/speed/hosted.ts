@@ -42,10 +42,9 @@ async function withPlayground<T>(data: string, upstream: Upstream, use: (origin:
   const port = await freePort();
   const origin = `http://127.0.0.1:${port}`;
   const flags = ['--host', '127.0.0.1', '--port', String(port), '--allow-host', new URL(upstream.url).host];
-  const server = launch(ours(['playground', ...flags]), {
+  const server = launch(ours(['playground', '--api-only', ...flags]), {
     TOOLWRIGHT_DATA_DIR: data,
     TOOLWRIGHT_MAX_CALLS_PER_MINUTE: '1000000',
-    NEXT_TELEMETRY_DISABLED: '1',
   });
   return during(server, async () => {
     await listening(port, server);

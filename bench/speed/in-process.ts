@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { clearMergeCache, countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { callTool } from '../../lib/call/call-tool.ts';
-import { sampleArguments } from '../../lib/call/sample/sample-arguments.ts';
-import { createSampleTransport } from '../../lib/call/sample/sample-transport.ts';
+import { sampleArguments } from '../../lib/call/sample/arguments.ts';
+import { createSampleTransport } from '../../lib/call/sample/transport.ts';
 import { loadDocument } from '../../lib/document/load.ts';
 import { createLocator } from '../../lib/document/locate.ts';
 import { decodeLink, encodeLink } from '../../lib/export/link.ts';

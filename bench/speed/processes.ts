@@ -12,6 +12,8 @@ export interface Running {
   ended: Promise<Error>;
   /** From Linux's /proc; NaN elsewhere. */
   peakMegabytes(): number;
+  /** Likewise, over all threads. It moves less than the clock does on a busy machine. */
+  cpuMs(): number;
   stop(): Promise<void>;
 }
 
@@ -30,6 +32,7 @@ export function launch(args: string[], env: Record<string, string> = {}): Runnin
     child,
     ended,
     peakMegabytes: () => peakMegabytes(child.pid),
+    cpuMs: () => cpuMs(child.pid),
     async stop() {
       child.stdout.resume();
       child.kill();
@@ -40,12 +43,22 @@ export function launch(args: string[], env: Record<string, string> = {}): Runnin
   };
 }
 
-function peakMegabytes(pid: number | undefined): number {
+function readProc(pid: number | undefined, file: string): string {
   try {
-    return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
+    return readFileSync(`/proc/${pid}/${file}`, 'utf8');
   } catch {
-    return Number.NaN;
+    return '';
   }
+}
+
+function peakMegabytes(pid: number | undefined): number {
+  return Number(/VmHWM:\s*(\d+)/.exec(readProc(pid, 'status'))?.[1]) / 1024;
+}
+
+/** proc(5): utime and stime, in hundredths of a second. */
+function cpuMs(pid: number | undefined): number {
+  const [user, system] = readProc(pid, 'stat').replace(/.*\) /, '').split(' ').slice(11);
+  return (Number(user) + Number(system)) * 10;
 }
 
 /** Gives what `action` gives, unless the process dies first. The process is stopped either way. */

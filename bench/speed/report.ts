@@ -3,7 +3,8 @@ import { figureOf, type Results, US } from './measure.ts';
 export type Target = { atMost: number } | { atLeast: number };
 
 function shown(value: number): string {
-  return Number.isNaN(value) ? 'n/a' : value.toLocaleString('en', { maximumSignificantDigits: 3 });
+  if (Number.isNaN(value)) return 'n/a';
+  return value.toLocaleString('en', value < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
 }
 
 function verdict(value: number, target: Target | undefined): string {

@@ -14,7 +14,7 @@ export function startToList(args: string[]): Promise<Sample> {
   const started = performance.now();
   return overStdio(args, async (session, server) => {
     const tools = (await listTools(session)).length;
-    return { ms: performance.now() - started, MB: server.peakMegabytes(), tools };
+    return { ms: performance.now() - started, MB: server.peakMegabytes(), 'CPU ms': server.cpuMs(), tools };
   });
 }
 
@@ -23,6 +23,7 @@ export async function start({ url }: Upstream): Promise<void> {
     const servers = await contenders(document, url);
     const results = await race(servers, startToList);
     compare(`Start to tool list: ${name}`, results, 'ms', { atMost: name === 'GitHub' ? 0.65 : 0.5 });
+    list(results, 'CPU ms');
     list(results, 'tools');
     compare(`Peak memory: ${name}`, results, 'MB', { atMost: 1 });
     if (name !== 'GitHub') continue;
@@ -30,6 +31,7 @@ export async function start({ url }: Upstream): Promise<void> {
     await finish(ours(['export', document, '--target', 'bundle', '--out', out, ...everyTool(url)]));
     const bundled = await race({ ...servers, [US]: ours([], join(out, 'server.mjs')) }, startToList);
     compare(`Start to tool list: ${name}'s bundle`, bundled, 'ms', { atMost: 0.5 });
+    list(bundled, 'CPU ms');
   }
 }
 
@@ -44,6 +46,7 @@ export async function formats({ url }: Upstream): Promise<void> {
   for (const [name, document] of Object.entries(documents)) {
     const results = await race(readers(document, url), startToList);
     compare(`Start to tool list: ${name}`, results, 'ms');
+    list(results, 'CPU ms');
     list(results, 'MB');
   }
 }
