@@ -3,7 +3,8 @@ import { clip } from '../mapping/projection/prose.ts';
 import { sharedNoteLines } from '../mapping/projection/shared-notes.ts';
 import { estimateTokens, takeWithin } from './token-estimate.ts';
 
-const MAX_TOKENS = 140;
+const MAX_TOKENS = 125;
+const MAX_AREAS = 30;
 
 /** One source as one caller sees it. */
 export interface Offer {
@@ -26,7 +27,7 @@ function introduce({ catalog, tools, entry }: Offer, tokens: number): string {
   const { namespace } = catalog.settings;
   const name = `${clip(oneLine(catalog.title), 60)}${namespace ? ` (${namespace})` : ''}`;
   const heading = `${name}: ${tools.length} ${tools.length === 1 ? 'tool' : 'tools'}.`;
-  const areas = entry ? takeWithin(mainAreas(tools), tokens - estimateTokens(heading) - 3) : [];
+  const areas = entry ? takeWithin(mainAreas(tools).slice(0, MAX_AREAS), tokens - estimateTokens(heading) - 3) : [];
   return areas.length > 0 ? `${heading} Main areas: ${areas.join(', ')}.` : heading;
 }
 

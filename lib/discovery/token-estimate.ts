@@ -1,4 +1,4 @@
-const PIECE = /[A-Z]?[a-z]{1,7}|[A-Z]{1,3}|\d{1,3}|[!-/:-@[-`{-~]{1,2}|\S/g;
+const PIECE = /[A-Z]?[a-z]{1,7}|[A-Z]{1,3}|\d{1,3}| (?=\d)|[!-/:-@[-`{-~]{1,2}|\S/g;
 
 /** A count that errs high on real text, for budgets: a tokenizer would weigh more than the whole server. */
 export function estimateTokens(text: string): number {

@@ -34,7 +34,10 @@ export function formsOf(term: string, index: TextIndex): Map<string, number> {
     for (const other of nearForms(term, index)) forms.set(other, CLOSENESS.sameStart);
     if (/^un.{3}/.test(term)) forms.set(term.slice(2), CLOSENESS.onlySynonym);
   }
-  for (const synonym of synonymsOf(term)) forms.set(synonym, central ? CLOSENESS.synonym : CLOSENESS.onlySynonym);
+  for (const synonym of synonymsOf(term)) {
+    const shortened = synonym.startsWith(term) || term.startsWith(synonym);
+    forms.set(synonym, shortened ? 1 : central ? CLOSENESS.synonym : CLOSENESS.onlySynonym);
+  }
   forms.set(term, 1);
   return new Map([...forms].filter(([form]) => index.has(form)));
 }

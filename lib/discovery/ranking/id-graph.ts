@@ -1,11 +1,10 @@
 import { textOf } from '../../document/json.ts';
-import { IDENTIFIERS, PEOPLE } from './lexicon.ts';
+import { HUMAN, IDENTIFIERS, PEOPLE } from './lexicon.ts';
 import type { Profile } from './profile.ts';
 import { append } from './text-index.ts';
-import { stem, type Terms } from './words.ts';
+import type { Terms } from './words.ts';
 import { createYieldReader } from './yields.ts';
 
-const IDENTIFIER_TERMS = new Set(IDENTIFIERS.map(stem));
 const OPAQUE = /(^|[_-])(id|pk|uuid|gid|sid|uri)s?$|[a-z](Id|ID|Uri)s?$/;
 const SURE = 0.7;
 
@@ -32,8 +31,11 @@ export interface IdGraph {
   needs(profile: Profile): Need[];
   producers(kind: string): Producer[];
   finders: Profile[];
-  givesPeople: Set<Profile>;
-  /** The operations that the document puts before this one, by a `link` or in its description. */
+  /** The reads of one of the things that this read lists. */
+  details(profile: Profile): Profile[];
+  /** The kinds that a read surely gives, and HUMAN if some are people. */
+  gives(profile: Profile): string[];
+  /** The operations that the document puts before this one, by a `link`, its description or its path. */
   precursors(profile: Profile): Profile[];
 }
 
@@ -42,16 +44,26 @@ export function createIdGraph(profiles: Profile[], terms: Terms): IdGraph {
   const readAt = new Map(reads.map((profile) => [pathKey(profile, profile.tool.operation.path), profile]));
   const kinds = new Set(profiles.flatMap((profile) => declaredKinds(profile, terms)));
   const yieldsOf = createYieldReader(reads, kinds, terms);
+  const given = new Map<Profile, string[]>();
   const producers = new Map<string, Producer[]>();
   for (const profile of reads) {
-    for (const [kind, strength] of yieldsOf(profile)) append(producers, kind, { profile, strength });
+    for (const [kind, strength] of yieldsOf(profile)) {
+      append(producers, kind, { profile, strength });
+      if (strength >= SURE) append(given, profile, kind);
+      if (strength >= SURE && PEOPLE.has(kind)) append(given, profile, HUMAN);
+    }
+  }
+  const itemReads = new Map<string | undefined, Profile[]>();
+  for (const profile of reads.filter(
+    ({ segments }) => segments.findIndex(({ variable }) => variable) === segments.length - 1,
+  )) {
+    append(itemReads, profile.segments.at(-2)?.terms.at(-1), profile);
   }
   const linkers = new Map<string, Profile[]>();
   for (const profile of profiles) {
     for (const link of profile.links)
       append(linkers, textOf(link.operationId) ?? linkPointer(link.operationRef), profile);
   }
-  const ofPeople = PEOPLE.flatMap((word) => producers.get(stem(word)) ?? []);
 
   function pathNeeds(profile: Profile): Need[] {
     return profile.segments.flatMap(({ variable }, at) => {
@@ -86,18 +98,21 @@ export function createIdGraph(profiles: Profile[], terms: Terms): IdGraph {
     },
     producers: (kind) => producers.get(kind) ?? [],
     finders: reads.filter(({ finder }) => finder),
-    givesPeople: new Set(ofPeople.filter(({ strength }) => strength >= SURE).map(({ profile }) => profile)),
+    details: (profile) => given.get(profile)?.flatMap((kind) => itemReads.get(kind) ?? []) ?? [],
+    gives: (profile) => given.get(profile) ?? [],
     precursors(profile) {
       const { operation, catalog } = profile.tool;
       const linked = [operation.rawName, operation.pointer].flatMap((key) => linkers.get(key) ?? []);
-      const cited = profile.cited.flatMap((path) => readAt.get(pathKey(profile, path)) ?? []);
+      // To remove items from a collection, one first reads it.
+      const emptied = profile.intent === 'delete' && profile.action ? [operation.path] : [];
+      const cited = [...profile.cited, ...emptied].flatMap((path) => readAt.get(pathKey(profile, path)) ?? []);
       return [...linked, ...cited].filter((other) => other !== profile && other.tool.catalog === catalog);
     },
   };
 }
 
 function kindOfName(name: string, terms: Terms): string | undefined {
-  return terms(name).findLast((term) => !IDENTIFIER_TERMS.has(term));
+  return terms(name).findLast((term) => !IDENTIFIERS.has(term));
 }
 
 /** `/people/{user_id}` identifies a user, and one of the people. */

@@ -1,6 +1,10 @@
 // General English, and the words that APIs of every kind share. Nothing here belongs to one API.
 
+import { stemmer } from 'stemmer';
+
 const words = (text: string) => text.trim().split(/\s+/);
+
+const stems = (text: string) => new Set(words(text).map((word) => stemmer(word)));
 
 export const STOP_WORDS = new Set(
   words(`a about also am an and any are as at be been being both but by can could d did do does each for from had has
@@ -35,13 +39,13 @@ export const PERSONAL = '@personal';
 export const HUMAN = '@human';
 
 /** Words that only place a thing in a list that some operation returns. */
-export const ORDINALS = new Set(words('first second third fourth fifth two three four five ten all every right'));
+export const ORDINALS = new Set(words('first second third fourth fifth two three four five ten all every many right'));
 
 /** Kinds of thing that have a person's name. */
-export const PEOPLE = words('person people user author artist member customer contact employee creator');
+export const PEOPLE = stems('person people user author artist member customer contact employee creator');
 
 /** The last word of a parameter that identifies something. */
-export const IDENTIFIERS = words('id pk uuid guid gid sid uri urn key slug number index name code');
+export const IDENTIFIERS = stems('id pk uuid guid gid sid uri urn key slug number index name code');
 
 /** Parameters that take the text to look for. */
 export const SEARCH_PARAMETER = /^\$?(q|query|search|keywords?|terms?|search_?(text|terms?|query|string))$/i;

@@ -13,9 +13,19 @@ const FIT: Record<Intent, Partial<Record<Intent, number>>> = {
   act: { read: 0.55, act: 1, create: 0.9, update: 1, delete: 0.55 },
   none: { read: 1, act: 0.85, create: 0.8, update: 0.75, delete: 0.65 },
 };
-const FACTOR = { sameVerb: 1.2, likeVerb: 1.1, notMine: 0.9, deprecated: 0.8, oneOfMany: 0.85 };
+const FACTOR = {
+  sameVerb: 1.2,
+  likeVerb: 1.1,
+  notMine: 0.9,
+  deprecated: 0.8,
+  oneOfMany: 0.78,
+  commanded: 1.4,
+  unspokenId: 0.87,
+};
 /** The part of its score that an operation keeps when its title and path are all about something else. */
 const UNFOCUSED = 0.45;
+
+type Asked = Pick<Clause, 'intent' | 'verb' | 'mentions'>;
 
 export interface Scored {
   profile: Profile;
@@ -55,7 +65,7 @@ export function matchConcept(concept: Concept, index: TextIndex): Match {
 export function scoreMatches(
   profiles: Profile[],
   matches: Match[],
-  asked: Pick<Clause, 'intent' | 'verb'>,
+  asked: Asked,
   counts: (match: Match) => number = () => 1,
 ): Float32Array {
   const scores = new Float32Array(profiles.length);
@@ -78,20 +88,33 @@ export function scoreMatches(
 }
 
 /** All that counts for or against an operation, other than its words. */
-function createAptness(matches: Match[], { intent, verb = '' }: Pick<Clause, 'intent' | 'verb'>) {
+function createAptness(matches: Match[], { intent, verb = '', mentions }: Asked) {
   const personal = matches.some(({ concept }) => concept.term === PERSONAL);
   const plurals = new Set(matches.filter(({ concept }) => concept.plural).map(({ concept }) => concept.term));
+  const spoken = new Set(matches.flatMap(({ concept }) => [...concept.forms.keys()]));
   const likeVerbs = synonymsOf(verb);
   return (profile: Profile): number => {
     const { segments } = profile;
     let factor = (FIT[intent][profile.intent] ?? 0) * (1 - Math.min(segments.length, 20) / 100);
-    if (intent !== 'read' && profile.verb === verb) factor *= FACTOR.sameVerb;
+    const mayCommand = intent !== 'read' && profile.intent !== 'read' && profile.intent !== 'delete';
+    if (mayCommand && (profile.action === verb || (intent === 'act' && profile.verb === verb)))
+      factor *= FACTOR.commanded;
+    else if (intent !== 'read' && profile.verb === verb) factor *= FACTOR.sameVerb;
     else if (intent !== 'read' && likeVerbs.includes(profile.verb)) factor *= FACTOR.likeVerb;
     if (profile.personal && !personal) factor *= FACTOR.notMine;
     if (profile.tool.operation.deprecated) factor *= FACTOR.deprecated;
     if (segments.at(-1)?.variable && plurals.has(segments.at(-2)?.terms.at(-1) ?? '')) factor *= FACTOR.oneOfMany;
-    return factor;
+    return mentions.length > 0 ? factor : factor * FACTOR.unspokenId ** unspokenIds(profile, spoken);
   };
+}
+
+function unspokenIds({ segments }: Profile, spoken: Set<string>): number {
+  let count = 0;
+  for (let at = 1; at < segments.length; at++) {
+    const kind = segments[at]?.variable && segments[at - 1]?.terms.at(-1);
+    if (kind && !spoken.has(kind)) count++;
+  }
+  return count;
 }
 
 /** The best few that pass a test, best first. A tie goes to the earlier operation. */

@@ -22,6 +22,8 @@ export interface Mention {
   token: Token;
   /** The kinds of thing that it may be, by the words around it, each with its likelihood. */
   kinds: Map<string, number>;
+  /** The stem of what belongs to it, in "the members of X" or "X's latest post"; X itself is something else. */
+  owned: string[];
   /** "My list 'Work'" is among the caller's own things, not in a public search. */
   personal: boolean;
 }
@@ -59,10 +61,14 @@ export function readMentions(tokens: Token[], isKind: (term: string) => boolean)
     const stated = nounsBeside(word)
       .map((noun) => [stem(noun), ...synonymsOf(stem(noun))].filter(isKind))
       .find((kinds) => kinds.length > 0);
-    const likelihood = stated ? 1 : personLikelihood(token, word);
-    const kinds = stated ?? (likelihood > 0 ? PEOPLE.map(stem).filter(isKind) : []);
+    const owned = ownedBy(word).map(stem);
+    // When the answer is a person, as in "who wrote X" and "the author of X", X more often is not.
+    const asksForPerson =
+      (tokens[0]?.lower === 'who' && !/^(is|was)$/.test(word(-1))) || owned.some((term) => PEOPLE.has(term));
+    const likelihood = stated ? 1 : personLikelihood(token, word) * (asksForPerson ? 0.3 : 1);
+    const kinds = stated ?? (likelihood > 0 ? [...PEOPLE].filter(isKind) : []);
     const personal = word(-1) === 'my' || word(-2) === 'my' || /^\W?my /.test(token.lower);
-    return { token, kinds: new Map(kinds.map((kind) => [kind, likelihood])), personal };
+    return { token, kinds: new Map(kinds.map((kind) => [kind, likelihood])), owned: owned.filter(isKind), personal };
   });
 }
 
@@ -77,6 +83,12 @@ function nounsBeside(word: (offset: number) => string): string[] {
   if (/^(called|named|titled)$/.test(word(-1))) return [word(-2), word(-3)];
   if (!STOP_WORDS.has(word(-1))) return [word(-1), word(-2)];
   return /^(the|my|our)$/.test(word(-1)) || word(0).startsWith('the ') ? [word(1)] : [];
+}
+
+function ownedBy(word: (offset: number) => string): string[] {
+  if (POSSESSIVE.test(word(1))) return [word(2), word(3)];
+  const link = [-1, -2, -3, -4].find((offset) => /^(of|by|in|from|on)$/.test(word(offset)));
+  return link ? [word(link - 1), word(link - 2)] : [];
 }
 
 function personLikelihood({ text }: Token, word: (offset: number) => string): number {

@@ -1,5 +1,5 @@
 import { type JsonObject, listOf, objectOf, textOf } from '../../document/json.ts';
-import type { Catalog, Tool } from '../../mapping/catalog.ts';
+import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
 import { INTENT_OF_VERB, type Intent, PERSONAL, SEARCH_PARAMETER } from './lexicon.ts';
 import { createResolver, createShapeReader, type Shape } from './shape.ts';
 import { splitWords, stem, type Terms } from './words.ts';
@@ -9,7 +9,6 @@ const MAX_PARAMETERS = 60;
 const MAX_ENUM_VALUES = 12;
 const OWN_PATH = /\/(me|my|self|mine|@me)(\/|$)|^(\/api)?(\/v\d+)?\/(user|account)(\/(?!\{)|$)/i;
 const OWN_TITLE = /\b(my|your|(current|authenticated|logged.in|signed.in) user)\b/i;
-const INTENT_OF_METHOD: Record<string, Intent> = { POST: 'create', PUT: 'update', PATCH: 'update', DELETE: 'delete' };
 
 export interface Segment {
   text: string;
@@ -30,6 +29,8 @@ export interface Parameter {
 export interface Profile {
   id: number;
   tool: Tool;
+  /** The first sentence of its summary, or else of its description, as written and as terms. */
+  heading: string;
   title: string[];
   name: string[];
   /** The first sentence of the description, and what follows. */
@@ -44,6 +45,8 @@ export interface Profile {
   cited: string[];
   /** The stem of the word that opens its title. */
   verb: string;
+  /** The stem that ends its path, by which a task may command it too: "comment on" is `POST .../comments`. */
+  action?: string;
   intent: Intent;
   /** Whether it is about the caller's own things. */
   personal: boolean;
@@ -89,31 +92,31 @@ function createReader({ document, tools }: Catalog, terms: Terms) {
   }
 
   return (tool: Tool, id: number): Profile => {
-    const { source, pathItem, path, method, safe } = tool.operation;
+    const { source, pathItem, path } = tool.operation;
     const { title, lead, rest } = textsOf(tool);
     const responses = objectOf(source.responses);
     const success = responses[Object.keys(responses).find((status) => status.startsWith('2')) ?? 'default'];
     const declared = [...listOf(pathItem.parameters), ...listOf(source.parameters)];
     const parameters = declared.slice(0, MAX_PARAMETERS).flatMap(parameterOf);
     const verb = splitWords((title || tool.name).slice(0, 40))[0] ?? '';
-    const said = INTENT_OF_VERB.get(verb) ?? INTENT_OF_VERB.get(verb.replace(/s$/, ''));
-    const byMethod = safe ? 'read' : (INTENT_OF_METHOD[method.toUpperCase()] ?? 'act');
-    // Many APIs use POST and PUT for everything, and then the wording says more than the method.
-    const intent = byMethod === 'read' || byMethod === 'delete' ? byMethod : (said ?? 'act');
+    const parts = path.slice(0, MAX_TEXT_LENGTH).replace(/\?.*/, '').split('/').filter(Boolean).map(segmentOf);
+    const intent = intentOf(tool.operation, verb, parts.at(-1));
     return {
       id,
       tool,
+      heading: title,
       title: terms(title),
       name: terms(tool.name),
       lead: terms(lead),
       rest: terms(rest),
-      segments: path.slice(0, MAX_TEXT_LENGTH).split('/').filter(Boolean).map(segmentOf),
+      segments: parts,
       parameters,
       body: shapeOf(source.requestBody),
       response: shapeOf(success),
       links: Object.values(objectOf(resolve(success).links)).map(resolve),
       cited: rest.concat(lead).match(/(?<=\bGET )\/[\w/{}-]+/g) ?? [],
       verb: stem(verb),
+      action: parts.at(-1)?.terms[0],
       intent,
       personal: OWN_PATH.test(path) || OWN_TITLE.test(title),
       finder: intent === 'read' ? finderStrength(path, parameters) : 0,
@@ -129,16 +132,25 @@ function finderStrength(path: string, parameters: Parameter[]): number {
 }
 
 function textsOf(tool: Tool): { title: string; lead: string; rest: string } {
-  const summary = textOf(tool.operation.source.summary)?.trim().replace(/\.$/, '') ?? '';
+  const summary = textOf(tool.operation.source.summary)?.trim() ?? '';
+  const [heading] = splitSentence(summary);
   const { description } = tool.summary();
-  const after = description.startsWith(summary) ? description.slice(summary.length) : description;
-  const prose = after.slice(0, MAX_TEXT_LENGTH).replace(/https?:\S+|^[.\s]+/g, '');
-  const end = prose.search(/\.\s|\n|$/);
-  const lead = prose.slice(0, end);
-  return { title: summary.slice(0, MAX_TEXT_LENGTH) || lead, lead, rest: prose.slice(end) };
+  const [lead, rest] = splitSentence(description.startsWith(heading) ? description.slice(heading.length) : description);
+  return { title: heading || lead, lead, rest };
 }
 
-/** The words by which a task may command it: "Create a comment" at `/comments` is "create" and "comment". */
-export function actionsOf({ verb, segments }: Profile): string[] {
-  return [verb, ...(segments.findLast(({ terms }) => terms.length > 0)?.terms.slice(0, 1) ?? [])];
+function splitSentence(text: string): [string, string] {
+  const prose = text.slice(0, MAX_TEXT_LENGTH).replace(/https?:\S+|^[.\s]+/g, '');
+  const end = prose.search(/\.(\s|$)|\n|$/);
+  return [prose.slice(0, end), prose.slice(end)];
+}
+
+/** Many APIs use POST and PUT for everything, and then the wording and the path say more than the method. */
+function intentOf({ method, safe }: Operation, verb: string, last: Segment | undefined): Intent {
+  if (safe) return 'read';
+  if (method.toUpperCase() === 'DELETE') return 'delete';
+  const said = INTENT_OF_VERB.get(verb) ?? INTENT_OF_VERB.get(verb.replace(/s$/, ''));
+  if (said) return said;
+  if (method.toUpperCase() === 'POST' && last?.text.endsWith('s')) return 'create';
+  return method.toUpperCase() === 'PATCH' ? 'update' : 'act';
 }

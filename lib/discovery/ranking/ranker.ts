@@ -1,7 +1,7 @@
 import type { Tool } from '../../mapping/catalog.ts';
 import type { SearchOptions } from '../scope.ts';
 import { createIdGraph } from './id-graph.ts';
-import { actionsOf, type Profile, readProfiles } from './profile.ts';
+import { type Profile, readProfiles } from './profile.ts';
 import { rankSteps } from './steps.ts';
 import { readTask } from './task.ts';
 import { createTextIndex } from './text-index.ts';
@@ -17,21 +17,25 @@ export function createRanker(tools: Tool[]): Ranker {
   const terms = createTerms();
   const profiles = readProfiles(tools, terms);
   const graph = createIdGraph(profiles, terms);
-  const index = createTextIndex(profiles, terms, graph.givesPeople);
-  const actions = new Set(profiles.filter(({ intent }) => intent !== 'read').flatMap(actionsOf));
-  const vocabulary = { index, isKind: graph.isKind, isAction: (term: string) => actions.has(term) };
+  const index = createTextIndex(profiles, terms, graph.gives);
+  const vocabulary = {
+    index,
+    isKind: graph.isKind,
+    writeVerbs: new Set(profiles.flatMap(({ intent, verb, action }) => (intent === 'read' ? [] : [verb, action]))),
+    readVerbs: new Set(profiles.map(({ intent, action }) => (intent === 'read' ? action : undefined))),
+  };
 
   return (query, { limit = DEFAULT_LIMIT, namespace, allows }) => {
     const count = Math.min(limit, MAX_LIMIT);
     const text = query.trim().slice(0, MAX_QUERY_LENGTH);
     const permits = ({ tool }: Profile) =>
       (namespace === undefined || tool.catalog.settings.namespace === namespace) && (allows?.(tool) ?? true);
-    const exact = profiles.filter((profile) => isCalled(profile.tool, text) && permits(profile));
+    const exact = profiles.filter((profile) => isCalled(profile, text) && permits(profile));
     const steps = rankSteps(readTask(text, vocabulary), { profiles, index, graph, allows: permits }, count);
     return [...new Set([...exact, ...steps])].slice(0, count).map(({ tool }) => tool);
   };
 }
 
-function isCalled({ name, operation }: Tool, text: string): boolean {
-  return text === name || text === operation.rawName || text === operation.key || text === operation.path;
+function isCalled({ tool: { name, operation }, heading }: Profile, text: string): boolean {
+  return text !== '' && [name, operation.rawName, operation.key, operation.path, heading].includes(text);
 }

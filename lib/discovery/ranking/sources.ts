@@ -15,11 +15,14 @@ const EVIDENCE = {
   own: 0.1,
   ownForMy: 0.6,
   self: 1.5,
+  partOfNamed: 1.5,
 };
 /** How likely a name of no stated kind is to be of the kind needed. */
 const UNSTATED_KIND = 0.6;
 /** What is left of that evidence for each further id that the source itself needs. */
-const FURTHER_ID = { spoken: 0.85, unspoken: 0.3, sameKind: 0.05 };
+const FURTHER_ID = { spoken: 0.85, maybeNamed: 0.55, unspoken: 0.3, sameKind: 0.05 };
+
+const FINDER_ALREADY_NEEDED = 0.3;
 
 /** What a clause tells about where its ids may come from. */
 export interface Clues {
@@ -52,18 +55,34 @@ export function sourcesOf(consumer: Profile, need: Need, clues: Clues): Scored[]
       (profile === need.lister ? EVIDENCE.lister : 0) +
       profile.finder * (EVIDENCE.finder + EVIDENCE.finderForName * named) +
       (profile.personal ? (clues.personal ? EVIDENCE.ownForMy : EVIDENCE.own) : 0) +
+      (isWithinNamed(profile, kinds, clues) ? EVIDENCE.partOfNamed : 0) +
       (itself && consumer.intent === 'create' ? EVIDENCE.self : 0);
     scored.push({ profile, score: evidence * strength * reachability(profile, consumer, need, clues) });
   }
   return strongest(scored, clues.allows);
 }
 
-/** The finders for a name, whether or not some operation was seen to need its id. */
-export function findersOf({ kinds }: Mention, { graph, spoken, allows }: Clues): Scored[] {
-  const candidates = (kinds.size > 0 ? [...kinds.keys()] : [...spoken]).flatMap(graph.producers);
-  const scored = candidates
-    .filter(({ profile }) => profile.finder)
-    .map(({ profile, strength }) => ({ profile, score: strength * profile.finder * 0.7 ** profile.segments.length }));
+/** A name must be looked up somewhere: the finders of its kind, and those that some id already leads to. */
+export function findersOf(mention: Mention, chances: Map<Profile, number>, { graph, spoken, allows }: Clues): Scored[] {
+  const byKind = [...spoken].flatMap((kind) =>
+    graph.producers(kind).flatMap(({ profile, strength }) => {
+      const plainness = profile.finder * 0.7 ** profile.segments.length;
+      return plainness ? { profile, score: strength * plainness * likelihoodOfKind(mention, [kind]) } : [];
+    }),
+  );
+  const byNeed = [...chances.keys()].filter(({ finder }) => finder).map((profile) => ({ profile, score: 0 }));
+  const scored = [...byKind, ...byNeed].map(({ profile, score }) => ({
+    profile,
+    score: score + FINDER_ALREADY_NEEDED * profile.finder * (chances.get(profile) ?? 0),
+  }));
+  return strongest(scored, allows);
+}
+
+/** A finder gives a short record, and a question about the thing often takes the full one. */
+export function detailsAfter(finders: Scored[], { graph, wording, allows }: Clues): Scored[] {
+  const scored = finders.flatMap(({ profile: finder, score }) =>
+    graph.details(finder).map((profile) => ({ profile, score: score * (1 + wording(profile)) })),
+  );
   return strongest(scored, allows);
 }
 
@@ -76,14 +95,28 @@ function strongest(scored: Scored[], allows: Clues['allows']): Scored[] {
   return top;
 }
 
+/** For "a member of X": whether the read lists things within something that X may be. */
+function isWithinNamed({ segments }: Profile, kinds: string[], { mentions }: Clues): boolean {
+  const at = segments.findIndex(({ variable }) => variable);
+  const owner = at < segments.length - 1 && segments[at - 1]?.terms.at(-1);
+  if (!owner) return false;
+  const isOther = (mention: Mention) => !kinds.some((kind) => mention.kinds.get(kind) === 1);
+  return mentions.some(
+    (mention) =>
+      isOther(mention) && mention.owned.length + mention.kinds.size > 0 && likelihoodOfKind(mention, [owner]) >= 0.35,
+  );
+}
+
 function likelihoodOfKind(mention: Mention, kinds: string[]): number {
   if (mention.personal) return 0.1;
+  if (kinds.some((kind) => mention.owned.includes(kind) && !mention.kinds.has(kind))) return 0.2;
   const otherwise = UNSTATED_KIND * (1 - 0.85 * Math.max(0, ...mention.kinds.values()));
   return Math.max(otherwise, ...kinds.map((kind) => mention.kinds.get(kind) ?? 0));
 }
 
 /** Ids that the consumer takes anyway, in the same place, cost nothing more. */
-function reachability({ segments }: Profile, consumer: Profile, need: Need, { spoken }: Clues): number {
+function reachability({ segments }: Profile, consumer: Profile, need: Need, { spoken, mentions }: Clues): number {
+  const unspoken = mentions.some(({ kinds }) => kinds.size === 0) ? FURTHER_ID.maybeNamed : FURTHER_ID.unspoken;
   let factor = 1;
   let shared = true;
   for (const [at, { variable, text }] of segments.entries()) {
@@ -92,7 +125,7 @@ function reachability({ segments }: Profile, consumer: Profile, need: Need, { sp
     const kind = variable && segments[at - 1]?.terms.at(-1);
     if (!kind) continue;
     if (need.kinds.includes(kind)) factor *= FURTHER_ID.sameKind;
-    else if (!shared) factor *= spoken.has(kind) ? FURTHER_ID.spoken : FURTHER_ID.unspoken;
+    else if (!shared) factor *= spoken.has(kind) ? FURTHER_ID.spoken : unspoken;
   }
   return factor;
 }

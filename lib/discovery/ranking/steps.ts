@@ -1,8 +1,9 @@
+import { closerLook } from './closer-look.ts';
 import type { IdGraph, Need } from './id-graph.ts';
 import { PERSONAL } from './lexicon.ts';
 import { best, type Match, matchConcept, type Scored, scoreMatches } from './match.ts';
 import type { Profile } from './profile.ts';
-import { type Clues, findersOf, sourcesOf } from './sources.ts';
+import { type Clues, detailsAfter, findersOf, sourcesOf } from './sources.ts';
 import type { Clause, Task } from './task.ts';
 import type { TextIndex } from './text-index.ts';
 
@@ -11,11 +12,9 @@ const SPARE_CANDIDATES = 20;
 const TRACED = { operations: 5, needs: 6 };
 /** How steeply a lower score lowers a chance. */
 const STEEPNESS = { match: 4, source: 2 };
-const CHANCE = { leftover: 0.8, precursor: 0.8, finder: 0.7, perHop: [1, 0.6] };
+const CHANCE = { leftover: 0.8, precursor: 0.8, finder: 0.7, details: 0.35, perHop: [1, 0.6] };
 /** How likely it is that an id has to be fetched first. */
 const URGENCY = { opaque: 0.9, spoken: 0.5, other: 0.25, optional: 0.4 };
-const TAKES_NAMED = { anything: 0.2, itsKind: 0.4 };
-const AS_READ = { intent: 'read' } as const;
 
 export interface Context {
   profiles: Profile[];
@@ -52,7 +51,9 @@ export function rankSteps(task: Task, context: Context, limit: number): Profile[
       raise(chances, frontier, hop);
     }
     for (const mention of clause.mentions.filter((each) => !each.personal)) {
-      raise(chances, toChances(findersOf(mention, clues)), CHANCE.finder * Math.max(0.5, ...mention.kinds.values()));
+      const finders = findersOf(mention, chances, clues);
+      raise(chances, toChances(finders), CHANCE.finder);
+      if (leader.intent === 'read') raise(chances, toChances(detailsAfter(finders, clues)), CHANCE.details);
     }
     if (leader.intent === 'create') atHand.add(leader.segments.at(-1)?.terms.at(-1) ?? '');
     leaders.push(leader);
@@ -63,7 +64,7 @@ export function rankSteps(task: Task, context: Context, limit: number): Profile[
 function readClause(clause: Clause, { profiles, index, graph, allows }: Context, limit: number) {
   const matches = clause.concepts.map((concept) => matchConcept(concept, index));
   const candidates = best(profiles, scoreMatches(profiles, matches, clause), limit + SPARE_CANDIDATES, allows)
-    .map(({ profile, score }) => ({ profile, score: score * namedBonus(profile, clause, graph) }))
+    .map(({ profile, score }) => ({ profile, score: score * closerLook(profile, clause, graph) }))
     .sort((a, b) => b.score - a.score);
   const [top] = candidates;
   if (!top) return undefined;
@@ -72,22 +73,13 @@ function readClause(clause: Clause, { profiles, index, graph, allows }: Context,
     if (concept.term === clause.verb) return 0;
     return concept.term === PERSONAL ? 0.7 : 1 - 0.85 * Math.min(1, strengths[top.profile.id] ?? 0);
   };
-  const leftover = best(profiles, scoreMatches(profiles, matches, AS_READ, unexplained), TRACED.operations, reads);
+  const asRead = { intent: 'read' as const, mentions: clause.mentions };
+  const leftover = best(profiles, scoreMatches(profiles, matches, asRead, unexplained), TRACED.operations, reads);
   const matched = toChances(candidates);
   raise(matched, toChances(leftover), CHANCE.leftover * Math.min(1, (2 * (leftover[0]?.score ?? 0)) / top.score));
-  const asSource = scoreMatches(profiles, matches, AS_READ, (match) => unexplained(match) ** 0.5);
+  const asSource = scoreMatches(profiles, matches, asRead, (match) => unexplained(match) ** 0.5);
   const scale = Math.max(best(profiles, asSource, 1, reads)[0]?.score ?? 0, top.score / 3);
   return { leader: top.profile, matched, wording: ({ id }: Profile) => Math.min(1, (asSource[id] ?? 0) / scale) };
-}
-
-/** A clause that names something is about an operation that can be told which. */
-function namedBonus(profile: Profile, { mentions }: Clause, graph: IdGraph): number {
-  if (mentions.length === 0) return 1;
-  const needs = graph.needs(profile).filter(({ required }) => required);
-  const fits = needs.flatMap(({ kinds }) => kinds.flatMap((kind) => mentions.map((each) => each.kinds.get(kind) ?? 0)));
-  return (
-    1 + (needs.length > 0 || profile.finder ? TAKES_NAMED.anything : 0) + TAKES_NAMED.itsKind * Math.max(0, ...fits)
-  );
 }
 
 /** One step back: the chances of the operations that must come before these. */

@@ -19,13 +19,14 @@ const PREAMBLE =
   /^\s*(?:(?:please|(?:can|could|would) you|how (?:do|can) i|how to|help me|i(?: would|'d)? (?:want|need|like) to)\s+)+/i;
 const JOINS = new Set(['and', 'then', 'also', 'but', ',', ';', '.', '?', '!']);
 const INFLECTED = /([^s]s|ed|ing)$/;
-const WEIGHT = { inName: 0.2, ordinal: 0.25, plainVerb: 0.5, who: 0.6, doer: 0.45 };
+const WEIGHT = { inName: 0.2, ordinal: 0.25, plainVerb: 0.5, who: 0.6, howMany: 0.4, doer: 0.45, earlier: 0.45 };
 
 /** One thing to do. */
 export interface Clause {
   intent: Intent;
   /** The stem of its opening verb. */
   verb?: string;
+  words: string[];
   concepts: Concept[];
   mentions: Mention[];
 }
@@ -39,8 +40,9 @@ export interface Task {
 
 export interface Vocabulary {
   index: TextIndex;
-  /** Whether some write goes by this stem. */
-  isAction(term: string): boolean;
+  /** The stems that some operation goes by. */
+  writeVerbs: Set<string | undefined>;
+  readVerbs: Set<string | undefined>;
   isKind(term: string): boolean;
 }
 
@@ -48,12 +50,16 @@ export function readTask(query: string, vocabulary: Vocabulary): Task {
   const tokens = readTokens(query.replace(PREAMBLE, ''), vocabulary.index);
   const mentions = readMentions(tokens, vocabulary.isKind);
   const given = tokens.flatMap(({ lower }, at) => (/^\w*\d/.test(tokens[at + 1]?.text ?? '') ? stem(lower) : []));
-  const clauses = splitClauses(tokens, vocabulary).map((part) => {
+  const clauses = splitClauses(tokens, vocabulary).map((part, at, parts) => {
     const intent = intentOf(part, vocabulary);
+    // "... and rename it" is about what the clause before was about.
+    const refersBack = part.some(({ lower }) => lower === 'it' || lower === 'them');
+    const earlier = refersBack ? (parts[at - 1]?.slice(1) ?? []) : [];
     return {
       intent,
       verb: intent === 'none' ? undefined : stem(splitWords(part[0]?.text ?? '')[0] ?? ''),
-      concepts: readConcepts(part, vocabulary.index),
+      words: part.flatMap(({ text }) => splitWords(text)),
+      concepts: withEarlier(readConcepts(part, vocabulary.index), readConcepts(earlier, vocabulary.index)),
       mentions: mentions.filter(({ token }) => part.includes(token)),
     };
   });
@@ -75,7 +81,7 @@ function splitClauses(tokens: Token[], vocabulary: Vocabulary): Token[][] {
   return clauses;
 }
 
-function intentOf([first, ...rest]: Token[], { isAction, index }: Vocabulary): Intent {
+function intentOf([first, ...rest]: Token[], { writeVerbs, readVerbs, index }: Vocabulary): Intent {
   const opening = first && !first.named ? (splitWords(first.text)[0] ?? '') : '';
   // "Make it private" changes something; "make me a list" creates it.
   if (opening === 'make' && !rest.some(({ lower }) => /^(a|an|new)$/.test(lower))) return 'update';
@@ -85,8 +91,8 @@ function intentOf([first, ...rest]: Token[], { isAction, index }: Vocabulary): I
   if (opening.startsWith('un') && index.isCentral(stem(opening.slice(2)))) return 'delete';
   const hasObject = OBJECT_OPENERS.has(rest[0]?.lower ?? '') || rest[0]?.named;
   // A verb that only reads go by, such as "recommend", commands no write.
-  if (hasObject) return isAction(stem(opening)) || !index.isCentral(stem(opening)) ? 'act' : 'none';
-  return isAction(stem(opening)) && !INFLECTED.test(rest.at(-1)?.lower ?? '') ? 'act' : 'none';
+  if (hasObject) return writeVerbs.has(stem(opening)) || !readVerbs.has(stem(opening)) ? 'act' : 'none';
+  return writeVerbs.has(stem(opening)) && !INFLECTED.test(rest.at(-1)?.lower ?? '') ? 'act' : 'none';
 }
 
 function readConcepts(tokens: Token[], index: TextIndex): Concept[] {
@@ -101,6 +107,7 @@ function readConcepts(tokens: Token[], index: TextIndex): Concept[] {
     const term = stem(word);
     if (!named && next && index.isCentral(stem(word + next)) && stem(word + next) !== term) add(stem(word + next), 1);
     if (!named && speaksOfSelf(word, next)) add(PERSONAL, 1);
+    if (word === 'how' && next === 'many') add('count', WEIGHT.howMany);
     if (!named && /^whom?$/.test(word)) add(HUMAN, WEIGHT.who);
     if (STOP_WORDS.has(word) || /^\d+$/.test(word) || (at === 0 && ASKING_VERBS.has(word))) continue;
     if (named) add(term, WEIGHT.inName);
@@ -116,7 +123,13 @@ function readConcepts(tokens: Token[], index: TextIndex): Concept[] {
   return [...concepts.values()].slice(0, MAX_CONCEPTS);
 }
 
+function withEarlier(concepts: Concept[], earlier: Concept[]): Concept[] {
+  const more = earlier.filter(({ term }) => !concepts.some((concept) => concept.term === term));
+  return [...concepts, ...more.map((concept) => ({ ...concept, weight: concept.weight * WEIGHT.earlier }))];
+}
+
 function speaksOfSelf(word: string, next: string): boolean {
+  if (next === 'user' && /^(current|authenticated)$/.test(word)) return true;
   if (word === 'i') return !/^(want|need|d|would|just|m)$/.test(next);
   return /^(my|mine|our|myself)$/.test(word) || (word === 'me' && next === '');
 }

@@ -1,7 +1,7 @@
 import { HUMAN, PERSONAL } from './lexicon.ts';
 import type { Profile } from './profile.ts';
 import type { Shape } from './shape.ts';
-import type { Terms } from './words.ts';
+import { stem, type Terms } from './words.ts';
 
 /** How strongly a word in each place says what an operation is about. */
 const WEIGHT = {
@@ -11,6 +11,7 @@ const WEIGHT = {
   name: 0.8,
   tag: 0.5,
   lead: 0.55,
+  given: 0.5,
   rest: 0.3,
   choice: 0.4,
   parameter: 0.3,
@@ -18,6 +19,8 @@ const WEIGHT = {
 };
 /** The share of its weight that a second place adds. */
 const REPEAT_BONUS = 0.08;
+
+const OWN_TERMS = new Set(['current', 'authenticated', 'user'].map(stem));
 
 /** Parallel lists, one entry per operation that has the term. */
 interface Postings {
@@ -38,11 +41,11 @@ export interface TextIndex {
   each(term: string, visit: (id: number, weight: number, share: number) => void): void;
 }
 
-export function createTextIndex(profiles: Profile[], terms: Terms, givesPeople: Set<Profile>): TextIndex {
+export function createTextIndex(profiles: Profile[], terms: Terms, gives: (profile: Profile) => string[]): TextIndex {
   const postings = new Map<string, Postings>();
   const users = new Map<Shape, number[]>();
   for (const profile of profiles) {
-    addProfile(postings, profile, terms, givesPeople.has(profile));
+    addProfile(postings, profile, terms, gives(profile));
     for (const shape of [profile.body, profile.response]) if (shape) append(users, shape, profile.id);
   }
   // Thousands of operations can share one schema, so its fields are indexed once.
@@ -95,7 +98,7 @@ function weighShares(postings: Map<string, Postings>, { size }: TextIndex): void
   }
 }
 
-function addProfile(postings: Map<string, Postings>, profile: Profile, terms: Terms, givesPeople: boolean): void {
+function addProfile(postings: Map<string, Postings>, profile: Profile, terms: Terms, given: string[]): void {
   const { id, segments } = profile;
   const add = (words: string[], weight: number, share = 0) => {
     for (const term of words) {
@@ -120,7 +123,11 @@ function addProfile(postings: Map<string, Postings>, profile: Profile, terms: Te
   const heading = (profile.title.length > 0 ? profile.title : profile.name).filter((term) => term !== profile.verb);
   // The verb has a share of its own only where the method does not already say it.
   add([profile.verb], profile.verb === 'get' ? WEIGHT.lead : WEIGHT.title, profile.intent === 'act' ? 0.3 : 0);
-  add(heading, WEIGHT.title, 1 / heading.length);
+  // "For the current user" is one idea, which a task says with "my".
+  const ownWords = profile.personal ? heading.filter((term) => OWN_TERMS.has(term)) : [];
+  const subject = heading.filter((term) => !ownWords.includes(term));
+  add(ownWords, WEIGHT.title);
+  add(subject, WEIGHT.title, 1 / subject.length);
   for (const segment of named) {
     if (segment === named.at(-1)) add(segment.terms, WEIGHT.pathEnd, 0.7 / segment.terms.length);
     else add(segment.terms, WEIGHT.path, 0.3 / segment.terms.length);
@@ -134,7 +141,8 @@ function addProfile(postings: Map<string, Postings>, profile: Profile, terms: Te
     for (const choice of choices) add(terms(choice), inPath ? WEIGHT.path : WEIGHT.choice);
   }
   if (profile.personal) add([PERSONAL], WEIGHT.path, 0.2);
-  if (givesPeople) add([HUMAN], WEIGHT.lead, 0.15);
+  add(given, WEIGHT.given);
+  if (given.includes(HUMAN)) add([HUMAN], WEIGHT.given, 0.15);
 }
 
 export function append<K, V>(map: Map<K, V[]>, key: K, value: V): void {

@@ -156,7 +156,7 @@ describe('compact tools', () => {
       owner: { type: 'string', description: 'Who gets the parcel.' },
       box_id: { type: 'integer' },
       size: { type: 'string', enum: ['s', 'm'] },
-      zone: { type: 'string', description: expect.stringContaining('one of 300 values') },
+      zone: { type: 'string', description: expect.stringContaining('300 values') },
       body: { type: 'object', required: ['title'], properties: { title: { type: 'string' } } },
     });
   });
