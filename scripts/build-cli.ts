@@ -1,36 +1,25 @@
 // Builds the CLI into dist/ (or --out DIR), and the runtime of exported bundles into public/runtime/.
-import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { type BuildOptions, build } from 'esbuild';
-import { bundleImport, NODE_BUNDLE } from './bundle-import.ts';
+import { build } from 'esbuild';
+import { bundleChunks } from './bundle-chunks.ts';
+import { NODE_BUNDLE } from './bundle-import.ts';
 import { thirdPartyLicences } from './third-party-licences.ts';
-import { writeCodeCache } from './warm-cli.ts';
+import { writeCodeCaches } from './warm-cli.ts';
 
 const LICENCES = 'THIRD-PARTY-LICENSES.txt';
 const SHEBANG = '#!/usr/bin/env node';
 
-async function bundle(entry: string, options: BuildOptions) {
-  const { outputFiles, metafile } = await build({
-    ...options,
+async function bundleLauncher(launcher: string, entry: string): Promise<string> {
+  const { outputFiles } = await build({
     ...NODE_BUNDLE,
-    entryPoints: [entry],
-    legalComments: 'none',
-    plugins: [bundleImport],
+    entryPoints: [launcher],
+    format: 'esm',
+    minify: false,
+    define: { ENTRY: JSON.stringify(entry) },
   });
-  return { text: outputFiles.map((file) => file.text).join(''), inputs: Object.keys(metafile.inputs) };
-}
-
-/** One function of `require` and the bin's URL. A cached script cannot use `import()`, so that becomes `require`. */
-async function bundleAsFunction(entry: string, external: string[] = []) {
-  const { text, inputs } = await bundle(entry, {
-    format: 'cjs',
-    external,
-    supported: { 'dynamic-import': false },
-    define: { 'import.meta.url': 'importMetaUrl' },
-  });
-  return { text: `(function(require,importMetaUrl){"use strict";${text}})`, inputs };
+  return outputFiles.map((file) => file.text).join('');
 }
 
 /** A running server or test may be reading the old file. */
@@ -42,25 +31,30 @@ function replaceFile(path: string, text: string): void {
 
 async function buildCli(out: string): Promise<void> {
   const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-  const cli = await bundleAsFunction('lib/cli/main.ts', Object.keys(dependencies));
-  const name = `cli-${createHash('sha256').update(cli.text).digest('hex').slice(0, 12)}.js`;
-  const launcher = await bundle('lib/cli/launcher.ts', { format: 'esm', define: { CLI_FILE: JSON.stringify(name) } });
-  replaceFile(join(out, name), cli.text);
-  replaceFile(join(out, 'toolwright.mjs'), `${SHEBANG}\n${launcher.text}`);
-  replaceFile(join(out, LICENCES), thirdPartyLicences(cli.inputs));
-  for (const file of readdirSync(out)) {
-    if (file.startsWith('cli-') && file !== name) rmSync(join(out, file), { force: true });
+  const { entry, scripts, inputs } = await bundleChunks('lib/cli/main.ts', Object.keys(dependencies));
+  const [bin, chunks] = [join(out, 'toolwright.mjs'), join(out, 'chunks')];
+  for (const [name, script] of scripts) replaceFile(join(chunks, name), script);
+  replaceFile(bin, `${SHEBANG}\n${await bundleLauncher('lib/cli/launcher.ts', entry)}`);
+  replaceFile(join(out, LICENCES), thirdPartyLicences(inputs));
+  for (const file of readdirSync(chunks)) {
+    if (/\.(js|cache)$/.test(file) && !scripts.has(file)) rmSync(join(chunks, file), { force: true });
   }
-  await writeCodeCache(join(out, 'toolwright.mjs'));
+  await writeCodeCaches(bin);
 }
 
 async function buildRuntime(out: string): Promise<void> {
-  const { text, inputs } = await bundleAsFunction('lib/cli/runtime-main.ts');
+  const { entry, scripts, inputs } = await bundleChunks('lib/cli/runtime-main.ts');
   const stray = inputs.find((input) => /^lib\/(export|hosting)\/|\.node$/.test(input));
   if (stray) throw new Error(`The runtime must not hold ${stray}.`);
-  const start = "(process.getBuiltinModule('node:module').createRequire(import.meta.url),import.meta.url);";
-  const heading = `// Toolwright's MCP server. Run it with --help; see ${LICENCES} for what it bundles.`;
-  replaceFile(join(out, 'server.mjs'), `${SHEBANG}\n${heading}\n${text}${start}\n`);
+  const lines = [
+    SHEBANG,
+    `// Toolwright's MCP server. Run it with --help; ${LICENCES} lists what it bundles.`,
+    'const CHUNKS = {',
+    ...[...scripts].map(([name, script]) => `${JSON.stringify(name)}: () => ${JSON.stringify(script)},`),
+    '};',
+    await bundleLauncher('lib/cli/runtime-launcher.ts', entry),
+  ];
+  replaceFile(join(out, 'server.mjs'), lines.join('\n'));
   replaceFile(join(out, LICENCES), thirdPartyLicences(inputs));
 }
 

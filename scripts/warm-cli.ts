@@ -17,17 +17,19 @@ const MESSAGES = [
 ];
 
 /** V8 caches only the functions that have run, so this serves the demo API once and saves what was compiled. */
-export async function writeCodeCache(launcher: string): Promise<void> {
+export async function writeCodeCaches(launcher: string): Promise<void> {
   const directory = mkdtempSync(join(tmpdir(), 'toolwright-build-'));
   const [document, driver] = [join(directory, 'demo.json'), join(directory, 'driver.mjs')];
   writeFileSync(document, JSON.stringify((await parseText(DEMO_DOCUMENT)).value));
   writeFileSync(
     driver,
     `import { renameSync, writeFileSync } from 'node:fs';
-    import { cachePath, script } from ${JSON.stringify(pathToFileURL(launcher).href)};
+    import { compiled } from ${JSON.stringify(pathToFileURL(launcher).href)};
     process.on('exit', () => {
-      writeFileSync(cachePath + process.pid, script.createCachedData());
-      renameSync(cachePath + process.pid, cachePath);
+      for (const [path, script] of compiled) {
+        writeFileSync(path + process.pid, script.createCachedData());
+        renameSync(path + process.pid, path);
+      }
     });`,
   );
   try {

@@ -1,19 +1,23 @@
-// The package's bin. It runs the bundled CLI from V8's code cache, which spares parsing and compiling at each start.
-// An `import` of a built-in module would load all of its lazy parts, so they are asked for directly.
+// The package's bin. Its chunks lie beside it, most with a V8 code cache, which spares parsing them at each start.
+import { runChunks } from './chunk-loader.ts';
+
 const { existsSync, readFileSync } = process.getBuiltinModule('node:fs');
-const { createRequire } = process.getBuiltinModule('node:module');
 const { fileURLToPath } = process.getBuiltinModule('node:url');
 const { Script } = process.getBuiltinModule('node:vm');
 
-/** Set by the build. It holds a hash, since V8 checks no more of a cache's source than its length. */
-declare const CLI_FILE: string;
+/** Set by the build. */
+declare const ENTRY: string;
 
-const filename = fileURLToPath(new URL(CLI_FILE, import.meta.url));
-export const cachePath = `${filename}.cache`;
+const directory = fileURLToPath(new URL('chunks/', import.meta.url));
 
-// V8 ignores a cache that another version of it made.
-export const script = new Script(readFileSync(filename, 'utf8'), {
-  filename,
-  cachedData: existsSync(cachePath) ? readFileSync(cachePath) : undefined,
+/** By the path of its cache, for the build to save. */
+export const compiled = new Map<string, InstanceType<typeof Script>>();
+
+// V8 ignores a cache that another version of it made. Of the source it checks only the length, so names hold a hash.
+runChunks(ENTRY, (name) => {
+  const [filename, cachePath] = [directory + name, `${directory}${name}.cache`];
+  const cachedData = existsSync(cachePath) ? readFileSync(cachePath) : undefined;
+  const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
+  compiled.set(cachePath, script);
+  return script;
 });
-script.runInThisContext()(createRequire(import.meta.url), import.meta.url);
