@@ -15,6 +15,8 @@ export interface Diagnostic {
   pointer: string;
   /** The operation's key, such as `GET /pets/{id}`. */
   operation?: string;
+  /** Every such operation, when the same finding recurs in several. */
+  operations?: string[];
 }
 
 export interface LoadedDocument {

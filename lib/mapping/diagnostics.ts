@@ -70,6 +70,7 @@ export function collapse(diagnostics: Iterable<Diagnostic>): Diagnostic[] {
   }
   return Array.from(groups.values(), ({ first, places }) => {
     if (places.size === 1) return first;
-    return { ...first, message: `${first.message} (${places.size} ${first.operation ? 'operations' : 'places'})` };
+    if (!first.operation) return { ...first, message: `${first.message} (${places.size} places)` };
+    return { ...first, message: `${first.message} (${places.size} operations)`, operations: [...places] };
   });
 }
