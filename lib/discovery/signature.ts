@@ -1,6 +1,6 @@
 import { isObject, listOf, objectOf } from '../document/json.ts';
 import type { Schema, Tool } from '../mapping/catalog.ts';
-import { typesOf } from '../mapping/projection/rewrite.ts';
+import { typesOf } from '../mapping/schema/subschemas.ts';
 import { estimateTokens } from './token-estimate.ts';
 
 interface Detail {
@@ -9,15 +9,15 @@ interface Detail {
   /** The most optional fields shown of one object. */
   optional: number;
   values: number;
+  /** Whether optional fields are shown by name alone. */
+  bare?: boolean;
 }
 
 const DETAILS: Detail[] = [
   { depth: 3, optional: 30, values: 10 },
   { depth: 2, optional: 30, values: 8 },
-  { depth: 2, optional: 20, values: 4 },
-  { depth: 2, optional: 12, values: 4 },
-  { depth: 2, optional: 7, values: 4 },
-  { depth: 2, optional: 3, values: 3 },
+  { depth: 2, optional: 30, values: 4 },
+  ...[40, 30, 22, 15, 10, 5].map((optional) => ({ depth: 2, optional, values: 4, bare: true })),
   { depth: 2, optional: 0, values: 3 },
   { depth: 1, optional: 0, values: 2 },
 ];
@@ -68,10 +68,13 @@ function render(root: Schema, resolve: (reference: string) => Schema, detail: De
     const required = new Set(listOf(node.required));
     const all = Object.entries(objectOf(node.properties));
     let optional = 0;
-    const shown = all.filter(([name]) => required.has(name) || name === 'body' || optional++ < detail.optional);
+    const shown = all.filter(
+      ([name]) => required.has(name) || (depth === 0 && name === 'body') || optional++ < detail.optional,
+    );
     fields += shown.length;
     const parts = shown.map(([name, schema]) => {
       const key = /^[\w$-]+$/.test(name) ? name : JSON.stringify(name);
+      if (detail.bare && !required.has(name) && !(depth === 0 && name === 'body')) return `${key}?`;
       return `${key}${required.has(name) ? '' : '?'}: ${typeOf(objectOf(schema), depth + 1, 0)}`;
     });
     return `{${[...parts, ...(shown.length < all.length ? ['...'] : [])].join(', ')}}`;

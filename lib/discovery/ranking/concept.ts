@@ -1,8 +1,8 @@
 import { SYNONYMS } from './lexicon.ts';
+import { relativesOf, stem } from './stem.ts';
 import { append, type TextIndex } from './text-index.ts';
-import { stem } from './words.ts';
 
-const CLOSENESS = { synonym: 0.6, onlySynonym: 0.8, sameStart: 0.5 };
+const CLOSENESS = { synonym: 0.55, onlySynonym: 0.8, sameStart: 0.5, relative: 0.65, doer: 1.1 };
 const MIN_PREFIX = 5;
 const MAX_NEAR_FORMS = 8;
 
@@ -27,12 +27,16 @@ export function exactly(term: string, index: TextIndex): Map<string, number> {
   return new Map(index.has(term) ? [[term, 1]] : []);
 }
 
-export function formsOf(term: string, index: TextIndex): Map<string, number> {
+/** `asDoer` is for the verb of "who follows", which asks for followers. */
+export function formsOf(term: string, index: TextIndex, asDoer: boolean): Map<string, number> {
   const forms = new Map<string, number>();
   const central = index.isCentral(term);
   if (!central) {
     for (const other of nearForms(term, index)) forms.set(other, CLOSENESS.sameStart);
     if (/^un.{3}/.test(term)) forms.set(term.slice(2), CLOSENESS.onlySynonym);
+  }
+  for (const relative of relativesOf(term)) {
+    forms.set(relative, asDoer && /[eo]r$/.test(relative) ? CLOSENESS.doer : CLOSENESS.relative);
   }
   for (const synonym of synonymsOf(term)) {
     const shortened = synonym.startsWith(term) || term.startsWith(synonym);
@@ -42,12 +46,11 @@ export function formsOf(term: string, index: TextIndex): Map<string, number> {
   return new Map([...forms].filter(([form]) => index.has(form)));
 }
 
-/** Stemming leaves "translator" apart from "translate", and "editor" from "edit". */
+/** Stemming leaves "photography" apart from "photo". */
 function nearForms(term: string, { vocabulary }: TextIndex): string[] {
-  const deed = /^(.{3,})[eo]r$/.exec(term)?.slice(1) ?? [];
-  if (term.length < MIN_PREFIX) return deed;
+  if (term.length < MIN_PREFIX) return [];
   const near = vocabulary.filter(
     (other) => other.startsWith(term) || (other.length >= MIN_PREFIX && term.startsWith(other)),
   );
-  return [...deed, ...near.slice(0, MAX_NEAR_FORMS)];
+  return near.slice(0, MAX_NEAR_FORMS);
 }

@@ -1,4 +1,5 @@
 import { textOf } from '../../document/json.ts';
+import { oncePer } from '../../mapping/once.ts';
 import { HUMAN, IDENTIFIERS, PEOPLE } from './lexicon.ts';
 import type { Profile } from './profile.ts';
 import { append } from './text-index.ts';
@@ -7,6 +8,8 @@ import { createYieldReader } from './yields.ts';
 
 const OPAQUE = /(^|[_-])(id|pk|uuid|gid|sid|uri)s?$|[a-z](Id|ID|Uri)s?$/;
 const SURE = 0.7;
+/** Thousands of reads can give one kind. Beyond these, one is a source only if the task's words lead to it. */
+const MAX_PRODUCERS = 60;
 
 /** An id that an operation takes. */
 export interface Need {
@@ -29,7 +32,9 @@ export interface Producer {
 export interface IdGraph {
   isKind(term: string): boolean;
   needs(profile: Profile): Need[];
+  /** The plainest reads that give a kind. */
   producers(kind: string): Producer[];
+  yields(profile: Profile): ReadonlyMap<string, number>;
   finders: Profile[];
   /** The reads of one of the things that this read lists. */
   details(profile: Profile): Profile[];
@@ -40,24 +45,24 @@ export interface IdGraph {
 }
 
 export function createIdGraph(profiles: Profile[], terms: Terms): IdGraph {
-  const reads = profiles.filter(({ intent }) => intent === 'read');
+  const reads = profiles
+    .filter(({ intent }) => intent === 'read')
+    .sort((a, b) => a.segments.length - b.segments.length);
   const readAt = new Map(reads.map((profile) => [pathKey(profile, profile.tool.operation.path), profile]));
   const kinds = new Set(profiles.flatMap((profile) => declaredKinds(profile, terms)));
-  const yieldsOf = createYieldReader(reads, kinds, terms);
+  const yieldsOf = oncePer(createYieldReader(reads, kinds, terms));
   const given = new Map<Profile, string[]>();
   const producers = new Map<string, Producer[]>();
   for (const profile of reads) {
     for (const [kind, strength] of yieldsOf(profile)) {
-      append(producers, kind, { profile, strength });
+      if ((producers.get(kind)?.length ?? 0) < MAX_PRODUCERS) append(producers, kind, { profile, strength });
       if (strength >= SURE) append(given, profile, kind);
       if (strength >= SURE && PEOPLE.has(kind)) append(given, profile, HUMAN);
     }
   }
   const itemReads = new Map<string | undefined, Profile[]>();
-  for (const profile of reads.filter(
-    ({ segments }) => segments.findIndex(({ variable }) => variable) === segments.length - 1,
-  )) {
-    append(itemReads, profile.segments.at(-2)?.terms.at(-1), profile);
+  for (const profile of reads.filter(({ item, owners }) => item && owners.length === 1)) {
+    append(itemReads, profile.item, profile);
   }
   const linkers = new Map<string, Profile[]>();
   for (const profile of profiles) {
@@ -97,14 +102,15 @@ export function createIdGraph(profiles: Profile[], terms: Terms): IdGraph {
       return [...inPath, ...otherNeeds(profile, inPath)];
     },
     producers: (kind) => producers.get(kind) ?? [],
-    finders: reads.filter(({ finder }) => finder),
+    yields: yieldsOf,
+    finders: reads.filter(({ finder }) => finder).slice(0, MAX_PRODUCERS),
     details: (profile) => given.get(profile)?.flatMap((kind) => itemReads.get(kind) ?? []) ?? [],
     gives: (profile) => given.get(profile) ?? [],
     precursors(profile) {
       const { operation, catalog } = profile.tool;
       const linked = [operation.rawName, operation.pointer].flatMap((key) => linkers.get(key) ?? []);
       // To remove items from a collection, one first reads it.
-      const emptied = profile.intent === 'delete' && profile.action ? [operation.path] : [];
+      const emptied = profile.intent === 'delete' && profile.actions.length > 0 ? [operation.path] : [];
       const cited = [...profile.cited, ...emptied].flatMap((path) => readAt.get(pathKey(profile, path)) ?? []);
       return [...linked, ...cited].filter((other) => other !== profile && other.tool.catalog === catalog);
     },

@@ -1,10 +1,10 @@
 // General English, and the words that APIs of every kind share. Nothing here belongs to one API.
 
-import { stemmer } from 'stemmer';
+import { stem } from './stem.ts';
 
 const words = (text: string) => text.trim().split(/\s+/);
 
-const stems = (text: string) => new Set(words(text).map((word) => stemmer(word)));
+const stems = (text: string) => new Set(words(text).map(stem));
 
 export const STOP_WORDS = new Set(
   words(`a about also am an and any are as at be been being both but by can could d did do does each for from had has

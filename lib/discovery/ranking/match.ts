@@ -20,7 +20,8 @@ const FACTOR = {
   deprecated: 0.8,
   oneOfMany: 0.78,
   commanded: 1.4,
-  unspokenId: 0.87,
+  anyId: 0.98,
+  unspokenId: 0.85,
 };
 /** The part of its score that an operation keeps when its title and path are all about something else. */
 const UNFOCUSED = 0.45;
@@ -94,27 +95,19 @@ function createAptness(matches: Match[], { intent, verb = '', mentions }: Asked)
   const spoken = new Set(matches.flatMap(({ concept }) => [...concept.forms.keys()]));
   const likeVerbs = synonymsOf(verb);
   return (profile: Profile): number => {
-    const { segments } = profile;
-    let factor = (FIT[intent][profile.intent] ?? 0) * (1 - Math.min(segments.length, 20) / 100);
+    let factor = (FIT[intent][profile.intent] ?? 0) * (1 - Math.min(profile.segments.length, 20) / 100);
     const mayCommand = intent !== 'read' && profile.intent !== 'read' && profile.intent !== 'delete';
-    if (mayCommand && (profile.action === verb || (intent === 'act' && profile.verb === verb)))
+    if (mayCommand && (profile.actions.includes(verb) || (intent === 'act' && profile.verb === verb)))
       factor *= FACTOR.commanded;
     else if (intent !== 'read' && profile.verb === verb) factor *= FACTOR.sameVerb;
     else if (intent !== 'read' && likeVerbs.includes(profile.verb)) factor *= FACTOR.likeVerb;
     if (profile.personal && !personal) factor *= FACTOR.notMine;
-    if (profile.tool.operation.deprecated) factor *= FACTOR.deprecated;
-    if (segments.at(-1)?.variable && plurals.has(segments.at(-2)?.terms.at(-1) ?? '')) factor *= FACTOR.oneOfMany;
-    return mentions.length > 0 ? factor : factor * FACTOR.unspokenId ** unspokenIds(profile, spoken);
+    if (profile.deprecated) factor *= FACTOR.deprecated;
+    if (profile.item && plurals.has(profile.item)) factor *= FACTOR.oneOfMany;
+    for (const kind of profile.owners)
+      factor *= mentions.length > 0 || spoken.has(kind) ? FACTOR.anyId : FACTOR.unspokenId;
+    return factor;
   };
-}
-
-function unspokenIds({ segments }: Profile, spoken: Set<string>): number {
-  let count = 0;
-  for (let at = 1; at < segments.length; at++) {
-    const kind = segments[at]?.variable && segments[at - 1]?.terms.at(-1);
-    if (kind && !spoken.has(kind)) count++;
-  }
-  return count;
 }
 
 /** The best few that pass a test, best first. A tie goes to the earlier operation. */

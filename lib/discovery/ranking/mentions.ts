@@ -1,7 +1,8 @@
 import { synonymsOf } from './concept.ts';
 import { INTENT_OF_VERB, PEOPLE, STOP_WORDS } from './lexicon.ts';
+import { stem } from './stem.ts';
 import type { TextIndex } from './text-index.ts';
-import { splitWords, stem } from './words.ts';
+import { splitWords } from './words.ts';
 
 const MAX_TOKENS = 60;
 const TOKEN =

@@ -2,7 +2,8 @@ import { type JsonObject, listOf, objectOf, textOf } from '../../document/json.t
 import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
 import { INTENT_OF_VERB, type Intent, PERSONAL, SEARCH_PARAMETER } from './lexicon.ts';
 import { createResolver, createShapeReader, type Shape } from './shape.ts';
-import { splitWords, stem, type Terms } from './words.ts';
+import { stem } from './stem.ts';
+import { splitWords, type Terms } from './words.ts';
 
 const MAX_TEXT_LENGTH = 400;
 const MAX_PARAMETERS = 60;
@@ -45,8 +46,12 @@ export interface Profile {
   cited: string[];
   /** The stem of the word that opens its title. */
   verb: string;
-  /** The stem that ends its path, by which a task may command it too: "comment on" is `POST .../comments`. */
-  action?: string;
+  /** The kinds of thing that the ids in its path belong to, and the last of them if the path ends there. */
+  owners: string[];
+  item?: string;
+  deprecated: boolean;
+  /** The stems that end its path, by which a task may command it too: "comment on" is `POST .../comments`. */
+  actions: string[];
   intent: Intent;
   /** Whether it is about the caller's own things. */
   personal: boolean;
@@ -72,7 +77,7 @@ function createReader({ document, tools }: Catalog, terms: Terms) {
     let segment = segments.get(text);
     if (!segment) {
       const variable = /^\{([^{}]+)\}/.exec(text)?.[1];
-      segment = { text, variable, terms: terms(text.replace(/\{[^{}]*\}|^(api|v?[\d.]+)$|\.json$/g, ' ')) };
+      segment = { text, variable, terms: terms(text.replace(/\{[^{}]*\}|^(api|v?[\d.]+)$|^\$ref$|\.json$/g, ' ')) };
       if (/^(@?me|my|self|mine)$/.test(text)) segment.terms = [PERSONAL];
       segments.set(text, segment);
     }
@@ -116,7 +121,10 @@ function createReader({ document, tools }: Catalog, terms: Terms) {
       links: Object.values(objectOf(resolve(success).links)).map(resolve),
       cited: rest.concat(lead).match(/(?<=\bGET )\/[\w/{}-]+/g) ?? [],
       verb: stem(verb),
-      action: parts.at(-1)?.terms[0],
+      actions: parts.at(-1)?.terms ?? [],
+      owners: parts.flatMap(({ variable }, at) => (variable && parts[at - 1]?.terms.at(-1)) || []),
+      item: parts.at(-1)?.variable && parts.at(-2)?.terms.at(-1),
+      deprecated: tool.operation.deprecated,
       intent,
       personal: OWN_PATH.test(path) || OWN_TITLE.test(title),
       finder: intent === 'read' ? finderStrength(path, parameters) : 0,

@@ -4,7 +4,7 @@ import { createIdGraph } from './id-graph.ts';
 import { type Profile, readProfiles } from './profile.ts';
 import { rankSteps } from './steps.ts';
 import { readTask } from './task.ts';
-import { createTextIndex } from './text-index.ts';
+import { append, createTextIndex } from './text-index.ts';
 import { createTerms } from './words.ts';
 
 const DEFAULT_LIMIT = 5;
@@ -18,11 +18,14 @@ export function createRanker(tools: Tool[]): Ranker {
   const profiles = readProfiles(tools, terms);
   const graph = createIdGraph(profiles, terms);
   const index = createTextIndex(profiles, terms, graph.gives);
+  const labelled = byLabel(profiles);
   const vocabulary = {
     index,
     isKind: graph.isKind,
-    writeVerbs: new Set(profiles.flatMap(({ intent, verb, action }) => (intent === 'read' ? [] : [verb, action]))),
-    readVerbs: new Set(profiles.map(({ intent, action }) => (intent === 'read' ? action : undefined))),
+    writeVerbs: new Set(
+      profiles.flatMap(({ intent, verb, actions }) => (intent === 'read' ? [] : [verb, ...actions.slice(0, 1)])),
+    ),
+    readVerbs: new Set(profiles.flatMap(({ intent, actions }) => (intent === 'read' ? actions.slice(0, 1) : []))),
   };
 
   return (query, { limit = DEFAULT_LIMIT, namespace, allows }) => {
@@ -30,12 +33,20 @@ export function createRanker(tools: Tool[]): Ranker {
     const text = query.trim().slice(0, MAX_QUERY_LENGTH);
     const permits = ({ tool }: Profile) =>
       (namespace === undefined || tool.catalog.settings.namespace === namespace) && (allows?.(tool) ?? true);
-    const exact = profiles.filter((profile) => isCalled(profile, text) && permits(profile));
+    const exact = labelled.get(text)?.filter(permits) ?? [];
     const steps = rankSteps(readTask(text, vocabulary), { profiles, index, graph, allows: permits }, count);
     return [...new Set([...exact, ...steps])].slice(0, count).map(({ tool }) => tool);
   };
 }
 
-function isCalled({ tool: { name, operation }, heading }: Profile, text: string): boolean {
-  return text !== '' && [name, operation.rawName, operation.key, operation.path, heading].includes(text);
+/** A query that is exactly what a tool is called finds that tool first. */
+function byLabel(profiles: Profile[]): Map<string, Profile[]> {
+  const labelled = new Map<string, Profile[]>();
+  for (const profile of profiles) {
+    const { name, operation } = profile.tool;
+    for (const label of [name, operation.rawName, operation.key, operation.path, profile.heading]) {
+      if (label) append(labelled, label, profile);
+    }
+  }
+  return labelled;
 }

@@ -5,6 +5,7 @@ import type { Mention } from './mentions.ts';
 import type { Profile } from './profile.ts';
 
 const MAX_SOURCES = 4;
+const MAX_GUESSED_KINDS = 8;
 /** What speaks for an operation as the source of an id. */
 const EVIDENCE = {
   any: 0.05,
@@ -34,14 +35,20 @@ export interface Clues {
   personal: boolean;
   /** How well a read matches the clause's words, from 0 to 1. */
   wording(profile: Profile): number;
+  /** The reads that match those words best. */
+  worded: Profile[];
 }
 
 /** The reads that most likely give an id that `consumer` needs, best first. */
 export function sourcesOf(consumer: Profile, need: Need, clues: Clues): Scored[] {
-  const kinds = need.kinds.length > 0 ? need.kinds : [...clues.spoken];
+  const kinds = need.kinds.length > 0 ? need.kinds : [...clues.spoken].slice(0, MAX_GUESSED_KINDS);
   const strengths = new Map(need.kinds.length > 0 ? [] : clues.graph.finders.map((finder) => [finder, 0.6]));
   for (const { profile, strength } of kinds.flatMap(clues.graph.producers)) {
     strengths.set(profile, Math.max(strength, strengths.get(profile) ?? 0));
+  }
+  for (const profile of clues.worded) {
+    const strength = Math.max(0, ...kinds.map((kind) => clues.graph.yields(profile).get(kind) ?? 0));
+    if (strength > 0) strengths.set(profile, strength);
   }
   if (need.lister) strengths.set(need.lister, 1);
   const named = Math.max(0, ...clues.mentions.map((mention) => likelihoodOfKind(mention, kinds)));

@@ -41,9 +41,9 @@ export function rankSteps(task: Task, context: Context, limit: number): Profile[
   for (const clause of task.clauses) {
     const reading = readClause(clause, context, limit);
     if (!reading) continue;
-    const { leader, matched, wording } = reading;
+    const { leader, matched, ...words } = reading;
     const personal = clause.concepts.some(({ term }) => term === PERSONAL);
-    const clues: Clues = { ...context, mentions: task.mentions, spoken, personal, wording };
+    const clues: Clues = { ...context, mentions: task.mentions, spoken, personal, ...words };
     raise(chances, matched);
     let frontier = matched;
     for (const hop of CHANCE.perHop) {
@@ -78,8 +78,14 @@ function readClause(clause: Clause, { profiles, index, graph, allows }: Context,
   const matched = toChances(candidates);
   raise(matched, toChances(leftover), CHANCE.leftover * Math.min(1, (2 * (leftover[0]?.score ?? 0)) / top.score));
   const asSource = scoreMatches(profiles, matches, asRead, (match) => unexplained(match) ** 0.5);
-  const scale = Math.max(best(profiles, asSource, 1, reads)[0]?.score ?? 0, top.score / 3);
-  return { leader: top.profile, matched, wording: ({ id }: Profile) => Math.min(1, (asSource[id] ?? 0) / scale) };
+  const worded = best(profiles, asSource, SPARE_CANDIDATES, reads);
+  const scale = Math.max(worded[0]?.score ?? 0, top.score / 3);
+  return {
+    leader: top.profile,
+    matched,
+    worded: worded.map(({ profile }) => profile),
+    wording: ({ id }: Profile) => Math.min(1, (asSource[id] ?? 0) / scale),
+  };
 }
 
 /** One step back: the chances of the operations that must come before these. */

@@ -10,8 +10,9 @@ import {
   STOP_WORDS,
 } from './lexicon.ts';
 import { type Mention, readMentions, readTokens, type Token } from './mentions.ts';
+import { stem } from './stem.ts';
 import type { TextIndex } from './text-index.ts';
-import { splitWords, stem } from './words.ts';
+import { splitWords } from './words.ts';
 
 const MAX_CLAUSES = 5;
 const MAX_CONCEPTS = 20;
@@ -41,8 +42,8 @@ export interface Task {
 export interface Vocabulary {
   index: TextIndex;
   /** The stems that some operation goes by. */
-  writeVerbs: Set<string | undefined>;
-  readVerbs: Set<string | undefined>;
+  writeVerbs: Set<string>;
+  readVerbs: Set<string>;
   isKind(term: string): boolean;
 }
 
@@ -113,7 +114,7 @@ function readConcepts(tokens: Token[], index: TextIndex): Concept[] {
     if (named) add(term, WEIGHT.inName);
     else if (ORDINALS.has(word)) add(term, WEIGHT.ordinal);
     else if (at === 0 && INTENT_OF_VERB.has(word)) add(term, WEIGHT.plainVerb);
-    else add(term, 1, formsOf(term, index), /[^s]s$/.test(word));
+    else add(term, 1, formsOf(term, index, words[at - 1]?.word === 'who'), /[^s]s$/.test(word));
   }
   // A reviewer or a translator that the API has no word for is at least a person.
   const doer = words.some(

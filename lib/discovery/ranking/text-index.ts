@@ -1,7 +1,8 @@
 import { HUMAN, PERSONAL } from './lexicon.ts';
 import type { Profile } from './profile.ts';
 import type { Shape } from './shape.ts';
-import { stem, type Terms } from './words.ts';
+import { stem } from './stem.ts';
+import type { Terms } from './words.ts';
 
 /** How strongly a word in each place says what an operation is about. */
 const WEIGHT = {

@@ -1,21 +1,16 @@
-import { stemmer } from 'stemmer';
 import { STOP_WORDS } from './lexicon.ts';
+import { stem } from './stem.ts';
 
 /** Scripts written without spaces are taken a character at a time. */
 const WORD =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{Lo}\p{M}])+|\d+/gu;
 const ASCII_WORD = /[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g;
-const MAX_WORD_LENGTH = 40;
 
 /** `listHTTPRoutes`, `list_http_routes` and "list HTTP routes" give the same words. */
 export function splitWords(text: string): string[] {
   const ascii = !/[^ -~\s]/.test(text);
   const words = ascii ? text.match(ASCII_WORD) : text.normalize('NFKC').match(WORD);
   return words?.map((word) => word.toLowerCase()) ?? [];
-}
-
-export function stem(word: string): string {
-  return word.length > MAX_WORD_LENGTH ? word : stemmer(word);
 }
 
 export type Terms = (text: string) => string[];

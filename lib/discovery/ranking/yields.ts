@@ -38,8 +38,7 @@ export function createYieldReader(reads: Profile[], kinds: Set<string>, terms: T
 /** Tells what an unnamed object is from its fields: it resembles the response of `GET /things/{id}`. */
 function createRecogniser(reads: Profile[]): (fields: string[]) => string[] {
   const kindsOfField = new Map<string, string[]>();
-  for (const { segments, response } of reads) {
-    const kind = segments.at(-1)?.variable && segments.at(-2)?.terms.at(-1);
+  for (const { item: kind, response } of reads) {
     if (!kind) continue;
     for (const field of response?.own.keys() ?? []) {
       const known = kindsOfField.get(field) ?? [];

@@ -4,10 +4,10 @@ import { describe, expect, it } from 'vitest';
 import { createSurface } from '../../discovery/surface.ts';
 import { CLIENT_NAMES } from '../../settings/clients.ts';
 import { createCatalog } from '../create-catalog.ts';
+import { byteLength } from '../schema/prune.ts';
 import { advertise } from './advertise.ts';
 import { clientReport } from './client-report.ts';
 import { firstSentence } from './prose.ts';
-import { jsonBytes } from './rewrite.ts';
 
 const query = (name, schema, description?) => ({ name, in: 'query', schema, description });
 const body = (schema) => ({ required: true, content: { 'application/json': { schema } } });
@@ -96,7 +96,7 @@ describe('a client profile', () => {
 
   it("fits Codex's 5,000 bytes and keeps the fields of the body", () => {
     const { inputSchema } = advertised(HARD, { client: 'codex' })[2];
-    expect(jsonBytes(inputSchema)).toBeLessThanOrEqual(5000);
+    expect(byteLength(inputSchema)).toBeLessThanOrEqual(5000);
     expect(Object.keys(inputSchema.properties.body.properties)).toHaveLength(30);
   });
 });
@@ -144,7 +144,7 @@ describe('compact tools', () => {
       requestBody: body({
         type: 'object',
         required: ['title'],
-        properties: { title: { type: 'string', description: 'Deep.' } },
+        properties: { title: { type: 'string', description: 'The title.' } },
       }),
     },
   ];

@@ -1,8 +1,9 @@
 import { objectOf, textOf } from '../../document/json.ts';
 import type { ClientProfile } from '../../settings/clients.ts';
 import type { ToolDefinition } from '../catalog.ts';
+import { byteLength } from '../schema/prune.ts';
 import { lacksItems } from './fit-client.ts';
-import { jsonBytes, someNode } from './rewrite.ts';
+import { someNode } from './rewrite.ts';
 import { outsideSubset } from './subset.ts';
 
 export type Effect = 'refused' | 'cut';
@@ -76,7 +77,7 @@ function schemaChecks({ maxSchemaBytes, lostKeywords, arraysNeedItems, subset }:
       code: 'schema-size',
       effect: 'cut',
       fault: `an input schema of over ${maxSchemaBytes} bytes, which loses its descriptions and then its nested fields`,
-      fails: ({ inputSchema }) => jsonBytes(inputSchema) > maxSchemaBytes,
+      fails: ({ inputSchema }) => byteLength(inputSchema) > maxSchemaBytes,
     },
     lostKeywords && {
       code: 'lost-keywords',

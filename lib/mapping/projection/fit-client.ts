@@ -1,7 +1,8 @@
 import type { ClientProfile } from '../../settings/clients.ts';
 import type { Schema, ToolDefinition } from '../catalog.ts';
+import { relaxOneOf, typesOf } from '../schema/subschemas.ts';
 import { clip, moveToProse } from './prose.ts';
-import { rewrite, typesOf } from './rewrite.ts';
+import { rewrite } from './rewrite.ts';
 import { shrink } from './shrink.ts';
 import { toSubset } from './subset.ts';
 
@@ -22,7 +23,8 @@ function fitSchema(schema: Schema, client: ClientProfile): Schema {
 }
 
 function fitNode(node: Schema, { lostKeywords = [], arraysNeedItems, maxArgumentDescriptionLength }: ClientProfile) {
-  const fitted = moveToProse(node, lostKeywords);
+  // Alternatives that only a pattern or a bound told apart come to overlap.
+  const fitted = moveToProse(lostKeywords.length > 0 ? relaxOneOf(node) : node, lostKeywords);
   if (arraysNeedItems && lacksItems(fitted)) fitted.items = {};
   if (maxArgumentDescriptionLength && typeof fitted.description === 'string') {
     fitted.description = clip(fitted.description, maxArgumentDescriptionLength);

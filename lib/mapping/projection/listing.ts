@@ -1,7 +1,7 @@
 import { CLIENTS } from '../../settings/clients.ts';
 import type { Catalog } from '../catalog.ts';
+import { byteLength } from '../schema/prune.ts';
 import { advertise } from './advertise.ts';
-import { jsonBytes } from './rewrite.ts';
 import { MAX_LISTED_TOOLS } from './shared-notes.ts';
 
 const MAX_LISTED_KB = 200;
@@ -17,7 +17,7 @@ export function autoListing({ tools, settings }: Catalog): { fits: boolean; reas
   }
   let bytes = 0;
   for (const tool of tools) {
-    bytes += jsonBytes(advertise(tool));
+    bytes += byteLength(advertise(tool));
     if (bytes > MAX_LISTED_KB * 1000) {
       return { fits: false, reason: `A list of ${count} would take more than ${MAX_LISTED_KB} kB.` };
     }

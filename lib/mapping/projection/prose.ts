@@ -1,9 +1,10 @@
 import { listOf, textOf } from '../../document/json.ts';
 import type { Schema } from '../catalog.ts';
-import { without } from './rewrite.ts';
+import { without } from '../schema/subschemas.ts';
 
 const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|etc|vs))[.!?](?=\s)|。|(?=\n)/;
 const ENUM_SAMPLE = 5;
+const FILLER = new Set('a an the of for to this that unique id identifier identifies name number s'.split(' '));
 
 /** Cuts at a word where it can, and shows the cut. */
 export function clip(text: string, maxLength: number): string {
@@ -31,7 +32,7 @@ export function moveToProse(node: Schema, keywords: readonly string[]): Schema {
     if (value === undefined) return [];
     return `${keyword}: ${typeof value === 'string' && value !== '' ? value : JSON.stringify(value)}`;
   });
-  return notes.length > 0 ? withNote(without(node, keywords), notes.join(', ')) : node;
+  return notes.length > 0 ? withNote(without(node, ...keywords), notes.join(', ')) : node;
 }
 
 /** Replaces an enum of more than `maxValues` by a few of them. Calls are still checked against all. */
@@ -40,5 +41,12 @@ export function sampleEnum(node: Schema, maxValues: number): Schema {
   if (values.length <= maxValues) return node;
   const sample = values.slice(0, ENUM_SAMPLE).map((value) => JSON.stringify(value));
   const typed = values.every((value) => typeof value === 'string') ? { type: 'string', ...node } : node;
-  return withNote(without(typed, ['enum']), `one of ${values.length} values, such as ${sample.join(', ')}`);
+  return withNote(without(typed, 'enum'), `one of ${values.length} values, such as ${sample.join(', ')}`);
+}
+
+/** "The unique identifier of the hook" adds nothing to `hook_id`. */
+export function addsTo(text: string, known: string): boolean {
+  const said = known.toLowerCase();
+  const words = text.toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
+  return words.some((word) => !FILLER.has(word) && !said.includes(word));
 }

@@ -1,9 +1,8 @@
-import { isObject, type Json, type JsonObject, objectOf, put } from '../../document/json.ts';
+import { objectOf } from '../../document/json.ts';
 import type { Schema } from '../catalog.ts';
+import { mapSubschemas } from '../schema/subschemas.ts';
 
-const MAPS = new Set(['properties', 'patternProperties', 'dependentSchemas', '$defs']);
-const INNER = new Set(['items', 'prefixItems', 'contains', 'additionalProperties', 'propertyNames']);
-const BESIDE = new Set(['oneOf', 'anyOf', 'allOf', 'not', 'if', 'then', 'else']);
+const SAME_VALUE = new Set(['oneOf', 'anyOf', 'allOf', 'then', 'else']);
 
 /** Where a node stands: an argument has depth 1, and so has each alternative of its union. */
 export interface Place {
@@ -12,22 +11,18 @@ export interface Place {
   name?: string;
 }
 
-/** A copy of one node with `change` applied to each schema directly inside it. */
+/** A copy of one node with `change` applied to each schema directly inside it, its definitions included. */
 export function mapChildren(node: Schema, depth: number, change: (child: Schema, place: Place) => Schema): Schema {
-  const one = (value: Json, place: Place): Json => (isObject(value) ? change(value, place) : value);
-  const copy: Schema = {};
-  for (const [keyword, value] of Object.entries(node)) {
-    if (value === undefined) continue;
-    if (MAPS.has(keyword)) {
-      const entries: JsonObject = {};
-      for (const [name, entry = {}] of Object.entries(objectOf(value))) {
-        put(entries, name, one(entry, keyword === 'properties' ? { depth: depth + 1, name } : { depth: depth + 2 }));
-      }
-      copy[keyword] = entries;
-    } else if (INNER.has(keyword) || BESIDE.has(keyword)) {
-      const place = { depth: INNER.has(keyword) ? depth + 1 : depth };
-      copy[keyword] = Array.isArray(value) ? value.map((entry) => one(entry, place)) : one(value, place);
-    } else put(copy, keyword, value);
+  const copy = {
+    ...mapSubschemas(node, (child, keyword, name) =>
+      change(child, SAME_VALUE.has(keyword) ? { depth } : { depth: depth + 1, name }),
+    ),
+  };
+  if (node.$defs) {
+    const definitions = Object.entries(objectOf(node.$defs));
+    copy.$defs = Object.fromEntries(
+      definitions.map(([name, inner]) => [name, change(objectOf(inner), { depth: depth + 2 })]),
+    );
   }
   return copy;
 }
@@ -45,16 +40,4 @@ export function someNode(schema: Schema, test: (node: Schema) => boolean): boole
     return node;
   });
   return found;
-}
-
-export function without(node: Schema, keywords: readonly string[]): Schema {
-  return Object.fromEntries(Object.entries(node).filter(([keyword]) => !keywords.includes(keyword)));
-}
-
-export function typesOf(node: Schema): string[] {
-  return [node.type].flat().filter((type) => typeof type === 'string');
-}
-
-export function jsonBytes(value: unknown): number {
-  return new TextEncoder().encode(JSON.stringify(value)).length;
 }

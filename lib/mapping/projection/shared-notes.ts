@@ -1,24 +1,23 @@
 import { objectOf, textOf } from '../../document/json.ts';
 import type { Catalog, Tool } from '../catalog.ts';
-import { firstSentence } from './prose.ts';
+import { oncePer } from '../once.ts';
+import { addsTo, firstSentence } from './prose.ts';
 
 /** The most that `disclosure: auto` lists. */
 export const MAX_LISTED_TOOLS = 100;
 const MIN_REPEATS = 3;
+/** A note is shared only if it is what a name mostly means. */
+const MIN_SHARE = 0.6;
 /** Claude Code cuts a server's instructions at 2 KB. */
 const MAX_NOTES_LENGTH = 1700;
 const MAX_NOTE_LENGTH = 120;
 
-const notesOfCatalog = new WeakMap<Catalog, ReadonlyMap<string, string>>();
-
 /** The argument descriptions that compact tools say once, in the server's instructions, by argument name. */
-export function sharedNotes(catalog: Catalog): ReadonlyMap<string, string> {
+export const sharedNotes = oncePer((catalog: Catalog): ReadonlyMap<string, string> => {
   const { detail, disclosure } = catalog.settings;
   const mayListAll = disclosure === 'all' || (disclosure === 'auto' && catalog.tools.length <= MAX_LISTED_TOOLS);
-  const notes = notesOfCatalog.get(catalog) ?? (detail === 'compact' && mayListAll ? mostRepeated(catalog) : new Map());
-  notesOfCatalog.set(catalog, notes);
-  return notes;
-}
+  return detail === 'compact' && mayListAll ? mostRepeated(catalog) : new Map();
+});
 
 /** A line for each shared note that one of these tools relies on. */
 export function sharedNoteLines(catalog: Catalog, tools: Tool[]): string[] {
@@ -37,19 +36,21 @@ function argumentsOf(tool: Tool) {
 
 function mostRepeated({ tools }: Catalog): Map<string, string> {
   const tally = new Map<string, { name: string; note: string; count: number }>();
+  const uses = new Map<string, number>();
   for (const tool of tools) {
     for (const [name, schema] of Object.entries(argumentsOf(tool))) {
       const note = noteOf(schema);
       const entry = tally.get(`${name} ${note}`) ?? { name, note, count: 0 };
       entry.count++;
-      if (note && name !== 'body') tally.set(`${name} ${note}`, entry);
+      uses.set(name, (uses.get(name) ?? 0) + 1);
+      if (name !== 'body' && addsTo(note, name)) tally.set(`${name} ${note}`, entry);
     }
   }
   const notes = new Map<string, string>();
   let left = MAX_NOTES_LENGTH;
   for (const { name, note, count } of [...tally.values()].sort((a, b) => b.count - a.count)) {
     const length = name.length + note.length + 3;
-    if (count < MIN_REPEATS || notes.has(name) || length > left) continue;
+    if (count < Math.max(MIN_REPEATS, MIN_SHARE * (uses.get(name) ?? 0)) || length > left) continue;
     notes.set(name, note);
     left -= length;
   }

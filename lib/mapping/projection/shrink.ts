@@ -1,35 +1,37 @@
 import { objectOf, textOf } from '../../document/json.ts';
 import { resolveReference } from '../../document/pointer.ts';
 import type { Schema } from '../catalog.ts';
+import { byteLength } from '../schema/prune.ts';
+import { relaxOneOf, without } from '../schema/subschemas.ts';
 import { firstSentence, sampleEnum } from './prose.ts';
-import { jsonBytes, mapChildren, rewrite, without } from './rewrite.ts';
+import { mapChildren, rewrite } from './rewrite.ts';
 
 type Step = (schema: Schema) => Schema;
 
 /** From the least loss to the most. Each step only loosens, so every valid call stays valid. */
 const STEPS: Step[] = [
-  (schema) => rewrite(schema, (node) => without(node, ['examples', 'example', 'title'])),
+  (schema) => rewrite(schema, (node) => without(node, 'examples', 'example', 'title')),
   describeTo(Number.POSITIVE_INFINITY, 160),
-  (schema) => rewrite(schema, (node) => sampleEnum(node, 30)),
+  (schema) => rewrite(schema, (node) => sampleEnum(relaxOneOf(node), 30)),
   describeTo(2, 100),
   describeTo(2, 50),
   describeTo(1, 80),
   ...[5, 4, 3, 2].map(nestTo),
   describeTo(0, 200),
-  (schema) => rewrite(schema, (node) => without(node, ['enum'])),
+  (schema) => rewrite(schema, (node) => without(node, 'enum')),
   nestTo(1),
 ];
 
 /** Gives up prose, then depth, until the schema fits. Every argument stays, even if it then does not. */
 export function shrink(schema: Schema, maxBytes: number): Schema {
-  return STEPS.reduce((current, step) => (jsonBytes(current) > maxBytes ? step(current) : current), schema);
+  return STEPS.reduce((current, step) => (byteLength(current) > maxBytes ? step(current) : current), schema);
 }
 
 function describeTo(maxDepth: number, maxLength: number): Step {
   return (schema) =>
     rewrite(schema, (node, { depth }) => {
       const description = textOf(node.description);
-      if (!description || depth > maxDepth) return without(node, ['description']);
+      if (!description || depth > maxDepth) return without(node, 'description');
       return { ...node, description: firstSentence(description, maxLength) };
     });
 }
@@ -39,9 +41,9 @@ function nestTo(maxDepth: number): Step {
     const visit = (node: Schema, depth: number): Schema => {
       const target = typeof node.$ref === 'string' ? objectOf(resolveReference(root, node.$ref)?.value) : node;
       if (depth >= maxDepth) return outline({ ...target, ...node });
-      // Cut alternatives may overlap, which `oneOf` would refuse; a cut `not` or `if` would change its meaning.
-      const { oneOf, ...rest } = without(node, ['not', 'if', 'then', 'else']);
-      return mapChildren(oneOf ? { ...rest, anyOf: oneOf } : rest, depth, (inner, place) => visit(inner, place.depth));
+      // Cut alternatives may overlap, which `oneOf` would refuse.
+      const relaxed = relaxOneOf(node);
+      return mapChildren(relaxed, depth, (inner, place) => visit(inner, place.depth));
     };
     return withoutUnusedDefinitions(visit(root, 0));
   };

@@ -2,8 +2,9 @@ import { isObject, type Json, listOf, objectOf } from '../../document/json.ts';
 import { resolveReference } from '../../document/pointer.ts';
 import type { ClientProfile } from '../../settings/clients.ts';
 import type { Schema } from '../catalog.ts';
+import { typesOf, without } from '../schema/subschemas.ts';
 import { moveToProse } from './prose.ts';
-import { mapChildren, rewrite, typesOf, without } from './rewrite.ts';
+import { mapChildren, rewrite } from './rewrite.ts';
 
 type Subset = NonNullable<ClientProfile['subset']>;
 
@@ -37,10 +38,10 @@ function inlineReferences(root: Schema): Schema {
       if (typeof node.$ref !== 'string') return mapChildren(node, 0, (inner) => visit(inner, open));
       const target = objectOf(resolveReference(root, node.$ref)?.value);
       const shut = open.includes(node.$ref) || open.length >= levels || nodes > MAX_INLINED_NODES;
-      const inlined = { ...(shut ? { type: target.type ?? 'object' } : target), ...without(node, ['$ref']) };
+      const inlined = { ...(shut ? { type: target.type ?? 'object' } : target), ...without(node, '$ref') };
       return visit(inlined, shut ? open : [...open, node.$ref]);
     };
-    const result = visit(without(root, ['$defs']), []);
+    const result = visit(without(root, '$defs'), []);
     if (nodes <= MAX_INLINED_NODES || levels === 0) return result;
   }
 }
@@ -53,8 +54,8 @@ function flatten({ allOf, oneOf, const: only, ...rest }: Schema): Schema {
   const branches = listOf(node.anyOf).filter(isObject);
   const kept = branches.filter((branch) => branch.type !== 'null' && !isAnyValue(branch));
   const nullable = branches.some((branch) => branch.type === 'null') ? { nullable: true } : {};
-  if (kept.length === 0 || branches.some(isAnyValue)) return without(node, ['anyOf']);
-  if (kept.length === 1) return { ...merge(without(node, ['anyOf']), objectOf(kept[0])), ...nullable };
+  if (kept.length === 0 || branches.some(isAnyValue)) return without(node, 'anyOf');
+  if (kept.length === 1) return { ...merge(without(node, 'anyOf'), objectOf(kept[0])), ...nullable };
   return { ...node, anyOf: kept, ...nullable };
 }
 
@@ -63,7 +64,7 @@ function isAnyValue(node: Schema): boolean {
 }
 
 function merge(node: Schema, part: Schema): Schema {
-  const merged = { ...(isAnyValue(part) ? without(part, ['anyOf']) : part), ...node };
+  const merged = { ...(isAnyValue(part) ? without(part, 'anyOf') : part), ...node };
   if (node.properties && part.properties) {
     merged.properties = { ...objectOf(part.properties), ...objectOf(node.properties) };
   }
