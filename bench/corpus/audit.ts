@@ -38,7 +38,9 @@ function lostParameters(tool: Tool, explained: Diagnostic[]): string[] {
         value.from === 'argument' &&
         Object.hasOwn(listed, value.argument),
     );
-    return reachable || explained.some(({ message }) => message.includes(name)) ? [] : [`loses the parameter ${name}`];
+    return reachable || explained.some(({ message }) => message.toLowerCase().includes(name.toLowerCase()))
+      ? []
+      : [`loses the parameter ${name}`];
   });
 }
 

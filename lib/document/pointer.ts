@@ -33,7 +33,8 @@ export interface Located<T = Json> {
 export function resolveReference(root: JsonObject, reference: string): Located | undefined {
   if (reference !== '#' && !reference.startsWith('#/')) return undefined;
   // A fragment should be percent-encoded, but documents also name things like `100%` as they are.
-  for (const pointer of [decoded(reference.slice(1)), reference.slice(1)]) {
+  const fragment = reference.slice(1);
+  for (const pointer of fragment.includes('%') ? [decoded(fragment), fragment] : [fragment]) {
     const value = valueAt(root, pointer);
     if (value !== undefined) return { value, pointer };
   }

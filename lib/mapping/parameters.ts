@@ -44,7 +44,7 @@ function isWithheld(site: Site, parameter: Declared, security: CallPlan['securit
   } else if (location === 'header' && /^authorization$/i.test(name)) {
     report(
       'undeclared-credential',
-      'The Authorization header is never an argument, and no security scheme sets it.',
+      `The ${name} header is never an argument, and no security scheme sets it.`,
       pointer,
     );
   } else if (

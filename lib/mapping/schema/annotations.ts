@@ -36,9 +36,8 @@ function exampleHint(source: JsonObject, description: string): string | undefine
 }
 
 /** Some clients drop `format`, and none reads `example`, so the description repeats them. */
-function descriptionWithHints(source: JsonObject, hints: boolean): string {
-  let description = plainText(textOf(source.description) ?? '');
-  if (!hints) return description;
+function withHints(source: JsonObject, plain: string): string {
+  let description = plain;
   if (source.deprecated === true && !/deprecated/i.test(description)) description = `Deprecated. ${description}`.trim();
   const { format, pattern } = source;
   const isString = source.type === 'string' || listOf(source.type).includes('string');
@@ -62,24 +61,32 @@ export interface AnnotationStyle {
   direction: 'input' | 'output';
 }
 
-export function readAnnotations(source: JsonObject, style: AnnotationStyle, report: Report, pointer: string): Schema {
-  const annotations: Schema = {};
-  if (isInexact(source.default)) {
-    report('unsafe-number', 'The default holds a number too large to keep exact, so it is not advertised.', pointer);
-  } else if (source.default !== undefined) annotations.default = source.default;
+/** Writes the source's annotations onto a schema. `hinted` is whether it has any beyond a title and a description. */
+export function annotate(
+  schema: Schema,
+  source: JsonObject,
+  hinted: boolean,
+  style: AnnotationStyle,
+  report: Report,
+  pointer: string,
+): Schema {
+  if (hinted && source.default !== undefined) {
+    if (!isInexact(source.default)) schema.default = source.default;
+    else
+      report('unsafe-number', 'The default holds a number too large to keep exact, so it is not advertised.', pointer);
+  }
+  const written = textOf(source.description);
+  let description = style.polish && written ? plainText(written) : written;
+  const title = style.polish && written ? undefined : textOf(source.title);
+  if (title) schema.title = title;
+  if (hinted && style.polish && style.direction === 'input') description = withHints(source, description ?? '');
+  if (description) schema.description = description;
+  if (style.polish || !hinted) return schema;
 
-  const title = textOf(source.title);
-  const description = style.polish
-    ? descriptionWithHints(source, style.direction === 'input')
-    : textOf(source.description);
-  if (title && !(style.polish && source.description)) annotations.title = title;
-  if (description) annotations.description = description;
-  if (style.polish) return annotations;
-
-  for (const flag of FLAGS) if (typeof source[flag] === 'boolean') annotations[flag] = source[flag];
-  if (source.example !== undefined && !isInexact(source.example)) annotations.example = source.example;
-  if (Array.isArray(source.examples) && !isInexact(source.examples)) annotations.examples = source.examples;
-  return annotations;
+  for (const flag of FLAGS) if (typeof source[flag] === 'boolean') schema[flag] = source[flag];
+  if (source.example !== undefined && !isInexact(source.example)) schema.example = source.example;
+  if (Array.isArray(source.examples) && !isInexact(source.examples)) schema.examples = source.examples;
+  return schema;
 }
 
 /** Generators title each property with its own name, which tells a model nothing. */

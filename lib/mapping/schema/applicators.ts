@@ -4,19 +4,10 @@ import type { Schema } from '../catalog.ts';
 import { ANNOTATIONS, withoutEchoedTitle } from './annotations.ts';
 import { isPortablePattern } from './assertions.ts';
 import type { Scope } from './definitions.ts';
+import { GROUP, UNTRANSLATED } from './keyword-groups.ts';
 import { shapeOf, typesOf } from './subschemas.ts';
 import type { Translation } from './translation.ts';
 import { valueKey } from './values.ts';
-
-/** Keywords that draft-07 lacks, or that lose their meaning once `allOf` is merged. */
-export const UNTRANSLATED = [
-  'unevaluatedItems',
-  'dependencies',
-  'minContains',
-  'maxContains',
-  '$dynamicRef',
-  '$recursiveRef',
-];
 
 /** One source schema being translated into `schema`. */
 export interface Node {
@@ -25,6 +16,7 @@ export interface Node {
   source: JsonObject;
   pointer: string;
   schema: Schema;
+  groups: number;
 }
 
 function translateAt({ translation, scope, source, pointer }: Node, keyword: string): Schema {
@@ -90,7 +82,6 @@ function arrayKeywords(node: Node): void {
     // Draft-07 applies `items` to every position, so it has to admit the tuple's too.
     schema.items = rest ? { anyOf: [...tuple, rest] } : {};
   } else if (rest) schema.items = rest;
-  else if (translation.options.polish && typesOf(schema).includes('array')) schema.items = {};
   if (source.contains !== undefined && source.minContains !== 0) schema.contains = translateAt(node, 'contains');
 }
 
@@ -131,11 +122,14 @@ function conditionKeywords(node: Node): void {
 
 /** Adds the keywords that hold subschemas, apart from references and compositions. */
 export function addApplicators(node: Node, hidden: readonly string[]): void {
-  objectKeywords(node, hidden);
-  arrayKeywords(node);
-  conditionKeywords(node);
+  const { translation, schema, groups } = node;
+  if (groups & GROUP.object) objectKeywords(node, hidden);
+  if (groups & GROUP.array) arrayKeywords(node);
+  if (translation.options.polish && typesOf(schema).includes('array')) schema.items ??= {};
+  if (groups & GROUP.condition) conditionKeywords(node);
+  if (!(groups & GROUP.untranslated)) return;
   for (const keyword of UNTRANSLATED) {
-    if (node.source[keyword] !== undefined)
-      node.scope.report('keyword-dropped', `\`${keyword}\` is left to the API.`, node.pointer);
+    if (node.source[keyword] === undefined) continue;
+    node.scope.report('keyword-dropped', `\`${keyword}\` is left to the API.`, node.pointer);
   }
 }

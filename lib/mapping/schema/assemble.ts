@@ -34,6 +34,11 @@ function countUses(root: Schema, resolve: Resolve, limit: number): Map<string, n
   return uses;
 }
 
+function fits(schema: Schema, maxBytes: number): boolean {
+  // A UTF-16 unit takes three bytes at most, so most schemas need no exact count.
+  return JSON.stringify(schema).length * 3 <= maxBytes || byteLength(schema) <= maxBytes;
+}
+
 function isTrivial(schema: Schema): boolean {
   const isLeaf = mapSubschemas(schema, () => ({})) === schema;
   return isLeaf && byteLength(schema) <= MAX_TRIVIAL_BYTES;
@@ -98,7 +103,7 @@ export function assemble(
   };
   const whole =
     references === 'inline' ? inlineAll(root, resolve, limit, cut) : layOut(root, resolve, references, limit);
-  if (whole && byteLength(whole) <= maxBytes) return { schema: whole, loss };
+  if (whole && fits(whole, maxBytes)) return { schema: whole, loss };
 
   const pruned = prune(root, resolve, maxBytes - 16);
   return {

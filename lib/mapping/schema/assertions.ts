@@ -39,6 +39,7 @@ const READERS = new Map<string, Reader>(
   Object.entries({
     type,
     format: text,
+    pattern: (value) => (typeof value === 'string' && isPortablePattern(value) ? value : undefined),
     contentEncoding: text,
     contentMediaType: text,
     minimum: number,
@@ -61,11 +62,6 @@ const READERS = new Map<string, Reader>(
   } satisfies Record<string, Reader>),
 );
 
-const EXCLUSIVE_BOUNDS = [
-  ['exclusiveMinimum', 'minimum'],
-  ['exclusiveMaximum', 'maximum'],
-] as const;
-
 export function isAssertion(keyword: string): boolean {
   return READERS.has(keyword);
 }
@@ -83,6 +79,12 @@ export function isPortablePattern(pattern: string): boolean {
   return new Set(groups).size === groups.length;
 }
 
+/** OpenAPI 3.0 makes a bound exclusive with a boolean beside it. */
+function spelling(source: JsonObject, keyword: string): string {
+  if (keyword === 'minimum' && source.exclusiveMinimum === true) return 'exclusiveMinimum';
+  return keyword === 'maximum' && source.exclusiveMaximum === true ? 'exclusiveMaximum' : keyword;
+}
+
 /** The keywords that test a value without a subschema, in the spelling that draft-07 and 2020-12 share. */
 export function readAssertions(source: JsonObject, report: Report, pointer: string): Schema {
   const schema: Schema = {};
@@ -93,25 +95,20 @@ export function readAssertions(source: JsonObject, report: Report, pointer: stri
     // These booleans belong to a bound or to the parent's `required`.
     if (typeof value === 'boolean' && /^(required|exclusive)/.test(keyword)) continue;
     const result = read(value);
-    if (result === undefined) {
+    if (result !== undefined && !(typeof result === 'number' && isInexact(result))) {
+      if (keyword !== 'required' || (result as Json[]).length > 0) schema[spelling(source, keyword)] = result;
+      if (value === 'file' && keyword === 'type') schema.format = 'binary';
+    } else if (result !== undefined) {
+      report('keyword-dropped', `A \`${keyword}\` too large to keep exact is left to the API.`, pointer);
+    } else if (keyword === 'pattern' && typeof value === 'string') {
+      report('pattern-moved', 'A pattern that clients cannot compile is given in the description instead.', pointer);
+    } else {
       report(
         'invalid-schema',
         `\`${keyword}\` cannot be ${JSON.stringify(value).slice(0, 40)}, so it is ignored.`,
         pointer,
       );
-    } else if (typeof result === 'number' && isInexact(result)) {
-      report('keyword-dropped', `A \`${keyword}\` too large to keep exact is left to the API.`, pointer);
-    } else if (keyword !== 'required' || (result as Json[]).length > 0) schema[keyword] = result;
-  }
-  for (const [exclusive, inclusive] of EXCLUSIVE_BOUNDS) {
-    if (source[exclusive] !== true || schema[inclusive] === undefined) continue;
-    schema[exclusive] = schema[inclusive];
-    delete schema[inclusive];
-  }
-  if (source.type === 'file') schema.format = 'binary';
-  if (typeof source.pattern === 'string') {
-    if (isPortablePattern(source.pattern)) schema.pattern = source.pattern;
-    else report('pattern-moved', 'A pattern that clients cannot compile is given in the description instead.', pointer);
+    }
   }
   return schema;
 }

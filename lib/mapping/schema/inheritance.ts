@@ -22,18 +22,27 @@ export function targetOf(document: Document, reference: string): Located | undef
   return known.get(reference);
 }
 
+function statedFlag(document: Document, schema: JsonObject, flag: 'readOnly' | 'writeOnly'): boolean | undefined {
+  for (const part of lineage(document, schema)) {
+    const stated = flag === 'readOnly' ? part.readOnly : part.writeOnly;
+    if (typeof stated === 'boolean') return stated;
+  }
+  return undefined;
+}
+
 /** The names of the properties that carry the flag, in the schema or in what it inherits. */
 export function flaggedProperties(document: Document, schema: JsonObject, flag: 'readOnly' | 'writeOnly'): string[] {
-  const decided = new Map<string, boolean>();
+  let decided: Map<string, boolean> | undefined;
   for (const part of lineage(document, schema)) {
     const properties = objectOf(part.properties);
     for (const name in properties) {
-      if (decided.has(name)) continue;
-      const stated = lineage(document, objectOf(properties[name])).find((each) => typeof each[flag] === 'boolean');
-      if (stated) decided.set(name, stated[flag] === true);
+      const stated = statedFlag(document, objectOf(properties[name]), flag);
+      if (stated === undefined || decided?.has(name)) continue;
+      decided ??= new Map();
+      decided.set(name, stated);
     }
   }
-  return [...decided.keys()].filter((name) => decided.get(name));
+  return decided ? [...decided].filter(([, flagged]) => flagged).map(([name]) => name) : [];
 }
 
 const childrenByParent = oncePer((document: Document) => {

@@ -1,13 +1,14 @@
 import { isObject, type Json, type JsonObject, listOf, objectOf } from '../../document/json.ts';
 import { keysOf, valueAt } from '../../document/pointer.ts';
 import type { Schema } from '../catalog.ts';
-import { readAnnotations } from './annotations.ts';
+import { annotate } from './annotations.ts';
 import { addApplicators } from './applicators.ts';
 import { isAssertion, readAssertions } from './assertions.ts';
 import type { Scope } from './definitions.ts';
 import { discriminatorOf } from './discriminator.ts';
 import { withoutProperties } from './fields.ts';
 import { flaggedProperties, targetOf, unionMembers } from './inheritance.ts';
+import { GROUP, groupsOf } from './keyword-groups.ts';
 import { merge } from './merge.ts';
 import { withNull } from './nullable.ts';
 import { branchesOf, shapeOf } from './subschemas.ts';
@@ -15,7 +16,8 @@ import type { Translation } from './translation.ts';
 import { translateUnion, withSubtypes } from './unions.ts';
 import { copyAllowedValues } from './values.ts';
 
-const OTHER_TESTS = new Set(['$ref', 'enum', 'const', 'pattern', 'not', 'if', 'unevaluatedProperties']);
+const NONE: string[] = [];
+const OTHER_TESTS = new Set(['$ref', 'enum', 'const', 'not', 'if', 'unevaluatedProperties']);
 
 function testsOf(source: JsonObject): string[] {
   return Object.keys(source).filter((keyword) => isAssertion(keyword) || shapeOf(keyword) || OTHER_TESTS.has(keyword));
@@ -93,32 +95,41 @@ function translateTests(
   scope: Scope,
   source: JsonObject,
   pointer: string,
-  unions: boolean,
+  groups: number,
 ): Schema {
   const { document, definitions, options } = translation;
-  const mayHide = options.hide && (source.properties ?? source.allOf ?? source.$ref);
-  const hidden = mayHide && options.hide ? flaggedProperties(document, source, options.hide) : [];
+  const hidden =
+    options.hide && groups & (GROUP.object | GROUP.inherits) ? flaggedProperties(document, source, options.hide) : NONE;
   if (hidden.length > 0 && options.hide === 'readOnly') {
     scope.report('read-only-removed', 'Read-only properties are not asked for.', pointer);
   }
 
   let schema = readAssertions(source, scope.report, pointer);
-  addApplicators({ translation, scope, source, pointer, schema }, hidden);
-  copyAllowedValues(source, schema, scope.report, pointer);
-  for (const keyword of ['oneOf', 'anyOf'] as const) {
-    if (!unions || source[keyword] === undefined) continue;
-    schema = merge(schema, translateUnion(translation, scope, source, pointer, keyword), definitions);
+  addApplicators({ translation, scope, source, pointer, schema, groups }, hidden);
+  if (groups & GROUP.values) copyAllowedValues(source, schema, scope.report, pointer);
+  if (groups & GROUP.union) {
+    for (const keyword of ['oneOf', 'anyOf'] as const) {
+      schema = merge(schema, translateUnion(translation, scope, source, pointer, keyword), definitions);
+    }
   }
-  if (source.$ref !== undefined || source.allOf !== undefined) {
+  if (groups & GROUP.inherits) {
     const parts = inheritedParts(translation, scope, source, pointer);
     if (parts.length > 0) schema = combine(translation, scope, pointer, parts, schema);
   }
   return withoutProperties(schema, hidden);
 }
 
-function finish(translation: Translation, scope: Scope, source: JsonObject, pointer: string, tests: Schema): Schema {
-  const annotations = readAnnotations(source, translation.options, scope.report, pointer);
-  return Object.assign(isNullable(source) ? withNull(tests) : tests, annotations);
+/** Adds what describes the value, and null if the source allows it. `tests` must be a new object. */
+function finish(
+  translation: Translation,
+  scope: Scope,
+  source: JsonObject,
+  pointer: string,
+  tests: Schema,
+  groups = groupsOf(source),
+): Schema {
+  const schema = groups & (GROUP.nullable | GROUP.inherits) && isNullable(source) ? withNull(tests) : tests;
+  return annotate(schema, source, (groups & GROUP.hints) !== 0, translation.options, scope.report, pointer);
 }
 
 /** The one part of an `allOf` that tests anything, when the rest only describe it. */
@@ -146,23 +157,24 @@ export function translateSchema(
       scope.report('invalid-schema', 'This is not a schema, so any value is accepted.', pointer);
     return {};
   }
-  if (source.$ref === undefined && source.allOf === undefined) {
-    const tests = translateTests(translation, scope, source, pointer, true);
-    const whole = source.discriminator === undefined ? tests : withSubtypes(translation, scope, source, pointer, tests);
-    return finish(translation, scope, source, pointer, whole);
+  const groups = groupsOf(source);
+  if (!(groups & GROUP.inherits)) {
+    const tests = translateTests(translation, scope, source, pointer, groups);
+    const whole = groups & GROUP.discriminator ? withSubtypes(translation, scope, source, pointer, tests) : tests;
+    return finish(translation, scope, source, pointer, whole, groups);
   }
   const sole = translation.options.polish || source.allOf === undefined ? soleReference(source) : undefined;
   if (sole)
     return finish(translation, scope, sole, pointer, referenceTo(translation, scope, sole.$ref as string, pointer));
 
-  const build = (inner: Scope) => translateTests(translation, inner, source, pointer, true);
+  const build = (inner: Scope) => translateTests(translation, inner, source, pointer, groups);
   if (!translation.options.polish) return finish(translation, scope, source, pointer, build(scope));
   // Merging needs the targets, and one of them may be the schema that is being translated.
   const $ref = translation.definitions.define(`merged ${pointer}`, keysOf(pointer).at(-1) ?? '', (inner) =>
     isNullable(source) ? withNull(build(inner)) : build(inner),
   );
   scope.uses.push($ref);
-  return { $ref, ...readAnnotations(source, translation.options, scope.report, pointer) };
+  return finish(translation, scope, source, pointer, { $ref }, groups & GROUP.hints);
 }
 
 /** Translates the target of a reference. The result is never a reference itself. */
@@ -176,15 +188,10 @@ export function translateTarget(
   if (!isObject(source) || (source.allOf === undefined && soleReference(source))) {
     return expandOrReport(translation, scope, translateSchema(translation, scope, source, pointer), pointer);
   }
-  const hasUnion = source.oneOf !== undefined || source.anyOf !== undefined;
-  if (form === 'own' || hasUnion || !discriminatorOf(translation.document, source)) {
-    return finish(
-      translation,
-      scope,
-      source,
-      pointer,
-      translateTests(translation, scope, source, pointer, form === 'whole'),
-    );
+  const groups = groupsOf(source);
+  if (form === 'own' || groups & GROUP.union || !discriminatorOf(translation.document, source)) {
+    const tests = translateTests(translation, scope, source, pointer, form === 'own' ? groups & ~GROUP.union : groups);
+    return finish(translation, scope, source, pointer, tests, groups);
   }
   // Subtypes share the very properties of the `own` form, which lets their branches leave those out.
   const base = expandOrReport(translation, scope, translation.reference(scope, pointer, 'own'), pointer);
