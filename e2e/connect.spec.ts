@@ -56,6 +56,7 @@ test('an endpoint is made on a click, follows edits at the same URL, is remember
 
   await visit(page);
   await button(page, 'Connect').click();
+  await choose(page, 'Your endpoints');
   await button(page, 'Delete Pet Shop API').click();
   await button(page, 'Delete for everyone').click();
   await expect(button(page, 'Create endpoint')).toBeVisible();

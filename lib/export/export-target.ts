@@ -1,3 +1,4 @@
+import { chooseDisclosure } from '../discovery/disclosure.ts';
 import { createSurface } from '../discovery/surface.ts';
 import type { Document } from '../document/document.ts';
 import { createCatalog } from '../mapping/create-catalog.ts';
@@ -48,9 +49,12 @@ function required<Key extends keyof ExportOptions>(options: ExportOptions, key: 
 }
 
 function exportTools({ catalog }: ExportSource): Exported {
+  const isListed = chooseDisclosure(catalog).mode === 'all';
   return {
     files: [{ path: 'tools.json', content: jsonText({ tools: createSurface([catalog], {}).list() }) }],
-    steps: ['This is the answer to `tools/list`, unpaged.'],
+    steps: [
+      `This is the answer to \`tools/list\`, unpaged.${isListed ? '' : ' To list every tool, set `disclosure: all`.'}`,
+    ],
     warnings: [],
   };
 }

@@ -12,7 +12,13 @@ export function unicodeEscape(character: string): string {
 
 /** Reads the same under YAML 1.1 and 1.2, where `no` and `1_000` differ. */
 export function yamlText(value: unknown): string {
-  return stringify(value, { compat: 'yaml-1.1', lineWidth: 0, aliasDuplicateObjects: false, blockQuote: false });
+  return stringify(value, {
+    compat: 'yaml-1.1',
+    lineWidth: 0,
+    aliasDuplicateObjects: false,
+    blockQuote: false,
+    doubleQuotedMinMultiLineLength: Number.POSITIVE_INFINITY,
+  });
 }
 
 /** One word of a POSIX shell. */

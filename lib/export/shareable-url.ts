@@ -4,3 +4,8 @@ export function isShareableUrl(text: string): boolean {
   const { protocol, search, username, password } = new URL(text);
   return /^https?:$/.test(protocol) && !search && !username && !password;
 }
+
+/** Such a URL means nothing on another machine. */
+export function isLoopbackUrl(url: string): boolean {
+  return /^(localhost|.*\.localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
+}

@@ -1,6 +1,6 @@
 import { oneLine } from './quoting.ts';
 
-const NAMES_SHOWN = 5;
+const NAMES_SHOWN = 15;
 
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;

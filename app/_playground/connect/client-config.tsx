@@ -1,6 +1,6 @@
 import { ArrowUpRight, Download } from 'lucide-react';
 import { Steps, Warnings } from '../export/advice.tsx';
-import { languageOf } from '../export/file-browser.tsx';
+import { languageOf, UNWRAPPED } from '../export/file-browser.tsx';
 import type { ExportPreview } from '../export/worker-methods.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
@@ -20,6 +20,7 @@ export function ClientConfig({
   onDownload,
 }: ClientConfigProps) {
   const { path = '', text = '' } = files[0] ?? {};
+  const badge = isExample && <Badge>Preview</Badge>;
   const actions = (
     <>
       <CopyButton text={text} />
@@ -29,43 +30,45 @@ export function ClientConfig({
   return (
     <>
       <Warnings warnings={warnings} />
+      <Steps steps={steps} />
+      {command && (
+        <CodeBlock
+          label="Command"
+          code={command}
+          language="shell"
+          badges={badge}
+          actions={!isExample && <CopyButton text={command} />}
+          className={UNWRAPPED}
+        />
+      )}
       <CodeBlock
         label={path}
         code={text}
         language={languageOf(path)}
-        badges={isExample && <Badge>Preview</Badge>}
+        badges={badge}
         actions={!isExample && actions}
-        className="max-h-60"
+        className={UNWRAPPED}
       />
-      <Steps steps={steps} />
-      {command && !isExample && <CodeBlock label="Or run this in your project" code={command} language="shell" />}
     </>
   );
 }
 
+interface InstallButtonProps {
+  client: string;
+  preview: ExportPreview | undefined;
+  disabled: boolean;
+}
+
 /** The shortest way into this client: its install link, its command, or the config itself. */
-export function InstallButton({ client, preview }: { client: string; preview: ExportPreview | undefined }) {
+export function InstallButton({ client, preview, disabled }: InstallButtonProps) {
   const { installLink, command, files } = preview ?? {};
-  if (installLink) {
-    return (
-      <Button
-        variant="primary"
-        icon={ArrowUpRight}
-        className="max-sm:w-full"
-        onClick={() => location.assign(installLink)}
-      >
-        Add to {client}
-      </Button>
-    );
-  }
-  return (
-    <CopyButton
-      variant="primary"
-      small={false}
-      className="max-sm:w-full"
-      disabled={!preview}
-      text={command ?? files?.[0]?.text ?? ''}
-    >
+  const look = { variant: 'primary', small: false, className: 'max-sm:w-full', disabled } as const;
+  return installLink ? (
+    <Button {...look} icon={ArrowUpRight} onClick={() => location.assign(installLink)}>
+      Add to {client}
+    </Button>
+  ) : (
+    <CopyButton {...look} text={command ?? files?.[0]?.text ?? ''}>
       Copy {command ? 'command' : 'config'}
     </CopyButton>
   );

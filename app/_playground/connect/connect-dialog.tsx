@@ -1,66 +1,41 @@
 import { Upload } from 'lucide-react';
 import { useState } from 'react';
-import type { Connection } from '../../../lib/export/exported.ts';
-import type { Upstream } from '../../../lib/hosting/api-types.ts';
 import { Whereabouts } from '../export/advice.tsx';
 import { Rail } from '../export/rail.tsx';
-import { downloadExport, useAction, useDocumentUrl, useExportPreview } from '../export/use-export.ts';
-import { publishEndpoint, useEndpoint } from '../state/endpoints.ts';
+import { downloadExport, useAction } from '../export/use-export.ts';
+import { publishEndpoint, useEndpoints } from '../state/endpoints.ts';
 import { usePlayground } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
 import { Segmented } from '../ui/choice.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { countOf } from '../ui/numbers.ts';
+import { Section } from '../ui/section.tsx';
 import { CLIENTS, useClient } from './choices.ts';
 import { ClientConfig, InstallButton } from './client-config.tsx';
 import { EndpointList, EndpointWay } from './endpoint-way.tsx';
 import { ExtensionPreview } from './extension-preview.tsx';
-import { BundleWay, DownloadButton, EXAMPLE_PATH, EXAMPLE_URL, ServeWay } from './local-ways.tsx';
+import { BundleWay, DownloadButton, ServeWay } from './local-ways.tsx';
+import { type Setup, useSetup, type Way } from './use-setup.ts';
 
-const WAYS = { endpoint: 'Hosted', bundle: 'Bundle', serve: 'From a URL' };
-/** Claude Desktop's connectors cannot reach localhost, so there the extension, which is stdio, comes first. */
-const DESKTOP_WAYS = { extension: 'Extension', ...WAYS };
-type Way = keyof typeof DESKTOP_WAYS;
+const HINTS: Record<Way, string> = {
+  extension: 'Inside Claude Desktop, over stdio. Its connectors cannot reach localhost; an extension can.',
+  endpoint: "On this playground's server, at a URL of its own.",
+  bundle: 'On your machine, with Node alone. Download the bundle, unzip it, and say where it is.',
+  serve: 'On your machine, for a document that keeps changing: it is read again every 15 minutes.',
+};
 
 export default function ConnectDialog({ onClose }: { onClose(): void }) {
-  const { client } = useClient();
   const toolCount = usePlayground((state) => state.overview?.toolCount ?? 0);
-  const ways = client === 'claude-desktop' ? DESKTOP_WAYS : WAYS;
-  const [chosenWay, setWay] = useState<Way>('extension');
-  const way = chosenWay in ways ? chosenWay : 'endpoint';
-  const [upstream, setUpstream] = useState<Upstream>(useEndpoint().endpoint?.upstream ?? 'live');
-  const { endpoint } = useEndpoint(upstream);
-  const [serverPath, setServerPath] = useState('');
-  const [documentUrl, setDocumentUrl] = useState(useDocumentUrl() ?? '');
-  const [isBusy, run] = useAction();
+  const endpointCount = useEndpoints(({ endpoints }) => endpoints.length);
+  const [wantsList, setWantsList] = useState(false);
+  const isListing = wantsList && endpointCount > 0;
+  const setup = useSetup();
+  const list = { label: 'Your endpoints', count: endpointCount, isApart: true };
 
-  const address = { endpoint: endpoint?.url, bundle: serverPath, serve: documentUrl, extension: undefined }[
-    way
-  ]?.trim();
-  const [target, options] =
-    way === 'extension' ? (['mcpb', {}] as const) : [client, { connection: connectionOf(way, address, upstream) }];
-  const { preview, error, isReady } = useExportPreview(target, options);
-  const isShown = !error && preview && (preview.packedAs !== undefined) === (way === 'extension');
-
-  function primaryButton() {
-    if (way === 'extension')
-      return <DownloadButton target="mcpb" variant="primary" className="max-sm:w-full" disabled={!isReady} />;
-    if (way === 'endpoint' && !endpoint) {
-      return (
-        <Button
-          variant="primary"
-          icon={Upload}
-          className="max-sm:w-full"
-          disabled={error !== undefined}
-          aria-busy={isBusy}
-          onClick={() => isBusy || run(() => publishEndpoint(upstream))}
-        >
-          {isBusy ? 'Creating…' : 'Create endpoint'}
-        </Button>
-      );
-    }
-    return <InstallButton client={CLIENTS[client].label} preview={address && isReady ? preview : undefined} />;
+  function show(item: Setup['client'] | 'list'): void {
+    setWantsList(item === 'list');
+    if (item !== 'list') useClient.setState({ client: item });
   }
 
   return (
@@ -70,47 +45,96 @@ export default function ConnectDialog({ onClose }: { onClose(): void }) {
       description={`Use ${countOf(toolCount, 'tool')} in your MCP client. Configs hold placeholders, never a credential.`}
       onClose={onClose}
       footer={
-        <>
-          <Whereabouts leaves={way === 'endpoint'}>
-            {way !== 'endpoint' && 'Made in this browser. Nothing is uploaded.'}
-            {way === 'endpoint' &&
-              `${endpoint ? 'The document and settings are stored on' : 'This uploads the document and settings to'} ${location.host}.`}
-          </Whereabouts>
-          {primaryButton()}
-        </>
+        isListing ? (
+          <>
+            <Whereabouts leaves>Their documents and settings are stored on {location.host}.</Whereabouts>
+            <Button onClick={onClose}>Done</Button>
+          </>
+        ) : (
+          <Footer setup={setup} />
+        )
       }
     >
-      <Rail label="Client" items={CLIENTS} value={client} onChange={(chosen) => useClient.setState({ client: chosen })}>
-        <div className="flex flex-wrap items-center justify-between gap-2">
-          <h3 className="font-semibold">Where the server runs</h3>
-          <Segmented<Way>
-            label="Where the server runs"
-            options={ways as typeof DESKTOP_WAYS}
-            value={way}
-            onChange={setWay}
-          />
-        </div>
-        {way === 'endpoint' && <EndpointWay upstream={upstream} onChange={setUpstream} />}
-        {way === 'bundle' && <BundleWay value={serverPath} onChange={setServerPath} />}
-        {way === 'serve' && <ServeWay value={documentUrl} onChange={setDocumentUrl} />}
-        {error && <Notice tone="bad">{error}</Notice>}
-        {isShown && way === 'extension' && <ExtensionPreview preview={preview} />}
-        {isShown && way !== 'extension' && (
-          <ClientConfig
-            preview={preview}
-            isExample={!address}
-            onDownload={() => run(() => downloadExport(target, options))}
-          />
-        )}
-        {way === 'endpoint' && <EndpointList />}
+      <Rail<Setup['client'] | 'list'>
+        label="Client"
+        items={endpointCount > 0 ? { ...CLIENTS, list } : CLIENTS}
+        value={isListing ? 'list' : setup.client}
+        onChange={show}
+      >
+        {isListing ? <EndpointList /> : <ClientSetup setup={setup} />}
       </Rail>
     </Dialog>
   );
 }
 
-/** Until there is an address, an example stands in, so that the config can be seen first. */
-function connectionOf(way: keyof typeof WAYS, address: string | undefined, upstream: Upstream): Connection {
-  if (way === 'bundle') return { kind: way, serverPath: address || EXAMPLE_PATH };
-  if (way === 'serve') return { kind: way, documentUrl: address || EXAMPLE_URL };
-  return { kind: way, url: address ?? `${location.origin}/mcp/ENDPOINT_ID`, isSample: upstream === 'sample' };
+function ClientSetup({ setup }: { setup: Setup }) {
+  const { way, choose, preview, error } = setup;
+  const [, run] = useAction();
+  // The last preview stays until the next one comes, unless it is of the other kind.
+  const isShown = !error && preview && (preview.packedAs !== undefined) === (way === 'extension');
+  return (
+    <>
+      <Section
+        title="Where the server runs"
+        hint={HINTS[way]}
+        actions={
+          <Segmented<Way>
+            label="Where the server runs"
+            options={setup.ways}
+            value={way}
+            onChange={(chosen) => choose({ way: chosen })}
+          />
+        }
+      />
+      {way === 'endpoint' && <EndpointWay upstream={setup.upstream} onChange={(upstream) => choose({ upstream })} />}
+      {way === 'bundle' && <BundleWay value={setup.serverPath} onChange={(serverPath) => choose({ serverPath })} />}
+      {way === 'serve' && <ServeWay value={setup.documentUrl} onChange={(documentUrl) => choose({ documentUrl })} />}
+      <hr className="-mx-5" />
+      {error && <Notice tone="bad">{error}</Notice>}
+      {isShown && way === 'extension' && <ExtensionPreview preview={preview} />}
+      {isShown && way !== 'extension' && (
+        <ClientConfig
+          preview={preview}
+          isExample={!setup.address}
+          onDownload={() => run(() => downloadExport(setup.target, setup.options))}
+        />
+      )}
+    </>
+  );
+}
+
+function Footer({ setup }: { setup: Setup }) {
+  const isHosted = setup.way === 'endpoint';
+  const hosted = setup.address
+    ? 'The document and settings are stored on'
+    : 'This uploads the document and settings to';
+  return (
+    <>
+      <Whereabouts leaves={isHosted}>
+        {isHosted ? `${hosted} ${location.host}.` : 'Made in this browser. Nothing is uploaded.'}
+      </Whereabouts>
+      <NextStep setup={setup} />
+    </>
+  );
+}
+
+function NextStep({ setup: { way, address, upstream, client, preview, error, isReady } }: { setup: Setup }) {
+  const [isBusy, run] = useAction();
+  if (way === 'extension')
+    return <DownloadButton target="mcpb" variant="primary" className="max-sm:w-full" disabled={!isReady} />;
+  if (way !== 'endpoint' || address) {
+    return <InstallButton client={CLIENTS[client].label} preview={preview} disabled={!address || !isReady} />;
+  }
+  return (
+    <Button
+      variant="primary"
+      icon={Upload}
+      className="max-sm:w-full"
+      disabled={error !== undefined}
+      aria-busy={isBusy}
+      onClick={() => isBusy || run(() => publishEndpoint(upstream))}
+    >
+      {isBusy ? 'Creating…' : 'Create endpoint'}
+    </Button>
+  );
 }

@@ -10,6 +10,7 @@ import { Button } from '../ui/button.tsx';
 import { Segmented } from '../ui/choice.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';
 import { Notice } from '../ui/notice.tsx';
+import { Section } from '../ui/section.tsx';
 
 const UPSTREAMS = { live: 'Live', sample: 'Sample' };
 
@@ -19,14 +20,15 @@ export function EndpointWay({ upstream, onChange }: { upstream: Upstream; onChan
   const hosts = endpoint?.origins.map((origin) => new URL(origin).host).join(', ') || 'the real API';
   return (
     <>
-      <div className="flex items-center gap-2.5">
-        <Segmented label="Answers" options={UPSTREAMS} value={upstream} onChange={onChange} />
-        <p className="wrap-anywhere text-muted text-xs">
-          {upstream === 'live'
-            ? `Calls ${hosts}. Your client sends its credentials with each call; none is stored.`
-            : "Answers from the document's examples, and calls nothing."}
-        </p>
-      </div>
+      <Section
+        title="Answers"
+        hint={
+          upstream === 'live'
+            ? `From ${hosts}. Your client sends its credentials with each call; none is stored.`
+            : "From the document's examples. Nothing is called."
+        }
+        actions={<Segmented label="Answers" options={UPSTREAMS} value={upstream} onChange={onChange} />}
+      />
       {endpoint && (
         <div className="flex items-end gap-2">
           <AddressField label="Endpoint URL" url={endpoint.url} />
@@ -38,7 +40,7 @@ export function EndpointWay({ upstream, onChange }: { upstream: Upstream; onChan
       {behind && (
         <Notice
           tone="accent"
-          title="You have made changes since"
+          title="The endpoint serves an earlier version"
           actions={
             <Button small icon={RefreshCw} disabled={isBusy} onClick={() => run(() => publishEndpoint(upstream))}>
               Update endpoint

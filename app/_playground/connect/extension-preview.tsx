@@ -1,4 +1,5 @@
 import { Steps, Warnings } from '../export/advice.tsx';
+import { UNWRAPPED } from '../export/file-browser.tsx';
 import type { ExportPreview } from '../export/worker-methods.ts';
 import { CodeBlock } from '../ui/code-block.tsx';
 
@@ -6,12 +7,9 @@ export function ExtensionPreview({ preview: { files, warnings, steps } }: { prev
   const { path = '', text = '' } = files[0] ?? {};
   return (
     <>
-      <p className="text-muted text-xs">
-        Claude Desktop runs the server itself, over stdio. Its connectors cannot reach localhost; an extension can.
-      </p>
       <Warnings warnings={warnings} />
-      <CodeBlock label={path} code={text} language="json" actions={false} className="max-h-64" />
       <Steps steps={steps} />
+      <CodeBlock label={path} code={text} language="json" actions={false} className={`max-h-76 ${UNWRAPPED}`} />
     </>
   );
 }

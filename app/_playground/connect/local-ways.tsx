@@ -22,40 +22,30 @@ export function DownloadButton({ target, ...props }: ButtonProps & { target: 'bu
 
 export function BundleWay({ value, onChange }: WayProps) {
   return (
-    <>
-      <p className="text-muted text-xs">
-        Your client starts the server itself. Download the bundle, unzip it, and say where it is.
-      </p>
-      <div className="flex items-end gap-2 max-sm:flex-col-reverse max-sm:items-stretch">
-        <TextField
-          label="Path to server.mjs"
-          placeholder={EXAMPLE_PATH}
-          value={value}
-          onChange={(event) => onChange(event.target.value)}
-          className="font-mono text-xs"
-        />
-        <DownloadButton target="bundle" />
-      </div>
-    </>
+    <div className="flex items-end gap-2 max-sm:flex-col-reverse max-sm:items-stretch max-sm:gap-3">
+      <TextField
+        label="Path to server.mjs"
+        placeholder={EXAMPLE_PATH}
+        value={value}
+        onChange={(event) => onChange(event.target.value)}
+        className="font-mono text-xs"
+      />
+      <DownloadButton target="bundle" />
+    </div>
   );
 }
 
 export function ServeWay({ value, onChange }: WayProps) {
   return (
-    <>
-      <p className="text-muted text-xs">
-        For a document that keeps changing: Toolwright reads it at each start and every 15 minutes, with your settings.
-      </p>
-      <div className="flex">
-        <TextField
-          label="URL of the document"
-          placeholder={EXAMPLE_URL}
-          inputMode="url"
-          value={value}
-          onChange={(event) => onChange(event.target.value)}
-          className="font-mono text-xs"
-        />
-      </div>
-    </>
+    <div className="flex">
+      <TextField
+        label="URL of the document"
+        placeholder={EXAMPLE_URL}
+        inputMode="url"
+        value={value}
+        onChange={(event) => onChange(event.target.value)}
+        className="font-mono text-xs"
+      />
+    </div>
   );
 }

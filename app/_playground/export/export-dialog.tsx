@@ -15,8 +15,8 @@ const TARGETS = {
   mcpb: { label: 'Claude extension', hint: 'One click in Desktop', icon: Blocks },
   config: { label: 'Settings', hint: 'toolwright.yaml', icon: SlidersHorizontal },
   tools: { label: 'Tool list', hint: 'The tools/list JSON', icon: Braces },
-  oas2mcp: { label: 'oas2mcp', hint: 'Command, env, Compose', icon: Waypoints },
-  arion: { label: 'Arion', hint: 'Config and resource', icon: Network },
+  oas2mcp: { label: 'oas2mcp', hint: 'For that gateway', icon: Waypoints },
+  arion: { label: 'Arion', hint: 'For that gateway', icon: Network },
 };
 
 export default function ExportDialog({ onClose }: { onClose(): void }) {
@@ -55,6 +55,18 @@ export default function ExportDialog({ onClose }: { onClose(): void }) {
     >
       <Rail label="What to export" items={TARGETS} value={target} onChange={setTarget}>
         {error && <Notice tone="bad">{error}</Notice>}
+        {target === 'arion' && (
+          <label className="order-1 flex items-center gap-2 text-muted text-xs">
+            <input
+              type="checkbox"
+              checked={arionWebsiteFields}
+              onChange={(event) => setWebsiteFields(event.target.checked)}
+            />
+            <span>
+              Write <code className="font-mono">tool_disclosure_mode</code>, as Arion's website spells it
+            </span>
+          </label>
+        )}
         {!error && !isReady && (
           <p role="status" className="m-auto py-16 text-muted">
             Building…
@@ -73,18 +85,6 @@ export default function ExportDialog({ onClose }: { onClose(): void }) {
               onDownload={(path) => run(() => downloadExport(target, options, path))}
             />
           </>
-        )}
-        {target === 'arion' && (
-          <label className="flex items-center gap-2 text-muted text-xs">
-            <input
-              type="checkbox"
-              checked={arionWebsiteFields}
-              onChange={(event) => setWebsiteFields(event.target.checked)}
-            />
-            <span>
-              Write <code className="font-mono">tool_disclosure_mode</code>, as Arion's website spells it
-            </span>
-          </label>
         )}
       </Rail>
     </Dialog>

@@ -17,6 +17,9 @@ const LANGUAGES: Record<string, Language> = {
   example: 'shell',
 };
 
+/** Indentation means something in a config, so long lines scroll. */
+export const UNWRAPPED = '[&_pre]:w-max [&_pre]:whitespace-pre';
+
 export function languageOf(path: string): Language {
   return LANGUAGES[path.slice(path.lastIndexOf('.') + 1)] ?? 'text';
 }
@@ -30,7 +33,7 @@ export function FileBrowser({ files, onDownload }: { files: FilePreview[]; onDow
       value={file.path}
       onValueChange={setChosen}
       orientation="vertical"
-      className="flex overflow-hidden rounded-lg border max-md:flex-col md:min-h-64 md:grow md:basis-0"
+      className="flex overflow-hidden rounded-lg border max-md:flex-col md:min-h-44 md:grow md:basis-0"
     >
       <Tabs.List
         aria-label="Files"
@@ -77,7 +80,9 @@ function FileText({ file: { path, text, isWhole } }: { file: FilePreview }) {
   return (
     <>
       {!isWhole && <p className="mb-2 text-muted text-xs">This is the start of a long file.</p>}
-      <Code code={text} language={languageOf(path)} />
+      <div className={/\.(md|txt)$/.test(path) || !text.trim().includes('\n') ? undefined : UNWRAPPED}>
+        <Code code={text} language={languageOf(path)} />
+      </div>
     </>
   );
 }

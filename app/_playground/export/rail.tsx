@@ -1,10 +1,21 @@
+import clsx from 'clsx';
 import type { LucideIcon } from 'lucide-react';
 import { Tabs } from 'radix-ui';
 import type { ReactNode } from 'react';
+import { Badge } from '../ui/badge.tsx';
+
+interface RailItem {
+  label: string;
+  hint?: string;
+  icon?: LucideIcon;
+  count?: number;
+  /** At the foot, away from the others. */
+  isApart?: boolean;
+}
 
 interface RailProps<T extends string> {
   label: string;
-  items: Readonly<Record<T, { label: string; hint?: string; icon?: LucideIcon }>>;
+  items: Readonly<Partial<Record<T, RailItem>>>;
   value: T;
   onChange(value: NoInfer<T>): void;
   children: ReactNode;
@@ -23,19 +34,23 @@ export function Rail<T extends string>({ label, items, value, onChange, children
         aria-label={label}
         className="flex shrink-0 gap-0.5 overflow-y-auto bg-canvas p-2 max-sm:flex-wrap max-sm:border-b sm:w-52 sm:flex-col sm:border-r"
       >
-        {(Object.keys(items) as T[]).map((key) => {
-          const { label, hint, icon: Icon } = items[key];
+        {(Object.entries(items) as [T, RailItem][]).map(([key, item]) => {
+          const { label, hint, icon: Icon, count, isApart } = item;
           return (
             <Tabs.Trigger
               key={key}
               value={key}
-              className="flex gap-2.5 rounded-md px-2.5 py-1.5 text-left hover:bg-hover aria-selected:bg-accent-soft aria-selected:text-accent sm:py-2"
+              className={clsx(
+                'flex gap-2.5 rounded-md px-2.5 py-1.5 text-left hover:bg-hover aria-selected:bg-accent-soft aria-selected:text-accent sm:py-2',
+                isApart && 'items-center justify-between sm:mt-auto',
+              )}
             >
               {Icon && <Icon aria-hidden size={15} className="mt-0.5 shrink-0 opacity-75 max-sm:hidden" />}
               <span>
                 <span className="block font-medium max-sm:text-xs">{label}</span>
                 {hint && <span className="block text-muted text-xs max-sm:hidden">{hint}</span>}
               </span>
+              {count !== undefined && <Badge>{count}</Badge>}
             </Tabs.Trigger>
           );
         })}

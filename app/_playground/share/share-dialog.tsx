@@ -1,7 +1,7 @@
 import { Upload } from 'lucide-react';
 import { useState } from 'react';
 import { useShallow } from 'zustand/react/shallow';
-import { isShareableUrl } from '../../../lib/export/shareable-url.ts';
+import { isLoopbackUrl, isShareableUrl } from '../../../lib/export/shareable-url.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { Whereabouts } from '../export/advice.tsx';
 import { useAction, useDocumentError, useDocumentUrl } from '../export/use-export.ts';
@@ -106,8 +106,11 @@ export default function ShareDialog({ onClose }: { onClose(): void }) {
 }
 
 function hintOf(url: string, carried: keyof typeof CARRIED): string {
-  const length = countOf(url.length, 'character');
-  return carried === 'url' ? `${length}. Whoever opens it sees the URL, and fetches it with a click.` : length;
+  return [
+    `${countOf(url.length, 'character')}.`,
+    ...(carried === 'url' ? ['Whoever opens it sees the URL, and fetches it with a click.'] : []),
+    ...(isLoopbackUrl(url) ? ['This playground is on localhost, so the link opens on this machine.'] : []),
+  ].join(' ');
 }
 
 /** `link` is absent when it would be too long to offer. */

@@ -14,9 +14,9 @@ export function bundleReadme(catalog: Catalog, slots: CredentialSlot[]): string 
 ${counted(catalog.tools.length, 'tool')}, exported by Toolwright. It needs Node 20.19 or later and no install.
 
 \`\`\`sh
-node server.mjs                      # stdio
-node server.mjs --http --port 8080   # Streamable HTTP at http://127.0.0.1:8080/mcp
-node server.mjs --sample             # answers from the document's examples and calls nothing
+node server.mjs          # stdio
+node server.mjs --http   # http://127.0.0.1:8080/mcp
+node server.mjs --sample # example answers, no calls
 \`\`\`
 
 Most clients take an entry like this:

@@ -94,6 +94,13 @@ describe('client configs', () => {
     expect([entry.args, warnings.length]).toEqual([[file], warningCount]);
   });
 
+  it('says what the client would refuse, until the settings fit it', () => {
+    const connection = { kind: 'endpoint', url };
+    const long = { operations: { listPets: { name: 'a'.repeat(60) } } };
+    expect(client('cursor', connection, PETS, long).warnings).toEqual([expect.stringContaining('`client: cursor`')]);
+    expect(client('cursor', connection, PETS, { ...long, client: 'cursor' }).warnings).toEqual([]);
+  });
+
   it('reaches localhost from Claude Desktop over stdio, and says why', () => {
     const { entry, warnings } = client('claude-desktop', { kind: 'endpoint', url: 'http://localhost:3000/mcp/abc' });
     expect(entry.command).toBe('npx');

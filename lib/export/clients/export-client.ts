@@ -1,10 +1,14 @@
+import type { Catalog } from '../../mapping/catalog.ts';
+import { clientReport } from '../../mapping/projection/client-report.ts';
+import type { ClientName } from '../../settings/clients.ts';
 import { credentialSlots } from '../credential-slots.ts';
 import type { Connection, Exported, ExportSource } from '../exported.ts';
 import { serverName } from '../server-name.ts';
+import { isLoopbackUrl } from '../shareable-url.ts';
 import type { ClientTarget } from '../target-names.ts';
 import { someOf } from '../wording.ts';
 import { CLIENT_FORMATS } from './formats.ts';
-import { isFullPath, isLoopbackUrl, type Launch, launchOf } from './launch.ts';
+import { isFullPath, type Launch, launchOf } from './launch.ts';
 
 export function exportClient(target: ClientTarget, source: ExportSource, connection: Connection): Exported {
   const format = CLIENT_FORMATS[target];
@@ -12,20 +16,36 @@ export function exportClient(target: ClientTarget, source: ExportSource, connect
   const slots = connection.kind === 'endpoint' && connection.isSample ? [] : credentialSlots(source.catalog);
   const { content, ...shortcuts } = format.write({ name: serverName(source.catalog), launch, slots });
   const secrets = format.secrets(someOf(slots.map(({ variable }) => `\`${variable}\``)));
+  const shortcut =
+    (shortcuts.command && 'Run the command in your project, or merge') ||
+    (shortcuts.installLink && 'Use the install link, or merge') ||
+    'Merge';
   const alternative = connection.kind === 'bundle' ? ' A `.env` beside `server.mjs` works too.' : '';
   return {
     files: [{ path: format.path, content }],
     steps: [
       ...(connection.kind === 'serve' ? ["Install Toolwright, so that `toolwright` is on the client's PATH."] : []),
-      `Merge the config into ${format.home}.`,
+      `${shortcut} the config into ${format.home}.`,
       ...(slots.length > 0 ? [secrets + alternative] : []),
     ],
-    warnings: warningsOf(target, launch),
+    warnings: [...launchWarnings(target, launch), ...refusals(source.catalog, format.profile)],
     ...shortcuts,
   };
 }
 
-function warningsOf(target: ClientTarget, launch: Launch): string[] {
+/** What this client would refuse of the tools, and the setting that mends it. */
+function refusals(catalog: Catalog, profile: ClientName): string[] {
+  const { label, problems = [] } = clientReport(catalog).find(({ client }) => client === profile) ?? {};
+  return problems
+    .filter(({ effect }) => effect === 'refused')
+    .map(({ message, remedy }) => {
+      const changes = Object.entries(remedy.patch).filter(([, value]) => typeof value === 'string');
+      const setting = changes.map(([key, value]) => `\`${key}: ${value}\``).join(' and ');
+      return `${label} would refuse some of this. ${message} ${setting ? `Set ${setting}` : remedy.label}.`;
+    });
+}
+
+function launchWarnings(target: ClientTarget, launch: Launch): string[] {
   if ('url' in launch) {
     if (target !== 'claude-desktop' || !isLoopbackUrl(launch.url)) return [];
     return [

@@ -1,5 +1,6 @@
 import { toBase64 } from '@exodus/bytes/base64.js';
 import { stringify as tomlText } from 'smol-toml';
+import type { ClientName } from '../../settings/clients.ts';
 import type { CredentialSlot } from '../credential-slots.ts';
 import type { Exported } from '../exported.ts';
 import { jsonText, shellWord } from '../quoting.ts';
@@ -13,6 +14,7 @@ interface ClientServer {
 }
 
 interface ClientFormat {
+  profile: ClientName;
   /** Where a project keeps the file, or its name when the client has one for the whole user. */
   path: string;
   /** Where to merge it. */
@@ -22,7 +24,8 @@ interface ClientFormat {
   write(server: ClientServer): { content: string } & Pick<Exported, 'command' | 'installLink'>;
 }
 
-const fromEnvironment = (variables: string) => `Set what you have of ${variables} where the client starts.`;
+const fromEnvironment = (variables: string) =>
+  `Put the credentials that you have in the client's environment: ${variables}.`;
 const envPlaceholder = ({ variable }: CredentialSlot) => `\${env:${variable}}`;
 
 /** `{ [key]: { NAME: value } }`, or nothing for an API without credentials. */
@@ -54,6 +57,7 @@ function bridged(url: string, slots: CredentialSlot[]): Launch {
 
 export const CLIENT_FORMATS: Record<ClientTarget, ClientFormat> = {
   'claude-desktop': {
+    profile: 'claude',
     path: 'claude_desktop_config.json',
     home: '`claude_desktop_config.json` (Settings, Developer, Edit Config), then restart Claude',
     secrets: () => 'Replace each `<…>` that you have a value for.',
@@ -68,8 +72,9 @@ export const CLIENT_FORMATS: Record<ClientTarget, ClientFormat> = {
     },
   },
   'claude-code': {
+    profile: 'claude',
     path: '.mcp.json',
-    home: "your project's `.mcp.json`",
+    home: 'its `.mcp.json`',
     secrets: fromEnvironment,
     write(server) {
       // With a default, an unset variable does not fail the whole file.
@@ -79,6 +84,7 @@ export const CLIENT_FORMATS: Record<ClientTarget, ClientFormat> = {
     },
   },
   cursor: {
+    profile: 'cursor',
     path: '.cursor/mcp.json',
     home: "your project's `.cursor/mcp.json`, or `~/.cursor/mcp.json`",
     secrets: fromEnvironment,
@@ -92,6 +98,7 @@ export const CLIENT_FORMATS: Record<ClientTarget, ClientFormat> = {
     },
   },
   vscode: {
+    profile: 'vscode',
     path: '.vscode/mcp.json',
     home: "your project's `.vscode/mcp.json`",
     secrets: () => 'VS Code asks for the credentials on the first start. Leave empty what you do not use.',
@@ -113,6 +120,7 @@ export const CLIENT_FORMATS: Record<ClientTarget, ClientFormat> = {
     },
   },
   codex: {
+    profile: 'codex',
     path: '.codex/config.toml',
     home: "`~/.codex/config.toml`, or a trusted project's `.codex/config.toml`",
     secrets: fromEnvironment,
@@ -124,6 +132,7 @@ export const CLIENT_FORMATS: Record<ClientTarget, ClientFormat> = {
     },
   },
   gemini: {
+    profile: 'gemini',
     path: '.gemini/settings.json',
     home: "your project's `.gemini/settings.json`, or `~/.gemini/settings.json`",
     secrets: fromEnvironment,
@@ -135,6 +144,7 @@ export const CLIENT_FORMATS: Record<ClientTarget, ClientFormat> = {
     }),
   },
   windsurf: {
+    profile: 'windsurf',
     path: 'mcp_config.json',
     home: '`~/.codeium/windsurf/mcp_config.json`',
     secrets: fromEnvironment,

@@ -47,7 +47,3 @@ function serverFile(typed: string): string {
 export function isFullPath(path: string): boolean {
   return /^([\\/$]|[a-z]:[\\/])/i.test(path);
 }
-
-export function isLoopbackUrl(url: string): boolean {
-  return /^(localhost|.*\.localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
-}

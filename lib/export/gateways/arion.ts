@@ -4,13 +4,13 @@ import { createCatalog } from '../../mapping/create-catalog.ts';
 import type { Exported, ExportSource } from '../exported.ts';
 import { jsonText, oneLine, yamlText } from '../quoting.ts';
 import { serverName } from '../server-name.ts';
-import { counted, someOf } from '../wording.ts';
+import { someOf } from '../wording.ts';
 import { arionBootstrap } from './arion-bootstrap.ts';
 import { gapWarnings, settingWarnings, type ToolGap } from './gaps.ts';
 import { type GatewaySource, gatewaySource } from './gateway-source.ts';
 
 const SOURCE_TYPE = 'type.googleapis.com/arion.extensions.filters.http.mcp.mcp_gateway.v3.OpenApiToolSource';
-const REASONS_SHOWN = 5;
+const REASONS_SHOWN = 8;
 
 const GAPS: ToolGap[] = [
   [
@@ -50,7 +50,7 @@ export function exportArion({ catalog, settings }: ExportSource, hasWebsiteField
       { path: 'openapi.json', content: jsonText(source.document) },
     ],
     steps: [
-      `In this folder, run \`arion --config arion.yaml\`. It serves http://127.0.0.1:8080/mcp, with tools named \`${namespace}.…\`.`,
+      `In this folder, run \`arion --config arion.yaml\`. It serves http://127.0.0.1:8080/mcp, under the namespace \`${namespace}\`.`,
       'Or have your control plane deliver `tool-source.json`, the `OpenApiToolSource` resource.',
     ],
     warnings: [
@@ -76,11 +76,12 @@ function upstreamPolicy({ settings }: Catalog, server: URL) {
 function unsupportedOperations({ document, tools }: GatewaySource, namespace: string): string[] {
   const { skipped } = createCatalog(document, { preset: 'arion', unsupported: 'skip', namespace });
   const refused = skipped.filter(({ operation }) => tools.has(operation.rawName));
-  const rest = refused.slice(REASONS_SHOWN).map(({ operation }) => operation.rawName);
-  return [
-    ...refused
-      .slice(0, REASONS_SHOWN)
-      .map(({ operation, reason }) => `It skips ${operation.rawName}. ${oneLine(reason)}`),
-    ...(rest.length > 0 ? [`It skips ${counted(rest.length, 'more operation')}: ${someOf(rest)}.`] : []),
-  ];
+  const byReason = new Map<string, string[]>();
+  for (const { operation, reason } of refused) {
+    const group = byReason.has(reason) || byReason.size < REASONS_SHOWN ? reason : 'The `arion` preset says why.';
+    const names = byReason.get(group) ?? [];
+    names.push(operation.rawName);
+    byReason.set(group, names);
+  }
+  return [...byReason].map(([reason, names]) => `It skips ${someOf(names)}. ${oneLine(reason)}`);
 }

@@ -4,6 +4,7 @@ import { type JsonObject, listOf } from '../../document/json.ts';
 import { dereference } from '../../document/pointer.ts';
 import type { Catalog, SkippedOperation } from '../../mapping/catalog.ts';
 import { createCatalog } from '../../mapping/create-catalog.ts';
+import { PRUNED_MARK } from '../../mapping/usage.ts';
 import type { ExportSource } from '../exported.ts';
 import { subsetDocument } from './subset.ts';
 
@@ -18,7 +19,7 @@ export function pruneDocument({ catalog, settings }: ExportSource): Document {
       ...catalog.tools.map(({ operation }) => [operation, operation.source] as const),
       ...outlined.map((skipped) => [skipped.operation, outline(catalog.document, skipped)] as const),
     ]);
-    const pruned = { ...subsetDocument(catalog, chosen), 'x-toolwright-pruned': 1 };
+    const pruned = { ...subsetDocument(catalog, chosen), [PRUNED_MARK]: 1 };
     if (catalog.skipped.length === 0 || namesOf(createCatalog(pruned, settings)) === namesOf(catalog)) return pruned;
   }
   return catalog.document;

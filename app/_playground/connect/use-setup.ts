@@ -1,0 +1,51 @@
+import { useState } from 'react';
+import type { Connection } from '../../../lib/export/exported.ts';
+import type { Target } from '../../../lib/export/target-names.ts';
+import type { Upstream } from '../../../lib/hosting/api-types.ts';
+import { useDocumentUrl, useExportPreview } from '../export/use-export.ts';
+import { useEndpoint } from '../state/endpoints.ts';
+import { useClient } from './choices.ts';
+import { EXAMPLE_PATH, EXAMPLE_URL } from './local-ways.tsx';
+
+export type Way = Connection['kind'] | 'extension';
+
+const WAYS = { endpoint: 'Hosted', bundle: 'Bundle', serve: 'From a URL' };
+/** Claude Desktop's connectors cannot reach localhost, so there the extension, which is stdio, comes first. */
+const DESKTOP_WAYS = { extension: 'Extension', ...WAYS };
+
+interface Choices {
+  way: Way;
+  upstream: Upstream;
+  serverPath: string;
+  documentUrl: string;
+}
+
+/** What the person has chosen in the Connect dialog, and the export that follows from it. */
+export function useSetup() {
+  const { client } = useClient();
+  const [choices, setChoices] = useState<Choices>({
+    way: 'extension',
+    upstream: useEndpoint().endpoint?.upstream ?? 'live',
+    serverPath: '',
+    documentUrl: useDocumentUrl() ?? '',
+  });
+  const { endpoint } = useEndpoint(choices.upstream);
+  const ways = (client === 'claude-desktop' ? DESKTOP_WAYS : WAYS) as Record<Way, string>;
+  const way = choices.way in ways ? choices.way : 'endpoint';
+  const addresses = { endpoint: endpoint?.url, bundle: choices.serverPath, serve: choices.documentUrl, extension: '' };
+  const address = addresses[way]?.trim();
+  const target: Target = way === 'extension' ? 'mcpb' : client;
+  const options = { connection: connectionOf(way, address, choices.upstream) };
+  const choose = (change: Partial<Choices>) => setChoices({ ...choices, ...change });
+  return { ...choices, choose, client, ways, way, address, target, options, ...useExportPreview(target, options) };
+}
+
+export type Setup = ReturnType<typeof useSetup>;
+
+/** Until there is an address, an example stands in, so that the config can be seen first. */
+function connectionOf(way: Way, address: string | undefined, upstream: Upstream): Connection | undefined {
+  if (way === 'extension') return undefined;
+  if (way === 'bundle') return { kind: way, serverPath: address || EXAMPLE_PATH };
+  if (way === 'serve') return { kind: way, documentUrl: address || EXAMPLE_URL };
+  return { kind: way, url: address ?? `${location.origin}/mcp/ENDPOINT_ID`, isSample: upstream === 'sample' };
+}
