@@ -20,6 +20,9 @@ const LABELLED = {
   medium: inDirectory('medium.com'),
   listennotes: inDirectory('listennotes.com'),
   asana: inDirectory('asana.com'),
+  setlist: inDirectory('setlist.fm'),
+  musixmatch: inDirectory('musixmatch.com'),
+  vimeo: inDirectory('vimeo.com'),
 };
 
 export function modelLabelledSets(): QuerySet[] {

@@ -76,7 +76,12 @@ export function createIdGraph(profiles: Profile[], terms: Terms): IdGraph {
         return [];
       const parent = profile.segments.slice(0, at).map(({ text }) => `/${text}`);
       const lister = readAt.get(pathKey(profile, parent.join('')));
-      return { kinds: kindsAt(profile, at, terms), required: true, opaque: OPAQUE.test(variable), lister };
+      return {
+        kinds: kindsAt(profile, at, terms),
+        required: true,
+        opaque: OPAQUE.test(variable) || variable.endsWith('id'),
+        lister,
+      };
     });
   }
 

@@ -44,6 +44,9 @@ export const ORDINALS = new Set(words('first second third fourth fifth two three
 /** Kinds of thing that have a person's name. */
 export const PEOPLE = stems('person people user author artist member customer contact employee creator');
 
+/** The ending of a word for one who does something. */
+export const DOER = /.{3}(or|er|ist)s?$/;
+
 /** The last word of a parameter that identifies something. */
 export const IDENTIFIERS = stems('id pk uuid guid gid sid uri urn key slug number index name code');
 

@@ -20,7 +20,8 @@ const FACTOR = {
   deprecated: 0.8,
   oneOfMany: 0.78,
   commanded: 1.4,
-  anyId: 0.98,
+  anyId: 0.95,
+  noAnswer: 0.88,
   unspokenId: 0.85,
 };
 /** The part of its score that an operation keeps when its title and path are all about something else. */
@@ -102,6 +103,7 @@ function createAptness(matches: Match[], { intent, verb = '', mentions }: Asked)
     else if (intent !== 'read' && profile.verb === verb) factor *= FACTOR.sameVerb;
     else if (intent !== 'read' && likeVerbs.includes(profile.verb)) factor *= FACTOR.likeVerb;
     if (profile.personal && !personal) factor *= FACTOR.notMine;
+    if (profile.intent === 'read' && !profile.response) factor *= FACTOR.noAnswer;
     if (profile.deprecated) factor *= FACTOR.deprecated;
     if (profile.item && plurals.has(profile.item)) factor *= FACTOR.oneOfMany;
     for (const kind of profile.owners)

@@ -1,5 +1,5 @@
 import { synonymsOf } from './concept.ts';
-import { INTENT_OF_VERB, PEOPLE, STOP_WORDS } from './lexicon.ts';
+import { DOER, INTENT_OF_VERB, PEOPLE, STOP_WORDS } from './lexicon.ts';
 import { stem } from './stem.ts';
 import type { TextIndex } from './text-index.ts';
 import { splitWords } from './words.ts';
@@ -23,7 +23,7 @@ export interface Mention {
   token: Token;
   /** The kinds of thing that it may be, by the words around it, each with its likelihood. */
   kinds: Map<string, number>;
-  /** The stem of what belongs to it, in "the members of X" or "X's latest post"; X itself is something else. */
+  /** The stems of what belongs to it, in "the members of X" or "X's latest post"; X itself is something else. */
   owned: string[];
   /** "My list 'Work'" is among the caller's own things, not in a public search. */
   personal: boolean;
@@ -62,14 +62,17 @@ export function readMentions(tokens: Token[], isKind: (term: string) => boolean)
     const stated = nounsBeside(word)
       .map((noun) => [stem(noun), ...synonymsOf(stem(noun))].filter(isKind))
       .find((kinds) => kinds.length > 0);
-    const owned = ownedBy(word).map(stem);
+    const owned = ownedBy(word)
+      .filter((near) => near && !STOP_WORDS.has(near))
+      .map(stem);
     // When the answer is a person, as in "who wrote X" and "the author of X", X more often is not.
     const asksForPerson =
-      (tokens[0]?.lower === 'who' && !/^(is|was)$/.test(word(-1))) || owned.some((term) => PEOPLE.has(term));
+      (tokens[0]?.lower === 'who' && !/^(is|was)$/.test(word(-1))) ||
+      owned.some((term) => PEOPLE.has(term) || DOER.test(term));
     const likelihood = stated ? 1 : personLikelihood(token, word) * (asksForPerson ? 0.3 : 1);
     const kinds = stated ?? (likelihood > 0 ? [...PEOPLE].filter(isKind) : []);
     const personal = word(-1) === 'my' || word(-2) === 'my' || /^\W?my /.test(token.lower);
-    return { token, kinds: new Map(kinds.map((kind) => [kind, likelihood])), owned: owned.filter(isKind), personal };
+    return { token, kinds: new Map(kinds.map((kind) => [kind, likelihood])), owned, personal };
   });
 }
 

@@ -121,7 +121,7 @@ function createReader({ document, tools }: Catalog, terms: Terms) {
       links: Object.values(objectOf(resolve(success).links)).map(resolve),
       cited: rest.concat(lead).match(/(?<=\bGET )\/[\w/{}-]+/g) ?? [],
       verb: stem(verb),
-      actions: parts.at(-1)?.terms ?? [],
+      actions: (intent === 'act' ? parts.findLast(({ variable }) => !variable) : parts.at(-1))?.terms ?? [],
       owners: parts.flatMap(({ variable }, at) => (variable && parts[at - 1]?.terms.at(-1)) || []),
       item: parts.at(-1)?.variable && parts.at(-2)?.terms.at(-1),
       deprecated: tool.operation.deprecated,

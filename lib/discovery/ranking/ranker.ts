@@ -1,5 +1,6 @@
 import type { Tool } from '../../mapping/catalog.ts';
 import type { SearchOptions } from '../scope.ts';
+import { CANDIDATES } from './clause-matches.ts';
 import { createIdGraph } from './id-graph.ts';
 import { type Profile, readProfiles } from './profile.ts';
 import { rankSteps } from './steps.ts';
@@ -8,7 +9,7 @@ import { append, createTextIndex } from './text-index.ts';
 import { createTerms } from './words.ts';
 
 const DEFAULT_LIMIT = 5;
-const MAX_LIMIT = 50;
+
 const MAX_QUERY_LENGTH = 1000;
 
 export type Ranker = (query: string, options: SearchOptions) => Tool[];
@@ -29,12 +30,12 @@ export function createRanker(tools: Tool[]): Ranker {
   };
 
   return (query, { limit = DEFAULT_LIMIT, namespace, allows }) => {
-    const count = Math.min(limit, MAX_LIMIT);
+    const count = Math.min(limit, CANDIDATES);
     const text = query.trim().slice(0, MAX_QUERY_LENGTH);
     const permits = ({ tool }: Profile) =>
       (namespace === undefined || tool.catalog.settings.namespace === namespace) && (allows?.(tool) ?? true);
     const exact = labelled.get(text)?.filter(permits) ?? [];
-    const steps = rankSteps(readTask(text, vocabulary), { profiles, index, graph, allows: permits }, count);
+    const steps = rankSteps(readTask(text, vocabulary), { profiles, index, graph, allows: permits });
     return [...new Set([...exact, ...steps])].slice(0, count).map(({ tool }) => tool);
   };
 }

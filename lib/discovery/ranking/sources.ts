@@ -1,4 +1,5 @@
-import type { IdGraph, Need } from './id-graph.ts';
+import type { ClauseMatches, Context } from './clause-matches.ts';
+import type { Need } from './id-graph.ts';
 import { PERSONAL } from './lexicon.ts';
 import type { Scored } from './match.ts';
 import type { Mention } from './mentions.ts';
@@ -23,20 +24,15 @@ const UNSTATED_KIND = 0.6;
 /** What is left of that evidence for each further id that the source itself needs. */
 const FURTHER_ID = { spoken: 0.85, maybeNamed: 0.55, unspoken: 0.3, sameKind: 0.05 };
 
+const PLAUSIBLE = 0.35;
 const FINDER_ALREADY_NEEDED = 0.3;
 
 /** What a clause tells about where its ids may come from. */
-export interface Clues {
-  graph: IdGraph;
-  allows(profile: Profile): boolean;
+export interface Clues extends Context, ClauseMatches {
   mentions: Mention[];
   /** The kinds of thing that the task speaks of, or names. */
   spoken: Set<string>;
   personal: boolean;
-  /** How well a read matches the clause's words, from 0 to 1. */
-  wording(profile: Profile): number;
-  /** The reads that match those words best. */
-  worded: Profile[];
 }
 
 /** The reads that most likely give an id that `consumer` needs, best first. */
@@ -85,6 +81,18 @@ export function findersOf(mention: Mention, chances: Map<Profile, number>, { gra
   return strongest(scored, allows);
 }
 
+/** For "X's latest post": the reads that list such things within what X may be. */
+export function partsOf(mention: Mention, clues: Clues): Scored[] {
+  const scored = mention.owned
+    .flatMap(clues.graph.producers)
+    .filter(({ profile }) => isWithinNamed(profile, mention.owned, clues))
+    .map(({ profile, strength }) => {
+      const likelihood = likelihoodOfKind(mention, profile.owners.slice(0, 1));
+      return { profile, score: (strength * likelihood * (1 + clues.wording(profile))) / profile.owners.length };
+    });
+  return strongest(scored, clues.allows);
+}
+
 /** A finder gives a short record, and a question about the thing often takes the full one. */
 export function detailsAfter(finders: Scored[], { graph, wording, allows }: Clues): Scored[] {
   const scored = finders.flatMap(({ profile: finder, score }) =>
@@ -103,14 +111,15 @@ function strongest(scored: Scored[], allows: Clues['allows']): Scored[] {
 }
 
 /** For "a member of X": whether the read lists things within something that X may be. */
-function isWithinNamed({ segments }: Profile, kinds: string[], { mentions }: Clues): boolean {
-  const at = segments.findIndex(({ variable }) => variable);
-  const owner = at < segments.length - 1 && segments[at - 1]?.terms.at(-1);
-  if (!owner) return false;
+function isWithinNamed({ owners, item }: Profile, kinds: string[], { mentions }: Clues): boolean {
+  const [owner] = owners;
+  if (!owner || item) return false;
   const isOther = (mention: Mention) => !kinds.some((kind) => mention.kinds.get(kind) === 1);
   return mentions.some(
     (mention) =>
-      isOther(mention) && mention.owned.length + mention.kinds.size > 0 && likelihoodOfKind(mention, [owner]) >= 0.35,
+      isOther(mention) &&
+      mention.owned.length + mention.kinds.size > 0 &&
+      likelihoodOfKind(mention, [owner]) >= PLAUSIBLE,
   );
 }
 

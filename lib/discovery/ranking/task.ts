@@ -1,6 +1,7 @@
 import { type Concept, exactly, formsOf } from './concept.ts';
 import {
   ASKING_VERBS,
+  DOER,
   HUMAN,
   INTENT_OF_VERB,
   type Intent,
@@ -117,9 +118,7 @@ function readConcepts(tokens: Token[], index: TextIndex): Concept[] {
     else add(term, 1, formsOf(term, index, words[at - 1]?.word === 'who'), /[^s]s$/.test(word));
   }
   // A reviewer or a translator that the API has no word for is at least a person.
-  const doer = words.some(
-    ({ word, named }) => !named && /.{3}(or|er|ist)s?$/.test(word) && !index.isCentral(stem(word)),
-  );
+  const doer = words.some(({ word, named }) => !named && DOER.test(word) && !index.isCentral(stem(word)));
   if (doer && concepts.size > 0) add(HUMAN, WEIGHT.doer);
   return [...concepts.values()].slice(0, MAX_CONCEPTS);
 }
