@@ -129,6 +129,8 @@ test('--files serves what is under its directory and nothing else', async () => 
     expect(textOf(await upload(path)), path).toContain('There is no file');
   }
   await upload('a.bin');
+  const { inputSchema } = (await listAll(user)).find(({ name }) => name === 'putCover');
+  expect(inputSchema.properties.body.properties).toHaveProperty('path');
   expect(api.seen.map(({ body }) => String(body))).toEqual(['inside']);
 });
 

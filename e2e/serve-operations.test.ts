@@ -15,6 +15,7 @@ test('the log names tools, origins and each call, and no argument or secret', as
   expect(api.last().headers).toMatchObject({ traceparent, tracestate: 'vendor=1' });
   await user.callTool({ name: 'getNote', arguments: { id: 'hush-id' } });
   await user.callTool({ name: 'listNotes', arguments: { limit: 'hush-limit' } });
+  await expect(user.callTool({ name: 'hush-name' })).rejects.toThrow();
   await server.stop();
 
   expect(logOf(server, 'source loaded')).toMatchObject([
@@ -28,6 +29,7 @@ test('the log names tools, origins and each call, and no argument or secret', as
     { tool: 'getAccount', outcome: 'success', status: 200, ms: expect.any(Number), traceId: traceparent.split('-')[1] },
     { tool: 'getNote', outcome: 'success' },
     { tool: 'listNotes', outcome: 'refused' },
+    { tool: '', outcome: 'unknown_tool' },
   ]);
   expect(server.stderr()).not.toContain('hush');
 });

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { notesDocument } from './behaviour/notes-api.ts';
 import { commandOf } from './support/cli.ts';
 import { ERAS, textOf, toolNames } from './support/clients.ts';
-import { bearer, client, closing, folder, gateway, logOf, notesApi } from './support/gateway.ts';
+import { bearer, client, closing, folder, gateway, http, logOf, notesApi } from './support/gateway.ts';
 import { sendJson, startLoopback } from './support/loopback.ts';
 
 const SOON = { timeout: 20_000 };
@@ -124,6 +124,22 @@ test('a changed origin gets no credential, even after a delete', async () => {
   expect(JSON.stringify(second.seen)).not.toContain('secret');
   await pushAndCall(first.origin);
   expect(first.seen.map((request) => request.headers['x-api-key'])).toEqual(['server-secret', 'user-secret']);
+});
+
+test("a server that starts empty is ready once it has a source, and a later one never gets the first's header", async () => {
+  const [first, second] = [await notesApi(), await notesApi()];
+  const started = await http(['serve'], { env: ADMIN });
+  const server = { at: (path: string) => new URL(path, started.url) };
+  const user = await client({ url: started.url, headers: { 'Toolwright-Credential-apiKey': 'user-secret' } });
+  expect((await fetch(server.at('/readyz'))).status).toBe(503);
+  for (const [namespace, { document }] of Object.entries({ first, second })) {
+    await admin(server, 'PUT', namespace, { document });
+    started.child.kill('SIGHUP');
+    expect((await fetch(server.at('/readyz'))).status).toBe(200);
+    await user.callTool({ name: `${namespace}_getAccount` });
+    await admin(server, 'DELETE', namespace);
+  }
+  expect([first, second].map((api) => api.last().headers['x-api-key'])).toEqual(['user-secret', undefined]);
 });
 
 test('100 reloads under 16 callers lose no call', async () => {

@@ -2,6 +2,7 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
+import { deflateRawSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { bundleChunks } from './bundle-chunks.ts';
 import { NODE_BUNDLE } from './bundle-import.ts';
@@ -9,6 +10,7 @@ import { thirdPartyLicences } from './third-party-licences.ts';
 import { writeCodeCaches } from './warm-cli.ts';
 
 const LICENCES = 'THIRD-PARTY-LICENSES.txt';
+const PACK_FROM_CHARS = 1_000_000;
 const SHEBANG = '#!/usr/bin/env node';
 
 async function bundleLauncher(launcher: string, entry: string): Promise<string> {
@@ -42,6 +44,13 @@ async function buildCli(out: string): Promise<void> {
   await writeCodeCaches(bin);
 }
 
+/** Every start reads the whole file, so code mode's WebAssembly is packed. All other code stays readable. */
+function expressionOf(script: string): string {
+  if (script.length < PACK_FROM_CHARS) return JSON.stringify(script);
+  const packed = deflateRawSync(script, { level: 9 }).toString('base64');
+  return `String(process.getBuiltinModule('node:zlib').inflateRawSync(Buffer.from('${packed}', 'base64')))`;
+}
+
 async function buildRuntime(out: string): Promise<void> {
   const { entry, scripts, inputs } = await bundleChunks('lib/cli/runtime-main.ts');
   const stray = inputs.find((input) => /^lib\/(export|hosting)\/|\.node$/.test(input));
@@ -50,7 +59,7 @@ async function buildRuntime(out: string): Promise<void> {
     SHEBANG,
     `// Toolwright's MCP server. Run it with --help; ${LICENCES} lists what it bundles.`,
     'const CHUNKS = {',
-    ...[...scripts].map(([name, script]) => `${JSON.stringify(name)}: () => ${JSON.stringify(script)},`),
+    ...[...scripts].map(([name, script]) => `${JSON.stringify(name)}: () => ${expressionOf(script)},`),
     '};',
     await bundleLauncher('lib/cli/runtime-launcher.ts', entry),
   ];

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { LoadedDocument } from '../document/document.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { createCatalog } from '../mapping/create-catalog.ts';
@@ -15,11 +16,18 @@ export interface LoadedSource extends SourceSetup {
   catalog: Catalog;
 }
 
-/** With a source's earlier load, a URL is asked with its ETag, and that load is the answer to a 304. */
+/** Gives the earlier load itself when nothing has changed, so that its built schemas are kept. */
 export async function loadSource(setup: SourceSetup, earlier?: LoadedSource): Promise<LoadedSource> {
-  const readOnce = earlier && setup.config.document === '-';
-  const loaded = (readOnce ? undefined : await read(setup.config, earlier?.loaded.etag)) ?? earlier?.loaded;
-  return mapSource(setup, loaded as LoadedSource['loaded']);
+  const { config } = setup;
+  const known = earlier?.config.document === config.document ? earlier.loaded : undefined;
+  // Stdin can be read only once, and a URL may answer that its ETag still holds.
+  const fresh = known && config.document === '-' ? undefined : await read(config, known?.etag);
+  const loaded = (fresh ?? known) as LoadedSource['loaded'];
+  if (earlier && isDeepStrictEqual([config, loaded.document], [earlier.config, known?.document])) {
+    earlier.loaded.etag = loaded.etag;
+    return earlier;
+  }
+  return mapSource(setup, loaded);
 }
 
 export async function mapSource(setup: SourceSetup, loaded: LoadedSource['loaded']): Promise<LoadedSource> {

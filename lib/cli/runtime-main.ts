@@ -1,6 +1,6 @@
+import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import type { Command } from './command.ts';
-import { loadEnvFile } from './env-file.ts';
 import { runCommand } from './run-command.ts';
 import { command as serve } from './serve-command.ts';
 
@@ -13,7 +13,7 @@ const command: Command = {
   summary: 'Serves the toolwright.yaml beside this file over MCP, with credentials from the .env beside it.',
   examples: ['', '--http --port 8080', '--sample'],
   async run({ positionals, flags }) {
-    loadEnvFile(beside('.env'), process.env);
+    if (existsSync(beside('.env'))) (await import('./env-file.ts')).loadEnvFile(beside('.env'), process.env);
     const config = positionals.length === 0 ? beside('toolwright.yaml') : undefined;
     return serve.run({ positionals, flags: { config, ...flags } });
   },

@@ -4,7 +4,7 @@ import { type Command, flagName, type Invocation, refuseExtra, UsageError } from
 import { type LoadedSource, loadSources } from './load-source.ts';
 import { createNodeGateway, SAMPLE_FLAG } from './node-gateway.ts';
 import { flagsOf, readFlags } from './schema-flags.ts';
-import { type CallRecord, recordCalls } from './serve/call-records.ts';
+import { type CallRecord, recordingGateway } from './serve/call-records.ts';
 import { createLiveSources } from './serve/live-sources.ts';
 import { drainAtEnd } from './serve/shutdown.ts';
 import { startStdio } from './serve/stdio-server.ts';
@@ -25,26 +25,36 @@ export const command: Command = {
     '--config toolwright.yaml --http --metrics',
   ],
   async run(invocation) {
-    const setup = await readSetup(invocation);
+    const setup = await setupOf(invocation);
     refuseExtra(setup.rest);
     const options = { ...setup.server, ...readFlags(serverOptionsSchema, invocation.flags) };
     checkTransport(setup, options, invocation.flags);
     const log = createLog(options.logLevel);
     const http = options.http ? await (await import('./serve/http-server.ts')).prepareHttp(options, log) : undefined;
 
-    const logCall = (record: CallRecord) => log.info('call', record);
-    const aroundCall = recordCalls(http?.observe ? [logCall, http.observe] : [logCall]);
+    const observe = (record: CallRecord) => {
+      log.info('call', record);
+      http?.observe?.(record);
+    };
     const sample = invocation.flags.sample === true;
     const live = createLiveSources(
       await loadSources(setup.sources),
       (sources) => {
         (http?.checkSources ?? refuseRoles)(sources);
-        return createNodeGateway(sources, { sample, files: options.files, aroundCall });
+        return recordingGateway(
+          (aroundCall) => createNodeGateway(sources, { sample, files: options.files, aroundCall }),
+          observe,
+        );
       },
       log,
     );
 
-    const reloader = async () => (await import('./serve/reload.ts')).createReloader(live, invocation, options, log);
+    const reloader = async () =>
+      (await import('./serve/reload.ts')).createReloader(
+        live,
+        { ...options, configPath: setup.configPath, read: () => setupOf(invocation) },
+        log,
+      );
     let reloading = options.watch || setup.sources.some(({ config }) => config.reloadEvery) ? reloader() : undefined;
     await reloading;
     process.on('SIGHUP', async () => {
@@ -56,6 +66,13 @@ export const command: Command = {
     return drainAtEnd(running, millisecondsOf(options.drainTimeout ?? '30s'), log);
   },
 };
+
+/** A server that a control plane fills may start with no source. */
+async function setupOf(invocation: Invocation): Promise<Setup> {
+  const { positionals, flags } = invocation;
+  const startsEmpty = flags.http && process.env.TOOLWRIGHT_ADMIN_TOKEN && !flags.config && positionals.length === 0;
+  return startsEmpty ? { sources: [], server: {}, rest: [] } : readSetup(invocation);
+}
 
 function checkTransport({ sources }: Setup, options: ServerOptions, flags: Invocation['flags']): void {
   if (options.http) {

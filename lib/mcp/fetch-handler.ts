@@ -14,6 +14,8 @@ import { createServer } from './server.ts';
 
 /** What the SDK's transports use for refusals that JSON-RPC has no code for. */
 const SERVER_ERROR = -32000;
+/** Past this many, an older client is told that there is no stream, and works without one. */
+const MAX_LISTENERS = 1024;
 
 export interface FetchHandlerOptions {
   maxBodyBytes?: number;
@@ -55,7 +57,8 @@ export function createFetchHandler(options: FetchHandlerOptions = {}): FetchHand
           ...caller,
           credentials: caller?.credentials ?? headerCredentials(request.headers),
         });
-      if (request.method === 'GET' && listChanged) return listen(request, server());
+      if (request.method === 'GET' && listChanged && legacyListeners.size < MAX_LISTENERS)
+        return listen(request, server());
       const parsedBody = await readMessage(request, maxBodyBytes);
       if (parsedBody instanceof Response) return parsedBody;
       if (await isLegacyRequest(request, parsedBody)) return answerLegacy(request, parsedBody, server());

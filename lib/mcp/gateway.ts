@@ -3,6 +3,7 @@ import type { CallContext, Invoke, Outcome, ToolResult } from '../call/outcome.t
 import type { Transport } from '../call/transport.ts';
 import { type CodeRunner, createSurface } from '../discovery/surface.ts';
 import type { Catalog, Tool, ToolDefinition } from '../mapping/catalog.ts';
+import { FILE_PATH_NOTE, withFilePaths } from './file-paths.ts';
 import { pageOf, type ToolPage } from './paging.ts';
 
 export interface Source {
@@ -53,7 +54,8 @@ export function createGateway(sources: readonly Source[], options: GatewayOption
   const surface = createSurface(catalogs, { runCode });
   const sourceOf = new Map(sources.map((source) => [source.catalog, source]));
   const pageSize = Math.min(...catalogs.map(({ settings }) => settings.pageSize ?? Number.POSITIVE_INFINITY));
-  const list = perCaller((allows) => surface.list(allows));
+  const list = perCaller((allows) => (readFile ? surface.list(allows).map(withFilePaths) : surface.list(allows)));
+  const firstPage = perCaller((allows) => pageOf(list({ allows }), undefined, pageSize));
 
   function invoker({ credentials, allows, forward, transport: own }: Caller, call: CallOptions): Invoke {
     const { signal, traceHeaders, onOutcome } = call;
@@ -71,21 +73,16 @@ export function createGateway(sources: readonly Source[], options: GatewayOption
 
   return {
     title: catalogs.map((catalog) => catalog.title).join(', '),
-    instructions: perCaller((allows) => withFileNote(surface.instructions(allows), options)),
+    instructions: perCaller((allows) =>
+      readFile ? `${surface.instructions(allows) ?? ''}\n${FILE_PATH_NOTE}`.trim() : surface.instructions(allows),
+    ),
     list,
-    page: (cursor, caller) => pageOf(list(caller), cursor, pageSize),
+    page: (cursor, caller) => (cursor === undefined ? firstPage(caller) : pageOf(list(caller), cursor, pageSize)),
     call: (name, args, caller = {}, call = {}) =>
       surface.call(name, args, { allows: caller.allows, invoke: invoker(caller, call), signal: call.signal }),
     explainUnknown: (name, caller) => surface.explainUnknown(name, caller?.allows),
     search: (query, narrowing, caller) => surface.search(query, { ...narrowing, allows: caller?.allows }),
   };
-}
-
-/** Tools are the same on every server, so what only this one accepts is said here. */
-function withFileNote(instructions: string | undefined, { readFile }: GatewayOptions): string | undefined {
-  if (!readFile) return instructions;
-  const note = 'A file argument may also be { "path": "..." }, relative to the directory that this server shares.';
-  return instructions ? `${instructions}\n${note}` : note;
 }
 
 const EVERYONE = {};

@@ -1,4 +1,5 @@
 import type { ToolDefinition } from '../mapping/catalog.ts';
+import { byteLength } from '../mapping/schema/prune.ts';
 
 /** Both SDK clients hang up on a stdio message over 10 MiB. The margin holds the envelope and one pipe chunk. */
 const MAX_PAGE_BYTES = 10 * 1024 * 1024 - 128 * 1024;
@@ -28,17 +29,8 @@ function cursorAt(tools: ToolDefinition[], index: number): string | undefined {
 function endOfPage(tools: ToolDefinition[], start: number, limit: number): number {
   let bytes = 0;
   for (let index = start; index < limit; index++) {
-    bytes += sizeOf(tools[index] as ToolDefinition) + 1;
+    bytes += byteLength(tools[index]) + 1;
     if (bytes > MAX_PAGE_BYTES && index > start) return index;
   }
   return limit;
-}
-
-const sizes = new WeakMap<ToolDefinition, number>();
-const encoder = new TextEncoder();
-
-function sizeOf(tool: ToolDefinition): number {
-  const size = sizes.get(tool) ?? encoder.encode(JSON.stringify(tool)).length;
-  sizes.set(tool, size);
-  return size;
 }

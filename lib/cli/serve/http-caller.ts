@@ -2,6 +2,7 @@ import { credentialHeader, environmentCredentials, headerCredentials } from '../
 import type { CredentialLookup } from '../../call/outcome.ts';
 import type { Catalog } from '../../mapping/catalog.ts';
 import type { Caller } from '../../mcp/gateway.ts';
+import { identityOf } from '../credential-bindings.ts';
 import type { LoadedSource } from '../load-source.ts';
 import type { Claims } from './access.ts';
 import { compileRoles } from './roles.ts';
@@ -11,11 +12,17 @@ const PARTS = ['value', 'clientId', 'clientSecret', 'refreshToken'] as const;
 /** `admission` is the token that let the caller in: whatever header repeats it is not passed on. */
 export type CallerOf = (headers: Headers, claims: Claims, admission: string | undefined) => Caller;
 
-export function compileCallers(sources: LoadedSource[]): CallerOf {
+/**
+ * The sources that each credential header has ever meant. One that could mean two is not read, or one API
+ * would get another's key: callers go on sending it after its source is deleted.
+ */
+export type HeaderUsers = Map<string, Set<string>>;
+
+export function compileCallers(sources: LoadedSource[], users: HeaderUsers): CallerOf {
   const allowsFor = compileRoles(sources);
   const forwarded = new Map(sources.map(({ catalog, config }) => [catalog, config.forwardHeaders]));
-  const shared = sharedHeaders(sources.map(({ catalog }) => catalog));
-  const isShared = (scheme: string, namespace?: string) => shared.has(headerKey(scheme, namespace));
+  for (const source of sources) noteUsers(users, source);
+  const isShared = (scheme: string, namespace?: string) => (users.get(headerKey(scheme, namespace))?.size ?? 0) > 1;
   const fromEnvironment = environmentCredentials(process.env);
 
   return (headers, claims, admission) => {
@@ -41,14 +48,10 @@ function headerKey(scheme: string, namespace?: string): string {
   return credentialHeader(scheme, 'value', namespace).toLowerCase();
 }
 
-/** Headers that could mean more than one source are not read, or one API would get another's key. */
-function sharedHeaders(catalogs: Catalog[]): Set<string> {
-  const seen = new Set<string>();
-  const shared = new Set<string>();
-  for (const catalog of catalogs) {
-    const { namespace } = catalog.settings;
-    const keys = catalog.schemes().flatMap(({ name }) => [headerKey(name), headerKey(name, namespace)]);
-    for (const key of new Set(keys)) (seen.has(key) ? shared : seen).add(key);
+function noteUsers(users: HeaderUsers, source: LoadedSource): void {
+  for (const { name } of source.catalog.schemes()) {
+    for (const key of [headerKey(name), headerKey(name, source.config.namespace)]) {
+      users.set(key, (users.get(key) ?? new Set<string>()).add(identityOf(source)));
+    }
   }
-  return shared;
 }

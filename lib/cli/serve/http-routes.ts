@@ -5,7 +5,7 @@ import type { Log } from '../../network/log.ts';
 import type { ServerOptions } from '../../settings/config.ts';
 import { type Access, isLoopback, SERVER_TOKEN } from './access.ts';
 import { bearerOf, tokenCheck, tokenRefusal } from './bearer-token.ts';
-import { compileCallers } from './http-caller.ts';
+import { compileCallers, type HeaderUsers } from './http-caller.ts';
 import type { LiveSources } from './live-sources.ts';
 
 const ADMIN_TOKEN = 'TOOLWRIGHT_ADMIN_TOKEN';
@@ -27,9 +27,10 @@ export function createRoutes({ options, live, mcp, access, metrics, log }: Parts
   });
   const isAdmin = adminCheck();
   const resourceOf = (request: Request) => options.publicUrl ?? new URL('/mcp', request.url).href;
-  let callerOf = compileCallers(live.current().sources);
+  const headerUsers: HeaderUsers = new Map();
+  let callerOf = compileCallers(live.current().sources, headerUsers);
   live.onSwap(({ sources }) => {
-    callerOf = compileCallers(sources);
+    callerOf = compileCallers(sources, headerUsers);
   });
 
   async function serve(request: Request, route: 'fetch' | 'search'): Promise<Response> {
@@ -41,7 +42,8 @@ export function createRoutes({ options, live, mcp, access, metrics, log }: Parts
 
   return async (request: Request): Promise<Response> => {
     const path = new URL(request.url).pathname.replace(/\/$/, '');
-    const refusal = guard(request);
+    // Scrapers come by IP address.
+    const refusal = path === '/metrics' && access.authenticates ? undefined : guard(request);
     if (refusal) return refusal;
     if (path === '/mcp') return serve(request, 'fetch');
     if (path === '/mcp/search') return serve(request, 'search');
@@ -58,8 +60,8 @@ export function createRoutes({ options, live, mcp, access, metrics, log }: Parts
 
 /** Rebinding gains a page nothing where a token is needed, so such a server on the network answers to any name. */
 function hostsOf({ host, publicUrl, allowedHosts }: Parts['options'], access: Access): string[] {
-  if (access.authenticates && !isLoopback(host) && !allowedHosts) return ['*'];
-  return [host, ...(publicUrl ? [new URL(publicUrl).hostname] : []), ...(allowedHosts ?? [])];
+  const others = allowedHosts ?? (access.authenticates && !isLoopback(host) ? ['*'] : []);
+  return [host, ...(publicUrl ? [new URL(publicUrl).hostname] : []), ...others];
 }
 
 function adminCheck() {

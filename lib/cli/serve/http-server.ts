@@ -37,7 +37,10 @@ export async function prepareHttp(given: ServerOptions, log: Log) {
     const answer = (request: Request, { url }: { url?: string }) => {
       if (url === '/healthz') return Response.json({ status: 'ok' });
       if (draining) return problemResponse(503, 'The server is shutting down.', { connection: 'close' });
-      return url === '/readyz' ? Response.json({ status: 'ready' }) : requests.track(routes(request));
+      if (url !== '/readyz') return requests.track(routes(request));
+      return live.current().sources.length > 0
+        ? Response.json({ status: 'ready' })
+        : problemResponse(503, 'There is no source to serve.');
     };
     const onError = (error: unknown) => log.error('request failed', { cause: messageOf(error) });
     const listening = await listen(toNodeListener(answer, onError), options);

@@ -1,14 +1,13 @@
-import { PassThrough } from 'node:stream';
 import type { Server } from '@modelcontextprotocol/server';
-import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { environmentCredentials } from '../../call/credential-names.ts';
 import type { Gateway } from '../../mcp/gateway.ts';
-import { MAX_MESSAGE_BYTES } from '../../mcp/request-body.ts';
 import { createServer } from '../../mcp/server.ts';
 import type { Log } from '../../network/log.ts';
 import { createInFlight } from './in-flight.ts';
 import { type LiveSources, listDiffers } from './live-sources.ts';
 import type { Running } from './shutdown.ts';
+import { StdioTransport } from './stdio-transport.ts';
 
 export function startStdio(live: LiveSources, log: Log): Running {
   const calls = createInFlight();
@@ -23,9 +22,7 @@ export function startStdio(live: LiveSources, log: Log): Running {
     if (server?.transport && listDiffers(now, before)) server.sendToolListChanged().catch(onerror);
   });
 
-  // The SDK drops calls in flight when its input ends, so it reads a stream that outlives stdin.
-  const input = process.stdin.pipe(new PassThrough(), { end: false });
-  const transport = new StdioServerTransport(input, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES });
+  const transport = new StdioTransport();
   // Its messages can quote what the client sent.
   const onerror = (error: Error) => log.warn('protocol error', { cause: error.message.slice(0, 60) });
   const caller = { credentials: environmentCredentials(process.env) };
@@ -44,10 +41,10 @@ export function startStdio(live: LiveSources, log: Log): Running {
       transport.onclose = () => resolve(onclose?.());
     }),
     async stop(timeoutMs) {
-      process.stdin.unpipe(input);
+      process.stdin.unpipe();
       const unfinished = await calls.drain(timeoutMs);
       await connection.close();
-      await new Promise((resolve) => process.stdout.write('', resolve));
+      await new Promise<void>((resolve) => transport.flush(resolve));
       return unfinished;
     },
   };
