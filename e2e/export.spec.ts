@@ -64,13 +64,13 @@ test.describe('in another time zone and language', () => {
     const uploads = watchUploads(page);
     await visitWith(page, AWKWARD_DOCUMENT, AWKWARD_SETTINGS);
     await button(page, 'Export').click();
-    const folder = folderWith({ 'openapi.json': AWKWARD_DOCUMENT });
+    const folder = folderWith({ 'openapi.yaml': AWKWARD_DOCUMENT });
     for (const target of Object.keys(TARGETS)) {
       const out = target === 'config' ? folder.path : folder.file(target);
       const flags = ['--target', target, '--out', out, '--settings', JSON.stringify(AWKWARD_SETTINGS)];
       const [{ name, bytes }] = await Promise.all([
         download(page, target),
-        runCli(['export', folder.file('openapi.json'), ...flags]),
+        runCli(['export', folder.file('openapi.yaml'), ...flags]),
       ]);
       if (name.endsWith('.zip')) expect(base64(unzipSync(bytes)), target).toEqual(base64(filesIn(out)));
       else expect(bytes.equals(readFileSync(join(out, name))), target).toBe(true);

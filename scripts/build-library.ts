@@ -15,8 +15,8 @@ await build({
   splitting: true,
   minify: false,
   write: true,
-  // The MCP SDK is among these, so that a user's own transports fit our servers.
-  external: Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies),
+  // The user's own copy of the MCP SDK, so that their transports fit our servers.
+  external: Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).peerDependencies),
   // Bundled CommonJS packages require Node's modules.
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
   plugins: [bundleImport],

@@ -1,16 +1,17 @@
 import { readFileSync } from 'node:fs';
 import AxeBuilder from '@axe-core/playwright';
 import type { Locator, Page } from '@playwright/test';
-import { button, expect, openFiles, toolCount, visit } from './page.ts';
+import { encodeLink } from '../../lib/export/link.ts';
+import { button, expect, toolCount } from './page.ts';
 
 export const dialog = (page: Page, name: string) => page.getByRole('dialog', { name, exact: true });
 export const choose = (page: Page, name: string) => page.getByRole('dialog').getByRole('tab', { name }).click();
 
 /** Opens the page on a document with these settings. */
 export async function visitWith(page: Page, document: any, settings = {}): Promise<void> {
-  await visit(page);
-  const config = JSON.stringify({ version: 1, sources: [{ document: 'openapi.json', ...settings }] });
-  await openFiles(page, { 'openapi.json': JSON.stringify(document, null, 2), 'toolwright.yaml': config });
+  const fragment = await encodeLink({ source: { text: JSON.stringify(document, null, 2) }, settings, view: {} });
+  await page.goto('about:blank');
+  await page.goto(`/#${fragment}`);
   await expectTitle(page, document.info.title);
   await expect(toolCount(page)).toContainText('operation');
 }

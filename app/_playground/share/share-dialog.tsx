@@ -109,7 +109,7 @@ function hintOf(url: string, carried: keyof typeof CARRIED): string {
   return [
     `${countOf(url.length, 'character')}.`,
     ...(carried === 'url' ? ['Whoever opens it sees the URL, and fetches it with a click.'] : []),
-    ...(isLoopbackUrl(url) ? ['This playground is on localhost, so the link opens on this machine.'] : []),
+    ...(isLoopbackUrl(url) ? ['This playground is on localhost, so the link opens on this machine only.'] : []),
   ].join(' ');
 }
 
