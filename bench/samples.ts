@@ -33,7 +33,8 @@ function randomDocuments(): string[] {
 
 async function faultOf(tool: Tool): Promise<string | undefined> {
   // Through JSON, as a client would send them.
-  const args: unknown = JSON.parse(JSON.stringify(sampleArguments(tool)));
+  const args: object = JSON.parse(JSON.stringify(sampleArguments(tool)));
+  if (tool.plan().body?.listed && !('body' in args)) return 'No sample body passed validation.';
   const outcome = await callTool(tool, args, { transport: createSampleTransport(tool.catalog) });
   if (outcome.kind !== 'response') return outcome.message;
   const { url } = outcome.request;

@@ -61,7 +61,8 @@ export async function startGitea() {
     '--random-password',
     '--must-change-password=false',
   );
-  const token = run('admin', 'user', 'generate-access-token', '--username', USER, '--scopes', 'all', '--raw').trim();
+  const printed = run('admin', 'user', 'generate-access-token', '--username', USER, '--scopes', 'all', '--raw');
+  const token = /\b[\da-f]{40}\b/.exec(printed)?.[0];
   const child = spawn('gitea', [...place, 'web'], { env, stdio: ['ignore', 'ignore', 'inherit'] });
   const closed = once(child, 'close');
   async function stop() {

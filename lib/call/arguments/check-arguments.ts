@@ -5,11 +5,11 @@ import { Refusal } from '../outcome.ts';
 import { conform, missingText } from './conform.ts';
 import { type Problem, problemText, unknownNameText, valueText } from './problem.ts';
 import { unquoted } from './repair.ts';
+import { MAX_STEPS } from './walk.ts';
 
 export type Arguments = ReadonlyMap<string, unknown>;
 
 const SHOWN_PROBLEMS = 10;
-const STEPS_PER_CALL = 1_000_000;
 
 function argumentObject(args: unknown): JsonObject {
   const given = typeof args === 'string' ? (unquoted(args) ?? args) : (args ?? {});
@@ -32,7 +32,7 @@ export function checkArguments(plan: CallPlan, args: unknown): Arguments {
   const properties = objectOf(plan.schema.properties);
   const required = listOf(plan.schema.required);
   const resolve = (reference: string) => plan.resolve(reference);
-  const budget = { steps: STEPS_PER_CALL };
+  const budget = { steps: MAX_STEPS };
   const checked = new Map<string, unknown>();
   const problems: Problem[] = [];
 

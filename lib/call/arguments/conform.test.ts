@@ -85,6 +85,17 @@ test('a schema that refers to itself ends', () => {
   expect(conform('a', { $ref: 'self' }, { resolve: () => ({ allOf: [{ $ref: 'self' }] }) }).problems).toEqual([]);
 });
 
+test("subtypes that each repeat their parent's union are told apart by their tag", () => {
+  const oneOf = [...'abcdefghijkl'].map(($ref) => ({ $ref }));
+  const resolve = (tag: string) => ({ properties: { tag: { const: tag }, size: { type: 'integer' } }, oneOf });
+  const budget = { steps: 2000 };
+  expect(conform({ tag: 'l', size: '1' }, { oneOf }, { resolve, repair: true, budget }).value).toEqual({
+    tag: 'l',
+    size: 1,
+  });
+  expect(budget.steps).toBeGreaterThan(0);
+});
+
 test('repair leaves its input alone, and __proto__ is a field like any other', () => {
   const given = JSON.parse('{"__proto__":"1"}');
   const schema = JSON.parse('{"properties":{"__proto__":{"type":"integer"}},"required":["__proto__","toString"]}');

@@ -1,71 +1,24 @@
 import { isObject, type JsonObject, listOf, objectOf, own, put } from '../../document/json.ts';
 import type { Schema } from '../../mapping/catalog.ts';
-import { asFile, FILE_SHAPE, FileArgument, isFileSchema } from './file-argument.ts';
-import { brokenLimit, canonical } from './limits.ts';
-import { choiceText, type Path, type Problem, schemaText, typesOf, typeText, unknownNameText } from './problem.ts';
-import { hasType, mayBeRounded, unquoted } from './repair.ts';
+import { fitType, fitValue } from './assertions.ts';
+import { FILE_SHAPE, FileArgument, isFileSchema } from './file-argument.ts';
+import { type Path, type Problem, schemaText, unknownNameText } from './problem.ts';
 import { explainUnion } from './union-problems.ts';
+import { type ConformOptions, isDone, report, startWalk, trialOf, type Walk } from './walk.ts';
+
+const MAX_DEPTH = 500;
 
 // Validators report on a value but cannot repair it inside a union, stop on a budget, or say "this depends on a
 // pattern that I did not run". This walk rejects only what the schema certainly rejects; the API judges the rest.
 
-export interface ConformOptions {
-  resolve(reference: string): unknown;
-  /** Turn JSON text into what the schema asks for. */
-  repair?: boolean;
-  /** Take a file object wherever the schema has a file or a string. */
-  files?: boolean;
-  /** Judge as a client's validator does: `oneOf` is exclusive, and this says what a string's pattern or format wants. */
-  strictText?: (text: string, schema: Schema) => string | undefined;
-  /** Shared between walks that must be bounded together. */
-  budget?: { steps: number };
-}
-
-interface Walk extends ConformOptions {
-  budget: { steps: number };
-  path: Path;
-  depth: number;
-  problems: Problem[];
-  /** Within `not` or `if`, where passing can lead to a rejection. */
-  inCondition: boolean;
-  /** Whether the value passed only because something was not checked. */
-  unsure: boolean;
-}
-
-const MAX_STEPS = 1_000_000;
-const MAX_DEPTH = 500;
-const MAX_PROBLEMS = 20;
-const UNCHECKED = [
-  ...['pattern', 'format', 'oneOf', 'patternProperties', 'propertyNames', 'contains', '$dynamicRef'],
-  ...['dependencies', 'dependentSchemas', 'unevaluatedItems', 'unevaluatedProperties'],
-];
-const ROUNDED =
-  'this number is too large to have arrived exactly; send its digits as a string, such as "9007199254740993"';
-
 /** Checks a value against a schema and gives it back repaired. The input is never changed. */
 export function conform(value: unknown, schema: unknown, options: ConformOptions, path: Path = []) {
-  const { resolve, repair, files, strictText, budget = { steps: MAX_STEPS } } = options;
-  const walk: Walk = {
-    resolve,
-    repair,
-    files,
-    strictText,
-    budget,
-    path,
-    depth: 0,
-    problems: [],
-    inCondition: false,
-    unsure: false,
-  };
+  const walk = startWalk(options, path);
   return { value: visit(value, schema, walk), problems: walk.problems };
 }
 
-function report(walk: Walk, kind: Problem['kind'], expected: () => string, found?: unknown, key?: string): void {
-  if (walk.problems.length >= MAX_PROBLEMS) return;
-  walk.problems.push({ path: key === undefined ? [...walk.path] : [...walk.path, key], kind, expected, found });
-}
-
 function visit(given: unknown, schema: unknown, walk: Walk): unknown {
+  if (isDone(walk)) return given;
   if (schema === false) report(walk, 'other', () => 'no value is allowed here');
   if (!isObject(schema) || given instanceof FileArgument || (given === null && schema.nullable === true)) return given;
   if (--walk.budget.steps < 0 || walk.depth > MAX_DEPTH) {
@@ -80,7 +33,7 @@ function visit(given: unknown, schema: unknown, walk: Walk): unknown {
   else if (isObject(value)) value = visitFields(value, schema, walk);
   value = visitApplicators(value, schema, walk);
   walk.depth--;
-  return fitValue(value, schema, walk);
+  return isDone(walk) ? value : fitValue(value, schema, walk);
 }
 
 function visitChild(value: unknown, schema: unknown, key: string | number, walk: Walk): unknown {
@@ -88,54 +41,6 @@ function visitChild(value: unknown, schema: unknown, key: string | number, walk:
   const result = visit(value, schema, walk);
   walk.path.pop();
   return result;
-}
-
-function fitType(given: unknown, schema: Schema, walk: Walk): unknown {
-  const types = typesOf(schema);
-  const wantsFile = walk.files && isFileSchema(schema);
-  const file = wantsFile || (walk.files && types.includes('string')) ? asFile(given) : undefined;
-  if (file) return file;
-  if (types.length === 0) return given;
-  let value = given;
-  if (walk.repair && typeof given === 'string' && !types.includes('string')) {
-    walk.budget.steps -= given.length / 32;
-    value = unquoted(given) ?? given;
-  }
-  if (wantsFile && value !== null) {
-    value = asFile(value);
-    if (!value) report(walk, 'type', () => FILE_SHAPE, isObject(given) ? undefined : given);
-  } else if (!types.some((type) => hasType(value, type))) report(walk, 'type', () => typeText(types), given);
-  else if (!walk.strictText && mayBeRounded(value, types)) report(walk, 'other', () => ROUNDED);
-  return value ?? given;
-}
-
-function isAmong(value: unknown, choices: unknown[], walk: Walk): boolean {
-  walk.budget.steps -= choices.length / 8;
-  if (typeof value === 'bigint') return choices.includes(Number(value)) || choices.includes(String(value));
-  if (typeof value !== 'object' || value === null) return choices.includes(value);
-  const text = canonical(value);
-  walk.budget.steps -= text.length + choices.length;
-  return choices.some((choice) => typeof choice === 'object' && canonical(choice) === text);
-}
-
-function fitValue(given: unknown, schema: Schema, walk: Walk): unknown {
-  if (given instanceof FileArgument) return given;
-  let value = given;
-  const choices = schema.const === undefined ? schema.enum : [schema.const];
-  if (Array.isArray(choices) && !isAmong(value, choices, walk)) {
-    value = walk.repair && typeof given === 'string' ? unquoted(given) : undefined;
-    if (value === undefined || !isAmong(value, choices, walk)) {
-      report(walk, 'choice', () => choiceText(choices), given);
-      return given;
-    }
-  }
-  const limit =
-    brokenLimit(value, schema, (steps) => {
-      walk.budget.steps -= steps;
-    }) ?? (typeof value === 'string' ? walk.strictText?.(value, schema) : undefined);
-  if (limit) report(walk, 'other', () => `expected ${limit}`, typeof value === 'number' ? value : undefined);
-  walk.unsure ||= walk.inCondition && UNCHECKED.some((keyword) => schema[keyword] !== undefined);
-  return value;
 }
 
 function visitItems(items: unknown[], schema: Schema, walk: Walk): unknown[] {
@@ -147,10 +52,26 @@ function visitItems(items: unknown[], schema: Schema, walk: Walk): unknown[] {
   return items.map((item, index) => visitChild(item, first[index] ?? rest, index, walk));
 }
 
+/** A discriminator rules out most branches of a union, before any of their other fields is walked. */
+function hasOtherTag(fields: JsonObject, keys: string[], properties: JsonObject, walk: Walk): boolean {
+  return keys.some((key) => {
+    const field = objectOf(own(properties, key));
+    if (typeof fields[key] !== 'string' || (field.const === undefined && field.enum === undefined)) return false;
+    const known = walk.problems.length;
+    visitChild(fields[key], field, key, walk);
+    return walk.problems.length > known;
+  });
+}
+
 function visitFields(fields: JsonObject, schema: Schema, walk: Walk): Record<string, unknown> {
   const properties = objectOf(schema.properties);
   const others = schema.patternProperties === undefined ? schema.additionalProperties : undefined;
   const keys = Object.keys(fields);
+  walk.budget.steps -= keys.length / 2;
+  if (walk.branchAt === walk.path.length && hasOtherTag(fields, keys, properties, walk)) {
+    walk.maxProblems = walk.problems.length;
+    return fields;
+  }
   let required = listOf(schema.required);
   let result: Record<string, unknown> = fields;
   for (const key of keys) {
@@ -166,7 +87,7 @@ function visitFields(fields: JsonObject, schema: Schema, walk: Walk): Record<str
     if (result === fields) result = { ...fields };
     put(result, key, value);
   }
-  walk.budget.steps -= (keys.length + required.length) / 2;
+  walk.budget.steps -= required.length / 2;
   for (const key of required) {
     if (typeof key !== 'string' || own(fields, key) !== undefined) continue;
     report(walk, 'other', () => missingText(own(properties, key), walk), undefined, key);
@@ -180,49 +101,58 @@ export function missingText(schema: unknown, { resolve }: Pick<ConformOptions, '
   return `missing; expected ${isFileSchema(target) ? FILE_SHAPE : schemaText(target)}`;
 }
 
-/** Tries a schema without reporting what it finds. */
-function attempt(value: unknown, schema: unknown, walk: Walk, repair: boolean) {
-  const trial: Walk = { ...walk, repair, problems: [], unsure: false };
-  walk.budget.steps -= 2;
-  return { value: visit(value, schema, trial), problems: trial.problems, unsure: trial.unsure };
+/** Whether a value passes a condition: undefined when that depends on something unchecked. */
+function passes(value: unknown, condition: unknown, walk: Walk): boolean | undefined {
+  const trial = trialOf(walk, false, 1);
+  trial.inCondition = true;
+  visit(value, condition, trial);
+  if (trial.problems.length > 0) return false;
+  walk.unsure ||= trial.unsure;
+  return trial.unsure ? undefined : true;
+}
+
+/** A subtype may lead back to itself through its parent's `oneOf`. Meeting it again on the same value adds nothing. */
+function visitReference(value: unknown, reference: string, walk: Walk): unknown {
+  const key = `${walk.path.length} ${reference}`;
+  if (walk.entered.includes(key)) return value;
+  walk.entered.push(key);
+  const result = visit(value, walk.resolve(reference), walk);
+  walk.entered.pop();
+  return result;
 }
 
 function visitApplicators(given: unknown, schema: Schema, walk: Walk): unknown {
-  let value = typeof schema.$ref === 'string' ? visit(given, walk.resolve(schema.$ref), walk) : given;
+  let value = typeof schema.$ref === 'string' ? visitReference(given, schema.$ref, walk) : given;
   if (schema.allOf) for (const member of listOf(schema.allOf)) value = visit(value, member, walk);
   if (schema.anyOf) value = visitUnion(value, listOf(schema.anyOf), walk);
   if (schema.oneOf) value = visitUnion(value, listOf(schema.oneOf), walk);
-  if (schema.oneOf && walk.strictText) {
-    const fits = listOf(schema.oneOf).filter((branch) => attempt(value, branch, walk, false).problems.length === 0);
-    if (fits.length > 1) report(walk, 'other', () => 'fits more than one branch of a oneOf');
+  if (schema.oneOf && walk.strictText && listOf(schema.oneOf).filter((one) => passes(value, one, walk)).length > 1) {
+    report(walk, 'other', () => 'fits more than one branch of a oneOf');
   }
-  if (schema.not !== undefined) {
-    const { problems, unsure } = attempt(value, schema.not, { ...walk, inCondition: true }, false);
-    if (problems.length === 0 && unsure) walk.unsure = true;
-    else if (problems.length === 0) report(walk, 'other', () => `must not be ${schemaText(objectOf(schema.not))}`);
+  if (schema.not !== undefined && passes(value, schema.not, walk)) {
+    report(walk, 'other', () => `must not be ${schemaText(objectOf(schema.not))}`);
   }
-  if (schema.if !== undefined) {
-    const { problems, unsure } = attempt(value, schema.if, { ...walk, inCondition: true }, false);
-    if (problems.length === 0 && unsure) walk.unsure = true;
-    else value = visit(value, problems.length === 0 ? schema.then : schema.else, walk);
-  }
-  return value;
+  const verdict = schema.if === undefined ? undefined : passes(value, schema.if, walk);
+  return verdict === undefined ? value : visit(value, verdict ? schema.then : schema.else, walk);
 }
 
 /** A value that fits some branch as it is never gets repaired to fit another. */
 function visitUnion(value: unknown, branches: unknown[], walk: Walk): unknown {
+  if (isDone(walk)) return value;
   let failures: Problem[][] = [];
   for (const repair of walk.repair ? [false, true] : [false]) {
     failures = [];
     for (const branch of branches) {
-      const trial = attempt(value, branch, walk, repair);
+      // Only the last round's problems are reported.
+      const trial = trialOf(walk, repair, repair === walk.repair ? walk.maxProblems : 1);
+      const result = visit(value, branch, trial);
       if (trial.problems.length === 0) {
         walk.unsure ||= trial.unsure;
-        return trial.value;
+        return result;
       }
       failures.push(trial.problems);
     }
   }
-  walk.problems.push(...explainUnion(failures, walk.path.length).slice(0, MAX_PROBLEMS - walk.problems.length));
+  walk.problems.push(...explainUnion(failures, walk.path.length).slice(0, walk.maxProblems - walk.problems.length));
   return value;
 }

@@ -1,5 +1,6 @@
 import { isObject, listOf } from '../../document/json.ts';
 import type { Schema } from '../../mapping/catalog.ts';
+import { typesOf } from '../../mapping/schema/subschemas.ts';
 import { closestName } from '../closest-name.ts';
 import { printExact } from '../exact-json.ts';
 
@@ -32,11 +33,6 @@ export function valueText(value: unknown): string {
   if (Array.isArray(value)) return 'an array';
   if (isObject(value)) return 'an object';
   return printExact(typeof value === 'string' && value.length > 60 ? `${value.slice(0, 60)}…` : value);
-}
-
-export function typesOf(schema: Schema): string[] {
-  const types = typeof schema.type === 'string' ? [schema.type] : listOf(schema.type);
-  return types.filter((type) => typeof type === 'string');
 }
 
 export function typeText(types: string[]): string {

@@ -1,4 +1,5 @@
 import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
+import { oncePer } from '../../mapping/once.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
 import { encodeLiteral, PLACEHOLDER, splitTemplate } from './path.ts';
 
@@ -18,9 +19,6 @@ interface Rivals {
   stretch: number;
 }
 
-const routesByCatalog = new WeakMap<Catalog, Route[]>();
-const rivalsByTool = new WeakMap<Tool, Rivals>();
-
 /** Servers may decode a path and ignore its case and final slash before they route it. */
 function normalised(encoded: string): string {
   const ascii = encoded.replace(/%(?!2f)[0-7][\da-f]/gi, decodeURIComponent);
@@ -38,17 +36,15 @@ function routeOf(operation: Operation, tool?: Tool): Route {
   return { operation, tool, segments, weight: segments.map((texts) => texts.join('')).join('/').length };
 }
 
-function routesOf(catalog: Catalog): Route[] {
-  const routes = routesByCatalog.get(catalog) ?? [
-    ...catalog.skipped.map(({ operation }) => routeOf(operation)),
-    ...catalog.tools.map((tool) => routeOf(tool.operation, tool)),
-  ];
-  routesByCatalog.set(catalog, routes);
-  return routes;
-}
+const routesOf = oncePer((catalog: Catalog): Route[] => [
+  ...catalog.skipped.map(({ operation }) => routeOf(operation)),
+  ...catalog.tools.map((tool) => routeOf(tool.operation, tool)),
+]);
+
+const rivalsOf = oncePer((tool: Tool) => findRivals(tool, routesOf(tool.catalog)));
 
 /** The routes that some value could turn this tool's path into. */
-function findRivals(tool: Tool, candidates = routesOf(tool.catalog)): Rivals {
+function findRivals(tool: Tool, candidates: Route[]): Rivals {
   const { method, path } = tool.operation;
   const self = routeOf(tool.operation);
   const stretching = tool.plan().parameters.filter((parameter) => parameter.multiSegment);
@@ -99,8 +95,7 @@ function lands(segments: string[], route: Route, stretch: number): boolean {
 /** Refuses a filled path that is the route of an operation which this caller does not have. */
 export function refuseHiddenRoute(tool: Tool, path: string, allows: CallContext['allows']): void {
   if (!allows && tool.catalog.skipped.length === 0) return;
-  const rivals = rivalsByTool.get(tool) ?? findRivals(tool);
-  rivalsByTool.set(tool, rivals);
+  const rivals = rivalsOf(tool);
   if (rivals.routes.length === 0) return;
   const segments = segmentsOf(normalised(path));
   const isHidden = (route: Route) => !route.tool || allows?.(route.tool) === false;

@@ -15,7 +15,12 @@ const LONGEST_EXAMPLE = 20_000;
 /** Repairs a candidate as a call would, and gives it back if it then passes. */
 function accepted(candidate: Json, schema: unknown, plan: CallPlan, files: boolean): Json | undefined {
   if (candidate === null || nestsTooDeep(candidate) || printExact(candidate).length > LONGEST_EXAMPLE) return undefined;
-  const { value, problems } = conform(candidate, schema, { resolve: plan.resolve, repair: true, files });
+  const { value, problems } = conform(candidate, schema, {
+    resolve: plan.resolve,
+    repair: true,
+    files,
+    maxProblems: 1,
+  });
   if (problems.length > 0) return undefined;
   // Repair turns a file and the digits of a large integer into values that are not JSON.
   return files || /\d{16}/.test(printExact(candidate)) ? candidate : (value as Json);

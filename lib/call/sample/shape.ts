@@ -1,6 +1,6 @@
 import { isObject, type Json, listOf, objectOf, own, put } from '../../document/json.ts';
 import type { Schema } from '../../mapping/catalog.ts';
-import { typesOf } from '../arguments/problem.ts';
+import { typesOf } from '../../mapping/schema/subschemas.ts';
 
 export interface Flattening {
   resolve(reference: string): unknown;

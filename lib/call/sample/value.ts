@@ -51,7 +51,7 @@ export function examplesOf(holder: JsonObject, document: Document): Json[] {
 }
 
 function fits(value: unknown, schema: unknown, { resolve, budget, files }: Sampling): boolean {
-  return conform(value, schema, { resolve, budget, files }).problems.length === 0;
+  return conform(value, schema, { resolve, budget, files, maxProblems: 1 }).problems.length === 0;
 }
 
 /** Text costs by its length, so that the budget bounds a sample's size as well as its time. */

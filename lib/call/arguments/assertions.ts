@@ -1,0 +1,65 @@
+import { isObject } from '../../document/json.ts';
+import type { Schema } from '../../mapping/catalog.ts';
+import { typesOf } from '../../mapping/schema/subschemas.ts';
+import { asFile, FILE_SHAPE, FileArgument, isFileSchema } from './file-argument.ts';
+import { brokenLimit, canonical } from './limits.ts';
+import { choiceText, typeText } from './problem.ts';
+import { hasType, mayBeRounded, unquoted } from './repair.ts';
+import { report, type Walk } from './walk.ts';
+
+const UNCHECKED = [
+  ...['pattern', 'format', 'oneOf', 'patternProperties', 'propertyNames', 'contains', '$dynamicRef'],
+  ...['dependencies', 'dependentSchemas', 'unevaluatedItems', 'unevaluatedProperties'],
+];
+const ROUNDED =
+  'this number is too large to have arrived exactly; send its digits as a string, such as "9007199254740993"';
+
+/** The value as the type that the schema names, if it is that or can be repaired to it. */
+export function fitType(given: unknown, schema: Schema, walk: Walk): unknown {
+  const types = typesOf(schema);
+  const wantsFile = walk.files && isFileSchema(schema);
+  const file = wantsFile || (walk.files && types.includes('string')) ? asFile(given) : undefined;
+  if (file) return file;
+  if (types.length === 0) return given;
+  let value = given;
+  if (walk.repair && typeof given === 'string' && !types.includes('string')) {
+    walk.budget.steps -= given.length / 32;
+    value = unquoted(given) ?? given;
+  }
+  if (wantsFile && value !== null) {
+    value = asFile(value);
+    if (!value) report(walk, 'type', () => FILE_SHAPE, isObject(given) ? undefined : given);
+  } else if (!types.some((type) => hasType(value, type))) report(walk, 'type', () => typeText(types), given);
+  else if (!walk.strictText && mayBeRounded(value, types)) report(walk, 'other', () => ROUNDED);
+  return value ?? given;
+}
+
+function isAmong(value: unknown, choices: unknown[], walk: Walk): boolean {
+  walk.budget.steps -= choices.length / 8;
+  if (typeof value === 'bigint') return choices.includes(Number(value)) || choices.includes(String(value));
+  if (typeof value !== 'object' || value === null) return choices.includes(value);
+  const text = canonical(value);
+  walk.budget.steps -= text.length + choices.length;
+  return choices.some((choice) => typeof choice === 'object' && canonical(choice) === text);
+}
+
+/** Checks `const`, `enum` and the limits. */
+export function fitValue(given: unknown, schema: Schema, walk: Walk): unknown {
+  if (given instanceof FileArgument) return given;
+  let value = given;
+  const choices = schema.const === undefined ? schema.enum : [schema.const];
+  if (Array.isArray(choices) && !isAmong(value, choices, walk)) {
+    value = walk.repair && typeof given === 'string' ? unquoted(given) : undefined;
+    if (value === undefined || !isAmong(value, choices, walk)) {
+      report(walk, 'choice', () => choiceText(choices), given);
+      return given;
+    }
+  }
+  const limit =
+    brokenLimit(value, schema, (steps) => {
+      walk.budget.steps -= steps;
+    }) ?? (typeof value === 'string' ? walk.strictText?.(value, schema) : undefined);
+  if (limit) report(walk, 'other', () => `expected ${limit}`, typeof value === 'number' ? value : undefined);
+  walk.unsure ||= walk.inCondition && UNCHECKED.some((keyword) => schema[keyword] !== undefined);
+  return value;
+}
