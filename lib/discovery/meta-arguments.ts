@@ -1,12 +1,16 @@
 import * as z from 'zod';
-import type { ToolResult } from '../call/outcome.ts';
+import type { ContentBlock, ToolResult } from '../call/outcome.ts';
 
 /** Models send `null` for what they mean to leave out, and some clients send numbers as text. */
 export const limitArgument = z.coerce.number().int().min(1).nullish();
 export const queryArgument = z.string().trim().min(1, 'Expected a few words about the task.');
 
+export function textBlock(text: string): ContentBlock {
+  return { type: 'text', text };
+}
+
 export function errorResult(text: string): ToolResult {
-  return { content: [{ type: 'text', text }], isError: true };
+  return { content: [textBlock(text)], isError: true };
 }
 
 /** Runs a meta tool on valid arguments, and tells the model what to mend otherwise. */

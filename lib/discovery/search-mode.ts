@@ -4,7 +4,7 @@ import { toToolResult } from '../call/result.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { advertise } from '../mapping/projection/advertise.ts';
 import { hitOf, hitText } from './hits.ts';
-import { errorResult, limitArgument, queryArgument, withArguments } from './meta-arguments.ts';
+import { errorResult, limitArgument, queryArgument, textBlock, withArguments } from './meta-arguments.ts';
 import { isRead } from './meta-tools.ts';
 import type { Scope } from './scope.ts';
 import { unknownTool } from './suggestions.ts';
@@ -37,9 +37,9 @@ async function findHits({ query, limit, namespace }: z.infer<typeof searchInput>
   const found = await scope.search(query, { limit: limit ?? undefined, namespace: namespace ?? undefined });
   const tools = found.map(hitOf);
   if (tools.length === 0) {
-    return { content: [{ type: 'text', text: NO_MATCH }], structuredContent: { tools, message: NO_MATCH } };
+    return { content: [textBlock(NO_MATCH)], structuredContent: { tools, message: NO_MATCH } };
   }
-  return { content: [{ type: 'text', text: tools.map(hitText).join('\n\n') }], structuredContent: { tools } };
+  return { content: [textBlock(tools.map(hitText).join('\n\n'))], structuredContent: { tools } };
 }
 
 async function findDefinitions(
@@ -53,7 +53,7 @@ async function findDefinitions(
     allows: (tool) => behind.includes(tool.catalog),
   });
   const texts = [JSON.stringify(found.map(advertise), null, 2), ...(found.length === 0 ? [NO_MATCH] : [])];
-  return { content: texts.map((text) => ({ type: 'text', text })) };
+  return { content: texts.map(textBlock) };
 }
 
 /** A result is not held to a client's limits on definitions, so this is the tool in full. */
@@ -62,7 +62,7 @@ function describe(name: string, scope: Scope): ToolResult {
   if (!tool) return errorResult(unknownTool(name, scope.tools()));
   const { method, path, access } = hitOf(tool);
   const described = { ...tool.definition(), method, path, access };
-  return { content: [{ type: 'text', text: JSON.stringify(described) }], structuredContent: described };
+  return { content: [textBlock(JSON.stringify(described))], structuredContent: described };
 }
 
 async function callFound(input: z.infer<typeof callInput>, scope: Scope, mayWrite: boolean): Promise<ToolResult> {

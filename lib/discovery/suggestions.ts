@@ -5,7 +5,7 @@ import { splitWords } from './ranking/words.ts';
 
 const MAX_SUGGESTIONS = 3;
 const MAX_NAME_LENGTH = 128;
-const MIN_LIKENESS = 0.55;
+const MIN_LIKENESS = 0.6;
 
 /** Says the same of a tool that is missing and of one that the caller may not use. */
 export function unknownTool(name: string, permitted: Tool[]): string {

@@ -47,6 +47,11 @@ describe('a script', () => {
     expect((await run("for (let i = 0; i < 20; i++) tools.getBook({ id: '1' }); return 1")).requests).toHaveLength(20);
   });
 
+  it('may come in a fence, and is told of its calls when it returns nothing', async () => {
+    const { text } = await run('```js\nasync function main() { await tools.purgeSecrets() }\nmain()\n```');
+    expect(text).toMatch(/returned nothing.*1\. purgeSecrets: HTTP 200.*without awaiting/s);
+  });
+
   it('has no other way out', async () => {
     const code = `const outer = tools.getBook.constructor('return globalThis')();
       return ['fetch', 'process', 'require', 'setTimeout', 'WebAssembly', 'std', 'os'].filter((name) => name in outer)`;

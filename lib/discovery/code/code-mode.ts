@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import type { ToolResult } from '../../call/outcome.ts';
 import { valueResult } from '../../call/result.ts';
-import { errorResult, withArguments } from '../meta-arguments.ts';
+import { errorResult, textBlock, withArguments } from '../meta-arguments.ts';
 import type { Scope } from '../scope.ts';
 import { createHost } from './host.ts';
-import { type CodeRunner, LIMITS } from './protocol.ts';
+import { type CodeRunner, LIMITS, OUT_OF_CPU } from './protocol.ts';
 import { supervise } from './supervise.ts';
 
+const NO_VALUE = 'The script returned nothing. Use `return` to get a value.';
 const input = z.strictObject({ code: z.string().max(LIMITS.codeChars) });
 
 interface CodeOptions {
@@ -20,19 +21,20 @@ export function callCodeMode(args: unknown, scope: Scope, { runCode, maxChars }:
     const host = createHost(scope);
     const { end, logs } = await supervise(runCode, code, host.answer, scope.signal);
     const calls = host.close();
-    const logText = logs.length > 0 ? [`Logs:\n${logs.join('\n')}`] : [];
-    if (end.type === 'failed') {
-      const source = end.line ? code.split('\n')[end.line - 1]?.trim().slice(0, 200) : undefined;
-      const failure = `The script failed${source ? ` at line ${end.line} (${source})` : ''}: ${end.message}`;
-      const made = calls.length > 0 ? `Calls already made:\n${calls.join('\n')}` : 'No call was made.';
-      return errorResult([failure, made, ...logText].join('\n\n'));
-    }
-    const result: ToolResult =
-      end.json === undefined
-        ? { content: [{ type: 'text', text: 'The script returned nothing. Use `return` to get a value.' }] }
-        : valueResult(JSON.parse(end.json), maxChars);
-    if (logText.length === 0) return result;
+    const made = calls.length > 0 ? `Calls already made:\n${calls.join('\n')}` : 'No call was made.';
+    const logged = logs.length > 0 ? [`Logs:\n${logs.join('\n')}`] : [];
+    if (end.type === 'failed') return errorResult([failureText(end, code), made, ...logged].join('\n\n'));
+    // A model that sees nothing would run the script, and its writes, again.
+    if (end.json === undefined) return { content: [textBlock([NO_VALUE, made, ...logged].join('\n\n'))] };
+    const result = valueResult(JSON.parse(end.json), maxChars);
     // Some clients show only structuredContent when there is one, which would hide the logs.
-    return { content: [...result.content, ...logText.map((text) => ({ type: 'text' as const, text }))] };
+    return logged.length > 0 ? { content: [...result.content, ...logged.map(textBlock)] } : result;
   });
+}
+
+function failureText({ message, line }: { message: string; line?: number }, code: string): string {
+  const source = line && code.split('\n')[line - 1]?.trim().slice(0, 200);
+  // When it is interrupted, QuickJS knows only the last line that it noted.
+  const where = `${message === OUT_OF_CPU ? 'at or after' : 'at'} line ${line} (${source})`;
+  return `The script failed${source ? ` ${where}` : ''}: ${message}`;
 }

@@ -41,6 +41,7 @@ async function createScript(post: Post): Promise<(message: ToWorker) => ScriptEn
   const entries = vm.unwrapResult(vm.callFunction(prelude, vm.undefined, ...bridge.functions));
   const enter = (name: string, ...args: QuickJSHandle[]) =>
     vm.callFunction(vm.getProp(entries, name), vm.undefined, ...args).error;
+  let forgotAwait = false;
   let cpuLeft = LIMITS.cpuSeconds * 1000;
 
   function deliver(message: ToWorker): QuickJSHandle | undefined {
@@ -68,15 +69,20 @@ async function createScript(post: Post): Promise<(message: ToWorker) => ScriptEn
     }
     if (cpuLeft < 0) return failure(OUT_OF_CPU);
     // Calls that the script did not await are still seen through.
+    if (settled && bridge.pending > 0 && !forgotAwait) {
+      forgotAwait = true;
+      post({ type: 'log', text: '[The script ended without awaiting a call, so its result or error is lost.]' });
+    }
     if (bridge.pending > 0) return undefined;
     if (!settled) return failure('It waits for a promise that nothing will settle.');
     return { type: 'done', json: settled.json || undefined };
   };
 }
 
-/** The wrapper shares the first line, and sucrase keeps lines, so that errors name the author's own. */
+/** The wrapper shares the first line, and sucrase keeps lines, so that errors name the author's own. Fences go too. */
 function stripTypes(code: string): string {
-  return transform(`(async function () {${code}\n})`, { transforms: ['typescript'], disableESTransforms: true }).code;
+  const body = code.replace(/^(\s*)```\w*([\s\S]*)```\s*$/, '$1$2');
+  return transform(`(async function () {${body}\n})`, { transforms: ['typescript'], disableESTransforms: true }).code;
 }
 
 function explain(thrown: string, memory: WebAssembly.Memory): string {

@@ -1,6 +1,6 @@
 import { textOf } from '../../document/json.ts';
 import { oncePer } from '../../mapping/once.ts';
-import { HUMAN, IDENTIFIERS, PEOPLE } from './lexicon.ts';
+import { IDENTIFIERS } from './lexicon.ts';
 import type { Profile } from './profile.ts';
 import { append } from './text-index.ts';
 import type { Terms } from './words.ts';
@@ -38,7 +38,7 @@ export interface IdGraph {
   finders: Profile[];
   /** The reads of one of the things that this read lists. */
   details(profile: Profile): Profile[];
-  /** The kinds that a read surely gives, and HUMAN if some are people. */
+  /** The kinds that a read surely gives. */
   gives(profile: Profile): string[];
   /** The operations that the document puts before this one, by a `link`, its description or its path. */
   precursors(profile: Profile): Profile[];
@@ -57,7 +57,6 @@ export function createIdGraph(profiles: Profile[], terms: Terms): IdGraph {
     for (const [kind, strength] of yieldsOf(profile)) {
       if ((producers.get(kind)?.length ?? 0) < MAX_PRODUCERS) append(producers, kind, { profile, strength });
       if (strength >= SURE) append(given, profile, kind);
-      if (strength >= SURE && PEOPLE.has(kind)) append(given, profile, HUMAN);
     }
   }
   const itemReads = new Map<string | undefined, Profile[]>();

@@ -22,6 +22,7 @@ const FACTOR = {
   commanded: 1.4,
   anyId: 0.95,
   noAnswer: 0.88,
+  unaskedSearch: 0.8,
   unspokenId: 0.85,
 };
 /** The part of its score that an operation keeps when its title and path are all about something else. */
@@ -104,6 +105,8 @@ function createAptness(matches: Match[], { intent, verb = '', mentions }: Asked)
     else if (intent !== 'read' && likeVerbs.includes(profile.verb)) factor *= FACTOR.likeVerb;
     if (profile.personal && !personal) factor *= FACTOR.notMine;
     if (profile.intent === 'read' && !profile.response) factor *= FACTOR.noAnswer;
+    // A search is mostly a step on the way, which its role as a source of ids already counts.
+    if (profile.finder === 1 && !spoken.has('search')) factor *= FACTOR.unaskedSearch;
     if (profile.deprecated) factor *= FACTOR.deprecated;
     if (profile.item && plurals.has(profile.item)) factor *= FACTOR.oneOfMany;
     for (const kind of profile.owners)

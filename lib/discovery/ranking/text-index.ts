@@ -1,4 +1,4 @@
-import { HUMAN, PERSONAL } from './lexicon.ts';
+import { HUMAN, PEOPLE, PERSONAL } from './lexicon.ts';
 import type { Profile } from './profile.ts';
 import type { Shape } from './shape.ts';
 import { stem } from './stem.ts';
@@ -143,7 +143,7 @@ function addProfile(postings: Map<string, Postings>, profile: Profile, terms: Te
   }
   if (profile.personal) add([PERSONAL], WEIGHT.path, 0.2);
   add(given, WEIGHT.given);
-  if (given.includes(HUMAN)) add([HUMAN], WEIGHT.given, 0.15);
+  if ([...given, profile.item ?? ''].some((kind) => PEOPLE.has(kind))) add([HUMAN], WEIGHT.given, 0.15);
 }
 
 export function append<K, V>(map: Map<K, V[]>, key: K, value: V): void {
