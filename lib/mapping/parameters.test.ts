@@ -72,6 +72,11 @@ describe('arguments', () => {
     expect(codes).toContain('undeclared-credential');
   });
 
+  test('a switch that is named after a request id is not generated', () => {
+    const { args } = toolOf({ parameters: [header('return-client-request-id', { schema: { type: 'boolean' } })] });
+    expect(Object.keys(args)).toEqual(['return-client-request-id']);
+  });
+
   test('`fixed` and `omit` hide arguments, and an operation beats its source', () => {
     const settings = { fixed: { owner: 'acme', page: 1 }, omit: ['debug'], operations: { op: { fixed: { page: 2 } } } };
     const parameters = [pathParameter('owner'), query('page'), query('debug', { required: true })];

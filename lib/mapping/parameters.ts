@@ -61,12 +61,13 @@ function isWithheld(site: Site, parameter: Declared, security: CallPlan['securit
 function asArgument(site: Site, input: Input, parameter: Declared, argument: string): ParameterValue {
   const { report, settings } = site;
   const { name, location, pointer } = parameter;
-  if (location === 'header' && GENERATED_HEADER.test(name)) {
+  const unit = parameterUnit(site, input.translator, parameter);
+  const schema = input.use(unit);
+  // Azure's `return-client-request-id` is a switch, not an id.
+  if (location === 'header' && GENERATED_HEADER.test(name) && schema.type !== 'boolean') {
     report('header-managed', `The ${name} header is generated for each call, so it is not an argument.`, pointer);
     return { from: 'generated' };
   }
-  const unit = parameterUnit(site, input.translator, parameter);
-  const schema = input.use(unit);
   const quirks = settings.rules.vendorQuirks;
   const constant = quirks ? onlyValue(parameter, schema) : undefined;
   if (constant !== undefined) {
