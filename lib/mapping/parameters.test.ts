@@ -46,6 +46,13 @@ describe('arguments', () => {
     ]);
   });
 
+  test('a path parameter with only read-only fields is a string', () => {
+    const schema = { type: 'object', additionalProperties: false, properties: { major: { readOnly: true } } };
+    expect(toolOf({ parameters: [pathParameter('v', { schema })] }, { path: '/{v}' }).args.v).toEqual({
+      type: 'string',
+    });
+  });
+
   test('a missing parameter costs only itself', () => {
     const { args, codes } = toolOf({ parameters: [{ $ref: '#/nowhere' }, query('a'), null] });
     expect(Object.keys(args)).toEqual(['a']);

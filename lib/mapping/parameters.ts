@@ -2,10 +2,11 @@ import { textOf } from '../document/json.ts';
 import { looksLikeCredential } from '../settings/credential-names.ts';
 import { isReservedHeader } from '../settings/reserved-headers.ts';
 import { nameArguments, safeArgumentName } from './argument-names.ts';
-import type { CallPlan, ParameterPlan, ParameterValue } from './catalog.ts';
+import type { CallPlan, ParameterPlan, ParameterValue, Schema } from './catalog.ts';
 import type { Declared } from './declared-parameters.ts';
 import type { Input } from './input.ts';
 import { contentOf, parameterUnit } from './parameter-schema.ts';
+import { propertiesOf } from './schema/subschemas.ts';
 import { schemeFor } from './security.ts';
 import type { Site } from './site.ts';
 import {
@@ -58,11 +59,19 @@ function isWithheld(site: Site, parameter: Declared, security: CallPlan['securit
   return true;
 }
 
+/** Generators describe a value that parses from text, such as .NET's `Version`, by its read-only fields. */
+function writable({ report }: Site, { name, location, pointer }: Declared, schema: Schema): Schema {
+  if (location !== 'path' || schema.additionalProperties !== false || Object.keys(propertiesOf(schema)).length > 0)
+    return schema;
+  report('invalid-schema', `\`${name}\` is an object with nothing to write, so it is a string.`, pointer);
+  return { type: 'string', ...(schema.description && { description: schema.description }) };
+}
+
 function asArgument(site: Site, input: Input, parameter: Declared, argument: string): ParameterValue {
   const { report, settings } = site;
   const { name, location, pointer } = parameter;
   const unit = parameterUnit(site, input.translator, parameter);
-  const schema = input.use(unit);
+  const schema = writable(site, parameter, input.use(unit));
   // Azure's `return-client-request-id` is a switch, not an id.
   if (location === 'header' && GENERATED_HEADER.test(name) && schema.type !== 'boolean') {
     report('header-managed', `The ${name} header is generated for each call, so it is not an argument.`, pointer);

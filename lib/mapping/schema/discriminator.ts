@@ -28,9 +28,19 @@ const mappings = oncePer((document: Document) =>
   }),
 );
 
+/** Generators also write a type's own keywords in an `allOf` part, after the reference to its parent. */
+function ownDiscriminator(schema: JsonObject): Json | undefined {
+  return (
+    schema.discriminator ??
+    listOf(schema.allOf)
+      .map((part) => objectOf(part).discriminator)
+      .find(Boolean)
+  );
+}
+
 /** The schema's own discriminator, or the nearest that it inherits. */
 export function discriminatorOf(document: Document, schema: JsonObject): Discriminator | undefined {
-  const declared = lineage(document, schema).find((part) => part.discriminator !== undefined)?.discriminator;
+  const declared = lineage(document, schema).map(ownDiscriminator).find(Boolean);
   const property = textOf(declared) ?? textOf(objectOf(declared).propertyName);
   return property ? { property, mapped: mappings(document)(objectOf(objectOf(declared).mapping)) } : undefined;
 }
@@ -39,7 +49,7 @@ export function discriminatorOf(document: Document, schema: JsonObject): Discrim
 export function subtypesOf(document: Document, schema: JsonObject, pointer: string): string[] {
   const discriminator = discriminatorOf(document, schema);
   if (!discriminator) return [];
-  const mapped = schema.discriminator === undefined ? [] : discriminator.mapped.keys();
+  const mapped = ownDiscriminator(schema) === undefined ? [] : discriminator.mapped.keys();
   return [...new Set([...mapped, ...descendants(document, pointer)])].filter((each) => each !== pointer);
 }
 

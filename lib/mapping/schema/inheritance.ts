@@ -67,6 +67,11 @@ export function descendants(document: Document, pointer: string): string[] {
   return [...found].slice(1);
 }
 
+/** Whether the schema at a pointer, or one that extends it, is one of the members. */
+export function isAmong(document: Document, pointer: string, members: string[]): boolean {
+  return members.includes(pointer) || descendants(document, pointer).some((each) => members.includes(each));
+}
+
 /** The pointers of the references in a schema's `oneOf` or `anyOf`. */
 export function unionMembers(document: Document, schema: JsonObject): string[] {
   return listOf(schema.oneOf ?? schema.anyOf).flatMap((branch) => {

@@ -152,6 +152,15 @@ describe('discriminators', () => {
     expect(accepts(input, { kind: 'kitten', lives: 9 })).toBe(true);
   });
 
+  test("never give a subtype its ancestors' unions", () => {
+    const discriminator = { propertyName: 'kind', mapping: { big: 'Lion' } };
+    const inPart = { Pet: pet, ...heirs, Cat: { allOf: [ref('Pet'), { ...object({ lives: text }), discriminator }] } };
+    expect(labels(bodyOf(ref('Cat'), inPart).body)).toEqual([['Lion', 'big']]);
+    for (const schemas of [inPart, { ...heirs, Pet: { ...pet, oneOf: [ref('Lion')] } }]) {
+      expect(Object.keys(bodyOf(ref('Lion'), schemas).body).sort()).toEqual(['properties', 'required', 'type']);
+    }
+  });
+
   test('are not guessed where the document contradicts the schema names', () => {
     const kind = { ...text, enum: ['x', 'y'] };
     const schemas = { A: object({ kind }), B: object({ kind }) };

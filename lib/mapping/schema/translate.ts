@@ -7,7 +7,7 @@ import { isAssertion, readAssertions } from './assertions.ts';
 import type { Scope } from './definitions.ts';
 import { discriminatorOf } from './discriminator.ts';
 import { withoutProperties } from './fields.ts';
-import { flaggedProperties, targetOf, unionMembers } from './inheritance.ts';
+import { flaggedProperties, isAmong, targetOf, unionMembers } from './inheritance.ts';
 import { GROUP, groupsOf } from './keyword-groups.ts';
 import { merge } from './merge.ts';
 import { withNull } from './nullable.ts';
@@ -53,7 +53,7 @@ function referenceTo(
   const inherits =
     heir !== undefined &&
     (parent.oneOf || parent.anyOf
-      ? unionMembers(document, parent).includes(heir)
+      ? isAmong(document, heir, unionMembers(document, parent))
       : keysOf(heir).length === 3 && discriminatorOf(document, parent) !== undefined);
   return translation.reference(scope, target.pointer, inherits ? 'own' : 'whole');
 }
@@ -160,7 +160,9 @@ export function translateSchema(
   const groups = groupsOf(source);
   if (!(groups & GROUP.inherits)) {
     const tests = translateTests(translation, scope, source, pointer, groups);
-    const whole = groups & GROUP.discriminator ? withSubtypes(translation, scope, source, pointer, tests) : tests;
+    // The discriminator of an `allOf` part belongs to the schema around it.
+    const isParent = groups & GROUP.discriminator && !/\/allOf\/\d+$/.test(pointer);
+    const whole = isParent ? withSubtypes(translation, scope, source, pointer, tests) : tests;
     return finish(translation, scope, source, pointer, whole, groups);
   }
   const sole = translation.options.polish || source.allOf === undefined ? soleReference(source) : undefined;
