@@ -22,6 +22,7 @@ const DETAILS: Detail[] = [
   { depth: 1, optional: 0, values: 2 },
 ];
 const MAX_BRANCHES = 4;
+const MAX_PARTS = 12;
 /** Bounds unions of unions and arrays of arrays, which open no object. */
 const MAX_HOPS = 3;
 /** No budget holds more fields than this, so a rendering stops opening objects there. */
@@ -42,7 +43,10 @@ function render(root: Schema, resolve: (reference: string) => Schema, detail: De
 
   function opened(schema: Schema, hops = 0): Schema {
     if (hops > MAX_HOPS) return schema;
-    const parts = typeof schema.$ref === 'string' ? [resolve(schema.$ref)] : listOf(schema.allOf).filter(isObject);
+    const parts =
+      typeof schema.$ref === 'string'
+        ? [resolve(schema.$ref)]
+        : listOf(schema.allOf).slice(0, MAX_PARTS).filter(isObject);
     return parts.map((part) => opened(part, hops + 1)).reduce(joined, schema);
   }
 

@@ -1,11 +1,10 @@
 import { type JsonObject, listOf, objectOf, textOf } from '../../document/json.ts';
 import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
 import { INTENT_OF_VERB, type Intent, PERSONAL, SEARCH_PARAMETER } from './lexicon.ts';
-import { createResolver, createShapeReader, type Shape } from './shape.ts';
+import { createResolver, createShapeReader, firstKeys, type Shape } from './shape.ts';
 import { stem } from './stem.ts';
-import { splitWords, type Terms } from './words.ts';
+import { MAX_TEXT_LENGTH, splitWords, type Terms } from './words.ts';
 
-const MAX_TEXT_LENGTH = 400;
 const MAX_PARAMETERS = 60;
 const MAX_ENUM_VALUES = 12;
 const OWN_PATH = /\/(me|my|self|mine|@me)(\/|$)|^(\/api)?(\/v\d+)?\/(user|account)(\/(?!\{)|$)/i;
@@ -101,6 +100,7 @@ function createReader({ document, tools }: Catalog, terms: Terms) {
     const { title, lead, rest } = textsOf(tool);
     const responses = objectOf(source.responses);
     const success = responses[Object.keys(responses).find((status) => status.startsWith('2')) ?? 'default'];
+    const links = objectOf(resolve(success).links);
     const declared = [...listOf(pathItem.parameters), ...listOf(source.parameters)];
     const parameters = declared.slice(0, MAX_PARAMETERS).flatMap(parameterOf);
     const verb = splitWords((title || tool.name).slice(0, 40))[0] ?? '';
@@ -118,7 +118,7 @@ function createReader({ document, tools }: Catalog, terms: Terms) {
       parameters,
       body: shapeOf(source.requestBody),
       response: shapeOf(success),
-      links: Object.values(objectOf(resolve(success).links)).map(resolve),
+      links: firstKeys(links).map((name) => resolve(links[name])),
       cited: rest.concat(lead).match(/(?<=\bGET )\/[\w/{}-]+/g) ?? [],
       verb: stem(verb),
       actions: (intent === 'act' ? parts.findLast(({ variable }) => !variable) : parts.at(-1))?.terms ?? [],

@@ -1,6 +1,7 @@
 import type { Document } from '../../document/document.ts';
 import { isObject, type Json, type JsonObject, listOf, objectOf } from '../../document/json.ts';
 import { dereference } from '../../document/pointer.ts';
+import { oncePer } from '../../mapping/once.ts';
 import type { Terms } from './words.ts';
 
 const MAX_DEPTH = 3;
@@ -8,6 +9,8 @@ const MAX_NODES = 150;
 const MAX_CHOICES = 12;
 /** How many values of examples are read, shared out among a document's operations. */
 const EXAMPLE_VALUES = 60_000;
+/** Likewise for the fields of schemas, so that indexing takes bounded time however much a document shares. */
+const SCHEMA_FIELDS = 3_000_000;
 const SHORT_PHRASE = /^\p{L}[\p{L} ]{2,24}$/u;
 
 /** What ranking needs of a body's schema, read from the document without translating it. */
@@ -22,7 +25,14 @@ export interface Shape {
   anonymous: string[][];
 }
 
-export type Resolve = (value: unknown) => JsonObject;
+/** The first keys of an object that many operations may share. */
+export const firstKeys = oncePer((object: JsonObject) => Object.keys(object).slice(0, MAX_NODES));
+
+function firstValue(map: unknown): Json | undefined {
+  return objectOf(map)[firstKeys(objectOf(map))[0] ?? ''];
+}
+
+type Resolve = (value: unknown) => JsonObject;
 
 export function createResolver(document: Document): Resolve {
   const targets = new Map<string, JsonObject>();
@@ -39,13 +49,13 @@ export function createResolver(document: Document): Resolve {
 export function createShapeReader(resolve: Resolve, terms: Terms, operations: number) {
   const shapes = new Map<JsonObject, Shape>();
   return (holder: unknown): Shape | undefined => {
-    const media = objectOf(Object.values(objectOf(resolve(holder).content))[0]);
-    const example = media.example ?? resolve(Object.values(objectOf(media.examples))[0]).value;
+    const media = objectOf(firstValue(resolve(holder).content));
+    const example = media.example ?? resolve(firstValue(media.examples)).value;
     if (!isObject(media.schema) && example === undefined) return undefined;
     const key = isObject(media.schema) ? resolve(media.schema) : media;
     let shape = shapes.get(key);
     if (!shape) {
-      shape = readSchema(media.schema, resolve, terms);
+      shape = readSchema(media.schema, resolve, terms, SCHEMA_FIELDS / operations);
       readExample(shape, example ?? key.example, terms, EXAMPLE_VALUES / operations);
       shapes.set(key, shape);
     }
@@ -58,24 +68,28 @@ function note(into: Map<string, number>, words: string[], depth: number): void {
 }
 
 /** Breadth first, so that the node budget goes to what is nearest. */
-function readSchema(root: unknown, resolve: Resolve, terms: Terms): Shape {
+function readSchema(root: unknown, resolve: Resolve, terms: Terms, budget: number): Shape {
+  let left = budget;
   const shape: Shape = { fields: new Map(), things: new Map(), own: new Map(), anonymous: [] };
   const queue: { schema: unknown; depth: number; name?: string }[] = [{ schema: root, depth: 0 }];
   for (const { schema, depth, name } of queue) {
+    if (left < 0) break;
     const node = resolve(schema);
     const { $ref } = objectOf(schema);
     const properties = objectOf(node.properties);
+    const required = listOf(node.required).slice(0, MAX_NODES);
+    left -= firstKeys(properties).length;
     if (typeof $ref === 'string') note(shape.things, terms($ref.slice($ref.lastIndexOf('/') + 1)), depth);
-    else if (properties.id) shape.anonymous.push(Object.keys(properties));
+    else if (properties.id) shape.anonymous.push(firstKeys(properties));
     if (name && node.properties) note(shape.things, terms(name), depth);
     for (const parts of [node.items && [node.items], node.allOf, node.oneOf, node.anyOf]) {
       for (const part of listOf(parts).slice(0, MAX_NODES - queue.length)) queue.push({ schema: part, depth, name });
     }
     if (depth >= MAX_DEPTH) continue;
-    for (const field of Object.keys(properties).slice(0, MAX_NODES)) {
+    for (const field of firstKeys(properties)) {
       const { type, enum: choices } = objectOf(properties[field]);
       note(shape.fields, terms(field), depth);
-      if (depth === 0) shape.own.set(field, listOf(node.required).includes(field));
+      if (depth === 0) shape.own.set(field, required.includes(field));
       if (depth === 0 && Array.isArray(choices) && choices.length <= MAX_CHOICES) {
         for (const choice of choices) note(shape.fields, terms(String(choice)), 1);
       }
@@ -94,9 +108,9 @@ function readExample(shape: Shape, example: Json | undefined, terms: Terms, budg
     if (typeof value !== 'object' || value === null || depth >= MAX_DEPTH || queue.length > budget) continue;
     if (Array.isArray(value)) for (const item of value.slice(0, MAX_CHOICES)) queue.push({ value: item, depth });
     else {
-      for (const [field, inner] of Object.entries(value).slice(0, MAX_NODES)) {
+      for (const field of firstKeys(value)) {
         note(shape.fields, terms(field), depth);
-        queue.push({ value: inner, depth: depth + 1 });
+        queue.push({ value: value[field], depth: depth + 1 });
       }
     }
   }

@@ -6,6 +6,8 @@ const WORD =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{Lo}\p{M}])+|\d+/gu;
 const ASCII_WORD = /[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g;
 
+export const MAX_TEXT_LENGTH = 400;
+
 /** `listHTTPRoutes`, `list_http_routes` and "list HTTP routes" give the same words. */
 export function splitWords(text: string): string[] {
   const ascii = !/[^ -~\s]/.test(text);
@@ -23,7 +25,7 @@ export function createTerms(): Terms {
     let terms = ofText.get(text);
     if (terms) return terms;
     terms = [];
-    for (const word of splitWords(text)) {
+    for (const word of splitWords(text.slice(0, MAX_TEXT_LENGTH))) {
       let term = ofWord.get(word);
       if (term === undefined) {
         term = STOP_WORDS.has(word) ? '' : stem(word);
