@@ -56,7 +56,7 @@ test('the context tab counts tokens, and searches as a model would', async ({ pa
   await page.getByRole('button', { name: /^keeping \d+$/ }).click();
   await expect(page.getByRole('list', { name: 'Tokens by tool' })).toHaveText(/^readLogbook\d+$/);
   await page.getByLabel('A task to search for').fill('picture of a lighthouse');
-  await expect(page.getByRole('list', { name: 'Hits' })).toContainText('getPostcard(id');
+  await expect(page.getByRole('list', { name: 'Hits' })).toContainText('getPostcard({id: string})');
   await page.getByRole('radio', { name: 'Search' }).check();
   await showTab(page, 'tools/list');
   await expect(figure(page, 'tools/list JSON')).toContainText('call_write_tool');

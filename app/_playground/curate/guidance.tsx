@@ -2,17 +2,27 @@ import { changeSettings, showTab, usePlayground } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { countOf } from '../ui/numbers.ts';
+import { FirstSteps } from './first-steps.tsx';
 import { tick } from './ticks.ts';
 
 /** The fewest tools at which some client starts to drop them. */
 const MANY_TOOLS = 40;
-const PLACE = 'mx-2 mt-2 max-h-44 shrink-0 overflow-auto';
+/** Below the list, so that no row moves under the pointer when a notice comes or goes. */
+const PLACE = 'm-2 max-h-44 shrink-0 overflow-auto';
+
+export const SEARCH_ID = 'tool-search';
+
+function startFromNone(): void {
+  tick({ action: 'only', keys: [] });
+  document.getElementById(SEARCH_ID)?.focus();
+}
 
 /** The one thing that the person most needs to know about the list. */
 export function Guidance() {
   const overview = usePlayground((state) => state.overview);
   const isStale = usePlayground((state) => state.documentProblem !== undefined);
   const isUncurated = usePlayground(({ settings }) => !settings.include && !settings.exclude && !settings.disclosure);
+  const isExample = usePlayground((state) => state.draft?.pristine === 'example');
   if (!overview) return null;
 
   if (isStale) {
@@ -40,6 +50,7 @@ export function Guidance() {
       </Notice>
     );
   }
+  if (isExample) return <FirstSteps />;
   if (overview.toolCount <= MANY_TOOLS || !isUncurated) return null;
   return (
     <Notice
@@ -48,7 +59,7 @@ export function Guidance() {
       className={PLACE}
       actions={
         <>
-          <Button small variant="primary" onClick={() => tick({ action: 'only', keys: [] })}>
+          <Button small variant="primary" onClick={startFromNone}>
             Start from none
           </Button>
           <Button small onClick={() => changeSettings({ disclosure: 'search' })}>

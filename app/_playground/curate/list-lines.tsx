@@ -51,9 +51,8 @@ function TickBox({ label, rows, tag, tabIndex }: TickBoxProps) {
 function Cost({ rows }: { rows: Row[] }) {
   const tokens = usePlayground((state) => totalCost(rows, state.costs));
   return (
-    <span title="Tokens" className="min-w-8 shrink-0 text-right text-2xs text-muted tabular-nums">
-      {tokens > 0 && formatCompact(tokens)}
-      {tokens > 0 && <span className="sr-only"> tokens</span>}
+    <span title="Tokens" className="min-w-13 shrink-0 text-right text-2xs text-muted tabular-nums">
+      {tokens > 0 && `${formatCompact(tokens)} tok`}
     </span>
   );
 }
@@ -105,7 +104,7 @@ export function ToolLine({ row, chosen, tabIndex }: { row: Row; chosen: boolean;
         type="button"
         aria-current={chosen}
         tabIndex={tabIndex}
-        title={row.summary || undefined}
+        title={[row.name, row.summary].filter(Boolean).join('\n')}
         onClick={() => choose(row.key)}
         className="flex h-full min-w-0 flex-1 flex-col justify-center gap-0.5 pr-3 text-left -outline-offset-2"
       >

@@ -16,6 +16,9 @@ export function tick(change: Tick): void {
   setState({ ticking: shown });
   queue = queue
     .then(async () => {
+      // The worker may still be getting the document back after a restart.
+      await synced();
+      if (getState().draft?.id !== draft?.id) return;
       const { include, exclude } = getState().settings;
       const selection = await engine().tick({ include, exclude }, change);
       if (getState().draft?.id === draft?.id) changeSettings(selection);

@@ -9,7 +9,7 @@ import { Empty } from '../ui/section.tsx';
 import type { Row } from '../worker/views.ts';
 import { Budget } from './budget.tsx';
 import { BulkActions } from './bulk-actions.tsx';
-import { Guidance } from './guidance.tsx';
+import { Guidance, SEARCH_ID } from './guidance.tsx';
 import { filterRows, listItems, VIEWS, type View } from './list-items.ts';
 import { ToolList } from './tool-list.tsx';
 
@@ -29,11 +29,11 @@ export function ToolsPane() {
           <UndoButtons />
         </span>
       </div>
-      <Guidance />
       {overview && <Curation key={overview.title} rows={overview.rows} />}
       {!overview && isStuck && (
         <Empty title="No tools yet">They appear here as soon as the document can be read.</Empty>
       )}
+      <Guidance />
       {overview && <Budget overview={overview} />}
     </section>
   );
@@ -61,6 +61,7 @@ function Curation({ rows }: { rows: Row[] }) {
           <div className="relative min-w-0 flex-1">
             <Search aria-hidden size={13} className="pointer-events-none absolute top-2 left-2 text-muted" />
             <input
+              id={SEARCH_ID}
               type="search"
               aria-label="Search tools"
               placeholder="Search name, path or tag"

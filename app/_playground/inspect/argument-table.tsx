@@ -1,33 +1,14 @@
-import { Lock } from 'lucide-react';
-import { type FormEvent, useState } from 'react';
-import { parseQuoting } from '../../../lib/call/exact-json.ts';
-import type { Json } from '../../../lib/document/json.ts';
-import { engine } from '../engine/engine.ts';
-import { editOperation, editSettings } from '../settings/edit-settings.ts';
+import { Lock, LockOpen } from 'lucide-react';
+import { lazy, Suspense, useState } from 'react';
 import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
-import { Segmented } from '../ui/choice.tsx';
-import { Dialog } from '../ui/dialog.tsx';
-import { TextField } from '../ui/field.tsx';
 import { LongList } from '../ui/long-list.tsx';
-import { Notice } from '../ui/notice.tsx';
 import { Section } from '../ui/section.tsx';
 import { showError } from '../ui/toast.ts';
-import { useTask } from '../ui/use-task.ts';
 import type { ArgumentView, FixedView, ToolDetail } from '../worker/tool-detail.ts';
+import { fix, SCOPES } from './fixing.ts';
 
-const SCOPES = { tool: 'This tool', all: 'All tools' };
-
-/** Sets a fixed argument, or frees it when the value is undefined. */
-function fix(detail: ToolDetail, scope: FixedView['scope'], name: string, value?: Json) {
-  const changed = <T,>(fixed: Record<string, T> = {}) =>
-    Object.fromEntries([
-      ...Object.entries(fixed).filter(([other]) => other !== name),
-      ...(value === undefined ? [] : [[name, value]]),
-    ]);
-  if (scope === 'tool') return editOperation(detail, ({ fixed }) => ({ fixed: changed(fixed) }));
-  return editSettings((settings) => engine().checkSettings({ ...settings, fixed: changed(settings.fixed) }));
-}
+const FixDialog = lazy(() => import('./fix-dialog.tsx'));
 
 export function ArgumentTable({ detail }: { detail: ToolDetail }) {
   const [fixing, setFixing] = useState<ArgumentView>();
@@ -41,6 +22,7 @@ export function ArgumentTable({ detail }: { detail: ToolDetail }) {
             <Button
               small
               variant="ghost"
+              icon={'scope' in line ? LockOpen : Lock}
               aria-label={`${'scope' in line ? 'Free' : 'Fix'} ${line.name}`}
               title={
                 'scope' in line ? 'Let the model choose it again' : 'Always send one value, and hide it from the model'
@@ -52,7 +34,9 @@ export function ArgumentTable({ detail }: { detail: ToolDetail }) {
           </div>
         )}
       </LongList>
-      {fixing && <FixDialog detail={detail} argument={fixing} onClose={() => setFixing(undefined)} />}
+      <Suspense>
+        {fixing && <FixDialog detail={detail} argument={fixing} onClose={() => setFixing(undefined)} />}
+      </Suspense>
     </Section>
   );
 }
@@ -77,59 +61,10 @@ function Listed({ name, type, required, description }: ArgumentView) {
 function Fixed({ name, value, scope }: FixedView) {
   return (
     <p className="flex min-w-0 flex-1 items-center gap-2">
-      <Lock aria-hidden size={12} className="shrink-0 text-accent" />
       <code className="truncate">
         <span className="font-medium">{name}</span> = {JSON.stringify(value)}
       </code>
       <Badge tone="accent">fixed for {SCOPES[scope].toLowerCase()}</Badge>
     </p>
-  );
-}
-
-function valueFrom(text: string, type: string): Json {
-  if (type.includes('string')) return text;
-  try {
-    return parseQuoting(text) as Json;
-  } catch {
-    if (type === 'any' || type === 'union') return text;
-    throw new Error(`This argument takes a JSON ${type}.`);
-  }
-}
-
-function FixDialog({ detail, argument, onClose }: { detail: ToolDetail; argument: ArgumentView; onClose(): void }) {
-  const [text, setText] = useState('');
-  const [scope, setScope] = useState<FixedView['scope']>('tool');
-  const { run, error } = useTask();
-  const submit = (event: FormEvent) => {
-    event.preventDefault();
-    run(async () => {
-      const problem = await fix(detail, scope, argument.name, valueFrom(text, argument.type));
-      if (problem) throw new Error(problem);
-      onClose();
-    });
-  };
-  return (
-    <Dialog
-      title={`Fix ${argument.name}`}
-      description="The value is always sent. The model never sees the argument and cannot change it."
-      onClose={onClose}
-    >
-      <form onSubmit={submit} className="space-y-3">
-        <TextField
-          label="Value"
-          required
-          hint="It goes into links and exports, so it must not be a secret."
-          value={text}
-          onChange={(event) => setText(event.target.value)}
-        />
-        {error && <Notice tone="bad">{error}</Notice>}
-        <div className="flex items-center justify-between gap-2">
-          <Segmented label="Fix it for" options={SCOPES} value={scope} onChange={setScope} />
-          <Button type="submit" variant="primary">
-            Fix
-          </Button>
-        </div>
-      </form>
-    </Dialog>
   );
 }

@@ -12,7 +12,7 @@ import type { Overview, Row } from '../worker/views.ts';
 
 const WINDOWS = { '32000': '32k window', '128000': '128k window', '200000': '200k window', '1000000': '1M window' };
 const BREAKDOWNS = { tag: 'By tag', tool: 'By tool' };
-const PERCENT = new Intl.NumberFormat('en', { style: 'percent', maximumFractionDigits: 1 });
+const PERCENT = new Intl.NumberFormat('en', { style: 'percent', maximumSignificantDigits: 2 });
 
 export function TokenChart({ overview, overhead }: { overview: Overview; overhead: number }) {
   const costs = usePlayground((state) => state.costs);
@@ -25,11 +25,7 @@ export function TokenChart({ overview, overhead }: { overview: Overview; overhea
   return (
     <Section
       title="Where the tokens go"
-      hint={
-        counted
-          ? 'Names, descriptions and input schemas, by the o200k tokenizer. Other models count a little differently.'
-          : 'Counting…'
-      }
+      hint={counted ? 'Names, descriptions, input schemas and instructions, by the o200k tokenizer.' : 'Counting…'}
       actions={
         <>
           <Button
@@ -97,7 +93,10 @@ function Breakdown({ rows, costs }: { rows: Row[]; costs: ReadonlyMap<string, nu
           <button
             type="button"
             onClick={open}
-            className="grid h-6.5 w-full grid-cols-[2fr_3fr_2.5rem] items-center gap-2 rounded px-2 text-left text-xs hover:bg-hover"
+            className={clsx(
+              'grid h-6.5 w-full items-center gap-2 rounded px-2 text-left text-xs hover:bg-hover',
+              view.by === 'tag' ? 'grid-cols-[1fr_3fr_2.5rem]' : 'grid-cols-[3fr_2fr_2.5rem]',
+            )}
           >
             <span title={name} className={clsx('truncate', view.by === 'tool' && 'font-mono')}>
               {name}

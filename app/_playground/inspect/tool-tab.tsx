@@ -49,9 +49,7 @@ export default function ToolTab() {
           onCommit={(description) => editOperation(detail, () => ({ description: description.trim() || undefined }))}
           className={IN_PLACE}
         />
-        <p className="text-2xs text-muted">
-          Click the name or description to edit it. Clear it to get the document's back.
-        </p>
+        <p className="text-2xs text-muted">Click the name or description to edit it; clear it to reset it.</p>
       </div>
       {!row.on && <Unticked row={row} />}
       <ArgumentTable detail={detail} />
@@ -68,11 +66,13 @@ function Heading({ row, detail }: { row: Row; detail?: ToolDetail }) {
   const togglePin = (names: ToolDetail) =>
     editOperation(names, () => ({ pinned: row.pinned ? undefined : true })).catch(showError);
   return (
-    <div className="flex flex-wrap items-center gap-x-2 gap-y-1 text-xs">
-      <Method method={row.method} effect={row.effect} />
-      <span className="wrap-anywhere font-mono text-muted">{row.path}</span>
-      <EffectBadge effect={row.effect} />
-      {tokens !== undefined && <Badge>{countOf(tokens, 'token')}</Badge>}
+    <div className="flex items-start gap-2 text-xs">
+      <p className="flex min-h-7 min-w-0 flex-wrap items-center gap-x-2 gap-y-1">
+        <Method method={row.method} effect={row.effect} />
+        <span className="wrap-anywhere font-mono text-muted">{row.path}</span>
+        <EffectBadge effect={row.effect} />
+        {tokens !== undefined && <Badge>{countOf(tokens, 'token')}</Badge>}
+      </p>
       <span className="ml-auto flex gap-1">
         <IconButton
           label="Show in the document"
@@ -89,7 +89,7 @@ function Heading({ row, detail }: { row: Row; detail?: ToolDetail }) {
               title="List this tool in search and code mode too"
               onClick={() => togglePin(detail)}
             >
-              Pin
+              <span className="@max-md:sr-only">Pin</span>
             </Button>
             <Button small icon={Play} onClick={() => showTab('try')}>
               Try it

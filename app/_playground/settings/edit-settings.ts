@@ -11,6 +11,7 @@ let queue: Promise<unknown> = Promise.resolve();
 export function editSettings(check: (settings: Settings) => Promise<Checked>): Promise<string | undefined> {
   const draftId = usePlayground.getState().draft?.id;
   const edited = queue.then(async () => {
+    await synced();
     const checked = await check(usePlayground.getState().settings);
     if ('problem' in checked) return checked.problem;
     if (usePlayground.getState().draft?.id === draftId) setSettings(withoutBlanks(checked.settings));

@@ -44,7 +44,7 @@ const EXAMPLES: Partial<Record<SettingName, string>> = {
 
 export function SettingsForm() {
   const settings = usePlayground((state) => state.settings);
-  const { value: fields, error } = useEngine('settingFields', [settings], { once: true });
+  const { value: fields, error } = useEngine('settingFields', [settings]);
   if (!fields) return <Pending error={error} />;
   const named = Object.values(GROUPS).flat();
   return Object.entries(GROUPS).map(([title, names]) => (
@@ -78,7 +78,7 @@ function SettingRow({ field: { name, description, kind, choices, fallback, text 
           id={id}
           value={text}
           onChange={({ target }) => commit(target.value).then((problem) => problem && showError(problem), showError)}
-          className="control px-1.5 text-xs"
+          className="control text-xs"
         >
           <option value="">{fallback === 'default' ? fallback : `${fallback} (default)`}</option>
           {choices.map((choice) => (

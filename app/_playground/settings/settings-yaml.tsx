@@ -7,7 +7,7 @@ import { editSettings } from './edit-settings.ts';
 
 export function SettingsYaml() {
   const settings = usePlayground((state) => state.settings);
-  const { value: text, error } = useEngine('settingsYaml', [settings], { once: true });
+  const { value: text, error } = useEngine('settingsYaml', [settings]);
   if (text === undefined) return <Pending error={error} />;
   return (
     <div className="space-y-2">

@@ -1,6 +1,8 @@
 import { Tabs } from 'radix-ui';
 import { lazy, Suspense } from 'react';
+import { useEngine } from '../engine/use-engine.ts';
 import { TABS, type Tab, usePlayground } from '../state/store.ts';
+import { countOf } from '../ui/numbers.ts';
 import { Boundary } from './boundary.tsx';
 
 const PANELS = {
@@ -39,6 +41,7 @@ export function Inspector() {
               className="relative shrink-0 px-1.5 font-medium text-muted -outline-offset-4 after:absolute after:inset-x-1.5 after:bottom-0 after:h-0.5 hover:text-ink aria-selected:text-ink aria-selected:after:bg-accent max-sm:text-xs xl:px-2.5 xl:after:inset-x-2.5"
             >
               {PANELS[name].label}
+              {name === 'checks' && <ProblemCount />}
             </Tabs.Trigger>
           ))}
         </Tabs.List>
@@ -53,5 +56,19 @@ export function Inspector() {
         </Tabs.Content>
       </Tabs.Root>
     </section>
+  );
+}
+
+function ProblemCount() {
+  const counted = usePlayground((state) => state.counted);
+  const { value: count } = useEngine('problemCount', counted ? [] : undefined);
+  if (!count) return null;
+  // Out of the flow and out of the name, so that the tab neither moves nor is renamed when the count arrives.
+  return (
+    <span
+      aria-hidden
+      title={countOf(count, 'problem')}
+      className="absolute top-2.5 right-0 size-1.5 rounded-full bg-warn xl:right-1"
+    />
   );
 }

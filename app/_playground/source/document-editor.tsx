@@ -5,6 +5,7 @@ import { openPasted } from '../start/open.ts';
 import { editText } from '../state/drafts.ts';
 import { type PlaygroundState, usePlayground } from '../state/store.ts';
 import { editorSetup } from './editor-setup.ts';
+import { isMinified } from './minified.ts';
 
 /** Beyond this, typing waits for a pause before the text is read again. */
 const LARGE_CHARS = 200_000;
@@ -33,7 +34,6 @@ function mountEditor(parent: HTMLElement): () => void {
   }
 
   const extensions = [
-    editorSetup('OpenAPI document', 'Paste an OpenAPI document, as JSON or YAML'),
     problemLine.of([]),
     EditorView.updateListener.of(({ docChanged, state }) => {
       if (!docChanged) return;
@@ -62,11 +62,18 @@ function mountEditor(parent: HTMLElement): () => void {
     if (isOther) {
       clearTimeout(pause);
       shown = { id: draft.id, revision: draft.revision };
-      view.setState(EditorState.create({ doc: draft.text, extensions }));
+      view.setState(
+        EditorState.create({
+          doc: draft.text,
+          extensions: [editorSetup(isMinified(draft.text)), extensions],
+        }),
+      );
       view.scrollDOM.scrollTo(0, 0);
     }
     if (isOther || documentProblem !== before.documentProblem) markProblem(view, documentProblem?.position);
     if (reveal && reveal !== before.reveal) goTo(view, reveal);
+    // On a narrow screen the editor was hidden, and could not scroll, when the tool was chosen.
+    else if (reveal && !reveal.focus && state.pane === 'document' && before.pane !== 'document') goTo(view, reveal);
     before = state;
   }
 

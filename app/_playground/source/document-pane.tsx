@@ -1,12 +1,13 @@
-import { Lock } from 'lucide-react';
+import { ListIndentIncrease, Lock } from 'lucide-react';
 import dynamic from 'next/dynamic';
-import { useOpenDialog } from '../start/open.ts';
 import { useEndpoint } from '../state/endpoints.ts';
 import { usePlayground } from '../state/store.ts';
 import { retry } from '../state/sync.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/notice.tsx';
+import { showError } from '../ui/toast.ts';
+import { formatDraft, isMinified } from './minified.ts';
 import { revealPosition } from './reveal.ts';
 
 const DocumentEditor = dynamic(() => import('./document-editor.tsx'), {
@@ -17,24 +18,27 @@ const DocumentEditor = dynamic(() => import('./document-editor.tsx'), {
 export function DocumentPane() {
   const version = usePlayground((state) => state.overview?.declaredVersion);
   const isExample = usePlayground((state) => state.draft?.pristine === 'example');
+  const canFormat = usePlayground((state) => isMinified(state.draft?.text ?? ''));
   const { endpoint } = useEndpoint();
   return (
     <section aria-labelledby="document-title" className="flex h-full flex-col">
-      <div className="flex h-10 shrink-0 items-center gap-2 border-b px-3">
+      <div className="flex h-10 shrink-0 items-center gap-2 overflow-hidden border-b px-3">
         <h2 id="document-title" className="font-semibold">
           Document
         </h2>
         {version && <Badge>{`${version.startsWith('2') ? 'Swagger' : 'OpenAPI'} ${version}`}</Badge>}
+        {isExample && <Badge tone="accent">Example: paste yours over it</Badge>}
+        {canFormat && (
+          <Button
+            small
+            icon={ListIndentIncrease}
+            className="-mr-1 ml-auto"
+            onClick={() => formatDraft().catch(showError)}
+          >
+            Format
+          </Button>
+        )}
       </div>
-      {isExample && (
-        <p className="shrink-0 border-b bg-accent-soft px-3 py-2 text-xs">
-          This is an example. Paste or drop your own document anywhere, or{' '}
-          <button type="button" className="link" onClick={() => useOpenDialog.setState({ shown: {} })}>
-            choose a file or URL
-          </button>
-          .
-        </p>
-      )}
       <DocumentEditor />
       <DocumentProblemNotice />
       <p className="flex h-9 shrink-0 items-center gap-1.5 border-t bg-canvas px-3 text-muted text-xs">

@@ -1,6 +1,4 @@
-import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
-import { search, searchKeymap } from '@codemirror/search';
-import type { Extension } from '@codemirror/state';
+import { Compartment, type Extension } from '@codemirror/state';
 import {
   Decoration,
   EditorView,
@@ -12,6 +10,7 @@ import {
   placeholder,
   ViewPlugin,
 } from '@codemirror/view';
+import { showError } from '../ui/toast.ts';
 
 const theme = EditorView.theme({
   '&': { height: '100%', fontSize: '12px', color: 'var(--color-ink)', backgroundColor: 'var(--color-surface)' },
@@ -78,18 +77,35 @@ const colouring = ViewPlugin.define(
   { decorations: ({ marks }) => marks },
 );
 
+const editing = new Compartment();
+let editingCommands: Extension | undefined;
+
+/** Undo, search and key bindings are a third of the editor's code, and someone who only reads never needs them. */
+function loadEditing(_: Event, view: EditorView): void {
+  import('./editor-commands.ts').then(({ commands }) => {
+    editingCommands = commands;
+    if (editing.get(view.state) !== commands) view.dispatch({ effects: editing.reconfigure(commands) });
+  }, showError);
+}
+
+/** Needed before the rest arrives: a browser would select only the lines that are drawn. */
+function selectAll(view: EditorView): boolean {
+  view.dispatch({ selection: { anchor: 0, head: view.state.doc.length }, userEvent: 'select' });
+  return true;
+}
+
 /** An editor for JSON and YAML. Tab is left alone, so that a keyboard can always leave it. */
-export function editorSetup(label: string, hint: string): Extension {
+export function editorSetup(isMinified: boolean): Extension {
   return [
     theme,
-    colouring,
+    // The part of one endless line that is on screen may start inside a string, which would invert the colours.
+    isMinified ? EditorView.lineWrapping : [colouring, highlightActiveLine()],
     lineNumbers(),
-    highlightActiveLine(),
     highlightActiveLineGutter(),
-    history(),
-    search({ top: true }),
-    placeholder(hint),
-    keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
-    EditorView.contentAttributes.of({ 'aria-label': label, tabindex: '0' }),
+    placeholder('Paste an OpenAPI document, as JSON or YAML'),
+    keymap.of([{ key: 'Mod-a', run: selectAll }]),
+    editing.of(editingCommands ?? []),
+    EditorView.domEventObservers({ focus: loadEditing, pointerenter: loadEditing }),
+    EditorView.contentAttributes.of({ 'aria-label': 'OpenAPI document', tabindex: '0' }),
   ];
 }

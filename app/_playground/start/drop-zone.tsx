@@ -2,6 +2,7 @@ import { FileDown } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { isForText } from '../shell/undo.tsx';
 import { showError } from '../ui/toast.ts';
+import { droppedFiles } from './dropped-files.ts';
 import { openFiles, openPasted } from './open.ts';
 
 /** A file that is dropped on a tool's file argument is not a document. */
@@ -26,11 +27,14 @@ export function DropZone() {
       if (!bringsFiles(event)) return;
       event.preventDefault();
       event.stopPropagation();
-      openFiles(event).catch(showError);
+      droppedFiles(event.dataTransfer as DataTransfer)
+        .then(openFiles)
+        .catch(showError);
     };
     const onPaste = (event: ClipboardEvent) => {
       const text = isForText(event) ? undefined : event.clipboardData?.getData('text/plain');
-      if (text) openPasted(text);
+      // One word that missed its field, such as a key, must not become a stored draft.
+      if (text && /\S\s+\S|^\s*(\{|https?:)/.test(text)) openPasted(text);
     };
     addEventListener('dragover', onDragOver, options);
     addEventListener('dragleave', (event) => event.relatedTarget || setOver(false), options);

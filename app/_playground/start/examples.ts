@@ -6,8 +6,8 @@ export interface Example {
 
 export const EXAMPLES = [
   {
-    name: 'Demo API',
-    about: 'A small API that really answers',
+    name: 'Lighthouses',
+    about: 'A demo API that really answers',
     text: async () => (await import('../../../lib/call/demo/document.ts')).DEMO_DOCUMENT,
   },
   {

@@ -1,14 +1,14 @@
-import { ClipboardPaste, FileUp, FolderUp, History, type LucideIcon, Sparkles } from 'lucide-react';
+import { BookOpen, ClipboardPaste, FileUp, FolderUp, History, type LucideIcon } from 'lucide-react';
 import { type ChangeEvent, useEffect, useRef, useState } from 'react';
 import { type RecentDraft, recentDrafts } from '../state/draft-storage.ts';
-import { openDraft, openExample, reopenDraft } from '../state/drafts.ts';
+import { type Choices, openDraft, openExample, reopenDraft } from '../state/drafts.ts';
 import { usePlayground } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Section } from '../ui/section.tsx';
 import { showError } from '../ui/toast.ts';
 import { EXAMPLES } from './examples.ts';
-import { type Choices, openFiles } from './open.ts';
+import { openFiles } from './open.ts';
 import { UrlForm } from './url-form.tsx';
 
 const WHEN = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle: 'short' });
@@ -36,7 +36,7 @@ export function OpenDialog({ onClose, url, linked }: OpenDialogProps) {
   return (
     <Dialog
       title="Open a document"
-      description="OpenAPI 3 or Swagger 2.0, as JSON or YAML. It is read in your browser."
+      description="OpenAPI 3 or Swagger 2.0. It is read in your browser."
       onClose={onClose}
     >
       <FilePickers onClose={onClose} />
@@ -46,7 +46,7 @@ export function OpenDialog({ onClose, url, linked }: OpenDialogProps) {
           {EXAMPLES.map((example) => (
             <Entry
               key={example.name}
-              icon={Sparkles}
+              icon={BookOpen}
               name={example.name}
               about={example.about}
               open={() => openExample(example).then(onClose)}
@@ -63,7 +63,9 @@ function FilePickers({ onClose }: { onClose(): void }) {
   const files = useRef<HTMLInputElement>(null);
   const folder = useRef<HTMLInputElement>(null);
   const onChange = (event: ChangeEvent<HTMLInputElement>) => {
-    openFiles(event).catch(showError);
+    openFiles([...(event.target.files ?? [])].map((file) => [file.webkitRelativePath || file.name, file])).catch(
+      showError,
+    );
     // Choosing the same file again must count as a change.
     event.target.value = '';
   };
@@ -73,7 +75,7 @@ function FilePickers({ onClose }: { onClose(): void }) {
     usePlayground.setState({ pane: 'document', reveal: { line: 1, column: 1, focus: true } });
   };
   return (
-    <div className="space-y-3 rounded-lg border border-line-strong border-dashed bg-canvas px-4 py-5 text-center">
+    <div className="flex flex-col gap-3 rounded-lg border border-line-strong border-dashed bg-canvas px-4 py-5 text-center">
       <div className="flex flex-wrap justify-center gap-2">
         <Button variant="primary" icon={FileUp} onClick={() => files.current?.click()}>
           Choose files

@@ -1,36 +1,34 @@
-import { type FileWithPath, fromEvent } from 'file-selector';
 import { toast } from 'sonner';
 import { create } from 'zustand';
 import type { ImportedDocument } from '../../../lib/hosting/api-types.ts';
 import { engine } from '../engine/engine.ts';
 import { callApi } from '../state/api.ts';
-import { type Opening, openDraft } from '../state/drafts.ts';
+import { type Choices, type Opening, openDraft } from '../state/drafts.ts';
 import { usePlayground } from '../state/store.ts';
 import { withProgress } from '../state/sync.ts';
+import { showError } from '../ui/toast.ts';
 import type { Opened } from '../worker/opening.ts';
-
-export type Choices = Pick<Opening, 'settings' | 'selected' | 'tab'>;
+import type { NamedFile } from './dropped-files.ts';
 
 /** The Open dialog, which starts with `url` filled in. */
 export const useOpenDialog = create<{ shown?: { url?: string } }>(() => ({}));
 
 function open({ document, settings, notes }: Opened, extra?: Partial<Opening>): void {
-  const { draft, selected } = usePlayground.getState();
+  const { draft, project, selected } = usePlayground.getState();
   if (document) openDraft({ ...document, settings, ...extra });
-  else if (draft) openDraft({ ...draft, settings, selected }, 'Applied the settings of the config');
+  else if (draft) openDraft({ ...draft, settings, project, selected }, 'Applied the settings of the config');
   useOpenDialog.setState({ shown: undefined });
   for (const note of notes) toast.warning(note, { duration: 15_000 });
 }
 
-export async function openFiles(event: Event | React.SyntheticEvent): Promise<void> {
-  const files = (await fromEvent(event)).filter((file) => file instanceof File) as FileWithPath[];
-  if (files.length === 0) return;
-  const entries = files.map((file): [string, File] => [(file.path ?? file.name).replace(/^\.?\//, ''), file]);
-  open(await withProgress('Reading files', () => engine().readFiles(entries)));
+export async function openFiles(files: NamedFile[]): Promise<void> {
+  if (files.length > 0) open(await withProgress('Reading files', () => engine().readFiles(files)));
 }
 
 export function openPasted(text: string): void {
   if (/^https?:\/\/\S+$/.test(text.trim())) useOpenDialog.setState({ shown: { url: text.trim() } });
+  else if (/^sources:/m.test(text.slice(0, 2000)))
+    openFiles([['toolwright.yaml', new File([text], '')]]).catch(showError);
   else open({ document: { name: 'Pasted document', text }, notes: [] });
 }
 

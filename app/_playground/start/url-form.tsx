@@ -1,11 +1,12 @@
 import { type FormEvent, useState } from 'react';
+import type { Choices } from '../state/drafts.ts';
 import { usePlayground } from '../state/store.ts';
 import { AllowHosts } from '../try/allow-hosts.tsx';
 import { Button } from '../ui/button.tsx';
 import { TextField } from '../ui/field.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { useTask } from '../ui/use-task.ts';
-import { type Choices, openUrl, openUrlThroughServer } from './open.ts';
+import { openUrl, openUrlThroughServer } from './open.ts';
 
 export function UrlForm({ url: given = '', choices, onOpened }: { url?: string; choices?: Choices; onOpened(): void }) {
   const [url, setUrl] = useState(given);

@@ -5,8 +5,9 @@ import type { Draft, PlaygroundState } from './store.ts';
 /** The database's name carries the version of this format. */
 const DATABASE = 'toolwright-drafts-v1';
 const KEPT_DRAFTS = 12;
+const PART_CHARS = 2_000_000;
 
-export type DraftChoices = Pick<PlaygroundState, 'settings' | 'selected' | 'tab'>;
+export type DraftChoices = Pick<PlaygroundState, 'settings' | 'project' | 'selected' | 'tab'>;
 
 export interface RecentDraft {
   id: string;
@@ -23,12 +24,25 @@ export async function recentDrafts(): Promise<RecentDraft[]> {
 
 export async function readDraft(id: string): Promise<{ draft: Draft; choices?: DraftChoices } | undefined> {
   const [draft, choices] = await getMany([`draft:${id}`, `choices:${id}`], database());
-  return draft && { draft, choices };
+  return draft && { draft: { ...draft, text: await new Blob(draft.text).text() }, choices };
 }
 
 /** The text is stored apart from the choices, so that a tick does not write megabytes. */
-export function writeText(draft: Draft): Promise<void> {
-  return set(`draft:${draft.id}`, draft, database());
+export async function writeText(draft: Draft): Promise<void> {
+  await set(`draft:${draft.id}`, { ...draft, text: await inParts(draft.text) }, database());
+}
+
+/** Storing 20 MB as one string would stall the page. Blobs are made a part at a time, and stored without copying. */
+async function inParts(text: string): Promise<BlobPart[]> {
+  if (text.length <= PART_CHARS) return [text];
+  const parts: Blob[] = [];
+  for (let from = 0, to = 0; from < text.length; from = to) {
+    to = from + PART_CHARS;
+    if ((text.codePointAt(to - 1) ?? 0) > 0xffff) to++;
+    parts.push(new Blob([text.slice(from, to)]));
+    await new Promise((resume) => setTimeout(resume));
+  }
+  return parts;
 }
 
 export function writeChoices(id: string, choices: DraftChoices): Promise<void> {

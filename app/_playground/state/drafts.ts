@@ -14,14 +14,20 @@ const SAVE_DELAY_MS = 150;
 export interface Opening extends Pick<Draft, 'name' | 'text' | 'url' | 'pristine'> {
   /** Without them, the present settings stay if the text turns out to describe the same API. */
   settings?: Settings;
+  project?: string;
   selected?: string;
   tab?: string;
 }
 
+export type Choices = Pick<Opening, 'settings' | 'project' | 'selected' | 'tab'>;
+
 /** Opens a document as a new draft. The present one stays among the recent drafts, and a toast leads back to it. */
-export function openDraft({ settings, selected, tab, ...source }: Opening, message = `Opened ${source.name}`): void {
+export function openDraft(
+  { settings, project, selected, tab, ...source }: Opening,
+  message = `Opened ${source.name}`,
+): void {
   const previous = usePlayground.getState();
-  show({ ...source, id: newId(), revision: newId() }, settings && { settings, selected, tab });
+  show({ ...source, id: newId(), revision: newId() }, settings && { settings, project, selected, tab });
   if (!isWorthKeeping(previous)) return;
   const action = { label: 'Back to previous draft', onClick: () => previous.draft && show(previous.draft, previous) };
   toast(message, { id: 'opened', action, duration: 10_000 });
@@ -48,14 +54,20 @@ function isWorthKeeping({ draft, settings }: PlaygroundState): boolean {
 }
 
 let saved: PlaygroundState | undefined;
+let writing = Promise.resolve();
 let saveTimer: ReturnType<typeof setTimeout> | undefined;
 
-function show(draft: Draft, choices?: { settings: Settings; selected?: string; tab?: string }): void {
+function show(draft: Draft, choices?: Choices & { settings: Settings }): void {
   if (saveTimer) save();
   toast.dismiss('opened');
   expectNewDocument({ inheritsSettings: !choices });
   const tab = TABS.find((name) => name === choices?.tab) ?? usePlayground.getState().tab;
-  const fresh = choices && { settings: choices.settings, selected: choices.selected, overview: undefined };
+  const fresh = choices && {
+    settings: choices.settings,
+    project: choices.project ?? newId(),
+    selected: choices.selected,
+    overview: undefined,
+  };
   usePlayground.setState({ draft, tab, documentProblem: undefined, reveal: undefined, ...fresh });
   if (choices) usePlayground.temporal.getState().clear();
 }
@@ -64,20 +76,21 @@ function save(): void {
   clearTimeout(saveTimer);
   saveTimer = undefined;
   const [before, state] = [saved, usePlayground.getState()];
-  const { draft, settings, selected, tab, overview, documentProblem } = state;
+  const { draft, settings, project, selected, tab, overview, documentProblem } = state;
   if (!draft) return;
   saved = state;
   const replaced = before && before.draft?.id !== draft.id && !isWorthKeeping(before) ? before.draft?.id : undefined;
   const name = (overview?.revision === draft.revision && !documentProblem && overview.title) || draft.name;
   const write = async () => {
-    sessionStorage.setItem(OPEN_DRAFT, draft.id);
+    // A draft joins the list only once its text is there.
     await Promise.all([
       before?.draft === draft || writeText(draft),
-      writeChoices(draft.id, { settings, selected, tab }),
-      markRecent({ id: draft.id, name, savedAt: Date.now() }, replaced),
+      writeChoices(draft.id, { settings, project, selected, tab }),
     ]);
+    await markRecent({ id: draft.id, name, savedAt: Date.now() }, replaced);
+    sessionStorage.setItem(OPEN_DRAFT, draft.id);
   };
-  write().catch((error) => {
+  writing = writing.then(write).catch((error) => {
     saved = undefined;
     toast.error(`This draft will not survive a reload: the browser refused to store it. ${messageOf(error)}`, {
       id: 'save',

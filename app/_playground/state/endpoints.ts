@@ -10,7 +10,7 @@ import { synced } from './sync.ts';
 export interface Endpoint extends CreatedEndpoint {
   title: string;
   createdAt: number;
-  draftId: string;
+  project: string;
   /** What it serves. */
   revision: string;
   settings: Settings;
@@ -21,9 +21,9 @@ export const useEndpoints = create<{ endpoints: Endpoint[] }>()(
   persist(() => ({ endpoints: [] as Endpoint[] }), { name: 'toolwright-endpoints', version: 1 }),
 );
 
-function findEndpoint(endpoints: Endpoint[], draftId: string | undefined, upstream?: Upstream): Endpoint | undefined {
+function findEndpoint(endpoints: Endpoint[], project: string, upstream?: Upstream): Endpoint | undefined {
   return endpoints.find(
-    (endpoint) => endpoint.draftId === draftId && endpoint.upstream === (upstream ?? endpoint.upstream),
+    (endpoint) => endpoint.project === project && endpoint.upstream === (upstream ?? endpoint.upstream),
   );
 }
 
@@ -33,8 +33,8 @@ function isBehind(endpoint: Endpoint, { draft, settings }: PlaygroundState): boo
 
 /** The open draft's endpoint, and whether the draft has changed since it was sent. */
 export function useEndpoint(upstream?: Upstream): { endpoint?: Endpoint; behind: boolean } {
-  const draftId = usePlayground((state) => state.draft?.id);
-  const endpoint = useEndpoints((state) => findEndpoint(state.endpoints, draftId, upstream));
+  const project = usePlayground((state) => state.project);
+  const endpoint = useEndpoints((state) => findEndpoint(state.endpoints, project, upstream));
   return { endpoint, behind: usePlayground((state) => endpoint !== undefined && isBehind(endpoint, state)) };
 }
 
@@ -64,15 +64,15 @@ async function refresh(endpoint: Endpoint, body: Blob | undefined): Promise<Endp
 export async function publishEndpoint(upstream: Upstream): Promise<Endpoint> {
   await synced();
   const state = usePlayground.getState();
-  const { draft, settings, overview } = state;
+  const { draft, settings, project, overview } = state;
   if (!draft || !overview || state.documentProblem) throw new Error('The document has an error. Fix it first.');
   const body = () => engine().endpointRequest(settings, upstream);
-  const known = findEndpoint(useEndpoints.getState().endpoints, draft.id, upstream);
+  const known = findEndpoint(useEndpoints.getState().endpoints, project, upstream);
   const served = (known && (await refresh(known, isBehind(known, state) ? await body() : undefined))) ?? {
     ...(await callApi<CreatedEndpoint>('/api/endpoints', { method: 'POST', body: await body() })),
     createdAt: Date.now(),
   };
-  const endpoint = { ...served, title: overview.title, draftId: draft.id, revision: draft.revision, settings };
+  const endpoint = { ...served, title: overview.title, project, revision: draft.revision, settings };
   await changeEndpoints((endpoints) => [endpoint, ...without(endpoint.id)(endpoints)]);
   return endpoint;
 }

@@ -22,6 +22,8 @@ export interface Draft {
 export interface PlaygroundState {
   draft?: Draft;
   settings: Settings;
+  /** Shared by successive drafts of one API, which therefore share its endpoints and typed credentials. */
+  project: string;
   /** The chosen operation's key, or the name of a search or code mode tool. */
   selected?: string;
   tab: Tab;
@@ -42,6 +44,7 @@ export interface PlaygroundState {
 
 const initial: PlaygroundState = {
   settings: {},
+  project: '',
   tab: 'tool',
   pane: 'tools',
   ticking: new Map(),

@@ -4,7 +4,7 @@ import { engine, onEngineCrash, restartEngine } from '../engine/engine.ts';
 import { formatBytes } from '../ui/numbers.ts';
 import { isAbort, messageOf } from '../ui/toast.ts';
 import { countTokens } from './costs.ts';
-import { type Draft, setSettings, usePlayground } from './store.ts';
+import { type Draft, newId, setSettings, usePlayground } from './store.ts';
 
 const MAX_CRASHES = 3;
 const { getState, setState } = usePlayground;
@@ -68,7 +68,13 @@ async function read(draft: Draft): Promise<void> {
   }
   if (inherited && isPresent()) {
     inherited = false;
-    if (lastGood?.title !== result.title) forgetChoices();
+    if (!result.title || lastGood?.title !== result.title) forgetChoices();
+    else if (Object.keys(getState().settings).length > 0) {
+      toast('The title is the same, so your settings were kept.', {
+        id: 'kept',
+        action: { label: 'Reset them', onClick: () => setSettings({}) },
+      });
+    }
   }
   lastGood = { draft, title: result.title };
   held = { draft };
@@ -79,7 +85,7 @@ async function read(draft: Draft): Promise<void> {
 /** Another API's selection, server and fixed values must not reach this one. */
 function forgetChoices(): void {
   setSettings({});
-  setState({ selected: undefined });
+  setState({ selected: undefined, project: newId() });
   usePlayground.temporal.getState().clear();
 }
 

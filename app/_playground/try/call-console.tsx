@@ -21,7 +21,8 @@ import { type Plan, send, useTry } from './try-state.ts';
 
 export function CallConsole({ callable, isServed }: { callable: Callable; isServed: boolean }) {
   const upstream = useTry((state) => state.upstream);
-  const args = useTry((state) => state.edited.get(callable.name)) ?? callable.sample;
+  const identity = JSON.stringify([callable.name, callable.schema]);
+  const args = useTry((state) => state.edited.get(identity)) ?? callable.sample;
   const [status, setStatus] = useState(callable.statuses[0]);
   const [isBroken, setBroken] = useState(false);
   const [confirming, setConfirming] = useState<Plan>();
@@ -29,7 +30,7 @@ export function CallConsole({ callable, isServed }: { callable: Callable; isServ
   const { run, busy, error } = useTask();
 
   const setArgs = (changed: JsonObject) =>
-    useTry.setState(({ edited }) => ({ edited: new Map(edited).set(callable.name, changed) }));
+    useTry.setState(({ edited }) => ({ edited: new Map(edited).set(identity, changed) }));
   const planOf = (request: Plan['request'], writes: boolean): Plan => ({
     request,
     upstream,
@@ -80,7 +81,7 @@ export function CallConsole({ callable, isServed }: { callable: Callable; isServ
         </div>
       </form>
       {error && <Notice tone="bad">{error}</Notice>}
-      <LastAnswer />
+      <LastAnswer name={callable.name} />
       <MessageLog onReplay={start}>
         <Button small variant="ghost" icon={List} onClick={() => start(planOf({ method: 'tools/list' }, false))}>
           Send tools/list
@@ -104,14 +105,14 @@ function WhatLeaves() {
   return behind ? 'This first updates your hosted endpoint with your changes.' : 'Through your hosted endpoint.';
 }
 
-function LastAnswer() {
+function LastAnswer({ name }: { name: string }) {
   const last = useTry((state) => state.last);
   const place = useRef<HTMLDivElement>(null);
   const [shownAtFirst] = useState(last);
   useEffect(() => {
     if (last && last !== shownAtFirst) place.current?.scrollIntoView({ block: 'nearest' });
   }, [last, shownAtFirst]);
-  if (!last || last === shownAtFirst) return null;
+  if (!last || (last === shownAtFirst && last.plan.request.params?.name !== name)) return null;
   const { sent, plan } = last;
   return (
     <div ref={place} className="scroll-my-4">

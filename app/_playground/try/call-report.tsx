@@ -72,7 +72,8 @@ function Result({ result: { content, isError }, json }: { result: ToolResult; js
 }
 
 function Block({ block }: { block: ContentBlock }) {
-  if (block.type === 'text') return <Code code={block.text} />;
+  if (block.type === 'text')
+    return <Code code={block.text} language={/^(HTTP .*\n\n)?[[{]/.test(block.text) ? 'json' : 'text'} />;
   if (block.type === 'resource') {
     const { mimeType, blob } = block.resource;
     return (

@@ -2,7 +2,8 @@ import { Globe } from 'lucide-react';
 import { DEMO_ORIGIN } from '../../../lib/call/demo/origin.ts';
 import { engine } from '../engine/engine.ts';
 import { editSettings } from '../settings/edit-settings.ts';
-import { usePlayground } from '../state/store.ts';
+import { changeSettings, usePlayground } from '../state/store.ts';
+import { Button } from '../ui/button.tsx';
 import { CommittedText } from '../ui/committed-text.tsx';
 import { TextField } from '../ui/field.tsx';
 import { Notice } from '../ui/notice.tsx';
@@ -55,6 +56,7 @@ export function LiveSetup({ callable, origins }: { callable: Callable; origins: 
             onChange={(event) => setCredential(header, event.target.value)}
           />
         ))}
+        {callable.credentials.length === 0 && !origins.includes(DEMO_ORIGIN) && <UndeclaredAuth />}
       </section>
       {callable.serverProblem && (
         <Notice tone="warn">
@@ -63,5 +65,27 @@ export function LiveSetup({ callable, origins }: { callable: Callable; origins: 
       )}
       <AllowHosts origins={origins.filter((origin) => origin !== DEMO_ORIGIN)} />
     </>
+  );
+}
+
+const USUAL_AUTH = {
+  token: ['Bearer token', 'bearer'],
+  login: ['Basic login', 'basic'],
+  key: ['X-Api-Key header', 'header:X-Api-Key'],
+} as const;
+
+/** Many documents, GitHub's among them, declare no security scheme. */
+function UndeclaredAuth() {
+  const isDeclared = usePlayground((state) => state.settings.auth !== undefined);
+  if (isDeclared) return null;
+  return (
+    <div className="flex flex-wrap items-center gap-1.5">
+      <span className="mr-auto text-muted">No credential is declared. Add one:</span>
+      {Object.entries(USUAL_AUTH).map(([name, [label, form]]) => (
+        <Button key={name} small onClick={() => changeSettings({ auth: { [name]: form } })}>
+          {label}
+        </Button>
+      ))}
+    </div>
   );
 }

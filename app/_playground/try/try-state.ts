@@ -4,6 +4,7 @@ import type { Upstream } from '../../../lib/hosting/api-types.ts';
 import { engine } from '../engine/engine.ts';
 import { publishEndpoint } from '../state/endpoints.ts';
 import { usePlayground } from '../state/store.ts';
+import { synced } from '../state/sync.ts';
 import type { Destination, LoggedMessage, Sent } from '../worker/calls.ts';
 import type { RpcRequest } from '../worker/console.ts';
 
@@ -26,7 +27,7 @@ export interface LogEntry extends LoggedMessage {
 
 interface TryState {
   upstream: Upstream;
-  /** By tool name, once the person has changed the sample. */
+  /** By tool name and schema, once the person has changed the sample. */
   edited: ReadonlyMap<string, JsonObject>;
   /** Values by header. They are for the origins that were named when they were typed, and no others. */
   credentials?: { origins: string; values: Record<string, string> };
@@ -38,7 +39,7 @@ interface TryState {
 export const useTry = create<TryState>(() => ({ upstream: 'sample', edited: new Map(), log: [] }));
 
 usePlayground.subscribe((state, before) => {
-  if (state.draft?.id !== before.draft?.id) useTry.setState(useTry.getInitialState(), true);
+  if (state.project !== before.project) useTry.setState(useTry.getInitialState(), true);
 });
 
 export function credentialsFor(
@@ -57,10 +58,11 @@ async function routeOf({ upstream, status, standIns }: Plan): Promise<[Destinati
 let nextId = 0;
 
 export async function send(plan: Plan): Promise<void> {
-  const draftId = usePlayground.getState().draft?.id;
+  const { project } = usePlayground.getState();
   useTry.setState({ last: undefined });
+  await synced();
   const sent = await engine().send(plan.request, ...(await routeOf(plan)));
-  if (usePlayground.getState().draft?.id !== draftId) return;
+  if (usePlayground.getState().project !== project) return;
   const entries = sent.log.map((message) => ({
     ...message,
     id: nextId++,

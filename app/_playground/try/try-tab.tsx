@@ -60,10 +60,19 @@ export default function TryTab() {
           />
         </div>
         <p className="text-muted text-xs">
-          {mode !== 'all' && `The list above also has the tools of ${mode} mode. `}
-          Switch the server to {mode !== 'search' && switchTo('search')}
-          {mode === 'all' && ' or '}
-          {mode !== 'code' && switchTo('code')} to try that.
+          {mode === 'all' ? (
+            <>
+              You can also switch the server to {switchTo('search')} or {switchTo('code')}, and try that.
+            </>
+          ) : (
+            <>
+              In {mode} mode, a model starts with{' '}
+              <button type="button" className="link" onClick={() => setPicked({ beside: row.key })}>
+                {modeTools[0]?.name}
+              </button>
+              . You can also switch to {switchTo(mode === 'code' ? 'search' : 'code')}.
+            </>
+          )}
         </p>
       </div>
       {!row.on && callable === detail.callable && <Unticked row={row} />}

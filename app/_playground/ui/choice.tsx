@@ -20,7 +20,7 @@ export function Segmented<T extends string>({ label, options, value, onChange }:
       {(Object.keys(options) as T[]).map((option) => (
         <label
           key={option}
-          className="relative flex h-6 items-center whitespace-nowrap rounded px-2.5 font-medium text-muted text-xs outline-accent hover:text-ink has-checked:bg-surface has-checked:text-ink has-checked:shadow-xs has-focus-visible:outline-2"
+          className="relative flex h-6 items-center whitespace-nowrap rounded px-2 sm:px-2.5 font-medium text-muted text-xs outline-accent hover:text-ink has-checked:bg-raised has-checked:text-ink has-checked:shadow-xs has-focus-visible:outline-2"
         >
           <input
             type="radio"
@@ -43,7 +43,7 @@ export function Select<T extends string>({ label, options, value, onChange }: Ch
       aria-label={label}
       value={value}
       onChange={(event) => onChange(event.target.value as T)}
-      className="control h-7 min-h-7 w-auto max-w-full px-1.5 py-0 text-xs"
+      className="control h-7 min-h-7 w-auto max-w-full py-0 pl-2 text-xs"
     >
       {(Object.keys(options) as T[]).map((option) => (
         <option key={option} value={option}>

@@ -15,7 +15,7 @@ export function Section({ title, hint, actions, children }: SectionProps) {
           <h3 className="mr-auto font-semibold">{title}</h3>
           {actions}
         </div>
-        {hint && <p className="wrap-anywhere text-muted text-xs">{hint}</p>}
+        {hint && <p className="wrap-anywhere mt-0.5 text-muted text-xs">{hint}</p>}
       </div>
       {children}
     </section>

@@ -8,7 +8,8 @@ import { qualityHints } from './hints.ts';
 import { session } from './session.ts';
 
 const ORDER = ['error', 'warning', 'info'];
-const NAMED_TOOLS = 5;
+const FEW_TOOLS = 200;
+const NAMED_TOOLS = 20;
 
 export interface Finding extends Diagnostic {
   remedy?: string;
@@ -26,6 +27,14 @@ export async function checks() {
   return { findings, hints: qualityHints(catalog.tools) };
 }
 
+/** For the tab's badge. Undefined where it would mean building a large selection again after every tick. */
+export async function problemCount(): Promise<number | undefined> {
+  const { source, catalog, candidates } = session();
+  if (catalog !== candidates.catalog && catalog.tools.length > FEW_TOOLS) return undefined;
+  await buildTools(catalog);
+  return [...source.diagnostics, ...catalog.diagnostics()].filter(({ severity }) => severity !== 'info').length;
+}
+
 export async function clients() {
   const { catalog } = session();
   return clientReport(await buildTools(catalog)).map((report) => ({
@@ -33,7 +42,6 @@ export async function clients() {
     problems: report.problems.map(({ tools, ...problem }) => ({
       ...problem,
       tools: tools.slice(0, NAMED_TOOLS),
-      more: Math.max(0, tools.length - NAMED_TOOLS),
     })),
   }));
 }

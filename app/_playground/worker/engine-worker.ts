@@ -8,6 +8,7 @@ import type { Settings } from '../../../lib/settings/schema.ts';
 import { exportMethods } from '../export/worker-methods.ts';
 import { shareMethods } from '../share/worker-methods.ts';
 import { highlight } from './highlight.ts';
+import { indentJson } from './indent-json.ts';
 import { lazily } from './lazily.ts';
 import { apply } from './overview.ts';
 import { applyTick, type Tick } from './selection.ts';
@@ -23,12 +24,13 @@ const methods = {
   apply,
   countTokens,
   highlight,
+  indentJson,
   ...lazily(() => import('./opening.ts'), ['readFiles', 'readUrl']),
   ...lazily(() => import('./tool-detail.ts'), ['toolDetail', 'modeTools', 'origins']),
   ...lazily(() => import('./listing.ts'), ['listSummary', 'listPart', 'listFile', 'overhead', 'modelSearch']),
   ...lazily(() => import('./calls.ts'), ['send', 'cancelSending', 'countText']),
   ...lazily(() => import('./preview-server.ts'), ['askPreview']),
-  ...lazily(() => import('./checks.ts'), ['checks', 'clients']),
+  ...lazily(() => import('./checks.ts'), ['checks', 'problemCount', 'clients']),
   ...lazily(() => import('./compare.ts'), ['comparePresets', 'diffOperation']),
   ...lazily(
     () => import('./settings-text.ts'),

@@ -10,6 +10,8 @@ const VAGUE_WORDS = new Set(
 const ALIKE = 0.85;
 /** After sorting, descriptions that begin alike are neighbours, so nothing compares every pair. */
 const NEIGHBOURS = 3;
+/** What follows the opening is often boilerplate that every operation has. */
+const OPENING_CHARS = 120;
 
 /** Something that makes a tool hard for a model to choose, though the document is valid. */
 export interface Hint {
@@ -73,7 +75,7 @@ function nameWeakness(tool: Tool): string | undefined {
 function findTwins(tools: Tool[]): Map<Tool, Tool> {
   const described = tools
     .map((tool) => {
-      const words = wordsOf(tool.summary().description.slice(0, 400));
+      const words = wordsOf(tool.summary().description.slice(0, OPENING_CHARS));
       return { tool, text: words.join(' '), words: new Set(words) };
     })
     .sort((one, other) => (one.text < other.text ? -1 : Number(one.text > other.text)));

@@ -6,6 +6,9 @@ import { configure } from './session.ts';
 import type { Effect, Overview, Row } from './views.ts';
 
 const SUMMARY_CHARS = 120;
+/** Up to this many, tags keep the order that their author chose. More are easier to find by alphabet. */
+const FEW_TAGS = 12;
+const ALPHABET = new Intl.Collator('en', { numeric: true });
 
 export function apply(settings: Settings, revision: string | undefined): Overview {
   const { source, catalog, candidates, problems } = configure(settings, revision);
@@ -17,7 +20,7 @@ export function apply(settings: Settings, revision: string | undefined): Overvie
     title: catalog.title,
     version: catalog.version,
     declaredVersion: source.declaredVersion,
-    rows: catalog.operations.map((operation) => {
+    rows: inListOrder(catalog.operations).map((operation) => {
       const tool = served.get(operation.key);
       return rowOf(operation, tool ?? candidates.byKey.get(operation.key), !!tool, skipped.get(operation.key));
     }),
@@ -26,6 +29,14 @@ export function apply(settings: Settings, revision: string | undefined): Overvie
     settingsProblems: problems,
     costStamp: candidates.stamp,
   };
+}
+
+function inListOrder(operations: Operation[]): Operation[] {
+  const tags = [...new Set(operations.map(({ tags }) => tags[0]))];
+  if (tags.length > FEW_TAGS) tags.sort((one = '', other = '') => ALPHABET.compare(one, other));
+  const places = new Map(tags.map((tag, place) => [tag, place]));
+  const placeOf = ({ tags }: Operation) => places.get(tags[0]) ?? 0;
+  return operations.toSorted((one, other) => placeOf(one) - placeOf(other));
 }
 
 function rowOf(operation: Operation, tool: Tool | undefined, on: boolean, skipped?: SkippedOperation): Row {

@@ -13,12 +13,25 @@ import { parseQuoting } from '../../../../lib/call/exact-json.ts';
 import type { JsonObject } from '../../../../lib/document/json.ts';
 import { Button } from '../../ui/button.tsx';
 import { FileField } from './file-field.tsx';
-import { FieldLabel, OpenedContext } from './templates.tsx';
+import { FieldLabel, nameAt, OpenedContext } from './templates.tsx';
 
 const DefaultSchemaField = getDefaultRegistry().fields.SchemaField as React.ComponentType<FieldProps>;
 
 function isUnion(schema: RJSFSchema): boolean {
   return schema.oneOf !== undefined || schema.anyOf !== undefined;
+}
+
+/** Names each branch by what it holds, in place of "Option 2". */
+function titledBranches(schema: RJSFSchema): RJSFSchema {
+  const keyword = schema.anyOf ? 'anyOf' : 'oneOf';
+  const branches = schema[keyword]?.map((branch) => {
+    if (typeof branch === 'boolean' || branch.title || branch.const !== undefined) return branch;
+    const fields = (branch.required ?? Object.keys(branch.properties ?? {})).slice(0, 3).join(', ');
+    const title =
+      branch.$ref?.split('/').at(-1) ?? (fields ? `{ ${fields} }` : [branch.type ?? 'any'].flat().join(' or '));
+    return { ...branch, title };
+  });
+  return branches ? { [keyword]: branches } : {};
 }
 
 /** An optional object, list or union is one line until it is wanted, which also ends every recursion. */
@@ -46,6 +59,7 @@ function SchemaField(props: FieldProps) {
     if (missingConstant) set(resolved.const);
   });
 
+  if (required && resolved.const !== undefined && formData === resolved.const && isProperty) return null;
   if (isFoldable && formData === undefined && !isOpened) {
     const open = () => {
       setOpened(true);
@@ -67,10 +81,12 @@ function SchemaField(props: FieldProps) {
   const isAnything = type === undefined && !isUnion(resolved);
   const field = isFileSchema(resolved as JsonObject) ? FileField : isAnything ? JsonField : undefined;
   return (
-    <OpenedContext value={{ id: fieldPathId.$id, name, isBranch, close: isFoldable ? close : undefined }}>
+    <OpenedContext
+      value={{ id: fieldPathId.$id, name: nameAt(fieldPathId.path), isBranch, close: isFoldable ? close : undefined }}
+    >
       <DefaultSchemaField
         {...props}
-        schema={{ ...resolved, ...(isAnything && { $comment: 'any' }) }}
+        schema={{ ...resolved, ...titledBranches(resolved), ...(isAnything && { $comment: 'any' }) }}
         uiSchema={field ? { 'ui:field': field, 'ui:fieldReplacesAnyOrOneOf': true } : props.uiSchema}
       />
     </OpenedContext>

@@ -19,6 +19,11 @@ import { Button, IconButton } from '../../ui/button.tsx';
 /** The field being rendered. A union's chosen branch is a second field with the same id, and needs no second label. */
 export const OpenedContext = createContext<{ id?: string; name?: string; isBranch?: boolean; close?(): void }>({});
 
+export function nameAt(path: (string | number)[]): string {
+  const last = path.at(-1) ?? 'arguments';
+  return typeof last === 'number' ? `item ${last + 1}` : last;
+}
+
 function kindOf(schema: RJSFSchema): string {
   if (isFileSchema(schema as JsonObject)) return 'file';
   return schema.oneOf || schema.anyOf ? 'one of' : String(getSchemaType(schema) ?? 'any');
@@ -59,7 +64,7 @@ function FieldTemplate({
   const { isBranch, close } = useContext(OpenedContext);
   const last = fieldPathId.path.at(-1);
   if (last === undefined || isBranch) return children;
-  const name = typeof last === 'number' ? `Item ${last + 1}` : last;
+  const name = nameAt(fieldPathId.path);
   const isFreeKey = ADDITIONAL_PROPERTY_FLAG in schema;
   const remove = isFreeKey ? onRemoveProperty : close;
   return (
@@ -122,7 +127,7 @@ function ArrayFieldTemplate({ items, canAdd, fieldPathId, onAddClick }: ArrayFie
     <div className={NESTED}>
       {items}
       {canAdd && (
-        <Button small icon={Plus} aria-label={`Add an item to ${fieldPathId.path.at(-1)}`} onClick={onAddClick}>
+        <Button small icon={Plus} aria-label={`Add an item to ${nameAt(fieldPathId.path)}`} onClick={onAddClick}>
           Add an item
         </Button>
       )}
@@ -190,7 +195,7 @@ function SelectWidget({ id, value, multiple, schema, options, onChange }: Widget
         const values = [...target.selectedOptions].map(valueAt);
         onChange(multiple ? values : values[0]);
       }}
-      className="control px-1.5"
+      className="control"
     >
       {!multiple && !isBranchChoice && (
         <option value="-1">

@@ -1,0 +1,17 @@
+import type { Json } from '../../../lib/document/json.ts';
+import { engine } from '../engine/engine.ts';
+import { editOperation, editSettings } from '../settings/edit-settings.ts';
+import type { FixedView, ToolDetail } from '../worker/tool-detail.ts';
+
+export const SCOPES = { tool: 'This tool', all: 'All tools' };
+
+/** Sets a fixed argument, or frees it when the value is undefined. */
+export function fix(detail: ToolDetail, scope: FixedView['scope'], name: string, value?: Json) {
+  const changed = <T>(fixed: Record<string, T> = {}) =>
+    Object.fromEntries([
+      ...Object.entries(fixed).filter(([other]) => other !== name),
+      ...(value === undefined ? [] : [[name, value]]),
+    ]);
+  if (scope === 'tool') return editOperation(detail, ({ fixed }) => ({ fixed: changed(fixed) }));
+  return editSettings((settings) => engine().checkSettings({ ...settings, fixed: changed(settings.fixed) }));
+}

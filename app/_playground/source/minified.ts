@@ -1,0 +1,14 @@
+import { engine } from '../engine/engine.ts';
+import { editText } from '../state/drafts.ts';
+import { usePlayground } from '../state/store.ts';
+import { withProgress } from '../state/sync.ts';
+
+export function isMinified(text: string): boolean {
+  return /^\{[^\n]{1000}/.test(text);
+}
+
+export async function formatDraft(): Promise<void> {
+  const { draft } = usePlayground.getState();
+  const text = await withProgress('Formatting', () => engine().indentJson(draft?.text ?? ''));
+  if (usePlayground.getState().draft === draft) editText(text);
+}
