@@ -14,19 +14,25 @@ function endOfString(text: string, start: number): number {
   return text.length;
 }
 
+function isInNumber(character: string): boolean {
+  return (character >= '0' && character <= '9') || '-+.eE'.includes(character);
+}
+
 function quoteLargeIntegers(text: string, prefix: string): string {
-  const tokens = /"|-?\d[\d.eE+-]*/g;
-  let quoted = '';
+  const pieces: string[] = [];
   let copied = 0;
-  for (let match = tokens.exec(text); match; match = tokens.exec(text)) {
-    const [token] = match;
-    if (token === '"') tokens.lastIndex = endOfString(text, match.index);
-    else if (/^-?[1-9]\d{15,999}$/.test(token) && !Number.isSafeInteger(Number(token))) {
-      quoted += `${text.slice(copied, match.index)}"${prefix}${token}"`;
-      copied = tokens.lastIndex;
-    }
+  for (let at = 0; at < text.length; ) {
+    const start = at;
+    const first = text.charAt(at++);
+    if (first === '"') at = endOfString(text, start);
+    if (first !== '-' && (first < '0' || first > '9')) continue;
+    while (at < text.length && isInNumber(text.charAt(at))) at++;
+    const token = at - start > 15 ? text.slice(start, at) : '';
+    if (!token || !/^-?[1-9]\d{15,999}$/.test(token) || Number.isSafeInteger(Number(token))) continue;
+    pieces.push(text.slice(copied, start), `"${prefix}${token}"`);
+    copied = at;
   }
-  return quoted + text.slice(copied);
+  return pieces.join('') + text.slice(copied);
 }
 
 /** Data cannot imitate a mark that it cannot guess. */

@@ -46,8 +46,9 @@ function redirected(request: HttpRequest, status: number, url: string, leftOrigi
 export async function sendFollowing(
   first: HttpRequest,
   transport: Transport,
-  { authorize, holdsSecret, ...context }: RedirectContext = {},
+  { authorize, holdsSecret, operation, signal, maxBytes, onBytes }: RedirectContext = {},
 ): Promise<FinalResponse> {
+  const context = { operation, signal, maxBytes, onBytes };
   let request = first;
   let leftOrigin = false;
   for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
@@ -61,7 +62,8 @@ export async function sendFollowing(
     const target = targetOf(response, request.url);
     leftOrigin ||= target !== undefined && target.origin !== new URL(first.url).origin;
     if (!target || (leftOrigin && holdsSecret?.(target.origin + target.pathname))) {
-      return { ...response, url: request.url, method: request.method, leftOrigin };
+      const { status, headers, body, incomplete } = response;
+      return { status, headers, body, incomplete, url: request.url, method: request.method, leftOrigin };
     }
     const pairs = target.search.slice(1).split('&');
     const query = (leftOrigin ? pairs.filter((pair) => !holdsSecret?.(pair)) : pairs).join('&');

@@ -7,8 +7,6 @@ import { type Fitted, fitJson, fitText } from './response/cut.ts';
 import { cutNotes, responseNotes } from './response/notes.ts';
 import { asStructured } from './response/structured.ts';
 
-export { responseNotes };
-
 type TextBody = Exclude<ResponseBody, { kind: 'binary' }>;
 
 /** stdio clients hang up on a message of 10 MiB. This leaves room within 8 MiB for the notes and the envelope. */

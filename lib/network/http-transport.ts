@@ -2,11 +2,6 @@ import type { RequestOptions } from 'node:http';
 import { splitUrl, type Transport } from '../call/transport.ts';
 import { clientFor, type Destination, destinationOf, exchange, POOL_OPTIONS } from './exchange.ts';
 
-export interface DirectOptions {
-  /** PEM certificates to trust beside Node's own. */
-  ca?: string;
-}
-
 interface Route {
   destination: Destination;
   connection: RequestOptions;
@@ -15,29 +10,23 @@ interface Route {
 /** Redirects can name any number of origins. */
 const MAX_ROUTES = 100;
 
-function trusting(ca: string) {
-  const tls = process.getBuiltinModule('node:tls');
-  return { secureContext: tls.createSecureContext({ ca: [...tls.rootCertificates, ca] }) };
-}
-
-async function routeTo(origin: string, { ca }: DirectOptions): Promise<Route> {
+async function routeTo(origin: string): Promise<Route> {
   const destination = destinationOf(origin);
-  const tls = ca && destination.protocol === 'https:' ? trusting(ca) : {};
   const mayUseProxy = Object.keys(process.env).some((name) => /^(https?|all)_proxy$/i.test(name));
-  const proxied = mayUseProxy ? (await import('./proxy.ts')).throughProxy(origin, destination, tls) : undefined;
+  const proxied = mayUseProxy ? (await import('./proxy.ts')).throughProxy(origin, destination) : undefined;
   const connection = proxied ?? { agent: new (clientFor(destination.protocol).Agent)(POOL_OPTIONS) };
-  return { destination, connection: { ...tls, ...connection } };
+  return { destination, connection };
 }
 
 /** Reaches any address, for a server that its own operator configured. It honours the usual proxy variables. */
-export function createDirectTransport(options: DirectOptions = {}): Transport {
+export function createDirectTransport(): Transport {
   const routes = new Map<string, Promise<Route>>();
   return async (request, context) => {
     const { origin } = splitUrl(request.url);
     let route = routes.get(origin);
     if (!route) {
       if (routes.size >= MAX_ROUTES) routes.clear();
-      route = routeTo(origin, options);
+      route = routeTo(origin);
       routes.set(origin, route);
     }
     const { destination, connection } = await route;

@@ -1,5 +1,5 @@
 import type { RequestOptions } from 'node:https';
-import { checkServerIdentity, type SecureContext } from 'node:tls';
+import { checkServerIdentity } from 'node:tls';
 import { HttpProxyAgent } from 'http-proxy-agent';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { getProxyForUrl } from 'proxy-from-env';
@@ -7,18 +7,14 @@ import { TransportError } from '../call/transport.ts';
 import type { Destination } from './exchange.ts';
 
 /** How to reach an origin that HTTP_PROXY, HTTPS_PROXY or ALL_PROXY covers and NO_PROXY does not. */
-export function throughProxy(
-  origin: string,
-  { protocol, host }: Destination,
-  tls: { secureContext?: SecureContext },
-): RequestOptions | undefined {
+export function throughProxy(origin: string, { protocol, host }: Destination): RequestOptions | undefined {
   const proxy = getProxyForUrl(origin);
   if (!proxy) return undefined;
   if (!/^https?:$/.test(URL.parse(proxy)?.protocol ?? '')) {
     // The variable may hold a password, so it is not repeated.
     throw new TransportError('The proxy variable must be an http or https URL.', { sent: false, passing: false });
   }
-  const options = { keepAlive: true, ...tls };
+  const options = { keepAlive: true };
   if (protocol === 'http:') return { agent: new HttpProxyAgent(proxy, options) };
   return {
     agent: new HttpsProxyAgent(proxy, options),

@@ -51,7 +51,13 @@ export function fitValue(given: unknown, schema: Schema, walk: Walk): unknown {
   if (Array.isArray(choices) && !isAmong(value, choices, walk)) {
     value = walk.repair && typeof given === 'string' ? unquoted(given) : undefined;
     if (value === undefined || !isAmong(value, choices, walk)) {
-      report(walk, 'choice', () => choiceText(choices), given);
+      walk.problems.push({
+        path: [...walk.path],
+        kind: 'choice',
+        expected: () => choiceText(choices),
+        choices,
+        found: given,
+      });
       return given;
     }
   }

@@ -63,7 +63,7 @@ describe('a refusal names the argument and what is expected, and sends nothing',
       'did you mean `colour`?',
     ],
     [pets, { kind: 'dog' }, '`body.v.tricks`: missing'],
-    [pets, { kind: 'eel' }, '`body.v.kind`: expected "cat" or "dog", got "eel".'],
+    [pets, { kind: 'eel' }, '`body.v.kind`: expected one of "cat", "dog", got "eel".'],
     [{ anyOf: [integer, { type: 'array', items: string }] }, true, 'expected an integer or an array, got true.'],
   ])('%j and %j', async (schema, v, message) => {
     const { result, text, all } = await api.call(field(schema), { body: { v } });

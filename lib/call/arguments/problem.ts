@@ -12,6 +12,8 @@ export interface Problem {
   kind: 'type' | 'choice' | 'other';
   /** Lazy, since most problems belong to a branch of a union that is then passed over. */
   expected: () => string;
+  /** The values that a `choice` allows. */
+  choices?: unknown[];
   /** What came instead, when that is worth saying. */
   found?: unknown;
 }

@@ -1,4 +1,6 @@
-import { listText, type Problem, pathText } from './problem.ts';
+import { choiceText, type Problem } from './problem.ts';
+
+const MAX_OPTIONS = 200;
 
 /** The problem that shows a branch to be meant for other values: the wrong type, or the wrong discriminator. */
 function mismatchOf(problems: Problem[], depth: number): Problem | undefined {
@@ -14,10 +16,12 @@ export function explainUnion(failures: Problem[][], depth: number): Problem[] {
   const mismatches = failures.flatMap((problems) => mismatchOf(problems, depth) ?? []);
   const deepest = mismatches.find(({ path }) => path.length > depth) ?? mismatches[0];
   if (!deepest) return [];
-  const expected = () => {
-    const alike = mismatches.filter(({ path }) => pathText(path) === pathText(deepest.path));
-    const options = [...new Set(alike.slice(0, 100).map((problem) => problem.expected().slice(0, 500)))];
-    return options.length > 3 ? `one of ${listText(options)}` : options.join(' or ');
-  };
-  return [{ ...deepest, expected }];
+  const alike = mismatches.filter(({ path }) => path.at(-1) === deepest.path.at(-1)).slice(0, MAX_OPTIONS);
+  if (alike.every((problem) => problem.choices)) {
+    const choices = [...new Set(alike.flatMap((problem) => problem.choices?.slice(0, MAX_OPTIONS)))];
+    return [{ ...deepest, choices, expected: () => choiceText(choices) }];
+  }
+  const expected = () =>
+    [...new Set(alike.slice(0, 8).map((problem) => problem.expected().slice(0, 300)))].join(' or ');
+  return [{ ...deepest, choices: undefined, expected }];
 }

@@ -18,6 +18,13 @@ test.each(['', '.', '..', '../admin', 'a/./b', '..\\admin', '\ud800'])('the path
   expect([result.isError, all]).toEqual([true, []]);
 });
 
+test('dots are judged on whole segments', async () => {
+  const parameters = [inPath('a'), inPath('b', { 'x-multi-segment': true })];
+  const sketch = { path: '/{a}/.{b}', parameters };
+  expect((await api.call(sketch, { a: 'x', b: 'json' })).sent.url).toBe('/x/.json');
+  expect((await api.call(sketch, { a: 'x', b: '' })).all).toEqual([]);
+});
+
 describe('a multi-segment value', () => {
   test.each([
     ['docs/a b.md', '/files/docs/a%20b.md'],

@@ -60,9 +60,11 @@ export function fillPath(template: string, values: Given[]): string {
     if (!given) throw new Refusal(`The path needs a value for {${pieces[index]}}: set it under \`fixed\`.`);
     const after = encodeLiteral(pieces[index + 1] ?? '');
     const segmentStart = path.lastIndexOf('/') + 1;
-    path += valueText(given, path.endsWith('/'), after === '' && index === pieces.length - 2) + after;
-    // A style's prefix or a literal beside the value may complete the dots.
-    refuseDots(path.slice(segmentStart).replace(/%2e/gi, '.'), given.parameter);
+    const isLast = index === pieces.length - 2;
+    path += valueText(given, path.endsWith('/'), isLast && after === '') + after;
+    // A style's prefix or a literal beside the value may complete the dots. An open segment is checked in its turn.
+    const finished = path.slice(segmentStart, isLast ? undefined : path.lastIndexOf('/') + 1);
+    refuseDots(finished.replace(/%2e/gi, '.'), given.parameter);
   }
   return path;
 }

@@ -33,7 +33,6 @@ interface Place {
 const MAX_STEPS = 200_000;
 const MAX_DEPTH = 24;
 const MAX_ITEMS = 1000;
-const TRIED_BRANCHES = 6;
 
 export const SAMPLE_FILE = { text: 'A sample file.\n', filename: 'sample.txt' };
 
@@ -130,6 +129,14 @@ function sampleOfType(schema: Schema, place: Place, sampling: Sampling): Json {
   return type === 'null' ? null : spendOn(sampleString(schema, place.name, place.variant), sampling);
 }
 
+/** Whether a branch's discriminator is ruled out by what has been decided already. */
+function contradicts(branch: unknown, decided: Schema, sampling: Sampling): boolean {
+  return Object.entries(objectOf(shapeOf(branch, sampling, new Set()).schema.properties)).some(([name, field]) => {
+    const tag = objectOf(field).const;
+    return tag !== undefined && !fits(tag, own(objectOf(decided.properties), name), sampling);
+  });
+}
+
 function sampleAt(start: unknown, place: Place, sampling: Sampling, seen = new Set<unknown>()): Json {
   if (place.depth > MAX_DEPTH || --sampling.budget.steps < 0) return null;
   const { schema, unions } = shapeOf(start, sampling, seen);
@@ -140,7 +147,9 @@ function sampleAt(start: unknown, place: Place, sampling: Sampling, seen = new S
   if (!branches) return hint === undefined ? sampleOfType(schema, place, sampling) : hint;
   if (hint !== undefined && fits(hint, start, sampling)) return hint;
   let fallback: Json = null;
-  for (const branch of branches.slice(0, TRIED_BRANCHES)) {
+  for (const branch of branches) {
+    if (sampling.budget.steps < 0) break;
+    if (contradicts(branch, schema, sampling)) continue;
     const decided = { allOf: [branch, schema, ...undecided.map((anyOf) => ({ anyOf }))] };
     const value = sampleAt(decided, place, sampling, new Set(seen));
     if (value !== null && fits(value, start, sampling)) return value;
