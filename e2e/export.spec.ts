@@ -94,7 +94,7 @@ test('no export, config or link holds a credential typed into the page', async (
   }
   await page.keyboard.press('Escape');
   await button(page, 'Connect').click();
-  await expect(dialog(page, 'Connect')).toContainText('TOOLWRIGHT_CREDENTIAL_APIKEY');
+  await expect(dialog(page, 'Connect')).toContainText('Toolwright-Credential-apiKey');
   await expect(dialog(page, 'Connect')).not.toContainText(secret);
   await page.keyboard.press('Escape');
   await button(page, 'Share').click();

@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { ExportFile } from '../export/exported.ts';
 
@@ -10,6 +10,9 @@ interface WriteOptions {
 
 /** Writes nothing unless it may write everything. Gives the paths. */
 export function writeFiles(folder: string, files: ExportFile[], { force, inputs }: WriteOptions): string[] {
+  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() === false) {
+    throw new Error(`Nothing was written: ${folder} is a file, and --out takes a folder.`);
+  }
   const placed = files.map((file) => ({ ...file, path: join(folder, file.path) }));
   const existing = placed.map(({ path }) => path).filter((path) => lstatSync(path, { throwIfNoEntry: false }));
   const input = existing.find((path) => existsSync(path) && inputs.includes(realpathSync(path)));

@@ -2,11 +2,14 @@ import { credentialFormat, credentialHeader, credentialParts, credentialVariable
 import type { CredentialPart } from '../call/outcome.ts';
 import type { Catalog, SecurityScheme } from '../mapping/catalog.ts';
 import { oneLine } from './quoting.ts';
+import { serverName } from './server-name.ts';
 
 /** Where one secret goes. Exports hold these names and never a value. */
 export interface CredentialSlot {
   variable: string;
   header: string;
+  /** Where a client finds it. All of a client's servers share one environment, so this names the API too. */
+  clientVariable: string;
   /** What to enter, in our words alone. */
   kind: string;
   /** The scheme's name in the document, on one line. */
@@ -23,6 +26,7 @@ export function credentialSlots(catalog: Catalog): CredentialSlot[] {
   const slots = catalog.schemes().flatMap((scheme) =>
     credentialParts(scheme).map((part) => ({
       variable: credentialVariable(scheme.name, part, catalog.settings.namespace),
+      clientVariable: credentialVariable(scheme.name, part, catalog.settings.namespace ?? serverName(catalog)),
       header: credentialHeader(scheme.name, part),
       kind: credentialKind(scheme, part),
       scheme: oneLine(scheme.name, 80),

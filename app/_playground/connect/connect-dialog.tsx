@@ -15,7 +15,7 @@ import { CLIENTS, useClient } from './choices.ts';
 import { ClientConfig, InstallButton } from './client-config.tsx';
 import { EndpointList, EndpointWay } from './endpoint-way.tsx';
 import { ExtensionPreview } from './extension-preview.tsx';
-import { BundleWay, DownloadButton, ServeWay } from './local-ways.tsx';
+import { DownloadButton, EXAMPLE_PATH, EXAMPLE_URL, LocationField } from './local-ways.tsx';
 import { type Setup, useSetup, type Way } from './use-setup.ts';
 
 const HINTS: Record<Way, string> = {
@@ -87,8 +87,24 @@ function ClientSetup({ setup }: { setup: Setup }) {
         }
       />
       {way === 'endpoint' && <EndpointWay upstream={setup.upstream} onChange={(upstream) => choose({ upstream })} />}
-      {way === 'bundle' && <BundleWay value={setup.serverPath} onChange={(serverPath) => choose({ serverPath })} />}
-      {way === 'serve' && <ServeWay value={setup.documentUrl} onChange={(documentUrl) => choose({ documentUrl })} />}
+      {way === 'bundle' && (
+        <LocationField
+          label="Path to server.mjs"
+          example={EXAMPLE_PATH}
+          value={setup.serverPath}
+          onChange={(serverPath) => choose({ serverPath })}
+        >
+          <DownloadButton target="bundle" />
+        </LocationField>
+      )}
+      {way === 'serve' && (
+        <LocationField
+          label="URL of the document"
+          example={EXAMPLE_URL}
+          value={setup.documentUrl}
+          onChange={(documentUrl) => choose({ documentUrl })}
+        />
+      )}
       <hr className="-mx-5" />
       {error && <Notice tone="bad">{error}</Notice>}
       {isShown && way === 'extension' && <ExtensionPreview preview={preview} />}

@@ -1,4 +1,5 @@
 import { Download } from 'lucide-react';
+import type { ReactNode } from 'react';
 import { downloadExport, useAction } from '../export/use-export.ts';
 import { Button, type ButtonProps } from '../ui/button.tsx';
 import { TextField } from '../ui/field.tsx';
@@ -6,7 +7,10 @@ import { TextField } from '../ui/field.tsx';
 export const EXAMPLE_PATH = '/path/to/server.mjs';
 export const EXAMPLE_URL = 'https://example.com/openapi.json';
 
-interface WayProps {
+interface LocationFieldProps {
+  label: string;
+  example: string;
+  children?: ReactNode;
   value: string;
   onChange(value: string): void;
 }
@@ -20,32 +24,17 @@ export function DownloadButton({ target, ...props }: ButtonProps & { target: 'bu
   );
 }
 
-export function BundleWay({ value, onChange }: WayProps) {
+export function LocationField({ label, example, value, onChange, children }: LocationFieldProps) {
   return (
     <div className="flex items-end gap-2 max-sm:flex-col-reverse max-sm:items-stretch max-sm:gap-3">
       <TextField
-        label="Path to server.mjs"
-        placeholder={EXAMPLE_PATH}
+        label={label}
+        placeholder={example}
         value={value}
         onChange={(event) => onChange(event.target.value)}
         className="font-mono text-xs"
       />
-      <DownloadButton target="bundle" />
-    </div>
-  );
-}
-
-export function ServeWay({ value, onChange }: WayProps) {
-  return (
-    <div className="flex">
-      <TextField
-        label="URL of the document"
-        placeholder={EXAMPLE_URL}
-        inputMode="url"
-        value={value}
-        onChange={(event) => onChange(event.target.value)}
-        className="font-mono text-xs"
-      />
+      {children}
     </div>
   );
 }

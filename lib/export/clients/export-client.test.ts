@@ -4,6 +4,7 @@ import { AWKWARD_DOCUMENT, AWKWARD_SETTINGS, exported, PETS, runWithStandIn } fr
 import { CLIENT_TARGETS } from '../target-names.ts';
 
 const KEY = 'TOOLWRIGHT_CREDENTIAL_APIKEY';
+const OWN_KEY = 'TOOLWRIGHT_CREDENTIAL_PET_SHOP_APIKEY';
 const HEADER = 'Toolwright-Credential-apiKey';
 const url = 'https://example.com/mcp/abc';
 const stdio = { command: 'node', args: ['/srv/pets/server.mjs'] };
@@ -32,17 +33,25 @@ describe('client configs', () => {
     ],
     [
       'claude-code',
-      { type: 'http', url, headers: { [HEADER]: `\${${KEY}:-}` } },
-      { type: 'stdio', ...stdio, env: { [KEY]: `\${${KEY}:-}` } },
+      { type: 'http', url, headers: { [HEADER]: `\${${OWN_KEY}:-}` } },
+      { type: 'stdio', ...stdio, env: { [KEY]: `\${${OWN_KEY}:-}` } },
     ],
-    ['cursor', { url, headers: { [HEADER]: `\${env:${KEY}}` } }, { ...stdio, env: { [KEY]: `\${env:${KEY}}` } }],
+    [
+      'cursor',
+      { url, headers: { [HEADER]: `\${env:${OWN_KEY}}` } },
+      { ...stdio, env: { [KEY]: `\${env:${OWN_KEY}}` } },
+    ],
     ['vscode', { type: 'http', url, headers: { [HEADER]: input } }, { type: 'stdio', ...stdio, env: { [KEY]: input } }],
-    ['codex', { url, env_http_headers: { [HEADER]: KEY } }, { ...stdio, env_vars: [KEY] }],
-    ['gemini', { httpUrl: url, headers: { [HEADER]: `\${${KEY}}` } }, { ...stdio, env: { [KEY]: `\${${KEY}}` } }],
+    ['codex', { url, env_http_headers: { [HEADER]: OWN_KEY } }, { ...stdio, env_vars: [KEY] }],
+    [
+      'gemini',
+      { httpUrl: url, headers: { [HEADER]: `\${${OWN_KEY}}` } },
+      { ...stdio, env: { [KEY]: `\${${OWN_KEY}}` } },
+    ],
     [
       'windsurf',
-      { serverUrl: url, headers: { [HEADER]: `\${env:${KEY}}` } },
-      { ...stdio, env: { [KEY]: `\${env:${KEY}}` } },
+      { serverUrl: url, headers: { [HEADER]: `\${env:${OWN_KEY}}` } },
+      { ...stdio, env: { [KEY]: `\${env:${OWN_KEY}}` } },
     ],
   ])('%s has its own syntax', (target, remote, local) => {
     expect(client(target, { kind: 'endpoint', url }).entry).toEqual(remote);

@@ -6,7 +6,6 @@ import type { Connection, Exported, ExportSource } from '../exported.ts';
 import { serverName } from '../server-name.ts';
 import { isLoopbackUrl } from '../shareable-url.ts';
 import type { ClientTarget } from '../target-names.ts';
-import { someOf } from '../wording.ts';
 import { CLIENT_FORMATS } from './formats.ts';
 import { isFullPath, type Launch, launchOf } from './launch.ts';
 
@@ -14,8 +13,8 @@ export function exportClient(target: ClientTarget, source: ExportSource, connect
   const format = CLIENT_FORMATS[target];
   const launch = launchOf(connection, source.settings);
   const slots = connection.kind === 'endpoint' && connection.isSample ? [] : credentialSlots(source.catalog);
-  const { content, ...shortcuts } = format.write({ name: serverName(source.catalog), launch, slots });
-  const secrets = format.secrets(someOf(slots.map(({ variable }) => `\`${variable}\``)));
+  const server = { name: serverName(source.catalog), launch, slots };
+  const { content, ...shortcuts } = format.write(server);
   const shortcut =
     (shortcuts.command && 'Run the command in your project, or merge') ||
     (shortcuts.installLink && 'Use the install link, or merge') ||
@@ -26,7 +25,7 @@ export function exportClient(target: ClientTarget, source: ExportSource, connect
     steps: [
       ...(connection.kind === 'serve' ? ["Install Toolwright, so that `toolwright` is on the client's PATH."] : []),
       `${shortcut} the config into ${format.home}.`,
-      ...(slots.length > 0 ? [secrets + alternative] : []),
+      ...(slots.length > 0 ? [format.secrets(server) + alternative] : []),
     ],
     warnings: [...launchWarnings(target, launch), ...refusals(source.catalog, format.profile)],
     ...shortcuts,

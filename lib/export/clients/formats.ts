@@ -5,6 +5,7 @@ import type { CredentialSlot } from '../credential-slots.ts';
 import type { Exported } from '../exported.ts';
 import { jsonText, shellWord } from '../quoting.ts';
 import type { ClientTarget } from '../target-names.ts';
+import { someOf } from '../wording.ts';
 import type { Launch } from './launch.ts';
 
 interface ClientServer {
@@ -19,14 +20,17 @@ interface ClientFormat {
   path: string;
   /** Where to merge it. */
   home: string;
-  /** How the secrets get in; `variables` names them. */
-  secrets(variables: string): string;
+  /** How the secrets get in. */
+  secrets(server: ClientServer): string;
   write(server: ClientServer): { content: string } & Pick<Exported, 'command' | 'installLink'>;
 }
 
-const fromEnvironment = (variables: string) =>
-  `Put the credentials that you have in the client's environment: ${variables}.`;
-const envPlaceholder = ({ variable }: CredentialSlot) => `\${env:${variable}}`;
+function fromEnvironment({ slots }: ClientServer, by: 'variable' | 'clientVariable' = 'clientVariable'): string {
+  const variables = someOf(slots.map((slot) => `\`${slot[by]}\``));
+  return `Put the credentials that you have in the client's environment: ${variables}.`;
+}
+
+const envPlaceholder = ({ clientVariable }: CredentialSlot) => `\${env:${clientVariable}}`;
 
 /** `{ [key]: { NAME: value } }`, or nothing for an API without credentials. */
 function section(
@@ -78,7 +82,7 @@ export const CLIENT_FORMATS: Record<ClientTarget, ClientFormat> = {
     secrets: fromEnvironment,
     write(server) {
       // With a default, an unset variable does not fail the whole file.
-      const entry = { type: typeOf(server), ...entryOf(server, ({ variable }) => `\${${variable}:-}`) };
+      const entry = { type: typeOf(server), ...entryOf(server, ({ clientVariable }) => `\${${clientVariable}:-}`) };
       const words = ['claude', 'mcp', 'add-json', '--scope', 'project', server.name, JSON.stringify(entry)];
       return { content: mcpServers(server, entry), command: words.map(shellWord).join(' ') };
     },
@@ -123,11 +127,14 @@ export const CLIENT_FORMATS: Record<ClientTarget, ClientFormat> = {
     profile: 'codex',
     path: '.codex/config.toml',
     home: "`~/.codex/config.toml`, or a trusted project's `.codex/config.toml`",
-    secrets: fromEnvironment,
+    // Codex passes a variable on to a process under its own name only.
+    secrets: (server) => fromEnvironment(server, 'url' in server.launch ? 'clientVariable' : 'variable'),
     write({ name, launch, slots }) {
       const variables = slots.length > 0 ? { env_vars: slots.map(({ variable }) => variable) } : {};
       const secrets =
-        'url' in launch ? section('env_http_headers', slots, 'header', ({ variable }) => variable) : variables;
+        'url' in launch
+          ? section('env_http_headers', slots, 'header', ({ clientVariable }) => clientVariable)
+          : variables;
       return { content: tomlText({ mcp_servers: { [name]: { ...launch, ...secrets } } }) };
     },
   },
@@ -139,7 +146,7 @@ export const CLIENT_FORMATS: Record<ClientTarget, ClientFormat> = {
     write: (server) => ({
       content: mcpServers(
         server,
-        entryOf(server, ({ variable }) => `\${${variable}}`, 'httpUrl'),
+        entryOf(server, ({ clientVariable }) => `\${${clientVariable}}`, 'httpUrl'),
       ),
     }),
   },

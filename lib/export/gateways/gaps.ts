@@ -28,17 +28,22 @@ const SHARED_GAPS: ToolGap[] = [
   ],
 ];
 
+const LONG_INTEGER = /"(enum":\[([\d.-]{1,15},)*|const":|default":)-?\d{16}/;
+
 /** Settings that neither gateway has. */
 const SHARED_UNSUPPORTED = ['omit', 'detail', 'client', 'maxResultChars'] as const;
 
-export function gapWarnings({ tools, server, warnings }: GatewaySource, gaps: ToolGap[]): string[] {
+export function gapWarnings({ document, tools, server, warnings }: GatewaySource, gaps: ToolGap[]): string[] {
   const found = [...SHARED_GAPS, ...gaps].flatMap(([consequence, concerns]) => {
     const names = [...tools].filter(([, tool]) => concerns(tool)).map(([name]) => name);
     return names.length > 0 ? [`${consequence} ${someOf(names)}.`] : [];
   });
   const demo =
     server.origin === DEMO_ORIGIN ? ['The demo API exists only inside Toolwright: a gateway cannot call it.'] : [];
-  return [...demo, ...warnings, ...found];
+  const rounded = LONG_INTEGER.test(JSON.stringify(document))
+    ? ['An enum, const or default has an integer of 16 digits or more, which `openapi.json` may hold rounded.']
+    : [];
+  return [...demo, ...warnings, ...found, ...rounded];
 }
 
 /** Names the settings that were chosen and that the gateway has no equal for. */

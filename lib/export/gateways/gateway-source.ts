@@ -23,7 +23,8 @@ export function gatewaySource(catalog: Catalog, nameOf: (tool: Tool) => string):
   const url = mainServer(catalog.tools);
   const served = catalog.tools.filter((tool) => serverOf(tool) === url);
   const elsewhere = catalog.tools.filter((tool) => serverOf(tool) !== url).map(({ name }) => name);
-  const chosen = new Map(served.map((tool) => [tool.operation, edited(tool, nameOf(tool))]));
+  const tools = byUniqueName(served, nameOf);
+  const chosen = new Map([...tools].map(([name, tool]) => [tool.operation, edited(tool, name)]));
   const staying = new Set(createCatalog(subsetDocument(catalog, chosen)).operations.map(({ key }) => key));
   const others = catalog.operations.filter((operation) => staying.has(operation.key) && !chosen.has(operation));
   const unwanted = others.map((operation, index) => {
@@ -34,7 +35,7 @@ export function gatewaySource(catalog: Catalog, nameOf: (tool: Tool) => string):
   return {
     document: { ...subsetDocument(catalog, chosen), servers: [{ url: url ?? PLACEHOLDER_SERVER }] },
     server: new URL(url ?? PLACEHOLDER_SERVER),
-    tools: new Map(served.map((tool) => [nameOf(tool), tool])),
+    tools,
     unwanted,
     warnings: [
       ...(url ? [] : [`The document names no usable server. Set \`baseUrl\`, or replace ${PLACEHOLDER_SERVER}.`]),
@@ -43,6 +44,18 @@ export function gatewaySource(catalog: Catalog, nameOf: (tool: Tool) => string):
         : []),
     ],
   };
+}
+
+/** A gateway's own rules can make two of our names one. */
+function byUniqueName(tools: Tool[], nameOf: (tool: Tool) => string): Map<string, Tool> {
+  const named = new Map<string, Tool>();
+  for (const tool of tools) {
+    const stem = nameOf(tool) || 'operation';
+    let name = stem;
+    for (let count = 2; named.has(name); count++) name = `${stem}_${count}`;
+    named.set(name, tool);
+  }
+  return named;
 }
 
 function serverOf(tool: Tool): string | undefined {

@@ -128,6 +128,14 @@ describe('oas2mcp', () => {
     );
   });
 
+  it('keeps names apart that its own rules would merge, and says that a long integer may be rounded', () => {
+    const parameters = [{ name: 'id', in: 'query', schema: { type: 'integer', enum: [1, 2 ** 63] } }];
+    const document = documentOf({ '/a': { get: { operationId: 'a', parameters }, put: { operationId: 'b' } } });
+    const { text, warnings } = exported('oas2mcp', document, { operations: { b: { name: '_a_' } } });
+    expect(advertised(text, { preset: 'oas2mcp' }).map(([name]) => name)).toEqual(['a', 'a_2']);
+    expect(warnings).toEqual([expect.stringContaining('rounded')]);
+  });
+
   it('denies an operation that stays only because another points into it', () => {
     const document = documentOf({
       '/a': { get: { operationId: 'a', responses: { 200: { $ref: '#/paths/~1b/delete/responses/200' } } } },

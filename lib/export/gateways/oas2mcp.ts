@@ -34,6 +34,7 @@ export function exportOas2mcp({ catalog, settings }: ExportSource): Exported {
     'It sends one set of credential headers, and no query key or AWS signature, so it cannot authorize',
     (tool) => !isAuthorized(tool, security),
   ];
+  const basic = secrets.some((name) => name.includes('_BASE64')) ? ' `…_BASE64` is the base64 of user:password.' : '';
   const isHidden = catalog.settings.disclosure === 'search' || catalog.settings.disclosure === 'code';
   return {
     files: [
@@ -43,7 +44,7 @@ export function exportOas2mcp({ catalog, settings }: ExportSource): Exported {
       { path: 'openapi.json', content: jsonText(source.document) },
     ],
     steps: [
-      ...(secrets.length > 0 ? [`Set ${someOf(secrets)} in your environment.`] : []),
+      ...(secrets.length > 0 ? [`Set ${someOf(secrets)} in your environment.${basic}`] : []),
       'Run `sh oas2mcp.sh` for stdio, or `docker compose up` for http://127.0.0.1:8000/mcp.',
       '`openapi.json` holds the selection, the names and the descriptions.',
     ],
