@@ -10,6 +10,8 @@ export interface FileContent {
   contentType: string;
 }
 
+const MEDIA_TYPE = /^[\w.+-]+\/[\w.+-]+( ?;[\x20-\x7e]*)?$/;
+
 async function bytesOf(file: FileArgument, name: string, readFile: CallContext['readFile']): Promise<Uint8Array> {
   if (file.source === 'text') return new TextEncoder().encode(file.content);
   if (file.source === 'base64') {
@@ -36,7 +38,7 @@ function typeOf(file: FileArgument, filename: string | undefined, declared: stri
   const guess = filename?.includes('.') ? lookup(filename) : undefined;
   if (guess && options.some((type) => type === guess || type.includes('*'))) return guess;
   const fallback = file.source === 'text' ? 'text/plain; charset=utf-8' : 'application/octet-stream';
-  return options.find((type) => !type.includes('*')) ?? guess ?? fallback;
+  return options.find((type) => MEDIA_TYPE.test(type)) ?? guess ?? fallback;
 }
 
 /** `name` is the argument's, for messages; `declared` is a media type, a range or a list of them. */
@@ -50,7 +52,7 @@ export async function fileContent(
   checkUploadSize(bytes.length);
   const filename = file.filename ?? (file.source === 'path' ? file.content.split(/[/\\]/).pop() : undefined);
   const contentType = typeOf(file, filename, declared);
-  if (!/^[\w.+-]+\/[\w.+-]+( ?;[\x20-\x7e]*)?$/.test(contentType)) {
+  if (!MEDIA_TYPE.test(contentType)) {
     throw new Refusal(`\`${name}.contentType\`: expected a media type, such as image/png.`);
   }
   return { bytes, filename, contentType };
