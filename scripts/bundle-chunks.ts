@@ -23,17 +23,33 @@ export async function bundleChunks(entry: string, external: string[] = []): Prom
     plugins: [bundleImport],
   });
   refuseLazyCommonJs(metafile);
-  const scripts = outputFiles.map(async ({ path, text }) => [basename(path), await asScript(text)] as const);
-  const [entryPath = ''] = Object.entries(metafile.outputs).find(([, output]) => output.entryPoint === entry) ?? [];
-  return {
-    entry: basename(entryPath),
-    scripts: new Map(await Promise.all(scripts)),
-    inputs: Object.keys(metafile.inputs),
-  };
+  const converting = outputFiles.map(async ({ path, text }) => [basename(path), await asFunction(text)] as const);
+  const functions = new Map(await Promise.all(converting));
+  const scriptOf = (names: string[]) => `({${names.map((name) => `"${name}":${functions.get(name)}`).join(',\n')}})`;
+
+  // Dozens of small files would each cost a read and a compile, so all that `serve` starts with is one script.
+  const start = staticImports(metafile, [entry, 'lib/cli/serve-command.ts']);
+  const [first = ''] = start;
+  const lazy = [...functions.keys()].filter((name) => !start.includes(name));
+  const scripts = new Map([[first, scriptOf(start)], ...lazy.map((name) => [name, scriptOf([name])] as const)]);
+  return { entry: first, scripts, inputs: Object.keys(metafile.inputs) };
+}
+
+/** The chunks of these source files, in their order, and then all that those import at once. */
+function staticImports({ outputs }: Metafile, sources: string[]): string[] {
+  const paths = new Set(
+    sources.flatMap((source) => Object.keys(outputs).filter((path) => outputs[path]?.entryPoint === source)),
+  );
+  for (const path of paths) {
+    for (const { path: next, kind, external } of outputs[path]?.imports ?? []) {
+      if (kind === 'import-statement' && !external) paths.add(next);
+    }
+  }
+  return [...paths].map((path) => basename(path));
 }
 
 /** A script from a code cache cannot use `import()`, so that becomes `require` too. */
-async function asScript(module: string): Promise<string> {
+async function asFunction(module: string): Promise<string> {
   const { code } = await transform(module, {
     format: 'cjs',
     target: NODE_BUNDLE.target,
