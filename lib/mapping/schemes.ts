@@ -10,7 +10,7 @@ import { plainText } from './plain-text.ts';
 function readScheme(name: string, source: JsonObject): SecurityScheme | undefined {
   const description = plainText(textOf(source.description) ?? '');
   const base = { name, ...(description && { description }) };
-  if (/sigv4/i.test(textOf(source['x-amazon-apigateway-authtype']) ?? '')) return { ...base, type: 'aws' };
+  if (/sigv4|^awsS3$/i.test(textOf(source['x-amazon-apigateway-authtype']) ?? '')) return { ...base, type: 'aws' };
   switch (textOf(source.type)?.toLowerCase()) {
     case 'apikey': {
       const [location, parameter] = [textOf(source.in)?.toLowerCase(), textOf(source.name)?.trim()];
