@@ -26,7 +26,7 @@ export function pathText(path: Path): string {
     .join('');
 }
 
-export function listText(names: string[]): string {
+function listText(names: string[]): string {
   const rest = names.length - LISTED;
   return names.slice(0, LISTED).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }
