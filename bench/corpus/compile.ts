@@ -5,7 +5,7 @@ import type { Schema } from '../../lib/mapping/catalog.ts';
 
 const OPTIONS = { strict: false, validateFormats: false, inlineRefs: false, code: { optimize: false } } as const;
 /** Ajv keeps all that it has compiled, so it is replaced after this many bytes of schema. */
-const BYTES_PER_INSTANCE = 1_000_000;
+const BYTES_PER_INSTANCE = 200_000;
 
 const draft07 = new Ajv(OPTIONS);
 const draft2020 = new Ajv2020(OPTIONS);

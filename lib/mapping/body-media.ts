@@ -34,6 +34,7 @@ function readMedia(document: Document, key: string, source: JsonObject): BodyMed
     return schema && isBinarySchema(schema) ? as('binary') : as('multipart');
   }
   if (schema && isBinarySchema(schema)) return as('binary');
+  if (!type.includes('/') && (hasFields || type.includes('json'))) return as('json', 'application/json');
   // Generators write a range when the code names no type, and such code reads JSON.
   if (type === 'application/*+json' || (/^(\*|application)\/\*$/.test(type) && schema))
     return as('json', 'application/json');

@@ -16,6 +16,7 @@ test.each([
     'multipart/form-data',
     'multipart',
   ],
+  [{ '': { schema: object({}) } }, 'application/json', 'json'],
   [{ 'text/csv': {} }, 'text/csv', 'text'],
   [{ 'image/*': {} }, 'image/*', 'binary'],
 ])('of %j the body is %s', (content, mediaType, kind) => {

@@ -127,6 +127,12 @@ export function planBody(site: Site, input: Input, security: CallPlan['security'
     report('input-dropped', `This preset's system does not send the ${essence(media.mediaType)} body.`, place);
     return undefined;
   }
+  if (body.content && !media.key.includes('/'))
+    report(
+      'invalid-schema',
+      `The body has no valid media type, so it is sent as ${media.mediaType || 'bytes'}.`,
+      place,
+    );
   if (usesAwsQueryBody(site)) report('aws-query-protocol', AWS_QUERY_WARNING, place);
 
   const { mediaType, kind, source } = media;

@@ -11,6 +11,8 @@ export interface Discriminator {
   property: string;
   /** The mapping's values, by the pointer of their schema. */
   mapped: Map<string, string[]>;
+  /** The mappings further up, which may name a type that the nearest leaves out. */
+  inherited: Map<string, string[]>[];
 }
 
 const mappings = oncePer((document: Document) =>
@@ -40,9 +42,24 @@ function ownDiscriminator(schema: JsonObject): Json | undefined {
 
 /** The schema's own discriminator, or the nearest that it inherits. */
 export function discriminatorOf(document: Document, schema: JsonObject): Discriminator | undefined {
-  const declared = lineage(document, schema).map(ownDiscriminator).find(Boolean);
-  const property = textOf(declared) ?? textOf(objectOf(declared).propertyName);
-  return property ? { property, mapped: mappings(document)(objectOf(objectOf(declared).mapping)) } : undefined;
+  const all = lineage(document, schema).map(ownDiscriminator).filter(Boolean);
+  const propertyOf = (declared: Json | undefined) => textOf(declared) ?? textOf(objectOf(declared).propertyName);
+  const property = propertyOf(all[0]);
+  const [mapped, ...inherited] = all
+    .filter((declared) => propertyOf(declared) === property)
+    .map((declared) => mappings(document)(objectOf(objectOf(declared).mapping)));
+  return property && mapped ? { property, mapped, inherited } : undefined;
+}
+
+/** The values that a mapping or an extension gives the schema at a pointer. */
+export function statedLabels(
+  document: Document,
+  { mapped, inherited }: Discriminator,
+  pointer: string,
+): string[] | undefined {
+  const source = objectOf(valueAt(document, pointer));
+  const stated = textOf(source['x-ms-discriminator-value'] ?? source['x-discriminator-value']);
+  return [mapped, ...inherited].find((each) => each.has(pointer))?.get(pointer) ?? (stated ? [stated] : undefined);
 }
 
 /** The pointers of the schemas that a value of this parent type may have instead. */
@@ -58,9 +75,7 @@ export function subtypesOf(document: Document, schema: JsonObject, pointer: stri
  * but a value that the branch itself declares is better evidence. Empty when the two disagree.
  */
 export function labelsOf(document: Document, discriminator: Discriminator, pointer: string, declared?: Json[]): Json[] {
-  const source = objectOf(valueAt(document, pointer));
-  const stated = textOf(source['x-ms-discriminator-value'] ?? source['x-discriminator-value']);
-  const mapped = discriminator.mapped.get(pointer) ?? (stated ? [stated] : undefined);
+  const mapped = statedLabels(document, discriminator, pointer);
   // Mapping keys are always text, even for a numeric property.
   if (mapped) return mapped.map((value) => declared?.find((each) => String(each) === value) ?? value);
   const name = keysOf(pointer).at(-1) ?? '';

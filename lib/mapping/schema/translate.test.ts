@@ -45,6 +45,15 @@ test.each([
   expect(bodyOf(schema).body).toEqual(want);
 });
 
+test("a closed object admits its branches' fields", () => {
+  const { input } = bodyOf({
+    type: 'object',
+    additionalProperties: false,
+    oneOf: [object({ a: text }), object({ b: text })],
+  });
+  expect(accepts(input, { a: 'x' })).toBe(true);
+});
+
 test('property names are data', () => {
   const names = ['type', 'required', '$ref', '__proto__', 'nullable', 'properties', 'readOnly'];
   const properties = Object.fromEntries(names.map((name) => [name, ref('Short')]));
@@ -159,6 +168,19 @@ describe('discriminators', () => {
     for (const schemas of [inPart, { ...heirs, Pet: { ...pet, oneOf: [ref('Lion')] } }]) {
       expect(Object.keys(bodyOf(ref('Lion'), schemas).body).sort()).toEqual(['properties', 'required', 'type']);
     }
+  });
+
+  test("keep a type that only an ancestor's mapping names", () => {
+    const mapped = (mapping: any) => ({ discriminator: { propertyName: 'kind', mapping } });
+    const schemas = {
+      Pet: { ...pet, ...mapped({ cat: 'Cat' }) },
+      Lion: heirs.Lion,
+      Cat: { ...heirs.Cat, ...mapped({ big: 'Lion' }) },
+    };
+    expect(labels(bodyOf(ref('Cat'), schemas).body)).toEqual([
+      ['Lion', 'big'],
+      ['Cat', 'cat'],
+    ]);
   });
 
   test('are not guessed where the document contradicts the schema names', () => {

@@ -13,7 +13,7 @@ import { merge } from './merge.ts';
 import { withNull } from './nullable.ts';
 import { branchesOf, shapeOf } from './subschemas.ts';
 import type { Translation } from './translation.ts';
-import { translateUnion, withSubtypes } from './unions.ts';
+import { openToBranches, translateUnion, withSubtypes } from './unions.ts';
 import { copyAllowedValues } from './values.ts';
 
 const NONE: string[] = [];
@@ -116,6 +116,7 @@ function translateTests(
     const parts = inheritedParts(translation, scope, source, pointer);
     if (parts.length > 0) schema = combine(translation, scope, pointer, parts, schema);
   }
+  if (options.polish && groups & (GROUP.union | GROUP.inherits)) schema = openToBranches(schema, scope.report, pointer);
   return withoutProperties(schema, hidden);
 }
 

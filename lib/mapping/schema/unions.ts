@@ -1,6 +1,7 @@
 import { type Json, type JsonObject, listOf, objectOf, own } from '../../document/json.ts';
 import { child, keysOf } from '../../document/pointer.ts';
 import type { Schema } from '../catalog.ts';
+import type { Report } from '../diagnostics.ts';
 import type { Scope } from './definitions.ts';
 import {
   areDisjoint,
@@ -9,6 +10,7 @@ import {
   discriminatorOf,
   labelled,
   labelsOf,
+  statedLabels,
   subtypesOf,
 } from './discriminator.ts';
 import { targetOf } from './inheritance.ts';
@@ -81,6 +83,21 @@ export function translateUnion(
   return result;
 }
 
+/** Authors close an object over its branches' properties too, which JSON Schema would refuse one and all. */
+export function openToBranches(schema: Schema, report: Report, pointer: string): Schema {
+  if (schema.additionalProperties !== false) return schema;
+  const declared = propertiesOf(schema);
+  const addsFields = (branch: Schema) =>
+    branch.$ref || Object.keys(propertiesOf(branch)).some((name) => !Object.hasOwn(declared, name));
+  if (![...branchesOf(schema, 'anyOf'), ...branchesOf(schema, 'oneOf')].some(addsFields)) return schema;
+  report(
+    'keyword-dropped',
+    '`additionalProperties: false` beside a union that adds fields is left to the API.',
+    pointer,
+  );
+  return without(schema, 'additionalProperties');
+}
+
 /** A parent type with one labelled branch for each subtype, so that their fields can be sent. */
 export function withSubtypes(
   translation: Translation,
@@ -102,7 +119,7 @@ export function withSubtypes(
   const parent = labelledBranch(translation, scope, family, pointer);
   const taken = new Set(branches.flatMap((branch) => branch.labels));
   // A mapping that leaves the parent out marks it as abstract.
-  const concrete = discriminator.mapped.size === 0 || discriminator.mapped.has(pointer);
+  const concrete = discriminator.mapped.size === 0 || statedLabels(document, discriminator, pointer) !== undefined;
   if (concrete && parent.labels.length > 0 && !parent.labels.some((label) => taken.has(label))) branches.push(parent);
 
   const properties = { ...propertiesOf(open) };
