@@ -109,6 +109,11 @@ test.each([
   });
 });
 
+test('an unsupported operation under --unsupported fail is a failure, not a wrong call', async () => {
+  const result = await cliIn().run('tools', 'api.json', '--preset', 'arion', '--unsupported', 'fail');
+  expect(result).toEqual({ code: 1, stdout: '', stderr: expect.stringContaining('GET /old') });
+});
+
 test('--help has examples and the flags of the settings schema', async () => {
   expect((await runCli(['--help'])).stdout).toMatch(/Examples:[\s\S]*toolwright serve /);
   expect((await runCli(['serve', '--help'])).stdout).toMatch(/--max-result-chars N[\s\S]*Examples:/);

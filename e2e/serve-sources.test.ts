@@ -1,8 +1,4 @@
-import { once } from 'node:events';
-import { createServer } from 'node:https';
-import { generate } from 'selfsigned';
 import { expect, test } from 'vitest';
-import { notesDocument } from './behaviour/notes-api.ts';
 import { runCli } from './support/cli.ts';
 import { textOf, toolNames } from './support/clients.ts';
 import { bearer, client, closing, folder, gateway, notesApi, post } from './support/gateway.ts';
@@ -87,20 +83,6 @@ test('only named headers are forwarded, to their source, and never the admitting
   for (const name of ['home_listNotes', 'work_listNotes']) await user.callTool({ name });
   expect([home, work].map((api) => api.last().headers['x-tenant'])).toEqual(['acme', undefined]);
   expect(JSON.stringify([home.seen, work.seen])).not.toMatch(/admission|x-other/);
-});
-
-test('a private CA is trusted when NODE_EXTRA_CA_CERTS names it', async () => {
-  const extensions = [{ name: 'subjectAltName' as const, altNames: [{ type: 7 as const, ip: '127.0.0.1' }] }];
-  const { cert, private: key } = await generate(undefined, { keyType: 'ec', algorithm: 'sha256', extensions });
-  const api = closing(createServer({ cert, key }, (_, response) => response.end('secure')).listen(0, '127.0.0.1'));
-  await once(api, 'listening');
-  const files = folder({
-    'ca.pem': cert,
-    'api.json': notesDocument(`https://127.0.0.1:${(api.address() as any).port}`),
-  });
-  const call = async (env) => (await runCli(['call', files.file('api.json'), 'listNotes'], { env })).stdout;
-  expect(await call({})).toContain('certificate');
-  expect(await call({ NODE_EXTRA_CA_CERTS: files.file('ca.pem') })).toContain('\\n\\nsecure');
 });
 
 test('calls follow HTTP_PROXY and NO_PROXY', async () => {

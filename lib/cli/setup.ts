@@ -42,7 +42,7 @@ export async function readSetup({ positionals, flags }: Invocation): Promise<Set
   if (typeof flags.config !== 'string') {
     const [document, ...rest] = positionals;
     if (!document) throw new UsageError('Give a DOCUMENT (a file, a URL or -) or --config FILE.');
-    const explain = async (error: SettingsError) => (isMisuse(error) && fromFlags(error) ? asUsageError(error) : error);
+    const explain = async (error: SettingsError) => (fromFlags(error) ? asUsageError(error) : error);
     return { sources: [{ config: { ...chosen, document }, explain }], server: {}, rest };
   }
 
@@ -50,16 +50,11 @@ export async function readSetup({ positionals, flags }: Invocation): Promise<Set
   const sources = file.config.sources.map((source, index) => ({
     config: overlay(source, chosen),
     explain: async (error: SettingsError) =>
-      isMisuse(error) && fromFlags(error)
+      fromFlags(error)
         ? asUsageError(error)
         : file.explain(error.problems.map(({ path, message }) => ({ path: ['sources', index, ...path], message }))),
   }));
   return { configPath: flags.config, sources, server: file.config.server ?? {}, rest: positionals };
-}
-
-/** `unsupported: fail` reports a fault of the document, not of the call. */
-function isMisuse({ problems }: SettingsError): boolean {
-  return problems.every(({ path }) => path[0] !== 'unsupported');
 }
 
 function settingsFlag(text: unknown): Settings {
