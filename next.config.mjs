@@ -3,4 +3,6 @@ export default {
   poweredByHeader: false,
   // `npm test` checks the types of the whole project; doing it again here would only slow every start from source.
   typescript: { ignoreBuildErrors: true },
+  // Next would otherwise copy served pages into .next/, which is inside the installed package.
+  experimental: { isrFlushToDisk: false },
 };
