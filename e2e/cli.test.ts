@@ -111,7 +111,7 @@ test.each([
 
 test('an unsupported operation under --unsupported fail is a failure, not a wrong call', async () => {
   const result = await cliIn().run('tools', 'api.json', '--preset', 'arion', '--unsupported', 'fail');
-  expect(result).toEqual({ code: 1, stdout: '', stderr: expect.stringContaining('GET /old') });
+  expect(result).toEqual({ code: 1, stdout: '', stderr: expect.stringContaining('(listNotes) is unsupported') });
 });
 
 test('--help has examples and the flags of the settings schema', async () => {
