@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { reversed, type Sandbox, SWARM, withSandbox } from './load/sandbox.ts';
 import { median, timed } from './speed/measure.ts';
+import { OPTIONS } from './speed/options.ts';
 import { report } from './speed/report.ts';
 
 const CLIENTS = 50;
@@ -74,5 +75,7 @@ async function stalls({ endpoint, call, post }: Sandbox): Promise<void> {
   }
 }
 
-await withSandbox(load);
-await withSandbox(stalls);
+const SECTIONS = { calls: load, stalls };
+for (const [name, section] of Object.entries(SECTIONS)) {
+  if (OPTIONS.sections.length === 0 || OPTIONS.sections.includes(name)) await withSandbox(section);
+}

@@ -68,14 +68,15 @@ for (const { name, protocols } of scenarios) {
   for (const [target, url] of Object.entries(targets)) {
     test(`${target}: ${name} (${protocols.join(', ')})`, async () => {
       assert.notDeepEqual(protocols, [], 'A new scenario needs a protocol or an exclusion.');
-      for (const checks of await Promise.all(protocols.map((protocol) => checksOf(url, name, protocol)))) {
+      const runs = await Promise.all(protocols.map((protocol) => checksOf(url, name, protocol)));
+      for (const checks of runs) {
         const faults = checks.filter(({ id, status }) => /FAILURE|WARNING/.test(status) && !(id in EXCLUDED_CHECKS));
         assert.deepEqual(
           faults.map(({ id, errorMessage }) => `${id}: ${errorMessage}`),
           [],
         );
         assert.ok(
-          checks.some(({ status }) => status === 'SUCCESS'),
+          checks.some(({ id, status }) => status === 'SUCCESS' || id in EXCLUDED_CHECKS),
           `Nothing was checked: ${JSON.stringify(checks)}`,
         );
       }

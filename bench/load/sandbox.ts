@@ -37,9 +37,10 @@ function documentOf(url: string, name: string): JsonObject {
 export const reversed = (text: string) => [...text].reverse().join('');
 
 async function startEcho() {
+  const swarm = Buffer.from(SWARM);
   const server = createServer(({ url = '', headers }, response) => {
     const body = url.endsWith('/swarm')
-      ? SWARM
+      ? swarm
       : JSON.stringify({ path: url, key: reversed(String(headers['x-key'])) });
     response.writeHead(200, { 'content-type': 'application/json' }).end(body);
   });

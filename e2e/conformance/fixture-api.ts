@@ -6,6 +6,9 @@ const ANSWERS: Record<string, [number, string, string | Uint8Array]> = {
   test_image_content: [200, 'image/png', Buffer.from('89504e470d0a1a0a', 'hex')],
   test_audio_content: [200, 'audio/wav', Buffer.from('RIFF\0\0\0\0WAVE')],
   test_embedded_resource: [200, 'application/pdf', Buffer.from('%PDF-1.7\n\xff\xfe', 'latin1')],
+  // The suite checks that these two send no log message and no request of their own.
+  test_logging_tool: [200, 'text/plain', 'Done.'],
+  test_streaming_elicitation: [200, 'text/plain', 'Done.'],
   test_error_handling: [500, 'text/plain', 'This always fails.'],
 };
 

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import type { ServerResponse } from 'node:http';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { type Loopback, sendJson, startLoopback } from '../support/loopback.ts';
@@ -29,6 +30,21 @@ afterAll(async () => {
 
 const timesSeen = (url: string) => api.seen.filter((seen) => seen.url === url).length;
 const answerOf = async (call) => (await call).body.result.structuredContent;
+
+test.each(['SIGKILL', 'SIGSTOP'])(
+  'a write in flight when its worker gets %s is answered, and sent once',
+  async (signal) => {
+    const { url } = await server.endpoint(itemsDocument(api.origin, signal));
+    const write = callTool(url, `${signal}_post`, { id: 'hold' });
+    await vi.waitUntil(() => held.length === 1, 20_000);
+    // The shared worker is the server's oldest child.
+    process.kill(Number(execFileSync('pgrep', ['-o', '-P', String(server.child.pid)])), signal);
+    sendJson(held.pop(), { written: true });
+    expect(await answerOf(write)).toEqual({ written: true });
+    expect(timesSeen(`/${signal}/hold`)).toBe(1);
+    expect(server.stderr()).toContain('worker ended');
+  },
+);
 
 test('a call that exhausts its worker fails alone, and a write in flight beside it is sent once', async () => {
   const bystander = await server.endpoint(itemsDocument(api.origin, 'bystander'));

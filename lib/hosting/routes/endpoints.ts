@@ -27,7 +27,9 @@ export function endpointRoutes(services: Services): Hono<Routed> {
     const lane = body.length > MAX_SHARED_BYTES ? 'private' : 'shared';
     const options = { tenant: revision, lane, client: c.env.client, signal: c.req.raw.signal } as const;
     try {
-      return { revision, ...(await pool.run('endpoint', { body, revision, fixedOrigins }, options)) };
+      const prepared = await pool.run('endpoint', { body, revision, fixedOrigins }, options);
+      if (prepared.lane === 'shared') pool.retire(revision);
+      return { revision, ...prepared };
     } catch (error) {
       pool.retire(revision);
       throw error;

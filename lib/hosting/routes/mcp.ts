@@ -5,6 +5,7 @@ import { MB } from '../limits.ts';
 import { Refusal } from '../refusal.ts';
 import type { Lease } from '../transfer-budget.ts';
 import type { Send } from '../workers/journal.ts';
+import { MAX_SHARED_BYTES } from '../workers/protocol.ts';
 import type { Routed, Services } from './context.ts';
 import { readMessage } from './read-body.ts';
 
@@ -55,7 +56,7 @@ export function mcpRoutes({ limits, store, endpoints, quotas, pool, egress }: Se
     const input = { revision, origins, route, method: body ? 'POST' : 'GET', headers, body };
     const reply = await pool.run('mcp', input, {
       tenant: revision,
-      lane,
+      lane: lane === 'shared' && body && body.length > MAX_SHARED_BYTES ? 'private' : lane,
       client: c.env.client,
       signal: c.req.raw.signal,
       content: () => contentOf(id),

@@ -13,8 +13,11 @@ import { fromWire, toWire } from './wire-error.ts';
 import { type Loss, type Turn, WorkerProcess } from './worker-process.ts';
 
 /** The longest that one tenant can keep the others waiting. Work that takes longer starts again in a private worker. */
-const SHARED_TURN_MS = 300;
+const SHARED_TURN_MS = 250;
+/** For a shared worker that is stuck without using the processor. */
+const SILENT_TURN_MS = 3000;
 const BANISHED_MS = 10 * 60_000;
+const UPLOADS_BANISHED_MS = 10_000;
 /** A run that was in this many lost workers is treated as the cause, even if it never had the turn. */
 const MAX_LOSSES = 3;
 
@@ -29,6 +32,8 @@ export interface RunOptions {
 
 interface PoolRun extends Claim {
   lane: Lane;
+  /** What is moved out of the shared worker when this overruns: its endpoint, or all its client's uploads. */
+  account: string;
   losses: number;
   done: boolean;
 }
@@ -41,7 +46,7 @@ export type Pool = ReturnType<typeof createPool>;
  * again in another, with their journals, so only the one at fault notices more than a pause.
  */
 export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
-  const banished = new LRUCache<string, true>({ max: 10_000, ttl: BANISHED_MS });
+  const banished = new LRUCache<string, true>({ max: 10_000 });
   const sharedQueue = new TurnQueue<Turn>();
   const privates = new PrivateWorkers<PoolRun>(limits.privateWorkers, createPrivate, (run) => restart(run, 'patient'));
   const reaper = setInterval(() => privates.endIdle(), 60_000).unref();
@@ -58,18 +63,20 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
     return worker;
   }
 
+  function banish(run: PoolRun, standing: PoolRun['standing']): void {
+    banished.set(run.account, true, { ttl: run.job.kind === 'mcp' ? BANISHED_MS : UPLOADS_BANISHED_MS });
+    restart(run, standing);
+  }
+
   function createShared(): WorkerProcess<PoolRun> {
-    const maxTurnMs = Math.min(SHARED_TURN_MS, limits.workSeconds * 1000);
-    return new WorkerProcess(takeWorker(), {
+    return new WorkerProcess<PoolRun>(takeWorker(), {
       queue: sharedQueue,
-      maxTurnMs,
-      private: false,
+      maxTurnMs: Math.min(SILENT_TURN_MS, limits.workSeconds * 1000),
+      shared: { busyTurnMs: SHARED_TURN_MS, onOutgrown: (run) => banish(run, run.standing) },
       onLoss(loss) {
-        shared = undefined;
-        recover(loss, (run) => {
-          banished.set(run.tenant, true);
-          restart(run, 'patient');
-        });
+        // The bystanders get the spare, before the culprit can.
+        shared = loss.runs.length > 0 && loss.wasReady ? createShared() : undefined;
+        recover(loss, (run) => banish(run, 'patient'));
       },
     });
   }
@@ -78,7 +85,6 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
     return new WorkerProcess(takeWorker(), {
       queue: new TurnQueue(),
       maxTurnMs: limits.workSeconds * 1000,
-      private: true,
       onIdle: () => privates.admit(),
       onLoss(loss) {
         privates.remove(tenant);
@@ -119,7 +125,7 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
 
   function place(run: PoolRun): void {
     if (closed) fail(run, 'unavailable', 'The server is shutting down.');
-    else if (run.lane !== 'shared' || banished.has(run.tenant) || privates.has(run.tenant)) privates.start(run);
+    else if (run.lane !== 'shared' || banished.has(run.account) || privates.has(run.tenant)) privates.start(run);
     else {
       shared ??= createShared();
       shared.start(run);
@@ -129,13 +135,15 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
   function submit(job: Job, options: RunOptions, resolve: (result: Settled<unknown>) => void): void {
     const { tenant, lane, client, signal, content = nothingToAsk, send = nothingToAsk } = options;
     const isCall = job.kind === 'mcp';
+    const account = isCall ? tenant : `uploads ${client}`;
     const run: PoolRun = {
       id: runs++,
       job,
       tenant,
       lane,
       content,
-      accounts: [client, isCall ? tenant : `uploads ${client}`],
+      account,
+      accounts: [client, account],
       journal: new Journal(send, newLease, lane !== 'script'),
       standing: !isCall ? 'patient' : lane === 'script' ? 'script' : 'urgent',
       losses: 0,

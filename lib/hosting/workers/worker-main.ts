@@ -1,17 +1,11 @@
 import 'zod';
-import { Worker } from 'node:worker_threads';
 import type { HttpResponse } from '../../call/transport.ts';
 import { runJob } from './jobs.ts';
 import type { Answer, Job, Notice, Order, Question, Settled } from './protocol.ts';
+import { startWatchdog } from './watchdog.ts';
 import { fromWire, settle, toWire } from './wire-error.ts';
 
-/** On a thread of its own, so that it acts while a job spins. It sees buffers too, which the heap limit does not. */
-const WATCHDOG = `
-  const { parent, maxBytes } = require('node:worker_threads').workerData;
-  setInterval(() => {
-    if (process.ppid !== parent || process.memoryUsage.rss() > maxBytes) process.kill(process.pid, 'SIGKILL');
-  }, 100);`;
-
+const watch = startWatchdog(Number(process.argv[2]));
 const running = new Map<number, AbortController>();
 const asked = new Map<number, (answer: Settled<Answer>) => void>();
 let questions = 0;
@@ -26,6 +20,7 @@ function flushSoon(): void {
   setImmediate(() => {
     if (inTurn) outbox.push({ type: 'turn-over' });
     process.send?.(outbox);
+    watch(0);
     outbox = [];
     inTurn = false;
     flushing = false;
@@ -65,7 +60,8 @@ async function start(run: number, job: Job): Promise<void> {
   tell({ type: 'end', run, result });
 }
 
-process.on('message', (order: Order) => {
+process.on('message', ([order, maxTurnMs]: [Order, number]) => {
+  watch(maxTurnMs);
   inTurn = true;
   if (order.type === 'start') void start(order.run, order.job);
   else if (order.type === 'answer') asked.get(order.question)?.(order.answer);
@@ -76,5 +72,4 @@ process.on('disconnect', () => process.exit());
 // A terminal or a service manager signals the whole group, while the main process still has calls to finish.
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});
 
-new Worker(WATCHDOG, { eval: true, workerData: { parent: process.ppid, maxBytes: Number(process.argv[2]) } }).unref();
 flushSoon();

@@ -1,11 +1,19 @@
 import { constants, setPriority } from 'node:os';
 import type { Exchange, Journal } from './journal.ts';
-import type { Answer, Job, Notice, Order, Question, Settled } from './protocol.ts';
+import {
+  type Answer,
+  type Job,
+  MAX_SHARED_BYTES,
+  type Notice,
+  type Order,
+  type Question,
+  type Settled,
+} from './protocol.ts';
 import type { Spawned } from './spawn-worker.ts';
 import type { TurnQueue } from './turn-queue.ts';
 import { fromWire, settle } from './wire-error.ts';
 
-/** A turn longer than this runs at low priority from then on, so that other workers keep the processors. */
+/** After a turn this long a private worker runs at low priority, so that other workers keep the processors. */
 const POLITE_AFTER_MS = 1000;
 
 /** One job, from the request's arrival to its result, through as many workers as that takes. */
@@ -38,9 +46,15 @@ export interface Loss<R> {
 
 export interface WorkerOptions<R> {
   queue: TurnQueue<Turn>;
+  /** The time that any turn gets. */
   maxTurnMs: number;
-  /** Only a worker that serves one tenant may be slowed down for that tenant's work. */
-  private: boolean;
+  /** Only for the worker that tenants share. */
+  shared?: {
+    /** What its watchdog allows a turn that has the processor. */
+    busyTurnMs: number;
+    /** Takes over a run whose response is too large to be read here. */
+    onOutgrown(run: R): void;
+  };
   onIdle?(): void;
   /** It ran past its time or its memory. */
   onLoss(loss: Loss<R>): void;
@@ -108,9 +122,13 @@ export class WorkerProcess<R extends Run> {
         if (!run) continue;
         this.#started.add(run);
       }
-      this.#turn = { ...turn, startedAt: performance.now(), timer: this.#watch(POLITE_AFTER_MS) };
+      this.#turn = {
+        ...turn,
+        startedAt: performance.now(),
+        timer: this.#watch(this.#options.shared ? Number.POSITIVE_INFINITY : POLITE_AFTER_MS),
+      };
       // A failure to send means that the worker has gone, which `gone` reports.
-      this.#spawned.child.send(turn.order, () => {});
+      this.#spawned.child.send([turn.order, this.#options.shared?.busyTurnMs ?? 0], () => {});
     }
   }
 
@@ -126,7 +144,7 @@ export class WorkerProcess<R extends Run> {
 
   #overdue(turn: { timer: NodeJS.Timeout }): void {
     const left = this.#options.maxTurnMs - this.turnMs;
-    if (left <= 0 || !this.#options.private) this.#lose();
+    if (left <= 0 || this.#options.shared) this.#lose();
     else if (this.#state === 'ready') {
       lowerPriority(this.#spawned.child.pid as number);
       turn.timer = this.#watch(left);
@@ -161,7 +179,14 @@ export class WorkerProcess<R extends Run> {
     if (about.kind === 'content') return run.content();
     const exchange = run.journal.exchange(about);
     this.#exchanges.set(question, exchange);
-    return exchange.response;
+    const response = await exchange.response;
+    const { shared } = this.#options;
+    if (!shared || response.body.length <= MAX_SHARED_BYTES || !run.journal.canRewind) return response;
+    if (this.#state !== 'ended' && this.runs.has(run.id)) {
+      this.#remove(run);
+      shared.onOutgrown(run);
+    }
+    throw new Error('The request has moved to another worker.');
   }
 
   #finish(run: R | undefined, result: Settled<unknown>): void {
