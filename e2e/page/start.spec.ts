@@ -37,18 +37,18 @@ test('a broken document shows its line, column and cause, and the last good prev
   await expect(toolCount(page)).toHaveText('0 of 0 operations');
 });
 
-test('a zip, a folder and a dropped file each open, and earlier drafts can be had back', async ({ page }) => {
+test('a zip, a dropped folder and a chosen one each open, and earlier drafts can be had back', async ({ page }) => {
   await visit(page);
   const zip = zipSync(Object.fromEntries(Object.entries(SPLIT).map(([name, text]) => [`api/${name}`, strToU8(text)])));
   await openFiles(page, { 'api.zip': zip });
   await expect(toolList(page)).toContainText('listBirds');
 
-  const dataTransfer = await page.evaluateHandle((text) => {
-    const transfer = new DataTransfer();
-    transfer.items.add(new File([text], 'notes.json'));
-    return transfer;
-  }, JSON.stringify(NOTES));
-  await editor(page).dispatchEvent('drop', { dataTransfer });
+  const dropped = folderWith({ 'spec/notes.json': NOTES, 'node_modules/other/openapi.yaml': SPLIT['openapi.yaml'] });
+  const devtools = await page.context().newCDPSession(page);
+  for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
+    const data = { items: [], files: [dropped.path], dragOperationsMask: 1 };
+    await devtools.send('Input.dispatchDragEvent', { type, x: 200, y: 300, data });
+  }
   await expect(toolCount(page)).toHaveText('7 of 8 operations');
   await button(page, 'Back to previous draft').click();
   await expect(toolList(page)).toContainText('listBirds');
@@ -58,6 +58,7 @@ test('a zip, a folder and a dropped file each open, and earlier drafts can be ha
   await page.getByLabel('Folder', { exact: true }).setInputFiles(folder.path);
   await expect(toolList(page)).toContainText('countBirds');
   folder.remove();
+  dropped.remove();
 
   await button(page, 'Open').click();
   await page
@@ -167,4 +168,23 @@ test('previewing asks this site for its own files and nothing else', async ({ pa
   expect(requests.length).toBeGreaterThan(5);
   const ownFile = new RegExp(`^GET ${site.origin}/(_next/static/\\S+|icon\\.svg\\S*)? $`);
   expect(requests.filter((request) => !ownFile.test(request))).toEqual([]);
+});
+
+test('a large minified document can be formatted, and survives a reload', async ({ page }) => {
+  // Stored in parts, whose ends must not split a character.
+  const text = JSON.stringify({ ...NOTES, 'x-filler': Array.from({ length: 20_000 }, () => '🐦'.repeat(50)) });
+  await visit(page);
+  await paste(page, text);
+  await button(page, 'Format').click();
+  await expect(editor(page).locator('.cm-line').nth(1)).toHaveText('  "openapi": "3.0.3",');
+  await page.getByRole('checkbox', { name: 'getCover' }).uncheck();
+  const other = await page.context().newPage();
+  await expect(async () => {
+    await visit(other);
+    await expect(toolCount(other)).toHaveText('6 of 8 operations', { timeout: 1000 });
+  }).toPass();
+  await editor(other).press('ControlOrMeta+a');
+  await editor(other).press('ControlOrMeta+c');
+  const copied = await other.evaluate(() => navigator.clipboard.readText());
+  expect(copied === JSON.stringify(JSON.parse(text), null, 2)).toBe(true);
 });

@@ -32,8 +32,8 @@ test('the form sends only what was touched, and takes unions, lists, recursion a
   expect(sent).toEqual({ title: 'T', starred: false, blocks: [{ kind: 'Sighting', species: 'Dunlin' }] });
 
   await chooseTool(page, 'createNotebook');
-  await expect(field(page, 'name').first()).toBeVisible();
-  await json(page).fill('{"body":{"name":"Top"}}');
+  await expectArguments(page, { body: { name: 'Coast path' } });
+  await field(page, 'name').fill('Top');
   await button(page, 'Add children').click();
   await button(page, 'Add an item to children').click();
   await field(page, 'name').last().fill('Inner');
@@ -89,6 +89,10 @@ test('without the launch token a local API is refused, and a credential does not
   await page.getByLabel('Base URL').fill('https://elsewhere.example.com');
   await page.getByLabel('Base URL').blur();
   await expect(page.getByLabel('apiKey')).toHaveValue('');
+
+  await chooseTool(page, 'listNotes');
+  await button(page, 'Bearer token').click();
+  await expect(page.getByLabel('token: Token')).toBeVisible();
   api.close();
 });
 

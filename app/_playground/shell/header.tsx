@@ -22,7 +22,8 @@ export function Header() {
         <span aria-hidden className="mr-2 text-line-strong">
           /
         </span>
-        <span className="font-medium">{title}</span> <span className="ml-1 text-muted text-xs">{version}</span>
+        <span className="font-medium">{title}</span>{' '}
+        <span className="ml-1 text-muted text-xs">{version?.slice(0, 16)}</span>
       </p>
       <OpenButton />
       <span className="flex-1" />

@@ -99,9 +99,8 @@ export function editorSetup(isMinified: boolean): Extension {
   return [
     theme,
     // The part of one endless line that is on screen may start inside a string, which would invert the colours.
-    isMinified ? EditorView.lineWrapping : [colouring, highlightActiveLine()],
+    isMinified ? EditorView.lineWrapping : [colouring, highlightActiveLine(), highlightActiveLineGutter()],
     lineNumbers(),
-    highlightActiveLineGutter(),
     placeholder('Paste an OpenAPI document, as JSON or YAML'),
     keymap.of([{ key: 'Mod-a', run: selectAll }]),
     editing.of(editingCommands ?? []),

@@ -6,6 +6,7 @@ import { messageOf } from '../ui/toast.ts';
 import { markRecent, readDraft, recentDrafts, writeChoices, writeText } from './draft-storage.ts';
 import { type Draft, newId, type PlaygroundState, TABS, usePlayground } from './store.ts';
 import { expectNewDocument } from './sync.ts';
+import { offerWayBack, withdrawWayBack } from './way-back.ts';
 
 /** Which draft this browser tab has open, so that a reload does not take another tab's. */
 const OPEN_DRAFT = 'toolwright-open-draft-v1';
@@ -28,9 +29,9 @@ export function openDraft(
 ): void {
   const previous = usePlayground.getState();
   show({ ...source, id: newId(), revision: newId() }, settings && { settings, project, selected, tab });
-  if (!isWorthKeeping(previous)) return;
-  const action = { label: 'Back to previous draft', onClick: () => previous.draft && show(previous.draft, previous) };
-  toast(message, { id: 'opened', action, duration: 10_000 });
+  if (!previous.draft || !isWorthKeeping(previous)) return withdrawWayBack();
+  const { draft } = previous;
+  offerWayBack(message, () => show(draft, previous));
 }
 
 export async function openExample({ name, text }: Example): Promise<void> {
@@ -39,6 +40,7 @@ export async function openExample({ name, text }: Example): Promise<void> {
 
 export async function reopenDraft(id: string): Promise<boolean> {
   const stored = await readDraft(id);
+  withdrawWayBack();
   if (stored) show(stored.draft, stored.choices ?? { settings: {} });
   return stored !== undefined;
 }
@@ -59,7 +61,6 @@ let saveTimer: ReturnType<typeof setTimeout> | undefined;
 
 function show(draft: Draft, choices?: Choices & { settings: Settings }): void {
   if (saveTimer) save();
-  toast.dismiss('opened');
   expectNewDocument({ inheritsSettings: !choices });
   const tab = TABS.find((name) => name === choices?.tab) ?? usePlayground.getState().tab;
   const fresh = choices && {

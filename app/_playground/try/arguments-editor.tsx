@@ -6,22 +6,27 @@ import { Button } from '../ui/button.tsx';
 import { CodeBlock } from '../ui/code-block.tsx';
 import { Section } from '../ui/section.tsx';
 import { messageOf } from '../ui/toast.ts';
+import type { Callable } from '../worker/tool-detail.ts';
 import { SchemaForm } from './form/schema-form.tsx';
 
 /** A file's base64 would make a text area crawl. */
 const MAX_EDITABLE_CHARS = 100_000;
 
 interface ArgumentsEditorProps {
-  schema: JsonObject;
+  callable: Callable;
   value: JsonObject;
   onChange(value: JsonObject): void;
   /** Told whether the JSON view holds text that is not the value. */
   onBroken(isBroken: boolean): void;
-  onReset(): void;
 }
 
 /** A form and the JSON that it makes, side by side. Either can be edited. */
-export function ArgumentsEditor({ schema, value, onChange, onBroken, onReset }: ArgumentsEditorProps) {
+export function ArgumentsEditor({
+  callable: { schema, sample, least },
+  value,
+  onChange,
+  onBroken,
+}: ArgumentsEditorProps) {
   const [typed, setTyped] = useState<{ text: string; problem?: string }>();
   const json = useMemo(() => JSON.stringify(value, null, 2), [value]);
 
@@ -43,29 +48,27 @@ export function ArgumentsEditor({ schema, value, onChange, onBroken, onReset }: 
 
   if (Object.keys(objectOf(schema.properties)).length === 0)
     return <Section title="Arguments" hint="This tool takes none." />;
-  const reset = () => {
+  const replace = (changed: JsonObject) => {
     setText(undefined);
-    onReset();
+    onChange(changed);
   };
   return (
     <Section
       title="Arguments"
       actions={
-        <Button small variant="ghost" onClick={reset}>
-          Reset to the sample
-        </Button>
+        <span className="flex">
+          <Button small variant="ghost" onClick={() => replace(sample)}>
+            Fill from the sample
+          </Button>
+          <Button small variant="ghost" onClick={() => replace(least)}>
+            Reset
+          </Button>
+        </span>
       }
     >
       <div className="grid items-start gap-4 @xl:grid-cols-[minmax(0,4fr)_minmax(0,3fr)]">
         <Boundary advice="Edit the arguments as JSON instead.">
-          <SchemaForm
-            schema={schema}
-            value={value}
-            onChange={(changed) => {
-              setText(undefined);
-              onChange(changed);
-            }}
-          />
+          <SchemaForm schema={schema} value={value} onChange={replace} />
         </Boundary>
         <div className="min-w-0 space-y-1 @xl:sticky @xl:top-4">
           {json.length > MAX_EDITABLE_CHARS ? (

@@ -22,7 +22,7 @@ import { type Plan, send, useTry } from './try-state.ts';
 export function CallConsole({ callable, isServed }: { callable: Callable; isServed: boolean }) {
   const upstream = useTry((state) => state.upstream);
   const identity = JSON.stringify([callable.name, callable.schema]);
-  const args = useTry((state) => state.edited.get(identity)) ?? callable.sample;
+  const args = useTry((state) => state.edited.get(identity)) ?? callable.least;
   const [status, setStatus] = useState(callable.statuses[0]);
   const [isBroken, setBroken] = useState(false);
   const [confirming, setConfirming] = useState<Plan>();
@@ -49,13 +49,7 @@ export function CallConsole({ callable, isServed }: { callable: Callable; isServ
     <>
       {upstream === 'live' && origins && <LiveSetup callable={callable} origins={origins} />}
       <form onSubmit={submit} noValidate className="space-y-3">
-        <ArgumentsEditor
-          schema={callable.schema}
-          value={args}
-          onChange={setArgs}
-          onBroken={setBroken}
-          onReset={() => setArgs(callable.sample)}
-        />
+        <ArgumentsEditor callable={callable} value={args} onChange={setArgs} onBroken={setBroken} />
         <div className="sticky bottom-0 flex flex-wrap items-center gap-2 border-t bg-surface py-2.5">
           <Button
             type="submit"

@@ -8,6 +8,7 @@ import type { Effect, Overview, Row } from './views.ts';
 const SUMMARY_CHARS = 120;
 /** Up to this many, tags keep the order that their author chose. More are easier to find by alphabet. */
 const FEW_TAGS = 12;
+const RESOURCE = /^(\/(api|v\d[^/]*)(?=\/))*\/[^/]*/;
 const ALPHABET = new Intl.Collator('en', { numeric: true });
 
 export function apply(settings: Settings, revision: string | undefined): Overview {
@@ -20,10 +21,12 @@ export function apply(settings: Settings, revision: string | undefined): Overvie
     title: catalog.title,
     version: catalog.version,
     declaredVersion: source.declaredVersion,
-    rows: inListOrder(catalog.operations).map((operation) => {
-      const tool = served.get(operation.key);
-      return rowOf(operation, tool ?? candidates.byKey.get(operation.key), !!tool, skipped.get(operation.key));
-    }),
+    rows: inListOrder(
+      catalog.operations.map((operation) => {
+        const tool = served.get(operation.key);
+        return rowOf(operation, tool ?? candidates.byKey.get(operation.key), !!tool, skipped.get(operation.key));
+      }),
+    ),
     toolCount: catalog.tools.length,
     disclosure: { mode, reason, setting: catalog.settings.disclosure },
     settingsProblems: problems,
@@ -31,12 +34,14 @@ export function apply(settings: Settings, revision: string | undefined): Overvie
   };
 }
 
-function inListOrder(operations: Operation[]): Operation[] {
-  const tags = [...new Set(operations.map(({ tags }) => tags[0]))];
+function inListOrder(rows: Row[]): Row[] {
+  // Some large APIs, such as Stripe's, have no tags. Their paths group them as well.
+  const untagged = rows.filter(({ tag }) => tag === undefined);
+  if (untagged.length > FEW_TAGS) for (const row of untagged) row.tag = RESOURCE.exec(row.path)?.[0];
+  const tags = [...new Set(rows.map(({ tag }) => tag))];
   if (tags.length > FEW_TAGS) tags.sort((one = '', other = '') => ALPHABET.compare(one, other));
   const places = new Map(tags.map((tag, place) => [tag, place]));
-  const placeOf = ({ tags }: Operation) => places.get(tags[0]) ?? 0;
-  return operations.toSorted((one, other) => placeOf(one) - placeOf(other));
+  return rows.sort((one, other) => (places.get(one.tag) ?? 0) - (places.get(other.tag) ?? 0));
 }
 
 function rowOf(operation: Operation, tool: Tool | undefined, on: boolean, skipped?: SkippedOperation): Row {

@@ -34,7 +34,7 @@ export function applyTick(operations: readonly Operation[], before: Selection, {
   const touchesWanted = (pattern: string) => [...wanted].some(compilePatterns([pattern]));
   const staysWithin = (pattern: string) =>
     operations.filter(compilePatterns([pattern])).every((match) => wanted.has(match));
-  const tagPattern = tag === undefined ? [] : [`tag:${tag}`];
+  const tagPattern = operations.some(({ tags }) => tags[0] === tag && tag) ? [`tag:${tag}`] : [];
 
   // Someone who started from none has an allow-list, which operations added to the API later must not join.
   const isAllowList = action === 'only' || include.length > 0 || exclude.includes(EVERYTHING);

@@ -10,6 +10,7 @@ import type { Catalog, Schema, SecurityScheme, Tool, ToolDefinition } from '../.
 import { plainText } from '../../../lib/mapping/plain-text.ts';
 import { advertise } from '../../../lib/mapping/projection/advertise.ts';
 import { previewGateway } from './preview-server.ts';
+import { requiredOnly } from './required-only.ts';
 import { findTool, session } from './session.ts';
 
 export interface ArgumentView {
@@ -31,6 +32,8 @@ export interface Callable {
   name: string;
   schema: Schema;
   sample: JsonObject;
+  /** The part of the sample that is required. */
+  least: JsonObject;
   statuses: number[];
   writes: boolean;
   /** `about` is what the document says of the scheme. */
@@ -105,6 +108,7 @@ function callableOf(tool: Tool): Callable {
     name: tool.name,
     schema: tool.definition().inputSchema,
     sample: sampleArguments(tool) as JsonObject,
+    least: leastArguments(tool),
     statuses: documentedStatuses(tool),
     writes: !isRead(tool),
     credentials: credentialFields(
@@ -113,6 +117,10 @@ function callableOf(tool: Tool): Callable {
     ),
     serverProblem: 'problem' in server ? server.problem : undefined,
   };
+}
+
+function leastArguments(tool: Tool): JsonObject {
+  return requiredOnly(sampleArguments(tool) as JsonObject, tool.definition().inputSchema);
 }
 
 function credentialFields(catalog: Catalog, schemes: SecurityScheme[]): Callable['credentials'] {
@@ -142,6 +150,7 @@ export function modeTools(key: string | undefined): Callable[] {
       name: definition.name,
       schema: definition.inputSchema,
       sample: chosen ? modeSample(definition, chosen) : {},
+      least: chosen ? modeSample(definition, chosen) : {},
       statuses: [],
       writes: definition.name === 'call_write_tool' || (definition.name === 'run_code' && !catalog.tools.every(isRead)),
       credentials: /^(call|run)_/.test(definition.name) ? credentials : [],
@@ -152,11 +161,11 @@ function modeSample({ name }: ToolDefinition, chosen: Tool): JsonObject {
   if (name === 'describe_tool') return { name: chosen.name };
   if (name === 'run_code') {
     const member = /^[A-Za-z_]\w*$/.test(chosen.name) ? `.${chosen.name}` : `[${JSON.stringify(chosen.name)}]`;
-    return { code: `const result = await tools${member}(${JSON.stringify(sampleArguments(chosen))});\nreturn result;` };
+    return { code: `const result = await tools${member}(${JSON.stringify(leastArguments(chosen))});\nreturn result;` };
   }
   if (!name.startsWith('call_')) return { query: chosen.summary().title ?? chosen.name };
   const fitting = [chosen, ...chosen.catalog.tools].find((tool) => isRead(tool) === (name === 'call_read_tool'));
-  return fitting ? { name: fitting.name, arguments: sampleArguments(fitting) as JsonObject } : {};
+  return fitting ? { name: fitting.name, arguments: leastArguments(fitting) } : {};
 }
 
 /** Every origin that a live call, and so a credential, may reach. */

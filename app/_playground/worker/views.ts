@@ -12,6 +12,7 @@ export interface Row {
   /** The tool's name, or the raw name of an operation that cannot be one. */
   name: string;
   summary: string;
+  /** The first tag, or the start of the path where many operations have none. */
   tag?: string;
   effect: Effect;
   on: boolean;
