@@ -32,6 +32,12 @@ async function download(page, target) {
   return downloadBy(dialog(page, 'Export').getByRole('button', { name: /^Download \S/ }));
 }
 
+async function goBack(page) {
+  // The notice of an earlier draft may still be fading.
+  await expect(button(page, 'Back to previous draft')).toHaveCount(1);
+  await button(page, 'Back to previous draft').click();
+}
+
 const base64 = (files) =>
   Object.fromEntries(Object.entries<any>(files).map(([path, bytes]) => [path, Buffer.from(bytes).toString('base64')]));
 
@@ -111,14 +117,14 @@ test('a dropped bundle or config brings the work back, and the earlier draft can
   await openFiles(page, { [config.name]: config.bytes });
   await expect(toolList(page)).toContainText('shop_listPets');
   await expect(toolCount(page)).toContainText('2 of 3');
-  await button(page, 'Back to previous draft').click();
+  await goBack(page);
   await expect(toolList(page)).toContainText('other_listPets');
 
   await paste(page, { ...PETS, info: { title: 'Mine' }, paths: { '/mine': { get: {} } } });
   await expectTitle(page, 'Mine');
   await openFiles(page, { [bundle.name]: bundle.bytes });
   await expect(toolList(page)).toContainText('shop_createPet');
-  await button(page, 'Back to previous draft').click();
+  await goBack(page);
   await expectTitle(page, 'Mine');
 });
 

@@ -56,6 +56,18 @@ test('a link leaves a way back to the draft, and does not stay in the address', 
   await expect(page).toHaveURL('/');
 });
 
+test('several files are shared as one document', async ({ page }) => {
+  await visit(page);
+  await openFiles(page, {
+    'main.yaml': 'openapi: 3.1.0\npaths:\n  /a: { $ref: a.yaml }',
+    'a.yaml': 'get: { operationId: fromOtherFile }',
+  });
+  await expect(toolList(page)).toContainText('fromOtherFile');
+  expect((await decodeLink(new URL(await share(page)).hash)).source).toEqual({
+    text: expect.stringContaining('fromOtherFile'),
+  });
+});
+
 test('a cut link says so, and the draft stays', async ({ page }) => {
   await visitWith(page, PETS);
   await page.goto(`/${FIXTURE.slice(0, 80)}`);

@@ -16,6 +16,10 @@ export interface CredentialSlot {
   scheme: string;
 }
 
+/** Many documents leave their schemes out, GitHub's among them. */
+export const NO_CREDENTIALS =
+  'The document declares no credential. If the API needs one, name its kind in the `auth` setting.';
+
 const PART_KINDS: Record<Exclude<CredentialPart, 'value'>, string> = {
   clientId: 'OAuth client id',
   clientSecret: 'OAuth client secret',

@@ -1,6 +1,6 @@
 import { oneLine } from './quoting.ts';
 
-const NAMES_SHOWN = 15;
+const LIST_LENGTH = 200;
 
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
@@ -8,7 +8,11 @@ export function counted(count: number, noun: string): string {
 
 /** `a, b, c and 12 more` */
 export function someOf(names: readonly string[]): string {
-  const shown = names.slice(0, NAMES_SHOWN).map((name) => oneLine(name, 100));
+  const shown: string[] = [];
+  for (const name of names) {
+    if (shown.join(', ').length > LIST_LENGTH) break;
+    shown.push(oneLine(name, 130));
+  }
   const rest = names.length - shown.length;
   return `${shown.join(', ')}${rest > 0 ? ` and ${rest.toLocaleString('en')} more` : ''}`;
 }

@@ -1,4 +1,4 @@
-import { type CredentialSlot, credentialSlots } from '../credential-slots.ts';
+import { type CredentialSlot, credentialSlots, NO_CREDENTIALS } from '../credential-slots.ts';
 import type { Exported, ExportSource, Runtime } from '../exported.ts';
 import { bundleReadme } from './readme.ts';
 import { serverFiles, serverWarnings } from './server-files.ts';
@@ -27,7 +27,7 @@ export function exportBundle(source: ExportSource, runtime: Runtime): Exported {
       { path: '.dockerignore', content: IGNORED },
     ],
     steps: [
-      ...(slots.length > 0 ? ['Copy `.env.example` to `.env` and fill in the credentials that you have.'] : []),
+      slots.length > 0 ? 'Copy `.env.example` to `.env` and fill in the credentials that you have.' : NO_CREDENTIALS,
       'Run `node server.mjs` for stdio, or add `--http` for Streamable HTTP. There is nothing to install.',
     ],
     warnings: serverWarnings(source.catalog),

@@ -1,5 +1,5 @@
 import type { Catalog } from '../../mapping/catalog.ts';
-import type { CredentialSlot } from '../credential-slots.ts';
+import { type CredentialSlot, NO_CREDENTIALS } from '../credential-slots.ts';
 import { jsonText, markdownText } from '../quoting.ts';
 import { serverName } from '../server-name.ts';
 import { counted } from '../wording.ts';
@@ -47,7 +47,7 @@ docker run --rm --env-file .env -p 127.0.0.1:8080:8080 ${name}-mcp
 }
 
 function credentials(catalog: Catalog, slots: CredentialSlot[]): string {
-  if (slots.length === 0) return 'The document declares none. If the API needs one, add `auth` to `toolwright.yaml`.';
+  if (slots.length === 0) return NO_CREDENTIALS;
   const origins = catalog.origins().map(markdownText).join(', ');
   return [
     `Set them in the environment, or copy \`.env.example\` to \`.env\`.${origins && ` They are sent only to ${origins}.`}`,

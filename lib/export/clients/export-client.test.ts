@@ -110,6 +110,14 @@ describe('client configs', () => {
     expect(client('cursor', connection, PETS, { ...long, client: 'cursor' }).warnings).toEqual([]);
   });
 
+  it.each([
+    ["GitHub's official OpenAPI spec", 'github'],
+    ['Swagger Café v3 REST API', 'cafe'],
+    ['宠物', 'api'],
+  ])('calls the server of %s %s', (title, name) => {
+    expect(client('cursor', { kind: 'endpoint', url }, { ...PETS, info: { title } }).name).toBe(name);
+  });
+
   it('reaches localhost from Claude Desktop over stdio, and says why', () => {
     const { entry, warnings } = client('claude-desktop', { kind: 'endpoint', url: 'http://localhost:3000/mcp/abc' });
     expect(entry.command).toBe('npx');

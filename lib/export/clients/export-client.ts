@@ -1,7 +1,7 @@
 import type { Catalog } from '../../mapping/catalog.ts';
 import { clientReport } from '../../mapping/projection/client-report.ts';
 import type { ClientName } from '../../settings/clients.ts';
-import { credentialSlots } from '../credential-slots.ts';
+import { credentialSlots, NO_CREDENTIALS } from '../credential-slots.ts';
 import type { Connection, Exported, ExportSource } from '../exported.ts';
 import { serverName } from '../server-name.ts';
 import { isLoopbackUrl } from '../shareable-url.ts';
@@ -12,7 +12,8 @@ import { isFullPath, type Launch, launchOf } from './launch.ts';
 export function exportClient(target: ClientTarget, source: ExportSource, connection: Connection): Exported {
   const format = CLIENT_FORMATS[target];
   const launch = launchOf(connection, source.settings);
-  const slots = connection.kind === 'endpoint' && connection.isSample ? [] : credentialSlots(source.catalog);
+  const isSample = connection.kind === 'endpoint' && connection.isSample;
+  const slots = isSample ? [] : credentialSlots(source.catalog);
   const server = { name: serverName(source.catalog), launch, slots };
   const { content, ...shortcuts } = format.write(server);
   const shortcut =
@@ -25,7 +26,7 @@ export function exportClient(target: ClientTarget, source: ExportSource, connect
     steps: [
       ...(connection.kind === 'serve' ? ["Install Toolwright, so that `toolwright` is on the client's PATH."] : []),
       `${shortcut} the config into ${format.home}.`,
-      ...(slots.length > 0 ? [format.secrets(server) + alternative] : []),
+      ...(isSample ? [] : [slots.length > 0 ? format.secrets(server) + alternative : NO_CREDENTIALS]),
     ],
     warnings: [...launchWarnings(target, launch), ...refusals(source.catalog, format.profile)],
     ...shortcuts,
