@@ -3,10 +3,12 @@ import type { Schema } from '../catalog.ts';
 import type { Report } from '../diagnostics.ts';
 import { plainText, withSentence } from '../plain-text.ts';
 import { isPortablePattern } from './assertions.ts';
+import { ENUM_NAMES } from './keyword-groups.ts';
 import { isInexact } from './values.ts';
 
 const MAX_EXAMPLE_LENGTH = 60;
 const MAX_PATTERN_HINT = 200;
+const MAX_NAMED_VALUES = 100;
 const FLAGS = ['readOnly', 'writeOnly', 'deprecated'] as const;
 
 /** Keywords that describe a value without testing it; they may stand beside a `$ref`. */
@@ -35,6 +37,15 @@ function exampleHint(source: JsonObject, description: string): string | undefine
   return text.length <= MAX_EXAMPLE_LENGTH ? `Example: ${text}` : undefined;
 }
 
+/** `enum: [0, 1, 2]` gives a model nothing to choose by. */
+function enumNamesHint(source: JsonObject, description: string): string | undefined {
+  const values = listOf(source.enum);
+  if (typeof values[0] !== 'number' || values.length > MAX_NAMED_VALUES || isInexact(values)) return undefined;
+  const names = listOf(ENUM_NAMES.map((keyword) => source[keyword]).find(Boolean)).map((name) => textOf(name) ?? '');
+  if (names.length !== values.length || names.every((name) => description.includes(name))) return undefined;
+  return `${values.map((value, index) => `${value} = ${names[index]}`).join(', ')}.`;
+}
+
 /** Some clients drop `format`, and none reads `example`, so the description repeats them. */
 function withHints(source: JsonObject, plain: string): string {
   let description = plain;
@@ -52,8 +63,8 @@ function withHints(source: JsonObject, plain: string): string {
   if (typeof pattern === 'string' && pattern.length <= MAX_PATTERN_HINT && !isPortablePattern(pattern)) {
     description = withSentence(description, `Pattern: ${pattern}`);
   }
-  const example = exampleHint(source, description);
-  return example ? withSentence(description, example) : description;
+  const values = enumNamesHint(source, description) ?? exampleHint(source, description);
+  return values ? withSentence(description, values) : description;
 }
 
 export interface AnnotationStyle {

@@ -44,7 +44,8 @@ function objectKeywords(node: Node, hidden: readonly string[]): void {
   const { source, schema, scope, pointer } = node;
   if (isObject(source.properties)) {
     const { properties } = source;
-    schema.properties = translateNamed(node, 'properties', (name) => !hidden.includes(name));
+    const unwanted = hidden.length > 0 ? new Set(hidden) : undefined;
+    schema.properties = translateNamed(node, 'properties', (name) => !unwanted?.has(name));
     const marked = Object.keys(properties).filter((name) => objectOf(properties[name]).required === true);
     if (marked.length > 0) schema.required = [...new Set([...listOf(schema.required), ...marked])];
   }

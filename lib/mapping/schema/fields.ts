@@ -42,20 +42,23 @@ export function changeAlternatives(schema: Schema, expand: Expand, change: (obje
   return visit(schema);
 }
 
-function withoutOwn(object: Schema, names: readonly string[]): Schema {
-  const properties = propertiesOf(object);
+function withoutOwn(object: Schema, names: ReadonlySet<unknown>): Schema {
+  const properties = Object.entries(propertiesOf(object));
   const required = listOf(object.required);
-  if (!names.some((name) => Object.hasOwn(properties, name) || required.includes(name))) return object;
-  const stillRequired = required.filter((name) => !names.includes(name as string));
+  const remaining = properties.filter(([name]) => !names.has(name));
+  const stillRequired = required.filter((name) => !names.has(name));
+  if (remaining.length === properties.length && stillRequired.length === required.length) return object;
   return {
     ...without(object, 'required', 'minProperties'),
-    ...(object.properties && { properties: without(properties, ...names) }),
+    ...(object.properties && { properties: Object.fromEntries(remaining) }),
     ...(stillRequired.length > 0 && { required: stillRequired }),
   };
 }
 
 export function withoutProperties(schema: Schema, names: readonly string[], expand = keepReferences): Schema {
-  return names.length === 0 ? schema : changeAlternatives(schema, expand, (object) => withoutOwn(object, names));
+  if (names.length === 0) return schema;
+  const unwanted = new Set(names);
+  return changeAlternatives(schema, expand, (object) => withoutOwn(object, unwanted));
 }
 
 export function withoutField(schema: Schema, [name, ...deeper]: string[], expand: Expand): Schema {

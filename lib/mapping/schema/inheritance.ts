@@ -1,5 +1,5 @@
 import type { Document } from '../../document/document.ts';
-import { isObject, type JsonObject, listOf, objectOf } from '../../document/json.ts';
+import { isObject, type JsonObject, listOf, objectOf, textOf } from '../../document/json.ts';
 import { child, type Located, resolveReference } from '../../document/pointer.ts';
 import { oncePer } from '../once.ts';
 
@@ -67,15 +67,16 @@ export function descendants(document: Document, pointer: string): string[] {
   return [...found].slice(1);
 }
 
-/** Whether the schema at a pointer, or one that extends it, is one of the members. */
-export function isAmong(document: Document, pointer: string, members: string[]): boolean {
-  return members.includes(pointer) || descendants(document, pointer).some((each) => members.includes(each));
-}
-
 /** The pointers of the references in a schema's `oneOf` or `anyOf`. */
-export function unionMembers(document: Document, schema: JsonObject): string[] {
-  return listOf(schema.oneOf ?? schema.anyOf).flatMap((branch) => {
-    const reference = objectOf(branch).$ref;
-    return (typeof reference === 'string' && targetOf(document, reference)?.pointer) || [];
-  });
+const unionMembers = oncePer((document: Document) =>
+  oncePer((union: JsonObject) => {
+    const references = listOf(union.oneOf ?? union.anyOf).flatMap((branch) => textOf(objectOf(branch).$ref) ?? []);
+    return new Set(references.map((reference) => targetOf(document, reference)?.pointer));
+  }),
+);
+
+/** Whether the schema at a pointer, or one that extends it, is a branch of the union. */
+export function isUnionMember(document: Document, pointer: string, union: JsonObject): boolean {
+  const members = unionMembers(document)(union);
+  return members.has(pointer) || descendants(document, pointer).some((each) => members.has(each));
 }

@@ -25,6 +25,9 @@ export const UNTRANSLATED = [
   '$recursiveRef',
 ];
 
+/** Where NSwag, OpenAPI Generator and others list the names of an enum's values. */
+export const ENUM_NAMES = ['x-enumNames', 'x-enum-varnames'];
+
 const MEMBERS: Record<keyof typeof GROUP, string[]> = {
   object: [
     'properties',
@@ -42,7 +45,7 @@ const MEMBERS: Record<keyof typeof GROUP, string[]> = {
   nullable: ['nullable', 'x-nullable'],
   discriminator: ['discriminator'],
   untranslated: UNTRANSLATED,
-  hints: ['default', 'example', 'examples', 'deprecated', 'readOnly', 'writeOnly', 'format', 'pattern'],
+  hints: ['default', 'example', 'examples', 'deprecated', 'readOnly', 'writeOnly', 'format', 'pattern', ...ENUM_NAMES],
 };
 
 const GROUP_OF = new Map(

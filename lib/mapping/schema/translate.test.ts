@@ -218,3 +218,16 @@ describe('size', () => {
     expect(codes).toEqual(['schema-loosened']);
   });
 });
+
+test('a numeric enum gives the names of its values', () => {
+  const { body } = bodyOf({ type: 'integer', enum: [0, 2], 'x-enumNames': ['Open', 'Closed'] });
+  expect(body).toEqual({ type: 'integer', enum: [0, 2], description: '0 = Open, 2 = Closed.' });
+});
+
+test('a name that a closed object requires and lacks is optional, unless a sibling part declares it', () => {
+  const closed = { type: 'object', additionalProperties: false, properties: { a: {} }, required: ['a', 'b'] };
+  const { body, codes } = bodyOf(closed);
+  expect(body).toEqual({ ...closed, properties: { a: {}, b: {} }, required: ['a'] });
+  expect(codes).toContain('invalid-schema');
+  expect(bodyOf({ allOf: [closed, { properties: { b: {} } }] }).body.required).toEqual(['a', 'b']);
+});

@@ -7,13 +7,14 @@ import { isAssertion, readAssertions } from './assertions.ts';
 import type { Scope } from './definitions.ts';
 import { discriminatorOf } from './discriminator.ts';
 import { withoutProperties } from './fields.ts';
-import { flaggedProperties, isAmong, targetOf, unionMembers } from './inheritance.ts';
+import { flaggedProperties, isUnionMember, targetOf } from './inheritance.ts';
 import { GROUP, groupsOf } from './keyword-groups.ts';
 import { merge } from './merge.ts';
 import { withNull } from './nullable.ts';
+import { admitRequired, openToBranches } from './repairs.ts';
 import { branchesOf, shapeOf } from './subschemas.ts';
 import type { Translation } from './translation.ts';
-import { openToBranches, translateUnion, withSubtypes } from './unions.ts';
+import { translateUnion, withSubtypes } from './unions.ts';
 import { copyAllowedValues } from './values.ts';
 
 const NONE: string[] = [];
@@ -21,6 +22,10 @@ const OTHER_TESTS = new Set(['$ref', 'enum', 'const', 'not', 'if', 'unevaluatedP
 
 function testsOf(source: JsonObject): string[] {
   return Object.keys(source).filter((keyword) => isAssertion(keyword) || shapeOf(keyword) || OTHER_TESTS.has(keyword));
+}
+
+function isAllOfPart(pointer: string): boolean {
+  return /\/allOf\/\d+$/.test(pointer);
 }
 
 function isNullable(source: JsonObject): boolean {
@@ -53,7 +58,7 @@ function referenceTo(
   const inherits =
     heir !== undefined &&
     (parent.oneOf || parent.anyOf
-      ? isAmong(document, heir, unionMembers(document, parent))
+      ? isUnionMember(document, heir, parent)
       : keysOf(heir).length === 3 && discriminatorOf(document, parent) !== undefined);
   return translation.reference(scope, target.pointer, inherits ? 'own' : 'whole');
 }
@@ -117,7 +122,9 @@ function translateTests(
     if (parts.length > 0) schema = combine(translation, scope, pointer, parts, schema);
   }
   if (options.polish && groups & (GROUP.union | GROUP.inherits)) schema = openToBranches(schema, scope.report, pointer);
-  return withoutProperties(schema, hidden);
+  const visible = withoutProperties(schema, hidden);
+  const mayContradict = options.polish && visible.additionalProperties === false && !isAllOfPart(pointer);
+  return mayContradict ? admitRequired(visible, scope.report, pointer) : visible;
 }
 
 /** Adds what describes the value, and null if the source allows it. `tests` must be a new object. */
@@ -162,7 +169,7 @@ export function translateSchema(
   if (!(groups & GROUP.inherits)) {
     const tests = translateTests(translation, scope, source, pointer, groups);
     // The discriminator of an `allOf` part belongs to the schema around it.
-    const isParent = groups & GROUP.discriminator && !/\/allOf\/\d+$/.test(pointer);
+    const isParent = groups & GROUP.discriminator && !isAllOfPart(pointer);
     const whole = isParent ? withSubtypes(translation, scope, source, pointer, tests) : tests;
     return finish(translation, scope, source, pointer, whole, groups);
   }

@@ -1,7 +1,6 @@
 import { type Json, type JsonObject, listOf, objectOf, own } from '../../document/json.ts';
 import { child, keysOf } from '../../document/pointer.ts';
 import type { Schema } from '../catalog.ts';
-import type { Report } from '../diagnostics.ts';
 import type { Scope } from './definitions.ts';
 import {
   areDisjoint,
@@ -81,21 +80,6 @@ export function translateUnion(
     scope.report('one-of-relaxed', '`oneOf` without a discriminator is advertised as `anyOf`.', pointer);
   }
   return result;
-}
-
-/** Authors close an object over its branches' properties too, which JSON Schema would refuse one and all. */
-export function openToBranches(schema: Schema, report: Report, pointer: string): Schema {
-  if (schema.additionalProperties !== false) return schema;
-  const declared = propertiesOf(schema);
-  const addsFields = (branch: Schema) =>
-    branch.$ref || Object.keys(propertiesOf(branch)).some((name) => !Object.hasOwn(declared, name));
-  if (![...branchesOf(schema, 'anyOf'), ...branchesOf(schema, 'oneOf')].some(addsFields)) return schema;
-  report(
-    'keyword-dropped',
-    '`additionalProperties: false` beside a union that adds fields is left to the API.',
-    pointer,
-  );
-  return without(schema, 'additionalProperties');
 }
 
 /** A parent type with one labelled branch for each subtype, so that their fields can be sent. */
