@@ -6,6 +6,12 @@ const BLOCKS = 'p|div|ul|ol|dl|table|thead|tbody|h[1-6]|pre|blockquote|details|s
 const INLINES = 'a|b|i|u|em|strong|span|img|sup|sub|small|font|center|summary|dt|dd|tt|kbd|strike|del|nobr|li|tr';
 const tag = (names: string) => new RegExp(`</?(?:${names})(?:\\s[^<>]{0,2000})?/?>`, 'gi');
 
+/** Element names that also serve as placeholders, as in `FROM <table>`. Only an end tag shows which is meant. */
+const AMBIGUOUS_TAG = /<(a|b|i|u|code|table|section|note|summary|details|fullname|font|span|center)>/gi;
+/** `[a-z]([a-z0-9]*)` has the form of a link; the signs of a regular expression tell it from one. */
+const LINK =
+  /!?\[((?:[^[\]]|\[[^[\]]{0,100}\]){0,500})\]\((?!\?[:=!]|[^/#()\s]{0,200}[[|*+\\])(?:[^()\n]|\([^()\n]{0,200}\)){0,2000}\)/g;
+
 const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: ' ' };
 
 // Every repetition is bounded, so the time is linear in the text.
@@ -22,7 +28,7 @@ const HTML: [RegExp, string][] = [
 ];
 
 const MARKDOWN: [trigger: string, RegExp, string][] = [
-  ['](', /!?\[((?:[^[\]]|\[[^[\]]{0,100}\]){0,500})\]\((?:[^()\n]|\([^()\n]{0,200}\)){0,2000}\)/g, '$1'],
+  ['](', LINK, '$1'],
   ['[!', /\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]\s{0,3}(?:> ?)?/g, '$1: '],
   ['>', /^ {0,3}>(?: |$)/gm, ''],
   ['# ', /^ {0,3}#{1,6} +/gm, ''],
@@ -52,16 +58,25 @@ function withoutMarkup(prose: string): string {
     .replace(/\n{3,}/g, '\n\n');
 }
 
+function keepPlaceholders(prose: string, keep: (text: string) => string): string {
+  if (!prose.includes('<')) return prose;
+  const ends = new Set(prose.toLowerCase().match(/<\/\w+/g));
+  return prose.replace(AMBIGUOUS_TAG, (start, name: string) =>
+    ends.has(`</${name.toLowerCase()}`) ? start : keep(start),
+  );
+}
+
 /** The words of a Markdown or HTML description. Code keeps its exact text, and a link its label. */
 export function plainText(markup: string): string {
   if (!MAY_HOLD_MARKUP.test(markup)) return markup.trim();
   const code: string[] = [];
   // A private-use character stands in for code while the prose around it is cleaned.
+  const keep = (text: string) => `\ue000${code.push(text) - 1}\ue000`;
   const prose = markup
     .replace(/\r\n?/g, '\n')
     .replaceAll('\ue000', '')
-    .replace(CODE, (span, block: string | undefined) => `\ue000${code.push(block?.trimEnd() ?? span) - 1}\ue000`);
-  return withoutMarkup(prose)
+    .replace(CODE, (span, block: string | undefined) => keep(block?.trimEnd() ?? span));
+  return withoutMarkup(keepPlaceholders(prose, keep))
     .replace(/\ue000(\d+)\ue000/g, (_, index: string) => code[Number(index)] ?? '')
     .trim();
 }

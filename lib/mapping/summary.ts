@@ -22,14 +22,17 @@ function methodHints({ operation: { method, safe } }: Site, style: Rules['annota
   };
 }
 
+/** Whether the description starts with the summary's whole words, and so makes it redundant. */
+function opensWith(detail: string, summary: string): boolean {
+  const words = summary.replace(/\.$/, '');
+  const isSame = detail.slice(0, words.length).toLowerCase() === words.toLowerCase();
+  return isSame && !/^(?!s\b)\w/.test(detail.slice(words.length, words.length + 2));
+}
+
 function plainDescription(site: Site, overrides: Overrides, summary: string, toolName: ToolNameLookup): string {
   const { operation } = site;
   const detail = plainText(overrides.description ?? textOf(operation.source.description) ?? '');
-  const repeats = detail
-    .slice(0, summary.length + 1)
-    .toLowerCase()
-    .startsWith(summary.replace(/\.$/, '').toLowerCase());
-  const standsAlone = repeats || (overrides.description && !overrides.summary);
+  const standsAlone = opensWith(detail, summary) || (overrides.description && !overrides.summary);
   const text = (standsAlone ? detail : [summary, detail].filter(Boolean).join('\n\n')) || operation.key;
   return [
     operation.deprecated && !/deprecated/i.test(text) ? `Deprecated. ${text}` : text,
