@@ -6,10 +6,10 @@ import type { ResolvedSettings } from '../settings/resolve.ts';
 export type Schema = JsonObject;
 
 export interface Operation {
-  /** `GET /pets/{id}`: unique in its document. */
+  /** `GET /pets/{id}`, with the path as written: unique in its document. */
   key: string;
   method: string;
-  /** As written, which may include a `?query` or `#fragment`. */
+  /** With OpenAPI's placeholders. It may include a `?query` or `#fragment`. */
   path: string;
   /** The operationId, or the fallback name, before renames. */
   rawName: string;

@@ -25,6 +25,7 @@ const SEVERITIES = {
 
   'name-shortened': 'info',
   'name-suffix-dropped': 'info',
+  'path-respelled': 'info',
   'argument-renamed': 'info',
   'credential-hidden': 'info',
   'header-managed': 'info',

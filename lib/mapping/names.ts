@@ -1,6 +1,6 @@
 import type { ResolvedSettings } from '../settings/resolve.ts';
 import { overridesOf } from './extensions.ts';
-import { fallbackName, safeName } from './safe-name.ts';
+import { fallbackName, readableName } from './safe-name.ts';
 import { fitName, shortHash, withSuffix } from './short-hash.ts';
 import type { Site } from './site.ts';
 
@@ -31,7 +31,7 @@ function withoutRouteSuffix({ operation: { rawName, path, method } }: Site): str
 function baseNames(sites: Site[], settings: ResolvedSettings, rename: (name: string) => string): Named[] {
   const { rules } = settings;
   const safe = (name: string, { operation }: Site) =>
-    safeName(name, rules.underscores) || fallbackName(operation.method, operation.path, rules);
+    readableName(name, rules.underscores) || fallbackName(operation.method, operation.path, rules);
   const shortened = new Map<Named, string>();
   const all = sites.map((site) => {
     const { chosen, operation } = site;

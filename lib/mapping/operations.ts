@@ -6,9 +6,11 @@ import type { Rules } from '../settings/presets.ts';
 import { isHeaderName } from '../settings/reserved-headers.ts';
 import type { Operation } from './catalog.ts';
 import type { Report } from './diagnostics.ts';
+import { standardTemplate } from './path-template.ts';
 import { fallbackName } from './safe-name.ts';
 
 const SAFE_METHODS = new Set(['GET', 'HEAD', 'OPTIONS', 'TRACE', 'QUERY']);
+const ANY_METHOD = 'x-amazon-apigateway-any-method';
 const LOWER_METHODS: ReadonlySet<string> = new Set(METHODS);
 
 function methodsOf(
@@ -40,9 +42,13 @@ export function listOperations(document: Document, rules: Rules, report: Report)
       continue;
     }
     // Without the slash, the path would run on from the server's host name.
-    const path = written.startsWith('/') ? written : `/${written}`;
+    const route = written.startsWith('/') ? written : `/${written}`;
+    if (item.value[ANY_METHOD]) {
+      const message = `\`${ANY_METHOD}\` names no method, so it gets no tool. Declare the methods that ${route} takes.`;
+      report('unsupported-operation', message, `${item.pointer}/${ANY_METHOD}`);
+    }
     for (const [method, value, pointer] of methodsOf(item.value, item.pointer)) {
-      const key = `${method} ${path}`;
+      const key = `${method} ${route}`;
       const source = dereference(document, value ?? {})?.value;
       if (!source || !isHeaderName(method) || operations.has(key)) {
         const cause = operations.has(key) ? 'is declared twice; the first is used' : 'is not a readable operation';
@@ -55,6 +61,8 @@ export function listOperations(document: Document, rules: Rules, report: Report)
           'Callbacks are requests that the API sends, so they get no tool.',
           `${pointer}/callbacks`,
         );
+      const path = rules.vendorQuirks ? standardTemplate(document, route, [item.value, source]) : route;
+      if (path !== route) report('path-respelled', `The path ${route} is read as ${path}.`, pointer);
       operations.set(key, {
         key,
         method,

@@ -176,3 +176,22 @@ describe('what the biggest APIs need', () => {
     ]);
   });
 });
+
+test.each([
+  header('X-Original-Request-Id'),
+  header('X-Request-Id', { schema: { type: 'integer' } }),
+  header('Idempotency-Key', { schema: { type: 'string', maxLength: 32 } }),
+  header('key', { description: 'The cache entry' }),
+])('the header $name, which the server cannot fill, is an argument', (parameter) => {
+  const { args } = toolOf({ parameters: [parameter] }, { settings: { auth: { main: 'bearer' } } });
+  expect(Object.keys(args)).toEqual([parameter.name]);
+});
+
+test('an argument whose name hides its parameter says which it is, in any order', () => {
+  const parameters = ['f[a]', 'f.a', '住所1'].map((name) => query(name));
+  const { args } = toolOf({ parameters });
+  expect(Object.values(args).map((each: any) => each.description)).toEqual(
+    parameters.map(({ name }) => `Sent as \`${name}\`.`),
+  );
+  expect(toolOf({ parameters: parameters.toReversed() }).args).toEqual(args);
+});

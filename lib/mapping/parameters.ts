@@ -1,12 +1,15 @@
 import { textOf } from '../document/json.ts';
 import { looksLikeCredential } from '../settings/credential-names.ts';
 import { isReservedHeader } from '../settings/reserved-headers.ts';
-import { nameArguments, safeArgumentName } from './argument-names.ts';
+import { hidesName, nameArguments, safeArgumentName } from './argument-names.ts';
 import type { CallPlan, ParameterPlan, ParameterValue, Schema } from './catalog.ts';
 import type { Declared } from './declared-parameters.ts';
 import type { Input } from './input.ts';
 import { contentOf, parameterUnit } from './parameter-schema.ts';
-import { propertiesOf } from './schema/subschemas.ts';
+import { resourceShape } from './path-template.ts';
+import { withSentence } from './plain-text.ts';
+import { propertiesOf, typesOf } from './schema/subschemas.ts';
+import { allowedValues } from './schema/values.ts';
 import { schemeFor } from './security.ts';
 import type { Site } from './site.ts';
 import {
@@ -18,6 +21,15 @@ import {
 } from './vendor-quirks.ts';
 
 const GENERATED_HEADER = /(^|[-_])(idempotency[-_]?(key|token)|request[-_]?id)$/i;
+const OTHER_REQUEST = /(^|[-_])(original|parent|previous|related|reference|target)[-_]/i;
+const UUID_LENGTH = 36;
+
+/** Whether a new UUID will do. It will not for the id of an earlier request, nor for Azure's `return-…-id` switch. */
+function isGenerated({ name, location }: Declared, schema: Schema): boolean {
+  if (location !== 'header' || !GENERATED_HEADER.test(name) || OTHER_REQUEST.test(name)) return false;
+  const isText = schema.type === undefined || typesOf(schema).includes('string');
+  return isText && !allowedValues(schema) && Number(schema.maxLength ?? UUID_LENGTH) >= UUID_LENGTH;
+}
 
 function isCredential(site: Site, parameter: Declared, security: CallPlan['security']): boolean {
   const { name, location, source } = parameter;
@@ -67,13 +79,21 @@ function writable({ report }: Site, { name, location, pointer }: Declared, schem
   return { type: 'string', ...(schema.description && { description: schema.description }) };
 }
 
+/** Says what the argument's name and schema no longer show. */
+function explained({ operation, settings }: Site, parameter: Declared, argument: string, schema: Schema): Schema {
+  const { name, location } = parameter;
+  if (argument === name || !settings.rules.polish) return schema;
+  const shape = location === 'path' && resourceShape(operation.key, name.replace(/\+$/, ''));
+  const hint = shape ? `Format: ${shape}` : hidesName(argument, parameter, settings.rules) && `Sent as \`${name}\`.`;
+  return hint ? { ...schema, description: withSentence(textOf(schema.description), hint) } : schema;
+}
+
 function asArgument(site: Site, input: Input, parameter: Declared, argument: string): ParameterValue {
   const { report, settings } = site;
   const { name, location, pointer } = parameter;
   const unit = parameterUnit(site, input.translator, parameter);
-  const schema = writable(site, parameter, input.use(unit));
-  // Azure's `return-client-request-id` is a switch, not an id.
-  if (location === 'header' && GENERATED_HEADER.test(name) && schema.type !== 'boolean') {
+  const schema = explained(site, parameter, argument, writable(site, parameter, input.use(unit)));
+  if (isGenerated(parameter, schema)) {
     report('header-managed', `The ${name} header is generated for each call, so it is not an argument.`, pointer);
     return { from: 'generated' };
   }

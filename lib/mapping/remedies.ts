@@ -26,6 +26,7 @@ export const REMEDIES: Record<string, string> = {
   'aws-query-protocol': 'Use the GET form of the action.',
   'name-shortened': 'Choose a shorter name with `rename` or `operations.<id>.name`.',
   'name-suffix-dropped': 'Set `operations.<id>.name` to keep the whole operationId.',
+  'path-respelled': 'Write each placeholder as `{name}`.',
   'argument-renamed': 'Nothing to do: the request uses the original name.',
   'credential-hidden': "Set the security scheme's credential.",
   'header-managed': 'Set a value under `headers` if the API needs a particular one.',

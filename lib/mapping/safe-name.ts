@@ -13,11 +13,18 @@ export function safeName(text: string, underscores: Rules['underscores']): strin
     .join('_');
 }
 
+/** As `safeName`, but empty when most letters would go: what is left of a name in another script means nothing. */
+export function readableName(text: string, underscores: Rules['underscores']): string {
+  const name = safeName(text, underscores);
+  if (name === text || underscores !== 'merge') return name;
+  const letters = (each: string) => each.replace(/\P{L}/gu, '').length;
+  return letters(name) * 2 < letters(text) ? '' : name;
+}
+
 /** The name of an operation without an operationId. */
 export function fallbackName(method: string, path: string, rules: Rules): string {
-  const segments = rules.missingId === 'verbatim' ? [path] : path.split('/').filter((segment) => segment !== '');
-  const words = segments.map((segment) =>
-    rules.missingId === 'verbatim' ? segment : segment.replace(/^\{(.*)\}$/, '$1'),
-  );
+  const segments = path.split('/').filter((segment) => segment !== '');
+  const words =
+    rules.missingId === 'verbatim' ? [path] : segments.map((segment) => segment.replace(/^\{(.*)\}$/, '$1'));
   return safeName([method.toLowerCase(), ...words].join('_'), rules.underscores);
 }

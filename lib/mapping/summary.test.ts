@@ -9,6 +9,9 @@ test.each([
   ['Use `**/*.ts` or `<b>` as List<Pet> for <owner>', 'Use `**/*.ts` or `<b>` as List<Pet> for <owner>'],
   ['projects/*/topics/* and 2 * 3 * 4, __proto__', 'projects/*/topics/* and 2 * 3 * 4, __proto__'],
   ['```json\n{\n  "a": 1\n}\n```', '{\n  "a": 1\n}'],
+  ['Matches [a-z]([-a-z0-9]*[a-z0-9])? or [a](?:b)', 'Matches [a-z]([-a-z0-9]*[a-z0-9])? or [a](?:b)'],
+  ['See [a](errors#x), [b](https://example.com/?q=a+[b]) and [c](#d)', 'See a, b and c'],
+  ['<b>Run</b> FROM <table> as <a>:<code>', 'Run FROM <table> as <a>:<code>'],
   ['a | b\n--- | ---\n1 | 2', 'a | b\n1 | 2'],
 ])('plainText(%j)', (markup, want) => {
   expect(plainText(markup)).toBe(want);
@@ -17,6 +20,7 @@ test.each([
 test.each([
   [{ summary: 'List\npets', description: 'All of them.' }, 'List pets', 'List\npets\n\nAll of them.'],
   [{ summary: 'List pets.', description: 'List pets, newest first.' }, 'List pets.', 'List pets, newest first.'],
+  [{ summary: 'Get user', description: 'Get username rules.' }, 'Get user', 'Get user\n\nGet username rules.'],
   [{}, undefined, 'POST /things'],
   [{ summary: 'Old', 'x-speakeasy-mcp': { title: 'New', description: 'Better.' } }, 'New', 'Better.'],
 ])('%j has the title %j and the description %j', (operation, title, description) => {
@@ -54,4 +58,8 @@ test('a link becomes a sentence that names the served tool', () => {
     'Add\n\nUse the result with pets_get (`id` as `petId`).',
   );
   expect(catalogOf(paths, { exclude: ['GET *'] }).tools[0].summary().description).toBe('Add');
+});
+
+test('an operationId in another script gives way to the route', () => {
+  expect(toolOf({ operationId: '获取用户v2' }).definition.name).toBe('post_things');
 });

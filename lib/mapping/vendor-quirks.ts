@@ -81,7 +81,9 @@ export function repeatsCredential(
 ): boolean {
   const word = name.toLowerCase().replace(/[_-]/g, '');
   if (location === 'path' || !/^(accesstoken|oauthtoken|apikey|token|key)$/.test(word)) return false;
-  if (location === 'header' || (location !== 'body' && word !== 'token' && word !== 'key')) return true;
+  const isPlainSign =
+    location === 'header' ? word !== 'key' : location !== 'body' && word !== 'token' && word !== 'key';
+  if (isPlainSign) return true;
   if (location === 'body' && word !== 'token') return false;
   if (description)
     return (

@@ -52,7 +52,7 @@ function subsetComponents(components: JsonObject, units: Set<string>): JsonObjec
 }
 
 function subsetPaths({ document, operations }: Catalog, chosen: Chosen, units: Set<string>) {
-  const byKey = new Map(operations.map((operation) => [`${operation.method} ${operation.path}`, operation]));
+  const byKey = new Map(operations.map((operation) => [operation.key, operation]));
   return mapFields(objectOf(document.paths), (value, path) => {
     const pointer = child('/paths', path);
     let isNeeded = units.has(pointer);
