@@ -31,3 +31,7 @@ test("a setting beats the preset, and a client's name limit beats both", () => {
   });
   expect(resolveSettings({ maxNameLength: 100, client: 'openai' }).maxNameLength).toBe(64);
 });
+
+test.each([{ body: { login: [{ password: 'x' }] } }, { 'api.key': 'x' }])('`fixed` refuses %j', (fixed) => {
+  expect(() => parseSettings({ fixed })).toThrow('looks like a credential');
+});

@@ -21,10 +21,16 @@ const baseUrl = z
     }
   });
 
+/** `name` is an argument, a dotted field or a key somewhere within a value. */
+function holdsCredential(name: string, value: unknown): boolean {
+  if (looksLikeCredential(name) || looksLikeCredential(name.slice(name.lastIndexOf('.') + 1))) return true;
+  if (typeof value === 'string') return /^Bearer \S{8,}$/.test(value);
+  return typeof value === 'object' && Object.entries(value ?? {}).some((entry) => holdsCredential(...entry));
+}
+
 const fixed = z.record(z.string(), z.json()).superRefine((values, context) => {
   for (const [name, value] of Object.entries(values)) {
-    const field = name.slice(name.lastIndexOf('.') + 1);
-    if (looksLikeCredential(field) || (typeof value === 'string' && /^Bearer \S{8,}$/.test(value))) {
+    if (holdsCredential(name, value)) {
       context.addIssue({ code: 'custom', path: [name], message: `This looks like a credential. ${USE_AUTH}` });
     }
   }
