@@ -89,3 +89,17 @@ describe('from a URL', () => {
     expect(document.paths).toEqual(paths('https://docs.example:8443/b'));
   });
 });
+
+test("a server that lacks its scheme is not taken for a folder beside the document's URL", async () => {
+  const servers = [{ url: 'api.example.com/v1' }, { url: 'v1.0' }];
+  const location = new URL('https://docs.example.com/openapi.json');
+  const { document } = await loadValue({ openapi: '3.1.0', servers }, { location });
+  expect(document.servers).toEqual([servers[0], { url: 'https://docs.example.com/v1.0' }]);
+});
+
+test('a Swagger body keeps a type that is written on the parameter', async () => {
+  const parameters = [{ name: 'ids', in: 'body', type: 'array', items: { type: 'integer' } }];
+  const { document }: any = await loadValue({ swagger: '2.0', paths: { '/a': { post: { parameters } } } });
+  const { schema } = document.paths['/a'].post.requestBody.content['application/json'];
+  expect(schema).toEqual({ type: 'array', items: { type: 'integer' } });
+});

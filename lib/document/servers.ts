@@ -6,6 +6,11 @@ export function isWebUrl(url: URL | undefined): url is URL {
   return url?.protocol === 'http:' || url?.protocol === 'https:';
 }
 
+/** Whether a server URL is a host without its scheme, such as `api.example.com/v1`, and not a folder such as `v1.0`. */
+export function isBareHost(url: string): boolean {
+  return /^(?!v\d)[\w-]+(\.[\w-]+)+(:\d+)?(\/|$)/.test(url);
+}
+
 /** Resolves every relative server against where the document was found, which links and exports do not keep. */
 export function withAbsoluteServers(document: Document, location: URL | undefined): Document {
   if (!isWebUrl(location)) return document;
@@ -42,7 +47,7 @@ function resolveServer(server: Json, base: URL): Json {
   const variables = objectOf(server.variables);
   const filled = url.replace(/\{([^{}]*)\}/g, (whole, name) => textOf(objectOf(own(variables, name)).default) ?? whole);
   // A leading variable without a default may well be the whole origin.
-  if (filled.includes('://') || filled.startsWith('{')) return server;
+  if (filled.includes('://') || filled.startsWith('{') || isBareHost(filled)) return server;
   if (filled.startsWith('//')) return { ...server, url: base.protocol + url };
   if (filled.startsWith('/')) return { ...server, url: base.origin + url };
   if (!URL.canParse(url, base)) return server;

@@ -1,4 +1,5 @@
 import { type Json, listOf, objectOf, own, textOf } from '../document/json.ts';
+import { isBareHost } from '../document/servers.ts';
 import type { ResolvedSettings } from '../settings/resolve.ts';
 import { oncePer } from './once.ts';
 import type { Site } from './site.ts';
@@ -21,7 +22,7 @@ function readServer(server: Json, settings: ResolvedSettings): Choice {
     return {
       problem: `The server ${written} needs a value for {${unset}}. Set it in \`serverVariables\`, or set \`baseUrl\`.`,
     };
-  const absolute = text.replace(/^\/\/|^(?=[\w-]+(\.[\w-]+)+(:\d+)?(\/|$))(?!v\d)/, 'https://');
+  const absolute = isBareHost(text) ? `https://${text}` : text.replace(/^\/\//, 'https://');
   if (/^https?:\/\//i.test(absolute) && URL.canParse(absolute)) return { url: new URL(absolute) };
   return { problem: `The server ${written} is not an absolute http or https URL. ${SET_BASE_URL}` };
 }

@@ -9,6 +9,18 @@ export function mediaTypesOf(declared: Json | undefined): string[] {
   return [declared].flat().filter((type): type is string => typeof type === 'string' && type.includes('/'));
 }
 
+/** Swagger gives form fields no `schema`, but generators write one. */
+export function asFormField(parameter: JsonObject): JsonObject {
+  return { ...objectOf(parameter.schema), ...parameter };
+}
+
+/** Swagger gives a body nothing but a `schema`, but people write its type on the parameter. */
+export function asBody(parameter: JsonObject): JsonObject {
+  if (parameter.schema !== undefined || parameter.type === undefined) return parameter;
+  const { name: _name, in: _in, required: _required, ...schema } = parameter;
+  return { ...parameter, schema };
+}
+
 /** Swagger 2.0, "Parameter Object": fields go in one of two form types, and only multipart carries a file. */
 export function formTypes(fields: JsonObject[], consumes: string[]): string[] {
   if (fields.some((field) => field.type === 'file' || objectOf(field.items).type === 'file')) return [MULTIPART];

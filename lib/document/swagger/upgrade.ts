@@ -4,7 +4,7 @@ import { createCopyMeter } from '../expansion.ts';
 import { isObject, type Json, type JsonObject, listOf, mapValues, objectOf } from '../json.ts';
 import { child, dereference, valueAt } from '../pointer.ts';
 import { isNestedArray, prepareParameter, roleOf } from './parameters.ts';
-import { formTypes, mediaTypesOf, repairForm } from './request-body.ts';
+import { asBody, asFormField, formTypes, mediaTypesOf, repairForm } from './request-body.ts';
 import { serversOf } from './servers.ts';
 
 interface UpgradeOptions {
@@ -80,8 +80,7 @@ function splitParameters(list: Json | undefined, pointer: string, { swagger, war
     const name = typeof resolved.name === 'string' ? `"${resolved.name}"` : 'without a name';
     if (role === 'invalid') warn(pointer, `A parameter ${name} was dropped, because it has no "in".`);
     else if (role === 'parameter') parameters.push(prepareParameter(objectOf(entry)));
-    // Swagger gives form fields no `schema`, but generators write one.
-    else payload.push(role === 'formData' ? { ...objectOf(resolved.schema), ...resolved } : resolved);
+    else payload.push(role === 'formData' ? asFormField(resolved) : asBody(resolved));
     if (isNestedArray(resolved))
       warn(pointer, `The parameter ${name} is an array of arrays: its inner format is lost.`);
   }
