@@ -91,3 +91,9 @@ test('a token field is withheld only where it repeats the credential', () => {
   expect(fields('Authentication token.')).toEqual(['channel']);
   expect(fields('The token from the reset email.')).toEqual(['token', 'channel']);
 });
+
+test('a multipart body that is declared as a string takes any fields', () => {
+  const { args, codes } = withContent({ 'multipart/form-data': { schema: text } });
+  expect(args.body).toEqual({ type: 'object', description: 'One field for each part.' });
+  expect(codes).toContain('invalid-schema');
+});

@@ -28,6 +28,13 @@ function structuredSchema(site: Site, input: Input, body: JsonObject, media: Bod
   return { ...(isObject && { type: 'object' }), ...schema, ...(description && { description }) };
 }
 
+/** Every part needs a name, so a multipart body that is declared as one value takes whatever fields it is given. */
+function asParts({ report }: Site, schema: Schema): Schema {
+  if (schema.type === undefined || typesOf(schema).includes('object')) return schema;
+  report('invalid-schema', 'The multipart body declares no fields, so it takes any.');
+  return { type: 'object', description: withSentence(textOf(schema.description), 'One field for each part.') };
+}
+
 /** A body that the model writes out itself. Its schema's fields are named, as the only guide that there is. */
 function textSchema(site: Site, declared: Schema, media: BodyMedia): Schema {
   const type = essence(media.mediaType);
@@ -148,7 +155,8 @@ export function planBody(site: Site, input: Input, security: CallPlan['security'
   const pin = input.takePin(['body']);
   if (pin) return pin.kind === 'fixed' ? { ...plan, listed: false, fixedValue: pin.value } : undefined;
 
-  const declared = structuredSchema(site, input, body, media, pointer);
+  const written = structuredSchema(site, input, body, media, pointer);
+  const declared = kind === 'multipart' ? asParts(site, written) : written;
   if (kind !== 'text' && kind !== 'binary') return addFields(site, input, plan, declared, security.length > 0);
   const expanded = input.translator.expand(declared);
   if (kind === 'binary' && expanded.properties)

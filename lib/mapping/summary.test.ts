@@ -63,3 +63,8 @@ test('a link becomes a sentence that names the served tool', () => {
 test('an operationId in another script gives way to the route', () => {
   expect(toolOf({ operationId: '获取用户v2' }).definition.name).toBe('post_things');
 });
+
+test("an operation without words takes its path item's", () => {
+  const { tools } = catalogOf({ '/a': { description: 'Postal addresses', get: {}, put: { summary: 'Set' } } });
+  expect(tools.map((tool) => tool.summary().description)).toEqual(['GET /a\n\nPostal addresses', 'Set']);
+});

@@ -29,11 +29,17 @@ function opensWith(detail: string, summary: string): boolean {
   return isSame && !/^(?!s\b)\w/.test(detail.slice(words.length, words.length + 2));
 }
 
+/** For an operation without words of its own: its route, and what the path item says of all its operations. */
+function routeDescription({ operation: { key, pathItem } }: Site): string {
+  const shared = plainText(textOf(pathItem.summary) ?? textOf(pathItem.description) ?? '');
+  return shared ? `${key}\n\n${shared}` : key;
+}
+
 function plainDescription(site: Site, overrides: Overrides, summary: string, toolName: ToolNameLookup): string {
   const { operation } = site;
   const detail = plainText(overrides.description ?? textOf(operation.source.description) ?? '');
   const standsAlone = opensWith(detail, summary) || (overrides.description && !overrides.summary);
-  const text = (standsAlone ? detail : [summary, detail].filter(Boolean).join('\n\n')) || operation.key;
+  const text = (standsAlone ? detail : [summary, detail].filter(Boolean).join('\n\n')) || routeDescription(site);
   return [
     operation.deprecated && !/deprecated/i.test(text) ? `Deprecated. ${text}` : text,
     linkSentence(site, toolName),

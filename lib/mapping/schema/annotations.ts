@@ -9,6 +9,8 @@ import { isInexact } from './values.ts';
 const MAX_EXAMPLE_LENGTH = 60;
 const MAX_PATTERN_HINT = 200;
 const MAX_NAMED_VALUES = 100;
+/** Converted Postman collections give `{{PAGE_ID}}` or `<string>`, which a model would send as it stands. */
+const EXAMPLE_STAND_IN = /^(\{\{[\w$.-]+\}\}|<\w+>)$/;
 const FLAGS = ['readOnly', 'writeOnly', 'deprecated'] as const;
 
 /** Keywords that describe a value without testing it; they may stand beside a `$ref`. */
@@ -31,7 +33,7 @@ function exampleHint(source: JsonObject, description: string): string | undefine
     example === source.default ||
     example === '' ||
     example === 'string' ||
-    (typeof example === 'string' && description.includes(example));
+    (typeof example === 'string' && (description.includes(example) || EXAMPLE_STAND_IN.test(example)));
   if (tellsNothingNew || isInexact(example)) return undefined;
   const text = JSON.stringify(example);
   return text.length <= MAX_EXAMPLE_LENGTH ? `Example: ${text}` : undefined;

@@ -231,3 +231,7 @@ test('a name that a closed object requires and lacks is optional, unless a sibli
   expect(codes).toContain('invalid-schema');
   expect(bodyOf({ allOf: [closed, { properties: { b: {} } }] }).body.required).toEqual(['a', 'b']);
 });
+
+test.each(['{{PAGE_ID}}', '<string>'])('%s is no example', (example) => {
+  expect(bodyOf({ type: 'string', example }).body).toEqual({ type: 'string' });
+});
