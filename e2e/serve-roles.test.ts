@@ -68,6 +68,7 @@ test('a hidden tool is out of reach by every route', async () => {
 test('a caller with no matching rule gets nothing', async () => {
   const { user, call, search } = await (await rolesGateway(['all', 'search', 'code'])).as({ groups: ['guests'] });
   expect(await toolNames(user)).toEqual([]);
+  expect(JSON.stringify([user.getServerVersion(), user.getInstructions()])).not.toContain('Notes');
   expect(await search('notes')).toEqual({ tools: [] });
   for (const name of ['all_listNotes', 'search_tools', 'run_code']) {
     await expect(call(name)).rejects.toMatchObject({ code: -32602 });

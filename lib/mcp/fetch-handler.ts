@@ -53,10 +53,10 @@ export function createFetchHandler(options: FetchHandlerOptions = {}): FetchHand
   return {
     async fetch(request, gateway, caller) {
       const server = () =>
-        createServer(listChanged ? () => gateway : gateway, {
-          ...caller,
-          credentials: caller?.credentials ?? headerCredentials(request.headers),
-        });
+        createServer(
+          listChanged ? () => gateway : gateway,
+          caller?.credentials ? caller : { ...caller, credentials: headerCredentials(request.headers) },
+        );
       if (request.method === 'GET' && listChanged && legacyListeners.size < MAX_LISTENERS)
         return listen(request, server());
       const parsedBody = await readMessage(request, maxBodyBytes);

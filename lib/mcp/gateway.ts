@@ -35,7 +35,7 @@ export interface CallOptions extends Pick<CallContext, 'signal' | 'traceHeaders'
 
 /** Some APIs behind one tool list. It never changes: a reload makes another. */
 export interface Gateway {
-  title: string;
+  title(caller?: Caller): string;
   instructions(caller?: Caller): string | undefined;
   list(caller?: Caller): ToolDefinition[];
   /** Undefined when the cursor is not one of this list. */
@@ -72,7 +72,9 @@ export function createGateway(sources: readonly Source[], options: GatewayOption
   }
 
   return {
-    title: catalogs.map((catalog) => catalog.title).join(', '),
+    title: perCaller((allows) =>
+      catalogs.flatMap(({ title, tools }) => (!allows || tools.some(allows) ? [title] : [])).join(', '),
+    ),
     instructions: perCaller((allows) =>
       readFile ? `${surface.instructions(allows) ?? ''}\n${FILE_PATH_NOTE}`.trim() : surface.instructions(allows),
     ),

@@ -13,7 +13,7 @@ export function createServer(gateway: Gateway | (() => Gateway), caller: Caller 
   const listChanged = typeof gateway === 'function';
   const current = listChanged ? gateway : () => gateway;
   const server = new Server(
-    { name: 'toolwright', title: current().title, version: VERSION },
+    { name: 'toolwright', title: current().title(caller), version: VERSION },
     { capabilities: { tools: listChanged ? { listChanged } : {} }, instructions: current().instructions(caller) },
   );
 

@@ -23,8 +23,17 @@ export function createLog(threshold: Level = 'info'): Log {
     if (LEVELS.indexOf(level) < LEVELS.indexOf(threshold)) return () => {};
     return (message, fields) => {
       if (!batch) setTimeout(flush, FLUSH_MS).unref();
-      batch += `${JSON.stringify({ time: new Date().toISOString(), level, message, ...fields })}\n`;
+      batch += `${JSON.stringify({ time: timestamp(), level, message, ...fields })}\n`;
     };
   };
   return { info: writer('info'), warn: writer('warn'), error: writer('error') };
+}
+
+let last = { at: 0, text: '' };
+
+/** A busy server logs many lines in one millisecond, and formatting a date costs more than the rest of a line. */
+function timestamp(): string {
+  const at = Date.now();
+  if (at !== last.at) last = { at, text: new Date(at).toISOString() };
+  return last.text;
 }

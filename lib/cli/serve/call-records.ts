@@ -41,7 +41,8 @@ export function recordingGateway(
         reached = true;
         options?.onOutcome?.(tool, outcome);
       };
-      const result = await gateway.call(name, args, caller, { ...options, onOutcome });
+      const { signal, traceHeaders } = options ?? {};
+      const result = await gateway.call(name, args, caller, { signal, traceHeaders, onOutcome });
       if (!reached) report(endingOf(name, result), start, options);
       return result;
     },

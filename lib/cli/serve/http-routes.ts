@@ -9,6 +9,8 @@ import { compileCallers, type HeaderUsers } from './http-caller.ts';
 import type { LiveSources } from './live-sources.ts';
 
 const ADMIN_TOKEN = 'TOOLWRIGHT_ADMIN_TOKEN';
+/** Without a final slash or the query. The adapter has already normalised the URL. */
+const PATH = /^https?:\/\/[^/]*([^?#]*?)\/?(?:[?#]|$)/;
 
 interface Parts {
   options: ServerOptions & { host: string };
@@ -41,7 +43,7 @@ export function createRoutes({ options, live, mcp, access, metrics, log }: Parts
   }
 
   return async (request: Request): Promise<Response> => {
-    const path = new URL(request.url).pathname.replace(/\/$/, '');
+    const path = PATH.exec(request.url)?.[1] ?? '';
     // Scrapers come by IP address.
     const refusal = path === '/metrics' && access.authenticates ? undefined : guard(request);
     if (refusal) return refusal;
