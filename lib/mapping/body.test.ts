@@ -97,3 +97,11 @@ test('a multipart body that is declared as a string takes any fields', () => {
   expect(args.body).toEqual({ type: 'object', description: 'One field for each part.' });
   expect(codes).toContain('invalid-schema');
 });
+
+test("Google's resource under an upload's media type is JSON, and nobody else's is", () => {
+  const content = { 'application/octet-stream': { schema: object({ name: text }) } };
+  const { args, plan } = withContent(content, { servers: [{ url: 'https://www.googleapis.com/drive/v3' }] });
+  expect(plan.body).toMatchObject({ kind: 'json', mediaType: 'application/json' });
+  expect(args.body).toEqual(object({ name: text }));
+  expect(withContent(content).plan.body.kind).toBe('binary');
+});

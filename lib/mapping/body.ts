@@ -10,7 +10,7 @@ import { plainText, withSentence } from './plain-text.ts';
 import { findField, withoutField } from './schema/fields.ts';
 import { propertiesOf, typesOf } from './schema/subschemas.ts';
 import type { Site } from './site.ts';
-import { AWS_QUERY_WARNING, repeatsCredential, usesAwsQueryBody } from './vendor-quirks.ts';
+import { AWS_QUERY_WARNING, mislabelsJson, repeatsCredential, usesAwsQueryBody } from './vendor-quirks.ts';
 
 const MAX_NAMED_FIELDS = 40;
 
@@ -117,6 +117,18 @@ function addFields(site: Site, input: Input, plan: BodyPlan, declared: Schema, s
   return plan;
 }
 
+function bodyMedia(site: Site, body: JsonObject, place: string): BodyMedia {
+  const asJson = { mediaType: 'application/json', kind: 'json' } as const;
+  const media = chooseMedia(site.document, objectOf(body.content)) ?? { key: '', source: {}, ...asJson };
+  if (!mislabelsJson(site, media)) return media;
+  site.report(
+    'upload-as-json',
+    'The body is a resource under the media type of an upload, so it is sent as JSON.',
+    place,
+  );
+  return { ...media, ...asJson };
+}
+
 export function planBody(site: Site, input: Input, security: CallPlan['security']): BodyPlan | undefined {
   const { document, operation, settings, report } = site;
   if (operation.source.requestBody === undefined || operation.source.requestBody === null) return undefined;
@@ -124,12 +136,7 @@ export function planBody(site: Site, input: Input, security: CallPlan['security'
   const found = dereference(document, operation.source.requestBody, place);
   if (!found) report('missing-reference', 'The request body cannot be read, so any JSON is accepted.', place);
   const { value: body, pointer } = found ?? { value: {} as JsonObject, pointer: place };
-  const media = chooseMedia(document, objectOf(body.content)) ?? {
-    key: '',
-    mediaType: 'application/json',
-    kind: 'json',
-    source: {},
-  };
+  const media = bodyMedia(site, body, place);
   if (media.kind !== 'json' && settings.rules.otherBodies === 'drop') {
     report('input-dropped', `This preset's system does not send the ${essence(media.mediaType)} body.`, place);
     return undefined;

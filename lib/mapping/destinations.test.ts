@@ -71,3 +71,9 @@ describe('security', () => {
     expect(catalog.schemes()).toMatchObject([{ name: 'one', type: 'oauth', clientCredentials: true }]);
   });
 });
+
+test.each(['awsSigv4', 'awsS3'])('an API key marked %s signs the request and is never sent as it is', (authtype) => {
+  const hmac = { type: 'apiKey', in: 'header', name: 'Authorization', 'x-amazon-apigateway-authtype': authtype };
+  const { plan } = toolOf({ security: [{ hmac: [] }] }, { components: { securitySchemes: { hmac } } });
+  expect(plan.security[0][0].scheme.type).toBe('aws');
+});

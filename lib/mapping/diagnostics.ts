@@ -33,6 +33,7 @@ const SEVERITIES = {
   'api-version-default': 'info',
   'multi-segment': 'info',
   'empty-body': 'info',
+  'upload-as-json': 'info',
   'text-body': 'info',
   'accept-argument': 'info',
   'https-preferred': 'info',

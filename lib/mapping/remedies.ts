@@ -34,6 +34,7 @@ export const REMEDIES: Record<string, string> = {
   'api-version-default': 'Set `fixed` to send another version always.',
   'multi-segment': NOTHING,
   'empty-body': 'Declare the fields of the body, if it has any.',
+  'upload-as-json': 'To send the content of a file, add the `/upload` path of the method to the document.',
   'text-body': 'Describe the format in `operations.<id>.description`, or declare a JSON body too.',
   'accept-argument': 'List `accept` under `omit` to hide it, or under `fixed` to choose once.',
   'https-preferred': 'Set `baseUrl` if you need plain HTTP.',

@@ -1,6 +1,7 @@
 import type { Document } from '../document/document.ts';
 import { type Json, listOf, objectOf, textOf } from '../document/json.ts';
 import { dereference } from '../document/pointer.ts';
+import type { BodyMedia } from './body-media.ts';
 import type { Operation, Schema } from './catalog.ts';
 import { type Declared, declaredParameters } from './declared-parameters.ts';
 import { isXmlType } from './media-type.ts';
@@ -28,6 +29,12 @@ const isGoogleStyle = oncePer(
     listOf(document.servers).some((server) => /\.googleapis\.com(\/|$)/.test(String(objectOf(server).url))) ||
     Object.values(objectOf(objectOf(document.components).parameters)).some((each) => objectOf(each).name === '$.xgafv'),
 );
+
+/** Google lists a method's JSON resource under the media types of its uploads, which go to another path. */
+export function mislabelsJson({ document, settings }: Site, { kind, source }: BodyMedia): boolean {
+  if ((kind !== 'text' && kind !== 'binary') || !settings.rules.vendorQuirks || !isGoogleStyle(document)) return false;
+  return dereference(document, source.schema)?.value.properties !== undefined;
+}
 
 /** Whether the document shows that a path value spans segments. */
 export function spansSegments({ document, operation: { path } }: Site, { name, source }: Declared): boolean {
