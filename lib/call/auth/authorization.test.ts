@@ -1,7 +1,6 @@
-import { afterEach, describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { answering, sendJson, startApi, string } from '../api.fixture.ts';
 import { environmentCredentials, headerCredentials } from '../credential-names.ts';
-import { signForAws } from './aws.ts';
 
 const api = await startApi();
 const elsewhere = await startApi();
@@ -143,41 +142,5 @@ describe('on a redirect, credentials', () => {
     await api.call(sketch, { 'X-Own': 'acme' }, { ...everything, answer, forwardedHeaders: { 'X-Tenant': 'acme' } });
     expect(elsewhere.last().url).toBe('/things?page=2');
     expect(JSON.stringify(elsewhere.last())).not.toMatch(/9f8e7d|acme/);
-  });
-});
-
-describe('AWS Signature Version 4', () => {
-  const KEY = 'AKIDEXAMPLE:wJalrXUtnFEMI/K7MDENG+bPxRfiCYEXAMPLEKEY';
-  afterEach(() => vi.useRealTimers());
-
-  // From AWS's published test suite: get-vanilla, post-vanilla and get-vanilla-query-order-key-case. Nothing is sent.
-  test.each([
-    ['GET', '', '5fa00fa31553b73ebf1942676e86291e8372ff2a2260956d9b8aae1d763fbf31'],
-    ['POST', '', '5da7c1a2acd57cee7505fc6676e4e544621c30862966e37dddb68e92efbe5d6b'],
-    ['GET', '?Param2=value2&Param1=value1', 'b97d918cfa904a5beff61c982a1b6f458b799221646efd99d3219ec94cdf2500'],
-  ])('%s /%s', async (method, query, signature) => {
-    vi.setSystemTime(new Date('2015-08-30T12:36:00Z'));
-    const request = { method, url: `https://example.amazonaws.com/${query}`, headers: {} };
-    const { headers } = await signForAws(
-      request,
-      { name: 'aws', type: 'aws', service: 'service', region: 'us-east-1' },
-      KEY,
-    );
-    expect(headers.authorization).toBe(
-      `AWS4-HMAC-SHA256 Credential=AKIDEXAMPLE/20150830/us-east-1/service/aws4_request, SignedHeaders=host;x-amz-date, Signature=${signature}`,
-    );
-  });
-
-  test('signs a call, with a session token', async () => {
-    const { sent, outcome } = await api.call(
-      { settings: { auth: { aws: 'aws:sqs:eu-west-1' } } },
-      {},
-      having({ aws: `${KEY}:session` }),
-    );
-    expect(sent.headers).toMatchObject({
-      authorization: expect.stringContaining('/eu-west-1/sqs/aws4_request'),
-      'x-amz-security-token': 'session',
-    });
-    expect(outcome.request.headers.authorization).toBe('AWS4-HMAC-SHA256 REDACTED');
   });
 });

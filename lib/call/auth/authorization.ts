@@ -48,12 +48,12 @@ function placeBasic(auth: Authorization, credential: string): void {
   place(auth, { in: 'header', name: 'authorization', prefix: 'Basic ', secret: basicToken(`${user}:${password}`) });
 }
 
-function placeSecret(auth: Authorization, scheme: SecurityScheme, secret: string): void {
+function placeSecret(auth: Authorization, scheme: SecurityScheme, secret: string, tool: Tool): void {
   if (scheme.type === 'apiKey') {
     place(auth, { in: scheme.in, name: scheme.parameter, prefix: '', secret });
   } else if (scheme.type === 'aws') {
     auth.secrets.push(...secret.split(':'));
-    auth.sign = async (request) => (await import('./aws.ts')).signForAws(request, scheme, secret);
+    auth.sign = async (request) => (await import('../aws/sign.ts')).signForAws(request, scheme, secret, tool.catalog);
   } else if (scheme.type === 'http' && scheme.scheme === 'basic') {
     placeBasic(auth, secret);
   } else {
@@ -70,7 +70,7 @@ function mayReceive(url: string, { origins }: CallContext): boolean {
 
 async function placeHeld(auth: Authorization, held: Held, tool: Tool, context: CallContext, signal: AbortSignal) {
   const { scheme, credential } = held;
-  if (typeof credential === 'string') return placeSecret(auth, scheme, credential);
+  if (typeof credential === 'string') return placeSecret(auth, scheme, credential, tool);
   if (!mayReceive(credential.tokenUrl, context)) {
     throw new Refusal(`The token URL of \`${scheme.name}\` has moved to an origin that may not have its credentials.`);
   }
@@ -78,7 +78,7 @@ async function placeHeld(auth: Authorization, held: Held, tool: Tool, context: C
   const token = await unlessAborted(accessToken(credential, context.transport, tool.catalog.settings.timeout), signal);
   auth.secrets.push(credential.clientSecret ?? '', credential.refreshToken ?? '');
   auth.forgetTokens = token.forget ?? auth.forgetTokens;
-  placeSecret(auth, scheme, token.value);
+  placeSecret(auth, scheme, token.value, tool);
 }
 
 export async function authorizationFor(

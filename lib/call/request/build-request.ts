@@ -2,6 +2,8 @@ import { isObject, objectOf, own } from '../../document/json.ts';
 import type { ParameterPlan, Tool } from '../../mapping/catalog.ts';
 import { essence, isJsonType } from '../../mapping/media-type.ts';
 import type { Arguments } from '../arguments/check-arguments.ts';
+import { awsJsonType } from '../aws/json-protocol.ts';
+import { awsQueryPairs, usesAwsQuery } from '../aws/query-protocol.ts';
 import { printExact } from '../exact-json.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
 import type { HttpRequest } from '../transport.ts';
@@ -76,6 +78,7 @@ function queryOf(given: Given, tool: Tool): string {
     return essence(parameter.mediaType ?? '') === FORM ? encodeLiteral(text) : percentEncode(text);
   }
   if (parameter.in !== 'query') return '';
+  if (usesAwsQuery(tool)) return queryText(awsQueryPairs(tool.catalog.document, given));
   const pairs = queryPairs(given);
   if (isObject(value)) refuseTakenNames(given, Object.keys(parameter.explode ? value : {}), tool);
   return queryText(pairs);
@@ -129,7 +132,8 @@ export async function buildRequest(
   };
   const encoded = plan.body && (await encodeBody(plan.body, args.get('body'), context.readFile));
   if (encoded) {
-    setHeader(request.headers, 'content-type', encoded.contentType, '`body`');
+    const target = tool.catalog.settings.rules.vendorQuirks ? request.headers['x-amz-target'] : undefined;
+    setHeader(request.headers, 'content-type', awsJsonType(target, encoded.contentType), '`body`');
     request.body = encoded.body;
   }
   return request;
