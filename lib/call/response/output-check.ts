@@ -1,40 +1,32 @@
 import { format } from '@cfworker/json-schema';
-import { RE2JS } from 're2js';
 import { own } from '../../document/json.ts';
 import { resolveReference } from '../../document/pointer.ts';
 import type { Schema } from '../../mapping/catalog.ts';
 import { conform } from '../arguments/conform.ts';
 import { problemText } from '../arguments/problem.ts';
 import type { ResponseBody } from '../outcome.ts';
+import { patternTest } from '../pattern.ts';
 import { asStructured } from './structured.ts';
 
 /** Patterns and formats cost more than their text's length, and a stranger may have written both. */
 const LONGEST_CHECKED_TEXT = 500;
 const TEXT_STEPS = 20_000_000;
 
-function compiled(pattern: string): RE2JS | null {
-  try {
-    return RE2JS.compile(RE2JS.translateRegExp(pattern));
-  } catch {
-    return null;
-  }
-}
-
 function textChecker() {
-  const patterns = new Map<string, RE2JS | null>();
+  const patterns = new Map<string, ReturnType<typeof patternTest>>();
   let steps = TEXT_STEPS;
   return (text: string, { pattern, format: name }: Schema): string | undefined => {
     if (text.length > LONGEST_CHECKED_TEXT || steps < 0) return undefined;
     // The library's `url` is one regular expression that backtracks without bound.
     const isFormatted = typeof name === 'string' && name !== 'url' ? own(format, name) : undefined;
     if (isFormatted && !isFormatted(text)) return `the format ${name}`;
-    if (typeof pattern !== 'string' || pattern.length > LONGEST_CHECKED_TEXT) return undefined;
+    if (typeof pattern !== 'string') return undefined;
     if (!patterns.has(pattern)) {
-      patterns.set(pattern, compiled(pattern));
+      patterns.set(pattern, patternTest(pattern));
       steps -= 20_000;
     }
     steps -= text.length * pattern.length * 10;
-    return patterns.get(pattern)?.matcher(text).find() === false ? `the pattern ${pattern}` : undefined;
+    return patterns.get(pattern)?.(text) === false ? `the pattern ${pattern}` : undefined;
   };
 }
 

@@ -17,6 +17,26 @@ async function sampled(sketch, status?: number) {
 }
 
 describe('sample arguments', () => {
+  const patterned = async (schema) =>
+    (await sampled({ parameters: [{ name: 'id', in: 'query', required: true, schema: { ...string, ...schema } }] }))
+      .args.id;
+
+  test.each([
+    ['^projects/[^/]+/topics/[^/]+$', 0],
+    ['^[A-Z]{2}\\d{4}$', 0],
+    ['^[+-]\\d+$', 0],
+    ['^arn:(aws|aws-cn):[a-z]+:.+$', 20],
+    ['^[0-9a-f]+$', 32],
+  ])('fit the pattern %s', async (pattern, minLength) => {
+    const id = await patterned({ pattern, minLength });
+    expect(id).toMatch(new RegExp(pattern));
+    expect(id.length).toBeGreaterThanOrEqual(minLength);
+  });
+
+  test.each(['^[a-z]+$', '(', '^(x)\\1$', '^((x{999}){999}){999}$'])('keep the name under %s', async (pattern) => {
+    expect(await patterned({ pattern })).toBe('id');
+  });
+
   test('come from examples that fit, and leave out what is optional and has none', async () => {
     const parameters = [
       inPath('a', { example: 'x1' }),

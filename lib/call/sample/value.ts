@@ -5,6 +5,7 @@ import type { Schema } from '../../mapping/catalog.ts';
 import { conform } from '../arguments/conform.ts';
 import { isFileSchema } from '../arguments/file-argument.ts';
 import { printExact } from '../exact-json.ts';
+import { fitPattern } from './patterned.ts';
 import { countOf, sampleNumber, sampleString } from './scalars.ts';
 import { type Flattening, shapeOf, typeToSample } from './shape.ts';
 
@@ -21,7 +22,10 @@ export interface SampleOptions {
   files?: boolean;
 }
 
-interface Sampling extends SampleOptions, Flattening {}
+interface Sampling extends SampleOptions, Flattening {
+  /** How many more patterns may be compiled. */
+  patterns: number;
+}
 
 interface Place {
   name: string;
@@ -33,6 +37,7 @@ interface Place {
 const MAX_STEPS = 200_000;
 const MAX_DEPTH = 24;
 const MAX_ITEMS = 1000;
+const MAX_PATTERNS = 40;
 
 export const SAMPLE_FILE = { text: 'A sample file.\n', filename: 'sample.txt' };
 
@@ -120,13 +125,19 @@ function sampleArray(schema: Schema, place: Place, sampling: Sampling): Json[] {
   return schema.minItems || fits(items, schema, sampling) ? items : [];
 }
 
+function sampleText(schema: Schema, { name, variant }: Place, sampling: Sampling): string {
+  const plain = sampleString(schema, name, variant);
+  const { pattern } = schema;
+  return typeof pattern === 'string' && sampling.patterns-- > 0 ? fitPattern(plain, pattern, schema, variant) : plain;
+}
+
 function sampleOfType(schema: Schema, place: Place, sampling: Sampling): Json {
   const type = typeToSample(schema);
   if (type === 'object') return sampleObject(schema, place, sampling);
   if (type === 'array') return sampleArray(schema, place, sampling);
   if (type === 'integer' || type === 'number') return sampleNumber(schema, type === 'integer', place.variant);
   if (type === 'boolean') return place.variant === 0;
-  return type === 'null' ? null : spendOn(sampleString(schema, place.name, place.variant), sampling);
+  return type === 'null' ? null : spendOn(sampleText(schema, place, sampling), sampling);
 }
 
 /** Whether a branch's discriminator is ruled out by what has been decided already. */
@@ -160,6 +171,11 @@ function sampleAt(start: unknown, place: Place, sampling: Sampling, seen = new S
 
 /** A value for a schema, from its own examples where they fit it. The same schema always gives the same value. */
 export function sampleValue(schema: unknown, name: string, options: SampleOptions): Json {
-  const sampling = { ...options, optional: { ...options.optional }, budget: { steps: MAX_STEPS } };
+  const sampling = {
+    ...options,
+    optional: { ...options.optional },
+    budget: { steps: MAX_STEPS },
+    patterns: MAX_PATTERNS,
+  };
   return sampleAt(schema, { name, depth: 0, variant: 0 }, sampling);
 }
