@@ -1,4 +1,4 @@
-import { chooseDisclosure } from '../discovery/disclosure.ts';
+import { chooseDisclosures, type Disclosure } from '../discovery/disclosure.ts';
 import { type Command, refuseExtra } from './command.ts';
 import { earlyFindings, reportFindings } from './findings.ts';
 import { type LoadedSource, loadSources } from './load-source.ts';
@@ -21,14 +21,14 @@ export const command: Command = {
     const sources = await loadSources(setup.sources);
     const tools = createNodeGateway(sources).list();
     print(JSON.stringify({ tools }, null, process.stdout.isTTY ? 2 : undefined));
-    for (const source of sources) report(source);
+    const disclosureOf = chooseDisclosures(sources.map(({ catalog }) => catalog));
+    for (const source of sources) report(source, disclosureOf(source.catalog));
     return 0;
   },
 };
 
-function report(source: LoadedSource): void {
+function report(source: LoadedSource, { mode, reason }: Disclosure): void {
   const { loaded, catalog } = source;
-  const { mode, reason } = chooseDisclosure(catalog);
   if (mode !== 'all' && catalog.settings.disclosure === 'auto') {
     process.stderr.write(`${reason} Pass --disclosure all to list every tool.\n`);
   }

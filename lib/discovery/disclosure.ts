@@ -1,5 +1,6 @@
-import type { Catalog } from '../mapping/catalog.ts';
+import type { Catalog, Tool } from '../mapping/catalog.ts';
 import { autoListing } from '../mapping/projection/listing.ts';
+import { searchTools } from './meta-tools.ts';
 
 export interface Disclosure {
   mode: 'all' | 'search' | 'code';
@@ -7,9 +8,36 @@ export interface Disclosure {
   reason: string;
 }
 
-export function chooseDisclosure(catalog: Catalog): Disclosure {
+function decide(catalog: Catalog, beside: Tool[], fixed: number): Disclosure {
   const { disclosure } = catalog.settings;
   if (disclosure !== 'auto') return { mode: disclosure, reason: `Disclosure is set to ${disclosure}.` };
-  const { fits, reason } = autoListing(catalog);
+  const { fits, reason } = autoListing(catalog, beside, fixed);
   return { mode: fits ? 'all' : 'search', reason };
+}
+
+/** The sources that are set go first and then the smallest, so that as many as can be are listed. */
+function decideInTurn(catalogs: Catalog[], fixed: number): Map<Catalog, Disclosure> {
+  const turn = ({ settings, tools }: Catalog) => (settings.disclosure === 'auto' ? tools.length : -1);
+  const chosen = new Map<Catalog, Disclosure>();
+  const isListed = (tool: Tool) => tool.pinned || chosen.get(tool.catalog)?.mode === 'all';
+  for (const catalog of [...catalogs].sort((a, b) => turn(a) - turn(b))) {
+    const beside = catalogs.flatMap((other) => (other === catalog ? [] : other.tools.filter(isListed)));
+    chosen.set(catalog, decide(catalog, beside, fixed));
+  }
+  return chosen;
+}
+
+/** A client gets one list from a server, so `auto` holds the sources to its limits together. */
+export function chooseDisclosures(catalogs: Catalog[]): (catalog: Catalog) => Disclosure {
+  let chosen = decideInTurn(catalogs, 0);
+  const modes = new Set([...chosen.values()].map(({ mode }) => mode));
+  if (modes.has('all') && modes.size > 1) {
+    chosen = decideInTurn(catalogs, searchTools(false).length + Number(modes.has('code')));
+  }
+  return (catalog) => chosen.get(catalog) ?? chooseDisclosure(catalog);
+}
+
+/** For a source that is served alone. */
+export function chooseDisclosure(catalog: Catalog): Disclosure {
+  return decide(catalog, [], 0);
 }

@@ -33,6 +33,22 @@ describe('disclosure: auto', () => {
     });
   });
 
+  it.each([
+    [[50, 50], {}, 100],
+    [[60, 30, 40], {}, 74],
+    [[98, 500], {}, 4],
+    [[25, 20], { client: 'cursor' }, 24],
+    [[60, 60], { disclosure: 'all' }, 120],
+  ])('holds the sources %j to the limits together', (counts, settings: any, listed) => {
+    const catalogs = counts.map((count, at) => createCatalog(generated(count), { ...settings, namespace: `s${at}` }));
+    expect(createSurface(catalogs).list()).toHaveLength(listed);
+  });
+
+  it('adds up the bytes of several sources', () => {
+    const catalogs = ['a', 'b'].map((namespace) => createCatalog(generated(40, long), { namespace }));
+    expect(createSurface(catalogs).list()).toHaveLength(44);
+  });
+
   it('builds the schemas of its hits only', async () => {
     const catalog = createCatalog(generated(500, (at) => ({ summary: at === 7 ? 'Water the ferns' : 'Other' })));
     const built = new Set();

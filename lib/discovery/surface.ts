@@ -5,7 +5,7 @@ import { advertise } from '../mapping/projection/advertise.ts';
 import { toolSearch } from '../mapping/projection/tool-search.ts';
 import { indexNames, refuseMetaClash } from './clashes.ts';
 import type { CodeRunner } from './code/protocol.ts';
-import { chooseDisclosure } from './disclosure.ts';
+import { chooseDisclosures, type Disclosure } from './disclosure.ts';
 import { type Offer, writeInstructions } from './instructions.ts';
 import { isRead, runCodeTool, searchTools } from './meta-tools.ts';
 import type { Ranker } from './ranking/ranker.ts';
@@ -35,7 +35,12 @@ const ALL: Allows = () => true;
 
 export function createSurface(catalogs: Catalog[], { runCode }: { runCode?: CodeRunner } = {}): Surface {
   const byName = indexNames(catalogs);
-  const sources: Offer[] = catalogs.map((catalog) => ({ catalog, tools: catalog.tools, entry: entryOf(catalog) }));
+  const disclosureOf = chooseDisclosures(catalogs);
+  const sources: Offer[] = catalogs.map((catalog) => ({
+    catalog,
+    tools: catalog.tools,
+    entry: entryOf(catalog, disclosureOf(catalog)),
+  }));
   const metaNames = new Set(metaTools(sources).map(({ name }) => name));
   refuseMetaClash(sources.flatMap(listedTools), metaNames);
   let ranker: Promise<Ranker> | undefined;
@@ -91,8 +96,7 @@ export function createSurface(catalogs: Catalog[], { runCode }: { runCode?: Code
   };
 }
 
-function entryOf(catalog: Catalog): string | undefined {
-  const { mode } = chooseDisclosure(catalog);
+function entryOf(catalog: Catalog, { mode }: Disclosure): string | undefined {
   if (mode === 'all') return undefined;
   if (mode === 'code') return 'run_code';
   return catalog.settings.rules.searchTools === 'tool_search' ? 'tool_search' : 'search_tools';

@@ -1,4 +1,4 @@
-import { chooseDisclosure } from '../../discovery/disclosure.ts';
+import { chooseDisclosures } from '../../discovery/disclosure.ts';
 import { type Diagnostic, DocumentError } from '../../document/document.ts';
 import { createLocator } from '../../document/locate.ts';
 import { clientReport } from '../../mapping/projection/client-report.ts';
@@ -29,6 +29,7 @@ export async function checkSources(setups: SourceSetup[]) {
   } catch (error) {
     failures.push(failureOf(error));
   }
+  const disclosureOf = chooseDisclosures(sources.map(({ catalog }) => catalog));
   const each = <T>(read: (source: LoadedSource) => T[]) =>
     sources.flatMap((source) => read(source).map((item) => ({ document: labelOf(source.config), ...item })));
 
@@ -39,7 +40,7 @@ export async function checkSources(setups: SourceSetup[]) {
         title: catalog.title,
         operations: catalog.operations.length,
         tools: catalog.tools.length,
-        disclosure: chooseDisclosure(catalog),
+        disclosure: disclosureOf(catalog),
         origins: catalog.origins(),
       },
     ]),
