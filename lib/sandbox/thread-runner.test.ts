@@ -15,6 +15,11 @@ describe('a script', () => {
     expect(namesOf(librarySurface({ disclosure: 'code' }).surface.list())).toEqual(['run_code']);
   });
 
+  it('finds nothing of the one before, also in a worker that was started ahead', async () => {
+    const code = 'globalThis.runs = (globalThis.runs ?? 0) + 1; return runs';
+    for (let round = 0; round < 3; round++) expect((await run(code)).text).toBe('1');
+  });
+
   it('searches, describes and calls, in TypeScript, and shows only its value and logs', async () => {
     const respond = ({ url }) => ({ json: { url, filler: 'x'.repeat(200_000) } });
     const code = `
