@@ -95,7 +95,6 @@ async function use(page: Page, text: string) {
   const ticks: number[] = [];
   for (let count = 0; count < 6; count++) ticks.push(await untilCountChanges(page, 'click', () => box.click()));
   await page.locator('li button[aria-current]').last().click();
-  await page.locator('.cm-activeLine').waitFor();
   await counted(page);
   for (const tab of await page.locator('[role=tab]').all()) {
     await tab.click();

@@ -21,7 +21,7 @@ export function Budget({ overview: { rows, disclosure, toolCount } }: { overview
       className="flex h-9 w-full shrink-0 items-center gap-2 border-t bg-canvas px-3 text-left text-xs -outline-offset-2 hover:bg-hover"
     >
       {toolCount === 0 ? (
-        <span className="mr-auto truncate text-muted">No tools yet: search above, and tick what you need.</span>
+        <span className="mr-auto truncate text-muted">No tools yet. Search, and tick a few.</span>
       ) : (
         <>
           <span className="mr-auto truncate text-muted tabular-nums">

@@ -32,21 +32,27 @@ export function Guidance() {
       </Notice>
     );
   }
-  const [problem, ...more] = overview.settingsProblems;
+  const [problem] = overview.settingsProblems;
   if (problem) {
     return (
       <Notice
         tone="bad"
-        title="A server would refuse to start with these settings"
+        title="A server would refuse to start"
         className={PLACE}
         actions={
-          <Button small onClick={() => showTab('settings')}>
-            Open settings
-          </Button>
+          <>
+            {problem.includes('unsupported: skip') && (
+              <Button small onClick={() => changeSettings({ unsupported: 'skip' })}>
+                Skip unsupported operations
+              </Button>
+            )}
+            <Button small onClick={() => showTab('settings')}>
+              Open settings
+            </Button>
+          </>
         }
       >
-        {[problem.path.join('.'), problem.message].filter(Boolean).join(': ')}
-        {more.length > 0 && ` (and ${more.length} more)`}
+        {problem}
       </Notice>
     );
   }

@@ -70,7 +70,7 @@ function Curation({ rows }: { rows: Row[] }) {
                 setTyped(event.target.value);
                 if (folding.all || folding.except.size > 0) setFolding({ all: false, except: new Set() });
               }}
-              className="control h-7 min-h-7 pl-6.5 text-xs"
+              className="control h-7 min-h-7 truncate pl-6.5 text-xs"
             />
           </div>
           <Select label="Show" options={VIEWS} value={view} onChange={setView} />

@@ -16,7 +16,6 @@ import { CommittedText } from '../ui/committed-text.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { countOf } from '../ui/numbers.ts';
 import { Pending } from '../ui/pending.tsx';
-import { Prose } from '../ui/prose.tsx';
 import { Empty, Section } from '../ui/section.tsx';
 import { showError } from '../ui/toast.ts';
 import type { Callable, ToolDetail } from '../worker/tool-detail.ts';
@@ -133,7 +132,7 @@ function Skipped({ row }: { row: Row }) {
     <div className="space-y-3 p-4">
       <Heading row={row} />
       <Notice tone="warn" title={`${row.name} is not a tool`} actions={keep}>
-        <Prose text={row.skipped?.reason ?? ''} />
+        {row.skipped?.reason ?? ''}
       </Notice>
     </div>
   );

@@ -24,10 +24,7 @@ export default function SettingsTab() {
       </div>
       {problems.length > 0 && (
         <Notice tone="bad" title="A server would refuse to start">
-          {problems
-            .slice(0, SHOWN_PROBLEMS)
-            .map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '))
-            .join('\n')}
+          {problems.slice(0, SHOWN_PROBLEMS).join('\n')}
         </Notice>
       )}
       {view === 'form' && <SettingsForm />}

@@ -29,9 +29,9 @@ export function openDraft(
 ): void {
   const previous = usePlayground.getState();
   show({ ...source, id: newId(), revision: newId() }, settings && { settings, project, selected, tab });
-  if (!previous.draft || !isWorthKeeping(previous)) return withdrawWayBack();
   const { draft } = previous;
-  offerWayBack(message, () => show(draft, previous));
+  if (draft && isWorthKeeping(previous)) offerWayBack(message, () => show(draft, previous));
+  else withdrawWayBack();
 }
 
 export async function openExample({ name, text }: Example): Promise<void> {

@@ -7,7 +7,6 @@ import { Button } from '../ui/button.tsx';
 import { CommittedText } from '../ui/committed-text.tsx';
 import { TextField } from '../ui/field.tsx';
 import { Notice } from '../ui/notice.tsx';
-import { Prose } from '../ui/prose.tsx';
 import type { Callable } from '../worker/tool-detail.ts';
 import { AllowHosts } from './allow-hosts.tsx';
 import { credentialsFor, useTry } from './try-state.ts';
@@ -58,11 +57,7 @@ export function LiveSetup({ callable, origins }: { callable: Callable; origins: 
         ))}
         {callable.credentials.length === 0 && !origins.includes(DEMO_ORIGIN) && <UndeclaredAuth />}
       </section>
-      {callable.serverProblem && (
-        <Notice tone="warn">
-          <Prose text={callable.serverProblem} />
-        </Notice>
-      )}
+      {callable.serverProblem && <Notice tone="warn">{callable.serverProblem}</Notice>}
       <AllowHosts origins={origins.filter((origin) => origin !== DEMO_ORIGIN)} />
     </>
   );

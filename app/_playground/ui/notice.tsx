@@ -2,6 +2,7 @@ import clsx from 'clsx';
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Tone } from './badge.tsx';
+import { Prose } from './prose.tsx';
 
 const LOOKS = {
   neutral: { Icon: Info, box: 'border bg-canvas', mark: 'text-muted' },
@@ -33,7 +34,11 @@ export function Notice({ tone = 'neutral', title, actions, className, children }
       <ToneIcon tone={tone} />
       <div className="min-w-0 flex-1 space-y-1">
         {title && <p className="font-semibold">{title}</p>}
-        {children && <div className="wrap-anywhere whitespace-pre-line">{children}</div>}
+        {children && (
+          <div className="wrap-anywhere whitespace-pre-line">
+            {typeof children === 'string' ? <Prose text={children} /> : children}
+          </div>
+        )}
         {actions && <div className="flex flex-wrap gap-1.5 pt-1">{actions}</div>}
       </div>
     </div>

@@ -1,7 +1,7 @@
 import { chooseDisclosure } from '../../../lib/discovery/disclosure.ts';
 import { textOf } from '../../../lib/document/json.ts';
 import type { Operation, SkippedOperation, Tool } from '../../../lib/mapping/catalog.ts';
-import type { Settings } from '../../../lib/settings/schema.ts';
+import { type Settings, SettingsError } from '../../../lib/settings/schema.ts';
 import { configure } from './session.ts';
 import type { Effect, Overview, Row } from './views.ts';
 
@@ -29,7 +29,7 @@ export function apply(settings: Settings, revision: string | undefined): Overvie
     ),
     toolCount: catalog.tools.length,
     disclosure: { mode, reason, setting: catalog.settings.disclosure },
-    settingsProblems: problems,
+    settingsProblems: problems.map((problem) => new SettingsError([problem]).message),
     costStamp: candidates.stamp,
   };
 }

@@ -1,6 +1,6 @@
 /** What the worker tells the page about the whole document. It stays small: schemas never cross for a list. */
 import type { SkippedOperation } from '../../../lib/mapping/catalog.ts';
-import type { Settings, SettingsProblem } from '../../../lib/settings/schema.ts';
+import type { Settings } from '../../../lib/settings/schema.ts';
 
 export type Effect = 'read' | 'write' | 'destructive';
 
@@ -30,7 +30,7 @@ export interface Overview {
   toolCount: number;
   disclosure: { mode: 'all' | 'search' | 'code'; reason: string; setting: NonNullable<Settings['disclosure']> };
   /** Why a server would refuse these settings. The rows then come from the nearest settings that work. */
-  settingsProblems: SettingsProblem[];
+  settingsProblems: string[];
   /** Changes when token counts may have. */
   costStamp: string;
 }
