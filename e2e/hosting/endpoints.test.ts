@@ -215,7 +215,7 @@ describe('the server', () => {
     expect(await statusWithHost(`/mcp/${id}`, 'rebound.invalid')).toBe(403);
     expect(await statusWithHost('/api/health', 'replica-1.invalid')).toBe(200);
     const foreign = { origin: 'https://site.invalid' };
-    expect((await rpc(url, 'tools/list', {}, foreign)).status).toBe(403);
+    expect((await rpc(url, 'tools/list', {}, foreign)).body).toMatchObject({ status: 403, code: 'forbidden' });
     expect((await server.api('POST', '/api/shares', { document: 'x' }, foreign)).status).toBe(403);
     const local = { origin: 'http://localhost:6274' };
     expect((await rpc(url, 'tools/list', {}, local)).headers.get('access-control-allow-origin')).toBe(local.origin);

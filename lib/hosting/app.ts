@@ -21,7 +21,7 @@ export function createApp(services: Services, guard: Guard): Hono<Routed> {
   });
   app.use(async (c, next) => {
     const refused = guard(c.req.raw);
-    if (refused) return refused;
+    if (refused) throw new Refusal('forbidden', (await refused.json()).detail);
     c.env.onClose(services.quotas.enterServer(c.env.client));
     await next();
   });

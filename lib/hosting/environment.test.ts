@@ -29,7 +29,7 @@ test.each([
 });
 
 test('the manual states every limit with its default', () => {
-  const manual = readFileSync('docs/hosting.md', 'utf8');
+  const manual = readFileSync('docs/hosting.md', 'utf8').replace(/ +/g, ' ');
   for (const [variable, standard] of Object.values(LIMITS))
     expect(manual).toContain(`| \`${variable}\` | ${standard} |`);
 });

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { RequestListener } from 'node:http';
+import { type RequestListener, Server } from 'node:http';
 import { join } from 'node:path';
 import { createLog, type Log } from '../network/log.ts';
 import { listen } from '../network/node-server.ts';
@@ -51,7 +51,9 @@ export async function startPlayground(options: PlaygroundOptions, env = process.
     address: publicUrl?.href ?? `${local}/?${LAUNCH}=${hosting.launchToken}`,
     log,
     async stop(timeoutMs) {
-      await server.close(timeoutMs);
+      const draining = server.close(timeoutMs);
+      // The development mode's WebSocket never drains.
+      if (!page?.dev) await draining;
       return hosting.close();
     },
   };
@@ -65,7 +67,9 @@ async function startNext({ root, dev }: Page, log: Log): Promise<RequestListener
   }
   process.env.NEXT_TELEMETRY_DISABLED ??= '1';
   const { default: next } = await import('next');
-  const app = next({ dir: root, dev, quiet: !dev });
+  // Next takes over a server's upgrade requests, and leaves those of Java's client (h2c) hanging. Only its development
+  // mode needs them, so a build is given a server that never listens.
+  const app = next({ dir: root, dev, quiet: !dev, httpServer: dev ? undefined : new Server() });
   await app.prepare();
   const handle = app.getRequestHandler();
   return (incoming, outgoing) =>
