@@ -35,12 +35,13 @@ describe('Signature Version 4', () => {
 
   test.each([
     ['dynamodb.{region}.amazonaws.com', 'eu-west-2/dynamodb'],
+    ['s3{dot}{region}.amazonaws.com', 'eu-west-2/s3'],
     ['memory-db.{region}.amazonaws.com', 'eu-west-2/memorydb'],
     ['internetmonitor.{region}.api.aws', 'eu-west-2/internetmonitor'],
     ['service.chime.aws.amazon.com', 'us-east-1/chime'],
   ])('takes the scope from the server %s when baseUrl names none', async (host, scope) => {
     const settings = { auth: { aws: 'aws' }, baseUrl: api.origin, serverVariables: { region: 'eu-west-2' } };
-    const root = { servers: [{ url: `https://${host}` }] };
+    const root = { servers: [{ url: `https://${host}`, variables: { dot: { default: '.' } } }] };
     const { sent } = await api.call({ settings, root }, {}, { credentials: () => KEY });
     expect(sent.headers.authorization).toContain(`/${scope}/aws4_request`);
   });

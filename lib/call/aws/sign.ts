@@ -3,6 +3,7 @@ import { listOf, objectOf, own, textOf } from '../../document/json.ts';
 import type { Catalog, SecurityScheme } from '../../mapping/catalog.ts';
 import { credentialFormat } from '../credential-names.ts';
 import { Refusal } from '../outcome.ts';
+import { PLACEHOLDER } from '../request/path.ts';
 import type { HttpRequest } from '../transport.ts';
 
 type AwsScheme = Extract<SecurityScheme, { type: 'aws' }>;
@@ -54,8 +55,10 @@ function scopeOf(url: string, headers: HttpRequest['headers']): { service: strin
 
 /** The document's own server still names the service when `baseUrl` is an emulator or a proxy. */
 function declaredUrl({ document, settings }: Catalog): string {
-  const written = textOf(objectOf(listOf(document.servers)[0]).url) ?? '';
-  return written.replace('{region}', () => String(settings.serverVariables.region ?? DEFAULT_REGION));
+  const { url, variables } = objectOf(listOf(document.servers)[0]);
+  return (textOf(url) ?? '').replace(new RegExp(PLACEHOLDER, 'g'), (_, name: string) =>
+    String(own(settings.serverVariables, name) ?? objectOf(own(objectOf(variables), name)).default),
+  );
 }
 
 /** Signature Version 4. A service or region that the scheme does not name is read from the host. */
