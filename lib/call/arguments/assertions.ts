@@ -4,15 +4,13 @@ import { typesOf } from '../../mapping/schema/subschemas.ts';
 import { asFile, FILE_SHAPE, FileArgument, isFileSchema } from './file-argument.ts';
 import { brokenLimit, canonical } from './limits.ts';
 import { choiceText, typeText } from './problem.ts';
-import { hasType, mayBeRounded, unquoted } from './repair.ts';
+import { hasType, mayBeRounded, ROUNDED, unquoted } from './repair.ts';
 import { report, type Walk } from './walk.ts';
 
 const UNCHECKED = [
   ...['pattern', 'format', 'oneOf', 'patternProperties', 'propertyNames', 'contains', '$dynamicRef'],
   ...['dependencies', 'dependentSchemas', 'unevaluatedItems', 'unevaluatedProperties'],
 ];
-const ROUNDED =
-  'this number is too large to have arrived exactly; send its digits as a string, such as "9007199254740993"';
 
 /** The value as the type that the schema names, if it is that or can be repaired to it. */
 export function fitType(given: unknown, schema: Schema, walk: Walk): unknown {

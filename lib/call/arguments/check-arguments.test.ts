@@ -26,6 +26,11 @@ test.each([
   expect(String((await api.call(field(schema), { body: { v } })).sent.body)).toBe(`{"v":${wire}}`);
 });
 
+test('a rounded id is refused where no schema names its type', async () => {
+  const { text, all } = await api.call(json({ type: 'object' }), { body: { size: 1e18, ids: [1, 2 ** 60] } });
+  expect([text, all]).toEqual([expect.stringMatching(/`body.ids\[1]`: this number is too large.*as JSON text/), []]);
+});
+
 test('the digits of a 64-bit integer reach the path and the query exactly', async () => {
   const parameters = [inPath('id', { schema: int64 }), { name: 'since', in: 'query', schema: int64 }];
   const { sent } = await api.call(

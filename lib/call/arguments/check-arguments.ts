@@ -4,12 +4,14 @@ import { MAX_NESTING, nestsTooDeep } from '../exact-json.ts';
 import { Refusal } from '../outcome.ts';
 import { conform, missingText } from './conform.ts';
 import { type Problem, problemText, unknownNameText, valueText } from './problem.ts';
-import { unquoted } from './repair.ts';
+import { ROUNDED, roundedAt, unquoted } from './repair.ts';
 import { MAX_STEPS } from './walk.ts';
 
 export type Arguments = ReadonlyMap<string, unknown>;
 
 const SHOWN_PROBLEMS = 10;
+/** Digits stay a string where no schema asks for a number. */
+const UNTYPED_ROUNDED = `${ROUNDED}, or give the object or list that holds it as JSON text`;
 
 function argumentObject(args: unknown): JsonObject {
   const given = typeof args === 'string' ? (unquoted(args) ?? args) : (args ?? {});
@@ -50,6 +52,8 @@ export function checkArguments(plan: CallPlan, args: unknown): Arguments {
     const isJsonNull = body?.kind === 'json' && result.problems.length === 0;
     if (value === null && !required.includes(name) && !isJsonNull) continue;
     problems.push(...result.problems);
+    const rounded = result.problems.length === 0 && roundedAt(result.value);
+    if (rounded) problems.push({ path: [name, ...rounded], kind: 'other', expected: () => UNTYPED_ROUNDED });
     checked.set(name, result.value);
   }
   for (const name of required) {

@@ -1,5 +1,6 @@
 import { isObject } from '../../document/json.ts';
 import { nestsTooDeep, parseExact } from '../exact-json.ts';
+import type { Path } from './problem.ts';
 
 export function hasType(value: unknown, type: string): boolean {
   switch (type) {
@@ -38,4 +39,18 @@ export function mayBeRounded(value: unknown, types: string[]): boolean {
   // 1e18 and 6.02e23 are quantities; sixteen significant digits within 64 bits are an id.
   if (types.includes('number')) return Math.abs(value) <= 2 ** 64 && /\d{15}[1-9]/.test(String(value));
   return types.includes('integer');
+}
+
+export const ROUNDED =
+  'this number is too large to have arrived exactly; send its digits as a string, such as "9007199254740993"';
+
+/** The place of a rounded id in a value. It finds those in free-form parts too, where no schema names a type. */
+export function roundedAt(value: unknown): Path | undefined {
+  if (typeof value !== 'object' || value === null) return mayBeRounded(value, ['number']) ? [] : undefined;
+  const fields = value as Record<string, unknown>;
+  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    const rest = roundedAt(fields[key]);
+    if (rest) return [key, ...rest];
+  }
+  return undefined;
 }

@@ -1,6 +1,7 @@
 import { isObject, type Json, type JsonObject, listOf, objectOf, put } from '../../document/json.ts';
 import type { BodyPlan, CallPlan, ParameterPlan, Tool } from '../../mapping/catalog.ts';
 import { conform } from '../arguments/conform.ts';
+import { roundedAt } from '../arguments/repair.ts';
 import { nestsTooDeep, printExact } from '../exact-json.ts';
 import { setHeader } from '../request/headers.ts';
 import { fillPath } from '../request/path.ts';
@@ -21,7 +22,7 @@ function accepted(candidate: Json, schema: unknown, plan: CallPlan, files: boole
     files,
     maxProblems: 1,
   });
-  if (problems.length > 0) return undefined;
+  if (problems.length > 0 || roundedAt(value)) return undefined;
   // Repair turns a file and the digits of a large integer into values that are not JSON.
   return files || /\d{16}/.test(printExact(candidate)) ? candidate : (value as Json);
 }
