@@ -6,6 +6,7 @@ import { fitJson } from './response/cut.ts';
 import { valueResult } from './result.ts';
 
 const api = await startApi();
+const LATIN_XML = '<?xml version="1.0" encoding="ISO-8859-1"?><a>é</a>';
 const JSON_TYPE = 'application/json';
 const MIB = 1024 * 1024;
 const resultOf = async (sketch, ...answer: Parameters<typeof answering>) =>
@@ -25,6 +26,8 @@ test.each([
   [undefined, 'é', 200, 'HTTP 200 OK\n\né', undefined],
   ['text/plain; charset=ISO-8859-1', Buffer.from([0xe9, 0x80]), 200, 'HTTP 200 OK\n\né€', undefined],
   ['text/plain; charset="Shift_JIS"', Buffer.from([0x93, 0x8c]), 200, 'HTTP 200 OK\n\n東', undefined],
+  ['text/plain; charset=utf-16', Buffer.from([0xfe, 0xff, 0, 0xe9]), 200, 'HTTP 200 OK\n\né', undefined],
+  ['text/xml', Buffer.from(LATIN_XML, 'latin1'), 200, `HTTP 200 OK\n\n${LATIN_XML}`, undefined],
   [`${JSON_TYPE}; charset=utf-16le`, Buffer.from('"é"', 'utf16le'), 200, 'HTTP 200 OK\n\n"é"', { result: 'é' }],
   [
     JSON_TYPE,
@@ -204,4 +207,10 @@ test('large integers survive parsing and printing among any other JSON', () => {
     },
   );
   fc.assert(property, { seed: 1 });
+});
+
+test('a denial shows its challenge, which may name the missing scope', async () => {
+  const challenge = 'Bearer error="insufficient_scope", scope="repo"';
+  const { text } = await api.call({}, {}, answering(undefined, '', 403, { 'www-authenticate': challenge }));
+  expect(text).toContain(challenge);
 });

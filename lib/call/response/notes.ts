@@ -3,7 +3,7 @@ import type { Fitted } from './cut.ts';
 
 /** Headers that a model needs for its next step. */
 const NEXT_STEP_HEADER =
-  /^(link|location|retry-after|(operation-location|azure-asyncoperation)|x-total(-count|-pages)?|(x-)?next-(page|cursor|token)|x-ms-continuation)$/;
+  /^(link|location|retry-after|www-authenticate|(operation-location|azure-asyncoperation)|x-total(-count|-pages)?|(x-)?next-(page|cursor|token)|x-ms-continuation)$/;
 /** The answer to HEAD or OPTIONS is its headers. */
 const DESCRIBING_HEADER = /^(allow|content-type|content-length|etag|last-modified)$/;
 const LONGEST_HEADER = 8000;

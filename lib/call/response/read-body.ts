@@ -1,4 +1,5 @@
-import { essence, isJsonType, isTextType } from '../../mapping/media-type.ts';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { essence, isJsonType, isTextType, isXmlType } from '../../mapping/media-type.ts';
 import { masked } from '../auth/mask.ts';
 import { nestsTooDeep, parseQuoting } from '../exact-json.ts';
 import type { ResponseBody } from '../outcome.ts';
@@ -26,8 +27,17 @@ function validText(bytes: Uint8Array, charset: string | undefined, isWhole: bool
   }
 }
 
-function bodyText({ body, headers, incomplete }: HttpResponse, type: string): string | undefined {
-  const charset = /;\s*charset="?([\w.:-]+)/i.exec(headers['content-type'] ?? '')?.[1];
+/** A byte-order mark, then the header, then XML's own declaration: the order of RFC 7303 section 3.2. */
+function charsetOf({ body, headers }: HttpResponse, type: string): string | undefined {
+  const labelled = /;\s*charset="?([\w.:-]+)/i.exec(headers['content-type'] ?? '')?.[1];
+  if (!isTextType(type)) return labelled;
+  const prolog = isXmlType(type) ? UTF8.decode(body.subarray(0, 100)) : '';
+  return getBOMEncoding(body) ?? labelled ?? /^<\?xml [^>]*encoding=["'](?!utf)([\w.:-]+)/i.exec(prolog)?.[1];
+}
+
+function bodyText(response: HttpResponse, type: string): string | undefined {
+  const { body, incomplete } = response;
+  const charset = charsetOf(response, type);
   if (isTextType(type)) return decoded(body, charset);
   return type === '' || (charset && !NEVER_TEXT.test(type)) ? validText(body, charset, !incomplete) : undefined;
 }
