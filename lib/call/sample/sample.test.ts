@@ -33,9 +33,12 @@ describe('sample arguments', () => {
     expect(id.length).toBeGreaterThanOrEqual(minLength);
   });
 
-  test.each(['^[a-z]+$', '(', '^(x)\\1$', '^((x{999}){999}){999}$'])('keep the name under %s', async (pattern) => {
-    expect(await patterned({ pattern })).toBe('id');
-  });
+  test.each(['^[a-z]+$', '(', '^(x)\\1$', '^((x{999}){999}){999}$', `^Z${'x{0,999}'.repeat(9)}`])(
+    'keep the name under %s',
+    async (pattern) => {
+      expect(await patterned({ pattern })).toBe('id');
+    },
+  );
 
   test('come from examples that fit, and leave out what is optional and has none', async () => {
     const parameters = [
