@@ -6,6 +6,7 @@ import { type SourceConfig, settingsOf } from '../settings/config.ts';
 import { isHeaderName } from '../settings/reserved-headers.ts';
 import { SettingsError } from '../settings/schema.ts';
 import { isUrl } from './config-file.ts';
+import { preparedBeside } from './prepared-tools.ts';
 import { readDocument } from './read-document.ts';
 import { messageOf } from './run-command.ts';
 import type { SourceSetup } from './setup.ts';
@@ -31,8 +32,11 @@ export async function loadSource(setup: SourceSetup, earlier?: LoadedSource): Pr
 }
 
 export async function mapSource(setup: SourceSetup, loaded: LoadedSource['loaded']): Promise<LoadedSource> {
+  const settings = settingsOf(setup.config);
+  const [path, ...parts] = loaded.files ?? [];
+  const prepared = path && loaded.text && parts.length === 0 ? preparedBeside(path, loaded.text, settings) : undefined;
   try {
-    return { ...setup, loaded, catalog: createCatalog(loaded.document, settingsOf(setup.config)) };
+    return { ...setup, loaded, catalog: createCatalog(loaded.document, settings, prepared) };
   } catch (error) {
     throw error instanceof SettingsError ? await setup.explain(error) : error;
   }

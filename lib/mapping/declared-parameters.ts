@@ -1,9 +1,10 @@
 import type { Document } from '../document/document.ts';
-import { type JsonObject, listOf, objectOf, textOf } from '../document/json.ts';
+import { isObject, type Json, type JsonObject, listOf, objectOf, textOf } from '../document/json.ts';
 import { dereference } from '../document/pointer.ts';
 import { isHeaderName } from '../settings/reserved-headers.ts';
 import type { Operation, ParameterLocation } from './catalog.ts';
 import type { Report } from './diagnostics.ts';
+import { oncePer } from './once.ts';
 
 const LOCATIONS: readonly string[] = ['path', 'query', 'header', 'cookie', 'querystring'] satisfies ParameterLocation[];
 
@@ -23,6 +24,44 @@ export function wireKey(location: string, name: string): string {
   return `${location} ${location === 'header' ? name.toLowerCase() : name}`;
 }
 
+function readParameter(document: Document, entry: Json, place: string, report?: Report): Declared | undefined {
+  const target = dereference(document, entry, place);
+  if (!target) {
+    const reference = textOf(objectOf(entry).$ref);
+    if (reference)
+      report?.('missing-reference', `The parameter ${reference} does not exist, so it cannot be sent.`, place);
+    else report?.('invalid-parameter', 'This is not a parameter, so it is ignored.', place);
+    return undefined;
+  }
+  const { value: source, pointer } = target;
+  const name = textOf(source.name);
+  const location = String(source.in).toLowerCase() as ParameterLocation;
+  if (!name || !LOCATIONS.includes(location) || (location === 'header' && !isHeaderName(name.trim()))) {
+    const which = `\`${name ?? ''}\` in \`${textOf(source.in) ?? ''}\``;
+    report?.(
+      'invalid-parameter',
+      `The parameter ${which} has no usable name or location, so it cannot be sent.`,
+      place,
+    );
+    return undefined;
+  }
+  return {
+    name: location === 'header' ? name.trim() : name,
+    location,
+    required: location === 'path' || source.required === true || source.required === 'true',
+    source,
+    pointer,
+    variant: pointer === place || bareReference(entry) ? '' : place,
+  };
+}
+
+function bareReference(entry: Json): string | undefined {
+  return isObject(entry) && typeof entry.$ref === 'string' && Object.keys(entry).length === 1 ? entry.$ref : undefined;
+}
+
+/** Large APIs refer to the same few parameters from thousands of operations. */
+const sharedParameters = oncePer((_: Document) => new Map<string, Declared>());
+
 function readList(
   document: Document,
   owner: JsonObject,
@@ -30,43 +69,22 @@ function readList(
   found: Map<string, Declared>,
   report?: Report,
 ): void {
-  for (const [index, entry] of listOf(owner.parameters).entries()) {
-    const place = `${ownerPointer}/parameters/${index}`;
-    const target = dereference(document, entry, place);
-    if (!target) {
-      const reference = textOf(objectOf(entry).$ref);
-      if (reference)
-        report?.('missing-reference', `The parameter ${reference} does not exist, so it cannot be sent.`, place);
-      else report?.('invalid-parameter', 'This is not a parameter, so it is ignored.', place);
-      continue;
-    }
-    const { value: source, pointer } = target;
-    const name = textOf(source.name);
-    const location = String(source.in).toLowerCase() as ParameterLocation;
-    if (!name || !LOCATIONS.includes(location) || (location === 'header' && !isHeaderName(name.trim()))) {
-      report?.(
-        'invalid-parameter',
-        `The parameter \`${name ?? ''}\` in \`${textOf(source.in) ?? ''}\` has no usable name or location, so it cannot be sent.`,
-        place,
-      );
-      continue;
-    }
-    const wireName = location === 'header' ? name.trim() : name;
-    found.set(wireKey(location, wireName), {
-      name: wireName,
-      location,
-      required: location === 'path' || source.required === true || source.required === 'true',
-      source,
-      pointer,
-      variant: pointer === place || Object.keys(objectOf(entry)).length === 1 ? '' : place,
-    });
-  }
+  const shared = sharedParameters(document);
+  listOf(owner.parameters).forEach((entry, index) => {
+    const reference = bareReference(entry);
+    const parameter =
+      (reference && shared.get(reference)) ||
+      readParameter(document, entry, `${ownerPointer}/parameters/${index}`, report);
+    if (!parameter) return;
+    if (reference) shared.set(reference, parameter);
+    found.set(wireKey(parameter.location, parameter.name), parameter);
+  });
 }
 
 /** Makes the path parameters exactly the placeholders of the path, since no other request can be built. */
 function matchPlaceholders(operation: Operation, found: Map<string, Declared>, report?: Report): Declared[] {
   const route = operation.path.split('#')[0] ?? '';
-  const placeholders = new Set(Array.from(route.matchAll(/\{([^{}]+)\}/g), (match) => match[1] as string));
+  const placeholders = new Set(route.match(/(?<=\{)[^{}]+(?=\})/g));
   const parameters: Declared[] = [];
   const claim = (parameter: Declared) =>
     [parameter.name, `${parameter.name}+`, `+${parameter.name}`, `${parameter.name}*`].find((name) =>
@@ -83,7 +101,8 @@ function matchPlaceholders(operation: Operation, found: Map<string, Declared>, r
       parameter.location === 'path' || (inQuery && !found.has(wireKey('path', parameter.name)))
         ? claim(parameter)
         : undefined;
-    if (name) parameters.push({ ...parameter, name, location: 'path', required: true });
+    if (name === parameter.name && parameter.location === 'path') parameters.push(parameter);
+    else if (name) parameters.push({ ...parameter, name, location: 'path', required: true });
     else if (parameter.location !== 'path') parameters.push(parameter);
     else
       report?.(

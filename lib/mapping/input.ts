@@ -28,8 +28,9 @@ export interface Input {
 /** Clients send an argument as JSON text when its schema is a bare reference or a union without a type. */
 function withVisibleType(schema: Schema, translator: Translator): Schema {
   const expanded = translator.expand(schema);
+  if (expanded.type !== undefined) return expanded;
   const branches = [...branchesOf(expanded, 'anyOf'), ...branchesOf(expanded, 'oneOf')];
-  if (expanded.type !== undefined || branches.length === 0) return expanded;
+  if (branches.length === 0) return expanded;
   const types = branches.map((branch) => typesOf(translator.expand(branch)));
   const isObjectUnion = types.every(
     (each) => each.length > 0 && each.every((type) => type === 'object' || type === 'null'),
@@ -47,10 +48,12 @@ export function createInput(site: Site, translator: Translator): Input {
     properties,
     ...((required.length > 0 || rules.emptyRequired === 'keep') && { required }),
   });
+  // One entry may name several parameters, such as an `id` in both the path and the query.
+  const all = pinEntries(site);
   const input: Input = {
     translator,
     units: [],
-    pins: new Set(pinEntries(site)),
+    pins: new Set(all),
     use(unit) {
       input.units.push(unit);
       return rules.polish ? withVisibleType(unit.schema, translator) : unit.schema;
@@ -66,8 +69,9 @@ export function createInput(site: Site, translator: Translator): Input {
       if (!entry.specific) site.used(entry.pin.kind, entry.key);
     },
     takePin(names, ignoreCase) {
+      if (all.length === 0) return undefined;
       const fold = (text: string) => (ignoreCase ? text.toLowerCase() : text);
-      const entries = pinEntriesNamed(names.map(fold), fold);
+      const entries = all.filter(({ key }) => names.map(fold).includes(fold(key)));
       entries.forEach(input.take);
       return entries[0]?.pin;
     },
@@ -77,9 +81,5 @@ export function createInput(site: Site, translator: Translator): Input {
     },
     schemas: () => ({ full: root(full), advertised: root(advertised) }),
   };
-  // One entry may name several parameters, such as an `id` in both the path and the query.
-  const all = [...input.pins];
-  const pinEntriesNamed = (names: string[], fold: (text: string) => string) =>
-    all.filter(({ key }) => names.includes(fold(key)));
   return input;
 }

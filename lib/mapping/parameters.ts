@@ -43,9 +43,8 @@ function isCredential(site: Site, parameter: Declared, security: CallPlan['secur
 function isWithheld(site: Site, parameter: Declared, security: CallPlan['security']): boolean {
   const { report, settings } = site;
   const { name, location, pointer } = parameter;
-  const rule =
-    { header: settings.rules.headerParameters, cookie: settings.rules.cookieParameters }[location as string] ??
-    'argument';
+  const { headerParameters, cookieParameters } = settings.rules;
+  const rule = location === 'header' ? headerParameters : location === 'cookie' ? cookieParameters : 'argument';
   if (isCredential(site, parameter, security)) {
     if (rule === 'argument' && !settings.rules.polish) {
       report(
@@ -170,7 +169,7 @@ export function planParameters(
   const plans: ParameterPlan[] = [];
   for (const [parameter, argument] of nameArguments(offered, hasBody ? ['body'] : [], rules)) {
     const { name, location } = parameter;
-    const aliases = name === 'body' && hasBody ? [] : [name, safeArgumentName(name, rules)];
+    const aliases = name === argument || (name === 'body' && hasBody) ? [] : [name, safeArgumentName(name, rules)];
     const pin = input.takePin([argument, ...aliases], location === 'header');
     if (pin?.kind === 'omit') {
       if (location === 'path')

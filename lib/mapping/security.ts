@@ -1,4 +1,6 @@
+import type { Document } from '../document/document.ts';
 import { listOf, objectOf } from '../document/json.ts';
+import type { ResolvedSettings } from '../settings/resolve.ts';
 import type { Operation, SecurityRequirement, SecurityScheme } from './catalog.ts';
 import { type Declared, wireKey } from './declared-parameters.ts';
 import { oncePer } from './once.ts';
@@ -50,6 +52,7 @@ function declaredAlternatives(site: Site): Alternatives {
 
 /** Schemes that write the same place cannot both be sent, so either one will do. */
 function splitRivals(site: Site, requirements: SecurityRequirement[]): Alternatives {
+  if (requirements.length === 1) return [requirements];
   const slots = new Set(requirements.map(({ scheme }) => slotOf(scheme)));
   if (slots.size === requirements.length) return [requirements];
   site.report('schemes-merged', 'Schemes that write the same header count as one: set any of them.');
@@ -61,15 +64,18 @@ function splitRivals(site: Site, requirements: SecurityRequirement[]): Alternati
   return alternatives;
 }
 
+/** The first scheme that writes each place, with those of `auth` ahead of the document's. */
+const schemesBySlot = oncePer(({ auth }: ResolvedSettings) =>
+  oncePer((document: Document) => {
+    const schemes = [...addedSchemes(auth).map(({ scheme }) => scheme), ...declaredSchemes(document).values()];
+    return new Map(schemes.reverse().flatMap((scheme) => (scheme ? [[slotOf(scheme), scheme] as const] : [])));
+  }),
+);
+
 /** The scheme that a parameter duplicates, whether or not the operation names it. */
 export function schemeFor(site: Site, { location, name }: Declared): SecurityScheme | undefined {
   if (location === 'path') return undefined;
-  const slot = wireKey(location, name);
-  const matches = (scheme: SecurityScheme | undefined) => scheme !== undefined && slotOf(scheme) === slot;
-  return (
-    addedSchemes(site.settings.auth).find(({ scheme }) => matches(scheme))?.scheme ??
-    [...declaredSchemes(site.document).values()].find(matches)
-  );
+  return schemesBySlot(site.settings)(site.document).get(wireKey(location, name));
 }
 
 export function securityOf(site: Site, parameters: Declared[], server: string | undefined): Alternatives {

@@ -45,6 +45,8 @@ function usableList(value: Json | undefined): Json[] | undefined {
 
 export type ChosenServer = { url: string; origin: string; query: [string, string][] } | { problem: string };
 
+const baseUrlOf = oncePer(({ baseUrl }: ResolvedSettings): Choice => ({ url: new URL(baseUrl as string) }));
+
 function choose({ document, settings, operation, chosen, report }: Site): Choice {
   const general = chooseServer(settings)(usableList(document.servers) ?? NO_SERVERS);
   const ownList = usableList(operation.source.servers) ?? usableList(operation.pathItem.servers);
@@ -57,7 +59,7 @@ function choose({ document, settings, operation, chosen, report }: Site): Choice
         `This operation has its own server, ${choice.url.origin}, which \`baseUrl\` overrides.`,
       );
     }
-    return { url: new URL(settings.baseUrl) };
+    return baseUrlOf(settings);
   }
   const relative = textOf(objectOf(ownList?.[0]).url);
   if (

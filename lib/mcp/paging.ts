@@ -1,5 +1,5 @@
 import type { ToolDefinition } from '../mapping/catalog.ts';
-import { byteLength } from '../mapping/schema/prune.ts';
+import { byteLength, bytesAtMost } from '../mapping/schema/size.ts';
 
 /** Both SDK clients hang up on a stdio message over 10 MiB. The margin holds the envelope and one pipe chunk. */
 const MAX_PAGE_BYTES = 10 * 1024 * 1024 - 128 * 1024;
@@ -26,7 +26,17 @@ function cursorAt(tools: ToolDefinition[], index: number): string | undefined {
   return tool && `${index}:${tool.name}`;
 }
 
+/** The mapping has already measured most input schemas, which are the bulk of a list. */
+function surelyFits(tools: ToolDefinition[]): boolean {
+  const schemas = tools.reduce((bytes, { inputSchema }) => bytes + bytesAtMost(inputSchema), 0);
+  return (
+    schemas < MAX_PAGE_BYTES &&
+    schemas + bytesAtMost(tools.map((tool) => ({ ...tool, inputSchema: 0 }))) < MAX_PAGE_BYTES
+  );
+}
+
 function endOfPage(tools: ToolDefinition[], start: number, limit: number): number {
+  if (surelyFits(tools.slice(start, limit))) return limit;
   let bytes = 0;
   for (let index = start; index < limit; index++) {
     bytes += byteLength(tools[index]) + 1;

@@ -7,7 +7,7 @@ const IGNORED = '.env\n.env.*\n!.env.example\n';
 
 const DOCKERFILE = `FROM node:22-slim
 WORKDIR /app
-COPY server.mjs openapi.json toolwright.yaml THIRD-PARTY-LICENSES.txt ./
+COPY server.mjs openapi*.json toolwright.yaml THIRD-PARTY-LICENSES.txt ./
 USER node
 EXPOSE 8080
 ENTRYPOINT ["node", "server.mjs"]

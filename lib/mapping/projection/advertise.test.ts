@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { createSurface } from '../../discovery/surface.ts';
 import { CLIENT_NAMES } from '../../settings/clients.ts';
 import { createCatalog } from '../create-catalog.ts';
-import { byteLength } from '../schema/prune.ts';
+import { byteLength } from '../schema/size.ts';
 import { advertise } from './advertise.ts';
 import { clientReport } from './client-report.ts';
 import { firstSentence } from './prose.ts';

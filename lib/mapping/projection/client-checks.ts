@@ -1,7 +1,7 @@
 import { objectOf, textOf } from '../../document/json.ts';
 import type { ClientProfile } from '../../settings/clients.ts';
 import type { ToolDefinition } from '../catalog.ts';
-import { byteLength } from '../schema/prune.ts';
+import { byteLength } from '../schema/size.ts';
 import { lacksItems } from './fit-client.ts';
 import { someNode } from './rewrite.ts';
 import { outsideSubset } from './subset.ts';

@@ -1,7 +1,7 @@
 import { objectOf, textOf } from '../../document/json.ts';
 import { resolveReference } from '../../document/pointer.ts';
 import type { Schema } from '../catalog.ts';
-import { byteLength } from '../schema/prune.ts';
+import { byteLength } from '../schema/size.ts';
 import { relaxOneOf, without } from '../schema/subschemas.ts';
 import { firstSentence, sampleEnum } from './prose.ts';
 import { mapChildren, rewrite } from './rewrite.ts';

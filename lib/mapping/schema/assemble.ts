@@ -2,7 +2,8 @@ import { put } from '../../document/json.ts';
 import type { Rules } from '../../settings/presets.ts';
 import type { Schema } from '../catalog.ts';
 import { DEFINITION_PREFIX } from './definitions.ts';
-import { byteLength, prune, type Resolve } from './prune.ts';
+import { prune, type Resolve } from './prune.ts';
+import { byteLength, bytesAtMost } from './size.ts';
 import { mapSubschemas } from './subschemas.ts';
 
 /** No subschema is written in fewer bytes, so counting nodes shows early that a schema cannot fit. */
@@ -35,8 +36,7 @@ function countUses(root: Schema, resolve: Resolve, limit: number): Map<string, n
 }
 
 function fits(schema: Schema, maxBytes: number): boolean {
-  // A UTF-16 unit takes three bytes at most, so most schemas need no exact count.
-  return JSON.stringify(schema).length * 3 <= maxBytes || byteLength(schema) <= maxBytes;
+  return bytesAtMost(schema) <= maxBytes || byteLength(schema) <= maxBytes;
 }
 
 function isTrivial(schema: Schema): boolean {

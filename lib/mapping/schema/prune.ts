@@ -1,17 +1,13 @@
 import { isObject, listOf } from '../../document/json.ts';
 import type { Schema } from '../catalog.ts';
 import { oncePer } from '../once.ts';
+import { byteLength } from './size.ts';
 import { mapSubschemas, relaxOneOf, typesOf, without } from './subschemas.ts';
 
 const MAX_DESCRIPTION = 600;
 const OPTIONAL_STEP = 3;
 
 export type Resolve = (reference: string) => Schema;
-
-export function byteLength(value: unknown): number {
-  const text = JSON.stringify(value);
-  return /[\u0080-\uffff]/.test(text) ? new TextEncoder().encode(text).length : text.length;
-}
 
 /** What stands in for a schema that does not fit. It accepts every value that the schema does. */
 function stub(schema: Schema, resolve: Resolve): Schema {
