@@ -4,6 +4,7 @@ import { useEffect, useRef } from 'react';
 import { openPasted } from '../start/open.ts';
 import { editText } from '../state/drafts.ts';
 import { type PlaygroundState, usePlayground } from '../state/store.ts';
+import { showError } from '../ui/toast.ts';
 import { editorSetup } from './editor-setup.ts';
 import { isMinified } from './minified.ts';
 
@@ -48,7 +49,7 @@ function mountEditor(parent: HTMLElement): () => void {
         const { from, to } = view.state.selection.main;
         if (!text || !(to - from === view.state.doc.length || WHOLE_DOCUMENT.test(text.slice(0, 2000)))) return false;
         if (pause) commit();
-        openPasted(text);
+        openPasted(text).catch(showError);
         return true;
       },
     }),

@@ -34,7 +34,7 @@ export function DropZone() {
     const onPaste = (event: ClipboardEvent) => {
       const text = isForText(event) ? undefined : event.clipboardData?.getData('text/plain');
       // One word that missed its field, such as a key, must not become a stored draft.
-      if (text && /\S\s+\S|^\s*(\{|https?:)/.test(text)) openPasted(text);
+      if (text && /\S\s+\S|^\s*(\{|https?:)/.test(text)) openPasted(text).catch(showError);
     };
     addEventListener('dragover', onDragOver, options);
     addEventListener('dragleave', (event) => event.relatedTarget || setOver(false), options);

@@ -6,9 +6,10 @@ import { callApi } from '../state/api.ts';
 import { type Choices, type Opening, openDraft } from '../state/drafts.ts';
 import { usePlayground } from '../state/store.ts';
 import { withProgress } from '../state/sync.ts';
-import { showError } from '../ui/toast.ts';
 import type { Opened } from '../worker/opening.ts';
 import type { NamedFile } from './dropped-files.ts';
+
+const LARGE_PASTE_CHARS = 1_000_000;
 
 /** The Open dialog, which starts with `url` filled in. */
 export const useOpenDialog = create<{ shown?: { url?: string } }>(() => ({}));
@@ -25,11 +26,12 @@ export async function openFiles(files: NamedFile[]): Promise<void> {
   if (files.length > 0) open(await withProgress('Reading files', () => engine().readFiles(files)));
 }
 
-export function openPasted(text: string): void {
-  if (/^https?:\/\/\S+$/.test(text.trim())) useOpenDialog.setState({ shown: { url: text.trim() } });
-  else if (/^sources:/m.test(text.slice(0, 2000)))
-    openFiles([['toolwright.yaml', new File([text], '')]]).catch(showError);
-  else open({ document: { name: 'Pasted document', text }, notes: [] });
+export async function openPasted(text: string): Promise<void> {
+  if (/^https?:\/\/\S+$/.test(text.trim())) return useOpenDialog.setState({ shown: { url: text.trim() } });
+  if (/^sources:/m.test(text.slice(0, 2000))) return openFiles([['toolwright.yaml', new File([text], '')]]);
+  // Reading megabytes from the clipboard is enough work for one task.
+  if (text.length > LARGE_PASTE_CHARS) await new Promise((resume) => setTimeout(resume));
+  open({ document: { name: 'Pasted document', text }, notes: [] });
 }
 
 /** False when the browser may not fetch it. */

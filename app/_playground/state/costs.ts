@@ -4,6 +4,7 @@ import type { Overview } from '../worker/views.ts';
 import { usePlayground } from './store.ts';
 
 const REDRAW_MS = 300;
+const TICK_PAUSE_MS = 50;
 
 let counting: string | undefined;
 
@@ -16,6 +17,9 @@ export async function countTokens({ costStamp }: Overview): Promise<void> {
   let drawn = performance.now();
   try {
     for (let done = false; !done; ) {
+      // A tick is two questions to the worker, and would wait behind a slice for each.
+      while (usePlayground.getState().ticking.size > 0)
+        await new Promise((resume) => setTimeout(resume, TICK_PAUSE_MS));
       const slice = await engine().countTokens(costs.size);
       if (counting !== costStamp || slice.costStamp !== costStamp) return;
       for (const [key, tokens] of slice.costs) costs.set(key, tokens);

@@ -34,12 +34,17 @@ export function apply(settings: Settings, revision: string | undefined): Overvie
   };
 }
 
+/** Real tags come before the groups that stand in for one. */
+function byTag(one = '/', other = '/'): number {
+  return Number(one.startsWith('/')) - Number(other.startsWith('/')) || ALPHABET.compare(one, other);
+}
+
 function inListOrder(rows: Row[]): Row[] {
   // Some large APIs, such as Stripe's, have no tags. Their paths group them as well.
   const untagged = rows.filter(({ tag }) => tag === undefined);
   if (untagged.length > FEW_TAGS) for (const row of untagged) row.tag = RESOURCE.exec(row.path)?.[0];
   const tags = [...new Set(rows.map(({ tag }) => tag))];
-  if (tags.length > FEW_TAGS) tags.sort((one = '', other = '') => ALPHABET.compare(one, other));
+  if (tags.length > FEW_TAGS) tags.sort(byTag);
   const places = new Map(tags.map((tag, place) => [tag, place]));
   return rows.sort((one, other) => (places.get(one.tag) ?? 0) - (places.get(other.tag) ?? 0));
 }
