@@ -5,6 +5,7 @@ import { type Limits, stated } from '../limits.ts';
 import { Refusal } from '../refusal.ts';
 import type { Lease } from '../transfer-budget.ts';
 import { Journal, type Send } from './journal.ts';
+import { oneAtATime } from './one-at-a-time.ts';
 import { type Claim, PrivateWorkers } from './private-workers.ts';
 import type { Job, JobKind, Jobs, Lane, Settled } from './protocol.ts';
 import { type Spawned, spawnWorker } from './spawn-worker.ts';
@@ -18,6 +19,8 @@ const SHARED_TURN_MS = 250;
 const SILENT_TURN_MS = 3000;
 const BANISHED_MS = 10 * 60_000;
 const UPLOADS_BANISHED_MS = 10_000;
+/** One client's uploads over this size go one at a time, so that a burst cannot take every processor. */
+const QUEUED_BYTES = 256 * 1024;
 /** A run that was in this many lost workers is treated as the cause, even if it never had the turn. */
 const MAX_LOSSES = 3;
 
@@ -47,6 +50,7 @@ export type Pool = ReturnType<typeof createPool>;
  */
 export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
   const banished = new LRUCache<string, true>({ max: 10_000 });
+  const uploads = oneAtATime();
   const sharedQueue = new TurnQueue<Turn>();
   const privates = new PrivateWorkers<PoolRun>(limits.privateWorkers, createPrivate, (run) => restart(run, 'patient'));
   const reaper = setInterval(() => privates.endIdle(), 60_000).unref();
@@ -168,7 +172,10 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
 
   return {
     async run<Kind extends JobKind>(kind: Kind, input: Jobs[Kind]['input'], options: RunOptions) {
-      const result = await new Promise<Settled<unknown>>((resolve) => submit({ kind, input } as Job, options, resolve));
+      const job = { kind, input } as Job;
+      const work = () => new Promise<Settled<unknown>>((resolve) => submit(job, options, resolve));
+      const isLargeUpload = (job.kind === 'endpoint' || job.kind === 'share') && job.input.body.length > QUEUED_BYTES;
+      const result = await (isLargeUpload ? uploads(options.client, work) : work());
       if ('value' in result) return result.value as Jobs[Kind]['output'];
       const { name, code, message } = result.error.fields;
       if (name !== 'Refusal') throw fromWire(result.error);
