@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { decodeText } from '../document/decode.ts';
+import { isObject } from '../document/json.ts';
 import { parseText } from '../document/parse.ts';
 import { child } from '../document/pointer.ts';
-import { type Config, isConfigText, parseConfig } from '../settings/config.ts';
+import { type Config, configKeysAt, isConfigText, parseConfig } from '../settings/config.ts';
 import { SettingsError, type SettingsProblem } from '../settings/schema.ts';
+import { UsageError } from './command.ts';
 import { messageOf } from './run-command.ts';
 
 export interface ConfigFile {
@@ -33,14 +35,26 @@ export async function readConfigFile(path: string): Promise<ConfigFile> {
       })),
     );
 
+  if (isObject(value) && ('openapi' in value || 'swagger' in value)) {
+    throw new UsageError(`${path} is an OpenAPI document. Give it without --config.`);
+  }
   // In a config, the loser of two equal keys may be the one that restricts.
   const duplicates = diagnostics.filter(({ code }) => code === 'duplicate-key');
   if (duplicates.length > 0) throw await report(duplicates);
   try {
     return { config: withAbsolutePaths(parseConfig(value), dirname(resolve(path))), explain };
   } catch (error) {
-    throw error instanceof SettingsError ? await explain(error.problems) : error;
+    throw error instanceof SettingsError ? await explain(await withSuggestions(error.problems)) : error;
   }
+}
+
+async function withSuggestions(problems: SettingsProblem[]): Promise<SettingsProblem[]> {
+  const { closestName } = await import('../call/closest-name.ts');
+  return problems.map(({ path, message }) => {
+    const key = String(path.at(-1));
+    const meant = path.length > 0 && closestName(key, configKeysAt(path.slice(0, -1)));
+    return { path, message: meant && meant !== key ? `${message} Did you mean ${meant}?` : message };
+  });
 }
 
 async function parseFile(path: string) {

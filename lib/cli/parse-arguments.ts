@@ -2,7 +2,7 @@ import { parseArgs } from 'node:util';
 import { type Flags, flagName, type Invocation, UsageError } from './command.ts';
 
 /** A switch is `--name` or `--no-name`, and also takes `true` or `false`. */
-export function parseArguments(args: string[], flags: Flags): Invocation {
+export async function parseArguments(args: string[], flags: Flags): Promise<Invocation> {
   const keys = new Map(Object.keys(flags).map((key) => [flagName(key).slice(2), key]));
   const isSwitch = (name: string) => keys.has(name) && !flags[keys.get(name) as string]?.value;
   const options = Object.fromEntries(
@@ -23,8 +23,12 @@ export function parseArguments(args: string[], flags: Flags): Invocation {
       flags: Object.fromEntries(Object.entries(values).map(([name, value]) => [keys.get(name), value])),
     };
   } catch (error) {
+    const { message } = error as Error;
     // Node's message for an unknown option goes on to advice that fits no command of ours.
-    throw new UsageError((error as Error).message.replace(/\. To specify a positional.*/s, '.'));
+    const unknown = /^Unknown option '(.*?)'/.exec(message);
+    if (!unknown?.[1]) throw new UsageError(message);
+    const meant = (await import('../call/closest-name.ts')).closestName(unknown[1], keys.keys());
+    throw new UsageError(`${unknown[0]}.${meant ? ` Did you mean --${meant}?` : ''}`);
   }
 }
 

@@ -8,7 +8,10 @@ export async function runCommand(program: string, command: Command, args: string
     if (args.includes('--help') || args.includes('-h')) {
       print((await import('./help.ts')).commandHelp(program, command));
     } else if (args.includes('--version')) print(VERSION);
-    else process.exitCode = await command.run(parseArguments(args, Object.assign({}, ...Object.values(command.flags))));
+    else {
+      const invocation = await parseArguments(args, Object.assign({}, ...Object.values(command.flags)));
+      process.exitCode = await command.run(invocation);
+    }
   } catch (error) {
     fail(program, error);
   }

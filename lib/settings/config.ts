@@ -101,8 +101,25 @@ export type ServerOptions = z.infer<typeof serverOptionsSchema>;
 export type Role = z.infer<typeof roleSchema>;
 
 /** Values that are text even when they look like numbers: `X-Version: 1.10`. */
-export function isConfigText([, , key]: string[]): boolean {
-  return key === 'headers' || key === 'serverVariables' || key === 'namespace';
+export function isConfigText([, , ...keys]: string[]): boolean {
+  const [key = '', name = ''] = keys[0] === 'operations' ? keys.slice(2) : keys;
+  // A parameter is text on the wire, while in a body a number is not a string.
+  if (key === 'fixed') return !/^body(\.|$)/.test(name);
+  return ['headers', 'serverVariables', 'namespace', 'roles'].includes(key);
+}
+
+/** The keys that the object at this path of a config may have. */
+export function configKeysAt(path: (string | number)[]): string[] {
+  const schema = path.reduce<unknown>((outer, key) => {
+    const inner = outer instanceof z.ZodObject ? outer.shape[key] : itemsOf(outer);
+    return inner instanceof z.ZodOptional ? inner.unwrap() : inner;
+  }, configSchema);
+  return schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
+}
+
+function itemsOf(schema: unknown): unknown {
+  if (schema instanceof z.ZodRecord) return schema.valueType;
+  return schema instanceof z.ZodArray ? schema.element : undefined;
 }
 
 export function parseConfig(value: unknown): Config {
