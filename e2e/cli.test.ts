@@ -164,3 +164,46 @@ describe('server.mjs', () => {
     }
   });
 });
+
+test('a fixed number keeps its digits, or is refused', async () => {
+  const api = await notesApi();
+  const config = (fixed) =>
+    `version: 1\nsources:\n  - document: api.json\n    baseUrl: ${api.origin}/v1\n    ${fixed}\n`;
+  const { run } = cliIn({
+    'a.yaml': config('fixed: { id: 12345678901234567891 }'),
+    'b.yaml': config('operations: { getNote: { fixed: { id: 1.10 } } }'),
+    'c.yaml': config('fixed: { body.owner: { id: 12345678901234567891 } }'),
+  });
+  await run('call', '--config', 'a.yaml', 'getNote');
+  await run('call', '--config', 'b.yaml', 'getNote');
+  expect(api.seen.map(({ url }) => url)).toEqual(['/v1/notes/12345678901234567891', '/v1/notes/1.10']);
+  expect((await run('tools', '--config', 'c.yaml')).stderr).toMatch(/line 5: .*loses digits/);
+  expect((await run('tools', 'api.json', '--fixed', '{"id": 12345678901234567891}')).stderr).toContain('loses digits');
+});
+
+test('a mistyped flag or key, or a file in the wrong place, gets the likely remedy', async () => {
+  const source = { document: 'api.json', base_url: 'x', operations: { getNote: { pined: true } } };
+  const { run } = cliIn({ 'toolwright.yaml': { version: 1, sources: [source], server: { hosts: 'x' } } });
+  const said = async (...args: string[]) => (await run('tools', ...args)).stderr;
+  expect(await said('api.json', '--readonly')).toContain('Did you mean --read-only?');
+  const keys = await said('--config', 'toolwright.yaml');
+  for (const key of ['baseUrl', 'pinned', 'host']) expect(keys).toContain(`Did you mean ${key}?`);
+  expect(await said('toolwright.yaml')).toContain('write --config toolwright.yaml');
+  expect(await said('--config', 'api.json')).toContain('without --config');
+});
+
+test("a document's header is not sent when two origins would get it", async () => {
+  const apis = [await notesApi(), await notesApi()];
+  const { file } = cliIn({ 'a.yaml': { version: 1, sources: apis.map(({ origin }) => ({ document: origin })) } });
+  const env = { TOOLWRIGHT_DOCUMENT_HEADER: 'Authorization: Bearer secret' };
+  expect((await runCli(['tools', '--config', file('a.yaml')], { env })).stderr).toContain('would go to both');
+  expect(apis.flatMap(({ seen }) => seen)).toEqual([]);
+});
+
+test('a server with no document refuses settings that would apply to nothing', async () => {
+  const env = { TOOLWRIGHT_ADMIN_TOKEN: 'admin-token' };
+  expect(await runCli(['serve', '--http', '--port', '0', '--read-only'], { env })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--read-only needs a DOCUMENT'),
+  });
+});

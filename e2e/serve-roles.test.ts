@@ -89,3 +89,36 @@ test('roles that could not be enforced stop the start', async () => {
   expect(await refusal([guarded], http)).toContain('need --jwks-url');
   expect(await refusal([guarded, { document: 'api.json', namespace: 'b' }], http)).toContain('b has no `roles`');
 });
+
+test('an exclude that misses the tool it means is an error with its line, and an idle one a warning', async () => {
+  const files = folder({ 'api.json': (await notesApi()).document });
+  const check = (pattern) => {
+    const rule = `      - claims: {}\n        exclude: ["${pattern}"]\n`;
+    files.write('a.yaml', `version: 1\nsources:\n  - document: api.json\n    namespace: n\n    roles:\n${rule}`);
+    return runCli(['check', '--config', files.file('a.yaml')]);
+  };
+  for (const pattern of ['n_deleteNote', 'delete *', 're:^n_delete', 're:(']) {
+    const { code, stdout } = await check(pattern);
+    expect([code, stdout], pattern).toEqual([1, expect.stringContaining('line 7: sources.0.roles.0.exclude.0')]);
+  }
+  expect(await check('TRACE *')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('`TRACE *` in `roles.0.exclude` matches nothing'),
+  });
+});
+
+test('a push lifts no restriction by leaving it out, even after a delete', async () => {
+  const [{ document }, issuer] = [await notesApi(), closing(await startIssuer())];
+  const sources = [{ document, namespace: 'n', include: ['*Note'], roles: ROLES }];
+  const server = await gateway(sources, issuer.options, { TOOLWRIGHT_ADMIN_TOKEN: 'admin-token' });
+  const admin = async (method, body?) => {
+    const init = { method, headers: bearer('admin-token'), body: JSON.stringify(body) };
+    return (await fetch(server.at('/admin/sources/n'), init)).status;
+  };
+  expect(await admin('PUT', { document, settings: { readOnly: true } })).toBe(200);
+  const user = await client({ url: server.url, headers: bearer(await issuer.sign({ groups: 'admins' })) });
+  expect(await toolNames(user)).toEqual(['n_getNote']);
+  expect(await admin('DELETE')).toBe(204);
+  expect(await admin('PUT', { document })).toBe(422);
+  expect(await admin('PUT', { document, roles: ROLES })).toBe(201);
+});

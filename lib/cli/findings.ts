@@ -5,11 +5,20 @@ import { printable } from './run-command.ts';
 const MAX_LINES = 10;
 
 /** The warnings and errors that are known without building any tool's schema. */
-export function earlyFindings({ loaded, catalog }: LoadedSource): Diagnostic[] {
-  return [...loaded.diagnostics, ...catalog.earlyDiagnostics].filter(({ severity }) => severity !== 'info');
+export function earlyFindings({ loaded, catalog, roleFindings }: LoadedSource): Diagnostic[] {
+  return [...roleFindings, ...loaded.diagnostics, ...catalog.earlyDiagnostics].filter(isProblem);
 }
 
-export function describeFinding({ severity, code, operation, message }: Diagnostic): string {
+/** With the notes. It builds every tool. */
+export function allFindings({ loaded, catalog, roleFindings }: LoadedSource): Diagnostic[] {
+  return [...roleFindings, ...loaded.diagnostics, ...catalog.diagnostics()];
+}
+
+export function isProblem({ severity }: Diagnostic): boolean {
+  return severity !== 'info';
+}
+
+function describeFinding({ severity, code, operation, message }: Diagnostic): string {
   return `${severity} ${code}: ${operation ? `${operation}: ` : ''}${message}`;
 }
 

@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { LoadedDocument } from '../document/document.ts';
+import type { Diagnostic, LoadedDocument } from '../document/document.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { createCatalog } from '../mapping/create-catalog.ts';
 import { type SourceConfig, settingsOf } from '../settings/config.ts';
-import { isHeaderName } from '../settings/reserved-headers.ts';
 import { SettingsError } from '../settings/schema.ts';
 import { isUrl } from './config-file.ts';
+import { documentHeaders } from './document-header.ts';
 import { preparedBeside } from './prepared-tools.ts';
 import { readDocument } from './read-document.ts';
+import { checkRolePatterns } from './role-patterns.ts';
 import { messageOf } from './run-command.ts';
 import type { SourceSetup } from './setup.ts';
 
@@ -15,6 +16,7 @@ export interface LoadedSource extends SourceSetup {
   /** `text` is the entry file and `files` are the real paths that were read. */
   loaded: LoadedDocument & { text?: string; etag?: string; files?: string[] };
   catalog: Catalog;
+  roleFindings: Diagnostic[];
 }
 
 /** Gives the earlier load itself when nothing has changed, so that its built schemas are kept. */
@@ -36,7 +38,8 @@ export async function mapSource(setup: SourceSetup, loaded: LoadedSource['loaded
   const [path, ...parts] = loaded.files ?? [];
   const prepared = path && loaded.text && parts.length === 0 ? preparedBeside(path, loaded.text, settings) : undefined;
   try {
-    return { ...setup, loaded, catalog: createCatalog(loaded.document, settings, prepared) };
+    const catalog = createCatalog(loaded.document, settings, prepared);
+    return { ...setup, loaded, catalog, roleFindings: checkRolePatterns(catalog, setup.config.roles) };
   } catch (error) {
     throw error instanceof SettingsError ? await setup.explain(error) : error;
   }
@@ -54,20 +57,11 @@ export function labelOf({ document }: SourceConfig): string {
 }
 
 async function read(config: SourceConfig, etag: string | undefined) {
-  const headers = isUrl(config.document) ? documentHeaders(config.namespace) : undefined;
+  const headers = documentHeaders(config);
   try {
     return await readDocument(config.document, { root: config.root, headers, etag });
   } catch (error) {
     const [label, message] = [labelOf(config), messageOf(error)];
     throw new Error(message.includes(label) ? message : `${label}: ${message}`, { cause: error });
   }
-}
-
-function documentHeaders(namespace: string | undefined): Record<string, string> | undefined {
-  const variable = `TOOLWRIGHT_DOCUMENT_HEADER${namespace ? `_${namespace.toUpperCase().replaceAll('-', '_')}` : ''}`;
-  const line = process.env[variable];
-  if (!line) return undefined;
-  const [, name = '', value = ''] = /^([^:]*):(.*)$/.exec(line.trim()) ?? [];
-  if (!isHeaderName(name)) throw new Error(`${variable} must be one header, such as "Authorization: Bearer TOKEN".`);
-  return { [name.toLowerCase()]: value.trim() };
 }

@@ -71,7 +71,10 @@ export const command: Command = {
 async function setupOf(invocation: Invocation): Promise<Setup> {
   const { positionals, flags } = invocation;
   const startsEmpty = flags.http && process.env.TOOLWRIGHT_ADMIN_TOKEN && !flags.config && positionals.length === 0;
-  return startsEmpty ? { sources: [], server: {}, rest: [] } : readSetup(invocation);
+  if (!startsEmpty) return readSetup(invocation);
+  const idle = Object.keys(flags).find((key) => key !== 'sample' && !(key in serverOptionsSchema.shape));
+  if (idle) throw new UsageError(`${flagName(idle)} needs a DOCUMENT: it does not apply to pushed sources.`);
+  return { sources: [], server: {}, rest: [] };
 }
 
 function checkTransport({ sources }: Setup, options: ServerOptions, flags: Invocation['flags']): void {

@@ -4,6 +4,7 @@ import { type ServerOptions, type SourceConfig, sourceOptionsSchema } from '../s
 import { parseSettings, type Settings, SettingsError, settingsSchema } from '../settings/schema.ts';
 import { type Flags, type Invocation, UsageError } from './command.ts';
 import { readConfigFile } from './config-file.ts';
+import { refuseSharedDocumentHeader } from './document-header.ts';
 import { messageOf } from './run-command.ts';
 import { asUsageError, flagsOf, readFlags } from './schema-flags.ts';
 
@@ -42,6 +43,7 @@ export async function readSetup({ positionals, flags }: Invocation): Promise<Set
   if (typeof flags.config !== 'string') {
     const [document, ...rest] = positionals;
     if (!document) throw new UsageError('Give a DOCUMENT (a file, a URL or -) or --config FILE.');
+    if (/(^|[\\/])toolwright\.ya?ml$/.test(document)) throw new UsageError(`For a config, write --config ${document}.`);
     const explain = async (error: SettingsError) => (fromFlags(error) ? asUsageError(error) : error);
     return { sources: [{ config: { ...chosen, document }, explain }], server: {}, rest };
   }
@@ -54,6 +56,7 @@ export async function readSetup({ positionals, flags }: Invocation): Promise<Set
         ? asUsageError(error)
         : file.explain(error.problems.map(({ path, message }) => ({ path: ['sources', index, ...path], message }))),
   }));
+  refuseSharedDocumentHeader(sources.map(({ config }) => config));
   return { configPath: flags.config, sources, server: file.config.server ?? {}, rest: positionals };
 }
 

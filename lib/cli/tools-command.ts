@@ -1,6 +1,6 @@
 import { chooseDisclosures, type Disclosure } from '../discovery/disclosure.ts';
 import { type Command, refuseExtra } from './command.ts';
-import { earlyFindings, reportFindings } from './findings.ts';
+import { allFindings, earlyFindings, isProblem, reportFindings } from './findings.ts';
 import { type LoadedSource, loadSources } from './load-source.ts';
 import { createNodeGateway } from './node-gateway.ts';
 import { print } from './run-command.ts';
@@ -28,13 +28,8 @@ export const command: Command = {
 };
 
 function report(source: LoadedSource, { mode, reason }: Disclosure): void {
-  const { loaded, catalog } = source;
-  if (mode !== 'all' && catalog.settings.disclosure === 'auto') {
+  if (mode !== 'all' && source.catalog.settings.disclosure === 'auto') {
     process.stderr.write(`${reason} Pass --disclosure all to list every tool.\n`);
   }
-  reportFindings(
-    mode === 'all'
-      ? [...loaded.diagnostics, ...catalog.diagnostics()].filter(({ severity }) => severity !== 'info')
-      : earlyFindings(source),
-  );
+  reportFindings(mode === 'all' ? allFindings(source).filter(isProblem) : earlyFindings(source));
 }

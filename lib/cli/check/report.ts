@@ -4,9 +4,11 @@ import { createLocator } from '../../document/locate.ts';
 import { clientReport } from '../../mapping/projection/client-report.ts';
 import { UsageError } from '../command.ts';
 import { createCredentialBindings } from '../credential-bindings.ts';
+import { allFindings } from '../findings.ts';
 import { type LoadedSource, labelOf, loadSource } from '../load-source.ts';
 import { createNodeGateway } from '../node-gateway.ts';
 import { messageOf } from '../run-command.ts';
+import { compileRoles } from '../serve/roles.ts';
 import type { SourceSetup } from '../setup.ts';
 
 export type Finding = Diagnostic & { document?: string; line?: number; column?: number };
@@ -26,6 +28,7 @@ export async function checkSources(setups: SourceSetup[]) {
   }
   try {
     createCredentialBindings(process.env).bind(sources, createNodeGateway);
+    compileRoles(sources);
   } catch (error) {
     failures.push(failureOf(error));
   }
@@ -58,8 +61,9 @@ function failureOf(error: unknown): Finding {
   return { severity: 'error', code, message: messageOf(cause ?? error), pointer: '', ...cause?.position };
 }
 
-async function findingsOf({ config, loaded, catalog }: LoadedSource): Promise<Finding[]> {
-  const diagnostics = [...loaded.diagnostics, ...catalog.diagnostics()];
+async function findingsOf(source: LoadedSource): Promise<Finding[]> {
+  const { config, loaded } = source;
+  const diagnostics = allFindings(source);
   // Finding lines means reading the text again, which notes alone are not worth.
   const needsLines = diagnostics.some(({ severity, pointer }) => severity !== 'info' && pointer !== '');
   const locate = needsLines && loaded.text ? await createLocator(loaded.text) : undefined;

@@ -46,13 +46,15 @@ async function put(request: Request, namespace: string, live: LiveSources): Prom
   await live.update(async (sources) => {
     const old = sources.find(({ config }) => config.namespace === namespace);
     const config: SourceConfig = {
-      ...(settings ?? (old && settingsOf(old.config))),
-      ...parseSettings({ namespace }),
       // Leaving a restriction out of a push must not lift it.
+      ...(old && settingsOf(old.config)),
+      ...settings,
+      ...parseSettings({ namespace }),
       roles: options.roles ?? old?.config.roles,
       forwardHeaders: options.forwardHeaders ?? old?.config.forwardHeaders,
       document: `/admin/sources/${namespace}`,
     };
+    if (!config.roles && live.hasRoles()) throw new Error('This server has `roles`, so the source needs them too.');
     const source = await mapSource({ config, explain: async (error) => error }, loaded);
     const { tools, skipped } = source.catalog;
     const summary = { namespace, tools: tools.length, skipped: skipped.length, origins: source.catalog.origins() };

@@ -14,6 +14,8 @@ export interface LiveSources {
   current(): Generation;
   /** Namespaces that were pushed or deleted through the admin API. The config no longer speaks for them. */
   adminOwned: Set<string | undefined>;
+  /** Whether the sources have `roles`, or had them when the last one was deleted. */
+  hasRoles(): boolean;
   /** Swaps in what `next` makes of the current sources. Updates take turns; one that throws changes nothing. */
   update(next: (sources: LoadedSource[]) => Promise<LoadedSource[]>): Promise<void>;
   onSwap(listener: (now: Generation, before: Generation) => void): void;
@@ -28,10 +30,12 @@ export function createLiveSources(
   const bindings = createCredentialBindings(process.env);
   const listeners: Parameters<LiveSources['onSwap']>[0][] = [];
   let turn = Promise.resolve();
+  let hasRoles = false;
   let generation = generate(initial, []);
 
   function generate(sources: LoadedSource[], known: LoadedSource[]): Generation {
     const made = bindings.bind(sources, (bound) => ({ sources: bound, gateway: build(bound) }));
+    if (sources.length > 0) hasRoles = sources.some(({ config }) => config.roles);
     for (const source of made.sources) {
       if (!known.some(({ catalog }) => catalog === source.catalog)) announce(source, log);
     }
@@ -50,6 +54,7 @@ export function createLiveSources(
   return {
     current: () => generation,
     adminOwned: new Set(),
+    hasRoles: () => hasRoles,
     update(next) {
       const done = turn.then(() => swap(next));
       turn = done.catch(() => {});

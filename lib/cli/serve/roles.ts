@@ -4,7 +4,6 @@ import { compilePatterns } from '../../mapping/select.ts';
 import type { Role } from '../../settings/config.ts';
 import { identityOf } from '../credential-bindings.ts';
 import type { LoadedSource } from '../load-source.ts';
-import { messageOf } from '../run-command.ts';
 import type { Claims } from './access.ts';
 
 const MAX_KEPT_COMBINATIONS = 256;
@@ -18,7 +17,7 @@ type Allows = (tool: Tool) => boolean;
 export function compileRoles(sources: LoadedSource[]): ((claims: Claims) => Allows) | undefined {
   if (!sources.some(({ config }) => config.roles)) return undefined;
   const rules = sources.flatMap((source) =>
-    rolesOf(source).map((role, index) => ({ role, catalog: source.catalog, grants: compileRole(role, index, source) })),
+    rolesOf(source).map((role) => ({ role, catalog: source.catalog, grants: compileRole(role) })),
   );
   // Callers with the same rules share a predicate, and with it the gateway's list.
   const kept = new Map<string, Allows>();
@@ -43,14 +42,10 @@ function rolesOf(source: LoadedSource): Role[] {
   );
 }
 
-function compileRole({ include, exclude = [], readOnly }: Role, index: number, source: LoadedSource) {
-  try {
-    const included = include ? compilePatterns(include) : () => true;
-    const excluded = compilePatterns(exclude);
-    return (operation: Operation) => (operation.safe || !readOnly) && included(operation) && !excluded(operation);
-  } catch (error) {
-    throw new Error(`${identityOf(source)}: roles.${index}: ${messageOf(error)}`, { cause: error });
-  }
+function compileRole({ include, exclude = [], readOnly }: Role) {
+  const included = include ? compilePatterns(include) : () => true;
+  const excluded = compilePatterns(exclude);
+  return (operation: Operation) => (operation.safe || !readOnly) && included(operation) && !excluded(operation);
 }
 
 function matches({ claims: wanted }: Role, claims: Claims): boolean {

@@ -1,0 +1,33 @@
+import { isPlaceholder } from '../call/credential-names.ts';
+import type { SourceConfig } from '../settings/config.ts';
+import { isHeaderName } from '../settings/reserved-headers.ts';
+import { isUrl } from './config-file.ts';
+
+/** The variable that holds a header for this source's URL, if it is set. */
+function variableOf({ document, namespace }: SourceConfig): string | undefined {
+  const variable = `TOOLWRIGHT_DOCUMENT_HEADER${namespace ? `_${namespace.toUpperCase().replaceAll('-', '_')}` : ''}`;
+  return isUrl(document) && !isPlaceholder(process.env[variable]) ? variable : undefined;
+}
+
+export function documentHeaders(config: SourceConfig): Record<string, string> | undefined {
+  const variable = variableOf(config);
+  if (!variable) return undefined;
+  const [, name = '', value = ''] = /^([^:]*):(.*)$/.exec(process.env[variable]?.trim() ?? '') ?? [];
+  if (!isHeaderName(name)) throw new Error(`${variable} must be one header, such as "Authorization: Bearer TOKEN".`);
+  return { [name.toLowerCase()]: value.trim() };
+}
+
+/** Clashes between sources show only once they are loaded, and by then both hosts would have had the header. */
+export function refuseSharedDocumentHeader(configs: SourceConfig[]): void {
+  const origins = new Map<string, string>();
+  for (const config of configs) {
+    const variable = variableOf(config);
+    if (!variable || !URL.canParse(config.document)) continue;
+    const { origin } = new URL(config.document);
+    const first = origins.get(variable) ?? origin;
+    if (first !== origin) {
+      throw new Error(`${variable} would go to both ${first} and ${origin}. Give them distinct namespaces.`);
+    }
+    origins.set(variable, origin);
+  }
+}
