@@ -108,6 +108,36 @@ describe('toolwright export', () => {
     expect(JSON.parse(read('openapi.json'))).toEqual(PETS);
   });
 
+  it("names credentials as the bundle reads them, and lets no setting seem to reach a client's server", async () => {
+    await exportTo('pets', 'bundle', '--namespace', 'shop');
+    expect(await exportTo('.', 'cursor', '--server-path', 'pets', '--read-only')).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('differs in readOnly'),
+    });
+    await exportTo('.', 'cursor', '--server-path', 'pets');
+    const { env } = JSON.parse(read('.cursor/mcp.json')).mcpServers.shop;
+    expect(Object.keys(env)).toContain('TOOLWRIGHT_CREDENTIAL_SHOP_APIKEY');
+    const endpoint = ['--url', 'https://example.com/mcp'];
+    expect((await exportTo('.', 'cursor', ...endpoint)).stderr).toContain('any other servers');
+    expect((await exportTo('.', 'codex', ...endpoint, '--read-only')).stderr).toContain('does not carry readOnly');
+  });
+
+  it('never replaces a config that has roles', async () => {
+    const config = { version: 1, sources: [{ document: 'openapi.json', roles: [{ claims: { groups: 'admins' } }] }] };
+    folder.write('pets/toolwright.yaml', config);
+    expect(await exportTo('pets', 'bundle', '--force')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('has roles'),
+    });
+    expect(JSON.parse(read('pets/toolwright.yaml'))).toEqual(config);
+  });
+
+  it('writes a config that keeps the root of its references', async () => {
+    folder.write('spec/api.json', { ...PETS, paths: { '/pets': { $ref: '../openapi.json#/paths/~1pets' } } });
+    await cli('export', 'spec/api.json', '--root', '.', '--target', 'config', '--out', 'out');
+    expect((await cli('tools', '--config', 'out/toolwright.yaml')).stdout).toContain('listPets');
+  });
+
   it.each([
     [['zip'], 'one of bundle'],
     [['cursor'], '--server-path'],

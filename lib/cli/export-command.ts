@@ -6,7 +6,8 @@ import { exportTarget } from '../export/export-target.ts';
 import { type Connection, ExportError, type Exported, type ExportOptions, type Runtime } from '../export/exported.ts';
 import { operatorWarnings } from '../export/operator-warnings.ts';
 import { isClientTarget, needsRuntime, TARGETS, type Target } from '../export/target-names.ts';
-import { settingsOf } from '../settings/config.ts';
+import { type SourceConfig, settingsOf } from '../settings/config.ts';
+import { settingsBehind } from './client-settings.ts';
 import { type Command, type Invocation, refuseExtra, UsageError } from './command.ts';
 import { isUrl } from './config-file.ts';
 import { earlyFindings, reportFindings } from './findings.ts';
@@ -14,7 +15,7 @@ import { loadSource } from './load-source.ts';
 import { packageRoot } from './package-root.ts';
 import { print, printable } from './run-command.ts';
 import { readSetup, SOURCE_FLAGS } from './setup.ts';
-import { writeFiles } from './write-files.ts';
+import { refuseOperatorConfig, writeFiles } from './write-files.ts';
 
 export const command: Command = {
   usage: 'DOCUMENT --target T --out DIR [--url U | --server-path P] [--force] [options]',
@@ -39,35 +40,57 @@ export const command: Command = {
     'https://api.example.com/openapi.json --target claude-code --out .',
     '--config toolwright.yaml --target arion --out gateway --force',
   ],
-  async run(invocation) {
-    const { flags } = invocation;
-    const target = TARGETS.find((name) => name === flags.target);
-    if (!target) throw new UsageError(`Give --target, one of ${TARGETS.join(', ')}.`);
-    if (typeof flags.out !== 'string' || flags.out === '') throw new UsageError('Give --out DIR.');
-    const setup = await readSetup(invocation);
-    refuseExtra(setup.rest);
-    const [only, ...others] = setup.sources;
-    if (!only || others.length > 0) {
-      throw new UsageError("An export holds one source. To serve several, list them in a bundle's toolwright.yaml.");
-    }
-    const options = optionsOf(target, flags, only.config.document, flags.out);
-    const source = await loadSource(only);
-    const exported = asUsage(() => exportTarget(target, source.loaded.document, settingsOf(source.config), options));
-    const files = exported.packedAs ? [{ path: exported.packedAs, content: zipFiles(exported.files) }] : exported.files;
-    print(writeFiles(flags.out, files, { force: flags.force === true, inputs: source.loaded.files ?? [] }).join('\n'));
-    reportFindings(earlyFindings(source));
-    advise(exported, operatorWarnings(source.config, setup.server));
-    return 0;
-  },
+  run: (invocation) =>
+    run(invocation).catch((error) => {
+      throw error instanceof ExportError ? new UsageError(error.message) : error;
+    }),
 };
 
-function optionsOf(target: Target, flags: Invocation['flags'], document: string, out: string): ExportOptions {
+async function run(invocation: Invocation): Promise<number> {
+  const { flags } = invocation;
+  const target = TARGETS.find((name) => name === flags.target);
+  if (!target) throw new UsageError(`Give --target, one of ${TARGETS.join(', ')}.`);
+  if (typeof flags.out !== 'string' || flags.out === '') throw new UsageError('Give --out DIR.');
+  const setup = await readSetup(invocation);
+  refuseExtra(setup.rest);
+  const [only, ...others] = setup.sources;
+  if (!only || others.length > 0) {
+    throw new UsageError("An export holds one source. To serve several, list them in a bundle's toolwright.yaml.");
+  }
+  const options = optionsOf(target, flags, only.config, flags.out);
+  const { settings, warnings } = await settingsBehind(options.connection, settingsOf(only.config));
+  const source = await loadSource(only);
+  const exported = exportTarget(target, source.loaded.document, settings, options);
+  const files = exported.packedAs ? [{ path: exported.packedAs, content: zipFiles(exported.files) }] : exported.files;
+  if (files.some(({ path }) => path === 'toolwright.yaml'))
+    await refuseOperatorConfig(join(flags.out, 'toolwright.yaml'));
+  const advice = isClientTarget(target)
+    ? 'Export to another --out and merge by hand: --force replaces the whole file, with any other servers in it.'
+    : undefined;
+  print(
+    writeFiles(flags.out, files, { force: flags.force === true, inputs: source.loaded.files ?? [], advice }).join('\n'),
+  );
+  reportFindings(earlyFindings(source));
+  advise(exported, [...warnings, ...operatorWarnings(source.config, setup.server)]);
+  return 0;
+}
+
+function optionsOf(
+  target: Target,
+  flags: Invocation['flags'],
+  { document, root }: SourceConfig,
+  out: string,
+): ExportOptions {
   if (isClientTarget(target)) return { connection: connectionOf(flags, document) };
   if (flags.url !== undefined || flags.serverPath !== undefined) {
     throw new UsageError(`--url and --server-path are for client targets, not for ${target}.`);
   }
   if (needsRuntime(target)) return { runtime: readRuntime() };
-  return { documentLocation: locationFrom(out, document), arionWebsiteFields: flags.arionWebsiteFields === true };
+  return {
+    documentLocation: locationFrom(out, document),
+    rootLocation: root && (locationFrom(out, root) || '.'),
+    arionWebsiteFields: flags.arionWebsiteFields === true,
+  };
 }
 
 function connectionOf({ url, serverPath }: Invocation['flags'], document: string): Connection {
@@ -92,14 +115,6 @@ export function readRuntime(): Runtime {
     server: readFileSync(join(folder, 'server.mjs')),
     licenses: readFileSync(join(folder, 'THIRD-PARTY-LICENSES.txt'), 'utf8'),
   };
-}
-
-function asUsage(build: () => Exported): Exported {
-  try {
-    return build();
-  } catch (error) {
-    throw error instanceof ExportError ? new UsageError(error.message) : error;
-  }
 }
 
 function advise({ warnings, steps, command, installLink }: Exported, moreWarnings: string[]): void {

@@ -1,15 +1,19 @@
 import { existsSync, lstatSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { ExportFile } from '../export/exported.ts';
+import { operatorKeys } from '../export/operator-warnings.ts';
+import { readConfigFile } from './config-file.ts';
 
 interface WriteOptions {
   force: boolean;
   /** Real paths that were read, which not even `force` replaces: an exported document is only part of its source. */
   inputs: string[];
+  /** Said in place of the advice to pass --force. */
+  advice?: string;
 }
 
 /** Writes nothing unless it may write everything. Gives the paths. */
-export function writeFiles(folder: string, files: ExportFile[], { force, inputs }: WriteOptions): string[] {
+export function writeFiles(folder: string, files: ExportFile[], { force, inputs, advice }: WriteOptions): string[] {
   if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() === false) {
     throw new Error(`Nothing was written: ${folder} is a file, and --out takes a folder.`);
   }
@@ -18,12 +22,26 @@ export function writeFiles(folder: string, files: ExportFile[], { force, inputs 
   const input = existing.find((path) => existsSync(path) && inputs.includes(realpathSync(path)));
   if (input) throw new Error(`Nothing was written: ${input} is the document being exported. Choose another --out.`);
   if (existing.length > 0 && !force) {
-    throw new Error(`Nothing was written, because these exist: ${existing.join(', ')}. Pass --force to replace them.`);
+    throw new Error(
+      `Nothing was written, because these exist: ${existing.join(', ')}. ${advice ?? 'Pass --force to replace them.'}`,
+    );
   }
   const directory = existing.find((path) => lstatSync(path).isDirectory());
   if (directory) throw new Error(`Nothing was written: ${directory} is a folder. Move it, or choose another --out.`);
   for (const file of placed) replace(file);
   return placed.map(({ path }) => path);
+}
+
+/** Replacing such a config would open up or take down a deployment, and no export could bring it back. */
+export async function refuseOperatorConfig(path: string): Promise<void> {
+  const file = await readConfigFile(path).catch(() => undefined);
+  const [first, ...others] = file?.config.sources ?? [];
+  if (!first) return;
+  const lost = [...(others.length > 0 ? ['further sources'] : []), ...operatorKeys(first, file?.config.server)];
+  if (lost.length === 0) return;
+  throw new Error(
+    `Nothing was written: ${path} has ${lost.join(', ')}, which an export would drop. Move it aside, or choose another --out.`,
+  );
 }
 
 /** A rename follows no link, and a watching server never reads half a file. */

@@ -9,18 +9,18 @@ const SCHEMA_PATH = 'toolwright.schema.json';
 const DEFAULT_LOCATION = 'openapi.yaml';
 
 /** `toolwright.yaml`, and the JSON Schema that its first line points editors to. */
-export function configFiles(settings: Settings, document: string): ExportFile[] {
-  const config = yamlText({ version: CONFIG_VERSION, sources: [{ document, ...settings }] });
+export function configFiles(settings: Settings, document: string, root?: string): ExportFile[] {
+  const config = yamlText({ version: CONFIG_VERSION, sources: [{ document, root, ...settings }] });
   return [
     { path: 'toolwright.yaml', content: `# yaml-language-server: $schema=./${SCHEMA_PATH}\n${config}` },
     { path: SCHEMA_PATH, content: jsonText(z.toJSONSchema(configSchema, { io: 'input', target: 'draft-7' })) },
   ];
 }
 
-export function exportConfig({ settings }: ExportSource, location = DEFAULT_LOCATION): Exported {
+export function exportConfig({ settings }: ExportSource, location = DEFAULT_LOCATION, root?: string): Exported {
   const isWithheld = /^https?:/i.test(location) && !isShareableUrl(location);
   return {
-    files: configFiles(settings, isWithheld ? DEFAULT_LOCATION : location),
+    files: configFiles(settings, isWithheld ? DEFAULT_LOCATION : location, root),
     steps: [
       'Check that `document` names your OpenAPI file or URL, then run `toolwright serve --config toolwright.yaml`.',
       'Drop `toolwright.yaml` on the playground to get these settings back.',

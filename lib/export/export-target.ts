@@ -30,7 +30,7 @@ function build(target: Target, source: ExportSource, options: ExportOptions): Ex
     case 'mcpb':
       return exportMcpb(source, required(options, 'runtime'));
     case 'config':
-      return exportConfig(source, options.documentLocation);
+      return exportConfig(source, options.documentLocation, options.rootLocation);
     case 'tools':
       return exportTools(source);
     case 'oas2mcp':

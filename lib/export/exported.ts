@@ -41,6 +41,8 @@ export interface ExportOptions {
   connection?: Connection;
   /** For `config`: the document's URL, or its path as seen from the config. */
   documentLocation?: string;
+  /** For `config`: the directory that `$ref`s may read, as seen from the config. */
+  rootLocation?: string;
   /** For `arion`: write `tool_disclosure_mode`, as its website does, for its repository's `disclosure_mode`. */
   arionWebsiteFields?: boolean;
 }

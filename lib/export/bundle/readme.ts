@@ -38,6 +38,7 @@ from the full document.
 ## Docker
 
 Copy \`.env.example\` to \`.env\` and set \`TOOLWRIGHT_SERVER_TOKEN\` in it. Clients send that as their bearer token.
+Docker takes quotes as part of a value, so leave them out.
 
 \`\`\`sh
 docker build -t ${name}-mcp .

@@ -35,7 +35,7 @@ function inertUrl(text: string, subject: string): string {
 }
 
 /** People paste the folder as often as the file, and Windows copies a path with its quotes. */
-function serverFile(typed: string): string {
+export function serverFile(typed: string): string {
   const path = typed.trim().replace(/^"(.*)"$/s, '$1');
   if (path === '') throw new ExportError("Give the path of the bundle's server.mjs.");
   if (/\.m?js$/.test(path)) return path;
