@@ -4,7 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { EXAMPLE_NOTE, notesDocument } from './behaviour/notes-api.ts';
 import { commandOf, RUNTIME, runCli } from './support/cli.ts';
 import { listAll, textOf, toolNames } from './support/clients.ts';
-import { client, folder, notesApi } from './support/gateway.ts';
+import { client, closing, folder, http, notesApi } from './support/gateway.ts';
+import { sendJson, startLoopback } from './support/loopback.ts';
 
 const DOCUMENT = notesDocument('https://notes.invalid');
 
@@ -206,4 +207,17 @@ test('a server with no document refuses settings that would apply to nothing', a
     code: 2,
     stderr: expect.stringContaining('--read-only needs a DOCUMENT'),
   });
+});
+
+test("an error that names a source leaves out its URL's query", async () => {
+  const host = closing(await startLoopback((_request, response) => sendJson(response, DOCUMENT)));
+  const sources = [{ document: `${host.origin}/a?key=hush` }, { document: 'api.json', namespace: 'b', roles: [] }];
+  const { stdout } = await cliIn({ 'a.yaml': { version: 1, sources } }).run('check', '--config', 'a.yaml');
+  expect(stdout).toContain(`${host.origin}/a has no \`roles\``);
+  expect(stdout).not.toContain('hush');
+});
+
+test('probes answer with a query or a final slash', async () => {
+  const { url } = await http(['serve', cliIn().file('api.json')]);
+  for (const path of ['/healthz/', '/readyz?verbose']) expect((await fetch(new URL(path, url))).status).toBe(200);
 });

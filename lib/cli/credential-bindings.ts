@@ -1,10 +1,15 @@
 import { credentialParts, credentialVariable } from '../call/credential-names.ts';
 import type { Catalog } from '../mapping/catalog.ts';
-import type { LoadedSource } from './load-source.ts';
+import { type LoadedSource, labelOf } from './load-source.ts';
 
 /** What a source is known by from one load to the next. */
 export function identityOf({ config }: Pick<LoadedSource, 'config'>): string {
   return config.namespace ?? config.document;
+}
+
+/** For messages: the identity may be a URL with a secret in it. */
+export function nameOf({ config }: Pick<LoadedSource, 'config'>): string {
+  return config.namespace ?? labelOf(config);
 }
 
 export function credentialVariables(catalog: Catalog): string[] {
@@ -23,7 +28,7 @@ export type BoundSource = LoadedSource & { origins: readonly string[] };
  */
 export function createCredentialBindings(env: NodeJS.ProcessEnv) {
   let firstOrigins = new Map<string, readonly string[]>();
-  let owners = new Map<string, string>();
+  let owners = new Map<string, Pick<LoadedSource, 'config'>>();
 
   return {
     /** Gives what `use` makes of the bound sources, and remembers nothing if that throws. */
@@ -32,11 +37,13 @@ export function createCredentialBindings(env: NodeJS.ProcessEnv) {
       const bound = sources.map((source) => {
         const identity = identityOf(source);
         for (const variable of credentialVariables(source.catalog).filter((name) => env[name])) {
-          const owner = nextOwners.get(variable) ?? identity;
-          if (owner !== identity) {
-            throw new Error(`${variable} would go to both ${owner} and ${identity}. Give them distinct namespaces.`);
+          const owner = nextOwners.get(variable) ?? source;
+          if (identityOf(owner) !== identity) {
+            throw new Error(
+              `${variable} would go to both ${nameOf(owner)} and ${nameOf(source)}. Give them distinct namespaces.`,
+            );
           }
-          nextOwners.set(variable, identity);
+          nextOwners.set(variable, { config: source.config });
         }
         const origins = nextOrigins.get(identity) ?? source.catalog.origins();
         nextOrigins.set(identity, origins);

@@ -62,14 +62,13 @@ async function run(invocation: Invocation): Promise<number> {
   const source = await loadSource(only);
   const exported = exportTarget(target, source.loaded.document, settings, options);
   const files = exported.packedAs ? [{ path: exported.packedAs, content: zipFiles(exported.files) }] : exported.files;
-  if (files.some(({ path }) => path === 'toolwright.yaml'))
-    await refuseOperatorConfig(join(flags.out, 'toolwright.yaml'));
+  const config = files.find(({ path }) => path === 'toolwright.yaml');
+  if (config) await refuseOperatorConfig(join(flags.out, config.path));
   const advice = isClientTarget(target)
     ? 'Export to another --out and merge by hand: --force replaces the whole file, with any other servers in it.'
     : undefined;
-  print(
-    writeFiles(flags.out, files, { force: flags.force === true, inputs: source.loaded.files ?? [], advice }).join('\n'),
-  );
+  const inputs = source.loaded.files ?? [];
+  print(writeFiles(flags.out, files, { force: flags.force === true, inputs, advice }).join('\n'));
   reportFindings(earlyFindings(source));
   advise(exported, [...warnings, ...operatorWarnings(source.config, setup.server)]);
   return 0;

@@ -15,6 +15,7 @@ import type { Running } from './shutdown.ts';
 
 /** Time for finished answers to leave their sockets. */
 const FLUSH_MS = 2000;
+const PROBE = /^\/(healthz|readyz)\/?(?:\?|$)/;
 
 /** Checks the operator's options before any document is read. */
 export async function prepareHttp(given: ServerOptions, log: Log) {
@@ -34,10 +35,11 @@ export async function prepareHttp(given: ServerOptions, log: Log) {
     let draining = false;
 
     // Probes come by IP address and without a token, and learn nothing but this.
-    const answer = (request: Request, { url }: { url?: string }) => {
-      if (url === '/healthz') return Response.json({ status: 'ok' });
+    const answer = (request: Request, { url = '' }: { url?: string }) => {
+      const probe = PROBE.exec(url)?.[1];
+      if (probe === 'healthz') return Response.json({ status: 'ok' });
       if (draining) return problemResponse(503, 'The server is shutting down.', { connection: 'close' });
-      if (url !== '/readyz') return requests.track(routes(request));
+      if (probe !== 'readyz') return requests.track(routes(request));
       return live.current().sources.length > 0
         ? Response.json({ status: 'ready' })
         : problemResponse(503, 'There is no source to serve.');

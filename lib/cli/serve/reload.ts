@@ -33,6 +33,9 @@ export function createReloader(live: LiveSources, options: ReloadOptions, log: L
     return attempt(async (sources) => {
       const pushed = sources.filter(isPushed);
       const configured = (await options.read()).sources;
+      for (const { config } of configured.filter(isPushed)) {
+        log.warn('the admin API has taken over this source until the server restarts', { namespace: config.namespace });
+      }
       const setups = configured.filter((setup) => !isPushed(setup));
       return [...(await Promise.all(setups.map((setup) => loadSource(setup, findSame(sources, setup))))), ...pushed];
     });

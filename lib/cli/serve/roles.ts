@@ -2,7 +2,7 @@ import { isObject, own } from '../../document/json.ts';
 import type { Operation, Tool } from '../../mapping/catalog.ts';
 import { compilePatterns } from '../../mapping/select.ts';
 import type { Role } from '../../settings/config.ts';
-import { identityOf } from '../credential-bindings.ts';
+import { nameOf } from '../credential-bindings.ts';
 import type { LoadedSource } from '../load-source.ts';
 import type { Claims } from './access.ts';
 
@@ -38,7 +38,7 @@ export function compileRoles(sources: LoadedSource[]): ((claims: Claims) => Allo
 function rolesOf(source: LoadedSource): Role[] {
   if (source.config.roles) return source.config.roles;
   throw new Error(
-    `${identityOf(source)} has no \`roles\`, but another source has. To open it to every admitted caller, write \`roles: [{ claims: {} }]\`.`,
+    `${nameOf(source)} has no \`roles\`, but another source has. To open it to every admitted caller, write \`roles: [{ claims: {} }]\`.`,
   );
 }
 
