@@ -1,5 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { parse } from 'yaml';
 import { unzip } from '../document/files.ts';
+import { parseConfig, settingsOf } from '../settings/config.ts';
 import { zipFiles } from './archive.ts';
 import { AWKWARD, AWKWARD_DOCUMENT, AWKWARD_SETTINGS, exported, PETS } from './export.fixture.ts';
 import { readExport } from './read-export.ts';
@@ -60,4 +63,11 @@ describe('a dropped export', () => {
     expect(await dropped({ 'api.json': JSON.stringify({ ...PETS, sources: [] }) })).toBeUndefined();
     expect(await dropped({ 'api.yaml': 'openapi: 3.1.0\nsources: [' })).toBeUndefined();
   });
+});
+
+it('opens a stored config of version 1 whole', async () => {
+  const text = readFileSync('lib/export/fixtures/toolwright-v1.yaml', 'utf8');
+  const stored = parse(text);
+  expect(parseConfig(stored)).toEqual(stored);
+  expect((await dropped({ 'toolwright.yaml': text })).settings).toEqual(settingsOf(stored.sources[0]));
 });

@@ -76,7 +76,10 @@ export function createCatalog(document: Document, chosenSettings: Settings = {},
     }
   }
 
-  const named = nameTools(sites, settings, compileRenames(settings.rename, usage.used));
+  const rename = compileRenames(settings.rename, usage.used);
+  // A rule for an operation that is left out is no mistake.
+  for (const { operation } of skipped) rename(operation.rawName);
+  const named = nameTools(sites, settings, rename);
   for (const { site, problem } of named)
     if (problem) skipped.push({ operation: site.operation, cause: 'unsupported', reason: problem });
   refuseUnsupported(skipped, settings, early);

@@ -2,6 +2,7 @@ import type { Document } from '../document/document.ts';
 import type { ResolvedSettings } from '../settings/resolve.ts';
 import type { Operation, SkippedOperation } from './catalog.ts';
 import { optOut } from './extensions.ts';
+import { OUTLINE_MARK } from './pruned.ts';
 import { matchPatterns } from './select.ts';
 import type { Site } from './site.ts';
 import { whyUnsupported } from './support.ts';
@@ -10,6 +11,12 @@ type Skip = Omit<SkippedOperation, 'operation'>;
 
 function whyNotServed(document: Document, settings: ResolvedSettings, operation: Operation): Skip | undefined {
   const { rules } = settings;
+  if (operation.source[OUTLINE_MARK]) {
+    return {
+      cause: 'filter',
+      reason: 'It was left out of this export. Export again from the whole document to serve it.',
+    };
+  }
   const extension = rules.vendorExtensions ? optOut(document, operation) : undefined;
   if (extension) return { cause: 'opted-out', reason: `The document opts it out with \`${extension}\`.` };
   if (settings.readOnly && !operation.safe) {

@@ -1,9 +1,8 @@
 import type { Document } from '../document/document.ts';
+import { listOf } from '../document/json.ts';
 import type { ResolvedSettings } from '../settings/resolve.ts';
 import type { Report } from './diagnostics.ts';
-
-/** The root key of a document that has lost operations on export, so that settings may name what is gone. */
-export const PRUNED_MARK = 'x-toolwright-pruned';
+import { entryMark, PRUNED_MARK } from './pruned.ts';
 
 const TRACKED = ['include', 'exclude', 'rename', 'operations', 'fixed', 'omit', 'multiSegment'] as const;
 type Tracked = (typeof TRACKED)[number];
@@ -13,14 +12,22 @@ export interface Usage {
   reportUnused(settings: Tracked[], report: Report): void;
 }
 
+function entriesOf(settings: ResolvedSettings, setting: Tracked): string[] {
+  const value = settings[setting];
+  return Array.isArray(value) ? value : Object.keys(value);
+}
+
+export function entryMarks(settings: ResolvedSettings): string[] {
+  return TRACKED.flatMap((setting) => entriesOf(settings, setting).map((entry) => entryMark(setting, entry))).sort();
+}
+
 /** Finds the entries of settings that apply to nothing, which are most often typing mistakes. */
 export function trackUsage(document: Document, settings: ResolvedSettings): Usage {
-  const entriesOf = (setting: Tracked) => {
-    const value = settings[setting];
-    return new Set(Array.isArray(value) ? value : Object.keys(value));
-  };
+  // What an exported bundle's own settings name may be gone from its document; what was added later should not be.
+  const exported = new Set(listOf(document[PRUNED_MARK]));
+  const isNew = (setting: Tracked, entry: string) => exported.size === 0 || !exported.has(entryMark(setting, entry));
   const unused = new Map<string, Set<string>>(
-    document[PRUNED_MARK] ? [] : TRACKED.map((setting) => [setting, entriesOf(setting)]),
+    TRACKED.map((setting) => [setting, new Set(entriesOf(settings, setting).filter((entry) => isNew(setting, entry)))]),
   );
   return {
     used(setting, entry) {

@@ -13,6 +13,8 @@ test.each([
   [{ auth: { token: 'abc123' } }, 'never the secret'],
   [{ headers: { Host: 'a' } }, 'transport'],
   [{ headers: { A: 'a\r\nB: b' } }, 'printable'],
+  [{ exclude: 'DELETE *' }, 'exclude: Expected a list'],
+  [{ timeout: '30s' }, 'timeout: Expected a number'],
   [{ inclde: [] }, 'inclde: There is no such setting'],
 ])('%j is refused', (settings, message) => {
   expect(() => parseSettings(settings)).toThrow(message);

@@ -146,9 +146,26 @@ export class SettingsError extends Error {
   }
 }
 
+const TYPE_WORDS: Record<string, string> = {
+  array: 'a list, such as [a, b]',
+  boolean: 'true or false',
+  int: 'a whole number',
+  number: 'a number, without quotes or a unit',
+  object: 'keys with their values',
+  record: 'keys with their values',
+  string: 'text; put it in quotes if it looks like something else',
+};
+
+function wrongType(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code !== 'invalid_type') return undefined;
+  return issue.input === undefined
+    ? 'This key is required.'
+    : `Expected ${TYPE_WORDS[issue.expected] ?? issue.expected}.`;
+}
+
 /** Validates a value, with one problem per wrong or unknown key. */
 export function parseWith<T>(schema: z.ZodType<T>, value: unknown): T {
-  const result = schema.safeParse(value);
+  const result = schema.safeParse(value, { error: wrongType });
   if (result.success) return result.data;
   throw new SettingsError(
     result.error.issues.flatMap((issue) => {

@@ -88,6 +88,12 @@ describe('pruning', () => {
     ).toEqual([]);
   });
 
+  it('reports a filter that is mistyped after the export', () => {
+    const document = pruned(PETS, { exclude: ['tag:admin'] });
+    const { earlyDiagnostics } = createCatalog(document, { exclude: ['tag:admin', 'delete *'] });
+    expect(earlyDiagnostics.map(({ message }) => message)).toEqual(['`delete *` in `exclude` matches nothing.']);
+  });
+
   it('keeps subtypes, which nothing refers to, and drops webhooks', () => {
     const document = pruned(TANGLED, { include: ['addAnimal'] });
     expect(Object.keys(document.components.schemas)).toEqual(['Animal', 'Dog', 'Puppy', 'Fish', 'Zoo']);
@@ -122,7 +128,8 @@ describe('pruning', () => {
     const settings = { include: ['getBranch'] };
     const document = pruned(source, settings);
     expect(JSON.stringify(document)).not.toMatch(/Private prose|users/i);
-    const [tool] = createCatalog(document, settings).tools;
+    const [tool, ...outlines] = createCatalog(document).tools;
+    expect(outlines).toEqual([]);
     const transport = async () => ({ status: 204, headers: {}, body: new Uint8Array() });
     expect(await callTool(tool, { branch: 'feature/x' }, { transport })).toMatchObject({ kind: 'response' });
     expect(await callTool(tool, { branch: 'main/keys' }, { transport })).toMatchObject({ kind: 'refused' });

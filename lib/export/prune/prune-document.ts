@@ -4,7 +4,8 @@ import { type JsonObject, listOf } from '../../document/json.ts';
 import { dereference } from '../../document/pointer.ts';
 import type { Catalog, SkippedOperation } from '../../mapping/catalog.ts';
 import { createCatalog } from '../../mapping/create-catalog.ts';
-import { PRUNED_MARK } from '../../mapping/usage.ts';
+import { OUTLINE_MARK, PRUNED_MARK } from '../../mapping/pruned.ts';
+import { entryMarks } from '../../mapping/usage.ts';
 import type { ExportSource } from '../exported.ts';
 import { subsetDocument } from './subset.ts';
 
@@ -19,7 +20,7 @@ export function pruneDocument({ catalog, settings }: ExportSource): Document {
       ...catalog.tools.map(({ operation }) => [operation, operation.source] as const),
       ...outlined.map((skipped) => [skipped.operation, outline(catalog.document, skipped)] as const),
     ]);
-    const pruned = { ...subsetDocument(catalog, chosen), [PRUNED_MARK]: 1 };
+    const pruned = { ...subsetDocument(catalog, chosen), [PRUNED_MARK]: entryMarks(catalog.settings) };
     if (catalog.skipped.length === 0 || namesOf(createCatalog(pruned, settings)) === namesOf(catalog)) return pruned;
   }
   return catalog.document;
@@ -39,6 +40,7 @@ function outline(document: Document, { operation, cause }: SkippedOperation): Js
   return {
     ...Object.fromEntries(Object.entries(operation.source).filter(([key]) => isRead(key))),
     ...(parameters.length > 0 && { parameters }),
+    [OUTLINE_MARK]: true,
     responses: { default: { description: 'Not served: only its route and name are kept.' } },
   };
 }
