@@ -31,18 +31,43 @@ afterAll(async () => {
 const timesSeen = (url: string) => api.seen.filter((seen) => seen.url === url).length;
 const answerOf = async (call) => (await call).body.result.structuredContent;
 
+/** It is the server's oldest child. */
+function signalSharedWorker(signal: string) {
+  process.kill(Number(execFileSync('pgrep', ['-o', '-P', String(server.child.pid)])), signal);
+}
+
 test.each(['SIGKILL', 'SIGSTOP'])(
   'a write in flight when its worker gets %s is answered, and sent once',
   async (signal) => {
     const { url } = await server.endpoint(itemsDocument(api.origin, signal));
     const write = callTool(url, `${signal}_post`, { id: 'hold' });
     await vi.waitUntil(() => held.length === 1, 20_000);
-    // The shared worker is the server's oldest child.
-    process.kill(Number(execFileSync('pgrep', ['-o', '-P', String(server.child.pid)])), signal);
+    signalSharedWorker(signal);
     sendJson(held.pop(), { written: true });
     expect(await answerOf(write)).toEqual({ written: true });
     expect(timesSeen(`/${signal}/hold`)).toBe(1);
     expect(server.stderr()).toContain('worker ended');
+  },
+);
+
+test.each(['moved', 'renamed', 'sampled', 'deleted'])(
+  'a write that loses its worker after its tool was %s is neither sent again nor denied',
+  async (change) => {
+    const document = itemsDocument(api.origin, change);
+    const { id, url, token } = await server.endpoint(document);
+    const write = callTool(url, `${change}_post`, { id: 'hold' });
+    await vi.waitUntil(() => held.length === 1, 20_000);
+    const sent = api.seen.length;
+    const replacement = {
+      moved: { document: { ...document, paths: { '/v2/{id}': document.paths['/moved/{id}'] } }, upstream: 'live' },
+      renamed: { document: itemsDocument(api.origin), upstream: 'live' },
+      sampled: { document, upstream: 'sample' },
+    }[change];
+    await server.api(replacement ? 'PUT' : 'DELETE', `/api/endpoints/${id}`, replacement, bearer(token));
+    signalSharedWorker('SIGKILL');
+    sendJson(held.pop(), { written: true });
+    expect((await write).body).toMatchObject({ status: 503, detail: expect.stringContaining('may have taken effect') });
+    expect(api.seen).toHaveLength(sent);
   },
 );
 

@@ -36,3 +36,25 @@ test('nothing is sent for a request that has ended', () => {
   expect(() => journal.exchange(post('/pay', 'POST /pay'))).toThrow('ended');
   expect(sent).toEqual([]);
 });
+
+test('a second attempt sends no other operation in place of a write', async () => {
+  const { sent, journal } = journalOf();
+  await journal.exchange(post('/pay', 'POST /pay')).response;
+  journal.rewind();
+  expect(() => journal.exchange(post('/v2/pay', 'POST /v2/pay'))).toThrow('earlier attempt');
+  expect([sent, journal.hasUnreadWrite]).toEqual([['/pay'], true]);
+  journal.exchange(post('/pay', 'POST /pay'));
+  expect(journal.hasUnreadWrite).toBe(false);
+});
+
+test("a second attempt is not given one client's token for another", async () => {
+  const { journal } = journalOf();
+  const tokenFor = async (fields) =>
+    (await journal.exchange({ kind: 'exchange', request: { ...post('/token').request, ...fields } }).response).status;
+  const first = { headers: { authorization: 'Basic a' }, body: 'scope=a' };
+  await tokenFor(first);
+  journal.rewind();
+  expect(await tokenFor({ ...first, headers: { authorization: 'Basic b' } })).toBe(202);
+  expect(await tokenFor({ ...first, body: 'scope=b' })).toBe(203);
+  expect(await tokenFor(first)).toBe(201);
+});

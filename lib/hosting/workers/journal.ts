@@ -14,8 +14,18 @@ export interface Exchange {
 
 interface Entry extends Exchange {
   key: string;
-  isToken: boolean;
+  purpose: 'token' | 'write' | 'read';
   lease: Lease;
+}
+
+/** An operation's URL and body can hold generated ids, which differ the second time. A token is one client's alone. */
+function keyOf({ operation, request: { method, url, headers, body } }: ExchangeQuestion): string {
+  return JSON.stringify(operation ? [method, operation] : [method, url, headers.authorization, body]);
+}
+
+function purposeOf({ operation, request: { method } }: ExchangeQuestion): Entry['purpose'] {
+  if (method === 'GET' || method === 'HEAD') return 'read';
+  return operation ? 'write' : 'token';
 }
 
 /**
@@ -47,16 +57,21 @@ export class Journal {
     return this.#repeatable || !this.hasSent;
   }
 
+  /** Whether an earlier attempt sent a write that this one has not come to, as when the endpoint was replaced between. */
+  get hasUnreadWrite(): boolean {
+    return this.#unread.some((entry) => entry.purpose === 'write');
+  }
+
   rewind(): void {
     this.#unread = [...this.#entries];
   }
 
   exchange(question: ExchangeQuestion): Exchange {
     if (this.#closed) throw new Error('The request has ended.');
-    // An operation's URL and body can hold generated ids, which differ the second time.
-    const key = `${question.request.method} ${question.operation ?? question.request.url}`;
+    const [key, purpose] = [keyOf(question), purposeOf(question)];
     const earlier = this.#unread.findIndex((entry) => entry.key === key);
     if (earlier >= 0) return this.#unread.splice(earlier, 1)[0] as Entry;
+    if (question.operation && this.hasUnreadWrite) throw new Error('An earlier attempt sent another request.');
 
     // The calls of a batch overlap, and their order would not tell them apart.
     if (question.operation && this.#pending > 0) this.#repeatable = false;
@@ -70,18 +85,17 @@ export class Journal {
       this.#entries.delete(entry);
       lease.release();
     });
-    const isToken = !question.operation && question.request.method === 'POST';
-    const entry = { key, isToken, response, controller, lease };
+    const entry = { key, purpose, response, controller, lease };
     this.#entries.add(entry);
     return entry;
   }
 
   close(): void {
     this.#closed = true;
-    for (const { controller, lease, isToken } of this.#entries) {
+    for (const { controller, lease, purpose } of this.#entries) {
       lease.release();
       if (this.#pending === 0) continue;
-      if (isToken) setTimeout(() => controller.abort(), TOKEN_GRACE_MS).unref();
+      if (purpose === 'token') setTimeout(() => controller.abort(), TOKEN_GRACE_MS).unref();
       else controller.abort();
     }
   }

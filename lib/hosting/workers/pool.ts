@@ -23,6 +23,7 @@ const UPLOADS_BANISHED_MS = 10_000;
 const QUEUED_BYTES = 256 * 1024;
 /** A run that was in this many lost workers is treated as the cause, even if it never had the turn. */
 const MAX_LOSSES = 3;
+const STOPPED = 'The server was overloaded and stopped this call.';
 
 export interface RunOptions {
   tenant: string;
@@ -39,6 +40,7 @@ interface PoolRun extends Claim {
   account: string;
   losses: number;
   done: boolean;
+  end(result: Settled<unknown>): void;
 }
 
 export type Pool = ReturnType<typeof createPool>;
@@ -113,13 +115,13 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
 
   function fail(run: PoolRun, code: ProblemCode, detail: string): void {
     const sent = run.job.kind === 'mcp' && run.journal.hasSent ? ' Requests already sent may have taken effect.' : '';
-    run.finish({ error: toWire(new Refusal(code, detail + sent)) });
+    run.end({ error: toWire(new Refusal(code, detail + sent)) });
   }
 
   function restart(run: PoolRun, standing: PoolRun['standing']): void {
     if (run.done) return;
     if (!run.journal.canRewind) {
-      fail(run, 'unavailable', 'The server was overloaded and stopped this call.');
+      fail(run, 'unavailable', STOPPED);
       return;
     }
     run.journal.rewind();
@@ -152,7 +154,9 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
       standing: !isCall ? 'patient' : lane === 'script' ? 'script' : 'urgent',
       losses: 0,
       done: false,
-      finish(result) {
+      // A result that leaves out a write of an earlier attempt would say that nothing happened.
+      finish: (result) => (run.journal.hasUnreadWrite ? fail(run, 'unavailable', STOPPED) : run.end(result)),
+      end(result) {
         if (run.done) return;
         run.done = true;
         signal.removeEventListener('abort', abort);
