@@ -106,6 +106,20 @@ test('deep nesting is refused by name', async () => {
   expect((await server.api('POST', '/api/shares', `{"document":"x","settings":${settings}}`)).status).toBe(413);
 });
 
+test('server variables cannot blow up what the main process keeps of an endpoint', async () => {
+  const variables = { part: { default: 'a'.repeat(100) } };
+  const item = (index: number) => ({
+    get: { servers: [{ url: `https://{part}.{part}.${index}.invalid`, variables }] },
+  });
+  const paths = Object.fromEntries(Array.from({ length: 200 }, (_, index) => [`/${index}`, item(index)]));
+  const request = { document: { openapi: '3.1.0', paths }, upstream: 'sample' };
+  expect((await server.api('POST', '/api/endpoints', request)).body).toMatchObject({
+    status: 413,
+    detail: expect.stringContaining('baseUrl'),
+  });
+  await server.endpoint(request.document, { baseUrl: api.origin });
+});
+
 test('a slow API does not keep the last private worker from another large endpoint', async () => {
   const large = (prefix: string) => ({ ...itemsDocument(api.origin, prefix), 'x-padding': 'x'.repeat(5_000_000) });
   const [slow, quick] = [await server.endpoint(large('slow')), await server.endpoint(large('quick'))];

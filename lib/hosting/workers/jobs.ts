@@ -12,6 +12,9 @@ import { type Job, type JobContext, type Jobs, type Lane, MAX_SHARED_BYTES } fro
 /** An endpoint that takes this much processor time to open would hold up the shared worker at each cold start. */
 const MAX_SHARED_OPENING_MS = 250;
 
+/** The main process reads an endpoint's origins, and passes them on with every call. */
+const MAX_ORIGINS_LENGTH = 32_000;
+
 const endpointBody = z.strictObject({
   document: z.custom((value) => typeof value === 'object', 'Expected the parsed OpenAPI document, as an object.'),
   settings: z.unknown().optional(),
@@ -51,6 +54,7 @@ async function prepareEndpoint(input: Jobs['endpoint']['input']): Promise<Jobs['
   open.gateway.list();
   const openingMs = process.cpuUsage(before).user / 1000;
   const origins = open.catalog.origins();
+  requireFew(origins);
   if (upstream === 'live' && input.fixedOrigins) requireWithin(input.fixedOrigins, origins);
 
   const { content, jsonLength } = packContent({ document, settings, upstream });
@@ -58,6 +62,15 @@ async function prepareEndpoint(input: Jobs['endpoint']['input']): Promise<Jobs['
   const large = jsonLength > MAX_SHARED_BYTES || openingMs > MAX_SHARED_OPENING_MS;
   const lane: Lane = settings.disclosure === 'code' ? 'script' : large ? 'private' : 'shared';
   return { content, upstream, origins, lane };
+}
+
+function requireFew(origins: string[]): void {
+  if (origins.reduce((length, origin) => length + origin.length, 0) <= MAX_ORIGINS_LENGTH) return;
+  throw new Refusal(
+    'too-large',
+    `The origins of an endpoint's servers take at most ${MAX_ORIGINS_LENGTH} characters together. ` +
+      'Set `baseUrl`, or choose fewer tools.',
+  );
 }
 
 function requireWithin(fixed: string[], origins: string[]): void {
