@@ -1,11 +1,12 @@
 import { type Context, Hono } from 'hono';
 import type { CreatedEndpoint, EndpointInfo } from '../api-types.ts';
 import { noSuchEndpoint } from '../endpoint-directory.ts';
-import type { EndpointRecord } from '../store/store.ts';
+import type { EndpointRecord, Revision } from '../store/store.ts';
 import { hashOf, newId, newToken, requireToken } from '../tokens.ts';
-import { MAX_SHARED_BYTES } from '../workers/protocol.ts';
 import { addressOf, type Routed, type Services } from './context.ts';
 import { readUpload } from './read-body.ts';
+
+type Save<T> = (revision: Revision, content: Uint8Array, origins: string[]) => Promise<T>;
 
 export function endpointRoutes(services: Services): Hono<Routed> {
   const { limits, store, endpoints, quotas, pool } = services;
@@ -21,15 +22,14 @@ export function endpointRoutes(services: Services): Hono<Routed> {
   }
 
   /** Each revision is its own tenant, so a replacement that fails cannot take the old tools down with it. */
-  async function prepare(c: Context<Routed>, fixedOrigins?: string[]) {
+  async function upload<T>(c: Context<Routed>, save: Save<T>, fixedOrigins?: string[]): Promise<T> {
     const body = await readUpload(c, limits);
     const revision = newId();
-    const lane = body.length > MAX_SHARED_BYTES ? 'private' : 'shared';
-    const options = { tenant: revision, lane, client: c.env.client, signal: c.req.raw.signal } as const;
+    const options = { tenant: revision, client: c.env.client, signal: c.req.raw.signal };
     try {
-      const prepared = await pool.run('endpoint', { body, revision, fixedOrigins }, options);
+      const { content, origins, ...prepared } = await pool.run('endpoint', { body, revision, fixedOrigins }, options);
       if (prepared.lane === 'shared') pool.retire(revision);
-      return { revision, ...prepared };
+      return await save({ revision, ...prepared }, content, origins);
     } catch (error) {
       pool.retire(revision);
       throw error;
@@ -44,20 +44,23 @@ export function endpointRoutes(services: Services): Hono<Routed> {
   return new Hono<Routed>()
     .post('/', async (c) => {
       await quotas.creation(c.env.client);
-      const { content, ...prepared } = await prepare(c);
-      const token = newToken();
-      const endpoint = { ...prepared, id: newId(), tokenHash: hashOf(token), usedAt: Date.now() };
-      await store.addEndpoint(endpoint, content);
-      return c.json({ ...infoOf(c, endpoint), token } satisfies CreatedEndpoint, 201);
+      return upload(c, async (revision, content, origins) => {
+        const token = newToken();
+        const endpoint = { ...revision, origins, id: newId(), tokenHash: hashOf(token), usedAt: Date.now() };
+        await store.addEndpoint(endpoint, content);
+        return c.json({ ...infoOf(c, endpoint), token } satisfies CreatedEndpoint, 201);
+      });
     })
     .get('/:id', async (c) => c.json(infoOf(c, await owned(c))))
     .put('/:id', async (c) => {
       const old = await owned(c);
       await quotas.replacement(c.env.client);
-      const { content, origins: _, ...revision } = await prepare(c, old.origins);
-      if (!(await store.replaceEndpoint(old.id, revision, content))) throw noSuchEndpoint();
-      forget(old);
-      return c.json(infoOf(c, { ...old, ...revision, usedAt: Date.now() }));
+      const replace: Save<Response> = async (revision, content) => {
+        if (!(await store.replaceEndpoint(old.id, revision, content))) throw noSuchEndpoint();
+        forget(old);
+        return c.json(infoOf(c, { ...old, ...revision, usedAt: Date.now() }));
+      };
+      return upload(c, replace, old.origins);
     })
     .delete('/:id', async (c) => {
       const endpoint = await owned(c);

@@ -5,7 +5,6 @@ import { MB } from '../limits.ts';
 import { Refusal } from '../refusal.ts';
 import type { Lease } from '../transfer-budget.ts';
 import type { Send } from '../workers/journal.ts';
-import { MAX_SHARED_BYTES } from '../workers/protocol.ts';
 import type { Routed, Services } from './context.ts';
 import { readMessage } from './read-body.ts';
 
@@ -56,7 +55,7 @@ export function mcpRoutes({ limits, store, endpoints, quotas, pool, egress }: Se
     const input = { revision, origins, route, method: body ? 'POST' : 'GET', headers, body };
     const reply = await pool.run('mcp', input, {
       tenant: revision,
-      lane: lane === 'shared' && body && body.length > MAX_SHARED_BYTES ? 'private' : lane,
+      lane,
       client: c.env.client,
       signal: c.req.raw.signal,
       content: () => contentOf(id),
@@ -66,5 +65,5 @@ export function mcpRoutes({ limits, store, endpoints, quotas, pool, egress }: Se
     return new Response(reply.body.length > 0 ? (reply.body as Uint8Array<ArrayBuffer>) : null, reply);
   }
 
-  return new Hono<Routed>().all('/:id', (c) => relay(c, 'fetch')).all('/:id/search', (c) => relay(c, 'search'));
+  return new Hono<Routed>().all('/:id', (c) => relay(c, 'fetch')).post('/:id/search', (c) => relay(c, 'search'));
 }

@@ -6,7 +6,6 @@ import type { CreatedShare } from '../api-types.ts';
 import { Refusal } from '../refusal.ts';
 import { gzippedJson } from '../store/content.ts';
 import { hashOf, isId, newId, newToken, requireToken } from '../tokens.ts';
-import { MAX_SHARED_BYTES } from '../workers/protocol.ts';
 import { addressOf, type Routed, type Services } from './context.ts';
 import { readUpload } from './read-body.ts';
 
@@ -28,9 +27,8 @@ export function shareRoutes(services: Services): Hono<Routed> {
       await quotas.creation(c.env.client);
       const body = await readUpload(c, limits);
       const [id, token] = [newId(), newToken()];
-      const lane = body.length > MAX_SHARED_BYTES ? 'private' : 'shared';
       const { content } = await pool
-        .run('share', { body }, { tenant: id, lane, client: c.env.client, signal: c.req.raw.signal })
+        .run('share', { body }, { tenant: id, client: c.env.client, signal: c.req.raw.signal })
         .finally(() => pool.retire(id));
       await store.addShare(id, hashOf(token), content);
       return c.json({ id, url: addressOf(c, services, `/s/${id}`), token } satisfies CreatedShare, 201);

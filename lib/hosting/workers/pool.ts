@@ -7,7 +7,7 @@ import type { Lease } from '../transfer-budget.ts';
 import { Journal, type Send } from './journal.ts';
 import { oneAtATime } from './one-at-a-time.ts';
 import { type Claim, PrivateWorkers } from './private-workers.ts';
-import type { Job, JobKind, Jobs, Lane, Settled } from './protocol.ts';
+import { type Job, type JobKind, type Jobs, type Lane, MAX_SHARED_BYTES, type Settled } from './protocol.ts';
 import { type Spawned, spawnWorker } from './spawn-worker.ts';
 import { TurnQueue } from './turn-queue.ts';
 import { fromWire, toWire } from './wire-error.ts';
@@ -27,7 +27,8 @@ const STOPPED = 'The server was overloaded and stopped this call.';
 
 export interface RunOptions {
   tenant: string;
-  lane: Lane;
+  /** `shared` unless given. A large body gets a private worker in any lane. */
+  lane?: Lane;
   client: string;
   signal: AbortSignal;
   content?(): Promise<Uint8Array>;
@@ -35,7 +36,7 @@ export interface RunOptions {
 }
 
 interface PoolRun extends Claim {
-  lane: Lane;
+  canShare: boolean;
   /** What is moved out of the shared worker when this overruns: its endpoint, or all its client's uploads. */
   account: string;
   losses: number;
@@ -131,7 +132,7 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
 
   function place(run: PoolRun): void {
     if (closed) fail(run, 'unavailable', 'The server is shutting down.');
-    else if (run.lane !== 'shared' || banished.has(run.account) || privates.has(run.tenant)) privates.start(run);
+    else if (!run.canShare || banished.has(run.account) || privates.has(run.tenant)) privates.start(run);
     else {
       shared ??= createShared();
       shared.start(run);
@@ -139,14 +140,14 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
   }
 
   function submit(job: Job, options: RunOptions, resolve: (result: Settled<unknown>) => void): void {
-    const { tenant, lane, client, signal, content = nothingToAsk, send = nothingToAsk } = options;
+    const { tenant, lane = 'shared', client, signal, content = nothingToAsk, send = nothingToAsk } = options;
     const isCall = job.kind === 'mcp';
     const account = isCall ? tenant : `uploads ${client}`;
     const run: PoolRun = {
       id: runs++,
       job,
       tenant,
-      lane,
+      canShare: lane === 'shared' && bodyBytes(job) <= MAX_SHARED_BYTES,
       content,
       account,
       accounts: [client, account],
@@ -178,7 +179,7 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
     async run<Kind extends JobKind>(kind: Kind, input: Jobs[Kind]['input'], options: RunOptions) {
       const job = { kind, input } as Job;
       const work = () => new Promise<Settled<unknown>>((resolve) => submit(job, options, resolve));
-      const isLargeUpload = (job.kind === 'endpoint' || job.kind === 'share') && job.input.body.length > QUEUED_BYTES;
+      const isLargeUpload = kind !== 'mcp' && bodyBytes(job) > QUEUED_BYTES;
       const result = await (isLargeUpload ? uploads(options.client, work) : work());
       if ('value' in result) return result.value as Jobs[Kind]['output'];
       const { name, code, message } = result.error.fields;
@@ -197,6 +198,10 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
       return unfinished.length;
     },
   };
+}
+
+function bodyBytes(job: Job): number {
+  return job.kind === 'import' ? 0 : (job.input.body?.length ?? 0);
 }
 
 function nothingToAsk(): Promise<never> {
