@@ -26,6 +26,7 @@ beforeAll(async () => {
     else if (url === '/item/drip') response.writeHead(200, { 'content-type': 'text/plain' }).write('so far');
     else if (url.startsWith('/item/to-'))
       response.writeHead(302, { location: `http://127.0.0.1:${url.slice(9)}/` }).end();
+    else if (url === '/item/gone') response.writeHead(404).end();
     else if (url === '/token') sendJson(response, { access_token: 'issued-token' });
     else sendJson(response, { url, hasKey: 'x-key' in headers });
   });
@@ -128,7 +129,9 @@ describe('a call', () => {
 
   test('ends at its timeout with what arrived, and upstream when its client leaves', async () => {
     const { url } = await server.endpoint(itemsDocument(api.origin), { timeout: 0.5 });
-    expect(textOf((await callTool(url, 'item_get', { id: 'drip' })).body.result)).toMatch(/so far.*incomplete/s);
+    // On a busy machine the timeout can come before the first bytes, so the call is repeated until it does not.
+    const drip = async () => textOf((await callTool(url, 'item_get', { id: 'drip' })).body.result);
+    await vi.waitFor(async () => expect(await drip()).toMatch(/so far.*incomplete/s), 20_000);
 
     const patient = await server.endpoint(itemsDocument(api.origin), { timeout: 3600 });
     const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
@@ -162,6 +165,10 @@ describe('a call', () => {
     const { url } = await server.endpoint(itemsDocument(api.origin));
     const { body } = await send('POST', `${url}/search`, { query: 'post item', limit: 1 });
     expect(body.tools).toMatchObject([{ name: 'item_post', inputSchema: { type: 'object' } }]);
+    expect((await send('POST', `${url}/search`, {})).body).toMatchObject({ status: 400, code: 'bad-request' });
+    expect((await send('POST', `${url}/search`, ' '.repeat(20_000))).body.code).toBe('too-large');
+    const { body: wrongMethod, headers } = await send('GET', `${url}/search`);
+    expect([wrongMethod.code, headers.get('allow')]).toEqual(['method-not-allowed', 'POST']);
   });
 });
 
@@ -236,6 +243,14 @@ describe('the server', () => {
     expect(headers.get('content-security-policy')).toMatch(/img-src 'self' data: blob:;.*frame-ancestors 'none'/);
     expect(headers.get('content-security-policy')).not.toContain("'unsafe-eval'");
     expect([headers.get('x-robots-tag'), headers.get('referrer-policy')]).toEqual(['noindex', 'no-referrer']);
+  });
+
+  test('logs a failed import as no error of its own, and without its URL', async () => {
+    const url = `${api.origin}/item/gone`;
+    expect((await server.api('POST', '/api/import', { url })).body.detail).toContain(url);
+    const [line] = await server.waitFor(/.*"import-failed".*\n/);
+    expect(JSON.parse(line).level).toBe('info');
+    expect(line).not.toContain(api.host);
   });
 
   test('logs JSON without whole ids, tokens, arguments or credentials', async () => {

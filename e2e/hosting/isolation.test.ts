@@ -68,6 +68,7 @@ test.each(['moved', 'renamed', 'sampled', 'deleted'])(
     sendJson(held.pop(), { written: true });
     expect((await write).body).toMatchObject({ status: 503, detail: expect.stringContaining('may have taken effect') });
     expect(api.seen).toHaveLength(sent);
+    await server.waitFor(new RegExp(`"error".*/mcp/${id.slice(0, 6)}.*stopped this call`));
   },
 );
 

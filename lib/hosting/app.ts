@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
 import { cors } from 'hono/cors';
-import { asRefusal, Refusal } from './refusal.ts';
+import { asRefusal, Refusal, refusalFrom } from './refusal.ts';
 import type { Routed, Services } from './routes/context.ts';
 import { endpointRoutes } from './routes/endpoints.ts';
 import { hostRoutes } from './routes/hosts.ts';
@@ -21,7 +21,7 @@ export function createApp(services: Services, guard: Guard): Hono<Routed> {
   });
   app.use(async (c, next) => {
     const refused = guard(c.req.raw);
-    if (refused) throw new Refusal('forbidden', (await refused.json()).detail);
+    if (refused) throw await refusalFrom(refused);
     c.env.onClose(services.quotas.enterServer(c.env.client));
     await next();
   });

@@ -50,6 +50,12 @@ export function tooBusy(detail: string, retrySeconds = 1): Refusal {
   });
 }
 
+/** For the problems of parts that `toolwright serve` uses too, which have no `code`. */
+export async function refusalFrom(problem: Response): Promise<Refusal> {
+  const code = (Object.keys(STATUS) as ProblemCode[]).find((each) => STATUS[each] === problem.status);
+  return new Refusal(code ?? 'internal', (await problem.json()).detail);
+}
+
 export function asRefusal(error: unknown): Refusal {
   if (error instanceof Refusal) return error;
   return new Refusal('internal', 'The server failed to answer. Its log has the cause.', { cause: error });

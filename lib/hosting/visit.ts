@@ -28,8 +28,11 @@ export function openVisit(
     if (status === 200 && path === '/api/health') return;
     const ms = Math.round((performance.now() - startedAt) * 10) / 10;
     const refusal = status ? visit.refusal : undefined;
-    const fields = { method: incoming.method, path, status, ms, code: refusal?.code, error: causeOf(refusal) };
-    log[status && status >= 500 ? 'error' : 'info'](status ? 'request' : 'client left', fields);
+    // An import's 502 is another server's fault, and its message holds a user's URL.
+    const failed = status !== undefined && status >= 500 && refusal?.code !== 'import-failed';
+    const error = failed ? (causeOf(refusal) ?? refusal?.message) : undefined;
+    const fields = { method: incoming.method, path, status, ms, code: refusal?.code, error };
+    log[failed ? 'error' : 'info'](status ? 'request' : 'client left', fields);
   });
   return visit;
 }

@@ -9,6 +9,7 @@ import { createGateway, type Gateway } from '../../mcp/gateway.ts';
 import { createThreadRunner } from '../../sandbox/thread-runner.ts';
 import type { EndpointRequest } from '../api-types.ts';
 import { MB } from '../limits.ts';
+import { refusalFrom } from '../refusal.ts';
 import { unpackEndpoint } from '../store/content.ts';
 import type { JobContext, Jobs, Reply } from './protocol.ts';
 
@@ -68,6 +69,7 @@ export async function answerMcp(input: Jobs['mcp']['input'], context: JobContext
     signal: context.signal,
   });
   const response = await handler[route](request, gateway, { transport: live ? withDemo(relay) : undefined });
+  if (route === 'search' && !response.ok) throw await refusalFrom(response);
   return {
     status: response.status,
     headers: Object.fromEntries(response.headers),
