@@ -19,8 +19,7 @@ const SHARED_TURN_MS = 250;
 const SILENT_TURN_MS = 3000;
 const BANISHED_MS = 10 * 60_000;
 const UPLOADS_BANISHED_MS = 10_000;
-/** One client's uploads over this size go one at a time, so that a burst cannot take every processor. */
-const QUEUED_BYTES = 256 * 1024;
+const LARGE_UPLOAD_BYTES = 256 * 1024;
 /** A run that was in this many lost workers is treated as the cause, even if it never had the turn. */
 const MAX_LOSSES = 3;
 const STOPPED = 'The server was overloaded and stopped this call.';
@@ -53,7 +52,7 @@ export type Pool = ReturnType<typeof createPool>;
  */
 export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
   const banished = new LRUCache<string, true>({ max: 10_000 });
-  const uploads = oneAtATime();
+  const inLine = oneAtATime();
   const sharedQueue = new TurnQueue<Turn>();
   const privates = new PrivateWorkers<PoolRun>(limits.privateWorkers, createPrivate, (run) => restart(run, 'patient'));
   const reaper = setInterval(() => privates.endIdle(), 60_000).unref();
@@ -179,8 +178,8 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
     async run<Kind extends JobKind>(kind: Kind, input: Jobs[Kind]['input'], options: RunOptions) {
       const job = { kind, input } as Job;
       const work = () => new Promise<Settled<unknown>>((resolve) => submit(job, options, resolve));
-      const isLargeUpload = kind !== 'mcp' && bodyBytes(job) > QUEUED_BYTES;
-      const result = await (isLargeUpload ? uploads(options.client, work) : work());
+      const line = lineOf(job);
+      const result = await (line ? inLine(`${line} ${options.client}`, work) : work());
       if ('value' in result) return result.value as Jobs[Kind]['output'];
       const { name, code, message } = result.error.fields;
       if (name !== 'Refusal') throw fromWire(result.error);
@@ -202,6 +201,12 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
 
 function bodyBytes(job: Job): number {
   return job.kind === 'import' ? 0 : (job.input.body?.length ?? 0);
+}
+
+/** One client's jobs of a line go one at a time, so that a burst cannot take every processor or private worker. */
+function lineOf(job: Job): 'imports' | 'uploads' | undefined {
+  if (job.kind === 'import') return 'imports';
+  return job.kind !== 'mcp' && bodyBytes(job) > LARGE_UPLOAD_BYTES ? 'uploads' : undefined;
 }
 
 function nothingToAsk(): Promise<never> {
