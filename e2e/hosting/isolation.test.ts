@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import type { ServerResponse } from 'node:http';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { textOf } from '../support/clients.ts';
 import { type Loopback, sendJson, startLoopback } from '../support/loopback.ts';
 import { bearer, callTool, itemsDocument, listNames, type Playground, startPlayground } from '../support/playground.ts';
 
@@ -119,6 +120,17 @@ test('server variables cannot blow up what the main process keeps of an endpoint
     detail: expect.stringContaining('baseUrl'),
   });
   await server.endpoint(request.document, { baseUrl: api.origin });
+});
+
+test('neither a huge URL nor a huge error message reaches the main process', async () => {
+  const { url } = await server.endpoint(itemsDocument(api.origin));
+  const sent = api.seen.length;
+  const { body } = await callTool(url, 'item_post', { id: '\u00e9'.repeat(50_000) });
+  expect(textOf(body.result)).toMatch(/the limit is 262144.*Nothing was sent/s);
+  expect(api.seen).toHaveLength(sent);
+
+  const refused = await server.api('POST', '/api/shares', { document: 'x', settings: { ['k'.repeat(100_000)]: 1 } });
+  expect(refused.body.detail).toMatch(/^k{5000}\.{3}k+: There is no such setting/);
 });
 
 test('a slow API does not keep the last private worker from another large endpoint', async () => {

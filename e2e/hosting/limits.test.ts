@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
-import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { textOf } from '../support/clients.ts';
 import { type Loopback, sendJson, startLoopback } from '../support/loopback.ts';
 import {
@@ -130,4 +130,34 @@ test('total storage', async () => {
   const { id, token } = answers[0].body;
   await server.api('DELETE', `/api/shares/${id}`, undefined, bearer(token));
   expect((await share(noise())).status).toBe(201);
+});
+
+async function ownServer(env: Record<string, string>) {
+  const own = await startPlayground({ TOOLWRIGHT_ALLOW_HOSTS: api.host, ...env });
+  onTestFinished(async () => void (await own.stop('SIGKILL')));
+  return own;
+}
+
+test('bodies held at one time, counting those that go to an API', async () => {
+  const own = await ownServer({ TOOLWRIGHT_MAX_TRANSFER_MB: '0.5' });
+  const requestBody = { content: { 'text/plain': { schema: { type: 'string' } } } };
+  const document = { ...itemsDocument(api.origin), paths: { '/note': { post: { operationId: 'note', requestBody } } } };
+  const { url } = await own.endpoint(document);
+  const note = async (size: number) => textOf((await callTool(url, 'note', { body: 'x'.repeat(size) })).body.result);
+  expect(await note(300 * KB)).toMatch(/TOOLWRIGHT_MAX_TRANSFER_MB.*Nothing was sent/s);
+  expect(await note(200 * KB)).toContain('HTTP 200');
+  expectRefusal(await own.api('POST', '/api/shares', { document: 'x'.repeat(600 * KB) }), 429, 'TRANSFER_MB');
+});
+
+test("one client's slow imports leave private workers for others", async () => {
+  const own = await ownServer({ TOOLWRIGHT_MAX_PRIVATE_WORKERS: '2' });
+  held.length = 0;
+  const imports = [1, 2].map(() => own.api('POST', '/api/import', { url: `${api.origin}/item/hold` }));
+  await vi.waitUntil(() => held.length > 0, 20_000);
+  await own.share('x'.repeat(5_000_000));
+  for (const _ of imports) {
+    await vi.waitUntil(() => held.length > 0, 20_000);
+    sendJson(held.pop(), itemsDocument(api.origin));
+  }
+  expect((await Promise.all(imports)).map(({ status }) => status)).toEqual([200, 200]);
 });

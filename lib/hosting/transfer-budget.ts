@@ -10,7 +10,7 @@ export interface Lease {
   release(): void;
 }
 
-/** Bounds the bodies that the main process holds at one time: uploads, upstream responses and answers being sent. */
+/** Bounds the bodies that the main process holds at one time: uploads, upstream exchanges and answers being sent. */
 export function createTransferBudget(limits: Limits): () => Lease {
   let total = 0;
   return () => {

@@ -11,10 +11,6 @@ import { readMessage } from './read-body.ts';
 /** The client's own `Authorization` and cookies never reach a worker, and so never an API. */
 const PASSED_HEADER = /^(accept|content-type|traceparent|tracestate|baggage)$|^(mcp|toolwright)-/;
 
-function notSent({ message }: Error): never {
-  throw new TransportError(message, { sent: false, passing: false });
-}
-
 /** The call has been made by now, so a refusal must not invite a retry. */
 function holdAnswer(lease: Lease, bytes: number): void {
   try {
@@ -32,7 +28,13 @@ export function mcpRoutes({ limits, store, endpoints, quotas, pool, egress }: Se
   function sender(id: string): Send {
     let paid = 1;
     return async (question, signal, lease) => {
-      if (question.operation && paid-- <= 0) await quotas.call(id).catch(notSent);
+      try {
+        // Settings and scripts can make a body far larger than the message that asked for it.
+        lease.add(Buffer.byteLength(question.request.body ?? ''));
+        if (question.operation && paid-- <= 0) await quotas.call(id);
+      } catch (error) {
+        throw new TransportError((error as Error).message, { sent: false, passing: false });
+      }
       const maxBytes = Math.min(question.maxBytes ?? Number.POSITIVE_INFINITY, Math.floor(limits.responseMb * MB));
       return egress.transport(question.request, { signal, maxBytes, onBytes: lease.add });
     };

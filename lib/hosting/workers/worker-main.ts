@@ -2,6 +2,7 @@ import 'zod';
 import type { HttpResponse } from '../../call/transport.ts';
 import { runJob } from './jobs.ts';
 import type { Answer, Job, Notice, Order, Question, Settled } from './protocol.ts';
+import { checkRequestHead } from './request-head.ts';
 import { startWatchdog } from './watchdog.ts';
 import { fromWire, settle, toWire } from './wire-error.ts';
 
@@ -34,6 +35,7 @@ function tell(notice: Notice): void {
 
 async function ask(run: number, about: Question, signal?: AbortSignal): Promise<Answer> {
   signal?.throwIfAborted();
+  if (about.kind === 'exchange') checkRequestHead(about.request);
   const question = questions++;
   // The answer is still awaited: an exchange that timed out gives what had arrived.
   const withdraw = () => tell({ type: 'withdraw', question, reason: toWire(signal?.reason) });
