@@ -6,7 +6,6 @@ import { type SourceConfig, settingsOf } from '../settings/config.ts';
 import { SettingsError } from '../settings/schema.ts';
 import { isUrl } from './config-file.ts';
 import { documentHeaders } from './document-header.ts';
-import { preparedBeside } from './prepared-tools.ts';
 import { readDocument } from './read-document.ts';
 import { checkRolePatterns } from './role-patterns.ts';
 import { messageOf } from './run-command.ts';
@@ -34,11 +33,8 @@ export async function loadSource(setup: SourceSetup, earlier?: LoadedSource): Pr
 }
 
 export async function mapSource(setup: SourceSetup, loaded: LoadedSource['loaded']): Promise<LoadedSource> {
-  const settings = settingsOf(setup.config);
-  const [path, ...parts] = loaded.files ?? [];
-  const prepared = path && loaded.text && parts.length === 0 ? preparedBeside(path, loaded.text, settings) : undefined;
   try {
-    const catalog = createCatalog(loaded.document, settings, prepared);
+    const catalog = createCatalog(loaded.document, settingsOf(setup.config));
     return { ...setup, loaded, catalog, roleFindings: checkRolePatterns(catalog, setup.config.roles) };
   } catch (error) {
     throw error instanceof SettingsError ? await setup.explain(error) : error;

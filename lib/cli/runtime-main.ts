@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import type { Command } from './command.ts';
 import { runCommand } from './run-command.ts';
-import { command as serve } from './serve-command.ts';
+import { readPreparedList } from './serve/prepared-sources.ts';
+import { command as serve, servePrepared } from './serve-command.ts';
 
 const beside = (name: string) => fileURLToPath(new URL(name, import.meta.url));
 
@@ -15,7 +16,9 @@ const command: Command = {
   async run({ positionals, flags }) {
     if (existsSync(beside('.env'))) (await import('./env-file.ts')).loadEnvFile(beside('.env'), process.env);
     const config = positionals.length === 0 ? beside('toolwright.yaml') : undefined;
-    return serve.run({ positionals, flags: { config, ...flags } });
+    const invocation = { positionals, flags: { config, ...flags } };
+    const prepared = config && Object.keys(flags).length === 0 && readPreparedList(beside);
+    return prepared ? servePrepared(invocation, prepared) : serve.run(invocation);
   },
 };
 

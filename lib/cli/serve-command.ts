@@ -1,16 +1,20 @@
-import { createLog } from '../network/log.ts';
+import type { PreparedList } from '../mcp/prepared-list.ts';
+import { createLog, type Log } from '../network/log.ts';
 import { millisecondsOf, type ServerOptions, serverOptionsSchema, sourceOptionsSchema } from '../settings/config.ts';
 import { type Command, flagName, type Invocation, refuseExtra, UsageError } from './command.ts';
 import { type LoadedSource, loadSources } from './load-source.ts';
 import { createNodeGateway, SAMPLE_FLAG } from './node-gateway.ts';
 import { flagsOf, readFlags } from './schema-flags.ts';
 import { type CallRecord, recordingGateway } from './serve/call-records.ts';
-import { createLiveSources } from './serve/live-sources.ts';
+import type { prepareHttp } from './serve/http-server.ts';
+import { createLiveSources, type LiveSources } from './serve/live-sources.ts';
+import { preparedSources } from './serve/prepared-sources.ts';
 import { drainAtEnd } from './serve/shutdown.ts';
 import { startStdio } from './serve/stdio-server.ts';
 import { readSetup, type Setup, SOURCE_FLAGS } from './setup.ts';
 
 const { root, roles, ...sourceFlags } = flagsOf(sourceOptionsSchema);
+const DRAIN_TIMEOUT = '30s';
 const WITH_STDIO = new Set(['http', 'watch', 'files', 'drainTimeout', 'logLevel', 'reloadEvery']);
 const SERVER_FLAGS = { ...flagsOf(serverOptionsSchema), ...sourceFlags };
 
@@ -32,40 +36,57 @@ export const command: Command = {
     const log = createLog(options.logLevel);
     const http = options.http ? await (await import('./serve/http-server.ts')).prepareHttp(options, log) : undefined;
 
-    const observe = (record: CallRecord) => {
-      log.info('call', record);
-      http?.observe?.(record);
-    };
-    const sample = invocation.flags.sample === true;
-    const live = createLiveSources(
-      await loadSources(setup.sources),
-      (sources) => {
-        (http?.checkSources ?? refuseRoles)(sources);
-        return recordingGateway(
-          (aroundCall) => createNodeGateway(sources, { sample, files: options.files, aroundCall }),
-          observe,
-        );
-      },
-      log,
-    );
-
-    const reloader = async () =>
-      (await import('./serve/reload.ts')).createReloader(
-        live,
-        { ...options, configPath: setup.configPath, read: () => setupOf(invocation) },
-        log,
-      );
-    let reloading = options.watch || setup.sources.some(({ config }) => config.reloadEvery) ? reloader() : undefined;
-    await reloading;
-    process.on('SIGHUP', async () => {
-      reloading ??= reloader();
-      (await reloading).reload();
-    });
-
+    const live = await openSources(invocation, setup, options, log, http);
     const running = http ? await http.start(live) : startStdio(live, log);
-    return drainAtEnd(running, millisecondsOf(options.drainTimeout ?? '30s'), log);
+    return drainAtEnd(running, millisecondsOf(options.drainTimeout ?? DRAIN_TIMEOUT), log);
   },
 };
+
+/** Serves an unchanged bundle over stdio. Its config is as exported, so it has no server options. */
+export function servePrepared(invocation: Invocation, prepared: PreparedList): Promise<never> {
+  const log = createLog();
+  const sources = preparedSources(prepared, async () => openSources(invocation, await setupOf(invocation), {}, log));
+  return drainAtEnd(startStdio(sources, log), millisecondsOf(DRAIN_TIMEOUT), log);
+}
+
+async function openSources(
+  invocation: Invocation,
+  setup: Setup,
+  options: ServerOptions,
+  log: Log,
+  http?: Awaited<ReturnType<typeof prepareHttp>>,
+): Promise<LiveSources> {
+  const observe = (record: CallRecord) => {
+    log.info('call', record);
+    http?.observe?.(record);
+  };
+  const sample = invocation.flags.sample === true;
+  const live = createLiveSources(
+    await loadSources(setup.sources),
+    (sources) => {
+      (http?.checkSources ?? refuseRoles)(sources);
+      return recordingGateway(
+        (aroundCall) => createNodeGateway(sources, { sample, files: options.files, aroundCall }),
+        observe,
+      );
+    },
+    log,
+  );
+
+  const reloader = async () =>
+    (await import('./serve/reload.ts')).createReloader(
+      live,
+      { ...options, configPath: setup.configPath, read: () => setupOf(invocation) },
+      log,
+    );
+  let reloading = options.watch || setup.sources.some(({ config }) => config.reloadEvery) ? reloader() : undefined;
+  await reloading;
+  process.on('SIGHUP', async () => {
+    reloading ??= reloader();
+    (await reloading).reload();
+  });
+  return live;
+}
 
 /** A server that a control plane fills may start with no source. */
 async function setupOf(invocation: Invocation): Promise<Setup> {

@@ -10,7 +10,6 @@ import { nameTools } from './names.ts';
 import { once } from './once.ts';
 import { listOperations } from './operations.ts';
 import { oneLine } from './plain-text.ts';
-import type { PreparedTools } from './prepared.ts';
 import { compileRenames } from './rename.ts';
 import { reachableDiagnostics } from './schema/definitions.ts';
 import { type Translator, translatorFor } from './schema/translator.ts';
@@ -47,7 +46,7 @@ function allDiagnostics(catalog: Catalog, tools: MappedTool[], translator: Trans
 }
 
 /** Maps a Document to tools. It throws a SettingsError for a bad pattern, or under `unsupported: fail`. */
-export function createCatalog(document: Document, chosenSettings: Settings = {}, prepared?: PreparedTools): Catalog {
+export function createCatalog(document: Document, chosenSettings: Settings = {}): Catalog {
   const settings = resolveSettings(chosenSettings);
   const { rules } = settings;
   const early: Diagnostic[] = [];
@@ -101,7 +100,6 @@ export function createCatalog(document: Document, chosenSettings: Settings = {},
       return catalog;
     },
     translator,
-    prepared,
     toolName: (key) => linkTargets().get(key),
   };
   const tools = served.map(({ name, site }) => new MappedTool(name, site, workshop));

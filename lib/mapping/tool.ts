@@ -8,7 +8,6 @@ import { createInput } from './input.ts';
 import type { ToolNameLookup } from './links.ts';
 import { outputSchemaOf } from './output-schema.ts';
 import { planParameters, serverQueryPlans } from './parameters.ts';
-import type { PreparedTools } from './prepared.ts';
 import { assemble } from './schema/assemble.ts';
 import type { Unit } from './schema/definitions.ts';
 import { MAX_ENUM_VALUES, withShortEnums } from './schema/reshape.ts';
@@ -30,7 +29,6 @@ export interface Workshop {
   catalog: Catalog;
   translator: Translator;
   toolName: ToolNameLookup;
-  prepared?: PreparedTools;
 }
 
 function planCall(site: Site, translator: Translator): Planned {
@@ -117,18 +115,14 @@ export class MappedTool implements Tool {
   }
 
   definition() {
-    return this.#workshop.prepared?.(this.name) ?? this.#built();
+    this.#definition ??= this.#define();
+    return this.#definition;
   }
 
   /** What building this tool found, and the translated pieces whose findings belong to it too. */
   findings(): { diagnostics: Diagnostic[]; units: Unit[] } {
-    this.#built();
+    this.definition();
     return { diagnostics: this.#found, units: this.#plan().units };
-  }
-
-  #built(): ToolDefinition {
-    this.#definition ??= this.#define();
-    return this.#definition;
   }
 
   #reporting(): Site {

@@ -9,7 +9,9 @@ import { type LiveSources, listDiffers } from './live-sources.ts';
 import type { Running } from './shutdown.ts';
 import { StdioTransport } from './stdio-transport.ts';
 
-export function startStdio(live: LiveSources, log: Log): Running {
+export type StdioSources = Pick<LiveSources, 'onSwap'> & { current(): { gateway: Gateway } };
+
+export function startStdio(live: StdioSources, log: Log): Running {
   const calls = createInFlight();
   const tracked = (gateway: Gateway): Gateway => ({
     ...gateway,

@@ -1,15 +1,16 @@
 import { sha256 } from '@noble/hashes/sha2';
 import { bytesToHex } from '@noble/hashes/utils';
-import { chooseDisclosure } from '../../discovery/disclosure.ts';
+import { createSampleTransport } from '../../call/sample/transport.ts';
 import type { Catalog } from '../../mapping/catalog.ts';
-import { PREPARED_VERSION, type PreparedFile, preparedFrom, preparedPath } from '../../mapping/prepared.ts';
+import { createGateway } from '../../mcp/gateway.ts';
+import { digestParts, PREPARED_FILE, PREPARED_VERSION, type PreparedList } from '../../mcp/prepared-list.ts';
 import { configFiles } from '../config.ts';
 import type { ExportFile, ExportSource, Runtime } from '../exported.ts';
 import { pruneDocument } from '../prune/prune-document.ts';
 import { unicodeEscape } from '../quoting.ts';
 import { someOf } from '../wording.ts';
 
-/** With fewer tools, mapping them takes no longer than reading them. */
+/** A smaller API loads too quickly to need it. */
 const PREPARE_FROM_TOOLS = 100;
 
 /** Pure ASCII decodes to a one-byte string, which parses faster and takes half the memory. */
@@ -17,26 +18,32 @@ function asciiJson(value: unknown): string {
   return `${JSON.stringify(value).replace(/[\u007f-\uffff]/g, unicodeEscape)}\n`;
 }
 
-function preparedFiles({ catalog, settings }: ExportSource, document: string): ExportFile[] {
-  if (catalog.tools.length < PREPARE_FROM_TOOLS || chooseDisclosure(catalog).mode !== 'all') return [];
-  const file: PreparedFile = {
+function preparedFiles({ catalog }: ExportSource, files: ExportFile[]): ExportFile[] {
+  if (catalog.tools.length < PREPARE_FROM_TOOLS) return [];
+  const gateway = createGateway([{ catalog, transport: createSampleTransport(catalog) }]);
+  const page = gateway.page(undefined);
+  if (!page || page.nextCursor) return [];
+  const hash = sha256.create();
+  for (const part of digestParts((name) => files.find(({ path }) => path === name)?.content ?? '')) hash.update(part);
+  const prepared: PreparedList = {
     version: PREPARED_VERSION,
-    digest: bytesToHex(sha256(preparedFrom(document, settings).join(''))),
-    tools: catalog.tools.map((tool) => tool.definition()),
+    digest: bytesToHex(hash.digest()),
+    title: gateway.title(),
+    instructions: gateway.instructions(),
+    tools: page.tools,
   };
-  return [{ path: preparedPath('openapi.json'), content: asciiJson(file) }];
+  return [{ path: PREPARED_FILE, content: asciiJson(prepared) }];
 }
 
 /** Fixed code plus data: all that a standalone server needs. */
 export function serverFiles(source: ExportSource, runtime: Runtime): ExportFile[] {
-  const document = asciiJson(pruneDocument(source));
-  return [
+  const files = [
     { path: 'server.mjs', content: runtime.server },
-    { path: 'openapi.json', content: document },
-    ...preparedFiles(source, document),
+    { path: 'openapi.json', content: asciiJson(pruneDocument(source)) },
     ...configFiles(source.settings, 'openapi.json'),
     { path: 'THIRD-PARTY-LICENSES.txt', content: runtime.licenses },
   ];
+  return [...files, ...preparedFiles(source, files)];
 }
 
 export function serverWarnings({ tools }: Catalog): string[] {

@@ -1,0 +1,48 @@
+import { readFileSync } from 'node:fs';
+import { afterAll, expect, test, vi } from 'vitest';
+import { commandOf, folderWith, runCli, startCli } from './support/cli.ts';
+import { connect } from './support/clients.ts';
+import { sendJson, startLoopback } from './support/loopback.ts';
+
+const api = await startLoopback(({ url }, response) => sendJson(response, { url }));
+const paths = Object.fromEntries(Array.from({ length: 100 }, (_, n) => [`/r${n}`, { get: { summary: 'Reads é' } }]));
+const folder = folderWith({ 'api.json': { openapi: '3.1.0', servers: [{ url: api.origin }], paths } });
+const launch = { script: folder.file('out/server.mjs') };
+afterAll(() => Promise.all([api.close(), folder.remove()]));
+
+const exportBundle = () =>
+  runCli(['export', 'api.json', '--target', 'bundle', '--out', 'out', '--force'], { cwd: folder.path });
+const change = (name: string, from: string, to: string) =>
+  folder.write(name, readFileSync(folder.file(name), 'utf8').replace(from, to));
+
+async function listed(...flags: string[]) {
+  const client = await connect(commandOf(flags, launch));
+  try {
+    expect((await client.callTool({ name: 'get_r7', arguments: {} })).structuredContent).toEqual({ url: '/r7' });
+    return JSON.stringify([client.getServerVersion(), client.getInstructions(), await client.listTools()]);
+  } finally {
+    await client.close();
+  }
+}
+
+test('a large bundle lists from its prepared file only while nothing has changed', async () => {
+  await exportBundle();
+  expect(await listed()).toBe(await listed('--log-level', 'info'));
+  change('out/openapi.tools.json', 'Reads', 'Prepared');
+  expect(await listed()).toContain('Prepared');
+  expect(await listed('--no-annotations')).not.toContain('Prepared');
+  change('out/openapi.json', 'Reads', 'Edited');
+  expect(await listed()).toMatch(/^(?!.*Prepared).*Edited/s);
+  folder.write('out/openapi.tools.json', '{"cut');
+  expect(await listed()).toContain('Edited');
+});
+
+test('it still logs its sources unasked, and reloads', async () => {
+  await exportBundle();
+  const server = startCli([], launch);
+  await server.waitFor(/source loaded/);
+  change('out/openapi.json', '"/r0"', '"/renamed"');
+  server.child.kill('SIGHUP');
+  await vi.waitFor(() => expect(server.stderr()).toContain('get_renamed'), { timeout: 20_000 });
+  await server.stop();
+});
