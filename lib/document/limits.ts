@@ -4,7 +4,7 @@ const MB = 1024 * 1024;
 
 /** A document and every file that it refers to, together. */
 export const MAX_DOCUMENT_BYTES = 100 * MB;
-export const MAX_FILES = 10_000;
+const MAX_FILES = 10_000;
 export const MAX_DEPTH = 256;
 /** What aliases, or references that must be copied, may add to a document. */
 export const MAX_EXPANSION_BYTES = 50 * MB;

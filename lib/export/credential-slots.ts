@@ -39,7 +39,7 @@ export function credentialSlots(catalog: Catalog): CredentialSlot[] {
   return [...new Map(slots.map((slot) => [slot.variable, slot])).values()];
 }
 
-export function credentialKind(scheme: SecurityScheme, part: CredentialPart): string {
+function credentialKind(scheme: SecurityScheme, part: CredentialPart): string {
   if (part !== 'value') return PART_KINDS[part];
   switch (scheme.type) {
     case 'apiKey':

@@ -64,8 +64,9 @@ export function reportInto(list: Diagnostic[], defaultPointer = '', operation?: 
 export function collapse(diagnostics: Iterable<Diagnostic>): Diagnostic[] {
   const groups = new Map<string, { first: Diagnostic; places: Set<string> }>();
   for (const diagnostic of diagnostics) {
-    // Anything above a note needs a fix at its own place.
-    const key = `${diagnostic.code} ${diagnostic.message} ${diagnostic.severity === 'info' ? '' : diagnostic.pointer}`;
+    // Other warnings need a fix at each place; one setting mends every use of a credential.
+    const isGeneral = diagnostic.severity === 'info' || diagnostic.code === 'undeclared-credential';
+    const key = `${diagnostic.code} ${diagnostic.message} ${isGeneral ? '' : diagnostic.pointer}`;
     const group = groups.get(key) ?? { first: diagnostic, places: new Set() };
     groups.set(key, group);
     group.places.add(diagnostic.operation ?? diagnostic.pointer);

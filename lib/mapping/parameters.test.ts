@@ -128,6 +128,13 @@ describe('what the biggest APIs need', () => {
     expect(parameter.name in toolOf({ parameters: [parameter] }, bearer).args).toBe(listed);
   });
 
+  test('a finding that recurs is given once, with its operations', () => {
+    const withKey = () => ({ get: { parameters: [query('api_key')] } });
+    expect(catalogOf({ '/a': withKey(), '/b': withKey() }).diagnostics()).toMatchObject([
+      { code: 'undeclared-credential', operations: ['GET /a', 'GET /b'] },
+    ]);
+  });
+
   test('without a scheme a token stays, with a warning', () => {
     const { args, codes } = toolOf({ parameters: [query('token')] });
     expect([Object.keys(args), codes]).toEqual([['token'], ['undeclared-credential']]);

@@ -96,7 +96,6 @@ export const configSchema = z.strictObject({
 
 export type Config = z.infer<typeof configSchema>;
 export type SourceConfig = z.infer<typeof sourceSchema>;
-export type SourceOptions = z.infer<typeof sourceOptionsSchema>;
 export type ServerOptions = z.infer<typeof serverOptionsSchema>;
 export type Role = z.infer<typeof roleSchema>;
 

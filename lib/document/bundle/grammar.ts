@@ -11,7 +11,7 @@ export type Kind = string;
 /** Not searched for references. */
 export const DATA = 'data';
 /** Any other field. People split these out too (`info`, `tags`, a long `description`), so references are followed. */
-export const PLAIN = 'plain';
+const PLAIN = 'plain';
 
 const each = (keys: string, kind: Kind) => Object.fromEntries(keys.split(' ').map((key) => [key, kind]));
 

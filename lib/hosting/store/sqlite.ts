@@ -4,7 +4,7 @@ import { type SqliteDatabase, SqliteDialect, sql } from 'kysely';
 import Database from 'libsql';
 import type { Engine } from './tables.ts';
 
-export const SQLITE_FILE = 'toolwright.db';
+const SQLITE_FILE = 'toolwright.db';
 
 // FULL flushes a write to the disk before it is acknowledged. secure_delete overwrites what an owner deletes.
 const PRAGMAS = `

@@ -7,7 +7,7 @@ type Expand = (schema: Schema) => Schema;
 const keepReferences: Expand = (schema) => schema;
 
 /** The schema and the branches that describe the same value, each reference once. */
-export function alternativesOf(schema: Schema, expand: Expand): Schema[] {
+function alternativesOf(schema: Schema, expand: Expand): Schema[] {
   const seen = new Set<unknown>();
   const found: Schema[] = [];
   const pending = [schema];
