@@ -1,5 +1,6 @@
 import { BookOpen, ClipboardPaste, FileUp, FolderUp, History, type LucideIcon } from 'lucide-react';
 import { type ChangeEvent, useEffect, useRef, useState } from 'react';
+import { storedIdOf } from '../state/autosave.ts';
 import { type RecentDraft, recentDrafts } from '../state/draft-storage.ts';
 import { type Choices, openDraft, openExample, reopenDraft } from '../state/drafts.ts';
 import { usePlayground } from '../state/store.ts';
@@ -98,7 +99,7 @@ function FilePickers({ onClose }: { onClose(): void }) {
 }
 
 function RecentDrafts({ onClose }: { onClose(): void }) {
-  const openId = usePlayground((state) => state.draft?.id);
+  const openId = usePlayground((state) => state.draft && storedIdOf(state.draft.id));
   const [recent, setRecent] = useState<RecentDraft[]>([]);
   useEffect(() => {
     recentDrafts().then(setRecent, showError);

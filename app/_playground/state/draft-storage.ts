@@ -7,7 +7,7 @@ const DATABASE = 'toolwright-drafts-v1';
 const KEPT_DRAFTS = 12;
 const PART_CHARS = 2_000_000;
 
-export type DraftChoices = Pick<PlaygroundState, 'settings' | 'project' | 'selected' | 'tab'>;
+export type DraftChoices = Pick<PlaygroundState, 'settings' | 'project' | 'selected' | 'tab' | 'apiTitle' | 'inherits'>;
 
 export interface RecentDraft {
   id: string;
@@ -49,20 +49,21 @@ export function writeChoices(id: string, choices: DraftChoices): Promise<void> {
   return set(`choices:${id}`, choices, database());
 }
 
-/** Moves a draft to the head of the list and forgets the oldest, and `dropped`. */
-export async function markRecent(entry: RecentDraft, dropped?: string): Promise<void> {
-  let forgotten: RecentDraft[] = [];
+/** Moves a draft to the head of the list and forgets the oldest, and `dropped`. Returns the forgotten ids. */
+export async function markRecent(entry: RecentDraft, dropped?: string): Promise<string[]> {
+  let forgotten: string[] = [];
   await update<RecentDraft[]>(
     'recent',
     (recent = []) => {
       const kept = [entry, ...recent.filter(({ id }) => id !== entry.id && id !== dropped)].slice(0, KEPT_DRAFTS);
-      forgotten = recent.filter((old) => !kept.some(({ id }) => id === old.id));
+      forgotten = recent.filter((old) => !kept.some(({ id }) => id === old.id)).map(({ id }) => id);
       return kept;
     },
     database(),
   );
   await delMany(
-    forgotten.flatMap(({ id }) => [`draft:${id}`, `choices:${id}`]),
+    forgotten.flatMap((id) => [`draft:${id}`, `choices:${id}`]),
     database(),
   );
+  return forgotten;
 }

@@ -1,16 +1,11 @@
-import { toast } from 'sonner';
 import { once } from '../../../lib/mapping/once.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
 import { EXAMPLES, type Example } from '../start/examples.ts';
-import { messageOf } from '../ui/toast.ts';
-import { markRecent, readDraft, recentDrafts, writeChoices, writeText } from './draft-storage.ts';
-import { type Draft, newId, type PlaygroundState, TABS, usePlayground } from './store.ts';
+import { isWorthKeeping, keepSaving, OPEN_DRAFT, saveNow, takeDraft } from './autosave.ts';
+import { type DraftChoices, recentDrafts } from './draft-storage.ts';
+import { type Draft, newId, TABS, usePlayground } from './store.ts';
 import { expectNewDocument } from './sync.ts';
 import { offerWayBack, withdrawWayBack } from './way-back.ts';
-
-/** Which draft this browser tab has open, so that a reload does not take another tab's. */
-const OPEN_DRAFT = 'toolwright-open-draft-v1';
-const SAVE_DELAY_MS = 150;
 
 export interface Opening extends Pick<Draft, 'name' | 'text' | 'url' | 'pristine'> {
   /** Without them, the present settings stay if the text turns out to describe the same API. */
@@ -39,7 +34,7 @@ export async function openExample({ name, text }: Example): Promise<void> {
 }
 
 export async function reopenDraft(id: string): Promise<boolean> {
-  const stored = await readDraft(id);
+  const stored = await takeDraft(id);
   withdrawWayBack();
   if (stored) show(stored.draft, stored.choices ?? { settings: {} });
   return stored !== undefined;
@@ -50,61 +45,20 @@ export function editText(text: string): void {
   if (draft) usePlayground.setState({ draft: { ...draft, text, revision: newId(), pristine: undefined } });
 }
 
-function isWorthKeeping({ draft, settings }: PlaygroundState): boolean {
-  if (!draft) return false;
-  return Object.keys(settings).length > 0 || (draft.pristine !== 'example' && /\S/.test(draft.text));
-}
-
-let saved: PlaygroundState | undefined;
-let writing = Promise.resolve();
-let saveTimer: ReturnType<typeof setTimeout> | undefined;
-
-function show(draft: Draft, choices?: Choices & { settings: Settings }): void {
-  if (saveTimer) save();
+function show(draft: Draft, choices?: Choices & Pick<DraftChoices, 'settings' | 'apiTitle' | 'inherits'>): void {
+  saveNow();
   expectNewDocument({ inheritsSettings: !choices });
   const tab = TABS.find((name) => name === choices?.tab) ?? usePlayground.getState().tab;
   const fresh = choices && {
     settings: choices.settings,
     project: choices.project ?? newId(),
     selected: choices.selected,
+    apiTitle: choices.apiTitle,
     overview: undefined,
   };
-  usePlayground.setState({ draft, tab, documentProblem: undefined, reveal: undefined, ...fresh });
+  const inherits = choices ? choices.inherits : true;
+  usePlayground.setState({ draft, tab, inherits, documentProblem: undefined, reveal: undefined, ...fresh });
   if (choices) usePlayground.temporal.getState().clear();
-}
-
-function save(): void {
-  clearTimeout(saveTimer);
-  saveTimer = undefined;
-  const [before, state] = [saved, usePlayground.getState()];
-  const { draft, settings, project, selected, tab, overview, documentProblem } = state;
-  if (!draft) return;
-  saved = state;
-  const replaced = before && before.draft?.id !== draft.id && !isWorthKeeping(before) ? before.draft?.id : undefined;
-  const name = (overview?.revision === draft.revision && !documentProblem && overview.title) || draft.name;
-  const write = async () => {
-    // A draft joins the list only once its text is there.
-    await Promise.all([
-      before?.draft === draft || writeText(draft),
-      writeChoices(draft.id, { settings, project, selected, tab }),
-    ]);
-    await markRecent({ id: draft.id, name, savedAt: Date.now() }, replaced);
-    sessionStorage.setItem(OPEN_DRAFT, draft.id);
-  };
-  writing = writing.then(write).catch((error) => {
-    saved = undefined;
-    toast.error(`This draft will not survive a reload: the browser refused to store it. ${messageOf(error)}`, {
-      id: 'save',
-    });
-  });
-}
-
-function keepSaving(): void {
-  usePlayground.subscribe((state, before) => {
-    const kept = ['draft', 'settings', 'selected', 'tab', 'overview'] as const;
-    if (kept.some((key) => state[key] !== before[key])) saveTimer ??= setTimeout(save, SAVE_DELAY_MS);
-  });
-  addEventListener('pagehide', () => saveTimer && save());
 }
 
 async function reopenLast(): Promise<boolean> {

@@ -24,6 +24,10 @@ export interface PlaygroundState {
   settings: Settings;
   /** Shared by successive drafts of one API, which therefore share its endpoints and typed credentials. */
   project: string;
+  /** The `info.title` that was last read well: the API that the settings were made for. */
+  apiTitle?: string;
+  /** Whether the settings come from the draft before, and wait to learn if this one is the same API. */
+  inherits?: boolean;
   /** The chosen operation's key, or the name of a search or code mode tool. */
   selected?: string;
   tab: Tab;

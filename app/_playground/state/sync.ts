@@ -11,15 +11,13 @@ const { getState, setState } = usePlayground;
 
 /** What the running worker has been given. */
 let held: { draft?: Draft; settings?: Settings } = {};
-let lastGood: { draft: Draft; title: string } | undefined;
+let lastGood: Draft | undefined;
 /** The revision that was read last, well or not. */
 let attempted: string | undefined;
-let inherited = false;
 let crashes = 0;
 let running: Promise<void> | undefined;
 
 export function expectNewDocument({ inheritsSettings }: { inheritsSettings: boolean }): void {
-  inherited = inheritsSettings;
   attempted = undefined;
   if (inheritsSettings) return;
   lastGood = undefined;
@@ -50,7 +48,7 @@ async function catchUp(): Promise<void> {
 function nextStep(): (() => Promise<void>) | undefined {
   const { draft, settings } = getState();
   if (draft && draft.revision !== attempted) return () => read(draft);
-  const good = lastGood?.draft;
+  const good = lastGood;
   if (good && !held.draft) return () => read(good);
   if (held.draft && held.settings !== settings) return () => apply(settings);
   return undefined;
@@ -60,26 +58,31 @@ async function read(draft: Draft): Promise<void> {
   const isPresent = () => getState().draft?.revision === draft.revision;
   setState({ work: { label: `Reading ${formatBytes(draft.text.length)}`, cancel } });
   const result = await engine().load(draft);
-  if (!isPresent() && getState().draft?.id !== draft.id && lastGood?.draft !== draft) return;
+  if (!isPresent() && getState().draft?.id !== draft.id && lastGood !== draft) return;
   if (isPresent()) attempted = draft.revision;
   if ('problem' in result) {
     if (isPresent()) setState({ documentProblem: result.problem });
     return;
   }
-  if (inherited && isPresent()) {
-    inherited = false;
-    if (!result.title || lastGood?.title !== result.title) forgetChoices();
-    else if (Object.keys(getState().settings).length > 0) {
-      toast('The title is the same, so your settings were kept.', {
-        id: 'kept',
-        action: { label: 'Reset them', onClick: () => setSettings({}) },
-      });
-    }
-  }
-  lastGood = { draft, title: result.title };
+  if (isPresent()) learnTitle(result.title);
+  lastGood = draft;
   held = { draft };
   setState({ work: { label: 'Making tools', cancel }, ...(isPresent() && { documentProblem: undefined }) });
   await apply(getState().settings);
+}
+
+/** Inherited settings stay only with the API that they were made for. */
+function learnTitle(title: string): void {
+  const { apiTitle, inherits, settings } = getState();
+  setState({ apiTitle: title, inherits: false });
+  if (!inherits) return;
+  if (!title || title !== apiTitle) forgetChoices();
+  else if (Object.keys(settings).length > 0) {
+    toast('The title is the same, so your settings were kept.', {
+      id: 'kept',
+      action: { label: 'Reset them', onClick: () => setSettings({}) },
+    });
+  }
 }
 
 /** Another API's selection, server and fixed values must not reach this one. */
@@ -101,7 +104,7 @@ async function apply(settings: Settings): Promise<void> {
 function giveUp(message: string): void {
   const { draft } = getState();
   attempted = draft?.revision;
-  if (lastGood?.draft.revision === attempted || !held.draft || getState().documentProblem) {
+  if (lastGood?.revision === attempted || !held.draft || getState().documentProblem) {
     lastGood = undefined;
     setState({ overview: undefined });
   }

@@ -1,0 +1,86 @@
+import { toast } from 'sonner';
+import { once } from '../../../lib/mapping/once.ts';
+import { messageOf } from '../ui/toast.ts';
+import { markRecent, readDraft, writeChoices, writeText } from './draft-storage.ts';
+import { newId, type PlaygroundState, usePlayground } from './store.ts';
+
+/** Which draft this browser tab has open, so that a reload does not take another tab's. */
+export const OPEN_DRAFT = 'toolwright-open-draft-v1';
+const SAVE_DELAY_MS = 150;
+
+/** Tabs tell each other which stored drafts they changed or dropped, and a tab with an older version saves it as a copy. */
+const otherTabs = once(() => new BroadcastChannel('toolwright-drafts'));
+const changedElsewhere = new Set<string>();
+const copies = new Map<string, string>();
+
+let saved: PlaygroundState | undefined;
+let writing = Promise.resolve();
+let saveTimer: ReturnType<typeof setTimeout> | undefined;
+
+export function storedIdOf(draftId: string): string {
+  return copies.get(draftId) ?? draftId;
+}
+
+/** Reads a stored draft, which this tab may then write over. */
+export function takeDraft(id: string): ReturnType<typeof readDraft> {
+  saveNow();
+  changedElsewhere.delete(id);
+  copies.delete(id);
+  return readDraft(id);
+}
+
+export function isWorthKeeping({ draft, settings }: PlaygroundState): boolean {
+  if (!draft) return false;
+  return Object.keys(settings).length > 0 || (draft.pristine !== 'example' && /\S/.test(draft.text));
+}
+
+/** The stored draft that has just been left, if it holds nothing of the person's. */
+function abandonedId(before: PlaygroundState | undefined, openId: string): string | undefined {
+  if (!before?.draft || before.draft.id === openId || isWorthKeeping(before)) return undefined;
+  const id = storedIdOf(before.draft.id);
+  return changedElsewhere.has(id) ? undefined : id;
+}
+
+/** Saves what is waiting to be saved. */
+export function saveNow(): void {
+  if (!saveTimer) return;
+  clearTimeout(saveTimer);
+  saveTimer = undefined;
+  const [before, state] = [saved, usePlayground.getState()];
+  const { draft, settings, project, selected, tab, apiTitle, inherits, overview, documentProblem } = state;
+  if (!draft) return;
+  saved = state;
+  const isCopy = changedElsewhere.has(storedIdOf(draft.id));
+  if (isCopy) copies.set(draft.id, newId());
+  const id = storedIdOf(draft.id);
+  const abandoned = abandonedId(before, draft.id);
+  const isEdit = before?.draft?.id === draft.id && (before.draft !== draft || before.settings !== settings);
+  const name = (overview?.revision === draft.revision && !documentProblem && overview.title) || draft.name;
+  const write = async () => {
+    // A draft joins the list only once its text is there.
+    await Promise.all([
+      (before?.draft === draft && !isCopy) || writeText({ ...draft, id }),
+      writeChoices(id, { settings, project, selected, tab, apiTitle, inherits }),
+    ]);
+    const forgotten = await markRecent({ id, name, savedAt: Date.now() }, abandoned);
+    otherTabs().postMessage(isEdit ? [id, ...forgotten] : forgotten);
+    sessionStorage.setItem(OPEN_DRAFT, id);
+  };
+  writing = writing.then(write).catch((error) => {
+    saved = undefined;
+    toast.error(`This draft will not survive a reload: the browser refused to store it. ${messageOf(error)}`, {
+      id: 'save',
+    });
+  });
+}
+
+export function keepSaving(): void {
+  otherTabs().onmessage = ({ data }: MessageEvent<string[]>) => {
+    for (const id of data) changedElsewhere.add(id);
+  };
+  usePlayground.subscribe((state, before) => {
+    const kept = ['draft', 'settings', 'selected', 'tab', 'overview'] as const;
+    if (kept.some((key) => state[key] !== before[key])) saveTimer ??= setTimeout(saveNow, SAVE_DELAY_MS);
+  });
+  addEventListener('pagehide', saveNow);
+}

@@ -1,0 +1,100 @@
+import { readFileSync } from 'node:fs';
+import type { Page } from '@playwright/test';
+import { button, editor, expect, paste, test, toolCount, toolList, visit } from '../support/page.ts';
+import { choose, expectTitle } from '../support/take-home.ts';
+
+const FIXTURE = JSON.parse(readFileSync('e2e/page/fixtures/browser-v1.json', 'utf8'));
+const box = (page: Page, name: string) => page.getByRole('checkbox', { name, exact: true });
+const documentOf = (title: string) =>
+  `openapi: 3.1.0\ninfo: { title: ${title} }\npaths:\n  /a:\n    get: { operationId: one }\n    put: { operationId: two }\n`;
+
+/** Fills the browser's storage from a page of the same origin that runs no script. */
+async function store(page: Page, fixture: typeof FIXTURE): Promise<void> {
+  await page.goto('/icon.svg');
+  await page.evaluate(async ({ indexedDB: { name, store, records }, localStorage: items }) => {
+    for (const [key, value] of Object.entries(items)) localStorage.setItem(key, JSON.stringify(value));
+    const opening = indexedDB.open(name);
+    opening.onupgradeneeded = () => {
+      const table = opening.result.createObjectStore(store);
+      for (const [key, value] of Object.entries(records)) table.put(value, key);
+    };
+    await new Promise((resolve) => opening.addEventListener('success', resolve));
+    opening.result.close();
+  }, fixture);
+}
+
+/** Waits until some stored record holds this text. */
+async function expectStored(page: Page, text: string): Promise<void> {
+  const stored = async () => JSON.stringify(await page.context().storageState({ indexedDB: true }));
+  await expect.poll(stored).toContain(text);
+}
+
+test.describe('version 1 of what the browser stores', () => {
+  test.use({ expectedErrors: /404/ });
+
+  test('opens: drafts, short links and endpoints, with their tokens', async ({ page }) => {
+    const deletions: string[] = [];
+    page.on('request', (request) => request.method() === 'DELETE' && deletions.push(request.headers().authorization));
+    await store(page, FIXTURE);
+    await visit(page);
+    await expect(toolCount(page)).toHaveText('2 of 3 operations');
+    await expect(page.getByRole('tabpanel', { name: 'Try' })).toContainText('cafe_orderCup');
+    await expect(button(page, 'Update endpoint')).toBeVisible();
+
+    await button(page, 'Share').click();
+    await expect(page.getByRole('textbox', { name: 'Short link' })).toHaveValue(/\/s\/fixtureLink/);
+    await button(page, 'Delete Café').click();
+    await button(page, 'Delete for everyone').click();
+    await expect(page.getByRole('region', { name: 'Your short links' })).toBeHidden();
+    await page.keyboard.press('Escape');
+    await button(page, 'Connect').click();
+    await choose(page, 'Your endpoints');
+    await expect(page.getByRole('dialog')).toContainText('/mcp/fixtureEndpoint');
+    await button(page, 'Delete Café').click();
+    await button(page, 'Delete for everyone').click();
+    await expect.poll(() => deletions).toEqual(['Bearer link-owner-token', 'Bearer endpoint-owner-token']);
+    await page.keyboard.press('Escape');
+
+    await button(page, 'Open').click();
+    await page.getByRole('button', { name: 'Kiosk' }).click();
+    await expect(toolList(page)).toContainText('listPapers');
+  });
+});
+
+test('two tabs on one draft each keep their own work', async ({ page, context }) => {
+  await visit(page);
+  await expectStored(page, 'recent');
+  const other = await context.newPage();
+  await visit(other);
+  await box(page, 'getPostcard').uncheck();
+  await expectStored(page, 'GET /lighthouses/{id}/postcard');
+  await box(other, 'readLogbook').uncheck();
+  await expectStored(other, 'GET /lighthouses/{id}/logbook');
+
+  await page.reload();
+  await expect(box(page, 'getPostcard')).not.toBeChecked();
+  await expect(box(page, 'readLogbook')).toBeChecked();
+  await other.reload();
+  await expect(box(other, 'getPostcard')).toBeChecked();
+  await expect(box(other, 'readLogbook')).not.toBeChecked();
+});
+
+for (const [title, count, outcome] of [
+  ['Mine', 1, 'keeps the settings of the same API'],
+  ['Another', 2, "drops another API's settings"],
+]) {
+  test(`a broken paste that is mended after a reload ${outcome}`, async ({ page }) => {
+    await visit(page);
+    await paste(page, documentOf('Mine'));
+    await box(page, 'two').uncheck();
+    await expect(toolCount(page)).toHaveText('1 of 2 operations');
+    await paste(page, `${documentOf(`${title}`)}x-broken: [`);
+    await expectStored(page, 'x-broken');
+    await page.reload();
+    await expect(page.getByText('Nothing to inspect yet')).toBeVisible();
+    await editor(page).press('ControlOrMeta+End');
+    await page.keyboard.type(']');
+    await expectTitle(page, `${title}`);
+    await expect(toolCount(page)).toHaveText(`${count} of 2 operations`);
+  });
+}
