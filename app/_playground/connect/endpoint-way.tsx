@@ -1,6 +1,6 @@
 import { RefreshCw } from 'lucide-react';
 import type { Upstream } from '../../../lib/hosting/api-types.ts';
-import { useAction } from '../export/use-export.ts';
+import { useEngine } from '../engine/use-engine.ts';
 import { AddressField } from '../share/address-field.tsx';
 import { OwnedList } from '../share/owned-list.tsx';
 import { deleteEndpoint, publishEndpoint, useEndpoint, useEndpoints } from '../state/endpoints.ts';
@@ -9,15 +9,19 @@ import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { Segmented } from '../ui/choice.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';
+import { hostsOf } from '../ui/hosts.ts';
 import { Notice } from '../ui/notice.tsx';
 import { Section } from '../ui/section.tsx';
+import { useAction } from '../ui/use-action.ts';
 
 const UPSTREAMS = { live: 'Live', sample: 'Sample' };
 
 export function EndpointWay({ upstream, onChange }: { upstream: Upstream; onChange(upstream: Upstream): void }) {
   const { endpoint, behind } = useEndpoint(upstream);
   const [isBusy, run] = useAction();
-  const hosts = endpoint?.origins.map((origin) => new URL(origin).host).join(', ') || 'the real API';
+  const { value: draftOrigins = [] } = useEngine('origins', []);
+  const origins = endpoint?.origins ?? draftOrigins;
+  const hosts = origins.length > 0 ? hostsOf(origins) : 'the real API';
   return (
     <>
       <Section

@@ -1,8 +1,9 @@
 import { Download } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { downloadExport, useAction } from '../export/use-export.ts';
+import { downloadExport } from '../export/use-export.ts';
 import { Button, type ButtonProps } from '../ui/button.tsx';
 import { TextField } from '../ui/field.tsx';
+import { useAction } from '../ui/use-action.ts';
 
 export const EXAMPLE_PATH = '/path/to/server.mjs';
 export const EXAMPLE_URL = 'https://example.com/openapi.json';

@@ -5,10 +5,11 @@ import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { countOf } from '../ui/numbers.ts';
+import { useAction } from '../ui/use-action.ts';
 import { Steps, Warnings, Whereabouts } from './advice.tsx';
 import { FileBrowser } from './file-browser.tsx';
 import { Rail } from './rail.tsx';
-import { downloadExport, useAction, useDocumentUrl, useExportPreview } from './use-export.ts';
+import { downloadExport, useDocumentUrl, useExportPreview } from './use-export.ts';
 
 const TARGETS = {
   bundle: { label: 'Server bundle', hint: 'Runs with Node alone', icon: Package },

@@ -1,10 +1,8 @@
-import { useTransition } from 'react';
 import type { Target } from '../../../lib/export/target-names.ts';
 import { engine } from '../engine/engine.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { usePlayground } from '../state/store.ts';
 import { download } from '../ui/download.ts';
-import { showError } from '../ui/toast.ts';
 import type { PageOptions } from './worker-methods.ts';
 
 /** While the text is broken, the worker holds the last good document, which is not what the person sees. */
@@ -16,12 +14,6 @@ export function useExportPreview(target: Target, options: PageOptions) {
   const documentError = useDocumentError();
   const { value, error, fresh } = useEngine('previewExport', documentError ? undefined : [target, options]);
   return { preview: value, error: documentError ?? (fresh ? error : undefined), isReady: fresh && value !== undefined };
-}
-
-/** Runs what a button asked for, and shows its failure. */
-export function useAction(): [isBusy: boolean, run: (action: () => Promise<unknown>) => void] {
-  const [isBusy, start] = useTransition();
-  return [isBusy, (action) => start(async () => void (await action().catch(showError)))];
 }
 
 export async function downloadExport(target: Target, options: PageOptions = {}, path?: string): Promise<void> {

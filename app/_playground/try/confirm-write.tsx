@@ -1,8 +1,8 @@
 import { Button } from '../ui/button.tsx';
 import { CodeBlock } from '../ui/code-block.tsx';
 import { Dialog } from '../ui/dialog.tsx';
+import { hostsOf } from '../ui/hosts.ts';
 import type { RpcRequest } from '../worker/console.ts';
-import { hostsOf } from './live-setup.tsx';
 
 interface ConfirmWriteProps {
   request: RpcRequest;

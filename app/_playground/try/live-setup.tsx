@@ -6,14 +6,11 @@ import { changeSettings, usePlayground } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
 import { CommittedText } from '../ui/committed-text.tsx';
 import { TextField } from '../ui/field.tsx';
+import { hostsOf } from '../ui/hosts.ts';
 import { Notice } from '../ui/notice.tsx';
 import type { Callable } from '../worker/tool-detail.ts';
 import { AllowHosts } from './allow-hosts.tsx';
 import { credentialsFor, useTry } from './try-state.ts';
-
-export function hostsOf(origins: string[]): string {
-  return origins.map((origin) => origin.replace(/^https:\/\//, '')).join(', ') || 'no server';
-}
 
 /** Where a live call goes, and the credentials that go with it. */
 export function LiveSetup({ callable, origins }: { callable: Callable; origins: string[] }) {

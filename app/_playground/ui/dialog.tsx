@@ -1,8 +1,10 @@
 import clsx from 'clsx';
 import { X } from 'lucide-react';
 import { Dialog as Radix } from 'radix-ui';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { IconButton } from './button.tsx';
+import { Notice } from './notice.tsx';
+import { takeFailures } from './use-action.ts';
 
 interface DialogProps {
   title: string;
@@ -17,6 +19,8 @@ interface DialogProps {
 export function Dialog({ title, description, onClose, wide, footer, children }: DialogProps) {
   // Radix gives focus back to its own trigger only, and these dialogs load after theirs was pressed.
   const [opener] = useState(() => document.activeElement);
+  const [failure, setFailure] = useState<string>();
+  useEffect(() => takeFailures(setFailure), []);
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
@@ -33,6 +37,11 @@ export function Dialog({ title, description, onClose, wide, footer, children }: 
               <Radix.Description className="wrap-anywhere text-muted">{description}</Radix.Description>
             </div>
             {children && <div className="min-h-0 space-y-4 overflow-y-auto px-5 pt-1 pb-5">{children}</div>}
+            {failure && (
+              <div className="border-t px-5 py-3">
+                <Notice tone="bad">{failure}</Notice>
+              </div>
+            )}
             {footer && <div className="flex flex-wrap items-center justify-end gap-2 border-t px-5 py-3">{footer}</div>}
             <IconButton label="Close" icon={X} onClick={onClose} className="absolute top-3.5 right-3.5" />
           </Radix.Content>

@@ -1,4 +1,4 @@
-/** Our own sentences, in which backticks mark code. All of it is rendered as text. */
+/** Sentences in which backticks mark code. All of it is rendered as text. */
 export function Prose({ text }: { text: string }) {
   return text.split(/`([^`]+)`/).map((part, index) =>
     index % 2 === 0 ? (

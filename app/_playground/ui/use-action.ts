@@ -1,0 +1,26 @@
+import { useTransition } from 'react';
+import { isAbort, messageOf, showError } from './toast.ts';
+
+/** How each open dialog shows a failure, the topmost last. A toast would lie outside the modal, far from the button. */
+const outlets: ((message?: string) => void)[] = [];
+
+export function takeFailures(show: (message?: string) => void): () => void {
+  outlets.push(show);
+  return () => void outlets.splice(outlets.indexOf(show), 1);
+}
+
+function report(error: unknown): void {
+  const show = outlets.at(-1);
+  if (show && !isAbort(error)) show(messageOf(error));
+  else showError(error);
+}
+
+/** Runs what a dialog's button asked for. A failure shows in that dialog, or as a toast if it has been closed. */
+export function useAction(): [isBusy: boolean, run: (action: () => Promise<unknown>) => void] {
+  const [isBusy, start] = useTransition();
+  function run(action: () => Promise<unknown>): void {
+    outlets.at(-1)?.(undefined);
+    start(async () => void (await action().catch(report)));
+  }
+  return [isBusy, run];
+}
