@@ -14,6 +14,7 @@ export function Budget({ overview: { rows, disclosure, toolCount } }: { overview
     rows.filter(({ on }) => on),
     costs,
   );
+  if (rows.length === 0) return null;
   return (
     <button
       type="button"
@@ -26,7 +27,7 @@ export function Budget({ overview: { rows, disclosure, toolCount } }: { overview
         <>
           <span className="mr-auto truncate text-muted tabular-nums">
             {tokens > 0 && <span className="font-semibold text-ink">{formatCompact(tokens)} tokens </span>}
-            {counted ? disclosure.mode !== 'all' && 'if all were listed' : 'counting…'}
+            {counted ? (disclosure.mode === 'all' ? 'in the tools' : 'if all were listed') : 'counting…'}
           </span>
           <Badge tone={disclosure.mode === 'all' ? 'neutral' : 'accent'} title={disclosure.reason}>
             {MODE_NAMES[disclosure.mode]}

@@ -23,12 +23,13 @@ export function Guidance() {
   const isStale = usePlayground((state) => state.documentProblem !== undefined);
   const isUncurated = usePlayground(({ settings }) => !settings.include && !settings.exclude && !settings.disclosure);
   const isExample = usePlayground((state) => state.draft?.pristine === 'example');
+  const isEmpty = usePlayground((state) => state.draft?.text === '');
   if (!overview) return null;
 
   if (isStale) {
     return (
       <Notice tone="warn" className={PLACE}>
-        The document cannot be read as it is now. This is the last good preview.
+        {isEmpty ? 'The editor is empty.' : 'The document cannot be read as it is now.'} This is the last good preview.
       </Notice>
     );
   }

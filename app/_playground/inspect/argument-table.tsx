@@ -3,6 +3,7 @@ import { lazy, Suspense, useState } from 'react';
 import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { LongList } from '../ui/long-list.tsx';
+import { Prose } from '../ui/prose.tsx';
 import { Section } from '../ui/section.tsx';
 import { showError } from '../ui/toast.ts';
 import type { ArgumentView, FixedView, ToolDetail } from '../worker/tool-detail.ts';
@@ -51,7 +52,7 @@ function Listed({ name, type, required, description }: ArgumentView) {
       </p>
       {description && (
         <p title={description} className="truncate text-muted">
-          {description}
+          <Prose text={description} />
         </p>
       )}
     </div>

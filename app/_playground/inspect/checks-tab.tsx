@@ -73,7 +73,8 @@ function findingEntry({ severity, code, message, pointer, operation, remedy }: F
   const place = (
     <>
       <span className="sr-only">{severity}: </span>
-      {[operation, code].filter(Boolean).join(' · ')}
+      {operation && <span className="mr-2">{operation}</span>}
+      <span className={operation && 'inline-block font-normal text-muted'}>{code}</span>
     </>
   );
   const jump = pointer ? { action: 'Go to line', onAction: () => reveal({ pointer }, { focus: true }) } : {};

@@ -18,7 +18,7 @@ export function Header() {
         <span aria-hidden className="size-5.5 bg-[url(/icon.svg)] bg-contain" />
         <span className="max-md:sr-only">Toolwright</span>
       </h1>
-      <p className="min-w-0 max-w-[28vw] truncate max-md:hidden">
+      <p hidden={!title} className="min-w-0 max-w-[28vw] truncate max-md:hidden">
         <span aria-hidden className="mr-2 text-line-strong">
           /
         </span>

@@ -3,6 +3,7 @@ import { lazy, Suspense } from 'react';
 import { useEngine } from '../engine/use-engine.ts';
 import { TABS, type Tab, usePlayground } from '../state/store.ts';
 import { countOf } from '../ui/numbers.ts';
+import { Empty } from '../ui/section.tsx';
 import { Boundary } from './boundary.tsx';
 
 const PANELS = {
@@ -19,6 +20,7 @@ const PANELS = {
 export function Inspector() {
   const tab = usePlayground((state) => state.tab);
   const api = usePlayground((state) => state.overview?.title);
+  const hasProblem = usePlayground((state) => state.documentProblem !== undefined);
   const { Content } = PANELS[tab];
   return (
     <section aria-labelledby="inspector-title" className="h-full">
@@ -50,6 +52,9 @@ export function Inspector() {
           value={tab}
           className="@container relative min-h-0 flex-1 overflow-y-auto -outline-offset-2"
         >
+          {api === undefined && hasProblem && (
+            <Empty title="Nothing to inspect yet">This needs a document that can be read.</Empty>
+          )}
           <Boundary key={api}>
             <Suspense>{api !== undefined && <Content />}</Suspense>
           </Boundary>

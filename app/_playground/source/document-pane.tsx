@@ -16,7 +16,7 @@ const DocumentEditor = dynamic(() => import('./document-editor.tsx'), {
 });
 
 export function DocumentPane() {
-  const version = usePlayground((state) => state.overview?.declaredVersion);
+  const version = usePlayground((state) => (state.documentProblem ? undefined : state.overview?.declaredVersion));
   const isExample = usePlayground((state) => state.draft?.pristine === 'example');
   const canFormat = usePlayground((state) => isMinified(state.draft?.text ?? ''));
   const { endpoint } = useEndpoint();

@@ -78,10 +78,9 @@ export function ArgumentsEditor({
               aria-label="Arguments as JSON"
               aria-invalid={typed?.problem !== undefined}
               spellCheck={false}
-              wrap="off"
               value={typed?.text ?? json}
               onChange={(event) => onType(event.target.value)}
-              className="control field-sizing-content block max-h-[60vh] min-h-24 resize-none whitespace-pre bg-canvas py-2 font-mono text-xs"
+              className="control field-sizing-content block max-h-[60vh] min-h-24 resize-none bg-canvas py-2 font-mono text-xs"
             />
           )}
           <p role="status" className={typed?.problem ? 'text-bad text-xs' : 'text-2xs text-muted'}>

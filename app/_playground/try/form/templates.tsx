@@ -15,6 +15,7 @@ import { createContext, useContext } from 'react';
 import { isFileSchema } from '../../../../lib/call/arguments/file-argument.ts';
 import type { JsonObject } from '../../../../lib/document/json.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
+import { Prose } from '../../ui/prose.tsx';
 
 /** The field being rendered. A union's chosen branch is a second field with the same id, and needs no second label. */
 export const OpenedContext = createContext<{ id?: string; name?: string; isBranch?: boolean; close?(): void }>({});
@@ -90,7 +91,7 @@ function FieldTemplate({
       </div>
       {rawDescription && (
         <p title={rawDescription} className="wrap-anywhere line-clamp-2 text-2xs text-muted">
-          {rawDescription}
+          <Prose text={rawDescription} />
         </p>
       )}
       {children}
