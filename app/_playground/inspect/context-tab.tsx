@@ -18,6 +18,8 @@ const MEANINGS = {
 
 export default function ContextTab() {
   const overview = usePlayground((state) => state.overview);
+  // The choice shows at once; the overview follows when the worker has applied it.
+  const chosen = usePlayground((state) => state.settings.disclosure);
   const { value: overhead } = useEngine('overhead', []);
   if (!overview) return null;
   const { mode, reason, setting } = overview.disclosure;
@@ -29,7 +31,7 @@ export default function ContextTab() {
           <Segmented
             label="Disclosure"
             options={DISCLOSURES}
-            value={setting}
+            value={chosen ?? setting}
             onChange={(disclosure) => changeSettings({ disclosure })}
           />
         }
