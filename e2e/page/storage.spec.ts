@@ -92,6 +92,10 @@ for (const [title, count, outcome] of [
     await expectStored(page, 'x-broken');
     await page.reload();
     await expect(page.getByText('Nothing to inspect yet')).toBeVisible();
+    await page.setViewportSize({ width: 390, height: 800 });
+    await button(page, 'See why').click();
+    await expect(button(page, 'Go to line 7')).toBeVisible();
+    await page.setViewportSize({ width: 1440, height: 900 });
     await editor(page).press('ControlOrMeta+End');
     await page.keyboard.type(']');
     await expectTitle(page, `${title}`);

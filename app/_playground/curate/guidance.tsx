@@ -17,6 +17,15 @@ function startFromNone(): void {
   document.getElementById(SEARCH_ID)?.focus();
 }
 
+/** On a narrow screen the document, and so its error, is in another pane. */
+export function DocumentLink() {
+  return (
+    <button type="button" className="link lg:hidden" onClick={() => usePlayground.setState({ pane: 'document' })}>
+      See why
+    </button>
+  );
+}
+
 /** The one thing that the person most needs to know about the list. */
 export function Guidance() {
   const overview = usePlayground((state) => state.overview);
@@ -29,7 +38,8 @@ export function Guidance() {
   if (isStale) {
     return (
       <Notice tone="warn" className={PLACE}>
-        {isEmpty ? 'The editor is empty.' : 'The document cannot be read as it is now.'} This is the last good preview.
+        {isEmpty ? 'The editor is empty.' : 'The document cannot be read as it is now.'} This is the last good preview.{' '}
+        <DocumentLink />
       </Notice>
     );
   }

@@ -4,6 +4,7 @@ import { choose } from '../source/reveal.ts';
 import { usePlayground } from '../state/store.ts';
 import { Badge } from '../ui/badge.tsx';
 import { formatCompact, formatNumber } from '../ui/numbers.ts';
+import { Prose } from '../ui/prose.tsx';
 import type { Row } from '../worker/views.ts';
 import { type Group, totalCost, UNTAGGED } from './list-items.ts';
 import { EffectBadge, Method } from './row-badges.tsx';
@@ -117,7 +118,7 @@ export function ToolLine({ row, chosen, tabIndex }: { row: Row; chosen: boolean;
         </span>
         <span className="flex w-full items-center gap-1.5 text-2xs text-muted">
           <Method method={row.method} effect={row.effect} />
-          <span className="mr-auto truncate">{row.skipped?.reason ?? row.path}</span>
+          <span className="mr-auto truncate">{row.skipped ? <Prose text={row.skipped.reason} /> : row.path}</span>
           {!row.skipped && <Cost rows={[row]} />}
         </span>
       </button>

@@ -45,7 +45,9 @@ export function ToolList({ items, isFolded, onFold }: ToolListProps) {
   // biome-ignore lint/correctness/useExhaustiveDependencies: a tick must not scroll back to the chosen tool
   useEffect(() => {
     const index = items.findIndex(({ id }) => id === chosenKey);
-    if (index > 1) list.scrollToIndex(index);
+    // A tool that is out of sight comes to the middle, among its neighbours; one that was clicked stays put.
+    const isNear = list.getVirtualItems().some((item) => item.index === index);
+    if (index > 1) list.scrollToIndex(index, { align: isNear ? 'auto' : 'center' });
   }, [chosenKey]);
 
   function move(event: KeyboardEvent) {

@@ -9,7 +9,7 @@ import { Empty } from '../ui/section.tsx';
 import type { Row } from '../worker/views.ts';
 import { Budget } from './budget.tsx';
 import { BulkActions } from './bulk-actions.tsx';
-import { Guidance, SEARCH_ID } from './guidance.tsx';
+import { DocumentLink, Guidance, SEARCH_ID } from './guidance.tsx';
 import { filterRows, listItems, VIEWS, type View } from './list-items.ts';
 import { ToolList } from './tool-list.tsx';
 
@@ -31,7 +31,9 @@ export function ToolsPane() {
       </div>
       {overview && <Curation key={overview.title} rows={overview.rows} />}
       {!overview && isStuck && (
-        <Empty title="No tools yet">They appear here as soon as the document can be read.</Empty>
+        <Empty title="No tools yet">
+          They appear here as soon as the document can be read. <DocumentLink />
+        </Empty>
       )}
       <Guidance />
       {overview && <Budget overview={overview} />}

@@ -2,6 +2,7 @@ import { RefreshCw } from 'lucide-react';
 import { useState } from 'react';
 import { toast } from 'sonner';
 import { publishEndpoint, useEndpoint } from '../state/endpoints.ts';
+import { usePlayground } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
 import { showError } from '../ui/toast.ts';
 
@@ -9,7 +10,8 @@ import { showError } from '../ui/toast.ts';
 export function EndpointStatus() {
   const { endpoint, behind } = useEndpoint();
   const [busy, setBusy] = useState(false);
-  if (!endpoint || !behind) return null;
+  const isBroken = usePlayground((state) => state.documentProblem !== undefined);
+  if (!endpoint || !behind || isBroken) return null;
 
   const update = async () => {
     setBusy(true);

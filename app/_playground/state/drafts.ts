@@ -20,7 +20,7 @@ export type Choices = Pick<Opening, 'settings' | 'project' | 'selected' | 'tab'>
 /** Opens a document as a new draft. The present one stays among the recent drafts, and a toast leads back to it. */
 export function openDraft(
   { settings, project, selected, tab, ...source }: Opening,
-  message = `Opened ${source.name}`,
+  message = `Opened “${source.name}”`,
 ): void {
   const previous = usePlayground.getState();
   show({ ...source, id: newId(), revision: newId() }, settings && { settings, project, selected, tab });
