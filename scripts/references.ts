@@ -1,5 +1,3 @@
-import { execFileSync } from 'node:child_process';
-import { createRequire } from 'node:module';
 import * as z from 'zod';
 import type { Command, Flags } from '../lib/cli/command.ts';
 import { loadCommands } from '../lib/cli/commands.ts';
@@ -19,14 +17,8 @@ export async function references(): Promise<Record<string, string>> {
   return { 'docs/cli.md': page(cliPage(await loadCommands())), 'docs/settings.md': page(settingsPage()) };
 }
 
-/** Laid out by Biome, which checks these files like any other. */
 function page(blocks: string[]): string {
-  const biome = createRequire(import.meta.url).resolve('@biomejs/biome/bin/biome');
-  const input = [NOTICE, ...blocks].join('\n\n');
-  return execFileSync(process.execPath, [biome, 'format', '--stdin-file-path=docs/page.md'], {
-    input,
-    encoding: 'utf8',
-  });
+  return `${[NOTICE, ...blocks].join('\n\n')}\n`;
 }
 
 function cliPage(commands: Record<string, Command>): string[] {
