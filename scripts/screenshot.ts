@@ -15,7 +15,7 @@ try {
   await page.getByRole('button', { name: /^getLighthouse/ }).click();
   await page.getByRole('figure', { name: 'MCP result' }).getByText('Gull Rock').waitFor();
   await page.locator('.cm-activeLine', { hasText: 'get:' }).waitFor();
-  await page.getByRole('button', { name: /\d tokens All listed/ }).waitFor();
+  await page.getByRole('button', { name: /\d tokens in the tools/ }).waitFor();
   await page.waitForLoadState('networkidle');
   await page.mouse.move(0, 0);
   await page.screenshot({ path: 'docs/screenshot.png' });
