@@ -33,7 +33,10 @@ function replaceFile(path: string, text: string): void {
 
 async function buildCli(out: string): Promise<void> {
   const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-  const { entry, scripts, inputs } = await bundleChunks('lib/cli/main.ts', Object.keys(dependencies));
+  const { entry, scripts, inputs } = await bundleChunks('lib/cli/main.ts', {
+    external: Object.keys(dependencies),
+    startWith: ['lib/cli/serve-command.ts'],
+  });
   const [bin, chunks] = [join(out, 'toolwright.mjs'), join(out, 'chunks')];
   for (const [name, script] of scripts) replaceFile(join(chunks, name), script);
   replaceFile(bin, `${SHEBANG}\n${await bundleLauncher('lib/cli/launcher.ts', entry)}`);

@@ -9,8 +9,17 @@ export interface Chunks {
   inputs: string[];
 }
 
+interface ChunkOptions {
+  external?: string[];
+  /** Lazy modules that nearly every start loads. */
+  startWith?: string[];
+}
+
 /** Splits a program at each `await import()`, into the chunks that lib/cli/chunk-loader.ts runs. */
-export async function bundleChunks(entry: string, external: string[] = []): Promise<Chunks> {
+export async function bundleChunks(
+  entry: string,
+  { external = [], startWith = [] }: ChunkOptions = {},
+): Promise<Chunks> {
   const { outputFiles, metafile } = await build({
     ...NODE_BUNDLE,
     entryPoints: [entry],
@@ -27,8 +36,8 @@ export async function bundleChunks(entry: string, external: string[] = []): Prom
   const functions = new Map(await Promise.all(converting));
   const scriptOf = (names: string[]) => `({${names.map((name) => `"${name}":${functions.get(name)}`).join(',\n')}})`;
 
-  // Dozens of small files would each cost a read and a compile, so all that `serve` starts with is one script.
-  const start = staticImports(metafile, [entry, 'lib/cli/serve-command.ts']);
+  // Dozens of small files would each cost a read and a compile, so all that a start needs is one script.
+  const start = staticImports(metafile, [entry, ...startWith]);
   const [first = ''] = start;
   const lazy = [...functions.keys()].filter((name) => !start.includes(name));
   const scripts = new Map([[first, scriptOf(start)], ...lazy.map((name) => [name, scriptOf([name])] as const)]);

@@ -38,7 +38,7 @@ export const command: Command = {
     const page = apiOnly ? undefined : { root: packageRoot(), dev: dev === true };
     const { startPlayground } = await import('../hosting/playground.ts');
     const playground = await startPlayground({ host, port, allowHosts: allowHost, page });
-    const ending = drainAtEnd(playground, DRAIN_MS, playground.log);
+    const ending = drainAtEnd(playground, playground.log, DRAIN_MS);
     process.stdout.write(`Toolwright is at ${playground.address}\n`);
     return ending;
   },

@@ -1,25 +1,34 @@
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import type { Command } from './command.ts';
-import { runCommand } from './run-command.ts';
-import { readPreparedList } from './serve/prepared-sources.ts';
-import { command as serve, servePrepared } from './serve-command.ts';
+import { fail, runCommand } from './run-command.ts';
+import { readPreparedList, servePrepared } from './serve/prepared-start.ts';
+
+// An exported bundle's `server.mjs`: `serve`, with its config and `.env` found beside it from any directory.
+
+const PROGRAM = 'node server.mjs';
 
 const beside = (name: string) => fileURLToPath(new URL(name, import.meta.url));
 
-/** An exported bundle's `server.mjs`: `serve`, with its config and `.env` found beside it from any directory. */
-const command: Command = {
-  ...serve,
-  usage: '[--http] [options]',
-  summary: 'Serves the toolwright.yaml beside this file over MCP, with credentials from the .env beside it.',
-  examples: ['', '--http --port 8080', '--sample'],
-  async run({ positionals, flags }) {
-    if (existsSync(beside('.env'))) (await import('./env-file.ts')).loadEnvFile(beside('.env'), process.env);
-    const config = positionals.length === 0 ? beside('toolwright.yaml') : undefined;
-    const invocation = { positionals, flags: { config, ...flags } };
-    const prepared = config && Object.keys(flags).length === 0 && readPreparedList(beside);
-    return prepared ? servePrepared(invocation, prepared) : serve.run(invocation);
-  },
-};
+async function main(args: string[]): Promise<void> {
+  if (existsSync(beside('.env'))) (await import('./env-file.ts')).loadEnvFile(beside('.env'), process.env);
+  const config = beside('toolwright.yaml');
+  const prepared = args.length === 0 && readPreparedList(beside);
+  if (prepared)
+    return servePrepared(prepared, async (log) => (await import('./serve-command.ts')).openConfig(config, log));
 
-void runCommand('node server.mjs', command, process.argv.slice(2));
+  const { command: serve } = await import('./serve-command.ts');
+  await runCommand(
+    PROGRAM,
+    {
+      ...serve,
+      usage: '[--http] [options]',
+      summary: 'Serves the toolwright.yaml beside this file over MCP, with credentials from the .env beside it.',
+      examples: ['', '--http --port 8080', '--sample'],
+      run: ({ positionals, flags }) =>
+        serve.run({ positionals, flags: { config: positionals.length === 0 ? config : undefined, ...flags } }),
+    },
+    args,
+  );
+}
+
+main(process.argv.slice(2)).catch((error) => fail(PROGRAM, error));

@@ -1,4 +1,3 @@
-import type { PreparedList } from '../mcp/prepared-list.ts';
 import { createLog, type Log } from '../network/log.ts';
 import { millisecondsOf, type ServerOptions, serverOptionsSchema, sourceOptionsSchema } from '../settings/config.ts';
 import { type Command, flagName, type Invocation, refuseExtra, UsageError } from './command.ts';
@@ -8,13 +7,11 @@ import { flagsOf, readFlags } from './schema-flags.ts';
 import { type CallRecord, recordingGateway } from './serve/call-records.ts';
 import type { prepareHttp } from './serve/http-server.ts';
 import { createLiveSources, type LiveSources } from './serve/live-sources.ts';
-import { preparedSources } from './serve/prepared-sources.ts';
 import { drainAtEnd } from './serve/shutdown.ts';
 import { startStdio } from './serve/stdio-server.ts';
 import { readSetup, type Setup, SOURCE_FLAGS } from './setup.ts';
 
 const { root, roles, ...sourceFlags } = flagsOf(sourceOptionsSchema);
-const DRAIN_TIMEOUT = '30s';
 const WITH_STDIO = new Set(['http', 'watch', 'files', 'drainTimeout', 'logLevel', 'reloadEvery']);
 const SERVER_FLAGS = { ...flagsOf(serverOptionsSchema), ...sourceFlags };
 
@@ -38,15 +35,14 @@ export const command: Command = {
 
     const live = await openSources(invocation, setup, options, log, http);
     const running = http ? await http.start(live) : startStdio(live, log);
-    return drainAtEnd(running, millisecondsOf(options.drainTimeout ?? DRAIN_TIMEOUT), log);
+    return drainAtEnd(running, log, options.drainTimeout ? millisecondsOf(options.drainTimeout) : undefined);
   },
 };
 
-/** Serves an unchanged bundle over stdio. Its config is as exported, so it has no server options. */
-export function servePrepared(invocation: Invocation, prepared: PreparedList): Promise<never> {
-  const log = createLog();
-  const sources = preparedSources(prepared, async () => openSources(invocation, await setupOf(invocation), {}, log));
-  return drainAtEnd(startStdio(sources, log), millisecondsOf(DRAIN_TIMEOUT), log);
+/** The sources of a config that has no server options, as an export writes it. */
+export async function openConfig(config: string, log: Log): Promise<LiveSources> {
+  const invocation = { positionals: [], flags: { config } };
+  return openSources(invocation, await setupOf(invocation), {}, log);
 }
 
 async function openSources(

@@ -9,7 +9,8 @@ import { createAccess } from './access.ts';
 import { withCors } from './cors.ts';
 import { createRoutes } from './http-routes.ts';
 import { createInFlight } from './in-flight.ts';
-import { type LiveSources, listDiffers } from './live-sources.ts';
+import { listDiffers } from './list-change.ts';
+import type { LiveSources } from './live-sources.ts';
 import { compileRoles } from './roles.ts';
 import type { Running } from './shutdown.ts';
 

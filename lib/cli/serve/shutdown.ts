@@ -1,5 +1,7 @@
 import type { Log } from '../../network/log.ts';
 
+const DRAIN_MS = 30_000;
+
 export interface Running {
   /** Settles if the client goes away. */
   ended?: Promise<unknown>;
@@ -8,7 +10,7 @@ export interface Running {
 }
 
 /** Serves until a signal or the client's leaving, then drains and exits. A second signal exits at once. */
-export async function drainAtEnd(running: Running, timeoutMs: number, log: Log): Promise<never> {
+export async function drainAtEnd(running: Running, log: Log, timeoutMs = DRAIN_MS): Promise<never> {
   const signal = () => new Promise((resolve) => process.once('SIGTERM', resolve).once('SIGINT', resolve));
   const signalled = signal().then((name) => {
     log.info('draining', { signal: name });

@@ -5,7 +5,8 @@ import type { Gateway } from '../../mcp/gateway.ts';
 import { createServer } from '../../mcp/server.ts';
 import type { Log } from '../../network/log.ts';
 import { createInFlight } from './in-flight.ts';
-import { type LiveSources, listDiffers } from './live-sources.ts';
+import { listDiffers } from './list-change.ts';
+import type { LiveSources } from './live-sources.ts';
 import type { Running } from './shutdown.ts';
 import { StdioTransport } from './stdio-transport.ts';
 

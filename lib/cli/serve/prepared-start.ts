@@ -2,8 +2,10 @@ import { readFileSync } from 'node:fs';
 import { once } from '../../mapping/once.ts';
 import type { Gateway } from '../../mcp/gateway.ts';
 import { digestParts, PREPARED_FILE, PREPARED_VERSION, type PreparedList } from '../../mcp/prepared-list.ts';
+import { createLog, type Log } from '../../network/log.ts';
 import type { LiveSources } from './live-sources.ts';
-import type { StdioSources } from './stdio-server.ts';
+import { drainAtEnd } from './shutdown.ts';
+import { type StdioSources, startStdio } from './stdio-server.ts';
 
 /** Long enough for a client to connect and list, and far less than a model takes to make its first call. */
 const OPEN_AFTER_MS = 300;
@@ -23,10 +25,7 @@ export function readPreparedList(beside: (name: string) => string): PreparedList
 }
 
 /** Lists from the prepared file, and opens the real sources soon after or at the first call. */
-export function preparedSources(
-  { title, instructions, tools }: PreparedList,
-  open: () => Promise<LiveSources>,
-): StdioSources {
+function preparedSources({ title, instructions, tools }: PreparedList, open: () => Promise<LiveSources>): StdioSources {
   const listeners: Parameters<LiveSources['onSwap']>[0][] = [];
   const live = once(async () => {
     const sources = await open();
@@ -48,4 +47,10 @@ export function preparedSources(
     current: () => ({ gateway }),
     onSwap: (listener) => void listeners.push(listener),
   };
+}
+
+export function servePrepared(prepared: PreparedList, open: (log: Log) => Promise<LiveSources>): Promise<never> {
+  const log = createLog();
+  const sources = preparedSources(prepared, () => open(log));
+  return drainAtEnd(startStdio(sources, log), log);
 }
