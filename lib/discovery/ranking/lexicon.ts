@@ -42,7 +42,7 @@ export const HUMAN = '@human';
 export const ORDINALS = new Set(words('first second third fourth fifth two three four five ten all every many right'));
 
 /** Kinds of thing that have a person's name. */
-export const PEOPLE = stems('person people user author artist member customer contact employee creator');
+export const PEOPLE = stems('person people user author member customer contact employee creator');
 
 /** The ending of a word for one who does something. */
 export const DOER = /.{3}(or|er|ist)s?$/;
@@ -102,10 +102,8 @@ export const SYNONYMS = `
   permission role access
   login signin authenticate
   logout signout
-  image picture photo pic poster cover logo avatar thumbnail
+  image picture photo pic logo avatar thumbnail
   video clip
-  movie film
-  television tv
   file document attachment
   folder directory
   email mail
