@@ -96,13 +96,14 @@ export function exchange(
     const body = typeof request.body === 'string' ? Buffer.from(request.body) : request.body;
     const path = splitUrl(request.url).target;
     const outgoing = clientFor(protocol).request({
-      ...connection,
       maxHeaderSize: MAX_HEADER_BYTES,
       host,
       port,
       method,
       path,
       headers: wireHeaders(request, body),
+      // Last, since V8 gives an object that starts with a spread a new shape each time.
+      ...connection,
     });
     const mayHaveLeft = watchConnection(outgoing, protocol);
     let reading: Reading | undefined;

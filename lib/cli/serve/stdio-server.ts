@@ -28,7 +28,8 @@ export function startStdio(live: StdioSources, log: Log): Running {
   const transport = new StdioTransport();
   // Its messages can quote what the client sent.
   const onerror = (error: Error) => log.warn('protocol error', { cause: error.message.slice(0, 60) });
-  const caller = { credentials: environmentCredentials(process.env) };
+  // Each read of `process.env` is a call into the system.
+  const caller = { credentials: environmentCredentials({ ...process.env }) };
   const connection = serveStdio(
     () => {
       server = createServer(() => gateway, caller);
