@@ -24,7 +24,7 @@ function page(blocks: string[]): string {
 function cliPage(commands: Record<string, Command>): string[] {
   return [
     '# Command line',
-    '`npm run build` writes `dist/toolwright.mjs`, the `toolwright` command; in a checkout, run it as `node dist/toolwright.mjs`. DOCUMENT is a file, a URL or `-` for stdin, and `--config FILE` takes its place. Results go to stdout; logs and diagnostics go to stderr.',
+    '`npm run build` writes `dist/toolwright.mjs`, the `toolwright` command; in a checkout, run it as `node dist/toolwright.mjs`. DOCUMENT is [a file, a folder, a zip, a URL or `-` for stdin](documents.md), and `--config FILE` takes its place. Results go to stdout; logs and diagnostics go to stderr.',
     table(
       ['Exit code', 'Meaning'],
       [
