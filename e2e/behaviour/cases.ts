@@ -14,6 +14,8 @@ export interface Scenario {
   name: string;
   upstream: 'sample' | 'live';
   settings: Settings;
+  /** In place of the document's own. */
+  servers?: object[];
   cases: Record<string, (session: Session) => Promise<void>>;
 }
 
@@ -122,8 +124,21 @@ const code: Scenario['cases'] = {
   },
 };
 
+const serverless: Scenario['cases'] = {
+  'a sample is answered at a stand-in address': async ({ client }) => {
+    const result = await client.callTool({
+      name: 'getNote',
+      arguments: { id: 'n1' },
+      _meta: { [EXCHANGES_KEY]: true },
+    });
+    assert.match(textOf(result), /Buy milk/);
+    assert.equal(result._meta[EXCHANGES_KEY][0].request.url, 'https://api.example.invalid/v1/notes/n1');
+  },
+};
+
 export const SCENARIOS: Scenario[] = [
   { name: 'samples, in pages', upstream: 'sample', settings: { pageSize: 3 }, cases: { ...sample, ...everywhere } },
+  { name: 'samples without a server', upstream: 'sample', settings: {}, servers: [{ url: '/v1' }], cases: serverless },
   { name: 'live calls', upstream: 'live', settings: {}, cases: { ...live, ...everywhere } },
   { name: 'search mode', upstream: 'sample', settings: { disclosure: 'search' }, cases: search },
   { name: 'code mode', upstream: 'sample', settings: { disclosure: 'code', readOnly: true }, cases: code },

@@ -25,9 +25,10 @@ export type Target = (deployment: Deployment) => Promise<{ address: Address; clo
  * Runs a scenario with both clients. It imports no test runner, so Vitest and Playwright can both say:
  * `for (const scenario of SCENARIOS) test(scenario.name, () => runScenario(scenario, target))`.
  */
-export async function runScenario({ settings, upstream, cases }: Scenario, target: Target): Promise<void> {
+export async function runScenario({ settings, upstream, servers, cases }: Scenario, target: Target): Promise<void> {
   const api = await startNotesApi();
-  const { document, host } = api;
+  const { host } = api;
+  const document = servers ? { ...api.document, servers } : api.document;
   const credential = {
     env: { TOOLWRIGHT_CREDENTIAL_APIKEY: API_KEY },
     headers: { 'Toolwright-Credential-apiKey': API_KEY },

@@ -30,7 +30,11 @@ export interface TransportContext {
 }
 
 /** Makes one exchange and follows no redirect, so that a guard sees every hop. */
-export type Transport = (request: HttpRequest, context: TransportContext) => Promise<HttpResponse>;
+export interface Transport {
+  (request: HttpRequest, context: TransportContext): Promise<HttpResponse>;
+  /** Set when it sends nothing, so that it can answer for a document that names no server. */
+  offline?: true;
+}
 
 export const MAX_RESPONSE_BYTES = 32 * 1024 * 1024;
 

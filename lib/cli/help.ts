@@ -23,7 +23,7 @@ export function programHelp(commands: Record<string, Command>): string {
   const all = Object.entries(commands);
   return [
     'Usage: toolwright COMMAND [options]',
-    'Turns an OpenAPI document into MCP tools. DOCUMENT is a file, a URL or - for stdin.',
+    'Turns an OpenAPI document into MCP tools. DOCUMENT is a file, a folder, a zip, a URL or - for stdin.',
     section(
       'Commands',
       all.map(([name, { usage, summary }]) => row(`${name} ${usage}`, summary)),

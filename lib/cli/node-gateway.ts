@@ -36,7 +36,8 @@ export function createNodeGateway(
 }
 
 function samples(catalog: Catalog): Transport {
-  return lazyTransport(async () => (await import('../call/sample/transport.ts')).createSampleTransport(catalog));
+  const load = async () => (await import('../call/sample/transport.ts')).createSampleTransport(catalog);
+  return Object.assign(lazyTransport(load), { offline: true as const });
 }
 
 function lazyTransport(load: () => Promise<Transport>): Transport {

@@ -42,7 +42,7 @@ export async function readSetup({ positionals, flags }: Invocation): Promise<Set
 
   if (typeof flags.config !== 'string') {
     const [document, ...rest] = positionals;
-    if (!document) throw new UsageError('Give a DOCUMENT (a file, a URL or -) or --config FILE.');
+    if (!document) throw new UsageError('Give a DOCUMENT (a file, a folder, a zip, a URL or -) or --config FILE.');
     if (/(^|[\\/])toolwright\.ya?ml$/.test(document)) throw new UsageError(`For a config, write --config ${document}.`);
     const explain = async (error: SettingsError) => (fromFlags(error) ? asUsageError(error) : error);
     return { sources: [{ config: { ...chosen, document }, explain }], server: {}, rest };

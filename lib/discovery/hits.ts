@@ -29,5 +29,7 @@ export const hitOf = oncePer((tool: Tool): Hit => {
 });
 
 export function hitText({ name, method, path, access, summary, signature }: Hit): string {
-  return `${name}(${signature})\n${access}, ${method} ${clip(path, 200)}: ${summary}`;
+  // An operation without a description is described by its route.
+  const about = summary === `${method} ${path}` ? '' : `: ${summary}`;
+  return `${name}(${signature})\n${access}, ${method} ${clip(path, 200)}${about}`;
 }

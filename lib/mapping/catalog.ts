@@ -99,8 +99,11 @@ export interface SecurityRequirement {
   scopes: string[];
 }
 
-/** Where an operation's requests go: an absolute URL with no final slash, or a message that says what to set. */
-export type Server = { url: string } | { problem: string };
+/**
+ * Where an operation's requests go: an absolute URL with no final slash, or a message that says what to set.
+ * When only the address is missing, samples use `standIn`.
+ */
+export type Server = { url: string } | { problem: string; standIn?: string };
 
 /** Which argument goes where. */
 export interface CallPlan {

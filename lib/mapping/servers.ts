@@ -4,8 +4,9 @@ import type { ResolvedSettings } from '../settings/resolve.ts';
 import { oncePer } from './once.ts';
 import type { Site } from './site.ts';
 
-type Choice = { url: URL; upgraded?: boolean } | { problem: string };
+type Choice = { url: URL; upgraded?: boolean } | { problem: string; path?: string };
 
+const STAND_IN_ORIGIN = 'https://api.example.invalid';
 const SET_BASE_URL = 'Set `baseUrl` (--base-url) to the address of the API.';
 const NO_SERVERS: Json[] = [];
 
@@ -24,7 +25,10 @@ function readServer(server: Json, settings: ResolvedSettings): Choice {
     };
   const absolute = isBareHost(text) ? `https://${text}` : text.replace(/^\/\//, 'https://');
   if (/^https?:\/\//i.test(absolute) && URL.canParse(absolute)) return { url: new URL(absolute) };
-  return { problem: `The server ${written} is not an absolute http or https URL. ${SET_BASE_URL}` };
+  return {
+    problem: `The server ${written} is not an absolute http or https URL. ${SET_BASE_URL}`,
+    path: /^(\/[\w.~-]+)*/.exec(text)?.[0],
+  };
 }
 
 /** The first usable server of a list, or its HTTPS twin. */
@@ -43,7 +47,8 @@ function usableList(value: Json | undefined): Json[] | undefined {
   return Array.isArray(value) && value.length > 0 ? value : undefined;
 }
 
-export type ChosenServer = { url: string; origin: string; query: [string, string][] } | { problem: string };
+export type ChosenServer =
+  { url: string; origin: string; query: [string, string][] } | { problem: string; standIn: string };
 
 const baseUrlOf = oncePer(({ baseUrl }: ResolvedSettings): Choice => ({ url: new URL(baseUrl as string) }));
 
@@ -78,7 +83,7 @@ export function serverOf(site: Site): ChosenServer {
   const choice = choose(site);
   if ('problem' in choice) {
     site.report('no-server', choice.problem, '/servers');
-    return choice;
+    return { problem: choice.problem, standIn: STAND_IN_ORIGIN + (site.settings.pathPrefix ?? choice.path ?? '') };
   }
   const { url, upgraded } = choice;
   if (upgraded)

@@ -45,8 +45,8 @@ function planCall(site: Site, translator: Translator): Planned {
       site.report('unmatched-setting', `\`${key}\` in this operation's \`${pin.kind}\` matches no argument.`);
   }
   const { full, advertised } = input.schemas();
-  const problem = input.problem ?? ('problem' in server ? server.problem : undefined);
-  const target = problem === undefined && 'url' in server ? { url: server.url } : { problem: problem ?? '' };
+  const address = 'url' in server ? { url: server.url } : server;
+  const target = input.problem === undefined ? address : { problem: input.problem };
   const plan = { schema: full, resolve: translator.resolve, parameters, body, accept, server: target, security };
   return { plan, advertised, units: input.units };
 }

@@ -1,12 +1,12 @@
 import { isObject, objectOf, own } from '../../document/json.ts';
-import type { ParameterPlan, Tool } from '../../mapping/catalog.ts';
+import type { ParameterPlan, Server, Tool } from '../../mapping/catalog.ts';
 import { essence, isJsonType } from '../../mapping/media-type.ts';
 import type { Arguments } from '../arguments/check-arguments.ts';
 import { awsJsonType } from '../aws/json-protocol.ts';
 import { awsQueryPairs, usesAwsQuery } from '../aws/query-protocol.ts';
 import { printExact } from '../exact-json.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
-import type { HttpRequest } from '../transport.ts';
+import type { HttpRequest, Transport } from '../transport.ts';
 import { encodeBody } from './body.ts';
 import { formText } from './form.ts';
 import { setCookie, setHeader } from './headers.ts';
@@ -116,18 +116,24 @@ function headersOf(tool: Tool, values: Given[], args: Arguments): Record<string,
   return headers;
 }
 
+function serverUrlOf(server: Server, { offline }: Transport): string {
+  if ('url' in server) return server.url;
+  if (offline && server.standIn) return server.standIn;
+  throw new Refusal(server.problem);
+}
+
 /** The request for checked arguments, without credentials. */
 export async function buildRequest(
   tool: Tool,
   args: Arguments,
-  context: Pick<CallContext, 'allows' | 'readFile'>,
+  context: Pick<CallContext, 'allows' | 'readFile' | 'transport'>,
 ): Promise<HttpRequest> {
   const plan = tool.plan();
-  if ('problem' in plan.server) throw new Refusal(plan.server.problem);
+  const server = serverUrlOf(plan.server, context.transport);
   const values = givenValues(plan.parameters, args);
   const request: HttpRequest = {
     method: tool.operation.method.toUpperCase(),
-    url: urlOf(tool, plan.server.url, values, context.allows),
+    url: urlOf(tool, server, values, context.allows),
     headers: headersOf(tool, values, args),
   };
   const encoded = plan.body && (await encodeBody(plan.body, args.get('body'), context.readFile));

@@ -80,7 +80,7 @@ function sampleToken(): HttpResponse {
 
 /** Answers from the document's examples and schemas, with `status` wherever an operation documents it. */
 export function createSampleTransport({ document }: Catalog, options: { status?: number } = {}): Transport {
-  return async (request, { operation }) => {
+  const answer: Transport = async (request, { operation }) => {
     if (!operation) return sampleToken();
     const statuses = statusKeys(operation);
     const [first = 200] = statuses.keys();
@@ -98,4 +98,6 @@ export function createSampleTransport({ document }: Catalog, options: { status?:
     );
     return { status, headers: { 'content-type': type }, body };
   };
+  answer.offline = true;
+  return answer;
 }
