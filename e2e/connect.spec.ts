@@ -136,3 +136,11 @@ test('a document that keeps changing is served from its URL, unless that may hol
   await page.getByLabel('URL of the document').fill('https://pets.example.com/spec');
   expect(await copyBy(page, 'Copy command')).toMatch(/"serve","https:\/\/pets.example.com\/spec",.*readOnly/);
 });
+
+test('a live endpoint warns when the document names no server', async ({ page }) => {
+  await visitWith(page, { ...PETS, servers: [] });
+  await button(page, 'Connect').click();
+  await expect(page.getByText('There is no server to call')).toBeVisible();
+  await dialog(page, 'Connect').getByRole('radio', { name: 'Sample' }).click();
+  await expect(page.getByText('There is no server to call')).toBeHidden();
+});

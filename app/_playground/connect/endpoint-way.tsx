@@ -19,8 +19,8 @@ const UPSTREAMS = { live: 'Live', sample: 'Sample' };
 export function EndpointWay({ upstream, onChange }: { upstream: Upstream; onChange(upstream: Upstream): void }) {
   const { endpoint, behind } = useEndpoint(upstream);
   const [isBusy, run] = useAction();
-  const { value: draftOrigins = [] } = useEngine('origins', []);
-  const origins = endpoint?.origins ?? draftOrigins;
+  const { value: draftOrigins } = useEngine('origins', []);
+  const origins = endpoint?.origins ?? draftOrigins ?? [];
   const hosts = origins.length > 0 ? hostsOf(origins) : 'the real API';
   return (
     <>
@@ -33,6 +33,11 @@ export function EndpointWay({ upstream, onChange }: { upstream: Upstream; onChan
         }
         actions={<Segmented label="Answers" options={UPSTREAMS} value={upstream} onChange={onChange} />}
       />
+      {upstream === 'live' && draftOrigins?.length === 0 && (
+        <Notice tone="warn" title="There is no server to call">
+          No chosen tool has an address, so live calls would fail. Set the base URL in Settings, or choose Sample.
+        </Notice>
+      )}
       {endpoint && (
         <div className="flex items-end gap-2">
           <AddressField label="Endpoint URL" url={endpoint.url} />

@@ -65,7 +65,7 @@ function rowOf(operation: Operation, tool: Tool | undefined, on: boolean, skippe
 }
 
 /** From the method, so that it shows under presets that advertise no annotations too. */
-export function effectOf({ safe, method }: Operation): Effect {
+function effectOf({ safe, method }: Operation): Effect {
   if (safe) return 'read';
   return ['DELETE', 'PUT', 'PATCH'].includes(method) ? 'destructive' : 'write';
 }
