@@ -1,3 +1,4 @@
+import { examplesOf } from '../../document/examples.ts';
 import { isObject, type Json, type JsonObject, listOf, objectOf, put } from '../../document/json.ts';
 import type { BodyPlan, CallPlan, ParameterPlan, Tool } from '../../mapping/catalog.ts';
 import { conform } from '../arguments/conform.ts';
@@ -6,7 +7,7 @@ import { nestsTooDeep, printExact } from '../exact-json.ts';
 import { setHeader } from '../request/headers.ts';
 import { fillPath } from '../request/path.ts';
 import { scalarText } from '../request/styles.ts';
-import { documentResolver, examplesOf, SAMPLE_FILE, sampleValue } from './value.ts';
+import { documentResolver, SAMPLE_FILE, sampleValue } from './value.ts';
 
 const SHOWN = { depth: 2, count: 8 };
 const NONE = { depth: 0, count: 0 };

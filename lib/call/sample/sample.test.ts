@@ -127,6 +127,33 @@ describe('a sample response', () => {
     expect(result.content[1]).toMatchObject({ mimeType, data: expect.stringMatching(`^${start}`) });
   });
 
+  const item = object({ id: integer });
+  test.each([
+    ['application/jsonl', { itemSchema: item }, '{"id":1}\n'],
+    ['application/x-ndjson', { schema: { type: 'array', items: item } }, '{"id":1}\n'],
+    ['application/x-ndjson', { example: '{"id":2}\n{"id":3}\n' }, '{"id":2}\n{"id":3}\n'],
+    ['application/json-seq', { itemSchema: item }, '\x1e{"id":1}\n'],
+    ['text/event-stream', { schema: item }, 'data: {"id":1}\n\n'],
+    [
+      'text/event-stream',
+      { itemSchema: object({ event: { const: 'tick' }, data: string }) },
+      'event: tick\ndata: data\n\n',
+    ],
+  ])('of %s with %j is framed as that stream', async (type, media, text) => {
+    const { result } = await sampled({ responses: { 200: respond(type, media) } });
+    expect(result.content[0].text).toBe(`HTTP 200 OK\n\n${text}`);
+  });
+
+  test.each([
+    [{ example: { id: 'seven' } }, { id: 1 }],
+    [{ examples: { stale: { value: { id: 'seven' } }, good: { value: { id: 7 } } } }, { id: 7 }],
+    [{ example: '{"id": 7}' }, { id: 7 }],
+  ])('with %j fits the outputSchema', async (examples, structuredContent) => {
+    const responses = { 200: respond('application/json', { schema: item, ...examples }) };
+    const { result } = await sampled({ responses, settings: { outputSchema: true } });
+    expect(result).toMatchObject({ isError: false, structuredContent });
+  });
+
   test('of XML is XML', async () => {
     const schema = { ...object({ name: { ...string, example: 'a<b' } }), xml: { name: 'pet' } };
     const { result } = await sampled({ responses: { 200: respond('application/xml', { schema }) } });

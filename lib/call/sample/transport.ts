@@ -1,14 +1,16 @@
 import type { Document } from '../../document/document.ts';
-import { type Json, type JsonObject, objectOf, own, textOf } from '../../document/json.ts';
+import { examplesOf } from '../../document/examples.ts';
+import { isObject, type Json, type JsonObject, objectOf, own, textOf } from '../../document/json.ts';
 import { dereference } from '../../document/pointer.ts';
 import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
 import { essence, isJsonType, isTextType, isXmlType } from '../../mapping/media-type.ts';
 import { unquoted } from '../arguments/repair.ts';
 import { printExact } from '../exact-json.ts';
 import { scalarText } from '../request/styles.ts';
+import { outputSchemaOf } from '../result.ts';
 import type { HttpResponse, Transport } from '../transport.ts';
 import { SAMPLE_SVG, sampleBinary, xmlText } from './media.ts';
-import { documentResolver, examplesOf, sampleValue } from './value.ts';
+import { documentResolver, sampleValue } from './value.ts';
 
 const SHOWN = { depth: 5, count: 150 };
 const NO_BODY = new Uint8Array();
@@ -58,14 +60,61 @@ function textFor(type: string, media: JsonObject, document: Document): string {
   return xmlText(root, Array.isArray(value) ? { item: value } : value);
 }
 
+/** How each stream of JSON values frames one of them. */
+const FRAMES: [RegExp, (json: string) => string][] = [
+  [/\/((x-)?ndjson|jsonl)$/, (json) => `${json}\n`],
+  [/\/json-seq$/, (json) => `\x1e${json}\n`],
+  [/^text\/event-stream$/, (json) => `data: ${json}\n\n`],
+];
+
+/** `itemSchema` describes one item. `schema` describes all of them as an array or, in older documents, one. */
+function streamText(type: string, media: JsonObject, document: Document): string | undefined {
+  const frame = FRAMES.find(([pattern]) => pattern.test(type))?.[1];
+  if (!frame) return undefined;
+  const { schema, itemSchema } = media;
+  // An event's `itemSchema` describes its fields, such as `event` and `data`, and not its payload.
+  const hasFields = type === 'text/event-stream' && schema === undefined && itemSchema !== undefined;
+  const value = sampleOf(
+    { ...media, schema: schema ?? (itemSchema && { type: 'array', items: itemSchema }) },
+    document,
+  );
+  if (typeof value === 'string' && examplesOf(media, document).length > 0) return value;
+  const items = Array.isArray(value) ? value : [value ?? {}];
+  return items.map((item) => (hasFields && isObject(item) ? eventText(item) : frame(printExact(item)))).join('');
+}
+
+function eventText(fields: JsonObject): string {
+  const lines = Object.entries(fields).flatMap(([name, value]) =>
+    scalarText(value ?? null)
+      .split('\n')
+      .map((line) => `${name}: ${line}\n`),
+  );
+  return `${lines.join('')}\n`;
+}
+
 function sampleBody(declared: string, media: JsonObject, document: Document): { type: string; body: Uint8Array } {
   const schema = dereference(document, media.schema)?.value;
   const isData = schema !== undefined && schema.format !== 'binary';
   const type =
     declared === '*/*' && isData ? 'application/json' : declared.replace('/*+', '/').replace('text/*', 'text/plain');
   return isTextType(type)
-    ? { type, body: new TextEncoder().encode(textFor(type, media, document)) }
+    ? { type, body: new TextEncoder().encode(streamText(type, media, document) ?? textFor(type, media, document)) }
     : sampleBinary(type);
+}
+
+/** An example that has drifted from its schema would turn the sample into an error under an `outputSchema`. */
+async function withFittingExample(media: JsonObject, tool: Tool | undefined): Promise<JsonObject> {
+  const schema = tool && outputSchemaOf(tool);
+  if (!schema) return media;
+  const { nonconformance } = await import('../response/output-check.ts');
+  const example = examplesOf(media, tool.catalog.document).find(
+    (value) =>
+      !nonconformance(
+        { kind: 'json', text: '', value: (typeof value === 'string' && unquoted(value)) || value },
+        schema,
+      ),
+  );
+  return { ...media, example, examples: undefined };
 }
 
 /** It expires at once, so that it is never kept and sent to a real API. */
@@ -79,7 +128,8 @@ function sampleToken(): HttpResponse {
 }
 
 /** Answers from the document's examples and schemas, with `status` wherever an operation documents it. */
-export function createSampleTransport({ document }: Catalog, options: { status?: number } = {}): Transport {
+export function createSampleTransport(catalog: Catalog, options: { status?: number } = {}): Transport {
+  const { document, settings } = catalog;
   const answer: Transport = async (request, { operation }) => {
     if (!operation) return sampleToken();
     const statuses = statusKeys(operation);
@@ -91,11 +141,10 @@ export function createSampleTransport({ document }: Catalog, options: { status?:
     if (!declared || request.method === 'HEAD' || status === 204 || status === 304) {
       return { status, headers: {}, body: NO_BODY };
     }
-    const { type, body } = sampleBody(
-      essence(declared),
-      dereference(document, content[declared])?.value ?? {},
-      document,
-    );
+    const isChecked = settings.outputSchema && status < 400 && (isJsonType(declared) || declared === '*/*');
+    const tool = isChecked ? catalog.tools.find((each) => each.operation === operation) : undefined;
+    const media = await withFittingExample(dereference(document, content[declared])?.value ?? {}, tool);
+    const { type, body } = sampleBody(essence(declared), media, document);
     return { status, headers: { 'content-type': type }, body };
   };
   answer.offline = true;

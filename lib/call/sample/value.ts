@@ -1,6 +1,6 @@
 import type { Document } from '../../document/document.ts';
 import { isObject, type Json, type JsonObject, listOf, objectOf, own, put } from '../../document/json.ts';
-import { dereference, resolveReference } from '../../document/pointer.ts';
+import { resolveReference } from '../../document/pointer.ts';
 import type { Schema } from '../../mapping/catalog.ts';
 import { conform } from '../arguments/conform.ts';
 import { isFileSchema } from '../arguments/file-argument.ts';
@@ -43,15 +43,6 @@ export const SAMPLE_FILE = { text: 'A sample file.\n', filename: 'sample.txt' };
 
 export function documentResolver(document: Document): (reference: string) => unknown {
   return (reference) => resolveReference(document, reference)?.value;
-}
-
-/** The examples of a Parameter or Media Type Object. */
-export function examplesOf(holder: JsonObject, document: Document): Json[] {
-  const named = Object.values(objectOf(holder.examples)).slice(0, 5);
-  const values = named
-    .map((example) => dereference(document, example)?.value)
-    .map((one) => one?.dataValue ?? one?.value);
-  return [holder.example, ...values].filter((example) => example !== undefined);
 }
 
 function fits(value: unknown, schema: unknown, { resolve, budget, files }: Sampling): boolean {
