@@ -105,3 +105,12 @@ test("Google's resource under an upload's media type is JSON, and nobody else's 
   expect(args.body).toEqual(object({ name: text }));
   expect(withContent(content).plan.body.kind).toBe('binary');
 });
+
+test.each([
+  [{ example: { text: 'hi' } }, 'object'],
+  [{ examples: { one: { value: [1] }, two: { value: [] } } }, 'array'],
+  [{ examples: { one: { value: {} }, two: { value: 'text' } } }, undefined],
+  [{}, undefined],
+])('a JSON body with only %j has the type %s', (media, type) => {
+  expect(withContent({ 'application/json': media }).args.body.type).toBe(type);
+});

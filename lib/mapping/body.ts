@@ -1,4 +1,5 @@
-import { type JsonObject, objectOf, textOf } from '../document/json.ts';
+import { examplesOf } from '../document/examples.ts';
+import { isObject, type JsonObject, objectOf, textOf } from '../document/json.ts';
 import { child, dereference } from '../document/pointer.ts';
 import { looksLikeCredential } from '../settings/credential-names.ts';
 import { type BodyMedia, chooseMedia } from './body-media.ts';
@@ -14,18 +15,30 @@ import { AWS_QUERY_WARNING, mislabelsJson, repeatsCredential, usesAwsQueryBody }
 
 const MAX_NAMED_FIELDS = 40;
 
+/** A JSON body that has examples and no schema takes their type, or a client's JSON text would go out as a string. */
+function exampleSchema({ document, settings }: Site, media: BodyMedia): JsonObject | undefined {
+  if (!settings.rules.polish || media.kind !== 'json') return undefined;
+  const examples = examplesOf(media.source, document);
+  if (examples.length === 0) return undefined;
+  if (examples.every(isObject)) return { type: 'object' };
+  return examples.every(Array.isArray) ? { type: 'array' } : undefined;
+}
+
 function structuredSchema(site: Site, input: Input, body: JsonObject, media: BodyMedia, pointer: string): Schema {
   const { polish } = site.settings.rules;
   const schema = input.use(
-    input.translator.translate(() => media.source.schema, `${child(`${pointer}/content`, media.key)}/schema`),
+    input.translator.translate(
+      () => media.source.schema ?? exampleSchema(site, media),
+      `${child(`${pointer}/content`, media.key)}/schema`,
+    ),
   );
   if (!polish) return schema;
   const description = schema.description ?? plainText(textOf(body.description) ?? '');
   // Authors often leave out `type: object`, and then a client's JSON text would go out as a string.
-  const isObject =
+  const isUntypedObject =
     schema.type === undefined &&
     (schema.properties !== undefined || media.kind === 'form' || media.kind === 'multipart');
-  return { ...(isObject && { type: 'object' }), ...schema, ...(description && { description }) };
+  return { ...(isUntypedObject && { type: 'object' }), ...schema, ...(description && { description }) };
 }
 
 /** Every part needs a name, so a multipart body that is declared as one value takes whatever fields it is given. */
