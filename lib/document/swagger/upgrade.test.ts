@@ -147,3 +147,12 @@ test('a media type cannot reach the prototype of all objects', async () => {
   await post({ produces: ['__proto__'], responses: { 200: { examples: JSON.parse('{"__proto__": 1}') } } });
   expect({}).not.toHaveProperty('example');
 });
+
+test.each([
+  [{ type: 'file' }, undefined, '*/*'],
+  [{ type: 'file' }, ['application/pdf'], 'application/pdf'],
+  [{ type: 'object' }, undefined, 'application/json'],
+])('a response of %j that produces %j is %s', async (schema, produces, type) => {
+  const { responses } = await post({ responses: { 200: { description: 'Done', schema } } }, produces && { produces });
+  expect(Object.keys(responses[200].content)).toEqual([type]);
+});

@@ -101,9 +101,18 @@ function prepareOperation(operation: JsonObject, inherited: JsonObject[], pointe
     ...(servers.length > 0 && { servers }),
     parameters: [...parameters, ...payload.map(upgrade.metered)],
     consumes: isForm ? formTypes(payload, consumes) : orJson(consumes),
-    produces: orJson(mediaTypesOf(operation.produces ?? swagger.produces)),
+    produces: responseTypes(operation, swagger),
     ...(isObject(responses) && { responses: prepareResponses(responses, 'produces' in operation, upgrade) }),
   };
+}
+
+/** With no `produces`, JSON is assumed, but not of a file: its server may refuse a request for JSON. */
+function responseTypes(operation: JsonObject, swagger: JsonObject): string[] {
+  const declared = mediaTypesOf(operation.produces ?? swagger.produces);
+  const isFile = (response: Json | undefined) => objectOf(objectOf(response).schema).type === 'file';
+  return declared.length === 0 && Object.values(objectOf(operation.responses)).some(isFile)
+    ? ['*/*']
+    : orJson(declared);
 }
 
 /** An operation has one body or a set of form fields, and its own replace those of its path. */
