@@ -1,3 +1,4 @@
+import { messageOf } from '../document/error-message.ts';
 import type { Tool } from '../mapping/catalog.ts';
 import { checkArguments } from './arguments/check-arguments.ts';
 import { type Authorization, authorizationFor, authorized, displayed, NO_AUTHORIZATION } from './auth/authorization.ts';
@@ -93,7 +94,7 @@ async function answered(call: Call, response: FinalResponse): Promise<Outcome> {
 
 function failed({ tool, request, deadline, auth, started }: Call, error: unknown): Outcome {
   const { signal } = deadline;
-  let cause = masked(error instanceof Error ? error.message : String(error), auth.secrets);
+  let cause = masked(messageOf(error), auth.secrets);
   if (timedOut(signal)) {
     cause = `The call timed out: no response came from ${new URL(request.url).host} within ${tool.catalog.settings.timeout} s (the \`timeout\` setting).`;
   } else if (signal.aborted) cause = 'The call was cancelled.';

@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { decodeText } from '../document/decode.ts';
+import { messageOf } from '../document/error-message.ts';
 import { isObject } from '../document/json.ts';
 import { parseText } from '../document/parse.ts';
 import { child } from '../document/pointer.ts';
 import { type Config, configKeysAt, isConfigText, parseConfig } from '../settings/config.ts';
 import { SettingsError, type SettingsProblem } from '../settings/schema.ts';
 import { UsageError } from './command.ts';
-import { messageOf } from './run-command.ts';
 
 export interface ConfigFile {
   /** With its paths made absolute. */

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { parse as parseEnv } from 'dotenv';
 import { isPlaceholder } from '../call/credential-names.ts';
 import { decodeText } from '../document/decode.ts';
-import { messageOf } from './run-command.ts';
+import { messageOf } from '../document/error-message.ts';
 
 /** Fills in the variables that have no real value: MCP clients pass unset ones on as placeholders. */
 export function loadEnvFile(path: string, env: NodeJS.ProcessEnv): void {

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Diagnostic, LoadedDocument } from '../document/document.ts';
+import { messageOf } from '../document/error-message.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { createCatalog } from '../mapping/create-catalog.ts';
 import { type SourceConfig, settingsOf } from '../settings/config.ts';
@@ -8,7 +9,6 @@ import { isUrl } from './config-file.ts';
 import { documentHeaders } from './document-header.ts';
 import { readDocument } from './read-document.ts';
 import { checkRolePatterns } from './role-patterns.ts';
-import { messageOf } from './run-command.ts';
 import type { SourceSetup } from './setup.ts';
 
 export interface LoadedSource extends SourceSetup {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { messageOf } from '../document/error-message.ts';
 import { type Command, refuseExtra, UsageError } from './command.ts';
 import { packageRoot } from './package-root.ts';
-import { messageOf } from './run-command.ts';
 import { flagsOf, readFlags } from './schema-flags.ts';
 import { drainAtEnd } from './serve/shutdown.ts';
 

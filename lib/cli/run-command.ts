@@ -1,3 +1,4 @@
+import { messageOf } from '../document/error-message.ts';
 import { VERSION } from '../settings/version.ts';
 import { type Command, UsageError } from './command.ts';
 import { parseArguments } from './parse-arguments.ts';
@@ -21,10 +22,6 @@ export function fail(program: string, error: unknown): void {
   const misused = error instanceof UsageError;
   const advice = misused ? `\nSee \`${program} --help\`.` : '';
   process.stderr.write(`${printable(messageOf(error))}${advice}\n`, () => process.exit(misused ? 2 : 1));
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }
 
 /** A reader that stops early, such as `head`, is no error. */

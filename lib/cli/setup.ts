@@ -1,3 +1,4 @@
+import { messageOf } from '../document/error-message.ts';
 import { isObject } from '../document/json.ts';
 import { parseJson } from '../mcp/request-body.ts';
 import { type ServerOptions, type SourceConfig, sourceOptionsSchema } from '../settings/config.ts';
@@ -5,7 +6,6 @@ import { parseSettings, type Settings, SettingsError, settingsSchema } from '../
 import { type Flags, type Invocation, UsageError } from './command.ts';
 import { readConfigFile } from './config-file.ts';
 import { refuseSharedDocumentHeader } from './document-header.ts';
-import { messageOf } from './run-command.ts';
 import { asUsageError, flagsOf, readFlags } from './schema-flags.ts';
 
 /** The flags of every command that takes a DOCUMENT. */

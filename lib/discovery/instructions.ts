@@ -1,4 +1,5 @@
 import type { Catalog, Tool } from '../mapping/catalog.ts';
+import { oneLine } from '../mapping/plain-text.ts';
 import { clip } from '../mapping/projection/prose.ts';
 import { sharedNoteLines } from '../mapping/projection/shared-notes.ts';
 import { estimateTokens, takeWithin } from './token-estimate.ts';
@@ -52,8 +53,4 @@ function byFrequency(names: (string | undefined)[]): string[] {
   const counts = new Map<string, number>();
   for (const name of names) if (name) counts.set(name, (counts.get(name) ?? 0) + 1);
   return [...counts].sort((a, b) => b[1] - a[1]).map(([name]) => clip(oneLine(name), 40));
-}
-
-function oneLine(text: string): string {
-  return text.replace(/\s+/g, ' ').trim();
 }

@@ -1,4 +1,5 @@
 import { RE2JS } from 're2js';
+import { messageOf } from '../document/error-message.ts';
 import { SettingsError } from '../settings/schema.ts';
 
 /** RE2 runs in linear time, which matters because patterns come from strangers. */
@@ -6,7 +7,7 @@ export function compileRe2(pattern: string, setting: (string | number)[]): RE2JS
   try {
     return RE2JS.compile(pattern);
   } catch (error) {
-    const cause = error instanceof Error ? error.message : String(error);
+    const cause = messageOf(error);
     throw new SettingsError([{ path: setting, message: `\`${pattern}\` is not an RE2 pattern (${cause}).` }]);
   }
 }

@@ -1,4 +1,5 @@
 import type { Diagnostic } from '../document/document.ts';
+import { messageOf } from '../document/error-message.ts';
 import { planAccept } from './accept.ts';
 import { planBody } from './body.ts';
 import type { CallPlan, Catalog, Schema, Tool, ToolDefinition } from './catalog.ts';
@@ -156,7 +157,7 @@ export class MappedTool implements Tool {
 
   /** One operation that defeats the mapping must not cost the others their tools. */
   #failed(error: unknown): Planned {
-    const problem = `${this.operation.key} could not be mapped: ${error instanceof Error ? error.message : error}`;
+    const problem = `${this.operation.key} could not be mapped: ${messageOf(error)}`;
     this.#reporting().report('mapping-failed', problem);
     const schema = { type: 'object', properties: {} };
     const plan = { schema, resolve: () => ({}), parameters: [], accept: {}, server: { problem }, security: [] };

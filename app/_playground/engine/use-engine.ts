@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from 'react';
+import { messageOf } from '../../../lib/document/error-message.ts';
 import { usePlayground } from '../state/store.ts';
-import { isAbort, messageOf } from '../ui/toast.ts';
+import { isAbort } from '../ui/toast.ts';
 import { type Engine, engine } from './engine.ts';
 
 interface Answer<T> {

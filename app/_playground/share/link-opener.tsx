@@ -1,4 +1,5 @@
 import { useEffect, useEffectEvent, useState } from 'react';
+import { messageOf } from '../../../lib/document/error-message.ts';
 import type { Link } from '../../../lib/export/link.ts';
 import type { Share } from '../../../lib/hosting/api-types.ts';
 import { engine } from '../engine/engine.ts';
@@ -8,7 +9,6 @@ import { openDraft, restoreDraft } from '../state/drafts.ts';
 import { usePlayground } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
-import { messageOf } from '../ui/toast.ts';
 
 async function readAddress(address: string): Promise<Link | undefined> {
   const { pathname, hash } = new URL(address);

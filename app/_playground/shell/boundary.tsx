@@ -1,6 +1,6 @@
 import { Component, type ReactNode } from 'react';
+import { messageOf } from '../../../lib/document/error-message.ts';
 import { Notice } from '../ui/notice.tsx';
-import { messageOf } from '../ui/toast.ts';
 
 /** Keeps a failure to load or render one part from taking the page with it. */
 export class Boundary extends Component<{ children: ReactNode; advice?: string }, { message?: string }> {

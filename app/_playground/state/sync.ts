@@ -1,8 +1,9 @@
 import { toast } from 'sonner';
+import { messageOf } from '../../../lib/document/error-message.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
 import { engine, onEngineCrash, restartEngine } from '../engine/engine.ts';
 import { formatBytes } from '../ui/numbers.ts';
-import { isAbort, messageOf } from '../ui/toast.ts';
+import { isAbort } from '../ui/toast.ts';
 import { countTokens } from './costs.ts';
 import { type Draft, newId, setSettings, usePlayground } from './store.ts';
 

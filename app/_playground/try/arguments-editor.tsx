@@ -1,11 +1,11 @@
 import { useMemo, useState } from 'react';
 import { parseQuoting } from '../../../lib/call/exact-json.ts';
+import { messageOf } from '../../../lib/document/error-message.ts';
 import { isObject, type JsonObject, objectOf } from '../../../lib/document/json.ts';
 import { Boundary } from '../shell/boundary.tsx';
 import { Button } from '../ui/button.tsx';
 import { CodeBlock } from '../ui/code-block.tsx';
 import { Section } from '../ui/section.tsx';
-import { messageOf } from '../ui/toast.ts';
 import type { Callable } from '../worker/tool-detail.ts';
 import { SchemaForm } from './form/schema-form.tsx';
 

@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import { type KeyboardEvent, useId, useState } from 'react';
-import { messageOf } from './toast.ts';
+import { messageOf } from '../../../lib/document/error-message.ts';
 
 interface CommittedTextProps {
   value: string;

@@ -1,8 +1,5 @@
 import { toast } from 'sonner';
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
+import { messageOf } from '../../../lib/document/error-message.ts';
 
 /** Whether the work was cancelled or its worker replaced. Whoever did that has already said so. */
 export function isAbort(error: unknown): boolean {

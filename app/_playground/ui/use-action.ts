@@ -1,5 +1,6 @@
 import { useTransition } from 'react';
-import { isAbort, messageOf, showError } from './toast.ts';
+import { messageOf } from '../../../lib/document/error-message.ts';
+import { isAbort, showError } from './toast.ts';
 
 /** How each open dialog shows a failure, the topmost last. A toast would lie outside the modal, far from the button. */
 const outlets: ((message?: string) => void)[] = [];

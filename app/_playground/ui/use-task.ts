@@ -1,5 +1,6 @@
 import { useState } from 'react';
-import { isAbort, messageOf } from './toast.ts';
+import { messageOf } from '../../../lib/document/error-message.ts';
+import { isAbort } from './toast.ts';
 
 /** The state of something that a person starts and waits for. */
 export function useTask(): { run(task: () => Promise<unknown>): void; busy: boolean; error?: string } {

@@ -1,5 +1,6 @@
 import { chooseDisclosures } from '../../discovery/disclosure.ts';
 import { type Diagnostic, DocumentError } from '../../document/document.ts';
+import { messageOf } from '../../document/error-message.ts';
 import { createLocator } from '../../document/locate.ts';
 import { clientReport } from '../../mapping/projection/client-report.ts';
 import { UsageError } from '../command.ts';
@@ -7,7 +8,6 @@ import { createCredentialBindings } from '../credential-bindings.ts';
 import { allFindings } from '../findings.ts';
 import { type LoadedSource, labelOf, loadSource } from '../load-source.ts';
 import { createNodeGateway } from '../node-gateway.ts';
-import { messageOf } from '../run-command.ts';
 import { compileRoles } from '../serve/roles.ts';
 import type { SourceSetup } from '../setup.ts';
 

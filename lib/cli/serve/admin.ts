@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { messageOf } from '../../document/error-message.ts';
 import { MAX_DOCUMENT_BYTES } from '../../document/limits.ts';
 import { loadDocument, loadValue } from '../../document/load.ts';
 import { problemResponse } from '../../mcp/problem.ts';
@@ -7,7 +8,6 @@ import type { Log } from '../../network/log.ts';
 import { type SourceConfig, settingsOf, sourceOptionsSchema } from '../../settings/config.ts';
 import { parseSettings, parseWith, settingsSchema } from '../../settings/schema.ts';
 import { mapSource } from '../load-source.ts';
-import { messageOf } from '../run-command.ts';
 import type { LiveSources } from './live-sources.ts';
 
 const pushSchema = z.strictObject({

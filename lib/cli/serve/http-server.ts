@@ -1,10 +1,10 @@
+import { messageOf } from '../../document/error-message.ts';
 import { createFetchHandler } from '../../mcp/fetch-handler.ts';
 import { problemResponse } from '../../mcp/problem.ts';
 import type { Log } from '../../network/log.ts';
 import { listen, toNodeListener } from '../../network/node-server.ts';
 import type { ServerOptions } from '../../settings/config.ts';
 import type { LoadedSource } from '../load-source.ts';
-import { messageOf } from '../run-command.ts';
 import { createAccess } from './access.ts';
 import { withCors } from './cors.ts';
 import { createRoutes } from './http-routes.ts';

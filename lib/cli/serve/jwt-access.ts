@@ -1,9 +1,9 @@
 import { getOAuthProtectedResourceMetadataUrl } from '@modelcontextprotocol/server';
 import { createRemoteJWKSet, customFetch, errors, type FetchImplementation, type JWTPayload, jwtVerify } from 'jose';
+import { messageOf } from '../../document/error-message.ts';
 import { problemResponse } from '../../mcp/problem.ts';
 import type { Log } from '../../network/log.ts';
 import { network } from '../node-gateway.ts';
-import { messageOf } from '../run-command.ts';
 
 const CLOCK_SKEW_SECONDS = 5;
 /** An unknown key id refetches the keys at most this often: rotation is quick, and strangers cannot flood the issuer. */

@@ -1,9 +1,9 @@
+import { messageOf } from '../../document/error-message.ts';
 import type { Log } from '../../network/log.ts';
 import { millisecondsOf } from '../../settings/config.ts';
 import { isUrl } from '../config-file.ts';
 import { identityOf } from '../credential-bindings.ts';
 import { type LoadedSource, loadSource } from '../load-source.ts';
-import { messageOf } from '../run-command.ts';
 import type { Setup, SourceSetup } from '../setup.ts';
 import type { LiveSources } from './live-sources.ts';
 import { createWatcher } from './watcher.ts';

@@ -1,5 +1,6 @@
 import { decodeText } from '../decode.ts';
 import { type Diagnostic, DocumentError, type ReferenceLoader } from '../document.ts';
+import { messageOf } from '../error-message.ts';
 import type { Json } from '../json.ts';
 import { BYTES_PER_VALUE, checkFileCount, checkSize } from '../limits.ts';
 import { parseText } from '../parse.ts';
@@ -49,7 +50,7 @@ export function createSources(root: { file: string; value: Json }, options: Sour
       return { value };
     } catch (error) {
       if (error instanceof DocumentError && error.code === 'too-large') throw error;
-      return { problem: error instanceof Error ? error.message : String(error) };
+      return { problem: messageOf(error) };
     }
   }
 
