@@ -42,6 +42,22 @@ describe('a script', () => {
     expect(requests[1].url).toBe('https://library.example/books/9007199254740993');
   });
 
+  it.each([
+    ["Number('x')", '"id" is NaN'],
+    ['-1 / 0', '"id" is -Infinity'],
+    ["['1', undefined]", 'Item 1 of a list is undefined'],
+    ['new Set([NaN])', 'Item 0 of a list is NaN'],
+    ["{ after: new Date('x') }", '"after" is Invalid Date'],
+    ["'a'.trim", '"id" is a function'],
+  ])('sends no call in which JSON would lose %s', async (value, message) => {
+    const { text, isError, requests } = await run(`await tools.getBook({ id: ${value} })`);
+    expect([text, isError, requests]).toEqual([expect.stringContaining(message), true, []]);
+  });
+
+  it('leaves out a field that is undefined', async () => {
+    expect((await run("await tools.getBook({ id: '1', other: undefined })")).requests).toHaveLength(1);
+  });
+
   it('catches an HTTP error with its status and body', async () => {
     const respond = () => ({ status: 404, json: { why: 'gone' } });
     const code = "try { await tools.getBook({ id: '1' }) } catch (error) { return [error.status, error.body] }";

@@ -16,13 +16,24 @@ export const PRELUDE = `(send, log, finish) => {
     if (value instanceof Map) return Object.fromEntries(value);
     return value instanceof Set ? [...value] : value;
   };
+  // JSON would turn these into null or drop them, and a write that loses its filter hits everything.
+  function sendable(key, value) {
+    const given = this[key];
+    const isLost = typeof value === 'number' ? !Number.isFinite(value)
+      : given instanceof Date ? value === null
+      : value === undefined ? Array.isArray(this) : typeof value === 'function' || typeof value === 'symbol';
+    if (!isLost) return plain(key, value);
+    const place = Array.isArray(this) ? 'Item ' + key + ' of a list' : 'The argument or field "' + key + '"';
+    const what = typeof value === 'function' ? 'a function' : String(given);
+    throw new TypeError(place + ' is ' + what + ', which JSON cannot carry. Nothing was sent.');
+  }
   const request = (method, args) => {
     // Made now, so that its stack holds the caller's line.
     const error = new Error();
-    const id = send(method, stringify(args, plain));
+    const id = send(method, stringify(args, method === 'call' ? sendable : plain));
     return new Promise((resolve, reject) => waiting.set(id, { resolve, reject, error }));
   };
-  const toolNamed = (name) => new Proxy((args) => request('call', [name, args]), {
+  const toolNamed = (name) => new Proxy((args = {}) => request('call', [name, args]), {
     get: (tool, key) => typeof key !== 'string' || key in tool || key === 'then' || key === 'toJSON'
       ? tool[key] : toolNamed(name + '.' + key),
   });
