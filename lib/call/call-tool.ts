@@ -5,14 +5,15 @@ import { type Authorization, authorizationFor, authorized, displayed, NO_AUTHORI
 import { masked } from './auth/mask.ts';
 import { credentialAdvice } from './auth/requirements.ts';
 import { type Deadline, startDeadline } from './deadline.ts';
-import { type CallContext, type Outcome, Refusal, type ResponseOutcome } from './outcome.ts';
+import { type CallContext, type Outcome, Refusal, type ResponseOutcome, succeeded } from './outcome.ts';
 import { type FinalResponse, sendFollowing } from './redirects.ts';
 import { buildRequest } from './request/build-request.ts';
 import { setHeader } from './request/headers.ts';
 import { readBody } from './response/read-body.ts';
 import { outputSchemaOf } from './result.ts';
 import { withRetries } from './retries.ts';
-import { type HttpRequest, isTransportError, timedOut } from './transport.ts';
+import { type HttpRequest, type HttpResponse, isTransportError, type TransportContext, timedOut } from './transport.ts';
+import { isWrite, WRITE_NOTES, type WriteStatus, writeStatusOf } from './write-status.ts';
 
 interface Call {
   tool: Tool;
@@ -20,38 +21,74 @@ interface Call {
   request: HttpRequest;
   deadline: Deadline;
   auth: Authorization;
-  /** Whether the request has been handed to the transport. */
-  started: boolean;
+  /** Whether any request may have reached the API. */
+  sent: boolean;
+  /** Absent for a read. */
+  write?: WriteStatus;
+  /** The latest answer to the write itself, as opposed to a GET that it redirected to. */
+  writeResponse?: FinalResponse;
+  /** Set once a new token has been asked for. */
+  renewal?: { failure?: string };
 }
 
-function refused(reason: string): Outcome {
-  return { kind: 'refused', message: `${reason}\nNothing was sent.` };
+function refused(tool: Tool, reason: string): Outcome {
+  return {
+    kind: 'refused',
+    message: `${reason}\n${WRITE_NOTES.not_sent}`,
+    ...(isWrite(tool) && { write: 'not_sent' }),
+  };
+}
+
+/** Every request to the API passes here, so this alone decides what became of a write. */
+async function sendOnce(call: Call, request: HttpRequest, context: TransportContext): Promise<HttpResponse> {
+  try {
+    const response = await call.context.transport(request, context);
+    call.sent = true;
+    if (request.isWrite) {
+      call.write = writeStatusOf(response.status);
+      call.writeResponse = { ...response, url: request.url, method: request.method, leftOrigin: false };
+    }
+    return response;
+  } catch (error) {
+    const mayHaveLeft = isTransportError(error) ? error.sent : !(error instanceof Refusal);
+    call.sent ||= mayHaveLeft;
+    if (request.isWrite && mayHaveLeft) call.write = 'unknown';
+    throw error;
+  }
+}
+
+/** A 401 means that the API did nothing with this one request, so it alone goes again with a new token. */
+async function sendAuthorized(call: Call, request: HttpRequest, context: TransportContext): Promise<HttpResponse> {
+  const { auth, deadline } = call;
+  const response = await sendOnce(call, await authorized(request, auth), context);
+  if (response.status !== 401 || !auth.forgetTokens || call.renewal) return response;
+  auth.forgetTokens();
+  call.renewal = {};
+  try {
+    call.auth = await authorizationFor(call.tool, call.request.url, call.context, deadline.signal);
+  } catch (error) {
+    call.renewal.failure = `The token could not be renewed. ${causeOf(call, error)}`;
+    return response;
+  }
+  call.auth.secrets.push(...auth.secrets);
+  return sendOnce(call, await authorized(request, call.auth), context);
 }
 
 async function exchange(call: Call): Promise<FinalResponse> {
-  const { tool, context, request, deadline } = call;
-  const auth = await authorizationFor(tool, request.url, context, deadline.signal);
-  call.auth = auth;
-  call.started = true;
+  const { tool, context, request, deadline, write } = call;
+  call.auth = await authorizationFor(tool, request.url, context, deadline.signal);
   const send = () =>
-    sendFollowing(request, context.transport, {
+    sendFollowing(write ? { ...request, isWrite: true } : request, (next, options) => sendOnce(call, next, options), {
       operation: tool.operation,
       signal: deadline.signal,
-      authorize: (next) => authorized(next, auth),
-      holdsSecret: (text) => masked(text, auth.secrets) !== text,
+      sendAuthorized: (next, options) => sendAuthorized(call, next, options),
+      holdsSecret: (text) => masked(text, call.auth.secrets) !== text,
     });
-  return withRetries(send, tool.operation.safe ? tool.catalog.settings.retries : 0, deadline);
+  return withRetries(send, write ? 0 : tool.catalog.settings.retries, deadline);
 }
 
-/** A 401 means that the API did nothing, so even a write may go again with a new token. */
-async function exchangeRenewing(call: Call): Promise<FinalResponse> {
-  const response = await exchange(call);
-  if (response.status !== 401 || response.url !== call.request.url || !call.auth.forgetTokens) return response;
-  call.auth.forgetTokens();
-  return exchange(call);
-}
-
-function deniedNote({ tool, context, auth }: Call, response: FinalResponse): string | undefined {
+function deniedNote({ tool, context, auth, renewal }: Call, response: FinalResponse): string | undefined {
+  if (renewal?.failure) return renewal.failure;
   if (auth.withheld) return 'No credential was sent: this origin is not one that the server started with.';
   if (response.leftOrigin) {
     return `The API redirected to ${new URL(response.url).origin}, and credentials never follow to another origin. If that is the API's address, set \`baseUrl\` to it.`;
@@ -59,11 +96,28 @@ function deniedNote({ tool, context, auth }: Call, response: FinalResponse): str
   return credentialAdvice(tool, context.credentials, response.status);
 }
 
-function notesOn(call: Call, response: FinalResponse): string[] {
+function requestLine({ method, url }: FinalResponse): string {
+  return `${method} ${url.split('?')[0]}`;
+}
+
+/** A plain success needs no words. */
+function writeNotes({ write, writeResponse, request }: Call): string[] {
+  const status = writeResponse?.status ?? 0;
+  if (!write || (write === 'done' && status !== 303)) return [];
+  if (status !== 301 && status !== 302) return [WRITE_NOTES[write]];
+  return [
+    WRITE_NOTES[write],
+    `The API answered the ${request.method} with ${status}, which can mean that it did the work, that it wants a sign-in, or that it has moved. If it has moved, use the new address, as with the \`baseUrl\` setting.`,
+  ];
+}
+
+function notesOn(call: Call, response: FinalResponse, further: string[]): string[] {
   const { status, incomplete, method, body } = response;
   const notes = [
+    ...writeNotes(call),
+    ...further,
     method !== call.request.method &&
-      `The API redirected the ${call.request.method}; this is the answer to ${method} ${response.url.split('?')[0]}`,
+      `The API redirected the ${call.request.method}; this is the answer to ${requestLine(response)}`,
     (status === 401 || status === 403) && deniedNote(call, response),
     incomplete === 'size' && `The response is incomplete: reading stopped at the limit of ${body.length} bytes.`,
     incomplete === 'timeout' &&
@@ -72,7 +126,7 @@ function notesOn(call: Call, response: FinalResponse): string[] {
   return notes.flatMap((note) => (note ? masked(note, call.auth.secrets) : []));
 }
 
-async function answered(call: Call, response: FinalResponse): Promise<Outcome> {
+async function answered(call: Call, response: FinalResponse, ...notes: string[]): Promise<Outcome> {
   const { secrets } = call.auth;
   const headers = secrets.length
     ? Object.fromEntries(Object.entries(response.headers).map(([name, value]) => [name, masked(value, secrets)]))
@@ -84,52 +138,67 @@ async function answered(call: Call, response: FinalResponse): Promise<Outcome> {
     headers,
     body: readBody(response, secrets),
     incomplete: response.incomplete,
-    notes: notesOn(call, response),
+    notes: notesOn(call, response, notes),
+    ...(call.write && { write: call.write }),
   };
-  const schema = response.status < 400 ? outputSchemaOf(call.tool) : undefined;
+  const schema = succeeded(outcome) ? outputSchemaOf(call.tool) : undefined;
   if (schema)
     outcome.nonconformance = (await import('./response/output-check.ts')).nonconformance(outcome.body, schema);
   return outcome;
 }
 
-function failed({ tool, request, deadline, auth, started }: Call, error: unknown): Outcome {
-  const { signal } = deadline;
-  let cause = masked(messageOf(error), auth.secrets);
+function causeOf({ tool, request, deadline: { signal }, auth }: Call, error: unknown): string {
   if (timedOut(signal)) {
-    cause = `The call timed out: no response came from ${new URL(request.url).host} within ${tool.catalog.settings.timeout} s (the \`timeout\` setting).`;
-  } else if (signal.aborted) cause = 'The call was cancelled.';
-  let effect = '';
-  if (!started || (isTransportError(error) && !error.sent)) effect = '\nNothing was sent.';
-  else if (!tool.operation.safe) effect = '\nThe write may have happened: check before you repeat it.';
-  return { kind: 'failed', message: cause + effect, request: displayed(request, auth) };
+    return `The call timed out: no response came from ${new URL(request.url).host} within ${tool.catalog.settings.timeout} s (the \`timeout\` setting).`;
+  }
+  return signal.aborted ? 'The call was cancelled.' : masked(messageOf(error), auth.secrets);
+}
+
+function failed(call: Call, cause: string): Outcome {
+  const { request, auth, sent, write } = call;
+  const notes = sent ? writeNotes(call) : [WRITE_NOTES.not_sent];
+  const message = [cause, ...notes].join('\n');
+  return { kind: 'failed', message, request: displayed(request, auth), ...(write && { write }) };
+}
+
+/** A write that is done stays a success when the GET of its result fails, so its own answer is given. */
+function answeredWithoutResult(call: Call, cause: string): Promise<Outcome> | undefined {
+  if (call.write !== 'done' || !call.writeResponse) return undefined;
+  return answered(call, call.writeResponse, `Its result could not be read. ${cause}`);
 }
 
 async function send(tool: Tool, request: HttpRequest, context: CallContext): Promise<Outcome> {
   const deadline = startDeadline(tool.catalog.settings.timeout, context.signal);
-  const call: Call = { tool, context, request, deadline, auth: NO_AUTHORIZATION, started: false };
+  const write = isWrite(tool) ? 'not_sent' : undefined;
+  const call: Call = { tool, context, request, deadline, auth: NO_AUTHORIZATION, sent: false, write };
   let response: FinalResponse;
   try {
-    response = await exchangeRenewing(call);
+    response = await exchange(call);
   } catch (error) {
-    if (error instanceof Refusal) throw error;
-    return failed(call, error);
+    if (error instanceof Refusal && !call.sent) return refused(tool, error.message);
+    const cause = causeOf(call, error);
+    return answeredWithoutResult(call, cause) ?? failed(call, cause);
   } finally {
     deadline.release();
   }
-  return answered(call, response);
+  if (response.status < 400) return answered(call, response);
+  return (
+    answeredWithoutResult(call, `${requestLine(response)} gave HTTP ${response.status}.`) ?? answered(call, response)
+  );
 }
 
 /** Checks the arguments, makes the request and reads the response. Bad input and network faults are outcomes. */
 export async function callTool(tool: Tool, args: unknown, context: CallContext): Promise<Outcome> {
+  let request: HttpRequest;
   try {
-    const request = await buildRequest(tool, checkArguments(tool.plan(), args), context);
+    request = await buildRequest(tool, checkArguments(tool.plan(), args), context);
     for (const [name, value] of Object.entries(context.traceHeaders ?? {}))
       setHeader(request.headers, name, value, name);
-    return context.signal?.aborted ? refused('The call was cancelled.') : await send(tool, request, context);
   } catch (error) {
-    if (error instanceof Refusal) return refused(error.message);
+    if (error instanceof Refusal) return refused(tool, error.message);
     if (error instanceof URIError)
-      return refused('An argument holds half of a surrogate pair, which no URL can carry.');
+      return refused(tool, 'An argument holds half of a surrogate pair, which no URL can carry.');
     throw error;
   }
+  return context.signal?.aborted ? refused(tool, 'The call was cancelled.') : send(tool, request, context);
 }

@@ -1,5 +1,6 @@
 import type { Tool } from '../mapping/catalog.ts';
 import type { HttpRequest, HttpResponse, Transport } from './transport.ts';
+import type { WriteStatus } from './write-status.ts';
 
 export type CredentialPart = 'value' | 'clientId' | 'clientSecret' | 'refreshToken';
 
@@ -34,8 +35,10 @@ export type ResponseBody =
   | { kind: 'binary'; bytes: Uint8Array; mediaType: string };
 
 /** What came of a call. Credentials are masked everywhere in it. */
-export type Outcome =
-  /** Nothing was sent. */
+export type Outcome = {
+  /** Absent for a read. */
+  write?: WriteStatus;
+} /** Nothing was sent. */ & (
   | { kind: 'refused'; message: string }
   /** No response came. */
   | { kind: 'failed'; message: string; request: HttpRequest }
@@ -50,7 +53,13 @@ export type Outcome =
       notes: string[];
       /** How a good response strays from the tool's `outputSchema`. */
       nonconformance?: string;
-    };
+    }
+);
+
+/** Whether the call did what was asked. For a write, the last status may be that of a page that it redirected to. */
+export function succeeded(outcome: Outcome): boolean {
+  return outcome.kind === 'response' && (outcome.write ? outcome.write === 'done' : outcome.status < 400);
+}
 
 export type ContentBlock =
   | { type: 'text'; text: string }

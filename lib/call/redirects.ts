@@ -8,8 +8,8 @@ import {
 } from './transport.ts';
 
 export interface RedirectContext extends TransportContext {
-  /** Adds credentials to each request until a redirect leaves the first origin. */
-  authorize?: (request: HttpRequest) => HttpRequest | Promise<HttpRequest>;
+  /** Sends each request with credentials, until a redirect leaves the first origin. */
+  sendAuthorized?: Transport;
   /** Whether a piece of a URL holds a credential, as when a server repeats the query in its Location. */
   holdsSecret?: (text: string) => boolean;
 }
@@ -26,16 +26,22 @@ const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 /** Any other header may be a credential, and stays with its origin. */
 const HARMLESS_HEADERS = /^(accept|accept-language|content-type|user-agent|range|if-none-match|if-modified-since)$/;
 
-function targetOf(response: HttpResponse, from: string): URL | undefined {
+function targetOf(response: HttpResponse, { url: from, method, isWrite }: HttpRequest): URL | undefined {
   const { location } = response.headers;
+  // Where a GET writes, the GET that follows a 301 or 302 could be the same write again.
+  if (isWrite && method === 'GET' && response.status < 303) return undefined;
   if (!REDIRECTS.has(response.status) || location === undefined || !URL.canParse(location, from)) return undefined;
   const url = new URL(location, from);
   return /^https?:$/.test(url.protocol) ? url : undefined;
 }
 
-/** The Fetch standard's rules, section 4.4. */
+/**
+ * The Fetch standard's rules (section 4.4), except that a 301 or 302 turns every write into a GET. Fetch would repeat a
+ * PUT, PATCH or DELETE at the new address, although many servers answer 302 when they have done the work.
+ */
 function redirected(request: HttpRequest, status: number, url: string, leftOrigin: boolean): HttpRequest {
-  const becomesGet = status === 303 ? request.method !== 'HEAD' : status < 303 && request.method === 'POST';
+  const becomesGet =
+    status === 303 ? request.method !== 'HEAD' : status < 303 && (request.isWrite || request.method === 'POST');
   const headers = Object.entries(request.headers).filter(
     ([name]) => (!leftOrigin || HARMLESS_HEADERS.test(name)) && !(becomesGet && name.startsWith('content-')),
   );
@@ -46,7 +52,7 @@ function redirected(request: HttpRequest, status: number, url: string, leftOrigi
 export async function sendFollowing(
   first: HttpRequest,
   transport: Transport,
-  { authorize, holdsSecret, operation, signal, maxBytes, onBytes }: RedirectContext = {},
+  { sendAuthorized = transport, holdsSecret, operation, signal, maxBytes, onBytes }: RedirectContext = {},
 ): Promise<FinalResponse> {
   const context = { operation, signal, maxBytes, onBytes };
   let request = first;
@@ -54,12 +60,12 @@ export async function sendFollowing(
   for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
     let response: HttpResponse;
     try {
-      response = await transport(authorize && !leftOrigin ? await authorize(request) : request, context);
+      response = await (leftOrigin ? transport : sendAuthorized)(request, context);
     } catch (error) {
       if (hops === 0 || !isTransportError(error)) throw error;
       throw new TransportError(`The request was redirected. ${error.message}`, { sent: true, passing: error.passing });
     }
-    const target = targetOf(response, request.url);
+    const target = targetOf(response, request);
     leftOrigin ||= target !== undefined && target.origin !== new URL(first.url).origin;
     if (!target || (leftOrigin && holdsSecret?.(target.origin + target.pathname))) {
       const { status, headers, body, incomplete } = response;

@@ -2,10 +2,18 @@ import { toBase64 } from '@exodus/bytes/base64.js';
 import statuses from 'statuses';
 import type { Schema, Tool } from '../mapping/catalog.ts';
 import { parseExact } from './exact-json.ts';
-import type { ContentBlock, Outcome, ResponseBody, ResponseOutcome, ToolResult } from './outcome.ts';
+import {
+  type ContentBlock,
+  type Outcome,
+  type ResponseBody,
+  type ResponseOutcome,
+  succeeded,
+  type ToolResult,
+} from './outcome.ts';
 import { type Fitted, fitJson, fitText } from './response/cut.ts';
 import { cutNotes, responseNotes } from './response/notes.ts';
 import { asStructured } from './response/structured.ts';
+import { WRITE_KEY } from './write-status.ts';
 
 type TextBody = Exclude<ResponseBody, { kind: 'binary' }>;
 
@@ -75,10 +83,11 @@ function strayNote({ status }: ResponseOutcome, reason: string): string {
 
 function textResult(outcome: ResponseOutcome, body: TextBody, tool: Tool): ToolResult {
   const { maxResultChars, rules } = tool.catalog.settings;
-  const failed = outcome.status >= 400;
+  const failed = !succeeded(outcome);
   const hasSchema = outputSchemaOf(tool) !== undefined;
   const demanded = hasSchema && !failed && !outcome.nonconformance;
-  const wanted = !hasSchema && rules.structuredContent === 'any-json';
+  // Some clients show only structuredContent when there is one, which would hide the warning.
+  const wanted = !hasSchema && rules.structuredContent === 'any-json' && outcome.write !== 'unknown';
   const prefix = prefixOf(outcome, tool);
   const structure = demanded ? 'demanded' : wanted ? 'wanted' : 'none';
   const { fitted, limit, structured } = fitMessage(body, maxResultChars - prefix.length, structure);
@@ -113,14 +122,25 @@ function binaryResult(outcome: ResponseOutcome, bytes: Uint8Array, mediaType: st
       ...(fits ? [binaryBlock(bytes, mediaType, url)] : []),
       ...noteBlocks(notes),
     ],
-    isError: status >= 400 || nonconformance !== undefined,
+    isError: !succeeded(outcome) || nonconformance !== undefined,
   };
 }
 
-export function toToolResult(outcome: Outcome, tool: Tool): ToolResult {
+function resultOf(outcome: Outcome, tool: Tool): ToolResult {
   if (outcome.kind !== 'response') return { content: textBlocks(outcome.message), isError: true };
   const { body } = outcome;
   return body.kind === 'binary' ? binaryResult(outcome, body.bytes, body.mediaType) : textResult(outcome, body, tool);
+}
+
+export function toToolResult(outcome: Outcome, tool: Tool): ToolResult {
+  const result = resultOf(outcome, tool);
+  if (!outcome.write) return result;
+  // The page that a write was redirected to reads like a success, so the notes go before it.
+  if (outcome.write === 'unknown' && outcome.kind === 'response' && outcome.status < 300) {
+    result.content.unshift(...result.content.splice(-1));
+  }
+  result._meta = { [WRITE_KEY]: outcome.write };
+  return result;
 }
 
 /** A computed value as a result, within the same limits as a response. */

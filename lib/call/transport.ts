@@ -7,6 +7,8 @@ export interface HttpRequest {
   /** Names are lower case. */
   headers: Record<string, string>;
   body?: string | Uint8Array;
+  /** It may change data, whatever its method, so it goes again only if the server says that it did nothing. */
+  isWrite?: true;
 }
 
 export interface HttpResponse {

@@ -1,11 +1,10 @@
-import type { Outcome, ToolResult } from '../call/outcome.ts';
+import { type Outcome, succeeded, type ToolResult } from '../call/outcome.ts';
 import { toToolResult } from '../call/result.ts';
 import { isObject } from '../document/json.ts';
 import type { Tool } from '../mapping/catalog.ts';
 import { clip } from '../mapping/projection/prose.ts';
 import { compileSelection, type Selection } from './jmespath.ts';
 import { errorResult } from './meta-arguments.ts';
-import { isRead } from './meta-tools.ts';
 
 /** A bad expression stops the call. Once the call is made, a selection that fails loses nothing. */
 export async function callAndSelect(tool: Tool, call: () => Promise<Outcome>, expression: string): Promise<ToolResult> {
@@ -15,18 +14,20 @@ export async function callAndSelect(tool: Tool, call: () => Promise<Outcome>, ex
   } catch (error) {
     return errorResult(`select is not valid JMESPath, so nothing was sent. ${(error as Error).message}`);
   }
-  return toToolResult(trimmed(await call(), selection, isRead(tool)), tool);
+  return toToolResult(trimmed(await call(), selection), tool);
 }
 
-function trimmed(outcome: Outcome, selection: Selection, repeatable: boolean): Outcome {
+function trimmed(outcome: Outcome, selection: Selection): Outcome {
   if (outcome.kind !== 'response' || outcome.status >= 300 || outcome.body.kind === 'empty') return outcome;
+  // What a write was redirected to is evidence of what happened, and not the response that the selection is for.
+  if (!succeeded(outcome)) return outcome;
   const noted = (note: string) => ({ ...outcome, notes: [...outcome.notes, note] });
   if (outcome.body.kind !== 'json') return noted('select was not applied: the response is not JSON.');
   try {
     const value = selection(outcome.body.value);
     const body = { kind: 'json' as const, text: JSON.stringify(value), value };
     if (value !== null) return { ...outcome, body };
-    if (!repeatable) return noted('select matched nothing, so this is the whole response.');
+    if (outcome.write) return noted('select matched nothing, so this is the whole response.');
     return { ...noted(`select matched nothing. The response is ${shapeOf(outcome.body.value)}.`), body };
   } catch (error) {
     return noted(`select was not applied. ${(error as Error).message}`);

@@ -1,4 +1,4 @@
-import type { ClientRequest, RequestOptions } from 'node:http';
+import type { Agent, ClientRequest, RequestOptions } from 'node:http';
 import type { Socket } from 'node:net';
 import {
   type HttpRequest,
@@ -81,12 +81,20 @@ function watchConnection(outgoing: ClientRequest, protocol: Protocol): () => boo
   return () => connected;
 }
 
+/** A server that has dropped one idle connection has probably dropped them all. */
+function closeIdleSockets({ agent }: RequestOptions, { host, port }: Destination): void {
+  for (const [name, sockets = []] of Object.entries((agent as Agent | undefined)?.freeSockets ?? {})) {
+    if (name.startsWith(`${host}:${port}:`)) for (const socket of [...sockets]) socket.destroy();
+  }
+}
+
 /** One request and its response. `connection` says how to get the socket. */
 export function exchange(
   request: HttpRequest,
   context: TransportContext,
   destination: Destination,
   connection: RequestOptions,
+  mayRepeat = request.method === 'GET' && !request.isWrite,
 ): Promise<HttpResponse> {
   const { signal, maxBytes, onBytes } = context;
   const { protocol, host, port } = destination;
@@ -130,9 +138,10 @@ export function exchange(
       });
     });
     outgoing.on('error', (error: NodeJS.ErrnoException) => {
-      // The server closed an idle connection just as it was taken up again, and a read is safe to repeat.
-      const isStale = !settled && !reading && outgoing.reusedSocket && error.code === 'ECONNRESET' && method === 'GET';
-      settle(isStale ? exchange(request, context, destination, connection) : error);
+      // The server closed an idle connection just as it was taken up again, so a read goes once more, on a new one.
+      const isStale = !settled && !reading && outgoing.reusedSocket && error.code === 'ECONNRESET';
+      if (isStale) closeIdleSockets(connection, destination);
+      settle(isStale && mayRepeat ? exchange(request, context, destination, connection, false) : error);
     });
     outgoing.on('close', () => reading ?? settle(new Error('the connection was closed without a response')));
     outgoing.end(body);

@@ -1,4 +1,5 @@
-import type { Outcome, ToolResult } from '../../call/outcome.ts';
+import { type Outcome, succeeded, type ToolResult } from '../../call/outcome.ts';
+import type { WriteStatus } from '../../call/write-status.ts';
 import type { CallOptions, Gateway, GatewayOptions } from '../../mcp/gateway.ts';
 
 /** What logs and metrics learn of a call: never an argument, a URL or a body. */
@@ -7,6 +8,7 @@ export type CallRecord = {
   namespace?: string;
   outcome: 'success' | 'http_error' | 'refused' | 'failed' | 'cancelled' | 'unknown_tool';
   status?: number;
+  write?: WriteStatus;
   ms: number;
   traceId?: string;
 };
@@ -18,17 +20,22 @@ export function recordingGateway(
   create: (aroundCall: GatewayOptions['aroundCall']) => Gateway,
   observe: (record: CallRecord) => void,
 ): Gateway {
-  function report({ tool, namespace, outcome, status }: Ending, start: number, call: CallOptions | undefined): void {
+  function report(
+    { tool, namespace, outcome, status, write }: Ending,
+    start: number,
+    call: CallOptions | undefined,
+  ): void {
     const ms = Math.round((performance.now() - start) * 100) / 100;
     const traceId = call?.traceHeaders?.traceparent?.split('-')[1];
-    observe({ tool, namespace, outcome: call?.signal?.aborted ? 'cancelled' : outcome, status, ms, traceId });
+    observe({ tool, namespace, outcome: call?.signal?.aborted ? 'cancelled' : outcome, status, write, ms, traceId });
   }
 
   const gateway = create(async ({ name, catalog }, run, context) => {
     const start = performance.now();
     const outcome = await run();
     const status = outcome.kind === 'response' ? outcome.status : undefined;
-    report({ tool: name, namespace: catalog.settings.namespace, outcome: labelOf(outcome), status }, start, context);
+    const { namespace } = catalog.settings;
+    report({ tool: name, namespace, outcome: labelOf(outcome), status, write: outcome.write }, start, context);
     return outcome;
   });
 
@@ -51,7 +58,7 @@ export function recordingGateway(
 
 function labelOf(outcome: Outcome): CallRecord['outcome'] {
   if (outcome.kind !== 'response') return outcome.kind;
-  return outcome.status < 400 ? 'success' : 'http_error';
+  return succeeded(outcome) ? 'success' : 'http_error';
 }
 
 /** An unknown name is the caller's own text, which would give metrics a label without bound. */

@@ -20,16 +20,20 @@ export function callCodeMode(args: unknown, scope: Scope, { runCode, maxChars }:
     if (!runCode) return errorResult('This server has no code runner. Pass runCode, or choose another disclosure.');
     const host = createHost(scope);
     const { end, logs } = await supervise(runCode, code, host.answer, scope.signal);
-    const calls = host.close();
+    const { calls, notes } = host.close();
     const made = calls.length > 0 ? `Calls already made:\n${calls.join('\n')}` : 'No call was made.';
-    const logged = logs.length > 0 ? [`Logs:\n${logs.join('\n')}`] : [];
-    if (end.type === 'failed') return errorResult([failureText(end, code), made, ...logged].join('\n\n'));
+    const remarks = [...section('Notes', notes), ...section('Logs', logs)];
+    if (end.type === 'failed') return errorResult([failureText(end, code), made, ...remarks].join('\n\n'));
     // A model that sees nothing would run the script, and its writes, again.
-    if (end.json === undefined) return { content: [textBlock([NO_VALUE, made, ...logged].join('\n\n'))] };
+    if (end.json === undefined) return { content: [textBlock([NO_VALUE, made, ...remarks].join('\n\n'))] };
     const result = valueResult(JSON.parse(end.json), maxChars);
-    // Some clients show only structuredContent when there is one, which would hide the logs.
-    return logged.length > 0 ? { content: [...result.content, ...logged.map(textBlock)] } : result;
+    // Some clients show only structuredContent when there is one, which would hide the notes and logs.
+    return remarks.length > 0 ? { content: [...result.content, ...remarks.map(textBlock)] } : result;
   });
+}
+
+function section(title: string, lines: string[]): string[] {
+  return lines.length > 0 ? [`${title}:\n${lines.join('\n')}`] : [];
 }
 
 function failureText({ message, line }: { message: string; line?: number }, code: string): string {

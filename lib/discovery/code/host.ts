@@ -2,6 +2,7 @@ import { toBase64 } from '@exodus/bytes/base64.js';
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import type { Outcome, ResponseBody } from '../../call/outcome.ts';
+import { isWrite, WRITE_LABELS, WRITE_NOTES, type WriteStatus } from '../../call/write-status.ts';
 import type { Tool } from '../../mapping/catalog.ts';
 import { clip } from '../../mapping/projection/prose.ts';
 import { hitOf } from '../hits.ts';
@@ -11,21 +12,28 @@ import { unknownTool } from '../suggestions.ts';
 import { LIMITS, type ScriptRequest } from './protocol.ts';
 
 /** The fields of `error` are set on the Error that the script catches. */
-type Reply = { value: unknown } | { error: { message: string; status?: number; body?: unknown } };
+type Reply = { value: unknown } | { error: { message: string; status?: number; body?: unknown; write?: WriteStatus } };
+
+interface CallRecord {
+  name: string;
+  result: string;
+  write?: WriteStatus;
+  notes: string[];
+}
+
+const MAX_NOTE_CHARS = 600;
 
 const searchInput = z.object({ query: queryArgument, limit: limitArgument, namespace: z.string().optional() });
 
 /** Answers one script's requests, and keeps the record of its calls. */
 export function createHost(scope: Scope) {
-  const calls: { name: string; result: string }[] = [];
+  const calls: CallRecord[] = [];
   const queue = pLimit(LIMITS.callsAtOnce);
 
   async function call(tool: Tool, args: unknown): Promise<Reply> {
-    const record = { name: tool.name, result: 'no response yet' };
-    calls.push(record);
+    const index = calls.push(pendingRecord(tool)) - 1;
     const outcome = await scope.invoke(tool, args ?? {});
-    record.result = { refused: 'refused, not sent', failed: 'no response', response: '' }[outcome.kind];
-    if (outcome.kind === 'response') record.result = `HTTP ${outcome.status}`;
+    calls[index] = recordOf(tool, outcome);
     return replyTo(tool, outcome);
   }
 
@@ -47,26 +55,57 @@ export function createHost(scope: Scope) {
 
   return {
     answer: async (request: ScriptRequest) => JSON.stringify(await respond(request)),
-    /** Drops the calls that still wait for their turn, and gives a line for each one made. */
-    close(): string[] {
+    /** Drops the calls that still wait for their turn, and gives a line for each one made and for each note on them. */
+    close(): { calls: string[]; notes: string[] } {
       queue.clearQueue();
-      return calls.map(({ name, result }, index) => `${index + 1}. ${name}: ${result}`);
+      return { calls: calls.map(callLine), notes: noteLines(calls) };
     },
   };
 }
 
+/** A script can end while a call is under way. */
+function pendingRecord(tool: Tool): CallRecord {
+  const record = { name: tool.name, result: 'no response yet', notes: [] };
+  return isWrite(tool) ? { ...record, write: 'unknown', notes: [WRITE_NOTES.unknown] } : record;
+}
+
+function recordOf({ name }: Tool, outcome: Outcome): CallRecord {
+  const { write } = outcome;
+  if (outcome.kind === 'response') return { name, result: `HTTP ${outcome.status}`, write, notes: outcome.notes };
+  const notes = write ? [WRITE_NOTES[write]] : [];
+  return outcome.kind === 'refused'
+    ? { name, result: 'refused, not sent', notes }
+    : { name, result: 'no response', write, notes };
+}
+
+/** Only a plain success has no note, and its status says it all. */
+function callLine({ name, result, write, notes }: CallRecord, index: number): string {
+  return `${index + 1}. ${name}: ${result}${write && notes.length > 0 ? `, ${WRITE_LABELS[write]}` : ''}`;
+}
+
+/** A script sees no note on a call that succeeds, and can swallow an error. Calls with the same notes share a line. */
+function noteLines(calls: CallRecord[]): string[] {
+  const numbers = new Map<string, number[]>();
+  for (const [index, { name, notes }] of calls.entries()) {
+    const line = `(${name}): ${clip(notes.join(' '), MAX_NOTE_CHARS)}`;
+    if (notes.length > 0) numbers.set(line, [...(numbers.get(line) ?? []), index + 1]);
+  }
+  return [...numbers].map(([line, all]) => `${all.length > 1 ? 'Calls' : 'Call'} ${all.join(', ')} ${line}`);
+}
+
 function replyTo(tool: Tool, outcome: Outcome): Reply {
-  if (outcome.kind !== 'response') return { error: { message: `${tool.name}: ${outcome.message}` } };
+  const { write } = outcome;
+  if (outcome.kind !== 'response') return { error: { message: `${tool.name}: ${outcome.message}`, write } };
   const { status, body, incomplete, notes } = outcome;
   if (incomplete) {
-    return {
-      error: { message: `${tool.name}: the response stopped at the ${incomplete} limit. Ask for less.`, status },
-    };
+    const advice = write ? WRITE_NOTES[write] : 'Ask for less.';
+    const message = `${tool.name}: the response stopped at the ${incomplete} limit. ${advice}`;
+    return { error: { message, status, write } };
   }
-  if (status < 300) return { value: scriptValue(body) };
+  if (write ? write === 'done' : status < 300) return { value: scriptValue(body) };
   const detail = 'text' in body ? clip(body.text, 1000) : '';
   const message = [`${tool.name}: HTTP ${status}`, detail, ...notes].filter(Boolean).join(' ');
-  return { error: { message, status, body: scriptValue(body) } };
+  return { error: { message, status, body: scriptValue(body), write } };
 }
 
 /** Bytes take the form of a file argument, so that a script can pass them on. */

@@ -23,8 +23,8 @@ function keyOf({ operation, request: { method, url, headers, body } }: ExchangeQ
   return JSON.stringify(operation ? [method, operation] : [method, url, headers.authorization, body]);
 }
 
-function purposeOf({ operation, request: { method } }: ExchangeQuestion): Entry['purpose'] {
-  if (method === 'GET' || method === 'HEAD') return 'read';
+function purposeOf({ operation, request: { method, isWrite } }: ExchangeQuestion): Entry['purpose'] {
+  if (!isWrite && (method === 'GET' || method === 'HEAD')) return 'read';
   return operation ? 'write' : 'token';
 }
 
