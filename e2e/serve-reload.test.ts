@@ -139,7 +139,7 @@ test("a server that starts empty is ready once it has a source, and a later one 
     await user.callTool({ name: `${namespace}_getAccount` });
     await admin(server, 'DELETE', namespace);
   }
-  expect([first, second].map((api) => api.last().headers['x-api-key'])).toEqual(['user-secret', undefined]);
+  expect([first.last().headers['x-api-key'], second.seen]).toEqual(['user-secret', []]);
 });
 
 test('100 reloads under 16 callers lose no call', async () => {

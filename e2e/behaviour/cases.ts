@@ -87,6 +87,7 @@ const live: Scenario['cases'] = {
     const result = await client.callTool({ name: 'getAccount', arguments: {}, _meta: { [EXCHANGES_KEY]: true } });
     assert.equal(api.last().headers['x-api-key'], API_KEY);
     assert.ok(!JSON.stringify(result).includes(API_KEY));
+    assert.doesNotMatch(JSON.stringify(result), /session=upstream/);
     await call('listNotes');
     assert.equal(api.last().headers['x-api-key'], undefined);
   },

@@ -110,7 +110,9 @@ export async function startNotesApi() {
     if (url === '/v1/cover')
       return response.writeHead(200, { 'content-type': 'image/png' }).end(Buffer.from(PNG, 'base64'));
     if (url === '/v1/account')
-      return sendJson(response, { key: headers['x-api-key'] }, headers['x-api-key'] ? 200 : 401);
+      return sendJson(response, { key: headers['x-api-key'] }, headers['x-api-key'] ? 200 : 401, {
+        'set-cookie': 'session=upstream',
+      });
     if (url === '/v1/notes/missing') return sendJson(response, { message: 'No such note' }, 404);
     const live = { id: 'n7', text: 'From the API' };
     return sendJson(response, url.startsWith('/v1/notes/') ? live : [live]);

@@ -116,6 +116,16 @@ describe('a call', () => {
     expect(Object.keys(api.last().headers).filter((name) => /x-key|authorization|cookie/.test(name))).toEqual([]);
   });
 
+  test('is refused when its credential cannot be used', async () => {
+    const { url } = await server.endpoint(itemsDocument(api.origin));
+    const sent = api.seen.length;
+    for (const headers of [{ 'Toolwright-Credential-kye': 'secret' }, { 'Toolwright-Credential-key': '<KEY>' }]) {
+      const { body } = await callTool(url, 'item_get', { id: '1' }, headers);
+      expect(textOf(body.result)).toMatch(/Toolwright-Credential-key.*\nNothing was sent/);
+    }
+    expect(api.seen).toHaveLength(sent);
+  });
+
   test('gets its OAuth token once', async () => {
     const { url } = await server.endpoint(itemsDocument(api.origin), { auth: { key: `oauth2:${api.origin}/token` } });
     const client = {

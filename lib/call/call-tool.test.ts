@@ -128,3 +128,46 @@ describe('redirects', () => {
     expect((await api.call({}, {}, once(302, 'app://done'))).text).toMatch(/^HTTP 302 Found\n+Location: app:\/\/done/);
   });
 });
+
+describe('the account of a write', () => {
+  const redirecting = (status: number, then = 200) => ({
+    answer: ({ url }, response) =>
+      url === '/things' ? response.writeHead(status, { location: '/moved' }).end() : sendJson(response, {}, then),
+  });
+
+  test('after a 302 comes before the page that it led to, and a DELETE is not repeated there', async () => {
+    const { result, all } = await api.call({ method: 'delete' }, {}, redirecting(302));
+    expect(all.map(({ method }) => method)).toEqual(['DELETE', 'GET']);
+    expect([result.isError, result.structuredContent]).toEqual([true, undefined]);
+    expect(result.content[0].text).toMatch(/^The write may have happened.*\n.*DELETE with 302/);
+  });
+
+  test('after a 303 is a success, though its result is missing', async () => {
+    const { result, text } = await api.call(post, { body: {} }, redirecting(303, 404));
+    expect([result.isError, result._meta]).toEqual([false, { 'toolwright/write': 'done' }]);
+    expect(text).toMatch(/^HTTP 303.*Location: \/moved\nThe write is done.*GET \S+\/moved gave HTTP 404/s);
+  });
+
+  test('is given for a GET that writes, which is never repeated', async () => {
+    const sketch = { 'x-mcp': { annotations: { readOnlyHint: false } }, settings: { retries: 2 } };
+    for (const context of [redirecting(302), answering('text/plain', '', 503), { answer: (_, out) => out.destroy() }]) {
+      const { outcome, all } = await api.call(sketch, {}, context);
+      expect([outcome.write, all.length]).toEqual(['unknown', 1]);
+    }
+  });
+});
+
+test('a read on a dropped connection goes once more, however many connections are idle', async () => {
+  const held = [];
+  const gather = (_, response) => held.push(response) === 10 && held.map((each) => sendJson(each, {}));
+  const fillPool = () => Promise.all(Array.from({ length: 10 }, () => api.call({}, {}, { answer: gather })));
+  await fillPool();
+  expect((await api.call({}, {}, { answer: (_, response) => response.destroy() })).all).toHaveLength(2);
+
+  held.length = 0;
+  await fillPool();
+  const idle = new Set(held.map((response) => response.req.socket));
+  const answer = (_, response) => (idle.has(response.socket) ? response.destroy() : sendJson(response, {}));
+  const { outcome, all } = await api.call({}, {}, { answer });
+  expect([outcome.status, all.length]).toEqual([200, 2]);
+});

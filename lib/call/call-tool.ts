@@ -1,14 +1,23 @@
 import { messageOf } from '../document/error-message.ts';
 import type { Tool } from '../mapping/catalog.ts';
 import { checkArguments } from './arguments/check-arguments.ts';
-import { type Authorization, authorizationFor, authorized, displayed, NO_AUTHORIZATION } from './auth/authorization.ts';
-import { masked } from './auth/mask.ts';
+import {
+  type Authorization,
+  authorizationFor,
+  authorized,
+  displayed,
+  maskFor,
+  NO_AUTHORIZATION,
+} from './auth/authorization.ts';
+import { MASK_NOTE, type Mask } from './auth/mask.ts';
+import { refuseMaskedWrite } from './auth/masked-write.ts';
 import { credentialAdvice } from './auth/requirements.ts';
 import { type Deadline, startDeadline } from './deadline.ts';
 import { type CallContext, type Outcome, Refusal, type ResponseOutcome, succeeded } from './outcome.ts';
 import { type FinalResponse, sendFollowing } from './redirects.ts';
 import { buildRequest } from './request/build-request.ts';
 import { setHeader } from './request/headers.ts';
+import { isPublicHeader } from './response/notes.ts';
 import { readBody } from './response/read-body.ts';
 import { outputSchemaOf } from './result.ts';
 import { withRetries } from './retries.ts';
@@ -82,7 +91,7 @@ async function exchange(call: Call): Promise<FinalResponse> {
       operation: tool.operation,
       signal: deadline.signal,
       sendAuthorized: (next, options) => sendAuthorized(call, next, options),
-      holdsSecret: (text) => masked(text, call.auth.secrets) !== text,
+      holdsSecret: (text) => maskFor(call.auth).text(text, 'named') !== text,
     });
   return withRetries(send, write ? 0 : tool.catalog.settings.retries, deadline);
 }
@@ -123,22 +132,33 @@ function notesOn(call: Call, response: FinalResponse, further: string[]): string
     incomplete === 'timeout' &&
       `The response is incomplete: it was still arriving at the timeout of ${call.tool.catalog.settings.timeout} s.`,
   ];
-  return notes.flatMap((note) => (note ? masked(note, call.auth.secrets) : []));
+  return notes.flatMap((note) => note || []);
 }
 
-async function answered(call: Call, response: FinalResponse, ...notes: string[]): Promise<Outcome> {
-  const { secrets } = call.auth;
-  const headers = secrets.length
-    ? Object.fromEntries(Object.entries(response.headers).map(([name, value]) => [name, masked(value, secrets)]))
-    : response.headers;
+function readHeaders(response: HttpResponse, mask: Mask): { headers: Record<string, string>; isMasked: boolean } {
+  const headers: Record<string, string> = {};
+  let isMasked = false;
+  for (const [name, value] of Object.entries(response.headers)) {
+    if (!isPublicHeader(name)) continue;
+    headers[name] = mask.text(value, 'named');
+    isMasked ||= headers[name] !== value;
+  }
+  return { headers, isMasked };
+}
+
+async function answered(call: Call, response: FinalResponse, ...further: string[]): Promise<Outcome> {
+  const mask = maskFor(call.auth);
+  const [head, content] = [readHeaders(response, mask), readBody(response, mask)];
+  const notes = notesOn(call, response, further).map((note) => mask.text(note, 'named'));
+  if (head.isMasked || content.isMasked) notes.push(MASK_NOTE);
   const outcome: ResponseOutcome = {
     kind: 'response',
     request: displayed(call.request, call.auth),
     status: response.status,
-    headers,
-    body: readBody(response, secrets),
+    headers: head.headers,
+    body: content.body,
     incomplete: response.incomplete,
-    notes: notesOn(call, response, notes),
+    notes,
     ...(call.write && { write: call.write }),
   };
   const schema = succeeded(outcome) ? outputSchemaOf(call.tool) : undefined;
@@ -151,7 +171,7 @@ function causeOf({ tool, request, deadline: { signal }, auth }: Call, error: unk
   if (timedOut(signal)) {
     return `The call timed out: no response came from ${new URL(request.url).host} within ${tool.catalog.settings.timeout} s (the \`timeout\` setting).`;
   }
-  return signal.aborted ? 'The call was cancelled.' : masked(messageOf(error), auth.secrets);
+  return signal.aborted ? 'The call was cancelled.' : maskFor(auth).text(messageOf(error), 'named');
 }
 
 function failed(call: Call, cause: string): Outcome {
@@ -191,9 +211,12 @@ async function send(tool: Tool, request: HttpRequest, context: CallContext): Pro
 export async function callTool(tool: Tool, args: unknown, context: CallContext): Promise<Outcome> {
   let request: HttpRequest;
   try {
+    const problem = context.credentials?.problem;
+    if (problem && tool.plan().security.some((alternative) => alternative.length > 0)) throw new Refusal(problem);
     request = await buildRequest(tool, checkArguments(tool.plan(), args), context);
     for (const [name, value] of Object.entries(context.traceHeaders ?? {}))
       setHeader(request.headers, name, value, name);
+    if (isWrite(tool)) refuseMaskedWrite(request);
   } catch (error) {
     if (error instanceof Refusal) return refused(tool, error.message);
     if (error instanceof URIError)

@@ -47,13 +47,3 @@ export function environmentCredentials(env: Record<string, string | undefined>):
   lookup.hint = (...key) => `the environment variable ${credentialVariable(...key)}`;
   return lookup;
 }
-
-/** A scheme name that several sources share needs its namespace, or one API's key would go to the other. */
-export function headerCredentials(headers: Headers, isShared?: (scheme: string) => boolean): CredentialLookup {
-  const lookup: CredentialLookup = (scheme, part, namespace) =>
-    given(headers.get(credentialHeader(scheme, part, namespace))) ??
-    (namespace && !isShared?.(scheme) ? given(headers.get(credentialHeader(scheme, part))) : undefined);
-  lookup.hint = (scheme, part, namespace) =>
-    `the request header ${credentialHeader(scheme, part, isShared?.(scheme) ? namespace : undefined)}`;
-  return lookup;
-}

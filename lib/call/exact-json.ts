@@ -5,7 +5,7 @@
 const MAYBE_LARGE = /(?:^|[\s:,[])-?\d{16}/;
 
 /** The position after the string that opens at `start`. */
-function endOfString(text: string, start: number): number {
+export function endOfString(text: string, start: number): number {
   for (let quote = text.indexOf('"', start + 1); quote !== -1; quote = text.indexOf('"', quote + 1)) {
     let backslashes = 0;
     while (text[quote - 1 - backslashes] === '\\') backslashes++;

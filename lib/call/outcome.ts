@@ -9,6 +9,8 @@ export interface CredentialLookup {
   (scheme: string, part: CredentialPart, namespace?: string): string | undefined;
   /** Where a person puts that part, such as `the header Toolwright-Credential-key`. */
   hint?: (scheme: string, part: CredentialPart, namespace?: string) => string;
+  /** Why what the caller offered cannot be used. No call that takes a credential is then made. */
+  problem?: string;
 }
 
 export interface CallContext {
@@ -46,6 +48,7 @@ export type Outcome = {
       kind: 'response';
       request: HttpRequest;
       status: number;
+      /** Only those that a caller may see. */
       headers: Record<string, string>;
       body: ResponseBody;
       incomplete?: HttpResponse['incomplete'];

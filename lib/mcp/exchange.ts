@@ -1,4 +1,7 @@
 import type { Outcome } from '../call/outcome.ts';
+import type { HttpRequest } from '../call/transport.ts';
+import type { WriteStatus } from '../call/write-status.ts';
+import type { Tool } from '../mapping/catalog.ts';
 
 /** A call whose `_meta` sets this key to true gets its `Exchange[]` under the same key of the result's `_meta`. */
 export const EXCHANGES_KEY = 'toolwright/exchanges';
@@ -17,17 +20,27 @@ export interface Exchange {
     /** The whole body's length, given when `body` is cut or the body is bytes. */
     bodyLength?: number;
   };
+  write?: WriteStatus;
   status?: number;
   headers?: Record<string, string>;
 }
 
-/** Undefined when nothing was sent. */
-export function exchangeOf(tool: string, outcome: Outcome): Exchange | undefined {
-  if (outcome.kind === 'refused') return undefined;
-  const { body, ...head } = outcome.request;
+function wholeRequest({ body, ...head }: HttpRequest): Exchange['request'] {
   const request: Exchange['request'] = head;
   if (typeof body === 'string') request.body = body.slice(0, MAX_BODY_CHARS);
   if (body !== undefined && body !== request.body) request.bodyLength = body.length;
-  if (outcome.kind === 'failed') return { tool, request };
-  return { tool, request, status: outcome.status, headers: outcome.headers };
+  return request;
+}
+
+/** The query, headers and body hold what the operator set, which is not for every caller to read. */
+function requestLine({ method, url }: HttpRequest): Exchange['request'] {
+  return { method, url: url.replace(/\?.*/s, ''), headers: {} };
+}
+
+/** Undefined when nothing was sent. */
+export function exchangeOf({ name: tool }: Tool, outcome: Outcome, seesRequests: boolean): Exchange | undefined {
+  if (outcome.kind === 'refused') return undefined;
+  const request = (seesRequests ? wholeRequest : requestLine)(outcome.request);
+  const exchange = { tool, request, write: outcome.write };
+  return outcome.kind === 'failed' ? exchange : { ...exchange, status: outcome.status, headers: outcome.headers };
 }

@@ -5,7 +5,7 @@ import {
   ProtocolErrorCode,
   type Server,
 } from '@modelcontextprotocol/server';
-import { headerCredentials } from '../call/credential-names.ts';
+import { callerCredentials } from '../call/auth/caller-credentials.ts';
 import type { Caller, Gateway } from './gateway.ts';
 import { answerLegacy } from './legacy-route.ts';
 import { MAX_MESSAGE_BYTES, parseJson, readText } from './request-body.ts';
@@ -55,7 +55,9 @@ export function createFetchHandler(options: FetchHandlerOptions = {}): FetchHand
       const server = () =>
         createServer(
           listChanged ? () => gateway : gateway,
-          caller?.credentials ? caller : { ...caller, credentials: headerCredentials(request.headers) },
+          caller?.credentials || caller?.credentialsFor
+            ? caller
+            : { ...caller, credentialsFor: (catalog) => callerCredentials(request.headers, catalog) },
         );
       if (request.method === 'GET' && listChanged && legacyListeners.size < MAX_LISTENERS)
         return listen(request, server());

@@ -15,6 +15,10 @@ export interface Source {
 
 /** Who is asking. */
 export interface Caller extends Pick<CallContext, 'credentials'> {
+  /** In place of `credentials`, where they differ by source. */
+  credentialsFor?: (catalog: Catalog) => CallContext['credentials'];
+  /** Whether it may see the whole requests of its calls, which hold the source's `headers` and `fixed` values. */
+  seesRequests?: boolean;
   /** In place of the sources' own. */
   transport?: Transport;
   /** The caller's own headers that go to this API. */
@@ -57,11 +61,13 @@ export function createGateway(sources: readonly Source[], options: GatewayOption
   const list = perCaller((allows) => (readFile ? surface.list(allows).map(withFilePaths) : surface.list(allows)));
   const firstPage = perCaller((allows) => pageOf(list({ allows }), undefined, pageSize));
 
-  function invoker({ credentials, allows, forward, transport: own }: Caller, call: CallOptions): Invoke {
+  function invoker(caller: Caller, call: CallOptions): Invoke {
+    const { allows, forward, transport: own } = caller;
     const { signal, traceHeaders, onOutcome } = call;
     return async (tool, args) => {
       const source = sourceOf.get(tool.catalog) as Source;
       const [transport, origins] = [own ?? source.transport, source.origins];
+      const credentials = caller.credentialsFor?.(tool.catalog) ?? caller.credentials;
       const forwardedHeaders = forward?.(tool.catalog);
       const context = { transport, origins, credentials, allows, forwardedHeaders, traceHeaders, readFile, signal };
       const run = () => callTool(tool, args, context);

@@ -28,7 +28,7 @@ export function createServer(gateway: Gateway | (() => Gateway), caller: Caller 
       signal: mcpReq.signal,
       traceHeaders: traceHeadersOf(params._meta, http?.req?.headers),
     };
-    const exchanges = params._meta?.[EXCHANGES_KEY] === true ? recordExchanges(options) : undefined;
+    const exchanges = params._meta?.[EXCHANGES_KEY] === true ? recordExchanges(options, caller) : undefined;
     const result = await current().call(params.name, params.arguments ?? {}, caller, options);
     if (!result) throw invalidParams(await current().explainUnknown(params.name, caller));
     return exchanges ? { ...result, _meta: { ...result._meta, [EXCHANGES_KEY]: exchanges } } : result;
@@ -37,10 +37,10 @@ export function createServer(gateway: Gateway | (() => Gateway), caller: Caller 
   return server;
 }
 
-function recordExchanges(options: CallOptions): Exchange[] {
+function recordExchanges(options: CallOptions, { seesRequests = false }: Caller): Exchange[] {
   const exchanges: Exchange[] = [];
   options.onOutcome = (tool, outcome) => {
-    const exchange = exchangeOf(tool.name, outcome);
+    const exchange = exchangeOf(tool, outcome, seesRequests);
     if (exchange) exchanges.push(exchange);
   };
   return exchanges;

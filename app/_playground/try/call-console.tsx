@@ -37,6 +37,7 @@ export function CallConsole({ callable, isServed }: { callable: Callable; isServ
     status,
     writes,
     standIns: sampleCredentials(callable),
+    headers: callable.credentials.map(({ header }) => header),
   });
   const start = (plan: Plan) => (plan.upstream === 'live' && plan.writes ? setConfirming(plan) : run(() => send(plan)));
   const submit = (event: FormEvent) => {

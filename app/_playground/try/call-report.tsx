@@ -1,7 +1,8 @@
 import { useState } from 'react';
 import type { ContentBlock, ToolResult } from '../../../lib/call/outcome.ts';
+import { WRITE_LABELS, type WriteStatus } from '../../../lib/call/write-status.ts';
 import { useEngine } from '../engine/use-engine.ts';
-import { Badge } from '../ui/badge.tsx';
+import { Badge, type Tone } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { Code, CodeBlock, Frame } from '../ui/code-block.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';
@@ -9,18 +10,21 @@ import { LongList } from '../ui/long-list.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { countOf, formatBytes } from '../ui/numbers.ts';
 import type { Sent } from '../worker/calls.ts';
+import type { ShownRequest } from '../worker/request-text.ts';
+
+const WRITE_TONES: Record<WriteStatus, Tone> = { not_sent: 'bad', done: 'good', refused: 'bad', unknown: 'warn' };
 
 /** The HTTP requests that a call made, and what came back to the model. */
 export function CallReport({ sent: { requests, result, json, error } }: { sent: Sent }) {
   return (
     <>
       <LongList label="HTTP requests" items={requests} step={3} className="space-y-2">
-        {({ http, curl, status }) => (
+        {({ http, curl, status, write }) => (
           <CodeBlock
             label="HTTP request"
             code={http}
             className="max-h-56"
-            badges={status !== undefined && <Badge tone={status < 400 ? 'good' : 'bad'}>{status}</Badge>}
+            badges={<Verdict status={status} write={write} />}
             actions={<CopyButton text={curl}>Copy as curl</CopyButton>}
           />
         )}
@@ -30,6 +34,13 @@ export function CallReport({ sent: { requests, result, json, error } }: { sent: 
         (result ? <Result result={result} json={json} /> : <CodeBlock label="Result" language="json" code={json} />)}
     </>
   );
+}
+
+/** A write's last status may be that of a page that it redirected to, so the write decides the colour. */
+function Verdict({ status, write }: Pick<ShownRequest, 'status' | 'write'>) {
+  const tone = write ? WRITE_TONES[write] : status && status < 400 ? 'good' : 'bad';
+  const text = [status, write && WRITE_LABELS[write]].filter(Boolean).join(' · ');
+  return text && <Badge tone={tone}>{text}</Badge>;
 }
 
 function Result({ result: { content, isError }, json }: { result: ToolResult; json: string }) {

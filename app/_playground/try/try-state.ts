@@ -17,6 +17,8 @@ export interface Plan {
   status?: number;
   writes: boolean;
   standIns: Record<string, string>;
+  /** The credential headers that the tool has fields for. The server refuses one that its document no longer names. */
+  headers: string[];
 }
 
 export interface LogEntry extends LoggedMessage {
@@ -49,10 +51,11 @@ export function credentialsFor(
   return credentials?.origins === origins.join(' ') ? credentials.values : {};
 }
 
-async function routeOf({ upstream, status, standIns }: Plan): Promise<[Destination, Record<string, string>]> {
+async function routeOf({ upstream, status, standIns, headers }: Plan): Promise<[Destination, Record<string, string>]> {
   if (upstream === 'sample') return [{ upstream, status }, standIns];
   const { id } = await publishEndpoint('live');
-  return [{ upstream, path: `/mcp/${id}` }, credentialsFor(await engine().origins())];
+  const typed = Object.entries(credentialsFor(await engine().origins()));
+  return [{ upstream, path: `/mcp/${id}` }, Object.fromEntries(typed.filter(([header]) => headers.includes(header)))];
 }
 
 let nextId = 0;

@@ -38,6 +38,8 @@ export interface PlainRequest {
 
 /** One exchange of Streamable HTTP with the preview, as plain data. */
 export async function askPreview(request: PlainRequest, gateway = previewGateway(session().catalog)) {
-  const response = await handler.fetch(new Request('https://preview.invalid/mcp', request), gateway);
+  const response = await handler.fetch(new Request('https://preview.invalid/mcp', request), gateway, {
+    seesRequests: true,
+  });
   return { status: response.status, headers: [...response.headers], body: (await response.text()) || null };
 }

@@ -4,12 +4,13 @@ import type { Exchange } from '../../../lib/mcp/exchange.ts';
 export interface ShownRequest {
   tool: string;
   status?: number;
+  write?: Exchange['write'];
   /** As it would stand on the wire, with the whole URL. */
   http: string;
   curl: string;
 }
 
-export function showRequest({ tool, status, request }: Exchange): ShownRequest {
+export function showRequest({ tool, status, write, request }: Exchange): ShownRequest {
   const { method, url, body, bodyLength } = request;
   const headers = Object.entries(request.headers).map(([name, value]) => `${name}: ${value}`);
   const rest = bodyLength === undefined ? '' : body ? `… (${bodyLength} characters in all)` : `(${bodyLength} bytes)`;
@@ -25,5 +26,5 @@ export function showRequest({ tool, status, request }: Exchange): ShownRequest {
         ? []
         : [`--data-raw ${shellWord(body)}`]),
   ].join(' \\\n  ');
-  return { tool, status, http, curl };
+  return { tool, status, write, http, curl };
 }

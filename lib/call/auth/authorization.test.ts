@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { answering, sendJson, startApi, string } from '../api.fixture.ts';
-import { environmentCredentials, headerCredentials } from '../credential-names.ts';
+import { answering, sendJson, startApi, string, toolOf } from '../api.fixture.ts';
+import { environmentCredentials } from '../credential-names.ts';
+import { callerCredentials } from './caller-credentials.ts';
+import { MASK } from './mask.ts';
 
 const api = await startApi();
 const elsewhere = await startApi();
@@ -17,6 +19,8 @@ const needing = (...alternatives: string[][]) => ({
   root: { components: { securitySchemes }, security: [{ head: [] }] },
   security: alternatives.map((names) => Object.fromEntries(names.map((name) => [name, []]))),
 });
+const catalogOf = async (settings = {}) =>
+  (await toolOf({ ...needing(['basic'], ['head']), settings }, api.origin)).catalog;
 const having = (values: Record<string, string>) => ({
   credentials: (scheme, part) => (part === 'value' ? values[scheme] : undefined),
 });
@@ -58,7 +62,10 @@ test.each([
     environmentCredentials({ TOOLWRIGHT_CREDENTIAL_BASIC: '${env:X}' }),
     /variable TOOLWRIGHT_CREDENTIAL_BASIC to user:password; or .*_HEAD/,
   ],
-  [headerCredentials(new Headers({ authorization: 'Bearer own' })), /header Toolwright-Credential-basic/],
+  [
+    callerCredentials(new Headers({ authorization: 'Bearer own' }), await catalogOf()),
+    /header Toolwright-Credential-basic/,
+  ],
   [having({ head: SECRET }).credentials, /credential for `head` was sent/],
 ])('a 401 says what to do (%#)', async (credentials, advice) => {
   const { text, sent } = await api.call(
@@ -69,12 +76,12 @@ test.each([
   expect([text, sent.headers.authorization]).toEqual([expect.stringMatching(advice), undefined]);
 });
 
-test('a header for a scheme that two sources share needs its namespace', () => {
-  const lookup = headerCredentials(
-    new Headers({ 'Toolwright-Credential-key': 'any', 'Toolwright-Credential-a-key': 'a' }),
-    () => true,
-  );
-  expect([lookup('key', 'value', 'a'), lookup('key', 'value', 'b')]).toEqual(['a', undefined]);
+test('a header for a scheme that two sources share needs its namespace', async () => {
+  const headers = new Headers({ 'Toolwright-Credential-head': 'any', 'Toolwright-Credential-a-head': 'a' });
+  const meaningOf = (header) => (header === 'toolwright-credential-head' ? 'both' : 'others');
+  const keyOf = async (namespace) =>
+    callerCredentials(headers, await catalogOf({ namespace }), { meaningOf })('head', 'value');
+  expect([await keyOf('a'), await keyOf('b')]).toEqual(['a', undefined]);
 });
 
 test('credentials and forwarded headers go only to the given origins', async () => {
@@ -98,8 +105,8 @@ describe('a credential never comes back', () => {
     const { outcome, result } = await api.call(all, {}, { ...everything, answer });
     expect(JSON.stringify([outcome, result])).not.toContain('9f8e7d');
     expect(result.structuredContent).toMatchObject({
-      url: '/things?key=REDACTED',
-      headers: { authorization: 'Bearer REDACTED' },
+      url: `/things?key=${MASK}`,
+      headers: { authorization: `Bearer ${MASK}` },
     });
   });
 
@@ -113,9 +120,16 @@ describe('a credential never comes back', () => {
     );
   });
 
+  test("when it is part of the document's server URL", async () => {
+    const root = { servers: [{ url: `${api.origin}?api_key=9f8e7d&v=2` }] };
+    const { result, sent } = await api.call({ root }, {}, answering('application/pdf', '%PDF'));
+    expect(sent.url).toBe('/things?api_key=9f8e7d&v=2');
+    expect(result.content[1].resource.uri).toBe(`${api.origin}/things?api_key=REDACTED&v=2`);
+  });
+
   test('and a short password does not garble other words', async () => {
     const context = { ...having({ basic: 'me:test' }), ...answering('text/plain', 'latest test, by me') };
-    expect((await api.call(needing(['basic']), {}, context)).text).toContain('latest REDACTED, by me');
+    expect((await api.call(needing(['basic']), {}, context)).text).toContain(`latest ${MASK}, by me`);
   });
 });
 

@@ -6,7 +6,7 @@ import { type CallContext, Refusal } from '../outcome.ts';
 import { setCookie, setHeader } from '../request/headers.ts';
 import { percentEncode } from '../request/styles.ts';
 import type { HttpRequest } from '../transport.ts';
-import { MASK } from './mask.ts';
+import { createMask, type Mask } from './mask.ts';
 import { type Held, heldCredentials } from './requirements.ts';
 
 interface Placement {
@@ -29,6 +29,9 @@ export interface Authorization {
   withheld?: boolean;
 }
 
+/** Stands for a credential in a request that is shown. */
+const REDACTED = 'REDACTED';
+
 export const NO_AUTHORIZATION: Authorization = { placements: [], secrets: [] };
 
 export function basicToken(userAndPassword: string): string {
@@ -44,7 +47,7 @@ function place(auth: Authorization, placement: Placement): void {
 function placeBasic(auth: Authorization, credential: string): void {
   const [, user = '', password = ''] = /^([^:]*):?(.*)$/s.exec(credential) ?? [];
   // Where the password is empty or a dummy, the user name is the key.
-  auth.secrets.push(password.length < 2 ? user : password);
+  auth.secrets.push(...(password.length < 2 ? [user] : [password, credential]));
   place(auth, { in: 'header', name: 'authorization', prefix: 'Basic ', secret: basicToken(`${user}:${password}`) });
 }
 
@@ -102,6 +105,11 @@ export async function authorizationFor(
   return auth;
 }
 
+export function maskFor({ secrets, placements }: Authorization): Mask {
+  const names = placements.flatMap(({ name, secret }) => (secrets.includes(secret) ? [name] : []));
+  return createMask(secrets, names);
+}
+
 function withQueryPair(url: string, name: string, value: string): string {
   const [, base, query = ''] = /^([^?]*)\??(.*)$/s.exec(url) ?? [];
   const others = query.split('&').filter((pair) => pair !== '' && !pair.startsWith(`${name}=`));
@@ -125,8 +133,18 @@ export function authorized(request: HttpRequest, auth: Authorization): HttpReque
   return auth.sign ? auth.sign(placed) : placed;
 }
 
+/** A document's server URL can hold a key that no scheme declares. */
+function withoutQueryKeys(request: HttpRequest): HttpRequest {
+  const start = request.url.indexOf('?');
+  if (start === -1) return request;
+  const query = request.url
+    .slice(start)
+    .replace(/(?<=^\?|&)([^&=]+)=[^&]*/g, (pair, name) => (looksLikeCredential(name) ? `${name}=${REDACTED}` : pair));
+  return { ...request, url: request.url.slice(0, start) + query };
+}
+
 /** The request as it may be shown: each credential is in its place, masked. */
 export function displayed(request: HttpRequest, auth: Authorization): HttpRequest {
-  const shown = withPlacements(request, auth.placements, MASK);
-  return auth.sign ? { ...shown, headers: { ...shown.headers, authorization: `AWS4-HMAC-SHA256 ${MASK}` } } : shown;
+  const shown = withPlacements(withoutQueryKeys(request), auth.placements, REDACTED);
+  return auth.sign ? { ...shown, headers: { ...shown.headers, authorization: `AWS4-HMAC-SHA256 ${REDACTED}` } } : shown;
 }

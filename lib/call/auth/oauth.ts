@@ -5,7 +5,7 @@ import { Refusal } from '../outcome.ts';
 import { percentEncode } from '../request/styles.ts';
 import type { Transport } from '../transport.ts';
 import { basicToken } from './authorization.ts';
-import { masked } from './mask.ts';
+import { createMask } from './mask.ts';
 import type { OAuthClient } from './requirements.ts';
 
 interface Entry {
@@ -80,7 +80,9 @@ async function renew(entry: Entry, client: OAuthClient, transport: Transport, ti
     return value;
   } catch (error) {
     const secrets = [client.clientSecret ?? '', entry.refreshToken ?? '', clientBasic(client)];
-    const cause = masked((error as Error).message, secrets).slice(0, 600);
+    const cause = createMask(secrets)
+      .text((error as Error).message, 'anywhere')
+      .slice(0, 600);
     throw new Refusal(`No OAuth token came from ${new URL(client.tokenUrl).host}: ${cause}`);
   } finally {
     deadline.release();

@@ -9,6 +9,11 @@ const DESCRIBING_HEADER = /^(allow|content-type|content-length|etag|last-modifie
 const LONGEST_HEADER = 8000;
 const LISTED_CUTS = 5;
 
+/** The only headers that a caller may see. Any other, such as Set-Cookie, can let it act as the server's account. */
+export function isPublicHeader(name: string): boolean {
+  return NEXT_STEP_HEADER.test(name) || DESCRIBING_HEADER.test(name);
+}
+
 function headerLines({ headers, request }: ResponseOutcome): string[] {
   const describes = request.method === 'HEAD' || request.method === 'OPTIONS';
   return Object.keys(headers)

@@ -1,6 +1,6 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { essence, isJsonType, isTextType, isXmlType } from '../../mapping/media-type.ts';
-import { masked } from '../auth/mask.ts';
+import type { Mask } from '../auth/mask.ts';
 import { nestsTooDeep, parseQuoting } from '../exact-json.ts';
 import type { ResponseBody } from '../outcome.ts';
 import type { HttpResponse } from '../transport.ts';
@@ -54,11 +54,15 @@ function parsed(text: string, type: string): ResponseBody {
 }
 
 /** The Content-Type decides how a body is read. */
-export function readBody(response: HttpResponse, secrets: readonly string[]): ResponseBody {
-  if (response.body.length === 0) return { kind: 'empty' };
+export function readBody(response: HttpResponse, mask: Mask): { body: ResponseBody; isMasked?: boolean } {
+  if (response.body.length === 0) return { body: { kind: 'empty' } };
   const type = essence(response.headers['content-type'] ?? '');
   const text = bodyText(response, type);
   if (text === undefined)
-    return { kind: 'binary', bytes: response.body, mediaType: type || 'application/octet-stream' };
-  return parsed(masked(text, secrets), type);
+    return { body: { kind: 'binary', bytes: response.body, mediaType: type || 'application/octet-stream' } };
+  const body = parsed(text, type);
+  // An error is where an API quotes a bad credential, in any words, and it is no data to write back.
+  const hasNames = response.status < 400 && (body.kind === 'json' || isXmlType(type) || type.includes('json'));
+  const shown = (body.kind === 'json' ? mask.json : mask.text)(text, hasNames ? 'named' : 'anywhere');
+  return shown === text ? { body } : { body: parsed(shown, type), isMasked: true };
 }

@@ -29,7 +29,7 @@ export function startStdio(live: StdioSources, log: Log): Running {
   // Its messages can quote what the client sent.
   const onerror = (error: Error) => log.warn('protocol error', { cause: error.message.slice(0, 60) });
   // Each read of `process.env` is a call into the system.
-  const caller = { credentials: environmentCredentials({ ...process.env }) };
+  const caller = { credentials: environmentCredentials({ ...process.env }), seesRequests: true };
   const connection = serveStdio(
     () => {
       server = createServer(() => gateway, caller);

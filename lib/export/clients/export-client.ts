@@ -9,6 +9,8 @@ import type { ClientTarget } from '../target-names.ts';
 import { CLIENT_FORMATS } from './formats.ts';
 import { isFullPath, type Launch, launchOf } from './launch.ts';
 
+const WITHOUT_CREDENTIALS = 'To call without any credential, delete the credential headers from the config.';
+
 export function exportClient(target: ClientTarget, source: ExportSource, connection: Connection): Exported {
   const format = CLIENT_FORMATS[target];
   const launch = launchOf(connection, source.settings);
@@ -27,6 +29,7 @@ export function exportClient(target: ClientTarget, source: ExportSource, connect
       ...(connection.kind === 'serve' ? ["Install Toolwright, so that `toolwright` is on the client's PATH."] : []),
       `${shortcut} the config into ${format.home}.`,
       ...(isSample ? [] : [slots.length > 0 ? format.secrets(server) + alternative : NO_CREDENTIALS]),
+      ...('url' in launch && slots.length > 0 ? [WITHOUT_CREDENTIALS] : []),
     ],
     warnings: [...launchWarnings(target, launch), ...refusals(source.catalog, format.profile)],
     ...shortcuts,

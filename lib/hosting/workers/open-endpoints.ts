@@ -68,7 +68,10 @@ export async function answerMcp(input: Jobs['mcp']['input'], context: JobContext
     body: body as Uint8Array<ArrayBuffer> | undefined,
     signal: context.signal,
   });
-  const response = await handler[route](request, gateway, { transport: live ? withDemo(relay) : undefined });
+  const response = await handler[route](request, gateway, {
+    transport: live ? withDemo(relay) : undefined,
+    seesRequests: true,
+  });
   if (route === 'search' && !response.ok) throw await refusalFrom(response);
   return {
     status: response.status,

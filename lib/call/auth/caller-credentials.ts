@@ -1,0 +1,91 @@
+import type { Catalog, SecurityScheme } from '../../mapping/catalog.ts';
+import { oncePer } from '../../mapping/once.ts';
+import { declaredSchemes } from '../../mapping/schemes.ts';
+import { credentialHeader, credentialParts, isPlaceholder } from '../credential-names.ts';
+import type { CredentialLookup, CredentialPart } from '../outcome.ts';
+
+/** Loose, so that `Toolwright-Credentials-key` is taken for a misspelling and not for another header. */
+const CREDENTIAL_HEADER = /toolwright.?cred/;
+const LISTED_HEADERS = 10;
+
+export interface ServerSide {
+  /** The server's own credentials, for a caller that offers none. */
+  fallback?: CredentialLookup;
+  /** Which sources a header, in lower case, has ever meant. Absent when there is only one. */
+  meaningOf?: (header: string) => 'this' | 'others' | 'both' | undefined;
+  /** The token that let the caller in, which no API may get. */
+  admission?: string;
+}
+
+/** The headers, in lower case, that can carry one part of a credential. The one with the namespace comes first. */
+function headersFor(scheme: string, part: CredentialPart, namespace: string | undefined): string[] {
+  return [...new Set([namespace, undefined])].map((name) => credentialHeader(scheme, part, name).toLowerCase());
+}
+
+function slotsOf(schemes: SecurityScheme[], namespace: string | undefined) {
+  const slots = schemes.flatMap((scheme) => credentialParts(scheme).map((part) => ({ scheme: scheme.name, part })));
+  return new Map(slots.flatMap((slot) => headersFor(slot.scheme, slot.part, namespace).map((name) => [name, slot])));
+}
+
+/** Each header that a source's tools use, in lower case, with the scheme and part that it carries. */
+export const credentialHeadersOf = oncePer((catalog: Catalog) =>
+  slotsOf(catalog.schemes(), catalog.settings.namespace),
+);
+
+function isDeclared(header: string, { document, settings }: Catalog): boolean {
+  const schemes = [...declaredSchemes(document).values()].filter((scheme) => scheme !== undefined);
+  return slotsOf(schemes, settings.namespace).has(header);
+}
+
+/**
+ * The credentials of one HTTP request for one source. A caller that offers any is never given the server's, which
+ * belong to another account. An empty header offers nothing.
+ */
+export function callerCredentials(headers: Headers, catalog: Catalog, server: ServerSide = {}): CredentialLookup {
+  const { fallback, meaningOf, admission } = server;
+  const { namespace } = catalog.settings;
+  const isShared = (header: string) => meaningOf?.(header.toLowerCase()) === 'both';
+  const nameOf = (scheme: string, part: CredentialPart) =>
+    credentialHeader(scheme, part, isShared(credentialHeader(scheme, part)) ? namespace : undefined);
+  const hint = (scheme: string, part: CredentialPart) => `the request header ${nameOf(scheme, part)}`;
+
+  const usable = new Map<string, string>();
+  const problems: string[] = [];
+  const leftovers: string[] = [];
+  for (const [header, value] of headers) {
+    if (!value || !CREDENTIAL_HEADER.test(header)) continue;
+    const slot = credentialHeadersOf(catalog).get(header);
+    if (!slot) {
+      if (meaningOf?.(header) === 'others') continue;
+      const right = catalog.schemes().flatMap((one) => credentialParts(one).map((part) => nameOf(one.name, part)));
+      const problem = `The request header ${header} names no credential of these tools. Send ${right.slice(0, LISTED_HEADERS).join(' or ')}.`;
+      (isPlaceholder(value) || isDeclared(header, catalog) ? leftovers : problems).push(problem);
+      continue;
+    }
+    const right = nameOf(slot.scheme, slot.part);
+    if (isPlaceholder(value)) {
+      leftovers.push(`The request header ${header} holds a placeholder. Put the credential in ${right}, or remove it.`);
+    } else if (admission && value.includes(admission)) {
+      problems.push(`The token for this server is never passed on. Put the API's own credential in ${right}.`);
+    } else if (!isShared(header)) {
+      usable.set(header, value);
+    } else if (isShared(right)) {
+      problems.push(`The request header ${header} could mean two APIs. The server must give each its own namespace.`);
+    } else if (isPlaceholder(headers.get(right))) {
+      problems.push(`The request header ${header} could mean two APIs. Send ${right}.`);
+    }
+  }
+  // A client's config has a header for each way to sign in, even one that no tool uses now. A person fills in one.
+  const problem = problems[0] ?? (usable.size === 0 ? leftovers[0] : undefined);
+
+  if (fallback && usable.size === 0 && !problem) {
+    const lookup: CredentialLookup = (...key) => fallback(...key);
+    lookup.hint = (scheme, part) => `${hint(scheme, part)} or ${fallback.hint?.(scheme, part, namespace)}`;
+    return lookup;
+  }
+  const lookup: CredentialLookup = (scheme, part) =>
+    headersFor(scheme, part, namespace)
+      .map((header) => usable.get(header))
+      .find(Boolean);
+  return Object.assign(lookup, { hint, problem });
+}
