@@ -3,6 +3,7 @@ import type { Diagnostic, LoadedDocument } from '../document/document.ts';
 import { messageOf } from '../document/error-message.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { createCatalog } from '../mapping/create-catalog.ts';
+import { UnmatchedError } from '../mapping/unmatched.ts';
 import { type SourceConfig, settingsOf } from '../settings/config.ts';
 import { SettingsError } from '../settings/schema.ts';
 import { isUrl } from './config-file.ts';
@@ -29,15 +30,22 @@ export async function loadSource(setup: SourceSetup, earlier?: LoadedSource): Pr
     earlier.loaded.etag = loaded.etag;
     return earlier;
   }
-  return mapSource(setup, loaded);
+  return mapSource(setup, loaded, earlier?.catalog);
 }
 
-export async function mapSource(setup: SourceSetup, loaded: LoadedSource['loaded']): Promise<LoadedSource> {
+export async function mapSource(
+  setup: SourceSetup,
+  loaded: LoadedSource['loaded'],
+  earlier?: Catalog,
+): Promise<LoadedSource> {
   try {
-    const catalog = createCatalog(loaded.document, settingsOf(setup.config));
-    return { ...setup, loaded, catalog, roleFindings: checkRolePatterns(catalog, setup.config.roles) };
+    const catalog = createCatalog(loaded.document, settingsOf(setup.config), earlier);
+    return { ...setup, loaded, catalog, roleFindings: checkRolePatterns(catalog, setup.config.roles, earlier) };
   } catch (error) {
-    throw error instanceof SettingsError ? await setup.explain(error) : error;
+    if (!(error instanceof SettingsError)) throw error;
+    const explained = await setup.explain(error);
+    // The command was well formed, so this is no usage error: it is the document that lacks the name.
+    throw error instanceof UnmatchedError ? new Error(explained.message, { cause: error }) : explained;
   }
 }
 

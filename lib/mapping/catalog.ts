@@ -1,6 +1,8 @@
 import type { Diagnostic, Document } from '../document/document.ts';
 import type { Json, JsonObject } from '../document/json.ts';
 import type { ResolvedSettings } from '../settings/resolve.ts';
+import type { PinEntry } from './pinned-arguments.ts';
+import type { Unmatched } from './unmatched.ts';
 
 /** A translated JSON Schema. Nodes are shared between tools: never change one. */
 export type Schema = JsonObject;
@@ -132,6 +134,8 @@ export interface Tool {
   /** Self-contained and within the size budget, before any projection for `detail` or `client`. */
   definition(): ToolDefinition;
   plan(): CallPlan;
+  /** The entries of `fixed` and `omit`, strongest first, by whether they name one of this tool's inputs. */
+  pins(): { applied: PinEntry[]; unapplied: PinEntry[] };
 }
 
 export interface SkippedOperation {
@@ -155,6 +159,8 @@ export interface Catalog {
   schemes(): SecurityScheme[];
   /** Every origin that a tool or a token request may reach. */
   origins(): string[];
+  /** The restrictions that match nothing. With the Catalog before a reload, they say what was renamed. */
+  unmatched(earlier?: Catalog): Unmatched[];
   /** What selection and naming found; it builds no schema. */
   earlyDiagnostics: Diagnostic[];
   /** All of them, which builds every tool. */

@@ -3,19 +3,21 @@ import { objectOf, textOf } from '../document/json.ts';
 import { type ResolvedSettings, resolveSettings } from '../settings/resolve.ts';
 import { type Settings, SettingsError } from '../settings/schema.ts';
 import { suggestFixed, warnOfUnguardedRoutes } from './advice.ts';
-import type { Catalog, SkippedOperation } from './catalog.ts';
+import type { Catalog, Operation, SkippedOperation } from './catalog.ts';
 import { destinationsOf } from './destinations.ts';
 import { collapse, reportInto } from './diagnostics.ts';
 import { nameTools } from './names.ts';
 import { once } from './once.ts';
 import { listOperations } from './operations.ts';
 import { oneLine } from './plain-text.ts';
+import { isUncheckedExport } from './pruned.ts';
 import { compileRenames } from './rename.ts';
 import { reachableDiagnostics } from './schema/definitions.ts';
 import { type Translator, translatorFor } from './schema/translator.ts';
 import { createSelection } from './selection.ts';
-import { operationSettings, type Site } from './site.ts';
+import { operationSettings, type Site, withRespelledRoutes } from './site.ts';
 import { MappedTool, type Workshop } from './tool.ts';
+import { findUnmatched, UnmatchedError } from './unmatched.ts';
 import { trackUsage, type Usage } from './usage.ts';
 
 function refuseUnsupported(skipped: SkippedOperation[], settings: ResolvedSettings, found: Diagnostic[]): void {
@@ -32,6 +34,8 @@ function refuseUnsupported(skipped: SkippedOperation[], settings: ResolvedSettin
 function allDiagnostics(catalog: Catalog, tools: MappedTool[], translator: Translator, usage: Usage): Diagnostic[] {
   const findings = tools.map((tool) => tool.findings());
   const general: Diagnostic[] = [];
+  // This notes the entries that apply only to operations that are left out.
+  catalog.unmatched();
   usage.reportUnused(['fixed', 'omit', 'multiSegment'], reportInto(general));
   suggestFixed(catalog, reportInto(general));
   warnOfUnguardedRoutes(catalog, (pointer, key) => reportInto(general, pointer, key));
@@ -45,15 +49,38 @@ function allDiagnostics(catalog: Catalog, tools: MappedTool[], translator: Trans
   ];
 }
 
-/** Maps a Document to tools. It throws a SettingsError for a bad pattern, or under `unsupported: fail`. */
-export function createCatalog(document: Document, chosenSettings: Settings = {}): Catalog {
+/**
+ * Maps a Document to tools. It throws a SettingsError for a bad pattern, for a restriction that matches nothing, or
+ * under `unsupported: fail`. The Catalog that this one replaces helps the error to say what was renamed.
+ */
+export function createCatalog(document: Document, chosenSettings: Settings = {}, earlier?: Catalog): Catalog {
+  const catalog = previewCatalog(document, chosenSettings);
+  if (catalog.unmatched().length > 0) throw new UnmatchedError(catalog.unmatched(earlier));
+  return catalog;
+}
+
+/** The same, but the caller decides about `unmatched()`: for settings that are being edited, or were stored. */
+export function previewCatalog(document: Document, chosenSettings: Settings = {}): Catalog {
   const settings = resolveSettings(chosenSettings);
   const { rules } = settings;
   const early: Diagnostic[] = [];
   const usage = trackUsage(document, settings);
   const operations = listOperations(document, rules, reportInto(early));
 
-  const whySkipped = createSelection(document, settings, usage.used);
+  const routes = isUncheckedExport(document) ? [] : operations;
+  const written = settings.operations;
+  settings.operations = withRespelledRoutes(written, routes, usage.used);
+  const siteOf = (operation: Operation): Site => ({
+    document,
+    settings,
+    operations,
+    operation,
+    chosen: operationSettings(settings, operation),
+    report: reportInto(early, operation.pointer, operation.key),
+    used: usage.used,
+  });
+
+  const whySkipped = createSelection(document, settings, routes, usage.used);
   const skipped: SkippedOperation[] = [];
   const sites: Site[] = [];
   for (const operation of operations) {
@@ -61,18 +88,7 @@ export function createCatalog(document: Document, chosenSettings: Settings = {})
     usage.used('operations', operation.rawName);
     const skip = whySkipped(operation);
     if (skip) skipped.push({ operation, ...skip });
-    else {
-      const report = reportInto(early, operation.pointer, operation.key);
-      sites.push({
-        document,
-        settings,
-        operations,
-        operation,
-        chosen: operationSettings(settings, operation),
-        report,
-        used: usage.used,
-      });
-    }
+    else sites.push(siteOf(operation));
   }
 
   const rename = compileRenames(settings.rename, usage.used);
@@ -103,6 +119,9 @@ export function createCatalog(document: Document, chosenSettings: Settings = {})
     toolName: (key) => linkTargets().get(key),
   };
   const tools = served.map(({ name, site }) => new MappedTool(name, site, workshop));
+  const toolFor = (operation: Operation) => new MappedTool(operation.rawName, siteOf(operation), workshop);
+  const search = (earlier?: Catalog) => findUnmatched(catalog, { usage, written, toolFor, earlier });
+  const unmatched = once(search);
   const destinations = once(() => destinationsOf(served.map(({ site }) => site)));
   const info = objectOf(document.info);
   const catalog: Catalog = {
@@ -116,6 +135,7 @@ export function createCatalog(document: Document, chosenSettings: Settings = {})
     skipped,
     schemes: () => destinations().schemes,
     origins: () => destinations().origins,
+    unmatched: (earlier) => (earlier ? search(earlier) : unmatched()),
     earlyDiagnostics: collapse(early),
     diagnostics: once(() => allDiagnostics(catalog, tools, translator, usage)),
   };

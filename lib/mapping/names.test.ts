@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { catalogOf, toolOf } from './catalog.fixture.ts';
+import { previewCatalog } from './create-catalog.ts';
 
 const names = (catalog: any) => catalog.tools.map((tool: any) => tool.name);
 const byKey = (catalog: any) => Object.fromEntries(catalog.tools.map((tool: any) => [tool.operation.key, tool.name]));
@@ -79,7 +80,7 @@ describe('selection', () => {
       fixed: { nobody: 1 },
       omit: ['body.x'],
     };
-    const messages = catalogOf(paths, settings)
+    const messages = previewCatalog(catalogOf(paths).document, settings)
       .diagnostics()
       .map(({ message }) => message.split('`')[1]);
     expect(messages).toEqual(['tag:none', 'zz=y', 'typo', 'nobody', 'body.x']);

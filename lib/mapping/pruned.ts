@@ -1,3 +1,6 @@
+import type { Document } from '../document/document.ts';
+import { listOf } from '../document/json.ts';
+import { oncePer } from './once.ts';
 import { shortHash } from './short-hash.ts';
 
 /** The root key of a document that lost operations on export. It lists the `entryMark`s of the settings at that time. */
@@ -9,4 +12,19 @@ export const OUTLINE_MARK = 'x-toolwright-outline';
 /** A hash, so that the document does not name what was left out of it. */
 export function entryMark(setting: string, entry: string): string {
   return shortHash(`${setting} ${entry}`);
+}
+
+/** Among the marks of an export whose restrictions were all found to match. The first release did not look. */
+export const CHECKED_MARK = 'checked';
+
+const marksOf = oncePer((document: Document) => new Set(listOf(document[PRUNED_MARK])));
+
+/** What an exported bundle's own settings name may be gone from its document; what was added later should not be. */
+export function wasExported(document: Document, setting: string, entry: string): boolean {
+  return marksOf(document).size > 0 && marksOf(document).has(entryMark(setting, entry));
+}
+
+/** Such a bundle opens as it was made: its routes are read as written, and its operations' arguments only warn. */
+export function isUncheckedExport(document: Document): boolean {
+  return marksOf(document).size > 0 && !marksOf(document).has(CHECKED_MARK);
 }

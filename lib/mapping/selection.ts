@@ -34,9 +34,14 @@ function whyNotServed(document: Document, settings: ResolvedSettings, operation:
 }
 
 /** Gives the reason for which an operation gets no tool, if there is one. */
-export function createSelection(document: Document, settings: ResolvedSettings, used: Site['used']) {
-  const included = matchPatterns(settings.include, 'include');
-  const excluded = matchPatterns(settings.exclude, 'exclude');
+export function createSelection(
+  document: Document,
+  settings: ResolvedSettings,
+  routes: Operation[],
+  used: Site['used'],
+) {
+  const included = matchPatterns(settings.include, routes, 'include');
+  const excluded = matchPatterns(settings.exclude, routes, 'exclude');
   return (operation: Operation): Skip | undefined => {
     const [includes, excludes] = [included(operation), excluded(operation)];
     for (const pattern of includes) used('include', pattern);

@@ -9,6 +9,7 @@ import { createInput } from './input.ts';
 import type { ToolNameLookup } from './links.ts';
 import { outputSchemaOf } from './output-schema.ts';
 import { planParameters, serverQueryPlans } from './parameters.ts';
+import { type PinEntry, pinEntries } from './pinned-arguments.ts';
 import { assemble } from './schema/assemble.ts';
 import type { Unit } from './schema/definitions.ts';
 import { MAX_ENUM_VALUES, withShortEnums } from './schema/reshape.ts';
@@ -23,6 +24,7 @@ interface Planned {
   plan: CallPlan;
   advertised: Schema;
   units: Unit[];
+  unapplied?: PinEntry[];
 }
 
 /** What the tools of one catalog share. */
@@ -49,7 +51,7 @@ function planCall(site: Site, translator: Translator): Planned {
   const address = 'url' in server ? { url: server.url } : server;
   const target = input.problem === undefined ? address : { problem: input.problem };
   const plan = { schema: full, resolve: translator.resolve, parameters, body, accept, server: target, security };
-  return { plan, advertised, units: input.units };
+  return { plan, advertised, units: input.units, unapplied: [...input.pins] };
 }
 
 function advertisedSchema({ settings: { rules }, report }: Site, { advertised, plan }: Planned): Schema {
@@ -113,6 +115,15 @@ export class MappedTool implements Tool {
 
   plan() {
     return this.#plan().plan;
+  }
+
+  pins() {
+    const { unapplied = [] } = this.#plan();
+    const idle = new Set(unapplied.map(({ key, specific }) => `${specific} ${key}`));
+    return {
+      applied: pinEntries(this.#site).filter(({ key, specific }) => !idle.has(`${specific} ${key}`)),
+      unapplied,
+    };
   }
 
   definition() {

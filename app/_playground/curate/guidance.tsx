@@ -1,3 +1,4 @@
+import { UnmatchedNotice } from '../settings/unmatched-notice.tsx';
 import { changeSettings, showTab, usePlayground } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/notice.tsx';
@@ -67,6 +68,7 @@ export function Guidance() {
       </Notice>
     );
   }
+  if (overview.unmatched[0]) return <UnmatchedNotice unmatched={overview.unmatched[0]} className={PLACE} />;
   if (isExample) return <FirstSteps />;
   if (overview.toolCount <= MANY_TOOLS || !isUncurated) return null;
   return (

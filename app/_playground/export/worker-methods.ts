@@ -46,6 +46,8 @@ const lastExport = oncePer<Session, { question?: string; exported?: Exported }>(
 export function soundSession(): Session {
   const present = session();
   if (present.problems.length > 0) throw new Error('The settings have an error. Fix it first.');
+  const [stale] = present.unmatched;
+  if (stale) throw new Error(`${stale.message} Mend it under Settings first.`);
   return present;
 }
 

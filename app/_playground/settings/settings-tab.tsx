@@ -6,6 +6,7 @@ import { Notice } from '../ui/notice.tsx';
 import { PresetComparison } from './preset-comparison.tsx';
 import { SettingsForm } from './settings-form.tsx';
 import { SettingsYaml } from './settings-yaml.tsx';
+import { UnmatchedNotice } from './unmatched-notice.tsx';
 
 const VIEWS = { form: 'Form', yaml: 'YAML', compare: 'Compare presets' };
 const SHOWN_PROBLEMS = 8;
@@ -14,6 +15,7 @@ export default function SettingsTab() {
   const [view, setView] = useState<keyof typeof VIEWS>('form');
   const isDefault = usePlayground((state) => Object.keys(state.settings).length === 0);
   const problems = usePlayground((state) => state.overview?.settingsProblems) ?? [];
+  const unmatched = usePlayground((state) => state.overview?.unmatched) ?? [];
   return (
     <div className="space-y-4 p-4">
       <div className="flex items-center justify-between gap-2">
@@ -27,6 +29,9 @@ export default function SettingsTab() {
           {problems.slice(0, SHOWN_PROBLEMS).join('\n')}
         </Notice>
       )}
+      {unmatched.map((each) => (
+        <UnmatchedNotice key={each.path.join()} unmatched={each} />
+      ))}
       {view === 'form' && <SettingsForm />}
       {view === 'yaml' && <SettingsYaml />}
       {view === 'compare' && <PresetComparison />}

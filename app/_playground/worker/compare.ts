@@ -1,6 +1,6 @@
 import { structuredPatch } from 'diff';
 import type { Catalog } from '../../../lib/mapping/catalog.ts';
-import { createCatalog } from '../../../lib/mapping/create-catalog.ts';
+import { previewCatalog } from '../../../lib/mapping/create-catalog.ts';
 import { oncePer } from '../../../lib/mapping/once.ts';
 import { advertise } from '../../../lib/mapping/projection/advertise.ts';
 import type { PresetName } from '../../../lib/settings/presets.ts';
@@ -23,7 +23,7 @@ const fatesOf = oncePer(
 async function underPreset(preset: PresetName): Promise<Catalog> {
   const { source, settings } = session();
   const catalogs = catalogsOf(session());
-  const catalog = catalogs.get(preset) ?? createCatalog(source.document, { ...settings, preset, unsupported: 'skip' });
+  const catalog = catalogs.get(preset) ?? previewCatalog(source.document, { ...settings, preset, unsupported: 'skip' });
   catalogs.set(preset, catalog);
   return buildTools(catalog);
 }

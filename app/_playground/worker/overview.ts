@@ -8,11 +8,12 @@ import type { Effect, Overview, Row } from './views.ts';
 const SUMMARY_CHARS = 120;
 /** Up to this many, tags keep the order that their author chose. More are easier to find by alphabet. */
 const FEW_TAGS = 12;
+const SHOWN_UNMATCHED = 8;
 const RESOURCE = /^(\/(api|v\d[^/]*)(?=\/))*\/[^/]*/;
 const ALPHABET = new Intl.Collator('en', { numeric: true });
 
 export function apply(settings: Settings, revision: string | undefined): Overview {
-  const { source, catalog, candidates, problems } = configure(settings, revision);
+  const { source, catalog, candidates, problems, unmatched } = configure(settings, revision);
   const served = new Map(catalog.tools.map((tool) => [tool.operation.key, tool]));
   const skipped = new Map(candidates.catalog.skipped.map((entry) => [entry.operation.key, entry]));
   const { mode, reason } = chooseDisclosure(catalog);
@@ -30,6 +31,7 @@ export function apply(settings: Settings, revision: string | undefined): Overvie
     toolCount: catalog.tools.length,
     disclosure: { mode, reason, setting: catalog.settings.disclosure },
     settingsProblems: problems.map((problem) => new SettingsError([problem]).message),
+    unmatched: unmatched.slice(0, SHOWN_UNMATCHED),
     costStamp: candidates.stamp,
   };
 }

@@ -20,7 +20,9 @@ export interface Tick {
 export function applyTick(operations: readonly Operation[], before: Selection, { action, keys, tag }: Tick): Selection {
   const { include = [], exclude = [] } = before;
   const ticked = new Set(keys);
-  const [isIncluded, isExcluded] = [compilePatterns(include), compilePatterns(exclude)];
+  const including = (patterns: string[]) => compilePatterns(patterns, operations, 'include');
+  const excluding = (patterns: string[]) => compilePatterns(patterns, operations, 'exclude');
+  const [isIncluded, isExcluded] = [including(include), excluding(exclude)];
   const wasOn = (operation: Operation) => (include.length === 0 || isIncluded(operation)) && !isExcluded(operation);
   const wanted = new Set(
     operations.filter((operation) =>
@@ -31,9 +33,8 @@ export function applyTick(operations: readonly Operation[], before: Selection, {
 
   const known = new Set(operations.map(entryOf));
   const patternsOf = (entries: string[]) => [...new Set(entries)].filter((entry) => !known.has(entry));
-  const touchesWanted = (pattern: string) => [...wanted].some(compilePatterns([pattern]));
-  const staysWithin = (pattern: string) =>
-    operations.filter(compilePatterns([pattern])).every((match) => wanted.has(match));
+  const touchesWanted = (pattern: string) => [...wanted].some(excluding([pattern]));
+  const staysWithin = (pattern: string) => operations.filter(including([pattern])).every((match) => wanted.has(match));
   const tagPattern = operations.some(({ tags }) => tags[0] === tag && tag) ? [`tag:${tag}`] : [];
 
   // Someone who started from none has an allow-list, which operations added to the API later must not join.
@@ -42,9 +43,9 @@ export function applyTick(operations: readonly Operation[], before: Selection, {
     ...(action === 'only' ? [] : include),
     ...(action === 'off' ? [] : tagPattern.filter(staysWithin)),
   ]).filter(touchesWanted);
-  const nextInclude = isAllowList ? completed(includePatterns, [...wanted]) : [];
+  const nextInclude = isAllowList ? completed(includePatterns, [...wanted], including) : [];
 
-  const isLetIn = isAllowList ? compilePatterns(nextInclude) : () => true;
+  const isLetIn = isAllowList ? including(nextInclude) : () => true;
   const unwanted = operations.filter((operation) => !wanted.has(operation) && isLetIn(operation));
   const excludePatterns = patternsOf([...exclude, ...(action === 'off' && !isAllowList ? tagPattern : [])]);
   return {
@@ -52,6 +53,7 @@ export function applyTick(operations: readonly Operation[], before: Selection, {
     exclude: completed(
       excludePatterns.filter((pattern) => !touchesWanted(pattern)),
       unwanted,
+      excluding,
     ),
   };
 }
@@ -62,7 +64,11 @@ function entryOf({ key }: Operation): string {
 }
 
 /** The patterns, and the key of each of these operations that they miss. */
-function completed(patterns: string[], operations: Operation[]): string[] {
-  const matches = compilePatterns(patterns);
+function completed(
+  patterns: string[],
+  operations: Operation[],
+  compile: (patterns: string[]) => (operation: Operation) => boolean,
+): string[] {
+  const matches = compile(patterns);
   return [...patterns, ...operations.filter((operation) => patterns.length === 0 || !matches(operation)).map(entryOf)];
 }

@@ -2,7 +2,8 @@ import { DocumentError, type LoadedDocument } from '../../../lib/document/docume
 import { objectOf, textOf } from '../../../lib/document/json.ts';
 import { loadDocument } from '../../../lib/document/load.ts';
 import type { Catalog, Operation, Tool } from '../../../lib/mapping/catalog.ts';
-import { createCatalog } from '../../../lib/mapping/create-catalog.ts';
+import { previewCatalog } from '../../../lib/mapping/create-catalog.ts';
+import type { Unmatched } from '../../../lib/mapping/unmatched.ts';
 import { parseSettings, type Settings, SettingsError, type SettingsProblem } from '../../../lib/settings/schema.ts';
 import type { DocumentProblem } from './views.ts';
 
@@ -24,6 +25,8 @@ export interface Session {
   /** The settings in force: the person's, unless there are `problems`. */
   settings: Settings;
   problems: SettingsProblem[];
+  /** Restrictions that match nothing. The preview goes on, so that they can be mended; no server would. */
+  unmatched: Unmatched[];
   catalog: Catalog;
   candidates: Candidates;
 }
@@ -59,9 +62,10 @@ export function configure(settings: Settings, revision: string | undefined): Ses
   const lastWorking = present?.source === source ? [present.settings] : [];
   for (const attempt of [settings, { ...settings, unsupported: 'skip' as const }, ...lastWorking, {}]) {
     try {
-      const catalog = createCatalog(source.document, parseSettings(attempt));
+      const catalog = previewCatalog(source.document, parseSettings(attempt));
       const candidates = candidatesOf(source, attempt, catalog);
-      present = { source, settings: attempt, problems: problems ?? [], catalog, candidates };
+      const unmatched = problems ? [] : catalog.unmatched();
+      present = { source, settings: attempt, problems: problems ?? [], unmatched, catalog, candidates };
       return present;
     } catch (error) {
       if (!(error instanceof SettingsError)) throw error;
@@ -76,7 +80,7 @@ function candidatesOf(source: Source, settings: Settings, chosen: Catalog): Cand
   const settingsJson = JSON.stringify(rest);
   if (present?.source === source && present.candidates.settingsJson === settingsJson) return present.candidates;
   const catalog =
-    include || exclude || readOnly ? createCatalog(source.document, { ...rest, unsupported: 'skip' }) : chosen;
+    include || exclude || readOnly ? previewCatalog(source.document, { ...rest, unsupported: 'skip' }) : chosen;
   const byKey = new Map(catalog.tools.map((tool) => [tool.operation.key, tool]));
   return { catalog, byKey, settingsJson, stamp: String(Math.random()) };
 }

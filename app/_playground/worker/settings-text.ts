@@ -3,7 +3,7 @@ import { DocumentError } from '../../../lib/document/document.ts';
 import { type JsonObject, listOf, objectOf, textOf } from '../../../lib/document/json.ts';
 import { parseText } from '../../../lib/document/parse.ts';
 import { yamlText } from '../../../lib/export/quoting.ts';
-import { createCatalog } from '../../../lib/mapping/create-catalog.ts';
+import { previewCatalog } from '../../../lib/mapping/create-catalog.ts';
 import { resolveSettings } from '../../../lib/settings/resolve.ts';
 import { parseSettings, type Settings, SettingsError, settingsSchema } from '../../../lib/settings/schema.ts';
 import { session } from './session.ts';
@@ -72,8 +72,8 @@ export type Checked = { settings: Settings } | { problem: string };
 async function checked(read: () => unknown): Promise<Checked> {
   try {
     const settings = parseSettings(await read());
-    // A preset that would refuse the document can still be chosen, in order to see why.
-    createCatalog(session().source.document, { ...settings, unsupported: 'skip' });
+    // A preset that would refuse the document, or an entry that matches nothing, is taken in order to show why.
+    previewCatalog(session().source.document, { ...settings, unsupported: 'skip' });
     return { settings };
   } catch (error) {
     if (error instanceof SettingsError || error instanceof DocumentError) return { problem: error.message };

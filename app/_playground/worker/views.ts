@@ -1,5 +1,6 @@
 /** What the worker tells the page about the whole document. It stays small: schemas never cross for a list. */
 import type { SkippedOperation } from '../../../lib/mapping/catalog.ts';
+import type { Unmatched } from '../../../lib/mapping/unmatched.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
 
 export type Effect = 'read' | 'write' | 'destructive';
@@ -31,6 +32,8 @@ export interface Overview {
   disclosure: { mode: 'all' | 'search' | 'code'; reason: string; setting: NonNullable<Settings['disclosure']> };
   /** Why a server would refuse these settings. The rows then come from the nearest settings that work. */
   settingsProblems: string[];
+  /** The first few restrictions that match nothing. */
+  unmatched: Unmatched[];
   /** Changes when token counts may have. */
   costStamp: string;
 }

@@ -3,6 +3,7 @@ import { type Diagnostic, DocumentError } from '../../document/document.ts';
 import { messageOf } from '../../document/error-message.ts';
 import { createLocator } from '../../document/locate.ts';
 import { clientReport } from '../../mapping/projection/client-report.ts';
+import { UnmatchedError } from '../../mapping/unmatched.ts';
 import { UsageError } from '../command.ts';
 import { createCredentialBindings } from '../credential-bindings.ts';
 import { allFindings } from '../findings.ts';
@@ -57,7 +58,8 @@ export async function checkSources(setups: SourceSetup[]) {
 
 function failureOf(error: unknown): Finding {
   const cause = error instanceof Error && error.cause instanceof DocumentError ? error.cause : undefined;
-  const code = cause?.code ?? 'not-loaded';
+  const isUnmatched = error instanceof Error && error.cause instanceof UnmatchedError;
+  const code = cause?.code ?? (isUnmatched ? 'unmatched-setting' : 'not-loaded');
   return { severity: 'error', code, message: messageOf(cause ?? error), pointer: '', ...cause?.position };
 }
 

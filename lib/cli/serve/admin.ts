@@ -55,7 +55,7 @@ async function put(request: Request, namespace: string, live: LiveSources): Prom
       document: `/admin/sources/${namespace}`,
     };
     if (!config.roles && live.hasRoles()) throw new Error('This server has `roles`, so the source needs them too.');
-    const source = await mapSource({ config, explain: async (error) => error }, loaded);
+    const source = await mapSource({ config, explain: async (error) => error }, loaded, old?.catalog);
     const { tools, skipped } = source.catalog;
     const summary = { namespace, tools: tools.length, skipped: skipped.length, origins: source.catalog.origins() };
     response = Response.json(summary, { status: old ? 200 : 201 });

@@ -1,5 +1,5 @@
 import { isObject, own } from '../../document/json.ts';
-import type { Operation, Tool } from '../../mapping/catalog.ts';
+import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
 import { compilePatterns } from '../../mapping/select.ts';
 import type { Role } from '../../settings/config.ts';
 import { nameOf } from '../credential-bindings.ts';
@@ -17,7 +17,7 @@ type Allows = (tool: Tool) => boolean;
 export function compileRoles(sources: LoadedSource[]): ((claims: Claims) => Allows) | undefined {
   if (!sources.some(({ config }) => config.roles)) return undefined;
   const rules = sources.flatMap((source) =>
-    rolesOf(source).map((role) => ({ role, catalog: source.catalog, grants: compileRole(role) })),
+    rolesOf(source).map((role) => ({ role, catalog: source.catalog, grants: compileRole(role, source.catalog) })),
   );
   // Callers with the same rules share a predicate, and with it the gateway's list.
   const kept = new Map<string, Allows>();
@@ -42,9 +42,9 @@ function rolesOf(source: LoadedSource): Role[] {
   );
 }
 
-function compileRole({ include, exclude = [], readOnly }: Role) {
-  const included = include ? compilePatterns(include) : () => true;
-  const excluded = compilePatterns(exclude);
+export function compileRole({ include, exclude = [], readOnly }: Role, { operations }: Catalog) {
+  const included = include ? compilePatterns(include, operations, 'include') : () => true;
+  const excluded = compilePatterns(exclude, operations, 'exclude');
   return (operation: Operation) => (operation.safe || !readOnly) && included(operation) && !excluded(operation);
 }
 

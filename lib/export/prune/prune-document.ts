@@ -3,7 +3,7 @@ import type { Document } from '../../document/document.ts';
 import { type JsonObject, listOf } from '../../document/json.ts';
 import { dereference } from '../../document/pointer.ts';
 import type { Catalog, SkippedOperation } from '../../mapping/catalog.ts';
-import { createCatalog } from '../../mapping/create-catalog.ts';
+import { previewCatalog } from '../../mapping/create-catalog.ts';
 import { OUTLINE_MARK, PRUNED_MARK } from '../../mapping/pruned.ts';
 import { entryMarks } from '../../mapping/usage.ts';
 import type { ExportSource } from '../exported.ts';
@@ -20,8 +20,8 @@ export function pruneDocument({ catalog, settings }: ExportSource): Document {
       ...catalog.tools.map(({ operation }) => [operation, operation.source] as const),
       ...outlined.map((skipped) => [skipped.operation, outline(catalog.document, skipped)] as const),
     ]);
-    const pruned = { ...subsetDocument(catalog, chosen), [PRUNED_MARK]: entryMarks(catalog.settings) };
-    if (catalog.skipped.length === 0 || namesOf(createCatalog(pruned, settings)) === namesOf(catalog)) return pruned;
+    const pruned = { ...subsetDocument(catalog, chosen), [PRUNED_MARK]: entryMarks(catalog) };
+    if (catalog.skipped.length === 0 || namesOf(previewCatalog(pruned, settings)) === namesOf(catalog)) return pruned;
   }
   return catalog.document;
 }

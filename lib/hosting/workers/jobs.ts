@@ -50,6 +50,7 @@ async function prepareEndpoint(input: Jobs['endpoint']['input']): Promise<Jobs['
   const { document } = await loadValue(body.document);
   const before = process.cpuUsage();
   const open = openEndpoint({ document, settings, upstream });
+  if (open.catalog.unmatched().length > 0) throw new SettingsError(open.catalog.unmatched());
   // What cannot be listed is refused now, while the old tools still serve.
   open.gateway.list();
   const openingMs = process.cpuUsage(before).user / 1000;

@@ -3,7 +3,7 @@ import { withDemo } from '../../call/demo/transport.ts';
 import { createSampleTransport } from '../../call/sample/transport.ts';
 import type { Transport } from '../../call/transport.ts';
 import type { Catalog } from '../../mapping/catalog.ts';
-import { createCatalog } from '../../mapping/create-catalog.ts';
+import { previewCatalog } from '../../mapping/create-catalog.ts';
 import { createFetchHandler } from '../../mcp/fetch-handler.ts';
 import { createGateway, type Gateway } from '../../mcp/gateway.ts';
 import { createThreadRunner } from '../../sandbox/thread-runner.ts';
@@ -31,8 +31,9 @@ const warm = new LRUCache<string, OpenEndpoint>({
   maxSize: CACHE_BYTES,
 });
 
+/** A restriction that matches nothing is refused on upload. One that is already stored must not take its endpoint down. */
 export function openEndpoint({ document, settings, upstream }: EndpointRequest, origins?: string[]): OpenEndpoint {
-  const catalog = createCatalog(document, settings);
+  const catalog = previewCatalog(document, settings);
   // A live request brings its own transport.
   const gateway = createGateway([{ catalog, origins, transport: createSampleTransport(catalog) }], { runCode });
   return { catalog, gateway, live: upstream === 'live' };
