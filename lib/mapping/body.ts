@@ -7,8 +7,10 @@ import type { BodyPlan, CallPlan, Schema } from './catalog.ts';
 import { fileSchema, withFileFields } from './file-fields.ts';
 import type { Input } from './input.ts';
 import { essence, isXmlType } from './media-type.ts';
+import { pinBody, reserveInFile } from './pinned-body.ts';
+import { EACH_ITEM } from './pinned-fields.ts';
 import { plainText, withSentence } from './plain-text.ts';
-import { findField, withoutField } from './schema/fields.ts';
+import { withoutField } from './schema/fields.ts';
 import { propertiesOf, typesOf } from './schema/subschemas.ts';
 import type { Site } from './site.ts';
 import { AWS_QUERY_WARNING, mislabelsJson, repeatsCredential, usesAwsQueryBody } from './vendor-quirks.ts';
@@ -73,6 +75,7 @@ function withholdCredentials(site: Site, plan: BodyPlan, schema: Schema, secured
     ) {
       site.report('credential-hidden', `\`body.${name}\` carries a credential, so it is not an argument.`);
       plan.omittedFields.push([name]);
+      plan.reserved.push({ name });
     } else if (!secured && looksLikeCredential(name) && /token|key/i.test(name)) {
       site.report(
         'undeclared-credential',
@@ -82,28 +85,12 @@ function withholdCredentials(site: Site, plan: BodyPlan, schema: Schema, secured
   }
 }
 
-/** A source-wide entry applies where the body declares that field; an operation's own always does. */
-function pinFields(input: Input, plan: BodyPlan, schema: Schema): void {
-  const decided = new Set<string>();
-  for (const entry of input.pins) {
-    if (!entry.key.startsWith('body.')) continue;
-    const dotted = entry.key.slice('body.'.length);
-    const path = findField(schema, dotted, input.translator.expand) ?? (entry.specific ? dotted.split('.') : undefined);
-    if (!path) continue;
-    input.take(entry);
-    if (decided.has(dotted)) continue;
-    decided.add(dotted);
-    if (entry.pin.kind === 'fixed') plan.fixedFields.push({ path, value: entry.pin.value });
-    else plan.omittedFields.push(path);
-  }
-}
-
 function addFields(site: Site, input: Input, plan: BodyPlan, declared: Schema, secured: boolean): BodyPlan | undefined {
   const { expand } = input.translator;
-  pinFields(input, plan, declared);
+  const unpinned = pinBody(input, plan, declared);
   withholdCredentials(site, plan, expand(declared), secured);
   const removed = [...plan.omittedFields, ...plan.fixedFields.map(({ path }) => path)];
-  const schema = removed.reduce((rest, path) => withoutField(rest, path, expand), declared);
+  const schema = removed.reduce((rest, path) => withoutField(rest, path, expand), unpinned);
 
   const hasNoFields =
     schema.type === 'object' &&
@@ -123,7 +110,8 @@ function addFields(site: Site, input: Input, plan: BodyPlan, declared: Schema, s
       : undefined;
   }
   // With its required fields all fixed, the caller has nothing that it must add.
-  const required = plan.required && (plan.fixedFields.length === 0 || schema.required !== undefined);
+  const isFilled = plan.fixedFields.some(({ path }) => !path.includes(EACH_ITEM)) && schema.type !== 'array';
+  const required = plan.required && (!isFilled || schema.required !== undefined);
   if (plan.kind === 'multipart')
     input.add('body', withFileFields(schema, expand, true), required, withFileFields(schema, expand, false));
   else input.add('body', schema, required);
@@ -170,6 +158,7 @@ export function planBody(site: Site, input: Input, security: CallPlan['security'
     required: body.required === true,
     fixedFields: [],
     omittedFields: [],
+    reserved: [],
     source,
   };
   const pin = input.takePin(['body']);
@@ -178,6 +167,7 @@ export function planBody(site: Site, input: Input, security: CallPlan['security'
   const written = structuredSchema(site, input, body, media, pointer);
   const declared = kind === 'multipart' ? asParts(site, written) : written;
   if (kind !== 'text' && kind !== 'binary') return addFields(site, input, plan, declared, security.length > 0);
+  reserveInFile(input, plan);
   const expanded = input.translator.expand(declared);
   if (kind === 'binary' && expanded.properties)
     report('text-body', `The ${essence(mediaType)} body is one file, which the API checks.`);

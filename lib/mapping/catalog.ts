@@ -69,6 +69,18 @@ export interface ParameterPlan {
   source: JsonObject;
 }
 
+/** A name that is not the caller's to set, in any spelling. */
+export interface ReservedName {
+  /** Nested names are dotted or bracketed. */
+  name: string;
+  /** A fixed value that the server does not send here, and that the caller may. */
+  value?: Json;
+  /** Set when the server sends the name: the keys on the way to it, which the caller may only share. */
+  keys?: string[];
+  /** Fields that the document declares as others, although their names are much the same. */
+  lookalikes?: string[];
+}
+
 export interface BodyPlan {
   /** False when nothing is left to ask for: the body is then `fixedValue` or `fixedFields` alone. */
   listed: boolean;
@@ -79,10 +91,12 @@ export interface BodyPlan {
   required: boolean;
   /** The whole body, when `fixed` names `body`. */
   fixedValue?: Json;
-  /** Fields laid over the argument. */
+  /** Fields laid over the argument. In a path, `[]` stands for each item of a list. */
   fixedFields: { path: string[]; value: Json }[];
-  /** Fields that the caller may not send: omitted ones and credentials. */
+  /** Fields that are left out of the schema and never sent: omitted ones and credentials. */
   omittedFields: string[][];
+  /** What no field of the argument may be, declared or not. */
+  reserved: ReservedName[];
   /** The Media Type Object, with its `encoding` and examples. */
   source: JsonObject;
 }
@@ -117,6 +131,8 @@ export interface CallPlan {
   resolve(reference: string): Schema;
   parameters: ParameterPlan[];
   body?: BodyPlan;
+  /** What no key inside a parameter's value may be. */
+  reserved: ReservedName[];
   /** The Accept header, and the argument that may choose another value. */
   accept: { default?: string; argument?: string };
   server: Server;

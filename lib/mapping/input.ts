@@ -1,6 +1,6 @@
 import { put } from '../document/json.ts';
-import type { Schema } from './catalog.ts';
-import { type Pin, type PinEntry, pinEntries } from './pinned-arguments.ts';
+import type { ReservedName, Schema } from './catalog.ts';
+import { type Pin, type PinEntry, pinEntries, strongestFirst } from './pinned-arguments.ts';
 import type { Unit } from './schema/definitions.ts';
 import { branchesOf, typeKeyword, typesOf } from './schema/subschemas.ts';
 import type { Translator } from './schema/translator.ts';
@@ -12,6 +12,10 @@ export interface Input {
   units: Unit[];
   /** The entries of `fixed` and `omit` that nothing has taken yet. */
   pins: Set<PinEntry>;
+  /** Every entry that may apply, strongest first. */
+  entries: PinEntry[];
+  /** The wire names that are pinned here: in the query, in the body, and in other parameters. */
+  pinned: Record<'query' | 'body' | 'other', ReservedName[]>;
   /** Why no call can be made, if so. */
   problem?: string;
   /** Records a translated piece and gives it as an argument's schema. */
@@ -20,7 +24,8 @@ export interface Input {
   add(name: string, schema: Schema, required: boolean, advertised?: Schema): void;
   has(name: string): boolean;
   take(entry: PinEntry): void;
-  takePin(names: string[], ignoreCase?: boolean): Pin | undefined;
+  /** The strongest entry for one of these names, or for another spelling that `isAlike` accepts. */
+  takePin(names: string[], isAlike?: (entry: PinEntry) => boolean): Pin | undefined;
   refuse(problem: string): void;
   schemas(): { full: Schema; advertised: Schema };
 }
@@ -54,6 +59,8 @@ export function createInput(site: Site, translator: Translator): Input {
     translator,
     units: [],
     pins: new Set(all),
+    entries: all,
+    pinned: { query: [], body: [], other: [] },
     use(unit) {
       input.units.push(unit);
       return rules.polish ? withVisibleType(unit.schema, translator) : unit.schema;
@@ -68,12 +75,13 @@ export function createInput(site: Site, translator: Translator): Input {
       input.pins.delete(entry);
       if (!entry.specific) site.used(entry.pin.kind, entry.key);
     },
-    takePin(names, ignoreCase) {
+    takePin(names, isAlike) {
       if (all.length === 0) return undefined;
-      const fold = (text: string) => (ignoreCase ? text.toLowerCase() : text);
-      const entries = all.filter(({ key }) => names.map(fold).includes(fold(key)));
-      entries.forEach(input.take);
-      return entries[0]?.pin;
+      const found = all
+        .map((entry) => ({ entry, exact: names.includes(entry.key) }))
+        .filter(({ entry, exact }) => exact || isAlike?.(entry));
+      for (const { entry } of found) input.take(entry);
+      return strongestFirst(found)[0]?.entry.pin;
     },
     refuse(problem) {
       input.problem ??= problem;

@@ -21,3 +21,12 @@ export function isTextType(mediaType: string): boolean {
     )
   );
 }
+
+/** Whether a framework may read this type into named fields. */
+export function hasFieldsType(mediaType: string): boolean {
+  const type = essence(mediaType);
+  return (
+    type !== 'image/svg+xml' &&
+    /^multipart\/|json|[/+-](xml|yaml|toml|cbor|bson|msgpack|protobuf|graphql|urlencoded)$/.test(type)
+  );
+}

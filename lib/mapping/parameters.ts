@@ -7,6 +7,8 @@ import type { Declared } from './declared-parameters.ts';
 import type { Input } from './input.ts';
 import { contentOf, parameterUnit } from './parameter-schema.ts';
 import { resourceShape } from './path-template.ts';
+import { namesBody, reservedFor } from './pinned-arguments.ts';
+import { pinKeys } from './pinned-keys.ts';
 import { withSentence } from './plain-text.ts';
 import { propertiesOf, typesOf } from './schema/subschemas.ts';
 import { allowedValues } from './schema/values.ts';
@@ -19,6 +21,7 @@ import {
   repeatsCredential,
   spansSegments,
 } from './vendor-quirks.ts';
+import { isSameName } from './wire-names.ts';
 
 const GENERATED_HEADER = /(^|[-_])(idempotency[-_]?(key|token)|request[-_]?id)$/i;
 const OTHER_REQUEST = /(^|[-_])(original|parent|previous|related|reference|target)[-_]/i;
@@ -87,7 +90,14 @@ function explained({ operation, settings }: Site, parameter: Declared, argument:
   return hint ? { ...schema, description: withSentence(textOf(schema.description), hint) } : schema;
 }
 
-function asArgument(site: Site, input: Input, parameter: Declared, argument: string): ParameterValue {
+/** `keyPlans` receives a plan for each fixed key of an object. */
+function asArgument(
+  site: Site,
+  input: Input,
+  parameter: Declared,
+  argument: string,
+  keyPlans: ParameterPlan[],
+): ParameterValue {
   const { report, settings } = site;
   const { name, location, pointer } = parameter;
   const unit = parameterUnit(site, input.translator, parameter);
@@ -114,7 +124,17 @@ function asArgument(site: Site, input: Input, parameter: Declared, argument: str
   const fallback = quirks ? impliedApiVersion(site, parameter, schema) : undefined;
   if (fallback)
     report('api-version-default', `\`${name}\` is optional; ${fallback} is sent when it is absent.`, pointer);
-  input.add(argument, fallback ? { ...schema, default: fallback } : schema, parameter.required && !fallback);
+  const rest =
+    input.entries.length > 0
+      ? pinKeys(input, planOf(parameter, { from: 'argument', argument }, false), schema, keyPlans)
+      : schema;
+  // With its required keys all pinned, the caller has nothing that it must add.
+  const isSettled = rest !== schema && rest.type === 'object' && rest.required === undefined && location !== 'path';
+  input.add(
+    argument,
+    fallback ? { ...schema, default: fallback } : rest,
+    parameter.required && !fallback && !isSettled,
+  );
   return { from: 'argument', argument, ...(fallback && { fallback }) };
 }
 
@@ -167,10 +187,19 @@ export function planParameters(
     return false;
   });
   const plans: ParameterPlan[] = [];
-  for (const [parameter, argument] of nameArguments(offered, hasBody ? ['body'] : [], rules)) {
+  const keyPlans: ParameterPlan[] = [];
+  const named = nameArguments(offered, hasBody ? ['body'] : [], rules);
+  // A document that declares both `q` and `Q` tells them apart.
+  const isDeclared = (key: string) => [...named].some(([{ name }, argument]) => key === name || key === argument);
+  for (const [parameter, argument] of named) {
     const { name, location } = parameter;
     const aliases = name === argument || (name === 'body' && hasBody) ? [] : [name, safeArgumentName(name, rules)];
-    const pin = input.takePin([argument, ...aliases], location === 'header');
+    const pin = input.takePin(
+      [argument, ...aliases],
+      (entry) => isSameName(entry.key, name) && !namesBody(entry) && (location === 'header' || !isDeclared(entry.key)),
+    );
+    if (pin && location === 'query') input.pinned.query.push(reservedFor(name, pin));
+    else if (pin) input.pinned.other.push(reservedFor(name, pin));
     if (pin?.kind === 'omit') {
       if (location === 'path')
         input.refuse(`The path needs \`${name}\`, which \`omit\` leaves out. Give it a value under \`fixed\` instead.`);
@@ -178,10 +207,10 @@ export function planParameters(
     }
     const fixed = pin ? pin.value : presetHeader(site, parameter);
     const value: ParameterValue =
-      fixed === undefined ? asArgument(site, input, parameter, argument) : { from: 'fixed', value: fixed };
+      fixed === undefined ? asArgument(site, input, parameter, argument, keyPlans) : { from: 'fixed', value: fixed };
     plans.push(planOf(parameter, value, isMultiSegment(site, parameter, argument)));
   }
-  return plans;
+  return [...plans, ...keyPlans.filter((key) => !plans.some((plan) => plan.in === key.in && plan.name === key.name))];
 }
 
 /** A server URL's own query, which every request carries. */

@@ -2,6 +2,7 @@ import type { Document } from '../document/document.ts';
 import type { ResolvedSettings } from '../settings/resolve.ts';
 import type { Operation, SkippedOperation } from './catalog.ts';
 import { optOut } from './extensions.ts';
+import { whyUncheckable } from './pinned-body.ts';
 import { OUTLINE_MARK } from './pruned.ts';
 import { matchPatterns } from './select.ts';
 import type { Site } from './site.ts';
@@ -50,6 +51,8 @@ export function createSelection(
     if (settings.include.length > 0 && includes.length === 0) {
       return { cause: 'filter', reason: 'It matches nothing in `include`.' };
     }
-    return whyNotServed(document, settings, operation);
+    const skip = whyNotServed(document, settings, operation);
+    const unchecked = skip ? undefined : whyUncheckable({ document, settings, operation, used });
+    return unchecked ? { cause: 'unsupported', reason: unchecked } : skip;
   };
 }

@@ -10,6 +10,7 @@ import type { ToolNameLookup } from './links.ts';
 import { outputSchemaOf } from './output-schema.ts';
 import { planParameters, serverQueryPlans } from './parameters.ts';
 import { type PinEntry, pinEntries } from './pinned-arguments.ts';
+import { reservedNames } from './pinned-keys.ts';
 import { assemble } from './schema/assemble.ts';
 import type { Unit } from './schema/definitions.ts';
 import { MAX_ENUM_VALUES, withShortEnums } from './schema/reshape.ts';
@@ -50,7 +51,9 @@ function planCall(site: Site, translator: Translator): Planned {
   const { full, advertised } = input.schemas();
   const address = 'url' in server ? { url: server.url } : server;
   const target = input.problem === undefined ? address : { problem: input.problem };
-  const plan = { schema: full, resolve: translator.resolve, parameters, body, accept, server: target, security };
+  const reserved = reservedNames(input, parameters);
+  const { resolve } = translator;
+  const plan = { schema: full, resolve, parameters, body, reserved, accept, server: target, security };
   return { plan, advertised, units: input.units, unapplied: [...input.pins] };
 }
 
@@ -171,7 +174,15 @@ export class MappedTool implements Tool {
     const problem = `${this.operation.key} could not be mapped: ${messageOf(error)}`;
     this.#reporting().report('mapping-failed', problem);
     const schema = { type: 'object', properties: {} };
-    const plan = { schema, resolve: () => ({}), parameters: [], accept: {}, server: { problem }, security: [] };
+    const plan = {
+      schema,
+      resolve: () => ({}),
+      parameters: [],
+      reserved: [],
+      accept: {},
+      server: { problem },
+      security: [],
+    };
     return { plan, advertised: schema, units: [] };
   }
 }

@@ -31,13 +31,19 @@ const isGoogleStyle = oncePer(
 );
 
 /** Google lists a method's JSON resource under the media types of its uploads, which go to another path. */
-export function mislabelsJson({ document, settings }: Site, { kind, source }: BodyMedia): boolean {
+export function mislabelsJson(
+  { document, settings }: Pick<Site, 'document' | 'settings'>,
+  { kind, source }: BodyMedia,
+): boolean {
   if ((kind !== 'text' && kind !== 'binary') || !settings.rules.vendorQuirks || !isGoogleStyle(document)) return false;
   return dereference(document, source.schema)?.value.properties !== undefined;
 }
 
 /** Whether the document shows that a path value spans segments. */
-export function spansSegments({ document, operation: { path } }: Site, { name, source }: Declared): boolean {
+export function spansSegments(
+  { document, operation: { path } }: Pick<Site, 'document' | 'operation'>,
+  { name, source }: Declared,
+): boolean {
   if (source['x-multi-segment'] === true || source['x-ms-skip-url-encoding'] === true || /^\+|[+*]$/.test(name))
     return true;
   const at = path.indexOf(`/{${name}}`);

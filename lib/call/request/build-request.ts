@@ -1,17 +1,21 @@
-import { isObject, objectOf, own } from '../../document/json.ts';
+import { isObject, listOf, objectOf, own } from '../../document/json.ts';
 import type { ParameterPlan, Server, Tool } from '../../mapping/catalog.ts';
 import { essence, isJsonType } from '../../mapping/media-type.ts';
+import { looseParts } from '../../mapping/wire-names.ts';
 import type { Arguments } from '../arguments/check-arguments.ts';
 import { awsJsonType } from '../aws/json-protocol.ts';
 import { awsQueryPairs, usesAwsQuery } from '../aws/query-protocol.ts';
 import { printExact } from '../exact-json.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
 import type { HttpRequest, Transport } from '../transport.ts';
-import { encodeBody } from './body.ts';
+import { encodeBody, fieldsSent } from './body.ts';
+import { parameterVanishes, vanishing } from './empty-values.ts';
 import { formText } from './form.ts';
 import { setCookie, setHeader } from './headers.ts';
 import { refuseHiddenRoute } from './hidden-routes.ts';
+import { mayOverride, refuseOverride } from './method-override.ts';
 import { argumentOf, encodeLiteral, fillPath, type Given, PLACEHOLDER, splitTemplate } from './path.ts';
+import { type Entry, entriesOf, refuseReserved, refuseReservedInJson } from './reserved-names.ts';
 import { encodeKeepingReserved, expand, pairsOf, percentEncode, queryText, scalarText, verbatim } from './styles.ts';
 
 const FORM = 'application/x-www-form-urlencoded';
@@ -61,16 +65,6 @@ function carriedQuery(query: string, values: Given[]): string[] {
   });
 }
 
-/** The keys of an exploded object become names of their own, and must not take one that the caller cannot set. */
-function refuseTakenNames(given: Given, names: string[], tool: Tool): void {
-  const { parameters } = tool.plan();
-  const isTaken = (name: string) =>
-    tool.catalog.settings.omit.includes(name) ||
-    parameters.some((other) => other.name === name && other.in === given.parameter.in && other.value.from === 'fixed');
-  const taken = names.find((name) => name !== given.parameter.name && isTaken(name));
-  if (taken) throw new Refusal(`${argumentOf(given.parameter)}: \`${taken}\` is not the caller's to set.`);
-}
-
 function queryOf(given: Given, tool: Tool): string {
   const { parameter, value } = given;
   if (parameter.in === 'querystring') {
@@ -79,15 +73,67 @@ function queryOf(given: Given, tool: Tool): string {
   }
   if (parameter.in !== 'query') return '';
   if (usesAwsQuery(tool)) return queryText(awsQueryPairs(tool.catalog.document, given));
-  const pairs = queryPairs(given);
-  if (isObject(value)) refuseTakenNames(given, Object.keys(parameter.explode ? value : {}), tool);
-  return queryText(pairs);
+  return queryText(queryPairs(given));
+}
+
+/** The names and values that a server reads from a parameter. */
+function entriesSent(given: Given, tool: Tool): Entry[] {
+  const { parameter, value } = given;
+  if (parameter.in === 'query' || parameter.in === 'querystring') return entriesOf(queryOf(given, tool));
+  const hasPairs = parameter.in === 'cookie' || parameter.style === 'matrix';
+  return hasPairs ? pairsOf(parameter, value, verbatim) : [];
+}
+
+/** The keys of an object become names of their own, or parts of a name, and must not take one that is reserved. */
+function checkReserved(given: Given, argument: unknown, tool: Tool): void {
+  const { parameter } = given;
+  const { name, style, mediaType } = parameter;
+  const { reserved } = tool.plan();
+  if (reserved.length === 0) return;
+  const isWhole = parameter.in === 'querystring';
+  if (typeof argument !== 'object' && !isWhole && !/[;{[<]/.test(scalarText(argument))) return;
+  const source = argumentOf(parameter);
+  const entries = entriesSent(given, tool);
+  if (isWhole && isJsonType(mediaType ?? '')) refuseReservedInJson(argument, reserved, source);
+  // The parameter's own name is the document's, and was judged when it became an argument.
+  const isOwn = ([key]: Entry) => !isWhole && (key === name || (style === 'deepObject' && key.startsWith(`${name}[`)));
+  refuseReserved(
+    entries.filter((entry) => !isOwn(entry)),
+    reserved,
+    source,
+  );
+  const inside = reserved.filter((each) => looseParts(each.name).length > looseParts(name).length);
+  if (style === 'deepObject') refuseReserved(entries.filter(isOwn), inside, source);
+  else
+    refuseReserved(
+      [[name, argument]],
+      inside.map((each) => ({ ...each, keys: undefined })),
+      source,
+    );
+}
+
+/** A write that loses its filter hits everything. A read may go without an optional value that is empty. */
+function refuseVanishing(parameter: ParameterPlan, name: string, argument: unknown, tool: Tool): void {
+  if (!parameterVanishes(parameter, argument)) return;
+  const isRequired = listOf(tool.plan().schema.required).includes(name);
+  if (isRequired || !tool.operation.safe) throw vanishing(argumentOf(parameter), isRequired);
+}
+
+function checkValues(values: Given[], args: Arguments, tool: Tool, checksMethod: boolean): void {
+  for (const given of values) {
+    const { value } = given.parameter;
+    if (value.from !== 'argument' || !args.has(value.argument)) continue;
+    refuseVanishing(given.parameter, value.argument, args.get(value.argument), tool);
+    checkReserved(given, args.get(value.argument), tool);
+    if (checksMethod)
+      refuseOverride([[given.parameter.name, given.value], ...entriesSent(given, tool)], argumentOf(given.parameter));
+  }
 }
 
 function urlOf(tool: Tool, serverUrl: string, values: Given[], allows: CallContext['allows']): string {
   const template = splitTemplate(tool.operation.path);
   const path = fillPath(template.path, values);
-  if (template.path.includes('{')) refuseHiddenRoute(tool, path, allows);
+  if (template.path.includes('{')) refuseHiddenRoute(tool, path, values, allows);
   const [, base = '', serverQuery] = /^([^?#]*)\??([^#]*)/.exec(serverUrl) ?? [];
   const query = [
     ...(serverQuery ? carriedQuery(serverQuery, values) : []),
@@ -109,7 +155,6 @@ function headersOf(tool: Tool, values: Given[], args: Arguments): Record<string,
       setHeader(headers, parameter.name, expand(parameter, value, verbatim), argumentOf(parameter));
     } else if (parameter.in === 'cookie') {
       const pairs = parameter.style === 'cookie' ? pairsOf(parameter, value, verbatim) : queryPairs(given);
-      if (isObject(value)) refuseTakenNames(given, Object.keys(parameter.explode ? value : {}), tool);
       for (const [name, text] of pairs) setCookie(headers, name, text, argumentOf(parameter));
     }
   }
@@ -131,6 +176,9 @@ export async function buildRequest(
   const plan = tool.plan();
   const server = serverUrlOf(plan.server, context.transport);
   const values = givenValues(plan.parameters, args);
+  const checksMethod = mayOverride(tool, context.allows);
+  checkValues(values, args, tool, checksMethod);
+  if (checksMethod && plan.body?.listed) refuseOverride(fieldsSent(plan.body, args.get('body')), '`body`');
   const request: HttpRequest = {
     method: tool.operation.method.toUpperCase(),
     url: urlOf(tool, server, values, context.allows),

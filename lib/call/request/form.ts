@@ -16,14 +16,16 @@ export function encodingOf(media: JsonObject, name: string): JsonObject {
   return objectOf(own(objectOf(media.encoding), name));
 }
 
+/** Whether a form field that has no style is one JSON text. */
+export function goesAsJson(value: unknown, encoding: JsonObject): boolean {
+  return isObject(value) || (Array.isArray(value) && isJsonType(textOf(encoding.contentType) ?? ''));
+}
+
 function fieldPairs(name: string, value: unknown, media: JsonObject): Pair[] {
   const encoding = encodingOf(media, name);
   const styled = styleOf(name, encoding);
   if (styled) return pairsOf(styled, value, encoding.allowReserved === true ? encodeKeepingReserved : percentEncode);
-  const isNested = typeof value === 'object' && value !== null;
-  if (isObject(value) || (isNested && isJsonType(textOf(encoding.contentType) ?? ''))) {
-    return [[name, percentEncode(printExact(value))]];
-  }
+  if (goesAsJson(value, encoding)) return [[name, percentEncode(printExact(value))]];
   return pairsOf({ name, style: 'form', explode: true }, value, percentEncode);
 }
 

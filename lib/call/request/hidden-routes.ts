@@ -1,107 +1,182 @@
 import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
 import { oncePer } from '../../mapping/once.ts';
+import { hasPins } from '../../mapping/pinned-arguments.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
-import { encodeLiteral, PLACEHOLDER, splitTemplate } from './path.ts';
+import { fillPath, type Given, splitTemplate } from './path.ts';
+import { fullyDecoded, readingsOf } from './path-readings.ts';
+import { fits, matches, positionsOf, type Route, routeOf } from './routes.ts';
+import { expand, verbatim } from './styles.ts';
 
-interface Route {
-  operation: Operation;
+const MAX_PATH_LENGTH = 16_384;
+const MAX_SEGMENTS = 100;
+/** A value that spells no route. */
+const ORDINARY = 'z0z0z';
+
+/** A route that some value could turn a tool's path into. */
+interface Rival {
+  route: Route;
   /** Absent when the operation was skipped or excluded. */
-  tool?: Tool;
-  /** For each segment, the literal texts around its placeholders. */
-  segments: string[][];
-  /** How much of the path is literal. Of two templates that match, a server takes the more literal. */
-  weight: number;
+  tool: Tool | undefined;
+  /** Whether it takes the tool's ordinary paths too, as a catch-all does. The server then prefers the tool's route. */
+  isGeneral: boolean;
+  /** The lengths of the readings in which the tool's own template makes the match, as `{id}.json` does with `{id}`. */
+  twinLengths: number[];
 }
 
-interface Rivals {
-  routes: Route[];
-  /** The first segment that the tool's own values may stretch, or -1. */
-  stretch: number;
+const routesOf = oncePer((catalog: Catalog) => {
+  const byMethod = new Map<string, Route[]>();
+  return (method: string): Route[] => {
+    const routes =
+      byMethod.get(method) ??
+      catalog.operations
+        .filter((operation) => operation.method === method || (method === 'HEAD' && operation.method === 'GET'))
+        .map((operation) => routeOf(catalog, operation));
+    byMethod.set(method, routes);
+    return routes;
+  };
+});
+
+const toolsOf = oncePer(({ tools }: Catalog) => new Map(tools.map((tool) => [tool.operation, tool])));
+
+/** The literal segments before a route's first placeholder and at its end. A value can change all between them. */
+function endsOf({ segments }: Route): { head: string[]; tail: string | undefined } {
+  const first = segments.findIndex((literals) => literals.length > 1);
+  const last = segments.at(-1) ?? [];
+  return { head: segments.slice(0, Math.max(first, 0)).flat(), tail: last.length === 1 ? last[0] : undefined };
 }
 
-/** Servers may decode a path and ignore its case and final slash before they route it. */
-function normalised(encoded: string): string {
-  const ascii = encoded.replace(/%(?!2f)[0-7][\da-f]/gi, decodeURIComponent);
-  return ascii.toLowerCase();
-}
-
-function segmentsOf(path: string): string[] {
-  return path.replace(/\/$/, '').split('/');
-}
-
-function routeOf(operation: Operation, tool?: Tool): Route {
-  const segments = segmentsOf(splitTemplate(operation.path).path).map((segment) =>
-    segment.split(PLACEHOLDER).flatMap((piece, index) => (index % 2 ? [] : normalised(encodeLiteral(piece)))),
-  );
-  return { operation, tool, segments, weight: segments.map((texts) => texts.join('')).join('/').length };
-}
-
-const routesOf = oncePer((catalog: Catalog): Route[] => [
-  ...catalog.skipped.map(({ operation }) => routeOf(operation)),
-  ...catalog.tools.map((tool) => routeOf(tool.operation, tool)),
-]);
-
-const rivalsOf = oncePer((tool: Tool) => findRivals(tool, routesOf(tool.catalog)));
-
-/** The routes that some value could turn this tool's path into. */
-function findRivals(tool: Tool, candidates: Route[]): Rivals {
-  const { method, path } = tool.operation;
-  const self = routeOf(tool.operation);
-  const stretching = tool.plan().parameters.filter((parameter) => parameter.multiSegment);
-  const stretch = segmentsOf(path).findIndex((segment) => stretching.some(({ name }) => segment.includes(`{${name}}`)));
-  const fixedPart = stretch === -1 ? self.segments : self.segments.slice(0, stretch);
-  const routes = candidates.filter(
-    ({ operation, segments, weight }) =>
-      (operation.method === method || (method === 'HEAD' && operation.method === 'GET')) &&
-      (weight > self.weight || segments.length > self.segments.length) &&
-      (stretch !== -1 || segments.length === self.segments.length) &&
-      fixedPart.every((own, at) => own.length > 1 || fits(own[0] ?? '', segments[at] ?? [])),
-  );
-  return { routes, stretch };
+function isInReach({ head, tail }: ReturnType<typeof endsOf>, route: Route): boolean {
+  const last = route.segments.at(-1) ?? [];
+  if (tail !== undefined && last.length === 1 && !tail.startsWith(last[0] ?? '')) return false;
+  const differs = head.findIndex((text, at) => !fits(text, route.segments[at] ?? []));
+  if (differs === -1) return true;
+  const isOpen = route.segments.slice(0, differs + 1).some((literals) => literals.length > 1);
+  return isOpen && route.catchAlls().some((at) => at <= differs);
 }
 
 /** The skipped operations that a server must know of to refuse their routes. */
-export function skippedInReach({ tools, skipped }: Catalog): Set<Operation> {
-  const candidates = skipped.map(({ operation }) => routeOf(operation));
-  const templated = skipped.length > 0 ? tools.filter(({ operation }) => operation.path.includes('{')) : [];
-  return new Set(templated.flatMap((tool) => findRivals(tool, candidates).routes.map(({ operation }) => operation)));
-}
-
-/** Whether a text is these literals with at least one character between each two. */
-function fits(text: string, literals: string[]): boolean {
-  const first = literals[0] ?? '';
-  const last = literals.at(-1) ?? '';
-  if (literals.length < 2) return text === first;
-  if (!text.startsWith(first) || !text.endsWith(last)) return false;
-  let end = first.length;
-  for (const literal of literals.slice(1, -1)) {
-    const found = text.indexOf(literal, end + 1);
-    if (found === -1) return false;
-    end = found + literal.length;
+export function skippedInReach(catalog: Catalog): Set<Operation> {
+  const found = new Set<Operation>();
+  if (catalog.skipped.length === 0) return found;
+  const seen = new Set<string>();
+  for (const { operation } of catalog.tools) {
+    if (!operation.path.includes('{')) continue;
+    const ends = endsOf(routeOf(catalog, operation));
+    const key = JSON.stringify([operation.method, ends]);
+    if (seen.has(key)) continue;
+    seen.add(key);
+    for (const route of routesOf(catalog)(operation.method)) {
+      if (!toolsOf(catalog).has(route.operation) && isInReach(ends, route)) found.add(route.operation);
+    }
   }
-  return end < text.length - last.length;
+  return found;
 }
 
-/** A rival's placeholder in the same place as the tool's multi-segment one is taken to stretch as well. */
-function lands(segments: string[], route: Route, stretch: number): boolean {
-  const extra = segments.length - route.segments.length;
-  if (extra < 0 || (extra > 0 && (route.segments[stretch]?.length ?? 0) < 2)) return false;
-  return route.segments.every((literals, at) => {
-    const start = at > stretch ? at + extra : at;
-    return fits(segments.slice(start, start + 1 + (at === stretch ? extra : 0)).join('/'), literals);
-  });
+/** A final slash that the template itself has is no segment of its route. */
+function readingsFor({ operation }: Tool, path: string): string[][] {
+  return readingsOf(splitTemplate(operation.path).path.endsWith('/') ? path.slice(0, -1) : path);
 }
 
-/** Refuses a filled path that is the route of an operation which this caller does not have. */
-export function refuseHiddenRoute(tool: Tool, path: string, allows: CallContext['allows']): void {
-  if (!allows && tool.catalog.skipped.length === 0) return;
-  const rivals = rivalsOf(tool);
-  if (rivals.routes.length === 0) return;
-  const segments = segmentsOf(normalised(path));
-  const isHidden = (route: Route) => !route.tool || allows?.(route.tool) === false;
-  if (rivals.routes.some((route) => lands(segments, route, rivals.stretch) && isHidden(route))) {
+const rivalsOf = oncePer((tool: Tool) => {
+  const { catalog, operation } = tool;
+  const own = routeOf(catalog, operation);
+  const ends = endsOf(own);
+  const values = tool.plan().parameters.map((parameter) => ({ parameter, value: ORDINARY }));
+  const ordinary = readingsFor(tool, fillPath(splitTemplate(operation.path).path, values));
+  const all = routesOf(catalog)(operation.method)
+    .filter((route) => route.operation !== operation && isInReach(ends, route))
+    .map((route): Rival => {
+      const taken = ordinary.filter((reading) => matches(route, reading));
+      return {
+        route,
+        tool: toolsOf(catalog).get(route.operation),
+        isGeneral: taken.some((reading) => matches(own, reading)),
+        twinLengths: taken.filter((reading) => !matches(own, reading)).map(({ length }) => length),
+      };
+    });
+  // Nearly every call has the shape of its template, and few routes can share that.
+  const sameShape = all.filter(({ route, isGeneral }) => !isGeneral && mayShareShape(own, route));
+  return { own, all, sameShape };
+});
+
+function mayShareShape(own: Route, route: Route): boolean {
+  if (route.segments.length !== own.segments.length)
+    return route.segments.length < own.segments.length && route.catchAlls().length > 0;
+  return own.segments.every((literals, at) => literals.length > 1 || fits(literals[0] ?? '', route.segments[at] ?? []));
+}
+
+/**
+ * How many segments each of the tool's own takes up once it is decoded. Documents seldom say which placeholders take
+ * slashes (FastAPI writes `{path:path}` as `{path}`), so a rival's in the same place may take as many.
+ */
+function widthsOf({ operation }: Tool, values: Given[]): Map<number, number> {
+  const widths = new Map<number, number>();
+  for (const { parameter, value } of values) {
+    if (parameter.in !== 'path') continue;
+    const added =
+      fullyDecoded(expand(parameter, value, verbatim))
+        .split('/')
+        .filter(Boolean).length - 1;
+    if (added < 1) continue;
+    for (const at of positionsOf(operation, [parameter.name])) widths.set(at, (widths.get(at) ?? 1) + added);
+  }
+  return widths;
+}
+
+/** Few routers let a placeholder be empty, but for the end of a catch-all. */
+function surelyTakes(route: Route, reading: string[]): boolean {
+  const empty = reading.indexOf('');
+  const isFilled =
+    empty === -1 || (empty === reading.length - 1 && route.catchAlls().includes(route.segments.length - 1));
+  return isFilled && matches(route, reading);
+}
+
+/** Each rival that some server would route the path to. */
+function* landings(tool: Tool, path: string, values: Given[]): Generator<Rival> {
+  const { own, all, sameShape } = rivalsOf(tool);
+  if (all.length === 0) return;
+  if (path.length > MAX_PATH_LENGTH || fullyDecoded(path).split('/').length > MAX_SEGMENTS + 1) {
     throw new Refusal(
-      `The path ${path.slice(0, 200)} belongs to another operation, which is not available here. Check the path arguments.`,
+      `A path may have ${MAX_PATH_LENGTH} characters and ${MAX_SEGMENTS} segments. Give shorter values.`,
     );
   }
+  for (const reading of readingsFor(tool, path)) {
+    const isOwn = surelyTakes(own, reading);
+    const { length } = reading;
+    if (isOwn && length === own.segments.length) {
+      yield* sameShape.filter(({ route, twinLengths }) => !twinLengths.includes(length) && matches(route, reading));
+      continue;
+    }
+    const isDecoded = !reading.some((segment) => /[/\\]|%(2f|5c)/.test(segment));
+    const widths = isDecoded ? widthsOf(tool, values) : undefined;
+    yield* all.filter(({ route, isGeneral, twinLengths }) => {
+      if (twinLengths.includes(length)) return false;
+      if (isGeneral) return !isOwn && matches(route, reading);
+      return matches(route, reading, twinLengths.length > 0 ? undefined : widths);
+    });
+  }
+}
+
+/** A text for each thing that `fixed` and `omit` do to a tool. What the whole source omits, every tool refuses. */
+const pinsOf = oncePer((tool: Tool): string[] => {
+  const entries = tool.pins().applied.filter(({ specific, pin }) => specific || pin.kind === 'fixed');
+  // A path value holds only in its place.
+  const places = tool
+    .plan()
+    .parameters.filter((parameter) => parameter.in === 'path' && parameter.value.from === 'fixed')
+    .map(({ name }) => `${name} at ${positionsOf(tool.operation, [name])}`);
+  return [...entries.map(({ key, pin }) => JSON.stringify([key, pin])), ...places];
+});
+
+/** Refuses a filled path that leads to an operation which this caller lacks, or round what is pinned on another. */
+export function refuseHiddenRoute(tool: Tool, path: string, values: Given[], allows: CallContext['allows']): void {
+  if (!allows && tool.catalog.skipped.length === 0 && !hasPins(tool.catalog.settings)) return;
+  const refusal = (owner: string) =>
+    new Refusal(`The path ${path.slice(0, 200)} belongs to ${owner}. Check the path arguments.`);
+  let pinned: Tool | undefined;
+  for (const { tool: other } of landings(tool, path, values)) {
+    if (!other || allows?.(other) === false) throw refusal('another operation, which is not available here');
+    if (pinsOf(other).some((pin) => !pinsOf(tool).includes(pin))) pinned = other;
+  }
+  if (pinned) throw refusal(`the tool \`${pinned.name}\`, which has other fixed or omitted arguments`);
 }

@@ -1,5 +1,6 @@
 import type { ParameterPlan } from '../../mapping/catalog.ts';
 import { Refusal } from '../outcome.ts';
+import { fullyDecoded } from './path-readings.ts';
 import { expand, percentEncode, scalarText } from './styles.ts';
 
 export interface Given {
@@ -24,9 +25,9 @@ export function encodeLiteral(text: string): string {
   return text.replace(/%(?![\da-f]{2})|[^\w.~:/?@!$&'()*+,;=%[\]-]+/gi, percentEncode);
 }
 
-/** Some servers decode `%2F` or read `\` as `/` before they resolve dots, so encoding alone is not enough. */
+/** Some servers decode, read `\` as `/` or drop `;x` before they resolve dots, so encoding alone is not enough. */
 function refuseDots(text: string, parameter: ParameterPlan): void {
-  if (/(^|[/\\])\.\.?($|[/\\])/.test(text)) {
+  if (/[.%]/.test(text) && /(^|\/)\.\.?($|[/;])/.test(fullyDecoded(text))) {
     throw new Refusal(`${argumentOf(parameter)}: a path value may not have a \`.\` or \`..\` segment.`);
   }
 }
@@ -64,7 +65,7 @@ export function fillPath(template: string, values: Given[]): string {
     path += valueText(given, path.endsWith('/'), isLast && after === '') + after;
     // A style's prefix or a literal beside the value may complete the dots. An open segment is checked in its turn.
     const finished = path.slice(segmentStart, isLast ? undefined : path.lastIndexOf('/') + 1);
-    refuseDots(finished.replace(/%2e/gi, '.'), given.parameter);
+    refuseDots(finished, given.parameter);
   }
   return path;
 }

@@ -1,9 +1,12 @@
 import { examplesOf } from '../../document/examples.ts';
 import { isObject, type Json, type JsonObject, listOf, objectOf, put } from '../../document/json.ts';
 import type { BodyPlan, CallPlan, ParameterPlan, Tool } from '../../mapping/catalog.ts';
+import { EACH_ITEM } from '../../mapping/pinned-fields.ts';
 import { conform } from '../arguments/conform.ts';
 import { roundedAt } from '../arguments/repair.ts';
 import { nestsTooDeep, printExact } from '../exact-json.ts';
+import { vanishingFields } from '../request/body.ts';
+import { parameterVanishes } from '../request/empty-values.ts';
 import { setHeader } from '../request/headers.ts';
 import { fillPath } from '../request/path.ts';
 import { scalarText } from '../request/styles.ts';
@@ -33,13 +36,14 @@ function isSendable(value: Json, parameter: ParameterPlan): boolean {
   try {
     if (parameter.in === 'path') fillPath('/{value}/', [{ parameter: { ...parameter, name: 'value' }, value }]);
     if (parameter.in === 'header') setHeader({}, parameter.name, scalarText(value), parameter.name);
-    return true;
+    return !parameterVanishes(parameter, value);
   } catch {
     return false;
   }
 }
 
 function without(value: Json, [key, ...rest]: string[]): Json {
+  if (key === EACH_ITEM && Array.isArray(value)) return value.map((item) => without(item, rest));
   if (key === undefined || !isObject(value) || !Object.hasOwn(value, key)) return value;
   const { [key]: field = null, ...others } = value;
   return rest.length ? { ...value, [key]: without(field, rest) } : others;
@@ -74,8 +78,9 @@ function sampleBody(tool: Tool, schema: unknown, body: BodyPlan): Json | undefin
   const files = body.kind === 'multipart';
   const unlisted = [...body.omittedFields, ...body.fixedFields.map(({ path }) => path)];
   for (const candidate of candidates(tool, 'body', schema, body.source, files)) {
-    const value = accepted(unlisted.reduce(without, candidate), schema, tool.plan(), files);
-    const needsFields = files || body.fixedFields.length > 0;
+    const empty = vanishingFields(body, candidate).map((name) => [name]);
+    const value = accepted([...unlisted, ...empty].reduce(without, candidate), schema, tool.plan(), files);
+    const needsFields = files || body.fixedFields.some(({ path }) => path[0] !== EACH_ITEM);
     if (value !== undefined && (isObject(value) || !needsFields)) return value;
   }
   return files ? {} : undefined;

@@ -1,0 +1,39 @@
+import { expect, test } from 'vitest';
+import { bodyOf, startApi } from '../api.fixture.ts';
+
+const api = await startApi();
+const FORM = 'application/x-www-form-urlencoded';
+const taking = (method: string, fields = {}) => ({
+  method,
+  parameters: [{ name: 'ids', in: 'query', schema: {}, ...fields }],
+});
+
+test.each([
+  [taking('delete', { required: true }), { ids: [] }],
+  [taking('get', { required: true }), { ids: {} }],
+  [taking('delete'), { ids: [] }],
+  [taking('delete', { explode: false }), { ids: [] }],
+  [taking('delete'), { ids: [1, null] }],
+  [taking('delete'), { ids: { status: null } }],
+  [taking('delete'), { ids: { status: 'old', owners: [] } }],
+  [taking('delete', { in: 'cookie' }), { ids: [] }],
+  [taking('delete', { in: 'header' }), { ids: [] }],
+  [bodyOf(FORM, { type: 'object' }), { body: { ids: [] } }],
+  [bodyOf('multipart/form-data', { type: 'object' }), { body: { ids: [] } }],
+])('a value that would vanish is refused (%#)', async (sketch, args) => {
+  const { text, all } = await api.call(sketch, args);
+  expect([text, all]).toEqual([expect.stringMatching(/ids`: an empty list or object/), []]);
+});
+
+test.each([
+  [taking('get'), { ids: [] }, '/things'],
+  [taking('delete'), { ids: null }, '/things'],
+  [taking('delete'), { ids: { status: 'old', owner: null } }, '/things?status=old'],
+  [
+    taking('delete', { schema: undefined, content: { 'application/json': { schema: {} } } }),
+    { ids: [] },
+    '/things?ids=%5B%5D',
+  ],
+])('a read may lack an optional value, and null means none (%#)', async (sketch, args, url) => {
+  expect((await api.call(sketch, args)).sent.url).toBe(url);
+});

@@ -1,0 +1,30 @@
+import { isObject } from '../../document/json.ts';
+import type { ParameterPlan } from '../../mapping/catalog.ts';
+import { essence } from '../../mapping/media-type.ts';
+import { Refusal } from '../outcome.ts';
+
+/** Whether a style writes nothing for a value, or for an item of it (RFC 6570, 2.3). A null key counts as absent. */
+export function wouldVanish(value: unknown, isSpread: boolean): boolean {
+  if (Array.isArray(value)) return value.length === 0 || value.includes(null);
+  if (!isObject(value)) return false;
+  const members = Object.values(value).filter((member) => member !== null && member !== undefined);
+  return (
+    members.length === 0 || (isSpread && members.some((member) => Array.isArray(member) && wouldVanish(member, false)))
+  );
+}
+
+/** `deepObject` and JSON can write an empty value. */
+export function parameterVanishes({ style, explode, mediaType }: ParameterPlan, value: unknown): boolean {
+  if (typeof value !== 'object' || style === 'deepObject') return false;
+  if (mediaType && !essence(mediaType).endsWith('x-www-form-urlencoded')) return false;
+  return wouldVanish(value, explode || mediaType !== undefined);
+}
+
+export function vanishing(source: string, isRequired: boolean): Refusal {
+  const remedy = isRequired
+    ? 'Give it a value'
+    : 'Give it a value, or leave it out if the call is meant to go without it';
+  return new Refusal(
+    `${source}: an empty list or object, or a null in a list, cannot be written here, so the API would not see it. ${remedy}.`,
+  );
+}

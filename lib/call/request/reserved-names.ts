@@ -1,0 +1,176 @@
+import { isObject, own } from '../../document/json.ts';
+import type { ReservedName } from '../../mapping/catalog.ts';
+import { oncePer } from '../../mapping/once.ts';
+import { looseParts } from '../../mapping/wire-names.ts';
+import { asEvidentFile } from '../arguments/file-argument.ts';
+import { nestsTooDeep, parseExact } from '../exact-json.ts';
+import { Refusal } from '../outcome.ts';
+import { decoded } from './path-readings.ts';
+import { scalarText } from './styles.ts';
+
+// The one check of `fixed` and `omit` against what a caller gives, wherever in a request it goes.
+
+/** A name and its value, as a server would read them. */
+export type Entry = [name: string, value: unknown];
+
+const partsOfReserved = oncePer(({ name }: ReservedName) => looseParts(name));
+
+/** A reserved name was found, or may hide in something that cannot be read. */
+type Finding = 'set' | 'unreadable' | undefined;
+
+function countKeys(value: unknown): number {
+  if (typeof value !== 'object' || value === null) return 0;
+  const members = Object.values(value);
+  return members.reduce((sum, member) => sum + countKeys(member), Array.isArray(value) ? 0 : members.length);
+}
+
+function countColons(json: string): number {
+  let count = 0;
+  let inString = false;
+  for (let at = 0; at < json.length; at++) {
+    if (json[at] === '\\') at++;
+    else if (json[at] === '"') inString = !inString;
+    else if (json[at] === ':' && !inString) count++;
+  }
+  return count;
+}
+
+/** The value of JSON text that every parser reads alike. With a key repeated, some keep the first and some the last. */
+export function unambiguousJson(text: string): unknown {
+  try {
+    const value = parseExact(text);
+    return nestsTooDeep(value) || countKeys(value) !== countColons(text) ? undefined : value;
+  } catch {
+    return undefined;
+  }
+}
+
+/** What is left of `wanted` below a name, or undefined if the name leads elsewhere. List positions are passed over. */
+function below(parts: string[], wanted: string[]): { rest: string[]; overshoots: boolean } | undefined {
+  let matched = 0;
+  for (const part of parts) {
+    if (matched === wanted.length) return { rest: [], overshoots: true };
+    if (part === wanted[matched]) matched++;
+    else if (!/^(\d*|-)$/.test(part)) return undefined;
+  }
+  return { rest: wanted.slice(matched), overshoots: false };
+}
+
+function isPermitted({ value }: ReservedName, given: unknown): boolean {
+  return value !== undefined && given !== undefined && scalarText(given) === scalarText(value);
+}
+
+function inText(text: string, wanted: string[], reserved: ReservedName): Finding {
+  if (!/^\s*[{[<]/.test(text)) return undefined;
+  const value = unambiguousJson(text);
+  if (value !== undefined) return inValue(value, wanted, reserved);
+  // A lenient parser, or one for XML, may still find the name there.
+  const isMentioned =
+    text.includes('\\u') || looseParts(text.replaceAll('\0', '')).some((part) => part.includes(wanted[0] ?? ''));
+  return isMentioned ? 'unreadable' : undefined;
+}
+
+function inValue(value: unknown, wanted: string[], reserved: ReservedName): Finding {
+  if (typeof value === 'string') return inText(value, wanted, reserved);
+  if (typeof value !== 'object' || value === null) return undefined;
+  return inEntries(Object.entries(value), wanted, reserved);
+}
+
+function inEntries(entries: Iterable<Entry>, wanted: string[], reserved: ReservedName): Finding {
+  for (const [name, value] of entries) {
+    if (value === undefined || reserved.lookalikes?.includes(name)) continue;
+    const found = below(looseParts(decoded(name)), wanted);
+    if (!found) continue;
+    const { rest, overshoots } = found;
+    if (rest.length === 0) {
+      if (overshoots || !isPermitted(reserved, value)) return 'set';
+      continue;
+    }
+    // `Meta: null` or `meta=x` beside the server's own `meta.team` would replace it.
+    const isAbove = rest.length < wanted.length;
+    if (isAbove && reserved.keys && (typeof value !== 'object' || !reserved.keys.includes(name))) return 'set';
+    const finding = inValue(value, rest, reserved);
+    if (finding) return finding;
+  }
+  return undefined;
+}
+
+/** A step of a JSON Patch (RFC 6902), or of SCIM's (RFC 7644, 3.5.2), names its field in a value. */
+function inStep(step: unknown, wanted: string[], reserved: ReservedName): Finding {
+  if (!isObject(step)) return undefined;
+  const members = (name: string) =>
+    Object.entries(step).flatMap(([key, member]) => (key.toLowerCase() === name ? [member] : []));
+  const ops = members('op').map((op) => scalarText(op).toLowerCase());
+  if (ops.every((op) => op === 'test')) return undefined;
+  const values = members('value');
+  const writesValue = values.length > 0 && ops.every((op) => op === 'add' || op === 'replace');
+  const paths = members('path');
+  for (const pointer of [...(paths.length > 0 ? paths : ['']), ...(ops.includes('move') ? members('from') : [])]) {
+    const name = scalarText(pointer ?? '')
+      .replace(/^urn:[^[]*:|\[[^[\]]*\]/gi, '')
+      .replaceAll('/', '.')
+      .replaceAll('~1', '/')
+      .replaceAll('~0', '~');
+    const found = below(name === '' ? [] : looseParts(name), wanted);
+    if (!found) continue;
+    const { rest, overshoots } = found;
+    if (rest.length === 0) {
+      if (overshoots || !writesValue || !values.every((value) => isPermitted(reserved, value))) return 'set';
+      continue;
+    }
+    // A step on what holds the field could bring in a value from elsewhere, or clear a fixed one.
+    const clears = reserved.value !== undefined && paths.length > 0;
+    if (clears || ops.includes('copy') || ops.includes('move')) return 'set';
+    const finding = inValue(values, rest, reserved);
+    if (finding) return finding;
+  }
+  return undefined;
+}
+
+function refuse(finding: Finding, { name }: ReservedName, source: string): void {
+  if (finding === 'set')
+    throw new Refusal(`${source}: \`${name}\` is not the caller's to set, in any spelling; leave it out.`);
+  if (finding) throw unreadable(name, source);
+}
+
+export function unreadable(name: string, source: string, remedy = 'Give it as a JSON object.'): Refusal {
+  return new Refusal(
+    `${source}: \`${name}\` is not the caller's to set, and this value cannot be checked for it. ${remedy}`,
+  );
+}
+
+/** Refuses names and values that would set a reserved name. `source` names the argument in the refusal. */
+export function refuseReserved(entries: Entry[], reserved: ReservedName[], source: string): void {
+  for (const each of reserved) refuse(inEntries(entries, partsOfReserved(each), each), each, source);
+}
+
+/** The same for a whole JSON value, which may be a list, JSON text or a patch. */
+export function refuseReservedInJson(value: unknown, reserved: ReservedName[], source: string): void {
+  const parsed = typeof value === 'string' ? unambiguousJson(value) : value;
+  const lists = isObject(parsed)
+    ? Object.keys(parsed)
+        .filter((key) => /^operations$/i.test(key))
+        .map((key) => own(parsed, key))
+    : [parsed];
+  const steps = lists.filter(Array.isArray).flat();
+  for (const each of reserved) {
+    const wanted = partsOfReserved(each);
+    refuse(inValue(value, wanted, each), each, source);
+    for (const step of steps) refuse(inStep(step, wanted, each), each, source);
+  }
+}
+
+/** Refuses a file in the place of an object that has a reserved field, since a server may read it as that object. */
+export function refuseFilesAbove(entries: Entry[], reserved: ReservedName[]): void {
+  for (const [name, value] of entries) {
+    if (![value].flat().some(asEvidentFile)) continue;
+    const hidden = reserved.find((each) => below(looseParts(name), partsOfReserved(each))?.rest.length);
+    if (hidden) throw unreadable(hidden.name, `\`body.${name}\``);
+  }
+}
+
+/** The pairs of a query or form. Older servers split at `;` too. */
+export function entriesOf(text: string): Entry[] {
+  const split = text.includes(';') ? new URLSearchParams(text.replaceAll(';', '&')) : [];
+  return [...new URLSearchParams(text), ...split];
+}

@@ -1,0 +1,327 @@
+import busboy from 'busboy';
+import { parse as parseCookies } from 'cookie';
+import fc from 'fast-check';
+import jsonPatch from 'fast-json-patch';
+import findMyWay from 'find-my-way';
+import { match } from 'path-to-regexp';
+import qs from 'qs';
+import { expect, test } from 'vitest';
+import { pruneDocument } from '../../export/prune/prune-document.ts';
+import { createCatalog } from '../../mapping/create-catalog.ts';
+import { callTool } from '../call-tool.ts';
+
+// Generated documents, settings and arguments. What goes out is judged by other people's routers and decoders.
+
+const ORIGIN = 'https://api.test';
+const documentOf = (paths) => ({
+  openapi: '3.2.0',
+  info: { title: 'T', version: '1' },
+  servers: [{ url: ORIGIN }],
+  paths,
+});
+const oneOf = fc.constantFrom;
+
+/** The request that a call makes, if it makes one. */
+async function requestOf(tool, args, context = {}) {
+  let sent: any;
+  const transport = async (request) => {
+    sent = request;
+    return { status: 204, headers: {}, body: new Uint8Array() };
+  };
+  await callTool(tool, args, { transport, ...context });
+  return sent;
+}
+
+const WORDS = ['users', 'me', 'promote'];
+
+/** `:` is a placeholder and `*` one that spans segments. */
+const operations = fc.uniqueArray(
+  fc.record({
+    shape: fc
+      .tuple(
+        oneOf('users', 'users', ':'),
+        fc.array(oneOf(...WORDS, ':', ':'), { maxLength: 3 }),
+        oneOf([], [], [], ['*']),
+      )
+      .map((parts) => parts.flat()),
+    method: oneOf('get', 'post', 'post'),
+    access: oneOf('served', 'served', 'excluded', 'hidden', 'deprecated'),
+  }),
+  { minLength: 4, maxLength: 10, selector: ({ shape, method }) => `${method} ${shape.join('/').replace('*', ':')}` },
+);
+
+const pathValue = fc
+  .tuple(
+    oneOf('', '', '', '', '/', '%2e%2e/', '..;/'),
+    fc.array(fc.tuple(oneOf(...WORDS, '7', '7', 'ME', '%6de'), oneOf('/', '/', '/', '//', '\\', '%2F', ';x/')), {
+      maxLength: 2,
+    }),
+    oneOf(...WORDS, '7', 'Promote', ''),
+    oneOf('', '', '', '/', ';x=1', '.json', '.json/'),
+  )
+  .map((parts) => parts.flat(2).join(''));
+
+const spell = (shape, placeholder, catchAll) =>
+  `/${shape.map((part, at) => (part === ':' ? placeholder(`p${at}`) : part === '*' ? catchAll(`p${at}`) : part)).join('/')}`;
+
+const decodeOnce = (path: string) => qs.parse(`a=${path}`).a as string;
+
+/** What a router is handed, after a server or a proxy or two. */
+const FRONTS = [
+  (path) => path,
+  decodeOnce,
+  (path) => decodeOnce(decodeOnce(path)),
+  (path) => new URL(ORIGIN + decodeOnce(path)).pathname,
+  (path) => new URL(ORIGIN + decodeOnce(path).replace(/;[^/]*/g, '')).pathname,
+];
+
+/** Each gives the operation that it would run. */
+function routersFor(routes) {
+  const fastify = [false, true].map((lenient) => {
+    const router = findMyWay({
+      caseSensitive: !lenient,
+      ignoreTrailingSlash: lenient,
+      ignoreDuplicateSlashes: lenient,
+    });
+    for (const route of routes)
+      router.on(
+        'GET',
+        spell(
+          route.shape,
+          (name) => `:${name}`,
+          () => '*',
+        ),
+        () => {},
+        route,
+      );
+    return (path) => router.find('GET', path)?.store;
+  });
+  // Express takes the first route that matches, so an app lists the more literal ones first.
+  const rank = ({ shape }) => shape.map((part) => ({ ':': 1, '*': 2 })[part] ?? 0).join('');
+  const ordered = routes.toSorted((a, b) => rank(a).localeCompare(rank(b)));
+  const express = ['', '{.:format}'].map((suffix) => {
+    const tests = ordered.map((route) =>
+      match(
+        spell(
+          route.shape,
+          (name) => `:${name}`,
+          (name) => `*${name}`,
+        ) + suffix,
+      ),
+    );
+    return (path) => ordered.find((_, at) => tests[at](path));
+  });
+  return [...fastify, ...express];
+}
+
+test('no request reaches a withheld route, from the whole document or from a pruned one', async () => {
+  const counts = { sent: 0, refused: 0 };
+  const calls = fc.array(fc.array(pathValue, { minLength: 5, maxLength: 5 }), { minLength: 6, maxLength: 6 });
+  const property = fc.asyncProperty(
+    operations,
+    oneOf('exclude', 'include'),
+    calls,
+    async (routes, filter, valueLists) => {
+      const paths = {};
+      for (const [index, { shape, method, access }] of routes.entries()) {
+        const parameters = shape.flatMap((part, at) =>
+          WORDS.includes(part) ? [] : { name: `p${at}`, in: 'path', required: true, 'x-multi-segment': part === '*' },
+        );
+        const path = spell(
+          shape,
+          (name) => `{${name}}`,
+          (name) => `{${name}}`,
+        );
+        paths[path] = {
+          ...paths[path],
+          [method]: { operationId: `op${index}`, parameters, deprecated: access === 'deprecated' },
+        };
+      }
+      const listed = routes.flatMap(({ access }, index) =>
+        (access === 'excluded') === (filter === 'exclude') ? `op${index}` : [],
+      );
+      fc.pre(listed.length > 0);
+      const settings = { [filter]: listed, deprecated: 'skip' } as any;
+      const whole = createCatalog(documentOf(paths), settings);
+      const pruned = createCatalog(pruneDocument({ catalog: whole, settings }), settings);
+      const routeOf = (tool) => routes[Number(tool.name.slice(2))];
+      const allows = (tool) => routeOf(tool).access === 'served';
+
+      for (const tool of whole.tools.filter(allows)) {
+        const routers = routersFor(routes.filter(({ method }) => method === routeOf(tool).method));
+        for (const values of tool.operation.path.includes('{') ? valueLists : []) {
+          const args = Object.fromEntries(tool.plan().parameters.map(({ name }, at) => [name, values[at]]));
+          const request = await requestOf(tool, args, { allows });
+          expect((await requestOf(pruned.byName.get(tool.name), args, { allows }))?.url).toBe(request?.url);
+          counts[request ? 'sent' : 'refused']++;
+          if (!request) continue;
+          const path = request.url.slice(ORIGIN.length);
+          const reached = FRONTS.flatMap((front) => routers.flatMap((route) => route(front(path)) ?? []));
+          expect(
+            reached.find(({ access }) => access !== 'served'),
+            `${tool.operation.key} sent ${path}`,
+          ).toBeUndefined();
+        }
+      }
+    },
+  );
+  await fc.assert(property, { seed: 13, numRuns: 400 });
+  expect(Math.min(counts.sent, counts.refused)).toBeGreaterThan(500);
+}, 60_000);
+
+const FIXED = 'ours';
+const FORM = 'application/x-www-form-urlencoded';
+const text = { type: 'string' };
+const open = { type: 'object' };
+const declaring = { type: 'object', properties: { tenant: text, note: text, meta: { properties: { team: text } } } };
+
+const key = oneOf(
+  ...[
+    'tenant',
+    'Tenant',
+    'tenant[]',
+    '[tenant]',
+    'tenant[0]',
+    'meta',
+    'meta',
+    'META',
+    'team',
+    'Team',
+    'meta[team]',
+    'meta.team',
+  ],
+  ...['note', 'note', 'note', 'other', 'other', 'other', 'filter'],
+);
+const leaf = oneOf('theirs', 'theirs', FIXED, null, '{"team":"theirs"}', ['theirs']);
+const object = fc.dictionary(key, fc.oneof(leaf, fc.dictionary(key, leaf, { maxKeys: 2 })), {
+  minKeys: 1,
+  maxKeys: 2,
+  noNullPrototype: true,
+});
+
+const pinOf = (prefix: string) =>
+  fc.record({ name: oneOf('tenant', 'meta.team'), kind: oneOf('fixed', 'omit'), own: fc.boolean() }).map((pin) => {
+    const entry = pin.kind === 'fixed' ? { fixed: { [prefix + pin.name]: FIXED } } : { omit: [prefix + pin.name] };
+    return { ...pin, settings: pin.own ? { operations: { act: entry } } : entry };
+  });
+
+/** Every value under a dotted name, as a server finds it that ignores case, reads lists item by item and parses JSON text. */
+function valuesAt(value: any, path: string[]): unknown[] {
+  if (Array.isArray(value)) return value.flatMap((item) => valuesAt(item, path));
+  if (path.length === 0) return [value];
+  if (typeof value === 'string') return /^[{[]/.test(value) ? valuesAt(JSON.parse(value), path) : [];
+  return Object.entries(value ?? {}).flatMap(([name, member]) =>
+    name.toLowerCase() === path[0] ? valuesAt(member, path.slice(1)) : [],
+  );
+}
+
+const nested = (pairs) => qs.parse(pairs, { allowDots: true });
+
+function partsOf({ headers, body }): Promise<unknown[]> {
+  return new Promise((resolve, reject) => {
+    const parts = [];
+    busboy({ headers })
+      .on('field', (name, value) => parts.push(nested({ [name]: value })))
+      .on('file', (name, stream) => stream.on('data', (bytes) => parts.push(nested({ [name]: String(bytes) }))))
+      .on('close', () => resolve(parts))
+      .on('error', reject)
+      .end(body);
+  });
+}
+
+async function decodedBody(request): Promise<unknown> {
+  const type = request.headers['content-type'] ?? '';
+  if (type.startsWith('multipart/')) return partsOf(request);
+  if (type === FORM) return nested(request.body);
+  const value = type ? JSON.parse(Buffer.from(request.body).toString()) : undefined;
+  if (!type.includes('patch')) return value;
+  try {
+    return jsonPatch.applyPatch({ meta: {}, note: { team: 'theirs' } }, value).newDocument;
+  } catch {
+    return undefined;
+  }
+}
+
+async function holds(cases: fc.Arbitrary<any>, decode: (request) => unknown) {
+  const counts = { sent: 0, refused: 0 };
+  const property = fc.asyncProperty(cases, async ({ pin, operation, args }) => {
+    const document = documentOf({ '/things': { post: { operationId: 'act', ...operation } } });
+    // So that a source-wide entry matches something, whatever `act` declares.
+    document.paths['/other'] = {
+      post: {
+        parameters: ['tenant', 'meta.team'].map((name) => ({ name, in: 'query' })),
+        requestBody: { content: { 'application/json': { schema: declaring } } },
+      },
+    };
+    const tool = createCatalog(document, pin.settings).byName.get('act');
+    const request = tool && (await requestOf(tool, args));
+    counts[request ? 'sent' : 'refused']++;
+    if (!request) return;
+    const found = valuesAt(await decode(request), pin.name.split('.'));
+    expect(found.filter((value) => pin.kind === 'omit' || value !== FIXED)).toEqual([]);
+  });
+  await fc.assert(property, { seed: 13, numRuns: 2500 });
+  expect(Math.min(counts.sent, counts.refused)).toBeGreaterThan(200);
+}
+
+test('no query or cookie carries another value for a fixed name, or any for an omitted one', async () => {
+  const parameter = oneOf<any>(
+    { name: 'filter', in: 'query', schema: open },
+    { name: 'filter', in: 'query', schema: declaring },
+    { name: 'meta', in: 'query', style: 'deepObject', explode: true, schema: open },
+    { name: 'meta', in: 'query', style: 'deepObject', explode: true, schema: declaring.properties.meta },
+    { name: 'meta', in: 'query', content: { 'application/json': { schema: open } } },
+    { name: 'filter', in: 'cookie', schema: open },
+    { name: 'filter', in: 'querystring', content: { [FORM]: { schema: open } } },
+  );
+  const cases = fc.tuple(pinOf(''), parameter, fc.boolean(), object).map(([pin, chosen, isDeclared, value]) => {
+    const declared = { name: pin.name, in: chosen.in === 'cookie' ? 'cookie' : 'query', schema: text };
+    // An operation's own entry must name something that it has.
+    const parameters = isDeclared || pin.own ? [chosen, declared] : [chosen];
+    return { pin, operation: { parameters }, args: { [chosen.name]: value } };
+  });
+  await holds(cases, ({ url, headers }) => [
+    nested(new URL(url).search.slice(1)),
+    ...(headers.cookie ?? '').split('; ').map((pair) => nested(parseCookies(pair))),
+  ]);
+}, 60_000);
+
+test('no body carries another value for a fixed field, or any for an omitted one', async () => {
+  const schema = oneOf<any>(open, declaring, { anyOf: [declaring, open] });
+  const encoding = oneOf({}, { filter: { explode: true } }, { meta: { style: 'deepObject', explode: true } });
+  const json = object.map((value) => JSON.stringify(value));
+  const step = fc.record({
+    op: oneOf('add', 'add', 'copy'),
+    path: oneOf('/tenant', '/Tenant', '/meta', '/meta/team', '/meta/other', '/other', ''),
+    from: oneOf('/note'),
+    value: fc.oneof(leaf, object),
+  });
+  const file = (contentType?: string) => json.map((content) => ({ text: content, filename: 'a.json', contentType }));
+  const bodies = fc.oneof(
+    fc.tuple(oneOf('application/json', FORM, 'multipart/form-data'), fc.record({ schema, encoding }), object),
+    fc.tuple(
+      oneOf('application/json'),
+      schema.map((items) => ({ schema: { type: 'array', items } })),
+      fc.array(object, { maxLength: 2 }),
+    ),
+    fc.tuple(oneOf('application/json'), oneOf({}, { schema: text }), json),
+    fc.tuple(oneOf('application/json', '*/*'), oneOf({ schema: { format: 'binary' } }), file('application/json')),
+    fc.tuple(
+      oneOf('application/json-patch+json'),
+      oneOf({ schema: { type: 'array' } }),
+      fc.array(step, { minLength: 1, maxLength: 2 }),
+    ),
+    fc.tuple(
+      oneOf(FORM),
+      oneOf({ schema: text }),
+      object.map((value) => qs.stringify(value)),
+    ),
+    fc.tuple(oneOf('multipart/form-data'), fc.record({ schema }), fc.dictionary(oneOf('meta', 'other'), file())),
+  );
+  const cases = fc.tuple(pinOf('body.'), bodies).map(([pin, [type, media, body]]) => ({
+    pin,
+    operation: { requestBody: { required: true, content: { [type]: media } } },
+    args: { body },
+  }));
+  await holds(cases, decodedBody);
+}, 60_000);
