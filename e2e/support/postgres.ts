@@ -3,10 +3,10 @@ import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pg from 'pg';
+import { aptInstall, isRoot } from './apt.ts';
 import { startLoopback } from './loopback.ts';
 
 const VERSIONS = '/usr/lib/postgresql';
-const isRoot = process.getuid?.() === 0;
 
 function installedPrograms(): string | undefined {
   const versions = existsSync(VERSIONS) ? readdirSync(VERSIONS) : [];
@@ -14,10 +14,7 @@ function installedPrograms(): string | undefined {
 }
 
 function install(): string {
-  if (!isRoot) throw new Error('PostgreSQL is missing. Install it with `sudo apt-get install postgresql`.');
-  const options = { env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' }, stdio: 'inherit' } as const;
-  execFileSync('apt-get', ['update', '-qq'], options);
-  execFileSync('apt-get', ['install', '-qq', '-y', '--no-install-recommends', 'postgresql'], options);
+  aptInstall('postgresql');
   return installedPrograms();
 }
 
