@@ -55,7 +55,7 @@ async function sendOnce(call: Call, request: HttpRequest, context: TransportCont
     call.sent = true;
     if (request.isWrite) {
       call.write = writeStatusOf(response.status);
-      call.writeResponse = { ...response, url: request.url, method: request.method, leftOrigin: false };
+      call.writeResponse = { url: request.url, method: request.method, leftOrigin: false, ...response };
     }
     return response;
   } catch (error) {
@@ -87,7 +87,7 @@ async function exchange(call: Call): Promise<FinalResponse> {
   const { tool, context, request, deadline, write } = call;
   call.auth = await authorizationFor(tool, request.url, context, deadline.signal);
   const send = () =>
-    sendFollowing(write ? { ...request, isWrite: true } : request, (next, options) => sendOnce(call, next, options), {
+    sendFollowing(write ? { isWrite: true, ...request } : request, (next, options) => sendOnce(call, next, options), {
       operation: tool.operation,
       signal: deadline.signal,
       sendAuthorized: (next, options) => sendAuthorized(call, next, options),
