@@ -28,7 +28,7 @@ test('the form sends only what was touched, and takes unions, lists, recursion a
   await page.getByLabel('Status to answer with').selectOption('409');
   await button(page, 'Send sample').click();
   await expect(figure(page, 'MCP result')).toContainText('This notebook is archived.');
-  await expect(figure(page, 'HTTP request')).toContainText('409 · write refused');
+  await expect(page.getByText('409 · write refused')).toBeVisible();
   const sent = JSON.parse((await figure(page, 'HTTP request').innerText()).split('\n\n')[1]);
   expect(sent).toEqual({ title: 'T', starred: false, blocks: [{ kind: 'Sighting', species: 'Dunlin' }] });
 

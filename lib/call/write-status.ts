@@ -13,7 +13,7 @@ export const WRITE_LABELS: Record<WriteStatus, string> = {
   not_sent: 'write not sent',
   done: 'write done',
   refused: 'write refused',
-  unknown: 'write may have happened',
+  unknown: 'write unknown',
 };
 
 export const WRITE_NOTES: Record<WriteStatus, string> = {
