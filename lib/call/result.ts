@@ -1,7 +1,7 @@
 import { toBase64 } from '@exodus/bytes/base64.js';
 import statuses from 'statuses';
 import type { Schema, Tool } from '../mapping/catalog.ts';
-import { parseExact } from './exact-json.ts';
+import { exactValue, jsonBody } from './exact-json.ts';
 import {
   type ContentBlock,
   type Outcome,
@@ -41,8 +41,7 @@ export function outputSchemaOf(tool: Tool): Schema | undefined {
 function fitBody(body: TextBody, maxChars: number): Fitted {
   if (body.kind === 'empty') return { text: '', cuts: [] };
   if (body.kind === 'text' || body.text.length <= maxChars) return fitText(body.text, maxChars);
-  // Only a parse that tells large integers from strings can print them as they were sent.
-  return fitJson(/\d{16}/.test(body.text) ? parseExact(body.text) : body.value, maxChars);
+  return fitJson(exactValue(body), maxChars);
 }
 
 /** Fits a body's text, and its parsed value if that is `wanted` or `demanded`, into one message. */
@@ -143,12 +142,12 @@ export function toToolResult(outcome: Outcome, tool: Tool): ToolResult {
   return result;
 }
 
-/** A computed value as a result, within the same limits as a response. */
-export function valueResult(value: unknown, maxChars: number): ToolResult {
-  const body: TextBody = { kind: 'json', text: JSON.stringify(value ?? null), value: value ?? null };
+/** A computed value as a result, within the same limits as a response. `advice` says how to get what is cut. */
+export function valueResult(value: unknown, maxChars: number, advice?: string): ToolResult {
+  const body = jsonBody(value ?? null);
   const { fitted, limit, structured } = fitMessage(body, maxChars, 'wanted');
   return {
-    content: [...textBlocks(fitted.text), ...noteBlocks(cutNotes(fitted, limit))],
+    content: [...textBlocks(fitted.text), ...noteBlocks(cutNotes(fitted, limit, advice))],
     ...(structured && { structuredContent: structured }),
   };
 }

@@ -7,6 +7,7 @@ import { estimateTokens } from './token-estimate.ts';
 
 /** Five hits stay within 1,000 tokens, as text and as JSON. */
 const HIT_TOKENS = 200;
+const MAX_PATH_LENGTH = 1000;
 
 export interface Hit {
   name: string;
@@ -21,7 +22,7 @@ export const hitOf = oncePer((tool: Tool): Hit => {
   const hit = {
     name: tool.name,
     method: tool.operation.method.toUpperCase(),
-    path: tool.operation.path,
+    path: clip(tool.operation.path, MAX_PATH_LENGTH),
     access: isRead(tool) ? ('read' as const) : ('write' as const),
     summary: firstSentence(tool.summary().description, 110),
   };

@@ -1,4 +1,5 @@
 import { compile, type JSONValue, TreeInterpreter } from '@jmespath-community/jmespath';
+import { digitsOf, holdsExact, isExact, printExact } from '../call/exact-json.ts';
 import { isObject, own } from '../document/json.ts';
 
 type Interpreter = typeof TreeInterpreter;
@@ -16,9 +17,14 @@ const UNITS_PER_INPUT_UNIT = 20;
 const MAX_UNITS = 20_000_000;
 /** How much larger than the response any value on the way may be. */
 const MAX_GROWTH = 3;
+/** These hand on the values that they are given, so exact numbers can pass through them. */
+const REARRANGES = /^(not_null|to_array|reverse|values|items|from_items|merge|map|zip|(sort|max|min|group)_by)$/;
 const TOO_COSTLY = 'The expression does too much work or builds too large a value. Simplify it.';
 
-/** Throws on bad syntax. The selection throws on a wrong type, and when it passes its budget. */
+/**
+ * Throws on bad syntax. The selection throws on a wrong type, and when it passes its budget. An ExactNumber that it
+ * picks stays one.
+ */
 export function compileSelection(expression: string): Selection {
   if (expression.length > MAX_EXPRESSION_LENGTH) {
     throw new Error(`An expression takes at most ${MAX_EXPRESSION_LENGTH} characters.`);
@@ -39,23 +45,51 @@ function boundedInterpreter(input: unknown): Interpreter {
     if (left < 0 || units > maxWeight) throw new Error(TOO_COSTLY);
   };
   const references = new WeakSet<object>();
+  /** The references whose results a function sorts or groups by. */
+  const keys = new WeakSet<object>();
 
   function evaluate(node: Node, value: Value): Value {
     if (node.type === 'Field') return isObject(value) ? ((own(value, node.name) as Value) ?? null) : null;
     // The library runs `let` in a fresh interpreter, which would not be metered.
     if (node.type === 'LetExpression') throw new Error('let is not supported.');
-    if (node.type !== 'Comparator' || node.name === 'EQ' || node.name === 'NE') return visit(node, value);
-    return compare(node.name, interpreter.visit(node.left, value), interpreter.visit(node.right, value));
+    if (node.type === 'Unary') {
+      return visit({ ...node, operand: literal(computable(interpreter.visit(node.operand, value))) }, value);
+    }
+    if (node.type !== 'Comparator' && node.type !== 'Arithmetic') return visit(node, value);
+    const sides = [interpreter.visit(node.left, value), interpreter.visit(node.right, value)];
+    const [left, right] = sides.map(node.type === 'Comparator' ? comparable(sides) : computable) as [Value, Value];
+    if (node.type === 'Comparator' && node.name !== 'EQ' && node.name !== 'NE') return compare(node.name, left, right);
+    return visit({ ...node, left: literal(left), right: literal(right) }, value);
   }
 
   interpreter.visit = (node, value) => {
     const result = evaluate(node, value) ?? null;
     if (node.type === 'ExpressionReference') references.add(result as object);
     charge(weigh(result));
-    return result;
+    return keys.has(node) ? computable(result) : result;
   };
-  guardFunctions(interpreter, charge, references);
+  guardFunctions(interpreter, charge, references, keys);
   return interpreter;
+}
+
+function literal(value: Value): Node {
+  return { type: 'Literal', value: value as JSONValue };
+}
+
+/** A value as the library can work with it, and as `structuredContent` has it: large integers are strings. */
+function computable(value: unknown): Value {
+  if (isExact(value)) return typeof value === 'bigint' ? String(value) : Number(digitsOf(value));
+  if (!holdsExact(value)) return value as Value;
+  if (Array.isArray(value)) return value.map(computable) as Value;
+  return Object.fromEntries(Object.entries(value as object).map(([key, field]) => [key, computable(field)])) as Value;
+}
+
+/** A large integer is compared by value with another integer, also one in quotes: both sides become their rank. */
+function comparable(sides: unknown[]): (side: unknown) => Value {
+  const isInteger = (side: unknown) =>
+    typeof side === 'bigint' || Number.isSafeInteger(side) || (typeof side === 'string' && /^-?\d{1,999}$/.test(side));
+  if (!sides.some((side) => typeof side === 'bigint') || !sides.every(isInteger)) return computable;
+  return (side) => sides.filter((other) => BigInt(other as bigint) < BigInt(side as bigint)).length;
 }
 
 /** Orders strings too, as other implementations do: a filter on a date would otherwise silently match nothing. */
@@ -65,14 +99,38 @@ function compare(operator: string, left: Value, right: Value): boolean | null {
   return left > (right as typeof left) === operator.startsWith('G');
 }
 
-function guardFunctions({ runtime }: Interpreter, charge: Charge, references: WeakSet<object>): void {
+function guardFunctions(
+  { runtime }: Interpreter,
+  charge: Charge,
+  references: WeakSet<object>,
+  keys: WeakSet<object>,
+): void {
   const call = runtime.callFunction.bind(runtime);
+
+  function compute(name: string, args: unknown[]): JSONValue {
+    const [first] = args;
+    if (name === 'to_string' && args.length === 1) return printExact(first);
+    if (name === 'to_number' && isExact(first)) return first as unknown as JSONValue;
+    const result = call(name, args.map(computable));
+    if (!/^(sort|max|min)$/.test(name) || !Array.isArray(first)) return result;
+    // These give back items of their list, which get their digits again.
+    const originals = new Map<unknown, unknown[]>();
+    for (const item of first.toReversed()) {
+      const key = computable(item);
+      if (!originals.get(key)?.push(item)) originals.set(key, [item]);
+    }
+    const original = (item: unknown) => (originals.get(item)?.pop() ?? item) as JSONValue;
+    return Array.isArray(result) ? result.map(original) : original(result);
+  }
+
   runtime.callFunction = (name, args) => {
     // The library takes any object with this field for a piece of syntax.
     if (args.some((arg) => isObject(arg) && arg.expref && !references.has(arg))) {
       throw new Error('A function cannot take an object with an expref field.');
     }
     charge(addedChars(name, args) / CHARS_PER_UNIT);
+    if (name.endsWith('_by') && isObject(args[1])) keys.add(args[1]);
+    if (!REARRANGES.test(name)) return holdsExact(args) ? compute(name, args) : call(name, args);
     if (name !== 'max_by' && name !== 'min_by') return call(name, args);
     // The library's own pair finds nothing when the keys are strings.
     return (call('sort_by', args) as JSONValue[]).at(name === 'max_by' ? -1 : 0) ?? null;
@@ -94,6 +152,7 @@ function createScale(): (value: unknown) => number {
   const weights = new Map<object, number>();
   return function weigh(value): number {
     if (typeof value === 'string') return 1 + value.length / CHARS_PER_UNIT;
+    if (isExact(value)) return weigh(digitsOf(value));
     if (typeof value !== 'object' || value === null) return 1;
     let weight = weights.get(value);
     if (weight === undefined) {

@@ -1,5 +1,9 @@
 import * as z from 'zod';
 import type { ContentBlock, ToolResult } from '../call/outcome.ts';
+import { clip } from '../mapping/projection/prose.ts';
+
+/** A problem can quote the caller's own names. */
+const MAX_PROBLEM_CHARS = 2000;
 
 /** Models send `null` for what they mean to leave out, and some clients send numbers as text. */
 export const limitArgument = z.coerce.number().int().min(1).nullish();
@@ -20,5 +24,7 @@ export async function withArguments<T>(
   run: (valid: T) => ToolResult | Promise<ToolResult>,
 ): Promise<ToolResult> {
   const parsed = schema.safeParse(args ?? {});
-  return parsed.success ? run(parsed.data) : errorResult(`Invalid arguments.\n${z.prettifyError(parsed.error)}`);
+  return parsed.success
+    ? run(parsed.data)
+    : errorResult(`Invalid arguments.\n${clip(z.prettifyError(parsed.error), MAX_PROBLEM_CHARS)}`);
 }

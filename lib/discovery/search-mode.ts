@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import type { ToolResult } from '../call/outcome.ts';
-import { toToolResult } from '../call/result.ts';
+import { toToolResult, valueResult } from '../call/result.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { advertise } from '../mapping/projection/advertise.ts';
+import { DESCRIBE_ADVICE, partOf } from './describe.ts';
 import { hitOf, hitText } from './hits.ts';
 import { errorResult, limitArgument, queryArgument, textBlock, withArguments } from './meta-arguments.ts';
 import { isRead } from './meta-tools.ts';
@@ -10,13 +11,17 @@ import type { Scope } from './scope.ts';
 import { unknownTool } from './suggestions.ts';
 
 const NO_MATCH = 'No tool matches this query. Try other words for the resource or the action.';
+const CUT_DEFINITION =
+  'Call the tool as far as it is shown: a refusal names what is missing. Or raise `maxResultChars`.';
+/** Text of this length fits one message whatever it holds. */
+const MAX_INDENTED_CHARS = 1_000_000;
 
 const searchInput = z.strictObject({
   query: queryArgument,
   limit: limitArgument,
   namespace: z.string().min(1).nullish(),
 });
-const describeInput = z.strictObject({ name: z.string() });
+const describeInput = z.strictObject({ name: z.string(), select: z.string().nullish() });
 const callInput = z.strictObject(
   { name: z.string(), arguments: z.unknown().optional(), select: z.string().nullish() },
   {
@@ -27,19 +32,42 @@ const callInput = z.strictObject(
 
 /** Runs one meta tool of search mode. `behind` are the catalogs that it stands for. */
 export function callSearchMode(name: string, args: unknown, scope: Scope, behind: Catalog[]): Promise<ToolResult> {
-  if (name === 'search_tools') return withArguments(searchInput, args, (input) => findHits(input, scope));
+  if (name === 'search_tools') return withArguments(searchInput, args, (input) => findHits(input, scope, behind));
   if (name === 'tool_search') return withArguments(searchInput, args, (input) => findDefinitions(input, scope, behind));
-  if (name === 'describe_tool') return withArguments(describeInput, args, (input) => describe(input.name, scope));
+  if (name === 'describe_tool') return withArguments(describeInput, args, (input) => describe(input, scope));
   return withArguments(callInput, args, (input) => callFound(input, scope, name === 'call_write_tool'));
 }
 
-async function findHits({ query, limit, namespace }: z.infer<typeof searchInput>, scope: Scope): Promise<ToolResult> {
+function maxCharsOf(catalogs: Catalog[]): number {
+  return Math.max(...catalogs.map(({ settings }) => settings.maxResultChars));
+}
+
+/** The best hits whose texts fit together, and a note when that is not all of them. */
+function bestThatFit<T>(hits: T[], textOf: (hit: T) => string, maxChars: number): { kept: T[]; notes: string[] } {
+  let room = maxChars;
+  const count = hits.findIndex((hit) => {
+    room -= textOf(hit).length + 2;
+    return room < 0;
+  });
+  if (count === -1) return { kept: hits, notes: [] };
+  const kept = hits.slice(0, Math.max(count, 1));
+  if (kept.length === hits.length) return { kept, notes: [] };
+  const note = `Cut to ${maxChars} characters: the result shows ${kept.length} of ${hits.length} tools. To see the others, search with other words or for a tool's name.`;
+  return { kept, notes: [note] };
+}
+
+async function findHits(
+  { query, limit, namespace }: z.infer<typeof searchInput>,
+  scope: Scope,
+  behind: Catalog[],
+): Promise<ToolResult> {
   const found = await scope.search(query, { limit: limit ?? undefined, namespace: namespace ?? undefined });
-  const tools = found.map(hitOf);
+  const { kept: tools, notes } = bestThatFit(found.map(hitOf), hitText, maxCharsOf(behind));
   if (tools.length === 0) {
     return { content: [textBlock(NO_MATCH)], structuredContent: { tools, message: NO_MATCH } };
   }
-  return { content: [textBlock(tools.map(hitText).join('\n\n'))], structuredContent: { tools } };
+  const content = [tools.map(hitText).join('\n\n'), ...notes].map(textBlock);
+  return { content, structuredContent: { tools, ...(notes[0] && { message: notes[0] }) } };
 }
 
 async function findDefinitions(
@@ -52,17 +80,23 @@ async function findDefinitions(
     namespace: namespace ?? undefined,
     allows: (tool) => behind.includes(tool.catalog),
   });
-  const texts = [JSON.stringify(found.map(advertise), null, 2), ...(found.length === 0 ? [NO_MATCH] : [])];
-  return { content: texts.map(textBlock) };
+  const maxChars = maxCharsOf(behind);
+  const { kept, notes } = bestThatFit(found.map(advertise), (tool) => JSON.stringify(tool), maxChars);
+  if (found.length === 0) notes.push(NO_MATCH);
+  const indented = JSON.stringify(kept, null, 2);
+  const fits = indented.length <= Math.min(maxChars, MAX_INDENTED_CHARS);
+  const blocks = fits ? [textBlock(indented)] : valueResult(kept, maxChars, CUT_DEFINITION).content;
+  return { content: [...blocks, ...notes.map(textBlock)] };
 }
 
-/** A result is not held to a client's limits on definitions, so this is the tool in full. */
-function describe(name: string, scope: Scope): ToolResult {
+/** A result is not held to a client's limits on definitions, so this is the tool in full, up to `maxResultChars`. */
+async function describe({ name, select }: z.infer<typeof describeInput>, scope: Scope): Promise<ToolResult> {
   const tool = scope.find(name);
   if (!tool) return errorResult(unknownTool(name, scope.tools()));
   const { method, path, access } = hitOf(tool);
-  const described = { ...tool.definition(), method, path, access };
-  return { content: [textBlock(JSON.stringify(described))], structuredContent: described };
+  const part = await partOf({ ...tool.definition(), method, path, access }, select);
+  if ('problem' in part) return errorResult(part.problem);
+  return valueResult(part.value, tool.catalog.settings.maxResultChars, DESCRIBE_ADVICE.tool);
 }
 
 async function callFound(input: z.infer<typeof callInput>, scope: Scope, mayWrite: boolean): Promise<ToolResult> {

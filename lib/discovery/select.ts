@@ -1,3 +1,4 @@
+import { exactValue, jsonBody } from '../call/exact-json.ts';
 import { type Outcome, succeeded, type ToolResult } from '../call/outcome.ts';
 import { toToolResult } from '../call/result.ts';
 import { isObject } from '../document/json.ts';
@@ -24,8 +25,8 @@ function trimmed(outcome: Outcome, selection: Selection): Outcome {
   const noted = (note: string) => ({ ...outcome, notes: [...outcome.notes, note] });
   if (outcome.body.kind !== 'json') return noted('select was not applied: the response is not JSON.');
   try {
-    const value = selection(outcome.body.value);
-    const body = { kind: 'json' as const, text: JSON.stringify(value), value };
+    const value = selection(exactValue(outcome.body));
+    const body = jsonBody(value);
     if (value !== null) return { ...outcome, body };
     if (outcome.write) return noted('select matched nothing, so this is the whole response.');
     return { ...noted(`select matched nothing. The response is ${shapeOf(outcome.body.value)}.`), body };

@@ -1,6 +1,7 @@
 import { isObject } from '../../document/json.ts';
 import type { Schema } from '../../mapping/catalog.ts';
 import { typesOf } from '../../mapping/schema/subschemas.ts';
+import { digitsOf, isExact } from '../exact-json.ts';
 import { asFile, FILE_SHAPE, FileArgument, isFileSchema } from './file-argument.ts';
 import { brokenLimit, canonical } from './limits.ts';
 import { choiceText, typeText } from './problem.ts';
@@ -24,6 +25,10 @@ export function fitType(given: unknown, schema: Schema, walk: Walk): unknown {
     walk.budget.steps -= given.length / 32;
     value = unquoted(given) ?? given;
   }
+  // Many APIs answer with an id as a number and take it as a string.
+  if (walk.repair && typeof given === 'bigint' && types.includes('string')) {
+    if (!types.includes('integer') && !types.includes('number')) value = String(given);
+  }
   if (wantsFile && value !== null) {
     value = asFile(value);
     if (!value) report(walk, 'type', () => FILE_SHAPE, isObject(given) ? undefined : given);
@@ -34,7 +39,8 @@ export function fitType(given: unknown, schema: Schema, walk: Walk): unknown {
 
 function isAmong(value: unknown, choices: unknown[], walk: Walk): boolean {
   walk.budget.steps -= choices.length / 8;
-  if (typeof value === 'bigint') return choices.includes(Number(value)) || choices.includes(String(value));
+  // The document's own numbers are doubles.
+  if (isExact(value)) return choices.includes(Number(digitsOf(value))) || choices.includes(digitsOf(value));
   if (typeof value !== 'object' || value === null) return choices.includes(value);
   const text = canonical(value);
   walk.budget.steps -= text.length + choices.length;

@@ -4,7 +4,7 @@ import { MAX_NESTING, nestsTooDeep } from '../exact-json.ts';
 import { Refusal } from '../outcome.ts';
 import { conform, missingText } from './conform.ts';
 import { type Problem, problemText, unknownNameText, valueText } from './problem.ts';
-import { ROUNDED, roundedAt, unquoted } from './repair.ts';
+import { ROUNDED, repairedAt, roundedAt, unquoted } from './repair.ts';
 import { MAX_STEPS } from './walk.ts';
 
 export type Arguments = ReadonlyMap<string, unknown>;
@@ -12,6 +12,17 @@ export type Arguments = ReadonlyMap<string, unknown>;
 const SHOWN_PROBLEMS = 10;
 /** Digits stay a string where no schema asks for a number. */
 const UNTYPED_ROUNDED = `${ROUNDED}, or give the object or list that holds it as JSON text`;
+
+const HALF_REPAIRED =
+  'this has another type than the schema names, and the argument is too large to be repaired throughout. Give every value in its own type (numbers, booleans, objects and lists without quotes), or send less at a time';
+/** Each argument gets this many, so that a large one does not keep the next from being read. */
+const LEAST_STEPS = 1000;
+
+/** An argument that came as JSON text was parsed in one piece, which is no partial repair. */
+function parsedWhole(given: unknown, checked: unknown): unknown {
+  if (typeof checked !== 'object') return checked;
+  return typeof given === 'string' ? (unquoted(given) ?? given) : given;
+}
 
 function argumentObject(args: unknown): JsonObject {
   const given = typeof args === 'string' ? (unquoted(args) ?? args) : (args ?? {});
@@ -48,12 +59,15 @@ export function checkArguments(plan: CallPlan, args: unknown): Arguments {
     }
     const body = name === 'body' && plan.body?.listed ? plan.body : undefined;
     const files = body?.kind === 'multipart' || body?.kind === 'binary';
+    budget.steps = Math.max(budget.steps, LEAST_STEPS);
     const result = conform(value, schema, { resolve, repair: true, files, budget }, [name]);
     const isJsonNull = body?.kind === 'json' && result.problems.length === 0;
     if (value === null && !required.includes(name) && !isJsonNull) continue;
     problems.push(...result.problems);
     const rounded = result.problems.length === 0 && roundedAt(result.value);
     if (rounded) problems.push({ path: [name, ...rounded], kind: 'other', expected: () => UNTYPED_ROUNDED });
+    const repaired = budget.steps < 0 && repairedAt(parsedWhole(value, result.value), result.value);
+    if (repaired) problems.push({ path: [name, ...repaired], kind: 'other', expected: () => HALF_REPAIRED });
     checked.set(name, result.value);
   }
   for (const name of required) {

@@ -1,6 +1,6 @@
 import { isObject } from '../../document/json.ts';
 import type { Schema } from '../../mapping/catalog.ts';
-import { printExact } from '../exact-json.ts';
+import { digitsOf, isExact, printExact } from '../exact-json.ts';
 
 /** Text that is the same for equal JSON values. */
 export function canonical(value: unknown): string {
@@ -37,6 +37,12 @@ function numberLimit(value: number, schema: Schema): string | undefined {
   return Math.abs(steps - Math.round(steps)) > Math.abs(steps) * 1e-13 ? `a multiple of ${step}` : undefined;
 }
 
+/** A number that rounds onto a bound may lie on either side of it, so the API judges that one. */
+function exactLimit(rounded: number, schema: Schema): string | undefined {
+  const isOnBound = boundOf(schema, 'minimum')?.at === rounded || boundOf(schema, 'maximum')?.at === rounded;
+  return isOnBound ? undefined : numberLimit(rounded, schema);
+}
+
 function countLimit(count: number, least: unknown, most: unknown, unit: string): string | undefined {
   if (typeof least === 'number' && count < least) return `at least ${least} ${unit}, not ${count}`;
   return typeof most === 'number' && count > most ? `at most ${most} ${unit}, not ${count}` : undefined;
@@ -50,7 +56,8 @@ function codePoints(text: string): number {
 
 /** The limit on size or range that a value breaks. `spend` is told of work that grows with the value. */
 export function brokenLimit(value: unknown, schema: Schema, spend: (steps: number) => void): string | undefined {
-  if (typeof value === 'number' || typeof value === 'bigint') return numberLimit(Number(value), schema);
+  if (typeof value === 'number') return numberLimit(value, schema);
+  if (isExact(value)) return exactLimit(Number(digitsOf(value)), schema);
   if (typeof value === 'string') {
     if (schema.minLength === undefined && schema.maxLength === undefined) return undefined;
     spend(value.length / 32);

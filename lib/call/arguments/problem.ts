@@ -2,7 +2,7 @@ import { isObject, listOf } from '../../document/json.ts';
 import type { Schema } from '../../mapping/catalog.ts';
 import { typesOf } from '../../mapping/schema/subschemas.ts';
 import { closestName } from '../closest-name.ts';
-import { printExact } from '../exact-json.ts';
+import { digitsOf, isExact, printExact } from '../exact-json.ts';
 
 export type Path = (string | number)[];
 
@@ -34,6 +34,7 @@ function listText(names: string[]): string {
 export function valueText(value: unknown): string {
   if (Array.isArray(value)) return 'an array';
   if (isObject(value)) return 'an object';
+  if (isExact(value)) return digitsOf(value).replace(/^(.{60}).+/, '$1…');
   return printExact(typeof value === 'string' && value.length > 60 ? `${value.slice(0, 60)}…` : value);
 }
 

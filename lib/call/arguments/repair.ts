@@ -1,13 +1,14 @@
 import { isObject } from '../../document/json.ts';
-import { nestsTooDeep, parseExact } from '../exact-json.ts';
+import { isExact, isWhole, nestsTooDeep, parseExact } from '../exact-json.ts';
+import { FileArgument } from './file-argument.ts';
 import type { Path } from './problem.ts';
 
 export function hasType(value: unknown, type: string): boolean {
   switch (type) {
     case 'integer':
-      return Number.isInteger(value) || typeof value === 'bigint';
+      return Number.isInteger(value) || (isExact(value) && isWhole(value));
     case 'number':
-      return Number.isFinite(value) || typeof value === 'bigint';
+      return Number.isFinite(value) || isExact(value);
     case 'array':
       return Array.isArray(value);
     case 'object':
@@ -50,6 +51,20 @@ export function roundedAt(value: unknown): Path | undefined {
   const fields = value as Record<string, unknown>;
   for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
     const rest = roundedAt(fields[key]);
+    if (rest) return [key, ...rest];
+  }
+  return undefined;
+}
+
+/** The place of the first value that a walk repaired. A walk adds and removes no field. */
+export function repairedAt(given: unknown, checked: unknown): Path | undefined {
+  if (given === checked || checked instanceof FileArgument) return undefined;
+  // Each parse makes its own symbols.
+  if (typeof given === 'symbol') return undefined;
+  if (typeof given !== 'object' || given === null) return [];
+  const [before, after] = [given, checked] as [Record<string, unknown>, Record<string, unknown>];
+  for (const key of Array.isArray(given) ? given.keys() : Object.keys(given)) {
+    const rest = repairedAt(before[key], after[key]);
     if (rest) return [key, ...rest];
   }
   return undefined;

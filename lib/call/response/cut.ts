@@ -1,6 +1,6 @@
 import { isObject, put } from '../../document/json.ts';
 import { type Path, pathText } from '../arguments/problem.ts';
-import { printExact } from '../exact-json.ts';
+import { digitsOf, isExact, printExact } from '../exact-json.ts';
 
 export interface Fitted {
   text: string;
@@ -23,7 +23,7 @@ const MAX_CUT_DEPTH = 24;
 /** The length of a value's JSON. Counting stops once it passes `limit`, so a huge value costs no more than that. */
 function sizeOf(value: unknown, limit: number): number {
   if (typeof value === 'string' && value.length > limit) return value.length + 2;
-  if (typeof value === 'bigint') return String(value).length;
+  if (isExact(value)) return digitsOf(value).length;
   if (typeof value !== 'object' || value === null) return JSON.stringify(value ?? null).length;
   let size = 1;
   const fields = value as Record<string, unknown>;
@@ -111,7 +111,8 @@ function cutObject(fields: Record<string, unknown>, room: number, path: Path, cu
 function cut(value: unknown, room: number, path: Path, cutting: Cutting): unknown {
   if (sizeOf(value, room) <= room) return value;
   if (Array.isArray(value)) return cutArray(value, room, path, cutting);
-  return isObject(value) ? cutObject(value, room, path, cutting) : cutString(String(value), room, path, cutting);
+  if (isObject(value)) return cutObject(value, room, path, cutting);
+  return cutString(isExact(value) ? digitsOf(value) : String(value), room, path, cutting);
 }
 
 /** Valid JSON of at most `maxChars` characters, in the shape of the value. */

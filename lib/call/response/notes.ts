@@ -28,12 +28,13 @@ export function responseNotes(outcome: ResponseOutcome): string[] {
   return [...headerLines(outcome), ...outcome.notes];
 }
 
-export function cutNotes({ cuts, lostItems }: Fitted, limit: number): string[] {
+/** `advice` replaces the next step for a response. */
+export function cutNotes({ cuts, lostItems }: Fitted, limit: number, advice?: string): string[] {
   if (cuts.length === 0) return [];
   const more = cuts.length > LISTED_CUTS ? `; and ${cuts.length - LISTED_CUTS} more cuts` : '';
-  return [
-    `Cut to ${limit} characters: ${cuts.slice(0, LISTED_CUTS).join('; ')}${more}. ` +
-      (lostItems ? 'A cursor or next link continues after the whole list, past the items left out. ' : '') +
-      'To get the rest, ask for less at a time (a smaller page, a filter, fewer fields) or raise `maxResultChars`.',
-  ];
+  const nextStep =
+    advice ??
+    (lostItems ? 'A cursor or next link continues after the whole list, past the items left out. ' : '') +
+      'To get the rest, ask for less at a time (a smaller page, a filter, fewer fields) or raise `maxResultChars`.';
+  return [`Cut to ${limit} characters: ${cuts.slice(0, LISTED_CUTS).join('; ')}${more}. ${nextStep}`];
 }

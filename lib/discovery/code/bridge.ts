@@ -1,4 +1,5 @@
 import type { QuickJSContext, QuickJSHandle } from 'quickjs-emscripten-core';
+import { freshMark, isLongDecimal, quoteNumbers } from '../../call/exact-json.ts';
 import { type FromWorker, LIMITS, type ScriptRequest } from './protocol.ts';
 
 /** How the script's function ended: with the JSON of its value, or by throwing. */
@@ -6,7 +7,9 @@ export type Settled = { json: string } | { thrown: string; stack?: string };
 
 export interface Bridge {
   /** The arguments of the prelude. */
-  functions: QuickJSHandle[];
+  handles: QuickJSHandle[];
+  /** JSON text with each long decimal as a marked string, or undefined when it has none. */
+  markDecimals(json: string): string | undefined;
   /** Requests that have no reply yet. */
   pending: number;
   settled?: Settled;
@@ -47,6 +50,16 @@ export function createBridge(vm: QuickJSContext, post: (message: FromWorker) => 
     else bridge.settled = { json: text };
   });
 
-  const bridge: Bridge = { functions: [send, log, finish], pending: 0 };
+  const mark = freshMark();
+  function markDecimals(json: string): string | undefined {
+    const marked = quoteNumbers(json, isLongDecimal, mark);
+    return marked.length === json.length ? undefined : marked;
+  }
+  const markForScript = vm.newFunction('markDecimals', (handle) => {
+    const marked = markDecimals(vm.getString(handle));
+    return marked === undefined ? vm.undefined : vm.newString(marked);
+  });
+
+  const bridge: Bridge = { handles: [send, log, finish, markForScript, vm.newString(mark)], markDecimals, pending: 0 };
   return bridge;
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isLongDecimal, parseExact } from '../../call/exact-json.ts';
 import type { ToolResult } from '../../call/outcome.ts';
 import { valueResult } from '../../call/result.ts';
 import { errorResult, textBlock, withArguments } from '../meta-arguments.ts';
@@ -26,7 +27,7 @@ export function callCodeMode(args: unknown, scope: Scope, { runCode, maxChars }:
     if (end.type === 'failed') return errorResult([failureText(end, code), made, ...remarks].join('\n\n'));
     // A model that sees nothing would run the script, and its writes, again.
     if (end.json === undefined) return { content: [textBlock([NO_VALUE, made, ...remarks].join('\n\n'))] };
-    const result = valueResult(JSON.parse(end.json), maxChars);
+    const result = valueResult(parseExact(end.json, isLongDecimal), maxChars);
     // Some clients show only structuredContent when there is one, which would hide the notes and logs.
     return remarks.length > 0 ? { content: [...result.content, ...remarks.map(textBlock)] } : result;
   });

@@ -1,14 +1,20 @@
 import { toBase64 } from '@exodus/bytes/base64.js';
 import pLimit from 'p-limit';
 import * as z from 'zod';
+import { parseExact, printExact } from '../../call/exact-json.ts';
 import type { Outcome, ResponseBody } from '../../call/outcome.ts';
+import { fitJson } from '../../call/response/cut.ts';
+import { cutNotes } from '../../call/response/notes.ts';
 import { isWrite, WRITE_LABELS, WRITE_NOTES, type WriteStatus } from '../../call/write-status.ts';
+import { isObject } from '../../document/json.ts';
 import type { Tool } from '../../mapping/catalog.ts';
 import { clip } from '../../mapping/projection/prose.ts';
+import { DESCRIBE_ADVICE, partOf } from '../describe.ts';
 import { hitOf } from '../hits.ts';
 import { limitArgument, queryArgument } from '../meta-arguments.ts';
 import type { Scope } from '../scope.ts';
 import { unknownTool } from '../suggestions.ts';
+import { createIntegerMemory, type IntegerMemory } from './large-integers.ts';
 import { LIMITS, type ScriptRequest } from './protocol.ts';
 
 /** The fields of `error` are set on the Error that the script catches. */
@@ -28,13 +34,14 @@ const searchInput = z.object({ query: queryArgument, limit: limitArgument, names
 /** Answers one script's requests, and keeps the record of its calls. */
 export function createHost(scope: Scope) {
   const calls: CallRecord[] = [];
+  const integers = createIntegerMemory();
   const queue = pLimit(LIMITS.callsAtOnce);
 
   async function call(tool: Tool, args: unknown): Promise<Reply> {
     const index = calls.push(pendingRecord(tool)) - 1;
     const outcome = await scope.invoke(tool, args ?? {});
     calls[index] = recordOf(tool, outcome);
-    return replyTo(tool, outcome);
+    return replyTo(tool, outcome, integers);
   }
 
   async function search(query: unknown, options: unknown): Promise<Reply> {
@@ -46,15 +53,15 @@ export function createHost(scope: Scope) {
   }
 
   async function respond({ method, json }: ScriptRequest): Promise<Reply> {
-    const [first, second]: unknown[] = JSON.parse(json);
+    const [first, second] = parseExact(json) as unknown[];
     if (method === 'search') return search(first, second);
     const tool = scope.find(String(first));
     if (!tool) return { error: { message: unknownTool(String(first), scope.tools()) } };
-    return method === 'describe' ? { value: tool.definition() } : queue(call, tool, second);
+    return method === 'describe' ? describe(tool, second) : queue(call, tool, integers.restore(second));
   }
 
   return {
-    answer: async (request: ScriptRequest) => JSON.stringify(await respond(request)),
+    answer: async (request: ScriptRequest) => printExact(await respond(request)),
     /** Drops the calls that still wait for their turn, and gives a line for each one made and for each note on them. */
     close(): { calls: string[]; notes: string[] } {
       queue.clearQueue();
@@ -93,7 +100,18 @@ function noteLines(calls: CallRecord[]): string[] {
   return [...numbers].map(([line, all]) => `${all.length > 1 ? 'Calls' : 'Call'} ${all.join(', ')} ${line}`);
 }
 
-function replyTo(tool: Tool, outcome: Outcome): Reply {
+/** A definition that is too large is cut on its structure, and says so in the field `cut`. */
+async function describe(tool: Tool, select: unknown): Promise<Reply> {
+  const part = await partOf(tool.definition(), select);
+  if ('problem' in part) return { error: { message: part.problem } };
+  const fitted = fitJson(part.value, LIMITS.definitionChars);
+  const [cut] = cutNotes(fitted, LIMITS.definitionChars, DESCRIBE_ADVICE.script);
+  if (!cut) return part;
+  const value: unknown = JSON.parse(fitted.text);
+  return { value: isObject(value) ? { cut, ...value } : { cut, value } };
+}
+
+function replyTo(tool: Tool, outcome: Outcome, integers: IntegerMemory): Reply {
   const { write } = outcome;
   if (outcome.kind !== 'response') return { error: { message: `${tool.name}: ${outcome.message}`, write } };
   const { status, body, incomplete, notes } = outcome;
@@ -102,15 +120,15 @@ function replyTo(tool: Tool, outcome: Outcome): Reply {
     const message = `${tool.name}: the response stopped at the ${incomplete} limit. ${advice}`;
     return { error: { message, status, write } };
   }
-  if (write ? write === 'done' : status < 300) return { value: scriptValue(body) };
+  if (write ? write === 'done' : status < 300) return { value: scriptValue(body, integers) };
   const detail = 'text' in body ? clip(body.text, 1000) : '';
   const message = [`${tool.name}: HTTP ${status}`, detail, ...notes].filter(Boolean).join(' ');
-  return { error: { message, status, body: scriptValue(body), write } };
+  return { error: { message, status, body: scriptValue(body, integers), write } };
 }
 
 /** Bytes take the form of a file argument, so that a script can pass them on. */
-function scriptValue(body: ResponseBody): unknown {
+function scriptValue(body: ResponseBody, integers: IntegerMemory): unknown {
   if (body.kind === 'binary') return { base64: toBase64(body.bytes), contentType: body.mediaType };
-  if (body.kind === 'json') return body.value;
+  if (body.kind === 'json') return integers.read(body);
   return body.kind === 'text' ? body.text : null;
 }

@@ -1,9 +1,30 @@
 /**
- * Runs inside QuickJS before the script: given the worker's three functions, it defines the globals and returns
+ * Runs inside QuickJS before the script: given what the bridge offers, it defines the globals and returns
  * `start` and `settle`. Only strings and numbers cross between the two.
  */
-export const PRELUDE = `(send, log, finish) => {
-  const { parse, stringify } = JSON;
+export const PRELUDE = `(send, log, finish, markDecimals, mark) => {
+  const native = { parse: JSON.parse, stringify: JSON.stringify };
+  // A number with more digits than a double: it computes as the nearest double, and is written with every digit.
+  class Decimal extends Number {
+    #digits;
+    constructor(digits) { super(digits); this.#digits = digits; }
+    toString(radix) { return radix === undefined ? this.#digits : super.toString(radix); }
+    toJSON() { return mark + this.#digits; }
+  }
+  const marked = new RegExp('"' + mark + '([-+.0-9eE]+)"', 'g');
+  function stringify(...args) {
+    const text = native.stringify(...args);
+    return text?.includes(mark) ? text.replace(marked, '$1') : text;
+  }
+  const parseMarked = (text, reviver) => native.parse(text, function (key, given) {
+    const value = typeof given === 'string' && given.startsWith(mark) ? new Decimal(given.slice(mark.length)) : given;
+    return typeof reviver === 'function' ? reviver.call(this, key, value) : value;
+  });
+  function parse(text, reviver) {
+    const withMarks = markDecimals(String(text));
+    return withMarks === undefined ? native.parse(text, reviver) : parseMarked(withMarks, reviver);
+  }
+  Object.assign(JSON, { parse, stringify });
   const waiting = new Map();
   const show = (value) => {
     if (typeof value === 'string' || value instanceof Error) return String(value);
@@ -22,6 +43,9 @@ export const PRELUDE = `(send, log, finish) => {
     const isLost = typeof value === 'number' ? !Number.isFinite(value)
       : given instanceof Date ? value === null
       : value === undefined ? Array.isArray(this) : typeof value === 'function' || typeof value === 'symbol';
+    if (typeof value === 'bigint') return mark + value;
+    // With an exponent, a double that may have been rounded is not taken for an exact integer.
+    if (!isLost && typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) return mark + value.toExponential();
     if (!isLost) return plain(key, value);
     const place = Array.isArray(this) ? 'Item ' + key + ' of a list' : 'The argument or field "' + key + '"';
     const what = typeof value === 'function' ? 'a function' : String(given);
@@ -44,7 +68,7 @@ export const PRELUDE = `(send, log, finish) => {
       ownKeys() { throw new TypeError('Tools cannot be listed. Use await search(query).'); },
     }),
     search: (...args) => request('search', args),
-    describe: (name) => request('describe', [name]),
+    describe: (name, select) => request('describe', [name, select]),
     console: { log: write, info: write, warn: write, error: write, debug: write },
   });
   return {
@@ -54,10 +78,10 @@ export const PRELUDE = `(send, log, finish) => {
         (error) => finish('failed', show(error), String(error?.stack)),
       );
     },
-    settle(id, json) {
+    settle(id, json, hasMarks) {
       const { resolve, reject, error } = waiting.get(id);
       waiting.delete(id);
-      const reply = parse(json);
+      const reply = hasMarks ? parseMarked(json) : native.parse(json);
       if (reply.error) reject(Object.assign(error, reply.error));
       else resolve(reply.value);
     },

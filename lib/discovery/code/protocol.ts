@@ -7,6 +7,8 @@ export const LIMITS = {
   /** Uses of `search` and `describe`, which run on the server's own thread. */
   lookups: 100,
   codeChars: 256_000,
+  /** What one `describe` gives. */
+  definitionChars: 1_000_000,
   logChars: 16_000,
   /** The JSON of all calls' arguments together, and of the return value. */
   messageChars: 16_000_000,
@@ -18,7 +20,7 @@ export interface ScriptRequest {
   type: 'request';
   id: number;
   method: 'call' | 'search' | 'describe';
-  /** The JSON of an array of arguments. */
+  /** The JSON of an array of arguments. Its numbers, like those of a reply, may have more digits than a double. */
   json: string;
 }
 

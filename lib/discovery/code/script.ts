@@ -38,7 +38,7 @@ async function createScript(post: Post): Promise<(message: ToWorker) => ScriptEn
   const vm = runtime.newContext();
   const bridge = createBridge(vm, post);
   const prelude = vm.unwrapResult(vm.evalCode(PRELUDE, 'prelude'));
-  const entries = vm.unwrapResult(vm.callFunction(prelude, vm.undefined, ...bridge.functions));
+  const entries = vm.unwrapResult(vm.callFunction(prelude, vm.undefined, ...bridge.handles));
   const enter = (name: string, ...args: QuickJSHandle[]) =>
     vm.callFunction(vm.getProp(entries, name), vm.undefined, ...args).error;
   let forgotAwait = false;
@@ -47,7 +47,10 @@ async function createScript(post: Post): Promise<(message: ToWorker) => ScriptEn
   function deliver(message: ToWorker): QuickJSHandle | undefined {
     if (message.type === 'reply') {
       bridge.pending--;
-      return vm.newString(message.json).consume((json) => enter('settle', vm.newNumber(message.id), json));
+      const marked = bridge.markDecimals(message.json);
+      const settle = (json: QuickJSHandle) =>
+        enter('settle', vm.newNumber(message.id), json, marked ? vm.true : vm.false);
+      return vm.newString(marked ?? message.json).consume(settle);
     }
     const main = vm.evalCode(stripTypes(message.code), 'script');
     return main.error ? main.error : enter('start', main.value);

@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest';
+import { createCatalog } from '../mapping/create-catalog.ts';
+import { createThreadRunner } from '../sandbox/thread-runner.ts';
+import { textOf } from './library.fixture.ts';
+import { createSurface } from './surface.ts';
+
+const field = (at: number) => [`f${at}`, { type: 'string', description: `Field ${at}. ${'word '.repeat(100)}` }];
+const schema = { type: 'object', properties: Object.fromEntries(Array.from({ length: 4000 }, (_, at) => field(at))) };
+const post = (operationId: string) => ({
+  post: { operationId, summary: 'Add a thing', requestBody: { content: { 'application/json': { schema } } } },
+});
+const paths = { '/things': post('addThing'), '/others': post('addOtherThing') };
+const document: any = { openapi: '3.1.0', info: { title: 'Wide', version: '1' }, paths };
+const LAST = 'inputSchema.properties.body.properties.f3999';
+
+function call(settings, name: string, args): Promise<any> {
+  const surface = createSurface([createCatalog(document, settings)], { runCode: createThreadRunner() });
+  return surface.call(name, args, { invoke: () => expect.unreachable() });
+}
+
+test('describe_tool cuts a huge definition, and select gives what was left out', async () => {
+  const cut = await call({ disclosure: 'search' }, 'describe_tool', { name: 'addThing' });
+  expect(JSON.stringify(cut).length).toBeLessThan(100_000);
+  expect(JSON.parse(cut.content[0].text)).toMatchObject({ name: 'addThing', method: 'POST' });
+  expect(cut.content[1].text).toMatch(/^Cut to 80000 characters: .* of 4000 fields.*`select`/);
+  const part = await call({ disclosure: 'search' }, 'describe_tool', { name: 'addThing', select: LAST });
+  expect(JSON.parse(textOf(part)).description).toContain('Field 3999.');
+});
+
+test("a script's describe does the same", async () => {
+  const code = `const whole = await describe('addThing');
+    return [JSON.stringify(whole).length < 1_001_000, whole.cut, (await describe('addThing', '${LAST}')).type];`;
+  const result = await call({ disclosure: 'code' }, 'run_code', { code });
+  expect(JSON.parse(textOf(result))).toEqual([true, expect.stringContaining('describe(name, select)'), 'string']);
+});
+
+test('tool_search keeps to the limit and says what is missing', async () => {
+  const result = await call({ preset: 'arion', disclosure: 'search', maxResultChars: 5000 }, 'tool_search', {
+    query: 'add a thing',
+  });
+  expect(result.content[0].text.length).toBeLessThanOrEqual(5000);
+  expect(textOf(result)).toContain('shows 1 of 2 tools');
+});
