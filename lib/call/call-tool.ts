@@ -90,6 +90,7 @@ async function exchange(call: Call): Promise<FinalResponse> {
     sendFollowing(write ? { isWrite: true, ...request } : request, (next, options) => sendOnce(call, next, options), {
       operation: tool.operation,
       signal: deadline.signal,
+      onWait: deadline.suspend,
       sendAuthorized: (next, options) => sendAuthorized(call, next, options),
       holdsSecret: (text) => maskFor(call.auth).text(text, 'named') !== text,
     });

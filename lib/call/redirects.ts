@@ -52,9 +52,9 @@ function redirected(request: HttpRequest, status: number, url: string, leftOrigi
 export async function sendFollowing(
   first: HttpRequest,
   transport: Transport,
-  { sendAuthorized = transport, holdsSecret, operation, signal, maxBytes, onBytes }: RedirectContext = {},
+  { sendAuthorized = transport, holdsSecret, operation, signal, maxBytes, onBytes, onWait }: RedirectContext = {},
 ): Promise<FinalResponse> {
-  const context = { operation, signal, maxBytes, onBytes };
+  const context = { operation, signal, maxBytes, onBytes, onWait };
   let request = first;
   let leftOrigin = false;
   for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {

@@ -27,8 +27,10 @@ export interface TransportContext {
   signal?: AbortSignal;
   /** Where reading stops, in decoded bytes. */
   maxBytes?: number;
-  /** Told of each decoded chunk. If it throws, the exchange fails with that error. */
-  onBytes?: (count: number) => void;
+  /** Told of each decoded chunk. If it throws, the exchange fails with that error. Reading waits for a promise. */
+  onBytes?: (count: number) => unknown;
+  /** Told when the response has to wait for memory, which is no fault of the API's. */
+  onWait?: (over: Promise<void>) => void;
 }
 
 /** Makes one exchange and follows no redirect, so that a guard sees every hop. */

@@ -15,11 +15,12 @@ export interface NodeGatewayOptions extends Pick<GatewayOptions, 'aroundCall'> {
 
 /** The direct network, loaded at the first request and shared by every source and reload. */
 export const network = lazyTransport(async () => {
-  const [{ createDirectTransport }, { withDemo }] = await Promise.all([
+  const [{ createDirectTransport }, { withBudget }, { withDemo }] = await Promise.all([
     import('../network/http-transport.ts'),
+    import('../network/budgeted-transport.ts'),
     import('../call/demo/transport.ts'),
   ]);
-  return withDemo(createDirectTransport());
+  return withDemo(withBudget(createDirectTransport()));
 });
 
 const runCode = createThreadRunner();

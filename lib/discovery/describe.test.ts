@@ -4,14 +4,17 @@ import { createThreadRunner } from '../sandbox/thread-runner.ts';
 import { textOf } from './library.fixture.ts';
 import { createSurface } from './surface.ts';
 
-const field = (at: number) => [`f${at}`, { type: 'string', description: `Field ${at}. ${'word '.repeat(100)}` }];
-const schema = { type: 'object', properties: Object.fromEntries(Array.from({ length: 4000 }, (_, at) => field(at))) };
+const parameters = Array.from({ length: 4000 }, (_, at) => ({
+  name: `f${at}`,
+  in: 'query',
+  schema: { type: 'string' },
+}));
 const post = (operationId: string) => ({
-  post: { operationId, summary: 'Add a thing', requestBody: { content: { 'application/json': { schema } } } },
+  post: { operationId, summary: 'Add a thing', description: 'Many words. '.repeat(200_000), parameters },
 });
 const paths = { '/things': post('addThing'), '/others': post('addOtherThing') };
 const document: any = { openapi: '3.1.0', info: { title: 'Wide', version: '1' }, paths };
-const LAST = 'inputSchema.properties.body.properties.f3999';
+const LAST = 'inputSchema.properties.f3999';
 
 function call(settings, name: string, args): Promise<any> {
   const surface = createSurface([createCatalog(document, settings)], { runCode: createThreadRunner() });
@@ -24,7 +27,7 @@ test('describe_tool cuts a huge definition, and select gives what was left out',
   expect(JSON.parse(cut.content[0].text)).toMatchObject({ name: 'addThing', method: 'POST' });
   expect(cut.content[1].text).toMatch(/^Cut to 80000 characters: .* of 4000 fields.*`select`/);
   const part = await call({ disclosure: 'search' }, 'describe_tool', { name: 'addThing', select: LAST });
-  expect(JSON.parse(textOf(part)).description).toContain('Field 3999.');
+  expect(JSON.parse(textOf(part))).toEqual({ type: 'string' });
 });
 
 test("a script's describe does the same", async () => {

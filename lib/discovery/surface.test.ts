@@ -170,7 +170,7 @@ describe('select', () => {
   };
 
   it('trims the result and keeps large ids exact', async () => {
-    expect((await select('items[].id')).text).toBe('HTTP 200 OK\n\n["9007199254740993",2]');
+    expect((await select('items[].id')).text).toBe('HTTP 200 OK\n\n[9007199254740993,2]');
   });
 
   it('sends nothing when the expression is malformed', async () => {

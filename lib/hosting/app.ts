@@ -26,7 +26,11 @@ export function createApp(services: Services, guard: Guard): Hono<Routed> {
     await next();
   });
   // An origin that got this far has passed the guard, such as an MCP inspector on another local port.
-  const allowOrigin = cors({ origin: (origin) => origin, allowMethods: ['POST'], exposeHeaders: ['Retry-After'] });
+  const allowOrigin = cors({
+    origin: (origin) => origin,
+    allowMethods: ['POST'],
+    exposeHeaders: ['Retry-After', 'Mcp-Session-Id'],
+  });
   app.use('/mcp/*', (c, next) => (c.req.header('origin') ? allowOrigin(c, next) : next()));
 
   app.route('/mcp', mcpRoutes(services));

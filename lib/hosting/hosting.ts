@@ -13,7 +13,7 @@ import { API_HEADERS, pageHeaders } from './security-headers.ts';
 import { createDatabase } from './store/database.ts';
 import { createStore } from './store/store.ts';
 import { hashOf, newToken } from './tokens.ts';
-import { createTransferBudget } from './transfer-budget.ts';
+import { createHostedBudget } from './transfer-budget.ts';
 import { openVisit } from './visit.ts';
 import { createPool } from './workers/pool.ts';
 
@@ -46,7 +46,7 @@ export function createHosting({ environment, log, pages, host, dev = false }: Ho
   const launchToken = publicUrl ? undefined : newToken();
   const database = createDatabase(environment);
   const store = createStore(database, limits);
-  const newLease = createTransferBudget(limits);
+  const newLease = createHostedBudget(limits);
   const services: Services = {
     limits,
     publicUrl,

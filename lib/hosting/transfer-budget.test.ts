@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { MB, readLimits } from './limits.ts';
-import { createTransferBudget } from './transfer-budget.ts';
+import { createHostedBudget } from './transfer-budget.ts';
 
 test('large transfers wait for room, and small ones never do', () => {
-  const newLease = createTransferBudget(readLimits({ TOOLWRIGHT_MAX_TRANSFER_MB: '4' }));
+  const newLease = createHostedBudget(readLimits({ TOOLWRIGHT_MAX_TRANSFER_MB: '4' }));
   const large = newLease();
   large.add(4 * MB);
   expect(() => newLease().add(MB)).toThrow('TOOLWRIGHT_MAX_TRANSFER_MB');

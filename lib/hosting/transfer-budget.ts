@@ -1,8 +1,6 @@
+import { createTransferBudget } from '../call/transfer-budget.ts';
 import { type Limits, MB, stated } from './limits.ts';
 import { tooBusy } from './refusal.ts';
-
-/** So little is always granted, so that large transfers cannot lock out ordinary calls. */
-const ALWAYS_GRANTED_BYTES = 256 * 1024;
 
 export interface Lease {
   /** Throws a 429 when the server holds too much already. */
@@ -10,25 +8,20 @@ export interface Lease {
   release(): void;
 }
 
-/** Bounds the bodies that the main process holds at one time: uploads, upstream exchanges and answers being sent. */
-export function createTransferBudget(limits: Limits): () => Lease {
-  let total = 0;
+/**
+ * Bounds the bodies that the main process holds at one time: uploads, upstream exchanges and answers being sent.
+ * It refuses rather than waits, since a stranger's slow transfer could keep everyone else waiting.
+ */
+export function createHostedBudget(limits: Limits): () => Lease {
+  const newLease = createTransferBudget(limits.transferMb * MB);
   return () => {
-    let held = 0;
-    let released = false;
+    const { tryAdd, release } = newLease();
     return {
       add(bytes) {
-        if (released) return;
-        if (held + bytes > ALWAYS_GRANTED_BYTES && total + bytes > limits.transferMb * MB) {
-          throw tooBusy(`The server transfers at most ${stated(limits, 'transferMb', 'MB at one time')}.`);
-        }
-        held += bytes;
-        total += bytes;
+        if (tryAdd(bytes)) return;
+        throw tooBusy(`The server transfers at most ${stated(limits, 'transferMb', 'MB at one time')}.`);
       },
-      release() {
-        if (!released) total -= held;
-        released = true;
-      },
+      release,
     };
   };
 }

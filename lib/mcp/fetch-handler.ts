@@ -6,9 +6,11 @@ import {
   type Server,
 } from '@modelcontextprotocol/server';
 import { callerCredentials } from '../call/auth/caller-credentials.ts';
+import { type BudgetLease, createTransferBudget } from '../call/transfer-budget.ts';
+import { createCancellations } from './cancellation.ts';
 import type { Caller, Gateway } from './gateway.ts';
 import { answerLegacy } from './legacy-route.ts';
-import { MAX_MESSAGE_BYTES, parseJson, readText } from './request-body.ts';
+import { MAX_MESSAGE_BYTES, parseMessage, REQUEST_BUDGET_BYTES, readText } from './request-body.ts';
 import { searchRoute } from './search-route.ts';
 import { createServer } from './server.ts';
 
@@ -18,6 +20,7 @@ const SERVER_ERROR = -32000;
 const MAX_LISTENERS = 1024;
 
 export interface FetchHandlerOptions {
+  /** With `Infinity`, the caller bounds the bodies: each one, and their sum. */
   maxBodyBytes?: number;
   /** Lets clients listen for `notifyToolsChanged`. */
   listChanged?: boolean;
@@ -39,12 +42,14 @@ export function createFetchHandler(options: FetchHandlerOptions = {}): FetchHand
   const modern = createMcpHandler(({ requestInfo }) => serverFor.get(requestInfo as Request) as Server, {
     legacy: 'reject',
   });
+  const newLease = Number.isFinite(maxBodyBytes) ? createTransferBudget(REQUEST_BUDGET_BYTES) : undefined;
+  const cancellations = createCancellations();
   const legacyListeners = new Set<Server>();
 
   function listen(request: Request, server: Server): Promise<Response> {
     legacyListeners.add(server);
     server.onclose = () => legacyListeners.delete(server);
-    return answerLegacy(request, undefined, server).then(async (response) => {
+    return answerLegacy(request, undefined, server, cancellations).then(async (response) => {
       if (!response.ok) await server.close();
       return response;
     });
@@ -61,11 +66,18 @@ export function createFetchHandler(options: FetchHandlerOptions = {}): FetchHand
         );
       if (request.method === 'GET' && listChanged && legacyListeners.size < MAX_LISTENERS)
         return listen(request, server());
-      const parsedBody = await readMessage(request, maxBodyBytes);
-      if (parsedBody instanceof Response) return parsedBody;
-      if (await isLegacyRequest(request, parsedBody)) return answerLegacy(request, parsedBody, server());
-      serverFor.set(request, server());
-      return modern.fetch(request, { parsedBody });
+      const lease = newLease?.();
+      try {
+        const parsedBody = await readMessage(request, maxBodyBytes, lease);
+        if (parsedBody instanceof Response) return parsedBody;
+        if (await isLegacyRequest(request, parsedBody)) {
+          return await answerLegacy(request, parsedBody, server(), cancellations);
+        }
+        serverFor.set(request, server());
+        return await modern.fetch(request, { parsedBody });
+      } finally {
+        lease?.release();
+      }
     },
     search: (request, gateway, caller = {}) => searchRoute(request, gateway, caller),
     notifyToolsChanged() {
@@ -80,16 +92,18 @@ export function createFetchHandler(options: FetchHandlerOptions = {}): FetchHand
 }
 
 /** The parsed body, or the refusal. */
-async function readMessage(request: Request, maxBytes: number): Promise<unknown> {
+async function readMessage(request: Request, maxBytes: number, lease: BudgetLease | undefined): Promise<unknown> {
   if (request.method !== 'POST') {
     return rpcError(405, SERVER_ERROR, 'This is an MCP endpoint: connect an MCP client, which sends POST.');
   }
   if (!isJsonContentType(request.headers.get('content-type'))) {
     return rpcError(415, SERVER_ERROR, 'Content-Type must be application/json.');
   }
-  const text = await readText(request, maxBytes);
+  const text = await readText(request, maxBytes, lease);
   if (text === undefined) return rpcError(413, SERVER_ERROR, `A request body takes at most ${maxBytes} bytes.`);
-  return parseJson(text) ?? rpcError(400, ProtocolErrorCode.ParseError, 'The request body is not a JSON-RPC message.');
+  return (
+    parseMessage(text) ?? rpcError(400, ProtocolErrorCode.ParseError, 'The request body is not a JSON-RPC message.')
+  );
 }
 
 function rpcError(status: number, code: number, message: string): Response {

@@ -6,6 +6,7 @@ const CAUSES: Record<string, string> = {
   ENOTFOUND: 'the name was not found in DNS',
   EAI_AGAIN: 'the name could not be looked up in DNS',
   ECONNRESET: 'the connection was closed before the response was complete',
+  TRUNCATED: 'the body of the response stops before its end',
   EPIPE: 'the connection was closed while the request was being sent',
   ETIMEDOUT: 'the connection timed out',
   EHOSTUNREACH: 'there is no route to the host',

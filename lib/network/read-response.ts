@@ -1,6 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
+import { endsEarly } from '../call/exact-json.ts';
 import { type HttpResponse, MAX_RESPONSE_BYTES, type TransportContext } from '../call/transport.ts';
+import { isJsonType } from '../mapping/media-type.ts';
 
 export const ACCEPT_ENCODING = 'gzip, br';
 
@@ -18,12 +20,17 @@ function decompressed(message: IncomingMessage): Readable {
   const encoding = message.headers['content-encoding']?.toLowerCase() ?? '';
   if (!/^(br|(x-)?gzip|deflate)$/.test(encoding)) return message;
   const zlib = process.getBuiltinModule('node:zlib');
-  // The answer to HEAD, or a 204, names its encoding and has no bytes. HTTP's own framing shows a cut-off body.
-  return message.pipe(
-    encoding === 'br'
-      ? zlib.createBrotliDecompress({ finishFlush: zlib.constants.BROTLI_OPERATION_FLUSH })
-      : zlib.createUnzip({ finishFlush: zlib.constants.Z_SYNC_FLUSH }),
-  );
+  return message.pipe(encoding === 'br' ? zlib.createBrotliDecompress() : zlib.createUnzip());
+}
+
+/** With neither a length nor chunks, a cut connection looks like the end of the body. Only JSON shows which it was. */
+function isCutJson({ headers }: IncomingMessage, body: Uint8Array): boolean {
+  if (headers['content-length'] !== undefined || headers['transfer-encoding'] !== undefined) return false;
+  return isJsonType(headers['content-type'] ?? '') && endsEarly(new TextDecoder().decode(body));
+}
+
+function cutOff(): Error {
+  return Object.assign(new Error('The body is truncated.'), { code: 'TRUNCATED' });
 }
 
 function headersOf({ headers }: IncomingMessage): Record<string, string> {
@@ -44,7 +51,11 @@ export function readResponse(message: IncomingMessage, options: ReadingOptions):
   source.on('data', (chunk: Buffer) => {
     if (size > maxBytes) return;
     try {
-      onBytes?.(chunk.length);
+      const room = onBytes?.(chunk.length);
+      if (room instanceof Promise) {
+        source.pause();
+        void room.then(() => source.resume());
+      }
     } catch (error) {
       source.destroy(error as Error);
       return;
@@ -55,8 +66,22 @@ export function readResponse(message: IncomingMessage, options: ReadingOptions):
     onDone(snapshot('size'));
     source.destroy();
   });
-  source.on('end', () => onDone(snapshot()));
+  source.on('end', () => {
+    const response = snapshot();
+    // The socket's listeners keep this closure, and would keep a second copy of the body.
+    chunks.length = 0;
+    size = 0;
+    if (isCutJson(message, response.body)) onError(cutOff());
+    else onDone(response);
+  });
   message.on('error', onError);
-  if (source !== message) source.on('error', onError);
+  if (source !== message) {
+    source.on('error', (error: NodeJS.ErrnoException) => {
+      if (error.code !== 'Z_BUF_ERROR') onError(error);
+      // The answer to HEAD, or a 204, names its encoding and has no bytes.
+      else if (message.readableDidRead) onError(cutOff());
+      else onDone(snapshot());
+    });
+  }
   return { snapshot };
 }

@@ -53,6 +53,7 @@ async function ask(client: OAuthClient, useBasic: boolean, transport: Transport,
   };
   const request = { method: 'POST', url: new URL(tokenUrl).href, headers, body: String(body) };
   const response = await transport(request, { signal, maxBytes: MAX_ANSWER_BYTES });
+  if (response.incomplete) throw new Error(`its answer stopped at the ${response.incomplete} limit.`);
   return { status: response.status, answer: objectOf(unquoted(new TextDecoder().decode(response.body))) };
 }
 

@@ -10,7 +10,7 @@ export function withCors(route: Route, hosts: string[] = []): Route {
     if (!origin || !validateOriginHeader(origin, hosts).ok) return route(request);
     const response = request.method === 'OPTIONS' ? preflight(request) : await route(request);
     response.headers.set('access-control-allow-origin', origin);
-    response.headers.set('access-control-expose-headers', 'www-authenticate');
+    response.headers.set('access-control-expose-headers', 'www-authenticate, mcp-session-id');
     response.headers.append('vary', 'origin');
     return response;
   };

@@ -45,7 +45,7 @@ export function startStdio(live: StdioSources, log: Log): Running {
       transport.onclose = () => resolve(onclose?.());
     }),
     async stop(timeoutMs) {
-      process.stdin.unpipe();
+      transport.stopReading();
       const unfinished = await calls.drain(timeoutMs);
       await connection.close();
       await new Promise<void>((resolve) => transport.flush(resolve));

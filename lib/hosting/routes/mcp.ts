@@ -1,5 +1,9 @@
+import type { RequestId } from '@modelcontextprotocol/server';
 import { type Context, Hono } from 'hono';
 import { TransportError } from '../../call/transport.ts';
+import { cancelledBy, createCancellations, noAnswer, sessionOf } from '../../mcp/cancellation.ts';
+import { parseJson } from '../../mcp/request-body.ts';
+import { requestIdOf } from '../../mcp/request-id.ts';
 import { noSuchEndpoint } from '../endpoint-directory.ts';
 import { MB } from '../limits.ts';
 import { Refusal } from '../refusal.ts';
@@ -10,6 +14,15 @@ import { readMessage } from './read-body.ts';
 
 /** The client's own `Authorization` and cookies never reach a worker, and so never an API. */
 const PASSED_HEADER = /^(accept|content-type|traceparent|tracestate|baggage)$|^(mcp|toolwright)-/;
+
+const UTF8 = new TextDecoder();
+/** The main process parses no larger body. */
+const MAX_CANCELLATION_BYTES = 4096;
+
+function cancelledIn(body: Uint8Array): RequestId | undefined {
+  const text = UTF8.decode(body);
+  return text.includes('cancelled') ? cancelledBy(parseJson(text)) : undefined;
+}
 
 /** The call has been made by now, so a refusal must not invite a retry. */
 function holdAnswer(lease: Lease, bytes: number): void {
@@ -24,6 +37,8 @@ function holdAnswer(lease: Lease, bytes: number): void {
 }
 
 export function mcpRoutes({ limits, store, endpoints, quotas, pool, egress }: Services): Hono<Routed> {
+  const cancellations = createCancellations();
+
   /** A request pays for its first upstream call. A script or a batch pays for each further one. */
   function sender(id: string): Send {
     let paid = 1;
@@ -40,6 +55,28 @@ export function mcpRoutes({ limits, store, endpoints, quotas, pool, egress }: Se
     };
   }
 
+  /** Kept in this process, since a call and its cancellation may go to different workers. Undefined once cancelled. */
+  async function unlessCancelled<T>(
+    session: string,
+    requestId: RequestId,
+    clientGone: AbortSignal,
+    run: (signal: AbortSignal) => Promise<T>,
+  ): Promise<T | undefined> {
+    const controller = new AbortController();
+    const stop = () => controller.abort();
+    const endWatch = cancellations.watch(session, requestId, stop);
+    if (clientGone.aborted) stop();
+    clientGone.addEventListener('abort', stop);
+    try {
+      return await run(controller.signal);
+    } catch (error) {
+      if (controller.signal.aborted) return undefined;
+      throw error;
+    } finally {
+      endWatch();
+    }
+  }
+
   async function contentOf(id: string): Promise<Uint8Array> {
     const content = await store.content('endpoints', id);
     if (!content) throw noSuchEndpoint();
@@ -48,21 +85,34 @@ export function mcpRoutes({ limits, store, endpoints, quotas, pool, egress }: Se
 
   async function relay(c: Context<Routed, '/:id'>, route: 'fetch' | 'search'): Promise<Response> {
     const { id, revision, origins, lane } = await endpoints.use(c.req.param('id'));
+    const session = sessionOf(c.req.raw.headers);
+    const read = () => (c.req.method === 'POST' ? readMessage(c, limits) : undefined);
+    // An endpoint that has reached its quotas is the one that most needs to hear a cancellation.
+    const isSmall = session && Number(c.req.header('content-length')) <= MAX_CANCELLATION_BYTES;
+    const small = isSmall ? await read() : undefined;
+    const named = small && cancelledIn(small);
+    if (named !== undefined && cancellations.cancel(`${id} ${session}`, named)) return noAnswer();
     c.env.onClose(quotas.enterEndpoint(id));
     await quotas.call(id);
-    const body = c.req.method === 'POST' ? await readMessage(c, limits) : undefined;
+    const body = small ?? (await read());
     const headers = [...c.req.raw.headers].filter(([name]) => PASSED_HEADER.test(name));
     if (body) headers.push(['content-length', String(body.length)]);
     // A worker's Request takes neither TRACE nor CONNECT, and all but POST get the same refusal.
     const input = { revision, origins, route, method: body ? 'POST' : 'GET', headers, body };
-    const reply = await pool.run('mcp', input, {
-      tenant: revision,
-      lane,
-      client: c.env.client,
-      signal: c.req.raw.signal,
-      content: () => contentOf(id),
-      send: sender(id),
-    });
+    const run = (signal: AbortSignal) =>
+      pool.run('mcp', input, {
+        tenant: revision,
+        lane,
+        client: c.env.client,
+        signal,
+        content: () => contentOf(id),
+        send: sender(id),
+      });
+    const requestId = session && body ? requestIdOf(body, body) : undefined;
+    const reply = await (requestId === undefined
+      ? run(c.req.raw.signal)
+      : unlessCancelled(`${id} ${session}`, requestId, c.req.raw.signal, run));
+    if (!reply) return noAnswer();
     holdAnswer(c.env.lease, reply.body.length);
     return new Response(reply.body.length > 0 ? (reply.body as Uint8Array<ArrayBuffer>) : null, reply);
   }

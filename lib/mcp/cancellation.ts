@@ -1,0 +1,60 @@
+import type { RequestId } from '@modelcontextprotocol/server';
+import { objectOf } from '../document/json.ts';
+import { isRequestId } from './request-id.ts';
+
+// Before 2026-07-28 a client cancels with a notification, in an HTTP request of its own that names only the call's id.
+// Every client counts its ids from 0, so `initialize` is answered with a random session id, which the client must
+// repeat in each request. It only tells clients apart: nothing is stored under it, and it never expires.
+
+export const SESSION_HEADER = 'mcp-session-id';
+
+/** Shorter ones were not made here, and two callers might have chosen the same. */
+const SESSION_ID = /^[\da-f-]{36}$/;
+const MAX_EARLY = 1000;
+const MAX_KEY_LENGTH = 300;
+
+export function sessionOf(headers: Headers): string | undefined {
+  const session = headers.get(SESSION_HEADER);
+  return session && SESSION_ID.test(session) ? session : undefined;
+}
+
+/** The id that a message cancels, if it is `notifications/cancelled`. */
+export function cancelledBy(message: unknown): RequestId | undefined {
+  const { method, params } = objectOf(message);
+  const id = method === 'notifications/cancelled' ? objectOf(params).requestId : undefined;
+  return isRequestId(id) ? id : undefined;
+}
+
+export type Cancellations = ReturnType<typeof createCancellations>;
+
+/** The requests in flight that a later notification can stop. */
+export function createCancellations() {
+  const running = new Map<string, () => void>();
+  /** A notification can overtake its request, which has another connection and may be large. */
+  const early = new Set<string>();
+  const keyOf = (session: string, id: RequestId) => `${session} ${typeof id} ${id}`;
+
+  return {
+    /** Calls `stop` when the request is cancelled, at once if it has been. Returns a callback that ends the watch. */
+    watch(session: string, id: RequestId, stop: () => void): () => void {
+      const key = keyOf(session, id);
+      if (early.size > 0 && early.delete(key)) stop();
+      else running.set(key, stop);
+      return () => void running.delete(key);
+    },
+    /** Whether the request was in flight. */
+    cancel(session: string, id: RequestId): boolean {
+      const key = keyOf(session, id);
+      const stop = running.get(key);
+      if (stop) stop();
+      else if (key.length <= MAX_KEY_LENGTH) early.add(key);
+      if (early.size > MAX_EARLY) early.delete(early.values().next().value as string);
+      return stop !== undefined;
+    },
+  };
+}
+
+/** A cancelled request gets no JSON-RPC response, but its HTTP request has to end. */
+export function noAnswer(): Response {
+  return new Response(null, { status: 202 });
+}
