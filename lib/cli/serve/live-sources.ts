@@ -16,8 +16,14 @@ export interface LiveSources {
   adminOwned: Set<string | undefined>;
   /** Whether the sources have `roles`, or had them when the last one was deleted. */
   hasRoles(): boolean;
-  /** Swaps in what `next` makes of the current sources. Updates take turns; one that throws changes nothing. */
-  update(next: (sources: LoadedSource[]) => Promise<LoadedSource[]>): Promise<void>;
+  /**
+   * Swaps in what `next` makes of the current sources. Updates take turns; one that throws changes nothing.
+   * Nor does one whose wider access, if it has any, `mayWiden` turns down.
+   */
+  update(
+    next: (sources: LoadedSource[]) => Promise<LoadedSource[]>,
+    mayWiden?: (changes: string[], sources: LoadedSource[]) => boolean,
+  ): Promise<void>;
   onSwap(listener: (now: Generation, before: Generation) => void): void;
 }
 
@@ -42,12 +48,15 @@ export function createLiveSources(
     return made;
   }
 
-  async function swap(next: Parameters<LiveSources['update']>[0]): Promise<void> {
+  async function swap(...[next, mayWiden]: Parameters<LiveSources['update']>): Promise<void> {
     const before = generation;
     const sources = await next(before.sources);
     if (sources.length === before.sources.length && sources.every((source, at) => source === before.sources[at]))
       return;
+    const changes = (await import('./wider-access.ts')).widerAccess(before.sources, sources);
+    if (changes.length > 0 && mayWiden?.(changes, sources) === false) return;
     generation = generate(sources, before.sources);
+    if (changes.length > 0) log.warn('access widened', { changes });
     for (const listener of listeners) listener(generation, before);
   }
 
@@ -55,8 +64,8 @@ export function createLiveSources(
     current: () => generation,
     adminOwned: new Set(),
     hasRoles: () => hasRoles,
-    update(next) {
-      const done = turn.then(() => swap(next));
+    update(next, mayWiden) {
+      const done = turn.then(() => swap(next, mayWiden));
       turn = done.catch(() => {});
       return done;
     },

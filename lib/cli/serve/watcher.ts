@@ -1,7 +1,8 @@
 import { unwatchFile, watchFile } from 'node:fs';
 
 const INTERVAL_MS = 250;
-const SETTLE_MS = 100;
+/** Longer than the interval, so that a file that is still growing is not read. */
+const SETTLE_MS = 300;
 
 /**
  * Polls the files' status. Unlike change events, that survives an editor's save by rename,
