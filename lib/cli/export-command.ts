@@ -13,9 +13,10 @@ import { isUrl } from './config-file.ts';
 import { earlyFindings, reportFindings } from './findings.ts';
 import { loadSource } from './load-source.ts';
 import { packageRoot } from './package-root.ts';
+import { refuseLossyReplacement } from './replaced-config.ts';
 import { print, printable } from './run-command.ts';
 import { readSetup, SOURCE_FLAGS } from './setup.ts';
-import { refuseOperatorConfig, writeFiles } from './write-files.ts';
+import { writeFiles } from './write-files.ts';
 
 export const command: Command = {
   usage: 'DOCUMENT --target T --out DIR [--url U | --server-path P] [--force] [options]',
@@ -63,7 +64,7 @@ async function run(invocation: Invocation): Promise<number> {
   const exported = exportTarget(target, source.loaded.document, settings, options);
   const files = exported.packedAs ? [{ path: exported.packedAs, content: zipFiles(exported.files) }] : exported.files;
   const config = files.find(({ path }) => path === 'toolwright.yaml');
-  if (config) await refuseOperatorConfig(join(flags.out, config.path));
+  if (config) await refuseLossyReplacement(join(flags.out, config.path), source.catalog);
   const advice = isClientTarget(target)
     ? 'Export to another --out and merge by hand: --force replaces the whole file, with any other servers in it.'
     : undefined;

@@ -1,8 +1,6 @@
 import { existsSync, lstatSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { ExportFile } from '../export/exported.ts';
-import { operatorKeys } from '../export/operator-warnings.ts';
-import { readConfigFile } from './config-file.ts';
 
 interface WriteOptions {
   force: boolean;
@@ -30,18 +28,6 @@ export function writeFiles(folder: string, files: ExportFile[], { force, inputs,
   if (directory) throw new Error(`Nothing was written: ${directory} is a folder. Move it, or choose another --out.`);
   for (const file of placed) replace(file);
   return placed.map(({ path }) => path);
-}
-
-/** Replacing such a config would open up or take down a deployment, and no export could bring it back. */
-export async function refuseOperatorConfig(path: string): Promise<void> {
-  const file = await readConfigFile(path).catch(() => undefined);
-  const [first, ...others] = file?.config.sources ?? [];
-  if (!first) return;
-  const lost = [...(others.length > 0 ? ['further sources'] : []), ...operatorKeys(first, file?.config.server)];
-  if (lost.length === 0) return;
-  throw new Error(
-    `Nothing was written: ${path} has ${lost.join(', ')}, which an export would drop. Move it aside, or choose another --out.`,
-  );
 }
 
 /** A rename follows no link, and a watching server never reads half a file. */
