@@ -1,7 +1,9 @@
 import { cpSync, rmSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
 import { join } from 'node:path';
+import Database from 'libsql';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { packContent } from '../../lib/hosting/store/content.ts';
 import { folderWith, runCli } from '../support/cli.ts';
 import { sendJson, startLoopback } from '../support/loopback.ts';
 import { bearer, callTool, itemsDocument, listNames, rpc, startPlayground } from '../support/playground.ts';
@@ -54,6 +56,24 @@ test('a data directory in format 1 opens, and its idle endpoint expires for good
     settings: { readOnly: true },
     view: { tab: 'try' },
   });
+});
+
+test('a restriction that matches nothing is refused on upload, while one that was stored keeps serving', async () => {
+  const server = await start();
+  const request = {
+    document: itemsDocument('https://a.example'),
+    settings: { exclude: ['item_pots'] },
+    upstream: 'sample',
+  };
+  const { body } = await server.api('POST', '/api/endpoints', request);
+  expect(body).toMatchObject({ code: 'invalid-settings', detail: expect.stringContaining('`item_pots` matches no') });
+  const { id } = await server.endpoint(request.document);
+  const database = new Database(join(server.dataDirectory, 'toolwright.db'));
+  const { content } = packContent(request as any);
+  database.prepare('UPDATE endpoints SET content = ?, revision = ? WHERE id = ?').run([content, 'stored', id]);
+  database.close();
+  const later = await start({ TOOLWRIGHT_DATA_DIR: server.dataDirectory });
+  expect(await listNames(`${later.origin}/mcp/${id}`)).toEqual(['item_get', 'item_post']);
 });
 
 test('a database that cannot be opened, or is deleted, gives 503 while pages are still served', async () => {

@@ -17,7 +17,7 @@ import { type Translator, translatorFor } from './schema/translator.ts';
 import { createSelection } from './selection.ts';
 import { operationSettings, type Site, withRespelledRoutes } from './site.ts';
 import { MappedTool, type Workshop } from './tool.ts';
-import { findUnmatched, UnmatchedError } from './unmatched.ts';
+import { findUnmatched, UnmatchedError, warnOfUndeclaredFields } from './unmatched.ts';
 import { trackUsage, type Usage } from './usage.ts';
 
 function refuseUnsupported(skipped: SkippedOperation[], settings: ResolvedSettings, found: Diagnostic[]): void {
@@ -101,6 +101,7 @@ export function previewCatalog(document: Document, chosenSettings: Settings = {}
   usage.reportUnused(['include', 'exclude', 'rename', 'operations'], reportInto(early));
 
   const served = named.filter(({ problem }) => !problem);
+  for (const { site } of served) warnOfUndeclaredFields(site);
   const hide = rules.readOnlyInput === 'remove' ? 'readOnly' : undefined;
   const translator = translatorFor(document, { direction: 'input', polish: rules.polish, hide });
   const linkTargets = once(

@@ -59,6 +59,11 @@ describe('a restriction that matches nothing', () => {
     expect(() => createCatalog(document, { exclude: ['gone', 'other'] })).toThrow('exclude.1');
   });
 
+  test("only warns for an operation's own body field, which the document may have forgotten", () => {
+    const { earlyDiagnostics } = catalogOf(PATHS, { operations: { createRepo: { fixed: { 'body.privat': true } } } });
+    expect(earlyDiagnostics).toMatchObject([{ message: expect.stringContaining('Did you mean `body.private`?') }]);
+  });
+
   test('is left to the caller of a preview', () => {
     const catalog = previewCatalog(catalogOf(PATHS).document, { exclude: ['repoDelete'] });
     expect(catalog.unmatched()).toMatchObject([{ path: ['exclude', 0], successor: 'deleteRepo' }]);

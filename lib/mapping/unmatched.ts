@@ -7,6 +7,7 @@ import type { Catalog, Operation, Tool } from './catalog.ts';
 import { declaredParameters } from './declared-parameters.ts';
 import { isUncheckedExport, PRUNED_MARK } from './pruned.ts';
 import { hasWildcard, respelledAt } from './select.ts';
+import type { Site } from './site.ts';
 import { misspelledTool, nearName, operationSuccessor, type Successor } from './successors.ts';
 import type { Usage } from './usage.ts';
 
@@ -57,15 +58,15 @@ function operationMiss(catalog: Catalog, path: Miss['path'], entry: string, earl
   return { path, entry, what: 'operation', successor: () => operationSuccessor(catalog, entry, earlier) };
 }
 
-/** The top fields of a request body as the document writes them. `seen` skips what an earlier call has read. */
-function bodyFields(document: Document, body: Json | undefined, seen: Set<unknown>): string[] {
+/** The top fields of a body or a parameter as the document writes them. `seen` skips what an earlier call has read. */
+function fieldsOf(document: Document, owner: Json | undefined, seen: Set<unknown>): string[] {
   const fields: string[] = [];
-  const pending = [body];
+  const pending = [owner];
   for (const next of pending) {
     const node = isObject(next) ? dereference(document, next)?.value : undefined;
     if (!node || seen.has(node)) continue;
     seen.add(node);
-    for (const name in objectOf(node.properties)) fields.push(`body.${name}`);
+    for (const name in objectOf(node.properties)) fields.push(name);
     const inner = [node.schema, node.items, ...[node.allOf, node.anyOf, node.oneOf].flatMap(listOf)];
     for (const each of inner.concat(Object.values(objectOf(node.content)))) pending.push(each);
   }
@@ -75,8 +76,12 @@ function bodyFields(document: Document, body: Json | undefined, seen: Set<unknow
 /** The names of an operation's inputs, read without translating a schema. */
 function inputNames(document: Document, operation: Operation, seen = new Set<unknown>()): string[] {
   const { requestBody } = operation.source;
-  const names = declaredParameters(document, operation).map(({ name }) => name);
-  return requestBody ? names.concat('body', bodyFields(document, requestBody, seen)) : names;
+  const names = declaredParameters(document, operation).flatMap(({ name, source }) => [
+    name,
+    ...fieldsOf(document, source, seen).flatMap((key) => [key, `${name}.${key}`]),
+  ]);
+  const fields = fieldsOf(document, requestBody, seen).map((name) => `body.${name}`);
+  return requestBody ? names.concat('body', fields) : names;
 }
 
 function argumentMiss({ document }: Catalog, path: Miss['path'], entry: string, among: Operation[]): Miss {
@@ -143,6 +148,18 @@ function pinPaths(fixed: object, omit: string[]) {
     ...Object.keys(fixed).map((entry) => ({ setting: 'fixed' as const, path: ['fixed', entry], entry })),
     ...omit.map((entry, index) => ({ setting: 'omit' as const, path: ['omit', index], entry })),
   ];
+}
+
+/** An operation's own entry may add a field that the document forgot, so this cannot be an error. */
+export function warnOfUndeclaredFields({ document, operation, chosen: { fixed, omit }, report }: Site): void {
+  if (!fixed && !omit) return;
+  const fields = fieldsOf(document, operation.source.requestBody, new Set());
+  const stems = new Set(fields.map((name) => stemOf(`body.${name}`)));
+  for (const { setting, entry } of pinPaths(fixed ?? {}, omit ?? [])) {
+    if (fields.length === 0 || !entry.startsWith('body.') || stems.has(stemOf(entry))) continue;
+    const advice = nearName(entry.slice('body.'.length), fields, 'body.')?.advice ?? 'It applies all the same.';
+    report('unmatched-setting', `\`${entry}\` in this operation's \`${setting}\` is no declared field. ${advice}`);
+  }
 }
 
 interface Search {

@@ -25,15 +25,17 @@ export function editSettings(check: (settings: Settings) => Promise<Checked>): P
 export interface OperationNames {
   key: string;
   rawName: string;
+  /** Its route under `operations`, where that has other placeholder names. */
+  respelled?: string;
 }
 
 /** Changes one operation's settings, under the name that they already have, if any. */
 export function editOperation(
-  { key, rawName }: OperationNames,
+  { key, rawName, respelled }: OperationNames,
   change: (before: OperationSettings) => OperationSettings,
 ) {
   return editSettings(({ operations, ...settings }) => {
-    const entry = own(operations, rawName) && !own(operations, key) ? rawName : key;
+    const entry = [key, respelled, rawName].find((id) => id !== undefined && own(operations, id)) ?? key;
     const before = own(operations, entry) ?? {};
     const changed = withoutBlanks({ ...operations, [entry]: withoutBlanks({ ...before, ...change(before) }) });
     return engine().checkSettings({ ...settings, operations: changed });

@@ -9,6 +9,7 @@ import { oneLine } from '../../../lib/export/quoting.ts';
 import type { Catalog, Schema, SecurityScheme, Tool, ToolDefinition } from '../../../lib/mapping/catalog.ts';
 import { plainText } from '../../../lib/mapping/plain-text.ts';
 import { advertise } from '../../../lib/mapping/projection/advertise.ts';
+import { respelledAt } from '../../../lib/mapping/select.ts';
 import { previewGateway } from './preview-server.ts';
 import { requiredOnly } from './required-only.ts';
 import { findTool, session } from './session.ts';
@@ -53,6 +54,9 @@ export function toolDetail(key: string) {
   return {
     key,
     rawName: tool.operation.rawName,
+    respelled: Object.keys(session().settings.operations ?? {}).find((id) =>
+      respelledAt(tool.catalog.operations, id).includes(tool.operation),
+    ),
     /** As the `name` setting has it: without the namespace. */
     bareName: name.slice(namespace ? namespace.length + 1 : 0),
     name,
