@@ -43,6 +43,17 @@ describe('a short link', () => {
     expect([headers.get('x-robots-tag'), headers.get('cache-control')]).toEqual(['noindex', 'no-store']);
   });
 
+  test('stores no credential, and says what it withheld', async () => {
+    const document = `${WHOLE}servers: [{url: "https://me:hush@a.example?api_key=hush"}]`;
+    const created = await server.api('POST', '/api/shares', {
+      document,
+      settings: { headers: { 'X-Auth-Key': 'hush' } },
+    });
+    expect(created.body.withheld.join()).toMatch(/X-Auth-Key.*api_key.*password/);
+    const stored = JSON.stringify((await server.api('GET', `/api/shares/${created.body.id}`)).body);
+    expect([stored.includes('https://a.example'), stored.includes('hush')]).toEqual([true, false]);
+  });
+
   test('is deleted by its owner alone, whose token is not stored', async () => {
     const [{ id, token }, other] = [await server.share('same'), await server.share('same')];
     expect(other.id).not.toBe(id);

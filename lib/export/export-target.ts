@@ -11,16 +11,21 @@ import { ExportError, type Exported, type ExportOptions, type ExportSource } fro
 import { exportArion } from './gateways/arion.ts';
 import { exportOas2mcp } from './gateways/oas2mcp.ts';
 import { jsonText } from './quoting.ts';
-import type { Target } from './target-names.ts';
+import { withholdSecrets } from './secrets/withhold.ts';
+import { isClientTarget, type Target } from './target-names.ts';
 
 /** The same input gives the same bytes in every runtime. Throws ExportError or SettingsError. */
 export function exportTarget(target: Target, document: Document, chosen: Settings, options: ExportOptions): Exported {
+  const given = { document, settings: parseSettings(chosen), notes: [] };
+  // A client's file that points at an endpoint or a bundle holds neither, and must name the credentials as they do.
+  const onlyPoints = isClientTarget(target) && options.connection?.kind !== 'serve';
+  const shared = onlyPoints ? given : withholdSecrets(document, given.settings);
   // Parsing also puts the keys in the schema's order, whichever way they were entered.
-  const settings = parseSettings(chosen);
-  const source = { catalog: createCatalog(document, settings), settings };
+  const settings = parseSettings(shared.settings);
+  const source = { catalog: createCatalog(shared.document, settings), settings };
   const exported = build(target, source, options);
-  if (source.catalog.tools.length > 0) return exported;
-  return { ...exported, warnings: ['No operation is selected, so there are no tools.', ...exported.warnings] };
+  const empty = source.catalog.tools.length > 0 ? [] : ['No operation is selected, so there are no tools.'];
+  return { ...exported, warnings: [...empty, ...shared.notes, ...exported.warnings] };
 }
 
 function build(target: Target, source: ExportSource, options: ExportOptions): Exported {

@@ -33,7 +33,7 @@ export interface CreatedEndpoint extends EndpointInfo {
 
 /** `POST /api/shares` gives 201 CreatedShare. `GET /api/shares/:id` gives this back. `DELETE` (owner) gives 204. */
 export interface Share {
-  /** The editor's text, kept exactly. */
+  /** The editor's text, kept exactly unless a server's URL holds a credential. */
   document: string;
   settings?: Settings;
   /** What the page had open, such as `{ tool, tab }`: up to 10 short strings. */
@@ -45,6 +45,8 @@ export interface CreatedShare {
   /** The page, `.../s/:id`. */
   url: string;
   token: string;
+  /** What was not stored because it looks like a credential, and how to supply it. */
+  withheld?: string[];
 }
 
 /** `POST /api/import` gives 200 ImportedDocument. */

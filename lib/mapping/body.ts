@@ -1,7 +1,7 @@
 import { examplesOf } from '../document/examples.ts';
 import { isObject, type JsonObject, objectOf, textOf } from '../document/json.ts';
 import { child, dereference } from '../document/pointer.ts';
-import { looksLikeCredential } from '../settings/credential-names.ts';
+import { isCredentialName } from '../settings/credential-names.ts';
 import { type BodyMedia, chooseMedia } from './body-media.ts';
 import type { BodyPlan, CallPlan, Schema } from './catalog.ts';
 import { fileSchema, withFileFields } from './file-fields.ts';
@@ -76,7 +76,7 @@ function withholdCredentials(site: Site, plan: BodyPlan, schema: Schema, secured
       site.report('credential-hidden', `\`body.${name}\` carries a credential, so it is not an argument.`);
       plan.omittedFields.push([name]);
       plan.reserved.push({ name });
-    } else if (!secured && looksLikeCredential(name) && /token|key/i.test(name)) {
+    } else if (!secured && isCredentialName(name) && /token|key/i.test(name)) {
       site.report(
         'undeclared-credential',
         `\`body.${name}\` looks like a credential, yet no security scheme declares it, so the model is asked for it.`,

@@ -1,5 +1,5 @@
 import { textOf } from '../document/json.ts';
-import { looksLikeCredential } from '../settings/credential-names.ts';
+import { isCredentialName } from '../settings/credential-names.ts';
 import { isReservedHeader } from '../settings/reserved-headers.ts';
 import { hidesName, nameArguments, safeArgumentName } from './argument-names.ts';
 import type { CallPlan, ParameterPlan, ParameterValue, Schema } from './catalog.ts';
@@ -114,7 +114,7 @@ function asArgument(
   }
   if (argument !== name)
     report('argument-renamed', `The ${location} parameter \`${name}\` is the argument \`${argument}\`.`, pointer);
-  if (location !== 'path' && looksLikeCredential(name)) {
+  if (location !== 'path' && isCredentialName(name)) {
     report(
       'undeclared-credential',
       `\`${name}\` looks like a credential, yet no security scheme declares it, so the model is asked for it.`,

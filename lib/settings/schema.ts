@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { CLIENT_NAMES } from './clients.ts';
-import { looksLikeCredential } from './credential-names.ts';
+import { isCredentialName } from './credential-names.ts';
 import { PRESET_NAMES } from './presets.ts';
 import { isHeaderName, isReservedHeader } from './reserved-headers.ts';
 
@@ -16,14 +16,14 @@ const baseUrl = z
     const url = URL.canParse(text) ? new URL(text) : undefined;
     if (!url || !/^https?:$/.test(url.protocol)) {
       context.addIssue('Expected an absolute http or https URL, such as https://api.example.com/v3.');
-    } else if (url.username || url.password || [...url.searchParams.keys()].some(looksLikeCredential)) {
+    } else if (url.username || url.password || [...url.searchParams.keys()].some(isCredentialName)) {
       context.addIssue(`This URL holds a credential. ${USE_AUTH}`);
     }
   });
 
 /** `name` is an argument, a dotted field or a key somewhere within a value. */
 function holdsCredential(name: string, value: unknown): boolean {
-  if (looksLikeCredential(name) || looksLikeCredential(name.slice(name.lastIndexOf('.') + 1))) return true;
+  if (isCredentialName(name) || isCredentialName(name.slice(name.lastIndexOf('.') + 1))) return true;
   if (typeof value === 'string') return /^Bearer \S{8,}$/.test(value);
   return typeof value === 'object' && Object.entries(value ?? {}).some((entry) => holdsCredential(...entry));
 }
@@ -48,7 +48,7 @@ const headers = z.record(z.string(), z.string().max(8192)).superRefine((values, 
     const refuse = (message: string) => context.addIssue({ code: 'custom', path: [name], message });
     if (!isHeaderName(name)) refuse('This is not a valid header name.');
     else if (isReservedHeader(name)) refuse('Only the transport sets this header.');
-    else if (looksLikeCredential(name) || /token$/i.test(name) || /^(Bearer|Basic) \S{8,}$/.test(value)) {
+    else if (isCredentialName(name) || /token$/i.test(name) || /^(Bearer|Basic) \S{8,}$/.test(value)) {
       refuse(`This looks like a credential. ${USE_AUTH}`);
     } else if (/[^\t\x20-\x7e]/.test(value)) refuse('A header value takes printable ASCII only.');
   }

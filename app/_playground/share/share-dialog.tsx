@@ -25,7 +25,7 @@ const CARRIED = { text: 'The document', url: 'Its URL only' };
 export default function ShareDialog({ onClose }: { onClose(): void }) {
   const documentUrl = useDocumentUrl();
   const [carried, setCarried] = useState<keyof typeof CARRIED>('text');
-  const { link, error, isReady } = useFragmentLink(carried === 'url' ? documentUrl : undefined);
+  const { link, error, isReady, withheld } = useFragmentLink(carried === 'url' ? documentUrl : undefined);
   const { links } = useShortLinks();
   const stamp = usePlayground(stampOf);
   const short = carried === 'text' ? links.find((made) => made.stamp === stamp) : undefined;
@@ -70,6 +70,11 @@ export default function ShareDialog({ onClose }: { onClose(): void }) {
         </div>
       )}
       {error && <Notice tone="bad">{error}</Notice>}
+      {withheld.length > 0 && (
+        <Notice tone="warn" title="Kept out of the link">
+          {withheld.join('\n')}
+        </Notice>
+      )}
       {needsShort && (
         <Notice title="Too large to fit in a link">
           A link would pass {countOf(MAX_LENGTH, 'character')}. A short link is stored on the server instead, where
@@ -124,6 +129,7 @@ function useFragmentLink(url: string | undefined) {
   return {
     link: link && link.length <= MAX_LENGTH ? link : undefined,
     error: documentError ?? error,
+    withheld: value?.withheld ?? [],
     isReady: fresh && value !== undefined,
   };
 }

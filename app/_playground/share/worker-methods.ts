@@ -1,27 +1,45 @@
 import { loadDocument } from '../../../lib/document/load.ts';
 import type { Link } from '../../../lib/export/link.ts';
 import type { Share } from '../../../lib/hosting/api-types.ts';
+import { oncePer } from '../../../lib/mapping/once.ts';
 import { soundSession } from '../export/worker-methods.ts';
+import type { Session } from '../worker/session.ts';
 
 const codec = () => import('../../../lib/export/link.ts');
 
 /** The editor's text, unless its meaning depends on the URL that it came from, as a relative server's does. */
-async function sharedText(wasFetched: boolean): Promise<string> {
-  const { text, document } = soundSession().source;
+async function sharedText({ source: { text, document } }: Session, wasFetched: boolean): Promise<string> {
   if (!wasFetched) return text;
   const alone = await loadDocument(text);
   return JSON.stringify(alone.document) === JSON.stringify(document) ? text : JSON.stringify(document, null, 2);
 }
 
+const lastShared = oncePer((_: Session) => new Map<boolean, ReturnType<typeof withoutSecrets>>());
+
+async function withoutSecrets(session: Session, wasFetched: boolean) {
+  const { withholdSecretsInText } = await import('../../../lib/export/secrets/withhold.ts');
+  return withholdSecretsInText(await sharedText(session, wasFetched), session.settings);
+}
+
+/** Kept, since it reads the whole text again and a link is made for every change of view. */
+function shared(wasFetched: boolean) {
+  const session = soundSession();
+  const made = lastShared(session).get(wasFetched) ?? withoutSecrets(session, wasFetched);
+  lastShared(session).set(wasFetched, made);
+  return made;
+}
+
 export const shareMethods = {
   /** With `url`, the link holds that in place of the document. `fragment` is absent when no link could hold this. */
   async linkFragment(view: Link['view'], { url, wasFetched }: { url?: string; wasFetched: boolean }) {
-    const source = url ? { url } : { text: await sharedText(wasFetched) };
-    return { fragment: await (await codec()).encodeLink({ source, settings: soundSession().settings, view }) };
+    const { text, settings, notes } = await shared(wasFetched);
+    const fragment = await (await codec()).encodeLink({ source: url ? { url } : { text }, settings, view });
+    return { fragment, withheld: notes };
   },
 
   async shareRequest(view: Link['view'], wasFetched: boolean): Promise<Blob> {
-    const share: Share = { document: await sharedText(wasFetched), settings: soundSession().settings, view };
+    const { text, settings } = await shared(wasFetched);
+    const share: Share = { document: text, settings, view };
     return new Blob([JSON.stringify(share)]);
   },
 

@@ -98,7 +98,7 @@ export async function authorizationFor(
   for (const [name, secret] of forwarded) {
     const placement: Placement = { in: 'header', name, prefix: '', secret };
     // A tenant's or a user's name is ordinary data in a response.
-    if (looksLikeCredential(name) || /token|key|secret|auth|session|jwt/i.test(name)) place(auth, placement);
+    if (looksLikeCredential(name, { onWire: true, value: secret })) place(auth, placement);
     else auth.placements.push(placement);
   }
   for (const one of held) await placeHeld(auth, one, tool, context, signal);
@@ -139,7 +139,9 @@ function withoutQueryKeys(request: HttpRequest): HttpRequest {
   if (start === -1) return request;
   const query = request.url
     .slice(start)
-    .replace(/(?<=^\?|&)([^&=]+)=[^&]*/g, (pair, name) => (looksLikeCredential(name) ? `${name}=${REDACTED}` : pair));
+    .replace(/(?<=^\?|&)([^&=]+)=[^&]*/g, (pair, name) =>
+      looksLikeCredential(name, { onWire: true }) ? `${name}=${REDACTED}` : pair,
+    );
   return { ...request, url: request.url.slice(0, start) + query };
 }
 

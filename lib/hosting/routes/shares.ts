@@ -27,11 +27,19 @@ export function shareRoutes(services: Services): Hono<Routed> {
       await quotas.creation(c.env.client);
       const body = await readUpload(c, limits);
       const [id, token] = [newId(), newToken()];
-      const { content } = await pool
+      const { content, withheld } = await pool
         .run('share', { body }, { tenant: id, client: c.env.client, signal: c.req.raw.signal })
         .finally(() => pool.retire(id));
       await store.addShare(id, hashOf(token), content);
-      return c.json({ id, url: addressOf(c, services, `/s/${id}`), token } satisfies CreatedShare, 201);
+      return c.json(
+        {
+          id,
+          url: addressOf(c, services, `/s/${id}`),
+          token,
+          ...(withheld.length > 0 && { withheld }),
+        } satisfies CreatedShare,
+        201,
+      );
     })
     .get('/:id', async (c) => {
       c.env.lease.add((await find(c.req.param('id'))).size);

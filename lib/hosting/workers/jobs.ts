@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { DocumentError } from '../../document/document.ts';
 import { loadValue } from '../../document/load.ts';
+import { withholdSecrets, withholdSecretsInText } from '../../export/secrets/withhold.ts';
 import { fetchDocument } from '../../network/fetch-document.ts';
 import { parseSettings, SettingsError } from '../../settings/schema.ts';
 import { Refusal } from '../refusal.ts';
@@ -14,6 +15,8 @@ const MAX_SHARED_OPENING_MS = 250;
 
 /** The main process reads an endpoint's origins, and passes them on with every call. */
 const MAX_ORIGINS_LENGTH = 32_000;
+
+const MAX_NOTES = 20;
 
 const endpointBody = z.strictObject({
   document: z.custom((value) => typeof value === 'object', 'Expected the parsed OpenAPI document, as an object.'),
@@ -34,7 +37,7 @@ export async function runJob(job: Job, context: JobContext): Promise<unknown> {
   try {
     if (job.kind === 'mcp') return await answerMcp(job.input, context);
     if (job.kind === 'endpoint') return await prepareEndpoint(job.input);
-    return job.kind === 'share' ? prepareShare(job.input) : await importDocument(job.input, context);
+    return job.kind === 'share' ? await prepareShare(job.input) : await importDocument(job.input, context);
   } catch (error) {
     if (error instanceof SettingsError) throw new Refusal('invalid-settings', error.message);
     if (error instanceof RangeError)
@@ -85,10 +88,20 @@ function requireWithin(fixed: string[], origins: string[]): void {
   );
 }
 
-function prepareShare(input: Jobs['share']['input']): Jobs['share']['output'] {
+async function prepareShare(input: Jobs['share']['input']): Promise<Jobs['share']['output']> {
   const { document, settings, view } = parseBody(shareBody, input.body);
-  const { content } = packContent({ document, settings: settings == null ? undefined : parseSettings(settings), view });
-  return { content };
+  const chosen = parseSettings(settings);
+  const shared = await withholdSecretsInText(document, chosen).catch((error) => {
+    if (!(error instanceof DocumentError)) throw error;
+    // A broken document may be shared, to be mended. It has no servers that could be read.
+    return { ...withholdSecrets({}, chosen), text: document };
+  });
+  const { content } = packContent({
+    document: shared.text,
+    settings: settings == null ? undefined : shared.settings,
+    view,
+  });
+  return { content, withheld: shared.notes.slice(0, MAX_NOTES) };
 }
 
 async function importDocument(input: Jobs['import']['input'], context: JobContext): Promise<Jobs['import']['output']> {

@@ -21,7 +21,7 @@ export interface Jobs {
     input: { body: Uint8Array; revision: string; fixedOrigins?: string[] };
     output: { content: Uint8Array; upstream: Upstream; origins: string[]; lane: Lane };
   };
-  share: { input: { body: Uint8Array }; output: { content: Uint8Array } };
+  share: { input: { body: Uint8Array }; output: { content: Uint8Array; withheld: string[] } };
   import: { input: { url: string }; output: { json: Uint8Array } };
   mcp: {
     input: {

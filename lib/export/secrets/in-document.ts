@@ -1,0 +1,127 @@
+/** Takes credentials out of a document's URLs. It reads Swagger and OpenAPI 3, as written or as loaded. */
+import { isObject, type Json, type JsonObject, listOf, mapValues, objectOf, textOf } from '../../document/json.ts';
+import { looksLikeCredential } from '../../settings/credential-names.ts';
+
+/** Stands in for a variable's value. Without one the server would be passed over, and calls would go to the next. */
+export const WITHHELD = 'WITHHELD';
+
+/** What was taken out, by name. Never a value. */
+export interface Removed {
+  userinfo: boolean;
+  /** Names in the query of a server's URL. */
+  query: Set<string>;
+  /** Names in the query of an OAuth URL. */
+  oauthQuery: Set<string>;
+  variables: Set<string>;
+  /** Variables that were filled into a part that is gone, whatever their names. */
+  inRemovedParts: Set<string>;
+}
+
+export function nothingRemoved(): Removed {
+  const [query, oauthQuery] = [new Set<string>(), new Set<string>()];
+  return { userinfo: false, query, oauthQuery, variables: new Set(), inRemovedParts: new Set() };
+}
+
+const OAUTH_URL = /^(token|refresh|authorization|deviceAuthorization|openIdConnect|oauth2Metadata)Url$/;
+/** These hold data and its description, where a `servers` or a `tokenUrl` is the API's own business. */
+const DATA = /^(examples?|schemas?|definitions)$/;
+/** Their keys are names that an author chose. */
+const NAMED = /^(securitySchemes|securityDefinitions|pathItems|webhooks|callbacks|links)$/;
+/** It is read as text: a URL parser refuses templates and bare hosts, and a password that holds a `/` or a `#`. */
+const USERINFO = /^(\s{0,20}(?:[^/?#@\s]*:)?\/\/|)([^/?#]*|[^/?#:@[]*:(?!\d*[/?#]|\{[^{}]*\}[/?#])[^@]*)@/;
+
+function decoded(text: string): string {
+  return new URLSearchParams(`_=${text}`).get('_') ?? text;
+}
+
+export function withoutUrlSecrets(url: string, removed: Removed, names = removed.query): string {
+  const noteVariables = (part: string) => {
+    for (const name of part.match(/(?<=\{)[^{}]+(?=\})/g) ?? []) removed.inRemovedParts.add(name);
+  };
+  const bare = url.replace(USERINFO, (_, start: string, userinfo: string) => {
+    removed.userinfo = true;
+    noteVariables(userinfo);
+    return start;
+  });
+  return bare.replace(/\?([^#]*)/, (whole, query: string) => {
+    const pairs = query.split('&');
+    const kept = pairs.filter((pair) => {
+      const [name = '', ...value] = pair.split('=').map(decoded);
+      if (!value.join('') || !looksLikeCredential(name, { onWire: true, value: value.join('=') })) return true;
+      names.add(name);
+      noteVariables(pair);
+      return false;
+    });
+    if (kept.length === pairs.length) return whole;
+    return kept.length > 0 ? `?${kept.join('&')}` : '';
+  });
+}
+
+/** The value of a server's variable, which may be a secret itself or a URL that holds one. */
+export function withoutVariableSecret(name: string, value: string, removed: Removed): string {
+  if (value === '' || value === WITHHELD) return value;
+  if (!removed.inRemovedParts.has(name) && !looksLikeCredential(name, { value })) {
+    // Outside a URL, an `@` is most likely a mail address's.
+    return /[:?]/.test(value) ? withoutUrlSecrets(value, removed) : value;
+  }
+  if (!removed.inRemovedParts.has(name)) removed.variables.add(name);
+  return WITHHELD;
+}
+
+function cleanVariable(name: string, variable: Json | undefined, removed: Removed): Json | undefined {
+  if (!isObject(variable)) return variable;
+  const clean = (value: Json | undefined) => {
+    const text = textOf(value);
+    const cleaned = text && withoutVariableSecret(name, text, removed);
+    return cleaned === text ? (value ?? null) : (cleaned ?? null);
+  };
+  return mapValues(variable, (value, key) => {
+    if (key === 'enum') return [...new Set(listOf(value).map(clean))];
+    return key === 'default' || key === 'example' ? clean(value) : value;
+  });
+}
+
+function cleanServer(server: Json, removed: Removed): Json {
+  if (typeof server === 'string') return withoutUrlSecrets(server, removed);
+  if (!isObject(server)) return server;
+  const cleaned = { ...server };
+  // The URL comes first, since it shows which variables are secrets.
+  for (const key of ['url', 'hostTemplate']) {
+    if (typeof server[key] === 'string') cleaned[key] = withoutUrlSecrets(server[key], removed);
+  }
+  if (isObject(server.variables)) {
+    cleaned.variables = mapValues(server.variables, (variable, name) => cleanVariable(name, variable, removed));
+  }
+  if (Array.isArray(server.parameters)) {
+    cleaned.parameters = server.parameters.map(
+      (each) => cleanVariable(String(objectOf(each).name), each, removed) ?? each,
+    );
+  }
+  return JSON.stringify(cleaned) === JSON.stringify(server) ? server : cleaned;
+}
+
+/** Maps a list or an object, and gives the same one back if nothing in it changed. */
+function changed(node: Json[] | JsonObject, change: (value: Json, key: string) => Json): Json {
+  const entries = Object.entries(node);
+  const next = entries.map(([key, value]) => [key, value === undefined ? value : change(value, key)] as const);
+  if (next.every(([, value], at) => value === entries[at]?.[1])) return node;
+  return Array.isArray(node) ? next.map(([, value]) => value ?? null) : Object.fromEntries(next);
+}
+
+function clean(node: Json, removed: Removed, parent?: string): Json {
+  if (typeof node !== 'object' || node === null) return node;
+  return changed(node, (value, key) => {
+    if (NAMED.test(parent ?? '')) return clean(value, removed, '');
+    if (DATA.test(key)) return value;
+    if (/^(x-)?servers$/.test(key) && Array.isArray(value)) return changed(value, (each) => cleanServer(each, removed));
+    const isSwaggerHost = parent === undefined && /^(host|basePath|x-ms-parameterized-host)$/.test(key);
+    if (isSwaggerHost || /^servers?$/.test(key)) return cleanServer(value, removed);
+    if (typeof value === 'string' && OAUTH_URL.test(key)) return withoutUrlSecrets(value, removed, removed.oauthQuery);
+    return clean(value, removed, key);
+  });
+}
+
+/** Gives the document itself if it holds none. */
+export function withoutDocumentSecrets(document: JsonObject, removed: Removed): JsonObject {
+  return objectOf(clean(document, removed));
+}

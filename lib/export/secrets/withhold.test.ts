@@ -1,0 +1,133 @@
+import { describe, expect, test } from 'vitest';
+import { parse, stringify } from 'yaml';
+import { callTool } from '../../call/call-tool.ts';
+import { loadValue } from '../../document/load.ts';
+import { createCatalog } from '../../mapping/create-catalog.ts';
+import { parseConfig, settingsOf } from '../../settings/config.ts';
+import { parseSettings } from '../../settings/schema.ts';
+import { documentOf, exported, jsonBody } from '../export.fixture.ts';
+import { TARGETS } from '../target-names.ts';
+import { withholdSecrets, withholdSecretsInText } from './withhold.ts';
+
+const SECRET = 'hush';
+const query = (name: string) => ({ name, in: 'query', schema: { type: 'string' } });
+const post = {
+  operationId: 'add',
+  parameters: [query('license_key'), query('sort_key')],
+  requestBody: jsonBody({ type: 'object', properties: { name: {}, login: { type: 'object' } } }),
+};
+const api = (more = {}, item = {}, operation = {}) =>
+  documentOf({ '/a': { post: { ...post, ...operation }, ...item } }, more);
+const at = (url: string, more = {}) => ({ servers: [{ url, ...more }] });
+const oauth = (tokenUrl: string) => ({
+  components: {
+    securitySchemes: { example: { type: 'oauth2', flows: { clientCredentials: { tokenUrl, scopes: {} } } } },
+  },
+});
+const swagger = (more: object) => ({
+  swagger: '2.0',
+  info: { title: 'A', version: '1' },
+  paths: { '/a': { get: {} } },
+  ...more,
+});
+
+describe.each<[string, any, any?]>([
+  ['a password', api(at('https://me:hush@a.example/v1'))],
+  ['a password that no URL parser takes', api(at('https://me:hush/#hush@a.example'))],
+  ['a token as the user', api(at('//hush@a.example'))],
+  ['a query', api(at('https://a.example/v1?api-version=1&api%5Fkey=hush&sig=hush'))],
+  ["a path's server", api({}, at('https://b.example?key=hush'))],
+  ["an operation's server", api({}, {}, at('https://me:hush@b.example'))],
+  [
+    "a link's server",
+    api({}, {}, { responses: { default: { links: { a: { server: { url: 'https://hush@b.example' } } } } } }),
+  ],
+  [
+    'a variable in the query',
+    api(at('https://a.example?token={t}', { variables: { t: { default: SECRET, enum: [SECRET] } } })),
+  ],
+  ['a variable in the path', api(at('https://a.example/{botToken}', { variables: { botToken: { default: SECRET } } }))],
+  ['a variable that is a URL', api(at('{base}', { variables: { base: { default: 'https://me:hush@a.example' } } }))],
+  ['a chosen variable', api(at('https://{u}:{p}@a.example')), { serverVariables: { u: SECRET, p: SECRET } }],
+  ['a token URL', api(oauth('https://me:hush@id.example/token?client_secret=hush'))],
+  ["Swagger's host", swagger({ host: 'me:hush@a.example', basePath: '/v1?api_key=hush' })],
+  [
+    'a header',
+    api(),
+    { headers: { 'X-Auth-Key': SECRET, 'X-Acme-Key': SECRET, 'X-Callback': 'https://a:hush@b.example' } },
+  ],
+  ['a fixed argument', api(), { fixed: { license_key: SECRET } }],
+  [
+    "an operation's nested field",
+    api(),
+    { operations: { add: { fixed: { 'body.login': { user: 'a', pass: SECRET } } } } },
+  ],
+  [
+    'a base URL',
+    api(),
+    { baseUrl: 'https://a.example?key=hush', operations: { add: { baseUrl: 'https://b.example?sig=hush' } } },
+  ],
+  ['a token URL under `auth`', api(), { auth: { main: 'oauth2:https://id.example/token?client_secret=hush read' } }],
+])('%s', (_, written, settings = {}) => {
+  test('reaches no export, with a warning', async () => {
+    const { document } = await loadValue(written);
+    const connection = { kind: 'serve', documentUrl: 'https://a.example/openapi.json' };
+    for (const target of TARGETS) {
+      const result = exported(target, document, settings, { connection });
+      expect(JSON.stringify(result), target).not.toContain(SECRET);
+      expect(result.warnings.join(), target).toMatch(/looks like a credential|user and password/);
+    }
+  });
+
+  test('reaches no share, and what is left is shared as it is', async () => {
+    const shared = await withholdSecretsInText(stringify(written), parseSettings(settings));
+    expect(JSON.stringify(shared)).not.toContain(SECRET);
+    expect(shared.notes).not.toEqual([]);
+    expect(await withholdSecretsInText(shared.text, parseSettings(shared.settings))).toEqual({ ...shared, notes: [] });
+  });
+});
+
+test('harmless names and URLs stay', async () => {
+  const document = api({
+    ...at('https://a.example:8443/@me/v1?api-version=2024-01-01&page_token=a'),
+    'x-sample': { example: at('https://me:pass@example.com') },
+  });
+  const settings = {
+    headers: { 'Idempotency-Key': 'a1b2c3d4e5f6a7b8c9d0', 'X-Auth-Email': 'a@b.example', 'X-Partition-Key': 'eu' },
+    fixed: {
+      sort_key: 'name',
+      page_token: 'a1b2c3d4e5f6a7b8c9d0',
+      key: 'PROJ',
+      projectKey: 'A',
+      'body.has_password': true,
+    },
+    serverVariables: { user: 'a@b.example' },
+  };
+  expect(withholdSecrets(document, settings)).toEqual({ document, settings, notes: [] });
+  const text = `# A comment\n${stringify(document)}`;
+  expect((await withholdSecretsInText(text, settings)).text).toBe(text);
+});
+
+test('a bundle takes what was withheld as credentials, and the model gets no argument in its place', async () => {
+  const settings = { headers: { 'X-Auth-Key': SECRET }, fixed: { license_key: SECRET } };
+  const { text } = exported('bundle', api(at('https://a.example/v1?api_key=hush&v=2')), settings);
+  expect(text['.env.example']).toMatch(/CREDENTIAL_X_AUTH_KEY=.*CREDENTIAL_API_KEY=/s);
+  const [source] = parseConfig(parse(text['toolwright.yaml'])).sources;
+  const [tool] = createCatalog(JSON.parse(text['openapi.json']), settingsOf(source)).tools;
+  expect(Object.keys(tool.definition().inputSchema.properties)).toEqual(['sort_key', 'body']);
+  let sent: any;
+  const transport = async (request) => {
+    sent = request;
+    return { status: 204, headers: {}, body: new Uint8Array() };
+  };
+  await callTool(tool, { body: {} }, { transport, credentials: (scheme) => `for-${scheme}` });
+  expect(sent).toMatchObject({
+    url: 'https://a.example/v1/a?v=2&api_key=for-api_key',
+    headers: { 'x-auth-key': 'for-X-Auth-Key' },
+  });
+});
+
+test("one server's key is not declared for the requests to another", () => {
+  const document = api({}, { get: at('https://b.example?key=hush') });
+  expect(withholdSecrets(document, {}).settings).toEqual({});
+});
