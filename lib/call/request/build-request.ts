@@ -1,21 +1,19 @@
-import { isObject, listOf, objectOf, own } from '../../document/json.ts';
+import { isObject, objectOf, own } from '../../document/json.ts';
 import type { ParameterPlan, Server, Tool } from '../../mapping/catalog.ts';
 import { essence, isJsonType } from '../../mapping/media-type.ts';
-import { looseParts } from '../../mapping/wire-names.ts';
 import type { Arguments } from '../arguments/check-arguments.ts';
 import { awsJsonType } from '../aws/json-protocol.ts';
 import { awsQueryPairs, usesAwsQuery } from '../aws/query-protocol.ts';
 import { printExact } from '../exact-json.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
 import type { HttpRequest, Transport } from '../transport.ts';
-import { encodeBody, fieldsSent } from './body.ts';
-import { parameterVanishes, vanishing } from './empty-values.ts';
+import { encodeBody } from './body.ts';
+import { checkValues } from './check-values.ts';
 import { formText } from './form.ts';
 import { setCookie, setHeader } from './headers.ts';
 import { refuseHiddenRoute } from './hidden-routes.ts';
-import { mayOverride, refuseOverride } from './method-override.ts';
 import { argumentOf, encodeLiteral, fillPath, type Given, PLACEHOLDER, splitTemplate } from './path.ts';
-import { type Entry, entriesOf, refuseReserved, refuseReservedInJson } from './reserved-names.ts';
+import { type Entry, entriesOf } from './reserved-names.ts';
 import { encodeKeepingReserved, expand, pairsOf, percentEncode, queryText, scalarText, verbatim } from './styles.ts';
 
 const FORM = 'application/x-www-form-urlencoded';
@@ -84,52 +82,6 @@ function entriesSent(given: Given, tool: Tool): Entry[] {
   return hasPairs ? pairsOf(parameter, value, verbatim) : [];
 }
 
-/** The keys of an object become names of their own, or parts of a name, and must not take one that is reserved. */
-function checkReserved(given: Given, argument: unknown, tool: Tool): void {
-  const { parameter } = given;
-  const { name, style, mediaType } = parameter;
-  const { reserved } = tool.plan();
-  if (reserved.length === 0) return;
-  const isWhole = parameter.in === 'querystring';
-  if (typeof argument !== 'object' && !isWhole && !/[;{[<]/.test(scalarText(argument))) return;
-  const source = argumentOf(parameter);
-  const entries = entriesSent(given, tool);
-  if (isWhole && isJsonType(mediaType ?? '')) refuseReservedInJson(argument, reserved, source);
-  // The parameter's own name is the document's, and was judged when it became an argument.
-  const isOwn = ([key]: Entry) => !isWhole && (key === name || (style === 'deepObject' && key.startsWith(`${name}[`)));
-  refuseReserved(
-    entries.filter((entry) => !isOwn(entry)),
-    reserved,
-    source,
-  );
-  const inside = reserved.filter((each) => looseParts(each.name).length > looseParts(name).length);
-  if (style === 'deepObject') refuseReserved(entries.filter(isOwn), inside, source);
-  else
-    refuseReserved(
-      [[name, argument]],
-      inside.map((each) => ({ ...each, keys: undefined })),
-      source,
-    );
-}
-
-/** A write that loses its filter hits everything. A read may go without an optional value that is empty. */
-function refuseVanishing(parameter: ParameterPlan, name: string, argument: unknown, tool: Tool): void {
-  if (!parameterVanishes(parameter, argument)) return;
-  const isRequired = listOf(tool.plan().schema.required).includes(name);
-  if (isRequired || !tool.operation.safe) throw vanishing(argumentOf(parameter), isRequired);
-}
-
-function checkValues(values: Given[], args: Arguments, tool: Tool, checksMethod: boolean): void {
-  for (const given of values) {
-    const { value } = given.parameter;
-    if (value.from !== 'argument' || !args.has(value.argument)) continue;
-    refuseVanishing(given.parameter, value.argument, args.get(value.argument), tool);
-    checkReserved(given, args.get(value.argument), tool);
-    if (checksMethod)
-      refuseOverride([[given.parameter.name, given.value], ...entriesSent(given, tool)], argumentOf(given.parameter));
-  }
-}
-
 function urlOf(tool: Tool, serverUrl: string, values: Given[], allows: CallContext['allows']): string {
   const template = splitTemplate(tool.operation.path);
   const path = fillPath(template.path, values);
@@ -176,9 +128,7 @@ export async function buildRequest(
   const plan = tool.plan();
   const server = serverUrlOf(plan.server, context.transport);
   const values = givenValues(plan.parameters, args);
-  const checksMethod = mayOverride(tool, context.allows);
-  checkValues(values, args, tool, checksMethod);
-  if (checksMethod && plan.body?.listed) refuseOverride(fieldsSent(plan.body, args.get('body')), '`body`');
+  checkValues(tool, values, args, (given) => entriesSent(given, tool), context.allows);
   const request: HttpRequest = {
     method: tool.operation.method.toUpperCase(),
     url: urlOf(tool, server, values, context.allows),

@@ -89,3 +89,10 @@ describe('a POST that names another method', () => {
     expect((await api.call(sketch, args)).all).toHaveLength(1);
   });
 });
+
+test('a POST may name the method that its document gives', async () => {
+  const parameters = [{ name: 'X-HTTP-Method-Override', in: 'header', schema: { ...string, default: 'GET' } }];
+  const sketch = { method: 'post', parameters };
+  const callWith = (method) => api.call(sketch, { 'X-HTTP-Method-Override': method }, { allows: () => true });
+  expect([(await callWith('GET')).all.length, (await callWith('DELETE')).all.length]).toEqual([1, 0]);
+});

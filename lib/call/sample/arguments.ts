@@ -60,6 +60,7 @@ function* candidates(tool: Tool, name: string, schema: unknown, source: JsonObje
   yield sampleValue(schema, name, { resolve, files, optional: SHOWN });
   yield sampleValue(schema, name, { resolve, files, optional: NONE });
   yield name;
+  yield { key: 'value' };
 }
 
 function sampleParameter(tool: Tool, name: string, schema: unknown, parameter: ParameterPlan): Json | undefined {

@@ -1,0 +1,71 @@
+import { listOf, objectOf, own } from '../../document/json.ts';
+import type { ParameterPlan, Tool } from '../../mapping/catalog.ts';
+import { isJsonType } from '../../mapping/media-type.ts';
+import { looseParts } from '../../mapping/wire-names.ts';
+import type { Arguments } from '../arguments/check-arguments.ts';
+import type { CallContext } from '../outcome.ts';
+import { fieldsSent } from './body.ts';
+import { parameterVanishes, vanishing } from './empty-values.ts';
+import { mayOverride, refuseOverride } from './method-override.ts';
+import { argumentOf, type Given } from './path.ts';
+import { type Entry, refuseReserved, refuseReservedInJson } from './reserved-names.ts';
+import { scalarText } from './styles.ts';
+
+/** The keys of an object become names of their own, or parts of a name, and must not take one that is reserved. */
+function checkReserved(tool: Tool, parameter: ParameterPlan, argument: unknown, sent: () => Entry[]): void {
+  const { name, style, mediaType } = parameter;
+  const { reserved } = tool.plan();
+  if (reserved.length === 0) return;
+  const isWhole = parameter.in === 'querystring';
+  if (typeof argument !== 'object' && !isWhole && !/[;{[<]/.test(scalarText(argument))) return;
+  const source = argumentOf(parameter);
+  if (isWhole && isJsonType(mediaType ?? '')) refuseReservedInJson(argument, reserved, source);
+
+  const isDeep = style === 'deepObject';
+  const isOwn = ([key]: Entry) => !isWhole && (key === name || (isDeep && key.startsWith(`${name}[`)));
+  const entries = sent();
+  const spread = entries.filter((entry) => !isOwn(entry));
+  refuseReserved(spread, reserved, source);
+
+  // The parameter's own name was judged when it became an argument, so only what lies inside it is left.
+  const inside = reserved.filter((each) => looseParts(each.name).length > looseParts(name).length);
+  if (isDeep) {
+    refuseReserved(entries.filter(isOwn), inside, source);
+    return;
+  }
+  const unshared = inside.map((each) => ({ ...each, keys: undefined }));
+  refuseReserved([[name, argument]], unshared, source);
+}
+
+/** A write that loses its filter hits everything. A read may go without an optional value that is empty. */
+function checkKept(tool: Tool, parameter: ParameterPlan, name: string, argument: unknown): void {
+  if (!parameterVanishes(parameter, argument)) return;
+  const isRequired = listOf(tool.plan().schema.required).includes(name);
+  if (isRequired || !tool.operation.safe) throw vanishing(argumentOf(parameter), isRequired);
+}
+
+/** Refuses a caller's values that would vanish, set a reserved name or change the method. A body checks its own fields. */
+export function checkValues(
+  tool: Tool,
+  values: Given[],
+  args: Arguments,
+  entriesSent: (given: Given) => Entry[],
+  allows: CallContext['allows'],
+): void {
+  const { schema, body } = tool.plan();
+  const schemas = objectOf(schema.properties);
+  const checksMethod = mayOverride(tool, allows);
+  for (const given of values) {
+    const { parameter } = given;
+    if (parameter.value.from !== 'argument' || !args.has(parameter.value.argument)) continue;
+    const name = parameter.value.argument;
+    checkKept(tool, parameter, name, args.get(name));
+    checkReserved(tool, parameter, args.get(name), () => entriesSent(given));
+    if (!checksMethod) continue;
+    const entries: Entry[] = [[parameter.name, given.value], ...entriesSent(given)];
+    refuseOverride(entries, { [parameter.name]: own(schemas, name) }, argumentOf(parameter));
+  }
+  if (checksMethod && body?.listed) {
+    refuseOverride(fieldsSent(body, args.get('body')), objectOf(objectOf(schemas.body).properties), '`body`');
+  }
+}
