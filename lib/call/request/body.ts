@@ -85,11 +85,8 @@ export function vanishingFields({ kind, source }: BodyPlan, given: unknown): str
     if (typeof value !== 'object' || value === null) return [];
     const encoding = encodingOf(source, name);
     const styled = styleOf(name, encoding);
-    const isKept = styled
-      ? styled.style === 'deepObject'
-      : kind === 'form'
-        ? goesAsJson(value, encoding)
-        : isObject(value);
+    const isJson = kind === 'form' ? goesAsJson(value, encoding) : isObject(value);
+    const isKept = styled ? styled.style === 'deepObject' : isJson;
     return !isKept && wouldVanish(value, styled?.explode === true) ? name : [];
   });
 }

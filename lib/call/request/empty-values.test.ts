@@ -37,3 +37,8 @@ test.each([
 ])('a read may lack an optional value, and null means none (%#)', async (sketch, args, url) => {
   expect((await api.call(sketch, args)).sent.url).toBe(url);
 });
+
+test('a number that JSON would print as null is refused where no schema names a type', async () => {
+  const { text, all } = await api.call(bodyOf('application/json', {}), JSON.parse('{"body":{"limit":1e999}}'));
+  expect([text, all]).toEqual([expect.stringContaining('`body.limit`'), []]);
+});

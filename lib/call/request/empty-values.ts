@@ -5,7 +5,7 @@ import { Refusal } from '../outcome.ts';
 
 /** Whether a style writes nothing for a value, or for an item of it (RFC 6570, 2.3). A null key counts as absent. */
 export function wouldVanish(value: unknown, isSpread: boolean): boolean {
-  if (Array.isArray(value)) return value.length === 0 || value.includes(null);
+  if (Array.isArray(value)) return value.length === 0 || value.includes(null) || value.includes(undefined);
   if (!isObject(value)) return false;
   const members = Object.values(value).filter((member) => member !== null && member !== undefined);
   return (
