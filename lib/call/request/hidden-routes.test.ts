@@ -33,6 +33,7 @@ test.each([
   ['/{a}-{b}', '/sign-in', { a: 'sign', b: 'in' }],
   ['/{a}/notes', '/admin/{page}', { a: 'admin' }],
   ['/users/{id}', '/{proxy+}', { id: '7/x' }],
+  ['/users/{id}/files/{rest+}', '/{proxy+}', { id: '7/Files', rest: 'a' }],
   ['/{a}', '/files/{rest+}', { a: 'files/a/b/c' }],
 ] as [string, string, object][])('%s beside the excluded %s refuses %j', async (path, other, args) => {
   const { text, all } = await api.call(beside(path, other), args);
@@ -70,6 +71,7 @@ test('a value cannot get round what is fixed on the tool whose route it spells',
 test('a path that is too long to check is refused', async () => {
   const { text } = await api.call(beside('/users/{id}', '/users/me'), { id: 'a/'.repeat(200) });
   expect(text).toContain('100 segments');
+  expect((await api.call(beside('/users/{id}', '/users/me'), { id: 'é'.repeat(3e6) })).text).toContain('32768');
 });
 
 describe('a POST that names another method', () => {

@@ -1,5 +1,5 @@
 import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
-import { oncePer } from '../../mapping/once.ts';
+import { once, oncePer } from '../../mapping/once.ts';
 import { hasPins } from '../../mapping/pinned-arguments.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
 import { fillPath, type Given, splitTemplate } from './path.ts';
@@ -7,7 +7,6 @@ import { fullyDecoded, readingsOf } from './path-readings.ts';
 import { fits, matches, positionsOf, type Route, routeOf } from './routes.ts';
 import { expand, verbatim } from './styles.ts';
 
-const MAX_PATH_LENGTH = 16_384;
 const MAX_SEGMENTS = 100;
 /** A value that spells no route. */
 const ORDINARY = 'z0z0z';
@@ -135,20 +134,21 @@ function surelyTakes(route: Route, reading: string[]): boolean {
 function* landings(tool: Tool, path: string, values: Given[]): Generator<Rival> {
   const { own, all, sameShape } = rivalsOf(tool);
   if (all.length === 0) return;
-  if (path.length > MAX_PATH_LENGTH || fullyDecoded(path).split('/').length > MAX_SEGMENTS + 1) {
-    throw new Refusal(
-      `A path may have ${MAX_PATH_LENGTH} characters and ${MAX_SEGMENTS} segments. Give shorter values.`,
-    );
+  if (fullyDecoded(path).split('/').length > MAX_SEGMENTS + 1) {
+    throw new Refusal(`A path may have ${MAX_SEGMENTS} segments once decoded. Give values with fewer slashes.`);
   }
+  const allWidths = once(() => widthsOf(tool, values));
+  // A slash in a value of one segment moves the literals after it, whatever happens to stand in their place.
+  const shifts = path.includes('%') && [...allWidths().keys()].some((at) => !own.catchAlls().includes(at));
   for (const reading of readingsFor(tool, path)) {
-    const isOwn = surelyTakes(own, reading);
     const { length } = reading;
+    const isDecoded = !reading.some((segment) => /[/\\]|%(2f|5c)/.test(segment));
+    const isOwn = !(shifts && isDecoded) && surelyTakes(own, reading);
     if (isOwn && length === own.segments.length) {
       yield* sameShape.filter(({ route, twinLengths }) => !twinLengths.includes(length) && matches(route, reading));
       continue;
     }
-    const isDecoded = !reading.some((segment) => /[/\\]|%(2f|5c)/.test(segment));
-    const widths = isDecoded ? widthsOf(tool, values) : undefined;
+    const widths = isDecoded ? allWidths() : undefined;
     yield* all.filter(({ route, isGeneral, twinLengths }) => {
       if (twinLengths.includes(length)) return false;
       if (isGeneral) return !isOwn && matches(route, reading);

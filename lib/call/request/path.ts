@@ -10,6 +10,9 @@ export interface Given {
 
 export const PLACEHOLDER = /\{([^{}]+)\}/;
 
+/** More than servers take by default, and little enough to decode several times. */
+const MAX_VALUE_LENGTH = 32_768;
+
 export function argumentOf({ name, value }: ParameterPlan): string {
   return `\`${value.from === 'argument' ? value.argument : name}\``;
 }
@@ -26,7 +29,10 @@ export function encodeLiteral(text: string): string {
 }
 
 /** Some servers decode, read `\` as `/` or drop `;x` before they resolve dots, so encoding alone is not enough. */
-function refuseDots(text: string, parameter: ParameterPlan): void {
+function checkText(text: string, parameter: ParameterPlan): void {
+  if (text.length > MAX_VALUE_LENGTH) {
+    throw new Refusal(`${argumentOf(parameter)}: a path value may have ${MAX_VALUE_LENGTH} characters once encoded.`);
+  }
   if (/[.%]/.test(text) && /(^|\/)\.\.?($|[/;])/.test(fullyDecoded(text))) {
     throw new Refusal(`${argumentOf(parameter)}: a path value may not have a \`.\` or \`..\` segment.`);
   }
@@ -44,7 +50,7 @@ function multiSegmentText({ parameter, value }: Given, afterSlash: boolean, isLa
 function valueText(given: Given, afterSlash: boolean, isLast: boolean): string {
   const { parameter, value } = given;
   const members = typeof value === 'object' && value !== null ? Object.values(value) : [value];
-  for (const member of members) if (typeof member === 'string') refuseDots(member, parameter);
+  for (const member of members) if (typeof member === 'string') checkText(member, parameter);
   if (parameter.multiSegment && typeof value !== 'object') return multiSegmentText(given, afterSlash, isLast);
   if (members.every((member) => member === '' || member === null || member === undefined)) {
     throw new Refusal(`${argumentOf(parameter)}: a path value may not be empty.`);
@@ -65,7 +71,7 @@ export function fillPath(template: string, values: Given[]): string {
     path += valueText(given, path.endsWith('/'), isLast && after === '') + after;
     // A style's prefix or a literal beside the value may complete the dots. An open segment is checked in its turn.
     const finished = path.slice(segmentStart, isLast ? undefined : path.lastIndexOf('/') + 1);
-    refuseDots(finished, given.parameter);
+    checkText(finished, given.parameter);
   }
   return path;
 }
