@@ -111,3 +111,20 @@ test('search mode and code mode run in the browser', async ({ page }) => {
   await expect(figure(page, 'MCP result')).toContainText('31000');
   await expect(figure(page, 'HTTP request')).toContainText('/lighthouses/x');
 });
+
+test('numbers that are typed into the JSON view go out with every digit', async ({ page }) => {
+  const body = '{"n":1.234567890123456789,"open":[123456789012345678901,"123456789012345678901"]}';
+  const schema = { type: 'object', properties: { n: { type: 'number' } } };
+  const post = { operationId: 'save', requestBody: { content: { 'application/json': { schema } } } };
+  await visit(page);
+  await paste(
+    page,
+    JSON.stringify({ openapi: '3.1.0', info: { title: 'N', version: '1' }, paths: { '/n': { post } } }),
+  );
+  await chooseTool(page, 'save');
+  await showTab(page, 'Try');
+  await json(page).fill(`{"body":${body}}`);
+  await button(page, 'Send sample').click();
+  await expect(figure(page, 'HTTP request')).toContainText(/"n": ?1.234567890123456789,/);
+  await expect(figure(page, 'HTTP request')).toContainText(/\[\s*123456789012345678901,\s*"123456789012345678901"/);
+});

@@ -17,6 +17,11 @@ export function digitsOf(value: ExactNumber): string {
   return typeof value === 'symbol' ? (value.description ?? '') : String(value);
 }
 
+/** `Number`, which throws on a symbol. */
+export function asDouble(value: unknown): number {
+  return Number(isExact(value) ? digitsOf(value) : value);
+}
+
 /** Sixteen digits, or a huge exponent, where a JSON number may begin. A match in a string only costs a closer look. */
 const MAYBE_INEXACT = /(?:^|[\s:,[])-?\d(?:[\d.]{15}|[\d.]{0,14}[eE][+-]?\d{3})/;
 const NUMBER = /^-?(0|[1-9]\d*)(?:\.(\d+))?(?:[eE]([+-]?\d+))?$/;
@@ -134,9 +139,9 @@ export function replaceScalars(
   return value;
 }
 
-/** Parses JSON; integers past 2^53 become strings. */
-export function parseQuoting(text: string): unknown {
-  return JSON.parse(quoteNumbers(text, isLargeInteger, ''));
+/** Parses JSON; integers past 2^53, or the numbers that `chosen` picks, become strings. */
+export function parseQuoting(text: string, chosen = isLargeInteger): unknown {
+  return JSON.parse(quoteNumbers(text, chosen, ''));
 }
 
 /** Parses JSON; each number that a double cannot hold, or that `chosen` picks, becomes an ExactNumber. */

@@ -1,5 +1,5 @@
 import { compile, type JSONValue, TreeInterpreter } from '@jmespath-community/jmespath';
-import { digitsOf, holdsExact, isExact, printExact } from '../call/exact-json.ts';
+import { asDouble, digitsOf, holdsExact, isExact, printExact } from '../call/exact-json.ts';
 import { isObject, own } from '../document/json.ts';
 
 type Interpreter = typeof TreeInterpreter;
@@ -78,7 +78,7 @@ function literal(value: Value): Node {
 
 /** A value as the library can work with it, and as `structuredContent` has it: large integers are strings. */
 function computable(value: unknown): Value {
-  if (isExact(value)) return typeof value === 'bigint' ? String(value) : Number(digitsOf(value));
+  if (isExact(value)) return typeof value === 'bigint' ? String(value) : asDouble(value);
   if (!holdsExact(value)) return value as Value;
   if (Array.isArray(value)) return value.map(computable) as Value;
   return Object.fromEntries(Object.entries(value as object).map(([key, field]) => [key, computable(field)])) as Value;

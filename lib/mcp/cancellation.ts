@@ -11,6 +11,8 @@ export const SESSION_HEADER = 'mcp-session-id';
 /** Shorter ones were not made here, and two callers might have chosen the same. */
 const SESSION_ID = /^[\da-f-]{36}$/;
 const MAX_EARLY = 1000;
+/** A client that resumes its session counts from 0 again, so a notification that came too late must not linger. */
+const EARLY_MS = 10_000;
 const MAX_KEY_LENGTH = 300;
 
 export function sessionOf(headers: Headers): string | undefined {
@@ -30,15 +32,15 @@ export type Cancellations = ReturnType<typeof createCancellations>;
 /** The requests in flight that a later notification can stop. */
 export function createCancellations() {
   const running = new Map<string, () => void>();
-  /** A notification can overtake its request, which has another connection and may be large. */
-  const early = new Set<string>();
+  /** A notification can overtake its request, which has another connection and may be large. Each has its expiry. */
+  const early = new Map<string, number>();
   const keyOf = (session: string, id: RequestId) => `${session} ${typeof id} ${id}`;
 
   return {
     /** Calls `stop` when the request is cancelled, at once if it has been. Returns a callback that ends the watch. */
     watch(session: string, id: RequestId, stop: () => void): () => void {
       const key = keyOf(session, id);
-      if (early.size > 0 && early.delete(key)) stop();
+      if (Date.now() < (early.get(key) ?? 0)) stop();
       else running.set(key, stop);
       return () => void running.delete(key);
     },
@@ -47,8 +49,8 @@ export function createCancellations() {
       const key = keyOf(session, id);
       const stop = running.get(key);
       if (stop) stop();
-      else if (key.length <= MAX_KEY_LENGTH) early.add(key);
-      if (early.size > MAX_EARLY) early.delete(early.values().next().value as string);
+      else if (key.length <= MAX_KEY_LENGTH) early.set(key, Date.now() + EARLY_MS);
+      if (early.size > MAX_EARLY) early.delete(early.keys().next().value as string);
       return stop !== undefined;
     },
   };

@@ -1,7 +1,8 @@
 import { useMemo, useState } from 'react';
-import { parseQuoting } from '../../../lib/call/exact-json.ts';
+import { holdsExact, needsExact, parseExact, parseQuoting, printExact } from '../../../lib/call/exact-json.ts';
 import { messageOf } from '../../../lib/document/error-message.ts';
-import { isObject, type JsonObject, objectOf } from '../../../lib/document/json.ts';
+import { isObject, type JsonObject, objectOf, own } from '../../../lib/document/json.ts';
+import { typesOf } from '../../../lib/mapping/schema/subschemas.ts';
 import { Boundary } from '../shell/boundary.tsx';
 import { Button } from '../ui/button.tsx';
 import { CodeBlock } from '../ui/code-block.tsx';
@@ -15,9 +16,20 @@ const MAX_EDITABLE_CHARS = 100_000;
 interface ArgumentsEditorProps {
   callable: Callable;
   value: JsonObject;
-  onChange(value: JsonObject): void;
+  /** `sent` is the value in the form that keeps the typed numbers exact, when the JSON view was edited. */
+  onChange(value: JsonObject, sent?: JsonObject): void;
   /** Told whether the JSON view holds text that is not the value. */
   onBroken(isBroken: boolean): void;
+}
+
+/** A message cannot carry a number that a double does not hold, so an object or list with one goes as JSON text. */
+function asSent(text: string, quoted: JsonObject, properties: JsonObject): JsonObject {
+  const entries = Object.entries(objectOf(parseExact(text))).map(([name, value]) => {
+    const types = typesOf(objectOf(own(properties, name)));
+    const readsText = types.length > 0 && !types.includes('string');
+    return [name, readsText && holdsExact(value) ? printExact(value) : own(quoted, name)];
+  });
+  return Object.fromEntries(entries);
 }
 
 /** A form and the JSON that it makes, side by side. Either can be edited. */
@@ -37,10 +49,10 @@ export function ArgumentsEditor({
 
   function onType(text: string) {
     try {
-      const parsed = parseQuoting(text);
+      const parsed = parseQuoting(text, needsExact);
       if (!isObject(parsed)) throw new Error('The arguments are one JSON object.');
       setText({ text });
-      onChange(parsed);
+      onChange(parsed, asSent(text, parsed, objectOf(schema.properties)));
     } catch (error) {
       setText({ text, problem: messageOf(error) });
     }

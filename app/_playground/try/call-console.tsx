@@ -29,8 +29,13 @@ export function CallConsole({ callable, isServed }: { callable: Callable; isServ
   const { value: origins } = useEngine('origins', []);
   const { run, busy, error } = useTask();
 
-  const setArgs = (changed: JsonObject) =>
+  const [typed, setTyped] = useState<{ args: JsonObject; sent?: JsonObject }>();
+  const sent = (typed?.args === args && typed.sent) || args;
+
+  function setArgs(changed: JsonObject, asSent?: JsonObject) {
+    setTyped({ args: changed, sent: asSent });
     useTry.setState(({ edited }) => ({ edited: new Map(edited).set(identity, changed) }));
+  }
   const planOf = (request: Plan['request'], writes: boolean): Plan => ({
     request,
     upstream,
@@ -43,7 +48,7 @@ export function CallConsole({ callable, isServed }: { callable: Callable; isServ
   const submit = (event: FormEvent) => {
     event.preventDefault();
     if (!busy)
-      start(planOf({ method: 'tools/call', params: { name: callable.name, arguments: args } }, callable.writes));
+      start(planOf({ method: 'tools/call', params: { name: callable.name, arguments: sent } }, callable.writes));
   };
 
   return (

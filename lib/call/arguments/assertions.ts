@@ -1,7 +1,7 @@
 import { isObject } from '../../document/json.ts';
 import type { Schema } from '../../mapping/catalog.ts';
 import { typesOf } from '../../mapping/schema/subschemas.ts';
-import { digitsOf, isExact } from '../exact-json.ts';
+import { asDouble, digitsOf, isExact } from '../exact-json.ts';
 import { asFile, FILE_SHAPE, FileArgument, isFileSchema } from './file-argument.ts';
 import { brokenLimit, canonical } from './limits.ts';
 import { choiceText, typeText } from './problem.ts';
@@ -40,7 +40,7 @@ export function fitType(given: unknown, schema: Schema, walk: Walk): unknown {
 function isAmong(value: unknown, choices: unknown[], walk: Walk): boolean {
   walk.budget.steps -= choices.length / 8;
   // The document's own numbers are doubles.
-  if (isExact(value)) return choices.includes(Number(digitsOf(value))) || choices.includes(digitsOf(value));
+  if (isExact(value)) return choices.includes(asDouble(value)) || choices.includes(digitsOf(value));
   if (typeof value !== 'object' || value === null) return choices.includes(value);
   const text = canonical(value);
   walk.budget.steps -= text.length + choices.length;

@@ -1,6 +1,6 @@
 import { isObject } from '../../document/json.ts';
 import type { Schema } from '../../mapping/catalog.ts';
-import { digitsOf, isExact, printExact } from '../exact-json.ts';
+import { asDouble, isExact, printExact } from '../exact-json.ts';
 
 /** Text that is the same for equal JSON values. */
 export function canonical(value: unknown): string {
@@ -57,7 +57,7 @@ function codePoints(text: string): number {
 /** The limit on size or range that a value breaks. `spend` is told of work that grows with the value. */
 export function brokenLimit(value: unknown, schema: Schema, spend: (steps: number) => void): string | undefined {
   if (typeof value === 'number') return numberLimit(value, schema);
-  if (isExact(value)) return exactLimit(Number(digitsOf(value)), schema);
+  if (isExact(value)) return exactLimit(asDouble(value), schema);
   if (typeof value === 'string') {
     if (schema.minLength === undefined && schema.maxLength === undefined) return undefined;
     spend(value.length / 32);

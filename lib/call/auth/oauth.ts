@@ -1,6 +1,7 @@
 import { type JsonObject, objectOf, textOf } from '../../document/json.ts';
 import { unquoted } from '../arguments/repair.ts';
 import { startDeadline } from '../deadline.ts';
+import { asDouble } from '../exact-json.ts';
 import { Refusal } from '../outcome.ts';
 import { percentEncode } from '../request/styles.ts';
 import type { Transport } from '../transport.ts';
@@ -74,7 +75,7 @@ async function renew(entry: Entry, client: OAuthClient, transport: Transport, ti
   const deadline = startDeadline(timeout, undefined);
   try {
     const answer = await grant({ ...client, refreshToken: entry.refreshToken }, transport, deadline.signal);
-    const lifetime = Number(answer.expires_in ?? DEFAULT_LIFETIME_S);
+    const lifetime = asDouble(answer.expires_in ?? DEFAULT_LIFETIME_S);
     const value = String(answer.access_token);
     entry.token = { value, renewAt: Date.now() + Math.max(lifetime - RENEWAL_MARGIN_S, lifetime / 2) * 1000 };
     entry.refreshToken &&= textOf(answer.refresh_token) ?? entry.refreshToken;

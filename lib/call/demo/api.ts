@@ -1,5 +1,6 @@
 import { objectOf } from '../../document/json.ts';
 import { unquoted } from '../arguments/repair.ts';
+import { asDouble, isExact } from '../exact-json.ts';
 import type { HttpRequest, HttpResponse } from '../transport.ts';
 import { COLOURS, idOf, LIGHTHOUSES, logbookOf } from './coast.ts';
 import { DEMO_KEY } from './origin.ts';
@@ -29,7 +30,8 @@ function list(url: URL): HttpResponse {
 }
 
 function create({ body }: HttpRequest): HttpResponse {
-  const { name, colour, height, signal } = objectOf(typeof body === 'string' ? unquoted(body) : undefined);
+  const { name, colour, height: given, signal } = objectOf(typeof body === 'string' ? unquoted(body) : undefined);
+  const height = isExact(given) ? asDouble(given) : given;
   if (
     typeof name !== 'string' ||
     !name.trim() ||

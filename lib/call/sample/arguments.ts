@@ -4,7 +4,7 @@ import type { BodyPlan, CallPlan, ParameterPlan, Tool } from '../../mapping/cata
 import { EACH_ITEM } from '../../mapping/pinned-fields.ts';
 import { conform } from '../arguments/conform.ts';
 import { roundedAt } from '../arguments/repair.ts';
-import { nestsTooDeep, printExact } from '../exact-json.ts';
+import { holdsExact, nestsTooDeep, printExact } from '../exact-json.ts';
 import { vanishingFields } from '../request/body.ts';
 import { parameterVanishes } from '../request/empty-values.ts';
 import { setHeader } from '../request/headers.ts';
@@ -28,7 +28,7 @@ function accepted(candidate: Json, schema: unknown, plan: CallPlan, files: boole
   });
   if (problems.length > 0 || roundedAt(value)) return undefined;
   // Repair turns a file and the digits of a large integer into values that are not JSON.
-  return files || /\d{16}/.test(printExact(candidate)) ? candidate : (value as Json);
+  return files || holdsExact(value) ? candidate : (value as Json);
 }
 
 /** Examples include values that no request may carry, such as `../x` in a path. */

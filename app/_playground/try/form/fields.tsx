@@ -9,7 +9,7 @@ import {
 import { Plus } from 'lucide-react';
 import { useContext, useEffect, useState } from 'react';
 import { isFileSchema } from '../../../../lib/call/arguments/file-argument.ts';
-import { parseQuoting } from '../../../../lib/call/exact-json.ts';
+import { needsExact, parseQuoting } from '../../../../lib/call/exact-json.ts';
 import type { JsonObject } from '../../../../lib/document/json.ts';
 import { Button } from '../../ui/button.tsx';
 import { FileField } from './file-field.tsx';
@@ -117,7 +117,7 @@ function JsonField({ formData, fieldPathId, schema, onChange }: FieldProps) {
 
 function valueFrom(text: string): unknown {
   try {
-    return text === '' ? undefined : parseQuoting(text);
+    return text === '' ? undefined : parseQuoting(text, needsExact);
   } catch {
     return text;
   }
