@@ -15,7 +15,7 @@ test('a link with stale restrictions opens whole, and nothing leaves until they 
   await expect(page.getByRole('alert').filter({ hasText: 'debug matches no argument' })).toBeVisible();
   await button(page, 'Remove the entry').click();
   await expect(await settingsYaml(page)).toHaveValue('exclude:\n  - deleteUser\n  - createPet');
-  await expect(page.getByText('A server would refuse to start')).toBeHidden();
+  await expect(page.getByText('would stop a server')).toBeHidden();
 });
 
 test('a link holds no credential of the document or the settings, and the dialog says so', async ({ page }) => {

@@ -17,8 +17,8 @@ import { isClientTarget, type Target } from './target-names.ts';
 /** The same input gives the same bytes in every runtime. Throws ExportError or SettingsError. */
 export function exportTarget(target: Target, document: Document, chosen: Settings, options: ExportOptions): Exported {
   const given = { document, settings: parseSettings(chosen), notes: [] };
-  // A client's file that points at an endpoint or a bundle holds neither, and must name the credentials as they do.
-  const onlyPoints = isClientTarget(target) && options.connection?.kind !== 'serve';
+  // A client's file that points at an endpoint holds neither, and must name the credentials as the endpoint does.
+  const onlyPoints = isClientTarget(target) && options.connection?.kind === 'endpoint';
   const shared = onlyPoints ? given : withholdSecrets(document, given.settings);
   // Parsing also puts the keys in the schema's order, whichever way they were entered.
   const settings = parseSettings(shared.settings);

@@ -1,6 +1,7 @@
 import { listOf } from '../document/json.ts';
 import type { Catalog } from './catalog.ts';
 import type { Report } from './diagnostics.ts';
+import { routeShape } from './select.ts';
 
 /** Suggests `fixed` for an argument that nearly every tool requires, such as an account's id. */
 export function suggestFixed({ tools }: Catalog, report: Report): void {
@@ -23,7 +24,7 @@ export function warnOfUnguardedRoutes(
   { tools, skipped }: Catalog,
   reportFor: (pointer: string, key: string) => Report,
 ): void {
-  const shape = (method: string, path: string) => `${method} ${path.split('#')[0]?.replace(/\{[^{}]*\}/g, '{}')}`;
+  const shape = (method: string, path: string) => routeShape(`${method} ${path.split('#')[0]}`);
   const excluded = skipped.filter(({ cause }) => cause === 'filter' || cause === 'opted-out');
   if (excluded.length === 0) return;
   const shapes = new Map(excluded.map(({ operation }) => [shape(operation.method, operation.path), operation.key]));

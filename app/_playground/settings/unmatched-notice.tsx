@@ -4,6 +4,7 @@ import type { Settings } from '../../../lib/settings/schema.ts';
 import { setSettings, usePlayground, withoutBlanks } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/notice.tsx';
+import { Prose } from '../ui/prose.tsx';
 
 /** `holder` with the entry, an item of a list or a key of a map at the end of `path`, renamed or removed. */
 function mended(holder: Json | undefined, [key, ...rest]: Unmatched['path'], entry: string, to: string[]): Json {
@@ -31,7 +32,7 @@ export function UnmatchedNotice({ unmatched, className }: { unmatched: Unmatched
   return (
     <Notice
       tone="bad"
-      title={`A server would refuse to start: check ${path.slice(0, -1).join('.')}`}
+      title={<Prose text={`An entry of \`${path.slice(0, -1).join('.')}\` would stop a server`} />}
       className={className}
       actions={
         <>

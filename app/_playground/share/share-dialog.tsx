@@ -12,6 +12,7 @@ import { CopyButton } from '../ui/copy-button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { countOf } from '../ui/numbers.ts';
+import { Prose } from '../ui/prose.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { AddressField } from './address-field.tsx';
 import { OwnedList } from './owned-list.tsx';
@@ -72,7 +73,13 @@ export default function ShareDialog({ onClose }: { onClose(): void }) {
       {error && <Notice tone="bad">{error}</Notice>}
       {withheld.length > 0 && (
         <Notice tone="warn" title="Kept out of the link">
-          {withheld.join('\n')}
+          <ul className="space-y-1.5">
+            {withheld.map((note) => (
+              <li key={note}>
+                <Prose text={note} />
+              </li>
+            ))}
+          </ul>
         </Notice>
       )}
       {needsShort && (

@@ -127,6 +127,13 @@ test('a bundle takes what was withheld as credentials, and the model gets no arg
   });
 });
 
+test("a client's config names a withheld header as the bundle does, and not for an endpoint, which keeps it", () => {
+  const configFor = (connection) =>
+    JSON.stringify(exported('cursor', api(), { headers: { 'X-Auth-Key': SECRET } }, { connection }).files);
+  expect(configFor({ kind: 'bundle', serverPath: '/a/server.mjs' })).toContain('CREDENTIAL_X_AUTH_KEY');
+  expect(configFor({ kind: 'endpoint', url: 'https://a.example/mcp' })).not.toMatch(/hush|auth.key/i);
+});
+
 test("one server's key is not declared for the requests to another", () => {
   const document = api({}, { get: at('https://b.example?key=hush') });
   expect(withholdSecrets(document, {}).settings).toEqual({});
