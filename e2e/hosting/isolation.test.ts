@@ -123,9 +123,11 @@ test('server variables cannot blow up what the main process keeps of an endpoint
 });
 
 test('neither a huge URL nor a huge error message reaches the main process', async () => {
-  const { url } = await server.endpoint(itemsDocument(api.origin));
+  const document = itemsDocument(api.origin);
+  document.paths['/item/{id}'].post.parameters.push({ name: 'q', in: 'query', schema: { type: 'string' } });
+  const { url } = await server.endpoint(document);
   const sent = api.seen.length;
-  const { body } = await callTool(url, 'item_post', { id: '\u00e9'.repeat(50_000) });
+  const { body } = await callTool(url, 'item_post', { id: '1', q: '\u00e9'.repeat(50_000) });
   expect(textOf(body.result)).toMatch(/the limit is 262144.*Nothing was sent/s);
   expect(api.seen).toHaveLength(sent);
 
