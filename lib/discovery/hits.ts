@@ -1,5 +1,5 @@
+import { oncePer } from '../document/once.ts';
 import type { Tool } from '../mapping/catalog.ts';
-import { oncePer } from '../mapping/once.ts';
 import { clip, firstSentence } from '../mapping/projection/prose.ts';
 import { isRead } from './meta-tools.ts';
 import { signatureOf } from './signature.ts';

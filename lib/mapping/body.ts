@@ -1,6 +1,8 @@
 import { examplesOf } from '../document/examples.ts';
 import { isObject, type JsonObject, objectOf, textOf } from '../document/json.ts';
 import { child, dereference } from '../document/pointer.ts';
+import { withoutField } from '../schema/fields.ts';
+import { propertiesOf, typesOf } from '../schema/keywords.ts';
 import { isCredentialName } from '../settings/credential-names.ts';
 import { type BodyMedia, chooseMedia } from './body-media.ts';
 import type { BodyPlan, CallPlan, Schema } from './catalog.ts';
@@ -10,8 +12,6 @@ import { essence, isXmlType } from './media-type.ts';
 import { pinBody, reserveInFile } from './pinned-body.ts';
 import { EACH_ITEM } from './pinned-fields.ts';
 import { plainText, withSentence } from './plain-text.ts';
-import { withoutField } from './schema/fields.ts';
-import { propertiesOf, typesOf } from './schema/subschemas.ts';
 import type { Site } from './site.ts';
 import { AWS_QUERY_WARNING, mislabelsJson, repeatsCredential, usesAwsQueryBody } from './vendor-quirks.ts';
 

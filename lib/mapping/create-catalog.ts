@@ -1,5 +1,6 @@
 import type { Diagnostic, Document } from '../document/document.ts';
 import { objectOf, textOf } from '../document/json.ts';
+import { once } from '../document/once.ts';
 import { type ResolvedSettings, resolveSettings } from '../settings/resolve.ts';
 import { type Settings, SettingsError } from '../settings/schema.ts';
 import { suggestFixed, warnOfUnguardedRoutes } from './advice.ts';
@@ -7,7 +8,6 @@ import type { Catalog, Operation, SkippedOperation } from './catalog.ts';
 import { destinationsOf } from './destinations.ts';
 import { collapse, reportInto } from './diagnostics.ts';
 import { nameTools } from './names.ts';
-import { once } from './once.ts';
 import { listOperations } from './operations.ts';
 import { oneLine } from './plain-text.ts';
 import { isUncheckedExport } from './pruned.ts';

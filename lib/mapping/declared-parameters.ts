@@ -1,10 +1,10 @@
 import type { Document } from '../document/document.ts';
 import { isObject, type Json, type JsonObject, listOf, objectOf, textOf } from '../document/json.ts';
+import { oncePer } from '../document/once.ts';
 import { dereference } from '../document/pointer.ts';
 import { isHeaderName } from '../settings/reserved-headers.ts';
 import type { Operation, ParameterLocation } from './catalog.ts';
 import type { Report } from './diagnostics.ts';
-import { oncePer } from './once.ts';
 
 const LOCATIONS: readonly string[] = ['path', 'query', 'header', 'cookie', 'querystring'] satisfies ParameterLocation[];
 

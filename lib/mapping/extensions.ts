@@ -1,7 +1,7 @@
 import type { Document } from '../document/document.ts';
 import { isObject, type Json, type JsonObject, listOf, objectOf, textOf } from '../document/json.ts';
+import { oncePer } from '../document/once.ts';
 import type { Operation, ToolAnnotations } from './catalog.ts';
-import { oncePer } from './once.ts';
 
 const HINTS = ['readOnlyHint', 'destructiveHint', 'idempotentHint', 'openWorldHint'] as const;
 

@@ -1,8 +1,8 @@
+import { changeAlternatives } from '../schema/fields.ts';
+import { mapSubschemas, typesOf, without } from '../schema/keywords.ts';
 import { isBinarySchema } from './body-media.ts';
 import type { Schema } from './catalog.ts';
 import { withSentence } from './plain-text.ts';
-import { changeAlternatives } from './schema/fields.ts';
-import { mapSubschemas, typesOf, without } from './schema/subschemas.ts';
 import { allowedValues } from './schema/values.ts';
 
 type Expand = (schema: Schema) => Schema;

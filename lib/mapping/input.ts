@@ -1,8 +1,8 @@
 import { put } from '../document/json.ts';
+import { branchesOf, typeKeyword, typesOf } from '../schema/keywords.ts';
 import type { ReservedName, Schema } from './catalog.ts';
 import { type Pin, type PinEntry, pinEntries, strongestFirst } from './pinned-arguments.ts';
 import type { Unit } from './schema/definitions.ts';
-import { branchesOf, typeKeyword, typesOf } from './schema/subschemas.ts';
 import type { Translator } from './schema/translator.ts';
 import type { Site } from './site.ts';
 

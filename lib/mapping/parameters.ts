@@ -1,4 +1,5 @@
 import { textOf } from '../document/json.ts';
+import { propertiesOf, typesOf } from '../schema/keywords.ts';
 import { isCredentialName } from '../settings/credential-names.ts';
 import { isReservedHeader } from '../settings/reserved-headers.ts';
 import { hidesName, nameArguments, safeArgumentName } from './argument-names.ts';
@@ -10,7 +11,6 @@ import { resourceShape } from './path-template.ts';
 import { namesBody, reservedFor } from './pinned-arguments.ts';
 import { pinKeys } from './pinned-keys.ts';
 import { withSentence } from './plain-text.ts';
-import { propertiesOf, typesOf } from './schema/subschemas.ts';
 import { allowedValues } from './schema/values.ts';
 import { schemeFor } from './security.ts';
 import type { Site } from './site.ts';

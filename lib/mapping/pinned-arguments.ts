@@ -1,7 +1,7 @@
 import type { Json } from '../document/json.ts';
+import { oncePer } from '../document/once.ts';
 import type { ResolvedSettings } from '../settings/resolve.ts';
 import type { ReservedName } from './catalog.ts';
-import { oncePer } from './once.ts';
 import type { Site } from './site.ts';
 
 export type Pin = { kind: 'fixed'; value: Json } | { kind: 'omit' };

@@ -1,7 +1,7 @@
 import { objectOf, put } from '../document/json.ts';
+import { changeAlternatives, withoutProperties } from '../schema/fields.ts';
+import { propertiesOf } from '../schema/keywords.ts';
 import type { Schema } from './catalog.ts';
-import { changeAlternatives, withoutProperties } from './schema/fields.ts';
-import { propertiesOf } from './schema/subschemas.ts';
 import { looseParts, partsOf, splitName, startsWith } from './wire-names.ts';
 
 /** In a field's path, each item of a list. */

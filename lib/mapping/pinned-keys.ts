@@ -1,9 +1,9 @@
+import { propertiesOf, typesOf } from '../schema/keywords.ts';
 import type { ParameterPlan, ReservedName, Schema } from './catalog.ts';
 import type { Input } from './input.ts';
 import { isJsonType } from './media-type.ts';
 import { namesBody, type PinEntry, reservedFor } from './pinned-arguments.ts';
 import { EACH_ITEM, pinField } from './pinned-fields.ts';
-import { propertiesOf, typesOf } from './schema/subschemas.ts';
 import { isSameName, partsOf, splitName, startsWith } from './wire-names.ts';
 
 // `fixed` and `omit` for the keys of a parameter that is an object.

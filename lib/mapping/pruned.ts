@@ -1,6 +1,6 @@
 import type { Document } from '../document/document.ts';
 import { listOf } from '../document/json.ts';
-import { oncePer } from './once.ts';
+import { oncePer } from '../document/once.ts';
 import { shortHash } from './short-hash.ts';
 
 /** The root key of a document that lost operations on export. It lists the `entryMark`s of the settings at that time. */

@@ -1,10 +1,10 @@
 import type { Document } from '../document/document.ts';
 import { type JsonObject, objectOf, textOf } from '../document/json.ts';
+import { oncePer } from '../document/once.ts';
 import { dereference } from '../document/pointer.ts';
 import { isHeaderName } from '../settings/reserved-headers.ts';
 import type { SecurityRequirement, SecurityScheme } from './catalog.ts';
 import { wireKey } from './declared-parameters.ts';
-import { oncePer } from './once.ts';
 import { plainText } from './plain-text.ts';
 
 function readScheme(name: string, source: JsonObject): SecurityScheme | undefined {

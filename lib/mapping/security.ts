@@ -1,9 +1,9 @@
 import type { Document } from '../document/document.ts';
 import { listOf, objectOf } from '../document/json.ts';
+import { oncePer } from '../document/once.ts';
 import type { ResolvedSettings } from '../settings/resolve.ts';
 import type { Operation, SecurityRequirement, SecurityScheme } from './catalog.ts';
 import { type Declared, wireKey } from './declared-parameters.ts';
-import { oncePer } from './once.ts';
 import { addedSchemes, declaredSchemes, slotOf, withAbsoluteUrls } from './schemes.ts';
 import type { Site } from './site.ts';
 

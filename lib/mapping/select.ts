@@ -1,5 +1,5 @@
+import { oncePer } from '../document/once.ts';
 import type { Operation } from './catalog.ts';
-import { oncePer } from './once.ts';
 import { compileGlob, compileRe2 } from './patterns.ts';
 
 type Test = (operation: Operation) => boolean;

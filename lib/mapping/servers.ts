@@ -1,7 +1,7 @@
 import { type Json, listOf, objectOf, own, textOf } from '../document/json.ts';
+import { oncePer } from '../document/once.ts';
 import { isBareHost } from '../document/servers.ts';
 import type { ResolvedSettings } from '../settings/resolve.ts';
-import { oncePer } from './once.ts';
 import type { Site } from './site.ts';
 
 type Choice = { url: URL; upgraded?: boolean } | { problem: string; path?: string };

@@ -1,12 +1,12 @@
 import type { Document } from '../document/document.ts';
 import { isObject, type Json, type JsonObject, listOf, objectOf } from '../document/json.ts';
+import { oncePer } from '../document/once.ts';
 import { dereference } from '../document/pointer.ts';
 import type { Rules } from '../settings/presets.ts';
 import { safeArgumentName } from './argument-names.ts';
 import type { Operation } from './catalog.ts';
 import { type Declared, declaredParameters } from './declared-parameters.ts';
 import { essence } from './media-type.ts';
-import { oncePer } from './once.ts';
 import { targetOf } from './schema/inheritance.ts';
 
 const SCALARS = new Set<Json | undefined>(['string', 'number', 'integer', 'boolean', 'null']);

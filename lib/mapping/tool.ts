@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../document/document.ts';
 import { messageOf } from '../document/error-message.ts';
+import { assemble } from '../schema/references.ts';
 import { planAccept } from './accept.ts';
 import { planBody } from './body.ts';
 import type { CallPlan, Catalog, Schema, Tool, ToolDefinition } from './catalog.ts';
@@ -11,7 +12,6 @@ import { outputSchemaOf } from './output-schema.ts';
 import { planParameters, serverQueryPlans } from './parameters.ts';
 import { type PinEntry, pinEntries } from './pinned-arguments.ts';
 import { reservedNames } from './pinned-keys.ts';
-import { assemble } from './schema/assemble.ts';
 import type { Unit } from './schema/definitions.ts';
 import { MAX_ENUM_VALUES, withShortEnums } from './schema/reshape.ts';
 import type { Translator } from './schema/translator.ts';

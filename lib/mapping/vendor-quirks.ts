@@ -1,11 +1,11 @@
 import type { Document } from '../document/document.ts';
 import { type Json, listOf, objectOf, textOf } from '../document/json.ts';
+import { oncePer } from '../document/once.ts';
 import { dereference } from '../document/pointer.ts';
 import type { BodyMedia } from './body-media.ts';
 import type { Operation, Schema } from './catalog.ts';
 import { type Declared, declaredParameters } from './declared-parameters.ts';
 import { isXmlType } from './media-type.ts';
-import { oncePer } from './once.ts';
 import { allowedValues } from './schema/values.ts';
 import type { Site } from './site.ts';
 

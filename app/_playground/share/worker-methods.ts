@@ -1,7 +1,7 @@
 import { loadDocument } from '../../../lib/document/load.ts';
+import { oncePer } from '../../../lib/document/once.ts';
 import type { Link } from '../../../lib/export/link.ts';
 import type { Share } from '../../../lib/hosting/api-types.ts';
-import { oncePer } from '../../../lib/mapping/once.ts';
 import { soundSession } from '../export/worker-methods.ts';
 import type { Session } from '../worker/session.ts';
 

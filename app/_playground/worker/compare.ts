@@ -1,7 +1,7 @@
 import { structuredPatch } from 'diff';
+import { oncePer } from '../../../lib/document/once.ts';
 import type { Catalog } from '../../../lib/mapping/catalog.ts';
 import { previewCatalog } from '../../../lib/mapping/create-catalog.ts';
-import { oncePer } from '../../../lib/mapping/once.ts';
 import { advertise } from '../../../lib/mapping/projection/advertise.ts';
 import type { PresetName } from '../../../lib/settings/presets.ts';
 import { buildTools } from './build-tools.ts';

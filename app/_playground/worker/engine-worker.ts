@@ -2,8 +2,8 @@
 import './no-eval.ts';
 import { expose } from 'comlink';
 import { createLocator } from '../../../lib/document/locate.ts';
+import { oncePer } from '../../../lib/document/once.ts';
 import type { EndpointRequest, Upstream } from '../../../lib/hosting/api-types.ts';
-import { oncePer } from '../../../lib/mapping/once.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
 import { exportMethods, soundSession } from '../export/worker-methods.ts';
 import { shareMethods } from '../share/worker-methods.ts';

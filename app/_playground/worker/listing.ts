@@ -1,8 +1,8 @@
 import { chooseDisclosure } from '../../../lib/discovery/disclosure.ts';
 import { hitOf, hitText } from '../../../lib/discovery/hits.ts';
 import { textOf } from '../../../lib/document/json.ts';
+import { oncePer } from '../../../lib/document/once.ts';
 import type { Catalog, ToolDefinition } from '../../../lib/mapping/catalog.ts';
-import { oncePer } from '../../../lib/mapping/once.ts';
 import { buildTools } from './build-tools.ts';
 import { converse } from './console.ts';
 import { previewGateway } from './preview-server.ts';

@@ -1,7 +1,7 @@
 import { createSampleTransport } from '../../../lib/call/sample/transport.ts';
 import type { CodeRunner } from '../../../lib/discovery/code/protocol.ts';
+import { oncePer } from '../../../lib/document/once.ts';
 import type { Catalog } from '../../../lib/mapping/catalog.ts';
-import { oncePer } from '../../../lib/mapping/once.ts';
 import { createFetchHandler } from '../../../lib/mcp/fetch-handler.ts';
 import { createGateway, type Gateway } from '../../../lib/mcp/gateway.ts';
 import { session } from './session.ts';

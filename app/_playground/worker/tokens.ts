@@ -1,6 +1,6 @@
 import { own } from '../../../lib/document/json.ts';
+import { oncePer } from '../../../lib/document/once.ts';
 import type { Tool, ToolDefinition } from '../../../lib/mapping/catalog.ts';
-import { oncePer } from '../../../lib/mapping/once.ts';
 import { advertise } from '../../../lib/mapping/projection/advertise.ts';
 import { type Session, type Source, session } from './session.ts';
 

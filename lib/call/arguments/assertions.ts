@@ -1,6 +1,6 @@
 import { isObject } from '../../document/json.ts';
 import type { Schema } from '../../mapping/catalog.ts';
-import { typesOf } from '../../mapping/schema/subschemas.ts';
+import { typesOf } from '../../schema/keywords.ts';
 import { asDouble, digitsOf, isExact } from '../exact-json.ts';
 import { asFile, FILE_SHAPE, FileArgument, isFileSchema } from './file-argument.ts';
 import { brokenLimit, canonical } from './limits.ts';

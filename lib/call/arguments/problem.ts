@@ -1,6 +1,6 @@
 import { isObject, listOf } from '../../document/json.ts';
 import type { Schema } from '../../mapping/catalog.ts';
-import { typesOf } from '../../mapping/schema/subschemas.ts';
+import { typesOf } from '../../schema/keywords.ts';
 import { closestName } from '../closest-name.ts';
 import { digitsOf, isExact, printExact } from '../exact-json.ts';
 

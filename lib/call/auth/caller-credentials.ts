@@ -1,5 +1,5 @@
+import { oncePer } from '../../document/once.ts';
 import type { Catalog, SecurityScheme } from '../../mapping/catalog.ts';
-import { oncePer } from '../../mapping/once.ts';
 import { declaredSchemes } from '../../mapping/schemes.ts';
 import { credentialHeader, credentialParts, isPlaceholder } from '../credential-names.ts';
 import type { CredentialLookup, CredentialPart } from '../outcome.ts';

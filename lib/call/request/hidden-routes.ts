@@ -1,5 +1,5 @@
+import { once, oncePer } from '../../document/once.ts';
 import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
-import { once, oncePer } from '../../mapping/once.ts';
 import { hasPins } from '../../mapping/pinned-arguments.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
 import { fillPath, type Given, splitTemplate } from './path.ts';

@@ -1,6 +1,6 @@
 import { isObject, own } from '../../document/json.ts';
+import { oncePer } from '../../document/once.ts';
 import type { ReservedName } from '../../mapping/catalog.ts';
-import { oncePer } from '../../mapping/once.ts';
 import { looseParts } from '../../mapping/wire-names.ts';
 import { asEvidentFile } from '../arguments/file-argument.ts';
 import { nestsTooDeep, parseExact } from '../exact-json.ts';

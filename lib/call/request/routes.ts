@@ -1,6 +1,6 @@
+import { once } from '../../document/once.ts';
 import type { Catalog, Operation } from '../../mapping/catalog.ts';
 import { declaredParameters } from '../../mapping/declared-parameters.ts';
-import { once } from '../../mapping/once.ts';
 import { spansSegments } from '../../mapping/vendor-quirks.ts';
 import { encodeLiteral, PLACEHOLDER, splitTemplate } from './path.ts';
 import { comparable } from './path-readings.ts';

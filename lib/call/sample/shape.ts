@@ -1,6 +1,6 @@
 import { isObject, type Json, listOf, objectOf, own, put } from '../../document/json.ts';
 import type { Schema } from '../../mapping/catalog.ts';
-import { typesOf } from '../../mapping/schema/subschemas.ts';
+import { typesOf } from '../../schema/keywords.ts';
 
 export interface Flattening {
   resolve(reference: string): unknown;

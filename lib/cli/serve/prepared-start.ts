@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { once } from '../../mapping/once.ts';
+import { once } from '../../document/once.ts';
 import type { Gateway } from '../../mcp/gateway.ts';
 import { digestParts, PREPARED_FILE, PREPARED_VERSION, type PreparedList } from '../../mcp/prepared-list.ts';
 import { createLog, type Log } from '../../network/log.ts';

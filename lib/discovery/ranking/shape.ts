@@ -1,7 +1,7 @@
 import type { Document } from '../../document/document.ts';
 import { isObject, type Json, type JsonObject, listOf, objectOf } from '../../document/json.ts';
+import { oncePer } from '../../document/once.ts';
 import { dereference } from '../../document/pointer.ts';
-import { oncePer } from '../../mapping/once.ts';
 import type { Terms } from './words.ts';
 
 const MAX_DEPTH = 3;

@@ -1,6 +1,6 @@
+import { oncePer } from '../../document/once.ts';
 import { CLIENTS } from '../../settings/clients.ts';
 import type { Tool, ToolDefinition } from '../catalog.ts';
-import { oncePer } from '../once.ts';
 import { compact } from './compact.ts';
 import { fitClient } from './fit-client.ts';
 

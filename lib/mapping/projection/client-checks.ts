@@ -1,9 +1,9 @@
 import { objectOf, textOf } from '../../document/json.ts';
+import { byteLength } from '../../schema/size.ts';
+import { someNode } from '../../schema/walk.ts';
 import type { ClientProfile } from '../../settings/clients.ts';
 import type { ToolDefinition } from '../catalog.ts';
-import { byteLength } from '../schema/size.ts';
 import { lacksItems } from './fit-client.ts';
-import { someNode } from './rewrite.ts';
 import { outsideSubset } from './subset.ts';
 
 export type Effect = 'refused' | 'cut';

@@ -1,8 +1,8 @@
 import { listOf, textOf } from '../../document/json.ts';
+import { relaxOneOf, typesOf, without } from '../../schema/keywords.ts';
+import { rewrite, someNode } from '../../schema/walk.ts';
 import type { Schema, Tool, ToolDefinition } from '../catalog.ts';
-import { relaxOneOf, typesOf, without } from '../schema/subschemas.ts';
 import { addsTo, firstSentence, sampleEnum } from './prose.ts';
-import { rewrite, someNode } from './rewrite.ts';
 import { noteOf, sharedNotes } from './shared-notes.ts';
 
 const MAX_ENUM_VALUES = 40;

@@ -1,8 +1,8 @@
+import { relaxOneOf, typesOf } from '../../schema/keywords.ts';
+import { rewrite } from '../../schema/walk.ts';
 import type { ClientProfile } from '../../settings/clients.ts';
 import type { Schema, ToolDefinition } from '../catalog.ts';
-import { relaxOneOf, typesOf } from '../schema/subschemas.ts';
 import { clip, moveToProse } from './prose.ts';
-import { rewrite } from './rewrite.ts';
 import { shrink } from './shrink.ts';
 import { toSubset } from './subset.ts';
 

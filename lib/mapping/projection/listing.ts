@@ -1,6 +1,6 @@
+import { byteLength } from '../../schema/size.ts';
 import { CLIENTS } from '../../settings/clients.ts';
 import type { Catalog, Tool } from '../catalog.ts';
-import { byteLength } from '../schema/size.ts';
 import { advertise } from './advertise.ts';
 import { MAX_LISTED_TOOLS } from './shared-notes.ts';
 

@@ -1,6 +1,6 @@
 import { listOf, textOf } from '../../document/json.ts';
+import { without } from '../../schema/keywords.ts';
 import type { Schema } from '../catalog.ts';
-import { without } from '../schema/subschemas.ts';
 
 const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|etc|vs))[.!?](?=\s)|。|(?=\n)/;
 const ENUM_SAMPLE = 5;

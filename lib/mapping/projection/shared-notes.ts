@@ -1,6 +1,6 @@
 import { objectOf, textOf } from '../../document/json.ts';
+import { oncePer } from '../../document/once.ts';
 import type { Catalog, Tool } from '../catalog.ts';
-import { oncePer } from '../once.ts';
 import { addsTo, firstSentence } from './prose.ts';
 
 /** The most that `disclosure: auto` lists. */

@@ -1,10 +1,10 @@
 import { objectOf, textOf } from '../../document/json.ts';
 import { resolveReference } from '../../document/pointer.ts';
+import { relaxOneOf, without } from '../../schema/keywords.ts';
+import { byteLength } from '../../schema/size.ts';
+import { mapChildren, rewrite } from '../../schema/walk.ts';
 import type { Schema } from '../catalog.ts';
-import { byteLength } from '../schema/size.ts';
-import { relaxOneOf, without } from '../schema/subschemas.ts';
 import { firstSentence, sampleEnum } from './prose.ts';
-import { mapChildren, rewrite } from './rewrite.ts';
 
 type Step = (schema: Schema) => Schema;
 

@@ -1,10 +1,10 @@
 import { isObject, type Json, listOf, objectOf } from '../../document/json.ts';
 import { resolveReference } from '../../document/pointer.ts';
+import { typesOf, without } from '../../schema/keywords.ts';
+import { mapChildren, rewrite } from '../../schema/walk.ts';
 import type { ClientProfile } from '../../settings/clients.ts';
 import type { Schema } from '../catalog.ts';
-import { typesOf, without } from '../schema/subschemas.ts';
 import { moveToProse } from './prose.ts';
-import { mapChildren, rewrite } from './rewrite.ts';
 
 type Subset = NonNullable<ClientProfile['subset']>;
 

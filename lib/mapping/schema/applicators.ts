@@ -1,11 +1,11 @@
 import { isObject, type Json, type JsonObject, listOf, objectOf, own, put } from '../../document/json.ts';
 import { child } from '../../document/pointer.ts';
+import { shapeOf, typesOf } from '../../schema/keywords.ts';
 import type { Schema } from '../catalog.ts';
 import { ANNOTATIONS, withoutEchoedTitle } from './annotations.ts';
 import { isPortablePattern } from './assertions.ts';
 import type { Scope } from './definitions.ts';
 import { GROUP, UNTRANSLATED } from './keyword-groups.ts';
-import { shapeOf, typesOf } from './subschemas.ts';
 import type { Translation } from './translation.ts';
 import { valueKey } from './values.ts';
 

@@ -1,7 +1,7 @@
 import { isObject, type Json, type JsonObject } from '../../document/json.ts';
+import { typeKeyword } from '../../schema/keywords.ts';
 import type { Schema } from '../catalog.ts';
 import type { Report } from '../diagnostics.ts';
-import { typeKeyword } from './subschemas.ts';
 import { isInexact } from './values.ts';
 
 const TYPES = new Map([

@@ -1,10 +1,10 @@
 import type { Document } from '../../document/document.ts';
 import { type Json, type JsonObject, listOf, objectOf, own, textOf } from '../../document/json.ts';
+import { oncePer } from '../../document/once.ts';
 import { child, keysOf, valueAt } from '../../document/pointer.ts';
+import { propertiesOf, without } from '../../schema/keywords.ts';
 import type { Schema } from '../catalog.ts';
-import { oncePer } from '../once.ts';
 import { descendants, lineage, targetOf } from './inheritance.ts';
-import { propertiesOf, without } from './subschemas.ts';
 import { allowedValues } from './values.ts';
 
 export interface Discriminator {

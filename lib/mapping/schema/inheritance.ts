@@ -1,7 +1,7 @@
 import type { Document } from '../../document/document.ts';
 import { isObject, type JsonObject, listOf, objectOf, textOf } from '../../document/json.ts';
+import { oncePer } from '../../document/once.ts';
 import { child, type Located, resolveReference } from '../../document/pointer.ts';
-import { oncePer } from '../once.ts';
 
 /** Every source schema that applies to the same value through `$ref` and `allOf`, nearest first. */
 export function lineage(document: Document, schema: JsonObject): JsonObject[] {

@@ -1,7 +1,7 @@
 import { listOf } from '../../document/json.ts';
+import { branchesOf, propertiesOf, without } from '../../schema/keywords.ts';
 import type { Schema } from '../catalog.ts';
 import type { Report } from '../diagnostics.ts';
-import { branchesOf, propertiesOf, without } from './subschemas.ts';
 
 // Closed objects that, read by the letter, no value satisfies.
 

@@ -3,8 +3,8 @@ import { Ajv } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { assemble } from '../../schema/references.ts';
 import { bodyOf, ref } from '../catalog.fixture.ts';
-import { assemble } from './assemble.ts';
 
 const key = fc.constantFrom('a', 'b', 'type', 'required');
 const scalar = fc.constantFrom(null, true, 0, 1, 2.5, -3, '', 'a', '1', 'abc');

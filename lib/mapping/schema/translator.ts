@@ -1,7 +1,7 @@
 import type { Document } from '../../document/document.ts';
 import type { Json } from '../../document/json.ts';
+import { oncePer } from '../../document/once.ts';
 import { keysOf } from '../../document/pointer.ts';
-import { oncePer } from '../once.ts';
 import { buildUnit, createDefinitions, type Definitions, type Unit } from './definitions.ts';
 import { translateSchema, translateTarget } from './translate.ts';
 import type { Translation, TranslationOptions } from './translation.ts';

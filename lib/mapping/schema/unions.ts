@@ -1,5 +1,7 @@
 import { type Json, type JsonObject, listOf, objectOf, own } from '../../document/json.ts';
 import { child, keysOf } from '../../document/pointer.ts';
+import { difference } from '../../schema/all-of.ts';
+import { branchesOf, propertiesOf, relaxOneOf, without } from '../../schema/keywords.ts';
 import type { Schema } from '../catalog.ts';
 import type { Scope } from './definitions.ts';
 import {
@@ -13,8 +15,6 @@ import {
   subtypesOf,
 } from './discriminator.ts';
 import { targetOf } from './inheritance.ts';
-import { difference } from './merge.ts';
-import { branchesOf, propertiesOf, relaxOneOf, without } from './subschemas.ts';
 import type { Translation } from './translation.ts';
 import { allowedValues } from './values.ts';
 

@@ -1,7 +1,7 @@
 import { isObject, type Json, listOf } from '../../document/json.ts';
+import { typesOf } from '../../schema/keywords.ts';
 import type { Schema } from '../catalog.ts';
 import type { Report } from '../diagnostics.ts';
-import { typesOf } from './subschemas.ts';
 
 /** Whether the value holds a number that parsing may have rounded. */
 export function isInexact(value: Json | undefined): boolean {

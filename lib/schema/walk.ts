@@ -1,6 +1,6 @@
-import { objectOf } from '../../document/json.ts';
-import type { Schema } from '../catalog.ts';
-import { mapSubschemas } from '../schema/subschemas.ts';
+import { objectOf } from '../document/json.ts';
+import type { Schema } from '../mapping/catalog.ts';
+import { mapSubschemas } from './keywords.ts';
 
 const SAME_VALUE = new Set(['oneOf', 'anyOf', 'allOf', 'then', 'else']);
 

@@ -1,10 +1,10 @@
-import { put } from '../../document/json.ts';
-import type { Rules } from '../../settings/presets.ts';
-import type { Schema } from '../catalog.ts';
-import { DEFINITION_PREFIX } from './definitions.ts';
+import { put } from '../document/json.ts';
+import type { Schema } from '../mapping/catalog.ts';
+import { DEFINITION_PREFIX } from '../mapping/schema/definitions.ts';
+import type { Rules } from '../settings/presets.ts';
+import { mapSubschemas } from './keywords.ts';
 import { prune, type Resolve } from './prune.ts';
 import { byteLength, bytesAtMost } from './size.ts';
-import { mapSubschemas } from './subschemas.ts';
 
 /** No subschema is written in fewer bytes, so counting nodes shows early that a schema cannot fit. */
 const MIN_NODE_BYTES = 20;

@@ -1,7 +1,7 @@
-import type { Schema } from '../catalog.ts';
-import { ANNOTATIONS } from './annotations.ts';
-import { branchesOf, relaxOneOf, typeKeyword, typesOf, without } from './subschemas.ts';
-import { allowedValues } from './values.ts';
+import type { Schema } from '../mapping/catalog.ts';
+import { ANNOTATIONS } from '../mapping/schema/annotations.ts';
+import { allowedValues } from '../mapping/schema/values.ts';
+import { branchesOf, relaxOneOf, typeKeyword, typesOf, without } from './keywords.ts';
 
 const NULL: Schema = { type: 'null' };
 

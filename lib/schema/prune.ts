@@ -1,8 +1,8 @@
-import { isObject, listOf } from '../../document/json.ts';
-import type { Schema } from '../catalog.ts';
-import { oncePer } from '../once.ts';
+import { isObject, listOf } from '../document/json.ts';
+import { oncePer } from '../document/once.ts';
+import type { Schema } from '../mapping/catalog.ts';
+import { mapSubschemas, relaxOneOf, typesOf, without } from './keywords.ts';
 import { byteLength } from './size.ts';
-import { mapSubschemas, relaxOneOf, typesOf, without } from './subschemas.ts';
 
 const MAX_DESCRIPTION = 600;
 const OPTIONAL_STEP = 3;

@@ -1,6 +1,6 @@
-import { listOf, own, put } from '../../document/json.ts';
-import type { Schema } from '../catalog.ts';
-import { branchesOf, COMPOSITIONS, propertiesOf, without } from './subschemas.ts';
+import { listOf, own, put } from '../document/json.ts';
+import type { Schema } from '../mapping/catalog.ts';
+import { branchesOf, COMPOSITIONS, propertiesOf, without } from './keywords.ts';
 
 type Expand = (schema: Schema) => Schema;
 

@@ -1,5 +1,5 @@
-import { isObject, put } from '../../document/json.ts';
-import type { Schema } from '../catalog.ts';
+import { isObject, put } from '../document/json.ts';
+import type { Schema } from '../mapping/catalog.ts';
 
 /** `not` and `if` are absent: their schemas hold no reference, and loosening one would tighten the whole. */
 const SHAPES = new Map<string, 'one' | 'list' | 'named'>([

@@ -1,9 +1,9 @@
-import { isObject, type Json, listOf, own, put } from '../../document/json.ts';
-import type { Schema } from '../catalog.ts';
-import { ANNOTATIONS } from './annotations.ts';
-import { DEFINITION_PREFIX, type Definitions } from './definitions.ts';
-import { branchesOf, propertiesOf, typeKeyword, typesOf, without } from './subschemas.ts';
-import { distinct, valueKey } from './values.ts';
+import { isObject, type Json, listOf, own, put } from '../document/json.ts';
+import type { Schema } from '../mapping/catalog.ts';
+import { ANNOTATIONS } from '../mapping/schema/annotations.ts';
+import { DEFINITION_PREFIX, type Definitions } from '../mapping/schema/definitions.ts';
+import { distinct, valueKey } from '../mapping/schema/values.ts';
+import { branchesOf, propertiesOf, typeKeyword, typesOf, without } from './keywords.ts';
 
 const CONDITION = ['if', 'then', 'else'];
 
