@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Ajv } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import type { Schema } from '../../lib/mapping/catalog.ts';
+import type { Schema } from '../../lib/schema/keywords.ts';
 
 const OPTIONS = { strict: false, validateFormats: false, inlineRefs: false, code: { optimize: false } } as const;
 /** Ajv keeps all that it has compiled, so it is replaced after this many bytes of schema. */

@@ -1,5 +1,5 @@
 import type { Catalog, Tool } from '../mapping/catalog.ts';
-import { autoListing } from '../mapping/projection/listing.ts';
+import { autoListing } from '../mapping/projection/advertise.ts';
 import { searchTools } from './meta-tools.ts';
 
 export interface Disclosure {

@@ -1,7 +1,7 @@
 import type { Catalog, Tool } from '../mapping/catalog.ts';
 import { oneLine } from '../mapping/plain-text.ts';
+import { sharedNoteLines } from '../mapping/projection/compact.ts';
 import { clip } from '../mapping/projection/prose.ts';
-import { sharedNoteLines } from '../mapping/projection/shared-notes.ts';
 import { estimateTokens, takeWithin } from './token-estimate.ts';
 
 const MAX_TOKENS = 125;

@@ -1,6 +1,6 @@
 import { isObject, listOf, objectOf } from '../document/json.ts';
 import type { Schema, Tool } from '../mapping/catalog.ts';
-import { typesOf } from '../schema/keywords.ts';
+import { typesOf } from '../schema/types.ts';
 import { estimateTokens } from './token-estimate.ts';
 
 interface Detail {

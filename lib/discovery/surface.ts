@@ -1,8 +1,7 @@
 import type { Invoke, ToolResult } from '../call/outcome.ts';
 import { toToolResult } from '../call/result.ts';
 import type { Catalog, Tool, ToolDefinition } from '../mapping/catalog.ts';
-import { advertise } from '../mapping/projection/advertise.ts';
-import { toolSearch } from '../mapping/projection/tool-search.ts';
+import { advertise, toolSearch } from '../mapping/projection/advertise.ts';
 import { indexNames, refuseMetaClash } from './clashes.ts';
 import type { CodeRunner } from './code/protocol.ts';
 import { chooseDisclosures, type Disclosure } from './disclosure.ts';

@@ -47,3 +47,16 @@ export function copyOf<T extends Json | undefined>(value: T): T {
 export function mapValues(object: JsonObject, change: (value: Json | undefined, key: string) => Json | undefined) {
   return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)])) as JsonObject;
 }
+
+/** Equal for equal JSON values, whatever the order of their keys. */
+export function valueKey(value: Json | undefined): string {
+  if (Array.isArray(value)) return `[${value.map(valueKey)}]`;
+  if (!isObject(value)) return JSON.stringify(value) ?? '';
+  const entries = Object.keys(value).map((key) => `${JSON.stringify(key)}:${valueKey(value[key])}`);
+  return `{${entries.sort()}}`;
+}
+
+export function distinct(values: Json[]): Json[] {
+  if (values.every((value) => typeof value !== 'object')) return [...new Set(values)];
+  return [...new Map(values.map((value) => [valueKey(value), value])).values()];
+}

@@ -1,10 +1,10 @@
-import { objectOf, textOf } from '../document/json.ts';
+import { objectOf, textOf, valueKey } from '../document/json.ts';
+import { allowedValues } from '../schema/keywords.ts';
 import type { CallPlan } from './catalog.ts';
 import type { Declared } from './declared-parameters.ts';
 import type { Input } from './input.ts';
 import { essence, isJsonType, isXmlType } from './media-type.ts';
 import { responsesOf } from './responses.ts';
-import { allowedValues, valueKey } from './schema/values.ts';
 import type { Site } from './site.ts';
 
 /** The success responses' media types, without those that only spell the JSON one another way. */

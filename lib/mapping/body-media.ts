@@ -1,10 +1,9 @@
 import type { Document } from '../document/document.ts';
-import { type JsonObject, objectOf } from '../document/json.ts';
+import { type JsonObject, objectOf, valueKey } from '../document/json.ts';
 import { dereference } from '../document/pointer.ts';
 import type { BodyPlan } from './catalog.ts';
 import { essence, isJsonType, isTextType } from './media-type.ts';
 import { lineage } from './schema/inheritance.ts';
-import { valueKey } from './schema/values.ts';
 
 export interface BodyMedia {
   /** The key under `content`. */

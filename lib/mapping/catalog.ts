@@ -1,11 +1,11 @@
 import type { Diagnostic, Document } from '../document/document.ts';
 import type { Json, JsonObject } from '../document/json.ts';
+import type { Schema } from '../schema/keywords.ts';
 import type { ResolvedSettings } from '../settings/resolve.ts';
 import type { PinEntry } from './pinned-arguments.ts';
 import type { Unmatched } from './unmatched.ts';
 
-/** A translated JSON Schema. Nodes are shared between tools: never change one. */
-export type Schema = JsonObject;
+export type { Schema };
 
 export interface Operation {
   /** `GET /pets/{id}`, with the path as written: unique in its document. */

@@ -1,9 +1,10 @@
 import { changeAlternatives } from '../schema/fields.ts';
-import { mapSubschemas, typesOf, without } from '../schema/keywords.ts';
+import { allowedValues, without } from '../schema/keywords.ts';
+import { typesOf } from '../schema/types.ts';
+import { mapSubschemas } from '../schema/walk.ts';
 import { isBinarySchema } from './body-media.ts';
 import type { Schema } from './catalog.ts';
 import { withSentence } from './plain-text.ts';
-import { allowedValues } from './schema/values.ts';
 
 type Expand = (schema: Schema) => Schema;
 

@@ -1,5 +1,6 @@
 import { put } from '../document/json.ts';
-import { branchesOf, typeKeyword, typesOf } from '../schema/keywords.ts';
+import { branchesOf } from '../schema/keywords.ts';
+import { typeKeyword, typesOf } from '../schema/types.ts';
 import type { ReservedName, Schema } from './catalog.ts';
 import { type Pin, type PinEntry, pinEntries, strongestFirst } from './pinned-arguments.ts';
 import type { Unit } from './schema/definitions.ts';

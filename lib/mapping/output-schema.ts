@@ -1,13 +1,12 @@
-import { type Json, objectOf } from '../document/json.ts';
+import { type Json, objectOf, valueKey } from '../document/json.ts';
 import { child, type Located } from '../document/pointer.ts';
-import { typesOf } from '../schema/keywords.ts';
 import { assemble } from '../schema/references.ts';
+import { typesOf } from '../schema/types.ts';
 import type { Schema } from './catalog.ts';
 import { isJsonType } from './media-type.ts';
 import { responsesOf } from './responses.ts';
 import { loosened } from './schema/reshape.ts';
 import { translatorFor } from './schema/translator.ts';
-import { valueKey } from './schema/values.ts';
 import type { Site } from './site.ts';
 import { maxSchemaBytes } from './size-budget.ts';
 

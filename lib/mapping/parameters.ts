@@ -1,5 +1,6 @@
 import { textOf } from '../document/json.ts';
-import { propertiesOf, typesOf } from '../schema/keywords.ts';
+import { allowedValues, propertiesOf } from '../schema/keywords.ts';
+import { typesOf } from '../schema/types.ts';
 import { isCredentialName } from '../settings/credential-names.ts';
 import { isReservedHeader } from '../settings/reserved-headers.ts';
 import { hidesName, nameArguments, safeArgumentName } from './argument-names.ts';
@@ -11,7 +12,6 @@ import { resourceShape } from './path-template.ts';
 import { namesBody, reservedFor } from './pinned-arguments.ts';
 import { pinKeys } from './pinned-keys.ts';
 import { withSentence } from './plain-text.ts';
-import { allowedValues } from './schema/values.ts';
 import { schemeFor } from './security.ts';
 import type { Site } from './site.ts';
 import {

@@ -1,4 +1,5 @@
-import { propertiesOf, typesOf } from '../schema/keywords.ts';
+import { propertiesOf } from '../schema/keywords.ts';
+import { typesOf } from '../schema/types.ts';
 import type { ParameterPlan, ReservedName, Schema } from './catalog.ts';
 import type { Input } from './input.ts';
 import { isJsonType } from './media-type.ts';

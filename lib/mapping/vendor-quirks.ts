@@ -2,11 +2,11 @@ import type { Document } from '../document/document.ts';
 import { type Json, listOf, objectOf, textOf } from '../document/json.ts';
 import { oncePer } from '../document/once.ts';
 import { dereference } from '../document/pointer.ts';
+import { allowedValues } from '../schema/keywords.ts';
 import type { BodyMedia } from './body-media.ts';
 import type { Operation, Schema } from './catalog.ts';
 import { type Declared, declaredParameters } from './declared-parameters.ts';
 import { isXmlType } from './media-type.ts';
-import { allowedValues } from './schema/values.ts';
 import type { Site } from './site.ts';
 
 // What the biggest APIs need beyond the specification. Each rule reads what a document says, never which one it is.

@@ -1,6 +1,7 @@
 import type { Schema, ToolDefinition } from '../mapping/catalog.ts';
 import { fileSchema } from '../mapping/file-fields.ts';
-import { mapSubschemas, propertiesOf } from '../schema/keywords.ts';
+import { propertiesOf } from '../schema/keywords.ts';
+import { mapSubschemas } from '../schema/walk.ts';
 
 const FILE_FIELDS = Object.keys(propertiesOf(fileSchema())).join();
 const PATH = { type: 'string', description: "In place of the content: a file in the server's shared directory." };

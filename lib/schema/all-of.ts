@@ -1,9 +1,8 @@
-import { isObject, type Json, listOf, own, put } from '../document/json.ts';
-import type { Schema } from '../mapping/catalog.ts';
-import { ANNOTATIONS } from '../mapping/schema/annotations.ts';
-import { DEFINITION_PREFIX, type Definitions } from '../mapping/schema/definitions.ts';
-import { distinct, valueKey } from '../mapping/schema/values.ts';
-import { branchesOf, propertiesOf, typeKeyword, typesOf, without } from './keywords.ts';
+import { distinct, isObject, type Json, listOf, own, put, valueKey } from '../document/json.ts';
+import type { Definitions } from '../mapping/schema/definitions.ts';
+import { ANNOTATIONS, branchesOf, type Schema, without } from './keywords.ts';
+import { DEFINITION_PREFIX } from './references.ts';
+import { typeKeyword, typesOf } from './types.ts';
 
 const CONDITION = ['if', 'then', 'else'];
 
@@ -92,17 +91,4 @@ export function merge(first: Schema, second: Schema, definitions: Definitions): 
   if (Object.keys(apart).length > 0) merged.allOf = [...branchesOf(merged, 'allOf'), apart];
   // An override such as `const: cat` makes the inherited enum redundant.
   return merged.const !== undefined && merged.enum ? without(merged, 'enum') : merged;
-}
-
-/** What `schema` adds to `base`, for a branch that stands beside the base's own keywords. */
-export function difference(schema: Schema, base: Schema): Schema {
-  if (schema.additionalProperties !== undefined && schema.additionalProperties !== true) return schema;
-  const inherited = propertiesOf(base);
-  const added = Object.entries(propertiesOf(schema)).filter(([name, property]) => own(inherited, name) !== property);
-  const required = listOf(schema.required).filter((name) => !listOf(base.required).includes(name));
-  return {
-    ...without(schema, 'required', ...(schema.description === base.description ? ['description'] : [])),
-    properties: Object.fromEntries(added),
-    ...(required.length > 0 && { required }),
-  };
 }

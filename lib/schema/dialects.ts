@@ -1,7 +1,5 @@
-import type { Schema } from '../mapping/catalog.ts';
-import { ANNOTATIONS } from '../mapping/schema/annotations.ts';
-import { allowedValues } from '../mapping/schema/values.ts';
-import { branchesOf, relaxOneOf, typeKeyword, typesOf, without } from './keywords.ts';
+import { ANNOTATIONS, allowedValues, branchesOf, relaxOneOf, type Schema, without } from './keywords.ts';
+import { typeKeyword, typesOf } from './types.ts';
 
 const NULL: Schema = { type: 'null' };
 

@@ -1,6 +1,5 @@
 import { listOf, own, put } from '../document/json.ts';
-import type { Schema } from '../mapping/catalog.ts';
-import { branchesOf, COMPOSITIONS, propertiesOf, without } from './keywords.ts';
+import { branchesOf, COMPOSITIONS, propertiesOf, type Schema, without } from './keywords.ts';
 
 type Expand = (schema: Schema) => Schema;
 

@@ -1,20 +1,13 @@
 import { put } from '../document/json.ts';
-import type { Schema } from '../mapping/catalog.ts';
-import { DEFINITION_PREFIX } from '../mapping/schema/definitions.ts';
 import type { Rules } from '../settings/presets.ts';
-import { mapSubschemas } from './keywords.ts';
-import { prune, type Resolve } from './prune.ts';
-import { byteLength, bytesAtMost } from './size.ts';
+import type { Resolve, Schema } from './keywords.ts';
+import { byteLength, bytesAtMost, prune } from './size.ts';
+import { mapSubschemas } from './walk.ts';
 
-/** No subschema is written in fewer bytes, so counting nodes shows early that a schema cannot fit. */
-const MIN_NODE_BYTES = 20;
+export const DEFINITION_PREFIX = '#/$defs/';
+
 /** Up to this size, a repeated schema is shorter than the references to it. */
 const MAX_TRIVIAL_BYTES = 48;
-
-export interface AssemblyOptions {
-  references: Rules['references'];
-  maxBytes: number;
-}
 
 /** How often each reachable definition is used, or undefined when there are more nodes than the limit. */
 function countUses(root: Schema, resolve: Resolve, limit: number): Map<string, number> | undefined {
@@ -33,10 +26,6 @@ function countUses(root: Schema, resolve: Resolve, limit: number): Map<string, n
     } else mapSubschemas(schema, queue);
   }
   return uses;
-}
-
-function fits(schema: Schema, maxBytes: number): boolean {
-  return bytesAtMost(schema) <= maxBytes || byteLength(schema) <= maxBytes;
 }
 
 function isTrivial(schema: Schema): boolean {
@@ -88,6 +77,18 @@ function layOut(root: Schema, resolve: Resolve, references: Rules['references'],
   const isShared = (reference: string) =>
     references === 'definitions' || ((uses.get(reference) ?? 0) > 1 && !isTrivial(resolve(reference)));
   return withDefinitions(root, resolve, new Set([...uses.keys()].filter(isShared)));
+}
+
+/** No subschema is written in fewer bytes, so counting nodes shows early that a schema cannot fit. */
+const MIN_NODE_BYTES = 20;
+
+export interface AssemblyOptions {
+  references: Rules['references'];
+  maxBytes: number;
+}
+
+function fits(schema: Schema, maxBytes: number): boolean {
+  return bytesAtMost(schema) <= maxBytes || byteLength(schema) <= maxBytes;
 }
 
 /** Makes a schema stand alone, within a size. `loss` says what that cost. */

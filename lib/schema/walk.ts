@@ -1,6 +1,56 @@
-import { objectOf } from '../document/json.ts';
-import type { Schema } from '../mapping/catalog.ts';
-import { mapSubschemas } from './keywords.ts';
+import { objectOf, put } from '../document/json.ts';
+import type { Schema } from './keywords.ts';
+
+/** `not` and `if` are absent: their schemas hold no reference, and loosening one would tighten the whole. */
+const SHAPES = new Map<string, 'one' | 'list' | 'named'>([
+  ['properties', 'named'],
+  ['patternProperties', 'named'],
+  ['dependentSchemas', 'named'],
+  ['anyOf', 'list'],
+  ['oneOf', 'list'],
+  ['allOf', 'list'],
+  ['prefixItems', 'list'],
+  ['items', 'one'],
+  ['additionalProperties', 'one'],
+  ['propertyNames', 'one'],
+  ['contains', 'one'],
+  ['then', 'one'],
+  ['else', 'one'],
+]);
+
+export function shapeOf(keyword: string): 'one' | 'list' | 'named' | undefined {
+  return SHAPES.get(keyword);
+}
+
+/** Maps the direct subschemas of a translated schema. It gives the same object back when none changed. */
+export function mapSubschemas(
+  schema: Schema,
+  change: (subschema: Schema, keyword: string, name?: string) => Schema,
+): Schema {
+  let copy: Schema | undefined;
+  for (const keyword in schema) {
+    const shape = SHAPES.get(keyword);
+    const value = schema[keyword];
+    if (!shape || typeof value !== 'object' || value === null) continue;
+    let next: Schema | Schema[] = value as Schema | Schema[];
+    if (Array.isArray(value)) {
+      const list = (value as Schema[]).map((member) => change(member, keyword));
+      if (list.some((member, index) => member !== value[index])) next = list;
+    } else if (shape === 'one') next = change(value, keyword);
+    else {
+      for (const name in value) {
+        const member = change(value[name] as Schema, keyword, name);
+        if (member === value[name]) continue;
+        if (next === value) next = { ...value };
+        put(next as Schema, name, member);
+      }
+    }
+    if (next === value) continue;
+    copy ??= { ...schema };
+    copy[keyword] = next;
+  }
+  return copy ?? schema;
+}
 
 const SAME_VALUE = new Set(['oneOf', 'anyOf', 'allOf', 'then', 'else']);
 

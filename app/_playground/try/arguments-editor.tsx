@@ -2,7 +2,7 @@ import { useMemo, useState } from 'react';
 import { holdsExact, needsExact, parseExact, parseQuoting, printExact } from '../../../lib/call/exact-json.ts';
 import { messageOf } from '../../../lib/document/error-message.ts';
 import { isObject, type JsonObject, objectOf, own } from '../../../lib/document/json.ts';
-import { typesOf } from '../../../lib/schema/keywords.ts';
+import { typesOf } from '../../../lib/schema/types.ts';
 import { Boundary } from '../shell/boundary.tsx';
 import { Button } from '../ui/button.tsx';
 import { CodeBlock } from '../ui/code-block.tsx';

@@ -1,7 +1,7 @@
-import { isFileSchema } from '../../../lib/call/arguments/file-argument.ts';
 import { isObject, type Json, type JsonObject, listOf, objectOf, own } from '../../../lib/document/json.ts';
 import { dereference } from '../../../lib/document/pointer.ts';
-import type { Schema } from '../../../lib/mapping/catalog.ts';
+import { isFileSchema } from '../../../lib/schema/files.ts';
+import type { Schema } from '../../../lib/schema/keywords.ts';
 
 /** What a form starts from: an optional value that the person has not touched must not reach a live API. */
 export function requiredOnly(sample: JsonObject, root: Schema): JsonObject {

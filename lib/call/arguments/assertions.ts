@@ -1,8 +1,9 @@
 import { isObject } from '../../document/json.ts';
-import type { Schema } from '../../mapping/catalog.ts';
-import { typesOf } from '../../schema/keywords.ts';
+import { isFileSchema } from '../../schema/files.ts';
+import type { Schema } from '../../schema/keywords.ts';
+import { typesOf } from '../../schema/types.ts';
 import { asDouble, digitsOf, isExact } from '../exact-json.ts';
-import { asFile, FILE_SHAPE, FileArgument, isFileSchema } from './file-argument.ts';
+import { asFile, FILE_SHAPE, FileArgument } from './file-argument.ts';
 import { brokenLimit, canonical } from './limits.ts';
 import { choiceText, typeText } from './problem.ts';
 import { hasType, mayBeRounded, ROUNDED, unquoted } from './repair.ts';

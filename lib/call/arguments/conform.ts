@@ -1,7 +1,8 @@
 import { isObject, type JsonObject, listOf, objectOf, own, put } from '../../document/json.ts';
-import type { Schema } from '../../mapping/catalog.ts';
+import { isFileSchema } from '../../schema/files.ts';
+import type { Schema } from '../../schema/keywords.ts';
 import { fitType, fitValue } from './assertions.ts';
-import { FILE_SHAPE, FileArgument, isFileSchema } from './file-argument.ts';
+import { FILE_SHAPE, FileArgument } from './file-argument.ts';
 import { type Path, type Problem, schemaText, unknownNameText } from './problem.ts';
 import { explainUnion } from './union-problems.ts';
 import { type ConformOptions, isDone, report, startWalk, trialOf, type Walk } from './walk.ts';

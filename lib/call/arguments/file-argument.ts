@@ -1,5 +1,4 @@
-import { isObject, objectOf } from '../../document/json.ts';
-import type { Schema } from '../../mapping/catalog.ts';
+import { isObject } from '../../document/json.ts';
 
 const SOURCES = ['base64', 'text', 'path'] as const;
 const FIELDS = new Set<string>([...SOURCES, 'filename', 'contentType']);
@@ -20,11 +19,6 @@ export class FileArgument {
 }
 
 export const FILE_SHAPE = 'a file: { base64 | text, filename?, contentType? }';
-
-export function isFileSchema(schema: Schema): boolean {
-  const { base64, text } = objectOf(schema.properties);
-  return base64 !== undefined && text !== undefined;
-}
 
 export function asFile(value: unknown): FileArgument | undefined {
   if (value instanceof FileArgument) return value;

@@ -1,5 +1,5 @@
 import { isObject } from '../../document/json.ts';
-import type { Schema } from '../../mapping/catalog.ts';
+import type { Schema } from '../../schema/keywords.ts';
 import { asDouble, isExact, printExact } from '../exact-json.ts';
 
 /** Text that is the same for equal JSON values. */

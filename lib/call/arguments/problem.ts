@@ -1,6 +1,6 @@
 import { isObject, listOf } from '../../document/json.ts';
-import type { Schema } from '../../mapping/catalog.ts';
-import { typesOf } from '../../schema/keywords.ts';
+import type { Schema } from '../../schema/keywords.ts';
+import { typesOf } from '../../schema/types.ts';
 import { closestName } from '../closest-name.ts';
 import { digitsOf, isExact, printExact } from '../exact-json.ts';
 

@@ -1,4 +1,4 @@
-import type { Schema } from '../../mapping/catalog.ts';
+import type { Schema } from '../../schema/keywords.ts';
 import type { Path, Problem } from './problem.ts';
 
 export const MAX_STEPS = 1_000_000;

@@ -1,7 +1,7 @@
 import { format } from '@cfworker/json-schema';
 import { own } from '../../document/json.ts';
 import { resolveReference } from '../../document/pointer.ts';
-import type { Schema } from '../../mapping/catalog.ts';
+import type { Schema } from '../../schema/keywords.ts';
 import { conform } from '../arguments/conform.ts';
 import { problemText } from '../arguments/problem.ts';
 import type { ResponseBody } from '../outcome.ts';

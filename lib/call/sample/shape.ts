@@ -1,6 +1,6 @@
 import { isObject, type Json, listOf, objectOf, own, put } from '../../document/json.ts';
-import type { Schema } from '../../mapping/catalog.ts';
-import { typesOf } from '../../schema/keywords.ts';
+import type { Schema } from '../../schema/keywords.ts';
+import { typesOf } from '../../schema/types.ts';
 
 export interface Flattening {
   resolve(reference: string): unknown;

@@ -1,12 +1,11 @@
 import type { Document } from '../../document/document.ts';
 import { isObject, type Json, type JsonObject, listOf, objectOf, own, put } from '../../document/json.ts';
 import { resolveReference } from '../../document/pointer.ts';
-import type { Schema } from '../../mapping/catalog.ts';
+import { isFileSchema } from '../../schema/files.ts';
+import type { Schema } from '../../schema/keywords.ts';
 import { conform } from '../arguments/conform.ts';
-import { isFileSchema } from '../arguments/file-argument.ts';
 import { printExact } from '../exact-json.ts';
-import { fitPattern } from './patterned.ts';
-import { countOf, sampleNumber, sampleString } from './scalars.ts';
+import { countOf, fitPattern, sampleNumber, sampleString } from './scalars.ts';
 import { type Flattening, shapeOf, typeToSample } from './shape.ts';
 
 // Sampler libraries copy examples of the wrong type, ignore `multipleOf` and `uniqueItems`, and have no bound on cost.

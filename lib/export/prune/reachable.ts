@@ -1,7 +1,7 @@
 import type { Document } from '../../document/document.ts';
 import { isObject, type Json, objectOf } from '../../document/json.ts';
 import { child, resolveReference, valueAt } from '../../document/pointer.ts';
-import { subtypesOf } from '../../mapping/schema/discriminator.ts';
+import { subtypesOf } from '../../mapping/schema/inheritance.ts';
 
 const SCHEMAS = '/components/schemas';
 

@@ -1,7 +1,8 @@
 import { oncePer } from '../../document/once.ts';
+import { byteLength } from '../../schema/size.ts';
 import { CLIENTS } from '../../settings/clients.ts';
-import type { Tool, ToolDefinition } from '../catalog.ts';
-import { compact } from './compact.ts';
+import type { Catalog, Tool, ToolDefinition } from '../catalog.ts';
+import { compact, MAX_LISTED_TOOLS } from './compact.ts';
 import { fitClient } from './fit-client.ts';
 
 /** The tool as tools/list shows it, with `detail` and `client` applied. Calls never read this. */
@@ -10,3 +11,53 @@ export const advertise = oncePer((tool: Tool): ToolDefinition => {
   const definition = detail === 'compact' ? compact(tool) : tool.definition();
   return client === 'any' ? definition : fitClient(definition, CLIENTS[client]);
 });
+
+const MAX_LISTED_KB = 200;
+
+/**
+ * Whether `disclosure: auto` lists every tool, `beside` those that other sources list and `fixed` more of search and
+ * code mode. The count comes first, so that a huge API builds no schema.
+ */
+export function autoListing(catalog: Catalog, beside: Tool[] = [], fixed = 0): { fits: boolean; reason: string } {
+  const { maxTools = MAX_LISTED_TOOLS, label } = CLIENTS[catalog.settings.client];
+  const most = Math.min(maxTools, MAX_LISTED_TOOLS);
+  const own = catalog.tools.length;
+  const others = beside.length + fixed;
+  const count = `${own} ${own === 1 ? 'tool' : 'tools'}${others ? ` and ${others} of other sources` : ''}`;
+  if (own + others > most) {
+    const limit = most < MAX_LISTED_TOOLS ? `that ${label} takes` : 'that are listed in full';
+    return { fits: false, reason: `${count} are more than the ${most} ${limit}.` };
+  }
+  let bytes = 0;
+  for (const tool of [...beside, ...catalog.tools]) {
+    bytes += byteLength(advertise(tool));
+    if (bytes > MAX_LISTED_KB * 1000) {
+      return { fits: false, reason: `A list of ${count} would take more than ${MAX_LISTED_KB} kB.` };
+    }
+  }
+  const size = `${Math.ceil(bytes / 1000)} kB`;
+  return { fits: true, reason: `A list of ${count} in ${size} is within ${most} tools and ${MAX_LISTED_KB} kB.` };
+}
+
+const MAX_NAMED_TOOLS = 256;
+
+/** Arion's one meta tool, whose description names the tools behind it. */
+export function toolSearch(tools: Tool[]): ToolDefinition {
+  const names = tools.map((tool) => tool.name).sort();
+  const more = names.length > MAX_NAMED_TOOLS ? ` (the first ${MAX_NAMED_TOOLS} of ${names.length})` : '';
+  const definition = {
+    name: 'tool_search',
+    description: `Get the definitions of tools that are not listed, then call one by its name. Tools${more}: ${JSON.stringify(names.slice(0, MAX_NAMED_TOOLS))}`,
+    inputSchema: {
+      type: 'object',
+      properties: {
+        query: { type: 'string', minLength: 1, description: 'A task in plain words, or the name of a tool.' },
+        namespace: { type: 'string', minLength: 1, description: 'Search this namespace only.' },
+        limit: { type: 'integer', minimum: 1, description: 'The most tools to return.' },
+      },
+      required: ['query'],
+      additionalProperties: false,
+    },
+  };
+  return fitClient(definition, CLIENTS[tools[0]?.catalog.settings.client ?? 'any']);
+}

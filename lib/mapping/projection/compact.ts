@@ -1,9 +1,10 @@
-import { listOf, textOf } from '../../document/json.ts';
-import { relaxOneOf, typesOf, without } from '../../schema/keywords.ts';
+import { listOf, objectOf, textOf } from '../../document/json.ts';
+import { oncePer } from '../../document/once.ts';
+import { relaxOneOf, without } from '../../schema/keywords.ts';
+import { typesOf } from '../../schema/types.ts';
 import { rewrite, someNode } from '../../schema/walk.ts';
-import type { Schema, Tool, ToolDefinition } from '../catalog.ts';
+import type { Catalog, Schema, Tool, ToolDefinition } from '../catalog.ts';
 import { addsTo, firstSentence, sampleEnum } from './prose.ts';
-import { noteOf, sharedNotes } from './shared-notes.ts';
 
 const MAX_ENUM_VALUES = 40;
 const MAX_DESCRIPTION_LENGTH = 160;
@@ -37,4 +38,58 @@ export function compact(tool: Tool): ToolDefinition {
 /** A switch, a choice or an object explains itself; free text and numbers do not. */
 function isOpen(node: Schema): boolean {
   return !node.enum && !node.properties && !typesOf(node).includes('boolean');
+}
+
+/** The most that `disclosure: auto` lists. */
+export const MAX_LISTED_TOOLS = 100;
+const MIN_REPEATS = 3;
+/** A note is shared only if it is what a name mostly means. */
+const MIN_SHARE = 0.6;
+/** Claude Code cuts a server's instructions at 2 KB. */
+const MAX_NOTES_LENGTH = 1700;
+const MAX_SHARED_NOTE_LENGTH = 120;
+
+/** The argument descriptions that compact tools say once, in the server's instructions, by argument name. */
+export const sharedNotes = oncePer((catalog: Catalog): ReadonlyMap<string, string> => {
+  const { detail, disclosure } = catalog.settings;
+  const mayListAll = disclosure === 'all' || (disclosure === 'auto' && catalog.tools.length <= MAX_LISTED_TOOLS);
+  return detail === 'compact' && mayListAll ? mostRepeated(catalog) : new Map();
+});
+
+/** A line for each shared note that one of these tools relies on. */
+export function sharedNoteLines(catalog: Catalog, tools: Tool[]): string[] {
+  return [...sharedNotes(catalog)]
+    .filter(([name, note]) => tools.some((tool) => noteOf(argumentsOf(tool)[name]) === note))
+    .map(([name, note]) => `${name}: ${note}`);
+}
+
+export function noteOf(schema: unknown): string {
+  return firstSentence(textOf(objectOf(schema).description) ?? '', MAX_SHARED_NOTE_LENGTH);
+}
+
+function argumentsOf(tool: Tool) {
+  return objectOf(tool.definition().inputSchema.properties);
+}
+
+function mostRepeated({ tools }: Catalog): Map<string, string> {
+  const tally = new Map<string, { name: string; note: string; count: number }>();
+  const uses = new Map<string, number>();
+  for (const tool of tools) {
+    for (const [name, schema] of Object.entries(argumentsOf(tool))) {
+      const note = noteOf(schema);
+      const entry = tally.get(`${name} ${note}`) ?? { name, note, count: 0 };
+      entry.count++;
+      uses.set(name, (uses.get(name) ?? 0) + 1);
+      if (name !== 'body' && addsTo(note, name)) tally.set(`${name} ${note}`, entry);
+    }
+  }
+  const notes = new Map<string, string>();
+  let left = MAX_NOTES_LENGTH;
+  for (const { name, note, count } of [...tally.values()].sort((a, b) => b.count - a.count)) {
+    const length = name.length + note.length + 3;
+    if (count < Math.max(MIN_REPEATS, MIN_SHARE * (uses.get(name) ?? 0)) || length > left) continue;
+    notes.set(name, note);
+    left -= length;
+  }
+  return notes;
 }

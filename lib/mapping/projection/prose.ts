@@ -1,6 +1,5 @@
 import { listOf, textOf } from '../../document/json.ts';
-import { without } from '../../schema/keywords.ts';
-import type { Schema } from '../catalog.ts';
+import { type Schema, without } from '../../schema/keywords.ts';
 
 const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|etc|vs))[.!?](?=\s)|。|(?=\n)/;
 const ENUM_SAMPLE = 5;

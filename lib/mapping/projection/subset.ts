@@ -1,9 +1,9 @@
 import { isObject, type Json, listOf, objectOf } from '../../document/json.ts';
 import { resolveReference } from '../../document/pointer.ts';
-import { typesOf, without } from '../../schema/keywords.ts';
+import { type Schema, without } from '../../schema/keywords.ts';
+import { typesOf } from '../../schema/types.ts';
 import { mapChildren, rewrite } from '../../schema/walk.ts';
 import type { ClientProfile } from '../../settings/clients.ts';
-import type { Schema } from '../catalog.ts';
 import { moveToProse } from './prose.ts';
 
 type Subset = NonNullable<ClientProfile['subset']>;

@@ -1,27 +1,15 @@
 import { type Json, type JsonObject, listOf, textOf } from '../../document/json.ts';
-import type { Schema } from '../catalog.ts';
+import { FLAGS, type Schema } from '../../schema/keywords.ts';
 import type { Report } from '../diagnostics.ts';
 import { plainText, withSentence } from '../plain-text.ts';
-import { isPortablePattern } from './assertions.ts';
+import { isInexact, isPortablePattern } from './assertions.ts';
 import { ENUM_NAMES } from './keyword-groups.ts';
-import { isInexact } from './values.ts';
 
 const MAX_EXAMPLE_LENGTH = 60;
 const MAX_PATTERN_HINT = 200;
 const MAX_NAMED_VALUES = 100;
 /** Converted Postman collections give `{{PAGE_ID}}` or `<string>`, which a model would send as it stands. */
 const EXAMPLE_STAND_IN = /^(\{\{[\w$.-]+\}\}|<\w+>)$/;
-const FLAGS = ['readOnly', 'writeOnly', 'deprecated'] as const;
-
-/** Keywords that describe a value without testing it; they may stand beside a `$ref`. */
-export const ANNOTATIONS: ReadonlySet<string> = new Set([
-  'title',
-  'description',
-  'default',
-  'example',
-  'examples',
-  ...FLAGS,
-]);
 
 function exampleHint(source: JsonObject, description: string): string | undefined {
   const example = source.example ?? listOf(source.examples)[0];

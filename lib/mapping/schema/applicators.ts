@@ -1,13 +1,12 @@
-import { isObject, type Json, type JsonObject, listOf, objectOf, own, put } from '../../document/json.ts';
+import { isObject, type Json, type JsonObject, listOf, objectOf, own, put, valueKey } from '../../document/json.ts';
 import { child } from '../../document/pointer.ts';
-import { shapeOf, typesOf } from '../../schema/keywords.ts';
-import type { Schema } from '../catalog.ts';
-import { ANNOTATIONS, withoutEchoedTitle } from './annotations.ts';
+import { ANNOTATIONS, type Schema } from '../../schema/keywords.ts';
+import { typesOf } from '../../schema/types.ts';
+import { shapeOf } from '../../schema/walk.ts';
+import { withoutEchoedTitle } from './annotations.ts';
 import { isPortablePattern } from './assertions.ts';
-import type { Scope } from './definitions.ts';
+import type { Scope, Translation } from './definitions.ts';
 import { GROUP, UNTRANSLATED } from './keyword-groups.ts';
-import type { Translation } from './translation.ts';
-import { valueKey } from './values.ts';
 
 /** One source schema being translated into `schema`. */
 export interface Node {

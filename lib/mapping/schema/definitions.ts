@@ -1,9 +1,11 @@
-import type { Diagnostic } from '../../document/document.ts';
-import type { Schema } from '../catalog.ts';
+import type { Diagnostic, Document } from '../../document/document.ts';
+import type { Json } from '../../document/json.ts';
+import type { Schema } from '../../schema/keywords.ts';
+import { DEFINITION_PREFIX } from '../../schema/references.ts';
 import { type Report, reportInto } from '../diagnostics.ts';
 import { shortHash } from '../short-hash.ts';
+import type { AnnotationStyle } from './annotations.ts';
 
-export const DEFINITION_PREFIX = '#/$defs/';
 const MAX_NESTED_BUILDS = 100;
 
 /** One translated piece, with what was found in it and the definitions that it uses. */
@@ -93,4 +95,19 @@ export function reachableDiagnostics(units: Unit[], definitions: Definitions): D
     }
   }
   return [...seen].flatMap((unit) => unit.diagnostics);
+}
+
+export interface TranslationOptions extends AnnotationStyle {
+  /** Properties with this flag are removed. */
+  hide?: 'readOnly' | 'writeOnly';
+}
+
+/** What the passes share, and how each reaches the others without importing them. */
+export interface Translation {
+  document: Document;
+  options: TranslationOptions;
+  definitions: Definitions;
+  schema(scope: Scope, source: Json | undefined, pointer: string): Schema;
+  /** A `$ref` to the schema at a pointer: `whole`, or its `own` fields without the union of its subtypes. */
+  reference(scope: Scope, pointer: string, form: 'whole' | 'own'): Schema;
 }

@@ -1,5 +1,5 @@
 import type { Document } from '../../document/document.ts';
-import { isObject, type JsonObject, listOf, objectOf, textOf } from '../../document/json.ts';
+import { isObject, type Json, type JsonObject, listOf, objectOf, textOf } from '../../document/json.ts';
 import { oncePer } from '../../document/once.ts';
 import { child, type Located, resolveReference } from '../../document/pointer.ts';
 
@@ -79,4 +79,56 @@ const unionMembers = oncePer((document: Document) =>
 export function isUnionMember(document: Document, pointer: string, union: JsonObject): boolean {
   const members = unionMembers(document)(union);
   return members.has(pointer) || descendants(document, pointer).some((each) => members.has(each));
+}
+
+export interface Discriminator {
+  property: string;
+  /** The mapping's values, by the pointer of their schema. */
+  mapped: Map<string, string[]>;
+  /** The mappings further up, which may name a type that the nearest leaves out. */
+  inherited: Map<string, string[]>[];
+}
+
+const mappings = oncePer((document: Document) =>
+  oncePer((mapping: JsonObject) => {
+    const mapped = new Map<string, string[]>();
+    for (const [value, target] of Object.entries(mapping)) {
+      if (typeof target !== 'string') continue;
+      const pointer = targetOf(
+        document,
+        target.startsWith('#') ? target : `#${child('/components/schemas', target)}`,
+      )?.pointer;
+      if (pointer) mapped.set(pointer, [...(mapped.get(pointer) ?? []), value]);
+    }
+    return mapped;
+  }),
+);
+
+/** Generators also write a type's own keywords in an `allOf` part, after the reference to its parent. */
+function ownDiscriminator(schema: JsonObject): Json | undefined {
+  return (
+    schema.discriminator ??
+    listOf(schema.allOf)
+      .map((part) => objectOf(part).discriminator)
+      .find(Boolean)
+  );
+}
+
+/** The schema's own discriminator, or the nearest that it inherits. */
+export function discriminatorOf(document: Document, schema: JsonObject): Discriminator | undefined {
+  const all = lineage(document, schema).map(ownDiscriminator).filter(Boolean);
+  const propertyOf = (declared: Json | undefined) => textOf(declared) ?? textOf(objectOf(declared).propertyName);
+  const property = propertyOf(all[0]);
+  const [mapped, ...inherited] = all
+    .filter((declared) => propertyOf(declared) === property)
+    .map((declared) => mappings(document)(objectOf(objectOf(declared).mapping)));
+  return property && mapped ? { property, mapped, inherited } : undefined;
+}
+
+/** The pointers of the schemas that a value of this parent type may have instead. */
+export function subtypesOf(document: Document, schema: JsonObject, pointer: string): string[] {
+  const discriminator = discriminatorOf(document, schema);
+  if (!discriminator) return [];
+  const mapped = ownDiscriminator(schema) === undefined ? [] : discriminator.mapped.keys();
+  return [...new Set([...mapped, ...descendants(document, pointer)])].filter((each) => each !== pointer);
 }

@@ -1,9 +1,9 @@
 import { listOf } from '../../document/json.ts';
 import { oncePer } from '../../document/once.ts';
-import { mapSubschemas, relaxOneOf, typeKeyword, typesOf, without } from '../../schema/keywords.ts';
-import type { Schema } from '../catalog.ts';
+import { ANNOTATIONS, relaxOneOf, type Schema, without } from '../../schema/keywords.ts';
+import { typeKeyword, typesOf } from '../../schema/types.ts';
+import { mapSubschemas } from '../../schema/walk.ts';
 import { withSentence } from '../plain-text.ts';
-import { ANNOTATIONS } from './annotations.ts';
 
 export const MAX_ENUM_VALUES = 100;
 const SHOWN_ENUM_VALUES = 12;

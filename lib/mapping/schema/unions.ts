@@ -1,22 +1,69 @@
-import { type Json, type JsonObject, listOf, objectOf, own } from '../../document/json.ts';
-import { child, keysOf } from '../../document/pointer.ts';
-import { difference } from '../../schema/all-of.ts';
-import { branchesOf, propertiesOf, relaxOneOf, without } from '../../schema/keywords.ts';
-import type { Schema } from '../catalog.ts';
-import type { Scope } from './definitions.ts';
-import {
-  areDisjoint,
-  type Discriminator,
-  declaredValues,
-  discriminatorOf,
-  labelled,
-  labelsOf,
-  statedLabels,
-  subtypesOf,
-} from './discriminator.ts';
-import { targetOf } from './inheritance.ts';
-import type { Translation } from './translation.ts';
-import { allowedValues } from './values.ts';
+import type { Document } from '../../document/document.ts';
+import { type Json, type JsonObject, listOf, objectOf, own, textOf } from '../../document/json.ts';
+import { child, keysOf, valueAt } from '../../document/pointer.ts';
+import { allowedValues, branchesOf, propertiesOf, relaxOneOf, type Schema, without } from '../../schema/keywords.ts';
+import type { Scope, Translation } from './definitions.ts';
+import { type Discriminator, discriminatorOf, lineage, subtypesOf, targetOf } from './inheritance.ts';
+
+/** The values that a mapping or an extension gives the schema at a pointer. */
+export function statedLabels(
+  document: Document,
+  { mapped, inherited }: Discriminator,
+  pointer: string,
+): string[] | undefined {
+  const source = objectOf(valueAt(document, pointer));
+  const stated = textOf(source['x-ms-discriminator-value'] ?? source['x-discriminator-value']);
+  return [mapped, ...inherited].find((each) => each.has(pointer))?.get(pointer) ?? (stated ? [stated] : undefined);
+}
+
+/**
+ * The discriminator's values for one branch. Without a mapping the specification says the schema's name,
+ * but a value that the branch itself declares is better evidence. Empty when the two disagree.
+ */
+export function labelsOf(document: Document, discriminator: Discriminator, pointer: string, declared?: Json[]): Json[] {
+  const mapped = statedLabels(document, discriminator, pointer);
+  // Mapping keys are always text, even for a numeric property.
+  if (mapped) return mapped.map((value) => declared?.find((each) => String(each) === value) ?? value);
+  const name = keysOf(pointer).at(-1) ?? '';
+  if (!declared) return [name];
+  return declared.length === 1
+    ? declared
+    : declared.filter((each) => String(each).toLowerCase() === name.toLowerCase());
+}
+
+/** The branch, titled and held to its values of the discriminating property. */
+export function labelled(branch: Schema, title: string, property: string, labels: Json[], declared: Schema): Schema {
+  if (labels.length === 0) return { title, ...branch };
+  const type = labels.every((label) => typeof label === 'string') ? { type: 'string' } : {};
+  const value = labels.length === 1 ? { const: labels[0] } : { enum: labels };
+  const { description } = own(propertiesOf(branch), property) ? declared : { description: undefined };
+  return {
+    title,
+    ...without(branch, 'title'),
+    type: 'object',
+    properties: {
+      [property]: { ...type, ...value, ...(description && { description }) },
+      ...without(propertiesOf(branch), property),
+    },
+    required: [...new Set([property, ...listOf(branch.required)])],
+  };
+}
+
+/** Whether no value can match two of these branches. */
+export function areDisjoint(labels: Json[][]): boolean {
+  const all = labels.flat();
+  return labels.every((each) => each.length > 0) && new Set(all).size === all.length;
+}
+
+/** The values that a source schema allows for the discriminating property, read without translating it. */
+export function declaredValues(document: Document, pointer: string, property: string): Json[] | undefined {
+  for (const part of lineage(document, objectOf(valueAt(document, pointer)))) {
+    const declared = objectOf(own(objectOf(part.properties), property));
+    const values = lineage(document, declared).map(allowedValues).find(Boolean);
+    if (values) return values;
+  }
+  return undefined;
+}
 
 interface Branch {
   schema: Schema;
@@ -119,4 +166,17 @@ export function withSubtypes(
   return open.anyOf || open.oneOf
     ? { ...parentSchema, allOf: [...branchesOf(parentSchema, 'allOf'), added] }
     : { ...parentSchema, ...added };
+}
+
+/** What `schema` adds to `base`, for a branch that stands beside the base's own keywords. */
+export function difference(schema: Schema, base: Schema): Schema {
+  if (schema.additionalProperties !== undefined && schema.additionalProperties !== true) return schema;
+  const inherited = propertiesOf(base);
+  const added = Object.entries(propertiesOf(schema)).filter(([name, property]) => own(inherited, name) !== property);
+  const required = listOf(schema.required).filter((name) => !listOf(base.required).includes(name));
+  return {
+    ...without(schema, 'required', ...(schema.description === base.description ? ['description'] : [])),
+    properties: Object.fromEntries(added),
+    ...(required.length > 0 && { required }),
+  };
 }

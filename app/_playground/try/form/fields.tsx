@@ -8,9 +8,9 @@ import {
 } from '@rjsf/utils';
 import { Plus } from 'lucide-react';
 import { useContext, useEffect, useState } from 'react';
-import { isFileSchema } from '../../../../lib/call/arguments/file-argument.ts';
 import { needsExact, parseQuoting } from '../../../../lib/call/exact-json.ts';
 import type { JsonObject } from '../../../../lib/document/json.ts';
+import { isFileSchema } from '../../../../lib/schema/files.ts';
 import { Button } from '../../ui/button.tsx';
 import { FileField } from './file-field.tsx';
 import { FieldLabel, nameAt, OpenedContext } from './templates.tsx';

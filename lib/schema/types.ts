@@ -1,0 +1,12 @@
+import type { Schema } from './keywords.ts';
+
+export function typesOf(schema: Schema): string[] {
+  if (typeof schema.type === 'string') return [schema.type];
+  return Array.isArray(schema.type) ? (schema.type as string[]) : [];
+}
+
+/** A list of types as the `type` keyword spells it. */
+export function typeKeyword(types: string[]): string | string[] {
+  const distinct = [...new Set(types)];
+  return distinct.length === 1 ? (distinct[0] as string) : distinct;
+}
