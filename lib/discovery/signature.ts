@@ -1,5 +1,7 @@
 import { isObject, listOf, objectOf } from '../document/json.ts';
 import type { Schema, Tool } from '../mapping/catalog.ts';
+import { flatten } from '../schema/all-of.ts';
+import type { Resolve } from '../schema/keywords.ts';
 import { typesOf } from '../schema/types.ts';
 import { estimateTokens } from './token-estimate.ts';
 
@@ -22,7 +24,6 @@ const DETAILS: Detail[] = [
   { depth: 1, optional: 0, values: 2 },
 ];
 const MAX_BRANCHES = 4;
-const MAX_PARTS = 12;
 /** Bounds unions of unions and arrays of arrays, which open no object. */
 const MAX_HOPS = 3;
 /** No budget holds more fields than this, so a rendering stops opening objects there. */
@@ -38,20 +39,11 @@ export function signatureOf(tool: Tool, tokens: number): string {
   return '{...}';
 }
 
-function render(root: Schema, resolve: (reference: string) => Schema, detail: Detail): string {
+function render(root: Schema, resolve: Resolve, detail: Detail): string {
   let fields = 0;
 
-  function opened(schema: Schema, hops = 0): Schema {
-    if (hops > MAX_HOPS) return schema;
-    const parts =
-      typeof schema.$ref === 'string'
-        ? [resolve(schema.$ref)]
-        : listOf(schema.allOf).slice(0, MAX_PARTS).filter(isObject);
-    return parts.map((part) => opened(part, hops + 1)).reduce(joined, schema);
-  }
-
   function typeOf(schema: Schema, depth: number, hops: number): string {
-    const node = opened(schema);
+    const node = flatten(schema, resolve).schema;
     if (node.const !== undefined || node.enum) return choices(node, detail.values);
     const types = typesOf(node).filter((type) => type !== 'null');
     const branches = listOf(node.oneOf ?? node.anyOf).filter(isObject);
@@ -85,12 +77,6 @@ function render(root: Schema, resolve: (reference: string) => Schema, detail: De
   }
 
   return objectType(root, 0);
-}
-
-function joined(node: Schema, part: Schema): Schema {
-  if (!node.properties || !part.properties) return { ...part, ...node };
-  const properties = { ...objectOf(node.properties), ...objectOf(part.properties) };
-  return { ...part, ...node, properties, required: [...listOf(node.required), ...listOf(part.required)] };
 }
 
 function choices(node: Schema, most: number): string {

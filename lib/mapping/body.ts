@@ -20,7 +20,7 @@ const MAX_NAMED_FIELDS = 40;
 
 /** A JSON body that has examples and no schema takes their type, or a client's JSON text would go out as a string. */
 function exampleSchema({ document, settings }: Site, media: BodyMedia): JsonObject | undefined {
-  if (!settings.rules.polish || media.kind !== 'json') return undefined;
+  if (!settings.rules.repairSchemas || media.kind !== 'json') return undefined;
   const examples = examplesOf(media.source, document);
   if (examples.length === 0) return undefined;
   if (examples.every(isObject)) return { type: 'object' };
@@ -28,17 +28,17 @@ function exampleSchema({ document, settings }: Site, media: BodyMedia): JsonObje
 }
 
 function structuredSchema(site: Site, input: Input, body: JsonObject, media: BodyMedia, pointer: string): Schema {
-  const { polish } = site.settings.rules;
+  const { rules } = site.settings;
   const schema = input.use(
     input.translator.translate(
       () => media.source.schema ?? exampleSchema(site, media),
       `${child(`${pointer}/content`, media.key)}/schema`,
     ),
   );
-  if (!polish) return schema;
-  const description = schema.description ?? plainText(textOf(body.description) ?? '');
+  const description = rules.rewriteDescriptions && (schema.description ?? plainText(textOf(body.description) ?? ''));
   // Authors often leave out `type: object`, and then a client's JSON text would go out as a string.
   const isUntypedObject =
+    rules.repairSchemas &&
     schema.type === undefined &&
     (schema.properties !== undefined || media.kind === 'form' || media.kind === 'multipart');
   return { ...(isUntypedObject && { type: 'object' }), ...schema, ...(description && { description }) };

@@ -102,8 +102,7 @@ export function previewCatalog(document: Document, chosenSettings: Settings = {}
 
   const served = named.filter(({ problem }) => !problem);
   for (const { site } of served) warnOfUndeclaredFields(site);
-  const hide = rules.readOnlyInput === 'remove' ? 'readOnly' : undefined;
-  const translator = translatorFor(document, { direction: 'input', polish: rules.polish, hide });
+  const translator = translatorFor(document, rules, 'input');
   const linkTargets = once(
     () =>
       new Map(

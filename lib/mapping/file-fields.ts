@@ -1,4 +1,5 @@
-import { changeAlternatives } from '../schema/fields.ts';
+import { changeAlternatives, type Expand } from '../schema/fields.ts';
+import { FILE_SCHEMA } from '../schema/files.ts';
 import { allowedValues, without } from '../schema/keywords.ts';
 import { typesOf } from '../schema/types.ts';
 import { mapSubschemas } from '../schema/walk.ts';
@@ -6,20 +7,11 @@ import { isBinarySchema } from './body-media.ts';
 import type { Schema } from './catalog.ts';
 import { withSentence } from './plain-text.ts';
 
-type Expand = (schema: Schema) => Schema;
-
-const FILE: Schema = {
-  type: 'object',
-  properties: {
-    base64: { type: 'string' },
-    text: { type: 'string' },
-    filename: { type: 'string' },
-    contentType: { type: 'string' },
-  },
-};
-
 export function fileSchema(description?: unknown): Schema {
-  return { ...FILE, description: withSentence(description as string | undefined, 'A file: give `base64` or `text`.') };
+  return {
+    ...FILE_SCHEMA,
+    description: withSentence(description as string | undefined, 'A file: give `base64` or `text`.'),
+  };
 }
 
 /** A file lies at most in a list within a union. */

@@ -64,7 +64,7 @@ export function createInput(site: Site, translator: Translator): Input {
     pinned: { query: [], body: [], other: [] },
     use(unit) {
       input.units.push(unit);
-      return rules.polish ? withVisibleType(unit.schema, translator) : unit.schema;
+      return rules.repairSchemas ? withVisibleType(unit.schema, translator) : unit.schema;
     },
     add(name, schema, isRequired, listed = schema) {
       put(full, name, schema);

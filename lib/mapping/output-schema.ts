@@ -1,16 +1,43 @@
-import { type Json, objectOf, valueKey } from '../document/json.ts';
+import { type Json, listOf, objectOf, valueKey } from '../document/json.ts';
 import { child, type Located } from '../document/pointer.ts';
+import { ANNOTATIONS, relaxOneOf } from '../schema/keywords.ts';
 import { assemble } from '../schema/references.ts';
-import { typesOf } from '../schema/types.ts';
+import { typeKeyword, typesOf } from '../schema/types.ts';
+import { everywhere } from '../schema/walk.ts';
 import type { Schema } from './catalog.ts';
 import { isJsonType } from './media-type.ts';
 import { responsesOf } from './responses.ts';
-import { loosened } from './schema/reshape.ts';
 import { translatorFor } from './schema/translator.ts';
 import type { Site } from './site.ts';
-import { maxSchemaBytes } from './size-budget.ts';
 
 const FIRST_CHOICES = ['200', '201', '2XX', 'DEFAULT'];
+const MAX_EXAMPLES = 12;
+
+const STRUCTURE = new Set([
+  ...ANNOTATIONS,
+  '$ref',
+  'type',
+  'properties',
+  'items',
+  'anyOf',
+  'allOf',
+  'additionalProperties',
+]);
+
+/** Keeps a response's shape and none of its promises: real APIs add fields, omit them and send null. */
+const loosened = everywhere((strict) => {
+  const relaxed = relaxOneOf(strict);
+  const schema = Object.fromEntries(Object.entries(relaxed).filter(([keyword]) => STRUCTURE.has(keyword)));
+  if (typeof schema.additionalProperties === 'boolean' || strict.patternProperties) delete schema.additionalProperties;
+  if (schema.type !== undefined) {
+    // An integer that JavaScript cannot hold reaches `structuredContent` as a string.
+    const mayBeDigits = /^u?int64$/.test(String(strict.format));
+    schema.type = typeKeyword([...typesOf(schema), ...(mayBeDigits ? ['string'] : []), 'null']);
+  }
+  const values = listOf(strict.enum).filter((value) => value !== null);
+  if (values.length > 0 && values.length <= MAX_EXAMPLES) schema.examples = values;
+  return schema;
+});
 
 function jsonSchemaOf({ value, pointer }: Located): Located<Json> | undefined {
   const content = objectOf(objectOf(value).content);
@@ -36,9 +63,9 @@ export function outputSchemaOf(site: Site, choosesType: boolean): Schema | undef
   const { document, settings, report } = site;
   const { rules } = settings;
   const response = choosesType ? undefined : chooseResponse(site);
-  const translator = translatorFor(document, { direction: 'output', polish: rules.polish, hide: 'writeOnly' });
+  const translator = translatorFor(document, rules, 'output');
   const root = response && translator.expand(translator.translate(() => response.value, response.pointer).schema);
-  const isObject = root && (rules.polish && !root.type ? root.properties : typesOf(root).join() === 'object');
+  const isObject = root && (rules.repairSchemas && !root.type ? root.properties : typesOf(root).join() === 'object');
   if (!root || !isObject) {
     report(
       'no-output-schema',
@@ -50,10 +77,7 @@ export function outputSchemaOf(site: Site, choosesType: boolean): Schema | undef
   const { schema, loss } = assemble(
     { ...shape(root), type: 'object' },
     (reference) => shape(translator.resolve(reference)),
-    {
-      references: rules.references,
-      maxBytes: maxSchemaBytes(rules),
-    },
+    { references: rules.references, maxBytes: rules.maxSchemaBytes },
   );
   if (loss)
     report('schema-loosened', 'The output schema is too large or recursive, so its deepest parts accept anything.');

@@ -29,7 +29,7 @@ function describedSchema({ document, settings: { rules } }: Site, source: JsonOb
   const schema: JsonObject =
     written === undefined ? { type: 'string', ...Object.fromEntries(bare) } : objectOf(written);
   const [outer, inner] = [textOf(source.description), textOf(schema.description)];
-  if (!rules.polish) return { ...schema, description: outer ?? inner };
+  if (!rules.rewriteDescriptions) return { ...schema, description: outer ?? inner };
   const named = dereference(document, Object.values(objectOf(source.examples))[0])?.value;
   return {
     ...schema,

@@ -49,7 +49,7 @@ function isWithheld(site: Site, parameter: Declared, security: CallPlan['securit
   const { headerParameters, cookieParameters } = settings.rules;
   const rule = location === 'header' ? headerParameters : location === 'cookie' ? cookieParameters : 'argument';
   if (isCredential(site, parameter, security)) {
-    if (rule === 'argument' && !settings.rules.polish) {
+    if (rule === 'argument' && settings.rules.exposesCredentials) {
       report(
         'gateway-exposes-credential',
         `This preset's system would ask the model for the credential \`${name}\`; here it is no argument.`,
@@ -84,7 +84,7 @@ function writable({ report }: Site, { name, location, pointer }: Declared, schem
 /** Says what the argument's name and schema no longer show. */
 function explained({ operation, settings }: Site, parameter: Declared, argument: string, schema: Schema): Schema {
   const { name, location } = parameter;
-  if (argument === name || !settings.rules.polish) return schema;
+  if (argument === name || !settings.rules.rewriteDescriptions) return schema;
   const shape = location === 'path' && resourceShape(operation.key, name.replace(/\+$/, ''));
   const hint = shape ? `Format: ${shape}` : hidesName(argument, parameter, settings.rules) && `Sent as \`${name}\`.`;
   return hint ? { ...schema, description: withSentence(textOf(schema.description), hint) } : schema;

@@ -12,13 +12,12 @@ import { outputSchemaOf } from './output-schema.ts';
 import { planParameters, serverQueryPlans } from './parameters.ts';
 import { type PinEntry, pinEntries } from './pinned-arguments.ts';
 import { reservedNames } from './pinned-keys.ts';
+import { MAX_ENUM_VALUES, withShortEnums } from './schema/annotations.ts';
 import type { Unit } from './schema/definitions.ts';
-import { MAX_ENUM_VALUES, withShortEnums } from './schema/reshape.ts';
 import type { Translator } from './schema/translator.ts';
 import { securityOf } from './security.ts';
 import { serverOf } from './servers.ts';
 import type { Site } from './site.ts';
-import { maxSchemaBytes } from './size-budget.ts';
 import { summarize } from './summary.ts';
 
 interface Planned {
@@ -60,11 +59,11 @@ function planCall(site: Site, translator: Translator): Planned {
 function advertisedSchema({ settings: { rules }, report }: Site, { advertised, plan }: Planned): Schema {
   let shortened = false;
   const shape = (schema: Schema) => {
-    const shaped = rules.polish ? withShortEnums(schema) : schema;
+    const shaped = rules.shortenEnums ? withShortEnums(schema) : schema;
     shortened ||= shaped !== schema;
     return shaped;
   };
-  const maxBytes = maxSchemaBytes(rules);
+  const maxBytes = rules.maxSchemaBytes;
   const { schema, loss } = assemble(shape(advertised), (reference) => shape(plan.resolve(reference)), {
     references: rules.references,
     maxBytes,

@@ -1,9 +1,8 @@
 import type { Schema, ToolDefinition } from '../mapping/catalog.ts';
-import { fileSchema } from '../mapping/file-fields.ts';
+import { isFileSchema } from '../schema/files.ts';
 import { propertiesOf } from '../schema/keywords.ts';
 import { mapSubschemas } from '../schema/walk.ts';
 
-const FILE_FIELDS = Object.keys(propertiesOf(fileSchema())).join();
 const PATH = { type: 'string', description: "In place of the content: a file in the server's shared directory." };
 
 /** In search and code mode no schema is listed, so the instructions say it too. */
@@ -16,7 +15,6 @@ export function withFilePaths(tool: ToolDefinition): ToolDefinition {
 }
 
 function addPaths(schema: Schema): Schema {
-  const properties = propertiesOf(schema);
-  if (Object.keys(properties).join() !== FILE_FIELDS) return mapSubschemas(schema, addPaths);
-  return { ...schema, properties: { ...properties, path: PATH } };
+  if (!isFileSchema(schema)) return mapSubschemas(schema, addPaths);
+  return { ...schema, properties: { ...propertiesOf(schema), path: PATH } };
 }

@@ -1,24 +1,10 @@
 import { listOf, own, put } from '../document/json.ts';
 import { branchesOf, COMPOSITIONS, propertiesOf, type Schema, without } from './keywords.ts';
 
-type Expand = (schema: Schema) => Schema;
+/** Gives a reference's target in its place, and any other schema as it is. */
+export type Expand = (schema: Schema) => Schema;
 
 const keepReferences: Expand = (schema) => schema;
-
-/** The schema and the branches that describe the same value, each reference once. */
-function alternativesOf(schema: Schema, expand: Expand): Schema[] {
-  const seen = new Set<unknown>();
-  const found: Schema[] = [];
-  const pending = [schema];
-  for (const next of pending) {
-    if (seen.has(next.$ref ?? next)) continue;
-    seen.add(next.$ref ?? next);
-    const expanded = expand(next);
-    found.push(expanded);
-    for (const keyword of COMPOSITIONS) for (const branch of branchesOf(expanded, keyword)) pending.push(branch);
-  }
-  return found;
-}
 
 /** Changes an object's own keywords, and those of every branch that describes the same value. */
 export function changeAlternatives(schema: Schema, expand: Expand, change: (object: Schema) => Schema): Schema {
@@ -70,17 +56,4 @@ export function withoutField(schema: Schema, [name, ...deeper]: string[], expand
     put(properties, name, withoutField(property, deeper, expand));
     return { ...object, properties };
   });
-}
-
-/** The path of the declared field that a dotted name means. A property may have dots in its own name. */
-export function findField(schema: Schema, dotted: string, expand: Expand): string[] | undefined {
-  for (const object of alternativesOf(schema, expand)) {
-    const properties = propertiesOf(object);
-    if (Object.hasOwn(properties, dotted)) return [dotted];
-    for (const [name, property] of Object.entries(properties)) {
-      const deeper = dotted.startsWith(`${name}.`) && findField(property, dotted.slice(name.length + 1), expand);
-      if (deeper) return [name, ...deeper];
-    }
-  }
-  return undefined;
 }

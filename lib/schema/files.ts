@@ -1,7 +1,18 @@
-import { objectOf } from '../document/json.ts';
-import type { Schema } from './keywords.ts';
+import { propertiesOf, type Schema } from './keywords.ts';
+
+/** How a tool takes a file, which JSON has no type for. */
+export const FILE_SCHEMA: Schema = {
+  type: 'object',
+  properties: {
+    base64: { type: 'string' },
+    text: { type: 'string' },
+    filename: { type: 'string' },
+    contentType: { type: 'string' },
+  },
+};
+const FILE_FIELDS = Object.keys(propertiesOf(FILE_SCHEMA)).join();
 
 export function isFileSchema(schema: Schema): boolean {
-  const { base64, text } = objectOf(schema.properties);
-  return base64 !== undefined && text !== undefined;
+  const properties = propertiesOf(schema);
+  return properties.base64 !== undefined && Object.keys(properties).join() === FILE_FIELDS;
 }

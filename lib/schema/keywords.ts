@@ -1,6 +1,6 @@
 import { isObject, type Json, type JsonObject, put } from '../document/json.ts';
 
-/** A translated JSON Schema. Nodes are shared between tools: never change one. */
+/** A JSON Schema that is an object. Schemas share nodes: never change one that you did not make. */
 export type Schema = JsonObject;
 
 export const FLAGS = ['readOnly', 'writeOnly', 'deprecated'] as const;
@@ -14,6 +14,19 @@ export const ANNOTATIONS: ReadonlySet<string> = new Set([
   'examples',
   ...FLAGS,
 ]);
+
+/** The keywords that can refuse a value, and those that say how to read one. */
+const CONSTRAINTS = new Set(
+  `$ref allOf anyOf oneOf not if then else type enum const format pattern contentEncoding contentMediaType
+  minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength
+  items prefixItems contains minItems maxItems uniqueItems
+  properties patternProperties additionalProperties unevaluatedProperties propertyNames
+  required dependentRequired dependentSchemas minProperties maxProperties`.split(/\s+/),
+);
+
+export function constraintsOf(schema: Schema): string[] {
+  return Object.keys(schema).filter((keyword) => CONSTRAINTS.has(keyword));
+}
 
 export const COMPOSITIONS = ['anyOf', 'oneOf', 'allOf'] as const;
 
@@ -45,4 +58,19 @@ export function allowedValues(schema: Schema): Json[] | undefined {
   return Array.isArray(schema.enum) ? schema.enum : undefined;
 }
 
+/** Gives the target of a `$ref`. */
 export type Resolve = (reference: string) => Schema;
+
+/** Makes a change that replaces an enum of over `most` values with a note showing a few. `addNote` words it. */
+export function enumShortener(
+  most: number,
+  shown: number,
+  addNote: (rest: Schema, note: string, values: Json[]) => Schema,
+) {
+  return (schema: Schema): Schema => {
+    const values = schema.enum;
+    if (!Array.isArray(values) || values.length <= most) return schema;
+    const examples = values.slice(0, shown).map((value) => JSON.stringify(value));
+    return addNote(without(schema, 'enum'), `${values.length} values, such as ${examples.join(', ')}`, values);
+  };
+}

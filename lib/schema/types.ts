@@ -10,3 +10,9 @@ export function typeKeyword(types: string[]): string | string[] {
   const distinct = [...new Set(types)];
   return distinct.length === 1 ? (distinct[0] as string) : distinct;
 }
+
+/** The type that a schema's other keywords suggest, for when it names none. */
+export function impliedType(schema: Schema): 'object' | 'array' | undefined {
+  if (schema.properties || schema.additionalProperties || Array.isArray(schema.required)) return 'object';
+  return schema.items || schema.prefixItems ? 'array' : undefined;
+}

@@ -1,4 +1,5 @@
-import { objectOf, put } from '../document/json.ts';
+import { mapValues, objectOf, put } from '../document/json.ts';
+import { oncePer } from '../document/once.ts';
 import type { Schema } from './keywords.ts';
 
 /** `not` and `if` are absent: their schemas hold no reference, and loosening one would tighten the whole. */
@@ -61,26 +62,27 @@ export interface Place {
   name?: string;
 }
 
-/** A copy of one node with `change` applied to each schema directly inside it, its definitions included. */
-export function mapChildren(node: Schema, depth: number, change: (child: Schema, place: Place) => Schema): Schema {
+/** Rebuilds a schema and its `$defs` from the leaves up. `change` gets a copy of each node, which it may alter. */
+export function rewrite(
+  schema: Schema,
+  change: (copy: Schema, place: Place) => Schema,
+  place: Place = { depth: 0 },
+): Schema {
+  const { depth } = place;
   const copy = {
-    ...mapSubschemas(node, (child, keyword, name) =>
-      change(child, SAME_VALUE.has(keyword) ? { depth } : { depth: depth + 1, name }),
+    ...mapSubschemas(schema, (child, keyword, name) =>
+      rewrite(child, change, SAME_VALUE.has(keyword) ? { depth } : { depth: depth + 1, name }),
     ),
   };
-  if (node.$defs) {
-    const definitions = Object.entries(objectOf(node.$defs));
-    copy.$defs = Object.fromEntries(
-      definitions.map(([name, inner]) => [name, change(objectOf(inner), { depth: depth + 2 })]),
-    );
-  }
-  return copy;
+  if (schema.$defs)
+    copy.$defs = mapValues(objectOf(schema.$defs), (each) => rewrite(objectOf(each), change, { depth: depth + 2 }));
+  return change(copy, place);
 }
 
-/** Rebuilds a schema from its leaves up. `change` gets a copy of each node, which it may alter. */
-export function rewrite(schema: Schema, change: (copy: Schema, place: Place) => Schema): Schema {
-  const visit = (node: Schema, place: Place): Schema => change(mapChildren(node, place.depth, visit), place);
-  return visit(schema, { depth: 0 });
+/** Applies a change to every node of a tree, once per tree. References are left to their own definitions. */
+export function everywhere(change: (schema: Schema) => Schema): (schema: Schema) => Schema {
+  const visit = (schema: Schema): Schema => change(mapSubschemas(schema, visit));
+  return oncePer(visit);
 }
 
 export function someNode(schema: Schema, test: (node: Schema) => boolean): boolean {

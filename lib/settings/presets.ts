@@ -34,8 +34,20 @@ export interface Rules {
   unsupported: 'skip' | 'fail';
   disclosure: 'auto' | 'all' | 'search';
   searchTools: 'search-describe-call' | 'tool_search';
-  /** Shapes schemas for models: merged `allOf`, labelled unions, hints, plain text, the size budget. */
-  polish: boolean;
+  /** Whether the parts of an `allOf` become one schema. */
+  mergeAllOf: boolean;
+  /** Whether a discriminator gives a titled branch for each type, and a `oneOf` without one becomes `anyOf`. */
+  labelUnions: boolean;
+  /** Whether an argument's description is plain text with hints, in place of its markup, title and examples. */
+  rewriteDescriptions: boolean;
+  /** Whether schemas get the `type` or `items` that they imply, and closed objects that nothing satisfies are opened. */
+  repairSchemas: boolean;
+  /** Whether a huge enum is listed by examples. */
+  shortenEnums: boolean;
+  /** The most JSON in one listed schema. Other systems have no limit, so their presets get a far higher one. */
+  maxSchemaBytes: number;
+  /** Whether the modelled system would list a credential as an argument. No preset does, but this one warns. */
+  exposesCredentials: boolean;
   vendorExtensions: boolean;
   vendorQuirks: boolean;
 }
@@ -68,7 +80,13 @@ const standard: Rules = {
   unsupported: 'skip',
   disclosure: 'auto',
   searchTools: 'search-describe-call',
-  polish: true,
+  mergeAllOf: true,
+  labelUnions: true,
+  rewriteDescriptions: true,
+  repairSchemas: true,
+  shortenEnums: true,
+  maxSchemaBytes: 32_000,
+  exposesCredentials: false,
   vendorExtensions: true,
   vendorQuirks: true,
 };
@@ -78,7 +96,13 @@ const literal: Rules = {
   description: 'joined',
   looseOutput: false,
   disclosure: 'all',
-  polish: false,
+  mergeAllOf: false,
+  labelUnions: false,
+  rewriteDescriptions: false,
+  repairSchemas: false,
+  shortenEnums: false,
+  maxSchemaBytes: 256_000,
+  exposesCredentials: true,
   vendorExtensions: false,
   vendorQuirks: false,
 };

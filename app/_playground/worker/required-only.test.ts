@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { FILE_SCHEMA } from '../../../lib/schema/files.ts';
 import { requiredOnly } from './required-only.ts';
 
 const branch = (kind: string, needed: string) => ({
@@ -14,7 +15,7 @@ const schema = {
       properties: {
         note: {},
         labels: { additionalProperties: {} },
-        file: { properties: { base64: {}, text: {} } },
+        file: FILE_SCHEMA,
         parts: { items: { oneOf: [branch('leaf', 'size'), branch('twig', 'name')] } },
       },
     },

@@ -1,4 +1,5 @@
 import { isObject, type JsonObject, listOf, objectOf, own, put } from '../../document/json.ts';
+import { isNullable, itemKeywords } from '../../schema/dialects.ts';
 import { isFileSchema } from '../../schema/files.ts';
 import type { Schema } from '../../schema/keywords.ts';
 import { fitType, fitValue } from './assertions.ts';
@@ -21,7 +22,7 @@ export function conform(value: unknown, schema: unknown, options: ConformOptions
 function visit(given: unknown, schema: unknown, walk: Walk): unknown {
   if (isDone(walk)) return given;
   if (schema === false) report(walk, 'other', () => 'no value is allowed here');
-  if (!isObject(schema) || given instanceof FileArgument || (given === null && schema.nullable === true)) return given;
+  if (!isObject(schema) || given instanceof FileArgument || (given === null && isNullable(schema))) return given;
   if (--walk.budget.steps < 0 || walk.depth > MAX_DEPTH) {
     walk.unsure = true;
     return given;
@@ -45,9 +46,8 @@ function visitChild(value: unknown, schema: unknown, key: string | number, walk:
 }
 
 function visitItems(items: unknown[], schema: Schema, walk: Walk): unknown[] {
-  const isTuple = Array.isArray(schema.items);
-  const first = listOf(isTuple ? schema.items : schema.prefixItems);
-  const rest = isTuple ? schema.additionalItems : schema.items;
+  const [tupleKey, restKey] = itemKeywords(schema);
+  const [first, rest] = [listOf(schema[tupleKey]), schema[restKey]];
   if (rest === undefined && first.length === 0) return items;
   walk.budget.steps -= items.length / 4;
   return items.map((item, index) => visitChild(item, first[index] ?? rest, index, walk));

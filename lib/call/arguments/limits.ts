@@ -1,4 +1,5 @@
 import { isObject } from '../../document/json.ts';
+import { boundOf } from '../../schema/dialects.ts';
 import type { Schema } from '../../schema/keywords.ts';
 import { asDouble, isExact, printExact } from '../exact-json.ts';
 
@@ -8,17 +9,6 @@ export function canonical(value: unknown): string {
   if (!isObject(value)) return printExact(value);
   const keys = Object.keys(value).sort();
   return `{${keys.map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`).join()}}`;
-}
-
-/** A bound, in OpenAPI 3.0's spelling (a flag beside it) or JSON Schema's (a number of its own). */
-export function boundOf(schema: Schema, side: 'minimum' | 'maximum'): { at: number; exclusive: boolean } | undefined {
-  const plain = schema[side];
-  const exclusive = schema[side === 'minimum' ? 'exclusiveMinimum' : 'exclusiveMaximum'];
-  if (typeof exclusive !== 'number') {
-    return typeof plain === 'number' ? { at: plain, exclusive: exclusive === true } : undefined;
-  }
-  const plainIsTighter = typeof plain === 'number' && (side === 'minimum' ? plain > exclusive : plain < exclusive);
-  return plainIsTighter ? { at: plain, exclusive: false } : { at: exclusive, exclusive: true };
 }
 
 function numberLimit(value: number, schema: Schema): string | undefined {

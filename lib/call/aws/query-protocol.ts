@@ -1,7 +1,8 @@
 import type { Document } from '../../document/document.ts';
-import { isObject, type JsonObject, listOf, objectOf, own, textOf } from '../../document/json.ts';
-import { dereference } from '../../document/pointer.ts';
+import { isObject, type JsonObject, objectOf, own, textOf } from '../../document/json.ts';
 import type { Tool } from '../../mapping/catalog.ts';
+import { flatten } from '../../schema/all-of.ts';
+import { resolverFor } from '../../schema/references.ts';
 import type { Given } from '../request/path.ts';
 import { type Pair, percentEncode, scalarText } from '../request/styles.ts';
 
@@ -16,10 +17,9 @@ interface Member {
 
 /** A member is a shape, or an `allOf` of the shape and what is said of it in this place. */
 function memberOf(document: Document, schema: unknown): Member {
-  const parts = [objectOf(schema), ...listOf(objectOf(schema).allOf)].map((part) => dereference(document, part)?.value);
-  const shape: JsonObject = Object.assign({}, ...parts);
-  const xml: JsonObject = Object.assign({}, ...parts.map((part) => objectOf(part?.xml)));
-  return { shape, wireName: textOf(xml.name), isFlat: xml.wrapped === false };
+  const { schema: shape, parts } = flatten(schema, resolverFor(document));
+  const xml = (key: string) => parts.map((part) => objectOf(part.xml)[key]).find((value) => value !== undefined);
+  return { shape, wireName: textOf(xml('name')), isFlat: xml('wrapped') === false };
 }
 
 /** The documents lose the names of a map's two parts. SQS's flat maps and message attributes have their own. */

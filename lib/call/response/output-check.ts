@@ -1,7 +1,7 @@
 import { format } from '@cfworker/json-schema';
 import { own } from '../../document/json.ts';
-import { resolveReference } from '../../document/pointer.ts';
 import type { Schema } from '../../schema/keywords.ts';
+import { resolverFor } from '../../schema/references.ts';
 import { conform } from '../arguments/conform.ts';
 import { problemText } from '../arguments/problem.ts';
 import type { ResponseBody } from '../outcome.ts';
@@ -33,7 +33,9 @@ function textChecker() {
 /** Why a client would throw this body away, if it would: clients hold `structuredContent` to the `outputSchema`. */
 export function nonconformance(body: ResponseBody, schema: Schema): string | undefined {
   if (body.kind !== 'json') return body.kind === 'empty' ? 'it is empty.' : 'it is not JSON.';
-  const resolve = (reference: string) => resolveReference(schema, reference)?.value;
-  const { problems } = conform(asStructured(body.value), schema, { resolve, strictText: textChecker() });
+  const { problems } = conform(asStructured(body.value), schema, {
+    resolve: resolverFor(schema),
+    strictText: textChecker(),
+  });
   return problems.length ? problems.slice(0, 3).map(problemText).join(' ') : undefined;
 }

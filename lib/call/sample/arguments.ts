@@ -2,6 +2,7 @@ import { examplesOf } from '../../document/examples.ts';
 import { isObject, type Json, type JsonObject, listOf, objectOf, put } from '../../document/json.ts';
 import type { BodyPlan, CallPlan, ParameterPlan, Tool } from '../../mapping/catalog.ts';
 import { EACH_ITEM } from '../../mapping/pinned-fields.ts';
+import { resolverFor } from '../../schema/references.ts';
 import { conform } from '../arguments/conform.ts';
 import { roundedAt } from '../arguments/repair.ts';
 import { holdsExact, nestsTooDeep, printExact } from '../exact-json.ts';
@@ -10,7 +11,7 @@ import { parameterVanishes } from '../request/empty-values.ts';
 import { setHeader } from '../request/headers.ts';
 import { fillPath } from '../request/path.ts';
 import { scalarText } from '../request/styles.ts';
-import { documentResolver, SAMPLE_FILE, sampleValue } from './value.ts';
+import { SAMPLE_FILE, sampleValue } from './value.ts';
 
 const SHOWN = { depth: 2, count: 8 };
 const NONE = { depth: 0, count: 0 };
@@ -55,7 +56,7 @@ function* candidates(tool: Tool, name: string, schema: unknown, source: JsonObje
   const { resolve } = tool.plan();
   yield* examplesOf(source, document);
   if (source.schema !== undefined) {
-    yield sampleValue(source.schema, name, { resolve: documentResolver(document), hides: 'readOnly', optional: SHOWN });
+    yield sampleValue(source.schema, name, { resolve: resolverFor(document), hides: 'readOnly', optional: SHOWN });
   }
   yield sampleValue(schema, name, { resolve, files, optional: SHOWN });
   yield sampleValue(schema, name, { resolve, files, optional: NONE });

@@ -1,7 +1,8 @@
 import RandExp from 'randexp';
 import { own, textOf } from '../../document/json.ts';
+import { boundOf } from '../../schema/dialects.ts';
 import type { Schema } from '../../schema/keywords.ts';
-import { boundOf, brokenLimit } from '../arguments/limits.ts';
+import { brokenLimit } from '../arguments/limits.ts';
 import { patternTest } from '../pattern.ts';
 
 const LONGEST_SAMPLE = 10_000;

@@ -2,15 +2,17 @@ import type { Document } from '../../document/document.ts';
 import { examplesOf } from '../../document/examples.ts';
 import { isObject, type Json, type JsonObject, objectOf, own, textOf } from '../../document/json.ts';
 import { dereference } from '../../document/pointer.ts';
+import { isBinarySchema } from '../../mapping/body-media.ts';
 import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
 import { essence, isJsonType, isTextType, isXmlType } from '../../mapping/media-type.ts';
+import { resolverFor } from '../../schema/references.ts';
 import { unquoted } from '../arguments/repair.ts';
 import { printExact } from '../exact-json.ts';
 import { scalarText } from '../request/styles.ts';
 import { outputSchemaOf } from '../result.ts';
 import type { HttpResponse, Transport } from '../transport.ts';
 import { SAMPLE_SVG, sampleBinary, xmlText } from './media.ts';
-import { documentResolver, sampleValue } from './value.ts';
+import { sampleValue } from './value.ts';
 
 const SHOWN = { depth: 5, count: 150 };
 const NO_BODY = new Uint8Array();
@@ -42,7 +44,7 @@ function sampleOf(media: JsonObject, document: Document): Json | undefined {
   const [example] = examplesOf(media, document);
   if (example !== undefined || media.schema === undefined) return example;
   return sampleValue(media.schema, 'sample', {
-    resolve: documentResolver(document),
+    resolve: resolverFor(document),
     hides: 'writeOnly',
     optional: SHOWN,
   });
@@ -94,7 +96,7 @@ function eventText(fields: JsonObject): string {
 
 function sampleBody(declared: string, media: JsonObject, document: Document): { type: string; body: Uint8Array } {
   const schema = dereference(document, media.schema)?.value;
-  const isData = schema !== undefined && schema.format !== 'binary';
+  const isData = schema !== undefined && !isBinarySchema(schema);
   const type =
     declared === '*/*' && isData ? 'application/json' : declared.replace('/*+', '/').replace('text/*', 'text/plain');
   return isTextType(type)

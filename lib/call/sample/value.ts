@@ -1,12 +1,12 @@
-import type { Document } from '../../document/document.ts';
 import { isObject, type Json, type JsonObject, listOf, objectOf, own, put } from '../../document/json.ts';
-import { resolveReference } from '../../document/pointer.ts';
+import { flatten } from '../../schema/all-of.ts';
+import { boundOf, itemKeywords } from '../../schema/dialects.ts';
 import { isFileSchema } from '../../schema/files.ts';
 import type { Schema } from '../../schema/keywords.ts';
+import { impliedType, typesOf } from '../../schema/types.ts';
 import { conform } from '../arguments/conform.ts';
 import { printExact } from '../exact-json.ts';
 import { countOf, fitPattern, sampleNumber, sampleString } from './scalars.ts';
-import { type Flattening, shapeOf, typeToSample } from './shape.ts';
 
 // Sampler libraries copy examples of the wrong type, ignore `multipleOf` and `uniqueItems`, and have no bound on cost.
 // Here each example and each branch of a union is tried against the validator that the sample has to pass.
@@ -21,7 +21,8 @@ export interface SampleOptions {
   files?: boolean;
 }
 
-interface Sampling extends SampleOptions, Flattening {
+interface Sampling extends SampleOptions {
+  budget: { steps: number };
   /** How many more patterns may be compiled. */
   patterns: number;
 }
@@ -40,10 +41,6 @@ const MAX_PATTERNS = 40;
 
 export const SAMPLE_FILE = { text: 'A sample file.\n', filename: 'sample.txt' };
 
-export function documentResolver(document: Document): (reference: string) => unknown {
-  return (reference) => resolveReference(document, reference)?.value;
-}
-
 function fits(value: unknown, schema: unknown, { resolve, budget, files }: Sampling): boolean {
   return conform(value, schema, { resolve, budget, files, maxProblems: 1 }).problems.length === 0;
 }
@@ -54,8 +51,26 @@ function spendOn(text: string, { budget }: Sampling): string {
   return text;
 }
 
+/**
+ * A schema flattened, and apart from it the unions that are still to be decided.
+ * `seen` holds the parts that are in already, as when a subtype's `allOf` leads back to its parent's `oneOf`.
+ */
+function readSchema(start: unknown, { resolve, budget }: Sampling, seen?: Set<unknown>) {
+  const {
+    schema: { allOf, anyOf, oneOf, ...schema },
+    parts,
+  } = flatten(budget.steps < 0 ? {} : start, resolve, seen);
+  for (const { $ref, allOf, anyOf, oneOf, ...keywords } of parts) {
+    // A keyword that had to be merged costs by its size.
+    for (const [keyword, value] of Object.entries(keywords))
+      budget.steps -= value === schema[keyword] || typeof value !== 'object' ? 1 : Object.keys(value ?? {}).length;
+  }
+  const unions = parts.flatMap((part) => [listOf(part.anyOf), listOf(part.oneOf)]);
+  return { schema, unions: unions.filter((branches) => branches.length > 0) };
+}
+
 function isHidden(field: unknown, sampling: Sampling): boolean {
-  return sampling.hides !== undefined && shapeOf(field, sampling, new Set()).schema[sampling.hides] === true;
+  return sampling.hides !== undefined && readSchema(field, sampling).schema[sampling.hides] === true;
 }
 
 /** A schema that serves both directions has one example for both. */
@@ -99,7 +114,8 @@ function sampleObject(schema: Schema, place: Place, sampling: Sampling): JsonObj
 }
 
 function sampleArray(schema: Schema, place: Place, sampling: Sampling): Json[] {
-  const first = listOf(schema.prefixItems ?? schema.items);
+  const [tupleKey, restKey] = itemKeywords(schema);
+  const first = listOf(schema[tupleKey]);
   // Deep down, an empty list is what ends a recursive schema.
   const wanted = place.depth <= sampling.optional.depth + 2 ? Math.max(1, first.length) : 0;
   const length = Math.min(
@@ -110,7 +126,7 @@ function sampleArray(schema: Schema, place: Place, sampling: Sampling): Json[] {
   const items: Json[] = [];
   for (let index = 0; index < length && sampling.budget.steps > 0; index++) {
     const variant = schema.uniqueItems === true ? index : place.variant;
-    items.push(sampleAt(first[index] ?? schema.items, { ...place, depth: place.depth + 1, variant }, sampling));
+    items.push(sampleAt(first[index] ?? schema[restKey], { ...place, depth: place.depth + 1, variant }, sampling));
   }
   return schema.minItems || fits(items, schema, sampling) ? items : [];
 }
@@ -119,6 +135,12 @@ function sampleText(schema: Schema, { name, variant }: Place, sampling: Sampling
   const plain = sampleString(schema, name, variant);
   const { pattern } = schema;
   return typeof pattern === 'string' && sampling.patterns-- > 0 ? fitPattern(plain, pattern, schema, variant) : plain;
+}
+
+function typeToSample(schema: Schema): string | undefined {
+  const types = typesOf(schema);
+  if (types.length > 0) return types.find((type) => type !== 'null') ?? 'null';
+  return impliedType(schema) ?? (boundOf(schema, 'minimum') || boundOf(schema, 'maximum') ? 'number' : undefined);
 }
 
 function sampleOfType(schema: Schema, place: Place, sampling: Sampling): Json {
@@ -132,7 +154,7 @@ function sampleOfType(schema: Schema, place: Place, sampling: Sampling): Json {
 
 /** Whether a branch's discriminator is ruled out by what has been decided already. */
 function contradicts(branch: unknown, decided: Schema, sampling: Sampling): boolean {
-  return Object.entries(objectOf(shapeOf(branch, sampling, new Set()).schema.properties)).some(([name, field]) => {
+  return Object.entries(objectOf(readSchema(branch, sampling).schema.properties)).some(([name, field]) => {
     const tag = objectOf(field).const;
     return tag !== undefined && !fits(tag, own(objectOf(decided.properties), name), sampling);
   });
@@ -140,7 +162,7 @@ function contradicts(branch: unknown, decided: Schema, sampling: Sampling): bool
 
 function sampleAt(start: unknown, place: Place, sampling: Sampling, seen = new Set<unknown>()): Json {
   if (place.depth > MAX_DEPTH || --sampling.budget.steps < 0) return null;
-  const { schema, unions } = shapeOf(start, sampling, seen);
+  const { schema, unions } = readSchema(start, sampling, seen);
   if (sampling.files && isFileSchema(schema)) return SAMPLE_FILE;
   const [branches, ...undecided] = unions;
   const hint = hintFor(schema, place, sampling);

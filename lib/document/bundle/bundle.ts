@@ -3,9 +3,10 @@ import { createCopyMeter } from '../expansion.ts';
 import { copyOf, isObject, type Json, type JsonObject, objectOf, put, textOf } from '../json.ts';
 import { MAX_DEPTH } from '../limits.ts';
 import { keysOf, type Located, valueAt } from '../pointer.ts';
+import { indexSubtypes } from '../subtypes.ts';
 import { createHomes, type Homes } from './homes.ts';
 import { createSources, type SourceOptions, type Sources } from './sources.ts';
-import { type Address, addressOf, findTarget, keyOf, referenceTo, subtypesOf } from './targets.ts';
+import { type Address, addressOf, findTarget, keyOf, referenceTo } from './targets.ts';
 import { absolute, type Findings, type Reference, valueIn, walk } from './walk.ts';
 
 export interface BundleOptions extends SourceOptions {
@@ -148,9 +149,7 @@ function addComponent(address: Address, value: Json, { kind }: Reference, bundle
 }
 
 function addSubtypes({ file, fragment }: Address, content: JsonObject, reference: Reference, bundler: Bundler): void {
-  const subtypes = new Set(subtypesOf(content, fragment));
-  for (const pointer of subtypes) {
-    for (const descendant of subtypesOf(content, pointer)) subtypes.add(descendant);
+  for (const pointer of indexSubtypes(content, fragment.slice(0, fragment.lastIndexOf('/')))(fragment)) {
     // It waits its turn like any reference, but stands in no document.
     const written = file + referenceTo(pointer);
     bundler.repointed.push({

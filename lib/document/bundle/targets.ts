@@ -1,5 +1,6 @@
-import { isObject, type Json, type JsonObject, listOf, objectOf } from '../json.ts';
-import { child, decoded, type Located, resolveReference, valueAt } from '../pointer.ts';
+import { isObject, type Json, type JsonObject } from '../json.ts';
+import { oncePer } from '../once.ts';
+import { child, decoded, type Located, valueAt } from '../pointer.ts';
 
 /** What a reference names: a file, and a JSON pointer or an anchor in it. */
 export interface Address {
@@ -25,17 +26,13 @@ export function findTarget(content: Json, fragment: string): Located | undefined
   // Many documents write `#/` for the whole file, and some leave out the pointer's first slash.
   if (fragment === '' || fragment === '/') return content === null ? undefined : { value: content, pointer: '' };
   const pointer = fragment.startsWith('/') ? fragment : `/${fragment}`;
-  const anchored = pointer === fragment ? undefined : anchorsOf(content).get(fragment);
+  const anchored =
+    pointer === fragment || typeof content !== 'object' || !content ? undefined : anchorsOf(content).get(fragment);
   const value = valueAt(content, anchored ?? pointer);
   return value === undefined ? undefined : { value, pointer: anchored ?? pointer };
 }
 
-const anchorIndexes = new WeakMap<object, Map<string, string>>();
-
-function anchorsOf(content: Json): Map<string, string> {
-  if (typeof content !== 'object' || content === null) return new Map();
-  const known = anchorIndexes.get(content);
-  if (known) return known;
+const anchorsOf = oncePer((content: JsonObject | Json[]) => {
   const anchors = new Map<string, string>();
   const visit = (value: Json | undefined, pointer: string) => {
     if (typeof value !== 'object' || value === null) return;
@@ -43,18 +40,5 @@ function anchorsOf(content: Json): Map<string, string> {
     for (const [key, member] of Object.entries(value)) visit(member, child(pointer, key));
   };
   visit(content, '');
-  anchorIndexes.set(content, anchors);
   return anchors;
-}
-
-/** The pointers of the schemas beside a discriminated one that extend it. Nothing else need refer to them. */
-export function subtypesOf(content: JsonObject, parent: string): string[] {
-  const section = parent.slice(0, parent.lastIndexOf('/'));
-  const extendsParent = (member: Json) => {
-    const { $ref } = objectOf(member);
-    return typeof $ref === 'string' && resolveReference(content, $ref)?.pointer === parent;
-  };
-  return Object.entries(objectOf(valueAt(content, section)))
-    .filter(([, schema]) => listOf(objectOf(schema).allOf).some(extendsParent))
-    .map(([name]) => child(section, name));
-}
+});

@@ -1,9 +1,7 @@
 import type { Document } from '../../document/document.ts';
 import { isObject, type Json, objectOf } from '../../document/json.ts';
-import { child, resolveReference, valueAt } from '../../document/pointer.ts';
-import { subtypesOf } from '../../mapping/schema/inheritance.ts';
-
-const SCHEMAS = '/components/schemas';
+import { resolveReference, valueAt } from '../../document/pointer.ts';
+import { mappedReference, subtypesOf } from '../../mapping/schema/inheritance.ts';
 
 /** The pointer of the part that is kept or dropped whole: a component, a field of a path item, a named webhook. */
 function unitOf(pointer: string): string {
@@ -40,7 +38,7 @@ export function reachableUnits(document: Document, roots: (Json | undefined)[]):
     if (typeof value.$ref === 'string') follow(value.$ref);
     if (isObject(value.discriminator)) {
       for (const target of Object.values(objectOf(value.discriminator.mapping))) {
-        if (typeof target === 'string') follow(target.startsWith('#') ? target : `#${child(SCHEMAS, target)}`);
+        if (typeof target === 'string') follow(mappedReference(target));
       }
     }
     for (const key in value) visit(value[key]);

@@ -2,6 +2,7 @@ import { objectOf, textOf } from '../../document/json.ts';
 import { byteLength } from '../../schema/size.ts';
 import { someNode } from '../../schema/walk.ts';
 import { CLIENT_NAMES, CLIENTS, type ClientName, type ClientProfile } from '../../settings/clients.ts';
+import type { Rules } from '../../settings/presets.ts';
 import type { Settings } from '../../settings/schema.ts';
 import type { Catalog, ToolDefinition } from '../catalog.ts';
 import { advertise, autoListing, toolSearch } from './advertise.ts';
@@ -32,7 +33,9 @@ export function clientReport(catalog: Catalog): ClientFit[] {
     label: CLIENTS[client].label,
     problems: [
       ...countProblem(catalog, client, listed.length),
-      ...checksOf(CLIENTS[client]).flatMap((check) => toolProblem(catalog, client, check, listed)),
+      ...[nameChecks, proseChecks, schemaChecks]
+        .flatMap((checksOf) => checksOf(CLIENTS[client]))
+        .flatMap((check) => (check ? toolProblem(catalog, client, check, listed) : [])),
       ...resultProblem(catalog, client),
     ],
   }));
@@ -75,12 +78,9 @@ function resultProblem({ settings }: Catalog, client: ClientName): ClientProblem
 
 function remedyFor(catalog: Catalog, client: ClientName, check: Check): ClientProblem['remedy'] {
   const { settings } = catalog;
-  // A preset that refuses long names would drop the tools instead of shortening them.
-  const refusesLong = check.code === 'name-length' && settings.rules.longName === 'unsupported';
-  if (settings.preset !== 'default' && (check.ofPreset || refusesLong)) {
+  if (check.causedBy?.(settings.rules))
     return { label: 'Use the default preset', patch: { preset: 'default', client } };
-  }
-  if (settings.client === client || check.ofPreset) return listLess(catalog);
+  if (settings.client === client || check.survivesFitting) return listLess(catalog);
   return { label: `Fit tools to ${CLIENTS[client].label}`, patch: { client } };
 }
 
@@ -91,23 +91,19 @@ function listLess(catalog: Catalog): ClientProblem['remedy'] {
   return { label: 'Unpin the tools', patch: { operations: unpinned } };
 }
 
-export type Effect = 'refused' | 'cut';
+type Effect = 'refused' | 'cut';
 
 /** One limit of one client. */
-export interface Check {
+interface Check {
   code: string;
   effect: Effect;
   /** Completes "3 tools have ...". */
   fault: string;
   fails(definition: ToolDefinition): boolean;
-  /** Set when the preset causes the fault, so that fitting to the client would not mend it. */
-  ofPreset?: boolean;
-}
-
-export function checksOf(client: ClientProfile): Check[] {
-  return [...nameChecks(client), ...proseChecks(client), ...schemaChecks(client)].filter(
-    (check) => typeof check === 'object',
-  );
+  /** Whether one of the preset's rules causes the fault, or keeps it from being fixed. */
+  causedBy?(rules: Rules): boolean;
+  /** Set when fitting the tools to the client does not fix the fault. */
+  survivesFitting?: boolean;
 }
 
 type Checks = (Check | undefined | false | 0)[];
@@ -120,13 +116,16 @@ function nameChecks({ maxNameLength, rewritesNames, namePattern, argumentPattern
       effect,
       fault: `a name of over ${maxNameLength} characters, the most that fits beside a server name of 12`,
       fails: ({ name }) => name.length > maxNameLength,
+      // A preset that refuses long names would drop the tools instead of shortening them.
+      causedBy: (rules) => rules.longName === 'unsupported',
     },
     namePattern && {
       code: 'name-characters',
       effect,
       fault: 'a name with characters other than letters, digits, _ and -',
       fails: ({ name }) => !namePattern.test(name),
-      ofPreset: true,
+      causedBy: (rules) => !namePattern.test(rules.namespaceSeparator),
+      survivesFitting: true,
     },
     argumentPattern && {
       code: 'argument-name',
@@ -134,7 +133,8 @@ function nameChecks({ maxNameLength, rewritesNames, namePattern, argumentPattern
       fault: 'an argument name that is too long or has unusual characters',
       fails: ({ inputSchema }) =>
         Object.keys(objectOf(inputSchema.properties)).some((key) => !argumentPattern.test(key)),
-      ofPreset: true,
+      causedBy: (rules) => rules.argumentNames !== 'safe',
+      survivesFitting: true,
     },
   ];
 }

@@ -24,7 +24,7 @@ export function compact(tool: Tool): ToolDefinition {
     const common = depth === 1 && name ? shared.get(name) : undefined;
     const telling = (depth === 1 || (depth === 2 && isOpen(node))) && addsTo(note, `${name} ${description}`);
     if (note && (common ? common !== noteOf(node) : telling)) bare.description = note;
-    return sampleEnum(bare, MAX_ENUM_VALUES);
+    return sampleEnum(MAX_ENUM_VALUES)(bare);
   });
   return {
     ...definition,
@@ -50,7 +50,7 @@ const MAX_NOTES_LENGTH = 1700;
 const MAX_SHARED_NOTE_LENGTH = 120;
 
 /** The argument descriptions that compact tools say once, in the server's instructions, by argument name. */
-export const sharedNotes = oncePer((catalog: Catalog): ReadonlyMap<string, string> => {
+const sharedNotes = oncePer((catalog: Catalog): ReadonlyMap<string, string> => {
   const { detail, disclosure } = catalog.settings;
   const mayListAll = disclosure === 'all' || (disclosure === 'auto' && catalog.tools.length <= MAX_LISTED_TOOLS);
   return detail === 'compact' && mayListAll ? mostRepeated(catalog) : new Map();
@@ -63,7 +63,7 @@ export function sharedNoteLines(catalog: Catalog, tools: Tool[]): string[] {
     .map(([name, note]) => `${name}: ${note}`);
 }
 
-export function noteOf(schema: unknown): string {
+function noteOf(schema: unknown): string {
   return firstSentence(textOf(objectOf(schema).description) ?? '', MAX_SHARED_NOTE_LENGTH);
 }
 

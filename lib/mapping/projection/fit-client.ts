@@ -1,9 +1,9 @@
 import { objectOf, textOf } from '../../document/json.ts';
-import { resolveReference } from '../../document/pointer.ts';
 import { relaxOneOf, without } from '../../schema/keywords.ts';
+import { assemble, resolverFor } from '../../schema/references.ts';
 import { byteLength } from '../../schema/size.ts';
 import { typesOf } from '../../schema/types.ts';
-import { mapChildren, rewrite } from '../../schema/walk.ts';
+import { rewrite } from '../../schema/walk.ts';
 import type { ClientProfile } from '../../settings/clients.ts';
 import type { Schema, ToolDefinition } from '../catalog.ts';
 import { clip, firstSentence, moveToProse, sampleEnum } from './prose.ts';
@@ -41,19 +41,18 @@ type Step = (schema: Schema) => Schema;
 const STEPS: Step[] = [
   (schema) => rewrite(schema, (node) => without(node, 'examples', 'example', 'title')),
   describeTo(Number.POSITIVE_INFINITY, 160),
-  (schema) => rewrite(schema, (node) => sampleEnum(relaxOneOf(node), 30)),
+  (schema) => rewrite(schema, (node) => sampleEnum(30)(relaxOneOf(node))),
   describeTo(2, 100),
   describeTo(2, 50),
   describeTo(1, 80),
-  ...[5, 4, 3, 2].map(nestTo),
-  describeTo(0, 200),
-  (schema) => rewrite(schema, (node) => without(node, 'enum')),
-  nestTo(1),
 ];
 
 /** Gives up prose, then depth, until the schema fits. Every argument stays, even if it then does not. */
-export function shrink(schema: Schema, maxBytes: number): Schema {
-  return STEPS.reduce((current, step) => (byteLength(current) > maxBytes ? step(current) : current), schema);
+function shrink(schema: Schema, maxBytes: number): Schema {
+  const terse = STEPS.reduce((current, step) => (byteLength(current) > maxBytes ? step(current) : current), schema);
+  if (byteLength(terse) <= maxBytes) return terse;
+  const resolve = (reference: string) => objectOf(resolverFor(terse)(reference));
+  return assemble(without(terse, '$defs'), resolve, { references: 'auto', maxBytes }).schema;
 }
 
 function describeTo(maxDepth: number, maxLength: number): Step {
@@ -63,42 +62,4 @@ function describeTo(maxDepth: number, maxLength: number): Step {
       if (!description || depth > maxDepth) return without(node, 'description');
       return { ...node, description: firstSentence(description, maxLength) };
     });
-}
-
-function nestTo(maxDepth: number): Step {
-  return (root) => {
-    const visit = (node: Schema, depth: number): Schema => {
-      const target = typeof node.$ref === 'string' ? objectOf(resolveReference(root, node.$ref)?.value) : node;
-      if (depth >= maxDepth) return outline({ ...target, ...node });
-      // Cut alternatives may overlap, which `oneOf` would refuse.
-      const relaxed = relaxOneOf(node);
-      return mapChildren(relaxed, depth, (inner, place) => visit(inner, place.depth));
-    };
-    return withoutUnusedDefinitions(visit(root, 0));
-  };
-}
-
-function outline({ type, description, enum: values, items }: Schema): Schema {
-  const itemType = objectOf(items).type;
-  return {
-    ...(type && { type }),
-    ...(description && { description }),
-    ...(values && { enum: values }),
-    ...(items && { items: itemType ? { type: itemType } : {} }),
-  };
-}
-
-function withoutUnusedDefinitions({ $defs, ...root }: Schema): Schema {
-  const used = new Set<unknown>();
-  const follow = (node: Schema): Schema => {
-    const target = typeof node.$ref === 'string' ? resolveReference({ $defs }, node.$ref)?.value : undefined;
-    if (target !== undefined && !used.has(target)) {
-      used.add(target);
-      rewrite(objectOf(target), follow);
-    }
-    return node;
-  };
-  rewrite(root, follow);
-  const kept = Object.entries(objectOf($defs)).filter(([, definition]) => used.has(definition));
-  return kept.length > 0 ? { ...root, $defs: Object.fromEntries(kept) } : root;
 }

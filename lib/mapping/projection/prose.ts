@@ -1,5 +1,5 @@
-import { listOf, textOf } from '../../document/json.ts';
-import { type Schema, without } from '../../schema/keywords.ts';
+import { textOf } from '../../document/json.ts';
+import { enumShortener, type Schema, without } from '../../schema/keywords.ts';
 
 const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|etc|vs))[.!?](?=\s)|。|(?=\n)/;
 const ENUM_SAMPLE = 5;
@@ -34,13 +34,11 @@ export function moveToProse(node: Schema, keywords: readonly string[]): Schema {
   return notes.length > 0 ? withNote(without(node, ...keywords), notes.join(', ')) : node;
 }
 
-/** Replaces an enum of more than `maxValues` by a few of them. Calls are still checked against all. */
-export function sampleEnum(node: Schema, maxValues: number): Schema {
-  const values = listOf(node.enum);
-  if (values.length <= maxValues) return node;
-  const sample = values.slice(0, ENUM_SAMPLE).map((value) => JSON.stringify(value));
-  const typed = values.every((value) => typeof value === 'string') ? { type: 'string', ...node } : node;
-  return withNote(without(typed, 'enum'), `one of ${values.length} values, such as ${sample.join(', ')}`);
+/** Replaces an enum of more than `most` values by a few of them. Calls are still checked against all. */
+export function sampleEnum(most: number) {
+  return enumShortener(most, ENUM_SAMPLE, (rest, note, values) =>
+    withNote(values.every((value) => typeof value === 'string') ? { type: 'string', ...rest } : rest, `one of ${note}`),
+  );
 }
 
 /** "The unique identifier of the hook" adds nothing to `hook_id`. */

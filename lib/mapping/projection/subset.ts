@@ -1,14 +1,15 @@
 import { isObject, type Json, listOf, objectOf } from '../../document/json.ts';
-import { resolveReference } from '../../document/pointer.ts';
+import { type MergeOptions, merge } from '../../schema/all-of.ts';
 import { type Schema, without } from '../../schema/keywords.ts';
-import { typesOf } from '../../schema/types.ts';
-import { mapChildren, rewrite } from '../../schema/walk.ts';
+import { inline, resolverFor } from '../../schema/references.ts';
+import { impliedType, typesOf } from '../../schema/types.ts';
+import { rewrite } from '../../schema/walk.ts';
 import type { ClientProfile } from '../../settings/clients.ts';
 import { moveToProse } from './prose.ts';
 
 type Subset = NonNullable<ClientProfile['subset']>;
 
-/** Inlining can grow a schema exponentially, so references stay shut beyond this many nodes. */
+/** Inlining can grow a schema exponentially, so beyond this many nodes a reference is given by its type alone. */
 const MAX_INLINED_NODES = 1500;
 const MAX_REFERENCE_DEPTH = 4;
 const WORTH_SAYING = ['exclusiveMinimum', 'exclusiveMaximum', 'multipleOf', 'uniqueItems'];
@@ -16,7 +17,8 @@ const ANY_VALUE: Schema[] = [{ type: 'string' }, { type: 'number' }, { type: 'bo
 
 /** The schema in a client's subset of JSON Schema. What the subset cannot say is said in prose. */
 export function toSubset(schema: Schema, subset: Subset): Schema {
-  return rewrite(inlineReferences(schema), (node) => narrow(flatten(node), subset));
+  const convert = (node: Schema): Schema => narrow(simplify(node, { nested: (allOf) => convert({ allOf }) }), subset);
+  return rewrite(inlineReferences(schema), convert);
 }
 
 /** Why a client with this subset would refuse the node, if it would. */
@@ -29,49 +31,42 @@ export function outsideSubset(node: Schema, { keywords, formats }: Subset): bool
   );
 }
 
-/** Opens references level by level, for as long as the whole stays small. */
+/** Inlines references level by level, for as long as the whole stays small. */
 function inlineReferences(root: Schema): Schema {
+  const resolve = (reference: string) => objectOf(resolverFor(root)(reference));
   for (let levels = MAX_REFERENCE_DEPTH; ; levels--) {
     let nodes = 0;
-    const visit = (node: Schema, open: string[]): Schema => {
+    const result = inline(without(root, '$defs'), resolve, (node, open) => {
       if (open.length > 0) nodes++;
-      if (typeof node.$ref !== 'string') return mapChildren(node, 0, (inner) => visit(inner, open));
-      const target = objectOf(resolveReference(root, node.$ref)?.value);
-      const shut = open.includes(node.$ref) || open.length >= levels || nodes > MAX_INLINED_NODES;
-      const inlined = { ...(shut ? { type: target.type ?? 'object' } : target), ...without(node, '$ref') };
-      return visit(inlined, shut ? open : [...open, node.$ref]);
-    };
-    const result = visit(without(root, '$defs'), []);
+      if (typeof node.$ref !== 'string') return undefined;
+      if (!open.includes(node.$ref) && open.length < levels && nodes <= MAX_INLINED_NODES) return undefined;
+      // The type that stands in for the target counts as a node, as the target would.
+      if (open.length > 0) nodes++;
+      return { type: resolve(node.$ref).type ?? 'object', ...without(node, '$ref') };
+    });
     if (nodes <= MAX_INLINED_NODES || levels === 0) return result;
   }
 }
 
 /** Leaves `anyOf` as the only composition, and `enum` as the only list of values. */
-function flatten({ allOf, oneOf, const: only, ...rest }: Schema): Schema {
-  const node = listOf(allOf).filter(isObject).reduce(merge, rest);
-  if (oneOf) node.anyOf = oneOf;
+function simplify({ allOf, oneOf, const: only, ...rest }: Schema, options: MergeOptions): Schema {
+  const parts = listOf(allOf).map((part) =>
+    isAnyValue(objectOf(part)) ? without(objectOf(part), 'anyOf') : objectOf(part),
+  );
+  const node = merge([...parts, rest], options);
+  // The subset has room for one union, and the node's own comes first.
+  if (oneOf ?? rest.anyOf) node.anyOf = oneOf ?? rest.anyOf;
   if (only !== undefined) node.enum = [only];
   const branches = listOf(node.anyOf).filter(isObject);
   const kept = branches.filter((branch) => branch.type !== 'null' && !isAnyValue(branch));
   const nullable = branches.some((branch) => branch.type === 'null') ? { nullable: true } : {};
   if (kept.length === 0 || branches.some(isAnyValue)) return without(node, 'anyOf');
-  if (kept.length === 1) return { ...merge(without(node, 'anyOf'), objectOf(kept[0])), ...nullable };
+  if (kept.length === 1) return { ...merge([objectOf(kept[0]), without(node, 'anyOf')], options), ...nullable };
   return { ...node, anyOf: kept, ...nullable };
 }
 
 function isAnyValue(node: Schema): boolean {
   return node.anyOf === ANY_VALUE;
-}
-
-function merge(node: Schema, part: Schema): Schema {
-  const merged = { ...(isAnyValue(part) ? without(part, 'anyOf') : part), ...node };
-  if (node.properties && part.properties) {
-    merged.properties = { ...objectOf(part.properties), ...objectOf(node.properties) };
-  }
-  if (node.required && part.required) {
-    merged.required = [...new Set([...listOf(part.required), ...listOf(node.required)])];
-  }
-  return merged;
 }
 
 function narrow(node: Schema, subset: Subset): Schema {
@@ -107,8 +102,8 @@ function withOneType(node: Schema, types: string[]): Schema {
 }
 
 function impliedTypes(node: Schema): string[] {
-  if (node.properties || node.required || node.additionalProperties) return ['object'];
-  if (node.items) return ['array'];
+  const implied = impliedType(node);
+  if (implied) return [implied];
   if (node.enum) return [...new Set(listOf(node.enum).map(typeOfValue))];
   const ofBranches = new Set(listOf(node.anyOf).map((branch) => objectOf(branch).type));
   return ofBranches.size === 1 ? [...ofBranches].filter((type) => typeof type === 'string') : [];

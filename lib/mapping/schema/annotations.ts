@@ -1,10 +1,14 @@
 import { type Json, type JsonObject, listOf, textOf } from '../../document/json.ts';
-import { FLAGS, type Schema } from '../../schema/keywords.ts';
-import type { Report } from '../diagnostics.ts';
+import { enumShortener, FLAGS, type Schema } from '../../schema/keywords.ts';
+import { typesOf } from '../../schema/types.ts';
+import { everywhere } from '../../schema/walk.ts';
 import { plainText, withSentence } from '../plain-text.ts';
 import { isInexact, isPortablePattern } from './assertions.ts';
+import type { Context } from './definitions.ts';
 import { ENUM_NAMES } from './keyword-groups.ts';
 
+export const MAX_ENUM_VALUES = 100;
+const SHOWN_ENUM_VALUES = 12;
 const MAX_EXAMPLE_LENGTH = 60;
 const MAX_PATTERN_HINT = 200;
 const MAX_NAMED_VALUES = 100;
@@ -41,7 +45,7 @@ function withHints(source: JsonObject, plain: string): string {
   let description = plain;
   if (source.deprecated === true && !/deprecated/i.test(description)) description = `Deprecated. ${description}`.trim();
   const { format, pattern } = source;
-  const isString = source.type === 'string' || listOf(source.type).includes('string');
+  const isString = typesOf(source).includes('string');
   if (
     isString &&
     typeof format === 'string' &&
@@ -57,19 +61,13 @@ function withHints(source: JsonObject, plain: string): string {
   return values ? withSentence(description, values) : description;
 }
 
-export interface AnnotationStyle {
-  polish: boolean;
-  direction: 'input' | 'output';
-}
-
 /** Writes the source's annotations onto a schema. `hinted` is whether it has any beyond a title and a description. */
 export function annotate(
+  { rules: { rewriteDescriptions }, direction, report }: Context,
   schema: Schema,
   source: JsonObject,
-  hinted: boolean,
-  style: AnnotationStyle,
-  report: Report,
   pointer: string,
+  hinted: boolean,
 ): Schema {
   if (hinted && source.default !== undefined) {
     if (!isInexact(source.default)) schema.default = source.default;
@@ -77,12 +75,12 @@ export function annotate(
       report('unsafe-number', 'The default holds a number too large to keep exact, so it is not advertised.', pointer);
   }
   const written = textOf(source.description);
-  let description = style.polish && written ? plainText(written) : written;
-  const title = style.polish && written ? undefined : textOf(source.title);
+  let description = rewriteDescriptions && written ? plainText(written) : written;
+  const title = rewriteDescriptions && written ? undefined : textOf(source.title);
   if (title) schema.title = title;
-  if (hinted && style.polish && style.direction === 'input') description = withHints(source, description ?? '');
+  if (hinted && rewriteDescriptions && direction === 'input') description = withHints(source, description ?? '');
   if (description) schema.description = description;
-  if (style.polish || !hinted) return schema;
+  if (rewriteDescriptions || !hinted) return schema;
 
   for (const flag of FLAGS) if (typeof source[flag] === 'boolean') schema[flag] = source[flag];
   if (source.example !== undefined && !isInexact(source.example)) schema.example = source.example;
@@ -97,3 +95,11 @@ export function withoutEchoedTitle(schema: Schema, name: string): Schema {
   const { title, ...rest } = schema;
   return letters(title) === letters(name) ? rest : schema;
 }
+
+/** A huge enum costs tokens on every turn. Calls are still validated against all of it. */
+export const withShortEnums = everywhere(
+  enumShortener(MAX_ENUM_VALUES, SHOWN_ENUM_VALUES, (rest, note) => ({
+    ...rest,
+    description: withSentence(textOf(rest.description), `One of ${note}.`),
+  })),
+);

@@ -1,46 +1,45 @@
 import { isObject, type Json, type JsonObject, listOf, objectOf, own, put, valueKey } from '../../document/json.ts';
 import { child } from '../../document/pointer.ts';
+import { itemKeywords } from '../../schema/dialects.ts';
 import { ANNOTATIONS, type Schema } from '../../schema/keywords.ts';
 import { typesOf } from '../../schema/types.ts';
 import { shapeOf } from '../../schema/walk.ts';
 import { withoutEchoedTitle } from './annotations.ts';
 import { isPortablePattern } from './assertions.ts';
-import type { Scope, Translation } from './definitions.ts';
+import type { Context } from './definitions.ts';
 import { GROUP, UNTRANSLATED } from './keyword-groups.ts';
 
 /** One source schema being translated into `schema`. */
-export interface Node {
-  translation: Translation;
-  scope: Scope;
+interface Node {
+  context: Context;
   source: JsonObject;
   pointer: string;
   schema: Schema;
-  groups: number;
 }
 
-function translateAt({ translation, scope, source, pointer }: Node, keyword: string): Schema {
-  return translation.schema(scope, source[keyword], `${pointer}/${keyword}`);
+function leaveToApi({ context, pointer }: Node, what: string): void {
+  context.report('keyword-dropped', `${what} is left to the API.`, pointer);
 }
 
-function translateNamed(
-  node: Node,
-  keyword: string,
-  keep: (name: string) => boolean = () => true,
-): Record<string, Schema> {
-  const { translation, scope } = node;
+function translateAt({ context, source, pointer }: Node, keyword: string): Schema {
+  return context.translate(source[keyword], `${pointer}/${keyword}`);
+}
+
+function translateNamed(node: Node, keyword: string, keep = (_name: string) => true): Schema {
+  const { context } = node;
   const members = objectOf(node.source[keyword]);
   const pointer = `${node.pointer}/${keyword}`;
-  const translated: Record<string, Schema> = {};
+  const translated: Schema = {};
   for (const name in members) {
     if (!keep(name)) continue;
-    const schema = translation.schema(scope, members[name], child(pointer, name));
-    put(translated, name, translation.options.polish ? withoutEchoedTitle(schema, name) : schema);
+    const schema = context.translate(members[name], child(pointer, name));
+    put(translated, name, context.rules.rewriteDescriptions ? withoutEchoedTitle(schema, name) : schema);
   }
   return translated;
 }
 
 function objectKeywords(node: Node, hidden: readonly string[]): void {
-  const { source, schema, scope, pointer } = node;
+  const { source, schema } = node;
   if (isObject(source.properties)) {
     const { properties } = source;
     const unwanted = hidden.length > 0 ? new Set(hidden) : undefined;
@@ -56,24 +55,18 @@ function objectKeywords(node: Node, hidden: readonly string[]): void {
 
   const composed = source.allOf ?? source.anyOf ?? source.oneOf ?? source.$ref ?? source.if ?? source.dependentSchemas;
   const rest = source.additionalProperties !== undefined || composed ? 'additionalProperties' : 'unevaluatedProperties';
-  if (composed && source.unevaluatedProperties !== undefined) {
-    scope.report('keyword-dropped', '`unevaluatedProperties` is left to the API.', pointer);
-  }
+  if (composed && source.unevaluatedProperties !== undefined) leaveToApi(node, '`unevaluatedProperties`');
   if (source.patternProperties && !Object.keys(objectOf(source.patternProperties)).every(isPortablePattern)) {
-    scope.report(
-      'keyword-dropped',
-      'A `patternProperties` entry that clients cannot compile is left to the API.',
-      pointer,
-    );
+    leaveToApi(node, 'A `patternProperties` entry that clients cannot compile');
   } else if (typeof source[rest] === 'boolean') schema.additionalProperties = source[rest];
   else if (isObject(source[rest])) schema.additionalProperties = translateAt(node, rest);
 }
 
 function arrayKeywords(node: Node): void {
-  const { translation, scope, source, schema, pointer } = node;
-  const [tupleKey, restKey] = Array.isArray(source.items) ? ['items', 'additionalItems'] : ['prefixItems', 'items'];
+  const { context, source, schema, pointer } = node;
+  const [tupleKey, restKey] = itemKeywords(source);
   const tuple = listOf(source[tupleKey]).map((item, index) =>
-    translation.schema(scope, item, `${pointer}/${tupleKey}/${index}`),
+    context.translate(item, `${pointer}/${tupleKey}/${index}`),
   );
   const rest = isObject(source[restKey]) ? translateAt(node, restKey) : undefined;
   if (source[restKey] === false) schema.maxItems = Math.min(tuple.length, Number(schema.maxItems ?? tuple.length));
@@ -101,16 +94,12 @@ function isUnchanged(source: Json | undefined, translated: Json | undefined): bo
 
 /** A looser schema under `not` or `if` would refuse good values, so these are kept exactly or not at all. */
 function conditionKeywords(node: Node): void {
-  const { source, schema, scope, pointer } = node;
+  const { source, schema } = node;
   for (const keyword of ['not', 'if']) {
     if (source[keyword] === undefined) continue;
     const condition = translateAt(node, keyword);
     if (!isUnchanged(source[keyword], condition)) {
-      scope.report(
-        'keyword-dropped',
-        `A \`${keyword}\` that cannot be translated exactly is left to the API.`,
-        pointer,
-      );
+      leaveToApi(node, `A \`${keyword}\` that cannot be translated exactly`);
     } else if (keyword === 'not') schema.not = condition;
     else {
       const outcomes = ['then', 'else'].filter((outcome) => source[outcome] !== undefined);
@@ -121,15 +110,12 @@ function conditionKeywords(node: Node): void {
 }
 
 /** Adds the keywords that hold subschemas, apart from references and compositions. */
-export function addApplicators(node: Node, hidden: readonly string[]): void {
-  const { translation, schema, groups } = node;
+export function addApplicators(node: Node, groups: number, hidden: readonly string[]): void {
+  const { context, schema } = node;
   if (groups & GROUP.object) objectKeywords(node, hidden);
   if (groups & GROUP.array) arrayKeywords(node);
-  if (translation.options.polish && typesOf(schema).includes('array')) schema.items ??= {};
+  if (context.rules.repairSchemas && typesOf(schema).includes('array')) schema.items ??= {};
   if (groups & GROUP.condition) conditionKeywords(node);
   if (!(groups & GROUP.untranslated)) return;
-  for (const keyword of UNTRANSLATED) {
-    if (node.source[keyword] === undefined) continue;
-    node.scope.report('keyword-dropped', `\`${keyword}\` is left to the API.`, node.pointer);
-  }
+  for (const keyword of UNTRANSLATED) if (node.source[keyword] !== undefined) leaveToApi(node, `\`${keyword}\``);
 }

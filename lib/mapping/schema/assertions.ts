@@ -1,4 +1,5 @@
 import { distinct, isObject, type Json, type JsonObject, listOf } from '../../document/json.ts';
+import { withNumericBounds } from '../../schema/dialects.ts';
 import type { Schema } from '../../schema/keywords.ts';
 import { typeKeyword, typesOf } from '../../schema/types.ts';
 import type { Report } from '../diagnostics.ts';
@@ -61,10 +62,6 @@ const READERS = new Map<string, Reader>(
   } satisfies Record<string, Reader>),
 );
 
-export function isAssertion(keyword: string): boolean {
-  return READERS.has(keyword);
-}
-
 /** Whether every supported JavaScript engine takes the pattern under `/u`, as clients compile it. */
 export function isPortablePattern(pattern: string): boolean {
   // Newer engines than Node 20 accept inline modifiers and a group name used twice.
@@ -78,24 +75,19 @@ export function isPortablePattern(pattern: string): boolean {
   return new Set(groups).size === groups.length;
 }
 
-/** OpenAPI 3.0 makes a bound exclusive with a boolean beside it. */
-function spelling(source: JsonObject, keyword: string): string {
-  if (keyword === 'minimum' && source.exclusiveMinimum === true) return 'exclusiveMinimum';
-  return keyword === 'maximum' && source.exclusiveMaximum === true ? 'exclusiveMaximum' : keyword;
-}
-
 /** The keywords that test a value without a subschema, in the spelling that draft-07 and 2020-12 share. */
-export function readAssertions(source: JsonObject, report: Report, pointer: string): Schema {
+export function readAssertions(written: JsonObject, report: Report, pointer: string): Schema {
+  const source = withNumericBounds(written);
   const schema: Schema = {};
   for (const keyword in source) {
     const read = READERS.get(keyword);
     const value = source[keyword];
     if (!read || value === undefined || (value === null && keyword !== 'type')) continue;
-    // These booleans belong to a bound or to the parent's `required`.
-    if (typeof value === 'boolean' && /^(required|exclusive)/.test(keyword)) continue;
+    // This boolean belongs to the parent's `required`.
+    if (typeof value === 'boolean' && keyword === 'required') continue;
     const result = read(value);
     if (result !== undefined && !(typeof result === 'number' && isInexact(result))) {
-      if (keyword !== 'required' || (result as Json[]).length > 0) schema[spelling(source, keyword)] = result;
+      if (keyword !== 'required' || (result as Json[]).length > 0) schema[keyword] = result;
       if (value === 'file' && keyword === 'type') schema.format = 'binary';
     } else if (result !== undefined) {
       report('keyword-dropped', `A \`${keyword}\` too large to keep exact is left to the API.`, pointer);
@@ -132,7 +124,7 @@ function asType(value: Json, types: string[]): Json {
   return !isInexact(number) && hasType(number, types) ? number : value;
 }
 
-/** Mends an enum that contradicts its type, as unquoted YAML such as `type: string, enum: [1, 2]` does. */
+/** Repairs an enum that contradicts its type, as unquoted YAML such as `type: string, enum: [1, 2]` does. */
 function reconcileEnum(schema: Schema, report: Report, pointer: string): void {
   const types = typesOf(schema);
   const values = listOf(schema.enum);

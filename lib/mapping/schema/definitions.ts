@@ -1,10 +1,11 @@
 import type { Diagnostic, Document } from '../../document/document.ts';
 import type { Json } from '../../document/json.ts';
-import type { Schema } from '../../schema/keywords.ts';
-import { DEFINITION_PREFIX } from '../../schema/references.ts';
-import { type Report, reportInto } from '../diagnostics.ts';
+import { merge } from '../../schema/all-of.ts';
+import { ANNOTATIONS, type Schema } from '../../schema/keywords.ts';
+import { DEFINITION_PREFIX, expand } from '../../schema/references.ts';
+import type { Rules } from '../../settings/presets.ts';
+import type { Report } from '../diagnostics.ts';
 import { shortHash } from '../short-hash.ts';
-import type { AnnotationStyle } from './annotations.ts';
 
 const MAX_NESTED_BUILDS = 100;
 
@@ -15,29 +16,22 @@ export interface Unit {
   uses: string[];
 }
 
-/** Where the piece being translated records its findings. */
-export interface Scope {
+/** What the passes share while they build one unit, and how each reaches the others without importing them. */
+export interface Context {
+  document: Document;
+  rules: Rules;
+  direction: 'input' | 'output';
+  definitions: Definitions;
   report: Report;
-  uses: string[];
+  translate(source: Json | undefined, pointer: string): Schema;
+  /** A `$ref` to a definition that is built on first use, which this unit then uses. */
+  define(key: string, label: string, build: Build): Schema;
+  /** A `$ref` to the schema at a pointer: `whole`, or its `own` fields without the union of its subtypes. */
+  reference(pointer: string, form: 'whole' | 'own'): Schema;
 }
 
-export type Build = (scope: Scope) => Schema;
-
-export interface Definitions {
-  /** Registers a definition to build on first use, and gives its `$ref`. One `key` is built once. */
-  define(key: string, label: string, build: Build): string;
-  /** Undefined for a definition that is needed to build itself, or lies too deep in such a chain. */
-  unit(reference: string): Unit | undefined;
-  resolve(reference: string): Schema;
-  /** A reference's target with the annotations that stood beside it; any other schema as it is. */
-  expand(schema: Schema): Schema;
-}
-
-export function buildUnit(build: Build): Unit {
-  const diagnostics: Diagnostic[] = [];
-  const uses: string[] = [];
-  return { schema: build({ report: reportInto(diagnostics), uses }), diagnostics, uses };
-}
+export type Build = (context: Context) => Schema;
+export type Definitions = ReturnType<typeof createDefinitions>;
 
 /** A name depends on its key alone, so every runtime gives the same one whichever tool it builds first. */
 function nameOf(key: string, label: string): string {
@@ -45,11 +39,23 @@ function nameOf(key: string, label: string): string {
   return `${label.replace(/[^\w.-]+/g, '_').slice(0, 48)}_${shortHash(key)}`;
 }
 
-export function createDefinitions(): Definitions {
+export function createDefinitions(buildUnit: (build: Build) => Unit) {
   const references = new Map<string, string>();
   const entries = new Map<string, { build: Build; unit?: Unit }>();
   const building = new Set<string>();
 
+  /** Registers a definition to build on first use, and gives its `$ref`. One `key` is built once. */
+  function define(key: string, label: string, build: Build): string {
+    let reference = references.get(key);
+    if (reference) return reference;
+    reference = DEFINITION_PREFIX + nameOf(key, label);
+    while (entries.has(reference)) reference += '_';
+    references.set(key, reference);
+    entries.set(reference, { build });
+    return reference;
+  }
+
+  /** Undefined for a definition that is needed to build itself, or lies too deep in such a chain. */
   function unit(reference: string): Unit | undefined {
     const entry = entries.get(reference);
     if (!entry || entry.unit) return entry?.unit;
@@ -63,26 +69,31 @@ export function createDefinitions(): Definitions {
     return entry.unit;
   }
 
-  const resolve = (reference: string) => unit(reference)?.schema ?? {};
+  const resolve = (reference: string): Schema => unit(reference)?.schema ?? {};
+  const expandReference = (schema: Schema) => expand(schema, resolve);
+  const mergeParts = (parts: Schema[]): Schema => merge(parts, { nested: mergeNested });
 
-  return {
-    define(key, label, build) {
-      let reference = references.get(key);
-      if (reference) return reference;
-      reference = DEFINITION_PREFIX + nameOf(key, label);
-      while (entries.has(reference)) reference += '_';
-      references.set(key, reference);
-      entries.set(reference, { build });
-      return reference;
-    },
-    unit,
-    resolve,
-    expand(schema) {
-      if (typeof schema.$ref !== 'string') return schema;
-      const { $ref, ...annotations } = schema;
-      return { ...resolve($ref), ...annotations };
-    },
-  };
+  function mergeNested(schemas: Schema[]): Schema {
+    const firstReference = schemas.findIndex((schema) => schema.$ref);
+    if (firstReference < 0) return mergeParts(schemas);
+    if (firstReference < 2) return schemas.reduce(mergeLater);
+    return schemas.slice(firstReference).reduce(mergeLater, mergeParts(schemas.slice(0, firstReference)));
+  }
+
+  /** A merge that needs a reference's target waits until it is used, so recursive types merge like any other. */
+  function mergeLater(first: Schema, second: Schema): Schema {
+    if (first.$ref === second.$ref || onlyAnnotates(first) || onlyAnnotates(second)) return { ...first, ...second };
+    const label = String(first.$ref ?? second.$ref).slice(DEFINITION_PREFIX.length);
+    return {
+      $ref: define(JSON.stringify([first, second]), label, () => mergeParts([first, second].map(expandReference))),
+    };
+  }
+
+  return { define, unit, resolve, expand: expandReference, merge: mergeParts };
+}
+
+function onlyAnnotates(schema: Schema): boolean {
+  return Object.keys(schema).every((keyword) => ANNOTATIONS.has(keyword));
 }
 
 /** The diagnostics of these units and of all that they use, each once. */
@@ -95,19 +106,4 @@ export function reachableDiagnostics(units: Unit[], definitions: Definitions): D
     }
   }
   return [...seen].flatMap((unit) => unit.diagnostics);
-}
-
-export interface TranslationOptions extends AnnotationStyle {
-  /** Properties with this flag are removed. */
-  hide?: 'readOnly' | 'writeOnly';
-}
-
-/** What the passes share, and how each reaches the others without importing them. */
-export interface Translation {
-  document: Document;
-  options: TranslationOptions;
-  definitions: Definitions;
-  schema(scope: Scope, source: Json | undefined, pointer: string): Schema;
-  /** A `$ref` to the schema at a pointer: `whole`, or its `own` fields without the union of its subtypes. */
-  reference(scope: Scope, pointer: string, form: 'whole' | 'own'): Schema;
 }

@@ -1,17 +1,14 @@
 import type { Document } from '../../document/document.ts';
-import { isObject, type Json, type JsonObject, listOf, objectOf, textOf } from '../../document/json.ts';
+import { type Json, type JsonObject, listOf, objectOf, textOf } from '../../document/json.ts';
 import { oncePer } from '../../document/once.ts';
 import { child, type Located, resolveReference } from '../../document/pointer.ts';
+import { indexSubtypes } from '../../document/subtypes.ts';
+import { partsOf } from '../../schema/all-of.ts';
 
-/** Every source schema that applies to the same value through `$ref` and `allOf`, nearest first. */
+/** A source schema and all that it inherits, nearest first. */
 export function lineage(document: Document, schema: JsonObject): JsonObject[] {
   if (schema.$ref === undefined && schema.allOf === undefined) return [schema];
-  const found = new Set([schema]);
-  for (const next of found) {
-    const target = typeof next.$ref === 'string' ? targetOf(document, next.$ref)?.value : undefined;
-    for (const part of [target, ...listOf(next.allOf)]) if (isObject(part)) found.add(part);
-  }
-  return [...found];
+  return partsOf(schema, (reference) => targetOf(document, reference)?.value);
 }
 
 const targets = oncePer((_: Document) => new Map<string, Located | undefined>());
@@ -45,27 +42,7 @@ export function flaggedProperties(document: Document, schema: JsonObject, flag: 
   return decided ? [...decided].filter(([, flagged]) => flagged).map(([name]) => name) : [];
 }
 
-const childrenByParent = oncePer((document: Document) => {
-  const children = new Map<string, string[]>();
-  for (const [name, schema] of Object.entries(objectOf(objectOf(document.components).schemas))) {
-    for (const part of listOf(objectOf(schema).allOf)) {
-      const reference = objectOf(part).$ref;
-      const parent = typeof reference === 'string' ? targetOf(document, reference)?.pointer : undefined;
-      if (parent === undefined) continue;
-      const siblings = children.get(parent) ?? [];
-      children.set(parent, siblings);
-      siblings.push(child('/components/schemas', name));
-    }
-  }
-  return children;
-});
-
-/** The pointers of the components that extend this one, at any depth. */
-export function descendants(document: Document, pointer: string): string[] {
-  const found = new Set([pointer]);
-  for (const parent of found) for (const each of childrenByParent(document).get(parent) ?? []) found.add(each);
-  return [...found].slice(1);
-}
+const descendants = oncePer((document: Document) => indexSubtypes(document, '/components/schemas'));
 
 /** The pointers of the references in a schema's `oneOf` or `anyOf`. */
 const unionMembers = oncePer((document: Document) =>
@@ -78,7 +55,7 @@ const unionMembers = oncePer((document: Document) =>
 /** Whether the schema at a pointer, or one that extends it, is a branch of the union. */
 export function isUnionMember(document: Document, pointer: string, union: JsonObject): boolean {
   const members = unionMembers(document)(union);
-  return members.has(pointer) || descendants(document, pointer).some((each) => members.has(each));
+  return members.has(pointer) || descendants(document)(pointer).some((each) => members.has(each));
 }
 
 export interface Discriminator {
@@ -89,15 +66,16 @@ export interface Discriminator {
   inherited: Map<string, string[]>[];
 }
 
+/** A discriminator's mapping names a schema by a reference or by its bare name. */
+export function mappedReference(target: string): string {
+  return target.startsWith('#') ? target : `#${child('/components/schemas', target)}`;
+}
+
 const mappings = oncePer((document: Document) =>
   oncePer((mapping: JsonObject) => {
     const mapped = new Map<string, string[]>();
     for (const [value, target] of Object.entries(mapping)) {
-      if (typeof target !== 'string') continue;
-      const pointer = targetOf(
-        document,
-        target.startsWith('#') ? target : `#${child('/components/schemas', target)}`,
-      )?.pointer;
+      const pointer = typeof target === 'string' && targetOf(document, mappedReference(target))?.pointer;
       if (pointer) mapped.set(pointer, [...(mapped.get(pointer) ?? []), value]);
     }
     return mapped;
@@ -130,5 +108,5 @@ export function subtypesOf(document: Document, schema: JsonObject, pointer: stri
   const discriminator = discriminatorOf(document, schema);
   if (!discriminator) return [];
   const mapped = ownDiscriminator(schema) === undefined ? [] : discriminator.mapped.keys();
-  return [...new Set([...mapped, ...descendants(document, pointer)])].filter((each) => each !== pointer);
+  return [...new Set([...mapped, ...descendants(document)(pointer)])].filter((each) => each !== pointer);
 }

@@ -1,59 +1,83 @@
-import type { Document } from '../../document/document.ts';
+import type { Diagnostic, Document } from '../../document/document.ts';
 import { isObject, type Json, type JsonObject, listOf, objectOf } from '../../document/json.ts';
 import { oncePer } from '../../document/once.ts';
 import { keysOf, valueAt } from '../../document/pointer.ts';
-import { merge } from '../../schema/all-of.ts';
-import { withNull } from '../../schema/dialects.ts';
+import { isNullable, withNull } from '../../schema/dialects.ts';
 import { withoutProperties } from '../../schema/fields.ts';
-import { branchesOf, propertiesOf, type Schema, without } from '../../schema/keywords.ts';
-import { shapeOf } from '../../schema/walk.ts';
-import type { Report } from '../diagnostics.ts';
+import { branchesOf, constraintsOf, propertiesOf, type Schema, without } from '../../schema/keywords.ts';
+import type { Rules } from '../../settings/presets.ts';
+import { type Report, reportInto } from '../diagnostics.ts';
 import { annotate } from './annotations.ts';
 import { addApplicators } from './applicators.ts';
-import { copyAllowedValues, isAssertion, readAssertions } from './assertions.ts';
-import {
-  buildUnit,
-  createDefinitions,
-  type Definitions,
-  type Scope,
-  type Translation,
-  type TranslationOptions,
-  type Unit,
-} from './definitions.ts';
+import { copyAllowedValues, readAssertions } from './assertions.ts';
+import { type Build, type Context, createDefinitions, type Unit } from './definitions.ts';
 import { discriminatorOf, flaggedProperties, isUnionMember, targetOf } from './inheritance.ts';
 import { GROUP, groupsOf } from './keyword-groups.ts';
 import { translateUnion, withSubtypes } from './unions.ts';
 
-const NONE: string[] = [];
-const OTHER_TESTS = new Set(['$ref', 'enum', 'const', 'not', 'if', 'unevaluatedProperties']);
+const NONE: never[] = [];
 
-function testsOf(source: JsonObject): string[] {
-  return Object.keys(source).filter((keyword) => isAssertion(keyword) || shapeOf(keyword) || OTHER_TESTS.has(keyword));
+export type Translator = ReturnType<typeof createTranslator>;
+
+const translators = oncePer((document: Document) =>
+  oncePer((rules: Rules) => ({
+    input: createTranslator(document, rules, 'input'),
+    output: createTranslator(document, rules, 'output'),
+  })),
+);
+
+/** Catalogs of one Document and preset share a translator, so changing a setting translates nothing again. */
+export function translatorFor(document: Document, rules: Rules, direction: Context['direction']): Translator {
+  return translators(document)(rules)[direction];
+}
+
+function createTranslator(document: Document, rules: Rules, direction: Context['direction']) {
+  const definitions = createDefinitions(buildUnit);
+  const units = new Map<string, Unit>();
+
+  function buildUnit(build: Build): Unit {
+    const diagnostics: Diagnostic[] = [];
+    const uses: string[] = [];
+    const context: Context = {
+      document,
+      rules,
+      direction,
+      definitions,
+      report: reportInto(diagnostics),
+      translate: (source, pointer) => translateSchema(context, source, pointer),
+      define(key, label, buildDefinition) {
+        const $ref = definitions.define(key, label, buildDefinition);
+        uses.push($ref);
+        return { $ref };
+      },
+      reference(pointer, form) {
+        const [label = ''] = keysOf(pointer.slice(pointer.lastIndexOf('/')));
+        const key = form === 'own' ? `own ${pointer}` : pointer;
+        return context.define(key, label, (inner) => translateTarget(inner, pointer, form));
+      },
+    };
+    return { schema: build(context), diagnostics, uses };
+  }
+
+  /** Translates the schema that belongs to a place in the document, once per place. */
+  function translate(source: () => Json | undefined, pointer: string, variant = ''): Unit {
+    const unit = units.get(pointer + variant) ?? buildUnit((context) => context.translate(source(), pointer));
+    units.set(pointer + variant, unit);
+    return unit;
+  }
+
+  return { ...definitions, translate };
 }
 
 function isAllOfPart(pointer: string): boolean {
   return /\/allOf\/\d+$/.test(pointer);
 }
 
-function isNullable(source: JsonObject): boolean {
-  const says = (part: JsonObject) => part.nullable === true || part['x-nullable'] === true;
-  // `allOf: [$ref, { nullable: true }]` is a common way to say it.
-  return (
-    says(source) || listOf(source.allOf).some((part) => isObject(part) && says(part) && testsOf(part).length === 0)
-  );
-}
-
-function referenceTo(
-  translation: Translation,
-  scope: Scope,
-  reference: string,
-  pointer: string,
-  heir?: string,
-): Schema {
-  const { document } = translation;
+function referenceTo(context: Context, reference: string, pointer: string, subtype?: string): Schema {
+  const { document } = context;
   const target = targetOf(document, reference);
   if (!target) {
-    scope.report(
+    context.report(
       'missing-reference',
       `The schema ${reference} does not exist, so any value is accepted here.`,
       pointer,
@@ -63,36 +87,27 @@ function referenceTo(
   // A subtype takes its parent's fields, not the union that the subtype is itself a branch of.
   const parent = objectOf(target.value);
   const inherits =
-    heir !== undefined &&
+    subtype !== undefined &&
     (parent.oneOf || parent.anyOf
-      ? isUnionMember(document, heir, parent)
-      : keysOf(heir).length === 3 && discriminatorOf(document, parent) !== undefined);
-  return translation.reference(scope, target.pointer, inherits ? 'own' : 'whole');
+      ? isUnionMember(document, subtype, parent)
+      : keysOf(subtype).length === 3 && discriminatorOf(document, parent) !== undefined);
+  return context.reference(target.pointer, inherits ? 'own' : 'whole');
 }
 
 /** The schemas that `$ref` and `allOf` apply to the same value. */
-function inheritedParts(translation: Translation, scope: Scope, source: JsonObject, pointer: string): Schema[] {
+function inheritedParts(context: Context, source: JsonObject, pointer: string): Schema[] {
   const parts = listOf(source.allOf).map((part, index) => {
     const at = `${pointer}/allOf/${index}`;
-    if (!isObject(part) || typeof part.$ref !== 'string' || testsOf(part).length > 1)
-      return translation.schema(scope, part, at);
-    return finish(translation, scope, part, at, referenceTo(translation, scope, part.$ref, at, pointer));
+    if (!isObject(part) || typeof part.$ref !== 'string' || constraintsOf(part).length > 1)
+      return context.translate(part, at);
+    return finish(context, part, at, referenceTo(context, part.$ref, at, pointer));
   });
-  return typeof source.$ref === 'string' ? [referenceTo(translation, scope, source.$ref, pointer), ...parts] : parts;
+  return typeof source.$ref === 'string' ? [referenceTo(context, source.$ref, pointer), ...parts] : parts;
 }
 
-function combine(translation: Translation, scope: Scope, pointer: string, parts: Schema[], own: Schema): Schema {
-  const { definitions, options } = translation;
-  if (!options.polish) return { ...own, allOf: [...parts, ...branchesOf(own, 'allOf')] };
-  return [...parts, own].reduce(
-    (merged, part) => merge(merged, expandOrReport(translation, scope, part, pointer), definitions),
-    {},
-  );
-}
-
-function expandOrReport({ definitions }: Translation, scope: Scope, schema: Schema, pointer: string): Schema {
+function expandOrReport({ definitions, report }: Context, schema: Schema, pointer: string): Schema {
   if (typeof schema.$ref === 'string' && !definitions.unit(schema.$ref)) {
-    scope.report(
+    report(
       'invalid-schema',
       'The schema inherits from itself, or through over 100 levels; the rest is ignored.',
       pointer,
@@ -101,125 +116,104 @@ function expandOrReport({ definitions }: Translation, scope: Scope, schema: Sche
   return definitions.expand(schema);
 }
 
-/** Everything that tests a value. */
-function translateTests(
-  translation: Translation,
-  scope: Scope,
-  source: JsonObject,
-  pointer: string,
-  groups: number,
-): Schema {
-  const { document, definitions, options } = translation;
-  const hidden =
-    options.hide && groups & (GROUP.object | GROUP.inherits) ? flaggedProperties(document, source, options.hide) : NONE;
-  if (hidden.length > 0 && options.hide === 'readOnly') {
-    scope.report('read-only-removed', 'Read-only properties are not asked for.', pointer);
-  }
+/** Everything that can refuse a value. */
+function translateConstraints(context: Context, source: JsonObject, pointer: string, groups: number): Schema {
+  const { document, definitions, rules, direction, report } = context;
+  const flag = direction === 'output' ? 'writeOnly' : rules.readOnlyInput === 'remove' && 'readOnly';
+  const hidden = flag && groups & (GROUP.object | GROUP.inherits) ? flaggedProperties(document, source, flag) : NONE;
+  if (hidden.length > 0 && flag === 'readOnly')
+    report('read-only-removed', 'Read-only properties are not asked for.', pointer);
 
-  let schema = readAssertions(source, scope.report, pointer);
-  addApplicators({ translation, scope, source, pointer, schema, groups }, hidden);
-  if (groups & GROUP.values) copyAllowedValues(source, schema, scope.report, pointer);
+  let schema = readAssertions(source, report, pointer);
+  addApplicators({ context, source, pointer, schema }, groups, hidden);
+  if (groups & GROUP.values) copyAllowedValues(source, schema, report, pointer);
   if (groups & GROUP.union) {
-    for (const keyword of ['oneOf', 'anyOf'] as const) {
-      schema = merge(schema, translateUnion(translation, scope, source, pointer, keyword), definitions);
-    }
+    const oneOf = translateUnion(context, source, pointer, 'oneOf');
+    schema = definitions.merge([schema, oneOf, translateUnion(context, source, pointer, 'anyOf')]);
   }
-  if (groups & GROUP.inherits) {
-    const parts = inheritedParts(translation, scope, source, pointer);
-    if (parts.length > 0) schema = combine(translation, scope, pointer, parts, schema);
+  const parts = groups & GROUP.inherits ? inheritedParts(context, source, pointer) : NONE;
+  if (parts.length > 0) {
+    schema = rules.mergeAllOf
+      ? definitions.merge([...parts.map((part) => expandOrReport(context, part, pointer)), schema])
+      : { ...schema, allOf: [...parts, ...branchesOf(schema, 'allOf')] };
   }
-  if (options.polish && groups & (GROUP.union | GROUP.inherits)) schema = openToBranches(schema, scope.report, pointer);
+  if (rules.repairSchemas && groups & (GROUP.union | GROUP.inherits)) schema = openToBranches(schema, report, pointer);
   const visible = withoutProperties(schema, hidden);
-  const mayContradict = options.polish && visible.additionalProperties === false && !isAllOfPart(pointer);
-  return mayContradict ? admitRequired(visible, scope.report, pointer) : visible;
+  const mayContradict = rules.repairSchemas && visible.additionalProperties === false && !isAllOfPart(pointer);
+  return mayContradict ? admitRequired(visible, report, pointer) : visible;
 }
 
-/** Adds what describes the value, and null if the source allows it. `tests` must be a new object. */
+/** Adds what describes the value, and null if the source allows it. `constraints` must be a new object. */
 function finish(
-  translation: Translation,
-  scope: Scope,
+  context: Context,
   source: JsonObject,
   pointer: string,
-  tests: Schema,
+  constraints: Schema,
   groups = groupsOf(source),
 ): Schema {
-  const schema = groups & (GROUP.nullable | GROUP.inherits) && isNullable(source) ? withNull(tests) : tests;
-  return annotate(schema, source, (groups & GROUP.hints) !== 0, translation.options, scope.report, pointer);
+  const schema = groups & (GROUP.nullable | GROUP.inherits) && isNullable(source) ? withNull(constraints) : constraints;
+  return annotate(context, schema, source, pointer, (groups & GROUP.hints) !== 0);
 }
 
-/** The one part of an `allOf` that tests anything, when the rest only describe it. */
+/** The one part of an `allOf` that constrains the value, when the rest only describe it. */
 function soleReference(source: JsonObject): JsonObject | undefined {
-  const tests = testsOf(source);
-  if (tests.length !== 1) return undefined;
-  if (tests[0] === '$ref') return typeof source.$ref === 'string' ? source : undefined;
+  const keywords = constraintsOf(source);
+  if (keywords.length !== 1) return undefined;
+  if (keywords[0] === '$ref') return typeof source.$ref === 'string' ? source : undefined;
   const parts = listOf(source.allOf).map(objectOf);
-  const testing = parts.filter((part) => testsOf(part).length > 0);
-  const [only] = testing;
-  if (testing.length !== 1 || typeof only?.$ref !== 'string' || testsOf(only).length > 1) return undefined;
+  const constraining = parts.filter((part) => constraintsOf(part).length > 0);
+  const [only] = constraining;
+  if (constraining.length !== 1 || typeof only?.$ref !== 'string' || constraintsOf(only).length > 1) return undefined;
   return Object.assign({}, ...parts, { ...source, allOf: undefined, nullable: isNullable(source) || isNullable(only) });
 }
 
 /** Translates a schema where it stands. References stay references, and their targets wait until they are used. */
-export function translateSchema(
-  translation: Translation,
-  scope: Scope,
-  source: Json | undefined,
-  pointer: string,
-): Schema {
+function translateSchema(context: Context, source: Json | undefined, pointer: string): Schema {
   if (source === false) return { not: {} };
   if (!isObject(source)) {
     if (source !== true && source !== undefined)
-      scope.report('invalid-schema', 'This is not a schema, so any value is accepted.', pointer);
+      context.report('invalid-schema', 'This is not a schema, so any value is accepted.', pointer);
     return {};
   }
   const groups = groupsOf(source);
   if (!(groups & GROUP.inherits)) {
-    const tests = translateTests(translation, scope, source, pointer, groups);
+    const constraints = translateConstraints(context, source, pointer, groups);
     // The discriminator of an `allOf` part belongs to the schema around it.
     const isParent = groups & GROUP.discriminator && !isAllOfPart(pointer);
-    const whole = isParent ? withSubtypes(translation, scope, source, pointer, tests) : tests;
-    return finish(translation, scope, source, pointer, whole, groups);
+    const whole = isParent ? withSubtypes(context, source, pointer, constraints) : constraints;
+    return finish(context, source, pointer, whole, groups);
   }
-  const sole = translation.options.polish || source.allOf === undefined ? soleReference(source) : undefined;
-  if (sole)
-    return finish(translation, scope, sole, pointer, referenceTo(translation, scope, sole.$ref as string, pointer));
+  const sole = context.rules.mergeAllOf || source.allOf === undefined ? soleReference(source) : undefined;
+  if (sole) return finish(context, sole, pointer, referenceTo(context, sole.$ref as string, pointer));
 
-  const build = (inner: Scope) => translateTests(translation, inner, source, pointer, groups);
-  if (!translation.options.polish) return finish(translation, scope, source, pointer, build(scope));
+  const build = (inner: Context) => translateConstraints(inner, source, pointer, groups);
+  if (!context.rules.mergeAllOf) return finish(context, source, pointer, build(context));
   // Merging needs the targets, and one of them may be the schema that is being translated.
-  const $ref = translation.definitions.define(`merged ${pointer}`, keysOf(pointer).at(-1) ?? '', (inner) =>
+  const merged = context.define(`merged ${pointer}`, keysOf(pointer).at(-1) ?? '', (inner) =>
     isNullable(source) ? withNull(build(inner)) : build(inner),
   );
-  scope.uses.push($ref);
-  return finish(translation, scope, source, pointer, { $ref }, groups & GROUP.hints);
+  return finish(context, source, pointer, merged, groups & GROUP.hints);
 }
 
 /** Translates the target of a reference. The result is never a reference itself. */
-export function translateTarget(
-  translation: Translation,
-  scope: Scope,
-  pointer: string,
-  form: 'whole' | 'own',
-): Schema {
-  const source = valueAt(translation.document, pointer);
+function translateTarget(context: Context, pointer: string, form: 'whole' | 'own'): Schema {
+  const source = valueAt(context.document, pointer);
   if (!isObject(source) || (source.allOf === undefined && soleReference(source))) {
-    return expandOrReport(translation, scope, translateSchema(translation, scope, source, pointer), pointer);
+    return expandOrReport(context, translateSchema(context, source, pointer), pointer);
   }
   const groups = groupsOf(source);
-  if (form === 'own' || groups & GROUP.union || !discriminatorOf(translation.document, source)) {
-    const tests = translateTests(translation, scope, source, pointer, form === 'own' ? groups & ~GROUP.union : groups);
-    return finish(translation, scope, source, pointer, tests, groups);
+  if (form === 'own' || groups & GROUP.union || !discriminatorOf(context.document, source)) {
+    const constraints = translateConstraints(context, source, pointer, form === 'own' ? groups & ~GROUP.union : groups);
+    return finish(context, source, pointer, constraints, groups);
   }
   // Subtypes share the very properties of the `own` form, which lets their branches leave those out.
-  const base = expandOrReport(translation, scope, translation.reference(scope, pointer, 'own'), pointer);
-  const whole = withSubtypes(translation, scope, source, pointer, base);
+  const base = expandOrReport(context, context.reference(pointer, 'own'), pointer);
+  const whole = withSubtypes(context, source, pointer, base);
   return isNullable(source) ? withNull(whole) : whole;
 }
 
-// Closed objects that, read by the letter, no value satisfies.
-
 /** Authors close an object over its branches' properties too, which JSON Schema would refuse one and all. */
-export function openToBranches(schema: Schema, report: Report, pointer: string): Schema {
+function openToBranches(schema: Schema, report: Report, pointer: string): Schema {
   if (schema.additionalProperties !== false) return schema;
   const declared = propertiesOf(schema);
   const addsFields = (branch: Schema) =>
@@ -234,7 +228,7 @@ export function openToBranches(schema: Schema, report: Report, pointer: string):
 }
 
 /** A name that is both required and forbidden becomes optional, since either half may be the mistake. */
-export function admitRequired(schema: Schema, report: Report, pointer: string): Schema {
+function admitRequired(schema: Schema, report: Report, pointer: string): Schema {
   if (schema.additionalProperties !== false || !schema.required || schema.patternProperties) return schema;
   const declared = propertiesOf(schema);
   const required = listOf(schema.required).map(String);
@@ -247,48 +241,4 @@ export function admitRequired(schema: Schema, report: Report, pointer: string): 
     properties: { ...declared, ...Object.fromEntries(missing.map((name) => [name, {}])) },
     ...(kept.length > 0 && { required: kept }),
   };
-}
-
-export interface Translator extends Definitions {
-  /** Translates the schema that belongs to a place in the document, once per place. */
-  translate(source: () => Json | undefined, pointer: string, variant?: string): Unit;
-}
-
-function createTranslator(document: Document, options: TranslationOptions): Translator {
-  const definitions = createDefinitions();
-  const units = new Map<string, Unit>();
-  const translation: Translation = {
-    document,
-    options,
-    definitions,
-    schema: (scope, source, pointer) => translateSchema(translation, scope, source, pointer),
-    reference(scope, pointer, form) {
-      const label = pointer.slice(pointer.lastIndexOf('/'));
-      const $ref = definitions.define(form === 'own' ? `own ${pointer}` : pointer, keysOf(label)[0] ?? '', (inner) =>
-        translateTarget(translation, inner, pointer, form),
-      );
-      scope.uses.push($ref);
-      return { $ref };
-    },
-  };
-  return {
-    ...definitions,
-    translate(source, pointer, variant = '') {
-      const key = pointer + variant;
-      const unit = units.get(key) ?? buildUnit((scope) => translation.schema(scope, source(), pointer));
-      units.set(key, unit);
-      return unit;
-    },
-  };
-}
-
-const translators = oncePer((_: Document) => new Map<string, Translator>());
-
-/** Catalogs of one Document share a translator, so changing a setting translates nothing again. */
-export function translatorFor(document: Document, options: TranslationOptions): Translator {
-  const known = translators(document);
-  const key = `${options.direction} ${options.polish} ${options.hide}`;
-  const translator = known.get(key) ?? createTranslator(document, options);
-  known.set(key, translator);
-  return translator;
 }

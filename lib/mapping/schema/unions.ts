@@ -1,16 +1,12 @@
 import type { Document } from '../../document/document.ts';
-import { type Json, type JsonObject, listOf, objectOf, own, textOf } from '../../document/json.ts';
+import { type Json, type JsonObject, listOf, objectOf, own, put, textOf } from '../../document/json.ts';
 import { child, keysOf, valueAt } from '../../document/pointer.ts';
 import { allowedValues, branchesOf, propertiesOf, relaxOneOf, type Schema, without } from '../../schema/keywords.ts';
-import type { Scope, Translation } from './definitions.ts';
+import type { Context } from './definitions.ts';
 import { type Discriminator, discriminatorOf, lineage, subtypesOf, targetOf } from './inheritance.ts';
 
 /** The values that a mapping or an extension gives the schema at a pointer. */
-export function statedLabels(
-  document: Document,
-  { mapped, inherited }: Discriminator,
-  pointer: string,
-): string[] | undefined {
+function statedLabels(document: Document, { mapped, inherited }: Discriminator, pointer: string): string[] | undefined {
   const source = objectOf(valueAt(document, pointer));
   const stated = textOf(source['x-ms-discriminator-value'] ?? source['x-discriminator-value']);
   return [mapped, ...inherited].find((each) => each.has(pointer))?.get(pointer) ?? (stated ? [stated] : undefined);
@@ -20,7 +16,7 @@ export function statedLabels(
  * The discriminator's values for one branch. Without a mapping the specification says the schema's name,
  * but a value that the branch itself declares is better evidence. Empty when the two disagree.
  */
-export function labelsOf(document: Document, discriminator: Discriminator, pointer: string, declared?: Json[]): Json[] {
+function labelsOf(document: Document, discriminator: Discriminator, pointer: string, declared?: Json[]): Json[] {
   const mapped = statedLabels(document, discriminator, pointer);
   // Mapping keys are always text, even for a numeric property.
   if (mapped) return mapped.map((value) => declared?.find((each) => String(each) === value) ?? value);
@@ -32,7 +28,7 @@ export function labelsOf(document: Document, discriminator: Discriminator, point
 }
 
 /** The branch, titled and held to its values of the discriminating property. */
-export function labelled(branch: Schema, title: string, property: string, labels: Json[], declared: Schema): Schema {
+function labelled(branch: Schema, title: string, property: string, labels: Json[], declared: Schema): Schema {
   if (labels.length === 0) return { title, ...branch };
   const type = labels.every((label) => typeof label === 'string') ? { type: 'string' } : {};
   const value = labels.length === 1 ? { const: labels[0] } : { enum: labels };
@@ -49,14 +45,8 @@ export function labelled(branch: Schema, title: string, property: string, labels
   };
 }
 
-/** Whether no value can match two of these branches. */
-export function areDisjoint(labels: Json[][]): boolean {
-  const all = labels.flat();
-  return labels.every((each) => each.length > 0) && new Set(all).size === all.length;
-}
-
 /** The values that a source schema allows for the discriminating property, read without translating it. */
-export function declaredValues(document: Document, pointer: string, property: string): Json[] | undefined {
+function declaredValues(document: Document, pointer: string, property: string): Json[] | undefined {
   for (const part of lineage(document, objectOf(valueAt(document, pointer)))) {
     const declared = objectOf(own(objectOf(part.properties), property));
     const values = lineage(document, declared).map(allowedValues).find(Boolean);
@@ -70,7 +60,7 @@ interface Branch {
   labels: Json[];
 }
 
-interface Family {
+interface Hierarchy {
   discriminator: Discriminator;
   /** Where the union stands. */
   pointer: string;
@@ -78,76 +68,70 @@ interface Family {
   base?: Schema;
 }
 
-function labelledBranch(translation: Translation, scope: Scope, family: Family, member: string): Branch {
-  const { document, definitions } = translation;
-  const { discriminator, base } = family;
+function labelledBranch(context: Context, hierarchy: Hierarchy, member: string): Branch {
+  const { document, definitions } = context;
+  const { discriminator, base } = hierarchy;
   const { property } = discriminator;
   const labels = labelsOf(document, discriminator, member, declaredValues(document, member, property));
   const title = keysOf(member).at(-1) ?? '';
-  const $ref = definitions.define(`${member} in ${family.pointer}`, title, (inner) => {
-    const whole = definitions.expand(translation.reference(inner, member, base ? 'own' : 'whole'));
+  const schema = context.define(`${member} in ${hierarchy.pointer}`, title, (inner) => {
+    const whole = definitions.expand(inner.reference(member, base ? 'own' : 'whole'));
     const declared = definitions.expand(own(propertiesOf(whole), property) ?? {});
     return labelled(base ? difference(whole, base) : whole, title, property, labels, declared);
   });
-  scope.uses.push($ref);
-  return { schema: { $ref }, labels };
+  return { schema, labels };
 }
 
+/** `oneOf` when the labels show that no value can match two branches. */
 function union(branches: Branch[]): Schema {
-  const schemas = branches.map((branch) => branch.schema);
-  return areDisjoint(branches.map((branch) => branch.labels)) ? { oneOf: schemas } : { anyOf: schemas };
+  const labels = branches.flatMap((branch) => branch.labels);
+  const areDisjoint = branches.every((branch) => branch.labels.length > 0) && new Set(labels).size === labels.length;
+  return { [areDisjoint ? 'oneOf' : 'anyOf']: branches.map((branch) => branch.schema) };
 }
 
 /** A schema's `oneOf` or `anyOf`, with labelled branches when it has a discriminator. */
 export function translateUnion(
-  translation: Translation,
-  scope: Scope,
+  context: Context,
   source: JsonObject,
   pointer: string,
   keyword: 'oneOf' | 'anyOf',
 ): Schema {
-  const { document, options } = translation;
+  const { document, rules, direction } = context;
   const members = listOf(source[keyword]);
   if (members.length === 0) return {};
-  const plain = (index: number) => translation.schema(scope, members[index], child(child(pointer, keyword), index));
-  if (!options.polish) return { [keyword]: members.map((_, index) => plain(index)) };
+  const plain = (index: number) => context.translate(members[index], child(child(pointer, keyword), index));
+  if (!rules.labelUnions) return { [keyword]: members.map((_, index) => plain(index)) };
 
   const discriminator =
-    source.discriminator !== undefined && options.direction === 'input' && discriminatorOf(document, source);
+    source.discriminator !== undefined && direction === 'input' && discriminatorOf(document, source);
   const result = union(
     members.map((member, index) => {
       const reference = objectOf(member).$ref;
       const target = discriminator && typeof reference === 'string' && targetOf(document, reference);
-      if (target) return labelledBranch(translation, scope, { discriminator, pointer }, target.pointer);
+      if (target) return labelledBranch(context, { discriminator, pointer }, target.pointer);
       return { schema: plain(index), labels: [] };
     }),
   );
   // Real branches overlap, all the more without their read-only fields, and `oneOf` would refuse a good value.
   if (keyword === 'oneOf' && result.anyOf) {
-    scope.report('one-of-relaxed', '`oneOf` without a discriminator is advertised as `anyOf`.', pointer);
+    context.report('one-of-relaxed', '`oneOf` without a discriminator is advertised as `anyOf`.', pointer);
   }
   return result;
 }
 
 /** A parent type with one labelled branch for each subtype, so that their fields can be sent. */
-export function withSubtypes(
-  translation: Translation,
-  scope: Scope,
-  source: JsonObject,
-  pointer: string,
-  base: Schema,
-): Schema {
-  const { document, definitions, options } = translation;
-  if (!options.polish || source.oneOf || source.anyOf) return base;
+export function withSubtypes(context: Context, source: JsonObject, pointer: string, base: Schema): Schema {
+  const { document, definitions, rules, direction } = context;
+  if (!rules.labelUnions || source.oneOf || source.anyOf) return base;
   const subtypes = subtypesOf(document, source, pointer);
   const discriminator = subtypes.length > 0 && discriminatorOf(document, source);
   if (!discriminator) return base;
   const open = without(base, 'additionalProperties');
-  if (options.direction === 'output') return open;
+  if (direction === 'output') return open;
 
-  const family = { discriminator, pointer, base };
-  const branches = subtypes.map((member) => labelledBranch(translation, scope, family, member));
-  const parent = labelledBranch(translation, scope, family, pointer);
+  const hierarchy = { discriminator, pointer, base };
+  const branches = subtypes.map((member) => labelledBranch(context, hierarchy, member));
+  const parent = labelledBranch(context, hierarchy, pointer);
   const taken = new Set(branches.flatMap((branch) => branch.labels));
   // A mapping that leaves the parent out marks it as abstract.
   const concrete = discriminator.mapped.size === 0 || statedLabels(document, discriminator, pointer) !== undefined;
@@ -156,10 +140,8 @@ export function withSubtypes(
   const properties = { ...propertiesOf(open) };
   const declared = own(properties, discriminator.property);
   // The branches decide the value: a parent's enum often lacks some of them.
-  if (declared && allowedValues(declared.$ref ? definitions.expand(declared) : declared)) {
-    Object.assign(properties, {
-      [discriminator.property]: without(definitions.expand(declared), 'enum', 'const', 'default'),
-    });
+  if (declared && allowedValues(definitions.expand(declared))) {
+    put(properties, discriminator.property, without(definitions.expand(declared), 'enum', 'const', 'default'));
   }
   const added = union(branches);
   const parentSchema = { ...relaxOneOf(open), properties };
@@ -169,7 +151,7 @@ export function withSubtypes(
 }
 
 /** What `schema` adds to `base`, for a branch that stands beside the base's own keywords. */
-export function difference(schema: Schema, base: Schema): Schema {
+function difference(schema: Schema, base: Schema): Schema {
   if (schema.additionalProperties !== undefined && schema.additionalProperties !== true) return schema;
   const inherited = propertiesOf(base);
   const added = Object.entries(propertiesOf(schema)).filter(([name, property]) => own(inherited, name) !== property);
