@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { librarySurface, textOf } from '../discovery/library.fixture.ts';
+import { parseExact, printExact } from '../document/exact-json.ts';
 import { answering, bodyOf, inPath, integer, startApi, string } from './api.fixture.ts';
-import { parseExact, printExact } from './exact-json.ts';
 
 const api = await startApi();
 const number = { type: 'number' };

@@ -1,7 +1,7 @@
 import { toBase64 } from '@exodus/bytes/base64.js';
 import statuses from 'statuses';
+import { exactValue, jsonBody } from '../document/exact-json.ts';
 import type { Schema, Tool } from '../mapping/catalog.ts';
-import { exactValue, jsonBody } from './exact-json.ts';
 import {
   type ContentBlock,
   type Outcome,

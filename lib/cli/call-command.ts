@@ -1,5 +1,5 @@
 import { environmentCredentials } from '../call/credential-names.ts';
-import { parseExact } from '../call/exact-json.ts';
+import { parseExact } from '../document/exact-json.ts';
 import { isObject } from '../document/json.ts';
 import { parseJson } from '../mcp/request-body.ts';
 import { type Command, refuseExtra, UsageError } from './command.ts';

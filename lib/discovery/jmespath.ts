@@ -1,5 +1,5 @@
 import { compile, type JSONValue, TreeInterpreter } from '@jmespath-community/jmespath';
-import { asDouble, digitsOf, holdsExact, isExact, printExact } from '../call/exact-json.ts';
+import { asDouble, digitsOf, holdsExact, isExact, printExact } from '../document/exact-json.ts';
 import { isObject, own } from '../document/json.ts';
 
 type Interpreter = typeof TreeInterpreter;

@@ -1,5 +1,5 @@
-import { isLongDecimal, mayHoldExact, parseExact } from '../call/exact-json.ts';
 import { ALWAYS_GRANTED_BYTES, type BudgetLease } from '../call/transfer-budget.ts';
+import { isLongDecimal, mayHoldExact, parseExact } from '../document/exact-json.ts';
 import { isObject, objectOf } from '../document/json.ts';
 
 /** An upload of the largest stated size as base64, with room for the other arguments. */

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
-import { endsEarly } from '../call/exact-json.ts';
 import { type HttpResponse, MAX_RESPONSE_BYTES, type TransportContext } from '../call/transport.ts';
+import { endsEarly } from '../document/exact-json.ts';
 import { isJsonType } from '../mapping/media-type.ts';
 
 export const ACCEPT_ENCODING = 'gzip, br';

@@ -1,3 +1,5 @@
+import { isExact, isWhole } from '../document/exact-json.ts';
+import { isObject } from '../document/json.ts';
 import type { Schema } from './keywords.ts';
 
 export function typesOf(schema: Schema): string[] {
@@ -15,4 +17,25 @@ export function typeKeyword(types: string[]): string | string[] {
 export function impliedType(schema: Schema): 'object' | 'array' | undefined {
   if (schema.properties || schema.additionalProperties || Array.isArray(schema.required)) return 'object';
   return schema.items || schema.prefixItems ? 'array' : undefined;
+}
+
+export function hasType(value: unknown, type: string): boolean {
+  switch (type) {
+    case 'integer':
+      return Number.isInteger(value) || (isExact(value) && isWhole(value));
+    case 'number':
+      return Number.isFinite(value) || isExact(value);
+    case 'array':
+      return Array.isArray(value);
+    case 'object':
+      return isObject(value);
+    case 'null':
+      return value === null;
+    case 'string':
+    case 'boolean':
+      return typeof value === type;
+    default:
+      // A type that JSON Schema does not have, such as Swagger's `file`, says nothing.
+      return true;
+  }
 }

@@ -1,5 +1,5 @@
 import { type FormEvent, useState } from 'react';
-import { parseQuoting } from '../../../lib/call/exact-json.ts';
+import { parseQuoting } from '../../../lib/document/exact-json.ts';
 import type { Json } from '../../../lib/document/json.ts';
 import { Button } from '../ui/button.tsx';
 import { Segmented } from '../ui/choice.tsx';

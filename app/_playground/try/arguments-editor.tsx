@@ -1,6 +1,6 @@
 import { useMemo, useState } from 'react';
-import { holdsExact, needsExact, parseExact, parseQuoting, printExact } from '../../../lib/call/exact-json.ts';
 import { messageOf } from '../../../lib/document/error-message.ts';
+import { holdsExact, needsExact, parseExact, parseQuoting, printExact } from '../../../lib/document/exact-json.ts';
 import { isObject, type JsonObject, objectOf, own } from '../../../lib/document/json.ts';
 import { typesOf } from '../../../lib/schema/types.ts';
 import { Boundary } from '../shell/boundary.tsx';

@@ -1,12 +1,12 @@
+import { asDouble, digitsOf, isExact } from '../../document/exact-json.ts';
 import { isObject } from '../../document/json.ts';
 import { isFileSchema } from '../../schema/files.ts';
 import type { Schema } from '../../schema/keywords.ts';
-import { typesOf } from '../../schema/types.ts';
-import { asDouble, digitsOf, isExact } from '../exact-json.ts';
+import { hasType, typesOf } from '../../schema/types.ts';
 import { asFile, FILE_SHAPE, FileArgument } from './file-argument.ts';
 import { brokenLimit, canonical } from './limits.ts';
 import { choiceText, typeText } from './problem.ts';
-import { hasType, mayBeRounded, ROUNDED, unquoted } from './repair.ts';
+import { mayBeRounded, ROUNDED, unquoted } from './repair.ts';
 import { report, type Walk } from './walk.ts';
 
 const UNCHECKED = [

@@ -1,6 +1,6 @@
+import { MAX_NESTING, nestsTooDeep } from '../../document/exact-json.ts';
 import { isObject, type JsonObject, listOf, objectOf, own } from '../../document/json.ts';
 import type { CallPlan } from '../../mapping/catalog.ts';
-import { MAX_NESTING, nestsTooDeep } from '../exact-json.ts';
 import { Refusal } from '../outcome.ts';
 import { conform, missingText } from './conform.ts';
 import { type Problem, problemText, unknownNameText, valueText } from './problem.ts';

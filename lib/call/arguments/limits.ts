@@ -1,7 +1,7 @@
+import { asDouble, isExact, printExact } from '../../document/exact-json.ts';
 import { isObject } from '../../document/json.ts';
 import { boundOf } from '../../schema/dialects.ts';
 import type { Schema } from '../../schema/keywords.ts';
-import { asDouble, isExact, printExact } from '../exact-json.ts';
 
 /** Text that is the same for equal JSON values. */
 export function canonical(value: unknown): string {

@@ -1,28 +1,6 @@
-import { isObject } from '../../document/json.ts';
-import { isExact, isWhole, nestsTooDeep, parseExact } from '../exact-json.ts';
+import { nestsTooDeep, parseExact } from '../../document/exact-json.ts';
 import { FileArgument } from './file-argument.ts';
 import type { Path } from './problem.ts';
-
-export function hasType(value: unknown, type: string): boolean {
-  switch (type) {
-    case 'integer':
-      return Number.isInteger(value) || (isExact(value) && isWhole(value));
-    case 'number':
-      return Number.isFinite(value) || isExact(value);
-    case 'array':
-      return Array.isArray(value);
-    case 'object':
-      return isObject(value);
-    case 'null':
-      return value === null;
-    case 'string':
-    case 'boolean':
-      return typeof value === type;
-    default:
-      // A type that JSON Schema does not have, such as Swagger's `file`, says nothing.
-      return true;
-  }
-}
 
 /** The number, boolean, object or array that a client sent as JSON text. */
 export function unquoted(text: string): unknown {

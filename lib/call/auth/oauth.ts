@@ -1,7 +1,7 @@
+import { asDouble } from '../../document/exact-json.ts';
 import { type JsonObject, objectOf, textOf } from '../../document/json.ts';
 import { unquoted } from '../arguments/repair.ts';
 import { startDeadline } from '../deadline.ts';
-import { asDouble } from '../exact-json.ts';
 import { Refusal } from '../outcome.ts';
 import { percentEncode } from '../request/styles.ts';
 import type { Transport } from '../transport.ts';

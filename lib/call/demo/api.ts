@@ -1,6 +1,6 @@
+import { asDouble, isExact } from '../../document/exact-json.ts';
 import { objectOf } from '../../document/json.ts';
 import { unquoted } from '../arguments/repair.ts';
-import { asDouble, isExact } from '../exact-json.ts';
 import type { HttpRequest, HttpResponse } from '../transport.ts';
 import { COLOURS, idOf, LIGHTHOUSES, logbookOf } from './coast.ts';
 import { DEMO_KEY } from './origin.ts';

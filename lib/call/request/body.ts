@@ -1,10 +1,10 @@
+import { printExact } from '../../document/exact-json.ts';
 import { isObject, objectOf, own, put } from '../../document/json.ts';
 import type { BodyPlan } from '../../mapping/catalog.ts';
 import { hasFieldsType, isJsonType } from '../../mapping/media-type.ts';
 import { EACH_ITEM } from '../../mapping/pinned-fields.ts';
 import { splitName } from '../../mapping/wire-names.ts';
 import { asFile, FILE_SHAPE, FileArgument } from '../arguments/file-argument.ts';
-import { printExact } from '../exact-json.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
 import { vanishing, wouldVanish } from './empty-values.ts';
 import { encodingOf, formText, goesAsJson, styleOf } from './form.ts';

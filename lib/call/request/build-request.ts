@@ -1,10 +1,10 @@
+import { printExact } from '../../document/exact-json.ts';
 import { isObject, objectOf, own } from '../../document/json.ts';
 import type { ParameterPlan, Server, Tool } from '../../mapping/catalog.ts';
 import { essence, isJsonType } from '../../mapping/media-type.ts';
 import type { Arguments } from '../arguments/check-arguments.ts';
 import { awsJsonType } from '../aws/json-protocol.ts';
 import { awsQueryPairs, usesAwsQuery } from '../aws/query-protocol.ts';
-import { printExact } from '../exact-json.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
 import type { HttpRequest, Transport } from '../transport.ts';
 import { encodeBody } from './body.ts';

@@ -1,9 +1,9 @@
+import { printExact } from '../../document/exact-json.ts';
 import { isObject, type JsonObject, listOf, objectOf, textOf } from '../../document/json.ts';
 import type { BodyPlan } from '../../mapping/catalog.ts';
 import { essence, isJsonType } from '../../mapping/media-type.ts';
 import { isHeaderName } from '../../settings/reserved-headers.ts';
 import { asEvidentFile } from '../arguments/file-argument.ts';
-import { printExact } from '../exact-json.ts';
 import { checkUploadSize } from '../limits.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
 import { fileContent } from './file-content.ts';

@@ -1,9 +1,9 @@
+import { nestsTooDeep, parseExact } from '../../document/exact-json.ts';
 import { isObject, own } from '../../document/json.ts';
 import { oncePer } from '../../document/once.ts';
 import type { ReservedName } from '../../mapping/catalog.ts';
 import { looseParts } from '../../mapping/wire-names.ts';
 import { asEvidentFile } from '../arguments/file-argument.ts';
-import { nestsTooDeep, parseExact } from '../exact-json.ts';
 import { Refusal } from '../outcome.ts';
 import { decoded } from './path-readings.ts';
 import { scalarText } from './styles.ts';

@@ -1,6 +1,6 @@
+import { digitsOf, isExact, printExact } from '../../document/exact-json.ts';
 import { isObject, put } from '../../document/json.ts';
 import { type Path, pathText } from '../arguments/problem.ts';
-import { digitsOf, isExact, printExact } from '../exact-json.ts';
 
 export interface Fitted {
   text: string;

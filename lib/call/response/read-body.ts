@@ -1,7 +1,7 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { nestsTooDeep, parseQuoting } from '../../document/exact-json.ts';
 import { essence, isJsonType, isTextType, isXmlType } from '../../mapping/media-type.ts';
 import type { Mask } from '../auth/mask.ts';
-import { nestsTooDeep, parseQuoting } from '../exact-json.ts';
 import type { ResponseBody } from '../outcome.ts';
 import type { HttpResponse } from '../transport.ts';
 

@@ -1,3 +1,4 @@
+import { holdsExact, nestsTooDeep, printExact } from '../../document/exact-json.ts';
 import { examplesOf } from '../../document/examples.ts';
 import { isObject, type Json, type JsonObject, listOf, objectOf, put } from '../../document/json.ts';
 import type { BodyPlan, CallPlan, ParameterPlan, Tool } from '../../mapping/catalog.ts';
@@ -5,7 +6,6 @@ import { EACH_ITEM } from '../../mapping/pinned-fields.ts';
 import { resolverFor } from '../../schema/references.ts';
 import { conform } from '../arguments/conform.ts';
 import { roundedAt } from '../arguments/repair.ts';
-import { holdsExact, nestsTooDeep, printExact } from '../exact-json.ts';
 import { vanishingFields } from '../request/body.ts';
 import { parameterVanishes } from '../request/empty-values.ts';
 import { setHeader } from '../request/headers.ts';

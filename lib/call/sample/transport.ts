@@ -1,4 +1,5 @@
 import type { Document } from '../../document/document.ts';
+import { printExact } from '../../document/exact-json.ts';
 import { examplesOf } from '../../document/examples.ts';
 import { isObject, type Json, type JsonObject, objectOf, own, textOf } from '../../document/json.ts';
 import { dereference } from '../../document/pointer.ts';
@@ -7,7 +8,6 @@ import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
 import { essence, isJsonType, isTextType, isXmlType } from '../../mapping/media-type.ts';
 import { resolverFor } from '../../schema/references.ts';
 import { unquoted } from '../arguments/repair.ts';
-import { printExact } from '../exact-json.ts';
 import { scalarText } from '../request/styles.ts';
 import { outputSchemaOf } from '../result.ts';
 import type { HttpResponse, Transport } from '../transport.ts';

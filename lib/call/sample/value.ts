@@ -1,3 +1,4 @@
+import { printExact } from '../../document/exact-json.ts';
 import { isObject, type Json, type JsonObject, listOf, objectOf, own, put } from '../../document/json.ts';
 import { flatten } from '../../schema/all-of.ts';
 import { boundOf, itemKeywords } from '../../schema/dialects.ts';
@@ -5,7 +6,6 @@ import { isFileSchema } from '../../schema/files.ts';
 import type { Schema } from '../../schema/keywords.ts';
 import { impliedType, typesOf } from '../../schema/types.ts';
 import { conform } from '../arguments/conform.ts';
-import { printExact } from '../exact-json.ts';
 import { countOf, fitPattern, sampleNumber, sampleString } from './scalars.ts';
 
 // Sampler libraries copy examples of the wrong type, ignore `multipleOf` and `uniqueItems`, and have no bound on cost.

@@ -8,7 +8,7 @@ import {
 } from '@rjsf/utils';
 import { Plus } from 'lucide-react';
 import { useContext, useEffect, useState } from 'react';
-import { needsExact, parseQuoting } from '../../../../lib/call/exact-json.ts';
+import { needsExact, parseQuoting } from '../../../../lib/document/exact-json.ts';
 import type { JsonObject } from '../../../../lib/document/json.ts';
 import { isFileSchema } from '../../../../lib/schema/files.ts';
 import { Button } from '../../ui/button.tsx';
