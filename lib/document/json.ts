@@ -1,3 +1,5 @@
+import { printExact } from './exact-json.ts';
+
 export type Json = string | number | boolean | null | Json[] | JsonObject;
 export interface JsonObject {
   [key: string]: Json | undefined;
@@ -48,12 +50,12 @@ export function mapValues(object: JsonObject, change: (value: Json | undefined, 
   return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)])) as JsonObject;
 }
 
-/** Equal for equal JSON values, whatever the order of their keys. */
-export function valueKey(value: Json | undefined): string {
+/** Text that is the same for equal JSON values, whatever the order of their keys. It is empty for undefined. */
+export function valueKey(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(valueKey)}]`;
-  if (!isObject(value)) return JSON.stringify(value) ?? '';
-  const entries = Object.keys(value).map((key) => `${JSON.stringify(key)}:${valueKey(value[key])}`);
-  return `{${entries.sort()}}`;
+  if (!isObject(value)) return printExact(value) ?? '';
+  const keys = Object.keys(value).sort();
+  return `{${keys.map((key) => `${JSON.stringify(key)}:${valueKey(value[key])}`)}}`;
 }
 
 export function distinct(values: Json[]): Json[] {

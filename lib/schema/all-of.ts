@@ -107,7 +107,12 @@ export function merge(parts: Schema[], options: MergeOptions): Schema {
  * The schema and those that apply to the same value through `$ref` and `allOf`, nearest first.
  * Those in `seen` are left out, and those found are added to it.
  */
-export function partsOf(schema: unknown, resolve: (reference: string) => unknown, most = Infinity, seen = new Set()) {
+export function allOfParts(
+  schema: unknown,
+  resolve: (reference: string) => unknown,
+  most = Infinity,
+  seen = new Set(),
+) {
   const parts: Schema[] = [];
   let level = [schema];
   for (let steps = 0; level.length > 0 && steps <= MAX_STEPS_UP; steps++) {
@@ -126,7 +131,7 @@ export function partsOf(schema: unknown, resolve: (reference: string) => unknown
 
 /** Reads one level of a schema in any dialect as if it had no `$ref` or `allOf`. The nearest part overrides. */
 export function flatten(start: unknown, resolve: (reference: string) => unknown, seen?: Set<unknown>) {
-  const parts = partsOf(start, resolve, MAX_FLATTENED_PARTS, seen);
+  const parts = allOfParts(start, resolve, MAX_FLATTENED_PARTS, seen);
   const own = parts.map(({ $ref, allOf, ...keywords }) => withNumericBounds(keywords));
   return { schema: merge(own, { nested: (allOf) => ({ allOf }), firstWins: true }), parts };
 }

@@ -2,7 +2,7 @@ import { isObject, listOf, own, put } from '../document/json.ts';
 import { ANNOTATIONS, allowedValues, branchesOf, constraintsOf, relaxOneOf, type Schema, without } from './keywords.ts';
 import { typeKeyword, typesOf } from './types.ts';
 
-// OpenAPI 3.0, draft-07 and 2020-12 spell null, exclusive bounds and tuples differently. Only this file knows how.
+// OpenAPI 3.0, draft-07 and 2020-12 spell null, exclusive bounds and tuples differently.
 
 const NULL: Schema = { type: 'null' };
 const EXCLUSIVE = { minimum: 'exclusiveMinimum', maximum: 'exclusiveMaximum' } as const;
@@ -11,7 +11,10 @@ const EXCLUSIVE = { minimum: 'exclusiveMinimum', maximum: 'exclusiveMaximum' } a
 export function isNullable(schema: Schema): boolean {
   const says = (part: Schema) => part.nullable === true || part['x-nullable'] === true;
   // `allOf: [$ref, { nullable: true }]` is a common way to say it.
-  return says(schema) || listOf(schema.allOf).some((part) => isObject(part) && says(part) && !constraintsOf(part)[0]);
+  return (
+    says(schema) ||
+    listOf(schema.allOf).some((part) => isObject(part) && says(part) && constraintsOf(part).length === 0)
+  );
 }
 
 /** The schema that also accepts null. Every keyword that could refuse it has to agree. */

@@ -6,6 +6,8 @@ import { mapSubschemas } from './walk.ts';
 
 /** A UTF-16 unit takes at most this many bytes of UTF-8. */
 const MAX_BYTES_PER_UNIT = 3;
+const MAX_DESCRIPTION = 600;
+const OPTIONAL_STEP = 3;
 
 export function byteLength(value: unknown): number {
   const text = JSON.stringify(value);
@@ -14,10 +16,6 @@ export function byteLength(value: unknown): number {
 
 /** Never less than `byteLength`, and kept: most size checks are settled by it. */
 export const bytesAtMost = oncePer((value: object) => JSON.stringify(value).length * MAX_BYTES_PER_UNIT);
-
-const MAX_DESCRIPTION = 600;
-
-const OPTIONAL_STEP = 3;
 
 /** What stands in for a schema that does not fit. It accepts every value that the schema does. */
 function stub(schema: Schema, resolve: Resolve): Schema {

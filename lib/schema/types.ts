@@ -19,7 +19,11 @@ export function impliedType(schema: Schema): 'object' | 'array' | undefined {
   return schema.items || schema.prefixItems ? 'array' : undefined;
 }
 
-export function hasType(value: unknown, type: string): boolean {
+export function hasType(value: unknown, types: string[]): boolean {
+  return types.some((type) => isOfType(value, type));
+}
+
+function isOfType(value: unknown, type: string): boolean {
   switch (type) {
     case 'integer':
       return Number.isInteger(value) || (isExact(value) && isWhole(value));

@@ -23,7 +23,7 @@ export function shapeOf(keyword: string): 'one' | 'list' | 'named' | undefined {
   return SHAPES.get(keyword);
 }
 
-/** Maps the direct subschemas of a translated schema. It gives the same object back when none changed. */
+/** Maps the direct subschemas of a 2020-12 schema. It gives the same object back when none changed. */
 export function mapSubschemas(
   schema: Schema,
   change: (subschema: Schema, keyword: string, name?: string) => Schema,

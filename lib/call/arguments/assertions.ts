@@ -1,10 +1,10 @@
 import { asDouble, digitsOf, isExact } from '../../document/exact-json.ts';
-import { isObject } from '../../document/json.ts';
+import { isObject, valueKey } from '../../document/json.ts';
 import { isFileSchema } from '../../schema/files.ts';
 import type { Schema } from '../../schema/keywords.ts';
 import { hasType, typesOf } from '../../schema/types.ts';
 import { asFile, FILE_SHAPE, FileArgument } from './file-argument.ts';
-import { brokenLimit, canonical } from './limits.ts';
+import { brokenLimit } from './limits.ts';
 import { choiceText, typeText } from './problem.ts';
 import { mayBeRounded, ROUNDED, unquoted } from './repair.ts';
 import { report, type Walk } from './walk.ts';
@@ -33,7 +33,7 @@ export function fitType(given: unknown, schema: Schema, walk: Walk): unknown {
   if (wantsFile && value !== null) {
     value = asFile(value);
     if (!value) report(walk, 'type', () => FILE_SHAPE, isObject(given) ? undefined : given);
-  } else if (!types.some((type) => hasType(value, type))) report(walk, 'type', () => typeText(types), given);
+  } else if (!hasType(value, types)) report(walk, 'type', () => typeText(types), given);
   else if (!walk.strictText && mayBeRounded(value, types)) report(walk, 'other', () => ROUNDED);
   return value ?? given;
 }
@@ -43,9 +43,9 @@ function isAmong(value: unknown, choices: unknown[], walk: Walk): boolean {
   // The document's own numbers are doubles.
   if (isExact(value)) return choices.includes(asDouble(value)) || choices.includes(digitsOf(value));
   if (typeof value !== 'object' || value === null) return choices.includes(value);
-  const text = canonical(value);
+  const text = valueKey(value);
   walk.budget.steps -= text.length + choices.length;
-  return choices.some((choice) => typeof choice === 'object' && canonical(choice) === text);
+  return choices.some((choice) => typeof choice === 'object' && valueKey(choice) === text);
 }
 
 /** Checks `const`, `enum` and the limits. */

@@ -1,15 +1,7 @@
-import { asDouble, isExact, printExact } from '../../document/exact-json.ts';
-import { isObject } from '../../document/json.ts';
+import { asDouble, isExact } from '../../document/exact-json.ts';
+import { isObject, valueKey } from '../../document/json.ts';
 import { boundOf } from '../../schema/dialects.ts';
 import type { Schema } from '../../schema/keywords.ts';
-
-/** Text that is the same for equal JSON values. */
-export function canonical(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;
-  if (!isObject(value)) return printExact(value);
-  const keys = Object.keys(value).sort();
-  return `{${keys.map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`).join()}}`;
-}
 
 function numberLimit(value: number, schema: Schema): string | undefined {
   const low = boundOf(schema, 'minimum');
@@ -55,7 +47,7 @@ export function brokenLimit(value: unknown, schema: Schema, spend: (steps: numbe
   }
   if (Array.isArray(value)) {
     if (schema.uniqueItems === true) {
-      const items = value.map(canonical);
+      const items = value.map(valueKey);
       spend(items.reduce((sum, item) => sum + item.length, 0));
       if (new Set(items).size < items.length) return 'no item twice';
     }

@@ -5,6 +5,14 @@ import type { Schema } from '../../schema/keywords.ts';
 import { brokenLimit } from '../arguments/limits.ts';
 import { patternTest } from '../pattern.ts';
 
+const LONGEST_TEXT = 300;
+const MAX_CHOICES = 2000;
+const PUNCTUATION = [
+  [0x20, 0x2f],
+  [0x3a, 0x40],
+  [0x5b, 0x60],
+  [0x7b, 0x7e],
+] as const;
 const LONGEST_SAMPLE = 10_000;
 
 const BY_FORMAT: Record<string, string> = {
@@ -52,15 +60,6 @@ export function sampleNumber(schema: Schema, isInteger: boolean, variant: number
   const steps = Math.min(Math.max(Math.ceil(1 / step), least) + variant, most);
   return Number.isInteger(step) ? steps * step : Number((steps * step).toPrecision(15));
 }
-
-const LONGEST_TEXT = 300;
-const MAX_CHOICES = 2000;
-const PUNCTUATION = [
-  [0x20, 0x2f],
-  [0x3a, 0x40],
-  [0x5b, 0x60],
-  [0x7b, 0x7e],
-] as const;
 
 /** Each choice (a branch, a character, a count of repeats) is the one `offset` places after the first. */
 function generated(pattern: string, offset: number, isPlain: boolean): string | undefined {

@@ -30,8 +30,8 @@ interface Bundler extends Findings {
 /** Brings the targets of references into the document, in place, until every reference is a local pointer. */
 export async function bundle(document: Document, options: BundleOptions): Promise<void> {
   const bundler = createBundler(document, options);
-  const scope = { file: bundler.rootFile, copied: [] };
-  walk({ holder: [document], key: 0, pointer: '', depth: 1, kind: 'document', scope }, bundler);
+  const origin = { file: bundler.rootFile, copied: [] };
+  walk({ holder: [document], key: 0, pointer: '', depth: 1, kind: 'document', origin }, bundler);
   while (bundler.replaced.length + bundler.repointed.length > 0) {
     const replacing = bundler.replaced.length > 0;
     const round = (replacing ? bundler.replaced : bundler.repointed).splice(0);
@@ -74,23 +74,23 @@ function isReplaced(reference: Reference, homes: Homes): boolean {
   );
 }
 
-function fileAddress({ written, scope }: Reference): Address | undefined {
-  const url = absolute(written, scope.file);
+function fileAddress({ written, origin }: Reference): Address | undefined {
+  const url = absolute(written, origin.file);
   return url && addressOf(url);
 }
 
 /** Settles a reference whose target is already in the bundle. */
 function pointAtHome(reference: Reference, bundler: Bundler): boolean {
   const { homes, document, rootFile } = bundler;
-  const { written, scope, kind } = reference;
+  const { written, origin, kind } = reference;
   // Many documents ignore their own `$id`s, so the file is tried next.
-  const byId = scope.id ? absolute(written, scope.id) : undefined;
+  const byId = origin.id ? absolute(written, origin.id) : undefined;
   const idHome = byId && homes.find(addressOf(byId));
   if (idHome !== undefined && valueAt(document, idHome) !== undefined) return repoint(reference, referenceTo(idHome));
   const address = fileAddress(reference);
   if (!address || (address.file !== rootFile && !homes.sectionOf(kind))) return false;
   const home = homes.find(address);
-  const isLocal = scope.file === rootFile && written.startsWith('#/');
+  const isLocal = origin.file === rootFile && written.startsWith('#/');
   // Mapping reports a local pointer that dangles.
   if (home === undefined) return isLocal && !findTarget(document, address.fragment);
   if (home === '' || (home === reference.pointer && !isLocal)) return false;
@@ -104,7 +104,8 @@ function searchTarget(pointer: string, file: string, { kind }: Reference, bundle
   const keys = keysOf(pointer);
   const holder = valueAt(bundler.document, pointer.slice(0, pointer.lastIndexOf('/'))) as JsonObject;
   const key = keys.at(-1);
-  if (key !== undefined) walk({ holder, key, pointer, depth: keys.length, kind, scope: { file, copied: [] } }, bundler);
+  if (key !== undefined)
+    walk({ holder, key, pointer, depth: keys.length, kind, origin: { file, copied: [] } }, bundler);
 }
 
 function repoint(reference: Reference, target: string): true {
@@ -127,7 +128,7 @@ function bringIn(reference: Reference, replacing: boolean, bundler: Bundler): vo
     return;
   }
   const address = { file: written.file, fragment: target.pointer };
-  const { copied } = reference.scope;
+  const { copied } = reference.origin;
   if (copied.length > MAX_DEPTH)
     throw new DocumentError('too-deep', `Over ${MAX_DEPTH} references lead one to another.`);
   if (!replacing) repoint(reference, referenceTo(addComponent(address, target.value, reference, bundler)));
@@ -144,7 +145,7 @@ function addComponent(address: Address, value: Json, { kind }: Reference, bundle
   const copy = copyOf(bundler.metered(value));
   const place = bundler.homes.create(address, bundler.homes.sectionOf(kind) as string);
   put(place.holder, String(place.key), copy);
-  walk({ ...place, kind, scope: { file: address.file, copied: [] } }, bundler);
+  walk({ ...place, kind, origin: { file: address.file, copied: [] } }, bundler);
   return place.pointer;
 }
 
@@ -172,15 +173,15 @@ function replace(reference: Reference, address: Address, target: Located, bundle
     bundler.seen.delete(node);
   } else put(reference.holder as JsonObject, String(reference.key), copy);
   bundler.homes.add(address, reference.pointer);
-  walk({ ...reference, scope: { file: address.file, copied: [...reference.scope.copied, keyOf(address)] } }, bundler);
+  walk({ ...reference, origin: { file: address.file, copied: [...reference.origin.copied, keyOf(address)] } }, bundler);
 }
 
 /** The reference stays, so that it costs only what uses it. */
 function giveUp(reference: Reference, address: Address | undefined, problem: string, bundler: Bundler): void {
-  const { written, scope, pointer } = reference;
+  const { written, origin, pointer } = reference;
   const { sources, rootFile, document } = bundler;
-  const isInPart = scope.file !== rootFile;
-  const subject = `"${written}"${isInPart ? ` in ${sources.nameOf(scope.file)}` : ''}`;
+  const isInPart = origin.file !== rootFile;
+  const subject = `"${written}"${isInPart ? ` in ${sources.nameOf(origin.file)}` : ''}`;
   if (isInPart && written.startsWith('#/') && address && findTarget(document, address.fragment)) {
     const message = `${subject} is not in that file, so it was read from the main one.`;
     bundler.options.diagnostics.push({ severity: 'warning', code: 'reference-to-main-file', message, pointer });

@@ -3,23 +3,16 @@ import { isObject, type JsonObject, put } from '../json.ts';
 import { child, decoded, keysOf } from '../pointer.ts';
 import { type Kind, SECTIONS, SWAGGER_SECTIONS } from './grammar.ts';
 import { type Address, keyOf } from './targets.ts';
-import type { Place } from './walk.ts';
 
+/** Words that say what a thing is, not which one. */
+const GENERIC = /^(\d+|index|schema|items|properties|content|application\/json|parameters|responses)$/;
 /** The Swagger upgrade moves everything else without telling the references to it. */
 const SURVIVES_UPGRADE = /^\/(definitions\/.+|(parameters|responses)\/[^/]+)$/;
 
-/** Knows where in the bundle each part of each file has been put. */
-export interface Homes {
-  add(address: Address, pointer: string): void;
-  /** A pointer that a reference may use: the address's own home, or a place inside its ancestor's. */
-  find(address: Address): string | undefined;
-  /** The pointer of the map of components of this kind, if the document's version has one. */
-  sectionOf(kind: Kind): string | undefined;
-  /** Makes a new component for what is at the address. */
-  create(address: Address, section: string): Pick<Place, 'key' | 'pointer' | 'depth'> & { holder: JsonObject };
-}
+export type Homes = ReturnType<typeof createHomes>;
 
-export function createHomes(document: Document, isSwagger: boolean): Homes {
+/** Knows where in the bundle each part of each file has been put. */
+export function createHomes(document: Document, isSwagger: boolean) {
   const homes = new Map<string, string>();
   const counts = new Map<string, number>();
   const isUsable = (pointer: string) => !isSwagger || SURVIVES_UPGRADE.test(pointer);
@@ -29,6 +22,7 @@ export function createHomes(document: Document, isSwagger: boolean): Homes {
     if (known === undefined || !isUsable(known)) homes.set(keyOf(address), pointer);
   }
 
+  /** A pointer that a reference may use: the address's own home, or a place inside its ancestor's. */
   function find({ file, fragment }: Address): string | undefined {
     for (let end = fragment.length; end >= 0; end = end === 0 ? -1 : fragment.lastIndexOf('/', end - 1)) {
       const home = homes.get(keyOf({ file, fragment: fragment.slice(0, end) }));
@@ -37,19 +31,21 @@ export function createHomes(document: Document, isSwagger: boolean): Homes {
     return undefined;
   }
 
+  /** The pointer of the map of components of this kind, if the document's version has one. */
   function sectionOf(kind: Kind): string | undefined {
     const section = (isSwagger ? SWAGGER_SECTIONS : SECTIONS)[kind];
     return section && (isSwagger ? `/${section}` : `/components/${section}`);
   }
 
-  const create: Homes['create'] = (address, section) => {
+  /** Makes a new component for what is at the address. */
+  function create(address: Address, section: string) {
     const keys = keysOf(section);
     const holder = keys.reduce(objectAt, document);
     const key = componentName(address, holder, counts);
     const pointer = child(section, key);
     add(address, pointer);
     return { holder, key, pointer, depth: keys.length + 2 };
-  };
+  }
 
   return { add, find, sectionOf, create };
 }
@@ -59,15 +55,12 @@ function objectAt(parent: JsonObject, key: string): JsonObject {
   return parent[key] as JsonObject;
 }
 
-/** Words that say what a thing is, not which one. */
-const GENERIC = /^(\d+|index|schema|items|properties|content|application\/json|parameters|responses)$/;
-
 /**
  * Names a component after the last telling part of its address, since discriminators and models read the name.
  * When that is taken, the file or folder before it comes first: `Pet`, `store_Pet`, `store_Pet_2`.
  * `counts` remembers the last number given to each name.
  */
-export function componentName({ file, fragment }: Address, taken: JsonObject, counts: Map<string, number>): string {
+function componentName({ file, fragment }: Address, taken: JsonObject, counts: Map<string, number>): string {
   const path = new URL(file).pathname
     .replace(/\.\w+$/, '')
     .split('/')

@@ -12,14 +12,7 @@ const NO_LOADER =
 
 export type SourceFile = { value: Json } | { problem: string };
 
-/** The files that a document refers to, each read once and all within the document's limits. */
-export interface Sources {
-  load(files: string[]): Promise<void>;
-  get(file: string): SourceFile | undefined;
-  size(): number;
-  /** As seen from the main file, so that no message or Document gives away where that is kept. */
-  nameOf(file: string): string;
-}
+export type Sources = ReturnType<typeof createSources>;
 
 export interface SourceOptions {
   loadReference?: ReferenceLoader;
@@ -28,8 +21,10 @@ export interface SourceOptions {
   diagnostics: Diagnostic[];
 }
 
-export function createSources(root: { file: string; value: Json }, options: SourceOptions): Sources {
+/** The files that a document refers to, each read once and all within the document's limits. */
+export function createSources(root: { file: string; value: Json }, options: SourceOptions) {
   const files = new Map<string, SourceFile>([[root.file, root]]);
+  // As seen from the main file, so that no message or Document gives away where that is kept.
   const nameOf = (file: string) => relativeName(new URL(file), new URL(root.file));
   let size = options.size;
 
@@ -63,7 +58,7 @@ export function createSources(root: { file: string; value: Json }, options: Sour
     }
   }
 
-  return { load, get: (file) => files.get(file), size: () => size, nameOf };
+  return { load, get: (file: string) => files.get(file), size: () => size, nameOf };
 }
 
 function relativeName(url: URL, base: URL): string {

@@ -6,7 +6,7 @@ import { isMappedReference } from '../survey.ts';
 import { DATA, type Kind, kindOfField, kindOfItem } from './grammar.ts';
 
 /** Where a part of the bundle was written. */
-export interface Scope {
+export interface Origin {
   /** The URL of its file. */
   file: string;
   /** The nearest `$id`, made absolute. */
@@ -22,7 +22,7 @@ export interface Place {
   pointer: string;
   depth: number;
   kind: Kind;
-  scope: Scope;
+  origin: Origin;
 }
 
 /** A place that holds a Reference Object or, in a discriminator's mapping, the bare string. */
@@ -60,25 +60,25 @@ export function walk(place: Place, findings: Findings): void {
     if (typeof member !== 'object') continue;
     const kind = typeof key === 'number' ? kindOfItem(place.kind) : kindOfField(place.kind, key);
     const pointer = child(place.pointer, key);
-    walk({ holder: value, key, pointer, depth: place.depth + 1, kind, scope: here.scope }, findings);
+    walk({ holder: value, key, pointer, depth: place.depth + 1, kind, origin: here.origin }, findings);
   }
 }
 
 /** JSON Schema 2020-12, section 8.2. `$id` is removed, since every reference under it becomes a pointer. */
 function identify(schema: JsonObject, place: Place, findings: Findings): Place {
-  let { scope } = place;
+  let { origin } = place;
   if (typeof schema.$id === 'string') {
-    const id = absolute(schema.$id, scope.id ?? scope.file);
+    const id = absolute(schema.$id, origin.id ?? origin.file);
     if (id) findings.identifier(id.href, place.pointer);
     // Up to draft 7, an `$id` that is a fragment was an anchor.
-    if (id && !schema.$id.startsWith('#')) scope = { ...scope, id: id.href };
+    if (id && !schema.$id.startsWith('#')) origin = { ...origin, id: id.href };
     delete schema.$id;
   }
   for (const anchor of [schema.$anchor, schema.$dynamicAnchor]) {
-    const url = typeof anchor === 'string' ? absolute(`#${anchor}`, scope.id ?? scope.file) : undefined;
+    const url = typeof anchor === 'string' ? absolute(`#${anchor}`, origin.id ?? origin.file) : undefined;
     if (url) findings.identifier(url.href, place.pointer);
   }
-  return scope === place.scope ? place : { ...place, scope };
+  return origin === place.origin ? place : { ...place, origin };
 }
 
 function findMappings(schema: JsonObject, place: Place, findings: Findings): void {

@@ -5,14 +5,15 @@ import type { Catalog, Tool, ToolDefinition } from '../catalog.ts';
 import { compact, MAX_LISTED_TOOLS } from './compact.ts';
 import { fitClient } from './fit-client.ts';
 
+const MAX_LISTED_KB = 200;
+const MAX_NAMED_TOOLS = 256;
+
 /** The tool as tools/list shows it, with `detail` and `client` applied. Calls never read this. */
 export const advertise = oncePer((tool: Tool): ToolDefinition => {
   const { detail, client } = tool.catalog.settings;
   const definition = detail === 'compact' ? compact(tool) : tool.definition();
   return client === 'any' ? definition : fitClient(definition, CLIENTS[client]);
 });
-
-const MAX_LISTED_KB = 200;
 
 /**
  * Whether `disclosure: auto` lists every tool, `beside` those that other sources list and `fixed` more of search and
@@ -38,8 +39,6 @@ export function autoListing(catalog: Catalog, beside: Tool[] = [], fixed = 0): {
   const size = `${Math.ceil(bytes / 1000)} kB`;
   return { fits: true, reason: `A list of ${count} in ${size} is within ${most} tools and ${MAX_LISTED_KB} kB.` };
 }
-
-const MAX_NAMED_TOOLS = 256;
 
 /** Arion's one meta tool, whose description names the tools behind it. */
 export function toolSearch(tools: Tool[]): ToolDefinition {

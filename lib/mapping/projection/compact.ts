@@ -6,6 +6,14 @@ import { rewrite, someNode } from '../../schema/walk.ts';
 import type { Catalog, Schema, Tool, ToolDefinition } from '../catalog.ts';
 import { addsTo, firstSentence, sampleEnum } from './prose.ts';
 
+/** The most that `disclosure: auto` lists. */
+export const MAX_LISTED_TOOLS = 100;
+const MIN_REPEATS = 3;
+/** A note is shared only if it is what a name mostly means. */
+const MIN_SHARE = 0.6;
+/** Claude Code cuts a server's instructions at 2 KB. */
+const MAX_NOTES_LENGTH = 1700;
+const MAX_SHARED_NOTE_LENGTH = 120;
 const MAX_ENUM_VALUES = 40;
 const MAX_DESCRIPTION_LENGTH = 160;
 const MAX_NOTE_LENGTH = 80;
@@ -39,15 +47,6 @@ export function compact(tool: Tool): ToolDefinition {
 function isOpen(node: Schema): boolean {
   return !node.enum && !node.properties && !typesOf(node).includes('boolean');
 }
-
-/** The most that `disclosure: auto` lists. */
-export const MAX_LISTED_TOOLS = 100;
-const MIN_REPEATS = 3;
-/** A note is shared only if it is what a name mostly means. */
-const MIN_SHARE = 0.6;
-/** Claude Code cuts a server's instructions at 2 KB. */
-const MAX_NOTES_LENGTH = 1700;
-const MAX_SHARED_NOTE_LENGTH = 120;
 
 /** The argument descriptions that compact tools say once, in the server's instructions, by argument name. */
 const sharedNotes = oncePer((catalog: Catalog): ReadonlyMap<string, string> => {

@@ -1,7 +1,7 @@
 import { distinct, isObject, type Json, type JsonObject, listOf } from '../../document/json.ts';
 import { withNumericBounds } from '../../schema/dialects.ts';
 import type { Schema } from '../../schema/keywords.ts';
-import { typeKeyword, typesOf } from '../../schema/types.ts';
+import { hasType, typeKeyword, typesOf } from '../../schema/types.ts';
 import type { Report } from '../diagnostics.ts';
 
 const TYPES = new Map([
@@ -108,12 +108,6 @@ export function readAssertions(written: JsonObject, report: Report, pointer: str
 export function isInexact(value: Json | undefined): boolean {
   if (typeof value === 'number') return !(Math.abs(value) <= Number.MAX_SAFE_INTEGER);
   return typeof value === 'object' && value !== null && Object.values(value).some(isInexact);
-}
-
-function hasType(value: Json, types: string[]): boolean {
-  if (Array.isArray(value)) return types.includes('array');
-  if (value === null) return types.includes('null');
-  return types.includes(typeof value) || (Number.isInteger(value) && types.includes('integer'));
 }
 
 function asType(value: Json, types: string[]): Json {

@@ -3,12 +3,12 @@ import { type Json, type JsonObject, listOf, objectOf, textOf } from '../../docu
 import { oncePer } from '../../document/once.ts';
 import { child, type Located, resolveReference } from '../../document/pointer.ts';
 import { indexSubtypes } from '../../document/subtypes.ts';
-import { partsOf } from '../../schema/all-of.ts';
+import { allOfParts } from '../../schema/all-of.ts';
 
 /** A source schema and all that it inherits, nearest first. */
 export function lineage(document: Document, schema: JsonObject): JsonObject[] {
   if (schema.$ref === undefined && schema.allOf === undefined) return [schema];
-  return partsOf(schema, (reference) => targetOf(document, reference)?.value);
+  return allOfParts(schema, (reference) => targetOf(document, reference)?.value);
 }
 
 const targets = oncePer((_: Document) => new Map<string, Located | undefined>());

@@ -1,19 +1,5 @@
 import type { JsonObject } from '../../document/json.ts';
-
-/** Most schemas use three or four keywords out of sixty, so one look at the keys says which passes have work. */
-export const GROUP = {
-  object: 1,
-  array: 2,
-  condition: 4,
-  values: 8,
-  union: 16,
-  inherits: 32,
-  nullable: 64,
-  discriminator: 128,
-  untranslated: 256,
-  /** Annotations other than the title and description, and what the description repeats. */
-  hints: 512,
-} as const;
+import { FLAGS } from '../../schema/keywords.ts';
 
 /** Keywords that draft-07 lacks, or that lose their meaning once `allOf` is merged. */
 export const UNTRANSLATED = [
@@ -28,31 +14,37 @@ export const UNTRANSLATED = [
 /** Where NSwag, OpenAPI Generator and others list the names of an enum's values. */
 export const ENUM_NAMES = ['x-enumNames', 'x-enum-varnames'];
 
-const MEMBERS: Record<keyof typeof GROUP, string[]> = {
-  object: [
+const GROUP_OF = new Map<string, number>();
+let groupCount = 0;
+
+/** Gives these keywords the next free bit. */
+function group(...keywords: string[]): number {
+  const bit = 1 << groupCount++;
+  for (const keyword of keywords) GROUP_OF.set(keyword, bit);
+  return bit;
+}
+
+/** Most schemas use three or four keywords out of sixty, so one look at the keys says which passes have work. */
+export const GROUP = {
+  object: group(
     'properties',
     'patternProperties',
     'dependentSchemas',
     'propertyNames',
     'additionalProperties',
     'unevaluatedProperties',
-  ],
-  array: ['items', 'prefixItems', 'contains'],
-  condition: ['not', 'if'],
-  values: ['enum', 'const'],
-  union: ['oneOf', 'anyOf'],
-  inherits: ['$ref', 'allOf'],
-  nullable: ['nullable', 'x-nullable'],
-  discriminator: ['discriminator'],
-  untranslated: UNTRANSLATED,
-  hints: ['default', 'example', 'examples', 'deprecated', 'readOnly', 'writeOnly', 'format', 'pattern', ...ENUM_NAMES],
-};
-
-const GROUP_OF = new Map(
-  Object.entries(MEMBERS).flatMap(([group, keywords]) =>
-    keywords.map((keyword) => [keyword, GROUP[group as keyof typeof GROUP]]),
   ),
-);
+  array: group('items', 'prefixItems', 'contains'),
+  condition: group('not', 'if'),
+  values: group('enum', 'const'),
+  union: group('oneOf', 'anyOf'),
+  inherits: group('$ref', 'allOf'),
+  nullable: group('nullable', 'x-nullable'),
+  discriminator: group('discriminator'),
+  untranslated: group(...UNTRANSLATED),
+  /** Annotations other than the title and description, and what the description repeats. */
+  hints: group('default', 'example', 'examples', ...FLAGS, 'format', 'pattern', ...ENUM_NAMES),
+};
 
 export function groupsOf(source: JsonObject): number {
   let groups = 0;
