@@ -1,7 +1,7 @@
-import { isObject, listOf, objectOf } from '../document/json.ts';
+import { isObject, type Json, listOf, objectOf } from '../document/json.ts';
 import type { Schema, Tool } from '../mapping/catalog.ts';
 import { flatten } from '../schema/all-of.ts';
-import type { Resolve } from '../schema/keywords.ts';
+import { allowedValues, type Resolve } from '../schema/keywords.ts';
 import { typesOf } from '../schema/types.ts';
 import { estimateTokens } from './token-estimate.ts';
 
@@ -44,7 +44,8 @@ function render(root: Schema, resolve: Resolve, detail: Detail): string {
 
   function typeOf(schema: Schema, depth: number, hops: number): string {
     const node = flatten(schema, resolve).schema;
-    if (node.const !== undefined || node.enum) return choices(node, detail.values);
+    const values = allowedValues(node);
+    if (values) return choices(values, detail.values);
     const types = typesOf(node).filter((type) => type !== 'null');
     const branches = listOf(node.oneOf ?? node.anyOf).filter(isObject);
     if (node.properties) return depth < detail.depth && fields < MAX_FIELDS ? objectType(node, depth) : 'object';
@@ -79,8 +80,7 @@ function render(root: Schema, resolve: Resolve, detail: Detail): string {
   return objectType(root, 0);
 }
 
-function choices(node: Schema, most: number): string {
-  const values = node.enum ? listOf(node.enum) : [node.const];
+function choices(values: Json[], most: number): string {
   const shown = values.slice(0, most).map((value) => JSON.stringify(value).replace(/^"([^'\\]*)"$/, "'$1'"));
   return [...shown, ...(values.length > most ? ['...'] : [])].join('|');
 }

@@ -1,5 +1,5 @@
 import { objectOf, put } from '../document/json.ts';
-import { changeAlternatives, withoutProperties } from '../schema/fields.ts';
+import { changeAlternatives, type Expand, withoutProperties } from '../schema/fields.ts';
 import { propertiesOf } from '../schema/keywords.ts';
 import type { Schema } from './catalog.ts';
 import { looseParts, partsOf, splitName, startsWith } from './wire-names.ts';
@@ -28,7 +28,7 @@ function namesOnTheWay(names: string[], dotted: string): string[] {
 }
 
 /** Takes a dotted name's field out of a schema, through unions and lists. A property may have dots in its own name. */
-export function pinField(root: Schema, name: string, expand: (schema: Schema) => Schema): PinnedField {
+export function pinField(root: Schema, name: string, expand: Expand): PinnedField {
   const paths = new Map<string, string[]>();
   const lookalikes = new Set<string>();
 

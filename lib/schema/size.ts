@@ -1,3 +1,4 @@
+import { headOf } from '../document/head-of.ts';
 import { isObject, listOf } from '../document/json.ts';
 import { oncePer } from '../document/once.ts';
 import { type Resolve, relaxOneOf, type Schema, without } from './keywords.ts';
@@ -29,7 +30,7 @@ const level = oncePer((schema: Schema) => {
   const own = relaxOneOf(schema.if || schema.not ? without(schema, 'not', 'if', 'then', 'else') : schema);
   const { description } = own;
   if (typeof description !== 'string' || description.length <= MAX_DESCRIPTION) return own;
-  return { ...own, description: `${description.slice(0, MAX_DESCRIPTION).replace(/[\ud800-\udbff]$/, '')}…` };
+  return { ...own, description: `${headOf(description, MAX_DESCRIPTION)}…` };
 });
 
 const growths = new WeakMap<Schema, number>();

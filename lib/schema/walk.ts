@@ -56,7 +56,7 @@ export function mapSubschemas(
 const SAME_VALUE = new Set(['oneOf', 'anyOf', 'allOf', 'then', 'else']);
 
 /** Where a node stands: an argument has depth 1, and so has each alternative of its union. */
-export interface Place {
+export interface Position {
   depth: number;
   /** The name of the property that this very node describes. */
   name?: string;
@@ -65,10 +65,10 @@ export interface Place {
 /** Rebuilds a schema and its `$defs` from the leaves up. `change` gets a copy of each node, which it may alter. */
 export function rewrite(
   schema: Schema,
-  change: (copy: Schema, place: Place) => Schema,
-  place: Place = { depth: 0 },
+  change: (copy: Schema, position: Position) => Schema,
+  position: Position = { depth: 0 },
 ): Schema {
-  const { depth } = place;
+  const { depth } = position;
   const copy = {
     ...mapSubschemas(schema, (child, keyword, name) =>
       rewrite(child, change, SAME_VALUE.has(keyword) ? { depth } : { depth: depth + 1, name }),
@@ -76,7 +76,7 @@ export function rewrite(
   };
   if (schema.$defs)
     copy.$defs = mapValues(objectOf(schema.$defs), (each) => rewrite(objectOf(each), change, { depth: depth + 2 }));
-  return change(copy, place);
+  return change(copy, position);
 }
 
 /** Applies a change to every node of a tree, once per tree. References are left to their own definitions. */

@@ -1,7 +1,7 @@
 import { asDouble, digitsOf, isExact } from '../../document/exact-json.ts';
 import { isObject, valueKey } from '../../document/json.ts';
 import { isFileSchema } from '../../schema/files.ts';
-import type { Schema } from '../../schema/keywords.ts';
+import { allowedValues, type Schema } from '../../schema/keywords.ts';
 import { hasType, typesOf } from '../../schema/types.ts';
 import { asFile, FILE_SHAPE, FileArgument } from './file-argument.ts';
 import { brokenLimit } from './limits.ts';
@@ -52,8 +52,8 @@ function isAmong(value: unknown, choices: unknown[], walk: Walk): boolean {
 export function fitValue(given: unknown, schema: Schema, walk: Walk): unknown {
   if (given instanceof FileArgument) return given;
   let value = given;
-  const choices = schema.const === undefined ? schema.enum : [schema.const];
-  if (Array.isArray(choices) && !isAmong(value, choices, walk)) {
+  const choices = allowedValues(schema);
+  if (choices && !isAmong(value, choices, walk)) {
     value = walk.repair && typeof given === 'string' ? unquoted(given) : undefined;
     if (value === undefined || !isAmong(value, choices, walk)) {
       walk.problems.push({

@@ -1,4 +1,5 @@
 import { digitsOf, isExact, printExact } from '../../document/exact-json.ts';
+import { headOf } from '../../document/head-of.ts';
 import { isObject, put } from '../../document/json.ts';
 import { type Path, pathText } from '../arguments/problem.ts';
 
@@ -36,11 +37,6 @@ function sizeOf(value: unknown, limit: number): number {
 
 function note(cutting: Cutting, path: Path, kept: number, total: number, unit: string): void {
   cutting.cuts.push(`${path.length ? `\`${pathText(path)}\`` : 'the result'} shows ${kept} of ${total} ${unit}`);
-}
-
-/** The start of a text, without half a surrogate pair. */
-function headOf(text: string, length: number): string {
-  return text.slice(0, Math.max(0, length)).replace(/[\ud800-\udbff]$/, '');
 }
 
 function cutString(text: string, room: number, path: Path, cutting: Cutting): string {

@@ -84,8 +84,8 @@ function hintFor(schema: Schema, { variant }: Place, sampling: Sampling): Json |
   const suggested = variant ? [] : [schema.example, ...listOf(schema.examples).slice(0, 3), schema.default];
   const choices = listOf(schema.enum).slice(variant, variant + 20);
   const hints = [schema.const, ...suggested, ...choices].filter((hint) => hint !== undefined);
-  const telling = hints.find((hint) => hint !== null && hint !== '' && fits(hint, schema, sampling));
-  return visiblePart(telling, schema, sampling) ?? (schema.const === undefined ? choices[0] : schema.const);
+  const usable = hints.find((hint) => hint !== null && hint !== '' && fits(hint, schema, sampling));
+  return visiblePart(usable, schema, sampling) ?? (schema.const === undefined ? choices[0] : schema.const);
 }
 
 function sampleObject(schema: Schema, place: Place, sampling: Sampling): JsonObject {

@@ -56,7 +56,7 @@ function objectAt(parent: JsonObject, key: string): JsonObject {
 }
 
 /**
- * Names a component after the last telling part of its address, since discriminators and models read the name.
+ * Names a component after the last distinctive part of its address, since discriminators and models read the name.
  * When that is taken, the file or folder before it comes first: `Pet`, `store_Pet`, `store_Pet_2`.
  * `counts` remembers the last number given to each name.
  */
@@ -66,10 +66,10 @@ function componentName({ file, fragment }: Address, taken: JsonObject, counts: M
     .split('/')
     .map(decoded);
   const keys = keysOf(fragment);
-  const telling = keys.filter((key) => !GENERIC.test(key));
+  const distinctive = keys.filter((key) => !GENERIC.test(key));
   // An entry of a section keeps its name, whatever that is.
   const isEntry = keys.length === 1 || /^\/(definitions|\$defs|components\/[^/]+)\/[^/]+$/.test(fragment);
-  const own = isEntry ? keys.at(-1) : telling.at(-1);
+  const own = isEntry ? keys.at(-1) : distinctive.at(-1);
   const words = [...path.filter((word) => word !== '' && word !== 'index'), ...(own ? [own] : [])].map(safe);
   const short = words.at(-1) ?? 'Component';
   if (!Object.hasOwn(taken, short)) return short;

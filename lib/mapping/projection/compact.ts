@@ -30,8 +30,8 @@ export function compact(tool: Tool): ToolDefinition {
     const bare = without(loosens ? relaxOneOf(node) : node, ...DECORATION);
     const note = name ? firstSentence(textOf(node.description) ?? '', MAX_NOTE_LENGTH) : '';
     const common = depth === 1 && name ? shared.get(name) : undefined;
-    const telling = (depth === 1 || (depth === 2 && isOpen(node))) && addsTo(note, `${name} ${description}`);
-    if (note && (common ? common !== noteOf(node) : telling)) bare.description = note;
+    const isUseful = (depth === 1 || (depth === 2 && isOpen(node))) && addsTo(note, `${name} ${description}`);
+    if (note && (common ? common !== noteOf(node) : isUseful)) bare.description = note;
     return sampleEnum(MAX_ENUM_VALUES)(bare);
   });
   return {

@@ -1,3 +1,4 @@
+import { headOf } from '../../document/head-of.ts';
 import { textOf } from '../../document/json.ts';
 import { enumShortener, type Schema, without } from '../../schema/keywords.ts';
 
@@ -8,7 +9,7 @@ const FILLER = new Set('a an the of for to this that unique id identifier identi
 /** Cuts at a word where it can, and shows the cut. */
 export function clip(text: string, maxLength: number): string {
   if (text.length <= maxLength) return text;
-  const start = text.slice(0, maxLength - 3).replace(/\p{Surrogate}$/u, '');
+  const start = headOf(text, maxLength - 3);
   const space = start.lastIndexOf(' ');
   return `${space > maxLength / 2 ? start.slice(0, space) : start}...`;
 }

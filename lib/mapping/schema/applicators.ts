@@ -78,7 +78,7 @@ function arrayKeywords(node: Node): void {
   if (source.contains !== undefined && source.minContains !== 0) schema.contains = translateAt(node, 'contains');
 }
 
-/** Whether translation kept every test of the source as it was. */
+/** Whether translation kept every constraint of the source as it was. */
 function isUnchanged(source: Json | undefined, translated: Json | undefined): boolean {
   if (!isObject(source) || !isObject(translated)) return valueKey(source) === valueKey(translated);
   return Object.entries(source).every(([keyword, value]) => {
