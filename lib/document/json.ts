@@ -62,3 +62,7 @@ export function distinct(values: Json[]): Json[] {
   if (values.every((value) => typeof value !== 'object')) return [...new Set(values)];
   return [...new Map(values.map((value) => [valueKey(value), value])).values()];
 }
+
+export function filterValues(object: JsonObject, keep: (value: Json | undefined, key: string) => boolean): JsonObject {
+  return Object.fromEntries(Object.entries(object).filter(([key, value]) => keep(value, key)));
+}

@@ -1,8 +1,11 @@
 import type { Document } from '../document.ts';
-import { isObject, type Json, type JsonObject, objectOf, own } from '../json.ts';
+import { isObject, type Json, type JsonObject, mapValues, objectOf, own } from '../json.ts';
 import { dereference } from '../pointer.ts';
 
 const DELIMITED: Record<string, string> = { ssv: 'spaceDelimited', pipes: 'pipeDelimited', tsv: 'tabDelimited' };
+/** What Swagger writes on a parameter, a header or a form field, and OpenAPI 3 in its `schema`. */
+const SCHEMA_FIELDS = `type format default items maximum exclusiveMaximum minimum exclusiveMinimum maxLength minLength
+  pattern maxItems minItems uniqueItems enum multipleOf x-nullable`.split(/\s+/);
 
 /** What becomes of an entry of a `parameters` list: it stays one, joins the request body, or cannot be used. */
 export function roleOf(swagger: Document, entry: Json | undefined): 'parameter' | 'body' | 'formData' | 'invalid' {
@@ -22,14 +25,29 @@ export function styleOf(parameter: JsonObject): JsonObject | undefined {
   return { style: own(DELIMITED, format) ?? (isForm ? 'form' : 'simple'), explode: isForm && format === 'multi' };
 }
 
-/** Spells out what the upgrader would drop; it keeps the OpenAPI 3 fields that it finds. */
-export function prepareParameter(parameter: JsonObject): JsonObject {
-  if (typeof parameter.$ref === 'string') return parameter;
-  const { 'x-example': example, ...fields } = parameter;
-  return { ...fields, ...styleOf(parameter), ...(example !== undefined && { example }) };
+export function schemaOf(parameter: JsonObject): JsonObject {
+  return Object.fromEntries(SCHEMA_FIELDS.filter((key) => key in parameter).map((key) => [key, parameter[key]]));
 }
 
-/** Arrays of arrays have a second delimiter, which OpenAPI 3 cannot express. */
-export function isNestedArray(parameter: JsonObject): boolean {
-  return objectOf(parameter.items).type === 'array';
+/** Example Objects, from a map that may hold bare values too. */
+export function namedExamples(examples: JsonObject): JsonObject | undefined {
+  const isExample = (it: JsonObject) =>
+    ('value' in it || 'externalValue' in it) &&
+    Object.keys(it).every((key) => /^(summary|description|value|externalValue)$/.test(key));
+  if (Object.keys(examples).length === 0) return undefined;
+  return { examples: mapValues(examples, (value) => (isExample(objectOf(value)) ? value : { value })) };
+}
+
+/** A response's header is a parameter without `name` and `in`. */
+export function upgradeParameter(entry: Json | undefined): JsonObject {
+  const parameter = objectOf(entry);
+  if (typeof parameter.$ref === 'string') return { $ref: parameter.$ref };
+  const { 'x-example': example, 'x-examples': examples, collectionFormat: _, ...fields } = parameter;
+  return {
+    schema: schemaOf(fields),
+    ...Object.fromEntries(Object.entries(fields).filter(([key]) => !SCHEMA_FIELDS.includes(key))),
+    ...styleOf(parameter),
+    ...(example !== undefined && { example }),
+    ...namedExamples(objectOf(examples)),
+  };
 }

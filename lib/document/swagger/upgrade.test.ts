@@ -156,3 +156,49 @@ test.each([
   const { responses } = await post({ responses: { 200: { description: 'Done', schema } } }, produces && { produces });
   expect(Object.keys(responses[200].content)).toEqual([type]);
 });
+
+test("schemas take OpenAPI 3's keywords, and examples stay as they are", async () => {
+  const example = { type: 'file', 'x-nullable': true };
+  const properties = { type: { type: 'file' }, discriminator: { $ref: '#/definitions/Pet', 'x-nullable': true } };
+  const { document } = await upgrade({ definitions: { Pet: { discriminator: 'kind', properties, example } } });
+  expect(document.components.schemas.Pet).toEqual({
+    discriminator: { propertyName: 'kind' },
+    required: ['kind'],
+    properties: {
+      type: { type: 'string', format: 'binary' },
+      discriminator: { $ref: '#/components/schemas/Pet', nullable: true },
+    },
+    example,
+  });
+});
+
+test.each([
+  [{ type: 'basic' }, { type: 'http', scheme: 'basic' }],
+  [
+    { type: 'apiKey', in: 'query', name: 'key' },
+    { type: 'apiKey', in: 'query', name: 'key' },
+  ],
+  [
+    { type: 'oauth2', flow: 'application', tokenUrl: '/token', scopes: {} },
+    { type: 'oauth2', flows: { clientCredentials: { tokenUrl: '/token', scopes: {} } } },
+  ],
+])('the security scheme %j is %j', async (a, upgraded) => {
+  expect((await upgrade({ securityDefinitions: { a } })).document.components.securitySchemes.a).toEqual(upgraded);
+});
+
+test('examples move to their parameter or media type', async () => {
+  const JSON_TYPE = 'application/json';
+  const { parameters, requestBody, responses } = await post({
+    parameters: [
+      { name: 'q', in: 'query', type: 'integer', 'x-example': 1 },
+      { name: 'b', in: 'body', schema: {}, 'x-examples': { [JSON_TYPE]: { a: 2 } } },
+    ],
+    responses: { 200: { examples: { [JSON_TYPE]: 3, other: 4 }, headers: { a: { type: 'integer', 'x-example': 5 } } } },
+  });
+  expect(parameters).toEqual([{ name: 'q', in: 'query', schema: { type: 'integer' }, example: 1 }]);
+  expect(requestBody.content[JSON_TYPE].examples).toEqual({ default: { value: { a: 2 } } });
+  expect(responses[200]).toEqual({
+    content: { [JSON_TYPE]: { example: 3, examples: { other: { value: 4 } } } },
+    headers: { a: { schema: { type: 'integer' }, example: 5 } },
+  });
+});

@@ -1,10 +1,10 @@
-import { upgradeFromTwoToThree } from '@scalar/openapi-upgrader/2.0-to-3.0';
+import { type Kind, kindOfField, kindOfItem, SECTIONS, SWAGGER_SECTIONS } from '../bundle/grammar.ts';
 import type { Diagnostic, Document } from '../document.ts';
 import { createCopyMeter } from '../expansion.ts';
-import { isObject, type Json, type JsonObject, listOf, mapValues, objectOf } from '../json.ts';
-import { child, dereference, valueAt } from '../pointer.ts';
-import { isNestedArray, prepareParameter, roleOf } from './parameters.ts';
-import { asBody, asFormField, formTypes, mediaTypesOf, repairForm } from './request-body.ts';
+import { filterValues, isObject, type Json, type JsonObject, listOf, mapValues, objectOf, own } from '../json.ts';
+import { child, dereference } from '../pointer.ts';
+import { mediaTypesOf, upgradeBody, upgradeForm, upgradeResponse } from './content.ts';
+import { roleOf, upgradeParameter } from './parameters.ts';
 import { serversOf } from './servers.ts';
 
 interface UpgradeOptions {
@@ -17,57 +17,78 @@ interface UpgradeOptions {
 interface Upgrade {
   swagger: Document;
   location: URL | undefined;
-  /** The form fields of each operation, by its pointer. */
-  forms: Map<string, JsonObject[]>;
   warn(pointer: string, message: string): void;
   /** Counts a shared object that is repeated where it is used. */
   metered(value: JsonObject): JsonObject;
 }
 
-/**
- * Swagger 2.0 to OpenAPI 3.0. The library does the reshaping. It throws on malformed parts and guesses at what is
- * implied, so it is handed a document in which everything is well formed and spelt out.
- */
+const FLOWS: Record<string, string> = { application: 'clientCredentials', accessCode: 'authorizationCode' };
+const MOVED = Object.entries(SWAGGER_SECTIONS).map(([kind, from]) => [`#/${from}/`, `#/components/${SECTIONS[kind]}/`]);
+
+/** Swagger 2.0 to OpenAPI 3.0. Schemas and references are changed in place, so give it a copy. */
 export function upgradeSwagger(swagger: Document, { location, size, diagnostics }: UpgradeOptions): Document {
   const warn = (pointer: string, message: string) => {
     diagnostics.push({ severity: 'warning', code: 'swagger-upgrade', message, pointer });
   };
-  const upgrade: Upgrade = { swagger, location, forms: new Map(), warn, metered: createCopyMeter(() => size) };
-  const document = upgradeFromTwoToThree(prepareDocument(upgrade)) as Document;
-  for (const [pointer, fields] of upgrade.forms) {
-    const requestBody = valueAt(document, `${pointer}/requestBody`);
-    if (isObject(requestBody)) repairForm(requestBody, fields);
-  }
+  const upgrade: Upgrade = { swagger, location, warn, metered: createCopyMeter(() => size) };
+  const { swagger: _version, host, basePath: _basePath, schemes, consumes: _consumes, produces, ...fields } = swagger;
+  const { definitions, parameters, responses, securityDefinitions, components, paths, ...rest } = fields;
+  const servers = serversOf(swagger, schemes, location);
+  const shared = filterValues(objectOf(parameters), (entry) => roleOf(swagger, entry) === 'parameter');
+  const sections = {
+    schemas: definitions,
+    parameters: mapValues(shared, upgradeParameter),
+    responses: mapValues(objectOf(responses), (response) => upgradeResponse(response, mediaTypesOf(produces))),
+    securitySchemes: mapValues(filterValues(objectOf(securityDefinitions), isObject), upgradeScheme),
+  };
+  const document = {
+    ...rest,
+    openapi: '3.0.4',
+    ...(servers.length > 0 && !(Array.isArray(swagger.servers) && !host) && { servers }),
+    paths: mapValues(objectOf(paths), (item, path) => upgradePathItem(item, child('/paths', path), upgrade)),
+    components: { ...objectOf(components), ...filterValues(sections, (it) => Object.keys(objectOf(it)).length > 0) },
+  };
+  respell(document, 'document', new Set());
   return document;
 }
 
-function prepareDocument(upgrade: Upgrade): Document {
-  const { swagger, location } = upgrade;
-  const { host: _host, basePath: _basePath, schemes, consumes: _consumes, produces, ...fields } = swagger;
-  const { parameters, responses, securityDefinitions, components, paths, ...rest } = fields;
-  const servers = serversOf(swagger, schemes, location);
-  const shared = entriesWhere(parameters, (entry) => roleOf(swagger, entry) === 'parameter');
-  return {
-    ...rest,
-    swagger: '2.0',
-    ...(servers.length > 0 && !(Array.isArray(swagger.servers) && !swagger.host) && { servers }),
-    paths: mapValues(objectOf(paths), (item, path) => preparePathItem(item, child('/paths', path), upgrade)),
-    components: { ...objectOf(components) },
-    produces: orJson(mediaTypesOf(produces)),
-    // Each of these sections costs the library a pass over the whole document.
-    ...(Object.keys(shared).length > 0 && { parameters: mapValues(shared, (it) => prepareParameter(objectOf(it))) }),
-    ...(isObject(responses) && { responses: mapValues(responses, prepareResponse) }),
-    ...(isObject(securityDefinitions) && { securityDefinitions: entriesWhere(securityDefinitions, isObject) }),
-  };
+/** Points references at the moved sections, and gives schemas OpenAPI 3's keywords. */
+function respell(value: Json | undefined, kind: Kind, seen: Set<object>): void {
+  if (typeof value !== 'object' || value === null || seen.has(value)) return;
+  seen.add(value);
+  for (const [key, member] of Object.entries(value)) {
+    respell(member, Array.isArray(value) ? kindOfItem(kind) : kindOfField(kind, key), seen);
+  }
+  if (Array.isArray(value)) return;
+  for (const [from = '', to] of MOVED) {
+    if (typeof value.$ref === 'string' && value.$ref.startsWith(from)) value.$ref = to + value.$ref.slice(from.length);
+  }
+  if (kind !== 'schema') return;
+  if (value.type === 'file') Object.assign(value, { type: 'string', format: 'binary' });
+  if (typeof value.discriminator === 'string') {
+    value.required = [...new Set([...listOf(value.required), value.discriminator])];
+    value.discriminator = { propertyName: value.discriminator };
+  }
+  if (value['x-nullable'] === true) value.nullable = true;
+  if (typeof value['x-nullable'] === 'boolean') delete value['x-nullable'];
 }
 
-function preparePathItem(item: Json | undefined, pointer: string, upgrade: Upgrade): Json | undefined {
+function upgradeScheme(scheme: Json | undefined): Json | undefined {
+  const { type, flow, authorizationUrl, tokenUrl, scopes, ...fields } = objectOf(scheme);
+  if (type === 'basic') return { ...fields, type: 'http', scheme: 'basic' };
+  if (type !== 'oauth2') return scheme;
+  const name = String(flow || 'implicit');
+  const flows = { [own(FLOWS, name) ?? name]: filterValues({ authorizationUrl, tokenUrl, scopes }, Boolean) };
+  return { ...fields, type, flows };
+}
+
+function upgradePathItem(item: Json | undefined, pointer: string, upgrade: Upgrade): Json | undefined {
   if (!isObject(item)) return item;
   const { parameters, payload } = splitParameters(item.parameters, pointer, upgrade);
   return mapValues(item, (value, key) => {
     if (key === 'parameters') return parameters;
     if (!isObject(value) || key.startsWith('x-')) return value;
-    return prepareOperation(value, payload, child(pointer, key), upgrade);
+    return upgradeOperation(value, payload, child(pointer, key), upgrade);
   });
 }
 
@@ -79,40 +100,30 @@ function splitParameters(list: Json | undefined, pointer: string, { swagger, war
     const resolved = objectOf(dereference(swagger, entry)?.value);
     const name = typeof resolved.name === 'string' ? `"${resolved.name}"` : 'without a name';
     if (role === 'invalid') warn(pointer, `A parameter ${name} was dropped, because it has no "in".`);
-    else if (role === 'parameter') parameters.push(prepareParameter(objectOf(entry)));
-    else payload.push(role === 'formData' ? asFormField(resolved) : asBody(resolved));
-    if (isNestedArray(resolved))
+    else if (role === 'parameter') parameters.push(upgradeParameter(entry));
+    // Swagger gives form fields no `schema`, but generators write one.
+    else payload.push(role === 'formData' ? { ...objectOf(resolved.schema), ...resolved } : resolved);
+    // An array of arrays has a second delimiter, which OpenAPI 3 cannot express.
+    if (objectOf(resolved.items).type === 'array')
       warn(pointer, `The parameter ${name} is an array of arrays: its inner format is lost.`);
   }
   return { parameters, payload };
 }
 
-function prepareOperation(operation: JsonObject, inherited: JsonObject[], pointer: string, upgrade: Upgrade) {
+function upgradeOperation(operation: JsonObject, inherited: JsonObject[], pointer: string, upgrade: Upgrade) {
   const { swagger, location } = upgrade;
-  const { schemes, responses, ...fields } = operation;
-  const { parameters, payload: own } = splitParameters(operation.parameters, pointer, upgrade);
-  const payload = choosePayload(own, inherited, pointer, upgrade);
-  const consumes = mediaTypesOf(operation.consumes ?? swagger.consumes);
-  const isForm = payload[0]?.in === 'formData';
-  if (isForm) upgrade.forms.set(pointer, payload);
+  const { schemes, parameters: declared, consumes, produces: _, responses, ...fields } = operation;
+  const { parameters, payload: own } = splitParameters(declared, pointer, upgrade);
+  const payload = choosePayload(own, inherited, pointer, upgrade).map(upgrade.metered);
+  const [first, types] = [payload[0], mediaTypesOf(consumes ?? swagger.consumes)];
   const servers = schemes ? serversOf(swagger, schemes, location) : [];
   return {
     ...fields,
     ...(servers.length > 0 && { servers }),
-    parameters: [...parameters, ...payload.map(upgrade.metered)],
-    consumes: isForm ? formTypes(payload, consumes) : orJson(consumes),
-    produces: responseTypes(operation, swagger),
-    ...(isObject(responses) && { responses: prepareResponses(responses, 'produces' in operation, upgrade) }),
+    ...(parameters.length > 0 && { parameters }),
+    ...(first && { requestBody: first.in === 'body' ? upgradeBody(first, types) : upgradeForm(payload, types) }),
+    ...(isObject(responses) && { responses: upgradeResponses(operation, responses, upgrade) }),
   };
-}
-
-/** With no `produces`, JSON is assumed, but not of a file: its server may refuse a request for JSON. */
-function responseTypes(operation: JsonObject, swagger: JsonObject): string[] {
-  const declared = mediaTypesOf(operation.produces ?? swagger.produces);
-  const isFile = (response: Json | undefined) => objectOf(objectOf(response).schema).type === 'file';
-  return declared.length === 0 && Object.values(objectOf(operation.responses)).some(isFile)
-    ? ['*/*']
-    : orJson(declared);
 }
 
 /** An operation has one body or a set of form fields, and its own replace those of its path. */
@@ -128,24 +139,13 @@ function choosePayload(own: JsonObject[], inherited: JsonObject[], pointer: stri
   return kept;
 }
 
-/** A shared response takes the media types of the operation that uses it. */
-function prepareResponses(responses: JsonObject, hasOwnTypes: boolean, upgrade: Upgrade): JsonObject {
+function upgradeResponses(operation: JsonObject, responses: JsonObject, { swagger, metered }: Upgrade): JsonObject {
+  // With no `produces`, JSON is assumed, but not of a file: its server may refuse a request for JSON.
+  const hasFile = Object.values(responses).some((response) => objectOf(objectOf(response).schema).type === 'file');
+  const produces = mediaTypesOf(operation.produces ?? swagger.produces, hasFile ? '*/*' : undefined);
   return mapValues(responses, (response) => {
-    const shared = hasOwnTypes && objectOf(response).$ref ? dereference(upgrade.swagger, response) : undefined;
-    return prepareResponse(shared ? upgrade.metered(shared.value) : response);
+    // A shared response takes the media types of the operation that uses it.
+    const shared = 'produces' in operation && objectOf(response).$ref ? dereference(swagger, response) : undefined;
+    return upgradeResponse(shared ? metered(shared.value) : response, produces);
   });
-}
-
-function prepareResponse(response: Json | undefined): JsonObject {
-  if (typeof response === 'string') return { description: response };
-  const { content, ...fields } = objectOf(response);
-  return isObject(content) ? { ...fields, content: entriesWhere(content, isObject) } : fields;
-}
-
-function entriesWhere(map: Json | undefined, keep: (value: Json | undefined) => boolean): JsonObject {
-  return Object.fromEntries(Object.entries(objectOf(map)).filter(([, value]) => keep(value)));
-}
-
-function orJson(types: string[]): string[] {
-  return types.length > 0 ? types : ['application/json'];
 }
