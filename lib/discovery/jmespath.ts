@@ -2,6 +2,7 @@ import { compile, type JSONValue, TreeInterpreter } from '@jmespath-community/jm
 import { asDouble, digitsOf, holdsExact, isExact, printExact } from '../document/exact-json.ts';
 import { isObject, own } from '../document/json.ts';
 
+// This file replaces methods of the library's interpreter, so package.json pins its version.
 type Interpreter = typeof TreeInterpreter;
 type Node = ReturnType<typeof compile>;
 type Value = ReturnType<Interpreter['visit']>;
