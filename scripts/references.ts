@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import type { Command, Flags } from '../lib/cli/command.ts';
+import { type Command, type Flags, flagSyntax } from '../lib/cli/command.ts';
 import { loadCommands } from '../lib/cli/commands.ts';
-import { flagSyntax } from '../lib/cli/help.ts';
 import { SOURCE_FLAGS } from '../lib/cli/setup.ts';
 import { serverOptionsSchema, sourceOptionsSchema } from '../lib/settings/config.ts';
 import { PRESET_NAMES } from '../lib/settings/presets.ts';

@@ -36,6 +36,10 @@ export function flagName(key: string): string {
   return `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
+export function flagSyntax(key: string, { value, repeats }: Flag): string {
+  return `${flagName(key)}${value ? ` ${value}` : ''}${repeats ? '...' : ''}`;
+}
+
 export function refuseExtra(positionals: string[]): void {
   if (positionals.length > 0) throw new UsageError(`Unexpected argument: ${positionals[0]}`);
 }

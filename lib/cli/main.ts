@@ -10,7 +10,7 @@ async function main([name, ...args]: string[]): Promise<void> {
   if (load) return runCommand(`toolwright ${name}`, (await load()).command, args);
   if (name === '--version') return print(VERSION);
   if (name === '--help' || name === '-h' || name === 'help') {
-    return print((await import('./help.ts')).programHelp(await loadCommands()));
+    return print((await import('./parse-arguments.ts')).programHelp(await loadCommands()));
   }
   const problem = name === undefined ? 'Name a command' : `There is no command "${name}". Name one first`;
   throw new UsageError(`${problem}: ${Object.keys(COMMANDS).join(', ')}.`);

@@ -1,46 +1,68 @@
-import { parseArgs } from 'node:util';
-import { type Flags, flagName, type Invocation, UsageError } from './command.ts';
+import { Option, Command as Parser } from 'commander';
+import { type Command, flagName, flagSyntax, type Invocation, UsageError } from './command.ts';
 
-/** A switch is `--name` or `--no-name`, and also takes `true` or `false`. */
-export async function parseArguments(args: string[], flags: Flags): Promise<Invocation> {
-  const keys = new Map(Object.keys(flags).map((key) => [flagName(key).slice(2), key]));
-  const isSwitch = (name: string) => keys.has(name) && !flags[keys.get(name) as string]?.value;
-  const options = Object.fromEntries(
-    [...keys].map(([name, key]) => [
-      name,
-      { type: isSwitch(name) ? ('boolean' as const) : ('string' as const), multiple: flags[key]?.repeats ?? false },
-    ]),
-  );
-  try {
-    const { values, positionals } = parseArgs({
-      args: foldSwitchValues(args, isSwitch),
-      options,
-      allowPositionals: true,
-      allowNegative: true,
-    });
-    return {
-      positionals,
-      flags: Object.fromEntries(Object.entries(values).map(([name, value]) => [keys.get(name), value])),
-    };
-  } catch (error) {
-    const { message } = error as Error;
-    // Node's message for an unknown option goes on to advice that fits no command of ours.
-    const unknown = /^Unknown option '(.*?)'/.exec(message);
-    if (!unknown?.[1]) throw new UsageError(message);
-    const meant = (await import('../call/closest-name.ts')).closestName(unknown[1], keys.keys());
-    throw new UsageError(`${unknown[0]}.${meant ? ` Did you mean --${meant}?` : ''}`);
+const LAYOUT = { helpWidth: 110, padWidth: () => 28 };
+
+/** Given `args`, it knows only the flags that they may name, since each costs every start some time. */
+function parserOf({ flags }: Command, args?: string[]): Parser {
+  const parser = new Parser().helpOption(false);
+  for (const [heading, group] of Object.entries(flags)) {
+    parser.optionsGroup(`${heading}:`);
+    for (const [key, flag] of Object.entries(group)) {
+      const name = flagName(key).slice(2);
+      if (args?.every((word) => !word.includes(name))) continue;
+      const option = new Option(`--${name}${flag.value ? ' <value>' : ''}`, flag.description);
+      // Once the option is made, only help reads its `flags`.
+      option.flags = flagSyntax(key, flag);
+      parser.addOption(flag.repeats ? option.argParser((text, earlier: string[] = []) => [...earlier, text]) : option);
+      if (!flag.value) parser.addOption(new Option(`--no-${name}`).hideHelp());
+    }
   }
+  return parser;
 }
 
-function foldSwitchValues(args: string[], isSwitch: (name: string) => boolean): string[] {
-  const folded: string[] = [];
-  for (let index = 0; index < args.length; index++) {
-    const [, name = '', inline] = /^--([\w-]+)(?:=(.*))?$/.exec(args[index] as string) ?? [];
-    const value = inline ?? args[index + 1];
-    if (isSwitch(name) && (value === 'true' || value === 'false')) {
-      folded.push(value === 'true' ? `--${name}` : `--no-${name}`);
-      if (inline === undefined) index++;
-    } else folded.push(args[index] as string);
+/** A switch is `--name` or `--no-name`, and also takes `true` or `false`. */
+export async function parseArguments(command: Command, args: string[]): Promise<Invocation> {
+  const parser = parserOf(command, args);
+  const options = new Map(parser.options.map((option) => [option.long ?? '', option]));
+  const [spelledOut, rest] = [[] as string[], [...args]];
+  while (rest.length > 0 && rest[0] !== '--') {
+    const word = rest.shift() as string;
+    const [name = '', inline] = word.split(/=(.*)/s);
+    const [option, value] = [options.get(name), inline ?? rest[0]];
+    // Commander would take the next flag for a value that was forgotten.
+    if (option?.required && inline === undefined && /^-./.test(value ?? '--')) {
+      throw new UsageError(`${name} needs a value. Write one that starts with a dash as ${name}=-VALUE.`);
+    }
+    if (option?.isBoolean() && (value === 'true' || value === 'false')) {
+      spelledOut.push(value === 'true' ? name : name.replace('--', '--no-'));
+      if (inline === undefined) rest.shift();
+    } else spelledOut.push(word);
   }
-  return folded;
+  const { operands, unknown } = parser.parseOptions([...spelledOut, ...rest]);
+  const [typed] = unknown[0]?.split('=') ?? [];
+  if (!typed) return { positionals: operands, flags: parser.opts() };
+  if (options.has(typed)) throw new UsageError(`${typed} is a switch, which takes no value but true or false.`);
+  const names = Object.values(command.flags).flatMap(Object.keys).map(flagName);
+  const meant = (await import('../call/closest-name.ts')).closestName(typed, names);
+  throw new UsageError(`Unknown option '${typed}'.${meant ? ` Did you mean ${meant}?` : ''}`);
+}
+
+function helpOf(parser: Parser, program: string, examples: string[]): string {
+  const lines = examples.map((example) => `  ${program} ${example}`.trimEnd());
+  return [parser.name(program).configureHelp(LAYOUT).helpInformation(), 'Examples:', ...lines].join('\n');
+}
+
+/** `program` is how the command is typed, such as `toolwright serve`. */
+export function commandHelp(program: string, command: Command): string {
+  return helpOf(parserOf(command).usage(command.usage).description(command.summary), program, command.examples);
+}
+
+export function programHelp(commands: Record<string, Command>): string {
+  const parser = new Parser().helpOption(false).helpCommand(false).usage('COMMAND [options]');
+  parser.description(`Turns an OpenAPI document into MCP tools. DOCUMENT is a file, a folder, a zip, a URL or - for stdin.
+Run \`toolwright COMMAND --help\` for its options. Exit codes: 0 done, 1 failed, 2 called wrongly.`);
+  for (const [name, { summary }] of Object.entries(commands)) parser.command(name).description(summary);
+  const examples = Object.entries(commands).map(([name, { examples }]) => `${name} ${examples[0]}`);
+  return helpOf(parser, 'toolwright', examples);
 }

@@ -1,18 +1,15 @@
 import { messageOf } from '../document/error-message.ts';
 import { VERSION } from '../settings/version.ts';
 import { type Command, UsageError } from './command.ts';
-import { parseArguments } from './parse-arguments.ts';
 
 /** Runs a command as this process's job: its help, its errors and its exit code. */
 export async function runCommand(program: string, command: Command, args: string[]): Promise<void> {
   try {
-    if (args.includes('--help') || args.includes('-h')) {
-      print((await import('./help.ts')).commandHelp(program, command));
-    } else if (args.includes('--version')) print(VERSION);
-    else {
-      const invocation = await parseArguments(args, Object.assign({}, ...Object.values(command.flags)));
-      process.exitCode = await command.run(invocation);
-    }
+    // A bundle that starts with no arguments needs no parser.
+    const { commandHelp, parseArguments } = await import('./parse-arguments.ts');
+    if (args.includes('--help') || args.includes('-h')) print(commandHelp(program, command));
+    else if (args.includes('--version')) print(VERSION);
+    else process.exitCode = await command.run(await parseArguments(command, args));
   } catch (error) {
     fail(program, error);
   }
