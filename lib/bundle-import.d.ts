@@ -1,5 +1,5 @@
-/** The module and all it imports as one script; see scripts/bundle-import.ts. */
+/** The module and all it imports as one script (scripts/bundle-import.ts), or in `server.mjs` the URL of that file. */
 declare module '*?bundle' {
-  const text: string;
-  export default text;
+  const script: string | URL;
+  export default script;
 }

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { build, type Metafile, transform } from 'esbuild';
 import { bundleImport, NODE_BUNDLE } from './bundle-import.ts';
+import { unusedImports } from './unused-imports.ts';
 
 export interface Chunks {
   entry: string;
@@ -15,7 +16,7 @@ interface ChunkOptions {
   startWith?: string[];
 }
 
-/** Splits a program at each `await import()`, into the chunks that lib/cli/chunk-loader.ts runs. */
+/** Splits a program at each `await import()`, into the chunks that lib/cli/launcher.ts runs. */
 export async function bundleChunks(
   entry: string,
   { external = [], startWith = [] }: ChunkOptions = {},
@@ -29,7 +30,7 @@ export async function bundleChunks(
     outdir: 'chunks',
     entryNames: '[name]-[hash]',
     legalComments: 'none',
-    plugins: [bundleImport],
+    plugins: [bundleImport, unusedImports],
   });
   refuseLazyCommonJs(metafile);
   const converting = outputFiles.map(async ({ path, text }) => [basename(path), await asFunction(text)] as const);

@@ -10,11 +10,13 @@ export const NODE_BUNDLE = {
   platform: 'node',
   target: 'node20.19',
   minify: true,
+  // A package's ES modules can be trimmed to what is used, and jsonc-parser's UMD build cannot be bundled at all.
+  mainFields: ['module', 'main'],
   write: false,
   metafile: true,
   logLevel: 'error',
   alias: { '@modelcontextprotocol/server/_shims': fileURLToPath(new URL('sdk-shims.ts', import.meta.url)) },
-} as const satisfies BuildOptions;
+} satisfies BuildOptions;
 
 /** The files inside each script that was bundled as text, by its entry: the outer metafile does not show them. */
 export const textInputs = new Map<string, string[]>();
@@ -31,7 +33,7 @@ export async function bundleAsText(entry: string): Promise<string> {
   return outputFiles.map((file) => file.text).join('');
 }
 
-/** Makes `import text from './x.ts?bundle'` work, so that a one-file server can carry its workers. */
+/** Makes `import text from './x.ts?bundle'` work, so that the CLI and the library carry their workers. */
 export const bundleImport: Plugin = {
   name: 'bundle-import',
   setup(builder) {

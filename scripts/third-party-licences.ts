@@ -2,6 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { textInputs } from './bundle-import.ts';
 
+export const LICENCES = 'THIRD-PARTY-LICENSES.txt';
+
 /** The licence of each package that has code in a bundle, from the input paths of esbuild's metafile. */
 export function thirdPartyLicences(inputs: string[]): string {
   const directories = withTextInputs(inputs).flatMap(

@@ -1,23 +1,40 @@
-// The package's bin. Its chunks lie beside it, most with a V8 code cache, which spares parsing them at each start.
-import { runChunks } from './chunk-loader.ts';
+// The package's bin. It runs the chunks beside it (see scripts/bundle-chunks.ts), the first with a V8 code cache.
+// Node 20's own loaders take no cache, and as ES modules the same code takes 40% longer to start.
 
+// An `import` of a built-in module would load all of its lazy parts.
 const { existsSync, readFileSync } = process.getBuiltinModule('node:fs');
 const { fileURLToPath } = process.getBuiltinModule('node:url');
 const { Script } = process.getBuiltinModule('node:vm');
+const requireOutside = process.getBuiltinModule('node:module').createRequire(import.meta.url);
 
 /** Set by the build. */
 declare const ENTRY: string;
 
-const directory = fileURLToPath(new URL('chunks/', import.meta.url));
-
 /** By the path of its cache, for the build to save. */
 export const compiled = new Map<string, InstanceType<typeof Script>>();
+/** CommonJS-style modules by name. One file may give several. */
+const chunks: Record<string, (require: typeof requireChunk, module: object, importMetaUrl: string) => void> = {};
+const modules = new Map<string, { exports: unknown }>();
 
-// V8 ignores a cache that another version of it made. Of the source it checks only the length, so names hold a hash.
-runChunks(ENTRY, (name) => {
-  const [filename, cachePath] = [directory + name, `${directory}${name}.cache`];
-  const cachedData = existsSync(cachePath) ? readFileSync(cachePath) : undefined;
+/** V8 ignores a cache that another version of it made. Of the source it checks only the length, so names hold a hash. */
+function readChunks(name: string): void {
+  const filename = fileURLToPath(new URL(`chunks/${name}`, import.meta.url));
+  const cachedData = existsSync(`${filename}.cache`) ? readFileSync(`${filename}.cache`) : undefined;
   const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
-  compiled.set(cachePath, script);
-  return script;
-});
+  compiled.set(`${filename}.cache`, script);
+  Object.assign(chunks, script.runInThisContext());
+}
+
+function requireChunk(path: string): unknown {
+  if (!path.startsWith('./')) return requireOutside(path);
+  const name = path.slice(2);
+  if (!modules.has(name)) {
+    const module = { exports: {} };
+    if (!chunks[name]) readChunks(name);
+    chunks[name]?.(requireChunk, module, import.meta.url);
+    modules.set(name, module);
+  }
+  return modules.get(name)?.exports;
+}
+
+requireChunk(`./${ENTRY}`);

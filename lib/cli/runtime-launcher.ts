@@ -1,10 +1,5 @@
-// The start of an exported bundle's server.mjs. Its chunks are text within the file, so that unused ones are not parsed.
-import { runChunks } from './chunk-loader.ts';
+import { isMainThread } from 'node:worker_threads';
 
-const { Script } = process.getBuiltinModule('node:vm');
-
-/** Set by the build. */
-declare const ENTRY: string;
-declare const CHUNKS: Record<string, () => string>;
-
-runChunks(ENTRY, (name) => new Script(CHUNKS[name]?.() as string, { filename: name }));
+// An exported bundle is one file, so `server.mjs` is both the server and code mode's worker.
+if (isMainThread) void import('./runtime-main.ts');
+else void import('../sandbox/script-worker.ts');

@@ -31,7 +31,8 @@ export function createThreadRunner(): CodeRunner {
     if (running >= MAX_RUNNING)
       throw new Error(`The server is already running ${MAX_RUNNING} scripts. Try again soon.`);
     // The worker gets no environment, which holds credentials, and no stdout, which may carry the protocol.
-    const start = () => new threads.Worker(source, { eval: true, env: {}, execArgv: [], stdout: true });
+    const start = () =>
+      new threads.Worker(source, { eval: typeof source === 'string', env: {}, execArgv: [], stdout: true });
     const worker = takeSpare() ?? start();
     worker.ref();
     running++;
