@@ -8,8 +8,10 @@ import { readDocument } from './cli/read-document.ts';
 import { createSurface } from './discovery/surface.ts';
 import type { Diagnostic, LoadedDocument } from './document/document.ts';
 import { loadValue } from './document/load.ts';
+import { once, oncePer } from './document/once.ts';
 import type { Catalog, ToolDefinition } from './mapping/catalog.ts';
 import { createCatalog } from './mapping/create-catalog.ts';
+import type { Gateway } from './mcp/gateway.ts';
 import { createServer as createGatewayServer } from './mcp/server.ts';
 import { parseSettings, type Settings } from './settings/schema.ts';
 
@@ -57,14 +59,26 @@ export interface ServerOptions {
   credentials?: CredentialLookup;
 }
 
+/** The gateways of a list of catalogs, which hold its tool list and search index, and the way to longer lists. */
+interface Gateways {
+  live(): Gateway;
+  sample(): Gateway;
+  plus(catalog: Catalog): Gateways;
+}
+
+function gatewaysOf(sources: { catalog: Catalog }[]): Gateways {
+  return {
+    live: once(() => createNodeGateway(sources)),
+    sample: once(() => createNodeGateway(sources, { sample: true })),
+    plus: oncePer((catalog: Catalog) => gatewaysOf([...sources, { catalog }])),
+  };
+}
+
+const NO_SOURCES = gatewaysOf([]);
+
 /** An MCP SDK server for one connection or request. Several APIs need a namespace each. */
 export function createServer(apis: Conversion | Conversion[], options: ServerOptions = {}): Server {
   const { sample, credentials = environmentCredentials(process.env) } = options;
-  return createGatewayServer(
-    createNodeGateway(
-      [apis].flat().map(({ catalog }) => ({ catalog })),
-      { sample },
-    ),
-    { credentials },
-  );
+  const gateways = [apis].flat().reduce((kept, { catalog }) => kept.plus(catalog), NO_SOURCES);
+  return createGatewayServer(sample ? gateways.sample() : gateways.live(), { credentials });
 }
