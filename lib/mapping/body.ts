@@ -30,10 +30,7 @@ function exampleSchema({ document, settings }: Site, media: BodyMedia): JsonObje
 function structuredSchema(site: Site, input: Input, body: JsonObject, media: BodyMedia, pointer: string): Schema {
   const { rules } = site.settings;
   const schema = input.use(
-    input.translator.translate(
-      () => media.source.schema ?? exampleSchema(site, media),
-      `${child(`${pointer}/content`, media.key)}/schema`,
-    ),
+    input.translator.translate(() => media.source.schema ?? exampleSchema(site, media), pointer),
   );
   const description = rules.rewriteDescriptions && (schema.description ?? plainText(textOf(body.description) ?? ''));
   // Authors often leave out `type: object`, and then a client's JSON text would go out as a string.
@@ -45,9 +42,9 @@ function structuredSchema(site: Site, input: Input, body: JsonObject, media: Bod
 }
 
 /** Every part needs a name, so a multipart body that is declared as one value takes whatever fields it is given. */
-function asParts({ report }: Site, schema: Schema): Schema {
+function asParts({ report }: Site, schema: Schema, pointer: string): Schema {
   if (schema.type === undefined || typesOf(schema).includes('object')) return schema;
-  report('invalid-schema', 'The multipart body declares no fields, so it takes any.');
+  report('invalid-schema', 'The multipart body declares no fields, so it takes any.', pointer);
   return { type: 'object', description: withSentence(textOf(schema.description), 'One field for each part.') };
 }
 
@@ -165,8 +162,9 @@ export function planBody(site: Site, input: Input, security: CallPlan['security'
   const pin = input.takePin(['body']);
   if (pin) return pin.kind === 'fixed' ? { ...plan, listed: false, fixedValue: pin.value } : undefined;
 
-  const written = structuredSchema(site, input, body, media, pointer);
-  const declared = kind === 'multipart' ? asParts(site, written) : written;
+  const schemaPointer = `${child(`${pointer}/content`, media.key)}/schema`;
+  const written = structuredSchema(site, input, body, media, schemaPointer);
+  const declared = kind === 'multipart' ? asParts(site, written, schemaPointer) : written;
   if (kind !== 'text' && kind !== 'binary') return addFields(site, input, plan, declared, security.length > 0);
   reserveInFile(input, plan);
   const expanded = input.translator.expand(declared);
