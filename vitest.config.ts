@@ -14,7 +14,7 @@ export default defineConfig({
   ],
   test: {
     // Playwright takes e2e/**/*.spec.ts; files named *.check.ts need a service and have their own scripts.
-    include: ['{lib,app,e2e,scripts}/**/*.test.ts'],
+    include: ['{lib,app,e2e,scripts}/**/*.test.ts', 'bench/corpus/*.test.ts'],
     testTimeout: 60_000,
     hookTimeout: 120_000,
   },

@@ -1,8 +1,10 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { readDocument } from '../lib/cli/read-document.ts';
 import { createCatalog } from '../lib/mapping/create-catalog.ts';
-import { audit } from './corpus/audit.ts';
+import { audit, type Listing } from './corpus/audit.ts';
+import { listingOf } from './corpus/listing.ts';
+import { readSource } from './corpus/source.ts';
 import { installed } from './documents.ts';
 
 // Usage: npm run bench -- corpus [PATTERN]. The pattern narrows the run to matching file names.
@@ -24,19 +26,32 @@ const files = [
   .filter((file) => only.test(file))
   .sort();
 
-const totals = { tools: 0, optedOut: 0, failed: 0, convertMs: 0 };
-const codes = new Map<string, number>();
+const totals = { tools: 0, optedOut: 0, failed: 0, convertMs: 0, inputs: 0, clean: 0 };
+const excuses = new Map<string, number>();
+const count = (key: string) => excuses.set(key, (excuses.get(key) ?? 0) + 1);
+
+/** The catalog is let go before the audit reads its own copy of the document. */
+async function convert(file: string): Promise<Listing> {
+  const start = performance.now();
+  const catalog = createCatalog((await readDocument(file)).document, { deprecated: 'keep' });
+  const listing = listingOf(catalog);
+  totals.convertMs += performance.now() - start;
+  totals.tools += catalog.tools.length;
+  totals.optedOut += catalog.skipped.length;
+  return listing;
+}
+
 for (const file of files) {
   let problems: string[];
   try {
-    const start = performance.now();
-    const { document } = await readDocument(file);
-    const catalog = createCatalog(document, { deprecated: 'keep' });
-    for (const { code } of catalog.diagnostics()) codes.set(code, (codes.get(code) ?? 0) + 1);
-    totals.convertMs += performance.now() - start;
-    totals.tools += catalog.tools.length;
-    totals.optedOut += catalog.skipped.length;
-    problems = audit(catalog);
+    const listing = await convert(file);
+    const { findings, inputs } = audit(readSource(readFileSync(file, 'utf8')), listing);
+    totals.inputs += inputs;
+    if (findings.length === 0) totals.clean++;
+    for (const { kind, excuse } of findings) count(`${kind}: ${excuse ?? 'NOT EXCUSED'}`);
+    problems = findings
+      .filter(({ excuse }) => !excuse)
+      .map(({ operation, kind, what }) => `${operation} ${kind}: ${what}`);
   } catch (error) {
     problems = [`crashed: ${error}`];
   }
@@ -46,15 +61,11 @@ for (const file of files) {
 }
 
 const peakMb = Math.round(process.resourceUsage().maxRSS / 1024);
-console.log(
-  `Diagnostics: ${[...codes]
-    .sort((a, b) => b[1] - a[1])
-    .map(([code, count]) => `${code} ${count}`)
-    .join(', ')}`,
-);
+console.log(`${totals.inputs} parameters, bodies and body fields compared. Differences, by what excuses them:`);
+for (const [key, times] of [...excuses].sort()) console.log(`  ${key} ${times}`);
 console.log(`${files.length} documents, ${totals.tools} tools, ${totals.optedOut} operations opted out`);
 console.log(
   `Loading and mapping took ${(totals.convertMs / 1000).toFixed(1)} s; peak memory ${peakMb} MB, the checks included`,
 );
-console.log(`${files.length - totals.failed} passed, ${totals.failed} failed`);
+console.log(`${files.length - totals.failed} passed (${totals.clean} with nothing to excuse), ${totals.failed} failed`);
 process.exitCode = totals.failed > 0 || files.length === 0 || peakMb > MAX_MEMORY_MB ? 1 : 0;

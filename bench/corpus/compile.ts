@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Ajv } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import type { Schema } from '../../lib/schema/keywords.ts';
+import type { Fields } from './schemas.ts';
 
 const OPTIONS = { strict: false, validateFormats: false, inlineRefs: false, code: { optimize: false } } as const;
 /** Ajv keeps all that it has compiled, so it is replaced after this many bytes of schema. */
@@ -14,7 +14,7 @@ let compiler = new Ajv2020({ ...OPTIONS, validateSchema: false, meta: false });
 let bytes = 0;
 
 /** Why Ajv refuses the schema under either draft, if it does. Schemas that differ only in prose are checked once. */
-export function compileProblem(schema: Schema): string | undefined {
+export function compileProblem(schema: Fields): string | undefined {
   const structure = JSON.stringify(schema, (key, value) =>
     key === 'description' && typeof value === 'string' ? '' : value,
   );
