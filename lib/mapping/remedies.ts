@@ -21,7 +21,7 @@ export const REMEDIES: Record<string, string> = {
   'server-overridden': 'If the operation needs its own host, set `operations.<id>.baseUrl`.',
   'invalid-schema': 'Correct the schema at this place.',
   'unsafe-number': 'Write the values as strings, if the API takes them that way.',
-  'schema-loosened': 'List fields that you do not need under `omit`. Calls are still checked against the whole schema.',
+  'schema-loosened': 'List fields that you do not need under `omit`. Calls are still checked against the uncut schema.',
   'unguarded-route': 'Exclude this operation too, or use a credential that cannot reach the other one.',
   'aws-query-protocol': 'Use the GET form of the action.',
   'name-shortened': 'Choose a shorter name with `rename` or `operations.<id>.name`.',
