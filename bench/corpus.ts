@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { readDocument } from '../lib/cli/read-document.ts';
 import { createCatalog } from '../lib/mapping/create-catalog.ts';
+import { readDocument } from '../lib/node/read-document.ts';
 import { audit, type Listing } from './corpus/audit.ts';
 import { listingOf } from './corpus/listing.ts';
 import { readSource } from './corpus/source.ts';

@@ -3,8 +3,6 @@ import { fileURLToPath } from 'node:url';
 import type { Server } from '@modelcontextprotocol/server';
 import { environmentCredentials } from './call/credential-names.ts';
 import type { CredentialLookup } from './call/outcome.ts';
-import { createNodeGateway } from './cli/node-gateway.ts';
-import { readDocument } from './cli/read-document.ts';
 import { createSurface } from './discovery/surface.ts';
 import type { Diagnostic, LoadedDocument } from './document/document.ts';
 import { loadValue } from './document/load.ts';
@@ -13,6 +11,8 @@ import type { Catalog, ToolDefinition } from './mapping/catalog.ts';
 import { createCatalog } from './mapping/create-catalog.ts';
 import type { Gateway } from './mcp/gateway.ts';
 import { createServer as createGatewayServer } from './mcp/server.ts';
+import { createNodeGateway } from './node/gateway.ts';
+import { readDocument } from './node/read-document.ts';
 import { parseSettings, type Settings } from './settings/schema.ts';
 
 export { DocumentError } from './document/document.ts';

@@ -3,8 +3,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { DEMO_DOCUMENT } from '../lib/call/demo/document.ts';
 import { parseText } from '../lib/document/parse.ts';
+import { DEMO_DOCUMENT } from '../lib/samples/demo/document.ts';
 
 const MESSAGES = [
   {

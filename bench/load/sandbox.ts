@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { Pool } from 'undici';
-import { type JsonObject, objectOf } from '../../lib/document/json.ts';
+import { type JsonObject, objectOf } from '../../lib/base/json.ts';
 import { CLI } from '../documents.ts';
 import { scratchFolder } from '../speed/inputs.ts';
 import { during, freePort, launch, listening } from '../speed/processes.ts';

@@ -1,5 +1,5 @@
 import { request } from 'undici';
-import { objectOf } from '../../lib/document/json.ts';
+import { objectOf } from '../../lib/base/json.ts';
 import { DOCUMENTS } from '../documents.ts';
 import { ours } from './contenders.ts';
 import { GITHUB_CALL, PETSTORE_CALL, readJson, scratchFolder } from './inputs.ts';

@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { clearMergeCache, countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { callTool } from '../../lib/call/call-tool.ts';
-import { sampleArguments } from '../../lib/call/sample/arguments.ts';
-import { createSampleTransport } from '../../lib/call/sample/transport.ts';
 import { loadDocument } from '../../lib/document/load.ts';
 import { createLocator } from '../../lib/document/locate.ts';
 import { decodeLink, encodeLink } from '../../lib/export/link.ts';
 import { createCatalog } from '../../lib/mapping/create-catalog.ts';
 import { advertise } from '../../lib/mapping/projection/advertise.ts';
+import { sampleArguments } from '../../lib/samples/arguments.ts';
+import { createSampleTransport } from '../../lib/samples/transport.ts';
 import { COMPARED } from './inputs.ts';
 import { alone, timed } from './measure.ts';
 import { report } from './report.ts';

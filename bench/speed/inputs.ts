@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type JsonObject, objectOf } from '../../lib/document/json.ts';
+import { type JsonObject, objectOf } from '../../lib/base/json.ts';
 import { DOCUMENTS, installed } from '../documents.ts';
 
 export const COMPARED = { Petstore: DOCUMENTS.petstore, Stripe: DOCUMENTS.stripe, GitHub: DOCUMENTS.github };

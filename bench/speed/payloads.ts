@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { JsonObject } from '../../lib/document/json.ts';
+import type { JsonObject } from '../../lib/base/json.ts';
 import { contenders, everyTool, ours, race } from './contenders.ts';
 import { COMPARED, scratchFile } from './inputs.ts';
 import { reportGrowth } from './large.ts';

@@ -2,7 +2,7 @@
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { Pool } from 'undici';
-import { isObject, type JsonObject, listOf, objectOf } from '../../lib/document/json.ts';
+import { isObject, type JsonObject, listOf, objectOf } from '../../lib/base/json.ts';
 import { during, launch, type Running } from './processes.ts';
 import { MARKER } from './upstream.ts';
 

@@ -1,5 +1,5 @@
 import type { Page } from '@playwright/test';
-import { DEMO_KEY } from '../../lib/call/demo/origin.ts';
+import { DEMO_KEY } from '../../lib/samples/demo/origin.ts';
 import { notesDocument } from '../behaviour/notes-api.ts';
 import { startLoopback } from '../support/loopback.ts';
 import { button, chooseTool, expect, figure, openExample, paste, showTab, test, visit } from '../support/page.ts';

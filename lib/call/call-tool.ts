@@ -1,4 +1,4 @@
-import { messageOf } from '../document/error-message.ts';
+import { messageOf } from '../base/errors.ts';
 import type { Tool } from '../mapping/catalog.ts';
 import { checkArguments } from './arguments/check-arguments.ts';
 import {

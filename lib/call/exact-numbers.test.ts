@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { parseExact, printExact } from '../base/exact-json.ts';
 import { librarySurface, textOf } from '../discovery/library.fixture.ts';
-import { parseExact, printExact } from '../document/exact-json.ts';
 import { answering, bodyOf, inPath, integer, startApi, string } from './api.fixture.ts';
 
 const api = await startApi();

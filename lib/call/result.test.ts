@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseExact, printExact } from '../document/exact-json.ts';
+import { parseExact, printExact } from '../base/exact-json.ts';
 import { answering, integer, startApi, string } from './api.fixture.ts';
 import { fitJson } from './response/cut.ts';
 import { valueResult } from './result.ts';

@@ -1,6 +1,6 @@
 import { toBase64 } from '@exodus/bytes/base64.js';
 import statuses from 'statuses';
-import { exactValue, jsonBody } from '../document/exact-json.ts';
+import { exactValue, jsonBody } from '../base/exact-json.ts';
 import type { Schema, Tool } from '../mapping/catalog.ts';
 import {
   type ContentBlock,

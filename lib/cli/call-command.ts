@@ -1,12 +1,12 @@
+import { parseExact } from '../base/exact-json.ts';
+import { isObject } from '../base/json.ts';
 import { environmentCredentials } from '../call/credential-names.ts';
-import { parseExact } from '../document/exact-json.ts';
-import { isObject } from '../document/json.ts';
 import { parseJson } from '../mcp/request-body.ts';
+import { createCredentialBindings } from '../node/credential-bindings.ts';
+import { createNodeGateway, SAMPLE_FLAG } from '../node/gateway.ts';
+import { loadSources } from '../node/load-source.ts';
 import { type Command, refuseExtra, UsageError } from './command.ts';
-import { createCredentialBindings } from './credential-bindings.ts';
 import { earlyFindings, reportFindings } from './findings.ts';
-import { loadSources } from './load-source.ts';
-import { createNodeGateway, SAMPLE_FLAG } from './node-gateway.ts';
 import { print } from './run-command.ts';
 import { readSetup, SOURCE_FLAGS } from './setup.ts';
 

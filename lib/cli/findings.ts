@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../document/document.ts';
-import type { LoadedSource } from './load-source.ts';
+import type { LoadedSource } from '../node/load-source.ts';
 import { printable } from './run-command.ts';
 
 const MAX_LINES = 10;

@@ -1,4 +1,4 @@
-import { own } from '../document/json.ts';
+import { own } from '../base/json.ts';
 import { VERSION } from '../settings/version.ts';
 import { UsageError } from './command.ts';
 import { COMMANDS, loadCommands } from './commands.ts';

@@ -44,7 +44,7 @@ export async function parseArguments(command: Command, args: string[]): Promise<
   if (!typed) return { positionals: operands, flags: parser.opts() };
   if (options.has(typed)) throw new UsageError(`${typed} is a switch, which takes no value but true or false.`);
   const names = Object.values(command.flags).flatMap(Object.keys).map(flagName);
-  const meant = (await import('../call/closest-name.ts')).closestName(typed, names);
+  const meant = (await import('../base/closest-name.ts')).closestName(typed, names);
   throw new UsageError(`Unknown option '${typed}'.${meant ? ` Did you mean ${meant}?` : ''}`);
 }
 

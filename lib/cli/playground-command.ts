@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { messageOf } from '../document/error-message.ts';
+import { messageOf } from '../base/errors.ts';
+import { drainAtEnd } from '../server/shutdown.ts';
 import { type Command, refuseExtra, UsageError } from './command.ts';
 import { packageRoot } from './package-root.ts';
 import { flagsOf, readFlags } from './schema-flags.ts';
-import { drainAtEnd } from './serve/shutdown.ts';
 
 /** Under the 30 s that orchestrators usually wait before they kill. */
 const DRAIN_MS = 25_000;

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { messageOf } from '../document/error-message.ts';
+import { messageOf } from '../base/errors.ts';
 import { lostRestrictions } from '../export/lost-restrictions.ts';
 import { operatorKeys } from '../export/operator-warnings.ts';
 import type { Catalog } from '../mapping/catalog.ts';
+import { readConfigFile } from '../node/config-file.ts';
 import { settingsOf } from '../settings/config.ts';
-import { readConfigFile } from './config-file.ts';
 
 const MAX_LINES = 20;
 

@@ -1,4 +1,4 @@
-import { messageOf } from '../document/error-message.ts';
+import { messageOf } from '../base/errors.ts';
 import { VERSION } from '../settings/version.ts';
 import { type Command, UsageError } from './command.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { readPreparedList, servePrepared } from '../server/prepared-start.ts';
 import { fail, runCommand } from './run-command.ts';
-import { readPreparedList, servePrepared } from './serve/prepared-start.ts';
 
 // An exported bundle's `server.mjs`: `serve`, with its config and `.env` found beside it from any directory.
 
@@ -10,7 +10,7 @@ const PROGRAM = 'node server.mjs';
 const beside = (name: string) => fileURLToPath(new URL(name, import.meta.url));
 
 async function main(args: string[]): Promise<void> {
-  if (existsSync(beside('.env'))) (await import('./env-file.ts')).loadEnvFile(beside('.env'), process.env);
+  if (existsSync(beside('.env'))) (await import('../node/env-file.ts')).loadEnvFile(beside('.env'), process.env);
   const config = beside('toolwright.yaml');
   const prepared = args.length === 0 && readPreparedList(beside);
   if (prepared)

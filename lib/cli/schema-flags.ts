@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { isObject } from '../document/json.ts';
+import { isObject } from '../base/json.ts';
 import { parseJson } from '../mcp/request-body.ts';
 import { parseWith, SettingsError } from '../settings/schema.ts';
 import { type Flag, type Flags, flagName, type Invocation, UsageError } from './command.ts';

@@ -1,14 +1,14 @@
 import { createLog, type Log } from '../network/log.ts';
+import { createNodeGateway, SAMPLE_FLAG } from '../node/gateway.ts';
+import { type LoadedSource, loadSources } from '../node/load-source.ts';
+import { type CallRecord, recordingGateway } from '../server/call-records.ts';
+import type { prepareHttp } from '../server/http-server.ts';
+import { createLiveSources, type LiveSources } from '../server/live-sources.ts';
+import { drainAtEnd } from '../server/shutdown.ts';
+import { startStdio } from '../server/stdio-server.ts';
 import { millisecondsOf, type ServerOptions, serverOptionsSchema, sourceOptionsSchema } from '../settings/config.ts';
 import { type Command, flagName, type Invocation, refuseExtra, UsageError } from './command.ts';
-import { type LoadedSource, loadSources } from './load-source.ts';
-import { createNodeGateway, SAMPLE_FLAG } from './node-gateway.ts';
 import { flagsOf, readFlags } from './schema-flags.ts';
-import { type CallRecord, recordingGateway } from './serve/call-records.ts';
-import type { prepareHttp } from './serve/http-server.ts';
-import { createLiveSources, type LiveSources } from './serve/live-sources.ts';
-import { drainAtEnd } from './serve/shutdown.ts';
-import { startStdio } from './serve/stdio-server.ts';
 import { readSetup, type Setup, SOURCE_FLAGS } from './setup.ts';
 
 const { root, roles, ...sourceFlags } = flagsOf(sourceOptionsSchema);
@@ -31,7 +31,7 @@ export const command: Command = {
     const options = { ...setup.server, ...readFlags(serverOptionsSchema, invocation.flags) };
     checkTransport(setup, options, invocation.flags);
     const log = createLog(options.logLevel);
-    const http = options.http ? await (await import('./serve/http-server.ts')).prepareHttp(options, log) : undefined;
+    const http = options.http ? await (await import('../server/http-server.ts')).prepareHttp(options, log) : undefined;
 
     const live = await openSources(invocation, setup, options, log, http);
     const running = http ? await http.start(live) : startStdio(live, log);
@@ -70,7 +70,7 @@ async function openSources(
   );
 
   const reloader = async () =>
-    (await import('./serve/reload.ts')).createReloader(
+    (await import('../server/reload.ts')).createReloader(
       live,
       { ...options, configPath: setup.configPath, read: () => setupOf(invocation) },
       log,

@@ -1,11 +1,11 @@
-import { messageOf } from '../document/error-message.ts';
-import { isObject } from '../document/json.ts';
+import { messageOf } from '../base/errors.ts';
+import { isObject } from '../base/json.ts';
 import { parseJson } from '../mcp/request-body.ts';
+import { readConfigFile } from '../node/config-file.ts';
+import { refuseSharedDocumentHeader } from '../node/document-header.ts';
 import { type ServerOptions, type SourceConfig, sourceOptionsSchema } from '../settings/config.ts';
 import { parseSettings, type Settings, SettingsError, settingsSchema } from '../settings/schema.ts';
 import { type Flags, type Invocation, UsageError } from './command.ts';
-import { readConfigFile } from './config-file.ts';
-import { refuseSharedDocumentHeader } from './document-header.ts';
 import { asUsageError, flagsOf, readFlags } from './schema-flags.ts';
 
 /** The flags of every command that takes a DOCUMENT. */

@@ -1,4 +1,4 @@
-import { messageOf } from '../document/error-message.ts';
+import { messageOf } from '../base/errors.ts';
 
 const EXAMPLES = 'such as inputSchema.properties.body, or keys(inputSchema.properties).';
 

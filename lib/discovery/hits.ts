@@ -1,4 +1,4 @@
-import { oncePer } from '../document/once.ts';
+import { oncePer } from '../base/once.ts';
 import type { Tool } from '../mapping/catalog.ts';
 import { clip, firstSentence } from '../mapping/projection/prose.ts';
 import { isRead } from './meta-tools.ts';

@@ -1,6 +1,6 @@
 import { compile, type JSONValue, TreeInterpreter } from '@jmespath-community/jmespath';
-import { asDouble, digitsOf, holdsExact, isExact, printExact } from '../document/exact-json.ts';
-import { isObject, own } from '../document/json.ts';
+import { asDouble, digitsOf, holdsExact, isExact, printExact } from '../base/exact-json.ts';
+import { isObject, own } from '../base/json.ts';
 
 // This file replaces methods of the library's interpreter, so package.json pins its version.
 type Interpreter = typeof TreeInterpreter;

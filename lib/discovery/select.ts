@@ -1,7 +1,7 @@
+import { exactValue, jsonBody } from '../base/exact-json.ts';
+import { isObject } from '../base/json.ts';
 import { type Outcome, succeeded, type ToolResult } from '../call/outcome.ts';
 import { toToolResult } from '../call/result.ts';
-import { exactValue, jsonBody } from '../document/exact-json.ts';
-import { isObject } from '../document/json.ts';
 import type { Tool } from '../mapping/catalog.ts';
 import { clip } from '../mapping/projection/prose.ts';
 import { compileSelection, type Selection } from './jmespath.ts';

@@ -1,4 +1,4 @@
-import { isObject, type Json, listOf, objectOf } from '../document/json.ts';
+import { isObject, type Json, listOf, objectOf } from '../base/json.ts';
 import type { Schema, Tool } from '../mapping/catalog.ts';
 import { flatten } from '../schema/all-of.ts';
 import { allowedValues, type Resolve } from '../schema/keywords.ts';

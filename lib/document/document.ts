@@ -1,4 +1,4 @@
-import type { JsonObject } from './json.ts';
+import type { JsonObject } from '../base/json.ts';
 
 /**
  * One bundled, acyclic value in the shape of OpenAPI 3, whatever came in. Later stages never ask for its version.

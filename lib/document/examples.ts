@@ -1,6 +1,6 @@
+import { type Json, type JsonObject, objectOf } from '../base/json.ts';
+import { dereference } from '../base/pointer.ts';
 import type { Document } from './document.ts';
-import { type Json, type JsonObject, objectOf } from './json.ts';
-import { dereference } from './pointer.ts';
 
 /** The examples of a Parameter or Media Type Object. */
 export function examplesOf(holder: JsonObject, document: Document): Json[] {

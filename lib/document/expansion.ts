@@ -1,5 +1,5 @@
+import type { Json } from '../base/json.ts';
 import { DocumentError } from './document.ts';
-import type { Json } from './json.ts';
 import { BYTES_PER_VALUE, MAX_EXPANSION_BYTES, megabytes } from './limits.ts';
 import { survey } from './survey.ts';
 

@@ -1,9 +1,9 @@
 import { unzipSync } from 'fflate';
+import { decoded } from '../base/pointer.ts';
 import { decodeText } from './decode.ts';
 import { DocumentError, type LoadedDocument } from './document.ts';
 import { checkFileCount, checkSize } from './limits.ts';
 import { loadDocument } from './load.ts';
-import { decoded } from './pointer.ts';
 
 const READABLE = /\.(json[c5]?|ya?ml|md|markdown|txt)$|(^|\/)[^./]+$/i;
 const HIDDEN = /(^|\/)(\.[^./]|__MACOSX\/|node_modules\/)/;

@@ -1,5 +1,5 @@
+import { type JsonObject, objectOf } from '../base/json.ts';
 import { DocumentError } from './document.ts';
-import { type JsonObject, objectOf } from './json.ts';
 
 const CONVERT = 'Convert it to OpenAPI first.';
 

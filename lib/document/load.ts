@@ -1,6 +1,6 @@
+import { copyOf, objectOf } from '../base/json.ts';
 import { decodeText } from './decode.ts';
 import type { Diagnostic, Document, LoadedDocument, LoadOptions } from './document.ts';
-import { copyOf, objectOf } from './json.ts';
 import { checkSize } from './limits.ts';
 import { type Parsed, parseText } from './parse.ts';
 import { withAbsoluteServers } from './servers.ts';

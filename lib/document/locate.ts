@@ -1,6 +1,6 @@
+import { type Json, type JsonObject, objectOf, own } from '../base/json.ts';
+import { keysOf } from '../base/pointer.ts';
 import { DocumentError } from './document.ts';
-import { type Json, type JsonObject, objectOf, own } from './json.ts';
-import { keysOf } from './pointer.ts';
 import type { Position } from './position.ts';
 import { sourceKeys } from './swagger/source-keys.ts';
 import { readValue } from './syntax/read.ts';

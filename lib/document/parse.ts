@@ -1,5 +1,5 @@
+import { type Json, objectOf } from '../base/json.ts';
 import { type Diagnostic, DocumentError } from './document.ts';
-import { type Json, objectOf } from './json.ts';
 import { checkSize } from './limits.ts';
 import { countKeys, type Survey, survey } from './survey.ts';
 import type { BuildOptions } from './syntax/value-builder.ts';

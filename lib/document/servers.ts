@@ -1,5 +1,5 @@
+import { isObject, type Json, type JsonObject, listOf, mapValues, objectOf, own, textOf } from '../base/json.ts';
 import type { Document } from './document.ts';
-import { isObject, type Json, type JsonObject, listOf, mapValues, objectOf, own, textOf } from './json.ts';
 import { METHODS } from './methods.ts';
 
 export function isWebUrl(url: URL | undefined): url is URL {

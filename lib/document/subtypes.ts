@@ -1,5 +1,5 @@
-import { type JsonObject, listOf, objectOf } from './json.ts';
-import { child, resolveReference, valueAt } from './pointer.ts';
+import { type JsonObject, listOf, objectOf } from '../base/json.ts';
+import { child, resolveReference, valueAt } from '../base/pointer.ts';
 
 /**
  * Indexes the schemas under the pointer `section` by what their `allOf` refers to, since nothing need refer to a subtype.

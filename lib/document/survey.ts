@@ -1,5 +1,5 @@
+import { isObject } from '../base/json.ts';
 import { DocumentError } from './document.ts';
-import { isObject } from './json.ts';
 import { BYTES_PER_VALUE, checkSize, MAX_DEPTH, TOO_DEEP } from './limits.ts';
 
 export interface Survey {

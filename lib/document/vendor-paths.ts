@@ -1,5 +1,5 @@
+import { isObject, objectOf, put } from '../base/json.ts';
 import type { Diagnostic, Document } from './document.ts';
-import { isObject, objectOf, put } from './json.ts';
 
 export const VENDOR_PATHS = 'x-ms-paths';
 

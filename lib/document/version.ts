@@ -1,6 +1,6 @@
+import { isObject, objectOf, textOf } from '../base/json.ts';
 import { DocumentError } from './document.ts';
 import { foreignValueError } from './foreign-formats.ts';
-import { isObject, objectOf, textOf } from './json.ts';
 
 export interface Version {
   /** As written, with at least a minor part. */

@@ -1,7 +1,7 @@
 import type { Catalog } from '../mapping/catalog.ts';
 import { previewCatalog } from '../mapping/create-catalog.ts';
-import { compilePatterns } from '../mapping/select.ts';
-import { toolsBy, widening } from '../mapping/widening.ts';
+import { compilePatterns } from '../mapping/restrictions/select.ts';
+import { toolsBy, widening } from '../mapping/restrictions/widening.ts';
 import type { Settings } from '../settings/schema.ts';
 import { someOf } from './wording.ts';
 

@@ -1,5 +1,5 @@
+import { isObject } from '../base/json.ts';
 import { decodeText } from '../document/decode.ts';
-import { isObject } from '../document/json.ts';
 import { loadDocument } from '../document/load.ts';
 import { parseText } from '../document/parse.ts';
 import { isConfigText, parseConfig, settingsOf } from '../settings/config.ts';

@@ -2,7 +2,7 @@
  * The playground's HTTP API, as types only, so that the page can import it.
  * Bodies are `application/json`. An owner's token and the launch token travel as `Authorization: Bearer TOKEN`.
  */
-import type { JsonObject } from '../document/json.ts';
+import type { JsonObject } from '../base/json.ts';
 import type { Settings } from '../settings/schema.ts';
 
 export type Upstream = 'sample' | 'live';

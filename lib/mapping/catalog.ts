@@ -1,9 +1,9 @@
+import type { Json, JsonObject } from '../base/json.ts';
 import type { Diagnostic, Document } from '../document/document.ts';
-import type { Json, JsonObject } from '../document/json.ts';
 import type { Schema } from '../schema/keywords.ts';
 import type { ResolvedSettings } from '../settings/resolve.ts';
-import type { PinEntry } from './pinned-arguments.ts';
-import type { Unmatched } from './unmatched.ts';
+import type { PinEntry } from './restrictions/pinned-arguments.ts';
+import type { Unmatched } from './restrictions/unmatched.ts';
 
 export type { Schema };
 

@@ -1,24 +1,24 @@
+import { objectOf, textOf } from '../base/json.ts';
+import { once } from '../base/once.ts';
 import type { Diagnostic, Document } from '../document/document.ts';
-import { objectOf, textOf } from '../document/json.ts';
-import { once } from '../document/once.ts';
 import { type ResolvedSettings, resolveSettings } from '../settings/resolve.ts';
 import { type Settings, SettingsError } from '../settings/schema.ts';
 import { suggestFixed, warnOfUnguardedRoutes } from './advice.ts';
 import type { Catalog, Operation, SkippedOperation } from './catalog.ts';
-import { destinationsOf } from './destinations.ts';
+import { operationSettings, type Site, withRespelledRoutes } from './context.ts';
 import { collapse, reportInto } from './diagnostics.ts';
-import { nameTools } from './names.ts';
+import { compileRenames } from './naming/rename.ts';
+import { nameTools } from './naming/tool-names.ts';
 import { listOperations } from './operations.ts';
 import { oneLine } from './plain-text.ts';
-import { isUncheckedExport } from './pruned.ts';
-import { compileRenames } from './rename.ts';
+import { isUncheckedExport } from './restrictions/pruned.ts';
+import { createSelection } from './restrictions/selection.ts';
+import { findUnmatched, UnmatchedError, warnOfUndeclaredFields } from './restrictions/unmatched.ts';
+import { trackUsage, type Usage } from './restrictions/usage.ts';
 import { reachableDiagnostics } from './schema/definitions.ts';
 import { type Translator, translatorFor } from './schema/translator.ts';
-import { createSelection } from './selection.ts';
-import { operationSettings, type Site, withRespelledRoutes } from './site.ts';
+import { destinationsOf } from './security/destinations.ts';
 import { MappedTool, type Workshop } from './tool.ts';
-import { findUnmatched, UnmatchedError, warnOfUndeclaredFields } from './unmatched.ts';
-import { trackUsage, type Usage } from './usage.ts';
 
 function refuseUnsupported(skipped: SkippedOperation[], settings: ResolvedSettings, found: Diagnostic[]): void {
   for (const { operation, cause, reason } of skipped) {

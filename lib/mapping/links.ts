@@ -1,7 +1,7 @@
-import { objectOf, textOf } from '../document/json.ts';
-import { dereference, resolveReference } from '../document/pointer.ts';
+import { objectOf, textOf } from '../base/json.ts';
+import { dereference, resolveReference } from '../base/pointer.ts';
+import type { Site } from './context.ts';
 import { responsesOf } from './responses.ts';
-import type { Site } from './site.ts';
 
 const MAX_LINKS = 4;
 

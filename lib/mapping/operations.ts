@@ -1,13 +1,13 @@
+import { type Json, type JsonObject, listOf, objectOf, textOf } from '../base/json.ts';
+import { child, dereference } from '../base/pointer.ts';
 import type { Document } from '../document/document.ts';
-import { type Json, type JsonObject, listOf, objectOf, textOf } from '../document/json.ts';
 import { METHODS } from '../document/methods.ts';
-import { child, dereference } from '../document/pointer.ts';
 import type { Rules } from '../settings/presets.ts';
 import { isHeaderName } from '../settings/reserved-headers.ts';
 import type { Operation } from './catalog.ts';
 import type { Report } from './diagnostics.ts';
-import { standardTemplate } from './path-template.ts';
-import { fallbackName } from './safe-name.ts';
+import { standardTemplate } from './inputs/path-template.ts';
+import { fallbackName } from './naming/safe-name.ts';
 
 const SAFE_METHODS = new Set(['GET', 'HEAD', 'OPTIONS', 'TRACE', 'QUERY']);
 const ANY_METHOD = 'x-amazon-apigateway-any-method';

@@ -1,14 +1,14 @@
-import { type Json, listOf, objectOf, valueKey } from '../document/json.ts';
-import { child, type Located } from '../document/pointer.ts';
+import { type Json, listOf, objectOf, valueKey } from '../base/json.ts';
+import { isJsonType } from '../base/media-type.ts';
+import { child, type Located } from '../base/pointer.ts';
 import { ANNOTATIONS, relaxOneOf } from '../schema/keywords.ts';
 import { assemble } from '../schema/references.ts';
 import { typeKeyword, typesOf } from '../schema/types.ts';
 import { everywhere } from '../schema/walk.ts';
 import type { Schema } from './catalog.ts';
-import { isJsonType } from './media-type.ts';
+import type { Site } from './context.ts';
 import { responsesOf } from './responses.ts';
 import { translatorFor } from './schema/translator.ts';
-import type { Site } from './site.ts';
 
 const FIRST_CHOICES = ['200', '201', '2XX', 'DEFAULT'];
 const MAX_EXAMPLES = 12;

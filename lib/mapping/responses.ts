@@ -1,6 +1,6 @@
+import { type JsonObject, objectOf } from '../base/json.ts';
+import { child, dereference, type Located } from '../base/pointer.ts';
 import type { Document } from '../document/document.ts';
-import { type JsonObject, objectOf } from '../document/json.ts';
-import { child, dereference, type Located } from '../document/pointer.ts';
 import type { Operation } from './catalog.ts';
 
 /** The operation's Response Objects whose status key passes the test, in document order. */

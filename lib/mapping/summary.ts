@@ -1,12 +1,12 @@
-import { textOf } from '../document/json.ts';
+import { textOf } from '../base/json.ts';
 import type { Rules } from '../settings/presets.ts';
 import type { Tool, ToolAnnotations } from './catalog.ts';
-import { type Overrides, overridesOf } from './extensions.ts';
+import type { Site } from './context.ts';
 import { linkSentence, type ToolNameLookup } from './links.ts';
+import { safeName } from './naming/safe-name.ts';
 import { oneLine, plainText } from './plain-text.ts';
-import { safeName } from './safe-name.ts';
-import type { Site } from './site.ts';
-import { AWS_QUERY_WARNING, usesAwsQueryBody } from './vendor-quirks.ts';
+import { type Overrides, overridesOf } from './vendors/extensions.ts';
+import { AWS_QUERY_WARNING, usesAwsQueryBody } from './vendors/quirks.ts';
 
 const MAX_TITLE_LENGTH = 200;
 

@@ -1,23 +1,23 @@
+import { messageOf } from '../base/errors.ts';
 import type { Diagnostic } from '../document/document.ts';
-import { messageOf } from '../document/error-message.ts';
 import { assemble } from '../schema/references.ts';
-import { planAccept } from './accept.ts';
-import { planBody } from './body.ts';
 import type { CallPlan, Catalog, Schema, Tool, ToolDefinition } from './catalog.ts';
-import { declaredParameters } from './declared-parameters.ts';
+import type { Site } from './context.ts';
 import { reportInto } from './diagnostics.ts';
-import { createInput } from './input.ts';
+import { planAccept } from './inputs/accept.ts';
+import { planBody } from './inputs/body.ts';
+import { declaredParameters } from './inputs/declared-parameters.ts';
+import { createInput } from './inputs/input.ts';
+import { planParameters, serverQueryPlans } from './inputs/parameters.ts';
 import type { ToolNameLookup } from './links.ts';
 import { outputSchemaOf } from './output-schema.ts';
-import { planParameters, serverQueryPlans } from './parameters.ts';
-import { type PinEntry, pinEntries } from './pinned-arguments.ts';
-import { reservedNames } from './pinned-keys.ts';
+import { type PinEntry, pinEntries } from './restrictions/pinned-arguments.ts';
+import { reservedNames } from './restrictions/pinned-keys.ts';
 import { MAX_ENUM_VALUES, withShortEnums } from './schema/annotations.ts';
 import type { Unit } from './schema/definitions.ts';
 import type { Translator } from './schema/translator.ts';
-import { securityOf } from './security.ts';
-import { serverOf } from './servers.ts';
-import type { Site } from './site.ts';
+import { securityOf } from './security/requirements.ts';
+import { serverOf } from './security/servers.ts';
 import { summarize } from './summary.ts';
 
 interface Planned {

@@ -1,5 +1,5 @@
 import type { RequestId } from '@modelcontextprotocol/server';
-import { objectOf } from '../document/json.ts';
+import { objectOf } from '../base/json.ts';
 import { isRequestId } from './request-id.ts';
 
 // Before 2026-07-28 a client cancels with a notification, in an HTTP request of its own that names only the call's id.

@@ -1,5 +1,5 @@
 import { type RequestId, type Server, WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/server';
-import { objectOf } from '../document/json.ts';
+import { objectOf } from '../base/json.ts';
 import { type Cancellations, cancelledBy, noAnswer, SESSION_HEADER, sessionOf } from './cancellation.ts';
 
 /** The de facto status of a request that its client abandoned; nobody is there to read it. */

@@ -1,6 +1,6 @@
+import { isLongDecimal, mayHoldExact, parseExact } from '../base/exact-json.ts';
+import { isObject, objectOf } from '../base/json.ts';
 import { ALWAYS_GRANTED_BYTES, type BudgetLease } from '../call/transfer-budget.ts';
-import { isLongDecimal, mayHoldExact, parseExact } from '../document/exact-json.ts';
-import { isObject, objectOf } from '../document/json.ts';
 
 /** An upload of the largest stated size as base64, with room for the other arguments. */
 export const MAX_MESSAGE_BYTES = 48 * 1024 * 1024;

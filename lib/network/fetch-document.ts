@@ -1,9 +1,9 @@
+import { decoded } from '../base/pointer.ts';
 import { type FinalResponse, sendFollowing } from '../call/redirects.ts';
 import type { Transport } from '../call/transport.ts';
 import { DocumentError, type LoadedDocument } from '../document/document.ts';
 import { checkSize, MAX_DOCUMENT_BYTES } from '../document/limits.ts';
 import { loadFile } from '../document/load-file.ts';
-import { decoded } from '../document/pointer.ts';
 import { isWebUrl } from '../document/servers.ts';
 
 const TIMEOUT_MS = 120_000;

@@ -1,8 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
+import { endsEarly } from '../base/exact-json.ts';
+import { isJsonType } from '../base/media-type.ts';
 import { type HttpResponse, MAX_RESPONSE_BYTES, type TransportContext } from '../call/transport.ts';
-import { endsEarly } from '../document/exact-json.ts';
-import { isJsonType } from '../mapping/media-type.ts';
 
 export const ACCEPT_ENCODING = 'gzip, br';
 

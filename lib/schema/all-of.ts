@@ -1,4 +1,4 @@
-import { distinct, isObject, type Json, listOf, objectOf, own, put, valueKey } from '../document/json.ts';
+import { distinct, isObject, type Json, listOf, objectOf, own, put, valueKey } from '../base/json.ts';
 import { withNumericBounds } from './dialects.ts';
 import { ANNOTATIONS, type Schema, without } from './keywords.ts';
 import { typeKeyword, typesOf } from './types.ts';

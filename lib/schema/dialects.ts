@@ -1,4 +1,4 @@
-import { isObject, listOf, own, put } from '../document/json.ts';
+import { isObject, listOf, own, put } from '../base/json.ts';
 import { ANNOTATIONS, allowedValues, branchesOf, constraintsOf, relaxOneOf, type Schema, without } from './keywords.ts';
 import { typeKeyword, typesOf } from './types.ts';
 

@@ -1,4 +1,4 @@
-import { listOf, own, put } from '../document/json.ts';
+import { listOf, own, put } from '../base/json.ts';
 import { branchesOf, COMPOSITIONS, propertiesOf, type Schema, without } from './keywords.ts';
 
 /** Gives a reference's target in its place, and any other schema as it is. */

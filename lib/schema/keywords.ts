@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, put } from '../document/json.ts';
+import { isObject, type Json, type JsonObject, put } from '../base/json.ts';
 
 /** A JSON Schema that is an object. Schemas share nodes: never change one that you did not make. */
 export type Schema = JsonObject;

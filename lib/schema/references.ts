@@ -1,5 +1,5 @@
-import { type Json, type JsonObject, put } from '../document/json.ts';
-import { resolveReference } from '../document/pointer.ts';
+import { type Json, type JsonObject, put } from '../base/json.ts';
+import { resolveReference } from '../base/pointer.ts';
 import type { Rules } from '../settings/presets.ts';
 import type { Resolve, Schema } from './keywords.ts';
 import { byteLength, bytesAtMost, prune } from './size.ts';

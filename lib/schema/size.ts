@@ -1,6 +1,6 @@
-import { headOf } from '../document/head-of.ts';
-import { isObject, listOf } from '../document/json.ts';
-import { oncePer } from '../document/once.ts';
+import { isObject, listOf } from '../base/json.ts';
+import { oncePer } from '../base/once.ts';
+import { headOf } from '../base/text.ts';
 import { type Resolve, relaxOneOf, type Schema, without } from './keywords.ts';
 import { typesOf } from './types.ts';
 import { mapSubschemas } from './walk.ts';

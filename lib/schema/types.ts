@@ -1,5 +1,5 @@
-import { isExact, isWhole } from '../document/exact-json.ts';
-import { isObject } from '../document/json.ts';
+import { isExact, isWhole } from '../base/exact-json.ts';
+import { isObject } from '../base/json.ts';
 import type { Schema } from './keywords.ts';
 
 export function typesOf(schema: Schema): string[] {

@@ -1,5 +1,5 @@
-import { mapValues, objectOf, put } from '../document/json.ts';
-import { oncePer } from '../document/once.ts';
+import { mapValues, objectOf, put } from '../base/json.ts';
+import { oncePer } from '../base/once.ts';
 import type { Schema } from './keywords.ts';
 
 /** `not` and `if` are absent: their schemas hold no reference, and loosening one would tighten the whole. */

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'react';
-import { messageOf } from '../../../lib/document/error-message.ts';
+import { messageOf } from '../../../lib/base/errors.ts';
 import { usePlayground } from '../state/store.ts';
 import { isAbort } from '../ui/toast.ts';
 import { type Engine, engine } from './engine.ts';

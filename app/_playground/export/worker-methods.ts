@@ -1,4 +1,4 @@
-import { oncePer } from '../../../lib/document/once.ts';
+import { oncePer } from '../../../lib/base/once.ts';
 import type { Exported, ExportOptions, Runtime } from '../../../lib/export/exported.ts';
 import { serverName } from '../../../lib/export/server-name.ts';
 import { needsRuntime, type Target } from '../../../lib/export/target-names.ts';

@@ -1,6 +1,6 @@
 import { type FormEvent, useState } from 'react';
-import { parseQuoting } from '../../../lib/document/exact-json.ts';
-import type { Json } from '../../../lib/document/json.ts';
+import { parseQuoting } from '../../../lib/base/exact-json.ts';
+import type { Json } from '../../../lib/base/json.ts';
 import { Button } from '../ui/button.tsx';
 import { Segmented } from '../ui/choice.tsx';
 import { Dialog } from '../ui/dialog.tsx';

@@ -1,4 +1,4 @@
-import type { Json } from '../../../lib/document/json.ts';
+import type { Json } from '../../../lib/base/json.ts';
 import { engine } from '../engine/engine.ts';
 import { editOperation, editSettings } from '../settings/edit-settings.ts';
 import type { FixedView, ToolDetail } from '../worker/tool-detail.ts';

@@ -1,4 +1,4 @@
-import { own } from '../../../lib/document/json.ts';
+import { own } from '../../../lib/base/json.ts';
 import type { OperationSettings, Settings } from '../../../lib/settings/schema.ts';
 import { engine } from '../engine/engine.ts';
 import { setSettings, usePlayground, withoutBlanks } from '../state/store.ts';

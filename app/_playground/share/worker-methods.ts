@@ -1,5 +1,5 @@
+import { oncePer } from '../../../lib/base/once.ts';
 import { loadDocument } from '../../../lib/document/load.ts';
-import { oncePer } from '../../../lib/document/once.ts';
 import type { Link } from '../../../lib/export/link.ts';
 import type { Share } from '../../../lib/hosting/api-types.ts';
 import { soundSession } from '../export/worker-methods.ts';

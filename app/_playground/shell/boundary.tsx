@@ -1,5 +1,5 @@
 import { Component, type ReactNode } from 'react';
-import { messageOf } from '../../../lib/document/error-message.ts';
+import { messageOf } from '../../../lib/base/errors.ts';
 import { Notice } from '../ui/notice.tsx';
 
 /** Keeps a failure to load or render one part from taking the page with it. */

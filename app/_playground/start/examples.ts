@@ -8,7 +8,7 @@ export const EXAMPLES = [
   {
     name: 'Lighthouses',
     about: 'A demo API that really answers',
-    text: async () => (await import('../../../lib/call/demo/document.ts')).DEMO_DOCUMENT,
+    text: async () => (await import('../../../lib/samples/demo/document.ts')).DEMO_DOCUMENT,
   },
   {
     name: 'Field notes',

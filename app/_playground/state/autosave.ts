@@ -1,6 +1,6 @@
 import { toast } from 'sonner';
-import { messageOf } from '../../../lib/document/error-message.ts';
-import { once } from '../../../lib/document/once.ts';
+import { messageOf } from '../../../lib/base/errors.ts';
+import { once } from '../../../lib/base/once.ts';
 import { markRecent, readDraft, writeChoices, writeText } from './draft-storage.ts';
 import { newId, type PlaygroundState, usePlayground } from './store.ts';
 

@@ -1,5 +1,5 @@
 import { createStore, delMany, get, getMany, set, update } from 'idb-keyval';
-import { once } from '../../../lib/document/once.ts';
+import { once } from '../../../lib/base/once.ts';
 import type { Draft, PlaygroundState } from './store.ts';
 
 /** The database's name carries the version of this format. */

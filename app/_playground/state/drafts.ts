@@ -1,4 +1,4 @@
-import { once } from '../../../lib/document/once.ts';
+import { once } from '../../../lib/base/once.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
 import { EXAMPLES, type Example } from '../start/examples.ts';
 import { isWorthKeeping, keepSaving, OPEN_DRAFT, saveNow, takeDraft } from './autosave.ts';

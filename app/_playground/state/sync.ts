@@ -1,5 +1,5 @@
 import { toast } from 'sonner';
-import { messageOf } from '../../../lib/document/error-message.ts';
+import { messageOf } from '../../../lib/base/errors.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
 import { engine, onEngineCrash, restartEngine } from '../engine/engine.ts';
 import { formatBytes } from '../ui/numbers.ts';

@@ -1,7 +1,7 @@
 import { useMemo, useState } from 'react';
-import { messageOf } from '../../../lib/document/error-message.ts';
-import { holdsExact, needsExact, parseExact, parseQuoting, printExact } from '../../../lib/document/exact-json.ts';
-import { isObject, type JsonObject, objectOf, own } from '../../../lib/document/json.ts';
+import { messageOf } from '../../../lib/base/errors.ts';
+import { holdsExact, needsExact, parseExact, parseQuoting, printExact } from '../../../lib/base/exact-json.ts';
+import { isObject, type JsonObject, objectOf, own } from '../../../lib/base/json.ts';
 import { typesOf } from '../../../lib/schema/types.ts';
 import { Boundary } from '../shell/boundary.tsx';
 import { Button } from '../ui/button.tsx';

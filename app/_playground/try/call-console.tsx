@@ -1,6 +1,6 @@
 import { List, Play } from 'lucide-react';
 import { type FormEvent, useEffect, useRef, useState } from 'react';
-import type { JsonObject } from '../../../lib/document/json.ts';
+import type { JsonObject } from '../../../lib/base/json.ts';
 import { engine } from '../engine/engine.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { useEndpoint } from '../state/endpoints.ts';

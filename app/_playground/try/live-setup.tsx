@@ -1,5 +1,5 @@
 import { Globe } from 'lucide-react';
-import { DEMO_ORIGIN } from '../../../lib/call/demo/origin.ts';
+import { DEMO_ORIGIN } from '../../../lib/samples/demo/origin.ts';
 import { engine } from '../engine/engine.ts';
 import { editSettings } from '../settings/edit-settings.ts';
 import { changeSettings, usePlayground } from '../state/store.ts';

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { JsonObject } from '../../../lib/document/json.ts';
+import type { JsonObject } from '../../../lib/base/json.ts';
 import type { Upstream } from '../../../lib/hosting/api-types.ts';
 import { engine } from '../engine/engine.ts';
 import { publishEndpoint } from '../state/endpoints.ts';

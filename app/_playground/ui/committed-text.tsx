@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import { type KeyboardEvent, useId, useState } from 'react';
-import { messageOf } from '../../../lib/document/error-message.ts';
+import { messageOf } from '../../../lib/base/errors.ts';
 
 interface CommittedTextProps {
   value: string;

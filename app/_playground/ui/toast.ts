@@ -1,5 +1,5 @@
 import { toast } from 'sonner';
-import { messageOf } from '../../../lib/document/error-message.ts';
+import { messageOf } from '../../../lib/base/errors.ts';
 
 /** Whether the work was cancelled or its worker replaced. Whoever did that has already said so. */
 export function isAbort(error: unknown): boolean {

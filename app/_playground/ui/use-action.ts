@@ -1,5 +1,5 @@
 import { useTransition } from 'react';
-import { messageOf } from '../../../lib/document/error-message.ts';
+import { messageOf } from '../../../lib/base/errors.ts';
 import { isAbort, showError } from './toast.ts';
 
 /** How each open dialog shows a failure, the topmost last. A toast would lie outside the modal, far from the button. */

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { messageOf } from '../../../lib/document/error-message.ts';
+import { messageOf } from '../../../lib/base/errors.ts';
 import { isAbort } from './toast.ts';
 
 /** The state of something that a person starts and waits for. */

@@ -1,5 +1,5 @@
+import { objectOf, textOf } from '../../../lib/base/json.ts';
 import type { ToolResult } from '../../../lib/call/outcome.ts';
-import { objectOf, textOf } from '../../../lib/document/json.ts';
 import { EXCHANGES_KEY, type Exchange } from '../../../lib/mcp/exchange.ts';
 import { type Conversation, converse, type RpcRequest } from './console.ts';
 import { previewGateway } from './preview-server.ts';

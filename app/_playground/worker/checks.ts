@@ -1,5 +1,5 @@
+import { own } from '../../../lib/base/json.ts';
 import type { Diagnostic } from '../../../lib/document/document.ts';
-import { own } from '../../../lib/document/json.ts';
 import { DOCUMENT_REMEDIES } from '../../../lib/document/remedies.ts';
 import { clientReport } from '../../../lib/mapping/projection/client-report.ts';
 import { REMEDIES } from '../../../lib/mapping/remedies.ts';

@@ -1,5 +1,5 @@
 import { structuredPatch } from 'diff';
-import { oncePer } from '../../../lib/document/once.ts';
+import { oncePer } from '../../../lib/base/once.ts';
 import type { Catalog } from '../../../lib/mapping/catalog.ts';
 import { previewCatalog } from '../../../lib/mapping/create-catalog.ts';
 import { advertise } from '../../../lib/mapping/projection/advertise.ts';

@@ -2,7 +2,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { type JSONRPCMessage, ResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import { CfWorkerJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/cfworker';
-import type { JsonObject } from '../../../lib/document/json.ts';
+import type { JsonObject } from '../../../lib/base/json.ts';
 import type { Gateway } from '../../../lib/mcp/gateway.ts';
 import { VERSION } from '../../../lib/settings/version.ts';
 import { askPreview } from './preview-server.ts';

@@ -1,8 +1,8 @@
 /** The Web Worker that holds the Document and its Catalog. Each method takes and gives small plain data. */
 import './no-eval.ts';
 import { expose } from 'comlink';
+import { oncePer } from '../../../lib/base/once.ts';
 import { createLocator } from '../../../lib/document/locate.ts';
-import { oncePer } from '../../../lib/document/once.ts';
 import type { EndpointRequest, Upstream } from '../../../lib/hosting/api-types.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
 import { exportMethods, soundSession } from '../export/worker-methods.ts';

@@ -1,4 +1,4 @@
-import { once } from '../../../lib/document/once.ts';
+import { once } from '../../../lib/base/once.ts';
 
 export type Language = 'json' | 'yaml' | 'toml' | 'shell' | 'text';
 

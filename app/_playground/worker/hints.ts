@@ -1,4 +1,4 @@
-import { own, textOf } from '../../../lib/document/json.ts';
+import { own, textOf } from '../../../lib/base/json.ts';
 import type { Tool } from '../../../lib/mapping/catalog.ts';
 
 const VAGUE_WORDS = new Set(

@@ -1,5 +1,5 @@
+import { textOf } from '../../../lib/base/json.ts';
 import { chooseDisclosure } from '../../../lib/discovery/disclosure.ts';
-import { textOf } from '../../../lib/document/json.ts';
 import type { Operation, SkippedOperation, Tool } from '../../../lib/mapping/catalog.ts';
 import { type Settings, SettingsError } from '../../../lib/settings/schema.ts';
 import { configure } from './session.ts';

@@ -1,9 +1,9 @@
-import { createSampleTransport } from '../../../lib/call/sample/transport.ts';
+import { oncePer } from '../../../lib/base/once.ts';
 import type { CodeRunner } from '../../../lib/discovery/code/protocol.ts';
-import { oncePer } from '../../../lib/document/once.ts';
 import type { Catalog } from '../../../lib/mapping/catalog.ts';
 import { createFetchHandler } from '../../../lib/mcp/fetch-handler.ts';
 import { createGateway, type Gateway } from '../../../lib/mcp/gateway.ts';
+import { createSampleTransport } from '../../../lib/samples/transport.ts';
 import { session } from './session.ts';
 
 const runCode: CodeRunner = (onMessage) => {

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, listOf, objectOf, own } from '../../../lib/document/json.ts';
+import { isObject, type Json, type JsonObject, listOf, objectOf, own } from '../../../lib/base/json.ts';
 import { flatten } from '../../../lib/schema/all-of.ts';
 import { isFileSchema } from '../../../lib/schema/files.ts';
 import { propertiesOf, type Schema } from '../../../lib/schema/keywords.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { type JsonObject, listOf, objectOf, textOf } from '../../../lib/base/json.ts';
 import { DocumentError } from '../../../lib/document/document.ts';
-import { type JsonObject, listOf, objectOf, textOf } from '../../../lib/document/json.ts';
 import { parseText } from '../../../lib/document/parse.ts';
 import { yamlText } from '../../../lib/export/quoting.ts';
 import { previewCatalog } from '../../../lib/mapping/create-catalog.ts';

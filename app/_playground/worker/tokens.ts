@@ -1,5 +1,5 @@
-import { own } from '../../../lib/document/json.ts';
-import { oncePer } from '../../../lib/document/once.ts';
+import { own } from '../../../lib/base/json.ts';
+import { oncePer } from '../../../lib/base/once.ts';
 import type { Tool, ToolDefinition } from '../../../lib/mapping/catalog.ts';
 import { advertise } from '../../../lib/mapping/projection/advertise.ts';
 import { type Session, type Source, session } from './session.ts';

@@ -1,5 +1,5 @@
-import { asDouble, digitsOf, isExact } from '../../document/exact-json.ts';
-import { isObject, valueKey } from '../../document/json.ts';
+import { asDouble, digitsOf, isExact } from '../../base/exact-json.ts';
+import { isObject, valueKey } from '../../base/json.ts';
 import { isFileSchema } from '../../schema/files.ts';
 import { allowedValues, type Schema } from '../../schema/keywords.ts';
 import { hasType, typesOf } from '../../schema/types.ts';

@@ -1,5 +1,5 @@
-import { MAX_NESTING, nestsTooDeep } from '../../document/exact-json.ts';
-import { isObject, type JsonObject, listOf, objectOf, own } from '../../document/json.ts';
+import { MAX_NESTING, nestsTooDeep } from '../../base/exact-json.ts';
+import { isObject, type JsonObject, listOf, objectOf, own } from '../../base/json.ts';
 import type { CallPlan } from '../../mapping/catalog.ts';
 import { Refusal } from '../outcome.ts';
 import { conform, missingText } from './conform.ts';

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, listOf, objectOf, own, put } from '../../document/json.ts';
+import { isObject, type JsonObject, listOf, objectOf, own, put } from '../../base/json.ts';
 import { isNullable, itemKeywords } from '../../schema/dialects.ts';
 import { isFileSchema } from '../../schema/files.ts';
 import type { Schema } from '../../schema/keywords.ts';

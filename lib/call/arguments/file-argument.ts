@@ -1,4 +1,4 @@
-import { isObject } from '../../document/json.ts';
+import { isObject } from '../../base/json.ts';
 
 const SOURCES = ['base64', 'text', 'path'] as const;
 const FIELDS = new Set<string>([...SOURCES, 'filename', 'contentType']);

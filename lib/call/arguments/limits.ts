@@ -1,5 +1,5 @@
-import { asDouble, isExact } from '../../document/exact-json.ts';
-import { isObject, valueKey } from '../../document/json.ts';
+import { asDouble, isExact } from '../../base/exact-json.ts';
+import { isObject, valueKey } from '../../base/json.ts';
 import { boundOf } from '../../schema/dialects.ts';
 import type { Schema } from '../../schema/keywords.ts';
 

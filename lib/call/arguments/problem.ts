@@ -1,8 +1,8 @@
-import { digitsOf, isExact, printExact } from '../../document/exact-json.ts';
-import { isObject, listOf } from '../../document/json.ts';
+import { closestName } from '../../base/closest-name.ts';
+import { digitsOf, isExact, printExact } from '../../base/exact-json.ts';
+import { isObject, listOf } from '../../base/json.ts';
 import type { Schema } from '../../schema/keywords.ts';
 import { typesOf } from '../../schema/types.ts';
-import { closestName } from '../closest-name.ts';
 
 export type Path = (string | number)[];
 

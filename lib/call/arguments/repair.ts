@@ -1,4 +1,4 @@
-import { nestsTooDeep, parseExact } from '../../document/exact-json.ts';
+import { nestsTooDeep, parseExact } from '../../base/exact-json.ts';
 import { FileArgument } from './file-argument.ts';
 import type { Path } from './problem.ts';
 

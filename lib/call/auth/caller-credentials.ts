@@ -1,6 +1,6 @@
-import { oncePer } from '../../document/once.ts';
+import { oncePer } from '../../base/once.ts';
 import type { Catalog, SecurityScheme } from '../../mapping/catalog.ts';
-import { declaredSchemes } from '../../mapping/schemes.ts';
+import { declaredSchemes } from '../../mapping/security/schemes.ts';
 import { credentialHeader, credentialParts, isPlaceholder } from '../credential-names.ts';
 import type { CredentialLookup, CredentialPart } from '../outcome.ts';
 

@@ -1,4 +1,4 @@
-import { endOfString } from '../../document/exact-json.ts';
+import { endOfString } from '../../base/exact-json.ts';
 import { percentEncode } from '../request/styles.ts';
 
 /** Stands for a credential in a response. No one writes it by chance, so a write that holds it can be refused. */

@@ -1,5 +1,5 @@
-import { asDouble } from '../../document/exact-json.ts';
-import { type JsonObject, objectOf, textOf } from '../../document/json.ts';
+import { asDouble } from '../../base/exact-json.ts';
+import { type JsonObject, objectOf, textOf } from '../../base/json.ts';
 import { unquoted } from '../arguments/repair.ts';
 import { startDeadline } from '../deadline.ts';
 import { Refusal } from '../outcome.ts';

@@ -1,4 +1,4 @@
-import { essence } from '../../mapping/media-type.ts';
+import { essence } from '../../base/media-type.ts';
 
 /** The targets of the services that speak version 1.0, by AWS's service models. The others speak 1.1. */
 const VERSION_1_0 = new Set([

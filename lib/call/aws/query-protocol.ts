@@ -1,5 +1,5 @@
+import { isObject, type JsonObject, objectOf, own, textOf } from '../../base/json.ts';
 import type { Document } from '../../document/document.ts';
-import { isObject, type JsonObject, objectOf, own, textOf } from '../../document/json.ts';
 import type { Tool } from '../../mapping/catalog.ts';
 import { flatten } from '../../schema/all-of.ts';
 import { resolverFor } from '../../schema/references.ts';

@@ -1,5 +1,5 @@
 import { AwsV4Signer } from 'aws4fetch';
-import { listOf, objectOf, own, textOf } from '../../document/json.ts';
+import { listOf, objectOf, own, textOf } from '../../base/json.ts';
 import type { Catalog, SecurityScheme } from '../../mapping/catalog.ts';
 import { credentialFormat } from '../credential-names.ts';
 import { Refusal } from '../outcome.ts';

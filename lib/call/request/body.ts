@@ -1,9 +1,9 @@
-import { printExact } from '../../document/exact-json.ts';
-import { isObject, objectOf, own, put } from '../../document/json.ts';
+import { printExact } from '../../base/exact-json.ts';
+import { isObject, objectOf, own, put } from '../../base/json.ts';
+import { hasFieldsType, isJsonType } from '../../base/media-type.ts';
 import type { BodyPlan } from '../../mapping/catalog.ts';
-import { hasFieldsType, isJsonType } from '../../mapping/media-type.ts';
-import { EACH_ITEM } from '../../mapping/pinned-fields.ts';
-import { splitName } from '../../mapping/wire-names.ts';
+import { EACH_ITEM } from '../../mapping/restrictions/pinned-fields.ts';
+import { splitName } from '../../mapping/restrictions/wire-names.ts';
 import { asFile, FILE_SHAPE, FileArgument } from '../arguments/file-argument.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
 import { vanishing, wouldVanish } from './empty-values.ts';

@@ -1,7 +1,7 @@
-import { printExact } from '../../document/exact-json.ts';
-import { isObject, objectOf, own } from '../../document/json.ts';
+import { printExact } from '../../base/exact-json.ts';
+import { isObject, objectOf, own } from '../../base/json.ts';
+import { essence, isJsonType } from '../../base/media-type.ts';
 import type { ParameterPlan, Server, Tool } from '../../mapping/catalog.ts';
-import { essence, isJsonType } from '../../mapping/media-type.ts';
 import type { Arguments } from '../arguments/check-arguments.ts';
 import { awsJsonType } from '../aws/json-protocol.ts';
 import { awsQueryPairs, usesAwsQuery } from '../aws/query-protocol.ts';

@@ -1,7 +1,7 @@
-import { listOf, objectOf, own } from '../../document/json.ts';
+import { listOf, objectOf, own } from '../../base/json.ts';
+import { isJsonType } from '../../base/media-type.ts';
 import type { ParameterPlan, Tool } from '../../mapping/catalog.ts';
-import { isJsonType } from '../../mapping/media-type.ts';
-import { looseParts } from '../../mapping/wire-names.ts';
+import { looseParts } from '../../mapping/restrictions/wire-names.ts';
 import type { Arguments } from '../arguments/check-arguments.ts';
 import type { CallContext } from '../outcome.ts';
 import { fieldsSent } from './body.ts';

@@ -1,6 +1,6 @@
-import { isObject } from '../../document/json.ts';
+import { isObject } from '../../base/json.ts';
+import { essence } from '../../base/media-type.ts';
 import type { ParameterPlan } from '../../mapping/catalog.ts';
-import { essence } from '../../mapping/media-type.ts';
 import { Refusal } from '../outcome.ts';
 
 /** Whether a style writes nothing for a value, or for an item of it (RFC 6570, 2.3). A null key counts as absent. */

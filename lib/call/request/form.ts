@@ -1,6 +1,6 @@
-import { printExact } from '../../document/exact-json.ts';
-import { isObject, type JsonObject, objectOf, own, textOf } from '../../document/json.ts';
-import { isJsonType } from '../../mapping/media-type.ts';
+import { printExact } from '../../base/exact-json.ts';
+import { isObject, type JsonObject, objectOf, own, textOf } from '../../base/json.ts';
+import { isJsonType } from '../../base/media-type.ts';
 import { encodeKeepingReserved, type Pair, pairsOf, percentEncode, queryText, type Styled } from './styles.ts';
 
 /** A field's style, if its Encoding Object sets one. Otherwise its content type decides (OpenAPI 3.1.1, 4.8.15.1.2). */

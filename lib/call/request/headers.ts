@@ -1,4 +1,4 @@
-import { own, put } from '../../document/json.ts';
+import { own, put } from '../../base/json.ts';
 import { isHeaderName, isReservedHeader } from '../../settings/reserved-headers.ts';
 import { Refusal } from '../outcome.ts';
 

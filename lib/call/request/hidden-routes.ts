@@ -1,6 +1,6 @@
-import { once, oncePer } from '../../document/once.ts';
+import { once, oncePer } from '../../base/once.ts';
 import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
-import { hasPins } from '../../mapping/pinned-arguments.ts';
+import { hasPins } from '../../mapping/restrictions/pinned-arguments.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
 import { fillPath, type Given, splitTemplate } from './path.ts';
 import { fullyDecoded, readingsOf } from './path-readings.ts';

@@ -1,6 +1,6 @@
-import { type JsonObject, listOf, objectOf, own } from '../../document/json.ts';
+import { type JsonObject, listOf, objectOf, own } from '../../base/json.ts';
 import type { Tool } from '../../mapping/catalog.ts';
-import { PRUNED_MARK } from '../../mapping/pruned.ts';
+import { PRUNED_MARK } from '../../mapping/restrictions/pruned.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
 import type { Entry } from './reserved-names.ts';
 import { scalarText } from './styles.ts';

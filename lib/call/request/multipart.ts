@@ -1,7 +1,7 @@
-import { printExact } from '../../document/exact-json.ts';
-import { isObject, type JsonObject, listOf, objectOf, textOf } from '../../document/json.ts';
+import { printExact } from '../../base/exact-json.ts';
+import { isObject, type JsonObject, listOf, objectOf, textOf } from '../../base/json.ts';
+import { essence, isJsonType } from '../../base/media-type.ts';
 import type { BodyPlan } from '../../mapping/catalog.ts';
-import { essence, isJsonType } from '../../mapping/media-type.ts';
 import { isHeaderName } from '../../settings/reserved-headers.ts';
 import { asEvidentFile } from '../arguments/file-argument.ts';
 import { checkUploadSize } from '../limits.ts';

@@ -1,4 +1,4 @@
-import { withoutCase } from '../../mapping/wire-names.ts';
+import { withoutCase } from '../../mapping/restrictions/wire-names.ts';
 
 // Routers, and the proxies before them, do not agree on what a path says. A restriction must hold for each of them.
 

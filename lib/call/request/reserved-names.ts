@@ -1,8 +1,8 @@
-import { nestsTooDeep, parseExact } from '../../document/exact-json.ts';
-import { isObject, own } from '../../document/json.ts';
-import { oncePer } from '../../document/once.ts';
+import { nestsTooDeep, parseExact } from '../../base/exact-json.ts';
+import { isObject, own } from '../../base/json.ts';
+import { oncePer } from '../../base/once.ts';
 import type { ReservedName } from '../../mapping/catalog.ts';
-import { looseParts } from '../../mapping/wire-names.ts';
+import { looseParts } from '../../mapping/restrictions/wire-names.ts';
 import { asEvidentFile } from '../arguments/file-argument.ts';
 import { Refusal } from '../outcome.ts';
 import { decoded } from './path-readings.ts';

@@ -1,7 +1,7 @@
-import { once } from '../../document/once.ts';
+import { once } from '../../base/once.ts';
 import type { Catalog, Operation } from '../../mapping/catalog.ts';
-import { declaredParameters } from '../../mapping/declared-parameters.ts';
-import { spansSegments } from '../../mapping/vendor-quirks.ts';
+import { declaredParameters } from '../../mapping/inputs/declared-parameters.ts';
+import { spansSegments } from '../../mapping/vendors/quirks.ts';
 import { encodeLiteral, PLACEHOLDER, splitTemplate } from './path.ts';
 import { comparable } from './path-readings.ts';
 

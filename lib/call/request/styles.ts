@@ -1,5 +1,5 @@
-import { printExact } from '../../document/exact-json.ts';
-import { isObject } from '../../document/json.ts';
+import { printExact } from '../../base/exact-json.ts';
+import { isObject } from '../../base/json.ts';
 
 // The style table of OpenAPI 3.1.1, section 4.8.12.
 

@@ -1,6 +1,6 @@
-import { digitsOf, isExact, printExact } from '../../document/exact-json.ts';
-import { headOf } from '../../document/head-of.ts';
-import { isObject, put } from '../../document/json.ts';
+import { digitsOf, isExact, printExact } from '../../base/exact-json.ts';
+import { isObject, put } from '../../base/json.ts';
+import { headOf } from '../../base/text.ts';
 import { type Path, pathText } from '../arguments/problem.ts';
 
 export interface Fitted {

@@ -1,5 +1,5 @@
 import { format } from '@cfworker/json-schema';
-import { own } from '../../document/json.ts';
+import { own } from '../../base/json.ts';
 import type { Schema } from '../../schema/keywords.ts';
 import { resolverFor } from '../../schema/references.ts';
 import { conform } from '../arguments/conform.ts';

@@ -1,6 +1,6 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
-import { nestsTooDeep, parseQuoting } from '../../document/exact-json.ts';
-import { essence, isJsonType, isTextType, isXmlType } from '../../mapping/media-type.ts';
+import { nestsTooDeep, parseQuoting } from '../../base/exact-json.ts';
+import { essence, isJsonType, isTextType, isXmlType } from '../../base/media-type.ts';
 import type { Mask } from '../auth/mask.ts';
 import type { ResponseBody } from '../outcome.ts';
 import type { HttpResponse } from '../transport.ts';

@@ -1,4 +1,4 @@
-import { own } from '../../document/json.ts';
+import { own } from '../../base/json.ts';
 import { DOCUMENT_REMEDIES } from '../../document/remedies.ts';
 import { REMEDIES } from '../../mapping/remedies.ts';
 import { flagName } from '../command.ts';

@@ -1,15 +1,15 @@
+import { messageOf } from '../../base/errors.ts';
 import { chooseDisclosures } from '../../discovery/disclosure.ts';
 import { type Diagnostic, DocumentError } from '../../document/document.ts';
-import { messageOf } from '../../document/error-message.ts';
 import { createLocator } from '../../document/locate.ts';
 import { clientReport } from '../../mapping/projection/client-report.ts';
-import { UnmatchedError } from '../../mapping/unmatched.ts';
+import { UnmatchedError } from '../../mapping/restrictions/unmatched.ts';
+import { createCredentialBindings } from '../../node/credential-bindings.ts';
+import { createNodeGateway } from '../../node/gateway.ts';
+import { type LoadedSource, labelOf, loadSource } from '../../node/load-source.ts';
+import { compileRoles } from '../../server/roles.ts';
 import { UsageError } from '../command.ts';
-import { createCredentialBindings } from '../credential-bindings.ts';
 import { allFindings } from '../findings.ts';
-import { type LoadedSource, labelOf, loadSource } from '../load-source.ts';
-import { createNodeGateway } from '../node-gateway.ts';
-import { compileRoles } from '../serve/roles.ts';
 import type { SourceSetup } from '../setup.ts';
 
 export type Finding = Diagnostic & { document?: string; line?: number; column?: number };

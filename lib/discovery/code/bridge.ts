@@ -1,5 +1,5 @@
 import type { QuickJSContext, QuickJSHandle } from 'quickjs-emscripten-core';
-import { freshMark, isLongDecimal, quoteNumbers } from '../../document/exact-json.ts';
+import { freshMark, isLongDecimal, quoteNumbers } from '../../base/exact-json.ts';
 import { type FromWorker, LIMITS, type ScriptRequest } from './protocol.ts';
 
 /** How the script's function ended: with the JSON of its value, or by throwing. */

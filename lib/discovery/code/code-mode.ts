@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { isLongDecimal, parseExact } from '../../base/exact-json.ts';
 import type { ToolResult } from '../../call/outcome.ts';
 import { valueResult } from '../../call/result.ts';
-import { isLongDecimal, parseExact } from '../../document/exact-json.ts';
 import { errorResult, textBlock, withArguments } from '../meta-arguments.ts';
 import type { Scope } from '../scope.ts';
 import { createHost } from './host.ts';

@@ -1,12 +1,12 @@
 import { toBase64 } from '@exodus/bytes/base64.js';
 import pLimit from 'p-limit';
 import * as z from 'zod';
+import { parseExact, printExact } from '../../base/exact-json.ts';
+import { isObject } from '../../base/json.ts';
 import type { Outcome, ResponseBody } from '../../call/outcome.ts';
 import { fitJson } from '../../call/response/cut.ts';
 import { cutNotes } from '../../call/response/notes.ts';
 import { isWrite, WRITE_LABELS, WRITE_NOTES, type WriteStatus } from '../../call/write-status.ts';
-import { parseExact, printExact } from '../../document/exact-json.ts';
-import { isObject } from '../../document/json.ts';
 import type { Tool } from '../../mapping/catalog.ts';
 import { clip } from '../../mapping/projection/prose.ts';
 import { DESCRIBE_ADVICE, partOf } from '../describe.ts';

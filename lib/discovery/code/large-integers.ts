@@ -1,4 +1,4 @@
-import { exactValue, isLargeInteger, mayHoldExact, replaceScalars } from '../../document/exact-json.ts';
+import { exactValue, isLargeInteger, mayHoldExact, replaceScalars } from '../../base/exact-json.ts';
 
 type Path = readonly (string | number)[];
 type Kind = 'number' | 'string' | 'both';

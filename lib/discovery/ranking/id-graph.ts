@@ -1,5 +1,5 @@
-import { textOf } from '../../document/json.ts';
-import { oncePer } from '../../document/once.ts';
+import { textOf } from '../../base/json.ts';
+import { oncePer } from '../../base/once.ts';
 import { IDENTIFIERS } from './lexicon.ts';
 import type { Profile } from './profile.ts';
 import { append } from './text-index.ts';

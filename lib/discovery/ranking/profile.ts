@@ -1,4 +1,4 @@
-import { type JsonObject, listOf, objectOf, textOf } from '../../document/json.ts';
+import { type JsonObject, listOf, objectOf, textOf } from '../../base/json.ts';
 import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
 import { INTENT_OF_VERB, type Intent, PERSONAL, SEARCH_PARAMETER } from './lexicon.ts';
 import { createResolver, createShapeReader, firstKeys, type Shape } from './shape.ts';

@@ -1,7 +1,7 @@
+import { isObject, type Json, type JsonObject, listOf, objectOf } from '../../base/json.ts';
+import { oncePer } from '../../base/once.ts';
+import { dereference } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
-import { isObject, type Json, type JsonObject, listOf, objectOf } from '../../document/json.ts';
-import { oncePer } from '../../document/once.ts';
-import { dereference } from '../../document/pointer.ts';
 import type { Terms } from './words.ts';
 
 const MAX_DEPTH = 3;

@@ -1,8 +1,8 @@
+import { copyOf, isObject, type Json, type JsonObject, objectOf, put, textOf } from '../../base/json.ts';
+import { keysOf, type Located, valueAt } from '../../base/pointer.ts';
 import { type Document, DocumentError } from '../document.ts';
 import { createCopyMeter } from '../expansion.ts';
-import { copyOf, isObject, type Json, type JsonObject, objectOf, put, textOf } from '../json.ts';
 import { MAX_DEPTH } from '../limits.ts';
-import { keysOf, type Located, valueAt } from '../pointer.ts';
 import { indexSubtypes } from '../subtypes.ts';
 import { createHomes, type Homes } from './homes.ts';
 import { createSources, type SourceOptions, type Sources } from './sources.ts';

@@ -1,4 +1,4 @@
-import { own } from '../json.ts';
+import { own } from '../../base/json.ts';
 import { METHODS } from '../methods.ts';
 import { VENDOR_PATHS } from '../vendor-paths.ts';
 

@@ -1,6 +1,6 @@
+import { isObject, type JsonObject, put } from '../../base/json.ts';
+import { child, decoded, keysOf } from '../../base/pointer.ts';
 import type { Document } from '../document.ts';
-import { isObject, type JsonObject, put } from '../json.ts';
-import { child, decoded, keysOf } from '../pointer.ts';
 import { type Kind, SECTIONS, SWAGGER_SECTIONS } from './grammar.ts';
 import { type Address, keyOf } from './targets.ts';
 

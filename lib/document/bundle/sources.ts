@@ -1,10 +1,10 @@
+import { messageOf } from '../../base/errors.ts';
+import type { Json } from '../../base/json.ts';
+import { decoded } from '../../base/pointer.ts';
 import { decodeText } from '../decode.ts';
 import { type Diagnostic, DocumentError, type ReferenceLoader } from '../document.ts';
-import { messageOf } from '../error-message.ts';
-import type { Json } from '../json.ts';
 import { BYTES_PER_VALUE, checkFileCount, checkSize } from '../limits.ts';
 import { parseText } from '../parse.ts';
-import { decoded } from '../pointer.ts';
 
 const PARALLEL_READS = 8;
 const NO_LOADER =

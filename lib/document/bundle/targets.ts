@@ -1,6 +1,6 @@
-import { isObject, type Json, type JsonObject } from '../json.ts';
-import { oncePer } from '../once.ts';
-import { child, decoded, type Located, valueAt } from '../pointer.ts';
+import { isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { oncePer } from '../../base/once.ts';
+import { child, decoded, type Located, valueAt } from '../../base/pointer.ts';
 
 /** What a reference names: a file, and a JSON pointer or an anchor in it. */
 export interface Address {

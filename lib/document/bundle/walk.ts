@@ -1,7 +1,7 @@
+import { isObject, type Json, type JsonObject, objectOf } from '../../base/json.ts';
+import { child } from '../../base/pointer.ts';
 import { DocumentError } from '../document.ts';
-import { isObject, type Json, type JsonObject, objectOf } from '../json.ts';
 import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';
-import { child } from '../pointer.ts';
 import { isMappedReference } from '../survey.ts';
 import { DATA, type Kind, kindOfField, kindOfItem } from './grammar.ts';
 

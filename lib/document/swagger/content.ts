@@ -1,4 +1,4 @@
-import { filterValues, isObject, type Json, type JsonObject, mapValues, objectOf, own } from '../json.ts';
+import { filterValues, isObject, type Json, type JsonObject, mapValues, objectOf, own } from '../../base/json.ts';
 import { namedExamples, schemaOf, styleOf, upgradeParameter } from './parameters.ts';
 
 const FORM = 'application/x-www-form-urlencoded';

@@ -1,6 +1,6 @@
+import { isObject, type Json, type JsonObject, mapValues, objectOf, own } from '../../base/json.ts';
+import { dereference } from '../../base/pointer.ts';
 import type { Document } from '../document.ts';
-import { isObject, type Json, type JsonObject, mapValues, objectOf, own } from '../json.ts';
-import { dereference } from '../pointer.ts';
 
 const DELIMITED: Record<string, string> = { ssv: 'spaceDelimited', pipes: 'pipeDelimited', tsv: 'tabDelimited' };
 /** What Swagger writes on a parameter, a header or a form field, and OpenAPI 3 in its `schema`. */

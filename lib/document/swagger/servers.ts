@@ -1,6 +1,6 @@
+import { isObject, type Json, type JsonObject, listOf, objectOf, textOf } from '../../base/json.ts';
+import { dereference } from '../../base/pointer.ts';
 import type { Document } from '../document.ts';
-import { isObject, type Json, type JsonObject, listOf, objectOf, textOf } from '../json.ts';
-import { dereference } from '../pointer.ts';
 import { isWebUrl } from '../servers.ts';
 
 /** Swagger 2.0, "Swagger Object": a missing host or scheme is the one that served the document. */

@@ -1,6 +1,6 @@
+import { listOf, objectOf, own } from '../../base/json.ts';
+import { dereference } from '../../base/pointer.ts';
 import type { Document } from '../document.ts';
-import { listOf, objectOf, own } from '../json.ts';
-import { dereference } from '../pointer.ts';
 import { roleOf } from './parameters.ts';
 
 const SECTIONS: Record<string, string> = {

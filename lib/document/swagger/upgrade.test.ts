@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { resolveReference } from '../../base/pointer.ts';
 import { loadValue } from '../load.ts';
-import { resolveReference } from '../pointer.ts';
 
 const FORM = 'application/x-www-form-urlencoded';
 const upgrade = (fields, options?): Promise<any> => loadValue({ swagger: '2.0', ...fields }, options);

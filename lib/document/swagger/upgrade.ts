@@ -1,8 +1,17 @@
+import {
+  filterValues,
+  isObject,
+  type Json,
+  type JsonObject,
+  listOf,
+  mapValues,
+  objectOf,
+  own,
+} from '../../base/json.ts';
+import { child, dereference } from '../../base/pointer.ts';
 import { type Kind, kindOfField, kindOfItem, SECTIONS, SWAGGER_SECTIONS } from '../bundle/grammar.ts';
 import type { Diagnostic, Document } from '../document.ts';
 import { createCopyMeter } from '../expansion.ts';
-import { filterValues, isObject, type Json, type JsonObject, listOf, mapValues, objectOf, own } from '../json.ts';
-import { child, dereference } from '../pointer.ts';
 import { mediaTypesOf, upgradeBody, upgradeForm, upgradeResponse } from './content.ts';
 import { roleOf, upgradeParameter } from './parameters.ts';
 import { serversOf } from './servers.ts';

@@ -1,6 +1,6 @@
+import type { Json } from '../../base/json.ts';
 import { type Diagnostic, DocumentError } from '../document.ts';
 import { foreignTextError } from '../foreign-formats.ts';
-import type { Json } from '../json.ts';
 import type { Source } from './listener.ts';
 import { sourceOf } from './source.ts';
 import { type BuildOptions, ValueBuilder } from './value-builder.ts';

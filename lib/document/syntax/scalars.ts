@@ -1,4 +1,4 @@
-import { type Json, type JsonObject, objectOf } from '../json.ts';
+import { type Json, type JsonObject, objectOf } from '../../base/json.ts';
 
 const WORDS = new Map<string, Json>([
   ...['', '~', 'null', 'Null', 'NULL'].map((word) => [word, null] as const),

@@ -1,7 +1,7 @@
+import { isObject, type Json, type JsonObject, put } from '../../base/json.ts';
+import { child } from '../../base/pointer.ts';
 import type { Diagnostic, DocumentError } from '../document.ts';
-import { isObject, type Json, type JsonObject, put } from '../json.ts';
 import { BYTES_PER_VALUE, MAX_DEPTH, MAX_EXPANSION_BYTES, megabytes, TOO_DEEP } from '../limits.ts';
-import { child } from '../pointer.ts';
 import { errorAt } from '../position.ts';
 import { NON_BREAKING_SPACES, type Source, type SyntaxListener } from './listener.ts';
 import { holdsOnlyStrings, isRespelled, isTextField, plainValue, TYPED_KEYWORDS } from './scalars.ts';

@@ -1,9 +1,9 @@
 import { sha256 } from '@noble/hashes/sha2';
 import { bytesToHex } from '@noble/hashes/utils';
-import { createSampleTransport } from '../../call/sample/transport.ts';
 import type { Catalog } from '../../mapping/catalog.ts';
 import { createGateway } from '../../mcp/gateway.ts';
 import { digestParts, PREPARED_FILE, PREPARED_VERSION, type PreparedList } from '../../mcp/prepared-list.ts';
+import { createSampleTransport } from '../../samples/transport.ts';
 import { configFiles } from '../config.ts';
 import type { ExportFile, ExportSource, Runtime } from '../exported.ts';
 import { pruneDocument } from '../prune/prune-document.ts';

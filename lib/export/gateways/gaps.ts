@@ -1,5 +1,5 @@
-import { DEMO_ORIGIN } from '../../call/demo/origin.ts';
 import type { Tool } from '../../mapping/catalog.ts';
+import { DEMO_ORIGIN } from '../../samples/demo/origin.ts';
 import type { Settings } from '../../settings/schema.ts';
 import { someOf } from '../wording.ts';
 import type { GatewaySource } from './gateway-source.ts';

@@ -1,6 +1,6 @@
+import type { JsonObject } from '../../base/json.ts';
+import { own } from '../../base/json.ts';
 import type { Document } from '../../document/document.ts';
-import type { JsonObject } from '../../document/json.ts';
-import { own } from '../../document/json.ts';
 import type { Catalog, Tool } from '../../mapping/catalog.ts';
 import { createCatalog } from '../../mapping/create-catalog.ts';
 import { subsetDocument } from '../prune/subset.ts';

@@ -1,4 +1,4 @@
-import { objectOf, own } from '../../document/json.ts';
+import { objectOf, own } from '../../base/json.ts';
 import type { Tool } from '../../mapping/catalog.ts';
 import type { Exported, ExportSource } from '../exported.ts';
 import { jsonText, shellWord, yamlText } from '../quoting.ts';

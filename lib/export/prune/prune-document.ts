@@ -1,11 +1,11 @@
+import { type JsonObject, listOf } from '../../base/json.ts';
+import { dereference } from '../../base/pointer.ts';
 import { skippedInReach } from '../../call/request/hidden-routes.ts';
 import type { Document } from '../../document/document.ts';
-import { type JsonObject, listOf } from '../../document/json.ts';
-import { dereference } from '../../document/pointer.ts';
 import type { Catalog, SkippedOperation } from '../../mapping/catalog.ts';
 import { previewCatalog } from '../../mapping/create-catalog.ts';
-import { OUTLINE_MARK, PRUNED_MARK } from '../../mapping/pruned.ts';
-import { entryMarks } from '../../mapping/usage.ts';
+import { OUTLINE_MARK, PRUNED_MARK } from '../../mapping/restrictions/pruned.ts';
+import { entryMarks } from '../../mapping/restrictions/usage.ts';
 import type { ExportSource } from '../exported.ts';
 import { subsetDocument } from './subset.ts';
 

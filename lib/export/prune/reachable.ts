@@ -1,6 +1,6 @@
+import { isObject, type Json, objectOf } from '../../base/json.ts';
+import { resolveReference, valueAt } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
-import { isObject, type Json, objectOf } from '../../document/json.ts';
-import { resolveReference, valueAt } from '../../document/pointer.ts';
 import { mappedReference, subtypesOf } from '../../mapping/schema/inheritance.ts';
 
 /** The pointer of the part that is kept or dropped whole: a component, a field of a path item, a named webhook. */

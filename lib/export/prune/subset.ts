@@ -1,6 +1,6 @@
+import { isObject, type Json, type JsonObject, listOf, objectOf } from '../../base/json.ts';
+import { child, dereference } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
-import { isObject, type Json, type JsonObject, listOf, objectOf } from '../../document/json.ts';
-import { child, dereference } from '../../document/pointer.ts';
 import type { Catalog, Operation } from '../../mapping/catalog.ts';
 import { reachableUnits } from './reachable.ts';
 

@@ -1,5 +1,5 @@
 /** Takes credentials out of a document's URLs. It reads Swagger and OpenAPI 3, as written or as loaded. */
-import { isObject, type Json, type JsonObject, listOf, mapValues, objectOf, textOf } from '../../document/json.ts';
+import { isObject, type Json, type JsonObject, listOf, mapValues, objectOf, textOf } from '../../base/json.ts';
 import { looksLikeCredential } from '../../settings/credential-names.ts';
 
 /** Stands in for a variable's value. Without one the server would be passed over, and calls would go to the next. */

@@ -1,11 +1,12 @@
 /** What every export, link and share goes through, so that none holds a credential. */
+
+import { type Json, objectOf } from '../../base/json.ts';
 import type { Document } from '../../document/document.ts';
-import { type Json, objectOf } from '../../document/json.ts';
 import { loadDocument } from '../../document/load.ts';
 import { parseText } from '../../document/parse.ts';
 import { previewCatalog } from '../../mapping/create-catalog.ts';
-import { wireKey } from '../../mapping/declared-parameters.ts';
-import { slotOf } from '../../mapping/schemes.ts';
+import { wireKey } from '../../mapping/inputs/declared-parameters.ts';
+import { slotOf } from '../../mapping/security/schemes.ts';
 import { looksLikeCredential } from '../../settings/credential-names.ts';
 import type { OperationSettings, Settings } from '../../settings/schema.ts';
 import { jsonText, oneLine, yamlText } from '../quoting.ts';

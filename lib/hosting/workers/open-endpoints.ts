@@ -1,11 +1,11 @@
 import { LRUCache } from 'lru-cache';
-import { withDemo } from '../../call/demo/transport.ts';
-import { createSampleTransport } from '../../call/sample/transport.ts';
 import type { Transport } from '../../call/transport.ts';
 import type { Catalog } from '../../mapping/catalog.ts';
 import { previewCatalog } from '../../mapping/create-catalog.ts';
 import { createFetchHandler } from '../../mcp/fetch-handler.ts';
 import { createGateway, type Gateway } from '../../mcp/gateway.ts';
+import { withDemo } from '../../samples/demo/transport.ts';
+import { createSampleTransport } from '../../samples/transport.ts';
 import { createThreadRunner } from '../../sandbox/thread-runner.ts';
 import type { EndpointRequest } from '../api-types.ts';
 import { MB } from '../limits.ts';

@@ -1,4 +1,4 @@
-import { oncePer } from '../../document/once.ts';
+import { oncePer } from '../../base/once.ts';
 import { byteLength } from '../../schema/size.ts';
 import { CLIENTS } from '../../settings/clients.ts';
 import type { Catalog, Tool, ToolDefinition } from '../catalog.ts';

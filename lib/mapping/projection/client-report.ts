@@ -1,4 +1,4 @@
-import { objectOf, textOf } from '../../document/json.ts';
+import { objectOf, textOf } from '../../base/json.ts';
 import { byteLength } from '../../schema/size.ts';
 import { someNode } from '../../schema/walk.ts';
 import { CLIENT_NAMES, CLIENTS, type ClientName, type ClientProfile } from '../../settings/clients.ts';

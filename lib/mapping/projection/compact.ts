@@ -1,5 +1,5 @@
-import { listOf, objectOf, textOf } from '../../document/json.ts';
-import { oncePer } from '../../document/once.ts';
+import { listOf, objectOf, textOf } from '../../base/json.ts';
+import { oncePer } from '../../base/once.ts';
 import { relaxOneOf, without } from '../../schema/keywords.ts';
 import { typesOf } from '../../schema/types.ts';
 import { rewrite, someNode } from '../../schema/walk.ts';

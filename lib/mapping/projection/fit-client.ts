@@ -1,4 +1,4 @@
-import { objectOf, textOf } from '../../document/json.ts';
+import { objectOf, textOf } from '../../base/json.ts';
 import { relaxOneOf, without } from '../../schema/keywords.ts';
 import { assemble, resolverFor } from '../../schema/references.ts';
 import { byteLength } from '../../schema/size.ts';

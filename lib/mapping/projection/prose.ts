@@ -1,5 +1,5 @@
-import { headOf } from '../../document/head-of.ts';
-import { textOf } from '../../document/json.ts';
+import { textOf } from '../../base/json.ts';
+import { headOf } from '../../base/text.ts';
 import { enumShortener, type Schema, without } from '../../schema/keywords.ts';
 
 const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|etc|vs))[.!?](?=\s)|。|(?=\n)/;

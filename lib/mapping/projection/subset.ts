@@ -1,4 +1,4 @@
-import { isObject, type Json, listOf, objectOf } from '../../document/json.ts';
+import { isObject, type Json, listOf, objectOf } from '../../base/json.ts';
 import { type MergeOptions, merge } from '../../schema/all-of.ts';
 import { type Schema, without } from '../../schema/keywords.ts';
 import { inline, resolverFor } from '../../schema/references.ts';

@@ -1,4 +1,4 @@
-import { type Json, type JsonObject, listOf, textOf } from '../../document/json.ts';
+import { type Json, type JsonObject, listOf, textOf } from '../../base/json.ts';
 import { enumShortener, FLAGS, type Schema } from '../../schema/keywords.ts';
 import { typesOf } from '../../schema/types.ts';
 import { everywhere } from '../../schema/walk.ts';

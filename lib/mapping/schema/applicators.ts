@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject, listOf, objectOf, own, put, valueKey } from '../../document/json.ts';
-import { child } from '../../document/pointer.ts';
+import { isObject, type Json, type JsonObject, listOf, objectOf, own, put, valueKey } from '../../base/json.ts';
+import { child } from '../../base/pointer.ts';
 import { itemKeywords } from '../../schema/dialects.ts';
 import { ANNOTATIONS, type Schema } from '../../schema/keywords.ts';
 import { typesOf } from '../../schema/types.ts';

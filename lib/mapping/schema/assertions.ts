@@ -1,4 +1,4 @@
-import { distinct, isObject, type Json, type JsonObject, listOf } from '../../document/json.ts';
+import { distinct, isObject, type Json, type JsonObject, listOf } from '../../base/json.ts';
 import { withNumericBounds } from '../../schema/dialects.ts';
 import type { Schema } from '../../schema/keywords.ts';
 import { hasType, typeKeyword, typesOf } from '../../schema/types.ts';

@@ -1,11 +1,11 @@
+import type { Json } from '../../base/json.ts';
+import { shortHash } from '../../base/short-hash.ts';
 import type { Diagnostic, Document } from '../../document/document.ts';
-import type { Json } from '../../document/json.ts';
 import { merge } from '../../schema/all-of.ts';
 import { ANNOTATIONS, type Schema } from '../../schema/keywords.ts';
 import { DEFINITION_PREFIX, expand } from '../../schema/references.ts';
 import type { Rules } from '../../settings/presets.ts';
 import type { Report } from '../diagnostics.ts';
-import { shortHash } from '../short-hash.ts';
 
 const MAX_NESTED_BUILDS = 100;
 

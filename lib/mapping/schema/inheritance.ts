@@ -1,7 +1,7 @@
+import { type Json, type JsonObject, listOf, objectOf, textOf } from '../../base/json.ts';
+import { oncePer } from '../../base/once.ts';
+import { child, type Located, resolveReference } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
-import { type Json, type JsonObject, listOf, objectOf, textOf } from '../../document/json.ts';
-import { oncePer } from '../../document/once.ts';
-import { child, type Located, resolveReference } from '../../document/pointer.ts';
 import { indexSubtypes } from '../../document/subtypes.ts';
 import { allOfParts } from '../../schema/all-of.ts';
 

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../document/json.ts';
+import type { JsonObject } from '../../base/json.ts';
 import { FLAGS } from '../../schema/keywords.ts';
 
 /** Keywords that draft-07 lacks, or that lose their meaning once `allOf` is merged. */

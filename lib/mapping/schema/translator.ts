@@ -1,7 +1,7 @@
+import { isObject, type Json, type JsonObject, listOf, objectOf } from '../../base/json.ts';
+import { oncePer } from '../../base/once.ts';
+import { keysOf, valueAt } from '../../base/pointer.ts';
 import type { Diagnostic, Document } from '../../document/document.ts';
-import { isObject, type Json, type JsonObject, listOf, objectOf } from '../../document/json.ts';
-import { oncePer } from '../../document/once.ts';
-import { keysOf, valueAt } from '../../document/pointer.ts';
 import { isNullable, withNull } from '../../schema/dialects.ts';
 import { withoutProperties } from '../../schema/fields.ts';
 import { branchesOf, constraintsOf, propertiesOf, type Schema, without } from '../../schema/keywords.ts';

@@ -1,6 +1,6 @@
+import { type Json, type JsonObject, listOf, objectOf, own, put, textOf } from '../../base/json.ts';
+import { child, keysOf, valueAt } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
-import { type Json, type JsonObject, listOf, objectOf, own, put, textOf } from '../../document/json.ts';
-import { child, keysOf, valueAt } from '../../document/pointer.ts';
 import { allowedValues, branchesOf, propertiesOf, relaxOneOf, type Schema, without } from '../../schema/keywords.ts';
 import type { Context } from './definitions.ts';
 import { type Discriminator, discriminatorOf, lineage, subtypesOf, targetOf } from './inheritance.ts';

@@ -8,8 +8,8 @@ import {
 } from '@rjsf/utils';
 import { Plus } from 'lucide-react';
 import { useContext, useEffect, useState } from 'react';
-import { needsExact, parseQuoting } from '../../../../lib/document/exact-json.ts';
-import type { JsonObject } from '../../../../lib/document/json.ts';
+import { needsExact, parseQuoting } from '../../../../lib/base/exact-json.ts';
+import type { JsonObject } from '../../../../lib/base/json.ts';
 import { isFileSchema } from '../../../../lib/schema/files.ts';
 import { Button } from '../../ui/button.tsx';
 import { FileField } from './file-field.tsx';

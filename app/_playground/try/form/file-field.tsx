@@ -1,6 +1,6 @@
 import type { FieldProps } from '@rjsf/utils';
+import { objectOf, textOf } from '../../../../lib/base/json.ts';
 import { checkUploadSize } from '../../../../lib/call/limits.ts';
-import { objectOf, textOf } from '../../../../lib/document/json.ts';
 import { showError } from '../../ui/toast.ts';
 
 function base64Of(file: File): Promise<string> {

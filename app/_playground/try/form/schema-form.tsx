@@ -3,7 +3,7 @@ import { type Schema, Validator } from '@cfworker/json-schema';
 import Form from '@rjsf/core/lib/components/Form.js';
 import type { RJSFSchema, ValidatorType } from '@rjsf/utils';
 import { useId, useMemo } from 'react';
-import type { JsonObject } from '../../../../lib/document/json.ts';
+import type { JsonObject } from '../../../../lib/base/json.ts';
 import { FIELDS } from './fields.tsx';
 import { TEMPLATES, WIDGETS } from './templates.tsx';
 

@@ -12,7 +12,7 @@ import {
 } from '@rjsf/utils';
 import { Plus, X } from 'lucide-react';
 import { createContext, useContext } from 'react';
-import type { JsonObject } from '../../../../lib/document/json.ts';
+import type { JsonObject } from '../../../../lib/base/json.ts';
 import { isFileSchema } from '../../../../lib/schema/files.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { Prose } from '../../ui/prose.tsx';

@@ -1,0 +1,48 @@
+import { own, put } from '../base/json.ts';
+import type { Document } from '../document/document.ts';
+import type { ResolvedSettings } from '../settings/resolve.ts';
+import type { OperationSettings } from '../settings/schema.ts';
+import type { Operation } from './catalog.ts';
+import type { Report } from './diagnostics.ts';
+import { respelledAt } from './restrictions/select.ts';
+
+/** One operation being mapped. */
+export interface Site {
+  document: Document;
+  settings: ResolvedSettings;
+  /** Every operation of the document, for rules that look at how common something is. */
+  operations: Operation[];
+  operation: Operation;
+  /** This operation's entry under `operations`. */
+  chosen: OperationSettings;
+  report: Report;
+  /** Notes that an entry of a source-wide setting applied here, such as `fixed` and `owner`. */
+  used(setting: string, entry: string): void;
+}
+
+/** Two entries for one operation. The second wins, but neither loses a restriction. */
+function merged(under: OperationSettings | undefined, over: OperationSettings | undefined): OperationSettings {
+  if (!under || !over) return { ...under, ...over };
+  const [fixed, omit] = [{ ...under.fixed, ...over.fixed }, [...(under.omit ?? []), ...(over.omit ?? [])]];
+  return { ...under, ...over, fixed, omit };
+}
+
+export function operationSettings({ operations }: ResolvedSettings, { rawName, key }: Operation): OperationSettings {
+  return merged(own(operations, rawName), own(operations, key));
+}
+
+/** The `operations` setting, with each route also under the placeholder names that the document gives it. */
+export function withRespelledRoutes(
+  written: ResolvedSettings['operations'],
+  operations: readonly Operation[],
+  used: Site['used'],
+): ResolvedSettings['operations'] {
+  const all = { ...written };
+  for (const [id, chosen] of Object.entries(written)) {
+    for (const { key } of respelledAt(operations, id)) {
+      put(all, key, merged(chosen, own(all, key)));
+      used('operations', id);
+    }
+  }
+  return all;
+}

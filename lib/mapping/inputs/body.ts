@@ -1,0 +1,179 @@
+import { isObject, type JsonObject, objectOf, textOf } from '../../base/json.ts';
+import { essence, isXmlType } from '../../base/media-type.ts';
+import { child, dereference } from '../../base/pointer.ts';
+import { examplesOf } from '../../document/examples.ts';
+import { withoutField } from '../../schema/fields.ts';
+import { propertiesOf } from '../../schema/keywords.ts';
+import { typesOf } from '../../schema/types.ts';
+import { isCredentialName } from '../../settings/credential-names.ts';
+import type { BodyPlan, CallPlan, Schema } from '../catalog.ts';
+import type { Site } from '../context.ts';
+import { plainText, withSentence } from '../plain-text.ts';
+import { pinBody, reserveInFile } from '../restrictions/pinned-body.ts';
+import { EACH_ITEM } from '../restrictions/pinned-fields.ts';
+import { AWS_QUERY_WARNING, mislabelsJson, repeatsCredential, usesAwsQueryBody } from '../vendors/quirks.ts';
+import { type BodyMedia, chooseMedia } from './body-media.ts';
+import { fileSchema, withFileFields } from './file-fields.ts';
+import type { Input } from './input.ts';
+
+const MAX_NAMED_FIELDS = 40;
+
+/** A JSON body that has examples and no schema takes their type, or a client's JSON text would go out as a string. */
+function exampleSchema({ document, settings }: Site, media: BodyMedia): JsonObject | undefined {
+  if (!settings.rules.repairSchemas || media.kind !== 'json') return undefined;
+  const examples = examplesOf(media.source, document);
+  if (examples.length === 0) return undefined;
+  if (examples.every(isObject)) return { type: 'object' };
+  return examples.every(Array.isArray) ? { type: 'array' } : undefined;
+}
+
+function structuredSchema(site: Site, input: Input, body: JsonObject, media: BodyMedia, pointer: string): Schema {
+  const { rules } = site.settings;
+  const schema = input.use(
+    input.translator.translate(() => media.source.schema ?? exampleSchema(site, media), pointer),
+  );
+  const description = rules.rewriteDescriptions && (schema.description ?? plainText(textOf(body.description) ?? ''));
+  // Authors often leave out `type: object`, and then a client's JSON text would go out as a string.
+  const isUntypedObject =
+    rules.repairSchemas &&
+    schema.type === undefined &&
+    (schema.properties !== undefined || media.kind === 'form' || media.kind === 'multipart');
+  return { ...(isUntypedObject && { type: 'object' }), ...schema, ...(description && { description }) };
+}
+
+/** Every part needs a name, so a multipart body that is declared as one value takes whatever fields it is given. */
+function asParts({ report }: Site, schema: Schema, pointer: string): Schema {
+  if (schema.type === undefined || typesOf(schema).includes('object')) return schema;
+  report('invalid-schema', 'The multipart body declares no fields, so it takes any.', pointer);
+  return { type: 'object', description: withSentence(textOf(schema.description), 'One field for each part.') };
+}
+
+/** A body that the model writes out itself. Its schema's fields are named, as the only guide that there is. */
+function textSchema(site: Site, declared: Schema, media: BodyMedia): Schema {
+  const type = essence(media.mediaType);
+  const fields = Object.keys(propertiesOf(declared)).slice(0, MAX_NAMED_FIELDS);
+  if (typesOf(declared).includes('string'))
+    return { ...declared, description: withSentence(declared.description as string, `Sent as ${type}.`) };
+  site.report('text-body', `The ${type} body is one string, which the API checks.`);
+  const written = objectOf(media.source.schema);
+  const root =
+    isXmlType(type) &&
+    (textOf(objectOf(dereference(site.document, written)?.value.xml).name) ?? textOf(written.$ref)?.split('/').at(-1));
+  const guide = `The ${type} text${root ? `, with the root element <${root}>` : ''}${fields.length > 0 ? `. Fields: ${fields.join(', ')}` : ''}.`;
+  return { type: 'string', description: withSentence(declared.description as string, guide) };
+}
+
+function withholdCredentials(site: Site, plan: BodyPlan, schema: Schema, secured: boolean): void {
+  for (const [name, field] of Object.entries(propertiesOf(schema))) {
+    if (plan.omittedFields.some((path) => path[0] === name)) continue;
+    if (
+      secured &&
+      site.settings.rules.vendorQuirks &&
+      repeatsCredential(site, name, 'body', textOf(field.description))
+    ) {
+      site.report('credential-hidden', `\`body.${name}\` carries a credential, so it is not an argument.`);
+      plan.omittedFields.push([name]);
+      plan.reserved.push({ name });
+    } else if (!secured && isCredentialName(name) && /token|key/i.test(name)) {
+      site.report(
+        'undeclared-credential',
+        `\`body.${name}\` looks like a credential, yet no security scheme declares it, so the model is asked for it.`,
+      );
+    }
+  }
+}
+
+function addFields(site: Site, input: Input, plan: BodyPlan, declared: Schema, secured: boolean): BodyPlan | undefined {
+  const { expand } = input.translator;
+  const unpinned = pinBody(input, plan, declared);
+  withholdCredentials(site, plan, expand(declared), secured);
+  const removed = [...plan.omittedFields, ...plan.fixedFields.map(({ path }) => path)];
+  const schema = removed.reduce((rest, path) => withoutField(rest, path, expand), unpinned);
+
+  const hasNoFields =
+    schema.type === 'object' &&
+    Object.keys(propertiesOf(schema)).length === 0 &&
+    !schema.anyOf &&
+    !schema.oneOf &&
+    !schema.allOf &&
+    !schema.patternProperties;
+  const isClosed =
+    schema.additionalProperties === false ||
+    (removed.length > 0 && schema.additionalProperties === undefined && Object.keys(propertiesOf(declared)).length > 0);
+  if (hasNoFields && isClosed && site.settings.rules.vendorQuirks) {
+    site.report('empty-body', 'The body has no field to ask for, so there is no `body` argument.');
+    if (plan.fixedFields.length > 0) return { ...plan, listed: false };
+    return plan.required && plan.kind === 'json' && !site.operation.safe
+      ? { ...plan, listed: false, fixedValue: {} }
+      : undefined;
+  }
+  // With its required fields all fixed, the caller has nothing that it must add.
+  const isFilled = plan.fixedFields.some(({ path }) => !path.includes(EACH_ITEM)) && schema.type !== 'array';
+  const required = plan.required && (!isFilled || schema.required !== undefined);
+  if (plan.kind === 'multipart')
+    input.add('body', withFileFields(schema, expand, true), required, withFileFields(schema, expand, false));
+  else input.add('body', schema, required);
+  return plan;
+}
+
+function bodyMedia(site: Site, body: JsonObject, place: string): BodyMedia {
+  const asJson = { mediaType: 'application/json', kind: 'json' } as const;
+  const media = chooseMedia(site.document, objectOf(body.content)) ?? { key: '', source: {}, ...asJson };
+  if (!mislabelsJson(site, media)) return media;
+  site.report(
+    'upload-as-json',
+    'The body is a resource under the media type of an upload, so it is sent as JSON.',
+    place,
+  );
+  return { ...media, ...asJson };
+}
+
+export function planBody(site: Site, input: Input, security: CallPlan['security']): BodyPlan | undefined {
+  const { document, operation, settings, report } = site;
+  if (operation.source.requestBody === undefined || operation.source.requestBody === null) return undefined;
+  const place = `${operation.pointer}/requestBody`;
+  const found = dereference(document, operation.source.requestBody, place);
+  if (!found) report('missing-reference', 'The request body cannot be read, so any JSON is accepted.', place);
+  const { value: body, pointer } = found ?? { value: {} as JsonObject, pointer: place };
+  const media = bodyMedia(site, body, place);
+  if (media.kind !== 'json' && settings.rules.otherBodies === 'drop') {
+    report('input-dropped', `This preset's system does not send the ${essence(media.mediaType)} body.`, place);
+    return undefined;
+  }
+  if (body.content && !media.key.includes('/'))
+    report(
+      'invalid-schema',
+      `The body has no valid media type, so it is sent as ${media.mediaType || 'bytes'}.`,
+      place,
+    );
+  if (usesAwsQueryBody(site)) report('aws-query-protocol', AWS_QUERY_WARNING, place);
+
+  const { mediaType, kind, source } = media;
+  const plan: BodyPlan = {
+    listed: true,
+    mediaType,
+    kind,
+    required: body.required === true,
+    fixedFields: [],
+    omittedFields: [],
+    reserved: [],
+    source,
+  };
+  const pin = input.takePin(['body']);
+  if (pin) return pin.kind === 'fixed' ? { ...plan, listed: false, fixedValue: pin.value } : undefined;
+
+  const schemaPointer = `${child(`${pointer}/content`, media.key)}/schema`;
+  const written = structuredSchema(site, input, body, media, schemaPointer);
+  const declared = kind === 'multipart' ? asParts(site, written, schemaPointer) : written;
+  if (kind !== 'text' && kind !== 'binary') return addFields(site, input, plan, declared, security.length > 0);
+  reserveInFile(input, plan);
+  const expanded = input.translator.expand(declared);
+  if (kind === 'binary' && expanded.properties)
+    report('text-body', `The ${essence(mediaType)} body is one file, which the API checks.`);
+  input.add(
+    'body',
+    kind === 'text' ? textSchema(site, expanded, media) : fileSchema(expanded.description),
+    plan.required,
+  );
+  return plan;
+}

@@ -1,0 +1,94 @@
+import { put } from '../../base/json.ts';
+import { branchesOf } from '../../schema/keywords.ts';
+import { typeKeyword, typesOf } from '../../schema/types.ts';
+import type { ReservedName, Schema } from '../catalog.ts';
+import type { Site } from '../context.ts';
+import { type Pin, type PinEntry, pinEntries, strongestFirst } from '../restrictions/pinned-arguments.ts';
+import type { Unit } from '../schema/definitions.ts';
+import type { Translator } from '../schema/translator.ts';
+
+/** Collects one tool's arguments while its parameters and body are planned. */
+export interface Input {
+  translator: Translator;
+  units: Unit[];
+  /** The entries of `fixed` and `omit` that nothing has taken yet. */
+  pins: Set<PinEntry>;
+  /** Every entry that may apply, strongest first. */
+  entries: PinEntry[];
+  /** The wire names that are pinned here: in the query, in the body, and in other parameters. */
+  pinned: Record<'query' | 'body' | 'other', ReservedName[]>;
+  /** Why no call can be made, if so. */
+  problem?: string;
+  /** Records a translated piece and gives it as an argument's schema. */
+  use(unit: Unit): Schema;
+  /** `advertised` is a tidier schema to list, when calls accept more than is worth saying. */
+  add(name: string, schema: Schema, required: boolean, advertised?: Schema): void;
+  has(name: string): boolean;
+  take(entry: PinEntry): void;
+  /** The strongest entry for one of these names, or for another spelling that `isAlike` accepts. */
+  takePin(names: string[], isAlike?: (entry: PinEntry) => boolean): Pin | undefined;
+  refuse(problem: string): void;
+  schemas(): { full: Schema; advertised: Schema };
+}
+
+/** Clients send an argument as JSON text when its schema is a bare reference or a union without a type. */
+function withVisibleType(schema: Schema, translator: Translator): Schema {
+  const expanded = translator.expand(schema);
+  if (expanded.type !== undefined) return expanded;
+  const branches = [...branchesOf(expanded, 'anyOf'), ...branchesOf(expanded, 'oneOf')];
+  if (branches.length === 0) return expanded;
+  const types = branches.map((branch) => typesOf(translator.expand(branch)));
+  const isObjectUnion = types.every(
+    (each) => each.length > 0 && each.every((type) => type === 'object' || type === 'null'),
+  );
+  return isObjectUnion ? { type: typeKeyword(types.flat()), ...expanded } : expanded;
+}
+
+export function createInput(site: Site, translator: Translator): Input {
+  const { rules } = site.settings;
+  const full: Schema = {};
+  const advertised: Schema = {};
+  const required: string[] = [];
+  const root = (properties: Schema) => ({
+    type: 'object',
+    properties,
+    ...((required.length > 0 || rules.emptyRequired === 'keep') && { required }),
+  });
+  // One entry may name several parameters, such as an `id` in both the path and the query.
+  const all = pinEntries(site);
+  const input: Input = {
+    translator,
+    units: [],
+    pins: new Set(all),
+    entries: all,
+    pinned: { query: [], body: [], other: [] },
+    use(unit) {
+      input.units.push(unit);
+      return rules.repairSchemas ? withVisibleType(unit.schema, translator) : unit.schema;
+    },
+    add(name, schema, isRequired, listed = schema) {
+      put(full, name, schema);
+      put(advertised, name, listed);
+      if (isRequired) required.push(name);
+    },
+    has: (name) => Object.hasOwn(full, name),
+    take(entry) {
+      input.pins.delete(entry);
+      if (!entry.specific) site.used(entry.pin.kind, entry.key);
+    },
+    takePin(names, isAlike) {
+      if (all.length === 0) return undefined;
+      const found = all
+        .map((entry) => ({ entry, exact: names.includes(entry.key) }))
+        .filter(({ entry, exact }) => exact || isAlike?.(entry));
+      for (const { entry } of found) input.take(entry);
+      return strongestFirst(found)[0]?.entry.pin;
+    },
+    refuse(problem) {
+      input.problem ??= problem;
+      site.report('unsupported-operation', problem);
+    },
+    schemas: () => ({ full: root(full), advertised: root(advertised) }),
+  };
+  return input;
+}

@@ -1,0 +1,227 @@
+import { textOf } from '../../base/json.ts';
+import { allowedValues, propertiesOf } from '../../schema/keywords.ts';
+import { typesOf } from '../../schema/types.ts';
+import { isCredentialName } from '../../settings/credential-names.ts';
+import { isReservedHeader } from '../../settings/reserved-headers.ts';
+import type { CallPlan, ParameterPlan, ParameterValue, Schema } from '../catalog.ts';
+import type { Site } from '../context.ts';
+import { hidesName, nameArguments, safeArgumentName } from '../naming/argument-names.ts';
+import { withSentence } from '../plain-text.ts';
+import { namesBody, reservedFor } from '../restrictions/pinned-arguments.ts';
+import { pinKeys } from '../restrictions/pinned-keys.ts';
+import { isSameName } from '../restrictions/wire-names.ts';
+import { schemeFor } from '../security/requirements.ts';
+import {
+  impliedApiVersion,
+  isAwsSigningParameter,
+  onlyValue,
+  repeatsCredential,
+  spansSegments,
+} from '../vendors/quirks.ts';
+import type { Declared } from './declared-parameters.ts';
+import type { Input } from './input.ts';
+import { contentOf, parameterUnit } from './parameter-schema.ts';
+import { resourceShape } from './path-template.ts';
+
+const GENERATED_HEADER = /(^|[-_])(idempotency[-_]?(key|token)|request[-_]?id)$/i;
+const OTHER_REQUEST = /(^|[-_])(original|parent|previous|related|reference|target)[-_]/i;
+const UUID_LENGTH = 36;
+
+/** Whether a new UUID will do. It will not for the id of an earlier request, nor for Azure's `return-…-id` switch. */
+function isGenerated({ name, location }: Declared, schema: Schema): boolean {
+  if (location !== 'header' || !GENERATED_HEADER.test(name) || OTHER_REQUEST.test(name)) return false;
+  const isText = schema.type === undefined || typesOf(schema).includes('string');
+  return isText && !allowedValues(schema) && Number(schema.maxLength ?? UUID_LENGTH) >= UUID_LENGTH;
+}
+
+function isCredential(site: Site, parameter: Declared, security: CallPlan['security']): boolean {
+  const { name, location, source } = parameter;
+  if (schemeFor(site, parameter)) return true;
+  if (security.length === 0) return false;
+  if (isAwsSigningParameter(parameter)) return security.flat().some(({ scheme }) => scheme.type === 'aws');
+  return site.settings.rules.vendorQuirks && repeatsCredential(site, name, location, textOf(source.description));
+}
+
+/** Whether the parameter is none of the caller's business, with the diagnostic that says why. */
+function isWithheld(site: Site, parameter: Declared, security: CallPlan['security']): boolean {
+  const { report, settings } = site;
+  const { name, location, pointer } = parameter;
+  const { headerParameters, cookieParameters } = settings.rules;
+  const rule = location === 'header' ? headerParameters : location === 'cookie' ? cookieParameters : 'argument';
+  if (isCredential(site, parameter, security)) {
+    if (rule === 'argument' && settings.rules.exposesCredentials) {
+      report(
+        'gateway-exposes-credential',
+        `This preset's system would ask the model for the credential \`${name}\`; here it is no argument.`,
+        pointer,
+      );
+    } else report('credential-hidden', `\`${name}\` carries a credential, so it is not an argument.`, pointer);
+  } else if (location === 'header' && /^authorization$/i.test(name)) {
+    report(
+      'undeclared-credential',
+      `The ${name} header is never an argument, and no security scheme sets it.`,
+      pointer,
+    );
+  } else if (
+    location === 'header' &&
+    (/^(accept|accept-encoding|content-type|cookie)$/i.test(name) || isReservedHeader(name))
+  ) {
+    report('header-managed', `The server sets the ${name} header, so it is not an argument.`, pointer);
+  } else if (rule !== 'argument') {
+    report('input-dropped', `This preset's system does not send the ${location} \`${name}\`.`, pointer);
+  } else return false;
+  return true;
+}
+
+/** Generators describe a value that parses from text, such as .NET's `Version`, by its read-only fields. */
+function writable({ report }: Site, { name, location, pointer }: Declared, schema: Schema): Schema {
+  if (location !== 'path' || schema.additionalProperties !== false || Object.keys(propertiesOf(schema)).length > 0)
+    return schema;
+  report('invalid-schema', `\`${name}\` is an object with nothing to write, so it is a string.`, pointer);
+  return { type: 'string', ...(schema.description && { description: schema.description }) };
+}
+
+/** Says what the argument's name and schema no longer show. */
+function explained({ operation, settings }: Site, parameter: Declared, argument: string, schema: Schema): Schema {
+  const { name, location } = parameter;
+  if (argument === name || !settings.rules.rewriteDescriptions) return schema;
+  const shape = location === 'path' && resourceShape(operation.key, name.replace(/\+$/, ''));
+  const hint = shape ? `Format: ${shape}` : hidesName(argument, parameter, settings.rules) && `Sent as \`${name}\`.`;
+  return hint ? { ...schema, description: withSentence(textOf(schema.description), hint) } : schema;
+}
+
+/** `keyPlans` receives a plan for each fixed key of an object. */
+function asArgument(
+  site: Site,
+  input: Input,
+  parameter: Declared,
+  argument: string,
+  keyPlans: ParameterPlan[],
+): ParameterValue {
+  const { report, settings } = site;
+  const { name, location, pointer } = parameter;
+  const unit = parameterUnit(site, input.translator, parameter);
+  const schema = explained(site, parameter, argument, writable(site, parameter, input.use(unit)));
+  if (isGenerated(parameter, schema)) {
+    report('header-managed', `The ${name} header is generated for each call, so it is not an argument.`, pointer);
+    return { from: 'generated' };
+  }
+  const quirks = settings.rules.vendorQuirks;
+  const constant = quirks ? onlyValue(parameter, schema) : undefined;
+  if (constant !== undefined) {
+    report('constant-parameter', `\`${name}\` has one possible value, so it is sent and not listed.`, pointer);
+    return { from: 'fixed', value: constant };
+  }
+  if (argument !== name)
+    report('argument-renamed', `The ${location} parameter \`${name}\` is the argument \`${argument}\`.`, pointer);
+  if (location !== 'path' && isCredentialName(name)) {
+    report(
+      'undeclared-credential',
+      `\`${name}\` looks like a credential, yet no security scheme declares it, so the model is asked for it.`,
+      pointer,
+    );
+  }
+  const fallback = quirks ? impliedApiVersion(site, parameter, schema) : undefined;
+  if (fallback)
+    report('api-version-default', `\`${name}\` is optional; ${fallback} is sent when it is absent.`, pointer);
+  const rest =
+    input.entries.length > 0
+      ? pinKeys(input, planOf(parameter, { from: 'argument', argument }, false), schema, keyPlans)
+      : schema;
+  // With its required keys all pinned, the caller has nothing that it must add.
+  const isSettled = rest !== schema && rest.type === 'object' && rest.required === undefined && location !== 'path';
+  input.add(
+    argument,
+    fallback ? { ...schema, default: fallback } : rest,
+    parameter.required && !fallback && !isSettled,
+  );
+  return { from: 'argument', argument, ...(fallback && { fallback }) };
+}
+
+function isMultiSegment(site: Site, parameter: Declared, argument: string): boolean {
+  const { settings, report } = site;
+  if (parameter.location !== 'path') return false;
+  const entry = settings.multiSegment.find((each) => each === parameter.name || each === argument);
+  if (entry) site.used('multiSegment', entry);
+  const spans = entry !== undefined || (settings.rules.vendorQuirks && spansSegments(site, parameter));
+  if (spans)
+    report('multi-segment', `\`${parameter.name}\` spans path segments, so its slashes are kept.`, parameter.pointer);
+  return spans;
+}
+
+function planOf({ name, location, source }: Declared, value: ParameterValue, multiSegment: boolean): ParameterPlan {
+  const style = textOf(source.style) ?? (location === 'query' || location === 'cookie' ? 'form' : 'simple');
+  const explode = typeof source.explode === 'boolean' ? source.explode : style === 'form' || style === 'cookie';
+  const mediaType = contentOf(source)?.[0];
+  return {
+    name,
+    in: location,
+    value,
+    style,
+    explode,
+    allowReserved: source.allowReserved === true,
+    mediaType,
+    multiSegment,
+    source,
+  };
+}
+
+function presetHeader({ settings }: Site, { location, name }: Declared): string | undefined {
+  if (location !== 'header') return undefined;
+  return Object.entries(settings.headers).find(([header]) => header.toLowerCase() === name.toLowerCase())?.[1];
+}
+
+/** Decides where each parameter's value comes from, and adds those that are arguments to the input. */
+export function planParameters(
+  site: Site,
+  input: Input,
+  declared: Declared[],
+  security: CallPlan['security'],
+): ParameterPlan[] {
+  const { rules } = site.settings;
+  const hasBody = site.operation.source.requestBody !== undefined;
+  const offered = declared.filter((parameter) => {
+    // An entry that names a withheld parameter has had its effect.
+    if (!isWithheld(site, parameter, security)) return true;
+    input.takePin([parameter.name]);
+    return false;
+  });
+  const plans: ParameterPlan[] = [];
+  const keyPlans: ParameterPlan[] = [];
+  const named = nameArguments(offered, hasBody ? ['body'] : [], rules);
+  // A document that declares both `q` and `Q` tells them apart.
+  const isDeclared = (key: string) => [...named].some(([{ name }, argument]) => key === name || key === argument);
+  for (const [parameter, argument] of named) {
+    const { name, location } = parameter;
+    const aliases = name === argument || (name === 'body' && hasBody) ? [] : [name, safeArgumentName(name, rules)];
+    const pin = input.takePin(
+      [argument, ...aliases],
+      (entry) => isSameName(entry.key, name) && !namesBody(entry) && (location === 'header' || !isDeclared(entry.key)),
+    );
+    if (pin && location === 'query') input.pinned.query.push(reservedFor(name, pin));
+    else if (pin) input.pinned.other.push(reservedFor(name, pin));
+    if (pin?.kind === 'omit') {
+      if (location === 'path')
+        input.refuse(`The path needs \`${name}\`, which \`omit\` leaves out. Give it a value under \`fixed\` instead.`);
+      continue;
+    }
+    const fixed = pin ? pin.value : presetHeader(site, parameter);
+    const value: ParameterValue =
+      fixed === undefined ? asArgument(site, input, parameter, argument, keyPlans) : { from: 'fixed', value: fixed };
+    plans.push(planOf(parameter, value, isMultiSegment(site, parameter, argument)));
+  }
+  return [...plans, ...keyPlans.filter((key) => !plans.some((plan) => plan.in === key.in && plan.name === key.name))];
+}
+
+/** A server URL's own query, which every request carries. */
+export function serverQueryPlans(query: [string, string][], planned: ParameterPlan[]): ParameterPlan[] {
+  return query
+    .filter(([name]) => !planned.some((plan) => plan.in === 'query' && plan.name === name))
+    .map(([name, value]) =>
+      planOf(
+        { name, location: 'query', required: true, source: {}, pointer: '', variant: '' },
+        { from: 'fixed', value },
+        false,
+      ),
+    );
+}

@@ -1,0 +1,130 @@
+import { fitName, shortHash, withSuffix } from '../../base/short-hash.ts';
+import type { ResolvedSettings } from '../../settings/resolve.ts';
+import type { Site } from '../context.ts';
+import { overridesOf } from '../vendors/extensions.ts';
+import { fallbackName, readableName } from './safe-name.ts';
+
+/** An operation with its tool's name, or with the reason why it cannot have one. */
+export interface Named {
+  site: Site;
+  name: string;
+  problem?: string;
+}
+
+function groupByName(all: Named[]): Map<string, Named[]> {
+  const groups = new Map<string, Named[]>();
+  for (const named of all) {
+    const group = groups.get(named.name);
+    if (group) group.push(named);
+    else groups.set(named.name, [named]);
+  }
+  return groups;
+}
+
+/** FastAPI ends each operationId with the path and the method. */
+function withoutRouteSuffix({ operation: { rawName, path, method } }: Site): string | undefined {
+  if (!rawName.endsWith(`_${method.toLowerCase()}`)) return undefined;
+  const suffix = `${path.replace(/\W/g, '_')}_${method.toLowerCase()}`;
+  return rawName.length > suffix.length && rawName.endsWith(suffix) ? rawName.slice(0, -suffix.length) : undefined;
+}
+
+function baseNames(sites: Site[], settings: ResolvedSettings, rename: (name: string) => string): Named[] {
+  const { rules } = settings;
+  const safe = (name: string, { operation }: Site) =>
+    readableName(name, rules.underscores) || fallbackName(operation.method, operation.path, rules);
+  const shortened = new Map<Named, string>();
+  const all = sites.map((site) => {
+    const { chosen, operation } = site;
+    const declared = rules.vendorExtensions ? overridesOf(operation).name : undefined;
+    const named = { site, name: safe(chosen.name ?? rename(declared ?? operation.rawName), site) };
+    const stem = rules.vendorQuirks && !chosen.name && !declared ? withoutRouteSuffix(site) : undefined;
+    if (stem) {
+      shortened.set(named, named.name);
+      named.name = safe(rename(stem), site);
+    }
+    return named;
+  });
+  if (shortened.size === 0) return all;
+  const groups = groupByName(all);
+  for (const [named, full] of shortened) {
+    if (groups.get(named.name)?.length !== 1) named.name = full;
+    else
+      named.site.report(
+        'name-suffix-dropped',
+        "The path and method at the operationId's end are left out of the name.",
+      );
+  }
+  return all;
+}
+
+function capLength(named: Named, { maxNameLength, rules }: ResolvedSettings): void {
+  if (named.name.length <= maxNameLength) return;
+  if (rules.longName === 'unsupported') {
+    named.problem = `Its name is longer than ${maxNameLength} characters.`;
+    return;
+  }
+  named.name = fitName(named.name, maxNameLength);
+  named.site.report('name-shortened', `The name is cut to ${maxNameLength} characters and ends with a hash.`);
+}
+
+/**
+ * Every operation in a collision gets a suffix, so the bare name never passes from one operation to another.
+ * The suffix depends on the operation alone: its method when that is enough, else a hash of its route.
+ */
+function addStableSuffixes(group: Named[], taken: Set<string>, limit: number): void {
+  const chosen = group.filter(({ site }) => site.chosen.name);
+  const renamed = group.filter((named) => chosen.length !== 1 || named !== chosen[0]);
+  const byMethod = new Set(renamed.map(({ site }) => site.operation.method)).size === renamed.length;
+  for (const named of renamed.sort((a, b) => (a.site.operation.key < b.site.operation.key ? -1 : 1))) {
+    const { method, key } = named.site.operation;
+    let name = withSuffix(
+      named.name,
+      byMethod && /^[A-Z]{1,8}$/.test(method) ? method.toLowerCase() : shortHash(key),
+      limit,
+    );
+    for (let salt = 0; taken.has(name); salt++) name = withSuffix(named.name, shortHash(key + salt), limit);
+    taken.add(name);
+    named.name = name;
+  }
+}
+
+function addCounts([, ...later]: Named[], taken: Set<string>): void {
+  let count = 2;
+  for (const named of later) {
+    while (taken.has(`${named.name}_${count}`)) count++;
+    named.name = `${named.name}_${count}`;
+    taken.add(named.name);
+  }
+}
+
+function separateDuplicates(all: Named[], { rules, maxNameLength }: ResolvedSettings): void {
+  const groups = groupByName(all);
+  if (groups.size === all.length) return;
+  const taken = new Set(groups.keys());
+  for (const [name, group] of [...groups].filter(([, each]) => each.length > 1).sort(([a], [b]) => (a < b ? -1 : 1))) {
+    if (rules.duplicateName === 'stable-suffix') addStableSuffixes(group, taken, maxNameLength);
+    else if (rules.duplicateName === 'count') addCounts(group, taken);
+    else
+      for (const named of group.slice(1)) named.problem = `${group[0]?.site.operation.key} is called \`${name}\` too.`;
+    for (const named of group.filter((each) => each.name !== name)) {
+      named.site.report(
+        'duplicate-name',
+        `${group.length} operations would be called \`${name}\`, so this one is \`${named.name}\`.`,
+      );
+    }
+  }
+}
+
+/** Raw name, renames, safe characters, namespace, length cap, duplicates: in that order. */
+export function nameTools(sites: Site[], settings: ResolvedSettings, rename: (name: string) => string): Named[] {
+  const all = baseNames(sites, settings, rename);
+  for (const named of all) {
+    if (settings.namespace) named.name = settings.namespace + settings.rules.namespaceSeparator + named.name;
+    capLength(named, settings);
+  }
+  separateDuplicates(
+    all.filter((named) => !named.problem),
+    settings,
+  );
+  return all;
+}

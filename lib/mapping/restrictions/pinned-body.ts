@@ -1,0 +1,103 @@
+import { type JsonObject, objectOf } from '../../base/json.ts';
+import { essence, hasFieldsType, isJsonType } from '../../base/media-type.ts';
+import { dereference } from '../../base/pointer.ts';
+import type { BodyPlan, Schema } from '../catalog.ts';
+import { operationSettings, type Site } from '../context.ts';
+import { chooseMedia } from '../inputs/body-media.ts';
+import type { Input } from '../inputs/input.ts';
+import { lineage } from '../schema/inheritance.ts';
+import { mislabelsJson } from '../vendors/quirks.ts';
+import { fieldOf, hasPins, pinEntries, reservedFor, strongestFirst } from './pinned-arguments.ts';
+import { EACH_ITEM, pinField } from './pinned-fields.ts';
+import { isSameName, partsOf, startsWith } from './wire-names.ts';
+
+// `fixed` and `omit` for the fields of a body.
+
+/** The items of a JSON Patch are steps, and a field laid on them would set nothing. */
+function isPatch({ translator }: Input, { mediaType }: BodyPlan, schema: Schema): boolean {
+  const inItems = (name: string) => pinField(schema, name, translator.expand).paths[0]?.[0] === EACH_ITEM;
+  return mediaType.includes('json-patch') || (inItems('op') && inItems('path'));
+}
+
+/**
+ * Gives the schema without the fields that are pinned. A source-wide value is sent where the body declares that field,
+ * and an operation's own always. Declared or not, the field is reserved.
+ */
+export function pinBody(input: Input, plan: BodyPlan, declared: Schema): Schema {
+  const { expand } = input.translator;
+  const found = input.entries.flatMap((entry) => {
+    const name = fieldOf(entry);
+    if (name === undefined) return [];
+    const { paths, lookalikes } = pinField(declared, name, expand);
+    const exact = paths.some((path) => path.filter((key) => key !== EACH_ITEM).join('.') === name);
+    return { entry, name, paths, lookalikes, exact };
+  });
+  const decided = new Set<string>();
+  let schema = declared;
+  for (const { entry, name, paths, lookalikes } of strongestFirst(found)) {
+    const { pin, specific } = entry;
+    if (paths.length > 0 || specific) {
+      input.take(entry);
+      input.pinned.body.push(reservedFor(name, pin));
+    }
+    const chosen = paths.length === 0 && specific && !isPatch(input, plan, declared) ? [name.split('.')] : paths;
+    const fresh = chosen.filter((path) => !decided.has(JSON.stringify(path)));
+    if (fresh.length === 0 && plan.reserved.some((other) => isSameName(other.name, name))) continue;
+    for (const path of fresh) {
+      decided.add(JSON.stringify(path));
+      if (pin.kind === 'fixed') plan.fixedFields.push({ path, value: pin.value });
+      else plan.omittedFields.push(path);
+    }
+    schema = pinField(schema, name, expand).schema;
+    const keys = pin.kind === 'fixed' && fresh.length > 0 ? fresh.flat() : undefined;
+    plan.reserved.push({ ...reservedFor(name, pin), keys, lookalikes });
+  }
+  // Rails, Laravel and servlets read the query and the body as one set of names.
+  for (const reserved of input.pinned.query) {
+    const { paths, lookalikes } = pinField(declared, reserved.name, expand);
+    const isTaken = paths.length > 0 || plan.reserved.some(({ name }) => isSameName(name, reserved.name));
+    if (!isTaken) plan.reserved.push({ ...reserved, lookalikes });
+  }
+  return schema;
+}
+
+/** A file or text has no fields to lay a value on, but a call may still label it as JSON. */
+export function reserveInFile(input: Input, plan: BodyPlan): void {
+  for (const entry of input.entries) {
+    const name = fieldOf(entry);
+    if (name === undefined) continue;
+    if (entry.specific) input.take(entry);
+    plan.reserved.push(reservedFor(name, entry.pin));
+  }
+}
+
+/**
+ * Why an operation gets no tool: a field of its body is pinned, and the body is of a kind that cannot be checked.
+ * A source-wide entry spares an upload or plain text, which has no fields for the API to read.
+ */
+export function whyUncheckable(site: Pick<Site, 'document' | 'settings' | 'operation' | 'used'>): string | undefined {
+  const { document, settings, operation, used } = site;
+  if (!operation.source.requestBody || !hasPins(settings) || settings.rules.otherBodies === 'drop') return undefined;
+  const all = pinEntries({ settings, chosen: operationSettings(settings, operation) });
+  const entries = all.filter((entry) => fieldOf(entry) !== undefined);
+  if (entries.length === 0 || all.some(({ key }) => key === 'body')) return undefined;
+  const content = objectOf(dereference(document, operation.source.requestBody)?.value.content);
+  const media = chooseMedia(document, content);
+  if (!media || (media.kind !== 'text' && media.kind !== 'binary') || mislabelsJson(site, media)) return undefined;
+
+  const fieldsOf = (source: JsonObject) =>
+    lineage(document, objectOf(source.schema)).flatMap((part) => Object.keys(objectOf(part.properties)));
+  const fields = Object.values(content).flatMap((source) => fieldsOf(objectOf(source)));
+  const hasFields = fields.length > 0 || hasFieldsType(media.mediaType);
+  const blocking = entries.filter(({ specific, pin }) =>
+    isJsonType(media.mediaType) ? specific && pin.kind === 'fixed' : specific || hasFields,
+  );
+  const [first] = blocking;
+  if (!first) return undefined;
+  for (const entry of blocking) {
+    const parts = partsOf(fieldOf(entry) ?? '');
+    if (fields.some((field) => startsWith(parts, partsOf(field)))) used(entry.pin.kind, entry.key);
+  }
+  const remedy = first.specific ? 'Remove that entry' : 'Move that entry under the operations that need it';
+  return `\`${first.key}\` in \`${first.pin.kind}\` cannot be enforced on its ${essence(media.mediaType)} body. ${remedy}, or set the whole \`body\` under \`fixed\`.`;
+}

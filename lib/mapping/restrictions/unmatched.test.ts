@@ -1,0 +1,109 @@
+import { describe, expect, test, vi } from 'vitest';
+import { catalogOf, header, json, pathParameter, query, ref } from '../catalog.fixture.ts';
+import { createCatalog, previewCatalog } from '../create-catalog.ts';
+import { MappedTool } from '../tool.ts';
+import { entryMark, PRUNED_MARK } from './pruned.ts';
+
+const id = [pathParameter('id')];
+const PATHS = {
+  '/repos': {
+    get: { operationId: 'repos/list', tags: ['Repos'], parameters: [query('tenant'), header('Authorization')] },
+    post: { operationId: 'createRepo', requestBody: json({ type: 'object', properties: { private: {} } }) },
+  },
+  '/repos/{id}': { delete: { operationId: 'deleteRepo', tags: ['admin'], parameters: [...id, query('force')] } },
+  '/repos/{id}/keys': { get: { operationId: 'listKeys', parameters: id } },
+};
+const names = ({ tools }) => tools.map(({ name }) => name);
+
+describe('a restriction that matches nothing', () => {
+  test.each([
+    [{ exclude: ['repoDelete'] }, 'exclude.0', 'deleteRepo'],
+    [{ exclude: ['repos_list'] }, 'exclude.0', 'repos/list'],
+    [{ exclude: ['n_deleteRepo'], namespace: 'n' }, 'exclude.0', 'deleteRepo'],
+    [{ exclude: ['listKeys', 'delete /repos/{repo}'] }, 'exclude.1', 'DELETE /repos/{id}'],
+    [{ exclude: ['delete *'] }, 'exclude.0', 'DELETE /repos/{id}'],
+    [{ exclude: ['tag:admins'] }, 'exclude.0', 'tag:admin'],
+    [{ fixed: { tenants: 'a' } }, 'fixed.tenants', 'tenant'],
+    [{ fixed: { private: true } }, 'fixed.private', 'body.private'],
+    [{ omit: ['body.privat'] }, 'omit.0', 'body.private'],
+    [{ operations: { repoDelete: { omit: ['force'] } } }, 'operations.repoDelete', 'deleteRepo'],
+    [{ operations: { deleteRepo: { fixed: { forced: false } } } }, 'operations.deleteRepo.fixed.forced', 'force'],
+    [{ operations: { 'DELETE /repos/{x}': { omit: ['forced'] } } }, 'operations.DELETE /repos/{x}.omit.0', 'force'],
+  ])('%j stops the load and names its successor', (settings: any, path, successor) => {
+    expect(() => catalogOf(PATHS, settings)).toThrow(`${path}: `);
+    expect(() => catalogOf(PATHS, settings)).toThrow(`\`${successor}\``);
+  });
+
+  test.each([
+    { exclude: ['TRACE *', 're:^purge'] },
+    { include: ['gone', 'listKeys'], operations: { gone: { name: 'a' } } },
+    { exclude: ['deleteRepo'], fixed: { force: false } },
+    { readOnly: true, omit: ['body.private'], exclude: ['createRepo'] },
+    { readOnly: true, operations: { deleteRepo: { omit: ['force'] } } },
+    { omit: ['Authorization'] },
+  ])('%j is no mistake', (settings) => {
+    expect(catalogOf(PATHS, settings).unmatched()).toEqual([]);
+  });
+
+  test('after a reload, names the operation at the same route', () => {
+    const settings = { exclude: ['wipe'] };
+    const earlier = catalogOf({ '/repos/{repo}': { delete: { operationId: 'wipe' } } }, settings);
+    expect(() => createCatalog(catalogOf(PATHS).document, settings, earlier)).toThrow('is now `deleteRepo`');
+  });
+
+  test('is forgiven in a bundle that was exported unchecked, unless it was added later', () => {
+    const settings = { exclude: ['gone'], operations: { deleteRepo: { omit: ['typo'] } } };
+    const marks = [entryMark('exclude', 'gone'), entryMark('operations', 'deleteRepo')];
+    const document = { ...catalogOf(PATHS).document, [PRUNED_MARK]: marks };
+    expect(createCatalog(document, settings).tools).toHaveLength(4);
+    expect(() => createCatalog(document, { exclude: ['gone', 'other'] })).toThrow('exclude.1');
+  });
+
+  test("only warns for an operation's own body field, which the document may have forgotten", () => {
+    const { earlyDiagnostics } = catalogOf(PATHS, { operations: { createRepo: { fixed: { 'body.privat': true } } } });
+    expect(earlyDiagnostics).toMatchObject([{ message: expect.stringContaining('Did you mean `body.private`?') }]);
+  });
+
+  test('is left to the caller of a preview', () => {
+    const catalog = previewCatalog(catalogOf(PATHS).document, { exclude: ['repoDelete'] });
+    expect(catalog.unmatched()).toMatchObject([{ path: ['exclude', 0], successor: 'deleteRepo' }]);
+  });
+
+  test('is ruled out without planning the other operations', () => {
+    const plain = { post: { parameters: [query('page')], requestBody: json(ref('Plain')) } };
+    const paths = Object.fromEntries(Array.from({ length: 300 }, (_, at) => [`/things${at}`, plain]));
+    const components = { schemas: { Plain: { type: 'object', properties: { name: {} } } } };
+    const plan = vi.spyOn(MappedTool.prototype, 'plan');
+    catalogOf({ ...paths, ...PATHS }, { fixed: { force: false }, omit: ['body.private'] }, { components });
+    expect(plan).toHaveBeenCalledTimes(2);
+    plan.mockRestore();
+  });
+});
+
+describe("a route's placeholder names", () => {
+  test.each([
+    [{ exclude: ['DELETE /repos/{repoId}'] }, ['repos_list', 'createRepo', 'listKeys']],
+    [{ exclude: ['* /repos/{repoId}*'] }, ['repos_list', 'createRepo']],
+    [{ include: ['GET /repos/{repoId}/keys'] }, ['listKeys']],
+    [{ include: ['GET /repos/{repoId}/*'] }, ['listKeys']],
+    [{ include: ['*{secret}*'] }, []],
+  ])('are ignored in %j', (settings, want) => {
+    expect(names(catalogOf(PATHS, settings))).toEqual(want);
+  });
+
+  test("are ignored under `operations`, where a route's entry adds to the raw name's", () => {
+    const operations = { 'DELETE /repos/{repoId}': { omit: ['force'] }, deleteRepo: { omit: [], fixed: { id: '7' } } };
+    const tool = catalogOf(PATHS, { operations }).byName.get('deleteRepo');
+    expect(tool?.definition().inputSchema.properties).toEqual({});
+  });
+
+  test.each([
+    [{ include: ['GET /v1/{name}'] }, ['get']],
+    [{ exclude: ['GET /v1/{name}'] }, ['list']],
+    [{ include: ['GET /v1/{other}'] }, []],
+    [{ exclude: ['GET /v1/{other}'] }, []],
+  ])('still tell twin routes apart, and a doubt withholds both: %j', (settings, want) => {
+    const twins = { '/v1/{name}': { get: { operationId: 'get' } }, '/v1/{parent}': { get: { operationId: 'list' } } };
+    expect(names(catalogOf(twins, settings))).toEqual(want);
+  });
+});

@@ -1,0 +1,193 @@
+/** Restrictions that match nothing. Each would leave open what it was written to close, so each stops a load. */
+
+import { isObject, type Json, listOf, objectOf, own } from '../../base/json.ts';
+import { dereference } from '../../base/pointer.ts';
+import type { Document } from '../../document/document.ts';
+import { SettingsError, type SettingsProblem } from '../../settings/schema.ts';
+import type { Catalog, Operation, Tool } from '../catalog.ts';
+import type { Site } from '../context.ts';
+import { declaredParameters } from '../inputs/declared-parameters.ts';
+import { isUncheckedExport, PRUNED_MARK } from './pruned.ts';
+import { hasWildcard, respelledAt } from './select.ts';
+import { misspelledTool, nearName, operationSuccessor, type Successor } from './successors.ts';
+import type { Usage } from './usage.ts';
+
+/** Looking for a successor reads every operation, and a list may hold thousands of entries. */
+const MAX_SEARCHES = 20;
+
+export interface Unmatched extends SettingsProblem {
+  entry: string;
+  /** What to write in its place, if something is likely. */
+  successor?: string;
+}
+
+export class UnmatchedError extends SettingsError {}
+
+interface Miss {
+  path: SettingsProblem['path'];
+  entry: string;
+  what: 'operation' | 'argument';
+  successor(): Successor | undefined;
+}
+
+function explained(misses: Miss[], { document }: Catalog): Unmatched[] {
+  const pruned = document[PRUNED_MARK] ? ' What the export left out of this document needs no entry.' : '';
+  return misses.map(({ path, entry, what, successor }, index) => {
+    const found = index < MAX_SEARCHES ? successor() : undefined;
+    const advice = found?.advice ?? `Correct it, or remove it if the ${what} is gone.${pruned}`;
+    const message = `\`${entry}\` matches no ${what}, so it restricts nothing. ${advice}`;
+    return { path, entry, message, successor: hasWildcard(entry) ? undefined : found?.entry };
+  });
+}
+
+/**
+ * Which of these `exclude` patterns, none of which matches, are mistakes. One with a wildcard may be meant for
+ * operations to come, unless only case or a listed name keeps it from a tool.
+ */
+export function unmatchedExclusions(
+  catalog: Catalog,
+  idle: Pick<Miss, 'path' | 'entry'>[],
+  earlier?: Catalog,
+): Unmatched[] {
+  const misses = idle
+    .filter(({ entry }) => !hasWildcard(entry) || misspelledTool(catalog, entry))
+    .map(({ path, entry }) => operationMiss(catalog, path, entry, earlier));
+  return explained(misses, catalog);
+}
+
+function operationMiss(catalog: Catalog, path: Miss['path'], entry: string, earlier?: Catalog): Miss {
+  return { path, entry, what: 'operation', successor: () => operationSuccessor(catalog, entry, earlier) };
+}
+
+/** The top fields of a body or a parameter as the document writes them. `seen` skips what an earlier call has read. */
+function fieldsOf(document: Document, owner: Json | undefined, seen: Set<unknown>): string[] {
+  const fields: string[] = [];
+  const pending = [owner];
+  for (const next of pending) {
+    const node = isObject(next) ? dereference(document, next)?.value : undefined;
+    if (!node || seen.has(node)) continue;
+    seen.add(node);
+    for (const name in objectOf(node.properties)) fields.push(name);
+    const inner = [node.schema, node.items, ...[node.allOf, node.anyOf, node.oneOf].flatMap(listOf)];
+    for (const each of inner.concat(Object.values(objectOf(node.content)))) pending.push(each);
+  }
+  return fields;
+}
+
+/** The names of an operation's inputs, read without translating a schema. */
+function inputNames(document: Document, operation: Operation, seen = new Set<unknown>()): string[] {
+  const { requestBody } = operation.source;
+  const names = declaredParameters(document, operation).flatMap(({ name, source }) => [
+    name,
+    ...fieldsOf(document, source, seen).flatMap((key) => [key, `${name}.${key}`]),
+  ]);
+  const fields = fieldsOf(document, requestBody, seen).map((name) => `body.${name}`);
+  return requestBody ? names.concat('body', fields) : names;
+}
+
+function argumentMiss({ document }: Catalog, path: Miss['path'], entry: string, among: Operation[]): Miss {
+  const successor = () => {
+    const seen = new Set();
+    const names = among.flatMap((operation) => inputNames(document, operation, seen));
+    const field = `body.${entry}`;
+    if (names.includes(field)) return { entry: field, advice: `A field of the body is written \`${field}\`.` };
+    const fields = names.filter((name) => name.startsWith('body.')).map((name) => name.slice('body.'.length));
+    return entry.startsWith('body.') ? nearName(entry.slice('body.'.length), fields, 'body.') : nearName(entry, names);
+  };
+  return { path, entry, what: 'argument', successor };
+}
+
+/** An input's name without what differs between its spellings, or the top field of a nested one. */
+function stemOf(name: string): string {
+  return (/^body\.[^.]*/.exec(name)?.[0] ?? name).toLowerCase().replace(/[^a-z\d]/g, '');
+}
+
+/**
+ * Planning a call is what notes that an entry of `fixed` or `omit` applies. Operations with an input of such a name go
+ * first, so a right entry costs about one plan, and only a wrong one costs them all.
+ */
+function planUntilUsed({ document, tools, skipped }: Catalog, usage: Usage, toolFor: (left: Operation) => Tool): void {
+  const [fixed, omit] = [usage.unused('fixed'), usage.unused('omit')];
+  if (fixed.size + omit.size === 0) return;
+  const stems = () => new Set([...fixed, ...omit].map(stemOf));
+  const seen = new Set();
+  let wanted = stems();
+  const isLikely = (operation: Operation) =>
+    inputNames(document, operation, seen).some((name) => wanted.has(stemOf(name)));
+  for (const isWorthPlanning of [isLikely, () => true]) {
+    for (const candidate of [...tools, ...skipped]) {
+      if (!isWorthPlanning(candidate.operation)) continue;
+      const before = fixed.size + omit.size;
+      ('plan' in candidate ? candidate : toolFor(candidate.operation)).plan();
+      if (fixed.size + omit.size === 0) return;
+      if (fixed.size + omit.size < before) wanted = stems();
+    }
+  }
+}
+
+/** The arguments under `operations.<id>` that the tools of that id do not have. */
+function operationArgumentMisses(catalog: Catalog, written: Catalog['settings']['operations']): Miss[] {
+  const restricting = Object.entries(written).filter(([, { fixed, omit }]) => fixed || omit);
+  if (restricting.length === 0 || isUncheckedExport(catalog.document)) return [];
+  const byId = new Map<string, Tool[]>();
+  for (const tool of catalog.tools) {
+    for (const id of [tool.operation.rawName, tool.operation.key]) if (!byId.get(id)?.push(tool)) byId.set(id, [tool]);
+  }
+  return restricting.flatMap(([id, { fixed = {}, omit = [] }]) => {
+    const tools = byId.get(id) ?? respelledAt(catalog.operations, id).flatMap(({ key }) => byId.get(key) ?? []);
+    if (tools.length === 0) return [];
+    const idle = tools.map((tool) => new Set(tool.pins().unapplied.flatMap((pin) => (pin.specific ? pin.key : []))));
+    const among = tools.map(({ operation }) => operation);
+    return pinPaths(fixed, omit)
+      .filter(({ entry }) => idle.every((keys) => keys.has(entry)))
+      .map(({ path, entry }) => argumentMiss(catalog, ['operations', id, ...path], entry, among));
+  });
+}
+
+function pinPaths(fixed: object, omit: string[]) {
+  return [
+    ...Object.keys(fixed).map((entry) => ({ setting: 'fixed' as const, path: ['fixed', entry], entry })),
+    ...omit.map((entry, index) => ({ setting: 'omit' as const, path: ['omit', index], entry })),
+  ];
+}
+
+/** An operation's own entry may add a field that the document forgot, so this cannot be an error. */
+export function warnOfUndeclaredFields({ document, operation, chosen: { fixed, omit }, report }: Site): void {
+  if (!fixed && !omit) return;
+  const fields = fieldsOf(document, operation.source.requestBody, new Set());
+  const stems = new Set(fields.map((name) => stemOf(`body.${name}`)));
+  for (const { setting, entry } of pinPaths(fixed ?? {}, omit ?? [])) {
+    if (fields.length === 0 || !entry.startsWith('body.') || stems.has(stemOf(entry))) continue;
+    const advice = nearName(entry.slice('body.'.length), fields, 'body.')?.advice ?? 'It applies all the same.';
+    report('unmatched-setting', `\`${entry}\` in this operation's \`${setting}\` is no declared field. ${advice}`);
+  }
+}
+
+interface Search {
+  usage: Usage;
+  /** The `operations` setting, without the routes that were respelled. */
+  written: Catalog['settings']['operations'];
+  /** A tool for an operation that is left out: an entry that matches only there is no mistake. */
+  toolFor(operation: Operation): Tool;
+  earlier?: Catalog;
+}
+
+export function findUnmatched(catalog: Catalog, { usage, written, toolFor, earlier }: Search): Unmatched[] {
+  const { exclude, fixed, omit } = catalog.settings;
+  planUntilUsed(catalog, usage, toolFor);
+  const idle = exclude.flatMap((entry, index) =>
+    usage.unused('exclude').has(entry) ? [{ path: ['exclude', index], entry }] : [],
+  );
+  const ids = [...usage.unused('operations')].filter((id) => {
+    const { fixed = {}, omit = [] } = own(written, id) ?? {};
+    return pinPaths(fixed, omit).length > 0;
+  });
+  const misses = [
+    ...pinPaths(fixed, omit)
+      .filter(({ setting, entry }) => usage.unused(setting).has(entry))
+      .map(({ path, entry }) => argumentMiss(catalog, path, entry, catalog.operations)),
+    ...ids.map((id) => operationMiss(catalog, ['operations', id], id, earlier)),
+    ...operationArgumentMisses(catalog, written),
+  ];
+  return [...unmatchedExclusions(catalog, idle, earlier), ...explained(misses, catalog)];
+}

@@ -1,0 +1,98 @@
+import { listOf, objectOf } from '../../base/json.ts';
+import { oncePer } from '../../base/once.ts';
+import type { Document } from '../../document/document.ts';
+import type { ResolvedSettings } from '../../settings/resolve.ts';
+import type { Operation, SecurityRequirement, SecurityScheme } from '../catalog.ts';
+import type { Site } from '../context.ts';
+import { type Declared, wireKey } from '../inputs/declared-parameters.ts';
+import { addedSchemes, declaredSchemes, slotOf, withAbsoluteUrls } from './schemes.ts';
+
+const MAX_ALTERNATIVES = 32;
+
+type Alternatives = SecurityRequirement[][];
+
+const someDeclareSecurity = oncePer((operations: Operation[]) =>
+  operations.some(({ source }) => source.security !== undefined),
+);
+
+function usableSchemes({ document, settings }: Site): SecurityScheme[] {
+  return [...declaredSchemes(document).values()].filter(
+    (scheme): scheme is SecurityScheme => scheme !== undefined && !Object.hasOwn(settings.auth, scheme.name),
+  );
+}
+
+function declaredAlternatives(site: Site): Alternatives {
+  const { document, operation, settings, report } = site;
+  const declared = operation.source.security ?? document.security;
+  if (declared === undefined && !someDeclareSecurity(site.operations)) {
+    const schemes = usableSchemes(site);
+    if (schemes.length > 0) {
+      report(
+        'schemes-unapplied',
+        'No operation names a security scheme, so each one is tried on all of them.',
+        '/components/securitySchemes',
+      );
+    }
+    return schemes.map((scheme) => [{ scheme, scopes: [] }]);
+  }
+  return listOf(declared).map((requirement) =>
+    Object.entries(objectOf(requirement)).flatMap(([name, scopes]) => {
+      if (Object.hasOwn(settings.auth, name)) return [];
+      const scheme = declaredSchemes(document).get(name);
+      if (!scheme)
+        report(
+          'unusable-scheme',
+          `The security scheme \`${name}\` is missing, malformed or mutual TLS, so it is not applied.`,
+          '/components/securitySchemes',
+        );
+      return scheme ? [{ scheme, scopes: listOf(scopes).map(String) }] : [];
+    }),
+  );
+}
+
+/** Schemes that write the same place cannot both be sent, so either one will do. */
+function splitRivals(site: Site, requirements: SecurityRequirement[]): Alternatives {
+  if (requirements.length === 1) return [requirements];
+  const slots = new Set(requirements.map(({ scheme }) => slotOf(scheme)));
+  if (slots.size === requirements.length) return [requirements];
+  site.report('schemes-merged', 'Schemes that write the same header count as one: set any of them.');
+  let alternatives: Alternatives = [[]];
+  for (const slot of slots) {
+    const rivals = requirements.filter(({ scheme }) => slotOf(scheme) === slot);
+    alternatives = alternatives.flatMap((each) => rivals.map((rival) => [...each, rival])).slice(0, MAX_ALTERNATIVES);
+  }
+  return alternatives;
+}
+
+/** The first scheme that writes each place, with those of `auth` ahead of the document's. */
+const schemesBySlot = oncePer(({ auth }: ResolvedSettings) =>
+  oncePer((document: Document) => {
+    const schemes = [...addedSchemes(auth).map(({ scheme }) => scheme), ...declaredSchemes(document).values()];
+    return new Map(schemes.reverse().flatMap((scheme) => (scheme ? [[slotOf(scheme), scheme] as const] : [])));
+  }),
+);
+
+/** The scheme that a parameter duplicates, whether or not the operation names it. */
+export function schemeFor(site: Site, { location, name }: Declared): SecurityScheme | undefined {
+  if (location === 'path') return undefined;
+  return schemesBySlot(site.settings)(site.document).get(wireKey(location, name));
+}
+
+export function securityOf(site: Site, parameters: Declared[], server: string | undefined): Alternatives {
+  const { operation, settings } = site;
+  const declared = declaredAlternatives(site).filter((requirements) => requirements.length > 0);
+  const isPublic = Array.isArray(operation.source.security) && operation.source.security.length === 0;
+  const added = isPublic ? [] : [...addedSchemes(settings.auth)];
+  // A parameter that duplicates a scheme is no argument, so the scheme has to supply it.
+  for (const parameter of parameters) {
+    const scheme = schemeFor(site, parameter);
+    const supplied = scheme && [...added, ...declared.flat()].some((each) => slotOf(each.scheme) === slotOf(scheme));
+    if (scheme && !supplied) added.push({ scheme, scopes: [] });
+  }
+  if (declared.length === 0 && added.length === 0) return [];
+  return (declared.length > 0 ? declared : [[]])
+    .flatMap((requirements) => splitRivals(site, [...added, ...requirements]))
+    .map((requirements) =>
+      requirements.map(({ scheme, scopes }) => ({ scheme: withAbsoluteUrls(scheme, server), scopes })),
+    );
+}

@@ -1,0 +1,76 @@
+import { readFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { messageOf } from '../base/errors.ts';
+import { isObject } from '../base/json.ts';
+import { child } from '../base/pointer.ts';
+import { UsageError } from '../cli/command.ts';
+import { decodeText } from '../document/decode.ts';
+import { parseText } from '../document/parse.ts';
+import { type Config, configKeysAt, isConfigText, parseConfig } from '../settings/config.ts';
+import { SettingsError, type SettingsProblem } from '../settings/schema.ts';
+
+export interface ConfigFile {
+  /** With its paths made absolute. */
+  config: Config;
+  /** An error that gives each problem's file, line and key. */
+  explain(problems: SettingsProblem[]): Promise<Error>;
+}
+
+export function isUrl(location: string): boolean {
+  return /^https?:\/\//i.test(location);
+}
+
+export async function readConfigFile(path: string): Promise<ConfigFile> {
+  const { text, value, diagnostics } = await parseFile(path);
+  const report = async (problems: { pointer: string; message: string }[]) => {
+    const locate = await (await import('../document/locate.ts')).createLocator(text);
+    const lines = problems.map(({ pointer, message }) => `${path}, line ${locate(pointer)?.line ?? 1}: ${message}`);
+    return new Error(lines.join('\n'));
+  };
+  const explain = (problems: SettingsProblem[]) =>
+    report(
+      problems.map((problem) => ({
+        pointer: problem.path.reduce<string>(child, ''),
+        message: new SettingsError([problem]).message,
+      })),
+    );
+
+  if (isObject(value) && ('openapi' in value || 'swagger' in value)) {
+    throw new UsageError(`${path} is an OpenAPI document. Give it without --config.`);
+  }
+  // In a config, the loser of two equal keys may be the one that restricts.
+  const duplicates = diagnostics.filter(({ code }) => code === 'duplicate-key');
+  if (duplicates.length > 0) throw await report(duplicates);
+  try {
+    return { config: withAbsolutePaths(parseConfig(value), dirname(resolve(path))), explain };
+  } catch (error) {
+    throw error instanceof SettingsError ? await explain(await withSuggestions(error.problems)) : error;
+  }
+}
+
+async function withSuggestions(problems: SettingsProblem[]): Promise<SettingsProblem[]> {
+  const { closestName } = await import('../base/closest-name.ts');
+  return problems.map(({ path, message }) => {
+    const key = String(path.at(-1));
+    const meant = path.length > 0 && closestName(key, configKeysAt(path.slice(0, -1)));
+    return { path, message: meant && meant !== key ? `${message} Did you mean ${meant}?` : message };
+  });
+}
+
+async function parseFile(path: string) {
+  try {
+    const text = decodeText(readFileSync(path));
+    return { text, ...(await parseText(text, { isText: isConfigText })) };
+  } catch (error) {
+    throw new Error(`Cannot read the config ${path}: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+function withAbsolutePaths(config: Config, directory: string): Config {
+  for (const source of config.sources) {
+    if (!isUrl(source.document)) source.document = resolve(directory, source.document);
+    source.root &&= resolve(directory, source.root);
+  }
+  if (config.server?.files) config.server.files = resolve(directory, config.server.files);
+  return config;
+}

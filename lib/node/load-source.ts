@@ -1,0 +1,71 @@
+import { isDeepStrictEqual } from 'node:util';
+import { messageOf } from '../base/errors.ts';
+import type { SourceSetup } from '../cli/setup.ts';
+import type { Diagnostic, LoadedDocument } from '../document/document.ts';
+import type { Catalog } from '../mapping/catalog.ts';
+import { createCatalog } from '../mapping/create-catalog.ts';
+import { UnmatchedError } from '../mapping/restrictions/unmatched.ts';
+import { type SourceConfig, settingsOf } from '../settings/config.ts';
+import { SettingsError } from '../settings/schema.ts';
+import { isUrl } from './config-file.ts';
+import { documentHeaders } from './document-header.ts';
+import { readDocument } from './read-document.ts';
+import { checkRolePatterns } from './role-patterns.ts';
+
+export interface LoadedSource extends SourceSetup {
+  /** `text` is the entry file and `files` are the real paths that were read. */
+  loaded: LoadedDocument & { text?: string; etag?: string; files?: string[] };
+  catalog: Catalog;
+  roleFindings: Diagnostic[];
+}
+
+/** Gives the earlier load itself when nothing has changed, so that its built schemas are kept. */
+export async function loadSource(setup: SourceSetup, earlier?: LoadedSource): Promise<LoadedSource> {
+  const { config } = setup;
+  const known = earlier?.config.document === config.document ? earlier.loaded : undefined;
+  // Stdin can be read only once, and a URL may answer that its ETag still holds.
+  const fresh = known && config.document === '-' ? undefined : await read(config, known?.etag);
+  const loaded = (fresh ?? known) as LoadedSource['loaded'];
+  if (earlier && isDeepStrictEqual([config, loaded.document], [earlier.config, known?.document])) {
+    earlier.loaded.etag = loaded.etag;
+    return earlier;
+  }
+  return mapSource(setup, loaded, earlier?.catalog);
+}
+
+export async function mapSource(
+  setup: SourceSetup,
+  loaded: LoadedSource['loaded'],
+  earlier?: Catalog,
+): Promise<LoadedSource> {
+  try {
+    const catalog = createCatalog(loaded.document, settingsOf(setup.config), earlier);
+    return { ...setup, loaded, catalog, roleFindings: checkRolePatterns(catalog, setup.config.roles, earlier) };
+  } catch (error) {
+    if (!(error instanceof SettingsError)) throw error;
+    const explained = await setup.explain(error);
+    // The command was well formed, so this is no usage error: it is the document that lacks the name.
+    throw error instanceof UnmatchedError ? new Error(explained.message, { cause: error }) : explained;
+  }
+}
+
+export function loadSources(setups: SourceSetup[]): Promise<LoadedSource[]> {
+  return Promise.all(setups.map((setup) => loadSource(setup)));
+}
+
+/** A document's location for messages and logs: a URL's query or user may be a secret. */
+export function labelOf({ document }: SourceConfig): string {
+  if (!isUrl(document) || !URL.canParse(document)) return document === '-' ? 'stdin' : document;
+  const { origin, pathname } = new URL(document);
+  return origin + pathname;
+}
+
+async function read(config: SourceConfig, etag: string | undefined) {
+  const headers = documentHeaders(config);
+  try {
+    return await readDocument(config.document, { root: config.root, headers, etag });
+  } catch (error) {
+    const [label, message] = [labelOf(config), messageOf(error)];
+    throw new Error(message.includes(label) ? message : `${label}: ${message}`, { cause: error });
+  }
+}

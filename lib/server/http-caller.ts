@@ -1,0 +1,61 @@
+import { callerCredentials, credentialHeadersOf, type ServerSide } from '../call/auth/caller-credentials.ts';
+import { environmentCredentials } from '../call/credential-names.ts';
+import type { Catalog } from '../mapping/catalog.ts';
+import { wireKey } from '../mapping/inputs/declared-parameters.ts';
+import { slotOf } from '../mapping/security/schemes.ts';
+import type { Caller } from '../mcp/gateway.ts';
+import { identityOf } from '../node/credential-bindings.ts';
+import type { LoadedSource } from '../node/load-source.ts';
+import type { Claims } from './access.ts';
+import { compileRoles } from './roles.ts';
+
+/** `admission` is the token that let the caller in: whatever header repeats it is not passed on. */
+export type CallerOf = (headers: Headers, claims: Claims, admission: string | undefined) => Caller;
+
+/**
+ * The sources that each credential header has ever meant. One that could mean two is refused, or one API
+ * would get another's key: callers go on sending it after its source is deleted.
+ */
+export type HeaderUsers = Map<string, Set<string>>;
+
+export function compileCallers(sources: LoadedSource[], users: HeaderUsers): CallerOf {
+  const allowsFor = compileRoles(sources);
+  const forwarded = new Map(sources.map(({ catalog, config }) => [catalog, config.forwardHeaders]));
+  for (const source of sources) noteUsers(users, source);
+  const meanings = new Map(sources.map((source) => [source.catalog, meaningsFor(users, identityOf(source))]));
+  const fromEnvironment = environmentCredentials(process.env);
+
+  return (headers, claims, admission) => {
+    const passable = (value: string | null | undefined) =>
+      !value || (admission && value.includes(admission)) ? undefined : value;
+    const forward = (catalog: Catalog) => {
+      const entries = forwarded.get(catalog)?.map((name) => [name.toLowerCase(), passable(headers.get(name))]);
+      return entries && Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+    };
+    const credentialsFor = (catalog: Catalog) => {
+      const forwardsOwn = forwarded.get(catalog)?.some((name) => headers.get(name) && carriesCredential(catalog, name));
+      const fallback = forwardsOwn ? undefined : fromEnvironment;
+      return callerCredentials(headers, catalog, { fallback, meaningOf: meanings.get(catalog), admission });
+    };
+    return { allows: allowsFor?.(claims), credentialsFor, forward };
+  };
+}
+
+/** A forwarded header in the place of a scheme's own is the caller's credential too. */
+function carriesCredential(catalog: Catalog, header: string): boolean {
+  return catalog.schemes().some((scheme) => slotOf(scheme) === wireKey('header', header));
+}
+
+function meaningsFor(users: HeaderUsers, identity: string): ServerSide['meaningOf'] {
+  return (header) => {
+    const sources = users.get(header);
+    if (!sources?.has(identity)) return sources && 'others';
+    return sources.size > 1 ? 'both' : 'this';
+  };
+}
+
+function noteUsers(users: HeaderUsers, source: LoadedSource): void {
+  for (const header of credentialHeadersOf(source.catalog).keys()) {
+    users.set(header, (users.get(header) ?? new Set<string>()).add(identityOf(source)));
+  }
+}

@@ -1,0 +1,74 @@
+import type { Gateway } from '../mcp/gateway.ts';
+import type { Log } from '../network/log.ts';
+import { type BoundSource, createCredentialBindings } from '../node/credential-bindings.ts';
+import type { LoadedSource } from '../node/load-source.ts';
+import { announce } from './announce.ts';
+
+/** All that one request sees. A request takes it once, so a swap never shows it half of each. */
+export interface Generation {
+  sources: BoundSource[];
+  gateway: Gateway;
+}
+
+export interface LiveSources {
+  current(): Generation;
+  /** Namespaces that were pushed or deleted through the admin API. The config no longer speaks for them. */
+  adminOwned: Set<string | undefined>;
+  /** Whether the sources have `roles`, or had them when the last one was deleted. */
+  hasRoles(): boolean;
+  /**
+   * Swaps in what `next` makes of the current sources. Updates take turns; one that throws changes nothing.
+   * Nor does one whose wider access, if it has any, `mayWiden` turns down.
+   */
+  update(
+    next: (sources: LoadedSource[]) => Promise<LoadedSource[]>,
+    mayWiden?: (changes: string[], sources: LoadedSource[]) => boolean,
+  ): Promise<void>;
+  onSwap(listener: (now: Generation, before: Generation) => void): void;
+}
+
+/** `build` throws to refuse a set of sources. */
+export function createLiveSources(
+  initial: LoadedSource[],
+  build: (sources: BoundSource[]) => Gateway,
+  log: Log,
+): LiveSources {
+  const bindings = createCredentialBindings(process.env);
+  const listeners: Parameters<LiveSources['onSwap']>[0][] = [];
+  let turn = Promise.resolve();
+  let hasRoles = false;
+  let generation = generate(initial, []);
+
+  function generate(sources: LoadedSource[], known: LoadedSource[]): Generation {
+    const made = bindings.bind(sources, (bound) => ({ sources: bound, gateway: build(bound) }));
+    if (sources.length > 0) hasRoles = sources.some(({ config }) => config.roles);
+    for (const source of made.sources) {
+      if (!known.some(({ catalog }) => catalog === source.catalog)) announce(source, log);
+    }
+    return made;
+  }
+
+  async function swap(...[next, mayWiden]: Parameters<LiveSources['update']>): Promise<void> {
+    const before = generation;
+    const sources = await next(before.sources);
+    if (sources.length === before.sources.length && sources.every((source, at) => source === before.sources[at]))
+      return;
+    const changes = (await import('./wider-access.ts')).widerAccess(before.sources, sources);
+    if (changes.length > 0 && mayWiden?.(changes, sources) === false) return;
+    generation = generate(sources, before.sources);
+    if (changes.length > 0) log.warn('access widened', { changes });
+    for (const listener of listeners) listener(generation, before);
+  }
+
+  return {
+    current: () => generation,
+    adminOwned: new Set(),
+    hasRoles: () => hasRoles,
+    update(next, mayWiden) {
+      const done = turn.then(() => swap(next, mayWiden));
+      turn = done.catch(() => {});
+      return done;
+    },
+    onSwap: (listener) => void listeners.push(listener),
+  };
+}

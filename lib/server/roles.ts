@@ -1,0 +1,69 @@
+import { isObject, own } from '../base/json.ts';
+import type { Catalog, Operation, Tool } from '../mapping/catalog.ts';
+import { compilePatterns } from '../mapping/restrictions/select.ts';
+import { nameOf } from '../node/credential-bindings.ts';
+import type { LoadedSource } from '../node/load-source.ts';
+import type { Role } from '../settings/config.ts';
+import type { Claims } from './access.ts';
+
+const MAX_KEPT_COMBINATIONS = 256;
+
+type Allows = (tool: Tool) => boolean;
+
+/**
+ * From a caller's claims to the one predicate that list, search, describe, call and code mode all obey.
+ * Undefined when no source has roles. Throws when the rules cannot be applied.
+ */
+export function compileRoles(sources: LoadedSource[]): ((claims: Claims) => Allows) | undefined {
+  if (!sources.some(({ config }) => config.roles)) return undefined;
+  const rules = sources.flatMap((source) =>
+    rolesOf(source).map((role) => ({ role, catalog: source.catalog, grants: compileRole(role, source.catalog) })),
+  );
+  // Callers with the same rules share a predicate, and with it the gateway's list.
+  const kept = new Map<string, Allows>();
+
+  return (claims) => {
+    const held = rules.map(({ role }) => matches(role, claims));
+    const key = held.map(Number).join('');
+    const matching = rules.filter((_, index) => held[index]);
+    const allows =
+      kept.get(key) ??
+      ((tool) => matching.some(({ catalog, grants }) => catalog === tool.catalog && grants(tool.operation)));
+    if (kept.size >= MAX_KEPT_COMBINATIONS) kept.clear();
+    kept.set(key, allows);
+    return allows;
+  };
+}
+
+function rolesOf(source: LoadedSource): Role[] {
+  if (source.config.roles) return source.config.roles;
+  throw new Error(
+    `${nameOf(source)} has no \`roles\`, but another source has. To open it to every admitted caller, write \`roles: [{ claims: {} }]\`.`,
+  );
+}
+
+export function compileRole({ include, exclude = [], readOnly }: Role, { operations }: Catalog) {
+  const included = include ? compilePatterns(include, operations, 'include') : () => true;
+  const excluded = compilePatterns(exclude, operations, 'exclude');
+  return (operation: Operation) => (operation.safe || !readOnly) && included(operation) && !excluded(operation);
+}
+
+function matches({ claims: wanted }: Role, claims: Claims): boolean {
+  return Object.entries(wanted).every(([name, values]) => {
+    const held = valuesOf(claims, name);
+    return [values].flat().some((value) => held.includes(String(value)));
+  });
+}
+
+/** A name may hold dots itself (`https://example.com/roles`) or be a path (`realm_access.roles`). */
+function valuesOf(claims: Claims, name: string): string[] {
+  const value =
+    own(claims, name) ??
+    name.split('.').reduce<unknown>((at, key) => (isObject(at) ? own(at, key) : undefined), claims);
+  // Only scopes are lists written with spaces: the group "former admins" is not the group "admins".
+  if (typeof value === 'string' && (name === 'scope' || name === 'scp')) return value.split(' ');
+  return [value]
+    .flat()
+    .filter((item) => item !== undefined && typeof item !== 'object')
+    .map(String);
+}
