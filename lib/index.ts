@@ -1,6 +1,7 @@
 /** The package's library entry: load a document, convert it, create a server. See docs/library.md. */
 import { fileURLToPath } from 'node:url';
 import type { Server } from '@modelcontextprotocol/server';
+import { once, oncePer } from './base/once.ts';
 import { environmentCredentials } from './call/credential-names.ts';
 import type { CredentialLookup } from './call/outcome.ts';
 import { createSurface } from './discovery/surface.ts';

@@ -9,10 +9,9 @@ import {
   maskFor,
   NO_AUTHORIZATION,
 } from './auth/authorization.ts';
-import { MASK_NOTE, type Mask } from './auth/mask.ts';
-import { refuseMaskedWrite } from './auth/masked-write.ts';
+import { MASK_NOTE, type Mask, refuseMaskedWrite } from './auth/mask.ts';
 import { credentialAdvice } from './auth/requirements.ts';
-import { type Deadline, startDeadline } from './deadline.ts';
+import { type Deadline, startDeadline, withRetries } from './deadline.ts';
 import { type CallContext, type Outcome, Refusal, type ResponseOutcome, succeeded } from './outcome.ts';
 import { type FinalResponse, sendFollowing } from './redirects.ts';
 import { buildRequest } from './request/build-request.ts';
@@ -20,7 +19,6 @@ import { setHeader } from './request/headers.ts';
 import { isPublicHeader } from './response/notes.ts';
 import { readBody } from './response/read-body.ts';
 import { outputSchemaOf } from './result.ts';
-import { withRetries } from './retries.ts';
 import { type HttpRequest, type HttpResponse, isTransportError, type TransportContext, timedOut } from './transport.ts';
 import { isWrite, WRITE_NOTES, type WriteStatus, writeStatusOf } from './write-status.ts';
 

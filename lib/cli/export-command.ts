@@ -13,10 +13,9 @@ import { settingsBehind } from './client-settings.ts';
 import { type Command, type Invocation, refuseExtra, UsageError } from './command.ts';
 import { earlyFindings, reportFindings } from './findings.ts';
 import { packageRoot } from './package-root.ts';
-import { refuseLossyReplacement } from './replaced-config.ts';
 import { print, printable } from './run-command.ts';
 import { readSetup, SOURCE_FLAGS } from './setup.ts';
-import { writeFiles } from './write-files.ts';
+import { refuseLossyReplacement, writeFiles } from './write-files.ts';
 
 export const command: Command = {
   usage: 'DOCUMENT --target T --out DIR [--url U | --server-path P] [--force] [options]',

@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { decodeText } from './decode.ts';
 import { parseText } from './parse.ts';
 import { countKeys, survey } from './survey.ts';
-import { sourceOf } from './syntax/source.ts';
+import { sourceOf } from './syntax/read.ts';
 import { readTolerantYaml } from './syntax/tolerant-yaml.ts';
 import { ValueBuilder } from './syntax/value-builder.ts';
 

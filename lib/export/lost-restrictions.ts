@@ -1,6 +1,6 @@
 import type { Catalog } from '../mapping/catalog.ts';
 import { previewCatalog } from '../mapping/create-catalog.ts';
-import { compilePatterns } from '../mapping/restrictions/select.ts';
+import { compilePatterns } from '../mapping/restrictions/patterns.ts';
 import { toolsBy, widening } from '../mapping/restrictions/widening.ts';
 import type { Settings } from '../settings/schema.ts';
 import { someOf } from './wording.ts';

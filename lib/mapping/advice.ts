@@ -1,7 +1,7 @@
 import { listOf } from '../base/json.ts';
 import type { Catalog } from './catalog.ts';
 import type { Report } from './diagnostics.ts';
-import { routeShape } from './restrictions/select.ts';
+import { routeShape } from './restrictions/patterns.ts';
 
 /** Suggests `fixed` for an argument that nearly every tool requires, such as an account's id. */
 export function suggestFixed({ tools }: Catalog, report: Report): void {

@@ -4,7 +4,7 @@ import type { ResolvedSettings } from '../settings/resolve.ts';
 import type { OperationSettings } from '../settings/schema.ts';
 import type { Operation } from './catalog.ts';
 import type { Report } from './diagnostics.ts';
-import { respelledAt } from './restrictions/select.ts';
+import { respelledAt } from './restrictions/patterns.ts';
 
 /** One operation being mapped. */
 export interface Site {

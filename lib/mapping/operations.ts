@@ -1,5 +1,5 @@
 import { type Json, type JsonObject, listOf, objectOf, textOf } from '../base/json.ts';
-import { child, dereference } from '../base/pointer.ts';
+import { child, dereference, type Located } from '../base/pointer.ts';
 import type { Document } from '../document/document.ts';
 import { METHODS } from '../document/methods.ts';
 import type { Rules } from '../settings/presets.ts';
@@ -84,4 +84,19 @@ export function listOperations(document: Document, rules: Rules, report: Report)
   }
   if (operations.size === 0) report('no-operations', 'The document has no operation under `paths`.');
   return [...operations.values()];
+}
+
+/** The operation's Response Objects whose status key passes the test, in document order. */
+export function responsesOf(
+  document: Document,
+  operation: Operation,
+  status = /^2(\d\d|XX)$/i,
+): (Located<JsonObject> & { status: string })[] {
+  const responses = objectOf(operation.source.responses);
+  return Object.keys(responses)
+    .filter((key) => status.test(key))
+    .map((key) => {
+      const pointer = child(`${operation.pointer}/responses`, key);
+      return { status: key, ...(dereference(document, responses[key], pointer) ?? { value: {}, pointer }) };
+    });
 }

@@ -7,7 +7,7 @@ import { typeKeyword, typesOf } from '../schema/types.ts';
 import { everywhere } from '../schema/walk.ts';
 import type { Schema } from './catalog.ts';
 import type { Site } from './context.ts';
-import { responsesOf } from './responses.ts';
+import { responsesOf } from './operations.ts';
 import { translatorFor } from './schema/translator.ts';
 
 const FIRST_CHOICES = ['200', '201', '2XX', 'DEFAULT'];

@@ -9,7 +9,6 @@ import { planBody } from './inputs/body.ts';
 import { declaredParameters } from './inputs/declared-parameters.ts';
 import { createInput } from './inputs/input.ts';
 import { planParameters, serverQueryPlans } from './inputs/parameters.ts';
-import type { ToolNameLookup } from './links.ts';
 import { outputSchemaOf } from './output-schema.ts';
 import { type PinEntry, pinEntries } from './restrictions/pinned-arguments.ts';
 import { reservedNames } from './restrictions/pinned-keys.ts';
@@ -18,6 +17,7 @@ import type { Unit } from './schema/definitions.ts';
 import type { Translator } from './schema/translator.ts';
 import { securityOf } from './security/requirements.ts';
 import { serverOf } from './security/servers.ts';
+import type { ToolNameLookup } from './summary.ts';
 import { summarize } from './summary.ts';
 
 interface Planned {

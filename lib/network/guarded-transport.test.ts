@@ -2,8 +2,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { startLoopback } from '../../e2e/support/loopback.ts';
 import { sendFollowing } from '../call/redirects.ts';
 import { allowsHost, parseAllowedHost } from './allowed-hosts.ts';
-import { createGuardedTransport } from './guarded-transport.ts';
-import { isPublicAddress } from './public-address.ts';
+import { createGuardedTransport, isPublicAddress } from './guarded-transport.ts';
 
 // The resolver and the dialer are stand-ins, so none of these addresses is ever contacted.
 const PUBLIC = '93.184.216.34';

@@ -1,6 +1,7 @@
 import { lookup } from 'node:dns/promises';
 import type { Agent } from 'node:http';
 import { isIP, type LookupFunction } from 'node:net';
+import ipaddr from 'ipaddr.js';
 import { unlessAborted } from '../call/deadline.ts';
 import {
   type HttpRequest,
@@ -12,7 +13,18 @@ import {
 import { withoutFinalDot } from './allowed-hosts.ts';
 import { clientFor, destinationOf, exchange, hostAndPort, POOL_OPTIONS, type Protocol } from './exchange.ts';
 import { networkError } from './network-error.ts';
-import { isPublicAddress } from './public-address.ts';
+
+const GLOBAL_UNICAST = ipaddr.IPv6.parseCIDR('2000::/3');
+/** Azure's platform address is routed like a public one, but serves each machine its own configuration. */
+const PLATFORM_ADDRESS = '168.63.129.16';
+
+/** Every form that wraps an IPv4 address in IPv6 (mapped, NAT64, 6to4, Teredo) is refused with the private ranges. */
+export function isPublicAddress(text: string): boolean {
+  if (!ipaddr.isValid(text)) return false;
+  const address = ipaddr.parse(text);
+  if (address.range() !== 'unicast') return false;
+  return address instanceof ipaddr.IPv6 ? address.match(GLOBAL_UNICAST) : address.toString() !== PLATFORM_ADDRESS;
+}
 
 /** Makes the exchange with one of these addresses, and never looks the name up again. */
 export type Dial = (request: HttpRequest, context: TransportContext, addresses: string[]) => Promise<HttpResponse>;

@@ -1,8 +1,8 @@
 import type { Diagnostic } from '../document/document.ts';
 import type { Catalog } from '../mapping/catalog.ts';
-import { wasExported } from '../mapping/restrictions/pruned.ts';
-import { compilePatterns } from '../mapping/restrictions/select.ts';
+import { compilePatterns } from '../mapping/restrictions/patterns.ts';
 import { UnmatchedError, unmatchedExclusions } from '../mapping/restrictions/unmatched.ts';
+import { wasExported } from '../mapping/restrictions/usage.ts';
 import type { Role } from '../settings/config.ts';
 import { SettingsError } from '../settings/schema.ts';
 

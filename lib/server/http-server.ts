@@ -8,11 +8,11 @@ import type { ServerOptions } from '../settings/config.ts';
 import { createAccess } from './access.ts';
 import { withCors } from './cors.ts';
 import { createRoutes } from './http-routes.ts';
-import { createInFlight } from './in-flight.ts';
 import { listDiffers } from './list-change.ts';
 import type { LiveSources } from './live-sources.ts';
 import { compileRoles } from './roles.ts';
 import type { Running } from './shutdown.ts';
+import { createInFlight } from './shutdown.ts';
 
 /** Time for finished answers to leave their sockets. */
 const FLUSH_MS = 2000;

@@ -6,8 +6,7 @@ import { identityOf } from '../node/credential-bindings.ts';
 import { type LoadedSource, loadSource } from '../node/load-source.ts';
 import { millisecondsOf } from '../settings/config.ts';
 import type { LiveSources } from './live-sources.ts';
-import { createQuietTime } from './quiet-time.ts';
-import { createWatcher } from './watcher.ts';
+import { createQuietTime, createWatcher } from './watcher.ts';
 
 interface ReloadOptions {
   watch?: boolean;

@@ -1,6 +1,6 @@
 import { isObject, own } from '../base/json.ts';
 import type { Catalog, Operation, Tool } from '../mapping/catalog.ts';
-import { compilePatterns } from '../mapping/restrictions/select.ts';
+import { compilePatterns } from '../mapping/restrictions/patterns.ts';
 import { nameOf } from '../node/credential-bindings.ts';
 import type { LoadedSource } from '../node/load-source.ts';
 import type { Role } from '../settings/config.ts';

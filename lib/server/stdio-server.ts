@@ -4,10 +4,10 @@ import { environmentCredentials } from '../call/credential-names.ts';
 import type { Gateway } from '../mcp/gateway.ts';
 import { createServer } from '../mcp/server.ts';
 import type { Log } from '../network/log.ts';
-import { createInFlight } from './in-flight.ts';
 import { listDiffers } from './list-change.ts';
 import type { LiveSources } from './live-sources.ts';
 import type { Running } from './shutdown.ts';
+import { createInFlight } from './shutdown.ts';
 import { StdioTransport } from './stdio-transport.ts';
 
 export type StdioSources = Pick<LiveSources, 'onSwap'> & { current(): { gateway: Gateway } };

@@ -1,5 +1,5 @@
 import type { Operation } from '../../../lib/mapping/catalog.ts';
-import { compilePatterns } from '../../../lib/mapping/restrictions/select.ts';
+import { compilePatterns } from '../../../lib/mapping/restrictions/patterns.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
 
 const EVERYTHING = '*';

@@ -7,7 +7,7 @@ import { oneLine } from '../../../lib/export/quoting.ts';
 import type { Catalog, Schema, SecurityScheme, Tool, ToolDefinition } from '../../../lib/mapping/catalog.ts';
 import { plainText } from '../../../lib/mapping/plain-text.ts';
 import { advertise } from '../../../lib/mapping/projection/advertise.ts';
-import { respelledAt } from '../../../lib/mapping/restrictions/select.ts';
+import { respelledAt } from '../../../lib/mapping/restrictions/patterns.ts';
 import { sampleArguments } from '../../../lib/samples/arguments.ts';
 import { documentedStatuses } from '../../../lib/samples/transport.ts';
 import { previewGateway } from './preview-server.ts';

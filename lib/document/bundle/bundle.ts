@@ -4,9 +4,8 @@ import { type Document, DocumentError } from '../document.ts';
 import { createCopyMeter } from '../expansion.ts';
 import { MAX_DEPTH } from '../limits.ts';
 import { indexSubtypes } from '../subtypes.ts';
-import { createHomes, type Homes } from './homes.ts';
+import { type Address, addressOf, createHomes, findTarget, type Homes, keyOf, referenceTo } from './homes.ts';
 import { createSources, type SourceOptions, type Sources } from './sources.ts';
-import { type Address, addressOf, findTarget, keyOf, referenceTo } from './targets.ts';
 import { absolute, type Findings, type Reference, valueIn, walk } from './walk.ts';
 
 export interface BundleOptions extends SourceOptions {

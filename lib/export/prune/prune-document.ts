@@ -4,8 +4,7 @@ import { skippedInReach } from '../../call/request/hidden-routes.ts';
 import type { Document } from '../../document/document.ts';
 import type { Catalog, SkippedOperation } from '../../mapping/catalog.ts';
 import { previewCatalog } from '../../mapping/create-catalog.ts';
-import { OUTLINE_MARK, PRUNED_MARK } from '../../mapping/restrictions/pruned.ts';
-import { entryMarks } from '../../mapping/restrictions/usage.ts';
+import { entryMarks, OUTLINE_MARK, PRUNED_MARK } from '../../mapping/restrictions/usage.ts';
 import type { ExportSource } from '../exported.ts';
 import { subsetDocument } from './subset.ts';
 

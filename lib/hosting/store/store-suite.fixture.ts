@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { createEndpointDirectory } from '../endpoint-directory.ts';
 import { MB, readLimits } from '../limits.ts';
-import { createRateLimit } from '../rate-limit.ts';
+import { createRateLimit } from '../quotas.ts';
 import { causeOf } from '../refusal.ts';
 import { newId } from '../tokens.ts';
 import { createDatabase, type Database } from './database.ts';

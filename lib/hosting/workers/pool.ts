@@ -5,7 +5,6 @@ import { type Limits, stated } from '../limits.ts';
 import { Refusal } from '../refusal.ts';
 import type { Lease } from '../transfer-budget.ts';
 import { Journal, type Send } from './journal.ts';
-import { oneAtATime } from './one-at-a-time.ts';
 import { type Claim, PrivateWorkers } from './private-workers.ts';
 import { type Job, type JobKind, type Jobs, type Lane, MAX_SHARED_BYTES, type Settled } from './protocol.ts';
 import { type Spawned, spawnWorker } from './spawn-worker.ts';
@@ -211,4 +210,16 @@ function lineOf(job: Job): 'imports' | 'uploads' | undefined {
 
 function nothingToAsk(): Promise<never> {
   return Promise.reject(new Error('This job has nothing to ask for.'));
+}
+
+/** Runs the tasks of each key one after another. */
+export function oneAtATime(): <T>(key: string, task: () => Promise<T>) => Promise<T> {
+  const last = new Map<string, Promise<unknown>>();
+  return (key, task) => {
+    const result = (last.get(key) ?? Promise.resolve()).then(task, task).finally(() => {
+      if (last.get(key) === result) last.delete(key);
+    });
+    last.set(key, result);
+    return result;
+  };
 }

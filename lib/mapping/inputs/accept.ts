@@ -3,7 +3,7 @@ import { essence, isJsonType, isXmlType } from '../../base/media-type.ts';
 import { allowedValues } from '../../schema/keywords.ts';
 import type { CallPlan } from '../catalog.ts';
 import type { Site } from '../context.ts';
-import { responsesOf } from '../responses.ts';
+import { responsesOf } from '../operations.ts';
 import type { Declared } from './declared-parameters.ts';
 import type { Input } from './input.ts';
 

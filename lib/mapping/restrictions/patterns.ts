@@ -1,6 +1,8 @@
 import { RE2JS } from 're2js';
 import { messageOf } from '../../base/errors.ts';
+import { oncePer } from '../../base/once.ts';
 import { SettingsError } from '../../settings/schema.ts';
+import type { Operation } from '../catalog.ts';
 
 /** RE2 runs in linear time, which matters because patterns come from strangers. */
 export function compileRe2(pattern: string, setting: (string | number)[]): RE2JS {
@@ -16,4 +18,99 @@ export function compileRe2(pattern: string, setting: (string | number)[]): RE2JS
 export function compileGlob(glob: string): RE2JS {
   const pieces = glob.split(/([*?])/).map((piece) => (piece === '*' ? '.*' : piece === '?' ? '.' : RE2JS.quote(piece)));
   return RE2JS.compile(pieces.join(''), RE2JS.DOTALL);
+}
+
+type Test = (operation: Operation) => boolean;
+
+const PLACEHOLDER = /\{[^{}]*\}/g;
+/** A route's method, and its path up to the first wildcard. Past that, a placeholder has only its name to go by. */
+const ROUTE_HEAD = /^\S+ \/[^*?]*/;
+
+/** A route without its placeholders' names, which no request shows. */
+export function routeShape(route: string): string {
+  return route.replace(PLACEHOLDER, '{}');
+}
+
+const byShape = oncePer((operations: readonly Operation[]) => {
+  const groups = new Map<string, Operation[]>();
+  for (const operation of operations) {
+    for (const shape of new Set([operation.key, `${operation.method} ${operation.path}`].map(routeShape))) {
+      if (!groups.get(shape)?.push(operation)) groups.set(shape, [operation]);
+    }
+  }
+  return groups;
+});
+
+const keysOf = oncePer((operations: readonly Operation[]) => new Set(operations.map(({ key }) => key)));
+
+/**
+ * The operations at a route that the document spells with other placeholder names. None if it has the route as written:
+ * only their names tell Google's `GET /v1/{name}` from its `GET /v1/{parent}`.
+ */
+export function respelledAt(operations: readonly Operation[], route: string): Operation[] {
+  if (!route.includes('{') || keysOf(operations).has(route)) return [];
+  return byShape(operations).get(routeShape(route)) ?? [];
+}
+
+export function hasWildcard(pattern: string): boolean {
+  return !pattern.startsWith('tag:') && /^re:|[*?]/.test(pattern);
+}
+
+function globTest(pattern: string, operations: readonly Operation[], grants: boolean): Test {
+  const glob = compileGlob(pattern);
+  const asWritten: Test = ({ rawName, key }) => glob.matches(rawName) || glob.matches(key);
+  const head = ROUTE_HEAD.exec(pattern)?.[0] ?? '';
+  if (!head.includes('{') || (grants && operations.some(asWritten))) return asWritten;
+  const shape = compileGlob(routeShape(head) + pattern.slice(head.length));
+  const count = head.match(PLACEHOLDER)?.length ?? 0;
+  return (operation) => {
+    let left = count;
+    return (
+      asWritten(operation) || shape.matches(operation.key.replace(PLACEHOLDER, (all) => (left-- > 0 ? '{}' : all)))
+    );
+  };
+}
+
+function compilePattern(pattern: string, operations: readonly Operation[], path: [string, number]): Test {
+  if (pattern.startsWith('tag:')) {
+    const tag = pattern.slice(4).trim().toLowerCase();
+    return (operation) => operation.tags.some((each) => each.toLowerCase() === tag);
+  }
+  if (!pattern.startsWith('re:')) return globTest(pattern, operations, path[0] === 'include');
+  const expression = compileRe2(pattern.slice(3), path);
+  return ({ rawName, key }) => expression.matcher(rawName).find() || expression.matcher(key).find();
+}
+
+/**
+ * Gives the patterns that one of `operations` matches. Literal ones cost nothing each, so a list may name every tool.
+ * Where ignoring placeholder names leaves a doubt, `exclude` takes the wider reading and `include` the narrower.
+ */
+export function matchPatterns(
+  patterns: readonly string[],
+  operations: readonly Operation[],
+  setting: 'include' | 'exclude',
+): (operation: Operation) => string[] {
+  const literals = new Set(patterns);
+  const respelled = new Map<Operation, string[]>();
+  for (const pattern of literals) {
+    const found = respelledAt(operations, pattern);
+    if (setting === 'include' && found.length > 1) continue;
+    for (const operation of found) if (!respelled.get(operation)?.push(pattern)) respelled.set(operation, [pattern]);
+  }
+  const tests = patterns.flatMap((pattern, index) =>
+    pattern.startsWith('tag:') || hasWildcard(pattern)
+      ? [{ pattern, test: compilePattern(pattern, operations, [setting, index]) }]
+      : [],
+  );
+  return (operation) => [
+    ...[operation.rawName, operation.key].filter((name) => literals.has(name)),
+    ...(respelled.get(operation) ?? []),
+    ...tests.filter(({ test }) => test(operation)).map(({ pattern }) => pattern),
+  ];
+}
+
+/** Whether an operation matches any pattern: a glob on its raw name or `METHOD /path`, `tag:NAME`, or `re:PATTERN`. */
+export function compilePatterns(...args: Parameters<typeof matchPatterns>): Test {
+  const match = matchPatterns(...args);
+  return (operation) => match(operation).length > 0;
 }

@@ -2,7 +2,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { catalogOf, header, json, pathParameter, query, ref } from '../catalog.fixture.ts';
 import { createCatalog, previewCatalog } from '../create-catalog.ts';
 import { MappedTool } from '../tool.ts';
-import { entryMark, PRUNED_MARK } from './pruned.ts';
+import { entryMark, PRUNED_MARK } from './usage.ts';
 
 const id = [pathParameter('id')];
 const PATHS = {

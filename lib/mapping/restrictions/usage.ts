@@ -1,8 +1,36 @@
+import { listOf } from '../../base/json.ts';
+import { oncePer } from '../../base/once.ts';
+import { shortHash } from '../../base/short-hash.ts';
 import type { Document } from '../../document/document.ts';
 import type { ResolvedSettings } from '../../settings/resolve.ts';
 import type { Catalog } from '../catalog.ts';
 import type { Report } from '../diagnostics.ts';
-import { CHECKED_MARK, entryMark, isUncheckedExport, wasExported } from './pruned.ts';
+
+/** The root key of a document that lost operations on export. It lists the `entryMark`s of the settings at that time. */
+export const PRUNED_MARK = 'x-toolwright-pruned';
+
+/** Marks an operation of which an export kept only the route and name, so that no setting can make it a tool. */
+export const OUTLINE_MARK = 'x-toolwright-outline';
+
+/** A hash, so that the document does not name what was left out of it. */
+export function entryMark(setting: string, entry: string): string {
+  return shortHash(`${setting} ${entry}`);
+}
+
+/** Among the marks of an export whose restrictions were all found to match. The first release did not look. */
+export const CHECKED_MARK = 'checked';
+
+const marksOf = oncePer((document: Document) => new Set(listOf(document[PRUNED_MARK])));
+
+/** What an exported bundle's own settings name may be gone from its document; what was added later should not be. */
+export function wasExported(document: Document, setting: string, entry: string): boolean {
+  return marksOf(document).size > 0 && marksOf(document).has(entryMark(setting, entry));
+}
+
+/** Such a bundle opens as it was made: its routes are read as written, and its operations' arguments only warn. */
+export function isUncheckedExport(document: Document): boolean {
+  return marksOf(document).size > 0 && !marksOf(document).has(CHECKED_MARK);
+}
 
 const TRACKED = ['include', 'exclude', 'rename', 'operations', 'fixed', 'omit', 'multiSegment'] as const;
 type Tracked = (typeof TRACKED)[number];

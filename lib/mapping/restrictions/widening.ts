@@ -1,8 +1,8 @@
 /** What one Catalog lets a caller do that another did not. */
 import type { Catalog, Operation, Tool } from '../catalog.ts';
 import { operationSettings } from '../context.ts';
+import { routeShape } from './patterns.ts';
 import type { PinEntry } from './pinned-arguments.ts';
-import { routeShape } from './select.ts';
 
 export interface LostPin {
   tool: Tool;
