@@ -1,14 +1,15 @@
+import { UsageError } from '../base/errors.ts';
 import { parseExact } from '../base/exact-json.ts';
 import { isObject } from '../base/json.ts';
 import { environmentCredentials } from '../call/credential-names.ts';
 import { parseJson } from '../mcp/request-body.ts';
 import { createCredentialBindings } from '../node/credential-bindings.ts';
-import { createNodeGateway, SAMPLE_FLAG } from '../node/gateway.ts';
-import { loadSources } from '../node/load-source.ts';
-import { type Command, refuseExtra, UsageError } from './command.ts';
-import { earlyFindings, reportFindings } from './findings.ts';
+import { createNodeGateway } from '../node/gateway.ts';
+import { earlyFindings, loadSources } from '../node/load-source.ts';
+import { type Command, refuseExtra } from './command.ts';
+import { reportFindings } from './findings.ts';
 import { print } from './run-command.ts';
-import { readSetup, SOURCE_FLAGS } from './setup.ts';
+import { readSetup, SAMPLE_FLAG, SOURCE_FLAGS } from './setup.ts';
 
 export const command: Command = {
   usage: 'DOCUMENT TOOL [JSON] [options]',

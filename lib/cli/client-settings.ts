@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { UsageError } from '../base/errors.ts';
 import { serverFile } from '../export/clients/launch.ts';
 import type { Connection } from '../export/exported.ts';
 import { readConfigFile } from '../node/config-file.ts';
 import { settingsOf } from '../settings/config.ts';
 import type { Settings } from '../settings/schema.ts';
-import { UsageError } from './command.ts';
 
 /** These name the credentials, which a client's file does hold. */
 const IN_CLIENT_FILE = ['namespace', 'auth'];

@@ -1,3 +1,4 @@
+import { UsageError } from '../base/errors.ts';
 export interface Flag {
   /** What help shows after the flag, such as `DIR`. A flag without one is a switch. */
   value?: string;
@@ -25,11 +26,6 @@ export interface Command {
   examples: string[];
   /** Gives the exit code. The process ends once nothing is left running. */
   run(invocation: Invocation): Promise<number>;
-}
-
-/** The command was called wrongly: exit 2. Any other error is exit 1. */
-export class UsageError extends Error {
-  override name = 'UsageError';
 }
 
 export function flagName(key: string): string {

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
+import { UsageError } from '../base/errors.ts';
 import { zipFiles } from '../export/archive.ts';
 import { isFullPath } from '../export/clients/launch.ts';
 import { exportTarget } from '../export/export-target.ts';
@@ -7,11 +8,11 @@ import { type Connection, ExportError, type Exported, type ExportOptions, type R
 import { operatorWarnings } from '../export/operator-warnings.ts';
 import { isClientTarget, needsRuntime, TARGETS, type Target } from '../export/target-names.ts';
 import { isUrl } from '../node/config-file.ts';
-import { loadSource } from '../node/load-source.ts';
+import { earlyFindings, loadSource } from '../node/load-source.ts';
 import { type SourceConfig, settingsOf } from '../settings/config.ts';
 import { settingsBehind } from './client-settings.ts';
-import { type Command, type Invocation, refuseExtra, UsageError } from './command.ts';
-import { earlyFindings, reportFindings } from './findings.ts';
+import { type Command, type Invocation, refuseExtra } from './command.ts';
+import { reportFindings } from './findings.ts';
 import { packageRoot } from './package-root.ts';
 import { print, printable } from './run-command.ts';
 import { readSetup, SOURCE_FLAGS } from './setup.ts';

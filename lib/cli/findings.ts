@@ -1,22 +1,7 @@
 import type { Diagnostic } from '../document/document.ts';
-import type { LoadedSource } from '../node/load-source.ts';
 import { printable } from './run-command.ts';
 
 const MAX_LINES = 10;
-
-/** The warnings and errors that are known without building any tool's schema. */
-export function earlyFindings({ loaded, catalog, roleFindings }: LoadedSource): Diagnostic[] {
-  return [...roleFindings, ...loaded.diagnostics, ...catalog.earlyDiagnostics].filter(isProblem);
-}
-
-/** With the notes. It builds every tool. */
-export function allFindings({ loaded, catalog, roleFindings }: LoadedSource): Diagnostic[] {
-  return [...roleFindings, ...loaded.diagnostics, ...catalog.diagnostics()];
-}
-
-export function isProblem({ severity }: Diagnostic): boolean {
-  return severity !== 'info';
-}
 
 function describeFinding({ severity, code, operation, message }: Diagnostic): string {
   return `${severity} ${code}: ${operation ? `${operation}: ` : ''}${message}`;

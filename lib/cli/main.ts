@@ -1,6 +1,6 @@
+import { UsageError } from '../base/errors.ts';
 import { own } from '../base/json.ts';
 import { VERSION } from '../settings/version.ts';
-import { UsageError } from './command.ts';
 import { COMMANDS, loadCommands } from './commands.ts';
 import { fail, print, runCommand } from './run-command.ts';
 

@@ -1,5 +1,6 @@
 import { Option, Command as Parser } from 'commander';
-import { type Command, flagName, flagSyntax, type Invocation, UsageError } from './command.ts';
+import { UsageError } from '../base/errors.ts';
+import { type Command, flagName, flagSyntax, type Invocation } from './command.ts';
 
 const LAYOUT = { helpWidth: 110, padWidth: () => 28 };
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { messageOf } from '../base/errors.ts';
+import { messageOf, UsageError } from '../base/errors.ts';
 import { drainAtEnd } from '../server/shutdown.ts';
-import { type Command, refuseExtra, UsageError } from './command.ts';
+import { type Command, refuseExtra } from './command.ts';
 import { packageRoot } from './package-root.ts';
 import { flagsOf, readFlags } from './schema-flags.ts';
 

@@ -1,6 +1,6 @@
-import { messageOf } from '../base/errors.ts';
+import { messageOf, UsageError } from '../base/errors.ts';
 import { VERSION } from '../settings/version.ts';
-import { type Command, UsageError } from './command.ts';
+import type { Command } from './command.ts';
 
 /** Runs a command as this process's job: its help, its errors and its exit code. */
 export async function runCommand(program: string, command: Command, args: string[]): Promise<void> {

@@ -1,8 +1,9 @@
 import type * as z from 'zod';
+import { UsageError } from '../base/errors.ts';
 import { isObject } from '../base/json.ts';
 import { parseJson } from '../mcp/request-body.ts';
 import { parseWith, SettingsError } from '../settings/schema.ts';
-import { type Flag, type Flags, flagName, type Invocation, UsageError } from './command.ts';
+import { type Flag, type Flags, flagName, type Invocation } from './command.ts';
 
 type Field = z.ZodOptional<z.ZodType>;
 type OptionalFields = z.ZodObject<Record<string, Field>>;

@@ -1,5 +1,6 @@
+import { UsageError } from '../base/errors.ts';
 import { createLog, type Log } from '../network/log.ts';
-import { createNodeGateway, SAMPLE_FLAG } from '../node/gateway.ts';
+import { createNodeGateway } from '../node/gateway.ts';
 import { type LoadedSource, loadSources } from '../node/load-source.ts';
 import { type CallRecord, recordingGateway } from '../server/call-records.ts';
 import type { prepareHttp } from '../server/http-server.ts';
@@ -7,9 +8,9 @@ import { createLiveSources, type LiveSources } from '../server/live-sources.ts';
 import { drainAtEnd } from '../server/shutdown.ts';
 import { startStdio } from '../server/stdio-server.ts';
 import { millisecondsOf, type ServerOptions, serverOptionsSchema, sourceOptionsSchema } from '../settings/config.ts';
-import { type Command, flagName, type Invocation, refuseExtra, UsageError } from './command.ts';
+import { type Command, flagName, type Invocation, refuseExtra } from './command.ts';
 import { flagsOf, readFlags } from './schema-flags.ts';
-import { readSetup, type Setup, SOURCE_FLAGS } from './setup.ts';
+import { readSetup, SAMPLE_FLAG, type Setup, SOURCE_FLAGS } from './setup.ts';
 
 const { root, roles, ...sourceFlags } = flagsOf(sourceOptionsSchema);
 const WITH_STDIO = new Set(['http', 'watch', 'files', 'drainTimeout', 'logLevel', 'reloadEvery']);

@@ -1,11 +1,12 @@
-import { messageOf } from '../base/errors.ts';
+import { messageOf, UsageError } from '../base/errors.ts';
 import { isObject } from '../base/json.ts';
 import { parseJson } from '../mcp/request-body.ts';
 import { readConfigFile } from '../node/config-file.ts';
 import { refuseSharedDocumentHeader } from '../node/document-header.ts';
-import { type ServerOptions, type SourceConfig, sourceOptionsSchema } from '../settings/config.ts';
+import type { SourceSetup } from '../node/load-source.ts';
+import { type ServerOptions, sourceOptionsSchema } from '../settings/config.ts';
 import { parseSettings, type Settings, SettingsError, settingsSchema } from '../settings/schema.ts';
-import { type Flags, type Invocation, UsageError } from './command.ts';
+import type { Flag, Flags, Invocation } from './command.ts';
 import { asUsageError, flagsOf, readFlags } from './schema-flags.ts';
 
 /** The flags of every command that takes a DOCUMENT. */
@@ -17,12 +18,6 @@ export const SOURCE_FLAGS: Record<string, Flags> = {
   },
   Settings: flagsOf(settingsSchema),
 };
-
-export interface SourceSetup {
-  config: SourceConfig;
-  /** Turns a problem with this source's settings into an error that names the flag, or the file and line. */
-  explain(error: SettingsError): Promise<Error>;
-}
 
 /** What the command line and the config file say together. */
 export interface Setup {
@@ -77,3 +72,5 @@ function overlay<A extends object, B extends object>(under: A, over: B): A & B {
   });
   return { ...under, ...Object.fromEntries(merged) };
 }
+
+export const SAMPLE_FLAG: Flag = { description: "Answer from the document's examples and schemas; nothing is sent." };

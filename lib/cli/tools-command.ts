@@ -1,8 +1,8 @@
 import { chooseDisclosures, type Disclosure } from '../discovery/disclosure.ts';
 import { createNodeGateway } from '../node/gateway.ts';
-import { type LoadedSource, loadSources } from '../node/load-source.ts';
+import { allFindings, earlyFindings, isProblem, type LoadedSource, loadSources } from '../node/load-source.ts';
 import { type Command, refuseExtra } from './command.ts';
-import { allFindings, earlyFindings, isProblem, reportFindings } from './findings.ts';
+import { reportFindings } from './findings.ts';
 import { print } from './run-command.ts';
 import { readSetup, SOURCE_FLAGS } from './setup.ts';
 

@@ -2,8 +2,7 @@ import type { Json, JsonObject } from '../base/json.ts';
 import type { Diagnostic, Document } from '../document/document.ts';
 import type { Schema } from '../schema/keywords.ts';
 import type { ResolvedSettings } from '../settings/resolve.ts';
-import type { PinEntry } from './restrictions/pinned-arguments.ts';
-import type { Unmatched } from './restrictions/unmatched.ts';
+import type { SettingsProblem } from '../settings/schema.ts';
 
 export type { Schema };
 
@@ -181,4 +180,21 @@ export interface Catalog {
   earlyDiagnostics: Diagnostic[];
   /** All of them, which builds every tool. */
   diagnostics(): Diagnostic[];
+}
+
+export type Pin = { kind: 'fixed'; value: Json } | { kind: 'omit' };
+
+/** One entry of `fixed` or `omit`. */
+export interface PinEntry {
+  key: string;
+  pin: Pin;
+  /** Set for this operation, not for the whole source. */
+  specific: boolean;
+}
+
+/** A restriction that matches nothing. */
+export interface Unmatched extends SettingsProblem {
+  entry: string;
+  /** What to write in its place, if something is likely. */
+  successor?: string;
 }

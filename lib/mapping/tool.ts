@@ -1,7 +1,7 @@
 import { messageOf } from '../base/errors.ts';
 import type { Diagnostic } from '../document/document.ts';
 import { assemble } from '../schema/references.ts';
-import type { CallPlan, Catalog, Schema, Tool, ToolDefinition } from './catalog.ts';
+import type { CallPlan, Catalog, PinEntry, Schema, Tool, ToolDefinition } from './catalog.ts';
 import type { Site } from './context.ts';
 import { reportInto } from './diagnostics.ts';
 import { planAccept } from './inputs/accept.ts';
@@ -10,7 +10,7 @@ import { declaredParameters } from './inputs/declared-parameters.ts';
 import { createInput } from './inputs/input.ts';
 import { planParameters, serverQueryPlans } from './inputs/parameters.ts';
 import { outputSchemaOf } from './output-schema.ts';
-import { type PinEntry, pinEntries } from './restrictions/pinned-arguments.ts';
+import { pinEntries } from './restrictions/pinned-arguments.ts';
 import { reservedNames } from './restrictions/pinned-keys.ts';
 import { MAX_ENUM_VALUES, withShortEnums } from './schema/annotations.ts';
 import type { Unit } from './schema/definitions.ts';

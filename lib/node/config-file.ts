@@ -1,9 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { messageOf } from '../base/errors.ts';
+import { messageOf, UsageError } from '../base/errors.ts';
 import { isObject } from '../base/json.ts';
 import { child } from '../base/pointer.ts';
-import { UsageError } from '../cli/command.ts';
 import { decodeText } from '../document/decode.ts';
 import { parseText } from '../document/parse.ts';
 import { type Config, configKeysAt, isConfigText, parseConfig } from '../settings/config.ts';

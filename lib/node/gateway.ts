@@ -3,12 +3,9 @@ import { readFile, realpath, stat } from 'node:fs/promises';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { MAX_UPLOAD_BYTES } from '../call/limits.ts';
 import type { Transport } from '../call/transport.ts';
-import type { Flag } from '../cli/command.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { createGateway, type Gateway, type GatewayOptions, type Source } from '../mcp/gateway.ts';
 import { createThreadRunner } from '../sandbox/thread-runner.ts';
-
-export const SAMPLE_FLAG: Flag = { description: "Answer from the document's examples and schemas; nothing is sent." };
 
 export interface NodeGatewayOptions extends Pick<GatewayOptions, 'aroundCall'> {
   sample?: boolean;

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../base/errors.ts';
-import type { SourceSetup } from '../cli/setup.ts';
 import type { Diagnostic, LoadedDocument } from '../document/document.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { createCatalog } from '../mapping/create-catalog.ts';
@@ -11,6 +10,12 @@ import { isUrl } from './config-file.ts';
 import { documentHeaders } from './document-header.ts';
 import { readDocument } from './read-document.ts';
 import { checkRolePatterns } from './role-patterns.ts';
+
+export interface SourceSetup {
+  config: SourceConfig;
+  /** Turns a problem with this source's settings into an error that names the flag, or the file and line. */
+  explain(error: SettingsError): Promise<Error>;
+}
 
 export interface LoadedSource extends SourceSetup {
   /** `text` is the entry file and `files` are the real paths that were read. */
@@ -68,4 +73,18 @@ async function read(config: SourceConfig, etag: string | undefined) {
     const [label, message] = [labelOf(config), messageOf(error)];
     throw new Error(message.includes(label) ? message : `${label}: ${message}`, { cause: error });
   }
+}
+
+/** The warnings and errors that are known without building any tool's schema. */
+export function earlyFindings({ loaded, catalog, roleFindings }: LoadedSource): Diagnostic[] {
+  return [...roleFindings, ...loaded.diagnostics, ...catalog.earlyDiagnostics].filter(isProblem);
+}
+
+/** With the notes. It builds every tool. */
+export function allFindings({ loaded, catalog, roleFindings }: LoadedSource): Diagnostic[] {
+  return [...roleFindings, ...loaded.diagnostics, ...catalog.diagnostics()];
+}
+
+export function isProblem({ severity }: Diagnostic): boolean {
+  return severity !== 'info';
 }

@@ -1,5 +1,5 @@
 import { isIPv4 } from 'node:net';
-import { UsageError } from '../cli/command.ts';
+import { UsageError } from '../base/errors.ts';
 import type { Log } from '../network/log.ts';
 import type { ServerOptions } from '../settings/config.ts';
 import { bearerOf, tokenCheck, tokenRefusal } from './bearer-token.ts';

@@ -1,9 +1,8 @@
 import { isPlaceholder } from '../call/credential-names.ts';
-import { earlyFindings } from '../cli/findings.ts';
 import type { Gateway } from '../mcp/gateway.ts';
 import type { Log } from '../network/log.ts';
 import { type BoundSource, createCredentialBindings, credentialVariables } from '../node/credential-bindings.ts';
-import { type LoadedSource, labelOf } from '../node/load-source.ts';
+import { earlyFindings, type LoadedSource, labelOf } from '../node/load-source.ts';
 
 /** All that one request sees. A request takes it once, so a swap never shows it half of each. */
 export interface Generation {

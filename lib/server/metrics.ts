@@ -1,5 +1,5 @@
 import { Counter, collectDefaultMetrics, Histogram, Registry } from 'prom-client';
-import { UsageError } from '../cli/command.ts';
+import { UsageError } from '../base/errors.ts';
 import { type Access, SERVER_TOKEN } from './access.ts';
 import { bearerOf, tokenCheck, tokenRefusal } from './bearer-token.ts';
 import type { CallRecord } from './call-records.ts';

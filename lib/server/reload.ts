@@ -1,8 +1,8 @@
 import { messageOf } from '../base/errors.ts';
-import type { Setup, SourceSetup } from '../cli/setup.ts';
 import type { Log } from '../network/log.ts';
 import { isUrl } from '../node/config-file.ts';
 import { identityOf } from '../node/credential-bindings.ts';
+import type { SourceSetup } from '../node/load-source.ts';
 import { type LoadedSource, loadSource } from '../node/load-source.ts';
 import { millisecondsOf } from '../settings/config.ts';
 import type { LiveSources } from './live-sources.ts';
@@ -11,7 +11,7 @@ import { createQuietTime, createWatcher } from './watcher.ts';
 interface ReloadOptions {
   watch?: boolean;
   configPath?: string;
-  read(): Promise<Setup>;
+  read(): Promise<{ sources: SourceSetup[] }>;
 }
 
 /** Starts the watching and polling that are configured. `reload` reads the config and every document again. */

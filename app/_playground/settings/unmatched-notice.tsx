@@ -1,5 +1,5 @@
 import { type Json, mapValues, objectOf } from '../../../lib/base/json.ts';
-import type { Unmatched } from '../../../lib/mapping/restrictions/unmatched.ts';
+import type { Unmatched } from '../../../lib/mapping/catalog.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
 import { setSettings, usePlayground, withoutBlanks } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';

@@ -1,9 +1,8 @@
 import { objectOf, textOf } from '../../../lib/base/json.ts';
 import { DocumentError, type LoadedDocument } from '../../../lib/document/document.ts';
 import { loadDocument } from '../../../lib/document/load.ts';
-import type { Catalog, Operation, Tool } from '../../../lib/mapping/catalog.ts';
+import type { Catalog, Operation, Tool, Unmatched } from '../../../lib/mapping/catalog.ts';
 import { previewCatalog } from '../../../lib/mapping/create-catalog.ts';
-import type { Unmatched } from '../../../lib/mapping/restrictions/unmatched.ts';
 import { parseSettings, type Settings, SettingsError, type SettingsProblem } from '../../../lib/settings/schema.ts';
 import type { DocumentProblem } from './views.ts';
 

@@ -1,6 +1,5 @@
 /** What the worker tells the page about the whole document. It stays small: schemas never cross for a list. */
-import type { SkippedOperation } from '../../../lib/mapping/catalog.ts';
-import type { Unmatched } from '../../../lib/mapping/restrictions/unmatched.ts';
+import type { SkippedOperation, Unmatched } from '../../../lib/mapping/catalog.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
 
 export type Effect = 'read' | 'write' | 'destructive';

@@ -1,4 +1,3 @@
-import { toBase64 } from '@exodus/bytes/base64.js';
 import type { SecurityScheme, Tool } from '../../mapping/catalog.ts';
 import { looksLikeCredential } from '../../settings/credential-names.ts';
 import { unlessAborted } from '../deadline.ts';
@@ -7,7 +6,7 @@ import { setCookie, setHeader } from '../request/headers.ts';
 import { percentEncode } from '../request/styles.ts';
 import type { HttpRequest } from '../transport.ts';
 import { createMask, type Mask } from './mask.ts';
-import { type Held, heldCredentials } from './requirements.ts';
+import { basicToken, type Held, heldCredentials } from './requirements.ts';
 
 interface Placement {
   in: 'header' | 'query' | 'cookie';
@@ -33,10 +32,6 @@ export interface Authorization {
 const REDACTED = 'REDACTED';
 
 export const NO_AUTHORIZATION: Authorization = { placements: [], secrets: [] };
-
-export function basicToken(userAndPassword: string): string {
-  return toBase64(new TextEncoder().encode(userAndPassword));
-}
 
 function place(auth: Authorization, placement: Placement): void {
   auth.placements.push(placement);

@@ -5,9 +5,9 @@ import { startDeadline } from '../deadline.ts';
 import { Refusal } from '../outcome.ts';
 import { percentEncode } from '../request/styles.ts';
 import type { Transport } from '../transport.ts';
-import { basicToken } from './authorization.ts';
 import { createMask } from './mask.ts';
 import type { OAuthClient } from './requirements.ts';
+import { basicToken } from './requirements.ts';
 
 interface Entry {
   token?: { value: string; renewAt: number };

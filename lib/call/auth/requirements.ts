@@ -1,3 +1,4 @@
+import { toBase64 } from '@exodus/bytes/base64.js';
 import type { SecurityRequirement, SecurityScheme, Tool } from '../../mapping/catalog.ts';
 import { credentialFormat, credentialHeader, credentialParts, credentialVariable } from '../credential-names.ts';
 import type { CredentialLookup, CredentialPart } from '../outcome.ts';
@@ -72,4 +73,8 @@ export function credentialAdvice(tool: Tool, lookup: CredentialLookup | undefine
   }
   const ways = missing.map((all) => all.map(({ scheme }) => howToSet(scheme, tool, lookup)).join(', and '));
   return `A credential is missing. Set ${[...new Set(ways)].join('; or ')}.`;
+}
+
+export function basicToken(userAndPassword: string): string {
+  return toBase64(new TextEncoder().encode(userAndPassword));
 }

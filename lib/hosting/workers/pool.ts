@@ -6,9 +6,10 @@ import { Refusal } from '../refusal.ts';
 import type { Lease } from '../transfer-budget.ts';
 import { Journal, type Send } from './journal.ts';
 import { type Claim, PrivateWorkers } from './private-workers.ts';
-import { type Job, type JobKind, type Jobs, type Lane, MAX_SHARED_BYTES, type Settled } from './protocol.ts';
+import { type Job, type JobKind, type Jobs, type Lane, MAX_SHARED_BYTES } from './protocol.ts';
 import { type Spawned, spawnWorker } from './spawn-worker.ts';
 import { TurnQueue } from './turn-queue.ts';
+import type { Settled } from './wire-error.ts';
 import { fromWire, toWire } from './wire-error.ts';
 import { type Loss, type Turn, WorkerProcess } from './worker-process.ts';
 

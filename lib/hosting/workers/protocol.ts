@@ -1,6 +1,6 @@
 import type { HttpRequest, HttpResponse } from '../../call/transport.ts';
 import type { Upstream } from '../api-types.ts';
-import type { WireError } from './wire-error.ts';
+import type { Settled, WireError } from './wire-error.ts';
 
 /** Where an endpoint runs: in the worker that all share, or in its own because it is large or runs scripts. */
 export type Lane = 'shared' | 'private' | 'script';
@@ -50,8 +50,6 @@ export interface ExchangeQuestion {
 /** A worker opens no socket and no database. It asks the main process, which answers with bytes or a response. */
 export type Question = { kind: 'content' } | ExchangeQuestion;
 export type Answer = Uint8Array | HttpResponse;
-
-export type Settled<T> = { value: T } | { error: WireError };
 
 /** Each starts a turn, and a worker is sent the next only when that turn is over. */
 export type Order =

@@ -1,5 +1,3 @@
-import type { Settled } from './protocol.ts';
-
 const MAX_CAUSES = 4;
 /** A message can quote a stranger's text, of any length. */
 const MAX_MESSAGE_LENGTH = 10_000;
@@ -9,6 +7,8 @@ export interface WireError {
   fields: { name: string; message: string } & Record<string, string | number | boolean>;
   cause?: WireError;
 }
+
+export type Settled<T> = { value: T } | { error: WireError };
 
 export function toWire(thrown: unknown, depth = 0): WireError {
   const error = thrown instanceof Error ? thrown : new Error(String(thrown));

@@ -1,9 +1,10 @@
 import 'zod';
 import type { HttpResponse } from '../../call/transport.ts';
 import { runJob } from './jobs.ts';
-import type { Answer, Job, Notice, Order, Question, Settled } from './protocol.ts';
+import type { Answer, Job, Notice, Order, Question } from './protocol.ts';
 import { checkRequestHead } from './request-head.ts';
 import { startWatchdog } from './watchdog.ts';
+import type { Settled } from './wire-error.ts';
 import { fromWire, settle, toWire } from './wire-error.ts';
 
 const watch = startWatchdog(Number(process.argv[2]));

@@ -1,16 +1,9 @@
 import { constants, setPriority } from 'node:os';
 import type { Exchange, Journal } from './journal.ts';
-import {
-  type Answer,
-  type Job,
-  MAX_SHARED_BYTES,
-  type Notice,
-  type Order,
-  type Question,
-  type Settled,
-} from './protocol.ts';
+import { type Answer, type Job, MAX_SHARED_BYTES, type Notice, type Order, type Question } from './protocol.ts';
 import type { Spawned } from './spawn-worker.ts';
 import type { TurnQueue } from './turn-queue.ts';
+import type { Settled } from './wire-error.ts';
 import { fromWire, settle } from './wire-error.ts';
 
 /** After a turn this long a private worker runs at low priority, so that other workers keep the processors. */

@@ -1,9 +1,9 @@
 import { put } from '../../base/json.ts';
 import { branchesOf } from '../../schema/keywords.ts';
 import { typeKeyword, typesOf } from '../../schema/types.ts';
-import type { ReservedName, Schema } from '../catalog.ts';
+import type { Pin, PinEntry, ReservedName, Schema } from '../catalog.ts';
 import type { Site } from '../context.ts';
-import { type Pin, type PinEntry, pinEntries, strongestFirst } from '../restrictions/pinned-arguments.ts';
+import { pinEntries, strongestFirst } from '../restrictions/pinned-arguments.ts';
 import type { Unit } from '../schema/definitions.ts';
 import type { Translator } from '../schema/translator.ts';
 

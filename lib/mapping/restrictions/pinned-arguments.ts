@@ -1,18 +1,8 @@
 import type { Json } from '../../base/json.ts';
 import { oncePer } from '../../base/once.ts';
 import type { ResolvedSettings } from '../../settings/resolve.ts';
-import type { ReservedName } from '../catalog.ts';
+import type { Pin, PinEntry, ReservedName } from '../catalog.ts';
 import type { Site } from '../context.ts';
-
-export type Pin = { kind: 'fixed'; value: Json } | { kind: 'omit' };
-
-/** One entry of `fixed` or `omit`. */
-export interface PinEntry {
-  key: string;
-  pin: Pin;
-  /** Set for this operation, not for the whole source. */
-  specific: boolean;
-}
 
 /** The entries that may apply to an operation, strongest first. */
 export function pinEntries({ settings, chosen }: Pick<Site, 'settings' | 'chosen'>): PinEntry[] {

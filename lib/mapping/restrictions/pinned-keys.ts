@@ -1,9 +1,9 @@
 import { isJsonType } from '../../base/media-type.ts';
 import { propertiesOf } from '../../schema/keywords.ts';
 import { typesOf } from '../../schema/types.ts';
-import type { ParameterPlan, ReservedName, Schema } from '../catalog.ts';
+import type { ParameterPlan, PinEntry, ReservedName, Schema } from '../catalog.ts';
 import type { Input } from '../inputs/input.ts';
-import { namesBody, type PinEntry, reservedFor } from './pinned-arguments.ts';
+import { namesBody, reservedFor } from './pinned-arguments.ts';
 import { EACH_ITEM, pinField } from './pinned-fields.ts';
 import { isSameName, partsOf, splitName, startsWith } from './wire-names.ts';
 

@@ -2,7 +2,7 @@ import { isObject, type Json, listOf, objectOf, own } from '../../base/json.ts';
 import { dereference } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import { SettingsError, type SettingsProblem } from '../../settings/schema.ts';
-import type { Catalog, Operation, Tool } from '../catalog.ts';
+import type { Catalog, Operation, Tool, Unmatched } from '../catalog.ts';
 import type { Site } from '../context.ts';
 import { declaredParameters } from '../inputs/declared-parameters.ts';
 import { compilePatterns, hasWildcard, respelledAt } from './patterns.ts';
@@ -92,12 +92,6 @@ export function operationSuccessor(catalog: Catalog, entry: string, earlier?: Ca
 
 /** Looking for a successor reads every operation, and a list may hold thousands of entries. */
 const MAX_SEARCHES = 20;
-
-export interface Unmatched extends SettingsProblem {
-  entry: string;
-  /** What to write in its place, if something is likely. */
-  successor?: string;
-}
 
 export class UnmatchedError extends SettingsError {}
 

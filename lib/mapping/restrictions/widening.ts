@@ -1,8 +1,7 @@
 /** What one Catalog lets a caller do that another did not. */
-import type { Catalog, Operation, Tool } from '../catalog.ts';
+import type { Catalog, Operation, PinEntry, Tool } from '../catalog.ts';
 import { operationSettings } from '../context.ts';
 import { routeShape } from './patterns.ts';
-import type { PinEntry } from './pinned-arguments.ts';
 
 export interface LostPin {
   tool: Tool;
