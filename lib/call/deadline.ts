@@ -86,7 +86,7 @@ export async function withRetries<T extends HttpResponse>(
       if (!PASSING_STATUSES.has(response.status)) return response;
       if (!(await waited(attempt, askedDelay(response.headers['retry-after']), deadline))) return response;
     } catch (error) {
-      if (!(isTransportError(error) && error.passing && (await waited(attempt, undefined, deadline)))) throw error;
+      if (!(isTransportError(error) && error.retryable && (await waited(attempt, undefined, deadline)))) throw error;
     }
   }
   return send();

@@ -63,7 +63,10 @@ export async function sendFollowing(
       response = await (leftOrigin ? transport : sendAuthorized)(request, context);
     } catch (error) {
       if (hops === 0 || !isTransportError(error)) throw error;
-      throw new TransportError(`The request was redirected. ${error.message}`, { sent: true, passing: error.passing });
+      throw new TransportError(`The request was redirected. ${error.message}`, {
+        sent: true,
+        retryable: error.retryable,
+      });
     }
     const target = targetOf(response, request);
     leftOrigin ||= target !== undefined && target.origin !== new URL(first.url).origin;
@@ -80,5 +83,5 @@ export async function sendFollowing(
       leftOrigin,
     );
   }
-  throw new TransportError(`The server redirected more than ${MAX_REDIRECTS} times.`, { sent: true, passing: false });
+  throw new TransportError(`The server redirected more than ${MAX_REDIRECTS} times.`, { sent: true, retryable: false });
 }

@@ -48,18 +48,18 @@ export class TransportError extends Error {
   /** Whether the server may have received the request. */
   readonly sent: boolean;
   /** Whether another attempt may succeed. */
-  readonly passing: boolean;
+  readonly retryable: boolean;
 
-  constructor(message: string, facts: { sent: boolean; passing: boolean }) {
+  constructor(message: string, facts: { sent: boolean; retryable: boolean }) {
     super(message);
     this.sent = facts.sent;
-    this.passing = facts.passing;
+    this.retryable = facts.retryable;
   }
 }
 
 /** By its fields, since a transport may run in another process. */
 export function isTransportError(error: unknown): error is TransportError {
-  return error instanceof Error && 'sent' in error && 'passing' in error;
+  return error instanceof Error && 'sent' in error && 'retryable' in error;
 }
 
 /** Whether a signal ended because time ran out, as `AbortSignal.timeout` reports it. */

@@ -3,11 +3,11 @@ import type { ToolResult } from '../call/outcome.ts';
 import { toToolResult, valueResult } from '../call/result.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { advertise } from '../mapping/projection/advertise.ts';
+import type { CallerTools } from './caller-tools.ts';
 import { DESCRIBE_ADVICE, partOf } from './describe.ts';
 import { hitOf, hitText } from './hits.ts';
 import { errorResult, limitArgument, queryArgument, textBlock, withArguments } from './meta-arguments.ts';
 import { isRead } from './meta-tools.ts';
-import type { Scope } from './scope.ts';
 import { unknownTool } from './suggestions.ts';
 
 const NO_MATCH = 'No tool matches this query. Try other words for the resource or the action.';
@@ -31,11 +31,17 @@ const callInput = z.strictObject(
 );
 
 /** Runs one meta tool of search mode. `behind` are the catalogs that it stands for. */
-export function callSearchMode(name: string, args: unknown, scope: Scope, behind: Catalog[]): Promise<ToolResult> {
-  if (name === 'search_tools') return withArguments(searchInput, args, (input) => findHits(input, scope, behind));
-  if (name === 'tool_search') return withArguments(searchInput, args, (input) => findDefinitions(input, scope, behind));
-  if (name === 'describe_tool') return withArguments(describeInput, args, (input) => describe(input, scope));
-  return withArguments(callInput, args, (input) => callFound(input, scope, name === 'call_write_tool'));
+export function callSearchMode(
+  name: string,
+  args: unknown,
+  caller: CallerTools,
+  behind: Catalog[],
+): Promise<ToolResult> {
+  if (name === 'search_tools') return withArguments(searchInput, args, (input) => findHits(input, caller, behind));
+  if (name === 'tool_search')
+    return withArguments(searchInput, args, (input) => findDefinitions(input, caller, behind));
+  if (name === 'describe_tool') return withArguments(describeInput, args, (input) => describe(input, caller));
+  return withArguments(callInput, args, (input) => callFound(input, caller, name === 'call_write_tool'));
 }
 
 function maxCharsOf(catalogs: Catalog[]): number {
@@ -58,10 +64,10 @@ function bestThatFit<T>(hits: T[], textOf: (hit: T) => string, maxChars: number)
 
 async function findHits(
   { query, limit, namespace }: z.infer<typeof searchInput>,
-  scope: Scope,
+  caller: CallerTools,
   behind: Catalog[],
 ): Promise<ToolResult> {
-  const found = await scope.search(query, { limit: limit ?? undefined, namespace: namespace ?? undefined });
+  const found = await caller.search(query, { limit: limit ?? undefined, namespace: namespace ?? undefined });
   const { kept: tools, notes } = bestThatFit(found.map(hitOf), hitText, maxCharsOf(behind));
   if (tools.length === 0) {
     return { content: [textBlock(NO_MATCH)], structuredContent: { tools, message: NO_MATCH } };
@@ -72,10 +78,10 @@ async function findHits(
 
 async function findDefinitions(
   { query, limit, namespace }: z.infer<typeof searchInput>,
-  scope: Scope,
+  caller: CallerTools,
   behind: Catalog[],
 ): Promise<ToolResult> {
-  const found = await scope.search(query, {
+  const found = await caller.search(query, {
     limit: limit ?? undefined,
     namespace: namespace ?? undefined,
     allows: (tool) => behind.includes(tool.catalog),
@@ -90,24 +96,28 @@ async function findDefinitions(
 }
 
 /** A result is not held to a client's limits on definitions, so this is the tool in full, up to `maxResultChars`. */
-async function describe({ name, select }: z.infer<typeof describeInput>, scope: Scope): Promise<ToolResult> {
-  const tool = scope.find(name);
-  if (!tool) return errorResult(unknownTool(name, scope.tools()));
+async function describe({ name, select }: z.infer<typeof describeInput>, caller: CallerTools): Promise<ToolResult> {
+  const tool = caller.find(name);
+  if (!tool) return errorResult(unknownTool(name, caller.tools()));
   const { method, path, access } = hitOf(tool);
   const part = await partOf({ ...tool.definition(), method, path, access }, select);
   if ('problem' in part) return errorResult(part.problem);
   return valueResult(part.value, tool.catalog.settings.maxResultChars, DESCRIBE_ADVICE.tool);
 }
 
-async function callFound(input: z.infer<typeof callInput>, scope: Scope, mayWrite: boolean): Promise<ToolResult> {
-  const tool = scope.find(input.name);
-  if (!tool) return errorResult(unknownTool(input.name, scope.tools()));
+async function callFound(
+  input: z.infer<typeof callInput>,
+  caller: CallerTools,
+  mayWrite: boolean,
+): Promise<ToolResult> {
+  const tool = caller.find(input.name);
+  if (!tool) return errorResult(unknownTool(input.name, caller.tools()));
   if (!mayWrite && !isRead(tool)) {
     return errorResult(
       `${tool.name} (${tool.operation.key}) may change data, so nothing was sent. Use call_write_tool.`,
     );
   }
-  const call = () => scope.invoke(tool, input.arguments ?? {});
+  const call = () => caller.invoke(tool, input.arguments ?? {});
   if (!input.select?.trim()) return toToolResult(await call(), tool);
   return (await import('./select.ts')).callAndSelect(tool, call, input.select);
 }

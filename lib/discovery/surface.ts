@@ -3,12 +3,12 @@ import { toToolResult } from '../call/result.ts';
 import type { Catalog, Tool, ToolDefinition } from '../mapping/catalog.ts';
 import { advertise, toolSearch } from '../mapping/projection/advertise.ts';
 import { SettingsError } from '../settings/schema.ts';
+import type { Allows, CallerTools, SearchOptions } from './caller-tools.ts';
 import type { CodeRunner } from './code/protocol.ts';
 import { chooseDisclosures, type Disclosure } from './disclosure.ts';
 import { type Offer, writeInstructions } from './instructions.ts';
 import { isRead, runCodeTool, searchTools } from './meta-tools.ts';
 import type { Ranker } from './ranking/ranker.ts';
-import type { Allows, Scope, SearchOptions } from './scope.ts';
 
 export type { Allows, CodeRunner, SearchOptions };
 
@@ -64,7 +64,7 @@ export function createSurface(catalogs: Catalog[], { runCode }: { runCode?: Code
     const entry = name === 'run_code' || name === 'tool_search' ? name : 'search_tools';
     const behind = sources.filter((source) => source.entry === entry).map(({ catalog }) => catalog);
     if (!behind.some(({ tools }) => tools.some(allows))) return undefined;
-    const scope: Scope = {
+    const caller: CallerTools = {
       tools: () => permitted(allows),
       find: (wanted) => find(wanted, allows),
       search: (query, { allows: narrower = ALL, ...options }) =>
@@ -72,9 +72,9 @@ export function createSurface(catalogs: Catalog[], { runCode }: { runCode?: Code
       invoke,
       signal,
     };
-    if (entry !== 'run_code') return (await import('./search-mode.ts')).callSearchMode(name, args, scope, behind);
+    if (entry !== 'run_code') return (await import('./search-mode.ts')).callSearchMode(name, args, caller, behind);
     const maxChars = Math.max(...behind.map(({ settings }) => settings.maxResultChars));
-    return (await import('./code/code-mode.ts')).callCodeMode(args, scope, { runCode, maxChars });
+    return (await import('./code/code-mode.ts')).callCodeMode(args, caller, { runCode, maxChars });
   }
 
   return {

@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
 import { cors } from 'hono/cors';
-import { asRefusal, Refusal, refusalFrom } from './refusal.ts';
+import { asHttpError, HttpError, refusalFrom } from './http-error.ts';
 import type { Routed, Services } from './routes/context.ts';
 import { endpointRoutes } from './routes/endpoints.ts';
 import { hostRoutes } from './routes/hosts.ts';
@@ -43,11 +43,11 @@ export function createApp(services: Services, guard: Guard): Hono<Routed> {
     const allow = ['GET', 'POST', 'PUT', 'DELETE']
       .filter((method) => app.router.match(method, c.req.path)[0].some(([[, route]]) => route.method === method))
       .join(', ');
-    if (!allow) return new Refusal('not-found', 'There is no such route.').toResponse();
-    return new Refusal('method-not-allowed', `This route takes ${allow}.`, { headers: { allow } }).toResponse();
+    if (!allow) return new HttpError('not-found', 'There is no such route.').toResponse();
+    return new HttpError('method-not-allowed', `This route takes ${allow}.`, { headers: { allow } }).toResponse();
   });
   app.onError((error, c) => {
-    c.env.refusal = asRefusal(error);
+    c.env.refusal = asHttpError(error);
     return c.env.refusal.toResponse();
   });
   return app;

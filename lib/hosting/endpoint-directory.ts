@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
+import { HttpError } from './http-error.ts';
 import { type Limits, stated } from './limits.ts';
-import { Refusal } from './refusal.ts';
 import type { EndpointRecord, Store } from './store/store.ts';
 import { isId } from './tokens.ts';
 
@@ -11,8 +11,8 @@ const DAY_MS = 24 * 3600_000;
 
 export type EndpointDirectory = ReturnType<typeof createEndpointDirectory>;
 
-export function noSuchEndpoint(): Refusal {
-  return new Refusal('not-found', 'There is no such endpoint. Its address is incomplete, or its owner deleted it.');
+export function noSuchEndpoint(): HttpError {
+  return new HttpError('not-found', 'There is no such endpoint. Its address is incomplete, or its owner deleted it.');
 }
 
 /** Finds endpoints for calls without a query each, and keeps their expiry. */
@@ -27,7 +27,7 @@ export function createEndpointDirectory(store: Store, limits: Limits) {
     if (!endpoint) throw noSuchEndpoint();
     if (endpoint !== 'expired' && endpoint.usedAt + idleMs > Date.now()) return endpoint;
     const idle = stated(limits, 'idleDays', 'idle days');
-    throw new Refusal('expired', `This endpoint expired after ${idle}. Make a new one in the playground.`);
+    throw new HttpError('expired', `This endpoint expired after ${idle}. Make a new one in the playground.`);
   }
 
   async function readAndTouch(id: string): Promise<EndpointRecord> {

@@ -6,7 +6,7 @@ import { listen } from '../network/node-server.ts';
 import type { LaunchParameter } from './api-types.ts';
 import { readEnvironment } from './environment.ts';
 import { createHosting } from './hosting.ts';
-import { causeOf } from './refusal.ts';
+import { causeOf } from './http-error.ts';
 
 const LAUNCH: LaunchParameter = 'launch';
 

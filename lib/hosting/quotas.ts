@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
+import { tooBusy } from './http-error.ts';
 import { type LimitName, type Limits, stated } from './limits.ts';
-import { tooBusy } from './refusal.ts';
 import type { Store } from './store/store.ts';
 import { hashOf } from './tokens.ts';
 

@@ -1,5 +1,5 @@
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
-import { Refusal } from './refusal.ts';
+import { HttpError } from './http-error.ts';
 
 /** 128 random bits. Whoever has an id can use what it names, so logs show only its start. */
 export function newId(): string {
@@ -23,11 +23,11 @@ export function hashOf(token: string): string {
 export function requireToken(request: Request, hash: string, whose: string): void {
   const token = /^Bearer +(\S+)$/i.exec(request.headers.get('authorization') ?? '')?.[1];
   if (!token) {
-    throw new Refusal('unauthorized', `Send ${whose} as "Authorization: Bearer TOKEN".`, {
+    throw new HttpError('unauthorized', `Send ${whose} as "Authorization: Bearer TOKEN".`, {
       headers: { 'www-authenticate': 'Bearer' },
     });
   }
   if (!timingSafeEqual(Buffer.from(hashOf(token)), Buffer.from(hash))) {
-    throw new Refusal('forbidden', `This is not ${whose}.`);
+    throw new HttpError('forbidden', `This is not ${whose}.`);
   }
 }

@@ -1,6 +1,6 @@
 import { createTransferBudget } from '../call/transfer-budget.ts';
+import { tooBusy } from './http-error.ts';
 import { type Limits, MB, stated } from './limits.ts';
-import { tooBusy } from './refusal.ts';
 
 export interface Lease {
   /** Throws a 429 when the server holds too much already. */

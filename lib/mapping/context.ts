@@ -7,7 +7,7 @@ import type { Report } from './diagnostics.ts';
 import { respelledAt } from './restrictions/patterns.ts';
 
 /** One operation being mapped. */
-export interface Site {
+export interface OperationContext {
   document: Document;
   settings: ResolvedSettings;
   /** Every operation of the document, for rules that look at how common something is. */
@@ -35,7 +35,7 @@ export function operationSettings({ operations }: ResolvedSettings, { rawName, k
 export function withRespelledRoutes(
   written: ResolvedSettings['operations'],
   operations: readonly Operation[],
-  used: Site['used'],
+  used: OperationContext['used'],
 ): ResolvedSettings['operations'] {
   const all = { ...written };
   for (const [id, chosen] of Object.entries(written)) {

@@ -5,7 +5,7 @@ import { type ResolvedSettings, resolveSettings } from '../settings/resolve.ts';
 import { type Settings, SettingsError } from '../settings/schema.ts';
 import { suggestFixed, warnOfUnguardedRoutes } from './advice.ts';
 import type { Catalog, Operation, SkippedOperation } from './catalog.ts';
-import { operationSettings, type Site, withRespelledRoutes } from './context.ts';
+import { type OperationContext, operationSettings, withRespelledRoutes } from './context.ts';
 import { collapse, reportInto } from './diagnostics.ts';
 import { compileRenames, nameTools } from './naming/tool-names.ts';
 import { listOperations } from './operations.ts';
@@ -16,7 +16,7 @@ import { isUncheckedExport, trackUsage, type Usage } from './restrictions/usage.
 import { reachableDiagnostics } from './schema/definitions.ts';
 import { type Translator, translatorFor } from './schema/translator.ts';
 import { destinationsOf } from './security/destinations.ts';
-import { MappedTool, type Workshop } from './tool.ts';
+import { MappedTool, type SharedByTools } from './tool.ts';
 
 function refuseUnsupported(skipped: SkippedOperation[], settings: ResolvedSettings, found: Diagnostic[]): void {
   for (const { operation, cause, reason } of skipped) {
@@ -68,7 +68,7 @@ export function previewCatalog(document: Document, chosenSettings: Settings = {}
   const routes = isUncheckedExport(document) ? [] : operations;
   const written = settings.operations;
   settings.operations = withRespelledRoutes(written, routes, usage.used);
-  const siteOf = (operation: Operation): Site => ({
+  const siteOf = (operation: Operation): OperationContext => ({
     document,
     settings,
     operations,
@@ -80,47 +80,47 @@ export function previewCatalog(document: Document, chosenSettings: Settings = {}
 
   const whySkipped = createSelection(document, settings, routes, usage.used);
   const skipped: SkippedOperation[] = [];
-  const sites: Site[] = [];
+  const contexts: OperationContext[] = [];
   for (const operation of operations) {
     usage.used('operations', operation.key);
     usage.used('operations', operation.rawName);
     const skip = whySkipped(operation);
     if (skip) skipped.push({ operation, ...skip });
-    else sites.push(siteOf(operation));
+    else contexts.push(siteOf(operation));
   }
 
   const rename = compileRenames(settings.rename, usage.used);
   // A rule for an operation that is left out is no mistake.
   for (const { operation } of skipped) rename(operation.rawName);
-  const named = nameTools(sites, settings, rename);
-  for (const { site, problem } of named)
-    if (problem) skipped.push({ operation: site.operation, cause: 'unsupported', reason: problem });
+  const named = nameTools(contexts, settings, rename);
+  for (const { context, problem } of named)
+    if (problem) skipped.push({ operation: context.operation, cause: 'unsupported', reason: problem });
   refuseUnsupported(skipped, settings, early);
   usage.reportUnused(['include', 'exclude', 'rename', 'operations'], reportInto(early));
 
   const served = named.filter(({ problem }) => !problem);
-  for (const { site } of served) warnOfUndeclaredFields(site);
+  for (const { context } of served) warnOfUndeclaredFields(context);
   const translator = translatorFor(document, rules, 'input');
   const linkTargets = once(
     () =>
       new Map(
-        served.flatMap(({ site: { operation }, name }) =>
+        served.flatMap(({ context: { operation }, name }) =>
           [operation.rawName, operation.pointer].map((key) => [key, name] as const),
         ),
       ),
   );
-  const workshop: Workshop = {
+  const shared: SharedByTools = {
     get catalog() {
       return catalog;
     },
     translator,
     toolName: (key) => linkTargets().get(key),
   };
-  const tools = served.map(({ name, site }) => new MappedTool(name, site, workshop));
-  const toolFor = (operation: Operation) => new MappedTool(operation.rawName, siteOf(operation), workshop);
+  const tools = served.map(({ name, context }) => new MappedTool(name, context, shared));
+  const toolFor = (operation: Operation) => new MappedTool(operation.rawName, siteOf(operation), shared);
   const search = (earlier?: Catalog) => findUnmatched(catalog, { usage, written, toolFor, earlier });
   const unmatched = once(search);
-  const destinations = once(() => destinationsOf(served.map(({ site }) => site)));
+  const destinations = once(() => destinationsOf(served.map(({ context }) => context)));
   const info = objectOf(document.info);
   const catalog: Catalog = {
     document,

@@ -6,7 +6,7 @@ import { assemble } from '../schema/references.ts';
 import { typeKeyword, typesOf } from '../schema/types.ts';
 import { everywhere } from '../schema/walk.ts';
 import type { Schema } from './catalog.ts';
-import type { Site } from './context.ts';
+import type { OperationContext } from './context.ts';
 import { responsesOf } from './operations.ts';
 import { translatorFor } from './schema/translator.ts';
 
@@ -48,7 +48,7 @@ function jsonSchemaOf({ value, pointer }: Located): Located<Json> | undefined {
     : { value: schema, pointer: `${child(`${pointer}/content`, type)}/schema` };
 }
 
-function chooseResponse({ document, operation, settings }: Site): Located | undefined {
+function chooseResponse({ document, operation, settings }: OperationContext): Located | undefined {
   if (settings.rules.outputChoice === 'first') {
     const responses = responsesOf(document, operation, /^(20[01]|2XX|default)$/i);
     const ordered = FIRST_CHOICES.flatMap((status) => responses.filter((each) => each.status.toUpperCase() === status));
@@ -59,10 +59,10 @@ function chooseResponse({ document, operation, settings }: Site): Located | unde
 }
 
 /** `choosesType` is whether a call can ask for something other than JSON, which no output schema could describe. */
-export function outputSchemaOf(site: Site, choosesType: boolean): Schema | undefined {
-  const { document, settings, report } = site;
+export function outputSchemaOf(context: OperationContext, choosesType: boolean): Schema | undefined {
+  const { document, settings, report } = context;
   const { rules } = settings;
-  const response = choosesType ? undefined : chooseResponse(site);
+  const response = choosesType ? undefined : chooseResponse(context);
   const translator = translatorFor(document, rules, 'output');
   const root = response && translator.expand(translator.translate(() => response.value, response.pointer).schema);
   const isObject = root && (rules.repairSchemas && !root.type ? root.properties : typesOf(root).join() === 'object');

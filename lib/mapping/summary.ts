@@ -2,7 +2,7 @@ import { objectOf, textOf } from '../base/json.ts';
 import { dereference, resolveReference } from '../base/pointer.ts';
 import type { Rules } from '../settings/presets.ts';
 import type { Tool, ToolAnnotations } from './catalog.ts';
-import type { Site } from './context.ts';
+import type { OperationContext } from './context.ts';
 import { safeName } from './naming/safe-name.ts';
 import { responsesOf } from './operations.ts';
 import { oneLine, plainText } from './plain-text.ts';
@@ -15,7 +15,7 @@ const MAX_LINKS = 4;
 export type ToolNameLookup = (idOrPointer: string) => string | undefined;
 
 /** One sentence on the tools that this one's result feeds, from its responses' `links`. */
-export function linkSentence({ document, operation }: Site, toolName: ToolNameLookup): string | undefined {
+export function linkSentence({ document, operation }: OperationContext, toolName: ToolNameLookup): string | undefined {
   const uses = new Set<string>();
   for (const response of responsesOf(document, operation)) {
     for (const value of Object.values(objectOf(response.value.links))) {
@@ -36,7 +36,7 @@ export function linkSentence({ document, operation }: Site, toolName: ToolNameLo
 const MAX_TITLE_LENGTH = 200;
 
 /** A POST may create a thing or trigger anything, so it has no `destructiveHint` and clients assume the worst. */
-function methodHints({ operation: { method, safe } }: Site, style: Rules['annotations']): ToolAnnotations {
+function methodHints({ operation: { method, safe } }: OperationContext, style: Rules['annotations']): ToolAnnotations {
   if (style === 'read-and-destroy') return { readOnlyHint: method === 'GET', destructiveHint: method === 'DELETE' };
   const destructive = method === 'PUT' || method === 'PATCH' || method === 'DELETE';
   return {
@@ -55,26 +55,31 @@ function opensWith(detail: string, summary: string): boolean {
 }
 
 /** For an operation without words of its own: its route, and what the path item says of all its operations. */
-function routeDescription({ operation: { key, pathItem } }: Site): string {
+function routeDescription({ operation: { key, pathItem } }: OperationContext): string {
   const shared = plainText(textOf(pathItem.summary) ?? textOf(pathItem.description) ?? '');
   return shared ? `${key}\n\n${shared}` : key;
 }
 
-function plainDescription(site: Site, overrides: Overrides, summary: string, toolName: ToolNameLookup): string {
-  const { operation } = site;
+function plainDescription(
+  context: OperationContext,
+  overrides: Overrides,
+  summary: string,
+  toolName: ToolNameLookup,
+): string {
+  const { operation } = context;
   const detail = plainText(overrides.description ?? textOf(operation.source.description) ?? '');
   const standsAlone = opensWith(detail, summary) || (overrides.description && !overrides.summary);
-  const text = (standsAlone ? detail : [summary, detail].filter(Boolean).join('\n\n')) || routeDescription(site);
+  const text = (standsAlone ? detail : [summary, detail].filter(Boolean).join('\n\n')) || routeDescription(context);
   return [
     operation.deprecated && !/deprecated/i.test(text) ? `Deprecated. ${text}` : text,
-    linkSentence(site, toolName),
-    usesAwsQueryBody(site) && AWS_QUERY_WARNING,
+    linkSentence(context, toolName),
+    usesAwsQueryBody(context) && AWS_QUERY_WARNING,
   ]
     .filter(Boolean)
     .join('\n\n');
 }
 
-function literalDescription({ operation, settings: { rules, namespace } }: Site, name: string): string {
+function literalDescription({ operation, settings: { rules, namespace } }: OperationContext, name: string): string {
   const parts = [textOf(operation.source.summary), textOf(operation.source.description)].filter(Boolean);
   if (rules.description === 'first') return parts[0] ?? (namespace ? name.slice(namespace.length + 1) : name);
   const id = textOf(operation.source.operationId);
@@ -83,8 +88,12 @@ function literalDescription({ operation, settings: { rules, namespace } }: Site,
   return parts.join('\n\n');
 }
 
-export function summarize(site: Site, name: string, toolName: ToolNameLookup): ReturnType<Tool['summary']> {
-  const { operation, settings, chosen } = site;
+export function summarize(
+  context: OperationContext,
+  name: string,
+  toolName: ToolNameLookup,
+): ReturnType<Tool['summary']> {
+  const { operation, settings, chosen } = context;
   const { rules } = settings;
   const overrides = rules.vendorExtensions ? overridesOf(operation) : {};
   const plain = rules.description === 'plain';
@@ -97,7 +106,9 @@ export function summarize(site: Site, name: string, toolName: ToolNameLookup): R
     ...(rules.title && title && !(plain && title.length > MAX_TITLE_LENGTH) && { title }),
     description:
       chosen.description ??
-      (plain ? plainDescription(site, overrides, summary, toolName) : literalDescription(site, name)),
-    ...(settings.annotations && { annotations: { ...methodHints(site, rules.annotations), ...overrides.annotations } }),
+      (plain ? plainDescription(context, overrides, summary, toolName) : literalDescription(context, name)),
+    ...(settings.annotations && {
+      annotations: { ...methodHints(context, rules.annotations), ...overrides.annotations },
+    }),
   };
 }

@@ -2,7 +2,7 @@ import { messageOf } from '../base/errors.ts';
 import type { Diagnostic } from '../document/document.ts';
 import { assemble } from '../schema/references.ts';
 import type { CallPlan, Catalog, PinEntry, Schema, Tool, ToolDefinition } from './catalog.ts';
-import type { Site } from './context.ts';
+import type { OperationContext } from './context.ts';
 import { reportInto } from './diagnostics.ts';
 import { planAccept } from './inputs/accept.ts';
 import { planBody } from './inputs/body.ts';
@@ -28,24 +28,24 @@ interface Planned {
 }
 
 /** What the tools of one catalog share. */
-export interface Workshop {
+export interface SharedByTools {
   catalog: Catalog;
   translator: Translator;
   toolName: ToolNameLookup;
 }
 
-function planCall(site: Site, translator: Translator): Planned {
-  const input = createInput(site, translator);
-  const declared = declaredParameters(site.document, site.operation, site.report);
-  const server = serverOf(site);
-  const security = securityOf(site, declared, 'url' in server ? server.url : undefined);
-  const parameters = planParameters(site, input, declared, security);
+function planCall(context: OperationContext, translator: Translator): Planned {
+  const input = createInput(context, translator);
+  const declared = declaredParameters(context.document, context.operation, context.report);
+  const server = serverOf(context);
+  const security = securityOf(context, declared, 'url' in server ? server.url : undefined);
+  const parameters = planParameters(context, input, declared, security);
   if ('url' in server) parameters.push(...serverQueryPlans(server.query, parameters));
-  const body = planBody(site, input, security);
-  const accept = planAccept(site, input, declared);
+  const body = planBody(context, input, security);
+  const accept = planAccept(context, input, declared);
   for (const { key, pin, specific } of input.pins) {
     if (specific)
-      site.report('unmatched-setting', `\`${key}\` in this operation's \`${pin.kind}\` matches no argument.`);
+      context.report('unmatched-setting', `\`${key}\` in this operation's \`${pin.kind}\` matches no argument.`);
   }
   const { full, advertised } = input.schemas();
   const address = 'url' in server ? { url: server.url } : server;
@@ -56,7 +56,7 @@ function planCall(site: Site, translator: Translator): Planned {
   return { plan, advertised, units: input.units, unapplied: [...input.pins] };
 }
 
-function advertisedSchema({ settings: { rules }, report }: Site, { advertised, plan }: Planned): Schema {
+function advertisedSchema({ settings: { rules }, report }: OperationContext, { advertised, plan }: Planned): Schema {
   let shortened = false;
   const shape = (schema: Schema) => {
     const shaped = rules.shortenEnums ? withShortEnums(schema) : schema;
@@ -85,33 +85,33 @@ function advertisedSchema({ settings: { rules }, report }: Site, { advertised, p
 /** A class, since a catalog holds tens of thousands of these and most are never built. */
 export class MappedTool implements Tool {
   readonly name: string;
-  readonly #site: Site;
-  readonly #workshop: Workshop;
+  readonly #context: OperationContext;
+  readonly #shared: SharedByTools;
   readonly #found: Diagnostic[] = [];
   #summary: ReturnType<Tool['summary']> | undefined;
   #planned: Planned | undefined;
   #definition: ToolDefinition | undefined;
 
-  constructor(name: string, site: Site, workshop: Workshop) {
+  constructor(name: string, context: OperationContext, shared: SharedByTools) {
     this.name = name;
-    this.#site = site;
-    this.#workshop = workshop;
+    this.#context = context;
+    this.#shared = shared;
   }
 
   get catalog() {
-    return this.#workshop.catalog;
+    return this.#shared.catalog;
   }
 
   get operation() {
-    return this.#site.operation;
+    return this.#context.operation;
   }
 
   get pinned() {
-    return this.#site.chosen.pinned === true;
+    return this.#context.chosen.pinned === true;
   }
 
   summary() {
-    this.#summary ??= summarize(this.#site, this.name, this.#workshop.toolName);
+    this.#summary ??= summarize(this.#context, this.name, this.#shared.toolName);
     return this.#summary;
   }
 
@@ -123,7 +123,7 @@ export class MappedTool implements Tool {
     const { unapplied = [] } = this.#plan();
     const idle = new Set(unapplied.map(({ key, specific }) => `${specific} ${key}`));
     return {
-      applied: pinEntries(this.#site).filter(({ key, specific }) => !idle.has(`${specific} ${key}`)),
+      applied: pinEntries(this.#context).filter(({ key, specific }) => !idle.has(`${specific} ${key}`)),
       unapplied,
     };
   }
@@ -139,13 +139,13 @@ export class MappedTool implements Tool {
     return { diagnostics: this.#found, units: this.#plan().units };
   }
 
-  #reporting(): Site {
-    return { ...this.#site, report: reportInto(this.#found, this.operation.pointer, this.operation.key) };
+  #reporting(): OperationContext {
+    return { ...this.#context, report: reportInto(this.#found, this.operation.pointer, this.operation.key) };
   }
 
   #plan(): Planned {
     try {
-      this.#planned ??= planCall(this.#reporting(), this.#workshop.translator);
+      this.#planned ??= planCall(this.#reporting(), this.#shared.translator);
     } catch (error) {
       this.#planned = this.#failed(error);
     }
@@ -154,12 +154,12 @@ export class MappedTool implements Tool {
 
   #define(): ToolDefinition {
     const { annotations, ...summary } = this.summary();
-    const site = this.#reporting();
+    const context = this.#reporting();
     const planned = this.#plan();
     try {
-      const inputSchema = advertisedSchema(site, planned);
-      const outputSchema = site.settings.outputSchema
-        ? outputSchemaOf(site, planned.plan.accept.argument !== undefined)
+      const inputSchema = advertisedSchema(context, planned);
+      const outputSchema = context.settings.outputSchema
+        ? outputSchemaOf(context, planned.plan.accept.argument !== undefined)
         : undefined;
       return { ...summary, inputSchema, ...(outputSchema && { outputSchema }), ...(annotations && { annotations }) };
     } catch (error) {

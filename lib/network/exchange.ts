@@ -45,7 +45,7 @@ export function destinationOf(url: string): Destination {
   const { origin } = splitUrl(url);
   const parsed = URL.parse(origin);
   if (parsed?.protocol !== 'http:' && parsed?.protocol !== 'https:') {
-    throw new TransportError('Only http and https URLs can be reached.', { sent: false, passing: false });
+    throw new TransportError('Only http and https URLs can be reached.', { sent: false, retryable: false });
   }
   const port = Number(parsed.port || (parsed.protocol === 'https:' ? 443 : 80));
   return { protocol: parsed.protocol, host: hostOf(parsed), port };

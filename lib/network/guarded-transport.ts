@@ -45,7 +45,7 @@ export class EgressError extends TransportError {
   constructor(target: string) {
     super(
       `${target} is not a public address, and this server calls only public ones. To allow it, start the server with --allow-host ${target}`,
-      { sent: false, passing: false },
+      { sent: false, retryable: false },
     );
     this.target = target;
   }

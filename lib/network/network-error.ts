@@ -29,5 +29,5 @@ function causeOf(code: string, message: string): string {
 export function networkError(error: NodeJS.ErrnoException, host: string, sent: boolean): TransportError {
   const code = typeof error.code === 'string' ? error.code : '';
   const message = `The request to ${host} failed: ${causeOf(code, error.message)}${code ? ` (${code})` : ''}.`;
-  return new TransportError(message, { sent, passing: code in CAUSES && code !== 'ENOTFOUND' });
+  return new TransportError(message, { sent, retryable: code in CAUSES && code !== 'ENOTFOUND' });
 }

@@ -12,7 +12,7 @@ export function throughProxy(origin: string, { protocol, host }: Destination): R
   if (!proxy) return undefined;
   if (!/^https?:$/.test(URL.parse(proxy)?.protocol ?? '')) {
     // The variable may hold a password, so it is not repeated.
-    throw new TransportError('The proxy variable must be an http or https URL.', { sent: false, passing: false });
+    throw new TransportError('The proxy variable must be an http or https URL.', { sent: false, retryable: false });
   }
   const options = { keepAlive: true };
   if (protocol === 'http:') return { agent: new HttpProxyAgent(proxy, options) };

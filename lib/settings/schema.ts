@@ -119,7 +119,7 @@ export const settingsSchema = z
       ),
     headers: headers.describe('Plain headers for every request.'),
     timeout: z.number().positive().max(3600).describe('Seconds that one call may take.'),
-    retries: z.int().min(0).max(10).describe('Further attempts for safe methods after a passing failure.'),
+    retries: z.int().min(0).max(10).describe('Further attempts for safe methods after a temporary failure.'),
     maxResultChars: z.int().min(500).max(4_000_000).describe('Longer result text is cut on structure.'),
     operations: z
       .record(z.string(), operationSettings)

@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { isLongDecimal, parseExact } from '../../base/exact-json.ts';
 import type { ToolResult } from '../../call/outcome.ts';
 import { valueResult } from '../../call/result.ts';
+import type { CallerTools } from '../caller-tools.ts';
 import { errorResult, textBlock, withArguments } from '../meta-arguments.ts';
-import type { Scope } from '../scope.ts';
 import { createHost } from './host.ts';
 import {
   type CodeRunner,
@@ -22,11 +22,15 @@ interface CodeOptions {
   maxChars: number;
 }
 
-export function callCodeMode(args: unknown, scope: Scope, { runCode, maxChars }: CodeOptions): Promise<ToolResult> {
+export function callCodeMode(
+  args: unknown,
+  caller: CallerTools,
+  { runCode, maxChars }: CodeOptions,
+): Promise<ToolResult> {
   return withArguments(input, args, async ({ code }) => {
     if (!runCode) return errorResult('This server has no code runner. Pass runCode, or choose another disclosure.');
-    const host = createHost(scope);
-    const { end, logs } = await supervise(runCode, code, host.answer, scope.signal);
+    const host = createHost(caller);
+    const { end, logs } = await supervise(runCode, code, host.answer, caller.signal);
     const { calls, notes } = host.close();
     const made = calls.length > 0 ? `Calls already made:\n${calls.join('\n')}` : 'No call was made.';
     const remarks = [...section('Notes', notes), ...section('Logs', logs)];

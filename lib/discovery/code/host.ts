@@ -9,10 +9,10 @@ import { cutNotes } from '../../call/response/notes.ts';
 import { isWrite, WRITE_LABELS, WRITE_NOTES, type WriteStatus } from '../../call/write-status.ts';
 import type { Tool } from '../../mapping/catalog.ts';
 import { clip } from '../../mapping/projection/prose.ts';
+import type { CallerTools } from '../caller-tools.ts';
 import { DESCRIBE_ADVICE, partOf } from '../describe.ts';
 import { hitOf } from '../hits.ts';
 import { limitArgument, queryArgument } from '../meta-arguments.ts';
-import type { Scope } from '../scope.ts';
 import { unknownTool } from '../suggestions.ts';
 import { createIntegerMemory, type IntegerMemory } from './large-integers.ts';
 import { LIMITS, type ScriptRequest } from './protocol.ts';
@@ -32,14 +32,14 @@ const MAX_NOTE_CHARS = 600;
 const searchInput = z.object({ query: queryArgument, limit: limitArgument, namespace: z.string().optional() });
 
 /** Answers one script's requests, and keeps the record of its calls. */
-export function createHost(scope: Scope) {
+export function createHost(caller: CallerTools) {
   const calls: CallRecord[] = [];
   const integers = createIntegerMemory();
   const queue = pLimit(LIMITS.callsAtOnce);
 
   async function call(tool: Tool, args: unknown): Promise<Reply> {
     const index = calls.push(pendingRecord(tool)) - 1;
-    const outcome = await scope.invoke(tool, args ?? {});
+    const outcome = await caller.invoke(tool, args ?? {});
     calls[index] = recordOf(tool, outcome);
     return replyTo(tool, outcome, integers);
   }
@@ -49,14 +49,14 @@ export function createHost(scope: Scope) {
     const parsed = searchInput.safeParse(typeof query === 'object' ? query : { query, ...named });
     if (!parsed.success) return { error: { message: `search(query, limit?): ${z.prettifyError(parsed.error)}` } };
     const { limit, namespace } = parsed.data;
-    return { value: (await scope.search(parsed.data.query, { limit: limit ?? undefined, namespace })).map(hitOf) };
+    return { value: (await caller.search(parsed.data.query, { limit: limit ?? undefined, namespace })).map(hitOf) };
   }
 
   async function respond({ method, json }: ScriptRequest): Promise<Reply> {
     const [first, second] = parseExact(json) as unknown[];
     if (method === 'search') return search(first, second);
-    const tool = scope.find(String(first));
-    if (!tool) return { error: { message: unknownTool(String(first), scope.tools()) } };
+    const tool = caller.find(String(first));
+    if (!tool) return { error: { message: unknownTool(String(first), caller.tools()) } };
     return method === 'describe' ? describe(tool, second) : queue(call, tool, integers.restore(second));
   }
 

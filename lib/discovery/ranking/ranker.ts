@@ -1,5 +1,5 @@
 import type { Tool } from '../../mapping/catalog.ts';
-import type { SearchOptions } from '../scope.ts';
+import type { SearchOptions } from '../caller-tools.ts';
 import { CANDIDATES } from './clause-matches.ts';
 import { createIdGraph } from './id-graph.ts';
 import { type Profile, readProfiles } from './profile.ts';

@@ -2,9 +2,9 @@ import type { IncomingMessage } from 'node:http';
 import type { Context } from 'hono';
 import type { Egress } from '../egress.ts';
 import type { EndpointDirectory } from '../endpoint-directory.ts';
+import type { HttpError } from '../http-error.ts';
 import type { Limits } from '../limits.ts';
 import type { Quotas } from '../quotas.ts';
-import type { Refusal } from '../refusal.ts';
 import type { Store } from '../store/store.ts';
 import type { Lease } from '../transfer-budget.ts';
 import type { Pool } from '../workers/pool.ts';
@@ -29,7 +29,7 @@ export interface Visit {
   lease: Lease;
   onClose(action: () => void): void;
   /** For the log. */
-  refusal?: Refusal;
+  refusal?: HttpError;
 }
 
 export type Routed = { Bindings: Visit };

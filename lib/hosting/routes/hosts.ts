@@ -1,7 +1,7 @@
 import { Hono } from 'hono';
 import * as z from 'zod';
 import type { AllowHostRequest, BlockedHosts, HostCheckRequest } from '../api-types.ts';
-import { Refusal } from '../refusal.ts';
+import { HttpError } from '../http-error.ts';
 import { requireToken } from '../tokens.ts';
 import type { Routed, Services } from './context.ts';
 import { readSmall } from './read-body.ts';
@@ -14,7 +14,7 @@ export function hostRoutes({ launchTokenHash, egress }: Services): Hono<Routed> 
   return new Hono<Routed>()
     .use((c, next) => {
       if (!launchTokenHash) {
-        throw new Refusal('forbidden', 'This server is public: only its operator allows hosts, with --allow-host.');
+        throw new HttpError('forbidden', 'This server is public: only its operator allows hosts, with --allow-host.');
       }
       requireToken(c.req.raw, launchTokenHash, 'the launch token in the address that `toolwright playground` printed');
       return next();
@@ -29,7 +29,7 @@ export function hostRoutes({ launchTokenHash, egress }: Services): Hono<Routed> 
       try {
         egress.allow(host);
       } catch (error) {
-        throw new Refusal('bad-request', (error as Error).message);
+        throw new HttpError('bad-request', (error as Error).message);
       }
       return c.body(null, 204);
     });

@@ -2,8 +2,8 @@ import { Hono } from 'hono';
 import * as z from 'zod';
 import { EgressError } from '../../network/guarded-transport.ts';
 import type { ImportRequest } from '../api-types.ts';
+import { HttpError } from '../http-error.ts';
 import { MB, stated } from '../limits.ts';
-import { Refusal } from '../refusal.ts';
 import { newId } from '../tokens.ts';
 import type { Send } from '../workers/journal.ts';
 import type { Routed, Services } from './context.ts';
@@ -19,14 +19,14 @@ export function importRoutes({ limits, quotas, pool, egress }: Services): Hono<R
     const input = await readSmall(c, importBody);
     let bytesLeft = Math.floor(limits.documentMb * MB);
     // Kept here, because the loader takes a file that it cannot get for a missing reference and goes on.
-    let refusal: Refusal | undefined;
+    let refusal: HttpError | undefined;
 
     const download: Send = async ({ request }, signal, lease) => {
       const maxBytes = Math.max(0, bytesLeft);
       const response = await egress.transport(request, { signal, maxBytes, onBytes: lease.add });
       bytesLeft -= response.body.length;
       if (response.incomplete !== 'size' && bytesLeft >= 0) return response;
-      throw new Refusal('too-large', `A document takes at most ${stated(limits, 'documentMb', 'MB')}.`);
+      throw new HttpError('too-large', `A document takes at most ${stated(limits, 'documentMb', 'MB')}.`);
     };
     const send: Send = (...exchange) =>
       download(...exchange).catch((error) => {
@@ -47,7 +47,7 @@ export function importRoutes({ limits, quotas, pool, egress }: Services): Hono<R
   });
 }
 
-function refusalOf(error: Error): Refusal {
-  if (error instanceof Refusal) return error;
-  return new Refusal(error instanceof EgressError ? 'blocked-host' : 'import-failed', error.message);
+function refusalOf(error: Error): HttpError {
+  if (error instanceof HttpError) return error;
+  return new HttpError(error instanceof EgressError ? 'blocked-host' : 'import-failed', error.message);
 }

@@ -1,14 +1,14 @@
 import * as z from 'zod';
-import { Refusal } from '../refusal.ts';
+import { HttpError } from '../http-error.ts';
 
 export function parseBody<T>(schema: z.ZodType<T>, bytes: Uint8Array): T {
   let value: unknown;
   try {
     value = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
   } catch {
-    throw new Refusal('bad-request', 'The request body is not JSON in UTF-8.');
+    throw new HttpError('bad-request', 'The request body is not JSON in UTF-8.');
   }
   const { data, error } = schema.safeParse(value);
-  if (error) throw new Refusal('bad-request', `The request body is not as expected.\n${z.prettifyError(error)}`);
+  if (error) throw new HttpError('bad-request', `The request body is not as expected.\n${z.prettifyError(error)}`);
   return data;
 }

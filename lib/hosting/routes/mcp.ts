@@ -5,8 +5,8 @@ import { cancelledBy, createCancellations, noAnswer, sessionOf } from '../../mcp
 import { parseJson } from '../../mcp/request-body.ts';
 import { requestIdOf } from '../../mcp/request-id.ts';
 import { noSuchEndpoint } from '../endpoint-directory.ts';
+import { HttpError } from '../http-error.ts';
 import { MB } from '../limits.ts';
-import { Refusal } from '../refusal.ts';
 import type { Lease } from '../transfer-budget.ts';
 import type { Send } from '../workers/journal.ts';
 import type { Routed, Services } from './context.ts';
@@ -29,7 +29,7 @@ function holdAnswer(lease: Lease, bytes: number): void {
   try {
     lease.add(bytes);
   } catch {
-    throw new Refusal(
+    throw new HttpError(
       'unavailable',
       'The server is too busy to send so large an answer. The call may have taken effect.',
     );
@@ -48,7 +48,7 @@ export function mcpRoutes({ limits, store, endpoints, quotas, pool, egress }: Se
         lease.add(Buffer.byteLength(question.request.body ?? ''));
         if (question.operation && paid-- <= 0) await quotas.call(id);
       } catch (error) {
-        throw new TransportError((error as Error).message, { sent: false, passing: false });
+        throw new TransportError((error as Error).message, { sent: false, retryable: false });
       }
       const maxBytes = Math.min(question.maxBytes ?? Number.POSITIVE_INFINITY, Math.floor(limits.responseMb * MB));
       return egress.transport(question.request, { signal, maxBytes, onBytes: lease.add });

@@ -1,7 +1,7 @@
 import type { Context } from 'hono';
 import type * as z from 'zod';
+import { HttpError } from '../http-error.ts';
 import { type Limits, MB, stated } from '../limits.ts';
-import { Refusal } from '../refusal.ts';
 import type { Routed, Visit } from './context.ts';
 import { parseBody } from './json-body.ts';
 
@@ -9,7 +9,7 @@ const SMALL_BODY_BYTES = 64 * 1024;
 
 /** Refuses at the declared length, or else as soon as the count passes the limit. */
 async function readBytes({ incoming, lease }: Visit, maxBytes: number, limit: string): Promise<Uint8Array> {
-  const tooLarge = () => new Refusal('too-large', `${limit}. Send less.`);
+  const tooLarge = () => new HttpError('too-large', `${limit}. Send less.`);
   if (Number(incoming.headers['content-length']) > maxBytes) throw tooLarge();
   const chunks: Buffer[] = [];
   let length = 0;
@@ -26,7 +26,7 @@ async function readBytes({ incoming, lease }: Visit, maxBytes: number, limit: st
 /** A form on another site cannot send this type without asking first. */
 function requireJson(c: Context<Routed>): void {
   if (/^application\/json\s*(;|$)/i.test(c.req.header('content-type') ?? '')) return;
-  throw new Refusal('unsupported-media-type', 'Send the body with "Content-Type: application/json".');
+  throw new HttpError('unsupported-media-type', 'Send the body with "Content-Type: application/json".');
 }
 
 export function readMessage(c: Context<Routed>, limits: Limits): Promise<Uint8Array> {

@@ -3,14 +3,14 @@ import { createGunzip } from 'node:zlib';
 import { Hono } from 'hono';
 import { accepts } from 'hono/accepts';
 import type { CreatedShare } from '../api-types.ts';
-import { Refusal } from '../refusal.ts';
+import { HttpError } from '../http-error.ts';
 import { gzippedJson } from '../store/content.ts';
 import { hashOf, isId, newId, newToken, requireToken } from '../tokens.ts';
 import { addressOf, type Routed, type Services } from './context.ts';
 import { readUpload } from './read-body.ts';
 
-function noSuchShare(): Refusal {
-  return new Refusal('not-found', 'There is no such link. Its address is incomplete, or its owner deleted it.');
+function noSuchShare(): HttpError {
+  return new HttpError('not-found', 'There is no such link. Its address is incomplete, or its owner deleted it.');
 }
 
 export function shareRoutes(services: Services): Hono<Routed> {

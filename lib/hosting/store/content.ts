@@ -1,6 +1,6 @@
 import { constants, gunzipSync, gzipSync } from 'node:zlib';
 import type { EndpointRequest, Share } from '../api-types.ts';
-import { Refusal } from '../refusal.ts';
+import { HttpError } from '../http-error.ts';
 
 /** The first byte of a `content` column. Version 1 goes on with gzipped JSON. */
 const VERSION = 1;
@@ -14,7 +14,7 @@ export function packContent(value: EndpointRequest | Share): { content: Uint8Arr
 
 export function gzippedJson(content: Uint8Array): Uint8Array {
   if (content[0] === VERSION) return content.subarray(1);
-  throw new Refusal(
+  throw new HttpError(
     'unavailable',
     `This was stored in format ${content[0]} by a newer Toolwright. Upgrade the server.`,
   );

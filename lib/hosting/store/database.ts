@@ -1,6 +1,6 @@
 import { Kysely } from 'kysely';
 import type { Environment } from '../environment.ts';
-import { Refusal } from '../refusal.ts';
+import { HttpError } from '../http-error.ts';
 import { migrate } from './migrations.ts';
 import type { Engine, Tables } from './tables.ts';
 
@@ -29,7 +29,7 @@ export function createDatabase(location: Location): Database {
       const { db, engine } = await opening;
       return await work(db, engine);
     } catch (error) {
-      throw error instanceof Refusal ? error : unavailable(error);
+      throw error instanceof HttpError ? error : unavailable(error);
     }
   }
 
@@ -64,9 +64,9 @@ async function open({ dataDirectory, databaseUrl }: Location): Promise<{ db: Que
   }
 }
 
-function unavailable(cause: unknown): Refusal {
+function unavailable(cause: unknown): HttpError {
   const detail =
     "The server's database cannot be reached, or its disk is full. Try again later. " +
     'The preview, exports and long links work without it.';
-  return new Refusal('unavailable', detail, { cause, headers: { 'retry-after': '5' } });
+  return new HttpError('unavailable', detail, { cause, headers: { 'retry-after': '5' } });
 }

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import type { Upstream } from '../api-types.ts';
+import { HttpError } from '../http-error.ts';
 import { type Limits, MB, stated } from '../limits.ts';
-import { Refusal } from '../refusal.ts';
 import type { Lane } from '../workers/protocol.ts';
 import type { Database, Queries } from './database.ts';
 
@@ -34,7 +34,10 @@ export function createStore({ run, runAlone }: Database, limits: Limits) {
     );
     if (moreBytes <= 0 || Number(rows[0]?.bytes) + moreBytes <= limits.storageMb * MB) return;
     const limit = stated(limits, 'storageMb', 'MB');
-    throw new Refusal('storage-full', `The server stores at most ${limit} and is full. Delete a link or an endpoint.`);
+    throw new HttpError(
+      'storage-full',
+      `The server stores at most ${limit} and is full. Delete a link or an endpoint.`,
+    );
   }
 
   return {

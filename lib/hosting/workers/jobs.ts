@@ -4,7 +4,7 @@ import { loadValue } from '../../document/load.ts';
 import { withholdSecrets, withholdSecretsInText } from '../../export/secrets/withhold.ts';
 import { fetchDocument } from '../../network/fetch-document.ts';
 import { parseSettings, SettingsError } from '../../settings/schema.ts';
-import { Refusal } from '../refusal.ts';
+import { HttpError } from '../http-error.ts';
 import { parseBody } from '../routes/json-body.ts';
 import { packContent } from '../store/content.ts';
 import { answerMcp, keepWarm, openEndpoint } from './open-endpoints.ts';
@@ -39,11 +39,11 @@ export async function runJob(job: Job, context: JobContext): Promise<unknown> {
     if (job.kind === 'endpoint') return await prepareEndpoint(job.input);
     return job.kind === 'share' ? await prepareShare(job.input) : await importDocument(job.input, context);
   } catch (error) {
-    if (error instanceof SettingsError) throw new Refusal('invalid-settings', error.message);
+    if (error instanceof SettingsError) throw new HttpError('invalid-settings', error.message);
     if (error instanceof RangeError)
-      throw new Refusal('too-costly', `This is nested too deeply or grows too large: ${error.message}.`);
+      throw new HttpError('too-costly', `This is nested too deeply or grows too large: ${error.message}.`);
     if (!(error instanceof DocumentError)) throw error;
-    throw new Refusal(error.code === 'unreadable' ? 'import-failed' : 'invalid-document', error.message);
+    throw new HttpError(error.code === 'unreadable' ? 'import-failed' : 'invalid-document', error.message);
   }
 }
 
@@ -70,7 +70,7 @@ async function prepareEndpoint(input: Jobs['endpoint']['input']): Promise<Jobs['
 
 function requireFew(origins: string[]): void {
   if (origins.reduce((length, origin) => length + origin.length, 0) <= MAX_ORIGINS_LENGTH) return;
-  throw new Refusal(
+  throw new HttpError(
     'too-large',
     `The origins of an endpoint's servers take at most ${MAX_ORIGINS_LENGTH} characters together. ` +
       'Set `baseUrl`, or choose fewer tools.',
@@ -81,7 +81,7 @@ function requireWithin(fixed: string[], origins: string[]): void {
   const known = new Set(fixed);
   const added = origins.find((origin) => !known.has(origin));
   if (!added) return;
-  throw new Refusal(
+  throw new HttpError(
     'origins-fixed',
     `This would send requests to ${added}. An endpoint's origins are fixed when it is made, so that nobody can ` +
       "redirect another person's credentials. Make a new endpoint.",
@@ -116,7 +116,7 @@ async function importDocument(input: Jobs['import']['input'], context: JobContex
     // A parser's message can quote the text, and nothing but an OpenAPI document may come back.
     if (!(error instanceof DocumentError) || error.code === 'unreadable') throw error;
     const where = error.position ? ` (line ${error.position.line}, column ${error.position.column})` : '';
-    throw new Refusal(
+    throw new HttpError(
       'invalid-document',
       `This URL gives no readable OpenAPI document${where}. Check the URL, or download the file and open it.`,
     );

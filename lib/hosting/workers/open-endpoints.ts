@@ -8,8 +8,8 @@ import { withDemo } from '../../samples/demo/transport.ts';
 import { createSampleTransport } from '../../samples/transport.ts';
 import { createThreadRunner } from '../../sandbox/thread-runner.ts';
 import type { EndpointRequest } from '../api-types.ts';
+import { refusalFrom } from '../http-error.ts';
 import { MB } from '../limits.ts';
-import { refusalFrom } from '../refusal.ts';
 import { unpackEndpoint } from '../store/content.ts';
 import type { JobContext, Jobs, Reply } from './protocol.ts';
 

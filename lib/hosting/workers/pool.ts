@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { Log } from '../../network/log.ts';
 import type { ProblemCode } from '../api-types.ts';
+import { HttpError } from '../http-error.ts';
 import { type Limits, stated } from '../limits.ts';
-import { Refusal } from '../refusal.ts';
 import type { Lease } from '../transfer-budget.ts';
 import { Journal, type Send } from './journal.ts';
 import { type Claim, PrivateWorkers } from './private-workers.ts';
@@ -69,16 +69,16 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
     return worker;
   }
 
-  function banish(run: PoolRun, standing: PoolRun['standing']): void {
+  function banish(run: PoolRun, priority: PoolRun['priority']): void {
     banished.set(run.account, true, { ttl: run.job.kind === 'mcp' ? BANISHED_MS : UPLOADS_BANISHED_MS });
-    restart(run, standing);
+    restart(run, priority);
   }
 
   function createShared(): WorkerProcess<PoolRun> {
     return new WorkerProcess<PoolRun>(takeWorker(), {
       queue: sharedQueue,
       maxTurnMs: Math.min(SILENT_TURN_MS, limits.workSeconds * 1000),
-      shared: { busyTurnMs: SHARED_TURN_MS, onOutgrown: (run) => banish(run, run.standing) },
+      shared: { busyTurnMs: SHARED_TURN_MS, onOutgrown: (run) => banish(run, run.priority) },
       onLoss(loss) {
         // The bystanders get the spare, before the culprit can.
         shared = loss.runs.length > 0 && loss.wasReady ? createShared() : undefined;
@@ -104,7 +104,7 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
     for (const run of runs) {
       if (!wasReady) fail(run, 'unavailable', `A worker could not start within ${stated(limits, 'workerMb', 'MB')}.`);
       else if (run === culprit || (started.has(run) && ++run.losses >= MAX_LOSSES)) blame(run);
-      else restart(run, run.standing);
+      else restart(run, run.priority);
     }
   }
 
@@ -115,17 +115,17 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
 
   function fail(run: PoolRun, code: ProblemCode, detail: string): void {
     const sent = run.job.kind === 'mcp' && run.journal.hasSent ? ' Requests already sent may have taken effect.' : '';
-    run.end({ error: toWire(new Refusal(code, detail + sent)) });
+    run.end({ error: toWire(new HttpError(code, detail + sent)) });
   }
 
-  function restart(run: PoolRun, standing: PoolRun['standing']): void {
+  function restart(run: PoolRun, priority: PoolRun['priority']): void {
     if (run.done) return;
     if (!run.journal.canRewind) {
       fail(run, 'unavailable', STOPPED);
       return;
     }
     run.journal.rewind();
-    run.standing = standing;
+    run.priority = priority;
     place(run);
   }
 
@@ -151,7 +151,7 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
       account,
       accounts: [client, account],
       journal: new Journal(send, newLease, lane !== 'script'),
-      standing: !isCall ? 'patient' : lane === 'script' ? 'script' : 'urgent',
+      priority: !isCall ? 'patient' : lane === 'script' ? 'script' : 'urgent',
       losses: 0,
       done: false,
       // A result that leaves out a write of an earlier attempt would say that nothing happened.
@@ -182,8 +182,8 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
       const result = await (line ? inLine(`${line} ${options.client}`, work) : work());
       if ('value' in result) return result.value as Jobs[Kind]['output'];
       const { name, code, message } = result.error.fields;
-      if (name !== 'Refusal') throw fromWire(result.error);
-      throw new Refusal(code as ProblemCode, message, { cause: result.error.cause && fromWire(result.error.cause) });
+      if (name !== 'HttpError') throw fromWire(result.error);
+      throw new HttpError(code as ProblemCode, message, { cause: result.error.cause && fromWire(result.error.cause) });
     },
     /** Frees the private worker of a revision or a job that is over. */
     retire: (tenant: string) => privates.retire(tenant),

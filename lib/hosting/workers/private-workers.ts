@@ -7,7 +7,7 @@ const CHECK_MS = 100;
 
 export interface Claim extends Run {
   /** An `urgent` run is a call's first attempt. A `script` stops no other script, and a `patient` run stops nothing. */
-  standing: 'urgent' | 'script' | 'patient';
+  priority: 'urgent' | 'script' | 'patient';
 }
 
 /** A bounded number of workers that each serve one tenant, and the runs that wait for one. */
@@ -92,13 +92,13 @@ export class PrivateWorkers<R extends Claim> {
   }
 
   /** The longest idle; else the one deepest in a turn, or held the longest; last, one whose runs cannot start again. */
-  #victimFor({ standing }: R): [string, WorkerProcess<R>] | undefined {
+  #victimFor({ priority }: R): [string, WorkerProcess<R>] | undefined {
     const byAge = [...this.#workers].sort(([, a], [, b]) => a.since - b.since);
     const idle = byAge.find(([, worker]) => worker.runs.size === 0);
-    if (idle || standing === 'patient') return idle;
+    if (idle || priority === 'patient') return idle;
     const held = byAge.filter(([, worker]) => performance.now() - worker.since > HELD_MS);
     held.sort(([, a], [, b]) => b.turnMs - a.turnMs);
     const harmless = held.find(([, worker]) => [...worker.runs.values()].every((run) => run.journal.canRewind));
-    return harmless ?? (standing === 'urgent' ? held[0] : undefined);
+    return harmless ?? (priority === 'urgent' ? held[0] : undefined);
   }
 }

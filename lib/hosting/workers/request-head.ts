@@ -9,6 +9,6 @@ export function checkRequestHead({ url, headers }: HttpRequest): void {
   if (length <= MAX_HEAD_LENGTH) return;
   throw new TransportError(
     `The request's URL and headers have ${length} characters, and the limit is ${MAX_HEAD_LENGTH}. Send shorter values.`,
-    { sent: false, passing: false },
+    { sent: false, retryable: false },
   );
 }

@@ -2,13 +2,13 @@ import { objectOf, textOf, valueKey } from '../../base/json.ts';
 import { essence, isJsonType, isXmlType } from '../../base/media-type.ts';
 import { allowedValues } from '../../schema/keywords.ts';
 import type { CallPlan } from '../catalog.ts';
-import type { Site } from '../context.ts';
+import type { OperationContext } from '../context.ts';
 import { responsesOf } from '../operations.ts';
 import type { Declared } from './declared-parameters.ts';
 import type { Input } from './input.ts';
 
 /** The success responses' media types, without those that only spell the JSON one another way. */
-function offeredTypes({ document, operation }: Site): string[] {
+function offeredTypes({ document, operation }: OperationContext): string[] {
   const successes = responsesOf(document, operation);
   const responses = successes.length > 0 ? successes : responsesOf(document, operation, /^default$/);
   const offered = new Map(responses.flatMap(({ value }) => Object.entries(objectOf(value.content))));
@@ -34,9 +34,9 @@ function parameterTypes(parameters: Declared[]): string[] {
   return values.filter((value) => /^[\w.+-]+\/[\x20-\x7e]+$/.test(value));
 }
 
-export function planAccept(site: Site, input: Input, parameters: Declared[]): CallPlan['accept'] {
-  const { settings, chosen, report } = site;
-  const declared = [...parameterTypes(parameters), ...offeredTypes(site)];
+export function planAccept(context: OperationContext, input: Input, parameters: Declared[]): CallPlan['accept'] {
+  const { settings, chosen, report } = context;
+  const declared = [...parameterTypes(parameters), ...offeredTypes(context)];
   const [first] = declared;
   const preferred = first === '*/*' ? 'application/json, */*;q=0.8' : first;
   const choices = [

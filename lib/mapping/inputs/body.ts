@@ -9,7 +9,7 @@ import { typesOf } from '../../schema/types.ts';
 import { mapSubschemas } from '../../schema/walk.ts';
 import { isCredentialName } from '../../settings/credential-names.ts';
 import type { BodyPlan, CallPlan, Schema } from '../catalog.ts';
-import type { Site } from '../context.ts';
+import type { OperationContext } from '../context.ts';
 import { plainText, withSentence } from '../plain-text.ts';
 import { pinBody, reserveInFile } from '../restrictions/pinned-body.ts';
 import { EACH_ITEM } from '../restrictions/pinned-fields.ts';
@@ -64,7 +64,7 @@ export function withFileFields(body: Schema, expand: Expand, everyString: boolea
 const MAX_NAMED_FIELDS = 40;
 
 /** A JSON body that has examples and no schema takes their type, or a client's JSON text would go out as a string. */
-function exampleSchema({ document, settings }: Site, media: BodyMedia): JsonObject | undefined {
+function exampleSchema({ document, settings }: OperationContext, media: BodyMedia): JsonObject | undefined {
   if (!settings.rules.repairSchemas || media.kind !== 'json') return undefined;
   const examples = examplesOf(media.source, document);
   if (examples.length === 0) return undefined;
@@ -72,10 +72,16 @@ function exampleSchema({ document, settings }: Site, media: BodyMedia): JsonObje
   return examples.every(Array.isArray) ? { type: 'array' } : undefined;
 }
 
-function structuredSchema(site: Site, input: Input, body: JsonObject, media: BodyMedia, pointer: string): Schema {
-  const { rules } = site.settings;
+function structuredSchema(
+  context: OperationContext,
+  input: Input,
+  body: JsonObject,
+  media: BodyMedia,
+  pointer: string,
+): Schema {
+  const { rules } = context.settings;
   const schema = input.use(
-    input.translator.translate(() => media.source.schema ?? exampleSchema(site, media), pointer),
+    input.translator.translate(() => media.source.schema ?? exampleSchema(context, media), pointer),
   );
   const description = rules.rewriteDescriptions && (schema.description ?? plainText(textOf(body.description) ?? ''));
   // Authors often leave out `type: object`, and then a client's JSON text would go out as a string.
@@ -87,40 +93,41 @@ function structuredSchema(site: Site, input: Input, body: JsonObject, media: Bod
 }
 
 /** Every part needs a name, so a multipart body that is declared as one value takes whatever fields it is given. */
-function asParts({ report }: Site, schema: Schema, pointer: string): Schema {
+function asParts({ report }: OperationContext, schema: Schema, pointer: string): Schema {
   if (schema.type === undefined || typesOf(schema).includes('object')) return schema;
   report('invalid-schema', 'The multipart body declares no fields, so it takes any.', pointer);
   return { type: 'object', description: withSentence(textOf(schema.description), 'One field for each part.') };
 }
 
 /** A body that the model writes out itself. Its schema's fields are named, as the only guide that there is. */
-function textSchema(site: Site, declared: Schema, media: BodyMedia): Schema {
+function textSchema(context: OperationContext, declared: Schema, media: BodyMedia): Schema {
   const type = essence(media.mediaType);
   const fields = Object.keys(propertiesOf(declared)).slice(0, MAX_NAMED_FIELDS);
   if (typesOf(declared).includes('string'))
     return { ...declared, description: withSentence(declared.description as string, `Sent as ${type}.`) };
-  site.report('text-body', `The ${type} body is one string, which the API checks.`);
+  context.report('text-body', `The ${type} body is one string, which the API checks.`);
   const written = objectOf(media.source.schema);
   const root =
     isXmlType(type) &&
-    (textOf(objectOf(dereference(site.document, written)?.value.xml).name) ?? textOf(written.$ref)?.split('/').at(-1));
+    (textOf(objectOf(dereference(context.document, written)?.value.xml).name) ??
+      textOf(written.$ref)?.split('/').at(-1));
   const guide = `The ${type} text${root ? `, with the root element <${root}>` : ''}${fields.length > 0 ? `. Fields: ${fields.join(', ')}` : ''}.`;
   return { type: 'string', description: withSentence(declared.description as string, guide) };
 }
 
-function withholdCredentials(site: Site, plan: BodyPlan, schema: Schema, secured: boolean): void {
+function withholdCredentials(context: OperationContext, plan: BodyPlan, schema: Schema, secured: boolean): void {
   for (const [name, field] of Object.entries(propertiesOf(schema))) {
     if (plan.omittedFields.some((path) => path[0] === name)) continue;
     if (
       secured &&
-      site.settings.rules.vendorQuirks &&
-      repeatsCredential(site, name, 'body', textOf(field.description))
+      context.settings.rules.vendorQuirks &&
+      repeatsCredential(context, name, 'body', textOf(field.description))
     ) {
-      site.report('credential-hidden', `\`body.${name}\` carries a credential, so it is not an argument.`);
+      context.report('credential-hidden', `\`body.${name}\` carries a credential, so it is not an argument.`);
       plan.omittedFields.push([name]);
       plan.reserved.push({ name });
     } else if (!secured && isCredentialName(name) && /token|key/i.test(name)) {
-      site.report(
+      context.report(
         'undeclared-credential',
         `\`body.${name}\` looks like a credential, yet no security scheme declares it, so the model is asked for it.`,
       );
@@ -128,10 +135,16 @@ function withholdCredentials(site: Site, plan: BodyPlan, schema: Schema, secured
   }
 }
 
-function addFields(site: Site, input: Input, plan: BodyPlan, declared: Schema, secured: boolean): BodyPlan | undefined {
+function addFields(
+  context: OperationContext,
+  input: Input,
+  plan: BodyPlan,
+  declared: Schema,
+  secured: boolean,
+): BodyPlan | undefined {
   const { expand } = input.translator;
   const unpinned = pinBody(input, plan, declared);
-  withholdCredentials(site, plan, expand(declared), secured);
+  withholdCredentials(context, plan, expand(declared), secured);
   const removed = [...plan.omittedFields, ...plan.fixedFields.map(({ path }) => path)];
   const schema = removed.reduce((rest, path) => withoutField(rest, path, expand), unpinned);
 
@@ -145,10 +158,10 @@ function addFields(site: Site, input: Input, plan: BodyPlan, declared: Schema, s
   const isClosed =
     schema.additionalProperties === false ||
     (removed.length > 0 && schema.additionalProperties === undefined && Object.keys(propertiesOf(declared)).length > 0);
-  if (hasNoFields && isClosed && site.settings.rules.vendorQuirks) {
-    site.report('empty-body', 'The body has no field to ask for, so there is no `body` argument.');
+  if (hasNoFields && isClosed && context.settings.rules.vendorQuirks) {
+    context.report('empty-body', 'The body has no field to ask for, so there is no `body` argument.');
     if (plan.fixedFields.length > 0) return { ...plan, listed: false };
-    return plan.required && plan.kind === 'json' && !site.operation.safe
+    return plan.required && plan.kind === 'json' && !context.operation.safe
       ? { ...plan, listed: false, fixedValue: {} }
       : undefined;
   }
@@ -161,11 +174,11 @@ function addFields(site: Site, input: Input, plan: BodyPlan, declared: Schema, s
   return plan;
 }
 
-function bodyMedia(site: Site, body: JsonObject, place: string): BodyMedia {
+function bodyMedia(context: OperationContext, body: JsonObject, place: string): BodyMedia {
   const asJson = { mediaType: 'application/json', kind: 'json' } as const;
-  const media = chooseMedia(site.document, objectOf(body.content)) ?? { key: '', source: {}, ...asJson };
-  if (!mislabelsJson(site, media)) return media;
-  site.report(
+  const media = chooseMedia(context.document, objectOf(body.content)) ?? { key: '', source: {}, ...asJson };
+  if (!mislabelsJson(context, media)) return media;
+  context.report(
     'upload-as-json',
     'The body is a resource under the media type of an upload, so it is sent as JSON.',
     place,
@@ -173,14 +186,18 @@ function bodyMedia(site: Site, body: JsonObject, place: string): BodyMedia {
   return { ...media, ...asJson };
 }
 
-export function planBody(site: Site, input: Input, security: CallPlan['security']): BodyPlan | undefined {
-  const { document, operation, settings, report } = site;
+export function planBody(
+  context: OperationContext,
+  input: Input,
+  security: CallPlan['security'],
+): BodyPlan | undefined {
+  const { document, operation, settings, report } = context;
   if (operation.source.requestBody === undefined || operation.source.requestBody === null) return undefined;
   const place = `${operation.pointer}/requestBody`;
   const found = dereference(document, operation.source.requestBody, place);
   if (!found) report('missing-reference', 'The request body cannot be read, so any JSON is accepted.', place);
   const { value: body, pointer } = found ?? { value: {} as JsonObject, pointer: place };
-  const media = bodyMedia(site, body, place);
+  const media = bodyMedia(context, body, place);
   if (media.kind !== 'json' && settings.rules.otherBodies === 'drop') {
     report('input-dropped', `This preset's system does not send the ${essence(media.mediaType)} body.`, place);
     return undefined;
@@ -191,7 +208,7 @@ export function planBody(site: Site, input: Input, security: CallPlan['security'
       `The body has no valid media type, so it is sent as ${media.mediaType || 'bytes'}.`,
       place,
     );
-  if (usesAwsQueryBody(site)) report('aws-query-protocol', AWS_QUERY_WARNING, place);
+  if (usesAwsQueryBody(context)) report('aws-query-protocol', AWS_QUERY_WARNING, place);
 
   const { mediaType, kind, source } = media;
   const plan: BodyPlan = {
@@ -208,16 +225,16 @@ export function planBody(site: Site, input: Input, security: CallPlan['security'
   if (pin) return pin.kind === 'fixed' ? { ...plan, listed: false, fixedValue: pin.value } : undefined;
 
   const schemaPointer = `${child(`${pointer}/content`, media.key)}/schema`;
-  const written = structuredSchema(site, input, body, media, schemaPointer);
-  const declared = kind === 'multipart' ? asParts(site, written, schemaPointer) : written;
-  if (kind !== 'text' && kind !== 'binary') return addFields(site, input, plan, declared, security.length > 0);
+  const written = structuredSchema(context, input, body, media, schemaPointer);
+  const declared = kind === 'multipart' ? asParts(context, written, schemaPointer) : written;
+  if (kind !== 'text' && kind !== 'binary') return addFields(context, input, plan, declared, security.length > 0);
   reserveInFile(input, plan);
   const expanded = input.translator.expand(declared);
   if (kind === 'binary' && expanded.properties)
     report('text-body', `The ${essence(mediaType)} body is one file, which the API checks.`);
   input.add(
     'body',
-    kind === 'text' ? textSchema(site, expanded, media) : fileSchema(expanded.description),
+    kind === 'text' ? textSchema(context, expanded, media) : fileSchema(expanded.description),
     plan.required,
   );
   return plan;

@@ -2,7 +2,7 @@ import { put } from '../../base/json.ts';
 import { branchesOf } from '../../schema/keywords.ts';
 import { typeKeyword, typesOf } from '../../schema/types.ts';
 import type { Pin, PinEntry, ReservedName, Schema } from '../catalog.ts';
-import type { Site } from '../context.ts';
+import type { OperationContext } from '../context.ts';
 import { pinEntries, strongestFirst } from '../restrictions/pinned-arguments.ts';
 import type { Unit } from '../schema/definitions.ts';
 import type { Translator } from '../schema/translator.ts';
@@ -44,8 +44,8 @@ function withVisibleType(schema: Schema, translator: Translator): Schema {
   return isObjectUnion ? { type: typeKeyword(types.flat()), ...expanded } : expanded;
 }
 
-export function createInput(site: Site, translator: Translator): Input {
-  const { rules } = site.settings;
+export function createInput(context: OperationContext, translator: Translator): Input {
+  const { rules } = context.settings;
   const full: Schema = {};
   const advertised: Schema = {};
   const required: string[] = [];
@@ -55,7 +55,7 @@ export function createInput(site: Site, translator: Translator): Input {
     ...((required.length > 0 || rules.emptyRequired === 'keep') && { required }),
   });
   // One entry may name several parameters, such as an `id` in both the path and the query.
-  const all = pinEntries(site);
+  const all = pinEntries(context);
   const input: Input = {
     translator,
     units: [],
@@ -74,7 +74,7 @@ export function createInput(site: Site, translator: Translator): Input {
     has: (name) => Object.hasOwn(full, name),
     take(entry) {
       input.pins.delete(entry);
-      if (!entry.specific) site.used(entry.pin.kind, entry.key);
+      if (!entry.specific) context.used(entry.pin.kind, entry.key);
     },
     takePin(names, isAlike) {
       if (all.length === 0) return undefined;
@@ -86,7 +86,7 @@ export function createInput(site: Site, translator: Translator): Input {
     },
     refuse(problem) {
       input.problem ??= problem;
-      site.report('unsupported-operation', problem);
+      context.report('unsupported-operation', problem);
     },
     schemas: () => ({ full: root(full), advertised: root(advertised) }),
   };

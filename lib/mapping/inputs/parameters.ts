@@ -5,7 +5,7 @@ import { typesOf } from '../../schema/types.ts';
 import { isCredentialName } from '../../settings/credential-names.ts';
 import { isReservedHeader } from '../../settings/reserved-headers.ts';
 import type { CallPlan, ParameterPlan, ParameterValue, Schema } from '../catalog.ts';
-import type { Site } from '../context.ts';
+import type { OperationContext } from '../context.ts';
 import { hidesName, nameArguments, safeArgumentName } from '../naming/argument-names.ts';
 import { withSentence } from '../plain-text.ts';
 import { namesBody, reservedFor } from '../restrictions/pinned-arguments.ts';
@@ -39,7 +39,7 @@ function joinedDescription(outer: string | undefined, inner: string | undefined)
 }
 
 /** The parameter's schema with what the parameter itself says about the value. */
-function describedSchema({ document, settings: { rules } }: Site, source: JsonObject): Json {
+function describedSchema({ document, settings: { rules } }: OperationContext, source: JsonObject): Json {
   const written = source.schema ?? contentOf(source)?.[1].schema;
   const bare = SWAGGER_KEYWORDS.filter((keyword) => source[keyword] !== undefined).map((keyword) => [
     keyword,
@@ -59,8 +59,12 @@ function describedSchema({ document, settings: { rules } }: Site, source: JsonOb
   };
 }
 
-export function parameterUnit(site: Site, translator: Translator, { source, pointer, variant }: Declared): Unit {
-  return translator.translate(() => describedSchema(site, source), `${pointer}/schema`, variant);
+export function parameterUnit(
+  context: OperationContext,
+  translator: Translator,
+  { source, pointer, variant }: Declared,
+): Unit {
+  return translator.translate(() => describedSchema(context, source), `${pointer}/schema`, variant);
 }
 
 const GENERATED_HEADER = /(^|[-_])(idempotency[-_]?(key|token)|request[-_]?id)$/i;
@@ -74,21 +78,21 @@ function isGenerated({ name, location }: Declared, schema: Schema): boolean {
   return isText && !allowedValues(schema) && Number(schema.maxLength ?? UUID_LENGTH) >= UUID_LENGTH;
 }
 
-function isCredential(site: Site, parameter: Declared, security: CallPlan['security']): boolean {
+function isCredential(context: OperationContext, parameter: Declared, security: CallPlan['security']): boolean {
   const { name, location, source } = parameter;
-  if (schemeFor(site, parameter)) return true;
+  if (schemeFor(context, parameter)) return true;
   if (security.length === 0) return false;
   if (isAwsSigningParameter(parameter)) return security.flat().some(({ scheme }) => scheme.type === 'aws');
-  return site.settings.rules.vendorQuirks && repeatsCredential(site, name, location, textOf(source.description));
+  return context.settings.rules.vendorQuirks && repeatsCredential(context, name, location, textOf(source.description));
 }
 
 /** Whether the parameter is none of the caller's business, with the diagnostic that says why. */
-function isWithheld(site: Site, parameter: Declared, security: CallPlan['security']): boolean {
-  const { report, settings } = site;
+function isWithheld(context: OperationContext, parameter: Declared, security: CallPlan['security']): boolean {
+  const { report, settings } = context;
   const { name, location, pointer } = parameter;
   const { headerParameters, cookieParameters } = settings.rules;
   const rule = location === 'header' ? headerParameters : location === 'cookie' ? cookieParameters : 'argument';
-  if (isCredential(site, parameter, security)) {
+  if (isCredential(context, parameter, security)) {
     if (rule === 'argument' && settings.rules.exposesCredentials) {
       report(
         'gateway-exposes-credential',
@@ -114,7 +118,7 @@ function isWithheld(site: Site, parameter: Declared, security: CallPlan['securit
 }
 
 /** Generators describe a value that parses from text, such as .NET's `Version`, by its read-only fields. */
-function writable({ report }: Site, { name, location, pointer }: Declared, schema: Schema): Schema {
+function writable({ report }: OperationContext, { name, location, pointer }: Declared, schema: Schema): Schema {
   if (location !== 'path' || schema.additionalProperties !== false || Object.keys(propertiesOf(schema)).length > 0)
     return schema;
   report('invalid-schema', `\`${name}\` is an object with nothing to write, so it is a string.`, pointer);
@@ -122,7 +126,12 @@ function writable({ report }: Site, { name, location, pointer }: Declared, schem
 }
 
 /** Says what the argument's name and schema no longer show. */
-function explained({ operation, settings }: Site, parameter: Declared, argument: string, schema: Schema): Schema {
+function explained(
+  { operation, settings }: OperationContext,
+  parameter: Declared,
+  argument: string,
+  schema: Schema,
+): Schema {
   const { name, location } = parameter;
   if (argument === name || !settings.rules.rewriteDescriptions) return schema;
   const shape = location === 'path' && resourceShape(operation.key, name.replace(/\+$/, ''));
@@ -132,16 +141,16 @@ function explained({ operation, settings }: Site, parameter: Declared, argument:
 
 /** `keyPlans` receives a plan for each fixed key of an object. */
 function asArgument(
-  site: Site,
+  context: OperationContext,
   input: Input,
   parameter: Declared,
   argument: string,
   keyPlans: ParameterPlan[],
 ): ParameterValue {
-  const { report, settings } = site;
+  const { report, settings } = context;
   const { name, location, pointer } = parameter;
-  const unit = parameterUnit(site, input.translator, parameter);
-  const schema = explained(site, parameter, argument, writable(site, parameter, input.use(unit)));
+  const unit = parameterUnit(context, input.translator, parameter);
+  const schema = explained(context, parameter, argument, writable(context, parameter, input.use(unit)));
   if (isGenerated(parameter, schema)) {
     report('header-managed', `The ${name} header is generated for each call, so it is not an argument.`, pointer);
     return { from: 'generated' };
@@ -161,7 +170,7 @@ function asArgument(
       pointer,
     );
   }
-  const fallback = quirks ? impliedApiVersion(site, parameter, schema) : undefined;
+  const fallback = quirks ? impliedApiVersion(context, parameter, schema) : undefined;
   if (fallback)
     report('api-version-default', `\`${name}\` is optional; ${fallback} is sent when it is absent.`, pointer);
   const rest =
@@ -178,12 +187,12 @@ function asArgument(
   return { from: 'argument', argument, ...(fallback && { fallback }) };
 }
 
-function isMultiSegment(site: Site, parameter: Declared, argument: string): boolean {
-  const { settings, report } = site;
+function isMultiSegment(context: OperationContext, parameter: Declared, argument: string): boolean {
+  const { settings, report } = context;
   if (parameter.location !== 'path') return false;
   const entry = settings.multiSegment.find((each) => each === parameter.name || each === argument);
-  if (entry) site.used('multiSegment', entry);
-  const spans = entry !== undefined || (settings.rules.vendorQuirks && spansSegments(site, parameter));
+  if (entry) context.used('multiSegment', entry);
+  const spans = entry !== undefined || (settings.rules.vendorQuirks && spansSegments(context, parameter));
   if (spans)
     report('multi-segment', `\`${parameter.name}\` spans path segments, so its slashes are kept.`, parameter.pointer);
   return spans;
@@ -206,23 +215,23 @@ function planOf({ name, location, source }: Declared, value: ParameterValue, mul
   };
 }
 
-function presetHeader({ settings }: Site, { location, name }: Declared): string | undefined {
+function presetHeader({ settings }: OperationContext, { location, name }: Declared): string | undefined {
   if (location !== 'header') return undefined;
   return Object.entries(settings.headers).find(([header]) => header.toLowerCase() === name.toLowerCase())?.[1];
 }
 
 /** Decides where each parameter's value comes from, and adds those that are arguments to the input. */
 export function planParameters(
-  site: Site,
+  context: OperationContext,
   input: Input,
   declared: Declared[],
   security: CallPlan['security'],
 ): ParameterPlan[] {
-  const { rules } = site.settings;
-  const hasBody = site.operation.source.requestBody !== undefined;
+  const { rules } = context.settings;
+  const hasBody = context.operation.source.requestBody !== undefined;
   const offered = declared.filter((parameter) => {
     // An entry that names a withheld parameter has had its effect.
-    if (!isWithheld(site, parameter, security)) return true;
+    if (!isWithheld(context, parameter, security)) return true;
     input.takePin([parameter.name]);
     return false;
   });
@@ -245,10 +254,10 @@ export function planParameters(
         input.refuse(`The path needs \`${name}\`, which \`omit\` leaves out. Give it a value under \`fixed\` instead.`);
       continue;
     }
-    const fixed = pin ? pin.value : presetHeader(site, parameter);
+    const fixed = pin ? pin.value : presetHeader(context, parameter);
     const value: ParameterValue =
-      fixed === undefined ? asArgument(site, input, parameter, argument, keyPlans) : { from: 'fixed', value: fixed };
-    plans.push(planOf(parameter, value, isMultiSegment(site, parameter, argument)));
+      fixed === undefined ? asArgument(context, input, parameter, argument, keyPlans) : { from: 'fixed', value: fixed };
+    plans.push(planOf(parameter, value, isMultiSegment(context, parameter, argument)));
   }
   return [...plans, ...keyPlans.filter((key) => !plans.some((plan) => plan.in === key.in && plan.name === key.name))];
 }

@@ -1,7 +1,7 @@
 import { fitName, shortHash, withSuffix } from '../../base/short-hash.ts';
 import type { ResolvedSettings } from '../../settings/resolve.ts';
 import { SettingsError } from '../../settings/schema.ts';
-import type { Site } from '../context.ts';
+import type { OperationContext } from '../context.ts';
 import { compileRe2 } from '../restrictions/patterns.ts';
 import { overridesOf } from '../vendors/extensions.ts';
 import { fallbackName, readableName } from './safe-name.ts';
@@ -44,7 +44,7 @@ function compileRule(rule: string, index: number): (name: string) => string | un
 }
 
 /** Applies each `PATTERN=REPLACEMENT` rule in turn, to every match. */
-export function compileRenames(rules: readonly string[], used: Site['used']): (name: string) => string {
+export function compileRenames(rules: readonly string[], used: OperationContext['used']): (name: string) => string {
   const compiled = rules.map((rule, index) => ({ rule, apply: compileRule(rule, index) }));
   return (rawName) => {
     let name = rawName;
@@ -59,7 +59,7 @@ export function compileRenames(rules: readonly string[], used: Site['used']): (n
 
 /** An operation with its tool's name, or with the reason why it cannot have one. */
 export interface Named {
-  site: Site;
+  context: OperationContext;
   name: string;
   problem?: string;
 }
@@ -75,25 +75,29 @@ function groupByName(all: Named[]): Map<string, Named[]> {
 }
 
 /** FastAPI ends each operationId with the path and the method. */
-function withoutRouteSuffix({ operation: { rawName, path, method } }: Site): string | undefined {
+function withoutRouteSuffix({ operation: { rawName, path, method } }: OperationContext): string | undefined {
   if (!rawName.endsWith(`_${method.toLowerCase()}`)) return undefined;
   const suffix = `${path.replace(/\W/g, '_')}_${method.toLowerCase()}`;
   return rawName.length > suffix.length && rawName.endsWith(suffix) ? rawName.slice(0, -suffix.length) : undefined;
 }
 
-function baseNames(sites: Site[], settings: ResolvedSettings, rename: (name: string) => string): Named[] {
+function baseNames(
+  contexts: OperationContext[],
+  settings: ResolvedSettings,
+  rename: (name: string) => string,
+): Named[] {
   const { rules } = settings;
-  const safe = (name: string, { operation }: Site) =>
+  const safe = (name: string, { operation }: OperationContext) =>
     readableName(name, rules.underscores) || fallbackName(operation.method, operation.path, rules);
   const shortened = new Map<Named, string>();
-  const all = sites.map((site) => {
-    const { chosen, operation } = site;
+  const all = contexts.map((context) => {
+    const { chosen, operation } = context;
     const declared = rules.vendorExtensions ? overridesOf(operation).name : undefined;
-    const named = { site, name: safe(chosen.name ?? rename(declared ?? operation.rawName), site) };
-    const stem = rules.vendorQuirks && !chosen.name && !declared ? withoutRouteSuffix(site) : undefined;
+    const named = { context, name: safe(chosen.name ?? rename(declared ?? operation.rawName), context) };
+    const stem = rules.vendorQuirks && !chosen.name && !declared ? withoutRouteSuffix(context) : undefined;
     if (stem) {
       shortened.set(named, named.name);
-      named.name = safe(rename(stem), site);
+      named.name = safe(rename(stem), context);
     }
     return named;
   });
@@ -102,7 +106,7 @@ function baseNames(sites: Site[], settings: ResolvedSettings, rename: (name: str
   for (const [named, full] of shortened) {
     if (groups.get(named.name)?.length !== 1) named.name = full;
     else
-      named.site.report(
+      named.context.report(
         'name-suffix-dropped',
         "The path and method at the operationId's end are left out of the name.",
       );
@@ -117,7 +121,7 @@ function capLength(named: Named, { maxNameLength, rules }: ResolvedSettings): vo
     return;
   }
   named.name = fitName(named.name, maxNameLength);
-  named.site.report('name-shortened', `The name is cut to ${maxNameLength} characters and ends with a hash.`);
+  named.context.report('name-shortened', `The name is cut to ${maxNameLength} characters and ends with a hash.`);
 }
 
 /**
@@ -125,11 +129,11 @@ function capLength(named: Named, { maxNameLength, rules }: ResolvedSettings): vo
  * The suffix depends on the operation alone: its method when that is enough, else a hash of its route.
  */
 function addStableSuffixes(group: Named[], taken: Set<string>, limit: number): void {
-  const chosen = group.filter(({ site }) => site.chosen.name);
+  const chosen = group.filter(({ context }) => context.chosen.name);
   const renamed = group.filter((named) => chosen.length !== 1 || named !== chosen[0]);
-  const byMethod = new Set(renamed.map(({ site }) => site.operation.method)).size === renamed.length;
-  for (const named of renamed.sort((a, b) => (a.site.operation.key < b.site.operation.key ? -1 : 1))) {
-    const { method, key } = named.site.operation;
+  const byMethod = new Set(renamed.map(({ context }) => context.operation.method)).size === renamed.length;
+  for (const named of renamed.sort((a, b) => (a.context.operation.key < b.context.operation.key ? -1 : 1))) {
+    const { method, key } = named.context.operation;
     let name = withSuffix(
       named.name,
       byMethod && /^[A-Z]{1,8}$/.test(method) ? method.toLowerCase() : shortHash(key),
@@ -158,9 +162,10 @@ function separateDuplicates(all: Named[], { rules, maxNameLength }: ResolvedSett
     if (rules.duplicateName === 'stable-suffix') addStableSuffixes(group, taken, maxNameLength);
     else if (rules.duplicateName === 'count') addCounts(group, taken);
     else
-      for (const named of group.slice(1)) named.problem = `${group[0]?.site.operation.key} is called \`${name}\` too.`;
+      for (const named of group.slice(1))
+        named.problem = `${group[0]?.context.operation.key} is called \`${name}\` too.`;
     for (const named of group.filter((each) => each.name !== name)) {
-      named.site.report(
+      named.context.report(
         'duplicate-name',
         `${group.length} operations would be called \`${name}\`, so this one is \`${named.name}\`.`,
       );
@@ -169,8 +174,12 @@ function separateDuplicates(all: Named[], { rules, maxNameLength }: ResolvedSett
 }
 
 /** Raw name, renames, safe characters, namespace, length cap, duplicates: in that order. */
-export function nameTools(sites: Site[], settings: ResolvedSettings, rename: (name: string) => string): Named[] {
-  const all = baseNames(sites, settings, rename);
+export function nameTools(
+  contexts: OperationContext[],
+  settings: ResolvedSettings,
+  rename: (name: string) => string,
+): Named[] {
+  const all = baseNames(contexts, settings, rename);
   for (const named of all) {
     if (settings.namespace) named.name = settings.namespace + settings.rules.namespaceSeparator + named.name;
     capLength(named, settings);

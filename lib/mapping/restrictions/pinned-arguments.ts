@@ -2,10 +2,10 @@ import type { Json } from '../../base/json.ts';
 import { oncePer } from '../../base/once.ts';
 import type { ResolvedSettings } from '../../settings/resolve.ts';
 import type { Pin, PinEntry, ReservedName } from '../catalog.ts';
-import type { Site } from '../context.ts';
+import type { OperationContext } from '../context.ts';
 
 /** The entries that may apply to an operation, strongest first. */
-export function pinEntries({ settings, chosen }: Pick<Site, 'settings' | 'chosen'>): PinEntry[] {
+export function pinEntries({ settings, chosen }: Pick<OperationContext, 'settings' | 'chosen'>): PinEntry[] {
   const entries = (from: { fixed?: Record<string, Json>; omit?: string[] }, specific: boolean): PinEntry[] => [
     ...(from.omit ?? []).map((key) => ({ key, pin: { kind: 'omit' } as const, specific })),
     ...Object.entries(from.fixed ?? {}).map(([key, value]) => ({

@@ -2,7 +2,7 @@ import { type JsonObject, objectOf } from '../../base/json.ts';
 import { essence, hasFieldsType, isJsonType } from '../../base/media-type.ts';
 import { dereference } from '../../base/pointer.ts';
 import type { BodyPlan, Schema } from '../catalog.ts';
-import { operationSettings, type Site } from '../context.ts';
+import { type OperationContext, operationSettings } from '../context.ts';
 import { chooseMedia } from '../inputs/body-media.ts';
 import type { Input } from '../inputs/input.ts';
 import { lineage } from '../schema/inheritance.ts';
@@ -75,15 +75,17 @@ export function reserveInFile(input: Input, plan: BodyPlan): void {
  * Why an operation gets no tool: a field of its body is pinned, and the body is of a kind that cannot be checked.
  * A source-wide entry spares an upload or plain text, which has no fields for the API to read.
  */
-export function whyUncheckable(site: Pick<Site, 'document' | 'settings' | 'operation' | 'used'>): string | undefined {
-  const { document, settings, operation, used } = site;
+export function whyUncheckable(
+  context: Pick<OperationContext, 'document' | 'settings' | 'operation' | 'used'>,
+): string | undefined {
+  const { document, settings, operation, used } = context;
   if (!operation.source.requestBody || !hasPins(settings) || settings.rules.otherBodies === 'drop') return undefined;
   const all = pinEntries({ settings, chosen: operationSettings(settings, operation) });
   const entries = all.filter((entry) => fieldOf(entry) !== undefined);
   if (entries.length === 0 || all.some(({ key }) => key === 'body')) return undefined;
   const content = objectOf(dereference(document, operation.source.requestBody)?.value.content);
   const media = chooseMedia(document, content);
-  if (!media || (media.kind !== 'text' && media.kind !== 'binary') || mislabelsJson(site, media)) return undefined;
+  if (!media || (media.kind !== 'text' && media.kind !== 'binary') || mislabelsJson(context, media)) return undefined;
 
   const fieldsOf = (source: JsonObject) =>
     lineage(document, objectOf(source.schema)).flatMap((part) => Object.keys(objectOf(part.properties)));

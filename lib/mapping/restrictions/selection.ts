@@ -6,7 +6,7 @@ import type { Document } from '../../document/document.ts';
 import type { Rules } from '../../settings/presets.ts';
 import type { ResolvedSettings } from '../../settings/resolve.ts';
 import type { Operation, SkippedOperation } from '../catalog.ts';
-import type { Site } from '../context.ts';
+import type { OperationContext } from '../context.ts';
 import { type Declared, declaredParameters } from '../inputs/declared-parameters.ts';
 import { safeArgumentName } from '../naming/argument-names.ts';
 import { targetOf } from '../schema/inheritance.ts';
@@ -126,7 +126,7 @@ export function createSelection(
   document: Document,
   settings: ResolvedSettings,
   routes: Operation[],
-  used: Site['used'],
+  used: OperationContext['used'],
 ) {
   const included = matchPatterns(settings.include, routes, 'include');
   const excluded = matchPatterns(settings.exclude, routes, 'exclude');

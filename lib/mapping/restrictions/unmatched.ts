@@ -3,7 +3,7 @@ import { dereference } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import { SettingsError, type SettingsProblem } from '../../settings/schema.ts';
 import type { Catalog, Operation, Tool, Unmatched } from '../catalog.ts';
-import type { Site } from '../context.ts';
+import type { OperationContext } from '../context.ts';
 import { declaredParameters } from '../inputs/declared-parameters.ts';
 import { compilePatterns, hasWildcard, respelledAt } from './patterns.ts';
 import { isUncheckedExport, PRUNED_MARK, type Usage } from './usage.ts';
@@ -224,7 +224,12 @@ function pinPaths(fixed: object, omit: string[]) {
 }
 
 /** An operation's own entry may add a field that the document forgot, so this cannot be an error. */
-export function warnOfUndeclaredFields({ document, operation, chosen: { fixed, omit }, report }: Site): void {
+export function warnOfUndeclaredFields({
+  document,
+  operation,
+  chosen: { fixed, omit },
+  report,
+}: OperationContext): void {
   if (!fixed && !omit) return;
   const fields = fieldsOf(document, operation.source.requestBody, new Set());
   const stems = new Set(fields.map((name) => stemOf(`body.${name}`)));

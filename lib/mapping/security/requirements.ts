@@ -3,7 +3,7 @@ import { oncePer } from '../../base/once.ts';
 import type { Document } from '../../document/document.ts';
 import type { ResolvedSettings } from '../../settings/resolve.ts';
 import type { Operation, SecurityRequirement, SecurityScheme } from '../catalog.ts';
-import type { Site } from '../context.ts';
+import type { OperationContext } from '../context.ts';
 import { type Declared, wireKey } from '../inputs/declared-parameters.ts';
 import { addedSchemes, declaredSchemes, slotOf, withAbsoluteUrls } from './schemes.ts';
 
@@ -15,17 +15,17 @@ const someDeclareSecurity = oncePer((operations: Operation[]) =>
   operations.some(({ source }) => source.security !== undefined),
 );
 
-function usableSchemes({ document, settings }: Site): SecurityScheme[] {
+function usableSchemes({ document, settings }: OperationContext): SecurityScheme[] {
   return [...declaredSchemes(document).values()].filter(
     (scheme): scheme is SecurityScheme => scheme !== undefined && !Object.hasOwn(settings.auth, scheme.name),
   );
 }
 
-function declaredAlternatives(site: Site): Alternatives {
-  const { document, operation, settings, report } = site;
+function declaredAlternatives(context: OperationContext): Alternatives {
+  const { document, operation, settings, report } = context;
   const declared = operation.source.security ?? document.security;
-  if (declared === undefined && !someDeclareSecurity(site.operations)) {
-    const schemes = usableSchemes(site);
+  if (declared === undefined && !someDeclareSecurity(context.operations)) {
+    const schemes = usableSchemes(context);
     if (schemes.length > 0) {
       report(
         'schemes-unapplied',
@@ -51,11 +51,11 @@ function declaredAlternatives(site: Site): Alternatives {
 }
 
 /** Schemes that write the same place cannot both be sent, so either one will do. */
-function splitRivals(site: Site, requirements: SecurityRequirement[]): Alternatives {
+function splitRivals(context: OperationContext, requirements: SecurityRequirement[]): Alternatives {
   if (requirements.length === 1) return [requirements];
   const slots = new Set(requirements.map(({ scheme }) => slotOf(scheme)));
   if (slots.size === requirements.length) return [requirements];
-  site.report('schemes-merged', 'Schemes that write the same header count as one: set any of them.');
+  context.report('schemes-merged', 'Schemes that write the same header count as one: set any of them.');
   let alternatives: Alternatives = [[]];
   for (const slot of slots) {
     const rivals = requirements.filter(({ scheme }) => slotOf(scheme) === slot);
@@ -73,25 +73,29 @@ const schemesBySlot = oncePer(({ auth }: ResolvedSettings) =>
 );
 
 /** The scheme that a parameter duplicates, whether or not the operation names it. */
-export function schemeFor(site: Site, { location, name }: Declared): SecurityScheme | undefined {
+export function schemeFor(context: OperationContext, { location, name }: Declared): SecurityScheme | undefined {
   if (location === 'path') return undefined;
-  return schemesBySlot(site.settings)(site.document).get(wireKey(location, name));
+  return schemesBySlot(context.settings)(context.document).get(wireKey(location, name));
 }
 
-export function securityOf(site: Site, parameters: Declared[], server: string | undefined): Alternatives {
-  const { operation, settings } = site;
-  const declared = declaredAlternatives(site).filter((requirements) => requirements.length > 0);
+export function securityOf(
+  context: OperationContext,
+  parameters: Declared[],
+  server: string | undefined,
+): Alternatives {
+  const { operation, settings } = context;
+  const declared = declaredAlternatives(context).filter((requirements) => requirements.length > 0);
   const isPublic = Array.isArray(operation.source.security) && operation.source.security.length === 0;
   const added = isPublic ? [] : [...addedSchemes(settings.auth)];
   // A parameter that duplicates a scheme is no argument, so the scheme has to supply it.
   for (const parameter of parameters) {
-    const scheme = schemeFor(site, parameter);
+    const scheme = schemeFor(context, parameter);
     const supplied = scheme && [...added, ...declared.flat()].some((each) => slotOf(each.scheme) === slotOf(scheme));
     if (scheme && !supplied) added.push({ scheme, scopes: [] });
   }
   if (declared.length === 0 && added.length === 0) return [];
   return (declared.length > 0 ? declared : [[]])
-    .flatMap((requirements) => splitRivals(site, [...added, ...requirements]))
+    .flatMap((requirements) => splitRivals(context, [...added, ...requirements]))
     .map((requirements) =>
       requirements.map(({ scheme, scopes }) => ({ scheme: withAbsoluteUrls(scheme, server), scopes })),
     );

@@ -2,7 +2,7 @@ import { type Json, listOf, objectOf, own, textOf } from '../../base/json.ts';
 import { oncePer } from '../../base/once.ts';
 import { isBareHost } from '../../document/servers.ts';
 import type { ResolvedSettings } from '../../settings/resolve.ts';
-import type { Site } from '../context.ts';
+import type { OperationContext } from '../context.ts';
 
 type Choice = { url: URL; upgraded?: boolean } | { problem: string; path?: string };
 
@@ -52,7 +52,7 @@ export type ChosenServer =
 
 const baseUrlOf = oncePer(({ baseUrl }: ResolvedSettings): Choice => ({ url: new URL(baseUrl as string) }));
 
-function choose({ document, settings, operation, chosen, report }: Site): Choice {
+function choose({ document, settings, operation, chosen, report }: OperationContext): Choice {
   const general = chooseServer(settings)(usableList(document.servers) ?? NO_SERVERS);
   const ownList = usableList(operation.source.servers) ?? usableList(operation.pathItem.servers);
   const choice = ownList ? chooseServer(settings)(ownList) : general;
@@ -79,20 +79,20 @@ function choose({ document, settings, operation, chosen, report }: Site): Choice
   return choice;
 }
 
-export function serverOf(site: Site): ChosenServer {
-  const choice = choose(site);
+export function serverOf(context: OperationContext): ChosenServer {
+  const choice = choose(context);
   if ('problem' in choice) {
-    site.report('no-server', choice.problem, '/servers');
-    return { problem: choice.problem, standIn: STAND_IN_ORIGIN + (site.settings.pathPrefix ?? choice.path ?? '') };
+    context.report('no-server', choice.problem, '/servers');
+    return { problem: choice.problem, standIn: STAND_IN_ORIGIN + (context.settings.pathPrefix ?? choice.path ?? '') };
   }
   const { url, upgraded } = choice;
   if (upgraded)
-    site.report(
+    context.report(
       'https-preferred',
       `The first server is plain HTTP, so its HTTPS twin is used: ${url.origin}.`,
       '/servers',
     );
-  const path = (site.chosen.baseUrl ? undefined : site.settings.pathPrefix) ?? url.pathname;
+  const path = (context.chosen.baseUrl ? undefined : context.settings.pathPrefix) ?? url.pathname;
   return {
     url: url.origin + path.replace(/(?<!\/)\/+$/, ''),
     origin: url.origin,

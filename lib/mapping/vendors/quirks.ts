@@ -5,7 +5,7 @@ import { dereference } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import { allowedValues } from '../../schema/keywords.ts';
 import type { Operation, Schema } from '../catalog.ts';
-import type { Site } from '../context.ts';
+import type { OperationContext } from '../context.ts';
 import type { BodyMedia } from '../inputs/body-media.ts';
 import { type Declared, declaredParameters } from '../inputs/declared-parameters.ts';
 
@@ -18,7 +18,11 @@ export function onlyValue(parameter: Declared, schema: Schema): Json | undefined
 }
 
 /** Azure requires `api-version`, and gives its value only as the document's version. */
-export function impliedApiVersion({ document }: Site, parameter: Declared, schema: Schema): string | undefined {
+export function impliedApiVersion(
+  { document }: OperationContext,
+  parameter: Declared,
+  schema: Schema,
+): string | undefined {
   if (parameter.name !== 'api-version' || !parameter.required || allowedValues(schema)) return undefined;
   const version = textOf(schema.default) ?? textOf(objectOf(document.info).version);
   return version && /^\d{4}-\d\d-\d\d([.-][\w.-]+)?$/.test(version) ? version : undefined;
@@ -32,7 +36,7 @@ const isGoogleStyle = oncePer(
 
 /** Google lists a method's JSON resource under the media types of its uploads, which go to another path. */
 export function mislabelsJson(
-  { document, settings }: Pick<Site, 'document' | 'settings'>,
+  { document, settings }: Pick<OperationContext, 'document' | 'settings'>,
   { kind, source }: BodyMedia,
 ): boolean {
   if ((kind !== 'text' && kind !== 'binary') || !settings.rules.vendorQuirks || !isGoogleStyle(document)) return false;
@@ -41,7 +45,7 @@ export function mislabelsJson(
 
 /** Whether the document shows that a path value spans segments. */
 export function spansSegments(
-  { document, operation: { path } }: Pick<Site, 'document' | 'operation'>,
+  { document, operation: { path } }: Pick<OperationContext, 'document' | 'operation'>,
   { name, source }: Declared,
 ): boolean {
   if (source['x-multi-segment'] === true || source['x-ms-skip-url-encoding'] === true || /^\+|[+*]$/.test(name))
@@ -57,7 +61,7 @@ export function spansSegments(
 export const AWS_QUERY_WARNING =
   'The document declares an XML body, but this AWS protocol takes forms, so the API may refuse the call. Prefer the GET form of this action.';
 
-export function usesAwsQueryBody({ document, operation, settings }: Site): boolean {
+export function usesAwsQueryBody({ document, operation, settings }: OperationContext): boolean {
   if (!settings.rules.vendorQuirks || !operation.path.includes('#Action=')) return false;
   return Object.keys(objectOf(dereference(document, operation.source.requestBody)?.value.content)).some(isXmlType);
 }
@@ -87,7 +91,7 @@ const parameterCounts = oncePer((document: Document) =>
  * Google's `key` are. `token` and `key` are everyday words too, so the document has to give a sign.
  */
 export function repeatsCredential(
-  site: Site,
+  context: OperationContext,
   name: string,
   location: string,
   description: string | undefined,
@@ -104,6 +108,6 @@ export function repeatsCredential(
       !/\b(to (revoke|delete|verify|check)|page)\b/i.test(description)
     );
   const share = (each: string) =>
-    (parameterCounts(site.document)(site.operations).get(each) ?? 0) / site.operations.length;
+    (parameterCounts(context.document)(context.operations).get(each) ?? 0) / context.operations.length;
   return share(name) >= 0.5 && (word === 'token' || share('access_token') + share('oauth_token') > 0);
 }

@@ -23,8 +23,8 @@ const STATUS: Record<ProblemCode, number> = {
 };
 
 /** An error whose message is meant for the client. Its cause is for the log alone. */
-export class Refusal extends Error {
-  override name = 'Refusal';
+export class HttpError extends Error {
+  override name = 'HttpError';
   readonly code: ProblemCode;
   readonly headers: Record<string, string>;
 
@@ -44,26 +44,26 @@ export class Refusal extends Error {
   }
 }
 
-export function tooBusy(detail: string, retrySeconds = 1): Refusal {
-  return new Refusal('rate-limited', `${detail} Try again in ${retrySeconds} s.`, {
+export function tooBusy(detail: string, retrySeconds = 1): HttpError {
+  return new HttpError('rate-limited', `${detail} Try again in ${retrySeconds} s.`, {
     headers: { 'retry-after': String(retrySeconds) },
   });
 }
 
 /** For the problems of parts that `toolwright serve` uses too, which have no `code`. */
-export async function refusalFrom(problem: Response): Promise<Refusal> {
+export async function refusalFrom(problem: Response): Promise<HttpError> {
   const code = (Object.keys(STATUS) as ProblemCode[]).find((each) => STATUS[each] === problem.status);
-  return new Refusal(code ?? 'internal', (await problem.json()).detail);
+  return new HttpError(code ?? 'internal', (await problem.json()).detail);
 }
 
-export function asRefusal(error: unknown): Refusal {
-  if (error instanceof Refusal) return error;
-  return new Refusal('internal', 'The server failed to answer. Its log has the cause.', { cause: error });
+export function asHttpError(error: unknown): HttpError {
+  if (error instanceof HttpError) return error;
+  return new HttpError('internal', 'The server failed to answer. Its log has the cause.', { cause: error });
 }
 
 /** An error for the log, as its code and message alone: drivers hang row data and connection settings on theirs. */
 export function causeOf(error: unknown): string | undefined {
-  if (error instanceof Refusal) return causeOf(error.cause);
+  if (error instanceof HttpError) return causeOf(error.cause);
   if (!(error instanceof Error)) return error === undefined ? undefined : String(error);
   return [(error as NodeJS.ErrnoException).code, error.message].filter(Boolean).join(': ');
 }

@@ -10,7 +10,7 @@ export interface SearchOptions {
 }
 
 /** What one caller can reach. Meta tools and scripts get nothing else, so none of them can forget a permission. */
-export interface Scope {
+export interface CallerTools {
   tools(): Tool[];
   find(name: string): Tool | undefined;
   search(query: string, options: SearchOptions): Promise<Tool[]>;
