@@ -7,7 +7,6 @@ import type { CredentialLookup } from './call/outcome.ts';
 import { createSurface } from './discovery/surface.ts';
 import type { Diagnostic, LoadedDocument } from './document/document.ts';
 import { loadValue } from './document/load.ts';
-import { once, oncePer } from './document/once.ts';
 import type { Catalog, ToolDefinition } from './mapping/catalog.ts';
 import { createCatalog } from './mapping/create-catalog.ts';
 import type { Gateway } from './mcp/gateway.ts';

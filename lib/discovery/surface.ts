@@ -118,7 +118,7 @@ function metaTools(offers: Offer[]): ToolDefinition[] {
 }
 
 /** Every tool by name. Throws when two sources share a namespace or a tool name. */
-export function indexNames(catalogs: Catalog[]): ReadonlyMap<string, Tool> {
+function indexNames(catalogs: Catalog[]): ReadonlyMap<string, Tool> {
   if (catalogs.length === 1 && catalogs[0]) return catalogs[0].byName;
   const label = (catalog: Catalog) => `source ${catalogs.indexOf(catalog) + 1} (${catalog.title})`;
   const byName = new Map<string, Tool>();
@@ -141,7 +141,7 @@ export function indexNames(catalogs: Catalog[]): ReadonlyMap<string, Tool> {
 }
 
 /** Only a listed tool clashes with a meta tool: an unlisted one of that name is reached through the meta tools. */
-export function refuseMetaClash(listed: Tool[], metaNames: ReadonlySet<string>): void {
+function refuseMetaClash(listed: Tool[], metaNames: ReadonlySet<string>): void {
   const tool = listed.find(({ name }) => metaNames.has(name));
   if (!tool) return;
   refuse(

@@ -101,13 +101,7 @@ export function createHosting({ environment, log, pages, host, dev = false }: Ho
 const ID_PREFIX_LENGTH = 6;
 
 /** Follows a request until its answer has been sent or its client has gone, then frees what it held and logs it. */
-export function openVisit(
-  incoming: IncomingMessage,
-  outgoing: ServerResponse,
-  client: string,
-  lease: Lease,
-  log: Log,
-): Visit {
+function openVisit(incoming: IncomingMessage, outgoing: ServerResponse, client: string, lease: Lease, log: Log): Visit {
   const startedAt = performance.now();
   const visit: Visit = {
     incoming,

@@ -15,7 +15,7 @@ const MAX_LINKS = 4;
 export type ToolNameLookup = (idOrPointer: string) => string | undefined;
 
 /** One sentence on the tools that this one's result feeds, from its responses' `links`. */
-export function linkSentence({ document, operation }: OperationContext, toolName: ToolNameLookup): string | undefined {
+function linkSentence({ document, operation }: OperationContext, toolName: ToolNameLookup): string | undefined {
   const uses = new Set<string>();
   for (const response of responsesOf(document, operation)) {
     for (const value of Object.values(objectOf(response.value.links))) {

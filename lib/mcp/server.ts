@@ -54,7 +54,7 @@ const TRACEPARENT = /^00-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}
 const TRACESTATE = /^[\x20-\x7e]{1,512}$/;
 
 /** The trace headers for the upstream request: from the call's `_meta`, else from its HTTP request. */
-export function traceHeadersOf(
+function traceHeadersOf(
   meta: Record<string, unknown> | undefined,
   headers: Headers | undefined,
 ): Record<string, string> | undefined {

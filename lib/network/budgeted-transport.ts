@@ -1,7 +1,7 @@
 import { ALWAYS_GRANTED_BYTES, createTransferBudget } from '../call/transfer-budget.ts';
 import type { Transport } from '../call/transport.ts';
 
-export const RESPONSE_BUDGET_BYTES = 32 * 1024 * 1024;
+const RESPONSE_BUDGET_BYTES = 32 * 1024 * 1024;
 
 /** Makes large responses take turns. One that has to wait is left unread, which holds back its sender. */
 export function withBudget(transport: Transport, maxBytes = RESPONSE_BUDGET_BYTES): Transport {

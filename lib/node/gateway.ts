@@ -50,7 +50,7 @@ function lazyTransport(load: () => Promise<Transport>): Transport {
 }
 
 /** Reads the `{ path }` of a file argument. A model chooses it, so it stays under one directory, by real path. */
-export function createFileReader(directory: string): (path: string) => Promise<Uint8Array> {
+function createFileReader(directory: string): (path: string) => Promise<Uint8Array> {
   if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) {
     throw new Error(`--files: ${directory} is not a directory.`);
   }

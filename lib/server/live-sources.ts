@@ -77,7 +77,7 @@ const MAX_NAMES = 2000;
 const MAX_FINDINGS = 20;
 
 /** Logs what a source became: its tools, where its requests go, and which credentials are set. */
-export function announce(source: BoundSource, log: Log): void {
+function announce(source: BoundSource, log: Log): void {
   const { config, catalog, origins } = source;
   const where = { document: labelOf(config), namespace: config.namespace };
   log.info('source loaded', {

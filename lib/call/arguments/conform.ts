@@ -17,7 +17,7 @@ function mismatchOf(problems: Problem[], depth: number): Problem | undefined {
 }
 
 /** Why a value fits no branch: the problems of the branch that it was most likely meant for, or else the options. */
-export function explainUnion(failures: Problem[][], depth: number): Problem[] {
+function explainUnion(failures: Problem[][], depth: number): Problem[] {
   const plausible = failures.filter((problems) => !mismatchOf(problems, depth));
   if (plausible.length > 0) return plausible.reduce((best, next) => (next.length < best.length ? next : best));
   const mismatches = failures.flatMap((problems) => mismatchOf(problems, depth) ?? []);

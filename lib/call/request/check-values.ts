@@ -15,7 +15,7 @@ import { scalarText } from './styles.ts';
 const OVERRIDE = /^(\s*[_.]method|x-http-method(-override)?|x-method-override)$/i;
 
 /** Whether a POST of this tool could stand in for an operation that the caller lacks. */
-export function mayOverride({ operation, catalog }: Tool, allows: CallContext['allows']): boolean {
+function mayOverride({ operation, catalog }: Tool, allows: CallContext['allows']): boolean {
   if (operation.method !== 'POST') return false;
   return allows !== undefined || catalog.skipped.length > 0 || catalog.document[PRUNED_MARK] !== undefined;
 }
@@ -27,7 +27,7 @@ function isDocumented(method: unknown, schema: JsonObject): boolean {
 }
 
 /** Rails, Laravel and Spring route a POST by the method that `_method` or a header names. */
-export function refuseOverride(entries: Entry[], schemas: JsonObject, source: string): void {
+function refuseOverride(entries: Entry[], schemas: JsonObject, source: string): void {
   const found = entries.find(
     ([name, value]) => OVERRIDE.test(name) && !isDocumented(value, objectOf(own(schemas, name))),
   );

@@ -14,7 +14,7 @@ export interface Route {
   catchAlls(): number[];
 }
 
-export function segmentsOf({ path }: Operation): string[] {
+function segmentsOf({ path }: Operation): string[] {
   return splitTemplate(path).path.split('/').filter(Boolean);
 }
 

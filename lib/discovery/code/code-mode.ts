@@ -58,7 +58,7 @@ function failureText({ message, line }: { message: string; line?: number }, code
 const GRACE_MS = 250;
 
 /** Runs one script in a worker of its own, and ends that worker whatever happens. */
-export async function supervise(
+async function supervise(
   runCode: CodeRunner,
   code: string,
   answer: (request: ScriptRequest) => Promise<string>,

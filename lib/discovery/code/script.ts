@@ -24,7 +24,7 @@ export interface Bridge {
 }
 
 /** The script's only ways out. Their limits are kept here, where it cannot reach them. */
-export function createBridge(vm: QuickJSContext, post: (message: FromWorker) => void): Bridge {
+function createBridge(vm: QuickJSContext, post: (message: FromWorker) => void): Bridge {
   const used = { calls: 0, lookups: 0, logChars: 0, sentChars: 0 };
 
   const send = vm.newFunction('send', (methodHandle, jsonHandle) => {

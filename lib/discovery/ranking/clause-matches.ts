@@ -10,7 +10,7 @@ import { splitWords } from './words.ts';
 const BONUS = { takesAnId: 0.2, takesNamedKind: 0.4, samePhrasing: 0.5, wholePath: 0.3, directObject: 0.45 };
 
 /** A factor for the few best matches, from signs that would cost too much to read for every operation. */
-export function closerLook(profile: Profile, clause: Clause, graph: IdGraph): number {
+function closerLook(profile: Profile, clause: Clause, graph: IdGraph): number {
   return (
     takesNamed(profile, clause, graph) *
     actsOnObject(profile, clause, graph) *

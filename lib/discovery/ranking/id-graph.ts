@@ -11,7 +11,7 @@ const MIN_SHARED_PART = 0.4;
 const MAX_KINDS_PER_FIELD = 50;
 
 /** Gives the kinds of thing that a read's response holds, each with how surely, from 0 to 1. */
-export function createYieldReader(reads: Profile[], kinds: Set<string>, terms: Terms) {
+function createYieldReader(reads: Profile[], kinds: Set<string>, terms: Terms) {
   const recognise = createRecogniser(reads);
   return ({ segments, response, parameters, title, lead, finder }: Profile): Map<string, number> => {
     const yields = new Map<string, number>();

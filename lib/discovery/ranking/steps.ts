@@ -38,7 +38,7 @@ export interface Clues extends Context, ClauseMatches {
 }
 
 /** The reads that most likely give an id that `consumer` needs, best first. */
-export function sourcesOf(consumer: Profile, need: Need, clues: Clues): Scored[] {
+function sourcesOf(consumer: Profile, need: Need, clues: Clues): Scored[] {
   const kinds = need.kinds.length > 0 ? need.kinds : [...clues.spoken].slice(0, MAX_GUESSED_KINDS);
   const strengths = new Map(need.kinds.length > 0 ? [] : clues.graph.finders.map((finder) => [finder, 0.6]));
   for (const { profile, strength } of kinds.flatMap(clues.graph.producers)) {
@@ -68,7 +68,7 @@ export function sourcesOf(consumer: Profile, need: Need, clues: Clues): Scored[]
 }
 
 /** A name must be looked up somewhere: the finders of its kind, and those that some id already leads to. */
-export function findersOf(mention: Mention, chances: Map<Profile, number>, { graph, spoken, allows }: Clues): Scored[] {
+function findersOf(mention: Mention, chances: Map<Profile, number>, { graph, spoken, allows }: Clues): Scored[] {
   const byKind = [...spoken].flatMap((kind) =>
     graph.producers(kind).flatMap(({ profile, strength }) => {
       const plainness = profile.finder * 0.7 ** profile.segments.length;
@@ -96,7 +96,7 @@ export function partsOf(mention: Mention, clues: Clues): Scored[] {
 }
 
 /** A finder gives a short record, and a question about the thing often takes the full one. */
-export function detailsAfter(finders: Scored[], { graph, wording, allows }: Clues): Scored[] {
+function detailsAfter(finders: Scored[], { graph, wording, allows }: Clues): Scored[] {
   const scored = finders.flatMap(({ profile: finder, score }) =>
     graph.details(finder).map((profile) => ({ profile, score: score * (1 + wording(profile)) })),
   );

@@ -47,7 +47,7 @@ function envExample(slots: CredentialSlot[]): string {
 
 const TOOLS_SHOWN = 25;
 
-export function bundleReadme(catalog: Catalog, slots: CredentialSlot[]): string {
+function bundleReadme(catalog: Catalog, slots: CredentialSlot[]): string {
   const name = serverName(catalog);
   const client = { mcpServers: { [name]: { command: 'node', args: ['/absolute/path/to/server.mjs'] } } };
   return `# MCP server for ${markdownText(catalog.title)}

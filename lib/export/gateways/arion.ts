@@ -15,7 +15,7 @@ function typed(name: string, type: string, fields: object = {}) {
 }
 
 /** A whole Arion config: one loopback listener with the MCP filter, and one cluster that reaches `server`. */
-export function arionBootstrap(gateway: object, cluster: string, server: URL) {
+function arionBootstrap(gateway: object, cluster: string, server: URL) {
   const connectionManager = typed(
     'envoy.filters.network.http_connection_manager',
     'envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager',

@@ -34,11 +34,7 @@ function option(
   return { flag, variable, values: given };
 }
 
-export function oas2mcpOptions(
-  catalog: Catalog,
-  source: GatewaySource,
-  security: SecurityRequirement[],
-): GatewayOption[] {
+function oas2mcpOptions(catalog: Catalog, source: GatewaySource, security: SecurityRequirement[]): GatewayOption[] {
   const { settings } = catalog;
   const names = [...source.tools.keys()];
   const allowList = `^(${names.join('|')})$`;
@@ -97,14 +93,14 @@ function canSend({ scheme }: SecurityRequirement): boolean {
   return scheme.type === 'oauth' || (scheme.type === 'http' && isOneWord(scheme.scheme));
 }
 
-export function isAuthorized(tool: Tool, sent: SecurityRequirement[]): boolean {
+function isAuthorized(tool: Tool, sent: SecurityRequirement[]): boolean {
   const { security } = tool.plan();
   const isSent = ({ scheme }: SecurityRequirement) => sent.some((entry) => entry.scheme.name === scheme.name);
   return security.length === 0 || security.some((alternative) => alternative.every(isSent));
 }
 
 /** oas2mcp sends the same credentials with every request: these are the ones that serve the most tools. */
-export function commonSecurity(tools: Tool[]): SecurityRequirement[] {
+function commonSecurity(tools: Tool[]): SecurityRequirement[] {
   const requirements = tools.flatMap((tool) => tool.plan().security);
   const candidates = new Map<string, SecurityRequirement[]>();
   for (const alternative of requirements.filter((entries) => entries.length > 0 && entries.every(canSend))) {

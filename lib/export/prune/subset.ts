@@ -11,7 +11,7 @@ function unitOf(pointer: string): string {
 }
 
 /** The pointers of all the units of `document` that these values need, directly or not. */
-export function reachableUnits(document: Document, roots: (Json | undefined)[]): Set<string> {
+function reachableUnits(document: Document, roots: (Json | undefined)[]): Set<string> {
   const units = new Set<string>();
   const seenReferences = new Set<string>();
   const pending = [...roots];

@@ -214,7 +214,7 @@ function nothingToAsk(): Promise<never> {
 }
 
 /** Runs the tasks of each key one after another. */
-export function oneAtATime(): <T>(key: string, task: () => Promise<T>) => Promise<T> {
+function oneAtATime(): <T>(key: string, task: () => Promise<T>) => Promise<T> {
   const last = new Map<string, Promise<unknown>>();
   return (key, task) => {
     const result = (last.get(key) ?? Promise.resolve()).then(task, task).finally(() => {

@@ -17,7 +17,7 @@ import { AWS_QUERY_WARNING, mislabelsJson, repeatsCredential, usesAwsQueryBody }
 import { type BodyMedia, chooseMedia, isBinarySchema } from './body-media.ts';
 import type { Input } from './input.ts';
 
-export function fileSchema(description?: unknown): Schema {
+function fileSchema(description?: unknown): Schema {
   return {
     ...FILE_SCHEMA,
     description: withSentence(description as string | undefined, 'A file: give `base64` or `text`.'),
@@ -51,7 +51,7 @@ function asPart(part: Schema, name: string, expand: Expand, everyString: boolean
  * A multipart body whose file parts are file objects. Any string part takes one too, since some documents
  * declare an upload as a plain string; `everyString` false says so only where the name suggests it.
  */
-export function withFileFields(body: Schema, expand: Expand, everyString: boolean): Schema {
+function withFileFields(body: Schema, expand: Expand, everyString: boolean): Schema {
   return changeAlternatives(body, expand, (object) =>
     mapSubschemas(object, (part, keyword, name) =>
       keyword === 'properties' || keyword === 'additionalProperties'

@@ -59,7 +59,7 @@ function describedSchema({ document, settings: { rules } }: OperationContext, so
   };
 }
 
-export function parameterUnit(
+function parameterUnit(
   context: OperationContext,
   translator: Translator,
   { source, pointer, variant }: Declared,

@@ -15,7 +15,7 @@ export function compileRe2(pattern: string, setting: (string | number)[]): RE2JS
 }
 
 /** `*` is any run of characters and `?` is one; the whole text must match. */
-export function compileGlob(glob: string): RE2JS {
+function compileGlob(glob: string): RE2JS {
   const pieces = glob.split(/([*?])/).map((piece) => (piece === '*' ? '.*' : piece === '?' ? '.' : RE2JS.quote(piece)));
   return RE2JS.compile(pieces.join(''), RE2JS.DOTALL);
 }

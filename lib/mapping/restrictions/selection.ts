@@ -75,7 +75,7 @@ function whyTooComplex(
 }
 
 /** Why the modelled system cannot make a tool of this operation. The default rules support every one. */
-export function whyUnsupported(document: Document, rules: Rules, operation: Operation): string | undefined {
+function whyUnsupported(document: Document, rules: Rules, operation: Operation): string | undefined {
   if (rules.otherBodies === 'unsupported') {
     const types = Object.keys(objectOf(dereference(document, operation.source.requestBody)?.value.content));
     if (types.length > 0 && !types.some((type) => essence(type) === 'application/json')) {

@@ -29,7 +29,7 @@ function letterPairs(name: string): Set<string> {
 }
 
 /** By shared pairs of letters. Unlike an edit distance, that sees `deleteRepo` and `repositoryDelete` in `repoDelete`. */
-export function nearName(entry: string, names: Iterable<string>, prefix = ''): Successor | undefined {
+function nearName(entry: string, names: Iterable<string>, prefix = ''): Successor | undefined {
   const wanted = letterPairs(entry);
   let [best, most]: [string | undefined, number] = [undefined, MIN_LIKENESS];
   for (const name of new Set(names)) {
@@ -41,7 +41,7 @@ export function nearName(entry: string, names: Iterable<string>, prefix = ''): S
 }
 
 /** The tool that a pattern would match by its listed name, or in another case. */
-export function misspelledTool({ tools }: Catalog, pattern: string): Tool | undefined {
+function misspelledTool({ tools }: Catalog, pattern: string): Tool | undefined {
   const folded = pattern.startsWith('re:') ? `re:(?i)${pattern.slice(3)}` : pattern.toLowerCase();
   const spellings = tools.flatMap((tool) => {
     const { operation } = tool;
@@ -62,7 +62,7 @@ function renamedOperation({ operations }: Catalog, entry: string, earlier: Catal
   );
 }
 
-export function operationSuccessor(catalog: Catalog, entry: string, earlier?: Catalog): Successor | undefined {
+function operationSuccessor(catalog: Catalog, entry: string, earlier?: Catalog): Successor | undefined {
   const { operations } = catalog;
   const renamed = earlier && renamedOperation(catalog, entry, earlier);
   if (entry.startsWith('tag:')) {

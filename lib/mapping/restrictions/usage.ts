@@ -18,7 +18,7 @@ export function entryMark(setting: string, entry: string): string {
 }
 
 /** Among the marks of an export whose restrictions were all found to match. The first release did not look. */
-export const CHECKED_MARK = 'checked';
+const CHECKED_MARK = 'checked';
 
 const marksOf = oncePer((document: Document) => new Set(listOf(document[PRUNED_MARK])));
 
