@@ -13,10 +13,10 @@ import { oneLine } from './plain-text.ts';
 import { createSelection } from './restrictions/selection.ts';
 import { findUnmatched, UnmatchedError, warnOfUndeclaredFields } from './restrictions/unmatched.ts';
 import { isUncheckedExport, trackUsage, type Usage } from './restrictions/usage.ts';
-import { reachableDiagnostics } from './schema/definitions.ts';
-import { type Translator, translatorFor } from './schema/translator.ts';
 import { destinationsOf } from './security/destinations.ts';
 import { MappedTool, type SharedByTools } from './tool.ts';
+import { reachableDiagnostics } from './translation/definitions.ts';
+import { type Translator, translatorFor } from './translation/translator.ts';
 
 function refuseUnsupported(skipped: SkippedOperation[], settings: ResolvedSettings, found: Diagnostic[]): void {
   for (const { operation, cause, reason } of skipped) {

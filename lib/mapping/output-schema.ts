@@ -8,7 +8,7 @@ import { everywhere } from '../schema/walk.ts';
 import type { Schema } from './catalog.ts';
 import type { OperationContext } from './context.ts';
 import { responsesOf } from './operations.ts';
-import { translatorFor } from './schema/translator.ts';
+import { translatorFor } from './translation/translator.ts';
 
 const FIRST_CHOICES = ['200', '201', '2XX', 'DEFAULT'];
 const MAX_EXAMPLES = 12;

@@ -12,13 +12,13 @@ import { planParameters, serverQueryPlans } from './inputs/parameters.ts';
 import { outputSchemaOf } from './output-schema.ts';
 import { pinEntries } from './restrictions/pinned-arguments.ts';
 import { reservedNames } from './restrictions/pinned-keys.ts';
-import { MAX_ENUM_VALUES, withShortEnums } from './schema/annotations.ts';
-import type { Unit } from './schema/definitions.ts';
-import type { Translator } from './schema/translator.ts';
 import { securityOf } from './security/requirements.ts';
 import { serverOf } from './security/servers.ts';
 import type { ToolNameLookup } from './summary.ts';
 import { summarize } from './summary.ts';
+import { MAX_ENUM_VALUES, withShortEnums } from './translation/annotations.ts';
+import type { Unit } from './translation/definitions.ts';
+import type { Translator } from './translation/translator.ts';
 
 interface Planned {
   plan: CallPlan;

@@ -2,7 +2,7 @@ import { isObject, type Json, type JsonObject, listOf, objectOf } from '../../ba
 import { child, dereference, resolveReference, valueAt } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import type { Catalog, Operation } from '../../mapping/catalog.ts';
-import { mappedReference, subtypesOf } from '../../mapping/schema/inheritance.ts';
+import { mappedReference, subtypesOf } from '../../mapping/translation/inheritance.ts';
 
 /** The pointer of the part that is kept or dropped whole: a component, a field of a path item, a named webhook. */
 function unitOf(pointer: string): string {

@@ -3,7 +3,7 @@ import { essence, isJsonType, isTextType } from '../../base/media-type.ts';
 import { dereference } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import type { BodyPlan } from '../catalog.ts';
-import { lineage } from '../schema/inheritance.ts';
+import { lineage } from '../translation/inheritance.ts';
 
 export interface BodyMedia {
   /** The key under `content`. */

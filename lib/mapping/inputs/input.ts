@@ -4,8 +4,8 @@ import { typeKeyword, typesOf } from '../../schema/types.ts';
 import type { Pin, PinEntry, ReservedName, Schema } from '../catalog.ts';
 import type { OperationContext } from '../context.ts';
 import { pinEntries, strongestFirst } from '../restrictions/pinned-arguments.ts';
-import type { Unit } from '../schema/definitions.ts';
-import type { Translator } from '../schema/translator.ts';
+import type { Unit } from '../translation/definitions.ts';
+import type { Translator } from '../translation/translator.ts';
 
 /** Collects one tool's arguments while its parameters and body are planned. */
 export interface Input {

@@ -11,9 +11,9 @@ import { withSentence } from '../plain-text.ts';
 import { namesBody, reservedFor } from '../restrictions/pinned-arguments.ts';
 import { pinKeys } from '../restrictions/pinned-keys.ts';
 import { isSameName } from '../restrictions/wire-names.ts';
-import type { Unit } from '../schema/definitions.ts';
-import type { Translator } from '../schema/translator.ts';
 import { schemeFor } from '../security/requirements.ts';
+import type { Unit } from '../translation/definitions.ts';
+import type { Translator } from '../translation/translator.ts';
 import {
   impliedApiVersion,
   isAwsSigningParameter,

@@ -5,7 +5,7 @@ import type { BodyPlan, Schema } from '../catalog.ts';
 import { type OperationContext, operationSettings } from '../context.ts';
 import { chooseMedia } from '../inputs/body-media.ts';
 import type { Input } from '../inputs/input.ts';
-import { lineage } from '../schema/inheritance.ts';
+import { lineage } from '../translation/inheritance.ts';
 import { mislabelsJson } from '../vendors/quirks.ts';
 import { fieldOf, hasPins, pinEntries, reservedFor, strongestFirst } from './pinned-arguments.ts';
 import { EACH_ITEM, pinField } from './pinned-fields.ts';

@@ -9,7 +9,7 @@ import type { Operation, SkippedOperation } from '../catalog.ts';
 import type { OperationContext } from '../context.ts';
 import { type Declared, declaredParameters } from '../inputs/declared-parameters.ts';
 import { safeArgumentName } from '../naming/argument-names.ts';
-import { targetOf } from '../schema/inheritance.ts';
+import { targetOf } from '../translation/inheritance.ts';
 import { optOut } from '../vendors/extensions.ts';
 import { matchPatterns } from './patterns.ts';
 import { whyUncheckable } from './pinned-body.ts';
