@@ -1,8 +1,7 @@
 import { UsageError } from '../base/errors.ts';
 import { parseExact } from '../base/exact-json.ts';
-import { isObject } from '../base/json.ts';
+import { isObject, parseJson } from '../base/json.ts';
 import { environmentCredentials } from '../call/credential-names.ts';
-import { parseJson } from '../mcp/request-body.ts';
 import { createCredentialBindings } from '../node/credential-bindings.ts';
 import { createNodeGateway } from '../node/gateway.ts';
 import { earlyFindings, loadSources } from '../node/load-source.ts';

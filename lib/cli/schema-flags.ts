@@ -1,7 +1,6 @@
 import type * as z from 'zod';
 import { UsageError } from '../base/errors.ts';
-import { isObject } from '../base/json.ts';
-import { parseJson } from '../mcp/request-body.ts';
+import { isObject, parseJson } from '../base/json.ts';
 import { parseWith, SettingsError } from '../settings/schema.ts';
 import { type Flag, type Flags, flagName, type Invocation } from './command.ts';
 

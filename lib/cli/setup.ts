@@ -1,6 +1,5 @@
 import { messageOf, UsageError } from '../base/errors.ts';
-import { isObject } from '../base/json.ts';
-import { parseJson } from '../mcp/request-body.ts';
+import { isObject, parseJson } from '../base/json.ts';
 import { readConfigFile } from '../node/config-file.ts';
 import { refuseSharedDocumentHeader } from '../node/document-header.ts';
 import type { SourceSetup } from '../node/load-source.ts';

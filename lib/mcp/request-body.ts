@@ -1,5 +1,5 @@
 import { isLongDecimal, mayHoldExact, parseExact } from '../base/exact-json.ts';
-import { isObject, objectOf } from '../base/json.ts';
+import { isObject, objectOf, parseJson } from '../base/json.ts';
 import { ALWAYS_GRANTED_BYTES, type BudgetLease } from '../call/transfer-budget.ts';
 
 /** An upload of the largest stated size as base64, with room for the other arguments. */
@@ -39,13 +39,4 @@ export function parseMessage(text: string): unknown {
     if (isObject(params) && isObject(args)) Object.assign(params, { arguments: args });
   }
   return parsed;
-}
-
-/** Undefined for text that is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

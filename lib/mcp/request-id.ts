@@ -1,5 +1,5 @@
 import type { RequestId } from '@modelcontextprotocol/server';
-import { parseJson } from './request-body.ts';
+import { parseJson } from '../base/json.ts';
 
 // A request has one member that can be large, `params`. Its id therefore stands among the scalars before that or
 // after it, and can be read from the two ends of a message that is too large, or too broken, to parse.

@@ -1,8 +1,9 @@
 import * as z from 'zod';
+import { parseJson } from '../base/json.ts';
 import { advertise } from '../mapping/projection/advertise.ts';
 import type { Caller, Gateway } from './gateway.ts';
 import { problemResponse } from './problem.ts';
-import { parseJson, readText } from './request-body.ts';
+import { readText } from './request-body.ts';
 
 const MAX_BODY_BYTES = 16 * 1024;
 

@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { messageOf } from '../base/errors.ts';
+import { parseJson } from '../base/json.ts';
 import { MAX_DOCUMENT_BYTES } from '../document/limits.ts';
 import { loadDocument, loadValue } from '../document/load.ts';
 import { problemResponse } from '../mcp/problem.ts';
-import { parseJson, readText } from '../mcp/request-body.ts';
+import { readText } from '../mcp/request-body.ts';
 import type { Log } from '../network/log.ts';
 import { mapSource } from '../node/load-source.ts';
 import { type SourceConfig, settingsOf, sourceOptionsSchema } from '../settings/config.ts';

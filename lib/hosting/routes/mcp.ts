@@ -1,8 +1,8 @@
 import type { RequestId } from '@modelcontextprotocol/server';
 import { type Context, Hono } from 'hono';
+import { parseJson } from '../../base/json.ts';
 import { TransportError } from '../../call/transport.ts';
 import { cancelledBy, createCancellations, noAnswer, sessionOf } from '../../mcp/cancellation.ts';
-import { parseJson } from '../../mcp/request-body.ts';
 import { requestIdOf } from '../../mcp/request-id.ts';
 import { noSuchEndpoint } from '../endpoint-directory.ts';
 import { HttpError } from '../http-error.ts';
