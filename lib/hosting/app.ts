@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
 import { cors } from 'hono/cors';
-import { asHttpError, HttpError, refusalFrom } from './http-error.ts';
+import { asHttpError, HttpError, refusalFrom } from '../mcp/problem.ts';
 import type { Routed, Services } from './routes/context.ts';
 import { endpointRoutes } from './routes/endpoints.ts';
 import { hostRoutes } from './routes/hosts.ts';

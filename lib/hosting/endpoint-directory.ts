@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { HttpError } from './http-error.ts';
+import { HttpError } from '../mcp/problem.ts';
 import { type Limits, stated } from './limits.ts';
 import type { EndpointRecord, Store } from './store/store.ts';
 import { isId } from './tokens.ts';

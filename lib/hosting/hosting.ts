@@ -1,4 +1,5 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import { causeOf } from '../mcp/problem.ts';
 import { createRequestGuard } from '../mcp/request-guard.ts';
 import type { Log } from '../network/log.ts';
 import { toNodeListener } from '../network/node-server.ts';
@@ -6,7 +7,6 @@ import { createApp } from './app.ts';
 import { createEgress } from './egress.ts';
 import { createEndpointDirectory } from './endpoint-directory.ts';
 import type { Environment } from './environment.ts';
-import { causeOf } from './http-error.ts';
 import { createQuotas } from './quotas.ts';
 import type { Services, Visit } from './routes/context.ts';
 import { API_HEADERS, pageHeaders } from './security-headers.ts';

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { type RequestListener, Server } from 'node:http';
 import { join } from 'node:path';
+import { causeOf } from '../mcp/problem.ts';
 import { createLog, type Log } from '../network/log.ts';
 import { listen } from '../network/node-server.ts';
 import type { LaunchParameter } from './api-types.ts';
 import { readEnvironment } from './environment.ts';
 import { createHosting } from './hosting.ts';
-import { causeOf } from './http-error.ts';
 
 const LAUNCH: LaunchParameter = 'launch';
 

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { tooBusy } from './http-error.ts';
+import { tooBusy } from '../mcp/problem.ts';
 import { type LimitName, type Limits, stated } from './limits.ts';
 import type { Store } from './store/store.ts';
 import { hashOf } from './tokens.ts';

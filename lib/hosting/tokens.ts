@@ -1,5 +1,5 @@
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
-import { HttpError } from './http-error.ts';
+import { HttpError } from '../mcp/problem.ts';
 
 /** 128 random bits. Whoever has an id can use what it names, so logs show only its start. */
 export function newId(): string {

@@ -1,5 +1,5 @@
 import { createTransferBudget } from '../call/transfer-budget.ts';
-import { tooBusy } from './http-error.ts';
+import { tooBusy } from '../mcp/problem.ts';
 import { type Limits, MB, stated } from './limits.ts';
 
 export interface Lease {

@@ -1,8 +1,8 @@
 import { isIPv4 } from 'node:net';
 import { UsageError } from '../base/errors.ts';
+import { bearerOf, tokenCheck, tokenRefusal } from '../network/bearer-token.ts';
 import type { Log } from '../network/log.ts';
 import type { ServerOptions } from '../settings/config.ts';
-import { bearerOf, tokenCheck, tokenRefusal } from './bearer-token.ts';
 import type { createJwtAccess } from './jwt-access.ts';
 
 export const SERVER_TOKEN = 'TOOLWRIGHT_SERVER_TOKEN';

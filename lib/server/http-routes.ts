@@ -1,10 +1,10 @@
 import type { FetchHandler } from '../mcp/fetch-handler.ts';
 import { problemResponse } from '../mcp/problem.ts';
 import { createRequestGuard } from '../mcp/request-guard.ts';
+import { bearerOf, tokenCheck, tokenRefusal } from '../network/bearer-token.ts';
 import type { Log } from '../network/log.ts';
 import type { ServerOptions } from '../settings/config.ts';
 import { type Access, isLoopback, SERVER_TOKEN } from './access.ts';
-import { bearerOf, tokenCheck, tokenRefusal } from './bearer-token.ts';
 import { compileCallers, type HeaderUsers } from './http-caller.ts';
 import type { LiveSources } from './live-sources.ts';
 

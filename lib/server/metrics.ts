@@ -1,7 +1,7 @@
 import { Counter, collectDefaultMetrics, Histogram, Registry } from 'prom-client';
 import { UsageError } from '../base/errors.ts';
+import { bearerOf, tokenCheck, tokenRefusal } from '../network/bearer-token.ts';
 import { type Access, SERVER_TOKEN } from './access.ts';
-import { bearerOf, tokenCheck, tokenRefusal } from './bearer-token.ts';
 import type { CallRecord } from './call-records.ts';
 
 const METRICS_TOKEN = 'TOOLWRIGHT_METRICS_TOKEN';

@@ -1,8 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import type { Context } from 'hono';
+import type { HttpError } from '../../mcp/problem.ts';
 import type { Egress } from '../egress.ts';
 import type { EndpointDirectory } from '../endpoint-directory.ts';
-import type { HttpError } from '../http-error.ts';
 import type { Limits } from '../limits.ts';
 import type { Quotas } from '../quotas.ts';
 import type { Store } from '../store/store.ts';

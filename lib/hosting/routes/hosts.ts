@@ -1,7 +1,7 @@
 import { Hono } from 'hono';
 import * as z from 'zod';
+import { HttpError } from '../../mcp/problem.ts';
 import type { AllowHostRequest, BlockedHosts, HostCheckRequest } from '../api-types.ts';
-import { HttpError } from '../http-error.ts';
 import { requireToken } from '../tokens.ts';
 import type { Routed, Services } from './context.ts';
 import { readSmall } from './read-body.ts';

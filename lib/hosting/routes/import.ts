@@ -1,8 +1,8 @@
 import { Hono } from 'hono';
 import * as z from 'zod';
+import { HttpError } from '../../mcp/problem.ts';
 import { EgressError } from '../../network/guarded-transport.ts';
 import type { ImportRequest } from '../api-types.ts';
-import { HttpError } from '../http-error.ts';
 import { MB, stated } from '../limits.ts';
 import { newId } from '../tokens.ts';
 import type { Send } from '../workers/journal.ts';

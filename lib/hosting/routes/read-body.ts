@@ -1,9 +1,9 @@
 import type { Context } from 'hono';
 import type * as z from 'zod';
-import { HttpError } from '../http-error.ts';
+import { parseBody } from '../../mcp/json-body.ts';
+import { HttpError } from '../../mcp/problem.ts';
 import { type Limits, MB, stated } from '../limits.ts';
 import type { Routed, Visit } from './context.ts';
-import { parseBody } from './json-body.ts';
 
 const SMALL_BODY_BYTES = 64 * 1024;
 

@@ -1,6 +1,6 @@
 import { constants, gunzipSync, gzipSync } from 'node:zlib';
+import { HttpError } from '../../mcp/problem.ts';
 import type { EndpointRequest, Share } from '../api-types.ts';
-import { HttpError } from '../http-error.ts';
 
 /** The first byte of a `content` column. Version 1 goes on with gzipped JSON. */
 const VERSION = 1;

@@ -1,6 +1,6 @@
 import { Kysely } from 'kysely';
+import { HttpError } from '../../mcp/problem.ts';
 import type { Environment } from '../environment.ts';
-import { HttpError } from '../http-error.ts';
 import { migrate } from './migrations.ts';
 import type { Engine, Tables } from './tables.ts';
 

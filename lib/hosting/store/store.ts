@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
+import { HttpError } from '../../mcp/problem.ts';
 import type { Upstream } from '../api-types.ts';
-import { HttpError } from '../http-error.ts';
 import { type Limits, MB, stated } from '../limits.ts';
 import type { Lane } from '../workers/protocol.ts';
 import type { Database, Queries } from './database.ts';

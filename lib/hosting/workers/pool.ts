@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
+import { HttpError } from '../../mcp/problem.ts';
 import type { Log } from '../../network/log.ts';
 import type { ProblemCode } from '../api-types.ts';
-import { HttpError } from '../http-error.ts';
 import { type Limits, stated } from '../limits.ts';
 import type { Lease } from '../transfer-budget.ts';
 import { Journal, type Send } from './journal.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { HttpError } from '../http-error.ts';
+import { HttpError } from './problem.ts';
 
 export function parseBody<T>(schema: z.ZodType<T>, bytes: Uint8Array): T {
   let value: unknown;
