@@ -5,6 +5,8 @@
 import type { JsonObject } from '../base/json.ts';
 import type { Settings } from '../settings/schema.ts';
 
+export type { Problem, ProblemCode } from '../mcp/problem.ts';
+
 export type Upstream = 'sample' | 'live';
 
 /** `POST /api/endpoints` gives 201 CreatedEndpoint. `PUT /api/endpoints/:id` (owner) gives 200 EndpointInfo. */
@@ -79,33 +81,4 @@ export interface BlockedHosts {
 export interface AllowHostRequest {
   /** An entry of `blocked`. */
   host: string;
-}
-
-export type ProblemCode =
-  | 'bad-request' // 400
-  | 'unauthorized' // 401: no token
-  | 'forbidden' // 403: a wrong or stale token, Host or Origin
-  | 'blocked-host' // 403: the egress guard refused an import
-  | 'not-found' // 404
-  | 'method-not-allowed' // 405
-  | 'origins-fixed' // 409: make a new endpoint instead
-  | 'expired' // 410
-  | 'too-large' // 413
-  | 'storage-full' // 413: the operator's total
-  | 'too-costly' // 413: the work ran past its time or memory limit
-  | 'unsupported-media-type' // 415
-  | 'invalid-document' // 422
-  | 'invalid-settings' // 422
-  | 'rate-limited' // 429, with Retry-After
-  | 'internal' // 500
-  | 'import-failed' // 502
-  | 'unavailable'; // 503: the database or the disk; the in-browser preview needs neither
-
-/** Every error, as `application/problem+json` (RFC 9457). */
-export interface Problem {
-  title: string;
-  status: number;
-  code: ProblemCode;
-  /** What happened and what to do, fit to show as it is. */
-  detail: string;
 }

@@ -1,8 +1,9 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import { getRequestListener } from '@hono/node-server';
 import { causeOf } from '../mcp/problem.ts';
 import { createRequestGuard } from '../mcp/request-guard.ts';
+import { hashOf } from '../network/bearer-token.ts';
 import type { Log } from '../network/log.ts';
-import { toNodeListener } from '../network/node-server.ts';
 import { createApp } from './app.ts';
 import { createEgress } from './egress.ts';
 import { createEndpointDirectory } from './endpoint-directory.ts';
@@ -12,7 +13,7 @@ import type { Services, Visit } from './routes/context.ts';
 import { API_HEADERS, pageHeaders } from './security-headers.ts';
 import { createDatabase } from './store/database.ts';
 import { createStore } from './store/store.ts';
-import { hashOf, newToken } from './tokens.ts';
+import { newToken } from './tokens.ts';
 import { createHostedBudget, type Lease } from './transfer-budget.ts';
 import { createPool } from './workers/pool.ts';
 
@@ -62,16 +63,12 @@ export function createHosting({ environment, log, pages, host, dev = false }: Ho
     remedy: 'Set TOOLWRIGHT_PUBLIC_URL to the address that people use.',
   });
   const app = createApp(services, guard);
-  const visits = new WeakMap<IncomingMessage, [Visit, ServerResponse]>();
-  const api = toNodeListener(
-    async (request, incoming) => {
-      const [visit, outgoing] = visits.get(incoming) as [Visit, ServerResponse];
-      const response = await app.fetch(request, visit);
-      outgoing.setTimeout(STALLED_READER_MS);
-      return response;
-    },
-    (error) => log.error('request failed', { error: causeOf(error) }),
-  );
+  const visits = new WeakMap<object, Visit>();
+  const api = getRequestListener(async (request, { incoming, outgoing }) => {
+    const response = await app.fetch(request, visits.get(incoming));
+    outgoing.setTimeout(STALLED_READER_MS);
+    return response;
+  });
 
   const headersOfPages = pageHeaders({ dev, https: publicUrl?.protocol === 'https:' });
   const sweep = () =>
@@ -86,7 +83,7 @@ export function createHosting({ environment, log, pages, host, dev = false }: Ho
       for (const [name, value] of Object.entries(isApi ? API_HEADERS : headersOfPages)) outgoing.setHeader(name, value);
       if (incoming.url?.startsWith('/s/')) outgoing.setHeader('x-robots-tag', 'noindex');
       if (!isApi) return pages(incoming, outgoing);
-      visits.set(incoming, [openVisit(incoming, outgoing, clientOf(incoming), newLease(), log), outgoing]);
+      visits.set(incoming, openVisit(incoming, outgoing, clientOf(incoming), newLease(), log));
       api(incoming, outgoing);
     },
     async close() {

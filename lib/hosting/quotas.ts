@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import { tooBusy } from '../mcp/problem.ts';
+import { hashOf } from '../network/bearer-token.ts';
 import { type LimitName, type Limits, stated } from './limits.ts';
 import type { Store } from './store/store.ts';
-import { hashOf } from './tokens.ts';
 
 const MAX_KEYS = 50_000;
 /** A replica draws this share of a limit at a time, so that few calls wait for the database. */

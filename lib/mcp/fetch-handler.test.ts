@@ -73,7 +73,7 @@ test.each([
 test.each(['', '{"query": " "}', '{"query": "a", "limit": 0}', '{"query": "a", "limt": 1}'])(
   'the search route refuses %j',
   async (body) => {
-    const response = await handler.search(posting(body), gatewayOf());
+    const response = await handler.search(posting(body), gatewayOf()).catch((error) => error.toResponse());
     expect([response.status, response.headers.get('content-type')]).toEqual([400, 'application/problem+json']);
   },
 );

@@ -1,14 +1,16 @@
 import * as z from 'zod';
 import { HttpError } from './problem.ts';
 
-export function parseBody<T>(schema: z.ZodType<T>, bytes: Uint8Array): T {
+/** Throws a 400. `advice` says what to send. */
+export function parseBody<T>(schema: z.ZodType<T>, body: string | Uint8Array, advice = ''): T {
+  const refusal = (problem: string) => new HttpError('bad-request', `${advice} The request body ${problem}`.trim());
   let value: unknown;
   try {
-    value = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+    value = JSON.parse(typeof body === 'string' ? body : new TextDecoder('utf-8', { fatal: true }).decode(body));
   } catch {
-    throw new HttpError('bad-request', 'The request body is not JSON in UTF-8.');
+    throw refusal('is not JSON in UTF-8.');
   }
   const { data, error } = schema.safeParse(value);
-  if (error) throw new HttpError('bad-request', `The request body is not as expected.\n${z.prettifyError(error)}`);
+  if (error) throw refusal(`is not as expected.\n${z.prettifyError(error)}`);
   return data;
 }

@@ -1,26 +1,17 @@
-import { STATUS_CODES } from 'node:http';
-import type { Problem, ProblemCode } from '../hosting/api-types.ts';
+import statuses from 'statuses';
 
-/** An error outside JSON-RPC, as RFC 9457 describes it. */
-export function problemResponse(status: number, detail: string, headers?: Record<string, string>): Response {
-  return new Response(JSON.stringify({ status, detail }), {
-    status,
-    headers: { 'content-type': 'application/problem+json', ...headers },
-  });
-}
-
-const STATUS: Record<ProblemCode, number> = {
+const STATUS = {
   'bad-request': 400,
-  unauthorized: 401,
-  forbidden: 403,
-  'blocked-host': 403,
+  unauthorized: 401, // No token
+  forbidden: 403, // A wrong or stale token, Host or Origin
+  'blocked-host': 403, // The egress guard refused an import
   'not-found': 404,
   'method-not-allowed': 405,
-  'origins-fixed': 409,
+  'origins-fixed': 409, // Make a new endpoint instead
   expired: 410,
   'too-large': 413,
-  'storage-full': 413,
-  'too-costly': 413,
+  'storage-full': 413, // The operator's total
+  'too-costly': 413, // The work ran past its time or memory limit
   'unsupported-media-type': 415,
   'invalid-document': 422,
   'invalid-settings': 422,
@@ -28,7 +19,18 @@ const STATUS: Record<ProblemCode, number> = {
   internal: 500,
   'import-failed': 502,
   unavailable: 503,
-};
+} as const;
+
+export type ProblemCode = keyof typeof STATUS;
+
+/** Every error outside JSON-RPC, as `application/problem+json` (RFC 9457). */
+export interface Problem {
+  title: string;
+  status: number;
+  code: ProblemCode;
+  /** What happened and what to do, fit to show as it is. */
+  detail: string;
+}
 
 /** An error whose message is meant for the client. Its cause is for the log alone. */
 export class HttpError extends Error {
@@ -44,7 +46,7 @@ export class HttpError extends Error {
 
   toResponse(): Response {
     const status = STATUS[this.code];
-    const problem: Problem = { title: STATUS_CODES[status] ?? '', status, code: this.code, detail: this.message };
+    const problem: Problem = { title: statuses(status), status, code: this.code, detail: this.message };
     return new Response(JSON.stringify(problem), {
       status,
       headers: { 'content-type': 'application/problem+json', ...this.headers },
@@ -58,20 +60,9 @@ export function tooBusy(detail: string, retrySeconds = 1): HttpError {
   });
 }
 
-/** For the problems of parts that `toolwright serve` uses too, which have no `code`. */
-export async function refusalFrom(problem: Response): Promise<HttpError> {
-  const code = (Object.keys(STATUS) as ProblemCode[]).find((each) => STATUS[each] === problem.status);
-  return new HttpError(code ?? 'internal', (await problem.json()).detail);
-}
-
-export function asHttpError(error: unknown): HttpError {
-  if (error instanceof HttpError) return error;
-  return new HttpError('internal', 'The server failed to answer. Its log has the cause.', { cause: error });
-}
-
 /** An error for the log, as its code and message alone: drivers hang row data and connection settings on theirs. */
 export function causeOf(error: unknown): string | undefined {
   if (error instanceof HttpError) return causeOf(error.cause);
   if (!(error instanceof Error)) return error === undefined ? undefined : String(error);
-  return [(error as NodeJS.ErrnoException).code, error.message].filter(Boolean).join(': ');
+  return [(error as { code?: string }).code, error.message].filter(Boolean).join(': ');
 }

@@ -1,29 +1,10 @@
-import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from 'node:http';
+import { createServer, type RequestListener, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { getRequestListener } from '@hono/node-server';
-import { problemResponse } from '../mcp/problem.ts';
 
 /** Longer than the idle timeout of common load balancers, so that they never reuse a socket as it closes. */
 const KEEP_ALIVE_MS = 65_000;
 
-export type NodeHandler = (request: Request, incoming: IncomingMessage) => Response | Promise<Response>;
-
-/**
- * Adapts a fetch handler to node:http. A request's signal aborts when its client goes away.
- * The adapter replaces the global Request and Response with lazy subclasses, which spare a stream per message.
- */
-export function toNodeListener(handler: NodeHandler, onError: (error: unknown) => void): RequestListener {
-  return getRequestListener(async (request, { incoming }) => {
-    try {
-      return await handler(request, incoming as IncomingMessage);
-    } catch (error) {
-      if (!request.signal.aborted) onError(error);
-      return problemResponse(500, 'The server failed to answer. Its log has the cause.');
-    }
-  });
-}
-
-export interface Listening {
+interface Listening {
   /** Such as `http://127.0.0.1:3000`, with the real port when 0 was asked for. */
   origin: string;
   port: number;

@@ -1,28 +1,22 @@
 import { isIPv4 } from 'node:net';
 import { UsageError } from '../base/errors.ts';
-import { bearerOf, tokenCheck, tokenRefusal } from '../network/bearer-token.ts';
+import { isPlaceholder } from '../call/credential-names.ts';
+import { hasHash, hashOf, tokenNeeded } from '../network/bearer-token.ts';
 import type { Log } from '../network/log.ts';
 import type { ServerOptions } from '../settings/config.ts';
-import type { createJwtAccess } from './jwt-access.ts';
 
 export const SERVER_TOKEN = 'TOOLWRIGHT_SERVER_TOKEN';
 
 export type Claims = Record<string, unknown>;
 const NO_CLAIMS: Claims = {};
 
-/** Who may connect. */
-export interface Access {
-  /** False when anyone who can reach the port is let in. */
-  authenticates: boolean;
-  jwt?: ReturnType<typeof createJwtAccess>;
-  /** The caller's claims (none, without a JWT), or the refusal. */
-  admit(request: Request, resource: () => string): Promise<Claims | Response>;
-}
+export type Access = Awaited<ReturnType<typeof createAccess>>;
 
-export async function createAccess(options: ServerOptions & { host: string }, log: Log): Promise<Access> {
-  const isServerToken = tokenCheck(SERVER_TOKEN);
+/** Decides who may connect. */
+export async function createAccess(options: ServerOptions & { host: string }, log: Log) {
+  const serverToken = staticToken(SERVER_TOKEN);
   const jwt = await jwtAccess(options, log);
-  const authenticates = Boolean(isServerToken ?? jwt);
+  const authenticates = Boolean(serverToken ?? jwt);
   if (!authenticates && !isLoopback(options.host) && !options.allowUnauthenticated) {
     throw new UsageError(
       `On ${options.host}, anyone who reaches the port could call the API with this server's credentials. ` +
@@ -30,13 +24,30 @@ export async function createAccess(options: ServerOptions & { host: string }, lo
     );
   }
   return {
+    /** False when anyone who can reach the port is let in. */
     authenticates,
     jwt,
-    async admit(request, resource) {
-      if (!authenticates) return NO_CLAIMS;
-      const token = bearerOf(request);
-      if (isServerToken?.(token)) return NO_CLAIMS;
-      return jwt ? jwt.verify(token, resource()) : tokenRefusal(SERVER_TOKEN);
+    /** The caller's claims (none, without a JWT). Throws HttpError. */
+    async admit(token: string | undefined, resource: () => string): Promise<Claims> {
+      if (jwt && !serverToken?.matches(token)) return jwt.verify(token, resource());
+      serverToken?.require(token);
+      return NO_CLAIMS;
+    },
+  };
+}
+
+/** The token in this variable. Undefined when the variable is not set. */
+export function staticToken(variable: string) {
+  const expected = process.env[variable]?.trim();
+  if (!expected) return undefined;
+  if (isPlaceholder(expected) || !/^[\x21-\x7e]+$/.test(expected)) {
+    throw new Error(`${variable} must be a real token, in ASCII and without spaces. Try \`openssl rand -hex 32\`.`);
+  }
+  const hash = hashOf(expected);
+  return {
+    matches: (token: string | undefined) => hasHash(token, hash),
+    require(token: string | undefined): void {
+      if (!hasHash(token, hash)) throw tokenNeeded(`this server's ${variable}`);
     },
   };
 }

@@ -1,14 +1,14 @@
 import * as z from 'zod';
 import { messageOf } from '../base/errors.ts';
-import { parseJson } from '../base/json.ts';
 import { MAX_DOCUMENT_BYTES } from '../document/limits.ts';
 import { loadDocument, loadValue } from '../document/load.ts';
-import { problemResponse } from '../mcp/problem.ts';
+import { parseBody } from '../mcp/json-body.ts';
+import { HttpError } from '../mcp/problem.ts';
 import { readText } from '../mcp/request-body.ts';
 import type { Log } from '../network/log.ts';
 import { mapSource } from '../node/load-source.ts';
 import { type SourceConfig, settingsOf, sourceOptionsSchema } from '../settings/config.ts';
-import { parseSettings, parseWith, settingsSchema } from '../settings/schema.ts';
+import { parseSettings, parseWith, SettingsError, settingsSchema } from '../settings/schema.ts';
 import type { LiveSources } from './live-sources.ts';
 
 const pushSchema = z.strictObject({
@@ -20,25 +20,27 @@ const pushSchema = z.strictObject({
 
 /** `PUT` and `DELETE /admin/sources/:namespace`, for a caller whose token has been checked. */
 export async function adminRoute(request: Request, namespace: string, live: LiveSources, log: Log): Promise<Response> {
-  if (request.method !== 'PUT' && request.method !== 'DELETE') {
-    return problemResponse(405, 'A source takes PUT or DELETE.', { allow: 'PUT, DELETE' });
-  }
-  try {
-    const response = await (request.method === 'PUT' ? put(request, namespace, live) : remove(namespace, live));
-    if (response.ok) live.adminOwned.add(namespace);
-    log.info('admin', { method: request.method, namespace, status: response.status });
-    return response;
-  } catch (error) {
-    log.warn('admin', { method: request.method, namespace, status: 422 });
-    return problemResponse(422, `Nothing was changed. ${messageOf(error)}`);
-  }
+  const change = request.method === 'PUT' ? put(request, namespace, live) : remove(namespace, live);
+  const response = await change.catch((error) => refusalOf(error).toResponse());
+  if (response.ok) live.adminOwned.add(namespace);
+  log[response.status === 422 ? 'warn' : 'info']('admin', {
+    method: request.method,
+    namespace,
+    status: response.status,
+  });
+  return response;
+}
+
+function refusalOf(error: unknown): HttpError {
+  if (error instanceof HttpError) return error;
+  const code = error instanceof SettingsError ? 'invalid-settings' : 'invalid-document';
+  return new HttpError(code, `Nothing was changed. ${messageOf(error)}`);
 }
 
 async function put(request: Request, namespace: string, live: LiveSources): Promise<Response> {
   const text = await readText(request, MAX_DOCUMENT_BYTES);
-  if (text === undefined) return problemResponse(413, `A source takes at most ${MAX_DOCUMENT_BYTES} bytes.`);
-  const body = parseJson(text);
-  if (body === undefined) return problemResponse(400, 'Send JSON: { "document": ..., "settings": ... }.');
+  if (text === undefined) throw new HttpError('too-large', `A source takes at most ${MAX_DOCUMENT_BYTES} bytes.`);
+  const body = parseBody(z.unknown(), text, 'Send JSON: { "document": ..., "settings": ... }.');
   const { document, settings, ...options } = parseWith(pushSchema, body);
   // With no location or loader, a pushed document reads neither the disk nor the network.
   const loaded = await (typeof document === 'string' ? loadDocument(document) : loadValue(document));
@@ -66,11 +68,10 @@ async function put(request: Request, namespace: string, live: LiveSources): Prom
 }
 
 async function remove(namespace: string, live: LiveSources): Promise<Response> {
-  let found = false;
   await live.update(async (sources) => {
     const others = sources.filter(({ config }) => config.namespace !== namespace);
-    found = others.length < sources.length;
+    if (others.length === sources.length) throw new HttpError('not-found', `There is no source "${namespace}".`);
     return others;
   });
-  return found ? new Response(null, { status: 204 }) : problemResponse(404, `There is no source "${namespace}".`);
+  return new Response(null, { status: 204 });
 }

@@ -1,16 +1,18 @@
+import { validateOriginHeader } from '@modelcontextprotocol/server';
+import { messageOf } from '../base/errors.ts';
 import type { FetchHandler } from '../mcp/fetch-handler.ts';
-import { problemResponse } from '../mcp/problem.ts';
+import { HttpError } from '../mcp/problem.ts';
 import { createRequestGuard } from '../mcp/request-guard.ts';
-import { bearerOf, tokenCheck, tokenRefusal } from '../network/bearer-token.ts';
+import { bearerOf } from '../network/bearer-token.ts';
+import { corsFor, createHttpApp } from '../network/http-app.ts';
 import type { Log } from '../network/log.ts';
 import type { ServerOptions } from '../settings/config.ts';
-import { type Access, isLoopback, SERVER_TOKEN } from './access.ts';
+import { type Access, isLoopback, SERVER_TOKEN, staticToken } from './access.ts';
 import { compileCallers, type HeaderUsers } from './http-caller.ts';
 import type { LiveSources } from './live-sources.ts';
 
 const ADMIN_TOKEN = 'TOOLWRIGHT_ADMIN_TOKEN';
-/** Without a final slash or the query. The adapter has already normalised the URL. */
-const PATH = /^https?:\/\/[^/]*([^?#]*?)\/?(?:[?#]|$)/;
+const CORS = { allowMethods: ['GET', 'POST'], exposeHeaders: ['www-authenticate', 'mcp-session-id'], maxAge: 600 };
 
 interface Parts {
   options: ServerOptions & { host: string };
@@ -18,17 +20,19 @@ interface Parts {
   mcp: FetchHandler;
   access: Access;
   metrics?: { route(request: Request): Promise<Response> };
+  isDraining(): boolean;
   log: Log;
 }
 
-export function createRoutes({ options, live, mcp, access, metrics, log }: Parts) {
+export function createRoutes({ options, live, mcp, access, metrics, isDraining, log }: Parts) {
+  const { allowedOrigins, publicUrl } = options;
   const guard = createRequestGuard({
     hosts: hostsOf(options, access),
-    origins: options.allowedOrigins,
+    origins: allowedOrigins,
     remedy: 'The operator can allow it with --allowed-hosts or --allowed-origins.',
   });
-  const isAdmin = adminCheck();
-  const resourceOf = (request: Request) => options.publicUrl ?? new URL('/mcp', request.url).href;
+  const adminToken = readAdminToken();
+  const resourceOf = (request: Request) => publicUrl ?? new URL('/mcp', request.url).href;
   const headerUsers: HeaderUsers = new Map();
   let callerOf = compileCallers(live.current().sources, headerUsers);
   live.onSwap(({ sources }) => {
@@ -36,28 +40,53 @@ export function createRoutes({ options, live, mcp, access, metrics, log }: Parts
   });
 
   async function serve(request: Request, route: 'fetch' | 'search'): Promise<Response> {
-    const claims = await access.admit(request, () => resourceOf(request));
-    if (claims instanceof Response) return claims;
-    const caller = callerOf(request.headers, claims, access.authenticates ? bearerOf(request) : undefined);
-    return mcp[route](request, live.current().gateway, caller);
+    const token = access.authenticates ? bearerOf(request) : undefined;
+    const claims = await access.admit(token, () => resourceOf(request));
+    return mcp[route](request, live.current().gateway, callerOf(request.headers, claims, token));
   }
 
-  return async (request: Request): Promise<Response> => {
-    const path = PATH.exec(request.url)?.[1] ?? '';
-    // Scrapers come by IP address.
-    const refusal = path === '/metrics' && access.authenticates ? undefined : guard(request);
-    if (refusal) return refusal;
-    if (path === '/mcp') return serve(request, 'fetch');
-    if (path === '/mcp/search') return serve(request, 'search');
-    if (path === '/metrics' && metrics) return metrics.route(request);
-    if (path.startsWith('/.well-known/oauth-protected-resource') && access.jwt) {
-      return Response.json(access.jwt.metadata(resourceOf(request)));
-    }
-    const namespace = /^\/admin\/sources\/([^/]+)$/.exec(path)?.[1];
-    if (namespace === undefined || !isAdmin) return problemResponse(404, 'Nothing is here. MCP is at /mcp.');
-    if (!isAdmin(bearerOf(request))) return tokenRefusal(ADMIN_TOKEN);
-    return (await import('./admin.ts')).adminRoute(request, namespace, live, log);
-  };
+  const app = createHttpApp('Nothing is here. MCP is at /mcp.', ({ code, cause }, { req }) => {
+    if (code === 'internal' && !req.raw.signal.aborted) log.error('request failed', { cause: messageOf(cause) });
+  });
+
+  // Probes come by IP address and without a token, so they go before the guard.
+  app.all('/healthz', (c) => c.json({ status: 'ok' }));
+  app.use((_, next) => {
+    if (!isDraining()) return next();
+    throw new HttpError('unavailable', 'The server is shutting down.', { headers: { connection: 'close' } });
+  });
+  app.all('/readyz', (c) => {
+    if (live.current().sources.length === 0) throw new HttpError('unavailable', 'There is no source to serve.');
+    return c.json({ status: 'ready' });
+  });
+
+  if (allowedOrigins?.length) app.use(corsFor((origin) => validateOriginHeader(origin, allowedOrigins).ok, CORS));
+  app.use((c, next) => {
+    // Scrapers come by IP address too.
+    if (c.req.path !== '/metrics' || !access.authenticates) guard(c.req.raw);
+    return next();
+  });
+
+  app.all('/mcp', (c) => serve(c.req.raw, 'fetch'));
+  app.post('/mcp/search', (c) => serve(c.req.raw, 'search'));
+  // A caller without a token is told that, whatever its method.
+  app.all('/mcp/search', async (c) => {
+    await access.admit(bearerOf(c.req.raw), () => resourceOf(c.req.raw));
+    return c.notFound();
+  });
+  if (metrics) app.all('/metrics', (c) => metrics.route(c.req.raw));
+  const { jwt } = access;
+  if (jwt) app.all('/.well-known/oauth-protected-resource/*', (c) => c.json(jwt.metadata(resourceOf(c.req.raw))));
+  if (adminToken) {
+    app.use('/admin/sources/:namespace', (c, next) => {
+      adminToken.require(bearerOf(c.req.raw));
+      return next();
+    });
+    app.on(['PUT', 'DELETE'], '/admin/sources/:namespace', async (c) =>
+      (await import('./admin.ts')).adminRoute(c.req.raw, c.req.param('namespace'), live, log),
+    );
+  }
+  return app;
 }
 
 /** Rebinding gains a page nothing where a token is needed, so such a server on the network answers to any name. */
@@ -66,10 +95,10 @@ function hostsOf({ host, publicUrl, allowedHosts }: Parts['options'], access: Ac
   return [host, ...(publicUrl ? [new URL(publicUrl).hostname] : []), ...others];
 }
 
-function adminCheck() {
-  const isAdmin = tokenCheck(ADMIN_TOKEN);
-  if (isAdmin?.(process.env[SERVER_TOKEN]?.trim())) {
+function readAdminToken() {
+  const token = staticToken(ADMIN_TOKEN);
+  if (token?.matches(process.env[SERVER_TOKEN]?.trim())) {
     throw new Error(`${ADMIN_TOKEN} must differ from ${SERVER_TOKEN}, or every caller could replace the sources.`);
   }
-  return isAdmin;
+  return token;
 }

@@ -1,7 +1,7 @@
 import { getOAuthProtectedResourceMetadataUrl } from '@modelcontextprotocol/server';
 import { createRemoteJWKSet, customFetch, errors, type FetchImplementation, type JWTPayload, jwtVerify } from 'jose';
 import { messageOf } from '../base/errors.ts';
-import { problemResponse } from '../mcp/problem.ts';
+import { HttpError, type ProblemCode } from '../mcp/problem.ts';
 import type { Log } from '../network/log.ts';
 import { network } from '../node/gateway.ts';
 
@@ -12,7 +12,7 @@ const REFETCH_MS = 1000;
 const KEYS_MAX_AGE_MS = 5 * 60_000;
 const MAX_JWKS_BYTES = 1024 * 1024;
 
-export interface JwtOptions {
+interface JwtOptions {
   jwksUrl: string;
   issuer: string;
   audience: string;
@@ -29,31 +29,30 @@ export function createJwtAccess({ jwksUrl, issuer, audience, scopes = [] }: JwtO
   const checks = { issuer, audience, clockTolerance: CLOCK_SKEW_SECONDS, requiredClaims: ['exp'] };
 
   // RFC 6750 section 3: a request with no token gets no error code.
-  function challenge(resource: string, status: number, detail: string, error?: string): Response {
+  function challenge(resource: string, code: ProblemCode, detail: string, error?: string): HttpError {
     const fields = {
       error,
       scope: scopes.join(' '),
       resource_metadata: getOAuthProtectedResourceMetadataUrl(new URL(resource)),
     };
     const pairs = Object.entries(fields).flatMap(([name, value]) => (value ? [`${name}="${value}"`] : []));
-    return problemResponse(status, detail, { 'www-authenticate': `Bearer ${pairs.join(', ')}` });
+    return new HttpError(code, detail, { headers: { 'www-authenticate': `Bearer ${pairs.join(', ')}` } });
   }
 
   return {
-    /** The token's claims, or the refusal. */
-    async verify(token: string | undefined, resource: string): Promise<JWTPayload | Response> {
-      if (!token) return challenge(resource, 401, `Send a bearer token from ${issuer}.`);
-      try {
-        const { payload } = await jwtVerify(token, keys, checks);
-        const granted = [payload.scope, payload.scp].flat().join(' ').split(' ');
-        if (scopes.every((scope) => granted.includes(scope))) return payload;
-        return challenge(resource, 403, `The token needs the scopes ${scopes.join(', ')}.`, 'insufficient_scope');
-      } catch (error) {
-        if (isTokenFault(error))
-          return challenge(resource, 401, `Invalid token: ${messageOf(error)}.`, 'invalid_token');
-        log.error('cannot read the JWKS', { cause: messageOf(error) });
-        return problemResponse(503, "The issuer's keys cannot be read just now.", { 'retry-after': '5' });
-      }
+    /** The token's claims. Throws HttpError. */
+    async verify(token: string | undefined, resource: string): Promise<JWTPayload> {
+      if (!token) throw challenge(resource, 'unauthorized', `Send a bearer token from ${issuer}.`);
+      const { payload } = await jwtVerify(token, keys, checks).catch((error) => {
+        const cause = messageOf(error);
+        if (isTokenFault(error)) throw challenge(resource, 'unauthorized', `Invalid token: ${cause}.`, 'invalid_token');
+        log.error('cannot read the JWKS', { cause });
+        const headers = { 'retry-after': '5' };
+        throw new HttpError('unavailable', "The issuer's keys cannot be read just now.", { headers });
+      });
+      const granted = [payload.scope, payload.scp].flat().join(' ').split(' ');
+      if (scopes.every((scope) => granted.includes(scope))) return payload;
+      throw challenge(resource, 'forbidden', `The token needs the scopes ${scopes.join(', ')}.`, 'insufficient_scope');
     },
     /** RFC 9728. */
     metadata: (resource: string) => ({

@@ -1,15 +1,14 @@
 import { Counter, collectDefaultMetrics, Histogram, Registry } from 'prom-client';
 import { UsageError } from '../base/errors.ts';
-import { bearerOf, tokenCheck, tokenRefusal } from '../network/bearer-token.ts';
-import { type Access, SERVER_TOKEN } from './access.ts';
+import { bearerOf } from '../network/bearer-token.ts';
+import { type Access, SERVER_TOKEN, staticToken } from './access.ts';
 import type { CallRecord } from './call-records.ts';
 
 const METRICS_TOKEN = 'TOOLWRIGHT_METRICS_TOKEN';
 
 export function createMetrics(access: Access) {
-  const variable = process.env[METRICS_TOKEN] ? METRICS_TOKEN : SERVER_TOKEN;
-  const isScraper = tokenCheck(variable);
-  if (access.authenticates && !isScraper) {
+  const scraperToken = staticToken(process.env[METRICS_TOKEN] ? METRICS_TOKEN : SERVER_TOKEN);
+  if (access.authenticates && !scraperToken) {
     throw new UsageError(`Metrics name tools that roles may hide, so with JWTs they need ${METRICS_TOKEN}.`);
   }
 
@@ -35,7 +34,7 @@ export function createMetrics(access: Access) {
       latency.observe({ tool }, ms / 1000);
     },
     async route(request: Request): Promise<Response> {
-      if (isScraper && !isScraper(bearerOf(request))) return tokenRefusal(variable);
+      scraperToken?.require(bearerOf(request));
       return new Response(await registry.metrics(), { headers: { 'content-type': registry.contentType } });
     },
   };

@@ -1,8 +1,9 @@
 import { type Context, Hono } from 'hono';
+import { hashOf } from '../../network/bearer-token.ts';
 import type { CreatedEndpoint, EndpointInfo } from '../api-types.ts';
 import { noSuchEndpoint } from '../endpoint-directory.ts';
 import type { EndpointRecord, Revision } from '../store/store.ts';
-import { hashOf, newId, newToken, requireToken } from '../tokens.ts';
+import { newId, newToken, requireToken } from '../tokens.ts';
 import { addressOf, type Routed, type Services } from './context.ts';
 import { readUpload } from './read-body.ts';
 

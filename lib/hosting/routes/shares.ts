@@ -3,9 +3,10 @@ import { createGunzip } from 'node:zlib';
 import { Hono } from 'hono';
 import { accepts } from 'hono/accepts';
 import { HttpError } from '../../mcp/problem.ts';
+import { hashOf } from '../../network/bearer-token.ts';
 import type { CreatedShare } from '../api-types.ts';
 import { gzippedJson } from '../store/content.ts';
-import { hashOf, isId, newId, newToken, requireToken } from '../tokens.ts';
+import { isId, newId, newToken, requireToken } from '../tokens.ts';
 import { addressOf, type Routed, type Services } from './context.ts';
 import { readUpload } from './read-body.ts';
 

@@ -4,7 +4,6 @@ import type { Catalog } from '../../mapping/catalog.ts';
 import { previewCatalog } from '../../mapping/create-catalog.ts';
 import { createFetchHandler } from '../../mcp/fetch-handler.ts';
 import { createGateway, type Gateway } from '../../mcp/gateway.ts';
-import { refusalFrom } from '../../mcp/problem.ts';
 import { withDemo } from '../../samples/demo/transport.ts';
 import { createSampleTransport } from '../../samples/transport.ts';
 import { createThreadRunner } from '../../sandbox/thread-runner.ts';
@@ -73,7 +72,6 @@ export async function answerMcp(input: Jobs['mcp']['input'], context: JobContext
     transport: live ? withDemo(relay) : undefined,
     seesRequests: true,
   });
-  if (route === 'search' && !response.ok) throw await refusalFrom(response);
   return {
     status: response.status,
     headers: Object.fromEntries(response.headers),
