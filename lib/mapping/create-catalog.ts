@@ -14,9 +14,9 @@ import { createSelection } from './restrictions/selection.ts';
 import { findUnmatched, UnmatchedError, warnOfUndeclaredFields } from './restrictions/unmatched.ts';
 import { isUncheckedExport, trackUsage, type Usage } from './restrictions/usage.ts';
 import { destinationsOf } from './security/destinations.ts';
-import { MappedTool, type SharedByTools } from './tool.ts';
+import { MappedTool } from './tool.ts';
 import { reachableDiagnostics } from './translation/definitions.ts';
-import { type Translator, translatorFor } from './translation/translator.ts';
+import { translatorFor } from './translation/translator.ts';
 
 function refuseUnsupported(skipped: SkippedOperation[], settings: ResolvedSettings, found: Diagnostic[]): void {
   for (const { operation, cause, reason } of skipped) {
@@ -29,7 +29,7 @@ function refuseUnsupported(skipped: SkippedOperation[], settings: ResolvedSettin
   }
 }
 
-function allDiagnostics(catalog: Catalog, tools: MappedTool[], translator: Translator, usage: Usage): Diagnostic[] {
+function allDiagnostics(catalog: Catalog, tools: MappedTool[], usage: Usage): Diagnostic[] {
   const findings = tools.map((tool) => tool.findings());
   const general: Diagnostic[] = [];
   // This notes the entries that apply only to operations that are left out.
@@ -37,10 +37,8 @@ function allDiagnostics(catalog: Catalog, tools: MappedTool[], translator: Trans
   usage.reportUnused(['fixed', 'omit', 'multiSegment'], reportInto(general));
   suggestFixed(catalog, reportInto(general));
   warnOfUnguardedRoutes(catalog, (pointer, key) => reportInto(general, pointer, key));
-  const ofSchemas = reachableDiagnostics(
-    findings.flatMap(({ units }) => units),
-    translator,
-  );
+  const units = findings.flatMap((each) => each.units);
+  const ofSchemas = reachableDiagnostics(units, translatorFor(catalog.document, catalog.settings.rules, 'input'));
   return [
     ...catalog.earlyDiagnostics,
     ...collapse([...general, ...findings.flatMap(({ diagnostics }) => diagnostics), ...ofSchemas]),
@@ -60,15 +58,14 @@ export function createCatalog(document: Document, chosenSettings: Settings = {},
 /** The same, but the caller decides about `unmatched()`: for settings that are being edited, or were stored. */
 export function previewCatalog(document: Document, chosenSettings: Settings = {}): Catalog {
   const settings = resolveSettings(chosenSettings);
-  const { rules } = settings;
   const early: Diagnostic[] = [];
   const usage = trackUsage(document, settings);
-  const operations = listOperations(document, rules, reportInto(early));
+  const operations = listOperations(document, settings.rules, reportInto(early));
 
   const routes = isUncheckedExport(document) ? [] : operations;
   const written = settings.operations;
   settings.operations = withRespelledRoutes(written, routes, usage.used);
-  const siteOf = (operation: Operation): OperationContext => ({
+  const contextOf = (operation: Operation): OperationContext => ({
     document,
     settings,
     operations,
@@ -86,7 +83,7 @@ export function previewCatalog(document: Document, chosenSettings: Settings = {}
     usage.used('operations', operation.rawName);
     const skip = whySkipped(operation);
     if (skip) skipped.push({ operation, ...skip });
-    else contexts.push(siteOf(operation));
+    else contexts.push(contextOf(operation));
   }
 
   const rename = compileRenames(settings.rename, usage.used);
@@ -100,24 +97,8 @@ export function previewCatalog(document: Document, chosenSettings: Settings = {}
 
   const served = named.filter(({ problem }) => !problem);
   for (const { context } of served) warnOfUndeclaredFields(context);
-  const translator = translatorFor(document, rules, 'input');
-  const linkTargets = once(
-    () =>
-      new Map(
-        served.flatMap(({ context: { operation }, name }) =>
-          [operation.rawName, operation.pointer].map((key) => [key, name] as const),
-        ),
-      ),
-  );
-  const shared: SharedByTools = {
-    get catalog() {
-      return catalog;
-    },
-    translator,
-    toolName: (key) => linkTargets().get(key),
-  };
-  const tools = served.map(({ name, context }) => new MappedTool(name, context, shared));
-  const toolFor = (operation: Operation) => new MappedTool(operation.rawName, siteOf(operation), shared);
+  const tools = served.map(({ name, context }) => new MappedTool(name, context, () => catalog));
+  const toolFor = (operation: Operation) => new MappedTool(operation.rawName, contextOf(operation), () => catalog);
   const search = (earlier?: Catalog) => findUnmatched(catalog, { usage, written, toolFor, earlier });
   const unmatched = once(search);
   const destinations = once(() => destinationsOf(served.map(({ context }) => context)));
@@ -135,7 +116,7 @@ export function previewCatalog(document: Document, chosenSettings: Settings = {}
     origins: () => destinations().origins,
     unmatched: (earlier) => (earlier ? search(earlier) : unmatched()),
     earlyDiagnostics: collapse(early),
-    diagnostics: once(() => allDiagnostics(catalog, tools, translator, usage)),
+    diagnostics: once(() => allDiagnostics(catalog, tools, usage)),
   };
   return catalog;
 }

@@ -1,62 +1,73 @@
 import type { Diagnostic } from '../document/document.ts';
 
-const SEVERITIES = {
-  'missing-reference': 'error',
-  'mapping-failed': 'error',
+const NOTHING = 'Nothing to do.';
 
-  'no-operations': 'warning',
-  'unsupported-operation': 'warning',
-  'unmatched-setting': 'warning',
-  'duplicate-name': 'warning',
-  'invalid-parameter': 'warning',
-  'undeclared-path-parameter': 'warning',
-  'unused-path-parameter': 'warning',
-  'input-dropped': 'warning',
-  'undeclared-credential': 'warning',
-  'gateway-exposes-credential': 'warning',
-  'unusable-scheme': 'warning',
-  'no-server': 'warning',
-  'server-overridden': 'warning',
-  'invalid-schema': 'warning',
-  'unsafe-number': 'warning',
-  'schema-loosened': 'warning',
-  'unguarded-route': 'warning',
-  'aws-query-protocol': 'warning',
+// The codes of each severity, with what a person can do about them.
 
-  'name-shortened': 'info',
-  'name-suffix-dropped': 'info',
-  'path-respelled': 'info',
-  'argument-renamed': 'info',
-  'credential-hidden': 'info',
-  'header-managed': 'info',
-  'constant-parameter': 'info',
-  'api-version-default': 'info',
-  'multi-segment': 'info',
-  'empty-body': 'info',
-  'upload-as-json': 'info',
-  'text-body': 'info',
-  'accept-argument': 'info',
-  'https-preferred': 'info',
-  'schemes-merged': 'info',
-  'schemes-unapplied': 'info',
-  'suggest-fixed': 'info',
-  'outbound-requests': 'info',
-  'pattern-moved': 'info',
-  'keyword-dropped': 'info',
-  'enum-shortened': 'info',
-  'one-of-relaxed': 'info',
-  'read-only-removed': 'info',
-  'no-output-schema': 'info',
-} as const satisfies Record<string, Diagnostic['severity']>;
+const ERRORS = {
+  'missing-reference': 'Correct the `$ref`, or add what it points to.',
+  'mapping-failed': 'Exclude the operation, and report the document as a bug.',
+};
 
-export type Code = keyof typeof SEVERITIES;
+const WARNINGS = {
+  'no-operations': 'Add operations under `paths`, or open the file that holds them.',
+  'unsupported-operation': 'Change what the message names, exclude the operation, or use the `default` preset.',
+  'unmatched-setting': 'Check the spelling. Filters and `operations` use the raw name or `METHOD /path`.',
+  'duplicate-name': 'Give each operation its own operationId, or set `operations.<id>.name`.',
+  'invalid-parameter': 'Give the parameter a `name` and an `in` of path, query, header or cookie.',
+  'undeclared-path-parameter': 'Declare the parameter, to give it a type and a description.',
+  'unused-path-parameter': 'Add its placeholder to the path, or change its `in`.',
+  'input-dropped': 'Use the `default` preset, which sends it.',
+  'undeclared-credential': 'Declare it under `auth` so that the server sends it, or list it under `omit`.',
+  'gateway-exposes-credential': 'Remove the parameter from the document before you deploy it to that gateway.',
+  'unusable-scheme': 'Define the scheme in `components.securitySchemes`, or under `auth` with the same name.',
+  'no-server': 'Set `baseUrl` or `serverVariables`. Previews and samples work without them.',
+  'server-overridden': 'If the operation needs its own host, set `operations.<id>.baseUrl`.',
+  'invalid-schema': 'Correct the schema at this place.',
+  'unsafe-number': 'Write the values as strings, if the API takes them that way.',
+  'schema-loosened': 'List fields that you do not need under `omit`. Calls are still checked against the uncut schema.',
+  'unguarded-route': 'Exclude this operation too, or use a credential that cannot reach the other one.',
+  'aws-query-protocol': 'Use the GET form of the action.',
+};
+
+const NOTES = {
+  'name-shortened': 'Choose a shorter name with `rename` or `operations.<id>.name`.',
+  'name-suffix-dropped': 'Set `operations.<id>.name` to keep the whole operationId.',
+  'path-respelled': 'Write each placeholder as `{name}`.',
+  'argument-renamed': 'Nothing to do: the request uses the original name.',
+  'credential-hidden': "Set the security scheme's credential.",
+  'header-managed': 'Set a value under `headers` if the API needs a particular one.',
+  'constant-parameter': NOTHING,
+  'api-version-default': 'Set `fixed` to send another version always.',
+  'multi-segment': NOTHING,
+  'empty-body': 'Declare the fields of the body, if it has any.',
+  'upload-as-json': 'To send the content of a file, add the `/upload` path of the method to the document.',
+  'text-body': 'Describe the format in `operations.<id>.description`, or declare a JSON body too.',
+  'accept-argument': 'List `accept` under `omit` to hide it, or under `fixed` to choose once.',
+  'https-preferred': 'Set `baseUrl` if you need plain HTTP.',
+  'schemes-merged': NOTHING,
+  'schemes-unapplied': 'Add `security` to the document to say which operation needs which scheme.',
+  'suggest-fixed': 'Set the value under `fixed`: it saves tokens, and the model cannot choose another.',
+  'outbound-requests': NOTHING,
+  'pattern-moved': 'Rewrite the pattern so that it is valid in JavaScript with the `u` flag.',
+  'keyword-dropped': 'Nothing to do: the API checks it.',
+  'enum-shortened': 'Say in the description where the values come from.',
+  'one-of-relaxed': 'Add a `discriminator` to label the branches.',
+  'read-only-removed': 'Remove `readOnly` from a property that requests may set.',
+  'no-output-schema': 'Give every 2xx response the same JSON object schema.',
+};
+
+export const REMEDIES: Record<string, string> = { ...ERRORS, ...WARNINGS, ...NOTES };
+
+type Code = keyof typeof ERRORS | keyof typeof WARNINGS | keyof typeof NOTES;
 
 /** Records one finding; the pointer defaults to the place being mapped. */
 export type Report = (code: Code, message: string, pointer?: string) => void;
 
 export function reportInto(list: Diagnostic[], defaultPointer = '', operation?: string): Report {
   return (code, message, pointer = defaultPointer) => {
-    list.push({ severity: SEVERITIES[code], code, message, pointer, ...(operation && { operation }) });
+    const severity = code in ERRORS ? 'error' : code in WARNINGS ? 'warning' : 'info';
+    list.push({ severity, code, message, pointer, ...(operation && { operation }) });
   };
 }
 

@@ -74,11 +74,8 @@ export function outputSchemaOf(context: OperationContext, choosesType: boolean):
     return undefined;
   }
   const shape = rules.looseOutput ? loosened : (schema: Schema) => schema;
-  const { schema, loss } = assemble(
-    { ...shape(root), type: 'object' },
-    (reference) => shape(translator.resolve(reference)),
-    { references: rules.references, maxBytes: rules.maxSchemaBytes },
-  );
+  const resolve = (reference: string) => shape(translator.resolve(reference));
+  const { schema, loss } = assemble({ ...shape(root), type: 'object' }, resolve, rules);
   if (loss)
     report('schema-loosened', 'The output schema is too large or recursive, so its deepest parts accept anything.');
   return schema;

@@ -1,7 +1,8 @@
 import { objectOf, textOf } from '../base/json.ts';
+import { oncePer } from '../base/once.ts';
 import { dereference, resolveReference } from '../base/pointer.ts';
 import type { Rules } from '../settings/presets.ts';
-import type { Tool, ToolAnnotations } from './catalog.ts';
+import type { Catalog, Tool, ToolAnnotations } from './catalog.ts';
 import type { OperationContext } from './context.ts';
 import { safeName } from './naming/safe-name.ts';
 import { responsesOf } from './operations.ts';
@@ -11,17 +12,20 @@ import { AWS_QUERY_WARNING, usesAwsQueryBody } from './vendors/quirks.ts';
 
 const MAX_LINKS = 4;
 
-/** Finds a tool's name by its operationId or by the pointer of its operation. */
-export type ToolNameLookup = (idOrPointer: string) => string | undefined;
+/** Each tool's name, by its operationId and by the pointer of its operation. */
+const linkTargets = oncePer(
+  ({ tools }: Catalog) =>
+    new Map(tools.flatMap(({ name, operation }) => [operation.rawName, operation.pointer].map((key) => [key, name]))),
+);
 
 /** One sentence on the tools that this one's result feeds, from its responses' `links`. */
-function linkSentence({ document, operation }: OperationContext, toolName: ToolNameLookup): string | undefined {
+function linkSentence({ document, operation }: OperationContext, catalog: Catalog): string | undefined {
   const uses = new Set<string>();
   for (const response of responsesOf(document, operation)) {
     for (const value of Object.values(objectOf(response.value.links))) {
       const link = dereference(document, value)?.value ?? {};
       const target = textOf(link.operationId) ?? resolveReference(document, textOf(link.operationRef) ?? '')?.pointer;
-      const name = target && toolName(target);
+      const name = target && linkTargets(catalog).get(target);
       if (!name) continue;
       const passed = Object.entries(objectOf(link.parameters)).flatMap(([parameter, expression]) => {
         const field = /^\$response\.body#\/(.+)/.exec(String(expression))?.[1]?.replaceAll('/', '.');
@@ -60,19 +64,14 @@ function routeDescription({ operation: { key, pathItem } }: OperationContext): s
   return shared ? `${key}\n\n${shared}` : key;
 }
 
-function plainDescription(
-  context: OperationContext,
-  overrides: Overrides,
-  summary: string,
-  toolName: ToolNameLookup,
-): string {
+function plainDescription(context: OperationContext, overrides: Overrides, summary: string, catalog: Catalog): string {
   const { operation } = context;
   const detail = plainText(overrides.description ?? textOf(operation.source.description) ?? '');
   const standsAlone = opensWith(detail, summary) || (overrides.description && !overrides.summary);
   const text = (standsAlone ? detail : [summary, detail].filter(Boolean).join('\n\n')) || routeDescription(context);
   return [
     operation.deprecated && !/deprecated/i.test(text) ? `Deprecated. ${text}` : text,
-    linkSentence(context, toolName),
+    linkSentence(context, catalog),
     usesAwsQueryBody(context) && AWS_QUERY_WARNING,
   ]
     .filter(Boolean)
@@ -88,11 +87,7 @@ function literalDescription({ operation, settings: { rules, namespace } }: Opera
   return parts.join('\n\n');
 }
 
-export function summarize(
-  context: OperationContext,
-  name: string,
-  toolName: ToolNameLookup,
-): ReturnType<Tool['summary']> {
+export function summarize(context: OperationContext, name: string, catalog: Catalog): ReturnType<Tool['summary']> {
   const { operation, settings, chosen } = context;
   const { rules } = settings;
   const overrides = rules.vendorExtensions ? overridesOf(operation) : {};
@@ -106,7 +101,7 @@ export function summarize(
     ...(rules.title && title && !(plain && title.length > MAX_TITLE_LENGTH) && { title }),
     description:
       chosen.description ??
-      (plain ? plainDescription(context, overrides, summary, toolName) : literalDescription(context, name)),
+      (plain ? plainDescription(context, overrides, summary, catalog) : literalDescription(context, name)),
     ...(settings.annotations && {
       annotations: { ...methodHints(context, rules.annotations), ...overrides.annotations },
     }),

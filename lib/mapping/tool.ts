@@ -14,11 +14,10 @@ import { pinEntries } from './restrictions/pinned-arguments.ts';
 import { reservedNames } from './restrictions/pinned-keys.ts';
 import { securityOf } from './security/requirements.ts';
 import { serverOf } from './security/servers.ts';
-import type { ToolNameLookup } from './summary.ts';
 import { summarize } from './summary.ts';
 import { MAX_ENUM_VALUES, withShortEnums } from './translation/annotations.ts';
 import type { Unit } from './translation/definitions.ts';
-import type { Translator } from './translation/translator.ts';
+import { translatorFor } from './translation/translator.ts';
 
 interface Planned {
   plan: CallPlan;
@@ -27,14 +26,8 @@ interface Planned {
   unapplied?: PinEntry[];
 }
 
-/** What the tools of one catalog share. */
-export interface SharedByTools {
-  catalog: Catalog;
-  translator: Translator;
-  toolName: ToolNameLookup;
-}
-
-function planCall(context: OperationContext, translator: Translator): Planned {
+function planCall(context: OperationContext): Planned {
+  const translator = translatorFor(context.document, context.settings.rules, 'input');
   const input = createInput(context, translator);
   const declared = declaredParameters(context.document, context.operation, context.report);
   const server = serverOf(context);
@@ -63,11 +56,7 @@ function advertisedSchema({ settings: { rules }, report }: OperationContext, { a
     shortened ||= shaped !== schema;
     return shaped;
   };
-  const maxBytes = rules.maxSchemaBytes;
-  const { schema, loss } = assemble(shape(advertised), (reference) => shape(plan.resolve(reference)), {
-    references: rules.references,
-    maxBytes,
-  });
+  const { schema, loss } = assemble(shape(advertised), (reference) => shape(plan.resolve(reference)), rules);
   if (shortened)
     report(
       'enum-shortened',
@@ -76,7 +65,7 @@ function advertisedSchema({ settings: { rules }, report }: OperationContext, { a
   if (loss === 'size')
     report(
       'schema-loosened',
-      `The input schema passes ${maxBytes / 1000} kB, so its deepest optional parts are advertised by type alone.`,
+      `The input schema passes ${rules.maxSchemaBytes / 1000} kB, so its deepest optional parts are advertised by type alone.`,
     );
   if (loss === 'cycles') report('schema-loosened', "This preset's system cuts a recursive schema where it repeats.");
   return schema;
@@ -86,20 +75,21 @@ function advertisedSchema({ settings: { rules }, report }: OperationContext, { a
 export class MappedTool implements Tool {
   readonly name: string;
   readonly #context: OperationContext;
-  readonly #shared: SharedByTools;
+  /** A function, because a Catalog is made after its tools. */
+  readonly #catalog: () => Catalog;
   readonly #found: Diagnostic[] = [];
   #summary: ReturnType<Tool['summary']> | undefined;
   #planned: Planned | undefined;
   #definition: ToolDefinition | undefined;
 
-  constructor(name: string, context: OperationContext, shared: SharedByTools) {
+  constructor(name: string, context: OperationContext, catalog: () => Catalog) {
     this.name = name;
     this.#context = context;
-    this.#shared = shared;
+    this.#catalog = catalog;
   }
 
   get catalog() {
-    return this.#shared.catalog;
+    return this.#catalog();
   }
 
   get operation() {
@@ -111,7 +101,7 @@ export class MappedTool implements Tool {
   }
 
   summary() {
-    this.#summary ??= summarize(this.#context, this.name, this.#shared.toolName);
+    this.#summary ??= summarize(this.#context, this.name, this.catalog);
     return this.#summary;
   }
 
@@ -145,7 +135,7 @@ export class MappedTool implements Tool {
 
   #plan(): Planned {
     try {
-      this.#planned ??= planCall(this.#reporting(), this.#shared.translator);
+      this.#planned ??= planCall(this.#reporting());
     } catch (error) {
       this.#planned = this.#failed(error);
     }
@@ -173,15 +163,8 @@ export class MappedTool implements Tool {
     const problem = `${this.operation.key} could not be mapped: ${messageOf(error)}`;
     this.#reporting().report('mapping-failed', problem);
     const schema = { type: 'object', properties: {} };
-    const plan = {
-      schema,
-      resolve: () => ({}),
-      parameters: [],
-      reserved: [],
-      accept: {},
-      server: { problem },
-      security: [],
-    };
+    const nothing = { parameters: [], reserved: [], accept: {}, security: [] };
+    const plan = { ...nothing, schema, resolve: () => ({}), server: { problem } };
     return { plan, advertised: schema, units: [] };
   }
 }

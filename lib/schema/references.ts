@@ -110,7 +110,7 @@ function withoutReferences(root: Schema, resolve: Resolve, limit: number): { sch
 export function assemble(
   root: Schema,
   resolve: Resolve,
-  { references, maxBytes }: { references: Rules['references']; maxBytes: number },
+  { references, maxSchemaBytes: maxBytes }: Pick<Rules, 'references' | 'maxSchemaBytes'>,
 ): { schema: Schema; loss?: 'cycles' | 'size' } {
   const limit = maxBytes / MIN_NODE_BYTES;
   const { schema, loss } =

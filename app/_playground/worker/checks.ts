@@ -1,8 +1,8 @@
 import { own } from '../../../lib/base/json.ts';
 import type { Diagnostic } from '../../../lib/document/document.ts';
 import { DOCUMENT_REMEDIES } from '../../../lib/document/remedies.ts';
+import { REMEDIES } from '../../../lib/mapping/diagnostics.ts';
 import { clientReport } from '../../../lib/mapping/projection/client-report.ts';
-import { REMEDIES } from '../../../lib/mapping/remedies.ts';
 import { buildTools } from './build-tools.ts';
 import { qualityHints } from './hints.ts';
 import { session } from './session.ts';

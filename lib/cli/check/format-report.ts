@@ -1,6 +1,6 @@
 import { own } from '../../base/json.ts';
 import { DOCUMENT_REMEDIES } from '../../document/remedies.ts';
-import { REMEDIES } from '../../mapping/remedies.ts';
+import { REMEDIES } from '../../mapping/diagnostics.ts';
 import { flagName } from '../command.ts';
 import type { Finding, Report } from './report.ts';
 

@@ -52,7 +52,7 @@ function shrink(schema: Schema, maxBytes: number): Schema {
   const terse = STEPS.reduce((current, step) => (byteLength(current) > maxBytes ? step(current) : current), schema);
   if (byteLength(terse) <= maxBytes) return terse;
   const resolve = (reference: string) => objectOf(resolverFor(terse)(reference));
-  return assemble(without(terse, '$defs'), resolve, { references: 'auto', maxBytes }).schema;
+  return assemble(without(terse, '$defs'), resolve, { references: 'auto', maxSchemaBytes: maxBytes }).schema;
 }
 
 function describeTo(maxDepth: number, maxLength: number): Step {

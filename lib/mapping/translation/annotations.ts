@@ -4,7 +4,7 @@ import { typesOf } from '../../schema/types.ts';
 import { everywhere } from '../../schema/walk.ts';
 import { plainText, withSentence } from '../plain-text.ts';
 import { isInexact, isPortablePattern } from './assertions.ts';
-import type { Context } from './definitions.ts';
+import type { TranslationContext } from './definitions.ts';
 import { ENUM_NAMES } from './keyword-groups.ts';
 
 export const MAX_ENUM_VALUES = 100;
@@ -63,7 +63,7 @@ function withHints(source: JsonObject, plain: string): string {
 
 /** Writes the source's annotations onto a schema. `hinted` is whether it has any beyond a title and a description. */
 export function annotate(
-  { rules: { rewriteDescriptions }, direction, report }: Context,
+  { rules: { rewriteDescriptions }, direction, report }: TranslationContext,
   schema: Schema,
   source: JsonObject,
   pointer: string,

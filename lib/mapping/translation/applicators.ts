@@ -6,12 +6,12 @@ import { typesOf } from '../../schema/types.ts';
 import { shapeOf } from '../../schema/walk.ts';
 import { withoutEchoedTitle } from './annotations.ts';
 import { isPortablePattern } from './assertions.ts';
-import type { Context } from './definitions.ts';
+import type { TranslationContext } from './definitions.ts';
 import { GROUP, UNTRANSLATED } from './keyword-groups.ts';
 
 /** One source schema being translated into `schema`. */
 interface Node {
-  context: Context;
+  context: TranslationContext;
   source: JsonObject;
   pointer: string;
   schema: Schema;

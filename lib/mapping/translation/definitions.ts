@@ -17,7 +17,7 @@ export interface Unit {
 }
 
 /** What the passes share while they build one unit, and how each reaches the others without importing them. */
-export interface Context {
+export interface TranslationContext {
   document: Document;
   rules: Rules;
   direction: 'input' | 'output';
@@ -30,7 +30,7 @@ export interface Context {
   reference(pointer: string, form: 'whole' | 'own'): Schema;
 }
 
-export type Build = (context: Context) => Schema;
+export type Build = (context: TranslationContext) => Schema;
 export type Definitions = ReturnType<typeof createDefinitions>;
 
 /** A name depends on its key alone, so every runtime gives the same one whichever tool it builds first. */

@@ -87,7 +87,7 @@ test('a value that the source accepts is accepted, whole or pruned', () => {
       const source = validator(asJsonSchema({ ...wrapped, components: { schemas: { A, B } } }));
       const { input, plan } = bodyOf(wrapped, { A, B });
       expect(draft07.validateSchema(input) && draft2020.validateSchema(input)).toBe(true);
-      const pruned = assemble(plan.schema, plan.resolve, { references: 'auto', maxBytes: 300 }).schema;
+      const pruned = assemble(plan.schema, plan.resolve, { references: 'auto', maxSchemaBytes: 300 }).schema;
       const translations = [input, pruned].map(validator);
       for (const a of values.filter((each) => source({ a: each }))) {
         accepted++;

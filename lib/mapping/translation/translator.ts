@@ -10,7 +10,7 @@ import { type Report, reportInto } from '../diagnostics.ts';
 import { annotate } from './annotations.ts';
 import { addApplicators } from './applicators.ts';
 import { copyAllowedValues, readAssertions } from './assertions.ts';
-import { type Build, type Context, createDefinitions, type Unit } from './definitions.ts';
+import { type Build, createDefinitions, type TranslationContext, type Unit } from './definitions.ts';
 import { discriminatorOf, flaggedProperties, isUnionMember, targetOf } from './inheritance.ts';
 import { GROUP, groupsOf } from './keyword-groups.ts';
 import { translateUnion, withSubtypes } from './unions.ts';
@@ -27,18 +27,22 @@ const translators = oncePer((document: Document) =>
 );
 
 /** Catalogs of one Document and preset share a translator, so changing a setting translates nothing again. */
-export function translatorFor(document: Document, rules: Rules, direction: Context['direction']): Translator {
+export function translatorFor(
+  document: Document,
+  rules: Rules,
+  direction: TranslationContext['direction'],
+): Translator {
   return translators(document)(rules)[direction];
 }
 
-function createTranslator(document: Document, rules: Rules, direction: Context['direction']) {
+function createTranslator(document: Document, rules: Rules, direction: TranslationContext['direction']) {
   const definitions = createDefinitions(buildUnit);
   const units = new Map<string, Unit>();
 
   function buildUnit(build: Build): Unit {
     const diagnostics: Diagnostic[] = [];
     const uses: string[] = [];
-    const context: Context = {
+    const context: TranslationContext = {
       document,
       rules,
       direction,
@@ -73,7 +77,7 @@ function isAllOfPart(pointer: string): boolean {
   return /\/allOf\/\d+$/.test(pointer);
 }
 
-function referenceTo(context: Context, reference: string, pointer: string, subtype?: string): Schema {
+function referenceTo(context: TranslationContext, reference: string, pointer: string, subtype?: string): Schema {
   const { document } = context;
   const target = targetOf(document, reference);
   if (!target) {
@@ -95,7 +99,7 @@ function referenceTo(context: Context, reference: string, pointer: string, subty
 }
 
 /** The schemas that `$ref` and `allOf` apply to the same value. */
-function inheritedParts(context: Context, source: JsonObject, pointer: string): Schema[] {
+function inheritedParts(context: TranslationContext, source: JsonObject, pointer: string): Schema[] {
   const parts = listOf(source.allOf).map((part, index) => {
     const at = `${pointer}/allOf/${index}`;
     if (!isObject(part) || typeof part.$ref !== 'string' || constraintsOf(part).length > 1)
@@ -105,7 +109,7 @@ function inheritedParts(context: Context, source: JsonObject, pointer: string): 
   return typeof source.$ref === 'string' ? [referenceTo(context, source.$ref, pointer), ...parts] : parts;
 }
 
-function expandOrReport({ definitions, report }: Context, schema: Schema, pointer: string): Schema {
+function expandOrReport({ definitions, report }: TranslationContext, schema: Schema, pointer: string): Schema {
   if (typeof schema.$ref === 'string' && !definitions.unit(schema.$ref)) {
     report(
       'invalid-schema',
@@ -117,7 +121,12 @@ function expandOrReport({ definitions, report }: Context, schema: Schema, pointe
 }
 
 /** Everything that can refuse a value. */
-function translateConstraints(context: Context, source: JsonObject, pointer: string, groups: number): Schema {
+function translateConstraints(
+  context: TranslationContext,
+  source: JsonObject,
+  pointer: string,
+  groups: number,
+): Schema {
   const { document, definitions, rules, direction, report } = context;
   const flag = direction === 'output' ? 'writeOnly' : rules.readOnlyInput === 'remove' && 'readOnly';
   const hidden = flag && groups & (GROUP.object | GROUP.inherits) ? flaggedProperties(document, source, flag) : NONE;
@@ -145,7 +154,7 @@ function translateConstraints(context: Context, source: JsonObject, pointer: str
 
 /** Adds what describes the value, and null if the source allows it. `constraints` must be a new object. */
 function finish(
-  context: Context,
+  context: TranslationContext,
   source: JsonObject,
   pointer: string,
   constraints: Schema,
@@ -168,7 +177,7 @@ function soleReference(source: JsonObject): JsonObject | undefined {
 }
 
 /** Translates a schema where it stands. References stay references, and their targets wait until they are used. */
-function translateSchema(context: Context, source: Json | undefined, pointer: string): Schema {
+function translateSchema(context: TranslationContext, source: Json | undefined, pointer: string): Schema {
   if (source === false) return { not: {} };
   if (!isObject(source)) {
     if (source !== true && source !== undefined)
@@ -186,7 +195,7 @@ function translateSchema(context: Context, source: Json | undefined, pointer: st
   const sole = context.rules.mergeAllOf || source.allOf === undefined ? soleReference(source) : undefined;
   if (sole) return finish(context, sole, pointer, referenceTo(context, sole.$ref as string, pointer));
 
-  const build = (inner: Context) => translateConstraints(inner, source, pointer, groups);
+  const build = (inner: TranslationContext) => translateConstraints(inner, source, pointer, groups);
   if (!context.rules.mergeAllOf) return finish(context, source, pointer, build(context));
   // Merging needs the targets, and one of them may be the schema that is being translated.
   const merged = context.define(`merged ${pointer}`, keysOf(pointer).at(-1) ?? '', (inner) =>
@@ -196,7 +205,7 @@ function translateSchema(context: Context, source: Json | undefined, pointer: st
 }
 
 /** Translates the target of a reference. The result is never a reference itself. */
-function translateTarget(context: Context, pointer: string, form: 'whole' | 'own'): Schema {
+function translateTarget(context: TranslationContext, pointer: string, form: 'whole' | 'own'): Schema {
   const source = valueAt(context.document, pointer);
   if (!isObject(source) || (source.allOf === undefined && soleReference(source))) {
     return expandOrReport(context, translateSchema(context, source, pointer), pointer);

@@ -2,7 +2,7 @@ import { type Json, type JsonObject, listOf, objectOf, own, put, textOf } from '
 import { child, keysOf, valueAt } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import { allowedValues, branchesOf, propertiesOf, relaxOneOf, type Schema, without } from '../../schema/keywords.ts';
-import type { Context } from './definitions.ts';
+import type { TranslationContext } from './definitions.ts';
 import { type Discriminator, discriminatorOf, lineage, subtypesOf, targetOf } from './inheritance.ts';
 
 /** The values that a mapping or an extension gives the schema at a pointer. */
@@ -68,7 +68,7 @@ interface Hierarchy {
   base?: Schema;
 }
 
-function labelledBranch(context: Context, hierarchy: Hierarchy, member: string): Branch {
+function labelledBranch(context: TranslationContext, hierarchy: Hierarchy, member: string): Branch {
   const { document, definitions } = context;
   const { discriminator, base } = hierarchy;
   const { property } = discriminator;
@@ -91,7 +91,7 @@ function union(branches: Branch[]): Schema {
 
 /** A schema's `oneOf` or `anyOf`, with labelled branches when it has a discriminator. */
 export function translateUnion(
-  context: Context,
+  context: TranslationContext,
   source: JsonObject,
   pointer: string,
   keyword: 'oneOf' | 'anyOf',
@@ -120,7 +120,7 @@ export function translateUnion(
 }
 
 /** A parent type with one labelled branch for each subtype, so that their fields can be sent. */
-export function withSubtypes(context: Context, source: JsonObject, pointer: string, base: Schema): Schema {
+export function withSubtypes(context: TranslationContext, source: JsonObject, pointer: string, base: Schema): Schema {
   const { document, definitions, rules, direction } = context;
   if (!rules.labelUnions || source.oneOf || source.anyOf) return base;
   const subtypes = subtypesOf(document, source, pointer);

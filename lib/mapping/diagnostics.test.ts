@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { REMEDIES } from './remedies.ts';
+import { REMEDIES } from './diagnostics.ts';
 
 test('the manual gives every diagnostic code with its remedy', () => {
   const [, table] = readFileSync('docs/mapping.md', 'utf8').split('| Code | Remedy |\n|---|---|\n');
