@@ -4,11 +4,14 @@ import { namedExamples, schemaOf, styleOf, upgradeParameter } from './parameters
 const FORM = 'application/x-www-form-urlencoded';
 const MULTIPART = 'multipart/form-data';
 
-const isMediaType = (type: unknown): type is string => typeof type === 'string' && type.includes('/');
+/** Examples are keyed by media type, but people also key them by any name, such as `n/a`. */
+const MEDIA_TYPE = /^(\*|application|audio|font|image|message|model|multipart|text|video)\//i;
+
+const isMediaType = (key: string, declared: string[]) => declared.includes(key) || MEDIA_TYPE.test(key);
 const isFiles = (field: JsonObject) => objectOf(field.items).type === 'file';
 
 export function mediaTypesOf(declared: Json | undefined, fallback = 'application/json'): string[] {
-  const types = [declared].flat().filter(isMediaType);
+  const types = [declared].flat().filter((type): type is string => typeof type === 'string' && type.includes('/'));
   return types.length > 0 ? types : [fallback];
 }
 
@@ -16,7 +19,7 @@ export function mediaTypesOf(declared: Json | undefined, fallback = 'application
 export function upgradeBody(parameter: JsonObject, consumes: string[]): JsonObject {
   const { name: _name, in: _in, required, 'x-example': example, 'x-examples': examples, ...fields } = parameter;
   const { schema = fields.type === undefined ? undefined : fields, ...rest } = fields;
-  const forAnyType = filterValues(objectOf(examples), (_, key) => !isMediaType(key));
+  const forAnyType = filterValues(objectOf(examples), (_, key) => !isMediaType(key, consumes));
   const media = (type: string) => {
     const given = own(objectOf(examples), type);
     const named = isObject(given) && Object.values(given).every(isObject) ? given : { default: given };
@@ -47,17 +50,28 @@ export function upgradeForm(fields: JsonObject[], consumes: string[]): JsonObjec
   };
 }
 
+/** Whether a schema says no more than its type. */
+function isBare(schema: JsonObject): boolean {
+  const keywords = Object.keys(schema).filter((key) => !/^(type|title|description|example|properties|x-.*)$/.test(key));
+  return schema.type !== 'file' && keywords.length + Object.keys(objectOf(schema.properties)).length === 0;
+}
+
 export function upgradeResponse(response: Json | undefined, produces: string[]): JsonObject {
   if (typeof response === 'string') return { description: response };
   const { schema, examples, headers, content: written, ...fields } = objectOf(response);
   if (typeof fields.$ref === 'string') return objectOf(response);
   const content = filterValues(objectOf(written), isObject);
+  const shown = Array.isArray(examples) ? Object.fromEntries(examples.entries()) : objectOf(examples);
   for (const type of schema ? produces : []) content[type] = { schema };
-  for (const [type, example] of Object.entries(objectOf(examples))) {
-    if (isMediaType(type)) content[type] = { ...objectOf(content[type]), example };
+  for (const [type, example] of Object.entries(shown)) {
+    if (isMediaType(type, produces)) content[type] = { ...objectOf(content[type]), example };
   }
-  const named = namedExamples(filterValues(objectOf(examples), (_, key) => !isMediaType(key)));
+  const named = namedExamples(filterValues(shown, (_, key) => !isMediaType(key, produces)));
   if (named && produces[0]) content[produces[0]] = { ...objectOf(content[produces[0]]), ...named };
+  // `produces` is often assumed or inherited. With a bare schema, the examples say better what the response is.
+  if (schema && isBare(objectOf(schema)) && Object.keys(shown).length > 0) {
+    for (const type of produces) if (Object.keys(objectOf(content[type])).length === 1) delete content[type];
+  }
   return {
     ...fields,
     ...(isObject(headers) && { headers: mapValues(filterValues(headers, isObject), upgradeParameter) }),

@@ -202,3 +202,46 @@ test('examples move to their parameter or media type', async () => {
     headers: { a: { schema: { type: 'integer' }, example: 5 } },
   });
 });
+
+test("a subtype's discriminator value joins the mapping of each ancestor", async () => {
+  const extending = (parent, fields) => ({ allOf: [{ $ref: `#/definitions/${parent}` }], ...fields });
+  const { document } = await upgrade({
+    definitions: {
+      Pet: { discriminator: { propertyName: 'kind', mapping: { dog: '#/definitions/Dog' } } },
+      Cat: extending('Pet', { discriminator: 'kind', 'x-ms-discriminator-value': 'cat' }),
+      Lion: extending('Cat', { 'x-discriminator-value': 'lion' }),
+      Dog: extending('Pet', {}),
+      Loop: extending('Loop', { 'x-discriminator-value': 'loop' }),
+    },
+  });
+  const [dog, cat, lion] = ['Dog', 'Cat', 'Lion'].map((name) => `#/components/schemas/${name}`);
+  expect(document.components.schemas.Pet.discriminator.mapping).toEqual({ dog, cat, lion });
+  expect(document.components.schemas.Cat.discriminator.mapping).toEqual({ lion });
+});
+
+test.each([
+  [{ type: 'string' }, { 'text/csv': 'a,b' }, ['text/csv']],
+  [{ properties: { a: {} } }, { 'text/csv': 'a,b' }, ['application/json', 'text/csv']],
+  [{ type: 'string' }, { 'n/a': 'a' }, ['application/json']],
+])('a response of %j with examples %j is %j', async (schema, examples, types) => {
+  expect(Object.keys((await post({ responses: { 200: { schema, examples } } })).responses[200].content)).toEqual(types);
+});
+
+test('a list of examples is kept', async () => {
+  const { responses } = await post({ responses: { 200: { examples: [{ id: 5 }] } } });
+  expect(responses[200].content['application/json'].examples).toEqual({ 0: { value: { id: 5 } } });
+});
+
+test('a file behind references is not taken for JSON', async () => {
+  const { responses } = await post(
+    { responses: { 200: { $ref: '#/responses/Ok' } } },
+    { responses: { Ok: { schema: { $ref: '#/definitions/File' } } }, definitions: { File: { type: 'file' } } },
+  );
+  expect(Object.keys(responses[200].content)).toEqual(['*/*']);
+});
+
+test('a $ref in an example or a default is data', async () => {
+  const data = { $ref: '#/definitions/A' };
+  const A = { example: data, default: { inner: data }, enum: [data] };
+  expect((await upgrade({ definitions: { A } })).document.components.schemas.A).toEqual(A);
+});

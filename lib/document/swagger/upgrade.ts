@@ -7,9 +7,12 @@ import {
   mapValues,
   objectOf,
   own,
+  put,
+  textOf,
 } from '../../base/json.ts';
-import { child, dereference } from '../../base/pointer.ts';
-import { type Kind, kindOfField, kindOfItem, SECTIONS, SWAGGER_SECTIONS } from '../bundle/grammar.ts';
+import { child, dereference, resolveReference } from '../../base/pointer.ts';
+import { DATA, type Kind, kindOfField, kindOfItem, SECTIONS, SWAGGER_SECTIONS } from '../bundle/grammar.ts';
+import { referenceTo } from '../bundle/homes.ts';
 import type { Diagnostic, Document } from '../document.ts';
 import { createCopyMeter } from '../expansion.ts';
 import { mediaTypesOf, upgradeBody, upgradeForm, upgradeResponse } from './content.ts';
@@ -32,7 +35,6 @@ interface Upgrade {
 }
 
 const FLOWS: Record<string, string> = { application: 'clientCredentials', accessCode: 'authorizationCode' };
-const MOVED = Object.entries(SWAGGER_SECTIONS).map(([kind, from]) => [`#/${from}/`, `#/components/${SECTIONS[kind]}/`]);
 
 /** Swagger 2.0 to OpenAPI 3.0. Schemas and references are changed in place, so give it a copy. */
 export function upgradeSwagger(swagger: Document, { location, size, diagnostics }: UpgradeOptions): Document {
@@ -57,29 +59,56 @@ export function upgradeSwagger(swagger: Document, { location, size, diagnostics 
     paths: mapValues(objectOf(paths), (item, path) => upgradePathItem(item, child('/paths', path), upgrade)),
     components: { ...objectOf(components), ...filterValues(sections, (it) => Object.keys(objectOf(it)).length > 0) },
   };
-  respell(document, 'document', new Set());
+  upgradeKeywords(document, 'document', new Set());
+  for (const [name, schema] of Object.entries(objectOf(definitions))) addToMappings(name, objectOf(schema), document);
   return document;
 }
 
 /** Points references at the moved sections, and gives schemas OpenAPI 3's keywords. */
-function respell(value: Json | undefined, kind: Kind, seen: Set<object>): void {
+function upgradeKeywords(value: Json | undefined, kind: Kind, seen: Set<object>): void {
   if (typeof value !== 'object' || value === null || seen.has(value)) return;
   seen.add(value);
   for (const [key, member] of Object.entries(value)) {
-    respell(member, Array.isArray(value) ? kindOfItem(kind) : kindOfField(kind, key), seen);
+    const inner = Array.isArray(value) ? kindOfItem(kind) : kindOfField(kind, key);
+    // Examples and defaults stay as they are, but an extension may hold real references.
+    if (inner !== DATA || key.startsWith('x-')) upgradeKeywords(member, inner, seen);
   }
   if (Array.isArray(value)) return;
-  for (const [from = '', to] of MOVED) {
-    if (typeof value.$ref === 'string' && value.$ref.startsWith(from)) value.$ref = to + value.$ref.slice(from.length);
-  }
+  if (value.$ref) value.$ref = movedReference(value.$ref);
   if (kind !== 'schema') return;
+  const { discriminator } = value;
+  if (isObject(discriminator) && isObject(discriminator.mapping)) {
+    discriminator.mapping = mapValues(discriminator.mapping, movedReference);
+  }
   if (value.type === 'file') Object.assign(value, { type: 'string', format: 'binary' });
-  if (typeof value.discriminator === 'string') {
-    value.required = [...new Set([...listOf(value.required), value.discriminator])];
-    value.discriminator = { propertyName: value.discriminator };
+  if (typeof discriminator === 'string') {
+    value.required = [...new Set([...listOf(value.required), discriminator])];
+    value.discriminator = { propertyName: discriminator };
   }
   if (value['x-nullable'] === true) value.nullable = true;
   if (typeof value['x-nullable'] === 'boolean') delete value['x-nullable'];
+}
+
+function movedReference(reference: Json | undefined): Json | undefined {
+  if (typeof reference !== 'string') return reference;
+  const [kind, from] = Object.entries(SWAGGER_SECTIONS).find(([, name]) => reference.startsWith(`#/${name}/`)) ?? [];
+  return kind ? reference.replace(`#/${from}/`, `#/components/${SECTIONS[kind]}/`) : reference;
+}
+
+/** Extensions give a subtype's discriminator value on the subtype. OpenAPI 3 lists it in each ancestor's `mapping`. */
+function addToMappings(name: string, subtype: JsonObject, document: Document): void {
+  const values = [subtype['x-ms-discriminator-value'], subtype['x-discriminator-value']].filter(textOf).map(String);
+  const lineage = new Set(values.length > 0 ? [subtype] : []);
+  for (const schema of lineage) {
+    const { allOf, $ref, discriminator } = schema;
+    for (const part of listOf(allOf)) lineage.add(objectOf(part));
+    if (typeof $ref === 'string') lineage.add(objectOf(resolveReference(document, $ref)?.value));
+    if (schema === subtype || !isObject(discriminator)) continue;
+    const mapping = isObject(discriminator.mapping) ? discriminator.mapping : {};
+    for (const value of values)
+      put(mapping, value, own(mapping, value) ?? referenceTo(child('/components/schemas', name)));
+    discriminator.mapping = mapping;
+  }
 }
 
 function upgradeScheme(scheme: Json | undefined): Json | undefined {
@@ -150,11 +179,13 @@ function choosePayload(own: JsonObject[], inherited: JsonObject[], pointer: stri
 
 function upgradeResponses(operation: JsonObject, responses: JsonObject, { swagger, metered }: Upgrade): JsonObject {
   // With no `produces`, JSON is assumed, but not of a file: its server may refuse a request for JSON.
-  const hasFile = Object.values(responses).some((response) => objectOf(objectOf(response).schema).type === 'file');
+  const follow = (value: Json | undefined) => objectOf(dereference(swagger, value)?.value);
+  const hasFile = Object.values(responses).some((response) => follow(follow(response).schema).type === 'file');
+  const hasOwnTypes = 'produces' in operation || hasFile;
   const produces = mediaTypesOf(operation.produces ?? swagger.produces, hasFile ? '*/*' : undefined);
   return mapValues(responses, (response) => {
     // A shared response takes the media types of the operation that uses it.
-    const shared = 'produces' in operation && objectOf(response).$ref ? dereference(swagger, response) : undefined;
+    const shared = hasOwnTypes && objectOf(response).$ref ? dereference(swagger, response) : undefined;
     return upgradeResponse(shared ? metered(shared.value) : response, produces);
   });
 }
