@@ -85,6 +85,7 @@ test.each([
   ['tools api.json --timeout', '--timeout needs a value'],
   ['export api.json --target bundle --out --force', '--out needs a value'],
   ['tools api.json --read-only=yes', 'no value but true or false'],
+  ['tools api.json --no-read-only=true', 'takes no value.'],
   ['tools api.json --maxResultChars=1', 'Did you mean --max-result-chars?'],
   ['tools api.json -- --timeout', 'Unexpected argument: --timeout'],
   ['tools api.json --include re:(', '--include: '],
@@ -123,6 +124,7 @@ test('an unsupported operation under --unsupported fail is a failure, not a wron
 test('--help has examples and the flags of the settings schema', async () => {
   expect((await runCli(['--help'])).stdout).toMatch(/Examples:[\s\S]*toolwright serve /);
   expect((await runCli(['serve', '--help'])).stdout).toMatch(/--max-result-chars N[\s\S]*Examples:/);
+  expect((await runCli(['tools', '--help'])).stdout).toMatch(/--server-variables NAME=VALUE\.{3}\n {32}Values/);
 });
 
 test('--files serves what is under its directory and nothing else', async () => {

@@ -1,8 +1,16 @@
-import { Option, Command as Parser } from 'commander';
+import { Help, type HelpConfiguration, Option, Command as Parser } from 'commander';
 import { UsageError } from '../base/errors.ts';
 import { type Command, flagName, flagSyntax, type Invocation } from './command.ts';
 
-const LAYOUT = { helpWidth: 110, padWidth: () => 28 };
+const LAYOUT: HelpConfiguration = {
+  helpWidth: 110,
+  padWidth: () => 28,
+  // A long flag gets a line of its own, so that the descriptions stay in one column.
+  formatItem(term, width, description, help) {
+    const item = (label: string) => Help.prototype.formatItem.call(help, label, width, description, help);
+    return term.length > width ? `  ${term}\n${item('')}` : item(term);
+  },
+};
 
 /** Given `args`, it knows only the flags that they may name, since each costs every start some time. */
 function parserOf({ flags }: Command, args?: string[]): Parser {
@@ -43,7 +51,8 @@ export async function parseArguments(command: Command, args: string[]): Promise<
   const { operands, unknown } = parser.parseOptions([...spelledOut, ...rest]);
   const [typed] = unknown[0]?.split('=') ?? [];
   if (!typed) return { positionals: operands, flags: parser.opts() };
-  if (options.has(typed)) throw new UsageError(`${typed} is a switch, which takes no value but true or false.`);
+  const allowed = options.get(typed)?.negate ? 'no value' : 'no value but true or false';
+  if (options.has(typed)) throw new UsageError(`${typed} is a switch, which takes ${allowed}.`);
   const names = Object.values(command.flags).flatMap(Object.keys).map(flagName);
   const meant = (await import('../base/closest-name.ts')).closestName(typed, names);
   throw new UsageError(`Unknown option '${typed}'.${meant ? ` Did you mean ${meant}?` : ''}`);
