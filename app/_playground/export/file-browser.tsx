@@ -73,7 +73,8 @@ function FileText({ file: { path, text, isWhole } }: { file: FilePreview }) {
   if (text === undefined) {
     return (
       <p className="text-muted text-xs">
-        Toolwright's own server, minified. It is the same for every API: no text of yours becomes code.
+        Toolwright's own server, in plain JavaScript that is too long to show here. It is the same for every API: no
+        text of yours becomes code.
       </p>
     );
   }

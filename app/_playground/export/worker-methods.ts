@@ -12,7 +12,7 @@ export type PageOptions = Omit<ExportOptions, 'runtime'>;
 export interface FilePreview {
   path: string;
   bytes: number;
-  /** Absent for the runtime, which is minified. */
+  /** Absent for `server.mjs`, which is too long to show. */
   text?: string;
   isWhole: boolean;
 }
