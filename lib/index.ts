@@ -1,7 +1,7 @@
 /** The package's library entry: load a document, convert it, create a server. See docs/library.md. */
 import { fileURLToPath } from 'node:url';
 import type { Server } from '@modelcontextprotocol/server';
-import { once, oncePer } from './base/once.ts';
+import { oncePer } from './base/once.ts';
 import { environmentCredentials } from './call/credential-names.ts';
 import type { CredentialLookup } from './call/outcome.ts';
 import { createSurface } from './discovery/surface.ts';
@@ -59,26 +59,25 @@ export interface ServerOptions {
   credentials?: CredentialLookup;
 }
 
-/** The gateways of a list of catalogs, which hold its tool list and search index, and the way to longer lists. */
+/** A tree that keeps the gateways, and so the tool list and search index, of each list of catalogs. */
 interface Gateways {
-  live(): Gateway;
-  sample(): Gateway;
-  plus(catalog: Catalog): Gateways;
+  live?: Gateway;
+  sample?: Gateway;
+  next(catalog: Catalog): Gateways;
 }
 
-function gatewaysOf(sources: { catalog: Catalog }[]): Gateways {
-  return {
-    live: once(() => createNodeGateway(sources)),
-    sample: once(() => createNodeGateway(sources, { sample: true })),
-    plus: oncePer((catalog: Catalog) => gatewaysOf([...sources, { catalog }])),
-  };
+function noGateways(): Gateways {
+  return { next: oncePer(noGateways) };
 }
 
-const NO_SOURCES = gatewaysOf([]);
+const GATEWAYS = noGateways();
 
 /** An MCP SDK server for one connection or request. Several APIs need a namespace each. */
 export function createServer(apis: Conversion | Conversion[], options: ServerOptions = {}): Server {
   const { sample, credentials = environmentCredentials(process.env) } = options;
-  const gateways = [apis].flat().reduce((kept, { catalog }) => kept.plus(catalog), NO_SOURCES);
-  return createGatewayServer(sample ? gateways.sample() : gateways.live(), { credentials });
+  const sources = [apis].flat().map(({ catalog }) => ({ catalog }));
+  const kept = sources.reduce((node, { catalog }) => node.next(catalog), GATEWAYS);
+  const kind = sample ? 'sample' : 'live';
+  kept[kind] ??= createNodeGateway(sources, { sample });
+  return createGatewayServer(kept[kind], { credentials });
 }

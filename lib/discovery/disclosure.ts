@@ -8,7 +8,7 @@ export interface Disclosure {
   reason: string;
 }
 
-function decide(catalog: Catalog, beside: Tool[], fixed: number): Disclosure {
+function decide(catalog: Catalog, beside: Set<Tool>, fixed: number): Disclosure {
   const { disclosure } = catalog.settings;
   if (disclosure !== 'auto') return { mode: disclosure, reason: `Disclosure is set to ${disclosure}.` };
   const { fits, reason } = autoListing(catalog, beside, fixed);
@@ -19,10 +19,12 @@ function decide(catalog: Catalog, beside: Tool[], fixed: number): Disclosure {
 function decideInTurn(catalogs: Catalog[], fixed: number): Map<Catalog, Disclosure> {
   const turn = ({ settings, tools }: Catalog) => (settings.disclosure === 'auto' ? tools.length : -1);
   const chosen = new Map<Catalog, Disclosure>();
-  const isListed = (tool: Tool) => tool.pinned || chosen.get(tool.catalog)?.mode === 'all';
+  const listed = new Set(catalogs.flatMap(({ tools }) => tools.filter((tool) => tool.pinned)));
   for (const catalog of [...catalogs].sort((a, b) => turn(a) - turn(b))) {
-    const beside = catalogs.flatMap((other) => (other === catalog ? [] : other.tools.filter(isListed)));
-    chosen.set(catalog, decide(catalog, beside, fixed));
+    for (const tool of catalog.tools) listed.delete(tool);
+    const disclosure = decide(catalog, listed, fixed);
+    chosen.set(catalog, disclosure);
+    for (const tool of catalog.tools) if (tool.pinned || disclosure.mode === 'all') listed.add(tool);
   }
   return chosen;
 }
@@ -39,5 +41,5 @@ export function chooseDisclosures(catalogs: Catalog[]): (catalog: Catalog) => Di
 
 /** For a source that is served alone. */
 export function chooseDisclosure(catalog: Catalog): Disclosure {
-  return decide(catalog, [], 0);
+  return decide(catalog, new Set(), 0);
 }

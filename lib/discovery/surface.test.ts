@@ -44,6 +44,18 @@ describe('disclosure: auto', () => {
     expect(createSurface(catalogs).list()).toHaveLength(listed);
   });
 
+  it('reads each source a few times, however many there are', () => {
+    const readsOfFirst = (count: number) => {
+      let reads = 0;
+      const catalogs = Array.from({ length: count }, (_, at) => createCatalog(generated(2), { namespace: `s${at}` }));
+      const { tools } = catalogs[0];
+      Object.defineProperty(catalogs[0], 'tools', { get: () => ++reads && tools });
+      createSurface(catalogs).list();
+      return reads;
+    };
+    expect(readsOfFirst(400)).toBe(readsOfFirst(100));
+  });
+
   it('adds up the bytes of several sources', () => {
     const catalogs = ['a', 'b'].map((namespace) => createCatalog(generated(40, long), { namespace }));
     expect(createSurface(catalogs).list()).toHaveLength(44);

@@ -122,10 +122,12 @@ function indexNames(catalogs: Catalog[]): ReadonlyMap<string, Tool> {
   if (catalogs.length === 1 && catalogs[0]) return catalogs[0].byName;
   const label = (catalog: Catalog) => `source ${catalogs.indexOf(catalog) + 1} (${catalog.title})`;
   const byName = new Map<string, Tool>();
+  const byNamespace = new Map<string | undefined, Catalog>();
   for (const catalog of catalogs) {
     const { namespace } = catalog.settings;
-    const first = catalogs.find(({ settings }) => settings.namespace === namespace);
-    if (namespace && first && first !== catalog) {
+    const first = byNamespace.get(namespace) ?? catalog;
+    byNamespace.set(namespace, first);
+    if (namespace && first !== catalog) {
       refuse(`The namespace ${namespace} is used by both ${label(first)} and ${label(catalog)}. Change one of them.`);
     }
     for (const tool of catalog.tools) {

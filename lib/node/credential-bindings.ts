@@ -7,6 +7,11 @@ export function identityOf({ config }: Pick<LoadedSource, 'config'>): string {
   return config.namespace ?? config.document;
 }
 
+/** Of several sources that read one document without a namespace, it keeps the first. */
+export function byIdentity(sources: LoadedSource[]): Map<string, LoadedSource> {
+  return new Map([...sources].reverse().map((source) => [identityOf(source), source]));
+}
+
 /** For messages: the identity may be a URL with a secret in it. */
 export function nameOf({ config }: Pick<LoadedSource, 'config'>): string {
   return config.namespace ?? labelOf(config);

@@ -42,9 +42,8 @@ export function createLiveSources(
   function generate(sources: LoadedSource[], known: LoadedSource[]): Generation {
     const made = bindings.bind(sources, (bound) => ({ sources: bound, gateway: build(bound) }));
     if (sources.length > 0) hasRoles = sources.some(({ config }) => config.roles);
-    for (const source of made.sources) {
-      if (!known.some(({ catalog }) => catalog === source.catalog)) announce(source, log);
-    }
+    const announced = new Set(known.map(({ catalog }) => catalog));
+    for (const source of made.sources) if (!announced.has(source.catalog)) announce(source, log);
     return made;
   }
 

@@ -1,9 +1,8 @@
 import { messageOf } from '../base/errors.ts';
 import type { Log } from '../network/log.ts';
 import { isUrl } from '../node/config-file.ts';
-import { identityOf } from '../node/credential-bindings.ts';
-import type { SourceSetup } from '../node/load-source.ts';
-import { type LoadedSource, loadSource } from '../node/load-source.ts';
+import { byIdentity, identityOf } from '../node/credential-bindings.ts';
+import { type LoadedSource, loadSource, type SourceSetup } from '../node/load-source.ts';
 import { millisecondsOf } from '../settings/config.ts';
 import type { LiveSources } from './live-sources.ts';
 import { createQuietTime, createWatcher } from './watcher.ts';
@@ -46,13 +45,16 @@ export function createReloader(live: LiveSources, options: ReloadOptions, log: L
   }
 
   async function readAll(sources: LoadedSource[]): Promise<LoadedSource[]> {
-    const pushed = sources.filter(isPushed);
     const configured = (await options.read()).sources;
     for (const { config } of configured.filter(isPushed)) {
       log.warn('the admin API has taken over this source until the server restarts', { namespace: config.namespace });
     }
-    const setups = configured.filter((setup) => !isPushed(setup));
-    return [...(await Promise.all(setups.map((setup) => loadSource(setup, findSame(sources, setup))))), ...pushed];
+    const earlier = byIdentity(sources);
+    const load = (setup: SourceSetup) => loadSource(setup, earlier.get(identityOf(setup)));
+    return [
+      ...(await Promise.all(configured.filter((setup) => !isPushed(setup)).map(load))),
+      ...sources.filter(isPushed),
+    ];
   }
 
   function reload(): Promise<void> {
@@ -84,8 +86,4 @@ export function createReloader(live: LiveSources, options: ReloadOptions, log: L
 
   arm();
   return { reload };
-}
-
-function findSame(sources: LoadedSource[], setup: SourceSetup): LoadedSource | undefined {
-  return sources.find((source) => identityOf(source) === identityOf(setup));
 }

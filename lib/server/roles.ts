@@ -16,19 +16,26 @@ type Allows = (tool: Tool) => boolean;
  */
 export function compileRoles(sources: LoadedSource[]): ((claims: Claims) => Allows) | undefined {
   if (!sources.some(({ config }) => config.roles)) return undefined;
-  const rules = sources.flatMap((source) =>
-    rolesOf(source).map((role) => ({ role, catalog: source.catalog, grants: compileRole(role, source.catalog) })),
+  const rulesOf = new Map(
+    sources.map((source) => [
+      source.catalog,
+      rolesOf(source).map((role) => ({ wanted: wantedClaims(role), grants: compileRole(role, source.catalog) })),
+    ]),
   );
+  const rules = [...rulesOf.values()].flat();
+  const claimNames = [...new Set(rules.flatMap(({ wanted }) => wanted.map(({ name }) => name)))];
   // Callers with the same rules share a predicate, and with it the gateway's list.
   const kept = new Map<string, Allows>();
 
   return (claims) => {
-    const held = rules.map(({ role }) => matches(role, claims));
-    const key = held.map(Number).join('');
-    const matching = rules.filter((_, index) => held[index]);
+    const held = new Map(claimNames.map((name) => [name, new Set(valuesOf(claims, name))]));
+    const matches = ({ wanted }: (typeof rules)[number]) =>
+      wanted.every(({ name, values }) => values.some((value) => held.get(name)?.has(value)));
+    const key = rules.map((rule) => (matches(rule) ? '1' : '0')).join('');
     const allows =
       kept.get(key) ??
-      ((tool) => matching.some(({ catalog, grants }) => catalog === tool.catalog && grants(tool.operation)));
+      (({ catalog, operation }) =>
+        (rulesOf.get(catalog) ?? []).some((rule) => matches(rule) && rule.grants(operation)));
     if (kept.size >= MAX_KEPT_COMBINATIONS) kept.clear();
     kept.set(key, allows);
     return allows;
@@ -48,11 +55,8 @@ export function compileRole({ include, exclude = [], readOnly }: Role, { operati
   return (operation: Operation) => (operation.safe || !readOnly) && included(operation) && !excluded(operation);
 }
 
-function matches({ claims: wanted }: Role, claims: Claims): boolean {
-  return Object.entries(wanted).every(([name, values]) => {
-    const held = valuesOf(claims, name);
-    return [values].flat().some((value) => held.includes(String(value)));
-  });
+function wantedClaims({ claims }: Role): { name: string; values: string[] }[] {
+  return Object.entries(claims).map(([name, values]) => ({ name, values: [values].flat().map(String) }));
 }
 
 /** A name may hold dots itself (`https://example.com/roles`) or be a path (`realm_access.roles`). */

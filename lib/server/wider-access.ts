@@ -1,6 +1,6 @@
 import type { Tool } from '../mapping/catalog.ts';
 import { counterpartIn, toolsBy, widening } from '../mapping/restrictions/widening.ts';
-import { identityOf, nameOf } from '../node/credential-bindings.ts';
+import { byIdentity, identityOf, nameOf } from '../node/credential-bindings.ts';
 import type { LoadedSource } from '../node/load-source.ts';
 import type { Role } from '../settings/config.ts';
 import { compileRole } from './roles.ts';
@@ -9,8 +9,9 @@ const MAX_NAMES = 100;
 
 /** Each way in which the new sources let a caller do more than the old. It names settings, and never their values. */
 export function widerAccess(before: LoadedSource[], after: LoadedSource[]): string[] {
+  const earlier = byIdentity(before);
   return after.flatMap((source) => {
-    const old = before.find((other) => identityOf(other) === identityOf(source));
+    const old = earlier.get(identityOf(source));
     if (old?.catalog === source.catalog) return [];
     const changes = old ? [...toolChanges(old, source), ...roleChanges(old, source)] : newTools(source.catalog.tools);
     return changes.map((change) => `${nameOf(source)}: ${change}`);

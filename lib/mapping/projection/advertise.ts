@@ -19,11 +19,11 @@ export const advertise = oncePer((tool: Tool): ToolDefinition => {
  * Whether `disclosure: auto` lists every tool, `beside` those that other sources list and `fixed` more of search and
  * code mode. The count comes first, so that a huge API builds no schema.
  */
-export function autoListing(catalog: Catalog, beside: Tool[] = [], fixed = 0): { fits: boolean; reason: string } {
+export function autoListing(catalog: Catalog, beside = new Set<Tool>(), fixed = 0): { fits: boolean; reason: string } {
   const { maxTools = MAX_LISTED_TOOLS, label } = CLIENTS[catalog.settings.client];
   const most = Math.min(maxTools, MAX_LISTED_TOOLS);
   const own = catalog.tools.length;
-  const others = beside.length + fixed;
+  const others = beside.size + fixed;
   const count = `${own} ${own === 1 ? 'tool' : 'tools'}${others ? ` and ${others} of other sources` : ''}`;
   if (own + others > most) {
     const limit = most < MAX_LISTED_TOOLS ? `that ${label} takes` : 'that are listed in full';
