@@ -1,5 +1,5 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
-import { errorAt, positionsIn } from './position.ts';
+import { errorAt, positionsIn } from './document.ts';
 
 /** UTF-8, or UTF-16 with its byte-order mark. Other encodings are refused: a wrong guess would garble enum values. */
 export function decodeText(bytes: Uint8Array): string {

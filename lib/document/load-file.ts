@@ -2,7 +2,11 @@ import { decodeText } from './decode.ts';
 import type { LoadedDocument, LoadOptions } from './document.ts';
 import { checkSize } from './limits.ts';
 import { loadDocument } from './load.ts';
-import { isZip } from './zip-signature.ts';
+
+/** Apart from files.ts, so that asking does not load the zip library. */
+export function isZip(bytes: Uint8Array): boolean {
+  return bytes[0] === 0x50 && bytes[1] === 0x4b && (bytes[2] === 3 || bytes[2] === 5);
+}
 
 /** Loads a document or a zip of one, and keeps the main file's text, in which diagnostics can be located. */
 export async function loadFile(bytes: Uint8Array, options: LoadOptions): Promise<LoadedDocument & { text: string }> {

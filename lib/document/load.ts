@@ -1,12 +1,12 @@
 import { copyOf, objectOf } from '../base/json.ts';
 import { decodeText } from './decode.ts';
 import type { Diagnostic, Document, LoadedDocument, LoadOptions } from './document.ts';
+import { versionOf } from './formats.ts';
 import { checkSize } from './limits.ts';
 import { type Parsed, parseText } from './parse.ts';
+import { withVendorPaths } from './paths.ts';
 import { withAbsoluteServers } from './servers.ts';
 import { survey } from './survey.ts';
-import { withVendorPaths } from './vendor-paths.ts';
-import { versionOf } from './version.ts';
 
 /** Reads Swagger 2.0 or OpenAPI 3, as JSON or YAML. Throws DocumentError. */
 export async function loadDocument(input: string | Uint8Array, options: LoadOptions = {}): Promise<LoadedDocument> {

@@ -1,10 +1,10 @@
 import { type Json, type JsonObject, objectOf, own } from '../base/json.ts';
 import { keysOf } from '../base/pointer.ts';
+import type { Position } from './document.ts';
 import { DocumentError } from './document.ts';
-import type { Position } from './position.ts';
+import { VENDOR_PATHS } from './paths.ts';
 import { sourceKeys } from './swagger/source-keys.ts';
 import { readValue } from './syntax/read.ts';
-import { VENDOR_PATHS } from './vendor-paths.ts';
 
 export type Locator = (pointer: string) => Position | undefined;
 

@@ -1,6 +1,6 @@
 import { isObject, type Json, type JsonObject, listOf, mapValues, objectOf, own, textOf } from '../base/json.ts';
 import type { Document } from './document.ts';
-import { METHODS } from './methods.ts';
+import { METHODS } from './paths.ts';
 
 export function isWebUrl(url: URL | undefined): url is URL {
   return url?.protocol === 'http:' || url?.protocol === 'https:';

@@ -1,6 +1,6 @@
-import { isObject } from '../base/json.ts';
+import { isObject, type Json } from '../base/json.ts';
 import { DocumentError } from './document.ts';
-import { BYTES_PER_VALUE, checkSize, MAX_DEPTH, TOO_DEEP } from './limits.ts';
+import { BYTES_PER_VALUE, checkSize, MAX_DEPTH, MAX_EXPANSION_BYTES, megabytes, TOO_DEEP } from './limits.ts';
 
 export interface Survey {
   /** Objects and arrays. */
@@ -69,4 +69,15 @@ export function countKeys(json: string): number {
     if ((quote - before) % 2 === 1) keys++;
   }
   return keys;
+}
+
+/** Gives a function that counts each value put in a reference's place, and throws once they outgrow the input. */
+export function createCopyMeter(inputSize: () => number): <T extends Json>(value: T) => T {
+  let copied = 0;
+  return (value) => {
+    copied += Math.max(JSON.stringify(value).length, survey(value).collections * BYTES_PER_VALUE);
+    if (copied <= inputSize() + MAX_EXPANSION_BYTES) return value;
+    const message = `References add over ${megabytes(MAX_EXPANSION_BYTES)} of copies. Share schemas as components.`;
+    throw new DocumentError('too-much-expansion', message);
+  };
 }

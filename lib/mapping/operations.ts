@@ -1,7 +1,7 @@
 import { type Json, type JsonObject, listOf, objectOf, textOf } from '../base/json.ts';
 import { child, dereference, type Located } from '../base/pointer.ts';
 import type { Document } from '../document/document.ts';
-import { METHODS } from '../document/methods.ts';
+import { METHODS } from '../document/paths.ts';
 import type { Rules } from '../settings/presets.ts';
 import { isHeaderName } from '../settings/reserved-headers.ts';
 import type { Operation } from './catalog.ts';

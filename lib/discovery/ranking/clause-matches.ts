@@ -1,8 +1,7 @@
-import { type Chances, raise, toChances } from './chances.ts';
 import type { IdGraph } from './id-graph.ts';
 import { PERSONAL } from './lexicon.ts';
-import { best, type Match, matchConcept, scoreMatches } from './match.ts';
 import type { Profile } from './profile.ts';
+import { best, type Chances, type Match, matchConcept, raise, scoreMatches, toChances } from './scoring.ts';
 import type { Clause } from './task.ts';
 import type { TextIndex } from './text-index.ts';
 import { splitWords } from './words.ts';

@@ -1,5 +1,4 @@
-import { SYNONYMS } from './lexicon.ts';
-import { relativesOf, stem } from './stem.ts';
+import { relativesOf, SYNONYMS, stem } from './lexicon.ts';
 import { append, type TextIndex } from './text-index.ts';
 
 const CLOSENESS = { synonym: 0.55, onlySynonym: 0.8, sameStart: 0.5, relative: 0.65, doer: 1.1 };

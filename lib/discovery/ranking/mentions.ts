@@ -1,6 +1,5 @@
 import { synonymsOf } from './concept.ts';
-import { DOER, INTENT_OF_VERB, PEOPLE, STOP_WORDS } from './lexicon.ts';
-import { stem } from './stem.ts';
+import { DOER, INTENT_OF_VERB, PEOPLE, STOP_WORDS, stem } from './lexicon.ts';
 import type { TextIndex } from './text-index.ts';
 import { splitWords } from './words.ts';
 

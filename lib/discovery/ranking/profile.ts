@@ -1,8 +1,7 @@
 import { type JsonObject, listOf, objectOf, textOf } from '../../base/json.ts';
 import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
-import { INTENT_OF_VERB, type Intent, PERSONAL, SEARCH_PARAMETER } from './lexicon.ts';
+import { INTENT_OF_VERB, type Intent, PERSONAL, SEARCH_PARAMETER, stem } from './lexicon.ts';
 import { createResolver, createShapeReader, firstKeys, type Shape } from './shape.ts';
-import { stem } from './stem.ts';
 import { MAX_TEXT_LENGTH, splitWords, type Terms } from './words.ts';
 
 const MAX_PARAMETERS = 60;

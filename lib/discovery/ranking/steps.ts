@@ -1,10 +1,10 @@
-import { type Chances, likeliest, raise, STEEPNESS, toChances } from './chances.ts';
 import { type ClauseMatches, type Context, matchClause } from './clause-matches.ts';
 import type { Need } from './id-graph.ts';
 import { PERSONAL } from './lexicon.ts';
-import type { Scored } from './match.ts';
 import type { Mention } from './mentions.ts';
 import type { Profile } from './profile.ts';
+import type { Scored } from './scoring.ts';
+import { type Chances, likeliest, raise, STEEPNESS, toChances } from './scoring.ts';
 import type { Task } from './task.ts';
 
 const MAX_SOURCES = 4;

@@ -9,9 +9,9 @@ import {
   ORDINALS,
   PERSONAL,
   STOP_WORDS,
+  stem,
 } from './lexicon.ts';
 import { type Mention, readMentions, readTokens, type Token } from './mentions.ts';
-import { stem } from './stem.ts';
 import type { TextIndex } from './text-index.ts';
 import { splitWords } from './words.ts';
 

@@ -1,7 +1,6 @@
-import { HUMAN, PEOPLE, PERSONAL } from './lexicon.ts';
+import { HUMAN, PEOPLE, PERSONAL, stem } from './lexicon.ts';
 import type { Profile } from './profile.ts';
 import type { Shape } from './shape.ts';
-import { stem } from './stem.ts';
 import type { Terms } from './words.ts';
 
 /** How strongly a word in each place says what an operation is about. */

@@ -1,5 +1,4 @@
-import { STOP_WORDS } from './lexicon.ts';
-import { stem } from './stem.ts';
+import { STOP_WORDS, stem } from './lexicon.ts';
 
 /** Scripts written without spaces are taken a character at a time. */
 const WORD =

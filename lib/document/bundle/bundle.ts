@@ -1,9 +1,9 @@
 import { copyOf, isObject, type Json, type JsonObject, objectOf, put, textOf } from '../../base/json.ts';
 import { keysOf, type Located, valueAt } from '../../base/pointer.ts';
 import { type Document, DocumentError } from '../document.ts';
-import { createCopyMeter } from '../expansion.ts';
 import { MAX_DEPTH } from '../limits.ts';
 import { indexSubtypes } from '../subtypes.ts';
+import { createCopyMeter } from '../survey.ts';
 import { type Address, addressOf, createHomes, findTarget, type Homes, keyOf, referenceTo } from './homes.ts';
 import { createSources, type SourceOptions, type Sources } from './sources.ts';
 import { absolute, type Findings, type Reference, valueIn, walk } from './walk.ts';

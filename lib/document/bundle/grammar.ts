@@ -1,6 +1,5 @@
 import { own } from '../../base/json.ts';
-import { METHODS } from '../methods.ts';
-import { VENDOR_PATHS } from '../vendor-paths.ts';
+import { METHODS, VENDOR_PATHS } from '../paths.ts';
 
 /**
  * What stands at a place in a document. The same `$ref` key is a reference in a schema and data in an example,

@@ -14,7 +14,7 @@ import { child, dereference, resolveReference } from '../../base/pointer.ts';
 import { DATA, type Kind, kindOfField, kindOfItem, SECTIONS, SWAGGER_SECTIONS } from '../bundle/grammar.ts';
 import { referenceTo } from '../bundle/homes.ts';
 import type { Diagnostic, Document } from '../document.ts';
-import { createCopyMeter } from '../expansion.ts';
+import { createCopyMeter } from '../survey.ts';
 import { mediaTypesOf, upgradeBody, upgradeForm, upgradeResponse } from './content.ts';
 import { roleOf, upgradeParameter } from './parameters.ts';
 import { serversOf } from './servers.ts';

@@ -1,6 +1,6 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
-import { errorAt } from '../position.ts';
-import { NON_BREAKING_SPACES, type Source, type SyntaxListener } from './listener.ts';
+import { errorAt } from '../document.ts';
+import { NON_BREAKING_SPACES, type Source, type SyntaxListener } from './value-builder.ts';
 
 const CAUSES: Record<string, string> = {
   InvalidSymbol: 'This is not a JSON value. Text needs straight double quotes, and there is no NaN or Infinity.',

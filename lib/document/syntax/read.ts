@@ -1,8 +1,7 @@
 import type { Json } from '../../base/json.ts';
-import { type Diagnostic, DocumentError } from '../document.ts';
-import { foreignTextError } from '../foreign-formats.ts';
-import { positionsIn } from '../position.ts';
-import type { Source } from './listener.ts';
+import { type Diagnostic, DocumentError, positionsIn } from '../document.ts';
+import { foreignTextError } from '../formats.ts';
+import type { Source } from './value-builder.ts';
 import { type BuildOptions, ValueBuilder } from './value-builder.ts';
 
 const FENCE = /(?:```|~~~).*/g;

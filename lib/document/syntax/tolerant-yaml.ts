@@ -1,7 +1,7 @@
 import { type ErrorCode, isAlias, isMap, isNode, isPair, isScalar, isSeq, parseAllDocuments } from 'yaml';
+import { errorAt } from '../document.ts';
 import { TOO_DEEP } from '../limits.ts';
-import { errorAt } from '../position.ts';
-import { NON_BREAKING_SPACES, type Source, type SyntaxListener } from './listener.ts';
+import { NON_BREAKING_SPACES, type Source, type SyntaxListener } from './value-builder.ts';
 
 const CHECK_INDENT = 'Check the indentation of this line and the one above.';
 const ADVICE: Partial<Record<ErrorCode, string>> = {

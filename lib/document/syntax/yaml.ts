@@ -1,7 +1,7 @@
 import { EVENT_ID, type Event, getScalarValue, parseEvents, SCALAR_STYLE, YAMLException } from 'js-yaml';
+import { errorAt } from '../document.ts';
 import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';
-import { errorAt } from '../position.ts';
-import type { Source, SyntaxListener } from './listener.ts';
+import type { Source, SyntaxListener } from './value-builder.ts';
 
 /** Beyond this, the tolerant parser would take gigabytes. */
 const MAX_TOLERANT_LENGTH = 16 * 1024 * 1024;

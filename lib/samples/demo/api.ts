@@ -2,9 +2,8 @@ import { asDouble, isExact } from '../../base/exact-json.ts';
 import { objectOf } from '../../base/json.ts';
 import { unquoted } from '../../call/arguments/repair.ts';
 import type { HttpRequest, HttpResponse } from '../../call/transport.ts';
-import { COLOURS, idOf, LIGHTHOUSES, logbookOf } from './coast.ts';
+import { COLOURS, idOf, LIGHTHOUSES, logbookOf, postcardOf } from './lighthouses.ts';
 import { DEMO_KEY } from './origin.ts';
-import { postcardOf } from './postcard.ts';
 
 const PAGE_SIZE = 5;
 

@@ -1,6 +1,9 @@
 import { isObject, objectOf, put } from '../base/json.ts';
 import type { Diagnostic, Document } from './document.ts';
 
+/** The fields of a Path Item that hold an operation. OpenAPI 3.2 puts any other in `additionalOperations`. */
+export const METHODS = ['get', 'put', 'post', 'delete', 'options', 'head', 'patch', 'trace', 'query'];
+
 export const VENDOR_PATHS = 'x-ms-paths';
 
 /** Azure lists routes that differ only by their query apart from `paths`. */
