@@ -6,8 +6,7 @@ import { createCredentialBindings } from '../node/credential-bindings.ts';
 import { createNodeGateway } from '../node/gateway.ts';
 import { earlyFindings, loadSources } from '../node/load-source.ts';
 import { type Command, refuseExtra } from './command.ts';
-import { reportFindings } from './findings.ts';
-import { print } from './run-command.ts';
+import { print, reportFindings } from './run-command.ts';
 import { readSetup, SAMPLE_FLAG, SOURCE_FLAGS } from './setup.ts';
 
 export const command: Command = {

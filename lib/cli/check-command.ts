@@ -1,6 +1,8 @@
-import { formatReport } from './check/format-report.ts';
-import { checkSources } from './check/report.ts';
-import { type Command, refuseExtra } from './command.ts';
+import { own } from '../base/json.ts';
+import { DOCUMENT_REMEDIES } from '../document/remedies.ts';
+import { REMEDIES } from '../mapping/diagnostics.ts';
+import { checkSources, type Finding, type Report } from '../server/check-sources.ts';
+import { type Command, flagName, refuseExtra } from './command.ts';
 import { print, printable } from './run-command.ts';
 import { readSetup, SOURCE_FLAGS } from './setup.ts';
 
@@ -20,3 +22,74 @@ export const command: Command = {
     return report.diagnostics.some(({ severity }) => severity === 'error') ? 1 : 0;
   },
 };
+
+const SEVERITIES = ['error', 'warning', 'info'] as const;
+/** Errors are all shown; of the rest, this many of each kind. */
+const MAX_PER_KIND = 10;
+
+export function formatReport({ sources, skipped, diagnostics, clients }: Report): string {
+  const where = ({ document }: { document: string }) => (sources.length > 1 ? `${document}: ` : '');
+  const skips = groups(skipped, ({ cause }) => cause).flatMap((group) =>
+    firstOf(group.map((entry) => `${where(entry)}${entry.operation}: ${entry.reason}`)),
+  );
+  const counts = SEVERITIES.map(
+    (level) => `${level}: ${diagnostics.filter(({ severity }) => severity === level).length}`,
+  );
+  return [
+    ...sources.map(({ document, title, tools, operations, disclosure, origins }) =>
+      block(`${title} (${document}): ${tools} of ${operations} operations are tools`, [
+        disclosure.reason,
+        `Requests go to ${origins.join(', ') || 'no server: set --base-url'}.`,
+      ]),
+    ),
+    block(`Skipped (${skipped.length})`, skips),
+    ...SEVERITIES.flatMap((level) =>
+      groups(
+        diagnostics.filter(({ severity }) => severity === level),
+        ({ code }) => code,
+      ).map(formatKind),
+    ),
+    block(
+      'Clients',
+      clients.flatMap((client) => formatClient(client, where(client))),
+    ),
+    counts.join(', '),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function formatKind(findings: Finding[]): string {
+  const { severity, code } = findings[0] as Finding;
+  const lines = findings.map(({ document, line, column, operation, message }) =>
+    [line ? `${document}:${line}:${column}` : document, operation, message].filter(Boolean).join(': '),
+  );
+  const remedy = own(REMEDIES, code) ?? own(DOCUMENT_REMEDIES, code);
+  return block(`${severity} ${code} (${findings.length})`, [
+    ...(severity === 'error' ? lines : firstOf(lines)),
+    ...(remedy ? [`Remedy: ${remedy}`] : []),
+  ]);
+}
+
+function formatClient({ label, problems }: Report['clients'][number], where: string): string[] {
+  if (problems.length === 0) return [`${where}${label}: accepts this list.`];
+  return problems.map(({ effect, message, remedy }) => {
+    const flags = Object.entries(remedy?.patch ?? {}).map(([key, value]) =>
+      typeof value === 'object' ? flagName(key) : `${flagName(key)} ${value}`,
+    );
+    return `${where}${label}: ${effect}: ${message}${flags.length > 0 ? ` Try ${flags.join(' ')}.` : ''}`;
+  });
+}
+
+function groups<T>(items: T[], keyOf: (item: T) => string): T[][] {
+  return [...new Set(items.map(keyOf))].map((key) => items.filter((item) => keyOf(item) === key));
+}
+
+function firstOf(lines: string[]): string[] {
+  const more = lines.length - MAX_PER_KIND;
+  return more > 0 ? [...lines.slice(0, MAX_PER_KIND), `... and ${more} more (--json has all).`] : lines;
+}
+
+function block(heading: string, lines: string[]): string {
+  return lines.length === 0 ? '' : [heading, ...lines].join('\n  ');
+}

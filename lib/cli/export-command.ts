@@ -12,9 +12,8 @@ import { earlyFindings, loadSource } from '../node/load-source.ts';
 import { type SourceConfig, settingsOf } from '../settings/config.ts';
 import { settingsBehind } from './client-settings.ts';
 import { type Command, type Invocation, refuseExtra } from './command.ts';
-import { reportFindings } from './findings.ts';
 import { packageRoot } from './package-root.ts';
-import { print, printable } from './run-command.ts';
+import { print, printable, reportFindings } from './run-command.ts';
 import { readSetup, SOURCE_FLAGS } from './setup.ts';
 import { refuseLossyReplacement, writeFiles } from './write-files.ts';
 

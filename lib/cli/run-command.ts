@@ -1,4 +1,5 @@
 import { messageOf, UsageError } from '../base/errors.ts';
+import type { Diagnostic } from '../document/document.ts';
 import { VERSION } from '../settings/version.ts';
 import type { Command } from './command.ts';
 
@@ -32,4 +33,17 @@ export function print(text: string): void {
 /** A document's words must not drive the terminal. */
 export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
+}
+
+const MAX_LINES = 10;
+
+function describeFinding({ severity, code, operation, message }: Diagnostic): string {
+  return `${severity} ${code}: ${operation ? `${operation}: ` : ''}${message}`;
+}
+
+/** The first few go to stderr; `check` has them all. */
+export function reportFindings(findings: Diagnostic[]): void {
+  const lines = findings.slice(0, MAX_LINES).map(describeFinding);
+  if (findings.length > MAX_LINES) lines.push(`... and ${findings.length - MAX_LINES} more: run \`toolwright check\`.`);
+  if (lines.length > 0) process.stderr.write(`${printable(lines.join('\n'))}\n`);
 }

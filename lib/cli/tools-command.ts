@@ -2,8 +2,7 @@ import { chooseDisclosures, type Disclosure } from '../discovery/disclosure.ts';
 import { createNodeGateway } from '../node/gateway.ts';
 import { allFindings, earlyFindings, isProblem, type LoadedSource, loadSources } from '../node/load-source.ts';
 import { type Command, refuseExtra } from './command.ts';
-import { reportFindings } from './findings.ts';
-import { print } from './run-command.ts';
+import { print, reportFindings } from './run-command.ts';
 import { readSetup, SOURCE_FLAGS } from './setup.ts';
 
 export const command: Command = {

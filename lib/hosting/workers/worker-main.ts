@@ -1,11 +1,9 @@
 import 'zod';
-import type { HttpResponse } from '../../call/transport.ts';
+import { type HttpRequest, type HttpResponse, TransportError } from '../../call/transport.ts';
 import { runJob } from './jobs.ts';
 import type { Answer, Job, Notice, Order, Question } from './protocol.ts';
-import { checkRequestHead } from './request-head.ts';
 import { startWatchdog } from './watchdog.ts';
-import type { Settled } from './wire-error.ts';
-import { fromWire, settle, toWire } from './wire-error.ts';
+import { fromWire, type Settled, settle, toWire } from './wire-error.ts';
 
 const watch = startWatchdog(Number(process.argv[2]));
 const running = new Map<number, AbortController>();
@@ -76,3 +74,16 @@ process.on('disconnect', () => process.exit());
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});
 
 flushSoon();
+
+/** Far more than web servers take. Server variables and arrays can make megabytes of it from a small call. */
+const MAX_HEAD_LENGTH = 256 * 1024;
+
+/** The main process parses a request's URL and headers, so a worker refuses those that would hold it up. */
+export function checkRequestHead({ url, headers }: HttpRequest): void {
+  const length = Object.entries(headers).reduce((sum, [name, value]) => sum + name.length + value.length, url.length);
+  if (length <= MAX_HEAD_LENGTH) return;
+  throw new TransportError(
+    `The request's URL and headers have ${length} characters, and the limit is ${MAX_HEAD_LENGTH}. Send shorter values.`,
+    { sent: false, retryable: false },
+  );
+}

@@ -1,8 +1,8 @@
 import { constants, setPriority } from 'node:os';
+import type { TurnQueue } from './fair-queue.ts';
 import type { Exchange, Journal } from './journal.ts';
 import { type Answer, type Job, MAX_SHARED_BYTES, type Notice, type Order, type Question } from './protocol.ts';
 import type { Spawned } from './spawn-worker.ts';
-import type { TurnQueue } from './turn-queue.ts';
 import type { Settled } from './wire-error.ts';
 import { fromWire, settle } from './wire-error.ts';
 

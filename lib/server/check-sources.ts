@@ -1,14 +1,14 @@
-import { messageOf, UsageError } from '../../base/errors.ts';
-import { chooseDisclosures } from '../../discovery/disclosure.ts';
-import { type Diagnostic, DocumentError } from '../../document/document.ts';
-import { createLocator } from '../../document/locate.ts';
-import { clientReport } from '../../mapping/projection/client-report.ts';
-import { UnmatchedError } from '../../mapping/restrictions/unmatched.ts';
-import { createCredentialBindings } from '../../node/credential-bindings.ts';
-import { createNodeGateway } from '../../node/gateway.ts';
-import type { SourceSetup } from '../../node/load-source.ts';
-import { allFindings, type LoadedSource, labelOf, loadSource } from '../../node/load-source.ts';
-import { compileRoles } from '../../server/roles.ts';
+import { messageOf, UsageError } from '../base/errors.ts';
+import { chooseDisclosures } from '../discovery/disclosure.ts';
+import { type Diagnostic, DocumentError } from '../document/document.ts';
+import { createLocator } from '../document/locate.ts';
+import { clientReport } from '../mapping/projection/client-report.ts';
+import { UnmatchedError } from '../mapping/restrictions/unmatched.ts';
+import { createCredentialBindings } from '../node/credential-bindings.ts';
+import { createNodeGateway } from '../node/gateway.ts';
+import type { SourceSetup } from '../node/load-source.ts';
+import { allFindings, type LoadedSource, labelOf, loadSource } from '../node/load-source.ts';
+import { compileRoles } from './roles.ts';
 
 export type Finding = Diagnostic & { document?: string; line?: number; column?: number };
 export type Report = Awaited<ReturnType<typeof checkSources>>;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { TurnQueue } from './turn-queue.ts';
+import { TurnQueue } from './fair-queue.ts';
 
 function orderOf(queue: TurnQueue<{ accounts: string[] }>, names: string[]): string[] {
   for (const name of names) queue.add({ accounts: [name] });
