@@ -1,6 +1,6 @@
 import type { Hono } from 'hono';
 import { corsFor, createHttpApp } from '../network/http-app.ts';
-import type { Routed, Services } from './routes/context.ts';
+import type { AppEnv, Services } from './routes/context.ts';
 import { endpointRoutes } from './routes/endpoints.ts';
 import { hostRoutes } from './routes/hosts.ts';
 import { importRoutes } from './routes/import.ts';
@@ -8,8 +8,8 @@ import { mcpRoutes } from './routes/mcp.ts';
 import { shareRoutes } from './routes/shares.ts';
 
 /** Everything under /api and /mcp. */
-export function createApp(services: Services, guard: (request: Request) => void): Hono<Routed> {
-  const app = createHttpApp<Routed>('There is no such route.', (error, c) => {
+export function createApp(services: Services, guard: (request: Request) => void): Hono<AppEnv> {
+  const app = createHttpApp<AppEnv>('There is no such route.', (error, c) => {
     c.env.refusal = error;
   });
 

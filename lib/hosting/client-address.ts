@@ -2,10 +2,8 @@ import type { IncomingMessage } from 'node:http';
 import ipaddr from 'ipaddr.js';
 import proxyAddress from 'proxy-addr';
 
-export type ClientOf = (incoming: IncomingMessage) => string;
-
 /** Who a request counts against. `X-Forwarded-For` is believed only as far back as it runs through these proxies. */
-export function createClientFinder(trustedProxies: string[]): ClientOf {
+export function createClientFinder(trustedProxies: string[]): (incoming: IncomingMessage) => string {
   const trusts = compile(trustedProxies);
   return (incoming) => networkOf(proxyAddress(incoming, trusts) ?? '');
 }

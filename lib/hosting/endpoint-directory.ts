@@ -4,9 +4,9 @@ import { type Limits, stated } from './limits.ts';
 import type { EndpointRecord, Store } from './store/store.ts';
 import { isId } from './tokens.ts';
 
-/** How long a replica may go on believing what it read, and so how soon it sees another's change. */
-const TRUSTED_MS = 500;
-const MAX_REMEMBERED = 5000;
+/** How long a replica caches what it read, and so how soon it sees another's change. */
+const CACHE_MS = 500;
+const MAX_CACHED = 5000;
 const DAY_MS = 24 * 3600_000;
 
 export type EndpointDirectory = ReturnType<typeof createEndpointDirectory>;
@@ -19,7 +19,7 @@ export function noSuchEndpoint(): HttpError {
 export function createEndpointDirectory(store: Store, limits: Limits) {
   const idleMs = limits.idleDays * DAY_MS;
   const touchEveryMs = Math.min(10 * 60_000, idleMs / 100);
-  const recent = new LRUCache<string, Promise<EndpointRecord>>({ max: MAX_REMEMBERED, ttl: TRUSTED_MS });
+  const recent = new LRUCache<string, Promise<EndpointRecord>>({ max: MAX_CACHED, ttl: CACHE_MS });
 
   /** Asks the database. Throws a 404 or a 410. */
   async function read(id: string): Promise<EndpointRecord> {

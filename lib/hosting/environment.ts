@@ -1,23 +1,12 @@
 import envPaths from 'env-paths';
 import type { Log } from '../network/log.ts';
-import { type ClientOf, createClientFinder } from './client-address.ts';
-import { type Limits, readLimits } from './limits.ts';
+import { createClientFinder } from './client-address.ts';
+import { readLimits } from './limits.ts';
 
-type LogLevel = keyof Log;
+export type Environment = ReturnType<typeof readEnvironment>;
 
-/** What an operator sets. */
-export interface Environment {
-  dataDirectory: string;
-  databaseUrl?: string;
-  publicUrl?: URL;
-  allowHosts: string[];
-  clientOf: ClientOf;
-  logLevel: LogLevel;
-  limits: Limits;
-}
-
-/** Throws on the first wrong value, naming its variable. An empty variable counts as unset. */
-export function readEnvironment(env: Record<string, string | undefined>): Environment {
+/** What an operator sets. Throws on the first wrong value, naming its variable. An empty variable counts as unset. */
+export function readEnvironment(env: Record<string, string | undefined>) {
   return {
     dataDirectory: env.TOOLWRIGHT_DATA_DIR || envPaths('toolwright', { suffix: '' }).data,
     databaseUrl: env.DATABASE_URL ? databaseUrl(env.DATABASE_URL) : undefined,
@@ -45,7 +34,7 @@ function publicUrl(text: string): URL {
   throw new Error('TOOLWRIGHT_PUBLIC_URL must be an origin with no path, such as https://tools.example.com.');
 }
 
-function logLevel(name: string): LogLevel {
+function logLevel(name: string): keyof Log {
   if (name === 'info' || name === 'warn' || name === 'error') return name;
   throw new Error(`TOOLWRIGHT_LOG_LEVEL is "${name}". Set it to info, warn or error.`);
 }

@@ -9,7 +9,7 @@ import { createEgress } from './egress.ts';
 import { createEndpointDirectory } from './endpoint-directory.ts';
 import type { Environment } from './environment.ts';
 import { createQuotas } from './quotas.ts';
-import type { Services, Visit } from './routes/context.ts';
+import type { RequestState, Services } from './routes/context.ts';
 import { API_HEADERS, pageHeaders } from './security-headers.ts';
 import { createDatabase } from './store/database.ts';
 import { createStore } from './store/store.ts';
@@ -21,7 +21,7 @@ const SWEEP_MS = 10 * 60_000;
 /** A client that reads nothing of its answer for this long loses it, and what it held is freed. */
 const STALLED_READER_MS = 60_000;
 
-export interface HostingOptions {
+interface HostingOptions {
   environment: Environment;
   log: Log;
   /** Answers everything outside /api and /mcp. */
@@ -31,16 +31,8 @@ export interface HostingOptions {
   dev?: boolean;
 }
 
-export interface Hosting {
-  listener: RequestListener;
-  /** Absent on a public server. */
-  launchToken?: string;
-  /** Call it once the listener has drained. Gives the number of jobs that it cut. */
-  close(): Promise<number>;
-}
-
 /** The playground's server side, as one node:http listener. */
-export function createHosting({ environment, log, pages, host, dev = false }: HostingOptions): Hosting {
+export function createHosting({ environment, log, pages, host, dev = false }: HostingOptions) {
   const { limits, publicUrl, clientOf } = environment;
   const egress = createEgress(environment.allowHosts, publicUrl !== undefined);
   const launchToken = publicUrl ? undefined : newToken();
@@ -63,9 +55,9 @@ export function createHosting({ environment, log, pages, host, dev = false }: Ho
     remedy: 'Set TOOLWRIGHT_PUBLIC_URL to the address that people use.',
   });
   const app = createApp(services, guard);
-  const visits = new WeakMap<object, Visit>();
+  const states = new WeakMap<object, RequestState>();
   const api = getRequestListener(async (request, { incoming, outgoing }) => {
-    const response = await app.fetch(request, visits.get(incoming));
+    const response = await app.fetch(request, states.get(incoming));
     outgoing.setTimeout(STALLED_READER_MS);
     return response;
   });
@@ -77,16 +69,18 @@ export function createHosting({ environment, log, pages, host, dev = false }: Ho
   void sweep();
 
   return {
+    /** Absent on a public server. */
     launchToken,
-    listener(incoming, outgoing) {
+    listener(incoming: IncomingMessage, outgoing: ServerResponse) {
       const isApi = /^\/(api|mcp)(\/|\?|$)/.test(incoming.url ?? '');
       for (const [name, value] of Object.entries(isApi ? API_HEADERS : headersOfPages)) outgoing.setHeader(name, value);
       if (incoming.url?.startsWith('/s/')) outgoing.setHeader('x-robots-tag', 'noindex');
       if (!isApi) return pages(incoming, outgoing);
-      visits.set(incoming, openVisit(incoming, outgoing, clientOf(incoming), newLease(), log));
+      states.set(incoming, trackRequest(incoming, outgoing, clientOf(incoming), newLease(), log));
       api(incoming, outgoing);
     },
-    async close() {
+    /** Call it once the listener has drained. Gives the number of jobs that it cut. */
+    async close(): Promise<number> {
       clearInterval(sweeper);
       const cut = services.pool.close();
       await database.close();
@@ -98,28 +92,34 @@ export function createHosting({ environment, log, pages, host, dev = false }: Ho
 const ID_PREFIX_LENGTH = 6;
 
 /** Follows a request until its answer has been sent or its client has gone, then frees what it held and logs it. */
-function openVisit(incoming: IncomingMessage, outgoing: ServerResponse, client: string, lease: Lease, log: Log): Visit {
+function trackRequest(
+  incoming: IncomingMessage,
+  outgoing: ServerResponse,
+  client: string,
+  lease: Lease,
+  log: Log,
+): RequestState {
   const startedAt = performance.now();
-  const visit: Visit = {
+  const state: RequestState = {
     incoming,
     client,
     lease,
     onClose: (action) => void (outgoing.closed ? action() : outgoing.once('close', action)),
   };
-  visit.onClose(() => {
+  state.onClose(() => {
     lease.release();
     const status = outgoing.headersSent ? outgoing.statusCode : undefined;
     const path = withoutIds(incoming.url ?? '');
     if (status === 200 && path === '/api/health') return;
     const ms = Math.round((performance.now() - startedAt) * 10) / 10;
-    const refusal = status ? visit.refusal : undefined;
+    const refusal = status ? state.refusal : undefined;
     // An import's 502 is another server's fault, and its message holds a user's URL.
     const failed = status !== undefined && status >= 500 && refusal?.code !== 'import-failed';
     const error = failed ? (causeOf(refusal) ?? refusal?.message) : undefined;
     const fields = { method: incoming.method, path, status, ms, code: refusal?.code, error };
     log[failed ? 'error' : 'info'](status ? 'request' : 'client left', fields);
   });
-  return visit;
+  return state;
 }
 
 /** Anything long enough to be an id is cut, wherever a client put it. */

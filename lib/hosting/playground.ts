@@ -16,7 +16,7 @@ interface Page {
   dev: boolean;
 }
 
-export interface PlaygroundOptions {
+interface PlaygroundOptions {
   host: string;
   port: number;
   allowHosts: string[];
@@ -24,15 +24,7 @@ export interface PlaygroundOptions {
   page?: Page;
 }
 
-export interface Playground {
-  /** What to open: on a local server it holds the launch token. */
-  address: string;
-  log: Log;
-  /** Takes no new request and waits for those in flight. Gives the number that it had to cut. */
-  stop(timeoutMs: number): Promise<number>;
-}
-
-export async function startPlayground(options: PlaygroundOptions, env = process.env): Promise<Playground> {
+export async function startPlayground(options: PlaygroundOptions, env = process.env) {
   const { host, port, page } = options;
   const environment = readEnvironment(env);
   const { publicUrl, databaseUrl, dataDirectory, allowHosts } = environment;
@@ -48,9 +40,10 @@ export async function startPlayground(options: PlaygroundOptions, env = process.
   log.info('started', { listening: server.origin, storage: databaseUrl ? 'PostgreSQL' : dataDirectory, allowHosts });
   const local = ['127.0.0.1', '0.0.0.0', '::'].includes(host) ? `http://localhost:${server.port}` : server.origin;
   return {
+    /** What to open: on a local server it holds the launch token. */
     address: publicUrl?.href ?? `${local}/?${LAUNCH}=${hosting.launchToken}`,
     log,
-    async stop(timeoutMs) {
+    async stop(timeoutMs: number): Promise<number> {
       const draining = server.close(timeoutMs);
       // The development mode's WebSocket never drains.
       if (!page?.dev) await draining;

@@ -17,11 +17,8 @@ interface Allowance {
   drawing?: Promise<void>;
 }
 
-/** Takes one of `limit` per window. Gives 0, or the seconds until there is one again. */
-export type RateLimit = (key: string) => Promise<number>;
-
 /** Replicas draw on one counter in the database, so together they never pass the limit. */
-export function createRateLimit(store: Pick<Store, 'count'>, limit: number, windowMs: number): RateLimit {
+export function createRateLimit(store: Pick<Store, 'count'>, limit: number, windowMs: number) {
   const allowances = new LRUCache<string, Allowance>({ maxSize: MAX_KEYS, sizeCalculation: () => 1 });
   const block = Math.ceil(limit * DRAW_SHARE);
 
@@ -42,7 +39,8 @@ export function createRateLimit(store: Pick<Store, 'count'>, limit: number, wind
     return fresh;
   }
 
-  return async (key) => {
+  /** Takes one of `limit` per window. Gives 0, or the seconds until there is one again. */
+  return async (key: string): Promise<number> => {
     const allowance = current(key);
     while (allowance.left === 0) {
       if (allowance.drawn >= limit) return Math.max(1, Math.ceil((allowance.endsAt - Date.now()) / 1000));
@@ -70,8 +68,8 @@ export function createQuotas(store: Store, limits: Limits) {
     };
   }
 
-  /** The function gives another, which frees the place. */
-  function places(name: LimitName, subject: string, unit: string) {
+  /** Limits what runs at once. Taking a slot returns a callback that releases it. */
+  function slots(name: LimitName, subject: string, unit: string) {
     const taken = new Map<string, number>();
     return (key: string): (() => void) => {
       const count = taken.get(key) ?? 0;
@@ -89,7 +87,7 @@ export function createQuotas(store: Store, limits: Limits) {
     call: rate('callsPerMinute', MINUTE_MS, 'An endpoint takes', 'calls a minute'),
     creation: rate('creationsPerHour', 60 * MINUTE_MS, 'A client may make', 'endpoints, links and imports an hour'),
     replacement: rate('replacementsPerMinute', MINUTE_MS, 'A client may make', 'replacements a minute'),
-    enterEndpoint: places('callsAtOnce', 'An endpoint takes', 'calls at once'),
-    enterServer: places('clientRequestsAtOnce', 'A client may have', 'requests at once'),
+    enterEndpoint: slots('callsAtOnce', 'An endpoint takes', 'calls at once'),
+    enterServer: slots('clientRequestsAtOnce', 'A client may have', 'requests at once'),
   };
 }

@@ -8,18 +8,12 @@ import { parseText } from '../document/parse.ts';
 import { type Config, configKeysAt, isConfigText, parseConfig } from '../settings/config.ts';
 import { SettingsError, type SettingsProblem } from '../settings/schema.ts';
 
-export interface ConfigFile {
-  /** With its paths made absolute. */
-  config: Config;
-  /** An error that gives each problem's file, line and key. */
-  explain(problems: SettingsProblem[]): Promise<Error>;
-}
-
 export function isUrl(location: string): boolean {
   return /^https?:\/\//i.test(location);
 }
 
-export async function readConfigFile(path: string): Promise<ConfigFile> {
+/** Gives the config with its paths made absolute, and `explain`, whose error has each problem's file, line and key. */
+export async function readConfigFile(path: string) {
   const { text, value, diagnostics } = await parseFile(path);
   const report = async (problems: { pointer: string; message: string }[]) => {
     const locate = await (await import('../document/locate.ts')).createLocator(text);

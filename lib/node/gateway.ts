@@ -1,13 +1,15 @@
 import { realpathSync, statSync } from 'node:fs';
 import { readFile, realpath, stat } from 'node:fs/promises';
-import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
+import { once } from '../base/once.ts';
 import { MAX_UPLOAD_BYTES } from '../call/limits.ts';
 import type { Transport } from '../call/transport.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { createGateway, type Gateway, type GatewayOptions, type Source } from '../mcp/gateway.ts';
 import { createThreadRunner } from '../sandbox/thread-runner.ts';
+import { checkWithin } from './read-document.ts';
 
-export interface NodeGatewayOptions extends Pick<GatewayOptions, 'aroundCall'> {
+interface NodeGatewayOptions extends Pick<GatewayOptions, 'aroundCall'> {
   sample?: boolean;
   /** The directory of `{ path }` file arguments. */
   files?: string;
@@ -42,11 +44,8 @@ function samples(catalog: Catalog): Transport {
 }
 
 function lazyTransport(load: () => Promise<Transport>): Transport {
-  let loading: Promise<Transport> | undefined;
-  return async (request, context) => {
-    loading ??= load();
-    return (await loading)(request, context);
-  };
+  const transport = once(load);
+  return async (request, context) => (await transport())(request, context);
 }
 
 /** Reads the `{ path }` of a file argument. A model chooses it, so it stays under one directory, by real path. */
@@ -59,8 +58,9 @@ function createFileReader(directory: string): (path: string) => Promise<Uint8Arr
   return async (path) => {
     // One answer for all that cannot be read, so that it tells nothing of files elsewhere.
     const refusal = new Error(`There is no file "${path}" under ${root}. Hidden files and other places are not read.`);
-    const real = await realpath(resolve(root, path)).catch(() => undefined);
-    if (real === undefined || !isVisibleUnder(root, real)) throw refusal;
+    const real = await realpath(resolve(root, path))
+      .then((found) => checkWithin(found, root))
+      .catch(() => Promise.reject(refusal));
     const stats = await stat(real);
     if (!stats.isFile()) throw refusal;
     if (stats.size > MAX_UPLOAD_BYTES) {
@@ -68,9 +68,4 @@ function createFileReader(directory: string): (path: string) => Promise<Uint8Arr
     }
     return readFile(real);
   };
-}
-
-function isVisibleUnder(root: string, path: string): boolean {
-  const inner = relative(root, path);
-  return !isAbsolute(inner) && !inner.split(sep).some((part) => part.startsWith('.'));
 }

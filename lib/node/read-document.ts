@@ -13,7 +13,7 @@ const CAUSES: Record<string, string> = {
   EACCES: 'You may not read it.',
 };
 
-export interface ReadOptions {
+interface ReadOptions {
   /** The folder that references may read; the document's own by default. */
   root?: string;
   headers?: Record<string, string>;
@@ -32,7 +32,7 @@ export interface ReadDocument extends LoadedDocument {
 export function readDocument(location: string, options?: ReadOptions & { etag?: undefined }): Promise<ReadDocument>;
 export function readDocument(location: string, options: ReadOptions): Promise<ReadDocument | undefined>;
 export async function readDocument(location: string, { root, headers, etag }: ReadOptions = {}) {
-  if (location === '-') return { ...(await loadFile(await readStream(process.stdin), {})), files: [] };
+  if (location === '-') return loadStream(process.stdin);
   if (!isUrl(location)) return readFromDisk(location, root);
   const { fetchDocument } = await import('../network/fetch-document.ts');
   const { createDirectTransport } = await import('../network/http-transport.ts');
@@ -43,9 +43,7 @@ export async function readDocument(location: string, { root, headers, etag }: Re
 async function readFromDisk(location: string, root: string | undefined): Promise<ReadDocument> {
   const given = explained(() => mainFile(location), `Cannot read ${location}. `);
   // A pipe, as from the shell's <(...), has no size and no folder.
-  if (!statSync(given).isFile()) {
-    return { ...(await loadFile(await readStream(createReadStream(given)), {})), files: [] };
-  }
+  if (!statSync(given).isFile()) return loadStream(createReadStream(given));
   const path = realpathSync(given);
   const folder = explained(() => realpathSync(root ?? dirname(path)), `Cannot use ${root} as the root. `);
   const files = [path];
@@ -69,22 +67,23 @@ function mainFile(location: string): string {
 /** A document may come from anyone, so it must not be able to put the reader's other files into its tools. */
 function allowedPath(url: URL, folder: string): string {
   if (url.protocol !== 'file:') throw new Error('A document on disk fetches nothing. Download that file beside it.');
-  const written = fileURLToPath(url);
   // As written first, so that the answer does not tell whether a file outside exists.
-  checkWithin(written, folder);
-  const real = explained(() => realpathSync(written));
-  checkWithin(real, folder);
+  const written = checkWithin(fileURLToPath(url), folder);
+  const target = explained(() => realpathSync(written));
+  const real = checkWithin(target, folder);
   if (!statSync(real).isFile()) throw new Error('It is not a file.');
   return real;
 }
 
-function checkWithin(path: string, folder: string): void {
+/** Gives the path back, unless it is outside the folder or hidden. */
+export function checkWithin(path: string, folder: string): string {
   const inside = relative(folder, path);
   const steps = inside.split(sep);
   if (steps[0] === '..' || isAbsolute(inside)) {
     throw new Error('It is outside the folder that may be read. Widen that with --root DIR.');
   }
   if (steps.some((step) => step.startsWith('.'))) throw new Error('Hidden files and folders are never read.');
+  return path;
 }
 
 function readBounded(path: string): Uint8Array {
@@ -92,7 +91,7 @@ function readBounded(path: string): Uint8Array {
   return readFileSync(path);
 }
 
-async function readStream(stream: AsyncIterable<Uint8Array>): Promise<Uint8Array> {
+async function loadStream(stream: AsyncIterable<Uint8Array>): Promise<ReadDocument> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of stream) {
@@ -100,7 +99,7 @@ async function readStream(stream: AsyncIterable<Uint8Array>): Promise<Uint8Array
     checkSize(size);
     chunks.push(chunk);
   }
-  return Buffer.concat(chunks);
+  return { ...(await loadFile(Buffer.concat(chunks), {})), files: [] };
 }
 
 /** Node's own messages hold absolute paths, which would travel with the diagnostics. */

@@ -17,7 +17,7 @@ export function checkRolePatterns(catalog: Catalog, roles: Role[] = [], earlier?
       (role[key] ?? []).map((entry, at) => ({ key, entry, path: ['roles', index, key, at] })),
     ),
   );
-  const idle = entries.filter(({ key, entry, path }) => {
+  const unmatched = entries.filter(({ key, entry, path }) => {
     try {
       return !operations.some(compilePatterns([entry], operations, key)) && !wasExported(document, 'exclude', entry);
     } catch (error) {
@@ -25,10 +25,10 @@ export function checkRolePatterns(catalog: Catalog, roles: Role[] = [], earlier?
       throw new SettingsError(error.problems.map(({ message }) => ({ path, message })));
     }
   });
-  const exclusions = idle.filter(({ key }) => key === 'exclude');
+  const exclusions = unmatched.filter(({ key }) => key === 'exclude');
   const mistakes = unmatchedExclusions(catalog, exclusions, earlier);
   if (mistakes.length > 0) throw new UnmatchedError(mistakes);
-  return idle.map(({ entry, path }) => {
+  return unmatched.map(({ entry, path }) => {
     const message = `\`${entry}\` in \`${path.slice(0, -1).join('.')}\` matches nothing.`;
     return { severity: 'warning', code: 'unmatched-setting', message, pointer: '' };
   });

@@ -14,13 +14,15 @@ import { createInFlight, type Running } from './shutdown.ts';
 /** Time for finished answers to leave their sockets. */
 const FLUSH_MS = 2000;
 
+export type HttpServer = Awaited<ReturnType<typeof prepareHttp>>;
+
 /** Checks the operator's options before any document is read. */
 export async function prepareHttp(given: ServerOptions, log: Log) {
   const options = { host: '127.0.0.1', port: 8080, ...given };
   const access = await createAccess(options, log);
   const metrics = options.metrics ? (await import('./metrics.ts')).createMetrics(access) : undefined;
 
-  function checkSources(sources: LoadedSource[]): void {
+  function checkRoles(sources: LoadedSource[]): void {
     if (compileRoles(sources) && !access.jwt) throw new Error('`roles` read JWT claims, so they need --jwks-url.');
   }
 
@@ -46,5 +48,5 @@ export async function prepareHttp(given: ServerOptions, log: Log) {
     };
   }
 
-  return { observe: metrics?.observe, checkSources, start };
+  return { observe: metrics?.observe, checkRoles, start };
 }

@@ -10,6 +10,11 @@ export interface Generation {
   gateway: Gateway;
 }
 
+export type SourcesUpdate = (sources: LoadedSource[]) => Promise<LoadedSource[]>;
+export type SwapListener = (now: Generation, before: Generation) => void;
+type MayWiden = (changes: string[], sources: LoadedSource[]) => boolean;
+
+/** The sources of a running server, which reloads and the admin API replace. */
 export interface LiveSources {
   current(): Generation;
   /** Namespaces that were pushed or deleted through the admin API. The config no longer speaks for them. */
@@ -17,14 +22,11 @@ export interface LiveSources {
   /** Whether the sources have `roles`, or had them when the last one was deleted. */
   hasRoles(): boolean;
   /**
-   * Swaps in what `next` makes of the current sources. Updates take turns; one that throws changes nothing.
-   * Nor does one whose wider access, if it has any, `mayWiden` turns down.
+   * Swaps in what `next` makes of the current sources. Updates run one at a time. Nothing changes if one
+   * throws, or if it widens access and `mayWiden` says no.
    */
-  update(
-    next: (sources: LoadedSource[]) => Promise<LoadedSource[]>,
-    mayWiden?: (changes: string[], sources: LoadedSource[]) => boolean,
-  ): Promise<void>;
-  onSwap(listener: (now: Generation, before: Generation) => void): void;
+  update(next: SourcesUpdate, mayWiden?: MayWiden): Promise<void>;
+  onSwap(listener: SwapListener): void;
 }
 
 /** `build` throws to refuse a set of sources. */
@@ -34,20 +36,20 @@ export function createLiveSources(
   log: Log,
 ): LiveSources {
   const bindings = createCredentialBindings(process.env);
-  const listeners: Parameters<LiveSources['onSwap']>[0][] = [];
-  let turn = Promise.resolve();
+  const listeners: SwapListener[] = [];
+  let lastUpdate = Promise.resolve();
   let hasRoles = false;
   let generation = generate(initial, []);
 
   function generate(sources: LoadedSource[], known: LoadedSource[]): Generation {
     const made = bindings.bind(sources, (bound) => ({ sources: bound, gateway: build(bound) }));
     if (sources.length > 0) hasRoles = sources.some(({ config }) => config.roles);
-    const announced = new Set(known.map(({ catalog }) => catalog));
-    for (const source of made.sources) if (!announced.has(source.catalog)) announce(source, log);
+    const logged = new Set(known.map(({ catalog }) => catalog));
+    for (const source of made.sources) if (!logged.has(source.catalog)) logSource(source, log);
     return made;
   }
 
-  async function swap(...[next, mayWiden]: Parameters<LiveSources['update']>): Promise<void> {
+  async function swap(next: SourcesUpdate, mayWiden?: MayWiden): Promise<void> {
     const before = generation;
     const sources = await next(before.sources);
     if (sources.length === before.sources.length && sources.every((source, at) => source === before.sources[at]))
@@ -64,8 +66,8 @@ export function createLiveSources(
     adminOwned: new Set(),
     hasRoles: () => hasRoles,
     update(next, mayWiden) {
-      const done = turn.then(() => swap(next, mayWiden));
-      turn = done.catch(() => {});
+      const done = lastUpdate.then(() => swap(next, mayWiden));
+      lastUpdate = done.catch(() => {});
       return done;
     },
     onSwap: (listener) => void listeners.push(listener),
@@ -76,7 +78,7 @@ const MAX_NAMES = 2000;
 const MAX_FINDINGS = 20;
 
 /** Logs what a source became: its tools, where its requests go, and which credentials are set. */
-function announce(source: BoundSource, log: Log): void {
+function logSource(source: BoundSource, log: Log): void {
   const { config, catalog, origins } = source;
   const where = { document: labelOf(config), namespace: config.namespace };
   log.info('source loaded', {

@@ -3,7 +3,7 @@ import { once } from '../base/once.ts';
 import type { Gateway } from '../mcp/gateway.ts';
 import { digestParts, PREPARED_FILE, PREPARED_VERSION, type PreparedList } from '../mcp/prepared-list.ts';
 import { createLog, type Log } from '../network/log.ts';
-import type { LiveSources } from './live-sources.ts';
+import type { LiveSources, SwapListener } from './live-sources.ts';
 import { drainAtEnd } from './shutdown.ts';
 import { type StdioSources, startStdio } from './stdio-server.ts';
 
@@ -26,7 +26,7 @@ export function readPreparedList(beside: (name: string) => string): PreparedList
 
 /** Lists from the prepared file, and opens the real sources soon after or at the first call. */
 function preparedSources({ title, instructions, tools }: PreparedList, open: () => Promise<LiveSources>): StdioSources {
-  const listeners: Parameters<LiveSources['onSwap']>[0][] = [];
+  const listeners: SwapListener[] = [];
   const live = once(async () => {
     const sources = await open();
     for (const listener of listeners) sources.onSwap(listener);

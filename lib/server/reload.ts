@@ -5,12 +5,12 @@ import { isUrl } from '../node/config-file.ts';
 import { byIdentity, identityOf } from '../node/credential-bindings.ts';
 import { type LoadedSource, loadSource, type SourceSetup } from '../node/load-source.ts';
 import { millisecondsOf } from '../settings/config.ts';
-import type { LiveSources } from './live-sources.ts';
+import type { LiveSources, SourcesUpdate } from './live-sources.ts';
 
-interface ReloadOptions {
+export interface ReloadOptions {
   watch?: boolean;
   configPath?: string;
-  read(): Promise<{ sources: SourceSetup[] }>;
+  readAgain(): Promise<{ sources: SourceSetup[] }>;
 }
 
 /** Starts the watching and polling that are configured. `reload` reads the config and every document again. */
@@ -21,7 +21,7 @@ export function createReloader(live: LiveSources, options: ReloadOptions, log: L
   const isPushed = ({ config }: Pick<SourceSetup, 'config'>) => live.adminOwned.has(config.namespace);
 
   /** `trigger` is a source's identity, or empty for the whole config. `again` reads the same once more. */
-  async function attempt(trigger: string, next: Parameters<LiveSources['update']>[0], again: () => void) {
+  async function attempt(trigger: string, next: SourcesUpdate, again: () => void) {
     let isHeld = false;
     try {
       await live.update(next, (changes, sources) => {
@@ -32,7 +32,7 @@ export function createReloader(live: LiveSources, options: ReloadOptions, log: L
       log.error('reload failed; the old tools keep serving', { cause: messageOf(error) });
     }
     if (!isHeld) quiet.forget(trigger);
-    arm();
+    schedule();
   }
 
   function filesOf(sources: LoadedSource[]): string[] {
@@ -45,7 +45,7 @@ export function createReloader(live: LiveSources, options: ReloadOptions, log: L
   }
 
   async function readAll(sources: LoadedSource[]): Promise<LoadedSource[]> {
-    const configured = (await options.read()).sources;
+    const configured = (await options.readAgain()).sources;
     for (const { config } of configured.filter(isPushed)) {
       log.warn('the admin API has taken over this source until the server restarts', { namespace: config.namespace });
     }
@@ -75,7 +75,8 @@ export function createReloader(live: LiveSources, options: ReloadOptions, log: L
     return attempt(identity, readOne, () => poll(identity));
   }
 
-  function arm(): void {
+  /** Watches the files, and sets the next poll of each source that has none. */
+  function schedule(): void {
     const { sources } = live.current();
     watcher?.watch(filesOf(sources));
     for (const source of sources) {
@@ -84,7 +85,7 @@ export function createReloader(live: LiveSources, options: ReloadOptions, log: L
     }
   }
 
-  arm();
+  schedule();
   return { reload };
 }
 
@@ -96,7 +97,7 @@ const SETTLE_MS = 300;
  * Polls the files' status. Unlike change events, that survives an editor's save by rename,
  * Kubernetes' swap of a symlink, and network and container mounts.
  */
-export function createWatcher(onChange: () => void): { watch(paths: string[]): void } {
+function createWatcher(onChange: () => void): { watch(paths: string[]): void } {
   let watched = new Set<string>();
   let settling: NodeJS.Timeout | undefined;
   const changed = () => {
@@ -124,7 +125,7 @@ function stampOf(path: string): string {
  * Half of a config or a document is often valid, and lacks the restrictions of its other half. Nothing in a file says
  * that its writer is done, so wider access must be read twice, with no change to any file in the quiet time between.
  */
-export function createQuietTime(log: Log) {
+function createQuietTime(log: Log) {
   const waits = new Map<string, { state: string; isOver: boolean; timer: NodeJS.Timeout }>();
 
   function forget(trigger: string): void {

@@ -1,25 +1,21 @@
 import type { Log } from '../network/log.ts';
 
-export interface InFlight {
-  track<T>(work: Promise<T>): Promise<T>;
-  /** Resolves once nothing is in flight, or at the deadline, to the number still running. */
-  drain(timeoutMs: number): Promise<number>;
-}
-
-export function createInFlight(): InFlight {
+/** Counts the work in flight, so that a shutdown can wait for it. */
+export function createInFlight() {
   let count = 0;
   let onIdle: (() => void) | undefined;
   const finished = () => {
     if (--count === 0) onIdle?.();
   };
   return {
-    track(work) {
+    track<T>(work: Promise<T>): Promise<T> {
       count++;
       work.then(finished, finished);
       return work;
     },
-    drain: (timeoutMs) =>
-      new Promise((resolve) => {
+    /** Resolves once nothing is in flight, or at the deadline, to the number still running. */
+    drain: (timeoutMs: number) =>
+      new Promise<number>((resolve) => {
         const deadline = setTimeout(() => resolve(count), timeoutMs);
         // A turn of the event loop lets messages already read start, and finished ones be written.
         onIdle = () =>

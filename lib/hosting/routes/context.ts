@@ -21,9 +21,10 @@ export interface Services {
   egress: Egress;
 }
 
-/** One request, as the socket knows it. */
-export interface Visit {
+/** What the server keeps for one request. Routes have it as `c.env`. */
+export interface RequestState {
   incoming: IncomingMessage;
+  /** The address that the request counts against. */
   client: string;
   /** Released when the answer has been sent. */
   lease: Lease;
@@ -32,9 +33,9 @@ export interface Visit {
   refusal?: HttpError;
 }
 
-export type Routed = { Bindings: Visit };
+export type AppEnv = { Bindings: RequestState };
 
 /** Without a public URL it is the one that the client used, which has passed the Host check. */
-export function addressOf(c: Context<Routed>, { publicUrl }: Services, path: string): string {
+export function addressOf(c: Context<AppEnv>, { publicUrl }: Services, path: string): string {
   return new URL(path, publicUrl ?? c.req.url).href;
 }

@@ -4,26 +4,26 @@ import type { CreatedEndpoint, EndpointInfo } from '../api-types.ts';
 import { noSuchEndpoint } from '../endpoint-directory.ts';
 import type { EndpointRecord, Revision } from '../store/store.ts';
 import { newId, newToken, requireToken } from '../tokens.ts';
-import { addressOf, type Routed, type Services } from './context.ts';
+import { type AppEnv, addressOf, type Services } from './context.ts';
 import { readUpload } from './read-body.ts';
 
 type Save<T> = (revision: Revision, content: Uint8Array, origins: string[]) => Promise<T>;
 
-export function endpointRoutes(services: Services): Hono<Routed> {
+export function endpointRoutes(services: Services): Hono<AppEnv> {
   const { limits, store, endpoints, quotas, pool } = services;
 
-  function infoOf(c: Context<Routed>, { id, upstream, origins, usedAt }: EndpointRecord): EndpointInfo {
+  function infoOf(c: Context<AppEnv>, { id, upstream, origins, usedAt }: EndpointRecord): EndpointInfo {
     return { id, url: addressOf(c, services, `/mcp/${id}`), upstream, origins, expiresAt: endpoints.expiresAt(usedAt) };
   }
 
-  async function owned(c: Context<Routed, '/:id'>): Promise<EndpointRecord> {
+  async function owned(c: Context<AppEnv, '/:id'>): Promise<EndpointRecord> {
     const endpoint = await endpoints.read(c.req.param('id'));
     requireToken(c.req.raw, endpoint.tokenHash, "the endpoint owner's token");
     return endpoint;
   }
 
-  /** Each revision is its own tenant, so a replacement that fails cannot take the old tools down with it. */
-  async function upload<T>(c: Context<Routed>, save: Save<T>, fixedOrigins?: string[]): Promise<T> {
+  /** A new revision never shares the old one's private worker, so a replacement that fails leaves the old tools up. */
+  async function upload<T>(c: Context<AppEnv>, save: Save<T>, fixedOrigins?: string[]): Promise<T> {
     const body = await readUpload(c, limits);
     const revision = newId();
     const options = { tenant: revision, client: c.env.client, signal: c.req.raw.signal };
@@ -42,7 +42,7 @@ export function endpointRoutes(services: Services): Hono<Routed> {
     pool.retire(revision);
   }
 
-  return new Hono<Routed>()
+  return new Hono<AppEnv>()
     .post('/', async (c) => {
       await quotas.creation(c.env.client);
       return upload(c, async (revision, content, origins) => {

@@ -1,17 +1,18 @@
 import { Hono } from 'hono';
 import * as z from 'zod';
+import { messageOf } from '../../base/errors.ts';
 import { HttpError } from '../../mcp/problem.ts';
 import type { AllowHostRequest, BlockedHosts, HostCheckRequest } from '../api-types.ts';
 import { requireToken } from '../tokens.ts';
-import type { Routed, Services } from './context.ts';
+import type { AppEnv, Services } from './context.ts';
 import { readSmall } from './read-body.ts';
 
 const checkBody: z.ZodType<HostCheckRequest> = z.strictObject({ origins: z.array(z.string()).max(200) });
 const allowBody: z.ZodType<AllowHostRequest> = z.strictObject({ host: z.string().max(300) });
 
 /** Lets whoever started a local server, and nobody else, open the egress guard to their own API. */
-export function hostRoutes({ launchTokenHash, egress }: Services): Hono<Routed> {
-  return new Hono<Routed>()
+export function hostRoutes({ launchTokenHash, egress }: Services): Hono<AppEnv> {
+  return new Hono<AppEnv>()
     .use((c, next) => {
       if (!launchTokenHash) {
         throw new HttpError('forbidden', 'This server is public: only its operator allows hosts, with --allow-host.');
@@ -29,7 +30,7 @@ export function hostRoutes({ launchTokenHash, egress }: Services): Hono<Routed> 
       try {
         egress.allow(host);
       } catch (error) {
-        throw new HttpError('bad-request', (error as Error).message);
+        throw new HttpError('bad-request', messageOf(error));
       }
       return c.body(null, 204);
     });

@@ -6,15 +6,15 @@ import type { ImportRequest } from '../api-types.ts';
 import { MB, stated } from '../limits.ts';
 import { newId } from '../tokens.ts';
 import type { Send } from '../workers/journal.ts';
-import type { Routed, Services } from './context.ts';
+import type { AppEnv, Services } from './context.ts';
 import { readSmall } from './read-body.ts';
 
 const importBody: z.ZodType<ImportRequest> = z.strictObject({
   url: z.url({ protocol: /^https?$/, error: 'Expected a whole http or https URL.' }).max(8000),
 });
 
-export function importRoutes({ limits, quotas, pool, egress }: Services): Hono<Routed> {
-  return new Hono<Routed>().post('/', async (c) => {
+export function importRoutes({ limits, quotas, pool, egress }: Services): Hono<AppEnv> {
+  return new Hono<AppEnv>().post('/', async (c) => {
     await quotas.creation(c.env.client);
     const input = await readSmall(c, importBody);
     let bytesLeft = Math.floor(limits.documentMb * MB);

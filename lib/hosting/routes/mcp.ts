@@ -1,5 +1,6 @@
 import type { RequestId } from '@modelcontextprotocol/server';
 import { type Context, Hono } from 'hono';
+import { messageOf } from '../../base/errors.ts';
 import { parseJson } from '../../base/json.ts';
 import { TransportError } from '../../call/transport.ts';
 import { cancelledBy, createCancellations, noAnswer, sessionOf } from '../../mcp/cancellation.ts';
@@ -9,7 +10,7 @@ import { noSuchEndpoint } from '../endpoint-directory.ts';
 import { MB } from '../limits.ts';
 import type { Lease } from '../transfer-budget.ts';
 import type { Send } from '../workers/journal.ts';
-import type { Routed, Services } from './context.ts';
+import type { AppEnv, Services } from './context.ts';
 import { readMessage } from './read-body.ts';
 
 /** The client's own `Authorization` and cookies never reach a worker, and so never an API. */
@@ -36,7 +37,7 @@ function holdAnswer(lease: Lease, bytes: number): void {
   }
 }
 
-export function mcpRoutes({ limits, store, endpoints, quotas, pool, egress }: Services): Hono<Routed> {
+export function mcpRoutes({ limits, store, endpoints, quotas, pool, egress }: Services): Hono<AppEnv> {
   const cancellations = createCancellations();
 
   /** A request pays for its first upstream call. A script or a batch pays for each further one. */
@@ -48,7 +49,7 @@ export function mcpRoutes({ limits, store, endpoints, quotas, pool, egress }: Se
         lease.add(Buffer.byteLength(question.request.body ?? ''));
         if (question.operation && paid-- <= 0) await quotas.call(id);
       } catch (error) {
-        throw new TransportError((error as Error).message, { sent: false, retryable: false });
+        throw new TransportError(messageOf(error), { sent: false, retryable: false });
       }
       const maxBytes = Math.min(question.maxBytes ?? Number.POSITIVE_INFINITY, Math.floor(limits.responseMb * MB));
       return egress.transport(question.request, { signal, maxBytes, onBytes: lease.add });
@@ -83,7 +84,7 @@ export function mcpRoutes({ limits, store, endpoints, quotas, pool, egress }: Se
     return content;
   }
 
-  async function relay(c: Context<Routed, '/:id'>, route: 'fetch' | 'search'): Promise<Response> {
+  async function relay(c: Context<AppEnv, '/:id'>, route: 'fetch' | 'search'): Promise<Response> {
     const { id, revision, origins, lane } = await endpoints.use(c.req.param('id'));
     const session = sessionOf(c.req.raw.headers);
     const read = () => (c.req.method === 'POST' ? readMessage(c, limits) : undefined);
@@ -117,5 +118,5 @@ export function mcpRoutes({ limits, store, endpoints, quotas, pool, egress }: Se
     return new Response(reply.body.length > 0 ? (reply.body as Uint8Array<ArrayBuffer>) : null, reply);
   }
 
-  return new Hono<Routed>().all('/:id', (c) => relay(c, 'fetch')).post('/:id/search', (c) => relay(c, 'search'));
+  return new Hono<AppEnv>().all('/:id', (c) => relay(c, 'fetch')).post('/:id/search', (c) => relay(c, 'search'));
 }

@@ -7,14 +7,14 @@ import { hashOf } from '../../network/bearer-token.ts';
 import type { CreatedShare } from '../api-types.ts';
 import { gzippedJson } from '../store/content.ts';
 import { isId, newId, newToken, requireToken } from '../tokens.ts';
-import { addressOf, type Routed, type Services } from './context.ts';
+import { type AppEnv, addressOf, type Services } from './context.ts';
 import { readUpload } from './read-body.ts';
 
 function noSuchShare(): HttpError {
   return new HttpError('not-found', 'There is no such link. Its address is incomplete, or its owner deleted it.');
 }
 
-export function shareRoutes(services: Services): Hono<Routed> {
+export function shareRoutes(services: Services): Hono<AppEnv> {
   const { limits, store, quotas, pool } = services;
 
   async function find(id: string) {
@@ -23,7 +23,7 @@ export function shareRoutes(services: Services): Hono<Routed> {
     return share;
   }
 
-  return new Hono<Routed>()
+  return new Hono<AppEnv>()
     .post('/', async (c) => {
       await quotas.creation(c.env.client);
       const body = await readUpload(c, limits);
@@ -32,15 +32,8 @@ export function shareRoutes(services: Services): Hono<Routed> {
         .run('share', { body }, { tenant: id, client: c.env.client, signal: c.req.raw.signal })
         .finally(() => pool.retire(id));
       await store.addShare(id, hashOf(token), content);
-      return c.json(
-        {
-          id,
-          url: addressOf(c, services, `/s/${id}`),
-          token,
-          ...(withheld.length > 0 && { withheld }),
-        } satisfies CreatedShare,
-        201,
-      );
+      const share: CreatedShare = { id, url: addressOf(c, services, `/s/${id}`), token };
+      return c.json(withheld.length > 0 ? { ...share, withheld } : share, 201);
     })
     .get('/:id', async (c) => {
       c.env.lease.add((await find(c.req.param('id'))).size);

@@ -66,22 +66,13 @@ export function createStore({ run, runAlone }: Database, limits: Limits) {
       run(async (db): Promise<EndpointRecord | 'expired' | undefined> => {
         const row = await db
           .selectFrom('endpoints')
-          .select([
-            'id',
-            'token_hash as tokenHash',
-            'used_at as usedAt',
-            'revision',
-            'upstream',
-            'origins',
-            'lane',
-            'size',
-          ])
+          .select(['id', 'revision', 'upstream', 'origins', 'lane', 'size'])
+          .select(['token_hash as tokenHash', 'used_at as usedAt'])
           .where('id', '=', id)
           .executeTakeFirst();
         if (!row) return undefined;
-        const { size, upstream, origins, lane, ...plain } = row;
-        if (size === 0) return 'expired';
-        return { ...plain, upstream: upstream as Upstream, origins: JSON.parse(origins), lane: lane as Lane };
+        const { size, origins, ...plain } = row;
+        return size === 0 ? 'expired' : { ...plain, origins: JSON.parse(origins) };
       }),
 
     touchEndpoint: (id: string, usedAt: number) =>

@@ -1,4 +1,6 @@
 import type { Dialect, RawBuilder } from 'kysely';
+import type { Upstream } from '../api-types.ts';
+import type { Lane } from '../workers/protocol.ts';
 
 /** Times are milliseconds since 1970. `size` is what a row counts against the storage limit. */
 export interface Tables {
@@ -6,10 +8,10 @@ export interface Tables {
     id: string;
     token_hash: string;
     revision: string;
-    upstream: string;
+    upstream: Upstream;
     /** A JSON list. */
     origins: string;
-    lane: string;
+    lane: Lane;
     used_at: number;
     size: number;
     /** Null once the endpoint has expired: the row stays, so that its URL can say so. */
