@@ -43,16 +43,16 @@ export function mcpRoutes({ limits, store, endpoints, quotas, pool, egress }: Se
   /** A request pays for its first upstream call. A script or a batch pays for each further one. */
   function sender(id: string): Send {
     let paid = 1;
-    return async (question, signal, lease) => {
+    return async (upstream, signal, lease) => {
       try {
         // Settings and scripts can make a body far larger than the message that asked for it.
-        lease.add(Buffer.byteLength(question.request.body ?? ''));
-        if (question.operation && paid-- <= 0) await quotas.call(id);
+        lease.add(Buffer.byteLength(upstream.request.body ?? ''));
+        if (upstream.operation && paid-- <= 0) await quotas.call(id);
       } catch (error) {
         throw new TransportError(messageOf(error), { sent: false, retryable: false });
       }
-      const maxBytes = Math.min(question.maxBytes ?? Number.POSITIVE_INFINITY, Math.floor(limits.responseMb * MB));
-      return egress.transport(question.request, { signal, maxBytes, onBytes: lease.add });
+      const maxBytes = Math.min(upstream.maxBytes ?? Number.POSITIVE_INFINITY, Math.floor(limits.responseMb * MB));
+      return egress.transport(upstream.request, { signal, maxBytes, onBytes: lease.add });
     };
   }
 

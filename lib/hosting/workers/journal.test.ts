@@ -14,10 +14,10 @@ test('a second attempt gets the first responses, though it needs a token and gen
   const { sent, journal } = journalOf();
   await journal.exchange(post('/pay?key=1', 'POST /pay')).response;
   await journal.exchange(post('/redirected', 'POST /pay')).response;
-  journal.rewind();
+  journal.startReplay();
   const statuses = [];
-  for (const question of [post('/token'), post('/pay?key=2', 'POST /pay'), post('/redirected', 'POST /pay')]) {
-    statuses.push((await journal.exchange(question).response).status);
+  for (const upstream of [post('/token'), post('/pay?key=2', 'POST /pay'), post('/redirected', 'POST /pay')]) {
+    statuses.push((await journal.exchange(upstream).response).status);
   }
   expect(statuses).toEqual([203, 201, 202]);
   expect(sent).toEqual(['/pay?key=1', '/redirected', '/token']);
@@ -25,9 +25,9 @@ test('a second attempt gets the first responses, though it needs a token and gen
 
 test('a script that has called, and a batch, cannot start again', () => {
   const [script, batch] = [journalOf(false).journal, journalOf().journal];
-  expect(script.canRewind).toBe(true);
+  expect(script.canReplay).toBe(true);
   for (const journal of [script, batch, batch]) journal.exchange(post('/pay', 'POST /pay'));
-  expect([script.canRewind, batch.canRewind]).toEqual([false, false]);
+  expect([script.canReplay, batch.canReplay]).toEqual([false, false]);
 });
 
 test('nothing is sent for a request that has ended', () => {
@@ -40,11 +40,11 @@ test('nothing is sent for a request that has ended', () => {
 test('a second attempt sends no other operation in place of a write', async () => {
   const { sent, journal } = journalOf();
   await journal.exchange(post('/pay', 'POST /pay')).response;
-  journal.rewind();
+  journal.startReplay();
   expect(() => journal.exchange(post('/v2/pay', 'POST /v2/pay'))).toThrow('earlier attempt');
-  expect([sent, journal.hasUnreadWrite]).toEqual([['/pay'], true]);
+  expect([sent, journal.hasUnreplayedWrite]).toEqual([['/pay'], true]);
   journal.exchange(post('/pay', 'POST /pay'));
-  expect(journal.hasUnreadWrite).toBe(false);
+  expect(journal.hasUnreplayedWrite).toBe(false);
 });
 
 test("a second attempt is not given one client's token for another", async () => {
@@ -53,7 +53,7 @@ test("a second attempt is not given one client's token for another", async () =>
     (await journal.exchange({ kind: 'exchange', request: { ...post('/token').request, ...fields } }).response).status;
   const first = { headers: { authorization: 'Basic a' }, body: 'scope=a' };
   await tokenFor(first);
-  journal.rewind();
+  journal.startReplay();
   expect(await tokenFor({ ...first, headers: { authorization: 'Basic b' } })).toBe(202);
   expect(await tokenFor({ ...first, body: 'scope=b' })).toBe(203);
   expect(await tokenFor(first)).toBe(201);

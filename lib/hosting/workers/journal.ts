@@ -1,11 +1,11 @@
 import type { HttpResponse } from '../../call/transport.ts';
 import type { Lease } from '../transfer-budget.ts';
-import type { ExchangeQuestion } from './protocol.ts';
+import type { ExchangeRequest } from './protocol.ts';
 
 /** Other calls may be waiting for the OAuth token that an abandoned request asked for. */
 const TOKEN_GRACE_MS = 30_000;
 
-export type Send = (question: ExchangeQuestion, signal: AbortSignal, lease: Lease) => Promise<HttpResponse>;
+export type Send = (upstream: ExchangeRequest, signal: AbortSignal, lease: Lease) => Promise<HttpResponse>;
 
 export interface Exchange {
   response: Promise<HttpResponse>;
@@ -19,11 +19,11 @@ interface Entry extends Exchange {
 }
 
 /** An operation's URL and body can hold generated ids, which differ the second time. A token is one client's alone. */
-function keyOf({ operation, request: { method, url, headers, body } }: ExchangeQuestion): string {
+function keyOf({ operation, request: { method, url, headers, body } }: ExchangeRequest): string {
   return JSON.stringify(operation ? [method, operation] : [method, url, headers.authorization, body]);
 }
 
-function purposeOf({ operation, request: { method, isWrite } }: ExchangeQuestion): Entry['purpose'] {
+function purposeOf({ operation, request: { method, isWrite } }: ExchangeRequest): Entry['purpose'] {
   if (!isWrite && (method === 'GET' || method === 'HEAD')) return 'read';
   return operation ? 'write' : 'token';
 }
@@ -36,7 +36,7 @@ export class Journal {
   readonly #send: Send;
   readonly #newLease: () => Lease;
   readonly #entries = new Set<Entry>();
-  #unread: Entry[] = [];
+  #toReplay: Entry[] = [];
   #pending = 0;
   #sent = 0;
   #closed = false;
@@ -53,33 +53,34 @@ export class Journal {
     return this.#sent > 0;
   }
 
-  get canRewind(): boolean {
+  get canReplay(): boolean {
     return this.#repeatable || !this.hasSent;
   }
 
-  /** Whether an earlier attempt sent a write that this one has not come to, as when the endpoint was replaced between. */
-  get hasUnreadWrite(): boolean {
-    return this.#unread.some((entry) => entry.purpose === 'write');
+  /** Whether an earlier attempt sent a write that this one has not reached, as when the endpoint was replaced meanwhile. */
+  get hasUnreplayedWrite(): boolean {
+    return this.#toReplay.some((entry) => entry.purpose === 'write');
   }
 
-  rewind(): void {
-    this.#unread = [...this.#entries];
+  /** From now on, an exchange that was made before gets its recorded response. */
+  startReplay(): void {
+    this.#toReplay = [...this.#entries];
   }
 
-  exchange(question: ExchangeQuestion): Exchange {
+  exchange(upstream: ExchangeRequest): Exchange {
     if (this.#closed) throw new Error('The request has ended.');
-    const [key, purpose] = [keyOf(question), purposeOf(question)];
-    const earlier = this.#unread.findIndex((entry) => entry.key === key);
-    if (earlier >= 0) return this.#unread.splice(earlier, 1)[0] as Entry;
-    if (question.operation && this.hasUnreadWrite) throw new Error('An earlier attempt sent another request.');
+    const [key, purpose] = [keyOf(upstream), purposeOf(upstream)];
+    const earlier = this.#toReplay.findIndex((entry) => entry.key === key);
+    if (earlier >= 0) return this.#toReplay.splice(earlier, 1)[0] as Entry;
+    if (upstream.operation && this.hasUnreplayedWrite) throw new Error('An earlier attempt sent another request.');
 
     // The calls of a batch overlap, and their order would not tell them apart.
-    if (question.operation && this.#pending > 0) this.#repeatable = false;
+    if (upstream.operation && this.#pending > 0) this.#repeatable = false;
     const controller = new AbortController();
     const lease = this.#newLease();
     this.#sent++;
     this.#pending++;
-    const response = this.#send(question, controller.signal, lease).finally(() => {
+    const response = this.#send(upstream, controller.signal, lease).finally(() => {
       this.#pending--;
       if (this.#repeatable) return;
       this.#entries.delete(entry);

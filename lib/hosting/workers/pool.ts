@@ -4,27 +4,27 @@ import type { Log } from '../../network/log.ts';
 import type { ProblemCode } from '../api-types.ts';
 import { type Limits, stated } from '../limits.ts';
 import type { Lease } from '../transfer-budget.ts';
-import { TurnQueue } from './fair-queue.ts';
+import { FairQueue } from './fair-queue.ts';
 import { Journal, type Send } from './journal.ts';
-import { type Claim, PrivateWorkers } from './private-workers.ts';
+import { PrivateWorkers } from './private-workers.ts';
 import { type Job, type JobKind, type Jobs, type Lane, MAX_SHARED_BYTES } from './protocol.ts';
 import { type Spawned, spawnWorker } from './spawn-worker.ts';
-import type { Settled } from './wire-error.ts';
-import { fromWire, toWire } from './wire-error.ts';
-import { type Loss, type Turn, WorkerProcess } from './worker-process.ts';
+import { fromWire, type Settled, toWire } from './wire-error.ts';
+import { type Crash, type Run, type Slice, WorkerProcess } from './worker-process.ts';
 
 /** The longest that one tenant can keep the others waiting. Work that takes longer starts again in a private worker. */
-const SHARED_TURN_MS = 250;
+const SHARED_SLICE_MS = 250;
 /** For a shared worker that is stuck without using the processor. */
-const SILENT_TURN_MS = 3000;
-const BANISHED_MS = 10 * 60_000;
-const UPLOADS_BANISHED_MS = 10_000;
+const STUCK_SLICE_MS = 3000;
+/** How long an endpoint, or a client's uploads, stay out of the shared worker. */
+const ISOLATED_MS = 10 * 60_000;
+const UPLOADS_ISOLATED_MS = 10_000;
 const LARGE_UPLOAD_BYTES = 256 * 1024;
-/** A run that was in this many lost workers is treated as the cause, even if it never had the turn. */
-const MAX_LOSSES = 3;
+/** A run that was in this many crashed workers is treated as the cause, even if none died in its time slice. */
+const MAX_CRASHES = 3;
 const STOPPED = 'The server was overloaded and stopped this call.';
 
-export interface RunOptions {
+interface RunOptions {
   tenant: string;
   /** `shared` unless given. A large body gets a private worker in any lane. */
   lane?: Lane;
@@ -34,34 +34,25 @@ export interface RunOptions {
   send?: Send;
 }
 
-interface PoolRun extends Claim {
-  canShare: boolean;
-  /** What is moved out of the shared worker when this overruns: its endpoint, or all its client's uploads. */
-  account: string;
-  losses: number;
-  done: boolean;
-  end(result: Settled<unknown>): void;
-}
-
 export type Pool = ReturnType<typeof createPool>;
 
 /**
- * Runs strangers' work outside the main process. Ordinary endpoints share one worker and take short turns in it;
- * large ones, scripts and whatever overran a turn get a worker each. The requests of a worker that is ended start
- * again in another, with their journals, so only the one at fault notices more than a pause.
+ * Runs strangers' work outside the main process. Ordinary endpoints share one worker, in short time slices; large
+ * ones, scripts and whatever overran a slice get a worker each. The requests of a worker that is ended start again in
+ * another, with their journals, so only the one at fault notices more than a pause. docs/security.md has a diagram.
  */
 export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
-  const banished = new LRUCache<string, true>({ max: 10_000 });
-  const inLine = oneAtATime();
-  const sharedQueue = new TurnQueue<Turn>();
-  const privates = new PrivateWorkers<PoolRun>(limits.privateWorkers, createPrivate, (run) => restart(run, 'patient'));
-  const reaper = setInterval(() => privates.endIdle(), 60_000).unref();
+  const isolated = new LRUCache<string, true>({ max: 10_000 });
+  const serially = oneAtATime();
+  const sharedQueue = new FairQueue<Slice>();
+  const privateWorkers = new PrivateWorkers(limits.privateWorkers, createPrivate, (run) => restart(run, 'idle'));
+  const idleTimer = setInterval(() => privateWorkers.endIdle(), 60_000).unref();
   let spare: Spawned | undefined = spawnWorker(limits.workerMb);
-  let shared: WorkerProcess<PoolRun> | undefined;
-  let runs = 0;
+  let shared: WorkerProcess | undefined;
+  let nextRunId = 0;
   let closed = false;
 
-  /** One is always started ahead, so that neither a cold endpoint nor the victims of a jam wait for Node to start. */
+  /** One is always started ahead, so that neither a cold endpoint nor the runs of a crashed worker wait for Node. */
   function takeWorker(): Spawned {
     const alive = spare && spare.child.exitCode === null && spare.child.signalCode === null;
     const worker = (alive && spare) || spawnWorker(limits.workerMb);
@@ -69,42 +60,51 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
     return worker;
   }
 
-  function banish(run: PoolRun, priority: PoolRun['priority']): void {
-    banished.set(run.account, true, { ttl: run.job.kind === 'mcp' ? BANISHED_MS : UPLOADS_BANISHED_MS });
-    restart(run, priority);
+  /** Starts the run again in a private worker, where the next runs of its account go too. */
+  function isolate(run: Run, mayEvict = run.mayEvict): void {
+    isolated.set(run.account, true, { ttl: run.job.kind === 'mcp' ? ISOLATED_MS : UPLOADS_ISOLATED_MS });
+    restart(run, mayEvict);
   }
 
-  function createShared(): WorkerProcess<PoolRun> {
-    return new WorkerProcess<PoolRun>(takeWorker(), {
-      queue: sharedQueue,
-      maxTurnMs: Math.min(SILENT_TURN_MS, limits.workSeconds * 1000),
-      shared: { busyTurnMs: SHARED_TURN_MS, onOutgrown: (run) => banish(run, run.priority) },
-      onLoss(loss) {
-        // The bystanders get the spare, before the culprit can.
-        shared = loss.runs.length > 0 && loss.wasReady ? createShared() : undefined;
-        recover(loss, (run) => banish(run, 'patient'));
-      },
-    });
-  }
-
-  function createPrivate(tenant: string): WorkerProcess<PoolRun> {
+  function createShared(): WorkerProcess {
     return new WorkerProcess(takeWorker(), {
-      queue: new TurnQueue(),
-      maxTurnMs: limits.workSeconds * 1000,
-      onIdle: () => privates.admit(),
-      onLoss(loss) {
-        privates.remove(tenant);
-        recover(loss, (run) => fail(run, 'too-costly', tooCostly()));
+      queue: sharedQueue,
+      maxSliceMs: Math.min(STUCK_SLICE_MS, limits.workSeconds * 1000),
+      shared: { maxBusyMs: SHARED_SLICE_MS, onLargeResponse: (run) => isolate(run) },
+      onResult,
+      onCrash(crash) {
+        // The other runs get the spare worker, before the one at fault can.
+        shared = crash.runs.length > 0 && crash.wasReady ? createShared() : undefined;
+        recover(crash, (run) => isolate(run, 'idle'));
       },
     });
   }
 
-  function recover({ culprit, runs, started, wasReady }: Loss<PoolRun>, blame: (run: PoolRun) => void): void {
+  function createPrivate(tenant: string): WorkerProcess {
+    return new WorkerProcess(takeWorker(), {
+      queue: new FairQueue(),
+      maxSliceMs: limits.workSeconds * 1000,
+      onIdle: () => privateWorkers.admit(),
+      onResult,
+      onCrash(crash) {
+        privateWorkers.remove(tenant);
+        recover(crash, (run) => fail(run, 'too-costly', tooCostly()));
+      },
+    });
+  }
+
+  function onResult(run: Run, result: Settled<unknown>): void {
+    // A result that leaves out a write of an earlier attempt would say that nothing happened.
+    if (run.journal.hasUnreplayedWrite) fail(run, 'unavailable', STOPPED);
+    else run.end(result);
+  }
+
+  function recover({ culprit, runs, started, wasReady }: Crash, blame: (run: Run) => void): void {
     log.warn('worker ended', { job: culprit?.job.kind, requests: runs.length, wasReady });
     for (const run of runs) {
       if (!wasReady) fail(run, 'unavailable', `A worker could not start within ${stated(limits, 'workerMb', 'MB')}.`);
-      else if (run === culprit || (started.has(run) && ++run.losses >= MAX_LOSSES)) blame(run);
-      else restart(run, run.priority);
+      else if (run === culprit || (started.has(run) && ++run.crashes >= MAX_CRASHES)) blame(run);
+      else restart(run);
     }
   }
 
@@ -113,25 +113,25 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
     return `This took more than ${time} or ${memory} to work out. Use a smaller document, fewer tools or simpler arguments.`;
   }
 
-  function fail(run: PoolRun, code: ProblemCode, detail: string): void {
+  function fail(run: Run, code: ProblemCode, detail: string): void {
     const sent = run.job.kind === 'mcp' && run.journal.hasSent ? ' Requests already sent may have taken effect.' : '';
     run.end({ error: toWire(new HttpError(code, detail + sent)) });
   }
 
-  function restart(run: PoolRun, priority: PoolRun['priority']): void {
+  function restart(run: Run, mayEvict = run.mayEvict): void {
     if (run.done) return;
-    if (!run.journal.canRewind) {
+    if (!run.journal.canReplay) {
       fail(run, 'unavailable', STOPPED);
       return;
     }
-    run.journal.rewind();
-    run.priority = priority;
-    place(run);
+    run.journal.startReplay();
+    run.mayEvict = mayEvict;
+    dispatch(run);
   }
 
-  function place(run: PoolRun): void {
+  function dispatch(run: Run): void {
     if (closed) fail(run, 'unavailable', 'The server is shutting down.');
-    else if (!run.canShare || banished.has(run.account) || privates.has(run.tenant)) privates.start(run);
+    else if (!run.canShare || isolated.has(run.account) || privateWorkers.has(run.tenant)) privateWorkers.start(run);
     else {
       shared ??= createShared();
       shared.start(run);
@@ -139,23 +139,20 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
   }
 
   function submit(job: Job, options: RunOptions, resolve: (result: Settled<unknown>) => void): void {
-    const { tenant, lane = 'shared', client, signal, content = nothingToAsk, send = nothingToAsk } = options;
+    const { tenant, lane = 'shared', client, signal, content = noIo, send = noIo } = options;
     const isCall = job.kind === 'mcp';
-    const account = isCall ? tenant : `uploads ${client}`;
-    const run: PoolRun = {
-      id: runs++,
+    const run: Run = {
+      id: nextRunId++,
       job,
       tenant,
       canShare: lane === 'shared' && bodyBytes(job) <= MAX_SHARED_BYTES,
       content,
-      account,
-      accounts: [client, account],
+      account: isCall ? tenant : `uploads ${client}`,
+      client,
       journal: new Journal(send, newLease, lane !== 'script'),
-      priority: !isCall ? 'patient' : lane === 'script' ? 'script' : 'urgent',
-      losses: 0,
+      mayEvict: !isCall ? 'idle' : lane === 'script' ? 'replayable' : 'any',
+      crashes: 0,
       done: false,
-      // A result that leaves out a write of an earlier attempt would say that nothing happened.
-      finish: (result) => (run.journal.hasUnreadWrite ? fail(run, 'unavailable', STOPPED) : run.end(result)),
       end(result) {
         if (run.done) return;
         run.done = true;
@@ -167,33 +164,33 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
     function abort(): void {
       fail(run, 'bad-request', 'The client went away.');
       if (shared?.runs.has(run.id)) shared.abort(run);
-      else privates.abort(run);
+      else privateWorkers.abort(run);
     }
     signal.addEventListener('abort', abort);
     if (signal.aborted) abort();
-    else place(run);
+    else dispatch(run);
   }
 
   return {
     async run<Kind extends JobKind>(kind: Kind, input: Jobs[Kind]['input'], options: RunOptions) {
       const job = { kind, input } as Job;
       const work = () => new Promise<Settled<unknown>>((resolve) => submit(job, options, resolve));
-      const line = lineOf(job);
-      const result = await (line ? inLine(`${line} ${options.client}`, work) : work());
+      const queue = serialQueueOf(job);
+      const result = await (queue ? serially(`${queue} ${options.client}`, work) : work());
       if ('value' in result) return result.value as Jobs[Kind]['output'];
       const { name, code, message } = result.error.fields;
       if (name !== 'HttpError') throw fromWire(result.error);
       throw new HttpError(code as ProblemCode, message, { cause: result.error.cause && fromWire(result.error.cause) });
     },
     /** Frees the private worker of a revision or a job that is over. */
-    retire: (tenant: string) => privates.retire(tenant),
+    retire: (tenant: string) => privateWorkers.retire(tenant),
     /** Gives the number of runs that were unfinished. */
     close(): number {
       closed = true;
-      clearInterval(reaper);
+      clearInterval(idleTimer);
       spare?.child.kill('SIGKILL');
-      const unfinished = [...(shared?.end() ?? []), ...privates.close()];
-      for (const run of unfinished) place(run);
+      const unfinished = [...(shared?.end() ?? []), ...privateWorkers.close()];
+      for (const run of unfinished) dispatch(run);
       return unfinished.length;
     },
   };
@@ -203,14 +200,14 @@ function bodyBytes(job: Job): number {
   return job.kind === 'import' ? 0 : (job.input.body?.length ?? 0);
 }
 
-/** One client's jobs of a line go one at a time, so that a burst cannot take every processor or private worker. */
-function lineOf(job: Job): 'imports' | 'uploads' | undefined {
+/** One client's jobs in such a queue go one at a time, so that a burst cannot take every processor or private worker. */
+function serialQueueOf(job: Job): 'imports' | 'uploads' | undefined {
   if (job.kind === 'import') return 'imports';
   return job.kind !== 'mcp' && bodyBytes(job) > LARGE_UPLOAD_BYTES ? 'uploads' : undefined;
 }
 
-function nothingToAsk(): Promise<never> {
-  return Promise.reject(new Error('This job has nothing to ask for.'));
+function noIo(): Promise<never> {
+  return Promise.reject(new Error('This job takes no I/O.'));
 }
 
 /** Runs the tasks of each key one after another. */

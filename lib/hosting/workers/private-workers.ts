@@ -1,35 +1,30 @@
 import type { Run, WorkerProcess } from './worker-process.ts';
 
-/** A worker that has been busy this long can lose its place to a call that waits. */
-const HELD_MS = 500;
+/** A worker that has been busy this long can be ended for a call that waits, or when its only client has gone. */
+const MIN_BUSY_MS = 500;
 const IDLE_MS = 5 * 60_000;
 const CHECK_MS = 100;
 
-export interface Claim extends Run {
-  /** An `urgent` run is a call's first attempt. A `script` stops no other script, and a `patient` run stops nothing. */
-  priority: 'urgent' | 'script' | 'patient';
-}
-
 /** A bounded number of workers that each serve one tenant, and the runs that wait for one. */
-export class PrivateWorkers<R extends Claim> {
-  readonly #workers = new Map<string, WorkerProcess<R>>();
-  readonly #waiting = new Set<R>();
+export class PrivateWorkers {
+  readonly #workers = new Map<string, WorkerProcess>();
+  readonly #waiting = new Set<Run>();
   readonly #max: number;
-  readonly #create: (tenant: string) => WorkerProcess<R>;
-  readonly #onDisplaced: (run: R) => void;
+  readonly #create: (tenant: string) => WorkerProcess;
+  readonly #onEvicted: (run: Run) => void;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(max: number, create: (tenant: string) => WorkerProcess<R>, onDisplaced: (run: R) => void) {
+  constructor(max: number, create: (tenant: string) => WorkerProcess, onEvicted: (run: Run) => void) {
     this.#max = max;
     this.#create = create;
-    this.#onDisplaced = onDisplaced;
+    this.#onEvicted = onEvicted;
   }
 
   has(tenant: string): boolean {
     return this.#workers.has(tenant);
   }
 
-  start(run: R): void {
+  start(run: Run): void {
     const worker = this.#workers.get(run.tenant);
     if (worker) worker.start(run);
     else {
@@ -38,11 +33,11 @@ export class PrivateWorkers<R extends Claim> {
     }
   }
 
-  abort(run: R): void {
+  abort(run: Run): void {
     if (this.#waiting.delete(run)) return;
     const worker = this.#workers.get(run.tenant);
     // Nobody is left to wait for the work that is running.
-    if (worker?.runs.size === 1 && worker.runs.has(run.id) && worker.turnMs > HELD_MS) this.remove(run.tenant);
+    if (worker?.runs.size === 1 && worker.runs.has(run.id) && worker.sliceMs > MIN_BUSY_MS) this.remove(run.tenant);
     else if (worker?.runs.has(run.id)) worker.abort(run);
   }
 
@@ -57,15 +52,15 @@ export class PrivateWorkers<R extends Claim> {
     this.admit();
   }
 
-  /** Gives places to the runs that wait, in order. */
+  /** Gives workers to the runs that wait, in order. */
   admit(): void {
-    const displaced: R[] = [];
+    const evicted: Run[] = [];
     for (const run of this.#waiting) {
       if (!this.#workers.has(run.tenant)) {
         if (this.#workers.size >= this.#max) {
-          const [tenant, victim] = this.#victimFor(run) ?? [];
-          if (!victim) continue;
-          displaced.push(...victim.end());
+          const [tenant, worker] = this.#findEvictable(run) ?? [];
+          if (!worker) continue;
+          evicted.push(...worker.end());
           this.#workers.delete(tenant as string);
         }
         this.#workers.set(run.tenant, this.#create(run.tenant));
@@ -75,7 +70,7 @@ export class PrivateWorkers<R extends Claim> {
     }
     clearTimeout(this.#timer);
     this.#timer = this.#waiting.size > 0 ? setTimeout(() => this.admit(), CHECK_MS) : undefined;
-    for (const run of displaced) this.#onDisplaced(run);
+    for (const run of evicted) this.#onEvicted(run);
   }
 
   endIdle(): void {
@@ -83,7 +78,7 @@ export class PrivateWorkers<R extends Claim> {
   }
 
   /** Gives the runs that are left unfinished. */
-  close(): R[] {
+  close(): Run[] {
     clearTimeout(this.#timer);
     const runs = [...this.#waiting, ...[...this.#workers.values()].flatMap((worker) => worker.end())];
     this.#waiting.clear();
@@ -91,14 +86,17 @@ export class PrivateWorkers<R extends Claim> {
     return runs;
   }
 
-  /** The longest idle; else the one deepest in a turn, or held the longest; last, one whose runs cannot start again. */
-  #victimFor({ priority }: R): [string, WorkerProcess<R>] | undefined {
+  /**
+   * The worker that has been idle the longest. Else a busy one, by the length of its current time slice and then by
+   * how long it has been busy. One whose runs cannot start again comes last.
+   */
+  #findEvictable({ mayEvict }: Run): [string, WorkerProcess] | undefined {
     const byAge = [...this.#workers].sort(([, a], [, b]) => a.since - b.since);
     const idle = byAge.find(([, worker]) => worker.runs.size === 0);
-    if (idle || priority === 'patient') return idle;
-    const held = byAge.filter(([, worker]) => performance.now() - worker.since > HELD_MS);
-    held.sort(([, a], [, b]) => b.turnMs - a.turnMs);
-    const harmless = held.find(([, worker]) => [...worker.runs.values()].every((run) => run.journal.canRewind));
-    return harmless ?? (priority === 'urgent' ? held[0] : undefined);
+    if (idle || mayEvict === 'idle') return idle;
+    const busy = byAge.filter(([, worker]) => performance.now() - worker.since > MIN_BUSY_MS);
+    busy.sort(([, a], [, b]) => b.sliceMs - a.sliceMs);
+    const replayable = busy.find(([, worker]) => [...worker.runs.values()].every((run) => run.journal.canReplay));
+    return replayable ?? (mayEvict === 'any' ? busy[0] : undefined);
   }
 }

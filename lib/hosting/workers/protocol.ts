@@ -5,7 +5,7 @@ import type { Settled, WireError } from './wire-error.ts';
 /** Where an endpoint runs: in the worker that all share, or in its own because it is large or runs scripts. */
 export type Lane = 'shared' | 'private' | 'script';
 
-/** JSON up to this size parses and maps well within one turn of the shared worker. */
+/** JSON up to this size parses and maps well within one time slice of the shared worker. */
 export const MAX_SHARED_BYTES = 4 * 1024 * 1024;
 
 export interface Reply {
@@ -16,7 +16,7 @@ export interface Reply {
 
 /** All work whose cost a stranger sets. Bodies cross as bytes: the main process parses none of them. */
 export interface Jobs {
-  /** Checks the body of a creation or a replacement, and leaves the endpoint warm. */
+  /** Checks the body of a creation or a replacement, and leaves the endpoint in the worker's cache. */
   endpoint: {
     input: { body: Uint8Array; revision: string; fixedOrigins?: string[] };
     output: { content: Uint8Array; upstream: Upstream; origins: string[]; lane: Lane };
@@ -39,7 +39,7 @@ export interface Jobs {
 export type JobKind = keyof Jobs;
 export type Job = { [Kind in JobKind]: { kind: Kind; input: Jobs[Kind]['input'] } }[JobKind];
 
-export interface ExchangeQuestion {
+export interface ExchangeRequest {
   kind: 'exchange';
   request: HttpRequest;
   /** The operation's key; absent for token requests and downloads. */
@@ -48,25 +48,28 @@ export interface ExchangeQuestion {
 }
 
 /** A worker opens no socket and no database. It asks the main process, which answers with bytes or a response. */
-export type Question = { kind: 'content' } | ExchangeQuestion;
-export type Answer = Uint8Array | HttpResponse;
+export type IoRequest = { kind: 'content' } | ExchangeRequest;
+export type IoResult = Uint8Array | HttpResponse;
 
-/** Each starts a turn, and a worker is sent the next only when that turn is over. */
-export type Order =
-  | { type: 'start'; run: number; job: Job }
-  | { type: 'answer'; question: number; answer: Settled<Answer> }
-  | { type: 'abort'; run: number };
+/**
+ * A time slice is the work that a worker does on one of these, until it has nothing left but to wait.
+ * The next message is sent only when that slice is over.
+ */
+export type ToWorker =
+  | { type: 'start'; runId: number; job: Job }
+  | { type: 'io-result'; ioId: number; result: Settled<IoResult> }
+  | { type: 'abort'; runId: number };
 
-export type Notice =
-  | { type: 'ask'; run: number; question: number; about: Question }
-  | { type: 'withdraw'; question: number; reason: WireError }
-  | { type: 'end'; run: number; result: Settled<unknown> }
+export type FromWorker =
+  | { type: 'io'; runId: number; ioId: number; request: IoRequest }
+  | { type: 'abort-io'; ioId: number; reason: WireError }
+  | { type: 'result'; runId: number; result: Settled<unknown> }
   /** Also sent once at start. */
-  | { type: 'turn-over' };
+  | { type: 'slice-over' };
 
-/** What a job has of the main process. */
+/** What a job can ask of the main process. `content` is its endpoint as stored. */
 export interface JobContext {
   signal: AbortSignal;
   content(): Promise<Uint8Array>;
-  exchange(question: ExchangeQuestion, signal?: AbortSignal): Promise<HttpResponse>;
+  exchange(request: ExchangeRequest, signal?: AbortSignal): Promise<HttpResponse>;
 }

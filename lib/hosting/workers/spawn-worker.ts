@@ -4,7 +4,7 @@ import script from './worker-main.ts?bundle';
 
 export interface Spawned {
   child: ChildProcess;
-  /** Settles when it first waits for an order. */
+  /** Settles when it first waits for a message. */
   ready: Promise<void>;
   /** Settles when it has gone, for whatever reason. */
   gone: Promise<void>;

@@ -1,13 +1,19 @@
 import { constants, setPriority } from 'node:os';
-import type { TurnQueue } from './fair-queue.ts';
+import type { FairQueue } from './fair-queue.ts';
 import type { Exchange, Journal } from './journal.ts';
-import { type Answer, type Job, MAX_SHARED_BYTES, type Notice, type Order, type Question } from './protocol.ts';
+import {
+  type FromWorker,
+  type IoRequest,
+  type IoResult,
+  type Job,
+  MAX_SHARED_BYTES,
+  type ToWorker,
+} from './protocol.ts';
 import type { Spawned } from './spawn-worker.ts';
-import type { Settled } from './wire-error.ts';
-import { fromWire, settle } from './wire-error.ts';
+import { fromWire, type Settled, settle } from './wire-error.ts';
 
-/** After a turn this long a private worker runs at low priority, so that other workers keep the processors. */
-const POLITE_AFTER_MS = 1000;
+/** After a time slice this long a private worker runs at low priority, so that other workers keep the processors. */
+const LOW_PRIORITY_AFTER_MS = 1000;
 
 /** One job, from the request's arrival to its result, through as many workers as that takes. */
 export interface Run {
@@ -15,180 +21,187 @@ export interface Run {
   job: Job;
   /** The revision, or the one-off job, that a private worker would be kept for. */
   tenant: string;
-  /** Who is charged for its turns. */
-  accounts: string[];
+  client: string;
+  /** Who answers for it, besides its client: its endpoint, or all its client's uploads together. */
+  account: string;
+  canShare: boolean;
+  /** Which private workers it may end to get one: idle ones, also those whose runs can start again, or any. */
+  mayEvict: 'idle' | 'replayable' | 'any';
+  /** How many workers have died while it was in them. */
+  crashes: number;
+  done: boolean;
   journal: Journal;
   content(): Promise<Uint8Array>;
-  finish(result: Settled<unknown>): void;
+  end(result: Settled<unknown>): void;
 }
 
-export interface Turn {
-  order: Order;
+/** A message for the worker, and who is charged for the time that it takes. */
+export interface Slice {
+  message: ToWorker;
   run?: Run;
   accounts: string[];
 }
 
-export interface Loss<R> {
-  /** Whose turn it was. */
-  culprit?: R;
-  runs: R[];
-  /** The runs that had been given a turn. */
-  started: Set<R>;
+export interface Crash {
+  /** The run whose time slice it was. */
+  culprit?: Run;
+  runs: Run[];
+  /** The runs that the worker had been sent. */
+  started: Set<Run>;
   wasReady: boolean;
 }
 
-export interface WorkerOptions<R> {
-  queue: TurnQueue<Turn>;
-  /** The time that any turn gets. */
-  maxTurnMs: number;
+interface WorkerOptions {
+  queue: FairQueue<Slice>;
+  /** By this process's clock, whether or not the worker had the processor. */
+  maxSliceMs: number;
   /** Only for the worker that tenants share. */
   shared?: {
-    /** What its watchdog allows a turn that has the processor. */
-    busyTurnMs: number;
+    /** What its watchdog allows a slice that has the processor. */
+    maxBusyMs: number;
     /** Takes over a run whose response is too large to be read here. */
-    onOutgrown(run: R): void;
+    onLargeResponse(run: Run): void;
   };
+  onResult(run: Run, result: Settled<unknown>): void;
   onIdle?(): void;
   /** It ran past its time or its memory. */
-  onLoss(loss: Loss<R>): void;
+  onCrash(crash: Crash): void;
 }
 
-/** Gives a worker one order at a time, so that it is always known whose work is running, and for how long. */
-export class WorkerProcess<R extends Run> {
-  readonly runs = new Map<number, R>();
+/** Sends a worker one message at a time, so that it is always known whose work is running, and for how long. */
+export class WorkerProcess {
+  readonly runs = new Map<number, Run>();
   /** When it last went from idle to busy, or back. */
   since = performance.now();
   readonly #spawned: Spawned;
-  readonly #options: WorkerOptions<R>;
-  readonly #started = new Set<R>();
+  readonly #options: WorkerOptions;
+  readonly #started = new Set<Run>();
   readonly #exchanges = new Map<number, Exchange>();
-  #turn: (Turn & { startedAt: number; timer: NodeJS.Timeout }) | undefined;
+  #slice: (Slice & { startedAt: number; timer: NodeJS.Timeout }) | undefined;
   #state: 'starting' | 'ready' | 'ended' = 'starting';
 
-  constructor(spawned: Spawned, options: WorkerOptions<R>) {
+  constructor(spawned: Spawned, options: WorkerOptions) {
     this.#spawned = spawned;
     this.#options = options;
-    void spawned.gone.then(() => this.#lose());
+    void spawned.gone.then(() => this.#crash());
     void spawned.ready.then(() => {
       if (this.#state === 'ended') return;
       this.#state = 'ready';
-      spawned.child.on('message', (notices: Notice[]) => this.#hear(notices));
-      this.#nextTurn();
+      spawned.child.on('message', (messages: FromWorker[]) => this.#receive(messages));
+      this.#nextSlice();
     });
   }
 
-  get turnMs(): number {
-    return this.#turn ? performance.now() - this.#turn.startedAt : 0;
+  /** How long the current time slice has run. */
+  get sliceMs(): number {
+    return this.#slice ? performance.now() - this.#slice.startedAt : 0;
   }
 
-  start(run: R): void {
+  start(run: Run): void {
     if (this.runs.size === 0) this.since = performance.now();
     this.runs.set(run.id, run);
-    this.#order({ type: 'start', run: run.id, job: run.job }, run);
+    this.#enqueue({ type: 'start', runId: run.id, job: run.job }, run);
   }
 
-  abort(run: R): void {
-    if (this.#started.has(run)) this.#order({ type: 'abort', run: run.id }, run);
+  abort(run: Run): void {
+    if (this.#started.has(run)) this.#enqueue({ type: 'abort', runId: run.id }, run);
     else this.#remove(run);
   }
 
   /** Gives the runs that are left unfinished. */
-  end(): R[] {
+  end(): Run[] {
     this.#state = 'ended';
-    clearTimeout(this.#turn?.timer);
+    clearTimeout(this.#slice?.timer);
     this.#spawned.child.kill('SIGKILL');
     return [...this.runs.values()];
   }
 
-  #order(order: Order, run: R | undefined): void {
+  #enqueue(message: ToWorker, run: Run | undefined): void {
     if (this.#state === 'ended') return;
-    this.#options.queue.add({ order, run, accounts: run?.accounts ?? [] });
-    this.#nextTurn();
+    this.#options.queue.add({ message, run, accounts: run ? [run.client, run.account] : [] });
+    this.#nextSlice();
   }
 
-  #nextTurn(): void {
-    while (this.#state === 'ready' && !this.#turn) {
-      const turn = this.#options.queue.take();
-      if (!turn) return;
-      if (turn.order.type === 'start') {
-        const run = this.runs.get(turn.order.run);
+  #nextSlice(): void {
+    const { queue, shared } = this.#options;
+    while (this.#state === 'ready' && !this.#slice) {
+      const slice = queue.take();
+      if (!slice) return;
+      if (slice.message.type === 'start') {
+        const run = this.runs.get(slice.message.runId);
         if (!run) continue;
         this.#started.add(run);
       }
-      this.#turn = {
-        ...turn,
-        startedAt: performance.now(),
-        timer: this.#watch(this.#options.shared ? Number.POSITIVE_INFINITY : POLITE_AFTER_MS),
-      };
+      const timer = this.#checkAfter(shared ? Number.POSITIVE_INFINITY : LOW_PRIORITY_AFTER_MS);
+      this.#slice = { ...slice, startedAt: performance.now(), timer };
       // A failure to send means that the worker has gone, which `gone` reports.
-      this.#spawned.child.send([turn.order, this.#options.shared?.busyTurnMs ?? 0], () => {});
+      this.#spawned.child.send([slice.message, shared?.maxBusyMs ?? 0], () => {});
     }
   }
 
-  #watch(ms: number): NodeJS.Timeout {
-    const { maxTurnMs } = this.#options;
+  #checkAfter(ms: number): NodeJS.Timeout {
     const timer = setTimeout(
-      // If this process was the slow one, the worker's word is waiting to be read before the immediate.
-      () => setImmediate(() => this.#turn?.timer === timer && this.#overdue(this.#turn)),
-      Math.min(ms, maxTurnMs, 2 ** 31 - 1),
+      // This process may have been the slow one. The immediate lets it first read a `slice-over` that is waiting.
+      () => setImmediate(() => this.#slice?.timer === timer && this.#overdue(this.#slice)),
+      Math.min(ms, this.#options.maxSliceMs, 2 ** 31 - 1),
     );
     return timer;
   }
 
-  #overdue(turn: { timer: NodeJS.Timeout }): void {
-    const left = this.#options.maxTurnMs - this.turnMs;
-    if (left <= 0 || this.#options.shared) this.#lose();
+  #overdue(slice: { timer: NodeJS.Timeout }): void {
+    const left = this.#options.maxSliceMs - this.sliceMs;
+    if (left <= 0 || this.#options.shared) this.#crash();
     else if (this.#state === 'ready') {
       lowerPriority(this.#spawned.child.pid as number);
-      turn.timer = this.#watch(left);
+      slice.timer = this.#checkAfter(left);
     }
   }
 
-  #hear(notices: Notice[]): void {
-    for (const notice of notices) {
+  #receive(messages: FromWorker[]): void {
+    for (const message of messages) {
       if (this.#state === 'ended') return;
-      if (notice.type === 'ask') void this.#answer(this.runs.get(notice.run), notice.question, notice.about);
-      else if (notice.type === 'withdraw')
-        this.#exchanges.get(notice.question)?.controller.abort(fromWire(notice.reason));
-      else if (notice.type === 'end') this.#finish(this.runs.get(notice.run), notice.result);
-      else if (this.#turn) {
-        clearTimeout(this.#turn.timer);
-        this.#options.queue.charge(this.#turn, this.turnMs);
-        this.#turn = undefined;
+      if (message.type === 'io') void this.#serveIo(this.runs.get(message.runId), message.ioId, message.request);
+      else if (message.type === 'abort-io')
+        this.#exchanges.get(message.ioId)?.controller.abort(fromWire(message.reason));
+      else if (message.type === 'result') this.#finish(this.runs.get(message.runId), message.result);
+      else if (this.#slice) {
+        clearTimeout(this.#slice.timer);
+        this.#options.queue.charge(this.#slice, this.sliceMs);
+        this.#slice = undefined;
       }
     }
-    // An answer that is at hand joins the queue before the next turn is chosen.
-    queueMicrotask(() => process.nextTick(() => this.#nextTurn()));
+    // Waits for pending promises, so that an I/O result that is at hand joins the queue before the next is chosen.
+    queueMicrotask(() => process.nextTick(() => this.#nextSlice()));
   }
 
-  async #answer(run: R | undefined, question: number, about: Question): Promise<void> {
-    const answer = await settle(this.#lookUp(run, question, about));
-    this.#exchanges.delete(question);
-    this.#order({ type: 'answer', question, answer }, run);
+  async #serveIo(run: Run | undefined, ioId: number, request: IoRequest): Promise<void> {
+    const result = await settle(this.#performIo(run, ioId, request));
+    this.#exchanges.delete(ioId);
+    this.#enqueue({ type: 'io-result', ioId, result }, run);
   }
 
-  async #lookUp(run: R | undefined, question: number, about: Question): Promise<Answer> {
+  async #performIo(run: Run | undefined, ioId: number, request: IoRequest): Promise<IoResult> {
     if (!run) throw new Error('The request has ended.');
-    if (about.kind === 'content') return run.content();
-    const exchange = run.journal.exchange(about);
-    this.#exchanges.set(question, exchange);
+    if (request.kind === 'content') return run.content();
+    const exchange = run.journal.exchange(request);
+    this.#exchanges.set(ioId, exchange);
     const response = await exchange.response;
     const { shared } = this.#options;
-    if (!shared || response.body.length <= MAX_SHARED_BYTES || !run.journal.canRewind) return response;
+    if (!shared || response.body.length <= MAX_SHARED_BYTES || !run.journal.canReplay) return response;
     if (this.#state !== 'ended' && this.runs.has(run.id)) {
       this.#remove(run);
-      shared.onOutgrown(run);
+      shared.onLargeResponse(run);
     }
     throw new Error('The request has moved to another worker.');
   }
 
-  #finish(run: R | undefined, result: Settled<unknown>): void {
+  #finish(run: Run | undefined, result: Settled<unknown>): void {
     if (!run) return;
-    run.finish(result);
+    this.#options.onResult(run, result);
     this.#remove(run);
   }
 
-  #remove(run: R): void {
+  #remove(run: Run): void {
     this.runs.delete(run.id);
     this.#started.delete(run);
     if (this.runs.size > 0) return;
@@ -196,12 +209,12 @@ export class WorkerProcess<R extends Run> {
     this.#options.onIdle?.();
   }
 
-  #lose(): void {
+  #crash(): void {
     if (this.#state === 'ended') return;
     const wasReady = this.#state === 'ready';
-    const culprit = this.#turn?.run && this.runs.get(this.#turn.run.id);
-    this.#options.queue.restartAfter(this.#turn, this.turnMs);
-    this.#options.onLoss({ culprit, runs: this.end(), started: this.#started, wasReady });
+    const culprit = this.#slice?.run && this.runs.get(this.#slice.run.id);
+    this.#options.queue.resetAfterCrash(this.#slice, this.sliceMs);
+    this.#options.onCrash({ culprit, runs: this.end(), started: this.#started, wasReady });
   }
 }
 
