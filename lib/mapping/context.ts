@@ -1,7 +1,7 @@
 import { own, put } from '../base/json.ts';
 import type { Document } from '../document/document.ts';
 import type { ResolvedSettings } from '../settings/resolve.ts';
-import type { OperationSettings } from '../settings/schema.ts';
+import type { OperationSettings, Settings } from '../settings/schema.ts';
 import type { Operation } from './catalog.ts';
 import type { Report } from './diagnostics.ts';
 import { respelledAt } from './restrictions/patterns.ts';
@@ -29,6 +29,16 @@ function merged(under: OperationSettings | undefined, over: OperationSettings | 
 
 export function operationSettings({ operations }: ResolvedSettings, { rawName, key }: Operation): OperationSettings {
   return merged(own(operations, rawName), own(operations, key));
+}
+
+/** The key under `operations` where a change to this operation takes effect: its strongest entry, or a new one. */
+export function strongestEntry(
+  written: Settings['operations'] = {},
+  operations: readonly Operation[],
+  operation: Operation,
+): string {
+  const respelled = Object.keys(written).filter((id) => respelledAt(operations, id).includes(operation));
+  return [operation.key, ...respelled, operation.rawName].find((id) => own(written, id)) ?? operation.key;
 }
 
 /** The `operations` setting, with each route also under the placeholder names that the document gives it. */

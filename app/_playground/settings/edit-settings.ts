@@ -4,6 +4,7 @@ import { engine } from '../engine/engine.ts';
 import { setSettings, usePlayground, withoutBlanks } from '../state/store.ts';
 import { synced } from '../state/sync.ts';
 import type { Checked } from '../worker/settings-text.ts';
+import type { ToolDetail } from '../worker/tool-detail.ts';
 
 let queue: Promise<unknown> = Promise.resolve();
 
@@ -22,20 +23,9 @@ export function editSettings(check: (settings: Settings) => Promise<Checked>): P
   return edited;
 }
 
-export interface OperationNames {
-  key: string;
-  rawName: string;
-  /** Its route under `operations`, where that has other placeholder names. */
-  respelled?: string;
-}
-
 /** Changes one operation's settings, under the name that they already have, if any. */
-export function editOperation(
-  { key, rawName, respelled }: OperationNames,
-  change: (before: OperationSettings) => OperationSettings,
-) {
+export function editOperation({ entry }: ToolDetail, change: (before: OperationSettings) => OperationSettings) {
   return editSettings(({ operations, ...settings }) => {
-    const entry = [key, respelled, rawName].find((id) => id !== undefined && own(operations, id)) ?? key;
     const before = own(operations, entry) ?? {};
     const changed = withoutBlanks({ ...operations, [entry]: withoutBlanks({ ...before, ...change(before) }) });
     return engine().checkSettings({ ...settings, operations: changed });

@@ -1,5 +1,6 @@
-import { own, textOf } from '../../../lib/base/json.ts';
+import { textOf } from '../../../lib/base/json.ts';
 import type { Tool } from '../../../lib/mapping/catalog.ts';
+import { operationSettings } from '../../../lib/mapping/context.ts';
 
 const VAGUE_WORDS = new Set(
   'get set put post patch list create update delete remove add do run call handle process execute index show query data item items object all one by id api using operation default'.split(
@@ -48,20 +49,19 @@ function wordsOf(text: string): string[] {
   );
 }
 
-function editOf({ catalog: { settings }, operation }: Tool) {
-  return { ...own(settings.operations, operation.rawName), ...own(settings.operations, operation.key) };
-}
-
 function isDescribed(tool: Tool): boolean {
   const { summary, description } = tool.operation.source;
   const written =
-    editOf(tool).description ?? textOf(summary) ?? textOf(description) ?? textOf(tool.operation.pathItem.summary);
+    operationSettings(tool.catalog.settings, tool.operation).description ??
+    textOf(summary) ??
+    textOf(description) ??
+    textOf(tool.operation.pathItem.summary);
   return /\S/.test(written ?? '');
 }
 
 function nameWeakness(tool: Tool): string | undefined {
   const { name, operation } = tool;
-  if (editOf(tool).name) return undefined;
+  if (operationSettings(tool.catalog.settings, tool.operation).name) return undefined;
   if (wordsOf(name).every((word) => VAGUE_WORDS.has(word) || /^\d+$/.test(word))) {
     return 'Its name does not say what it acts on. A verb and a noun work best, as in list_orders.';
   }

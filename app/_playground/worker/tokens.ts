@@ -1,6 +1,6 @@
-import { own } from '../../../lib/base/json.ts';
 import { oncePer } from '../../../lib/base/once.ts';
 import type { Tool, ToolDefinition } from '../../../lib/mapping/catalog.ts';
+import { operationSettings } from '../../../lib/mapping/context.ts';
 import { advertise } from '../../../lib/mapping/projection/advertise.ts';
 import { type Session, type Source, session } from './session.ts';
 
@@ -37,8 +37,8 @@ function keptCounts({ source, settings }: Session): Map<string, number> {
   return kept.byTool;
 }
 
-function identityOf({ name, operation: { key, rawName } }: Tool, { settings }: Session): string {
-  return JSON.stringify([key, name, own(settings.operations, key), own(settings.operations, rawName)]);
+function identityOf({ name, operation, catalog }: Tool): string {
+  return JSON.stringify([operation.key, name, operationSettings(catalog.settings, operation)]);
 }
 
 /** The token costs of the candidates from that index on, for as long as one slice lasts. */
@@ -50,7 +50,7 @@ export async function countTokens(from: number) {
   const costs: [key: string, tokens: number][] = [];
   const deadline = performance.now() + SLICE_MS;
   for (const tool of tools.slice(from)) {
-    const identity = identityOf(tool, present);
+    const identity = identityOf(tool);
     const tokens = kept.get(identity) ?? count(modelText(advertise(tool)));
     kept.set(identity, tokens);
     costs.push([tool.operation.key, tokens]);

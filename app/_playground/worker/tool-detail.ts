@@ -5,9 +5,9 @@ import { isRead } from '../../../lib/discovery/meta-tools.ts';
 import { type CredentialSlot, credentialSlots } from '../../../lib/export/credential-slots.ts';
 import { oneLine } from '../../../lib/export/quoting.ts';
 import type { Catalog, Schema, SecurityScheme, Tool, ToolDefinition } from '../../../lib/mapping/catalog.ts';
+import { operationSettings, strongestEntry } from '../../../lib/mapping/context.ts';
 import { plainText } from '../../../lib/mapping/plain-text.ts';
 import { advertise } from '../../../lib/mapping/projection/advertise.ts';
-import { respelledAt } from '../../../lib/mapping/restrictions/patterns.ts';
 import { sampleArguments } from '../../../lib/samples/arguments.ts';
 import { documentedStatuses } from '../../../lib/samples/transport.ts';
 import { previewGateway } from './preview-server.ts';
@@ -53,10 +53,8 @@ export function toolDetail(key: string) {
   const { namespace } = tool.catalog.settings;
   return {
     key,
-    rawName: tool.operation.rawName,
-    respelled: Object.keys(session().settings.operations ?? {}).find((id) =>
-      respelledAt(tool.catalog.operations, id).includes(tool.operation),
-    ),
+    /** The key under `operations` that an edit changes. */
+    entry: strongestEntry(session().settings.operations, tool.catalog.operations, tool.operation),
     /** As the `name` setting has it: without the namespace. */
     bareName: name.slice(namespace ? namespace.length + 1 : 0),
     name,
@@ -88,16 +86,15 @@ function typeOf({ type, anyOf, oneOf }: Schema): string {
 
 /** The fixed values that reach this tool's requests. */
 function fixedOf(tool: Tool): FixedView[] {
-  const { operations, fixed } = tool.catalog.settings;
-  const { key, rawName } = tool.operation;
-  const ofTool = { ...own(operations, rawName)?.fixed, ...own(operations, key)?.fixed };
+  const { settings } = tool.catalog;
+  const ofTool = operationSettings(settings, tool.operation).fixed ?? {};
   const { parameters, body } = tool.plan();
   const sent = [
     ...parameters.flatMap(({ value }) => (value.from === 'fixed' ? [value.value] : [])),
     ...(body?.fixedFields ?? []).map(({ value }) => value),
     body?.fixedValue,
   ].map((value) => JSON.stringify(value));
-  const shared = Object.entries(fixed).filter(
+  const shared = Object.entries(settings.fixed).filter(
     ([name, value]) => !Object.hasOwn(ofTool, name) && sent.includes(JSON.stringify(value)),
   );
   return [
