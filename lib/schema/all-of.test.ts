@@ -6,6 +6,9 @@ const nested = (allOf) => ({ allOf });
 test.each([
   [[{ enum: [1, 2] }, { enum: [2, 3] }], { enum: [2] }],
   [[{ enum: [1] }, { enum: [2] }], { enum: [2] }],
+  [[{ enum: [1, null] }, { enum: [2, null] }], { enum: [2, null] }],
+  [[{ type: ['string', 'null'] }, { type: ['integer', 'null'] }], { type: ['integer', 'null'] }],
+  [[{ type: 'null' }, { type: ['integer', 'null'] }], { type: 'null' }],
   [
     [
       { type: 'number', minimum: 3 },

@@ -5,7 +5,7 @@ import { typeKeyword, typesOf } from './types.ts';
 
 /** A hundred levels of inheritance: each takes one step into `allOf` and one through a `$ref`. */
 const MAX_STEPS_UP = 200;
-const MAX_FLATTENED_PARTS = 200;
+export const MAX_FLATTENED_PARTS = 200;
 const CONDITION = ['if', 'then', 'else'];
 
 export interface MergeOptions {
@@ -27,6 +27,11 @@ const smallest = pairwise((one, other) => Math.min(Number(one), Number(other)));
 const overridden = pairwise((_, winner) => winner);
 const forAll = (keywords: string[], combine: Combine) => Object.fromEntries(keywords.map((key) => [key, combine]));
 
+/** Two parts that share nothing contradict each other. So do two that share only null because both are nullable. */
+function contradict(common: Json[], loser: Json[], nullValue: Json): boolean {
+  return common.length === 0 || (loser.length > 1 && common.every((value) => value === nullValue));
+}
+
 const COMBINERS = new Map<string, Combine>(
   Object.entries({
     type: pairwise((loser, winner) => {
@@ -34,12 +39,12 @@ const COMBINERS = new Map<string, Combine>(
       const admits = (types: string[], type: string) =>
         types.includes(type) || (type === 'integer' && types.includes('number'));
       const common = [...these, ...those].filter((type) => admits(these, type) && admits(those, type));
-      return common.length > 0 ? typeKeyword(common) : winner;
+      return contradict(common, these, 'null') ? winner : typeKeyword(common);
     }),
     enum: pairwise((loser, winner) => {
       const keys = new Set(listOf(loser).map(valueKey));
       const common = listOf(winner).filter((value) => keys.has(valueKey(value)));
-      return common.length > 0 ? common : winner;
+      return contradict(common, listOf(loser), null) ? winner : common;
     }),
     properties(values, { nested }) {
       const merged: Schema = {};

@@ -73,11 +73,12 @@ export function createDefinitions(buildUnit: (build: Build) => Unit) {
   const expandReference = (schema: Schema) => expand(schema, resolve);
   const mergeParts = (parts: Schema[]): Schema => merge(parts, { nested: mergeNested });
 
+  /** Merges by halves, since a chain of deferred merges would pass MAX_NESTED_BUILDS and lose its first parts. */
   function mergeNested(schemas: Schema[]): Schema {
-    const firstReference = schemas.findIndex((schema) => schema.$ref);
-    if (firstReference < 0) return mergeParts(schemas);
-    if (firstReference < 2) return schemas.reduce(mergeLater);
-    return schemas.slice(firstReference).reduce(mergeLater, mergeParts(schemas.slice(0, firstReference)));
+    if (schemas.length === 1) return schemas[0] as Schema;
+    if (!schemas.some((schema) => schema.$ref)) return mergeParts(schemas);
+    const half = Math.ceil(schemas.length / 2);
+    return mergeLater(mergeNested(schemas.slice(0, half)), mergeNested(schemas.slice(half)));
   }
 
   /** A merge that needs a reference's target waits until it is used, so recursive types merge like any other. */

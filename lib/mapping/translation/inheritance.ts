@@ -3,12 +3,12 @@ import { oncePer } from '../../base/once.ts';
 import { child, type Located, resolveReference } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import { indexSubtypes } from '../../document/subtypes.ts';
-import { allOfParts } from '../../schema/all-of.ts';
+import { allOfParts, MAX_FLATTENED_PARTS } from '../../schema/all-of.ts';
 
 /** A source schema and all that it inherits, nearest first. */
-export function lineage(document: Document, schema: JsonObject): JsonObject[] {
+export function lineage(document: Document, schema: JsonObject, most?: number): JsonObject[] {
   if (schema.$ref === undefined && schema.allOf === undefined) return [schema];
-  return allOfParts(schema, (reference) => targetOf(document, reference)?.value);
+  return allOfParts(schema, (reference) => targetOf(document, reference)?.value, most);
 }
 
 const targets = oncePer((_: Document) => new Map<string, Located | undefined>());
@@ -19,8 +19,9 @@ export function targetOf(document: Document, reference: string): Located | undef
   return known.get(reference);
 }
 
+/** This runs for every property, and many may refer to one schema with many parts, so it reads only the nearest. */
 function statedFlag(document: Document, schema: JsonObject, flag: 'readOnly' | 'writeOnly'): boolean | undefined {
-  for (const part of lineage(document, schema)) {
+  for (const part of lineage(document, schema, MAX_FLATTENED_PARTS)) {
     const stated = flag === 'readOnly' ? part.readOnly : part.writeOnly;
     if (typeof stated === 'boolean') return stated;
   }

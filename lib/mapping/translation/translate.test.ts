@@ -235,3 +235,10 @@ test('a name that a closed object requires and lacks is optional, unless a sibli
 test.each(['{{PAGE_ID}}', '<string>'])('%s is no example', (example) => {
   expect(bodyOf({ type: 'string', example }).body).toEqual({ type: 'string' });
 });
+
+test('a property that 300 parts each give by reference keeps the fields of them all', () => {
+  const names = Array.from({ length: 300 }, (_, at) => `f${at}`);
+  const schemas = Object.fromEntries(names.map((name) => [name, { properties: { [name]: {} } }]));
+  const { body } = bodyOf({ allOf: names.map((name) => ({ properties: { a: ref(name) } })) }, schemas);
+  expect(Object.keys(body.properties.a.properties)).toEqual(names);
+});
