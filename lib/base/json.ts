@@ -67,6 +67,12 @@ export function valueKey(value: unknown): string {
   return `{${keys.map((key) => `${JSON.stringify(key)}:${valueKey(value[key])}`)}}`;
 }
 
+/** Whether the value holds a number that parsing may have rounded. */
+export function isInexact(value: unknown): boolean {
+  if (typeof value === 'number') return !(Math.abs(value) <= Number.MAX_SAFE_INTEGER);
+  return typeof value === 'object' && value !== null && Object.values(value).some(isInexact);
+}
+
 export function distinct(values: Json[]): Json[] {
   if (values.every((value) => typeof value !== 'object')) return [...new Set(values)];
   return [...new Map(values.map((value) => [valueKey(value), value])).values()];

@@ -30,15 +30,15 @@ export function warnOfUnguardedRoutes(
   const shapes = new Map(excluded.map(({ operation }) => [shape(operation.method, operation.path), operation.key]));
   for (const tool of tools) {
     const { method, path, pointer, key } = tool.operation;
-    const twin = shapes.get(shape(method, path));
+    const sameShape = shapes.get(shape(method, path));
     if (
-      !twin ||
+      !sameShape ||
       !tool.plan().parameters.some((parameter) => parameter.multiSegment && parameter.value.from === 'argument')
     )
       continue;
     reportFor(pointer, key)(
       'unguarded-route',
-      `Its route has the same shape as the excluded ${twin}, so a value can reach that operation.`,
+      `Its route has the same shape as the excluded ${sameShape}, so a value can reach that operation.`,
     );
   }
 }

@@ -159,7 +159,7 @@ export interface SkippedOperation {
   reason: string;
 }
 
-/** Names are computed at once; all that is a function is computed on first use and kept. */
+/** Names are computed at once. Each method computes its result on first use and keeps it. */
 export interface Catalog {
   document: Document;
   settings: ResolvedSettings;

@@ -1,4 +1,4 @@
-import { type Json, type JsonObject, listOf, objectOf, textOf } from '../base/json.ts';
+import { type Json, type JsonObject, objectOf, textOf } from '../base/json.ts';
 import { child, dereference, type Located } from '../base/pointer.ts';
 import type { Document } from '../document/document.ts';
 import { METHODS } from '../document/paths.ts';
@@ -13,11 +13,8 @@ const SAFE_METHODS = new Set(['GET', 'HEAD', 'OPTIONS', 'TRACE', 'QUERY']);
 const ANY_METHOD = 'x-amazon-apigateway-any-method';
 const LOWER_METHODS: ReadonlySet<string> = new Set(METHODS);
 
-function methodsOf(
-  pathItem: JsonObject,
-  pointer: string,
-): [method: string, source: Json | undefined, pointer: string][] {
-  const found: ReturnType<typeof methodsOf> = [];
+function methodsOf(pathItem: JsonObject, pointer: string) {
+  const found: [method: string, source: Json | undefined, pointer: string][] = [];
   for (const key in pathItem) {
     if (LOWER_METHODS.has(key.toLowerCase())) found.push([key.toUpperCase(), pathItem[key], `${pointer}/${key}`]);
   }
@@ -32,12 +29,13 @@ export function listOperations(document: Document, rules: Rules, report: Report)
   const paths = objectOf(document.paths);
   for (const written in paths) {
     if (written.startsWith('x-')) continue;
-    const item = dereference(document, paths[written] ?? {}, child('/paths', written));
+    const place = child('/paths', written);
+    const item = dereference(document, paths[written] ?? {}, place);
     if (!item) {
       report(
         'missing-reference',
         `The path ${written} has no readable path item, so its operations are unknown.`,
-        child('/paths', written),
+        place,
       );
       continue;
     }
@@ -69,7 +67,7 @@ export function listOperations(document: Document, rules: Rules, report: Report)
         path,
         rawName: textOf(source.operationId) ?? fallbackName(method, path, rules),
         pointer,
-        tags: (Array.isArray(source.tags) ? source.tags : listOf([source.tags])).flatMap((tag) => textOf(tag) ?? []),
+        tags: (Array.isArray(source.tags) ? source.tags : [source.tags]).flatMap((tag) => textOf(tag) ?? []),
         deprecated: source.deprecated === true,
         safe: SAFE_METHODS.has(method),
         source,

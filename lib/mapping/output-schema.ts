@@ -1,4 +1,4 @@
-import { type Json, listOf, objectOf, valueKey } from '../base/json.ts';
+import { filterValues, listOf, objectOf, valueKey } from '../base/json.ts';
 import { isJsonType } from '../base/media-type.ts';
 import { child, type Located } from '../base/pointer.ts';
 import { ANNOTATIONS, relaxOneOf } from '../schema/keywords.ts';
@@ -13,21 +13,11 @@ import { translatorFor } from './translation/translator.ts';
 const FIRST_CHOICES = ['200', '201', '2XX', 'DEFAULT'];
 const MAX_EXAMPLES = 12;
 
-const STRUCTURE = new Set([
-  ...ANNOTATIONS,
-  '$ref',
-  'type',
-  'properties',
-  'items',
-  'anyOf',
-  'allOf',
-  'additionalProperties',
-]);
+const STRUCTURE = new Set(['$ref', 'type', 'properties', 'items', 'anyOf', 'allOf', 'additionalProperties']);
 
 /** Keeps a response's shape and none of its promises: real APIs add fields, omit them and send null. */
 const loosened = everywhere((strict) => {
-  const relaxed = relaxOneOf(strict);
-  const schema = Object.fromEntries(Object.entries(relaxed).filter(([keyword]) => STRUCTURE.has(keyword)));
+  const schema = filterValues(relaxOneOf(strict), (_, keyword) => STRUCTURE.has(keyword) || ANNOTATIONS.has(keyword));
   if (typeof schema.additionalProperties === 'boolean' || strict.patternProperties) delete schema.additionalProperties;
   if (schema.type !== undefined) {
     // An integer that JavaScript cannot hold reaches `structuredContent` as a string.
@@ -39,13 +29,12 @@ const loosened = everywhere((strict) => {
   return schema;
 });
 
-function jsonSchemaOf({ value, pointer }: Located): Located<Json> | undefined {
+function jsonSchemaOf({ value, pointer }: Located): Located | undefined {
   const content = objectOf(objectOf(value).content);
   const type = Object.keys(content).find(isJsonType);
-  const schema = type === undefined ? undefined : objectOf(content[type]).schema;
-  return type === undefined || schema === undefined
-    ? undefined
-    : { value: schema, pointer: `${child(`${pointer}/content`, type)}/schema` };
+  if (type === undefined) return undefined;
+  const { schema } = objectOf(content[type]);
+  return schema === undefined ? undefined : { value: schema, pointer: `${child(`${pointer}/content`, type)}/schema` };
 }
 
 function chooseResponse({ document, operation, settings }: OperationContext): Located | undefined {

@@ -1,7 +1,7 @@
 import { messageOf } from '../base/errors.ts';
 import type { Diagnostic } from '../document/document.ts';
 import { assemble } from '../schema/references.ts';
-import type { CallPlan, Catalog, PinEntry, Schema, Tool, ToolDefinition } from './catalog.ts';
+import type { CallPlan, Catalog, Schema, Tool, ToolDefinition } from './catalog.ts';
 import type { OperationContext } from './context.ts';
 import { reportInto } from './diagnostics.ts';
 import { planAccept } from './inputs/accept.ts';
@@ -23,7 +23,7 @@ interface Planned {
   plan: CallPlan;
   advertised: Schema;
   units: Unit[];
-  unapplied?: PinEntry[];
+  pins: ReturnType<Tool['pins']>;
 }
 
 function planCall(context: OperationContext): Planned {
@@ -46,7 +46,8 @@ function planCall(context: OperationContext): Planned {
   const reserved = reservedNames(input, parameters);
   const { resolve } = translator;
   const plan = { schema: full, resolve, parameters, body, reserved, accept, server: target, security };
-  return { plan, advertised, units: input.units, unapplied: [...input.pins] };
+  const pins = { applied: input.entries.filter((entry) => !input.pins.has(entry)), unapplied: [...input.pins] };
+  return { plan, advertised, units: input.units, pins };
 }
 
 function advertisedSchema({ settings: { rules }, report }: OperationContext, { advertised, plan }: Planned): Schema {
@@ -110,12 +111,7 @@ export class MappedTool implements Tool {
   }
 
   pins() {
-    const { unapplied = [] } = this.#plan();
-    const idle = new Set(unapplied.map(({ key, specific }) => `${specific} ${key}`));
-    return {
-      applied: pinEntries(this.#context).filter(({ key, specific }) => !idle.has(`${specific} ${key}`)),
-      unapplied,
-    };
+    return this.#plan().pins;
   }
 
   definition() {
@@ -165,6 +161,6 @@ export class MappedTool implements Tool {
     const schema = { type: 'object', properties: {} };
     const nothing = { parameters: [], reserved: [], accept: {}, security: [] };
     const plan = { ...nothing, schema, resolve: () => ({}), server: { problem } };
-    return { plan, advertised: schema, units: [] };
+    return { plan, advertised: schema, units: [], pins: { applied: pinEntries(this.#context), unapplied: [] } };
   }
 }

@@ -1,4 +1,4 @@
-import { isObject, listOf, own, put } from '../base/json.ts';
+import { filterValues, isObject, listOf, own, put } from '../base/json.ts';
 import { ANNOTATIONS, allowedValues, branchesOf, constraintsOf, relaxOneOf, type Schema, without } from './keywords.ts';
 import { typeKeyword, typesOf } from './types.ts';
 
@@ -20,8 +20,8 @@ export function isNullable(schema: Schema): boolean {
 /** The schema that also accepts null. Every keyword that could refuse it has to agree. */
 export function withNull(schema: Schema): Schema {
   if (schema.$ref || schema.allOf || schema.not || schema.if) {
-    const annotations = Object.entries(schema).filter(([keyword]) => ANNOTATIONS.has(keyword));
-    return { anyOf: [without(schema, ...ANNOTATIONS), NULL], ...Object.fromEntries(annotations) };
+    const annotations = filterValues(schema, (_, keyword) => ANNOTATIONS.has(keyword));
+    return { anyOf: [without(schema, ...ANNOTATIONS), NULL], ...annotations };
   }
   // A branch may accept null already, and `oneOf` refuses a value that matches two.
   if (schema.oneOf) return withNull(relaxOneOf(schema));

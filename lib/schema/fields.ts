@@ -1,4 +1,4 @@
-import { listOf, own, put } from '../base/json.ts';
+import { listOf, own } from '../base/json.ts';
 import { branchesOf, COMPOSITIONS, propertiesOf, type Schema, without } from './keywords.ts';
 
 /** Gives a reference's target in its place, and any other schema as it is. */
@@ -52,8 +52,6 @@ export function withoutField(schema: Schema, [name, ...deeper]: string[], expand
   return changeAlternatives(schema, expand, (object) => {
     const property = own(propertiesOf(object), name);
     if (!property) return object;
-    const properties = { ...propertiesOf(object) };
-    put(properties, name, withoutField(property, deeper, expand));
-    return { ...object, properties };
+    return { ...object, properties: { ...propertiesOf(object), [name]: withoutField(property, deeper, expand) } };
   });
 }

@@ -8,6 +8,7 @@ import { mapSubschemas } from './walk.ts';
 /** A UTF-16 unit takes at most this many bytes of UTF-8. */
 const MAX_BYTES_PER_UNIT = 3;
 const MAX_DESCRIPTION = 600;
+/** An optional property ranks with a required one this many levels down. */
 const OPTIONAL_STEP = 3;
 
 export function byteLength(value: unknown): number {
@@ -15,7 +16,7 @@ export function byteLength(value: unknown): number {
   return /[\u0080-\uffff]/.test(text) ? new TextEncoder().encode(text).length : text.length;
 }
 
-/** Never less than `byteLength`, and kept: most size checks are settled by it. */
+/** A cached upper bound on `byteLength`, which settles most size checks. */
 export const bytesAtMost = oncePer((value: object) => JSON.stringify(value).length * MAX_BYTES_PER_UNIT);
 
 /** What stands in for a schema that does not fit. It accepts every value that the schema does. */

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isInexact } from '../base/json.ts';
 import { CLIENT_NAMES } from './clients.ts';
 import { isCredentialName } from './credential-names.ts';
 import { PRESET_NAMES } from './presets.ts';
@@ -28,18 +29,11 @@ function holdsCredential(name: string, value: unknown): boolean {
   return typeof value === 'object' && Object.entries(value ?? {}).some((entry) => holdsCredential(...entry));
 }
 
-function isRounded(value: unknown): boolean {
-  if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER;
-  return typeof value === 'object' && Object.values(value ?? {}).some(isRounded);
-}
-
 const fixed = z.record(z.string(), z.json()).superRefine((values, context) => {
   for (const [name, value] of Object.entries(values)) {
-    if (holdsCredential(name, value)) {
-      context.addIssue({ code: 'custom', path: [name], message: `This looks like a credential. ${USE_AUTH}` });
-    } else if (isRounded(value)) {
-      context.addIssue({ code: 'custom', path: [name], message: 'A number this long loses digits. Put it in quotes.' });
-    }
+    const refuse = (message: string) => context.addIssue({ code: 'custom', path: [name], message });
+    if (holdsCredential(name, value)) refuse(`This looks like a credential. ${USE_AUTH}`);
+    else if (isInexact(value)) refuse('A number this long loses digits. Put it in quotes.');
   }
 });
 

@@ -17,12 +17,12 @@ function offeredTypes({ document, operation }: OperationContext): string[] {
   const json = types.find((type) => essence(type) === 'application/json') ?? types.find(isJsonType);
   if (!json) return types;
   const schemaOf = (type: string) => valueKey(objectOf(offered.get(type)).schema);
-  const isTwin = (type: string) =>
+  const repeatsJson = (type: string) =>
     (isXmlType(type) && !type.includes('svg')) ||
     type.includes('*') ||
     /^(application|text)\/json$/.test(essence(type)) ||
     (essence(type) === 'text/plain' && schemaOf(type) !== '' && schemaOf(type) === schemaOf(json));
-  return [json, ...types.filter((type) => type !== json && !isTwin(type))];
+  return [json, ...types.filter((type) => type !== json && !repeatsJson(type))];
 }
 
 /** Some documents state the type only as the value of an Accept parameter. */

@@ -13,34 +13,30 @@ import type { OperationContext } from '../context.ts';
 import { plainText, withSentence } from '../plain-text.ts';
 import { pinBody, reserveInFile } from '../restrictions/pinned-body.ts';
 import { EACH_ITEM } from '../restrictions/pinned-fields.ts';
+import { warnOfUndeclaredCredential } from '../security/requirements.ts';
 import { AWS_QUERY_WARNING, mislabelsJson, repeatsCredential, usesAwsQueryBody } from '../vendors/quirks.ts';
 import { type BodyMedia, chooseMedia, isBinarySchema } from './body-media.ts';
 import type { Input } from './input.ts';
 
 function fileSchema(description?: unknown): Schema {
-  return {
-    ...FILE_SCHEMA,
-    description: withSentence(description as string | undefined, 'A file: give `base64` or `text`.'),
-  };
+  return { ...FILE_SCHEMA, description: withSentence(textOf(description), 'A file: give `base64` or `text`.') };
 }
 
+const UPLOAD_NAME = /^(files?|image|attachments?|upload|document|photo|media|content)(\[\])?$|[_-]file$/i;
 /** A file lies at most in a list within a union. */
 const MAX_PART_DEPTH = 2;
 
 function asPart(part: Schema, name: string, expand: Expand, everyString: boolean, depth = 0): Schema {
   const schema = expand(part);
   if (isBinarySchema(schema)) return fileSchema(schema.description);
-  const types = typesOf(schema);
   if (depth < MAX_PART_DEPTH && (schema.items || schema.anyOf)) {
     const changed = mapSubschemas(schema, (each, keyword) =>
       keyword === 'items' || keyword === 'anyOf' ? asPart(each, name, expand, everyString, depth + 1) : each,
     );
     return changed === schema ? part : changed;
   }
-  const looksLikeUpload = /^(files?|image|attachments?|upload|document|photo|media|content)(\[\])?$|[_-]file$/i.test(
-    name,
-  );
-  if (!types.includes('string') || allowedValues(schema) || !(everyString || looksLikeUpload)) return part;
+  if (!typesOf(schema).includes('string') || allowedValues(schema) || !(everyString || UPLOAD_NAME.test(name)))
+    return part;
   return {
     anyOf: [without(schema, 'description'), fileSchema()],
     ...(schema.description && { description: schema.description }),
@@ -104,7 +100,7 @@ function textSchema(context: OperationContext, declared: Schema, media: BodyMedi
   const type = essence(media.mediaType);
   const fields = Object.keys(propertiesOf(declared)).slice(0, MAX_NAMED_FIELDS);
   if (typesOf(declared).includes('string'))
-    return { ...declared, description: withSentence(declared.description as string, `Sent as ${type}.`) };
+    return { ...declared, description: withSentence(textOf(declared.description), `Sent as ${type}.`) };
   context.report('text-body', `The ${type} body is one string, which the API checks.`);
   const written = objectOf(media.source.schema);
   const root =
@@ -112,25 +108,18 @@ function textSchema(context: OperationContext, declared: Schema, media: BodyMedi
     (textOf(objectOf(dereference(context.document, written)?.value.xml).name) ??
       textOf(written.$ref)?.split('/').at(-1));
   const guide = `The ${type} text${root ? `, with the root element <${root}>` : ''}${fields.length > 0 ? `. Fields: ${fields.join(', ')}` : ''}.`;
-  return { type: 'string', description: withSentence(declared.description as string, guide) };
+  return { type: 'string', description: withSentence(textOf(declared.description), guide) };
 }
 
 function withholdCredentials(context: OperationContext, plan: BodyPlan, schema: Schema, secured: boolean): void {
   for (const [name, field] of Object.entries(propertiesOf(schema))) {
     if (plan.omittedFields.some((path) => path[0] === name)) continue;
-    if (
-      secured &&
-      context.settings.rules.vendorQuirks &&
-      repeatsCredential(context, name, 'body', textOf(field.description))
-    ) {
+    if (secured && repeatsCredential(context, name, 'body', textOf(field.description))) {
       context.report('credential-hidden', `\`body.${name}\` carries a credential, so it is not an argument.`);
       plan.omittedFields.push([name]);
       plan.reserved.push({ name });
     } else if (!secured && isCredentialName(name) && /token|key/i.test(name)) {
-      context.report(
-        'undeclared-credential',
-        `\`body.${name}\` looks like a credential, yet no security scheme declares it, so the model is asked for it.`,
-      );
+      warnOfUndeclaredCredential(context, `body.${name}`);
     }
   }
 }
@@ -151,10 +140,7 @@ function addFields(
   const hasNoFields =
     schema.type === 'object' &&
     Object.keys(propertiesOf(schema)).length === 0 &&
-    !schema.anyOf &&
-    !schema.oneOf &&
-    !schema.allOf &&
-    !schema.patternProperties;
+    !(schema.anyOf || schema.oneOf || schema.allOf || schema.patternProperties);
   const isClosed =
     schema.additionalProperties === false ||
     (removed.length > 0 && schema.additionalProperties === undefined && Object.keys(propertiesOf(declared)).length > 0);
@@ -232,10 +218,7 @@ export function planBody(
   const expanded = input.translator.expand(declared);
   if (kind === 'binary' && expanded.properties)
     report('text-body', `The ${essence(mediaType)} body is one file, which the API checks.`);
-  input.add(
-    'body',
-    kind === 'text' ? textSchema(context, expanded, media) : fileSchema(expanded.description),
-    plan.required,
-  );
+  const schema = kind === 'text' ? textSchema(context, expanded, media) : fileSchema(expanded.description);
+  input.add('body', schema, plan.required);
   return plan;
 }

@@ -24,13 +24,13 @@ export function wireKey(location: string, name: string): string {
   return `${location} ${location === 'header' ? name.toLowerCase() : name}`;
 }
 
-function readParameter(document: Document, entry: Json, place: string, report?: Report): Declared | undefined {
+function readParameter(document: Document, entry: Json, place: string, report: Report): Declared | undefined {
   const target = dereference(document, entry, place);
   if (!target) {
     const reference = textOf(objectOf(entry).$ref);
     if (reference)
-      report?.('missing-reference', `The parameter ${reference} does not exist, so it cannot be sent.`, place);
-    else report?.('invalid-parameter', 'This is not a parameter, so it is ignored.', place);
+      report('missing-reference', `The parameter ${reference} does not exist, so it cannot be sent.`, place);
+    else report('invalid-parameter', 'This is not a parameter, so it is ignored.', place);
     return undefined;
   }
   const { value: source, pointer } = target;
@@ -38,11 +38,7 @@ function readParameter(document: Document, entry: Json, place: string, report?: 
   const location = String(source.in).toLowerCase() as ParameterLocation;
   if (!name || !LOCATIONS.includes(location) || (location === 'header' && !isHeaderName(name.trim()))) {
     const which = `\`${name ?? ''}\` in \`${textOf(source.in) ?? ''}\``;
-    report?.(
-      'invalid-parameter',
-      `The parameter ${which} has no usable name or location, so it cannot be sent.`,
-      place,
-    );
+    report('invalid-parameter', `The parameter ${which} has no usable name or location, so it cannot be sent.`, place);
     return undefined;
   }
   return {
@@ -62,27 +58,8 @@ function bareReference(entry: Json): string | undefined {
 /** Large APIs refer to the same few parameters from thousands of operations. */
 const sharedParameters = oncePer((_: Document) => new Map<string, Declared>());
 
-function readList(
-  document: Document,
-  owner: JsonObject,
-  ownerPointer: string,
-  found: Map<string, Declared>,
-  report?: Report,
-): void {
-  const shared = sharedParameters(document);
-  listOf(owner.parameters).forEach((entry, index) => {
-    const reference = bareReference(entry);
-    const parameter =
-      (reference && shared.get(reference)) ||
-      readParameter(document, entry, `${ownerPointer}/parameters/${index}`, report);
-    if (!parameter) return;
-    if (reference) shared.set(reference, parameter);
-    found.set(wireKey(parameter.location, parameter.name), parameter);
-  });
-}
-
 /** Makes the path parameters exactly the placeholders of the path, since no other request can be built. */
-function matchPlaceholders(operation: Operation, found: Map<string, Declared>, report?: Report): Declared[] {
+function matchPlaceholders(operation: Operation, found: Map<string, Declared>, report: Report): Declared[] {
   const route = operation.path.split('#')[0] ?? '';
   const placeholders = new Set(route.match(/(?<=\{)[^{}]+(?=\})/g));
   const parameters: Declared[] = [];
@@ -105,14 +82,14 @@ function matchPlaceholders(operation: Operation, found: Map<string, Declared>, r
     else if (name) parameters.push({ ...parameter, name, location: 'path', required: true });
     else if (parameter.location !== 'path') parameters.push(parameter);
     else
-      report?.(
+      report(
         'unused-path-parameter',
         `The path has no {${parameter.name}}, so that parameter is not sent.`,
         parameter.pointer,
       );
   }
   for (const name of placeholders) {
-    report?.('undeclared-path-parameter', `{${name}} is not declared, so it is a required string.`);
+    report('undeclared-path-parameter', `{${name}} is not declared, so it is a required string.`);
     const source = { name, in: 'path', schema: { type: 'string' } };
     parameters.push({ name, location: 'path', required: true, source, pointer: '', variant: 'undeclared' });
   }
@@ -120,9 +97,20 @@ function matchPlaceholders(operation: Operation, found: Map<string, Declared>, r
 }
 
 /** The path item's parameters, overridden by the operation's. */
-export function declaredParameters(document: Document, operation: Operation, report?: Report): Declared[] {
+export function declaredParameters(document: Document, operation: Operation, report: Report = () => {}): Declared[] {
   const found = new Map<string, Declared>();
-  readList(document, operation.pathItem, operation.pathItemPointer, found, report);
-  readList(document, operation.source, operation.pointer, found, report);
+  const shared = sharedParameters(document);
+  const readList = (owner: JsonObject, pointer: string) => {
+    for (const [index, entry] of listOf(owner.parameters).entries()) {
+      const reference = bareReference(entry);
+      const known = reference && shared.get(reference);
+      const parameter = known || readParameter(document, entry, `${pointer}/parameters/${index}`, report);
+      if (!parameter) continue;
+      if (reference) shared.set(reference, parameter);
+      found.set(wireKey(parameter.location, parameter.name), parameter);
+    }
+  };
+  readList(operation.pathItem, operation.pathItemPointer);
+  readList(operation.source, operation.pointer);
   return matchPlaceholders(operation, found, report);
 }

@@ -11,9 +11,7 @@ import { withSentence } from '../plain-text.ts';
 import { namesBody, reservedFor } from '../restrictions/pinned-arguments.ts';
 import { pinKeys } from '../restrictions/pinned-keys.ts';
 import { isSameName } from '../restrictions/wire-names.ts';
-import { schemeFor } from '../security/requirements.ts';
-import type { Unit } from '../translation/definitions.ts';
-import type { Translator } from '../translation/translator.ts';
+import { schemeFor, warnOfUndeclaredCredential } from '../security/requirements.ts';
 import {
   impliedApiVersion,
   isAwsSigningParameter,
@@ -28,7 +26,7 @@ import { resourceShape } from './path-template.ts';
 /** The keywords that Swagger writes on the parameter itself, as some 3.x documents still do. */
 const SWAGGER_KEYWORDS = ['type', 'format', 'items', 'enum', 'default', 'minimum', 'maximum', 'pattern'];
 
-export function contentOf(source: JsonObject): [mediaType: string, media: JsonObject] | undefined {
+function contentOf(source: JsonObject): [mediaType: string, media: JsonObject] | undefined {
   const [entry] = source.schema === undefined ? Object.entries(objectOf(source.content)) : [];
   return entry && [entry[0], objectOf(entry[1])];
 }
@@ -59,14 +57,6 @@ function describedSchema({ document, settings: { rules } }: OperationContext, so
   };
 }
 
-function parameterUnit(
-  context: OperationContext,
-  translator: Translator,
-  { source, pointer, variant }: Declared,
-): Unit {
-  return translator.translate(() => describedSchema(context, source), `${pointer}/schema`, variant);
-}
-
 const GENERATED_HEADER = /(^|[-_])(idempotency[-_]?(key|token)|request[-_]?id)$/i;
 const OTHER_REQUEST = /(^|[-_])(original|parent|previous|related|reference|target)[-_]/i;
 const UUID_LENGTH = 36;
@@ -83,7 +73,7 @@ function isCredential(context: OperationContext, parameter: Declared, security: 
   if (schemeFor(context, parameter)) return true;
   if (security.length === 0) return false;
   if (isAwsSigningParameter(parameter)) return security.flat().some(({ scheme }) => scheme.type === 'aws');
-  return context.settings.rules.vendorQuirks && repeatsCredential(context, name, location, textOf(source.description));
+  return repeatsCredential(context, name, location, textOf(source.description));
 }
 
 /** Whether the parameter is none of the caller's business, with the diagnostic that says why. */
@@ -118,7 +108,7 @@ function isWithheld(context: OperationContext, parameter: Declared, security: Ca
 }
 
 /** Generators describe a value that parses from text, such as .NET's `Version`, by its read-only fields. */
-function writable({ report }: OperationContext, { name, location, pointer }: Declared, schema: Schema): Schema {
+function asTextIfReadOnly({ report }: OperationContext, { name, location, pointer }: Declared, schema: Schema): Schema {
   if (location !== 'path' || schema.additionalProperties !== false || Object.keys(propertiesOf(schema)).length > 0)
     return schema;
   report('invalid-schema', `\`${name}\` is an object with nothing to write, so it is a string.`, pointer);
@@ -126,7 +116,7 @@ function writable({ report }: OperationContext, { name, location, pointer }: Dec
 }
 
 /** Says what the argument's name and schema no longer show. */
-function explained(
+function withNameHint(
   { operation, settings }: OperationContext,
   parameter: Declared,
   argument: string,
@@ -148,9 +138,9 @@ function asArgument(
   keyPlans: ParameterPlan[],
 ): ParameterValue {
   const { report, settings } = context;
-  const { name, location, pointer } = parameter;
-  const unit = parameterUnit(context, input.translator, parameter);
-  const schema = explained(context, parameter, argument, writable(context, parameter, input.use(unit)));
+  const { name, location, source, pointer, variant } = parameter;
+  const unit = input.translator.translate(() => describedSchema(context, source), `${pointer}/schema`, variant);
+  const schema = withNameHint(context, parameter, argument, asTextIfReadOnly(context, parameter, input.use(unit)));
   if (isGenerated(parameter, schema)) {
     report('header-managed', `The ${name} header is generated for each call, so it is not an argument.`, pointer);
     return { from: 'generated' };
@@ -163,28 +153,17 @@ function asArgument(
   }
   if (argument !== name)
     report('argument-renamed', `The ${location} parameter \`${name}\` is the argument \`${argument}\`.`, pointer);
-  if (location !== 'path' && isCredentialName(name)) {
-    report(
-      'undeclared-credential',
-      `\`${name}\` looks like a credential, yet no security scheme declares it, so the model is asked for it.`,
-      pointer,
-    );
-  }
+  if (location !== 'path' && isCredentialName(name)) warnOfUndeclaredCredential(context, name, pointer);
   const fallback = quirks ? impliedApiVersion(context, parameter, schema) : undefined;
   if (fallback)
     report('api-version-default', `\`${name}\` is optional; ${fallback} is sent when it is absent.`, pointer);
-  const rest =
-    input.entries.length > 0
-      ? pinKeys(input, planOf(parameter, { from: 'argument', argument }, false), schema, keyPlans)
-      : schema;
+  const value = { from: 'argument', argument } as const;
+  const rest = input.entries.length > 0 ? pinKeys(input, planOf(parameter, value), schema, keyPlans) : schema;
   // With its required keys all pinned, the caller has nothing that it must add.
   const isSettled = rest !== schema && rest.type === 'object' && rest.required === undefined && location !== 'path';
-  input.add(
-    argument,
-    fallback ? { ...schema, default: fallback } : rest,
-    parameter.required && !fallback && !isSettled,
-  );
-  return { from: 'argument', argument, ...(fallback && { fallback }) };
+  if (fallback) input.add(argument, { ...schema, default: fallback }, false);
+  else input.add(argument, rest, parameter.required && !isSettled);
+  return fallback ? { ...value, fallback } : value;
 }
 
 function isMultiSegment(context: OperationContext, parameter: Declared, argument: string): boolean {
@@ -198,24 +177,16 @@ function isMultiSegment(context: OperationContext, parameter: Declared, argument
   return spans;
 }
 
-function planOf({ name, location, source }: Declared, value: ParameterValue, multiSegment: boolean): ParameterPlan {
+function planOf(parameter: Pick<Declared, 'name' | 'location' | 'source'>, value: ParameterValue): ParameterPlan {
+  const { name, location, source } = parameter;
   const style = textOf(source.style) ?? (location === 'query' || location === 'cookie' ? 'form' : 'simple');
   const explode = typeof source.explode === 'boolean' ? source.explode : style === 'form' || style === 'cookie';
   const mediaType = contentOf(source)?.[0];
-  return {
-    name,
-    in: location,
-    value,
-    style,
-    explode,
-    allowReserved: source.allowReserved === true,
-    mediaType,
-    multiSegment,
-    source,
-  };
+  const allowReserved = source.allowReserved === true;
+  return { name, in: location, value, style, explode, allowReserved, mediaType, multiSegment: false, source };
 }
 
-function presetHeader({ settings }: OperationContext, { location, name }: Declared): string | undefined {
+function headerSetting({ settings }: OperationContext, { location, name }: Declared): string | undefined {
   if (location !== 'header') return undefined;
   return Object.entries(settings.headers).find(([header]) => header.toLowerCase() === name.toLowerCase())?.[1];
 }
@@ -254,10 +225,10 @@ export function planParameters(
         input.refuse(`The path needs \`${name}\`, which \`omit\` leaves out. Give it a value under \`fixed\` instead.`);
       continue;
     }
-    const fixed = pin ? pin.value : presetHeader(context, parameter);
+    const fixed = pin ? pin.value : headerSetting(context, parameter);
     const value: ParameterValue =
       fixed === undefined ? asArgument(context, input, parameter, argument, keyPlans) : { from: 'fixed', value: fixed };
-    plans.push(planOf(parameter, value, isMultiSegment(context, parameter, argument)));
+    plans.push({ ...planOf(parameter, value), multiSegment: isMultiSegment(context, parameter, argument) });
   }
   return [...plans, ...keyPlans.filter((key) => !plans.some((plan) => plan.in === key.in && plan.name === key.name))];
 }
@@ -266,11 +237,5 @@ export function planParameters(
 export function serverQueryPlans(query: [string, string][], planned: ParameterPlan[]): ParameterPlan[] {
   return query
     .filter(([name]) => !planned.some((plan) => plan.in === 'query' && plan.name === name))
-    .map(([name, value]) =>
-      planOf(
-        { name, location: 'query', required: true, source: {}, pointer: '', variant: '' },
-        { from: 'fixed', value },
-        false,
-      ),
-    );
+    .map(([name, value]) => planOf({ name, location: 'query', source: {} }, { from: 'fixed', value }));
 }

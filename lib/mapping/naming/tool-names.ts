@@ -67,9 +67,7 @@ export interface Named {
 function groupByName(all: Named[]): Map<string, Named[]> {
   const groups = new Map<string, Named[]>();
   for (const named of all) {
-    const group = groups.get(named.name);
-    if (group) group.push(named);
-    else groups.set(named.name, [named]);
+    if (!groups.get(named.name)?.push(named)) groups.set(named.name, [named]);
   }
   return groups;
 }

@@ -9,6 +9,8 @@ import { advertise, autoListing, toolSearch } from './advertise.ts';
 import { lacksItems } from './fit-client.ts';
 import { outsideSubset } from './subset.ts';
 
+type Effect = 'refused' | 'cut';
+
 export interface ClientProblem {
   code: string;
   effect: Effect;
@@ -90,8 +92,6 @@ function listLess(catalog: Catalog): ClientProblem['remedy'] {
   const unpinned = Object.fromEntries(operations.map(([key, { pinned: _, ...rest }]) => [key, rest]));
   return { label: 'Unpin the tools', patch: { operations: unpinned } };
 }
-
-type Effect = 'refused' | 'cut';
 
 /** One limit of one client. */
 interface Check {

@@ -30,7 +30,7 @@ export function compact(tool: Tool): ToolDefinition {
     const bare = without(loosens ? relaxOneOf(node) : node, ...DECORATION);
     const note = name ? firstSentence(textOf(node.description) ?? '', MAX_NOTE_LENGTH) : '';
     const common = depth === 1 && name ? shared.get(name) : undefined;
-    const isUseful = (depth === 1 || (depth === 2 && isOpen(node))) && addsTo(note, `${name} ${description}`);
+    const isUseful = (depth === 1 || (depth === 2 && needsExplaining(node))) && addsTo(note, `${name} ${description}`);
     if (note && (common ? common !== noteOf(node) : isUseful)) bare.description = note;
     return sampleEnum(MAX_ENUM_VALUES)(bare);
   });
@@ -44,7 +44,7 @@ export function compact(tool: Tool): ToolDefinition {
 }
 
 /** A switch, a choice or an object explains itself; free text and numbers do not. */
-function isOpen(node: Schema): boolean {
+function needsExplaining(node: Schema): boolean {
   return !node.enum && !node.properties && !typesOf(node).includes('boolean');
 }
 

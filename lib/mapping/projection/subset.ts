@@ -1,4 +1,4 @@
-import { isObject, type Json, listOf, objectOf } from '../../base/json.ts';
+import { filterValues, isObject, type Json, listOf, objectOf } from '../../base/json.ts';
 import { type MergeOptions, merge } from '../../schema/all-of.ts';
 import { type Schema, without } from '../../schema/keywords.ts';
 import { inline, resolverFor } from '../../schema/references.ts';
@@ -21,7 +21,7 @@ export function toSubset(schema: Schema, subset: Subset): Schema {
   return rewrite(inlineReferences(schema), convert);
 }
 
-/** Why a client with this subset would refuse the node, if it would. */
+/** Whether a client with this subset would refuse the node. */
 export function outsideSubset(node: Schema, { keywords, formats }: Subset): boolean {
   return (
     Object.keys(node).some((keyword) => !keywords.includes(keyword)) ||
@@ -50,9 +50,7 @@ function inlineReferences(root: Schema): Schema {
 
 /** Leaves `anyOf` as the only composition, and `enum` as the only list of values. */
 function simplify({ allOf, oneOf, const: only, ...rest }: Schema, options: MergeOptions): Schema {
-  const parts = listOf(allOf).map((part) =>
-    isAnyValue(objectOf(part)) ? without(objectOf(part), 'anyOf') : objectOf(part),
-  );
+  const parts = (listOf(allOf) as Schema[]).map((part) => (isAnyValue(part) ? without(part, 'anyOf') : part));
   const node = merge([...parts, rest], options);
   // The subset has room for one union, and the node's own comes first.
   if (oneOf ?? rest.anyOf) node.anyOf = oneOf ?? rest.anyOf;
@@ -79,9 +77,7 @@ function narrow(node: Schema, subset: Subset): Schema {
     ...(subset.formats.includes(String(node.format)) ? [] : ['format']),
   ];
   const said = moveToProse({ ...node, enum: values.length > 0 ? values : undefined }, inProse);
-  const kept: Schema = Object.fromEntries(
-    Object.entries(said).filter(([keyword, value]) => value !== undefined && subset.keywords.includes(keyword)),
-  );
+  const kept = filterValues(said, (value, keyword) => value !== undefined && subset.keywords.includes(keyword));
   if (types.length < declared.length) kept.nullable = true;
   if (kept.required) {
     kept.required = listOf(kept.required).filter((name) => Object.hasOwn(objectOf(kept.properties), String(name)));

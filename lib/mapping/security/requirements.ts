@@ -15,17 +15,13 @@ const someDeclareSecurity = oncePer((operations: Operation[]) =>
   operations.some(({ source }) => source.security !== undefined),
 );
 
-function usableSchemes({ document, settings }: OperationContext): SecurityScheme[] {
-  return [...declaredSchemes(document).values()].filter(
-    (scheme): scheme is SecurityScheme => scheme !== undefined && !Object.hasOwn(settings.auth, scheme.name),
-  );
-}
-
 function declaredAlternatives(context: OperationContext): Alternatives {
   const { document, operation, settings, report } = context;
   const declared = operation.source.security ?? document.security;
   if (declared === undefined && !someDeclareSecurity(context.operations)) {
-    const schemes = usableSchemes(context);
+    const schemes = [...declaredSchemes(document).values()]
+      .filter((scheme) => scheme !== undefined)
+      .filter(({ name }) => !Object.hasOwn(settings.auth, name));
     if (schemes.length > 0) {
       report(
         'schemes-unapplied',
@@ -51,15 +47,15 @@ function declaredAlternatives(context: OperationContext): Alternatives {
 }
 
 /** Schemes that write the same place cannot both be sent, so either one will do. */
-function splitRivals(context: OperationContext, requirements: SecurityRequirement[]): Alternatives {
+function splitConflicting(context: OperationContext, requirements: SecurityRequirement[]): Alternatives {
   if (requirements.length === 1) return [requirements];
   const slots = new Set(requirements.map(({ scheme }) => slotOf(scheme)));
   if (slots.size === requirements.length) return [requirements];
   context.report('schemes-merged', 'Schemes that write the same header count as one: set any of them.');
   let alternatives: Alternatives = [[]];
   for (const slot of slots) {
-    const rivals = requirements.filter(({ scheme }) => slotOf(scheme) === slot);
-    alternatives = alternatives.flatMap((each) => rivals.map((rival) => [...each, rival])).slice(0, MAX_ALTERNATIVES);
+    const schemes = requirements.filter(({ scheme }) => slotOf(scheme) === slot);
+    alternatives = alternatives.flatMap((each) => schemes.map((one) => [...each, one])).slice(0, MAX_ALTERNATIVES);
   }
   return alternatives;
 }
@@ -76,6 +72,11 @@ const schemesBySlot = oncePer(({ auth }: ResolvedSettings) =>
 export function schemeFor(context: OperationContext, { location, name }: Declared): SecurityScheme | undefined {
   if (location === 'path') return undefined;
   return schemesBySlot(context.settings)(context.document).get(wireKey(location, name));
+}
+
+export function warnOfUndeclaredCredential({ report }: OperationContext, name: string, pointer?: string): void {
+  const message = `\`${name}\` looks like a credential, yet no security scheme declares it, so the model is asked for it.`;
+  report('undeclared-credential', message, pointer);
 }
 
 export function securityOf(
@@ -95,7 +96,7 @@ export function securityOf(
   }
   if (declared.length === 0 && added.length === 0) return [];
   return (declared.length > 0 ? declared : [[]])
-    .flatMap((requirements) => splitRivals(context, [...added, ...requirements]))
+    .flatMap((requirements) => splitConflicting(context, [...added, ...requirements]))
     .map((requirements) =>
       requirements.map(({ scheme, scopes }) => ({ scheme: withAbsoluteUrls(scheme, server), scopes })),
     );

@@ -47,8 +47,7 @@ function usableList(value: Json | undefined): Json[] | undefined {
   return Array.isArray(value) && value.length > 0 ? value : undefined;
 }
 
-export type ChosenServer =
-  { url: string; origin: string; query: [string, string][] } | { problem: string; standIn: string };
+type ChosenServer = { url: string; origin: string; query: [string, string][] } | { problem: string; standIn: string };
 
 const baseUrlOf = oncePer(({ baseUrl }: ResolvedSettings): Choice => ({ url: new URL(baseUrl as string) }));
 
@@ -66,33 +65,23 @@ function choose({ document, settings, operation, chosen, report }: OperationCont
     }
     return baseUrlOf(settings);
   }
-  const relative = textOf(objectOf(ownList?.[0]).url);
-  if (
-    'problem' in choice &&
-    'url' in general &&
-    relative &&
-    /^\/[^/{\\]*(\/[^{]*)?$/.test(relative) &&
-    !relative.startsWith('//')
-  ) {
-    return { url: new URL(relative, general.url) };
-  }
+  const relative = textOf(objectOf(ownList?.[0]).url) ?? '';
+  const isPath = /^\/[^/{\\]*(\/[^{]*)?$/.test(relative) && !relative.startsWith('//');
+  if ('problem' in choice && 'url' in general && isPath) return { url: new URL(relative, general.url) };
   return choice;
 }
 
 export function serverOf(context: OperationContext): ChosenServer {
+  const { settings, chosen, report } = context;
   const choice = choose(context);
   if ('problem' in choice) {
-    context.report('no-server', choice.problem, '/servers');
-    return { problem: choice.problem, standIn: STAND_IN_ORIGIN + (context.settings.pathPrefix ?? choice.path ?? '') };
+    report('no-server', choice.problem, '/servers');
+    return { problem: choice.problem, standIn: STAND_IN_ORIGIN + (settings.pathPrefix ?? choice.path ?? '') };
   }
   const { url, upgraded } = choice;
   if (upgraded)
-    context.report(
-      'https-preferred',
-      `The first server is plain HTTP, so its HTTPS twin is used: ${url.origin}.`,
-      '/servers',
-    );
-  const path = (context.chosen.baseUrl ? undefined : context.settings.pathPrefix) ?? url.pathname;
+    report('https-preferred', `The first server is plain HTTP, so its HTTPS twin is used: ${url.origin}.`, '/servers');
+  const path = (chosen.baseUrl ? undefined : settings.pathPrefix) ?? url.pathname;
   return {
     url: url.origin + path.replace(/(?<!\/)\/+$/, ''),
     origin: url.origin,

@@ -1,9 +1,9 @@
-import { type Json, type JsonObject, listOf, textOf } from '../../base/json.ts';
-import { enumShortener, FLAGS, type Schema } from '../../schema/keywords.ts';
+import { isInexact, type Json, type JsonObject, listOf, textOf } from '../../base/json.ts';
+import { enumShortener, FLAGS, type Schema, without } from '../../schema/keywords.ts';
 import { typesOf } from '../../schema/types.ts';
 import { everywhere } from '../../schema/walk.ts';
 import { plainText, withSentence } from '../plain-text.ts';
-import { isInexact, isPortablePattern } from './assertions.ts';
+import { isPortablePattern } from './assertions.ts';
 import type { TranslationContext } from './definitions.ts';
 import { ENUM_NAMES } from './keyword-groups.ts';
 
@@ -92,8 +92,7 @@ export function annotate(
 export function withoutEchoedTitle(schema: Schema, name: string): Schema {
   if (typeof schema.title !== 'string') return schema;
   const letters = (text: string) => text.toLowerCase().replace(/[\s_-]/g, '');
-  const { title, ...rest } = schema;
-  return letters(title) === letters(name) ? rest : schema;
+  return letters(schema.title) === letters(name) ? without(schema, 'title') : schema;
 }
 
 /** A huge enum costs tokens on every turn. Calls are still validated against all of it. */

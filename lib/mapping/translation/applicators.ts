@@ -47,10 +47,9 @@ function objectKeywords(node: Node, hidden: readonly string[]): void {
     const marked = Object.keys(properties).filter((name) => objectOf(properties[name]).required === true);
     if (marked.length > 0) schema.required = [...new Set([...listOf(schema.required), ...marked])];
   }
-  for (const keyword of ['patternProperties', 'dependentSchemas']) {
-    if (!isObject(source[keyword])) continue;
-    schema[keyword] = translateNamed(node, keyword, keyword === 'patternProperties' ? isPortablePattern : undefined);
-  }
+  if (isObject(source.patternProperties))
+    schema.patternProperties = translateNamed(node, 'patternProperties', isPortablePattern);
+  if (isObject(source.dependentSchemas)) schema.dependentSchemas = translateNamed(node, 'dependentSchemas');
   if (source.propertyNames !== undefined) schema.propertyNames = translateAt(node, 'propertyNames');
 
   const composed = source.allOf ?? source.anyOf ?? source.oneOf ?? source.$ref ?? source.if ?? source.dependentSchemas;

@@ -1,4 +1,4 @@
-import { distinct, isObject, type Json, type JsonObject, listOf } from '../../base/json.ts';
+import { distinct, isInexact, isObject, type Json, type JsonObject, listOf } from '../../base/json.ts';
 import { withNumericBounds } from '../../schema/dialects.ts';
 import type { Schema } from '../../schema/keywords.ts';
 import { hasType, typeKeyword, typesOf } from '../../schema/types.ts';
@@ -13,17 +13,12 @@ const TYPES = new Map([
 /** Gives the keyword's value as every validator takes it, or undefined when it is malformed. */
 type Reader = (value: Json) => Json | undefined;
 
-const number: Reader = (value) => {
+function number(value: Json, test = (read: number) => !Number.isNaN(read)): number | undefined {
   const read = typeof value === 'string' && value.trim() !== '' ? Number(value) : value;
-  return typeof read === 'number' && !Number.isNaN(read) ? read : undefined;
-};
-const numberWhere =
-  (test: (value: number) => boolean): Reader =>
-  (value) => {
-    const read = number(value);
-    return typeof read === 'number' && test(read) ? read : undefined;
-  };
-const count = numberWhere((value) => Number.isInteger(value) && value >= 0);
+  return typeof read === 'number' && test(read) ? read : undefined;
+}
+
+const count: Reader = (value) => number(value, (read) => Number.isInteger(read) && read >= 0);
 const text: Reader = (value) => (typeof value === 'string' ? value : undefined);
 const names: Reader = (value) =>
   Array.isArray(value) ? [...new Set(value.filter((name) => typeof name !== 'object').map(String))] : undefined;
@@ -46,7 +41,7 @@ const READERS = new Map<string, Reader>(
     maximum: number,
     exclusiveMinimum: number,
     exclusiveMaximum: number,
-    multipleOf: numberWhere((value) => value > 0),
+    multipleOf: (value) => number(value, (read) => read > 0),
     minLength: count,
     maxLength: count,
     minItems: count,
@@ -104,18 +99,12 @@ export function readAssertions(written: JsonObject, report: Report, pointer: str
   return schema;
 }
 
-/** Whether the value holds a number that parsing may have rounded. */
-export function isInexact(value: Json | undefined): boolean {
-  if (typeof value === 'number') return !(Math.abs(value) <= Number.MAX_SAFE_INTEGER);
-  return typeof value === 'object' && value !== null && Object.values(value).some(isInexact);
-}
-
 function asType(value: Json, types: string[]): Json {
   if (typeof value === 'object' || hasType(value, types)) return value;
   if (types.includes('string')) return String(value);
   if (value === 'true' || value === 'false') return types.includes('boolean') ? value === 'true' : value;
-  const number = typeof value === 'string' && value.trim() !== '' ? Number(value) : Number.NaN;
-  return !isInexact(number) && hasType(number, types) ? number : value;
+  const read = number(value);
+  return read !== undefined && !isInexact(read) && hasType(read, types) ? read : value;
 }
 
 /** Repairs an enum that contradicts its type, as unquoted YAML such as `type: string, enum: [1, 2]` does. */

@@ -16,11 +16,11 @@ export interface Unit {
   uses: string[];
 }
 
-/** What the passes share while they build one unit, and how each reaches the others without importing them. */
+/** What the passes share while they build one unit. They recurse through its methods, which avoids import cycles. */
 export interface TranslationContext {
   document: Document;
   rules: Rules;
-  direction: 'input' | 'output';
+  direction: Direction;
   definitions: Definitions;
   report: Report;
   translate(source: Json | undefined, pointer: string): Schema;
@@ -30,6 +30,7 @@ export interface TranslationContext {
   reference(pointer: string, form: 'whole' | 'own'): Schema;
 }
 
+export type Direction = 'input' | 'output';
 export type Build = (context: TranslationContext) => Schema;
 export type Definitions = ReturnType<typeof createDefinitions>;
 

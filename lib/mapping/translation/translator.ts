@@ -10,7 +10,7 @@ import { type Report, reportInto } from '../diagnostics.ts';
 import { annotate } from './annotations.ts';
 import { addApplicators } from './applicators.ts';
 import { copyAllowedValues, readAssertions } from './assertions.ts';
-import { type Build, createDefinitions, type TranslationContext, type Unit } from './definitions.ts';
+import { type Build, createDefinitions, type Direction, type TranslationContext, type Unit } from './definitions.ts';
 import { discriminatorOf, flaggedProperties, isUnionMember, targetOf } from './inheritance.ts';
 import { GROUP, groupsOf } from './keyword-groups.ts';
 import { translateUnion, withSubtypes } from './unions.ts';
@@ -27,15 +27,11 @@ const translators = oncePer((document: Document) =>
 );
 
 /** Catalogs of one Document and preset share a translator, so changing a setting translates nothing again. */
-export function translatorFor(
-  document: Document,
-  rules: Rules,
-  direction: TranslationContext['direction'],
-): Translator {
+export function translatorFor(document: Document, rules: Rules, direction: Direction): Translator {
   return translators(document)(rules)[direction];
 }
 
-function createTranslator(document: Document, rules: Rules, direction: TranslationContext['direction']) {
+function createTranslator(document: Document, rules: Rules, direction: Direction) {
   const definitions = createDefinitions(buildUnit);
   const units = new Map<string, Unit>();
 
@@ -149,7 +145,7 @@ function translateConstraints(
   if (rules.repairSchemas && groups & (GROUP.union | GROUP.inherits)) schema = openToBranches(schema, report, pointer);
   const visible = withoutProperties(schema, hidden);
   const mayContradict = rules.repairSchemas && visible.additionalProperties === false && !isAllOfPart(pointer);
-  return mayContradict ? admitRequired(visible, report, pointer) : visible;
+  return mayContradict ? relaxUndeclaredRequired(visible, report, pointer) : visible;
 }
 
 /** Adds what describes the value, and null if the source allows it. `constraints` must be a new object. */
@@ -164,7 +160,7 @@ function finish(
   return annotate(context, schema, source, pointer, (groups & GROUP.hints) !== 0);
 }
 
-/** The one part of an `allOf` that constrains the value, when the rest only describe it. */
+/** For a schema whose only constraint is one `$ref`, alone or in an `allOf`: that reference with its annotations. */
 function soleReference(source: JsonObject): JsonObject | undefined {
   const keywords = constraintsOf(source);
   if (keywords.length !== 1) return undefined;
@@ -221,7 +217,7 @@ function translateTarget(context: TranslationContext, pointer: string, form: 'wh
   return isNullable(source) ? withNull(whole) : whole;
 }
 
-/** Authors close an object over its branches' properties too, which JSON Schema would refuse one and all. */
+/** Authors mean `additionalProperties: false` to allow the branches' properties, but JSON Schema would refuse them. */
 function openToBranches(schema: Schema, report: Report, pointer: string): Schema {
   if (schema.additionalProperties !== false) return schema;
   const declared = propertiesOf(schema);
@@ -237,7 +233,7 @@ function openToBranches(schema: Schema, report: Report, pointer: string): Schema
 }
 
 /** A name that is both required and forbidden becomes optional, since either half may be the mistake. */
-function admitRequired(schema: Schema, report: Report, pointer: string): Schema {
+function relaxUndeclaredRequired(schema: Schema, report: Report, pointer: string): Schema {
   if (schema.additionalProperties !== false || !schema.required || schema.patternProperties) return schema;
   const declared = propertiesOf(schema);
   const required = listOf(schema.required).map(String);

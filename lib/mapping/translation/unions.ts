@@ -1,4 +1,4 @@
-import { type Json, type JsonObject, listOf, objectOf, own, put, textOf } from '../../base/json.ts';
+import { filterValues, type Json, type JsonObject, listOf, objectOf, own, put, textOf } from '../../base/json.ts';
 import { child, keysOf, valueAt } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import { allowedValues, branchesOf, propertiesOf, relaxOneOf, type Schema, without } from '../../schema/keywords.ts';
@@ -28,11 +28,10 @@ function labelsOf(document: Document, discriminator: Discriminator, pointer: str
 }
 
 /** The branch, titled and held to its values of the discriminating property. */
-function labelled(branch: Schema, title: string, property: string, labels: Json[], declared: Schema): Schema {
+function labelled(branch: Schema, title: string, property: string, labels: Json[], description?: Json): Schema {
   if (labels.length === 0) return { title, ...branch };
   const type = labels.every((label) => typeof label === 'string') ? { type: 'string' } : {};
   const value = labels.length === 1 ? { const: labels[0] } : { enum: labels };
-  const { description } = own(propertiesOf(branch), property) ? declared : { description: undefined };
   return {
     title,
     ...without(branch, 'title'),
@@ -76,8 +75,9 @@ function labelledBranch(context: TranslationContext, hierarchy: Hierarchy, membe
   const title = keysOf(member).at(-1) ?? '';
   const schema = context.define(`${member} in ${hierarchy.pointer}`, title, (inner) => {
     const whole = definitions.expand(inner.reference(member, base ? 'own' : 'whole'));
-    const declared = definitions.expand(own(propertiesOf(whole), property) ?? {});
-    return labelled(base ? difference(whole, base) : whole, title, property, labels, declared);
+    const branch = base ? difference(whole, base) : whole;
+    const { description } = definitions.expand(own(propertiesOf(branch), property) ?? {});
+    return labelled(branch, title, property, labels, description);
   });
   return { schema, labels };
 }
@@ -154,11 +154,11 @@ export function withSubtypes(context: TranslationContext, source: JsonObject, po
 function difference(schema: Schema, base: Schema): Schema {
   if (schema.additionalProperties !== undefined && schema.additionalProperties !== true) return schema;
   const inherited = propertiesOf(base);
-  const added = Object.entries(propertiesOf(schema)).filter(([name, property]) => own(inherited, name) !== property);
+  const added = filterValues(propertiesOf(schema), (property, name) => own(inherited, name) !== property);
   const required = listOf(schema.required).filter((name) => !listOf(base.required).includes(name));
   return {
     ...without(schema, 'required', ...(schema.description === base.description ? ['description'] : [])),
-    properties: Object.fromEntries(added),
+    properties: added,
     ...(required.length > 0 && { required }),
   };
 }

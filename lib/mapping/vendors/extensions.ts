@@ -3,6 +3,7 @@ import { oncePer } from '../../base/once.ts';
 import type { Document } from '../../document/document.ts';
 import type { Operation, ToolAnnotations } from '../catalog.ts';
 
+const OVERRIDING = ['x-mcp', 'x-speakeasy-mcp', 'x-gram', 'x-scalar-expose'];
 const HINTS = ['readOnlyHint', 'destructiveHint', 'idempotentHint', 'openWorldHint'] as const;
 
 function flag(value: Json | undefined): boolean | undefined {
@@ -52,9 +53,7 @@ export interface Overrides {
 
 /** What the operation's vendor extensions say about its tool. */
 export function overridesOf({ source }: Operation): Overrides {
-  const blocks = [source['x-mcp'], source['x-speakeasy-mcp'], source['x-gram'], source['x-scalar-expose']].filter(
-    isObject,
-  );
+  const blocks = OVERRIDING.map((extension) => source[extension]).filter(isObject);
   if (blocks.length === 0) return {};
   const first = (key: string) => blocks.map((block) => textOf(block[key])).find(Boolean);
   const annotations: ToolAnnotations = {};

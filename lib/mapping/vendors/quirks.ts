@@ -96,6 +96,7 @@ export function repeatsCredential(
   location: string,
   description: string | undefined,
 ): boolean {
+  if (!context.settings.rules.vendorQuirks) return false;
   const word = name.toLowerCase().replace(/[_-]/g, '');
   if (location === 'path' || !/^(accesstoken|oauthtoken|apikey|token|key)$/.test(word)) return false;
   const isPlainSign =
