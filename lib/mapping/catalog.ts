@@ -80,6 +80,15 @@ export interface ReservedName {
   lookalikes?: string[];
 }
 
+/** An operation's own entry for a field that its body does not declare: a mistake, or one that the document forgot. */
+export interface UndeclaredField {
+  entry: PinEntry;
+  /** The entry for a declared field with much the same name. */
+  meant?: string;
+  /** Whether the object declares other fields, and whether it allows only those. */
+  object: 'free-form' | 'open' | 'closed';
+}
+
 export interface BodyPlan {
   /** False when nothing is left to ask for: the body is then `fixedValue` or `fixedFields` alone. */
   listed: boolean;
@@ -96,6 +105,7 @@ export interface BodyPlan {
   omittedFields: string[][];
   /** What no field of the argument may be, declared or not. */
   reserved: ReservedName[];
+  undeclared?: UndeclaredField[];
   /** The Media Type Object, with its `encoding` and examples. */
   source: JsonObject;
 }

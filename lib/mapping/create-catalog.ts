@@ -12,7 +12,7 @@ import { listOperations } from './operations.ts';
 import { oneLine } from './plain-text.ts';
 import { createSelection } from './restrictions/selection.ts';
 import { findUnmatched, UnmatchedError, warnOfUndeclaredFields } from './restrictions/unmatched.ts';
-import { isUncheckedExport, trackUsage, type Usage } from './restrictions/usage.ts';
+import { trackUsage, type Usage } from './restrictions/usage.ts';
 import { destinationsOf } from './security/destinations.ts';
 import { MappedTool } from './tool.ts';
 import { reachableDiagnostics } from './translation/definitions.ts';
@@ -47,11 +47,12 @@ function allDiagnostics(catalog: Catalog, tools: MappedTool[], usage: Usage): Di
 
 /**
  * Maps a Document to tools. It throws a SettingsError for a bad pattern, for a restriction that matches nothing, or
- * under `unsupported: fail`. The Catalog that this one replaces helps the error to say what was renamed.
+ * under `unsupported: fail`. The Catalog that this one replaces shows what was renamed.
  */
 export function createCatalog(document: Document, chosenSettings: Settings = {}, earlier?: Catalog): Catalog {
   const catalog = previewCatalog(document, chosenSettings);
-  if (catalog.unmatched().length > 0) throw new UnmatchedError(catalog.unmatched(earlier));
+  const unmatched = catalog.unmatched(earlier);
+  if (unmatched.length > 0) throw new UnmatchedError(unmatched);
   return catalog;
 }
 
@@ -62,9 +63,8 @@ export function previewCatalog(document: Document, chosenSettings: Settings = {}
   const usage = trackUsage(document, settings);
   const operations = listOperations(document, settings.rules, reportInto(early));
 
-  const routes = isUncheckedExport(document) ? [] : operations;
   const written = settings.operations;
-  settings.operations = withRespelledRoutes(written, routes, usage.used);
+  settings.operations = withRespelledRoutes(written, operations, usage.used);
   const contextOf = (operation: Operation): OperationContext => ({
     document,
     settings,
@@ -75,7 +75,7 @@ export function previewCatalog(document: Document, chosenSettings: Settings = {}
     used: usage.used,
   });
 
-  const whySkipped = createSelection(document, settings, routes, usage.used);
+  const whySkipped = createSelection(document, settings, operations, usage.used);
   const skipped: SkippedOperation[] = [];
   const contexts: OperationContext[] = [];
   for (const operation of operations) {
@@ -96,8 +96,8 @@ export function previewCatalog(document: Document, chosenSettings: Settings = {}
   usage.reportUnused(['include', 'exclude', 'rename', 'operations'], reportInto(early));
 
   const served = named.filter(({ problem }) => !problem);
-  for (const { context } of served) warnOfUndeclaredFields(context);
   const tools = served.map(({ name, context }) => new MappedTool(name, context, () => catalog));
+  for (const [at, { context }] of served.entries()) warnOfUndeclaredFields(context, tools[at] as MappedTool);
   const toolFor = (operation: Operation) => new MappedTool(operation.rawName, contextOf(operation), () => catalog);
   const search = (earlier?: Catalog) => findUnmatched(catalog, { usage, written, toolFor, earlier });
   const unmatched = once(search);

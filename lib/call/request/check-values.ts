@@ -1,6 +1,8 @@
 import { type JsonObject, listOf, objectOf, own } from '../../base/json.ts';
 import { isJsonType } from '../../base/media-type.ts';
-import type { ParameterPlan, Tool } from '../../mapping/catalog.ts';
+import { oncePer } from '../../base/once.ts';
+import type { BodyPlan, ParameterPlan, ReservedName, Tool } from '../../mapping/catalog.ts';
+import { EACH_ITEM } from '../../mapping/restrictions/pinned-fields.ts';
 import { PRUNED_MARK } from '../../mapping/restrictions/usage.ts';
 import { looseParts } from '../../mapping/restrictions/wire-names.ts';
 import type { Arguments } from '../arguments/check-arguments.ts';
@@ -63,6 +65,13 @@ function checkReserved(tool: Tool, parameter: ParameterPlan, argument: unknown, 
   refuseReserved([[name, argument]], unshared, source);
 }
 
+/** Many servers merge the query into the body, so a query parameter may not repeat a pinned field. */
+const pinnedFields = oncePer(({ fixedFields, omittedFields }: BodyPlan): ReservedName[] =>
+  [...fixedFields, ...omittedFields.map((path) => ({ path }))].flatMap(({ path, ...pin }) =>
+    path.includes(EACH_ITEM) ? [] : { name: path.join('.'), ...pin },
+  ),
+);
+
 /** A write that loses its filter hits everything. A read may go without an optional value that is empty. */
 function checkKept(tool: Tool, parameter: ParameterPlan, name: string, argument: unknown): void {
   if (!parameterVanishes(parameter, argument)) return;
@@ -87,6 +96,9 @@ export function checkValues(
     const name = parameter.value.argument;
     checkKept(tool, parameter, name, args.get(name));
     checkReserved(tool, parameter, args.get(name), () => entriesSent(given));
+    if (body && parameter.in === 'query') {
+      refuseReserved([[parameter.name, args.get(name)]], pinnedFields(body), argumentOf(parameter));
+    }
     if (!checksMethod) continue;
     const entries: Entry[] = [[parameter.name, given.value], ...entriesSent(given)];
     refuseOverride(entries, { [parameter.name]: own(schemas, name) }, argumentOf(parameter));

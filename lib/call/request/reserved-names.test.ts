@@ -77,6 +77,21 @@ describe('a parameter', () => {
     await expectRefused({ ...sketch, settings: { fixed: { tenant: 'a' } } }, { body: { tenant: 'b' } });
     await expectRefused({ ...sketch, settings: { omit: ['body.owner'] } }, { body: {}, filter: { owner: 'b' } });
   });
+
+  test('and a declared field of its name take only the fixed value', async () => {
+    const sketch = { ...bodyOf(JSON_TYPE, object({ tenant: string })), parameters: [inQuery('tenant')] };
+    const [asParameter, asField] = [{ fixed: { tenant: 'a' } }, { fixed: { 'body.tenant': 'a' } }];
+    await expectRefused({ ...sketch, settings: asParameter }, { body: { tenant: 'b' } });
+    await expectRefused({ ...sketch, settings: asField }, { tenant: 'b' });
+    await expectRefused({ ...bodyOf(JSON_TYPE, object()), settings: asParameter }, { body: { tenant: 'b' } });
+    expect(await bodySent({ ...sketch, settings: asParameter }, { tenant: 'a' })).toEqual({ tenant: 'a' });
+    expect((await api.call({ ...sketch, settings: asField }, { tenant: 'a' })).sent.url).toBe('/things?tenant=a');
+  });
+
+  test('of another operation leaves a declared field to the caller', async () => {
+    const sketch = { ...bodyOf(JSON_TYPE, object({ tenant: string })), settings: { fixed: { tenant: 'a' } } };
+    expect(await bodySent(sketch, { tenant: 'b' })).toEqual({ tenant: 'b' });
+  });
 });
 
 describe('a body', () => {
@@ -94,6 +109,8 @@ describe('a body', () => {
     [bodyOf(JSON_TYPE, object()), { meta: '{"team":"x","team":"ops"}' }],
     [bodyOf(FORM, declared), { 'meta[team]': 'x' }],
     [bodyOf(FORM, object()), { meta: '<team>x</team>' }],
+    [bodyOf(FORM, object()), { meta: '<a:team b="c">x</a:team>' }],
+    [bodyOf(JSON_TYPE, string), "{'Owner' /* lenient */ : 'x'}"],
     [bodyOf(FORM, declared, { encoding: { meta: { explode: true } } }), { team: 'x' }],
     [bodyOf('multipart/form-data', object()), { meta: { base64: 'e30=' } }],
     [patch, [{ op: 'replace', path: '/owner', value: 'x' }]],
@@ -107,7 +124,9 @@ describe('a body', () => {
   test.each([
     [object(), { owner: 'acme', note: { owner: 'x' } }],
     [object({ userId: string }), { userId: 'x' }],
-    [list(string), ['[draft] a note', '{']],
+    [list(string), ['[draft] a note', '{', '[draft] owner: me']],
+    [string, '[urgent] ask the owner about C:\\users'],
+    [list({}), ['[draft] homeowners: all']],
     [
       list(object()),
       [

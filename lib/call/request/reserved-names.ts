@@ -60,14 +60,19 @@ function isPermitted({ value }: ReservedName, given: unknown): boolean {
   return value !== undefined && given !== undefined && scalarText(given) === scalarText(value);
 }
 
+/** A word, and what would make it a key: an XML tag's start before it, or a separator or a comment after it. */
+const WORD = /(<(?:[\w.-]+:)?)?([^\s"'{}[\],:=<>/#]+)(["']?\s*(?:[:=#]|\/[*/]))?/g;
+
 function inText(text: string, wanted: string[], reserved: ReservedName): Finding {
   if (!/^\s*[{[<]/.test(text)) return undefined;
   const value = unambiguousJson(text);
   if (value !== undefined) return inValue(value, wanted, reserved);
   // A lenient parser, or one for XML, may still find the name there.
-  const isMentioned =
-    text.includes('\\u') || looseParts(text.replaceAll('\0', '')).some((part) => part.includes(wanted[0] ?? ''));
-  return isMentioned ? 'unreadable' : undefined;
+  if (/\\(u[\da-f]{4}|x[\da-f]{2})/i.test(text)) return 'unreadable';
+  for (const [, opensTag, word = '', endsKey] of text.replaceAll('\0', '').matchAll(WORD)) {
+    if ((opensTag || endsKey) && looseParts(word).includes(wanted[0] ?? '')) return 'unreadable';
+  }
+  return undefined;
 }
 
 function inValue(value: unknown, wanted: string[], reserved: ReservedName): Finding {

@@ -1,15 +1,18 @@
+import { closestName, overlappingName } from '../../base/closest-name.ts';
 import { type JsonObject, objectOf } from '../../base/json.ts';
 import { essence, hasFieldsType, isJsonType } from '../../base/media-type.ts';
 import { dereference } from '../../base/pointer.ts';
-import type { BodyPlan, Schema } from '../catalog.ts';
+import type { Expand } from '../../schema/fields.ts';
+import { propertiesOf } from '../../schema/keywords.ts';
+import type { BodyPlan, PinEntry, Schema, UndeclaredField } from '../catalog.ts';
 import { type OperationContext, operationSettings } from '../context.ts';
 import { chooseMedia } from '../inputs/body-media.ts';
 import type { Input } from '../inputs/input.ts';
 import { lineage } from '../translation/inheritance.ts';
 import { mislabelsJson } from '../vendors/quirks.ts';
-import { fieldOf, hasPins, pinEntries, reservedFor, strongestFirst } from './pinned-arguments.ts';
+import { fieldOf, hasPins, namesBody, pinEntries, reservedFor, strongestFirst } from './pinned-arguments.ts';
 import { EACH_ITEM, pinField } from './pinned-fields.ts';
-import { isSameName, partsOf, startsWith } from './wire-names.ts';
+import { isSameName, partsOf, splitName, startsWith } from './wire-names.ts';
 
 // `fixed` and `omit` for the fields of a body.
 
@@ -36,10 +39,8 @@ export function pinBody(input: Input, plan: BodyPlan, declared: Schema): Schema 
   let schema = declared;
   for (const { entry, name, paths, lookalikes } of strongestFirst(found)) {
     const { pin, specific } = entry;
-    if (paths.length > 0 || specific) {
-      input.take(entry);
-      input.pinned.body.push(reservedFor(name, pin));
-    }
+    if (paths.length > 0 || specific) input.take(entry);
+    input.pinned.body.push(reservedFor(name, pin));
     const chosen = paths.length === 0 && specific && !isPatch(input, plan, declared) ? [name.split('.')] : paths;
     const fresh = chosen.filter((path) => !decided.has(JSON.stringify(path)));
     if (fresh.length === 0 && plan.reserved.some((other) => isSameName(other.name, name))) continue;
@@ -52,13 +53,44 @@ export function pinBody(input: Input, plan: BodyPlan, declared: Schema): Schema 
     const keys = pin.kind === 'fixed' && fresh.length > 0 ? fresh.flat() : undefined;
     plan.reserved.push({ ...reservedFor(name, pin), keys, lookalikes });
   }
-  // Rails, Laravel and servlets read the query and the body as one set of names.
-  for (const reserved of input.pinned.query) {
-    const { paths, lookalikes } = pinField(declared, reserved.name, expand);
-    const isTaken = paths.length > 0 || plan.reserved.some(({ name }) => isSameName(name, reserved.name));
-    if (!isTaken) plan.reserved.push({ ...reserved, lookalikes });
-  }
+  plan.undeclared = found
+    .filter(({ entry, paths }) => entry.specific && paths.length === 0 && !isPatch(input, plan, declared))
+    .map(({ entry }) => undeclaredField(entry, schema, expand));
+  reserveParameterNames(input, plan, declared);
+  // A list of texts has no fields, whatever the texts look like.
+  if (declared.type === 'array' && expand(objectOf(declared.items)).type === 'string') plan.reserved = [];
   return schema;
+}
+
+/** `schema` lacks the fields that other entries pin, so none of those is taken for what this one meant. */
+function undeclaredField(entry: PinEntry, schema: Schema, expand: Expand): UndeclaredField {
+  const { searched } = pinField(schema, fieldOf(entry) ?? '', expand);
+  const rest = searched.toSorted((a, b) => a.dotted.length - b.dotted.length)[0]?.dotted ?? '';
+  const objects = searched
+    .flatMap(({ object, dotted }) => (dotted === rest ? [object] : []))
+    .filter(({ properties, type, anyOf, oneOf }) => properties || (type === 'object' && !anyOf && !oneOf));
+  const fields = objects.flatMap((object) => Object.keys(propertiesOf(object)));
+  if (fields.length === 0) return { entry, object: 'free-form' };
+  const [missing = '', ...below] = splitName(rest);
+  // A match stops the load, so it must be nearer than a mere hint: `role` is not `note`.
+  const near = closestName(missing, fields, 7) ?? overlappingName(missing, fields);
+  const isClosed = objects.every((object) => object.additionalProperties === false && !object.patternProperties);
+  const meant = near && [...splitName(entry.key).slice(0, -below.length - 1), near, ...below].join('.');
+  return { entry, meant, object: isClosed ? 'closed' : 'open' };
+}
+
+/**
+ * Rails, Laravel and servlets read the query and the body as one set of names. A declared field is spared where this
+ * operation has no such query parameter: a list's filter `state` is not the `state` that an update sets.
+ */
+function reserveParameterNames({ entries, pinned, translator }: Input, plan: BodyPlan, declared: Schema): void {
+  const written = entries.filter((entry) => !namesBody(entry)).map(({ key, pin }) => reservedFor(key, pin));
+  for (const reserved of [...pinned.query, ...written]) {
+    const isNamed = ({ name }: { name: string }) => isSameName(name, reserved.name);
+    const { paths, lookalikes } = pinField(declared, reserved.name, translator.expand);
+    const isSpared = !pinned.query.includes(reserved) && (paths.length > 0 || pinned.other.some(isNamed));
+    if (!isSpared && !plan.reserved.some(isNamed)) plan.reserved.push({ ...reserved, lookalikes });
+  }
 }
 
 /** A file or text has no fields to lay a value on, but a call may still label it as JSON. */

@@ -16,6 +16,8 @@ export interface PinnedField {
   paths: string[][];
   /** Other declared fields, whose names a lenient server would take for it. */
   lookalikes: string[];
+  /** Each object on the way, with what was left of the name there. */
+  searched: { object: Schema; dotted: string }[];
 }
 
 /** Of some declared names, those that are a dotted name or lead to it. One spelt as written beats other spellings. */
@@ -31,8 +33,10 @@ function namesOnTheWay(names: string[], dotted: string): string[] {
 export function pinField(root: Schema, name: string, expand: Expand): PinnedField {
   const paths = new Map<string, string[]>();
   const lookalikes = new Set<string>();
+  const searched: PinnedField['searched'] = [];
 
   function inObject(object: Schema, dotted: string, path: string[], found: string[]): Schema {
+    searched.push({ object, dotted });
     const properties = propertiesOf(object);
     const names = Object.keys(properties);
     const chosen = namesOnTheWay(names, dotted);
@@ -73,5 +77,6 @@ export function pinField(root: Schema, name: string, expand: Expand): PinnedFiel
 
   const schema = visit(root, name, [], 0);
   const keys = new Set([...paths.values()].flat());
-  return { schema, paths: [...paths.values()], lookalikes: [...lookalikes].filter((other) => !keys.has(other)) };
+  const others = [...lookalikes].filter((other) => !keys.has(other));
+  return { schema, paths: [...paths.values()], lookalikes: others, searched };
 }

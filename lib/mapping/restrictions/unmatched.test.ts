@@ -1,4 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
+import { pruneDocument } from '../../export/prune/prune-document.ts';
 import { catalogOf, header, json, pathParameter, query, ref } from '../catalog.fixture.ts';
 import { createCatalog, previewCatalog } from '../create-catalog.ts';
 import { MappedTool } from '../tool.ts';
@@ -51,17 +52,23 @@ describe('a restriction that matches nothing', () => {
     expect(() => createCatalog(catalogOf(PATHS).document, settings, earlier)).toThrow('is now `deleteRepo`');
   });
 
-  test('is forgiven in a bundle that was exported unchecked, unless it was added later', () => {
+  test('is forgiven in a bundle of the first release, unless it was added later', () => {
     const settings = { exclude: ['gone'], operations: { deleteRepo: { omit: ['typo'] } } };
     const marks = [entryMark('exclude', 'gone'), entryMark('operations', 'deleteRepo')];
     const document = { ...catalogOf(PATHS).document, [PRUNED_MARK]: marks };
     expect(createCatalog(document, settings).tools).toHaveLength(4);
     expect(() => createCatalog(document, { exclude: ['gone', 'other'] })).toThrow('exclude.1');
+    const later = { operations: { ...settings.operations, listKeys: { fixed: { typo: 1 } } } };
+    expect(() => createCatalog(document, later)).toThrow('operations.listKeys.fixed.typo');
+    expect(() =>
+      createCatalog(pruneDocument({ catalog: createCatalog(document, settings), settings }), settings),
+    ).not.toThrow();
   });
 
-  test("only warns for an operation's own body field, which the document may have forgotten", () => {
-    const { earlyDiagnostics } = catalogOf(PATHS, { operations: { createRepo: { fixed: { 'body.privat': true } } } });
-    expect(earlyDiagnostics).toMatchObject([{ message: expect.stringContaining('Did you mean `body.private`?') }]);
+  test('is not forgiven under a tool of a new bundle', () => {
+    const settings = { operations: { deleteRepo: { omit: ['force'] } } };
+    const document = pruneDocument({ catalog: catalogOf(PATHS, settings), settings });
+    expect(() => createCatalog(document, { operations: { deleteRepo: { omit: ['typo'] } } })).toThrow('omit.0');
   });
 
   test('is left to the caller of a preview', () => {
@@ -80,7 +87,61 @@ describe('a restriction that matches nothing', () => {
   });
 });
 
+describe("an operation's own entry for an undeclared field", () => {
+  const object = (properties, more = {}) => ({ type: 'object', properties, ...more });
+  const USER = object({
+    isAdmin: {},
+    user_role: {},
+    note: {},
+    id: { readOnly: true },
+    meta: object({ team: {} }),
+    limits: object({ seats: {} }, { additionalProperties: false }),
+    labels: { type: 'object' },
+  });
+  const paths = (schema) => ({ '/users': { post: { operationId: 'add', requestBody: json(schema) } } });
+  const omitting = (...omit) => ({ operations: { add: { omit } } });
+
+  test.each([
+    ['body.is_admin', '`body.isAdmin`'],
+    ['body.role', '`body.user_role`'],
+    ['body.nose', '`body.note`'],
+    ['body.meta.taem', '`body.meta.team`'],
+    ['body.mtea.team', '`body.meta.team`'],
+    ['body.limits.disk', 'matches no argument'],
+  ])('%s stops the load', (entry, message) => {
+    expect(() => catalogOf(paths(USER), omitting(entry))).toThrow(message);
+  });
+
+  test.each([
+    [['body.code'], 1],
+    [['body.meta.owner'], 1],
+    [['body.role', 'body.user_role'], 1],
+    [['body.labels.team'], 0],
+    [['body.id'], 0],
+  ])('%j applies, with %i warning', (entries, count) => {
+    const { earlyDiagnostics } = catalogOf(paths(USER), omitting(...entries));
+    expect(earlyDiagnostics.map(({ message }) => message)).toEqual(
+      Array(count).fill(expect.stringContaining('applies')),
+    );
+  });
+
+  test('stops a reload if the field was declared until then', () => {
+    const settings = omitting('body.rank');
+    const now = catalogOf(paths(USER), settings);
+    expect(() => createCatalog(now.document, settings, catalogOf(paths(object({ rank: {} })), settings))).toThrow(
+      'omit.0',
+    );
+    expect(createCatalog(now.document, settings, now).tools).toHaveLength(1);
+  });
+});
+
 describe("a route's placeholder names", () => {
+  test('are ignored in a bundle of the first release too', () => {
+    const exclude = ['DELETE /repos/{repoId}'];
+    const document = { ...catalogOf(PATHS).document, [PRUNED_MARK]: [entryMark('exclude', exclude[0])] };
+    expect(names(createCatalog(document, { exclude }))).not.toContain('deleteRepo');
+  });
+
   test.each([
     [{ exclude: ['DELETE /repos/{repoId}'] }, ['repos_list', 'createRepo', 'listKeys']],
     [{ exclude: ['* /repos/{repoId}*'] }, ['repos_list', 'createRepo']],

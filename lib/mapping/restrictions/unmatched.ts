@@ -1,43 +1,33 @@
+import { closestName, overlappingName } from '../../base/closest-name.ts';
+import { groupBy } from '../../base/group-by.ts';
 import { isObject, type Json, listOf, objectOf, own } from '../../base/json.ts';
 import { dereference } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import { SettingsError, type SettingsProblem } from '../../settings/schema.ts';
-import type { Catalog, Operation, Tool, Unmatched } from '../catalog.ts';
+import type { Catalog, Operation, Tool, UndeclaredField, Unmatched } from '../catalog.ts';
 import type { OperationContext } from '../context.ts';
 import { declaredParameters } from '../inputs/declared-parameters.ts';
 import { compilePatterns, hasWildcard, respelledAt } from './patterns.ts';
-import { isUncheckedExport, PRUNED_MARK, type Usage } from './usage.ts';
+import { PRUNED_MARK, type Usage, wasExported } from './usage.ts';
+import { counterpartIn } from './widening.ts';
+import { looseParts, splitName } from './wire-names.ts';
 
-/** What an entry that matches nothing was most likely meant to name. */
+// Restrictions that match nothing. Each would leave open what it was written to close, so each stops a load.
 
-const MIN_LIKENESS = 0.6;
-const MAX_COMPARED_CHARS = 200;
-
-export interface Successor {
+/** What such an entry was most likely meant to name. */
+interface Successor {
   /** What to write in place of the entry. */
   entry: string;
   /** A sentence that names it. */
   advice: string;
 }
 
-function letterPairs(name: string): Set<string> {
-  const text = ` ${name
-    .slice(0, MAX_COMPARED_CHARS)
-    .replace(/(?<=[a-z])(?=[A-Z])|[^\p{L}\d]+/gu, ' ')
-    .toLowerCase()} `;
-  return new Set(Array.from(text.slice(1), (_, at) => text.slice(at, at + 2)));
-}
+const suggestion = (entry: string): Successor => ({ entry, advice: `Did you mean \`${entry}\`?` });
 
-/** By shared pairs of letters. Unlike an edit distance, that sees `deleteRepo` and `repositoryDelete` in `repoDelete`. */
-function nearName(entry: string, names: Iterable<string>, prefix = ''): Successor | undefined {
-  const wanted = letterPairs(entry);
-  let [best, most]: [string | undefined, number] = [undefined, MIN_LIKENESS];
-  for (const name of new Set(names)) {
-    const pairs = letterPairs(name);
-    const likeness = (2 * [...pairs].filter((pair) => wanted.has(pair)).length) / (pairs.size + wanted.size);
-    if (likeness > most && name !== entry) [best, most] = [name, likeness];
-  }
-  return best === undefined ? undefined : { entry: prefix + best, advice: `Did you mean \`${prefix}${best}\`?` };
+function nearName(entry: string, names: string[], prefix = ''): Successor | undefined {
+  const others = [...new Set(names)].filter((name) => name !== entry);
+  const near = closestName(entry, others) ?? overlappingName(entry, others);
+  return near === undefined ? undefined : suggestion(prefix + near);
 }
 
 /** The tool that a pattern would match by its listed name, or in another case. */
@@ -88,8 +78,6 @@ function operationSuccessor(catalog: Catalog, entry: string, earlier?: Catalog):
   );
 }
 
-/** Restrictions that match nothing. Each would leave open what it was written to close, so each stops a load. */
-
 /** Looking for a successor reads every operation, and a list may hold thousands of entries. */
 const MAX_SEARCHES = 20;
 
@@ -132,14 +120,18 @@ function operationMiss(catalog: Catalog, path: Miss['path'], entry: string, earl
 }
 
 /** The top fields of a body or a parameter as the document writes them. `seen` skips what an earlier call has read. */
-function fieldsOf(document: Document, owner: Json | undefined, seen: Set<unknown>): string[] {
-  const fields: string[] = [];
+function fieldsOf(
+  document: Document,
+  owner: Json | undefined,
+  seen = new Set<unknown>(),
+): [name: string, schema?: Json][] {
+  const fields: [string, Json?][] = [];
   const pending = [owner];
   for (const next of pending) {
     const node = isObject(next) ? dereference(document, next)?.value : undefined;
     if (!node || seen.has(node)) continue;
     seen.add(node);
-    for (const name in objectOf(node.properties)) fields.push(name);
+    for (const field of Object.entries(objectOf(node.properties))) fields.push(field);
     const inner = [node.schema, node.items, ...[node.allOf, node.anyOf, node.oneOf].flatMap(listOf)];
     for (const each of inner.concat(Object.values(objectOf(node.content)))) pending.push(each);
   }
@@ -151,9 +143,9 @@ function inputNames(document: Document, operation: Operation, seen = new Set<unk
   const { requestBody } = operation.source;
   const names = declaredParameters(document, operation).flatMap(({ name, source }) => [
     name,
-    ...fieldsOf(document, source, seen).flatMap((key) => [key, `${name}.${key}`]),
+    ...fieldsOf(document, source, seen).flatMap(([key]) => [key, `${name}.${key}`]),
   ]);
-  const fields = fieldsOf(document, requestBody, seen).map((name) => `body.${name}`);
+  const fields = fieldsOf(document, requestBody, seen).map(([name]) => `body.${name}`);
   return requestBody ? names.concat('body', fields) : names;
 }
 
@@ -169,11 +161,6 @@ function argumentMiss({ document }: Catalog, path: Miss['path'], entry: string, 
   return { path, entry, what: 'argument', successor };
 }
 
-/** An input's name without what differs between its spellings, or the top field of a nested one. */
-function stemOf(name: string): string {
-  return (/^body\.[^.]*/.exec(name)?.[0] ?? name).toLowerCase().replace(/[^a-z\d]/g, '');
-}
-
 /**
  * Planning a call is what notes that an entry of `fixed` or `omit` applies. Operations with an input of such a name go
  * first, so a right entry costs about one plan, and only a wrong one costs them all.
@@ -181,6 +168,8 @@ function stemOf(name: string): string {
 function planUntilUsed({ document, tools, skipped }: Catalog, usage: Usage, toolFor: (left: Operation) => Tool): void {
   const [fixed, omit] = [usage.unused('fixed'), usage.unused('omit')];
   if (fixed.size + omit.size === 0) return;
+  // `inputNames` go two levels deep.
+  const stemOf = (name: string) => looseParts(name).slice(0, 2).join('.');
   const stems = () => new Set([...fixed, ...omit].map(stemOf));
   const seen = new Set();
   let wanted = stems();
@@ -197,22 +186,63 @@ function planUntilUsed({ document, tools, skipped }: Catalog, usage: Usage, tool
   }
 }
 
-/** The arguments under `operations.<id>` that the tools of that id do not have. */
-function operationArgumentMisses(catalog: Catalog, written: Catalog['settings']['operations']): Miss[] {
-  const restricting = Object.entries(written).filter(([, { fixed, omit }]) => fixed || omit);
-  if (restricting.length === 0 || isUncheckedExport(catalog.document)) return [];
-  const byId = new Map<string, Tool[]>();
-  for (const tool of catalog.tools) {
-    for (const id of [tool.operation.rawName, tool.operation.key]) if (!byId.get(id)?.push(tool)) byId.set(id, [tool]);
+/** The schema of a call lacks a read-only field, although the document declares it. */
+function isWritten(document: Document, owner: Json | undefined, [name, ...rest]: string[]): boolean {
+  if (name === undefined) return true;
+  return fieldsOf(document, owner).some(([field, schema]) => field === name && isWritten(document, schema, rest));
+}
+
+function undeclaredFields(document: Document, tool: Tool): UndeclaredField[] {
+  return (tool.plan().body?.undeclared ?? []).filter(
+    ({ entry }) => !isWritten(document, tool.operation.source.requestBody, splitName(entry.key).slice(1)),
+  );
+}
+
+/** An operation's own entry may add a field that the document forgot. It is a mistake only when something says so. */
+function mistakenFields(tool: Tool, before: Tool | undefined): UndeclaredField[] {
+  const wasDeclared = (key: string) =>
+    before?.pins().applied.some((entry) => entry.key === key) &&
+    !undeclaredFields(before.catalog.document, before).some(({ entry }) => entry.key === key);
+  return undeclaredFields(tool.catalog.document, tool).filter(
+    ({ entry, meant, object }) => meant || object === 'closed' || wasDeclared(entry.key),
+  );
+}
+
+export function warnOfUndeclaredFields({ document, chosen, report }: OperationContext, tool: Tool): void {
+  if (!chosen.fixed && !chosen.omit) return;
+  for (const { entry, meant, object } of undeclaredFields(document, tool)) {
+    if (object === 'free-form') continue;
+    const lead = `\`${entry.key}\` in this operation's \`${entry.pin.kind}\` is no declared field.`;
+    report('unmatched-setting', `${lead} ${meant ? suggestion(meant).advice : 'It applies all the same.'}`);
   }
+}
+
+/** The arguments under `operations.<id>` that the tools of that id do not have. */
+function operationArgumentMisses(catalog: Catalog, { written, earlier }: Search): Miss[] {
+  const restricting = Object.entries(written).filter(
+    ([id, { fixed, omit }]) => (fixed || omit) && !wasExported(catalog.document, 'operations', id),
+  );
+  if (restricting.length === 0) return [];
+  const byName = groupBy(catalog.tools, ({ operation }) => operation.rawName);
+  const byKey = groupBy(catalog.tools, ({ operation }) => operation.key);
+  const before = earlier && counterpartIn(earlier);
   return restricting.flatMap(([id, { fixed = {}, omit = [] }]) => {
-    const tools = byId.get(id) ?? respelledAt(catalog.operations, id).flatMap(({ key }) => byId.get(key) ?? []);
+    const keys = [id, ...respelledAt(catalog.operations, id).map(({ key }) => key)];
+    const tools = byName.get(id) ?? keys.flatMap((key) => byKey.get(key) ?? []);
     if (tools.length === 0) return [];
-    const idle = tools.map((tool) => new Set(tool.pins().unapplied.flatMap((pin) => (pin.specific ? pin.key : []))));
+    const mistaken = tools.map((tool) => mistakenFields(tool, before?.(tool.operation)));
+    const idle = tools.map((tool, at) => {
+      const entries = [...tool.pins().unapplied, ...(mistaken[at] ?? []).map(({ entry }) => entry)];
+      return new Set(entries.flatMap(({ key, specific }) => (specific ? key : [])));
+    });
     const among = tools.map(({ operation }) => operation);
     return pinPaths(fixed, omit)
       .filter(({ entry }) => idle.every((keys) => keys.has(entry)))
-      .map(({ path, entry }) => argumentMiss(catalog, ['operations', id, ...path], entry, among));
+      .map(({ path, entry }) => {
+        const miss = argumentMiss(catalog, ['operations', id, ...path], entry, among);
+        const meant = mistaken.flat().find((field) => field.entry.key === entry)?.meant;
+        return meant ? { ...miss, successor: () => suggestion(meant) } : miss;
+      });
   });
 }
 
@@ -221,23 +251,6 @@ function pinPaths(fixed: object, omit: string[]) {
     ...Object.keys(fixed).map((entry) => ({ setting: 'fixed' as const, path: ['fixed', entry], entry })),
     ...omit.map((entry, index) => ({ setting: 'omit' as const, path: ['omit', index], entry })),
   ];
-}
-
-/** An operation's own entry may add a field that the document forgot, so this cannot be an error. */
-export function warnOfUndeclaredFields({
-  document,
-  operation,
-  chosen: { fixed, omit },
-  report,
-}: OperationContext): void {
-  if (!fixed && !omit) return;
-  const fields = fieldsOf(document, operation.source.requestBody, new Set());
-  const stems = new Set(fields.map((name) => stemOf(`body.${name}`)));
-  for (const { setting, entry } of pinPaths(fixed ?? {}, omit ?? [])) {
-    if (fields.length === 0 || !entry.startsWith('body.') || stems.has(stemOf(entry))) continue;
-    const advice = nearName(entry.slice('body.'.length), fields, 'body.')?.advice ?? 'It applies all the same.';
-    report('unmatched-setting', `\`${entry}\` in this operation's \`${setting}\` is no declared field. ${advice}`);
-  }
 }
 
 interface Search {
@@ -249,7 +262,8 @@ interface Search {
   earlier?: Catalog;
 }
 
-export function findUnmatched(catalog: Catalog, { usage, written, toolFor, earlier }: Search): Unmatched[] {
+export function findUnmatched(catalog: Catalog, search: Search): Unmatched[] {
+  const { usage, written, toolFor, earlier } = search;
   const { exclude, fixed, omit } = catalog.settings;
   planUntilUsed(catalog, usage, toolFor);
   const idle = exclude.flatMap((entry, index) =>
@@ -264,7 +278,7 @@ export function findUnmatched(catalog: Catalog, { usage, written, toolFor, earli
       .filter(({ setting, entry }) => usage.unused(setting).has(entry))
       .map(({ path, entry }) => argumentMiss(catalog, path, entry, catalog.operations)),
     ...ids.map((id) => operationMiss(catalog, ['operations', id], id, earlier)),
-    ...operationArgumentMisses(catalog, written),
+    ...operationArgumentMisses(catalog, search),
   ];
   return [...unmatchedExclusions(catalog, idle, earlier), ...explained(misses, catalog)];
 }

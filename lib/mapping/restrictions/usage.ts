@@ -5,6 +5,7 @@ import type { Document } from '../../document/document.ts';
 import type { ResolvedSettings } from '../../settings/resolve.ts';
 import type { Catalog } from '../catalog.ts';
 import type { Report } from '../diagnostics.ts';
+import { routeShape } from './patterns.ts';
 
 /** The root key of a document that lost operations on export. It lists the `entryMark`s of the settings at that time. */
 export const PRUNED_MARK = 'x-toolwright-pruned';
@@ -17,19 +18,11 @@ export function entryMark(setting: string, entry: string): string {
   return shortHash(`${setting} ${entry}`);
 }
 
-/** Among the marks of an export whose restrictions were all found to match. The first release did not look. */
-const CHECKED_MARK = 'checked';
-
 const marksOf = oncePer((document: Document) => new Set(listOf(document[PRUNED_MARK])));
 
 /** What an exported bundle's own settings name may be gone from its document; what was added later should not be. */
 export function wasExported(document: Document, setting: string, entry: string): boolean {
   return marksOf(document).size > 0 && marksOf(document).has(entryMark(setting, entry));
-}
-
-/** Such a bundle opens as it was made: its routes are read as written, and its operations' arguments only warn. */
-export function isUncheckedExport(document: Document): boolean {
-  return marksOf(document).size > 0 && !marksOf(document).has(CHECKED_MARK);
 }
 
 const TRACKED = ['include', 'exclude', 'rename', 'operations', 'fixed', 'omit', 'multiSegment'] as const;
@@ -47,9 +40,17 @@ function entriesOf(settings: ResolvedSettings, setting: Tracked): string[] {
   return Array.isArray(value) ? value : Object.keys(value);
 }
 
-export function entryMarks({ document, settings }: Catalog): string[] {
-  const marks = TRACKED.flatMap((setting) => entriesOf(settings, setting).map((entry) => entryMark(setting, entry)));
-  return marks.length === 0 || isUncheckedExport(document) ? marks.sort() : [CHECKED_MARK, ...marks.sort()];
+/**
+ * The mark of an id under `operations` excuses all its arguments, because the first release exported them unchecked.
+ * So a tool's id gets no new one.
+ */
+export function entryMarks({ document, settings, tools }: Catalog): string[] {
+  const ids = new Set(tools.flatMap(({ operation }) => [operation.rawName, routeShape(operation.key)]));
+  const needsMark = (setting: Tracked, entry: string) =>
+    setting !== 'operations' || !ids.has(routeShape(entry)) || wasExported(document, setting, entry);
+  return TRACKED.flatMap((setting) =>
+    entriesOf(settings, setting).flatMap((entry) => (needsMark(setting, entry) ? entryMark(setting, entry) : [])),
+  ).sort();
 }
 
 /** Finds the entries of settings that apply to nothing, which are most often typing mistakes. */
