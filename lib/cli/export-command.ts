@@ -63,7 +63,7 @@ async function run(invocation: Invocation): Promise<number> {
   const exported = exportTarget(target, source.loaded.document, settings, options);
   const files = exported.packedAs ? [{ path: exported.packedAs, content: zipFiles(exported.files) }] : exported.files;
   const config = files.find(({ path }) => path === 'toolwright.yaml');
-  if (config) await refuseLossyReplacement(join(flags.out, config.path), source.catalog);
+  if (config) await refuseLossyReplacement(join(flags.out, config.path), settings, source.loaded.document);
   const advice = isClientTarget(target)
     ? 'Export to another --out and merge by hand: --force replaces the whole file, with any other servers in it.'
     : undefined;

@@ -1,12 +1,13 @@
 import { existsSync, lstatSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../base/errors.ts';
+import type { Document } from '../document/document.ts';
 import type { ExportFile } from '../export/exported.ts';
 import { lostRestrictions } from '../export/lost-restrictions.ts';
 import { operatorKeys } from '../export/operator-warnings.ts';
-import type { Catalog } from '../mapping/catalog.ts';
 import { readConfigFile } from '../node/config-file.ts';
 import { settingsOf } from '../settings/config.ts';
+import type { Settings } from '../settings/schema.ts';
 
 interface WriteOptions {
   force: boolean;
@@ -51,7 +52,7 @@ function replace({ path, content, executable }: ExportFile): void {
 const MAX_LINES = 20;
 
 /** Throws if replacing this config would open up or take down a deployment, which no export could bring back. */
-export async function refuseLossyReplacement(path: string, catalog: Catalog): Promise<void> {
+export async function refuseLossyReplacement(path: string, chosen: Settings, document: Document): Promise<void> {
   if (!existsSync(path)) return;
   const refuse = (why: string) => new Error(`Nothing was written: ${path} ${why}`);
   const unreadable = (error: unknown) =>
@@ -67,7 +68,7 @@ export async function refuseLossyReplacement(path: string, catalog: Catalog): Pr
 
   let lost: string[];
   try {
-    lost = lostRestrictions(settingsOf(first), catalog);
+    lost = lostRestrictions(settingsOf(first), chosen, document);
   } catch (error) {
     throw unreadable(error);
   }
@@ -77,7 +78,7 @@ export async function refuseLossyReplacement(path: string, catalog: Catalog): Pr
     [
       'has restrictions that this export would lose.',
       ...[...lost.slice(0, MAX_LINES), ...more].map((line) => `  ${line}`),
-      'To keep them, give them again as flags or with --settings. To lift them, delete them from that file first.',
+      'To keep them, give them again as flags or with --settings. To change or lift them, do so in that file first.',
     ].join('\n'),
   );
 }

@@ -1,7 +1,7 @@
+import { oneLine } from '../base/wording.ts';
 import { credentialFormat, credentialHeader, credentialParts, credentialVariable } from '../call/credential-names.ts';
 import type { CredentialPart } from '../call/outcome.ts';
 import type { Catalog, SecurityScheme } from '../mapping/catalog.ts';
-import { oneLine } from './quoting.ts';
 import { serverName } from './server-name.ts';
 
 /** Where one secret goes. Exports hold these names and never a value. */

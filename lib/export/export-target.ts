@@ -11,14 +11,18 @@ import { ExportError, type Exported, type ExportOptions, type ExportSource } fro
 import { exportArion } from './gateways/arion.ts';
 import { exportOas2mcp } from './gateways/oas2mcp.ts';
 import { jsonText } from './quoting.ts';
-import { withholdSecrets } from './secrets/withhold.ts';
-import { isClientTarget, type Target } from './target-names.ts';
+import { refuseFixedSecrets, withholdSecrets } from './secrets/withhold.ts';
+import { isClientTarget, needsRuntime, type Target } from './target-names.ts';
 
 /** The same input gives the same bytes in every runtime. Throws ExportError or SettingsError. */
 export function exportTarget(target: Target, document: Document, chosen: Settings, options: ExportOptions): Exported {
   const given = { document, settings: parseSettings(chosen), notes: [] };
   // A client's file that points at an endpoint holds neither, and must name the credentials as the endpoint does.
   const onlyPoints = isClientTarget(target) && options.connection?.kind === 'endpoint';
+  const holdsSettings = isClientTarget(target)
+    ? options.connection?.kind === 'serve'
+    : target === 'config' || needsRuntime(target);
+  if (holdsSettings) refuseFixedSecrets(document, given.settings);
   const shared = onlyPoints ? given : withholdSecrets(document, given.settings);
   // Parsing also puts the keys in the schema's order, whichever way they were entered.
   const settings = parseSettings(shared.settings);

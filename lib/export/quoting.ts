@@ -1,4 +1,5 @@
 import { stringify } from 'yaml';
+import { oneLine } from '../base/wording.ts';
 
 /** Text from documents and settings passes through here on its way into another language. */
 
@@ -24,12 +25,6 @@ export function yamlText(value: unknown): string {
 /** One word of a POSIX shell. */
 export function shellWord(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
-}
-
-/** Fit for a comment or a label: no line break, control character or bidirectional override. */
-export function oneLine(text: string, maxLength = 200): string {
-  const characters = [...text.replace(/[\s\p{Cc}\p{Cs}\p{Bidi_Control}]+/gu, ' ').trim()];
-  return characters.length > maxLength ? `${characters.slice(0, maxLength - 1).join('')}…` : characters.join('');
 }
 
 export function markdownText(text: string): string {

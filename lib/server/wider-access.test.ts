@@ -26,6 +26,13 @@ test.each([
   [{ operations: { list: { omit: ['debug'] } } }, {}, ['`debug` in `omit` no longer holds for list']],
   [{ headers: { 'X-Tenant': 'a' } }, {}, ['`X-Tenant` in `headers` changed or is gone']],
   [{ baseUrl: 'https://sandbox.example.com' }, {}, ['new origins: https://api.example.com']],
+  [{ baseUrl: 'https://api.example.com/sandbox' }, {}, ["the server's URL changed for list, drop"]],
+  [
+    { baseUrl: 'https://a.example?test=1' },
+    { baseUrl: 'https://a.example' },
+    ["the server's URL changed for list, drop"],
+  ],
+  [{}, { multiSegment: ['id'] }, ['`id` is new in `multiSegment`']],
   [staff(), {}, ['`roles` are gone']],
   [staff({ readOnly: true }), staff(), ['`roles.0` grants more: drop']],
   [staff(), staff({ claims: { group: ['staff', 'guests'] } }), ['`roles.0` grants more: list, drop']],

@@ -15,11 +15,13 @@ const CREDENTIAL_NAME = new RegExp(
 const LIKELY_NAME = new RegExp(
   [
     '(secret|password|passwd|passphrase|passcode|pwd|credentials?|authorization|authentication|auth|jwt|bearer|token)$',
-    '(auth|authentication|authorization|licen[cs]e|master|admin|service|account|consumer|client|developer|user)key$',
-    '(session|signing|encryption|shared|write|security|integration)key$',
-    '(sess|session)id$|^x?(pass|pw)$',
+    '(auth|authentication|authorization|licen[cs]e|master|admin|developer|signing|encryption|shared|security)key$',
+    '^x?(pass|pw)$',
   ].join('|'),
 );
+
+/** Names of a credential in some APIs, and of a record in others: Google's `userKey` is a mail address. */
+const TWO_WAY_NAME = /(service|account|consumer|client|user|session|write|integration)key$|(sess|session)id$/;
 
 /** In a header or a URL these are secrets. As an argument, a `key` is as often a project's or a record's. */
 const DOUBTFUL_NAME = /(key|signature|hmac|session)$|^x?sig$/;
@@ -30,7 +32,7 @@ const HINTING_NAME = /key|token|secret|auth(?!or)|passw|credential|session|signa
 /** Keys and tokens that find a place or a record, and open nothing. It reads whole words: `backend_key` is no `end_key`. */
 const HARMLESS_WORDS = new RegExp(
   '(^| )(' +
-    '(page|paging|pagination|next|prev|previous|continuation|cursor|sync|skip|delta|resume|start|idempotency) ?(key|token)|' +
+    '(page|paging|pagination|next|prev|previous|continuation|cursor|sync|skip|delta|resume|start|idempotency|max|min) ?(key|token)|' +
     '(end|dedup|deduplication|correlation|sort|order|group|partition|range|row|shard|routing|cache|surrogate|foreign|lookup|object) ?key' +
     ')$',
 );
@@ -43,6 +45,8 @@ const OPAQUE_VALUE = /^(?=.*\d)(?=.*[a-z])[\w+/=.~%-]{16,}$/i;
 function squashed(name: string): string {
   return name.toLowerCase().replace(/[^a-z0-9]/g, '');
 }
+
+const stemOf = (name: string) => squashed(name).replace(/(value|header|v?\d{1,3})$/, '');
 
 /** The certain part of `looksLikeCredential`. Settings refuse only these names, since stored ones may hold others. */
 export function isCredentialName(name: string): boolean {
@@ -60,8 +64,20 @@ export function looksLikeCredential(name: string, { onWire = false, value = '' }
   if (isCredentialName(name) || CREDENTIAL_VALUE.test(value)) return true;
   const words = name.replace(/(?<=[a-z])(?=[A-Z])|[^A-Za-z\d]+/g, ' ').toLowerCase();
   if (HARMLESS_WORDS.test(words) || /^(true|false)$/.test(value)) return false;
-  const stem = squashed(name).replace(/(value|header|v?\d{1,3})$/, '');
-  if (CREDENTIAL_NAME.test(stem) || LIKELY_NAME.test(stem)) return true;
+  const stem = stemOf(name);
+  if (CREDENTIAL_NAME.test(stem) || LIKELY_NAME.test(stem) || TWO_WAY_NAME.test(stem)) return true;
   if (DOUBTFUL_NAME.test(stem) && (onWire || /^x-/i.test(name))) return true;
   return HINTING_NAME.test(stem) && OPAQUE_VALUE.test(value);
+}
+
+/**
+ * The same for a value under `fixed`, which is most often the id of a tenant or a record, so a doubt is not enough.
+ * `location` is the parameter's, if it is one.
+ */
+export function isSecretArgument(name: string, value: string, location?: string): boolean {
+  const onWire = location !== undefined && location !== 'path';
+  if (!looksLikeCredential(name, { onWire, value })) return false;
+  const stem = stemOf(name);
+  if (CREDENTIAL_VALUE.test(value) || CREDENTIAL_NAME.test(stem) || LIKELY_NAME.test(stem)) return true;
+  return location !== 'path' && (/^(key|sig|signature|hmac)$/.test(stem) || OPAQUE_VALUE.test(value));
 }

@@ -1,9 +1,9 @@
 import { type Json, type JsonObject, listOf, objectOf, own, textOf } from '../../../lib/base/json.ts';
+import { oneLine } from '../../../lib/base/wording.ts';
 import { credentialHeader, credentialParts } from '../../../lib/call/credential-names.ts';
 import { chooseDisclosure } from '../../../lib/discovery/disclosure.ts';
 import { isRead } from '../../../lib/discovery/meta-tools.ts';
 import { type CredentialSlot, credentialSlots } from '../../../lib/export/credential-slots.ts';
-import { oneLine } from '../../../lib/export/quoting.ts';
 import type { Catalog, Schema, SecurityScheme, Tool, ToolDefinition } from '../../../lib/mapping/catalog.ts';
 import { operationSettings, strongestEntry } from '../../../lib/mapping/context.ts';
 import { plainText } from '../../../lib/mapping/plain-text.ts';

@@ -1,9 +1,9 @@
+import { counted } from '../../base/wording.ts';
 import type { Catalog } from '../../mapping/catalog.ts';
 import { type CredentialSlot, credentialSlots, NO_CREDENTIALS } from '../credential-slots.ts';
 import type { Exported, ExportSource, Runtime } from '../exported.ts';
 import { jsonText, markdownText } from '../quoting.ts';
 import { serverName } from '../server-name.ts';
-import { counted } from '../wording.ts';
 import { serverFiles, serverWarnings } from './server-files.ts';
 
 const IGNORED = '.env\n.env.*\n!.env.example\n';

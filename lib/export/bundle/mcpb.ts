@@ -1,9 +1,9 @@
+import { counted, oneLine } from '../../base/wording.ts';
 import type { Catalog } from '../../mapping/catalog.ts';
 import { credentialSlots } from '../credential-slots.ts';
 import type { Exported, ExportSource, Runtime } from '../exported.ts';
-import { jsonText, oneLine } from '../quoting.ts';
+import { jsonText } from '../quoting.ts';
 import { serverName } from '../server-name.ts';
-import { counted } from '../wording.ts';
 import { serverFiles, serverWarnings } from './server-files.ts';
 
 export function exportMcpb(source: ExportSource, runtime: Runtime): Exported {

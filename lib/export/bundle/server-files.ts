@@ -1,5 +1,6 @@
 import { sha256 } from '@noble/hashes/sha2';
 import { bytesToHex } from '@noble/hashes/utils';
+import { someOf } from '../../base/wording.ts';
 import type { Catalog } from '../../mapping/catalog.ts';
 import { createGateway } from '../../mcp/gateway.ts';
 import { digestParts, PREPARED_FILE, PREPARED_VERSION, type PreparedList } from '../../mcp/prepared-list.ts';
@@ -8,7 +9,6 @@ import { configFiles } from '../config.ts';
 import type { ExportFile, ExportSource, Runtime } from '../exported.ts';
 import { pruneDocument } from '../prune/prune-document.ts';
 import { unicodeEscape } from '../quoting.ts';
-import { someOf } from '../wording.ts';
 
 /** A smaller API loads too quickly to need it. */
 const PREPARE_FROM_TOOLS = 100;

@@ -1,11 +1,11 @@
 import { toBase64 } from '@exodus/bytes/base64.js';
 import { stringify as tomlText } from 'smol-toml';
+import { someOf } from '../../base/wording.ts';
 import type { ClientName } from '../../settings/clients.ts';
 import type { CredentialSlot } from '../credential-slots.ts';
 import type { Exported } from '../exported.ts';
 import { jsonText, shellWord } from '../quoting.ts';
 import type { ClientTarget } from '../target-names.ts';
-import { someOf } from '../wording.ts';
 import type { Launch } from './launch.ts';
 
 interface ClientServer {

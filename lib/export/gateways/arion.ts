@@ -1,10 +1,10 @@
+import { oneLine, someOf } from '../../base/wording.ts';
 import { chooseDisclosure } from '../../discovery/disclosure.ts';
 import type { Catalog, Tool } from '../../mapping/catalog.ts';
 import { createCatalog } from '../../mapping/create-catalog.ts';
 import type { Exported, ExportSource } from '../exported.ts';
-import { jsonText, oneLine, yamlText } from '../quoting.ts';
+import { jsonText, yamlText } from '../quoting.ts';
 import { serverName } from '../server-name.ts';
-import { someOf } from '../wording.ts';
 import { gapWarnings, settingWarnings, type ToolGap } from './gaps.ts';
 import { type GatewaySource, gatewaySource } from './gateway-source.ts';
 

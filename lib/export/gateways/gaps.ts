@@ -1,7 +1,7 @@
+import { someOf } from '../../base/wording.ts';
 import type { Tool } from '../../mapping/catalog.ts';
 import { DEMO_ORIGIN } from '../../samples/demo/origin.ts';
 import type { Settings } from '../../settings/schema.ts';
-import { someOf } from '../wording.ts';
 import type { GatewaySource } from './gateway-source.ts';
 
 /** Something that a gateway does otherwise than Toolwright, and the tools that it concerns. */

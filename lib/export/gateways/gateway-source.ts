@@ -1,10 +1,10 @@
 import type { JsonObject } from '../../base/json.ts';
 import { own } from '../../base/json.ts';
+import { someOf } from '../../base/wording.ts';
 import type { Document } from '../../document/document.ts';
 import type { Catalog, Tool } from '../../mapping/catalog.ts';
 import { createCatalog } from '../../mapping/create-catalog.ts';
 import { subsetDocument } from '../prune/subset.ts';
-import { someOf } from '../wording.ts';
 
 const PLACEHOLDER_SERVER = 'https://api.example.invalid';
 

@@ -1,11 +1,11 @@
 import { objectOf, own } from '../../base/json.ts';
+import { someOf } from '../../base/wording.ts';
 import { credentialVariable } from '../../call/credential-names.ts';
 import type { CredentialPart } from '../../call/outcome.ts';
 import type { Catalog, SecurityRequirement, Tool } from '../../mapping/catalog.ts';
 import type { Exported, ExportSource } from '../exported.ts';
 import { jsonText, shellWord, yamlText } from '../quoting.ts';
 import { serverName } from '../server-name.ts';
-import { someOf } from '../wording.ts';
 import { gapWarnings, settingWarnings, type ToolGap } from './gaps.ts';
 import { type GatewaySource, gatewaySource } from './gateway-source.ts';
 

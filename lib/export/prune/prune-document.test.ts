@@ -127,7 +127,7 @@ describe('pruning', () => {
     });
     const settings = { include: ['getBranch'] };
     const document = pruned(source, settings);
-    expect(JSON.stringify(document)).not.toMatch(/Private prose|users/i);
+    expect(JSON.stringify(document)).not.toMatch(/Private prose|users|getKeys/i);
     const [tool, ...outlines] = createCatalog(document).tools;
     expect(outlines).toEqual([]);
     const transport = async () => ({ status: 204, headers: {}, body: new Uint8Array() });

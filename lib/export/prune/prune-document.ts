@@ -1,8 +1,9 @@
-import { type JsonObject, listOf } from '../../base/json.ts';
+import { filterValues, type JsonObject, listOf } from '../../base/json.ts';
 import { dereference } from '../../base/pointer.ts';
 import { skippedInReach } from '../../call/request/hidden-routes.ts';
+import { routeOf } from '../../call/request/routes.ts';
 import type { Document } from '../../document/document.ts';
-import type { Catalog, SkippedOperation } from '../../mapping/catalog.ts';
+import type { Catalog, Operation, SkippedOperation } from '../../mapping/catalog.ts';
 import { previewCatalog } from '../../mapping/create-catalog.ts';
 import { entryMarks, OUTLINE_MARK, PRUNED_MARK } from '../../mapping/restrictions/usage.ts';
 import type { ExportSource } from '../exported.ts';
@@ -14,10 +15,14 @@ import { subsetDocument } from './subset.ts';
  */
 export function pruneDocument({ catalog, settings }: ExportSource): Document {
   const inReach = skippedInReach(catalog);
-  for (const outlined of [catalog.skipped.filter(({ operation }) => inReach.has(operation)), catalog.skipped]) {
+  const routes = catalog.skipped.flatMap(({ operation }) =>
+    inReach.has(operation) ? [[operation, routeOutline(catalog, operation)] as const] : [],
+  );
+  const names = catalog.skipped.map((skipped) => [skipped.operation, nameOutline(catalog.document, skipped)] as const);
+  for (const outlines of [routes, names]) {
     const chosen = new Map([
       ...catalog.tools.map(({ operation }) => [operation, operation.source] as const),
-      ...outlined.map((skipped) => [skipped.operation, outline(catalog.document, skipped)] as const),
+      ...outlines,
     ]);
     const pruned = { ...subsetDocument(catalog, chosen), [PRUNED_MARK]: entryMarks(catalog) };
     if (catalog.skipped.length === 0 || namesOf(previewCatalog(pruned, settings)) === namesOf(catalog)) return pruned;
@@ -29,17 +34,28 @@ function namesOf({ tools }: Catalog): string {
   return tools.map(({ name, operation }) => `${name} ${operation.key}`).join('\n');
 }
 
-/** What selection, naming and routing read, and no prose or body. */
-function outline(document: Document, { operation, cause }: SkippedOperation): JsonObject {
+const UNSERVED = { [OUTLINE_MARK]: true, responses: { default: { description: 'Not served.' } } };
+
+function pathParameters(document: Document, { source }: Operation): JsonObject {
+  const parameters = listOf(source.parameters).filter((at) => dereference(document, at)?.value.in === 'path');
+  return parameters.length > 0 ? { parameters } : {};
+}
+
+/** What routing reads. Parameters matter only where one spans segments, or shows how a path is to be read. */
+function routeOutline(catalog: Catalog, operation: Operation): JsonObject {
+  const isPlain = operation.key.endsWith(` ${operation.path}`) && routeOf(catalog, operation).catchAlls().length === 0;
+  return { ...(!isPlain && pathParameters(catalog.document, operation)), ...UNSERVED };
+}
+
+/** What selection and naming read too, and no prose or body. */
+function nameOutline(document: Document, { operation, cause }: SkippedOperation): JsonObject {
   // Whatever made it unsupported must stay, or it would become a tool.
   if (cause === 'unsupported') return operation.source;
   const isRead = (key: string) =>
     /^(operationId|tags|deprecated|servers|x-(internal|.*(mcp|gram|scalar).*))$/.test(key);
-  const parameters = listOf(operation.source.parameters).filter((at) => dereference(document, at)?.value.in === 'path');
   return {
-    ...Object.fromEntries(Object.entries(operation.source).filter(([key]) => isRead(key))),
-    ...(parameters.length > 0 && { parameters }),
-    [OUTLINE_MARK]: true,
-    responses: { default: { description: 'Not served: only its route and name are kept.' } },
+    ...filterValues(operation.source, (_, key) => isRead(key)),
+    ...pathParameters(document, operation),
+    ...UNSERVED,
   };
 }

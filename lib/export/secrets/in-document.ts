@@ -1,5 +1,5 @@
 /** Takes credentials out of a document's URLs. It reads Swagger and OpenAPI 3, as written or as loaded. */
-import { isObject, type Json, type JsonObject, listOf, mapValues, objectOf, textOf } from '../../base/json.ts';
+import { isObject, type Json, type JsonObject, mapValues, objectOf, textOf } from '../../base/json.ts';
 import { looksLikeCredential } from '../../settings/credential-names.ts';
 
 /** Stands in for a variable's value. Without one the server would be passed over, and calls would go to the next. */
@@ -8,6 +8,7 @@ export const WITHHELD = 'WITHHELD';
 /** What was taken out, by name. Never a value. */
 export interface Removed {
   userinfo: boolean;
+  headers: Set<string>;
   /** Names in the query of a server's URL. */
   query: Set<string>;
   /** Names in the query of an OAuth URL. */
@@ -18,8 +19,15 @@ export interface Removed {
 }
 
 export function nothingRemoved(): Removed {
-  const [query, oauthQuery] = [new Set<string>(), new Set<string>()];
-  return { userinfo: false, query, oauthQuery, variables: new Set(), inRemovedParts: new Set() };
+  const none = () => new Set<string>();
+  return {
+    userinfo: false,
+    headers: none(),
+    query: none(),
+    oauthQuery: none(),
+    variables: none(),
+    inRemovedParts: none(),
+  };
 }
 
 const OAUTH_URL = /^(token|refresh|authorization|deviceAuthorization|openIdConnect|oauth2Metadata)Url$/;
@@ -76,7 +84,7 @@ function cleanVariable(name: string, variable: Json | undefined, removed: Remove
     return cleaned === text ? (value ?? null) : (cleaned ?? null);
   };
   return mapValues(variable, (value, key) => {
-    if (key === 'enum') return [...new Set(listOf(value).map(clean))];
+    if (key === 'enum' && Array.isArray(value)) return value.map(clean);
     return key === 'default' || key === 'example' ? clean(value) : value;
   });
 }

@@ -56,12 +56,6 @@ describe.each<[string, any, any?]>([
     api(),
     { headers: { 'X-Auth-Key': SECRET, 'X-Acme-Key': SECRET, 'X-Callback': 'https://a:hush@b.example' } },
   ],
-  ['a fixed argument', api(), { fixed: { license_key: SECRET } }],
-  [
-    "an operation's nested field",
-    api(),
-    { operations: { add: { fixed: { 'body.login': { user: 'a', pass: SECRET } } } } },
-  ],
   [
     'a base URL',
     api(),
@@ -84,6 +78,16 @@ describe.each<[string, any, any?]>([
     expect(JSON.stringify(shared)).not.toContain(SECRET);
     expect(shared.notes).not.toEqual([]);
     expect(await withholdSecretsInText(shared.text, parseSettings(shared.settings))).toEqual({ ...shared, notes: [] });
+  });
+
+  test.each([
+    ['a syntax error at its end', (text) => `${text}x: [`],
+    ['an unknown version', (text) => text.replace(/^(openapi|swagger): .*/m, 'openapi: 9.0.0')],
+    ['JSON with escapes', () => JSON.stringify(written).replaceAll('/', '\\/').replaceAll('&', '\\u0026')],
+  ])('reaches no share of a document with %s', async (_, damage) => {
+    const shared = await withholdSecretsInText(damage(stringify(written)), parseSettings(settings));
+    expect(JSON.stringify(shared)).not.toContain(SECRET);
+    expect(shared.notes).not.toEqual([]);
   });
 });
 
@@ -109,7 +113,7 @@ test('harmless names and URLs stay', async () => {
 });
 
 test('a bundle takes what was withheld as credentials, and the model gets no argument in its place', async () => {
-  const settings = { headers: { 'X-Auth-Key': SECRET }, fixed: { license_key: SECRET } };
+  const settings = { headers: { 'X-Auth-Key': SECRET }, fixed: { license_key: 'WITHHELD' } };
   const { text } = exported('bundle', api(at('https://a.example/v1?api_key=hush&v=2')), settings);
   expect(text['.env.example']).toMatch(/CREDENTIAL_X_AUTH_KEY=.*CREDENTIAL_API_KEY=/s);
   const [source] = parseConfig(parse(text['toolwright.yaml'])).sources;
@@ -122,7 +126,7 @@ test('a bundle takes what was withheld as credentials, and the model gets no arg
   };
   await callTool(tool, { body: {} }, { transport, credentials: (scheme) => `for-${scheme}` });
   expect(sent).toMatchObject({
-    url: 'https://a.example/v1/a?v=2&api_key=for-api_key',
+    url: 'https://a.example/v1/a?license_key=WITHHELD&v=2&api_key=for-api_key',
     headers: { 'x-auth-key': 'for-X-Auth-Key' },
   });
 });
@@ -137,4 +141,49 @@ test("a client's config names a withheld header as the bundle does, and not for 
 test("one server's key is not declared for the requests to another", () => {
   const document = api({}, { get: at('https://b.example?key=hush') });
   expect(withholdSecrets(document, {}).settings).toEqual({});
+});
+
+test.each([
+  ['url: https://me:hush@a.example?key=hush # main', 'url: "https://a.example" # main'],
+  ['url: >-\n      https://me:hush@a.example', 'url: "https://a.example"'],
+])('a share changes nothing in the text but the credential: %s', async (written, want) => {
+  const text = (server) => `# Ours\nopenapi: 3.1.0\nservers:\n  - ${server}\nx-id: 1234567890123456789\npaths: {}\n`;
+  expect((await withholdSecretsInText(text(written), {})).text).toBe(text(want));
+});
+
+test('a share cleans the URLs of a text that cannot be read at all', async () => {
+  const { text } = await withholdSecretsInText('a: *b\n"[\nservers: [{url: https://me:hush@a.example?key=hush}]', {});
+  expect(text).toBe('a: *b\n"[\nservers: [{url: https://a.example}]');
+});
+
+describe('a fixed value', () => {
+  const parameters = [
+    ...['key', 'license_key', 'userKey', 'max_token', 'accountKey'].map(query),
+    { name: 'X-Tenant-Key', in: 'header' },
+    { name: 'session_id', in: 'path', required: true },
+  ];
+  const document = documentOf({ '/a/{session_id}': { post: { ...post, parameters } } });
+  const connection = { kind: 'serve', documentUrl: 'https://a.example/openapi.json' };
+
+  test.each([
+    [{ fixed: { license_key: SECRET } }, 'fixed.license_key'],
+    [{ fixed: { key: SECRET } }, 'fixed.key'],
+    [{ fixed: { accountKey: `${SECRET}1b2c3d4e5f6a7b8c` } }, 'fixed.accountKey'],
+    [{ operations: { add: { fixed: { 'body.login': { user: 'a', pass: SECRET } } } } }, 'add.fixed.body.login'],
+  ])('that is a credential stops each export and share that would hold it: %j', async (settings, path) => {
+    const refusal = `${path}: This looks like a credential`;
+    for (const target of TARGETS) {
+      const run = () => exported(target, document, settings, { connection });
+      if (['tools', 'oas2mcp', 'arion'].includes(target)) expect(JSON.stringify(run())).not.toContain(SECRET);
+      else expect(run, target).toThrow(refusal);
+    }
+    await expect(withholdSecretsInText(stringify(document), settings)).rejects.toThrow(refusal);
+  });
+
+  test('that is none stays fixed', async () => {
+    const ids = { userKey: 'alice@example.com', 'X-Tenant-Key': 'acme', session_id: 'a1b2c3d4e5f6a7b8c9d0' };
+    const settings = { fixed: { ...ids, max_token: 100, key: 'WITHHELD' } };
+    expect(parse(exported('bundle', document, settings).text['toolwright.yaml']).sources[0]).toMatchObject(settings);
+    expect(await withholdSecretsInText(stringify(document), settings)).toMatchObject({ settings, notes: [] });
+  });
 });

@@ -1,15 +1,17 @@
 /** What every export, link and share goes through, so that none holds a credential. */
 
 import { type Json, objectOf } from '../../base/json.ts';
-import type { Document } from '../../document/document.ts';
+import { once } from '../../base/once.ts';
+import { oneLine } from '../../base/wording.ts';
+import { type Document, DocumentError } from '../../document/document.ts';
 import { loadDocument } from '../../document/load.ts';
 import { parseText } from '../../document/parse.ts';
 import { previewCatalog } from '../../mapping/create-catalog.ts';
-import { wireKey } from '../../mapping/inputs/declared-parameters.ts';
+import { declaredParameters, wireKey } from '../../mapping/inputs/declared-parameters.ts';
+import { isSameName, splitName } from '../../mapping/restrictions/wire-names.ts';
 import { slotOf } from '../../mapping/security/schemes.ts';
-import { looksLikeCredential } from '../../settings/credential-names.ts';
-import type { OperationSettings, Settings } from '../../settings/schema.ts';
-import { jsonText, oneLine, yamlText } from '../quoting.ts';
+import { isSecretArgument, looksLikeCredential } from '../../settings/credential-names.ts';
+import { type Settings, SettingsError } from '../../settings/schema.ts';
 import {
   nothingRemoved,
   type Removed,
@@ -18,48 +20,59 @@ import {
   withoutUrlSecrets,
   withoutVariableSecret,
 } from './in-document.ts';
+import { withoutTextSecrets } from './in-text.ts';
 
-interface Found extends Removed {
-  headers: Set<string>;
-  fixed: Set<string>;
-}
+const isSecretUrl = (text: string) => /^\w+:\/\//.test(text) && withoutUrlSecrets(text, nothingRemoved()) !== text;
 
-/** `name` is an argument, a dotted field or a key somewhere within a value. */
-function holdsSecret(name: string, value: Json | undefined, onWire = false): boolean {
-  if (value === undefined || value === null || typeof value === 'boolean' || value === '') return false;
-  if (Array.isArray(value)) return value.some((item) => holdsSecret(name, item));
-  if (typeof value === 'object') {
-    return Object.entries(value).some(([key, inner]) => looksLikeCredential(name) || holdsSecret(key, inner));
+/** `names` are the argument's, and the keys on the way to this part of its value. */
+function holdsSecret(names: string[], value: Json | undefined, location?: string): boolean {
+  if (value === undefined || value === null || typeof value === 'boolean' || value === '' || value === WITHHELD)
+    return false;
+  if (typeof value !== 'object') {
+    return isSecretUrl(String(value)) || names.some((name) => isSecretArgument(name, String(value), location));
   }
-  const text = String(value);
-  if (/^\w+:\/\//.test(text) && withoutUrlSecrets(text, nothingRemoved()) !== text) return true;
-  const last = name.slice(name.lastIndexOf('.') + 1);
-  return [name, last].some((each) => looksLikeCredential(each, { onWire, value: text }));
+  if (Array.isArray(value)) return value.some((item) => holdsSecret(names, item, location));
+  return Object.entries(value).some(([key, inner]) => holdsSecret([...names, key], inner));
 }
 
-/** What a source and an operation both have. A fixed secret becomes omitted, or the model would be asked for it. */
-function cleanShared<T extends Pick<OperationSettings, 'fixed' | 'omit' | 'baseUrl'>>(chosen: T, found: Found): T {
-  const cleaned = { ...chosen };
-  if (chosen.baseUrl) cleaned.baseUrl = withoutUrlSecrets(chosen.baseUrl, found);
-  const entries = Object.entries(chosen.fixed ?? {});
-  const secrets = entries.filter(([name, value]) => holdsSecret(name, value)).map(([name]) => name);
-  if (secrets.length === 0) return cleaned;
-  for (const name of secrets) found.fixed.add(name);
-  cleaned.omit = [...new Set([...(chosen.omit ?? []), ...secrets])];
-  cleaned.fixed = Object.fromEntries(entries.filter(([name]) => !secrets.includes(name)));
-  if (secrets.length === entries.length) delete cleaned.fixed;
-  return cleaned;
+/** A fixed value cannot be left out, since the calls would then go without what restricts them. Throws SettingsError. */
+export function refuseFixedSecrets(document: Document, chosen: Settings): void {
+  const operations = Object.entries(chosen.operations ?? {});
+  const owners = [
+    { path: [], fixed: chosen.fixed },
+    ...operations.map(([id, { fixed }]) => ({ path: ['operations', id], fixed })),
+  ];
+  const parameters = once(() =>
+    previewCatalog(document).operations.flatMap((operation) => declaredParameters(document, operation)),
+  );
+  const isSecret = (name: string, value: Json) => {
+    const holdsIn = (location?: string) => holdsSecret([name, ...splitName(name).slice(-1)], value, location);
+    // The query is where the most names count as secrets, so nearly every entry is cleared without the document.
+    if (!holdsIn('query')) return false;
+    const named = parameters().filter((parameter) => isSameName(parameter.name, name));
+    return named.length > 0 ? named.some(({ location }) => holdsIn(location)) : holdsIn();
+  };
+  const message = `This looks like a credential, and no export, link or share may hold one. Declare a header or query value under \`auth\` instead, or set it to ${WITHHELD} here and to its value where the server runs.`;
+  const problems = owners.flatMap(({ path, fixed = {} }) =>
+    Object.entries(fixed).flatMap(([name, value]) =>
+      isSecret(name, value) ? { path: [...path, 'fixed', name], message } : [],
+    ),
+  );
+  if (problems.length > 0) throw new SettingsError(problems);
 }
 
 function mapped<T>(record: Record<string, T>, change: (value: T, name: string) => T): Record<string, T> {
   return Object.fromEntries(Object.entries(record).map(([name, value]) => [name, change(value, name)]));
 }
 
-function cleanSettings(settings: Settings, found: Found): Settings {
+function cleanSettings(settings: Settings, found: Removed): Settings {
   const { headers, serverVariables, auth, operations } = settings;
-  const cleaned = cleanShared(settings, found);
-  for (const [name, value] of Object.entries(headers ?? {}))
-    if (holdsSecret(name, value, true)) found.headers.add(name);
+  const withCleanUrl = <T extends { baseUrl?: string }>(chosen: T): T =>
+    chosen.baseUrl ? { ...chosen, baseUrl: withoutUrlSecrets(chosen.baseUrl, found) } : { ...chosen };
+  const cleaned = withCleanUrl(settings);
+  for (const [name, value] of Object.entries(headers ?? {})) {
+    if (value && (isSecretUrl(value) || looksLikeCredential(name, { onWire: true, value }))) found.headers.add(name);
+  }
   if (found.headers.size > 0) {
     cleaned.headers = Object.fromEntries(Object.entries(headers ?? {}).filter(([name]) => !found.headers.has(name)));
     if (Object.keys(cleaned.headers).length === 0) delete cleaned.headers;
@@ -73,7 +86,7 @@ function cleanSettings(settings: Settings, found: Found): Settings {
       form.replace(tokenUrl, (url) => withoutUrlSecrets(url, found, found.oauthQuery)),
     );
   }
-  if (operations) cleaned.operations = mapped(operations, (chosen) => cleanShared(chosen, found));
+  if (operations) cleaned.operations = mapped(operations, withCleanUrl);
   return cleaned;
 }
 
@@ -84,7 +97,7 @@ const schemeNameFor = (name: string) => name.replace(/[^\w.-]/g, '_').slice(0, 6
  * Declares under `auth` the headers and query values that the requests carried, so that each has a credential variable.
  * A scheme goes with every request, so a query value gets one only where all of them go to one origin.
  */
-function declareSchemes(document: Document, chosen: Settings, cleaned: Settings, found: Found): string[] {
+function declareSchemes(document: Document, chosen: Settings, cleaned: Settings, found: Removed): string[] {
   if (found.headers.size + found.query.size === 0) return [];
   const catalog = previewCatalog(document, { ...chosen, unsupported: 'skip' });
   const isSent = (name: string) =>
@@ -110,7 +123,7 @@ function declareSchemes(document: Document, chosen: Settings, cleaned: Settings,
   });
 }
 
-function notesOn({ userinfo, oauthQuery, variables, fixed }: Found): string[] {
+function notesOn({ userinfo, oauthQuery, variables }: Removed): string[] {
   const each = (names: Set<string>, rest: string) => [...names].map((name) => `${quoted(name)} ${rest}`);
   return [
     ...(userinfo
@@ -126,37 +139,42 @@ function notesOn({ userinfo, oauthQuery, variables, fixed }: Found): string[] {
       variables,
       `is a server variable that looks like a credential, so it says ${WITHHELD}. Set it under \`serverVariables\` where the server runs.`,
     ),
-    ...each(
-      fixed,
-      'in `fixed` looks like a credential, so it moved to `omit`: it is not sent, and the model cannot set it. Declare a header or query value under `auth`, or move it back where the server runs.',
-    ),
   ];
 }
 
-const nothingFound = (): Found => ({ ...nothingRemoved(), headers: new Set(), fixed: new Set() });
-
 /** `notes` say what was withheld and how to supply it. */
-export function withholdSecrets(document: Document, chosen: Settings) {
-  const found = nothingFound();
+export function withholdSecrets(document: Document, chosen: Settings, found = nothingRemoved()) {
   const cleanDocument = withoutDocumentSecrets(document, found);
   const settings = cleanSettings(chosen, found);
   const notes = [...declareSchemes(document, chosen, settings, found), ...notesOn(found)];
   return { document: cleanDocument, settings, notes };
 }
 
-/** The same for a document's text, which stays byte for byte unless it holds a credential. Throws DocumentError. */
-export async function withholdSecretsInText(text: string, chosen: Settings) {
-  const written = objectOf((await parseText(text)).value);
-  const found = nothingFound();
-  const cleaned = withoutDocumentSecrets(written, found);
-  const isSame = JSON.stringify(cleanSettings(chosen, found)) === JSON.stringify(chosen);
-  if (cleaned === written && isSame) return { text, settings: chosen, notes: [] };
-  const { settings, notes } = withholdSecrets((await loadDocument(text)).document, chosen);
-  if (cleaned === written) return { text, settings, notes };
-  if (/^\s*\{/.test(text)) return { text: jsonText(cleaned), settings, notes };
-  return {
-    text: yamlText(cleaned),
-    settings,
-    notes: [...notes, 'The document was written anew, without its comments.'],
+function unlessBroken(error: unknown): undefined {
+  if (!(error instanceof DocumentError)) throw error;
+}
+
+/**
+ * The same for a document's text, in which only the credentials change. A broken document may be shared, to be mended.
+ * Throws SettingsError for a fixed credential, and DocumentError for one that cannot be taken out of the text.
+ */
+export async function withholdSecretsInText(written: string, chosen: Settings) {
+  const isClean = async (text: string) => {
+    const parsed = await parseText(text).catch(unlessBroken);
+    return parsed && withoutDocumentSecrets(objectOf(parsed.value), nothingRemoved()) === objectOf(parsed.value);
   };
+  const found = nothingRemoved();
+  const wasClean = await isClean(written);
+  const text = wasClean ? written : withoutTextSecrets(written, found, wasClean === undefined);
+  if (wasClean === false && !(await isClean(text))) {
+    throw new DocumentError('syntax', "A server's or an OAuth URL holds a credential. Take it out, and share again.");
+  }
+  // Loading is slow, and only a credential needs it.
+  const isPlain = text === written && JSON.stringify(cleanSettings(chosen, found)) === JSON.stringify(chosen);
+  const hasFixed = [chosen, ...Object.values(chosen.operations ?? {})].some(({ fixed }) => fixed);
+  if (isPlain && !hasFixed) return { text, settings: chosen, notes: [] };
+  const document = (await loadDocument(written).catch(unlessBroken))?.document ?? {};
+  refuseFixedSecrets(document, chosen);
+  const { settings, notes } = withholdSecrets(document, chosen, found);
+  return { text, settings, notes };
 }

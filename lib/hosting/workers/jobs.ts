@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { DocumentError } from '../../document/document.ts';
 import { loadValue } from '../../document/load.ts';
-import { withholdSecrets, withholdSecretsInText } from '../../export/secrets/withhold.ts';
+import { withholdSecretsInText } from '../../export/secrets/withhold.ts';
 import { parseBody } from '../../mcp/json-body.ts';
 import { HttpError } from '../../mcp/problem.ts';
 import { fetchDocument } from '../../network/fetch-document.ts';
@@ -91,11 +91,7 @@ function requireWithin(fixed: string[], origins: string[]): void {
 async function prepareShare(input: Jobs['share']['input']): Promise<Jobs['share']['output']> {
   const { document, settings, view } = parseBody(shareBody, input.body);
   const chosen = parseSettings(settings);
-  const shared = await withholdSecretsInText(document, chosen).catch((error) => {
-    if (!(error instanceof DocumentError)) throw error;
-    // A broken document may be shared, to be mended. It has no servers that could be read.
-    return { ...withholdSecrets({}, chosen), text: document };
-  });
+  const shared = await withholdSecretsInText(document, chosen);
   const { content } = packContent({
     document: shared.text,
     settings: settings == null ? undefined : shared.settings,

@@ -1,14 +1,13 @@
-/** What one Catalog lets a caller do that another did not. */
-import type { Catalog, Operation, PinEntry, Tool } from '../catalog.ts';
+/** What one Catalog lets a caller do that another did not: the one comparison for a reload, a push and an export. */
+import { groupBy } from '../../base/group-by.ts';
+import { valueKey } from '../../base/json.ts';
+import { someOf } from '../../base/wording.ts';
+import type { Catalog, Operation, Tool } from '../catalog.ts';
 import { operationSettings } from '../context.ts';
+import { serverOf } from '../security/servers.ts';
 import { routeShape } from './patterns.ts';
-
-export interface LostPin {
-  tool: Tool;
-  entry: PinEntry;
-  /** Set when the argument is still kept from the caller, but is sent with another value. */
-  isChanged: boolean;
-}
+import { pinEntries } from './pinned-arguments.ts';
+import { partsOf, startsWith } from './wire-names.ts';
 
 /** Finds an operation's tool in another version of its document, where its placeholders may have other names. */
 export function counterpartIn({ tools }: Catalog): (operation: Operation) => Tool | undefined {
@@ -19,39 +18,57 @@ export function counterpartIn({ tools }: Catalog): (operation: Operation) => Too
   return (operation) => byKey.get(operation.key) ?? byShape.get(identity(operation));
 }
 
-function hasPins({ catalog: { settings }, operation }: Tool): boolean {
-  const both = [settings, operationSettings(settings, operation)];
-  return both.some(({ fixed = {}, omit = [] }) => omit.length + Object.keys(fixed).length > 0);
-}
-
-function lostPins(before: Tool, tool: Tool): LostPin[] {
-  if (!hasPins(before)) return [];
+function lostPins(before: Tool, tool: Tool): string[] {
+  const { settings } = before.catalog;
+  if (pinEntries({ settings, chosen: operationSettings(settings, before.operation) }).length === 0) return [];
   const [old, kept] = [before.pins().applied, tool.pins().applied];
   const inForce = old.filter((entry) => old.find(({ key }) => key === entry.key) === entry);
-  return inForce.flatMap((entry) => {
+  return inForce.flatMap(({ key, pin }) => {
     // An entry for `body` covers `body.team`.
-    const now = kept.find(({ key }) => `${entry.key}.`.toLowerCase().startsWith(`${key}.`.toLowerCase()));
-    const isSame = JSON.stringify(now?.pin) === JSON.stringify(entry.pin);
-    const isCovered = now?.pin.kind === 'omit' && entry.pin.kind === 'omit';
-    return isSame || isCovered ? [] : [{ tool, entry, isChanged: now !== undefined }];
+    const now = kept.find((entry) => startsWith(partsOf(key), partsOf(entry.key)));
+    if (valueKey(now?.pin) === valueKey(pin)) return [];
+    return `\`${key}\` in \`${pin.kind}\` ${now ? 'changed' : 'no longer holds'}`;
   });
 }
 
-export function widening(before: Catalog, after: Catalog): { added: Tool[]; lost: LostPin[] } {
-  const earlier = counterpartIn(before);
-  const pairs = after.tools.map((tool) => ({ tool, was: earlier(tool.operation) }));
-  return {
-    added: pairs.flatMap(({ tool, was }) => (was ? [] : tool)),
-    lost: pairs.flatMap(({ tool, was }) => (was ? lostPins(was, tool) : [])),
-  };
+/** Found without planning the tool, which would build its schemas. */
+function serverFor({ catalog: { document, settings, operations }, operation }: Tool) {
+  const chosen = operationSettings(settings, operation);
+  return serverOf({ document, settings, operations, operation, chosen, report() {}, used() {} });
 }
 
-/** The names of the tools, under what each item says of its tool. */
-export function toolsBy<T extends { tool: Tool }>(items: T[], describe: (item: T) => string): [string, string[]][] {
-  const groups = new Map<string, string[]>();
-  for (const item of items) {
-    const text = describe(item);
-    if (!groups.get(text)?.push(item.tool.name)) groups.set(text, [item.tool.name]);
-  }
-  return [...groups];
+export function toolNames(tools: Tool[]): string {
+  return someOf(tools.map(({ name }) => name));
+}
+
+export function newTools(tools: Tool[]): string[] {
+  return tools.length > 0 ? [`new tools: ${toolNames(tools)}`] : [];
+}
+
+/** A line for each change. It names settings, and never their values. */
+export function widening(before: Catalog, after: Catalog, describeNew = newTools): string[] {
+  const [old, now] = [before.settings, after.settings];
+  const earlier = counterpartIn(before);
+  const origins = after.origins().filter((origin) => !before.origins().includes(origin));
+  const changes = after.tools.flatMap((tool) => {
+    const was = earlier(tool.operation);
+    if (!was) return [];
+    // A server's path or query may name the sandbox, and a plain header the tenant.
+    const server = serverFor(tool);
+    const isMoved =
+      'url' in server && !origins.includes(server.origin) && valueKey(server) !== valueKey(serverFor(was));
+    return [...lostPins(was, tool), ...(isMoved ? ["the server's URL changed"] : [])].map((text) => ({ text, tool }));
+  });
+  const headers = Object.keys(old.headers).filter((name) => now.headers[name] !== old.headers[name]);
+  const spanning = now.multiSegment.filter((name) => !old.multiSegment.includes(name));
+  return [
+    ...(old.readOnly && !now.readOnly ? ['`readOnly` is lifted'] : []),
+    ...describeNew(after.tools.filter(({ operation }) => !earlier(operation))),
+    ...[...groupBy(changes, ({ text }) => text)].map(
+      ([text, all]) => `${text} for ${toolNames(all.map(({ tool }) => tool))}`,
+    ),
+    ...headers.map((name) => `\`${name}\` in \`headers\` changed or is gone`),
+    ...spanning.map((name) => `\`${name}\` is new in \`multiSegment\``),
+    ...(origins.length > 0 ? [`new origins: ${someOf(origins)}`] : []),
+  ];
 }

@@ -1,6 +1,10 @@
-import { oneLine } from './quoting.ts';
-
 const LIST_LENGTH = 200;
+
+/** Fit for a comment or a label: no line break, control character or bidirectional override. */
+export function oneLine(text: string, maxLength = 200): string {
+  const characters = [...text.replace(/[\s\p{Cc}\p{Cs}\p{Bidi_Control}]+/gu, ' ').trim()];
+  return characters.length > maxLength ? `${characters.slice(0, maxLength - 1).join('')}…` : characters.join('');
+}
 
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
