@@ -1,9 +1,11 @@
 /** `Map.groupBy`, which Node 20 lacks. */
 export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
   const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
+  for (const item of items) append(groups, keyOf(item), item);
   return groups;
+}
+
+/** Adds an item to the list under a key. */
+export function append<T, Key>(groups: Map<Key, T[]>, key: Key, item: T): void {
+  if (!groups.get(key)?.push(item)) groups.set(key, [item]);
 }

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../base/json.ts';
+import { once } from '../base/once.ts';
 
 /**
  * One bundled, acyclic value in the shape of OpenAPI 3, whatever came in. Later stages never ask for its version.
@@ -55,11 +56,11 @@ export interface Position {
   offset: number;
 }
 
-/** Lines are indexed on first use, since most texts never need a position. */
+/** Finds the position of an offset. Lines are indexed on first use, since most texts never need it. */
 export function positionsIn(text: string): (offset: number) => Position {
-  let starts: number[] | undefined;
+  const lineStarts = once(() => [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)]);
   return (offset) => {
-    starts ??= lineStarts(text);
+    const starts = lineStarts();
     let [low, high] = [0, starts.length - 1];
     while (low < high) {
       const middle = (low + high + 1) >> 1;
@@ -68,13 +69,6 @@ export function positionsIn(text: string): (offset: number) => Position {
     }
     return { line: low + 1, column: offset - (starts[low] ?? 0) + 1, offset };
   };
-}
-
-function lineStarts(text: string): number[] {
-  const starts = [0];
-  const lineBreak = /\r\n?|\n/g;
-  while (lineBreak.test(text)) starts.push(lineBreak.lastIndex);
-  return starts;
 }
 
 export function errorAt({ line, column }: Position, code: string, message: string): DocumentError {

@@ -1,19 +1,14 @@
 import { isObject, type JsonObject, objectOf, textOf } from '../base/json.ts';
 import { DocumentError } from './document.ts';
 
-export interface Version {
-  /** As written, with at least a minor part. */
-  declared: string;
-  /** `major.minor.patch`. */
-  full: string;
-  isSwagger: boolean;
-}
-
-/** The number decides, whichever of the two fields holds it. Throws unless the value is a document we can read. */
-export function versionOf(value: unknown): Version {
+/**
+ * The version in `openapi` or `swagger`, as `declared` (with at least a minor part) and in `full` (major.minor.patch).
+ * Throws unless the value is a document that we can read.
+ */
+export function versionOf(value: unknown) {
   const root = objectOf(value);
   const written = textOf(root.openapi) ?? textOf(root.swagger);
-  if (written === undefined) throw foreignValueError(root) ?? new DocumentError('not-openapi', whyNot(value));
+  if (written === undefined) throw errorFor(VALUE_FORMATS, root) ?? new DocumentError('not-openapi', whyNot(value));
   const [, major, minor = '0', patch] = /^\s*v?([23])(?:\.(\d+))?(?:\.(\d+))?(?!\d)/i.exec(written) ?? [];
   if (!major) {
     const message = `Version "${written.slice(0, 20)}" is not supported. Use Swagger 2.0, or OpenAPI 3.0, 3.1 or 3.2.`;
@@ -74,8 +69,4 @@ function errorFor<T>(formats: Format<T>[], input: T): DocumentError | undefined 
 
 export function foreignTextError(text: string): DocumentError | undefined {
   return errorFor(TEXT_FORMATS, text.slice(0, 4096));
-}
-
-export function foreignValueError(root: JsonObject): DocumentError | undefined {
-  return errorFor(VALUE_FORMATS, root);
 }

@@ -8,7 +8,7 @@ const MAX_FILES = 10_000;
 export const MAX_DEPTH = 256;
 /** What aliases, or references that must be copied, may add to a document. */
 export const MAX_EXPANSION_BYTES = 50 * MB;
-/** What a value counts for beside its text, so that millions of empty ones are not free. */
+/** Added to each value's size, so that millions of empty values also reach the limits. */
 export const BYTES_PER_VALUE = 16;
 
 export const TOO_DEEP = `Values are nested more than ${MAX_DEPTH} levels deep. Move the inner part behind a $ref.`;

@@ -3,7 +3,6 @@ import type { LoadedDocument, LoadOptions } from './document.ts';
 import { checkSize } from './limits.ts';
 import { loadDocument } from './load.ts';
 
-/** Apart from files.ts, so that asking does not load the zip library. */
 export function isZip(bytes: Uint8Array): boolean {
   return bytes[0] === 0x50 && bytes[1] === 0x4b && (bytes[2] === 3 || bytes[2] === 5);
 }
@@ -12,6 +11,7 @@ export function isZip(bytes: Uint8Array): boolean {
 export async function loadFile(bytes: Uint8Array, options: LoadOptions): Promise<LoadedDocument & { text: string }> {
   checkSize(bytes.length);
   if (isZip(bytes)) {
+    // Only a zip pays for loading the zip library.
     const { loadFiles, unzip } = await import('./files.ts');
     return loadFiles(unzip(bytes));
   }

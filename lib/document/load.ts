@@ -1,6 +1,6 @@
 import { copyOf, objectOf } from '../base/json.ts';
 import { decodeText } from './decode.ts';
-import type { Diagnostic, Document, LoadedDocument, LoadOptions } from './document.ts';
+import type { Document, LoadedDocument, LoadOptions } from './document.ts';
 import { versionOf } from './formats.ts';
 import { checkSize } from './limits.ts';
 import { type Parsed, parseText } from './parse.ts';
@@ -21,7 +21,7 @@ export async function loadValue(value: unknown, options: LoadOptions = {}): Prom
 
 async function load(parsed: Parsed, size: number, options: LoadOptions): Promise<LoadedDocument> {
   const { declared, full, isSwagger } = versionOf(parsed.value);
-  const diagnostics: Diagnostic[] = parsed.diagnostics;
+  const { diagnostics } = parsed;
   let document: Document = objectOf(parsed.value);
   // Swagger always goes through the bundler, which also moves the targets that the upgrade would displace.
   if (parsed.needsBundling || isSwagger) {

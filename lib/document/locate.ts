@@ -41,7 +41,7 @@ export async function createLocator(text: string): Promise<Locator> {
   }
 }
 
-/** Undoes the moves that loading made. */
+/** Returns a function from keys into the loaded Document to keys into the text, where loading has moved things. */
 function translator(root: JsonObject): (keys: string[]) => string[] {
   const isSwagger = String(root.openapi ?? root.swagger).startsWith('2');
   const asPaths = { ...root, paths: root[VENDOR_PATHS] };

@@ -19,7 +19,7 @@ export async function parseText(text: string, options: Pick<BuildOptions, 'isTex
   return { value, diagnostics, ...survey(value) };
 }
 
-/** Gives up wherever JSON.parse would lose something or could not say where the fault is. */
+/** The fast path. Returns undefined where JSON.parse would lose a repeated key or a version's spelling, or fails. */
 function parseCleanJson(text: string): Parsed | undefined {
   try {
     const value: Json = JSON.parse(text);

@@ -1,8 +1,9 @@
+import { append } from '../base/group-by.ts';
 import { type JsonObject, listOf, objectOf } from '../base/json.ts';
 import { child, resolveReference, valueAt } from '../base/pointer.ts';
 
 /**
- * Indexes the schemas under the pointer `section` by what their `allOf` refers to, since nothing need refer to a subtype.
+ * Indexes the schemas under `section` by what their `allOf` refers to, since a parent does not list its subtypes.
  * Returns a lookup from a schema's pointer to the pointers of those that extend it, at any depth.
  */
 export function indexSubtypes(root: JsonObject, section: string): (parent: string) => string[] {
@@ -11,10 +12,7 @@ export function indexSubtypes(root: JsonObject, section: string): (parent: strin
     for (const part of listOf(objectOf(schema).allOf)) {
       const { $ref } = objectOf(part);
       const parent = typeof $ref === 'string' ? resolveReference(root, $ref)?.pointer : undefined;
-      if (parent === undefined) continue;
-      const siblings = children.get(parent) ?? [];
-      children.set(parent, siblings);
-      siblings.push(child(section, name));
+      if (parent !== undefined) append(children, parent, child(section, name));
     }
   }
   return (parent) => {

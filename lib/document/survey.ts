@@ -71,7 +71,7 @@ export function countKeys(json: string): number {
   return keys;
 }
 
-/** Gives a function that counts each value put in a reference's place, and throws once they outgrow the input. */
+/** Returns a function that adds up the values copied in place of references, and throws once they exceed the limit. */
 export function createCopyMeter(inputSize: () => number): <T extends Json>(value: T) => T {
   let copied = 0;
   return (value) => {

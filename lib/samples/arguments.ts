@@ -13,12 +13,12 @@ import { EACH_ITEM } from '../mapping/restrictions/pinned-fields.ts';
 import { resolverFor } from '../schema/references.ts';
 import { SAMPLE_FILE, sampleValue } from './value.ts';
 
-const SHOWN = { depth: 2, count: 8 };
-const NONE = { depth: 0, count: 0 };
+const SOME_FIELDS = { depth: 2, count: 8 };
+const NO_FIELDS = { depth: 0, count: 0 };
 const OPTIONAL_PARAMETERS = 3;
 const LONGEST_EXAMPLE = 20_000;
 
-/** Repairs a candidate as a call would, and gives it back if it then passes. */
+/** Repairs a candidate as a call would, and returns it if it then passes validation. */
 function accepted(candidate: Json, schema: unknown, plan: CallPlan, files: boolean): Json | undefined {
   if (candidate === null || nestsTooDeep(candidate) || printExact(candidate).length > LONGEST_EXAMPLE) return undefined;
   const { value, problems } = conform(candidate, schema, {
@@ -50,16 +50,20 @@ function without(value: Json, [key, ...rest]: string[]): Json {
   return rest.length ? { ...value, [key]: without(field, rest) } : others;
 }
 
-/** From the best to the plainest: the document's examples, then values made from its schema, then from ours. */
+/** From the best to the plainest: the document's examples, then values made from its schema, then from the tool's. */
 function* candidates(tool: Tool, name: string, schema: unknown, source: JsonObject, files: boolean): Generator<Json> {
   const { document } = tool.catalog;
   const { resolve } = tool.plan();
   yield* examplesOf(source, document);
   if (source.schema !== undefined) {
-    yield sampleValue(source.schema, name, { resolve: resolverFor(document), hides: 'readOnly', optional: SHOWN });
+    yield sampleValue(source.schema, name, {
+      resolve: resolverFor(document),
+      hides: 'readOnly',
+      optional: SOME_FIELDS,
+    });
   }
-  yield sampleValue(schema, name, { resolve, files, optional: SHOWN });
-  yield sampleValue(schema, name, { resolve, files, optional: NONE });
+  yield sampleValue(schema, name, { resolve, files, optional: SOME_FIELDS });
+  yield sampleValue(schema, name, { resolve, files, optional: NO_FIELDS });
   yield name;
   yield { key: 'value' };
 }

@@ -5,7 +5,7 @@ import { scalarText } from '../call/request/styles.ts';
 import { drawPng } from './png.ts';
 import { SAMPLE_FILE } from './value.ts';
 
-const encoded = (text: string) => new TextEncoder().encode(text);
+export const encoded = (text: string) => new TextEncoder().encode(text);
 
 /** Blue squares of 16 pixels. */
 const JPEG =

@@ -39,7 +39,7 @@ export function countOf(value: unknown, otherwise: number): number {
   return typeof value === 'number' && value >= 0 ? value : otherwise;
 }
 
-/** A string of the right length. It is the field's own name unless a format says better; `variant` makes it differ. */
+/** A string of the right length. It is the field's name unless its `format` has a sample; `variant` makes it differ. */
 export function sampleString(schema: Schema, name: string, variant: number): string {
   const base = own(BY_FORMAT, textOf(schema.format) ?? '') ?? (name.replace(/[^\w-]+/g, '') || 'string');
   const text = variant ? `${variant}${base}` : base;
@@ -61,7 +61,7 @@ export function sampleNumber(schema: Schema, isInteger: boolean, variant: number
   return Number.isInteger(step) ? steps * step : Number((steps * step).toPrecision(15));
 }
 
-/** Each choice (a branch, a character, a count of repeats) is the one `offset` places after the first. */
+/** A text that matches the pattern. Each choice of a branch, character or repeat count takes option number `offset`. */
 function generated(pattern: string, offset: number, isPlain: boolean): string | undefined {
   let left = MAX_CHOICES;
   try {

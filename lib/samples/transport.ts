@@ -11,11 +11,10 @@ import { examplesOf } from '../document/examples.ts';
 import type { Catalog, Operation, Tool } from '../mapping/catalog.ts';
 import { isBinarySchema } from '../mapping/inputs/body-media.ts';
 import { resolverFor } from '../schema/references.ts';
-import { SAMPLE_SVG, sampleBinary, xmlText } from './media.ts';
+import { encoded, SAMPLE_SVG, sampleBinary, xmlText } from './media.ts';
 import { sampleValue } from './value.ts';
 
-const SHOWN = { depth: 5, count: 150 };
-const NO_BODY = new Uint8Array();
+const OPTIONAL_FIELDS = { depth: 5, count: 150 };
 
 /** Each documented status with its key under `responses`. Successes come first. */
 function statusKeys(operation: Operation): Map<number, string> {
@@ -46,7 +45,7 @@ function sampleOf(media: JsonObject, document: Document): Json | undefined {
   return sampleValue(media.schema, 'sample', {
     resolve: resolverFor(document),
     hides: 'writeOnly',
-    optional: SHOWN,
+    optional: OPTIONAL_FIELDS,
   });
 }
 
@@ -76,10 +75,8 @@ function streamText(type: string, media: JsonObject, document: Document): string
   const { schema, itemSchema } = media;
   // An event's `itemSchema` describes its fields, such as `event` and `data`, and not its payload.
   const hasFields = type === 'text/event-stream' && schema === undefined && itemSchema !== undefined;
-  const value = sampleOf(
-    { ...media, schema: schema ?? (itemSchema && { type: 'array', items: itemSchema }) },
-    document,
-  );
+  const whole = schema ?? (itemSchema && { type: 'array', items: itemSchema });
+  const value = sampleOf({ ...media, schema: whole }, document);
   if (typeof value === 'string' && examplesOf(media, document).length > 0) return value;
   const items = Array.isArray(value) ? value : [value ?? {}];
   return items.map((item) => (hasFields && isObject(item) ? eventText(item) : frame(printExact(item)))).join('');
@@ -100,7 +97,7 @@ function sampleBody(declared: string, media: JsonObject, document: Document): { 
   const type =
     declared === '*/*' && isData ? 'application/json' : declared.replace('/*+', '/').replace('text/*', 'text/plain');
   return isTextType(type)
-    ? { type, body: new TextEncoder().encode(streamText(type, media, document) ?? textFor(type, media, document)) }
+    ? { type, body: encoded(streamText(type, media, document) ?? textFor(type, media, document)) }
     : sampleBinary(type);
 }
 
@@ -109,24 +106,17 @@ async function withFittingExample(media: JsonObject, tool: Tool | undefined): Pr
   const schema = tool && outputSchemaOf(tool);
   if (!schema) return media;
   const { nonconformance } = await import('../call/response/output-check.ts');
-  const example = examplesOf(media, tool.catalog.document).find(
-    (value) =>
-      !nonconformance(
-        { kind: 'json', text: '', value: (typeof value === 'string' && unquoted(value)) || value },
-        schema,
-      ),
-  );
+  const example = examplesOf(media, tool.catalog.document).find((given) => {
+    const value = (typeof given === 'string' && unquoted(given)) || given;
+    return !nonconformance({ kind: 'json', text: '', value }, schema);
+  });
   return { ...media, example, examples: undefined };
 }
 
 /** It expires at once, so that it is never kept and sent to a real API. */
 function sampleToken(): HttpResponse {
   const token = { access_token: 'sample-access-token', token_type: 'Bearer', expires_in: 0 };
-  return {
-    status: 200,
-    headers: { 'content-type': 'application/json' },
-    body: new TextEncoder().encode(printExact(token)),
-  };
+  return { status: 200, headers: { 'content-type': 'application/json' }, body: encoded(printExact(token)) };
 }
 
 /** Answers from the document's examples and schemas, with `status` wherever an operation documents it. */
@@ -141,7 +131,7 @@ export function createSampleTransport(catalog: Catalog, options: { status?: numb
     const content = objectOf(response?.value.content);
     const declared = chosenType(Object.keys(content), request.headers.accept);
     if (!declared || request.method === 'HEAD' || status === 204 || status === 304) {
-      return { status, headers: {}, body: NO_BODY };
+      return { status, headers: {}, body: new Uint8Array() };
     }
     const isChecked = settings.outputSchema && status < 400 && (isJsonType(declared) || declared === '*/*');
     const tool = isChecked ? catalog.tools.find((each) => each.operation === operation) : undefined;

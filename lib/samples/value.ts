@@ -11,7 +11,7 @@ import { countOf, fitPattern, sampleNumber, sampleString } from './scalars.ts';
 // Sampler libraries copy examples of the wrong type, ignore `multipleOf` and `uniqueItems`, and have no bound on cost.
 // Here each example and each branch of a union is tried against the validator that the sample has to pass.
 
-export interface SampleOptions {
+interface SampleOptions {
   resolve(reference: string): unknown;
   /** A request leaves out `readOnly` fields and a response `writeOnly` ones. */
   hides?: 'readOnly' | 'writeOnly';
@@ -45,23 +45,21 @@ function fits(value: unknown, schema: unknown, { resolve, budget, files }: Sampl
   return conform(value, schema, { resolve, budget, files, maxProblems: 1 }).problems.length === 0;
 }
 
-/** Text costs by its length, so that the budget bounds a sample's size as well as its time. */
-function spendOn(text: string, { budget }: Sampling): string {
+/** Charges a text's length to the budget, so that the budget bounds a sample's size as well as its time. */
+function charge(text: string, { budget }: Sampling): string {
   budget.steps -= text.length / 2;
   return text;
 }
 
 /**
- * A schema flattened, and apart from it the unions that are still to be decided.
- * `seen` holds the parts that are in already, as when a subtype's `allOf` leads back to its parent's `oneOf`.
+ * Flattens a schema, and returns separately the unions in which a branch is still to be chosen.
+ * `seen` holds the parts that are already merged, as when a subtype's `allOf` leads back to its parent's `oneOf`.
  */
 function readSchema(start: unknown, { resolve, budget }: Sampling, seen?: Set<unknown>) {
-  const {
-    schema: { allOf, anyOf, oneOf, ...schema },
-    parts,
-  } = flatten(budget.steps < 0 ? {} : start, resolve, seen);
+  const { schema: flat, parts } = flatten(budget.steps < 0 ? {} : start, resolve, seen);
+  const { allOf, anyOf, oneOf, ...schema } = flat;
   for (const { $ref, allOf, anyOf, oneOf, ...keywords } of parts) {
-    // A keyword that had to be merged costs by its size.
+    // A keyword that had to be merged is charged by its size.
     for (const [keyword, value] of Object.entries(keywords))
       budget.steps -= value === schema[keyword] || typeof value !== 'object' ? 1 : Object.keys(value ?? {}).length;
   }
@@ -73,18 +71,18 @@ function isHidden(field: unknown, sampling: Sampling): boolean {
   return sampling.hides !== undefined && readSchema(field, sampling).schema[sampling.hides] === true;
 }
 
-/** A schema that serves both directions has one example for both. */
+/** Drops the `readOnly` or `writeOnly` fields from an example that requests and responses share. */
 function visiblePart(example: Json | undefined, schema: Schema, sampling: Sampling): Json | undefined {
   if (!isObject(example)) return example;
   const fields = Object.entries(example);
   return Object.fromEntries(fields.filter(([name]) => !isHidden(own(objectOf(schema.properties), name), sampling)));
 }
 
-function hintFor(schema: Schema, { variant }: Place, sampling: Sampling): Json | undefined {
+function declaredValue(schema: Schema, { variant }: Place, sampling: Sampling): Json | undefined {
   const suggested = variant ? [] : [schema.example, ...listOf(schema.examples).slice(0, 3), schema.default];
   const choices = listOf(schema.enum).slice(variant, variant + 20);
-  const hints = [schema.const, ...suggested, ...choices].filter((hint) => hint !== undefined);
-  const usable = hints.find((hint) => hint !== null && hint !== '' && fits(hint, schema, sampling));
+  const values = [schema.const, ...suggested, ...choices].filter((value) => value !== undefined);
+  const usable = values.find((value) => value !== null && value !== '' && fits(value, schema, sampling));
   return visiblePart(usable, schema, sampling) ?? (schema.const === undefined ? choices[0] : schema.const);
 }
 
@@ -100,7 +98,7 @@ function sampleObject(schema: Schema, place: Place, sampling: Sampling): JsonObj
     if (isHidden(field, sampling)) return;
     const value = sampleAt(field, { name, depth: place.depth + 1, variant: place.variant }, sampling);
     if (!required.has(name) && !fits(value, field, sampling)) return;
-    put(result, spendOn(name, sampling), value);
+    put(result, charge(name, sampling), value);
     count++;
   };
   for (const name of required) if (sampling.budget.steps > 0) add(name);
@@ -118,11 +116,8 @@ function sampleArray(schema: Schema, place: Place, sampling: Sampling): Json[] {
   const first = listOf(schema[tupleKey]);
   // Deep down, an empty list is what ends a recursive schema.
   const wanted = place.depth <= sampling.optional.depth + 2 ? Math.max(1, first.length) : 0;
-  const length = Math.min(
-    Math.max(countOf(schema.minItems, 0), wanted),
-    countOf(schema.maxItems, MAX_ITEMS),
-    MAX_ITEMS,
-  );
+  const least = Math.max(countOf(schema.minItems, 0), wanted);
+  const length = Math.min(least, countOf(schema.maxItems, MAX_ITEMS), MAX_ITEMS);
   const items: Json[] = [];
   for (let index = 0; index < length && sampling.budget.steps > 0; index++) {
     const variant = schema.uniqueItems === true ? index : place.variant;
@@ -149,7 +144,7 @@ function sampleOfType(schema: Schema, place: Place, sampling: Sampling): Json {
   if (type === 'array') return sampleArray(schema, place, sampling);
   if (type === 'integer' || type === 'number') return sampleNumber(schema, type === 'integer', place.variant);
   if (type === 'boolean') return place.variant === 0;
-  return type === 'null' ? null : spendOn(sampleText(schema, place, sampling), sampling);
+  return type === 'null' ? null : charge(sampleText(schema, place, sampling), sampling);
 }
 
 /** Whether a branch's discriminator is ruled out by what has been decided already. */
@@ -165,10 +160,10 @@ function sampleAt(start: unknown, place: Place, sampling: Sampling, seen = new S
   const { schema, unions } = readSchema(start, sampling, seen);
   if (sampling.files && isFileSchema(schema)) return SAMPLE_FILE;
   const [branches, ...undecided] = unions;
-  const hint = hintFor(schema, place, sampling);
-  if (hint !== undefined) spendOn(printExact(hint), sampling);
-  if (!branches) return hint === undefined ? sampleOfType(schema, place, sampling) : hint;
-  if (hint !== undefined && fits(hint, start, sampling)) return hint;
+  const declared = declaredValue(schema, place, sampling);
+  if (declared !== undefined) charge(printExact(declared), sampling);
+  if (!branches) return declared === undefined ? sampleOfType(schema, place, sampling) : declared;
+  if (declared !== undefined && fits(declared, start, sampling)) return declared;
   let fallback: Json = null;
   for (const branch of branches) {
     if (sampling.budget.steps < 0) break;
@@ -183,11 +178,6 @@ function sampleAt(start: unknown, place: Place, sampling: Sampling, seen = new S
 
 /** A value for a schema, from its own examples where they fit it. The same schema always gives the same value. */
 export function sampleValue(schema: unknown, name: string, options: SampleOptions): Json {
-  const sampling = {
-    ...options,
-    optional: { ...options.optional },
-    budget: { steps: MAX_STEPS },
-    patterns: MAX_PATTERNS,
-  };
-  return sampleAt(schema, { name, depth: 0, variant: 0 }, sampling);
+  const budgets = { optional: { ...options.optional }, budget: { steps: MAX_STEPS }, patterns: MAX_PATTERNS };
+  return sampleAt(schema, { name, depth: 0, variant: 0 }, { ...options, ...budgets });
 }

@@ -1,13 +1,14 @@
+// General English, and the words that APIs of every kind share. Nothing here belongs to one API.
 import { stemmer } from 'stemmer';
 
 const MAX_WORD_LENGTH = 40;
 const DERIVED = /^(.{3,}?)(er|or|ment)s?$/;
 
-/** Porter's stem, except that a doer or a result stays apart from its verb: a manager is not a managed thing. */
+/** Porter's stem, except that nouns in -er, -or and -ment stay apart from their verb: "manager" is not "managed". */
 export function stem(word: string): string {
   if (word.length > MAX_WORD_LENGTH) return word;
   const stemmed = stemmer(word);
-  // "Registered" must still meet "register", so the ending is looked for beneath an inflection too.
+  // "Registered" must still match "register", so the ending is also looked for before -ed and -ing.
   const [, root, ending] = DERIVED.exec(word.replace(/(?<=er|or|ment)(ed|ing)$/, '')) ?? [];
   return root ? root + ending : stemmed;
 }
@@ -17,8 +18,6 @@ export function relativesOf(term: string): string[] {
   const verb = DERIVED.exec(term)?.[1] ?? term;
   return [verb, stemmer(verb), ...['e', 'er', 'or', 'ment', 'ement'].map((ending) => verb + ending)];
 }
-
-// General English, and the words that APIs of every kind share. Nothing here belongs to one API.
 
 const words = (text: string) => text.trim().split(/\s+/);
 
@@ -46,13 +45,13 @@ const VERBS: [Intent, string][] = [
 
 export const INTENT_OF_VERB = new Map(VERBS.flatMap(([intent, verbs]) => words(verbs).map((verb) => [verb, intent])));
 
-/** Openings that only ask, and say nothing of the operation that answers. */
+/** Verbs that only ask for information, and so say nothing about which operation has it. */
 export const ASKING_VERBS = new Set(words('show give tell see look display'));
 
 /** A word before one of these, at the start of a clause, is a verb. */
 export const OBJECT_OPENERS = new Set(words('a an the my our all some this that these it them me every on'));
 
-/** Terms that no text holds: one for the caller's own things, and one for results that are people. */
+/** Synthetic terms, which occur in no text: one for the caller's own things, and one for results that are people. */
 export const PERSONAL = '@personal';
 export const HUMAN = '@human';
 
@@ -62,8 +61,8 @@ export const ORDINALS = new Set(words('first second third fourth fifth two three
 /** Kinds of thing that have a person's name. */
 export const PEOPLE = stems('person people user author member customer contact employee creator');
 
-/** The ending of a word for one who does something. */
-export const DOER = /.{3}(or|er|ist)s?$/;
+/** Such as "author", "reviewer" and "artist". */
+export const AGENT_NOUN = /.{3}(or|er|ist)s?$/;
 
 /** The last word of a parameter that identifies something. */
 export const IDENTIFIERS = stems('id pk uuid guid gid sid uri urn key slug number index name code');

@@ -1,5 +1,5 @@
 import { synonymsOf } from './concept.ts';
-import { DOER, INTENT_OF_VERB, PEOPLE, STOP_WORDS, stem } from './lexicon.ts';
+import { AGENT_NOUN, INTENT_OF_VERB, PEOPLE, STOP_WORDS, stem } from './lexicon.ts';
 import type { TextIndex } from './text-index.ts';
 import { splitWords } from './words.ts';
 
@@ -13,7 +13,7 @@ const INSIDE_NAMES = new Set(['of', 'the', 'in', 'a', 'de', 'on']);
 export interface Token {
   text: string;
   lower: string;
-  /** A quotation, or a run of capitalised words that are not all the API's own. */
+  /** A quotation, or a run of capitalised words that are not all keywords of the API. */
   named: boolean;
 }
 
@@ -30,12 +30,12 @@ export interface Mention {
 
 export function readTokens(query: string, index: TextIndex): Token[] {
   const texts = query.match(TOKEN)?.slice(0, MAX_TOKENS) ?? [];
-  const known = (text: string) => splitWords(text).every((word) => STOP_WORDS.has(word) || index.isCentral(stem(word)));
+  const known = (text: string) => splitWords(text).every((word) => STOP_WORDS.has(word) || index.isKeyword(stem(word)));
   const capital = (at: number) => {
     const text = texts[at] ?? '';
     if (!/^\p{Lu}/u.test(text) || text === 'I') return false;
     if (at > 0 && !/^[.?!]$/.test(texts[at - 1] ?? '')) return true;
-    // Every sentence opens with a capital, so there it takes more to be a name.
+    // Every sentence opens with a capital, so there a name also needs an unknown word and a second capital or "'s".
     return !known(text) && !INTENT_OF_VERB.has(text.toLowerCase()) && /^(\p{Lu}|['’]s)/u.test(texts[at + 1] ?? '');
   };
   const tokens: Token[] = [];
@@ -64,10 +64,10 @@ export function readMentions(tokens: Token[], isKind: (term: string) => boolean)
     const owned = ownedBy(word)
       .filter((near) => near && !STOP_WORDS.has(near))
       .map(stem);
-    // When the answer is a person, as in "who wrote X" and "the author of X", X more often is not.
+    // When the answer is a person, as in "who wrote X" and "the author of X", X itself is usually no person.
     const asksForPerson =
       (tokens[0]?.lower === 'who' && !/^(is|was)$/.test(word(-1))) ||
-      owned.some((term) => PEOPLE.has(term) || DOER.test(term));
+      owned.some((term) => PEOPLE.has(term) || AGENT_NOUN.test(term));
     const likelihood = stated ? 1 : personLikelihood(token, word) * (asksForPerson ? 0.3 : 1);
     const kinds = stated ?? (likelihood > 0 ? [...PEOPLE].filter(isKind) : []);
     const personal = word(-1) === 'my' || word(-2) === 'my' || /^\W?my /.test(token.lower);
@@ -75,7 +75,7 @@ export function readMentions(tokens: Token[], isKind: (term: string) => boolean)
   });
 }
 
-/** A name that the task gives to something is not there to be found. */
+/** In "create a list called X", X does not exist yet, so it needs no lookup. */
 function isNewName(before: Token[]): boolean {
   const text = before.map(({ lower }) => lower).join(' ');
   return /\b(create|make|new|open)\b.* (called|named|titled|title|name it)$|\brename\b.* (as|to)$/.test(text);

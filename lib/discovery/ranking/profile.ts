@@ -1,4 +1,5 @@
 import { type JsonObject, listOf, objectOf, textOf } from '../../base/json.ts';
+import { oncePer } from '../../base/once.ts';
 import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
 import { INTENT_OF_VERB, type Intent, PERSONAL, SEARCH_PARAMETER, stem } from './lexicon.ts';
 import { createResolver, createShapeReader, firstKeys, type Shape } from './shape.ts';
@@ -9,19 +10,19 @@ const MAX_ENUM_VALUES = 12;
 const OWN_PATH = /\/(me|my|self|mine|@me)(\/|$)|^(\/api)?(\/v\d+)?\/(user|account)(\/(?!\{)|$)/i;
 const OWN_TITLE = /\b(my|your|(current|authenticated|logged.in|signed.in) user)\b/i;
 
-export interface Segment {
+interface Segment {
   text: string;
   terms: string[];
   /** The parameter that fills this segment, if one does. */
   variable?: string;
 }
 
-export interface Parameter {
+interface Parameter {
   name: string;
   inPath: boolean;
   required: boolean;
+  /** The values of a short enum. */
   choices: string[];
-  source: JsonObject;
 }
 
 /** The facts about one tool that ranking uses. Reading them builds no schema. */
@@ -40,30 +41,25 @@ export interface Profile {
   body?: Shape;
   response?: Shape;
   links: JsonObject[];
-  /** The paths of the reads that its description tells of. */
-  cited: string[];
+  /** The paths that its description names as `GET /path`. */
+  citedPaths: string[];
   /** The stem of the word that opens its title. */
   verb: string;
   /** The kinds of thing that the ids in its path belong to, and the last of them if the path ends there. */
   owners: string[];
   item?: string;
-  deprecated: boolean;
-  /** The stems that end its path, by which a task may command it too: "comment on" is `POST .../comments`. */
+  /** The stems that end its path, which a task may use as its verb: "comment on" is `POST .../comments`. */
   actions: string[];
   intent: Intent;
   /** Whether it is about the caller's own things. */
   personal: boolean;
   /** From 0 to 1: how much its purpose is to find things by text. */
-  finder: number;
+  searchScore: number;
 }
 
 export function readProfiles(tools: Tool[], terms: Terms): Profile[] {
-  const readers = new Map<Catalog, ReturnType<typeof createReader>>();
-  return tools.map((tool, id) => {
-    const read = readers.get(tool.catalog) ?? createReader(tool.catalog, terms);
-    readers.set(tool.catalog, read);
-    return read(tool, id);
-  });
+  const readerOf = oncePer((catalog: Catalog) => createReader(catalog, terms));
+  return tools.map((tool, id) => readerOf(tool.catalog)(tool, id));
 }
 
 function createReader({ document, tools }: Catalog, terms: Terms) {
@@ -89,9 +85,9 @@ function createReader({ document, tools }: Catalog, terms: Terms) {
     const values = listOf(schema.enum ?? resolve(schema.items).enum);
     const required = source.required === true || source.required === 'true';
     // Optional lists are mostly names of fields to sort or expand by, which say nothing of the operation.
-    const telling = values.length <= MAX_ENUM_VALUES && (required || !schema.items);
-    const choices = telling ? values.filter((choice) => typeof choice === 'string') : [];
-    return { name: textOf(source.name) ?? '', inPath: source.in === 'path', required, choices, source };
+    const isInformative = values.length <= MAX_ENUM_VALUES && (required || !schema.items);
+    const choices = isInformative ? values.filter((choice) => typeof choice === 'string') : [];
+    return { name: textOf(source.name) ?? '', inPath: source.in === 'path', required, choices };
   }
 
   return (tool: Tool, id: number): Profile => {
@@ -118,20 +114,19 @@ function createReader({ document, tools }: Catalog, terms: Terms) {
       body: shapeOf(source.requestBody),
       response: shapeOf(success),
       links: firstKeys(links).map((name) => resolve(links[name])),
-      cited: rest.concat(lead).match(/(?<=\bGET )\/[\w/{}-]+/g) ?? [],
+      citedPaths: rest.concat(lead).match(/(?<=\bGET )\/[\w/{}-]+/g) ?? [],
       verb: stem(verb),
       actions: (intent === 'act' ? parts.findLast(({ variable }) => !variable) : parts.at(-1))?.terms ?? [],
       owners: parts.flatMap(({ variable }, at) => (variable && parts[at - 1]?.terms.at(-1)) || []),
       item: parts.at(-1)?.variable && parts.at(-2)?.terms.at(-1),
-      deprecated: tool.operation.deprecated,
       intent,
       personal: OWN_PATH.test(path) || OWN_TITLE.test(title),
-      finder: intent === 'read' ? finderStrength(path, parameters) : 0,
+      searchScore: intent === 'read' ? searchScoreOf(path, parameters) : 0,
     };
   };
 }
 
-function finderStrength(path: string, parameters: Parameter[]): number {
+function searchScoreOf(path: string, parameters: Parameter[]): number {
   if (/search/i.test(path)) return 1;
   const text = parameters.find(({ name }) => SEARCH_PARAMETER.test(name));
   if (text?.required || /lookup|autocomplete|typeahead/i.test(path)) return 0.8;

@@ -1,3 +1,4 @@
+import { append } from '../../base/group-by.ts';
 import type { Tool } from '../../mapping/catalog.ts';
 import type { SearchOptions } from '../caller-tools.ts';
 import { CANDIDATES } from './clause-matches.ts';
@@ -5,21 +6,28 @@ import { createIdGraph } from './id-graph.ts';
 import { type Profile, readProfiles } from './profile.ts';
 import { rankSteps } from './steps.ts';
 import { readTask } from './task.ts';
-import { append, createTextIndex } from './text-index.ts';
+import { createTextIndex } from './text-index.ts';
 import { createTerms } from './words.ts';
 
 const DEFAULT_LIMIT = 5;
-
 const MAX_QUERY_LENGTH = 1000;
 
 export type Ranker = (query: string, options: SearchOptions) => Tool[];
 
+/** Ranks the tools that a task needs: those that match its words, and those that return the ids which these take. */
 export function createRanker(tools: Tool[]): Ranker {
   const terms = createTerms();
   const profiles = readProfiles(tools, terms);
   const graph = createIdGraph(profiles, terms);
-  const index = createTextIndex(profiles, terms, graph.gives);
-  const labelled = byLabel(profiles);
+  const index = createTextIndex(profiles, terms, graph.mainKinds);
+  // A query that is exactly a tool's name, route or title finds that tool first.
+  const labelled = new Map<string, Profile[]>();
+  for (const profile of profiles) {
+    const { name, operation } = profile.tool;
+    for (const label of [name, operation.rawName, operation.key, operation.path, profile.heading]) {
+      if (label) append(labelled, label, profile);
+    }
+  }
   const vocabulary = {
     index,
     isKind: graph.isKind,
@@ -38,16 +46,4 @@ export function createRanker(tools: Tool[]): Ranker {
     const steps = rankSteps(readTask(text, vocabulary), { profiles, index, graph, allows: permits });
     return [...new Set([...exact, ...steps])].slice(0, count).map(({ tool }) => tool);
   };
-}
-
-/** A query that is exactly what a tool is called finds that tool first. */
-function byLabel(profiles: Profile[]): Map<string, Profile[]> {
-  const labelled = new Map<string, Profile[]>();
-  for (const profile of profiles) {
-    const { name, operation } = profile.tool;
-    for (const label of [name, operation.rawName, operation.key, operation.path, profile.heading]) {
-      if (label) append(labelled, label, profile);
-    }
-  }
-  return labelled;
 }

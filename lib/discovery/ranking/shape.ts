@@ -17,12 +17,12 @@ const SHORT_PHRASE = /^\p{L}[\p{L} ]{2,24}$/u;
 export interface Shape {
   /** The words of its fields and of their usual values, each with the least depth at which it occurs. */
   fields: Map<string, number>;
-  /** The words that name it and the objects in it, likewise. */
-  things: Map<string, number>;
+  /** The words that name it and the objects in it, with depths too. */
+  typeNames: Map<string, number>;
   /** Its own fields, and whether each is required. */
   own: Map<string, boolean>;
   /** The fields of each object in it that has an id but no named schema. */
-  anonymous: string[][];
+  unnamedObjects: string[][];
 }
 
 /** The first keys of an object that many operations may share. */
@@ -63,14 +63,14 @@ export function createShapeReader(resolve: Resolve, terms: Terms, operations: nu
   };
 }
 
-function note(into: Map<string, number>, words: string[], depth: number): void {
+function addTerms(into: Map<string, number>, words: string[], depth: number): void {
   for (const term of words) if (depth < (into.get(term) ?? MAX_DEPTH + 1)) into.set(term, depth);
 }
 
 /** Breadth first, so that the node budget goes to what is nearest. */
 function readSchema(root: unknown, resolve: Resolve, terms: Terms, budget: number): Shape {
   let left = budget;
-  const shape: Shape = { fields: new Map(), things: new Map(), own: new Map(), anonymous: [] };
+  const shape: Shape = { fields: new Map(), typeNames: new Map(), own: new Map(), unnamedObjects: [] };
   const queue: { schema: unknown; depth: number; name?: string }[] = [{ schema: root, depth: 0 }];
   for (const { schema, depth, name } of queue) {
     if (left < 0) break;
@@ -79,19 +79,19 @@ function readSchema(root: unknown, resolve: Resolve, terms: Terms, budget: numbe
     const properties = objectOf(node.properties);
     const required = listOf(node.required).slice(0, MAX_NODES);
     left -= firstKeys(properties).length;
-    if (typeof $ref === 'string') note(shape.things, terms($ref.slice($ref.lastIndexOf('/') + 1)), depth);
-    else if (properties.id) shape.anonymous.push(firstKeys(properties));
-    if (name && node.properties) note(shape.things, terms(name), depth);
+    if (typeof $ref === 'string') addTerms(shape.typeNames, terms($ref.slice($ref.lastIndexOf('/') + 1)), depth);
+    else if (properties.id) shape.unnamedObjects.push(firstKeys(properties));
+    if (name && node.properties) addTerms(shape.typeNames, terms(name), depth);
     for (const parts of [node.items && [node.items], node.allOf, node.oneOf, node.anyOf]) {
       for (const part of listOf(parts).slice(0, MAX_NODES - queue.length)) queue.push({ schema: part, depth, name });
     }
     if (depth >= MAX_DEPTH) continue;
     for (const field of firstKeys(properties)) {
       const { type, enum: choices } = objectOf(properties[field]);
-      note(shape.fields, terms(field), depth);
+      addTerms(shape.fields, terms(field), depth);
       if (depth === 0) shape.own.set(field, required.includes(field));
       if (depth === 0 && Array.isArray(choices) && choices.length <= MAX_CHOICES) {
-        for (const choice of choices) note(shape.fields, terms(String(choice)), 1);
+        for (const choice of choices) addTerms(shape.fields, terms(String(choice)), 1);
       }
       const scalar = typeof type === 'string' && type !== 'object' && type !== 'array';
       if (!scalar && queue.length < MAX_NODES) queue.push({ schema: properties[field], depth: depth + 1, name: field });
@@ -104,12 +104,12 @@ function readSchema(root: unknown, resolve: Resolve, terms: Terms, budget: numbe
 function readExample(shape: Shape, example: Json | undefined, terms: Terms, budget: number): void {
   const queue = [{ value: example, depth: 0 }];
   for (const { value, depth } of queue) {
-    if (typeof value === 'string' && SHORT_PHRASE.test(value)) note(shape.fields, terms(value), MAX_DEPTH);
+    if (typeof value === 'string' && SHORT_PHRASE.test(value)) addTerms(shape.fields, terms(value), MAX_DEPTH);
     if (typeof value !== 'object' || value === null || depth >= MAX_DEPTH || queue.length > budget) continue;
     if (Array.isArray(value)) for (const item of value.slice(0, MAX_CHOICES)) queue.push({ value: item, depth });
     else {
       for (const field of firstKeys(value)) {
-        note(shape.fields, terms(field), depth);
+        addTerms(shape.fields, terms(field), depth);
         queue.push({ value: value[field], depth: depth + 1 });
       }
     }

@@ -1,7 +1,7 @@
-import { type Concept, exactly, formsOf } from './concept.ts';
+import { type Concept, formsOf } from './concept.ts';
 import {
+  AGENT_NOUN,
   ASKING_VERBS,
-  DOER,
   HUMAN,
   INTENT_OF_VERB,
   type Intent,
@@ -21,9 +21,9 @@ const PREAMBLE =
   /^\s*(?:(?:please|(?:can|could|would) you|how (?:do|can) i|how to|help me|i(?: would|'d)? (?:want|need|like) to)\s+)+/i;
 const JOINS = new Set(['and', 'then', 'also', 'but', ',', ';', '.', '?', '!']);
 const INFLECTED = /([^s]s|ed|ing)$/;
-const WEIGHT = { inName: 0.2, ordinal: 0.25, plainVerb: 0.5, who: 0.6, howMany: 0.4, doer: 0.45, earlier: 0.45 };
+const WEIGHT = { inName: 0.2, ordinal: 0.25, plainVerb: 0.5, who: 0.6, howMany: 0.4, agentNoun: 0.45, earlier: 0.45 };
 
-/** One thing to do. */
+/** One step of a task, such as "create a list" in "create a list and share it". */
 export interface Clause {
   intent: Intent;
   /** The stem of its opening verb. */
@@ -37,12 +37,12 @@ export interface Task {
   clauses: Clause[];
   mentions: Mention[];
   /** The kinds of thing whose id the task gives: "order 42". */
-  given: Set<string>;
+  knownIds: Set<string>;
 }
 
 export interface Vocabulary {
   index: TextIndex;
-  /** The stems that some operation goes by. */
+  /** The stems of the verbs in operations' titles and at the ends of their paths. */
   writeVerbs: Set<string>;
   readVerbs: Set<string>;
   isKind(term: string): boolean;
@@ -51,7 +51,7 @@ export interface Vocabulary {
 export function readTask(query: string, vocabulary: Vocabulary): Task {
   const tokens = readTokens(query.replace(PREAMBLE, ''), vocabulary.index);
   const mentions = readMentions(tokens, vocabulary.isKind);
-  const given = tokens.flatMap(({ lower }, at) => (/^\w*\d/.test(tokens[at + 1]?.text ?? '') ? stem(lower) : []));
+  const knownIds = tokens.flatMap(({ lower }, at) => (/^\w*\d/.test(tokens[at + 1]?.text ?? '') ? stem(lower) : []));
   const clauses = splitClauses(tokens, vocabulary).map((part, at, parts) => {
     const intent = intentOf(part, vocabulary);
     // "... and rename it" is about what the clause before was about.
@@ -65,7 +65,7 @@ export function readTask(query: string, vocabulary: Vocabulary): Task {
       mentions: mentions.filter(({ token }) => part.includes(token)),
     };
   });
-  return { clauses, mentions, given: new Set(given) };
+  return { clauses, mentions, knownIds: new Set(knownIds) };
 }
 
 /** A clause starts at a verb that follows "and", "then" or a comma. */
@@ -90,9 +90,9 @@ function intentOf([first, ...rest]: Token[], { writeVerbs, readVerbs, index }: V
   const plain = opening === 'i' ? 'read' : INTENT_OF_VERB.get(opening);
   if (plain) return plain;
   if (!opening || STOP_WORDS.has(opening) || INFLECTED.test(opening)) return 'none';
-  if (opening.startsWith('un') && index.isCentral(stem(opening.slice(2)))) return 'delete';
+  if (opening.startsWith('un') && index.isKeyword(stem(opening.slice(2)))) return 'delete';
   const hasObject = OBJECT_OPENERS.has(rest[0]?.lower ?? '') || rest[0]?.named;
-  // A verb that only reads go by, such as "recommend", commands no write.
+  // A verb that only read operations use, such as "recommend", does not ask for a write.
   if (hasObject) return writeVerbs.has(stem(opening)) || !readVerbs.has(stem(opening)) ? 'act' : 'none';
   return writeVerbs.has(stem(opening)) && !INFLECTED.test(rest.at(-1)?.lower ?? '') ? 'act' : 'none';
 }
@@ -100,14 +100,14 @@ function intentOf([first, ...rest]: Token[], { writeVerbs, readVerbs, index }: V
 function readConcepts(tokens: Token[], index: TextIndex): Concept[] {
   const words = tokens.flatMap(({ text, named }) => splitWords(text).map((word) => ({ word, named })));
   const concepts = new Map<string, Concept>();
-  const add = (term: string, weight: number, forms = exactly(term, index), plural?: boolean) => {
+  const add = (term: string, weight: number, forms = new Map(index.has(term) ? [[term, 1]] : []), plural?: boolean) => {
     if (forms.size > 0 && weight > (concepts.get(term)?.weight ?? 0))
       concepts.set(term, { term, weight, forms, plural });
   };
   for (const [at, { word, named }] of words.entries()) {
     const next = words[at + 1]?.word ?? '';
     const term = stem(word);
-    if (!named && next && index.isCentral(stem(word + next)) && stem(word + next) !== term) add(stem(word + next), 1);
+    if (!named && next && index.isKeyword(stem(word + next)) && stem(word + next) !== term) add(stem(word + next), 1);
     if (!named && speaksOfSelf(word, next)) add(PERSONAL, 1);
     if (word === 'how' && next === 'many') add('count', WEIGHT.howMany);
     if (!named && /^whom?$/.test(word)) add(HUMAN, WEIGHT.who);
@@ -117,9 +117,9 @@ function readConcepts(tokens: Token[], index: TextIndex): Concept[] {
     else if (at === 0 && INTENT_OF_VERB.has(word)) add(term, WEIGHT.plainVerb);
     else add(term, 1, formsOf(term, index, words[at - 1]?.word === 'who'), /[^s]s$/.test(word));
   }
-  // A reviewer or a translator that the API has no word for is at least a person.
-  const doer = words.some(({ word, named }) => !named && DOER.test(word) && !index.isCentral(stem(word)));
-  if (doer && concepts.size > 0) add(HUMAN, WEIGHT.doer);
+  // An agent noun that the API lacks, such as "translator", still means a person.
+  const hasAgent = words.some(({ word, named }) => !named && AGENT_NOUN.test(word) && !index.isKeyword(stem(word)));
+  if (hasAgent && concepts.size > 0) add(HUMAN, WEIGHT.agentNoun);
   return [...concepts.values()].slice(0, MAX_CONCEPTS);
 }
 

@@ -1,3 +1,4 @@
+import { append } from '../../base/group-by.ts';
 import { HUMAN, PEOPLE, PERSONAL, stem } from './lexicon.ts';
 import type { Profile } from './profile.ts';
 import type { Shape } from './shape.ts';
@@ -11,13 +12,13 @@ const WEIGHT = {
   name: 0.8,
   tag: 0.5,
   lead: 0.55,
-  given: 0.5,
+  returned: 0.5,
   rest: 0.3,
   choice: 0.4,
   parameter: 0.3,
   field: 0.35,
 };
-/** The share of its weight that a second place adds. */
+/** A term that occurs in a second place adds this part of the lower weight. */
 const REPEAT_BONUS = 0.08;
 
 const OWN_TERMS = new Set(['current', 'authenticated', 'user'].map(stem));
@@ -26,65 +27,63 @@ const OWN_TERMS = new Set(['current', 'authenticated', 'user'].map(stem));
 interface Postings {
   ids: number[];
   weights: number[];
-  /** The term's part in the operation's title and path, from 0 to 1. */
+  /** How much of the operation's title and path the term makes up, from 0 to 1. */
   shares: number[];
 }
 
-export interface TextIndex {
-  size: number;
-  vocabulary: string[];
-  has(term: string): boolean;
-  /** Whether the term is in some title, name or path. */
-  isCentral(term: string): boolean;
-  rarity(term: string): number;
-  /** Visits each operation that has the term, some of them twice. */
-  each(term: string, visit: (id: number, weight: number, share: number) => void): void;
-}
+export type TextIndex = ReturnType<typeof createTextIndex>;
 
-export function createTextIndex(profiles: Profile[], terms: Terms, gives: (profile: Profile) => string[]): TextIndex {
+/** An inverted index of the operations' words. `returnedKinds` names the kinds of thing that an operation returns. */
+export function createTextIndex(profiles: Profile[], terms: Terms, returnedKinds: (profile: Profile) => string[]) {
   const postings = new Map<string, Postings>();
-  const users = new Map<Shape, number[]>();
+  const operationsOf = new Map<Shape, number[]>();
   for (const profile of profiles) {
-    addProfile(postings, profile, terms, gives(profile));
-    for (const shape of [profile.body, profile.response]) if (shape) append(users, shape, profile.id);
+    addProfile(postings, profile, terms, returnedKinds(profile));
+    for (const shape of [profile.body, profile.response]) if (shape) append(operationsOf, shape, profile.id);
   }
   // Thousands of operations can share one schema, so its fields are indexed once.
   const shapes = new Map<string, Shape[]>();
-  for (const shape of users.keys()) for (const term of shape.fields.keys()) append(shapes, term, shape);
+  for (const shape of operationsOf.keys()) for (const term of shape.fields.keys()) append(shapes, term, shape);
 
-  const rarities = new Map<string, number>();
-  const index: TextIndex = {
+  normaliseShares(postings, profiles.length);
+
+  /** Visits each operation that has the term, some of them twice. */
+  function each(term: string, visit: (id: number, weight: number, share: number) => void): void {
+    const { ids, weights, shares } = postings.get(term) ?? { ids: [], weights: [], shares: [] };
+    for (let at = 0; at < ids.length; at++) visit(ids[at] ?? 0, weights[at] ?? 0, shares[at] ?? 0);
+    for (const shape of shapes.get(term) ?? []) {
+      const weight = WEIGHT.field / (1 + (shape.fields.get(term) ?? 0) / 2);
+      for (const id of operationsOf.get(shape) ?? []) visit(id, weight, 0);
+    }
+  }
+
+  const frequencies = new Map<string, number>();
+  /** Inverse document frequency, in which an operation counts by the term's weight there. */
+  function idf(term: string): number {
+    let count = frequencies.get(term) ?? 0;
+    if (count === 0) {
+      each(term, (_, weight) => {
+        count += Math.min(weight, 1) ** 2;
+      });
+      count = Math.min(Math.max(count, 1), profiles.length);
+      frequencies.set(term, count);
+    }
+    return Math.log(1 + (profiles.length + 1) / count);
+  }
+
+  return {
+    each,
+    idf,
     size: profiles.length,
     vocabulary: [...new Set([...postings.keys(), ...shapes.keys()])],
-    has: (term) => postings.has(term) || shapes.has(term),
-    isCentral: (term) => postings.get(term)?.weights.some((weight) => weight >= WEIGHT.name) ?? false,
-    rarity(term) {
-      let count = rarities.get(term);
-      if (count === undefined) {
-        let sum = 0;
-        index.each(term, (_, weight) => {
-          sum += Math.min(weight, 1) ** 2;
-        });
-        count = Math.min(Math.max(sum, 1), profiles.length);
-        rarities.set(term, count);
-      }
-      return Math.log(1 + (profiles.length + 1) / count);
-    },
-    each(term, visit) {
-      const { ids, weights, shares } = postings.get(term) ?? { ids: [], weights: [], shares: [] };
-      for (let at = 0; at < ids.length; at++) visit(ids[at] ?? 0, weights[at] ?? 0, shares[at] ?? 0);
-      for (const shape of shapes.get(term) ?? []) {
-        const weight = WEIGHT.field / (1 + (shape.fields.get(term) ?? 0) / 2);
-        for (const id of users.get(shape) ?? []) visit(id, weight, 0);
-      }
-    },
+    has: (term: string) => postings.has(term) || shapes.has(term),
+    /** Whether the term is in some title, name or path. */
+    isKeyword: (term: string) => postings.get(term)?.weights.some((weight) => weight >= WEIGHT.name) ?? false,
   };
-  weighShares(postings, index);
-  return index;
 }
 
-/** Makes each operation's shares add up to 1, with more for the words that set it apart. */
-function weighShares(postings: Map<string, Postings>, { size }: TextIndex): void {
+/** Makes each operation's shares add up to 1, with more for rarer words. */
+function normaliseShares(postings: Map<string, Postings>, size: number): void {
   const totals = new Float32Array(size);
   for (const { ids, shares } of postings.values()) {
     const rarity = Math.log(2 + size / (1 + shares.filter(Boolean).length));
@@ -98,15 +97,12 @@ function weighShares(postings: Map<string, Postings>, { size }: TextIndex): void
   }
 }
 
-function addProfile(postings: Map<string, Postings>, profile: Profile, terms: Terms, given: string[]): void {
+function addProfile(postings: Map<string, Postings>, profile: Profile, terms: Terms, returned: string[]): void {
   const { id, segments } = profile;
   const add = (words: string[], weight: number, share = 0) => {
     for (const term of words) {
-      let entry = postings.get(term);
-      if (!entry) {
-        entry = { ids: [], weights: [], shares: [] };
-        postings.set(term, entry);
-      }
+      const entry = postings.get(term) ?? { ids: [], weights: [], shares: [] };
+      if (entry.ids.length === 0) postings.set(term, entry);
       const last = entry.ids.length - 1;
       if (entry.ids[last] === id) {
         const known = entry.weights[last] ?? 0;
@@ -141,12 +137,6 @@ function addProfile(postings: Map<string, Postings>, profile: Profile, terms: Te
     for (const choice of choices) add(terms(choice), inPath ? WEIGHT.path : WEIGHT.choice);
   }
   if (profile.personal) add([PERSONAL], WEIGHT.path, 0.2);
-  add(given, WEIGHT.given);
-  if ([...given, profile.item ?? ''].some((kind) => PEOPLE.has(kind))) add([HUMAN], WEIGHT.given, 0.15);
-}
-
-export function append<K, V>(map: Map<K, V[]>, key: K, value: V): void {
-  const list = map.get(key);
-  if (list) list.push(value);
-  else map.set(key, [value]);
+  add(returned, WEIGHT.returned);
+  if ([...returned, profile.item ?? ''].some((kind) => PEOPLE.has(kind))) add([HUMAN], WEIGHT.returned, 0.15);
 }

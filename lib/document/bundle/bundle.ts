@@ -4,11 +4,19 @@ import { type Document, DocumentError } from '../document.ts';
 import { MAX_DEPTH } from '../limits.ts';
 import { indexSubtypes } from '../subtypes.ts';
 import { createCopyMeter } from '../survey.ts';
-import { type Address, addressOf, createHomes, findTarget, type Homes, keyOf, referenceTo } from './homes.ts';
+import {
+  type Address,
+  addressOf,
+  createPlacements,
+  findTarget,
+  keyOf,
+  type Placements,
+  referenceTo,
+} from './placements.ts';
 import { createSources, type SourceOptions, type Sources } from './sources.ts';
 import { absolute, type Findings, type Reference, valueIn, walk } from './walk.ts';
 
-export interface BundleOptions extends SourceOptions {
+interface BundleOptions extends SourceOptions {
   location?: URL;
   isSwagger: boolean;
 }
@@ -18,54 +26,49 @@ interface Bundler extends Findings {
   options: BundleOptions;
   rootFile: string;
   sources: Sources;
-  homes: Homes;
+  placements: Placements;
   /** References whose target takes their place. They go first, so that the author's own names for components hold. */
   replaced: Reference[];
   /** References that stay, and point at a component. */
   repointed: Reference[];
-  metered(value: Json): Json;
+  countCopy(value: Json): Json;
 }
 
 /** Brings the targets of references into the document, in place, until every reference is a local pointer. */
 export async function bundle(document: Document, options: BundleOptions): Promise<void> {
-  const bundler = createBundler(document, options);
-  const origin = { file: bundler.rootFile, copied: [] };
-  walk({ holder: [document], key: 0, pointer: '', depth: 1, kind: 'document', origin }, bundler);
-  while (bundler.replaced.length + bundler.repointed.length > 0) {
-    const replacing = bundler.replaced.length > 0;
-    const round = (replacing ? bundler.replaced : bundler.repointed).splice(0);
-    const open = round.filter((reference) => !pointAtHome(reference, bundler));
-    await bundler.sources.load(open.flatMap((reference) => fileAddress(reference)?.file ?? []));
-    for (const reference of open) bringIn(reference, replacing, bundler);
-  }
-}
-
-function createBundler(document: Document, options: BundleOptions): Bundler {
   const rootFile = addressOf(options.location ?? new URL('file:///openapi')).file;
-  const homes = createHomes(document, options.isSwagger);
+  const placements = createPlacements(document, options.isSwagger);
   // OpenAPI 3.2's `$self` is another name for the main file.
   const self = absolute(textOf(document.$self) ?? '', rootFile);
-  for (const file of [rootFile, self ? addressOf(self).file : rootFile]) homes.add({ file, fragment: '' }, '');
+  for (const file of [rootFile, self ? addressOf(self).file : rootFile]) placements.add({ file, fragment: '' }, '');
   const sources = createSources({ file: rootFile, value: document }, options);
   const bundler: Bundler = {
     document,
     options,
     rootFile,
-    homes,
+    placements,
     sources,
     replaced: [],
     repointed: [],
-    metered: createCopyMeter(sources.size),
+    countCopy: createCopyMeter(sources.size),
     seen: new Set(),
-    reference: (found) => (isReplaced(found, homes) ? bundler.replaced : bundler.repointed).push(found),
-    identifier: (url, pointer) => homes.add(addressOf(new URL(url)), pointer),
+    reference: (found) => (isReplaced(found, placements) ? bundler.replaced : bundler.repointed).push(found),
+    identifier: (url, pointer) => placements.add(addressOf(new URL(url)), pointer),
   };
-  return bundler;
+  const origin = { file: rootFile, copied: [] };
+  walk({ holder: [document], key: 0, pointer: '', depth: 1, kind: 'document', origin }, bundler);
+  while (bundler.replaced.length + bundler.repointed.length > 0) {
+    const replacing = bundler.replaced.length > 0;
+    const round = (replacing ? bundler.replaced : bundler.repointed).splice(0);
+    const open = round.filter((reference) => !pointAtPlaced(reference, bundler));
+    await sources.load(open.flatMap((reference) => fileAddress(reference)?.file ?? []));
+    for (const reference of open) bringIn(reference, replacing, bundler);
+  }
 }
 
-/** True for kinds that have no components, and for a component that is nothing but a reference. */
-function isReplaced(reference: Reference, homes: Homes): boolean {
-  const section = homes.sectionOf(reference.kind);
+/** The target is copied in place for kinds that have no components, and for a component that is only a reference. */
+function isReplaced(reference: Reference, placements: Placements): boolean {
+  const section = placements.sectionOf(reference.kind);
   const { pointer } = reference;
   if (!section) return true;
   return (
@@ -78,24 +81,25 @@ function fileAddress({ written, origin }: Reference): Address | undefined {
   return url && addressOf(url);
 }
 
-/** Settles a reference whose target is already in the bundle. */
-function pointAtHome(reference: Reference, bundler: Bundler): boolean {
-  const { homes, document, rootFile } = bundler;
+/** Points a reference at its target if that is already in the bundle. Returns whether it needs no more work. */
+function pointAtPlaced(reference: Reference, bundler: Bundler): boolean {
+  const { placements, document, rootFile } = bundler;
   const { written, origin, kind } = reference;
   // Many documents ignore their own `$id`s, so the file is tried next.
   const byId = origin.id ? absolute(written, origin.id) : undefined;
-  const idHome = byId && homes.find(addressOf(byId));
-  if (idHome !== undefined && valueAt(document, idHome) !== undefined) return repoint(reference, referenceTo(idHome));
+  const placedById = byId && placements.find(addressOf(byId));
+  if (placedById !== undefined && valueAt(document, placedById) !== undefined)
+    return repoint(reference, referenceTo(placedById));
   const address = fileAddress(reference);
-  if (!address || (address.file !== rootFile && !homes.sectionOf(kind))) return false;
-  const home = homes.find(address);
+  if (!address || (address.file !== rootFile && !placements.sectionOf(kind))) return false;
+  const placed = placements.find(address);
   const isLocal = origin.file === rootFile && written.startsWith('#/');
   // Mapping reports a local pointer that dangles.
-  if (home === undefined) return isLocal && !findTarget(document, address.fragment);
-  if (home === '' || (home === reference.pointer && !isLocal)) return false;
-  if (valueAt(document, home) === undefined) return isLocal;
-  searchTarget(home, address.file, reference, bundler);
-  return (isLocal && home === address.fragment) || repoint(reference, referenceTo(home));
+  if (placed === undefined) return isLocal && !findTarget(document, address.fragment);
+  if (placed === '' || (placed === reference.pointer && !isLocal)) return false;
+  if (valueAt(document, placed) === undefined) return isLocal;
+  searchTarget(placed, address.file, reference, bundler);
+  return (isLocal && placed === address.fragment) || repoint(reference, referenceTo(placed));
 }
 
 /** A target may stand where the walk did not look, such as in an extension. */
@@ -116,14 +120,14 @@ function repoint(reference: Reference, target: string): true {
 
 function bringIn(reference: Reference, replacing: boolean, bundler: Bundler): void {
   // An earlier reference of this round may have brought the same target.
-  if (pointAtHome(reference, bundler)) return;
+  if (pointAtPlaced(reference, bundler)) return;
   const written = fileAddress(reference);
   const source = (written && bundler.sources.get(written.file)) ?? { problem: 'It is not a valid URL.' };
   const target = written && 'value' in source ? findTarget(source.value, written.fragment) : undefined;
   if (!written || !target || target.value === bundler.document) {
     const absence = target ? 'It names the whole document.' : 'The file has nothing by that name.';
     const problem = 'problem' in source ? source.problem : absence;
-    giveUp(reference, written, problem, bundler);
+    reportMissing(reference, written, problem, bundler);
     return;
   }
   const address = { file: written.file, fragment: target.pointer };
@@ -131,7 +135,7 @@ function bringIn(reference: Reference, replacing: boolean, bundler: Bundler): vo
   if (copied.length > MAX_DEPTH)
     throw new DocumentError('too-deep', `Over ${MAX_DEPTH} references lead one to another.`);
   if (!replacing) repoint(reference, referenceTo(addComponent(address, target.value, reference, bundler)));
-  else if (copied.includes(keyOf(address))) giveUp(reference, written, 'It contains itself.', bundler);
+  else if (copied.includes(keyOf(address))) reportMissing(reference, written, 'It contains itself.', bundler);
   else replace(reference, address, target, bundler);
   if (reference.kind === 'schema' && objectOf(target.value).discriminator && 'value' in source) {
     addSubtypes(address, objectOf(source.value), reference, bundler);
@@ -139,10 +143,10 @@ function bringIn(reference: Reference, replacing: boolean, bundler: Bundler): vo
 }
 
 function addComponent(address: Address, value: Json, { kind }: Reference, bundler: Bundler): string {
-  const known = bundler.homes.find(address);
+  const known = bundler.placements.find(address);
   if (known !== undefined && valueAt(bundler.document, known) !== undefined) return known;
-  const copy = copyOf(bundler.metered(value));
-  const place = bundler.homes.create(address, bundler.homes.sectionOf(kind) as string);
+  const copy = copyOf(bundler.countCopy(value));
+  const place = bundler.placements.create(address, bundler.placements.sectionOf(kind) as string);
   put(place.holder, String(place.key), copy);
   walk({ ...place, kind, origin: { file: address.file, copied: [] } }, bundler);
   return place.pointer;
@@ -150,7 +154,7 @@ function addComponent(address: Address, value: Json, { kind }: Reference, bundle
 
 function addSubtypes({ file, fragment }: Address, content: JsonObject, reference: Reference, bundler: Bundler): void {
   for (const pointer of indexSubtypes(content, fragment.slice(0, fragment.lastIndexOf('/')))(fragment)) {
-    // It waits its turn like any reference, but stands in no document.
+    // A stand-in reference, in no document, makes the next round bring the subtype in.
     const written = file + referenceTo(pointer);
     bundler.repointed.push({
       ...reference,
@@ -164,19 +168,19 @@ function addSubtypes({ file, fragment }: Address, content: JsonObject, reference
 
 function replace(reference: Reference, address: Address, target: Located, bundler: Bundler): void {
   const node = valueIn(reference) as JsonObject;
-  const copy = copyOf(bundler.metered(target.value));
+  const copy = copyOf(bundler.countCopy(target.value));
   if (isObject(copy)) {
-    // The node itself stays, since references among its other fields are waiting, and those fields win.
+    // The node itself stays, since queued references point into its other fields, which override the target's.
     delete node.$ref;
     for (const [key, value] of Object.entries(copy)) if (!Object.hasOwn(node, key)) put(node, key, value);
     bundler.seen.delete(node);
   } else put(reference.holder as JsonObject, String(reference.key), copy);
-  bundler.homes.add(address, reference.pointer);
+  bundler.placements.add(address, reference.pointer);
   walk({ ...reference, origin: { file: address.file, copied: [...reference.origin.copied, keyOf(address)] } }, bundler);
 }
 
-/** The reference stays, so that it costs only what uses it. */
-function giveUp(reference: Reference, address: Address | undefined, problem: string, bundler: Bundler): void {
+/** Reports a reference that cannot be followed. It stays in place, so that only what uses it fails. */
+function reportMissing(reference: Reference, address: Address | undefined, problem: string, bundler: Bundler): void {
   const { written, origin, pointer } = reference;
   const { sources, rootFile, document } = bundler;
   const isInPart = origin.file !== rootFile;

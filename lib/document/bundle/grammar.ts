@@ -71,12 +71,9 @@ const FIELDS: Record<Kind, Record<string, Kind>> = {
 /** Objects whose other keys, extensions apart, all hold one kind. */
 const PATTERNED: Record<Kind, Kind> = { paths: 'pathItem', callback: 'pathItem', responses: 'response' };
 
-export function kindOfField(kind: Kind, key: string): Kind {
-  if (kind.endsWith('*')) return kind.slice(0, -1);
-  return own(FIELDS[kind], key) ?? (key.startsWith('x-') ? DATA : (PATTERNED[kind] ?? PLAIN));
-}
-
-/** A list where one object is expected, such as a tuple in `items`, holds that kind. */
-export function kindOfItem(kind: Kind): Kind {
-  return kind.endsWith('*') ? kind.slice(0, -1) : kind;
+/** The kind of a field or an item. A list where one object is expected, such as a tuple in `items`, holds that kind. */
+export function kindAt(parent: Kind, key: string | number): Kind {
+  if (parent.endsWith('*')) return parent.slice(0, -1);
+  if (typeof key === 'number') return parent;
+  return own(FIELDS[parent], key) ?? (key.startsWith('x-') ? DATA : (PATTERNED[parent] ?? PLAIN));
 }

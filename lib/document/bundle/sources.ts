@@ -10,13 +10,13 @@ const PARALLEL_READS = 8;
 const NO_LOADER =
   'The document was loaded alone. Open its folder or a zip of it, or load it from its file or its URL instead.';
 
-export type SourceFile = { value: Json } | { problem: string };
+type SourceFile = { value: Json } | { problem: string };
 
 export type Sources = ReturnType<typeof createSources>;
 
 export interface SourceOptions {
   loadReference?: ReferenceLoader;
-  /** Of the main file. */
+  /** The size of the main file. */
   size: number;
   diagnostics: Diagnostic[];
 }
@@ -37,7 +37,7 @@ export function createSources(root: { file: string; value: Json }, options: Sour
       const text = typeof content === 'string' ? content : decodeText(content);
       if (/\.(md|markdown|txt)$/i.test(file)) return { value: text };
       const { value, diagnostics, collections } = await parseText(text);
-      // Aliases let each of many small files stand for a large one.
+      // YAML aliases can make a small file expand to a large value.
       size += Math.max(0, collections * BYTES_PER_VALUE - content.length);
       for (const found of diagnostics) {
         options.diagnostics.push({ ...found, message: `${nameOf(file)}: ${found.message}`, pointer: '' });

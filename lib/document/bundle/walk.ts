@@ -3,10 +3,10 @@ import { child } from '../../base/pointer.ts';
 import { DocumentError } from '../document.ts';
 import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';
 import { isMappedReference } from '../survey.ts';
-import { DATA, type Kind, kindOfField, kindOfItem } from './grammar.ts';
+import { DATA, type Kind, kindAt } from './grammar.ts';
 
 /** Where a part of the bundle was written. */
-export interface Origin {
+interface Origin {
   /** The URL of its file. */
   file: string;
   /** The nearest `$id`, made absolute. */
@@ -16,7 +16,7 @@ export interface Origin {
 }
 
 /** A place in the bundle: `holder[key]`. */
-export interface Place {
+interface Place {
   holder: JsonObject | Json[];
   key: string | number;
   pointer: string;
@@ -58,7 +58,7 @@ export function walk(place: Place, findings: Findings): void {
   if (isSchema && value.discriminator) findMappings(value, here, findings);
   for (const [key, member] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
     if (typeof member !== 'object') continue;
-    const kind = typeof key === 'number' ? kindOfItem(place.kind) : kindOfField(place.kind, key);
+    const kind = kindAt(place.kind, key);
     const pointer = child(place.pointer, key);
     walk({ holder: value, key, pointer, depth: place.depth + 1, kind, origin: here.origin }, findings);
   }

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, listOf, objectOf, textOf } from '../../base/json.ts';
+import { filterValues, isObject, type Json, type JsonObject, listOf, objectOf, textOf } from '../../base/json.ts';
 import { dereference } from '../../base/pointer.ts';
 import type { Document } from '../document.ts';
 import { isWebUrl } from '../servers.ts';
@@ -23,12 +23,6 @@ export function serversOf(swagger: Document, schemes: Json | undefined, location
 
 function variablesOf(swagger: Document, azure: JsonObject): JsonObject {
   const parameters = listOf(azure.parameters).map((parameter) => dereference(swagger, parameter)?.value);
-  return Object.fromEntries(
-    parameters.filter(isObject).map(({ name, description, default: fallback }) => {
-      return [
-        String(name),
-        { ...(description && { description }), ...(fallback !== undefined && { default: fallback }) },
-      ];
-    }),
-  );
+  const isKept = (value: Json | undefined, key: string) => key === 'default' || (key === 'description' && !!value);
+  return Object.fromEntries(parameters.filter(isObject).map((it) => [String(it.name), filterValues(it, isKept)]));
 }

@@ -11,8 +11,8 @@ import {
   textOf,
 } from '../../base/json.ts';
 import { child, dereference, resolveReference } from '../../base/pointer.ts';
-import { DATA, type Kind, kindOfField, kindOfItem, SECTIONS, SWAGGER_SECTIONS } from '../bundle/grammar.ts';
-import { referenceTo } from '../bundle/homes.ts';
+import { DATA, type Kind, kindAt, SECTIONS, SWAGGER_SECTIONS } from '../bundle/grammar.ts';
+import { referenceTo } from '../bundle/placements.ts';
 import type { Diagnostic, Document } from '../document.ts';
 import { createCopyMeter } from '../survey.ts';
 import { mediaTypesOf, upgradeBody, upgradeForm, upgradeResponse } from './content.ts';
@@ -21,7 +21,7 @@ import { serversOf } from './servers.ts';
 
 interface UpgradeOptions {
   location?: URL;
-  /** Of the input. */
+  /** The size of the input. */
   size: number;
   diagnostics: Diagnostic[];
 }
@@ -30,8 +30,8 @@ interface Upgrade {
   swagger: Document;
   location: URL | undefined;
   warn(pointer: string, message: string): void;
-  /** Counts a shared object that is repeated where it is used. */
-  metered(value: JsonObject): JsonObject;
+  /** Counts, against the limit on copies, a shared object that is repeated where it is used. */
+  countCopy(value: JsonObject): JsonObject;
 }
 
 const FLOWS: Record<string, string> = { application: 'clientCredentials', accessCode: 'authorizationCode' };
@@ -41,7 +41,7 @@ export function upgradeSwagger(swagger: Document, { location, size, diagnostics 
   const warn = (pointer: string, message: string) => {
     diagnostics.push({ severity: 'warning', code: 'swagger-upgrade', message, pointer });
   };
-  const upgrade: Upgrade = { swagger, location, warn, metered: createCopyMeter(() => size) };
+  const upgrade: Upgrade = { swagger, location, warn, countCopy: createCopyMeter(() => size) };
   const { swagger: _version, host, basePath: _basePath, schemes, consumes: _consumes, produces, ...fields } = swagger;
   const { definitions, parameters, responses, securityDefinitions, components, paths, ...rest } = fields;
   const servers = serversOf(swagger, schemes, location);
@@ -68,10 +68,10 @@ export function upgradeSwagger(swagger: Document, { location, size, diagnostics 
 function upgradeKeywords(value: Json | undefined, kind: Kind, seen: Set<object>): void {
   if (typeof value !== 'object' || value === null || seen.has(value)) return;
   seen.add(value);
-  for (const [key, member] of Object.entries(value)) {
-    const inner = Array.isArray(value) ? kindOfItem(kind) : kindOfField(kind, key);
+  for (const [key, member] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    const inner = kindAt(kind, key);
     // Examples and defaults stay as they are, but an extension may hold real references.
-    if (inner !== DATA || key.startsWith('x-')) upgradeKeywords(member, inner, seen);
+    if (inner !== DATA || String(key).startsWith('x-')) upgradeKeywords(member, inner, seen);
   }
   if (Array.isArray(value)) return;
   if (value.$ref) value.$ref = movedReference(value.$ref);
@@ -152,7 +152,7 @@ function upgradeOperation(operation: JsonObject, inherited: JsonObject[], pointe
   const { swagger, location } = upgrade;
   const { schemes, parameters: declared, consumes, produces: _, responses, ...fields } = operation;
   const { parameters, payload: own } = splitParameters(declared, pointer, upgrade);
-  const payload = choosePayload(own, inherited, pointer, upgrade).map(upgrade.metered);
+  const payload = choosePayload(own, inherited, pointer, upgrade).map(upgrade.countCopy);
   const [first, types] = [payload[0], mediaTypesOf(consumes ?? swagger.consumes)];
   const servers = schemes ? serversOf(swagger, schemes, location) : [];
   return {
@@ -177,7 +177,7 @@ function choosePayload(own: JsonObject[], inherited: JsonObject[], pointer: stri
   return kept;
 }
 
-function upgradeResponses(operation: JsonObject, responses: JsonObject, { swagger, metered }: Upgrade): JsonObject {
+function upgradeResponses(operation: JsonObject, responses: JsonObject, { swagger, countCopy }: Upgrade): JsonObject {
   // With no `produces`, JSON is assumed, but not of a file: its server may refuse a request for JSON.
   const follow = (value: Json | undefined) => objectOf(dereference(swagger, value)?.value);
   const hasFile = Object.values(responses).some((response) => follow(follow(response).schema).type === 'file');
@@ -186,6 +186,6 @@ function upgradeResponses(operation: JsonObject, responses: JsonObject, { swagge
   return mapValues(responses, (response) => {
     // A shared response takes the media types of the operation that uses it.
     const shared = hasOwnTypes && objectOf(response).$ref ? dereference(swagger, response) : undefined;
-    return upgradeResponse(shared ? metered(shared.value) : response, produces);
+    return upgradeResponse(shared ? countCopy(shared.value) : response, produces);
   });
 }

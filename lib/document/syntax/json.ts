@@ -1,6 +1,6 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
 import { errorAt } from '../document.ts';
-import { NON_BREAKING_SPACES, type Source, type SyntaxListener } from './value-builder.ts';
+import { NON_BREAKING_SPACES, type Source, type ValueBuilder } from './value-builder.ts';
 
 const CAUSES: Record<string, string> = {
   InvalidSymbol: 'This is not a JSON value. Text needs straight double quotes, and there is no NaN or Infinity.',
@@ -21,18 +21,18 @@ const CAUSES: Record<string, string> = {
 };
 
 /** JSON, with comments and trailing commas. */
-export function readJson({ body, positionOf }: Source, listener: SyntaxListener): void {
+export function readJson({ body, positionOf }: Source, builder: ValueBuilder): void {
   visit(
     body,
     {
-      onObjectBegin: (offset) => listener.open('map', offset),
-      onArrayBegin: (offset) => listener.open('list', offset),
-      onObjectEnd: () => listener.close(),
-      onArrayEnd: () => listener.close(),
-      onObjectProperty: (name, offset) => listener.scalar(name, false, offset),
+      onObjectBegin: (offset) => builder.open('map', offset),
+      onArrayBegin: (offset) => builder.open('list', offset),
+      onObjectEnd: () => builder.close(),
+      onArrayEnd: () => builder.close(),
+      onObjectProperty: (name, offset) => builder.scalar(name, false, offset),
       onLiteralValue: (value: unknown, offset, length) => {
-        if (typeof value === 'string') listener.scalar(value, false, offset);
-        else listener.scalar(body.slice(offset, offset + length), true, offset);
+        if (typeof value === 'string') builder.scalar(value, false, offset);
+        else builder.scalar(body.slice(offset, offset + length), true, offset);
       },
       onError: (code, offset) => {
         const name = printParseErrorCode(code);

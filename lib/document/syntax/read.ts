@@ -1,5 +1,4 @@
-import type { Json } from '../../base/json.ts';
-import { type Diagnostic, DocumentError, positionsIn } from '../document.ts';
+import { DocumentError, positionsIn } from '../document.ts';
 import { foreignTextError } from '../formats.ts';
 import type { Source } from './value-builder.ts';
 import { type BuildOptions, ValueBuilder } from './value-builder.ts';
@@ -29,24 +28,19 @@ function fencedBlock(text: string): [number, number] | undefined {
   return blocks.find((block) => VERSION_KEY.test(text.slice(...block))) ?? blocks[0];
 }
 
-/** YAML would accept some broken JSON and read it wrongly, so what starts as JSON is held to it. */
+/** YAML would accept some broken JSON and read it wrongly, so a text that starts as JSON must be JSON. */
 const STARTS_AS_JSON = /^\s*(?:\/[/*]|(?:\[\s*)?\{\s*["“/])/;
 
-export async function readValue(
-  text: string,
-  options: BuildOptions,
-): Promise<{ value: Json; diagnostics: Diagnostic[]; source: Source }> {
+export async function readValue(text: string, options: BuildOptions) {
   const source = sourceOf(text);
-  const refusal = foreignTextError(source.body) ?? binaryError(source.body);
+  const refusal = foreignTextError(source.body);
   if (refusal) throw refusal;
+  if (source.body.includes('\0')) {
+    const message = 'The file holds NUL bytes: it is binary, or UTF-16 without a byte-order mark. Save it as UTF-8.';
+    throw new DocumentError('encoding', message);
+  }
   const builder = new ValueBuilder(source, options);
   if (STARTS_AS_JSON.test(source.body)) (await import('./json.ts')).readJson(source, builder);
   else await (await import('./yaml.ts')).readYaml(source, builder);
   return { value: builder.value, diagnostics: builder.diagnostics, source };
-}
-
-function binaryError(body: string): DocumentError | undefined {
-  if (!body.includes('\0')) return undefined;
-  const message = 'The file holds NUL bytes: it is binary, or UTF-16 without a byte-order mark. Save it as UTF-8.';
-  return new DocumentError('encoding', message);
 }

@@ -1,7 +1,7 @@
 import { type ErrorCode, isAlias, isMap, isNode, isPair, isScalar, isSeq, parseAllDocuments } from 'yaml';
 import { errorAt } from '../document.ts';
 import { TOO_DEEP } from '../limits.ts';
-import { NON_BREAKING_SPACES, type Source, type SyntaxListener } from './value-builder.ts';
+import { NON_BREAKING_SPACES, type Source, type ValueBuilder } from './value-builder.ts';
 
 const CHECK_INDENT = 'Check the indentation of this line and the one above.';
 const ADVICE: Partial<Record<ErrorCode, string>> = {
@@ -13,7 +13,7 @@ const ADVICE: Partial<Record<ErrorCode, string>> = {
   TAB_AS_INDENT: 'Indent with spaces.',
 };
 
-export function readTolerantYaml({ body, positionOf }: Source, listener: SyntaxListener): void {
+export function readTolerantYaml({ body, positionOf }: Source, builder: ValueBuilder): void {
   const options = { schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false, prettyErrors: false };
   // YAML counts a lone CR as a line break, which this parser does not.
   for (const { errors, contents } of parseAllDocuments(body.replace(/\r(?!\n)/g, '\n'), options)) {
@@ -25,23 +25,23 @@ export function readTolerantYaml({ body, positionOf }: Source, listener: SyntaxL
       const message = `Invalid YAML. ${error.message}. ${advice ?? ''}`;
       throw errorAt(positionOf(error.pos[0]), 'syntax', message.trimEnd());
     }
-    report(contents, 0, listener);
+    report(contents, 0, builder);
   }
 }
 
-function report(node: unknown, parentOffset: number, listener: SyntaxListener): void {
+function report(node: unknown, parentOffset: number, builder: ValueBuilder): void {
   if (isPair(node)) {
-    report(node.key, parentOffset, listener);
-    report(node.value, parentOffset, listener);
+    report(node.key, parentOffset, builder);
+    report(node.value, parentOffset, builder);
     return;
   }
   const offset = (isNode(node) ? node.range?.[0] : undefined) ?? parentOffset;
-  if (isNode(node) && node.tag) listener.tag(node.tag.replace('tag:yaml.org,2002:', '!!'), offset);
-  if (isAlias(node)) listener.alias(node.source, offset);
-  else if (isScalar(node)) listener.scalar(node.source ?? '', node.type === 'PLAIN', offset, node.anchor);
+  if (isNode(node) && node.tag) builder.tag(node.tag.replace('tag:yaml.org,2002:', '!!'), offset);
+  if (isAlias(node)) builder.alias(node.source, offset);
+  else if (isScalar(node)) builder.scalar(node.source ?? '', node.type === 'PLAIN', offset, node.anchor);
   else if (isMap(node) || isSeq(node)) {
-    listener.open(isMap(node) ? 'map' : 'list', offset, node.anchor);
-    for (const item of node.items) report(item, offset, listener);
-    listener.close();
-  } else listener.scalar('', true, offset);
+    builder.open(isMap(node) ? 'map' : 'list', offset, node.anchor);
+    for (const item of node.items) report(item, offset, builder);
+    builder.close();
+  } else builder.scalar('', true, offset);
 }

@@ -9,21 +9,7 @@ export interface Source {
   positionOf(offset: number): Position;
 }
 
-/**
- * What a parser reports, in document order; a map's keys and values alternate.
- * Parsers only recognise syntax, so a text means the same whichever of them reads it.
- */
-export interface SyntaxListener {
-  open(kind: 'map' | 'list', offset: number, anchor?: string): void;
-  close(): void;
-  /** `plain` is false when quotes or a tag make the scalar a string. */
-  scalar(text: string, plain: boolean, offset: number, anchor?: string): void;
-  alias(anchor: string, offset: number): void;
-  /** Comes before the node that has it, spelt `!!str` or `!include`. */
-  tag(name: string, offset: number): void;
-}
-
-/** Text copied from a web page has them, and they look like any other. */
+/** Text copied from a web page often has non-breaking spaces, which look like ordinary ones. */
 export const NON_BREAKING_SPACES = 'This line has non-breaking spaces. Replace them with ordinary ones.';
 
 const WORDS = new Map<string, Json>([
@@ -41,7 +27,7 @@ function plainValue(text: string): Json {
 }
 
 /** Whether reading the text as a value lost how it was written, as with `1.10` or a 64-bit id. */
-export function isRespelled(text: string, value: Json): boolean {
+function losesSpelling(text: string, value: Json): boolean {
   return typeof value !== 'string' && String(value) !== text && text !== '' && text !== '~';
 }
 
@@ -84,17 +70,20 @@ interface Frame {
   merging: boolean;
   /** Keys that came from `<<`, which the map's own replace without complaint. */
   inherited: Set<string> | undefined;
-  /** Run if this turns out to be a string schema. */
-  respellings: (() => void)[] | undefined;
+  /** Callbacks that turn numbers back into their text, run if this turns out to be a string schema. */
+  restoreText: (() => void)[] | undefined;
 }
 
-/** Builds the value that a parser's events describe, with anchors, merge keys and the limits on them. */
-export class ValueBuilder implements SyntaxListener {
+/**
+ * Builds a value from a parser's events, with anchors, merge keys and the limits on them. A map's keys and values
+ * alternate. Parsers only recognise syntax, so a text means the same whichever of them reads it.
+ */
+export class ValueBuilder {
   value: Json = null;
   readonly diagnostics: Diagnostic[] = [];
   private readonly frames: Frame[] = [];
   private readonly anchors = new Map<string, { value: Json; size: number }>();
-  /** Of everything so far, with aliases written out. */
+  /** The size of everything so far, with aliases written out. */
   private size = 0;
   private expansion = 0;
   private pendingTag: string | undefined;
@@ -120,18 +109,19 @@ export class ValueBuilder implements SyntaxListener {
       keyOffset: offset,
       merging: false,
       inherited: undefined,
-      respellings: undefined,
+      restoreText: undefined,
     });
     this.size += BYTES_PER_VALUE;
   }
 
   close(): void {
-    const { value, offset, anchor, sizeBefore, respellings } = this.frames.pop() as Frame;
-    if (respellings && isObject(value) && holdsOnlyStrings(value)) for (const restore of respellings) restore();
+    const { value, offset, anchor, sizeBefore, restoreText } = this.frames.pop() as Frame;
+    if (restoreText && isObject(value) && holdsOnlyStrings(value)) for (const restore of restoreText) restore();
     if (anchor) this.anchors.set(anchor, { value, size: this.size - sizeBefore });
     this.add(value, offset);
   }
 
+  /** `plain` is false when quotes or a tag make the scalar a string. */
   scalar(text: string, plain: boolean, offset: number, anchor?: string): void {
     const typed = this.pendingTag ? /^!!(int|float|bool|null)$/.test(this.pendingTag) : plain;
     const size = text.length + BYTES_PER_VALUE;
@@ -164,21 +154,20 @@ export class ValueBuilder implements SyntaxListener {
     else this.setKey(map, String(target.value), false, offset);
   }
 
+  /** Comes before the node that has it, spelt `!!str` or `!include`. */
   tag(name: string, offset: number): void {
     if (name === '!' || name.startsWith('!!')) this.pendingTag = name;
     else this.warn('yaml-tag', offset, `the tag ${name} was ignored, and its value read as it stands.`);
   }
 
   private awaitingKey(): Frame | undefined {
-    const frame = this.frames[this.frames.length - 1];
+    const frame = this.frames.at(-1);
     return frame && frame.key === undefined && !Array.isArray(frame.value) ? frame : undefined;
   }
 
   private setKey(frame: Frame, key: string, plain: boolean, offset: number): void {
     // YAML would read the indentation as part of the key, and so flatten the document.
-    if (plain && key[0] === '\u00A0') {
-      throw this.error(offset, NON_BREAKING_SPACES);
-    }
+    if (plain && key[0] === '\u00A0') throw this.error(offset, NON_BREAKING_SPACES);
     frame.key = key;
     frame.keyOffset = offset;
     frame.merging = plain && key === '<<';
@@ -186,21 +175,21 @@ export class ValueBuilder implements SyntaxListener {
 
   private valueOf(text: string): Json {
     const value = plainValue(text);
-    if (!isRespelled(text, value)) return value;
+    if (!losesSpelling(text, value)) return value;
     const keys = this.keys();
     if ((this.options.isText ?? isTextField)(keys)) return text;
     // The schema's `type` may come later.
     const holder = this.frames.at(-1)?.value as Record<string, Json>;
     const owner = this.frames.at(Array.isArray(holder) ? -2 : -1);
     if (owner?.key && TYPED_KEYWORDS.has(owner.key)) {
-      owner.respellings ??= [];
-      owner.respellings.push(() => put(holder, keys.at(-1) ?? '', text));
+      owner.restoreText ??= [];
+      owner.restoreText.push(() => put(holder, keys.at(-1) ?? '', text));
     }
     return value;
   }
 
   private add(value: Json, offset: number): void {
-    const frame = this.frames[this.frames.length - 1];
+    const frame = this.frames.at(-1);
     if (!frame) this.setRoot(value, offset);
     else if (Array.isArray(frame.value)) {
       this.options.onEntry?.(frame.value, frame.value.length, offset);

@@ -1,13 +1,13 @@
 import { EVENT_ID, type Event, getScalarValue, parseEvents, SCALAR_STYLE, YAMLException } from 'js-yaml';
 import { errorAt } from '../document.ts';
 import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';
-import type { Source, SyntaxListener } from './value-builder.ts';
+import type { Source, ValueBuilder } from './value-builder.ts';
 
 /** Beyond this, the tolerant parser would take gigabytes. */
 const MAX_TOLERANT_LENGTH = 16 * 1024 * 1024;
 
 /** js-yaml is several times faster; `yaml` accepts more of what people write, and explains faults better. */
-export async function readYaml(source: Source, listener: SyntaxListener): Promise<void> {
+export async function readYaml(source: Source, builder: ValueBuilder): Promise<void> {
   let events: Event[];
   try {
     events = parseEvents(source.body, { maxDepth: MAX_DEPTH + 2 });
@@ -17,36 +17,36 @@ export async function readYaml(source: Source, listener: SyntaxListener): Promis
     if (error.reason.includes('maxDepth')) throw errorAt(position, 'too-deep', TOO_DEEP);
     if (source.body.length > MAX_TOLERANT_LENGTH) throw errorAt(position, 'syntax', `Invalid YAML: ${error.reason}.`);
     const { readTolerantYaml } = await import('./tolerant-yaml.ts');
-    return readTolerantYaml(source, listener);
+    return readTolerantYaml(source, builder);
   }
-  replay(events, source.body, listener);
+  replay(events, source.body, builder);
 }
 
-function replay(events: Event[], body: string, listener: SyntaxListener): void {
+function replay(events: Event[], body: string, builder: ValueBuilder): void {
   let depth = 0;
   let offset = 0;
   for (const event of events) {
     if (event.type === EVENT_ID.DOCUMENT) continue;
     if (event.type === EVENT_ID.POP) {
       // A document ends with the same event as a collection.
-      if (depth > 0) listener.close();
+      if (depth > 0) builder.close();
       depth = Math.max(0, depth - 1);
       continue;
     }
     const anchor = event.anchorStart < 0 ? undefined : body.slice(event.anchorStart, event.anchorEnd);
     if (event.type === EVENT_ID.ALIAS) {
-      listener.alias(anchor ?? '', event.anchorStart - 1);
+      builder.alias(anchor ?? '', event.anchorStart - 1);
       continue;
     }
-    if (event.tagStart >= 0) listener.tag(body.slice(event.tagStart, event.tagEnd), event.tagStart);
+    if (event.tagStart >= 0) builder.tag(body.slice(event.tagStart, event.tagEnd), event.tagStart);
     if (event.type === EVENT_ID.SCALAR) {
       const quoted = event.style === SCALAR_STYLE.SINGLE_QUOTED || event.style === SCALAR_STYLE.DOUBLE_QUOTED;
       // An empty scalar has no place of its own.
       if (event.valueStart >= 0) offset = event.valueStart - (quoted ? 1 : 0);
-      listener.scalar(getScalarValue(body, event), event.style === SCALAR_STYLE.PLAIN, offset, anchor);
+      builder.scalar(getScalarValue(body, event), event.style === SCALAR_STYLE.PLAIN, offset, anchor);
     } else {
       depth++;
-      listener.open(event.type === EVENT_ID.MAPPING ? 'map' : 'list', event.start, anchor);
+      builder.open(event.type === EVENT_ID.MAPPING ? 'map' : 'list', event.start, anchor);
     }
   }
 }

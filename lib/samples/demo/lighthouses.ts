@@ -2,7 +2,7 @@ import { type Colour, drawPng } from '../png.ts';
 
 export const COLOURS = ['red', 'green', 'white'] as const;
 
-export interface Lighthouse {
+interface Lighthouse {
   id: string;
   name: string;
   colour: (typeof COLOURS)[number];

@@ -47,27 +47,27 @@ const anchorsOf = oncePer((content: JsonObject | Json[]) => {
 
 /** Words that say what a thing is, not which one. */
 const GENERIC = /^(\d+|index|schema|items|properties|content|application\/json|parameters|responses)$/;
-/** The Swagger upgrade moves everything else without telling the references to it. */
+/** The only pointers that the Swagger upgrade keeps valid. */
 const SURVIVES_UPGRADE = /^\/(definitions\/.+|(parameters|responses)\/[^/]+)$/;
 
-export type Homes = ReturnType<typeof createHomes>;
+export type Placements = ReturnType<typeof createPlacements>;
 
-/** Knows where in the bundle each part of each file has been put. */
-export function createHomes(document: Document, isSwagger: boolean) {
-  const homes = new Map<string, string>();
+/** Maps each address to the pointer where its target has been put in the bundle. */
+export function createPlacements(document: Document, isSwagger: boolean) {
+  const placements = new Map<string, string>();
   const counts = new Map<string, number>();
   const isUsable = (pointer: string) => !isSwagger || SURVIVES_UPGRADE.test(pointer);
 
   function add(address: Address, pointer: string): void {
-    const known = homes.get(keyOf(address));
-    if (known === undefined || !isUsable(known)) homes.set(keyOf(address), pointer);
+    const known = placements.get(keyOf(address));
+    if (known === undefined || !isUsable(known)) placements.set(keyOf(address), pointer);
   }
 
-  /** A pointer that a reference may use: the address's own home, or a place inside its ancestor's. */
+  /** A pointer that a reference may use: the address's own, or one inside that of an enclosing target. */
   function find({ file, fragment }: Address): string | undefined {
     for (let end = fragment.length; end >= 0; end = end === 0 ? -1 : fragment.lastIndexOf('/', end - 1)) {
-      const home = homes.get(keyOf({ file, fragment: fragment.slice(0, end) }));
-      if (home !== undefined && isUsable(home + fragment.slice(end))) return home + fragment.slice(end);
+      const placed = placements.get(keyOf({ file, fragment: fragment.slice(0, end) }));
+      if (placed !== undefined && isUsable(placed + fragment.slice(end))) return placed + fragment.slice(end);
     }
     return undefined;
   }
