@@ -19,7 +19,14 @@ import { setHeader } from './request/headers.ts';
 import { isPublicHeader } from './response/notes.ts';
 import { readBody } from './response/read-body.ts';
 import { outputSchemaOf } from './result.ts';
-import { type HttpRequest, type HttpResponse, isTransportError, type TransportContext, timedOut } from './transport.ts';
+import {
+  type HttpRequest,
+  type HttpResponse,
+  isTransportError,
+  type TransportContext,
+  timedOut,
+  withoutQuery,
+} from './transport.ts';
 import { isWrite, WRITE_NOTES, type WriteStatus, writeStatusOf } from './write-status.ts';
 
 interface Call {
@@ -36,6 +43,8 @@ interface Call {
   writeResponse?: FinalResponse;
   /** Set once a new token has been asked for. */
   renewal?: { failure?: string };
+  /** Whether the page that a write was redirected to asked for credentials. */
+  ledToSignIn?: boolean;
 }
 
 function refused(tool: Tool, reason: string): Outcome {
@@ -105,13 +114,17 @@ function deniedNote({ tool, context, auth, renewal }: Call, response: FinalRespo
 }
 
 function requestLine({ method, url }: FinalResponse): string {
-  return `${method} ${url.split('?')[0]}`;
+  return `${method} ${withoutQuery(url)}`;
 }
 
+const SIGN_IN_NOTE =
+  'A 303 usually means that the write is done, but this one may have led to a sign-in. Check that the write took effect.';
+
 /** A plain success needs no words. */
-function writeNotes({ write, writeResponse, request }: Call): string[] {
+function writeNotes({ write, writeResponse, request, ledToSignIn }: Call): string[] {
   const status = writeResponse?.status ?? 0;
   if (!write || (write === 'done' && status !== 303)) return [];
+  if (status === 303 && ledToSignIn) return [SIGN_IN_NOTE];
   if (status !== 301 && status !== 302) return [WRITE_NOTES[write]];
   return [
     WRITE_NOTES[write],
@@ -201,6 +214,7 @@ async function send(tool: Tool, request: HttpRequest, context: CallContext): Pro
     deadline.release();
   }
   if (response.status < 400) return answered(call, response);
+  call.ledToSignIn = response.status === 401 || response.status === 403;
   return (
     answeredWithoutResult(call, `${requestLine(response)} gave HTTP ${response.status}.`) ?? answered(call, response)
   );

@@ -5,6 +5,7 @@ import {
   type Transport,
   type TransportContext,
   TransportError,
+  withoutQuery,
 } from './transport.ts';
 
 export interface RedirectContext extends TransportContext {
@@ -26,10 +27,14 @@ const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 /** Any other header may be a credential, and stays with its origin. */
 const HARMLESS_HEADERS = /^(accept|accept-language|content-type|user-agent|range|if-none-match|if-modified-since)$/;
 
+function isRetrieval(method: string): boolean {
+  return method === 'GET' || method === 'HEAD';
+}
+
 function targetOf(response: HttpResponse, { url: from, method, isWrite }: HttpRequest): URL | undefined {
   const { location } = response.headers;
   // Where a GET writes, the GET that follows a 301 or 302 could be the same write again.
-  if (isWrite && method === 'GET' && response.status < 303) return undefined;
+  if (isWrite && isRetrieval(method) && response.status < 303) return undefined;
   if (!REDIRECTS.has(response.status) || location === undefined || !URL.canParse(location, from)) return undefined;
   const url = new URL(location, from);
   return /^https?:$/.test(url.protocol) ? url : undefined;
@@ -41,7 +46,9 @@ function targetOf(response: HttpResponse, { url: from, method, isWrite }: HttpRe
  */
 function redirected(request: HttpRequest, status: number, url: string, leftOrigin: boolean): HttpRequest {
   const becomesGet =
-    status === 303 ? request.method !== 'HEAD' : status < 303 && (request.isWrite || request.method === 'POST');
+    status === 303
+      ? request.isWrite || request.method !== 'HEAD'
+      : status < 303 && (request.isWrite || request.method === 'POST');
   const headers = Object.entries(request.headers).filter(
     ([name]) => (!leftOrigin || HARMLESS_HEADERS.test(name)) && !(becomesGet && name.startsWith('content-')),
   );
@@ -57,6 +64,8 @@ export async function sendFollowing(
   const context = { operation, signal, maxBytes, onBytes, onWait };
   let request = first;
   let leftOrigin = false;
+  /** Where a GET that writes has been sent. Fetching its result from there would write again. */
+  const written = new Set<string>();
   for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
     let response: HttpResponse;
     try {
@@ -70,18 +79,16 @@ export async function sendFollowing(
     }
     const target = targetOf(response, request);
     leftOrigin ||= target !== undefined && target.origin !== new URL(first.url).origin;
-    if (!target || (leftOrigin && holdsSecret?.(target.origin + target.pathname))) {
+    if (request.isWrite && isRetrieval(request.method)) written.add(withoutQuery(new URL(request.url).href));
+    const address = target ? target.origin + target.pathname : '';
+    const movesWrite = request.isWrite && response.status > 303;
+    if (!target || (written.has(address) && !movesWrite) || (leftOrigin && holdsSecret?.(address))) {
       const { status, headers, body, incomplete } = response;
       return { status, headers, body, incomplete, url: request.url, method: request.method, leftOrigin };
     }
     const pairs = target.search.slice(1).split('&');
     const query = (leftOrigin ? pairs.filter((pair) => !holdsSecret?.(pair)) : pairs).join('&');
-    request = redirected(
-      request,
-      response.status,
-      target.origin + target.pathname + (query && `?${query}`),
-      leftOrigin,
-    );
+    request = redirected(request, response.status, address + (query && `?${query}`), leftOrigin);
   }
   throw new TransportError(`The server redirected more than ${MAX_REDIRECTS} times.`, { sent: true, retryable: false });
 }

@@ -77,7 +77,9 @@ function prefixOf({ status, body }: ResponseOutcome, tool: Tool): string {
 }
 
 function strayNote({ status }: ResponseOutcome, reason: string): string {
-  return `The call succeeded (HTTP ${status}), so do not repeat it. Its response does not fit the tool's outputSchema: ${reason}`;
+  // The write's own note says what a 303 shows.
+  const verdict = status === 303 ? '' : `The call succeeded (HTTP ${status}), so do not repeat it. `;
+  return `${verdict}Its response does not fit the tool's outputSchema: ${reason}`;
 }
 
 function textResult(outcome: ResponseOutcome, body: TextBody, tool: Tool): ToolResult {

@@ -73,3 +73,8 @@ export function splitUrl(url: string): { origin: string; target: string } {
   const target = url.slice(origin.length);
   return { origin, target: target.startsWith('/') ? target : `/${target}` };
 }
+
+/** A URL as it may be shown to anyone: a query can hold a token, or a value that the operator fixed. */
+export function withoutQuery(url: string): string {
+  return url.replace(/\?.*/s, '');
+}

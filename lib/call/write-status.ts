@@ -1,4 +1,6 @@
+import { oncePer } from '../base/once.ts';
 import type { Tool } from '../mapping/catalog.ts';
+import { overridesOf } from '../mapping/vendors/extensions.ts';
 
 /**
  * What the HTTP exchange shows of a write. After `not_sent` or `refused` it is safe to send again.
@@ -23,11 +25,10 @@ export const WRITE_NOTES: Record<WriteStatus, string> = {
   unknown: 'The write may have happened: check before you repeat it.',
 };
 
-/** An unsafe method, or a GET that the document marks as a write. */
-export function isWrite(tool: Tool): boolean {
-  const { safe, method } = tool.operation;
-  return !safe || (method === 'GET' && tool.summary().annotations?.readOnlyHint === false);
-}
+/** An unsafe method, or a safe one that the document marks as a write, whether or not that hint is advertised. */
+export const isWrite = oncePer(
+  ({ operation }: Tool) => !operation.safe || overridesOf(operation).annotations?.readOnlyHint === false,
+);
 
 /**
  * Reads the answer to the write itself (RFC 9110 section 15). A 303 points to its result, while 307 and 308 ask for it

@@ -1,7 +1,7 @@
 import { oncePer } from '../base/once.ts';
+import { isWrite } from '../call/write-status.ts';
 import type { Tool } from '../mapping/catalog.ts';
 import { clip, firstSentence } from '../mapping/projection/prose.ts';
-import { isRead } from './meta-tools.ts';
 import { signatureOf } from './signature.ts';
 import { estimateTokens } from './token-estimate.ts';
 
@@ -23,7 +23,7 @@ export const hitOf = oncePer((tool: Tool): Hit => {
     name: tool.name,
     method: tool.operation.method.toUpperCase(),
     path: clip(tool.operation.path, MAX_PATH_LENGTH),
-    access: isRead(tool) ? ('read' as const) : ('write' as const),
+    access: isWrite(tool) ? ('write' as const) : ('read' as const),
     summary: firstSentence(tool.summary().description, 110),
   };
   return { ...hit, signature: signatureOf(tool, HIT_TOKENS - estimateTokens(JSON.stringify(hit))) };

@@ -1,4 +1,4 @@
-import type { Tool, ToolDefinition } from '../mapping/catalog.ts';
+import type { ToolDefinition } from '../mapping/catalog.ts';
 
 const STRING = { type: 'string' };
 const READ_ONLY = { annotations: { readOnlyHint: true } };
@@ -54,9 +54,4 @@ export function runCodeTool(hinted: boolean, onlyReads: boolean): ToolDefinition
     inputSchema: { type: 'object', properties: { code: STRING }, required: ['code'] },
     ...(hinted && (onlyReads ? READ_ONLY : { annotations: { readOnlyHint: false, destructiveHint: true } })),
   };
-}
-
-/** A safe method, unless the document says that it writes. */
-export function isRead(tool: Tool): boolean {
-  return tool.operation.safe && tool.summary().annotations?.readOnlyHint !== false;
 }

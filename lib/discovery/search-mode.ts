@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import type { ToolResult } from '../call/outcome.ts';
 import { toToolResult, valueResult } from '../call/result.ts';
+import { isWrite } from '../call/write-status.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { advertise } from '../mapping/projection/advertise.ts';
 import type { CallerTools } from './caller-tools.ts';
 import { DESCRIBE_ADVICE, partOf } from './describe.ts';
 import { hitOf, hitText } from './hits.ts';
 import { errorResult, limitArgument, queryArgument, textBlock, withArguments } from './meta-arguments.ts';
-import { isRead } from './meta-tools.ts';
 import { unknownTool } from './suggestions.ts';
 
 const NO_MATCH = 'No tool matches this query. Try other words for the resource or the action.';
@@ -112,7 +112,7 @@ async function callFound(
 ): Promise<ToolResult> {
   const tool = caller.find(input.name);
   if (!tool) return errorResult(unknownTool(input.name, caller.tools()));
-  if (!mayWrite && !isRead(tool)) {
+  if (!mayWrite && isWrite(tool)) {
     return errorResult(
       `${tool.name} (${tool.operation.key}) may change data, so nothing was sent. Use call_write_tool.`,
     );

@@ -1,5 +1,6 @@
 import type { Invoke, ToolResult } from '../call/outcome.ts';
 import { toToolResult } from '../call/result.ts';
+import { isWrite } from '../call/write-status.ts';
 import type { Catalog, Tool, ToolDefinition } from '../mapping/catalog.ts';
 import { advertise, toolSearch } from '../mapping/projection/advertise.ts';
 import { SettingsError } from '../settings/schema.ts';
@@ -7,7 +8,7 @@ import type { Allows, CallerTools, SearchOptions } from './caller-tools.ts';
 import type { CodeRunner } from './code/protocol.ts';
 import { chooseDisclosures, type Disclosure } from './disclosure.ts';
 import { type Offer, writeInstructions } from './instructions.ts';
-import { isRead, runCodeTool, searchTools } from './meta-tools.ts';
+import { runCodeTool, searchTools } from './meta-tools.ts';
 import type { Ranker } from './ranking/ranker.ts';
 
 export type { Allows, CodeRunner, SearchOptions };
@@ -109,7 +110,8 @@ function metaTools(offers: Offer[]): ToolDefinition[] {
   const behind = (entry: string) => offers.filter((offer) => offer.entry === entry);
   // The call tools and scripts reach every source, so their hints must hold for all.
   const hinted = offers.every(({ catalog }) => catalog.settings.annotations);
-  const onlyReads = () => offers.every(({ tools }) => tools.every(isRead));
+  const isHintedRead = (tool: Tool) => !isWrite(tool) && tool.summary().annotations?.readOnlyHint;
+  const onlyReads = () => offers.every(({ tools }) => tools.every(isHintedRead));
   return [
     ...(behind('search_tools').length > 0 ? searchTools(hinted) : []),
     ...(behind('tool_search').length > 0 ? [toolSearch(behind('tool_search').flatMap(({ tools }) => tools))] : []),

@@ -8,9 +8,10 @@ import { createThreadRunner } from '../sandbox/thread-runner.ts';
 import { createGateway } from './gateway.ts';
 
 // The API here keeps its own record. It does the work only before an answer that HTTP lets a server give after the work.
-const NEVER_APPLIES = [307, 308, 401, 403, 404, 429];
+// A `sign-in` is a 303 to a page that asks for credentials, and `cancel` is the caller giving up while the API is silent.
+const NEVER_APPLIES = [307, 308, 401, 403, 404, 429, 'sign-in'];
 const ALWAYS_APPLIES = [200, 201, 303];
-const MAY_APPLY = [301, 302, 500, 503, 504, 'reset', 'cut', 'silence'];
+const MAY_APPLY = [301, 302, 500, 503, 504, 'reset', 'cut', 'silence', 'cancel'];
 
 const step = fc.record({
   answer: fc.oneof(
@@ -21,20 +22,30 @@ const step = fc.record({
   location: fc.constantFrom('same', 'same', 'moved', 'moved', 'elsewhere', 'closed'),
 });
 const story = fc.record({
-  method: fc.constantFrom('post', 'put', 'patch', 'delete'),
+  method: fc.constantFrom('post', 'put', 'patch', 'delete', 'get', 'get'),
+  annotations: fc.boolean(),
   preset: fc.constantFrom('default', 'arion', 'scalar'),
   steps: fc.array(step, { minLength: 1, maxLength: 4 }),
   hasCachedToken: fc.constantFrom(true, true, false),
   issuer: fc.constantFrom('up', 'up', 'up', 'refusing', 'reset'),
 });
 
-let state = { id: '', steps: [], issuer: 'up', applied: 0, answers: [] };
+/** `writesAt` holds the addresses at which a GET is the write: its own, and those to which the API has moved it. */
+function stateOf(id: string, steps = [], issuer = 'up') {
+  const writesAt = new Set([`${api.origin}/things/${id}`]);
+  return { id, steps: [...steps], issuer, applied: 0, answers: [], writesAt, cancelling: new AbortController() };
+}
 
-function answerApi({ method, url }, response) {
+let state;
+let getWrites = false;
+
+function answerApi({ method, url, headers }, response) {
   // A request can arrive after its call has timed out.
   if (!url.endsWith(state.id)) return response.destroy();
+  if (url.startsWith('/sign-in')) return sendJson(response, {}, 401);
   const { answer, applies, location } = state.steps.shift() ?? { answer: 200 };
-  if (method !== 'GET') {
+  const isWrite = getWrites ? state.writesAt.has(`http://${headers.host}${url}`) : method !== 'GET';
+  if (isWrite) {
     state.answers.push(answer);
     if (ALWAYS_APPLIES.includes(answer) || ((applies || answer === 'cut') && MAY_APPLY.includes(answer)))
       state.applied++;
@@ -42,13 +53,12 @@ function answerApi({ method, url }, response) {
   if (answer === 'reset') return response.socket.resetAndDestroy();
   if (answer === 'cut') return response.writeHead(200, { 'content-length': 9 }).write('{', () => response.destroy());
   if (answer === 'silence') return;
+  if (answer === 'cancel') return state.cancelling.abort();
+  if (answer === 'sign-in') return sendJson(response, {}, 303, { location: `/sign-in/${state.id}` });
   const targets = { same: '/things', moved: '/moved', elsewhere: elsewhere.origin, closed: closed.origin };
-  sendJson(
-    response,
-    { answer },
-    answer,
-    answer >= 300 && answer < 400 ? { location: `${targets[location]}/${state.id}` } : {},
-  );
+  const target = new URL(`${targets[location]}/${state.id}`, `http://${headers.host}`).href;
+  if (isWrite && (answer === 307 || answer === 308)) state.writesAt.add(target);
+  sendJson(response, { answer }, answer, answer >= 300 && answer < 400 ? { location: target } : {});
 }
 
 const api = await startLoopback(answerApi);
@@ -69,20 +79,26 @@ const runCode = createThreadRunner();
 const direct = createDirectTransport();
 
 /** A silent server is ended by the call's own timer, which is long only where no step waits for it. */
-async function callWrite({ method, preset, steps, hasCachedToken, issuer }, disclosure, name, args) {
+async function callWrite({ method, preset, annotations, steps, hasCachedToken, issuer }, disclosure, name, args) {
   const id = crypto.randomUUID();
   const timeout = steps.some(({ answer }) => answer === 'silence') ? 0.25 : 30;
   const gatewayOf = async (settings) => {
-    const { catalog } = await toolOf({ method, path: `/things/${id}`, root, settings }, api.origin);
+    const { catalog } = await toolOf(
+      { method, path: `/things/${id}`, 'x-mcp': { readOnlyHint: false }, root, settings },
+      api.origin,
+    );
     return { catalog, gateway: createGateway([{ catalog, transport: direct }], { runCode }) };
   };
   const client = { clientId: id, clientSecret: 'client-secret-1' };
   const caller = { credentials: (_, part) => client[part] };
-  state = { id, steps: [], issuer: 'up', applied: 0, answers: [] };
+  getWrites = method === 'get';
+  state = stateOf(id);
   if (hasCachedToken) await (await gatewayOf({})).gateway.call('act', {}, caller);
-  state = { id, steps: [...steps], issuer, applied: 0, answers: [] };
-  const { catalog, gateway } = await gatewayOf({ preset, disclosure, timeout, retries: 2 });
-  const result = await gateway.call(name ?? catalog.tools[0].name, args(catalog.tools[0].name), caller);
+  state = stateOf(id, steps, issuer);
+  const { catalog, gateway } = await gatewayOf({ preset, annotations, disclosure, timeout, retries: 2 });
+  const result = await gateway.call(name ?? catalog.tools[0].name, args(catalog.tools[0].name), caller, {
+    signal: state.cancelling.signal,
+  });
   return { result, text: textOf(result), isTimed: timeout < 1, ...state };
 }
 
@@ -91,7 +107,9 @@ function expectTrueAccount({ applied, answers, text, isTimed }, succeeded: boole
   expect(applied, 'times applied').toBeLessThanOrEqual(1);
   expect([307, 308, 401], 'what allowed a second send').toEqual(expect.arrayContaining(answers.slice(0, -1)));
   const warns = text.includes('may have happened');
-  if (!warns) expect(applied, `applied, given: ${text}`).toBe(succeeded ? 1 : 0);
+  const doubts = text.includes('may have led to a sign-in');
+  if (text.includes('do not repeat')) expect(applied, `applied, given: ${text}`).toBe(1);
+  if (!warns && !doubts) expect(applied, `applied, given: ${text}`).toBe(succeeded ? 1 : 0);
   if (text.includes('Nothing was sent')) expect(answers).toEqual([]);
   expect([succeeded, warns, text.includes('Nothing was sent')]).toEqual(
     ['done', 'unknown', 'not_sent'].map((status) => write === status),
@@ -109,7 +127,7 @@ test('a listed tool sends a write at most once, and its account of it is true', 
       expectTrueAccount(call, !call.result.isError, write);
       seen.add(write);
     }),
-    { seed: 13, numRuns: 300 },
+    { seed: 13, numRuns: 400 },
   );
   expect(seen).toEqual(new Set(['not_sent', 'done', 'refused', 'unknown']));
 }, 120_000);
@@ -119,9 +137,18 @@ test('so does a script, even one that swallows the error', async () => {
   await fc.assert(
     fc.asyncProperty(story, async (given) => {
       const call = await callWrite(given, 'code', 'run_code', script);
-      const write = /^"(\w+)"/.exec(call.text)?.[1];
+      // A cancelled script returns nothing, and its calls are listed.
+      const write = /^"(\w+)"/.exec(call.text)?.[1] ?? /, write (\w+)/.exec(call.text)?.[1];
+      if (call.cancelling.signal.aborted) return void expect([call.applied <= 1, write]).toEqual([true, 'unknown']);
       expectTrueAccount(call, write === 'done', write);
     }),
-    { seed: 13, numRuns: 40 },
+    { seed: 13, numRuns: 60 },
   );
 }, 120_000);
+
+test.each([true, false])('with annotations %s, call_read_tool refuses a GET that writes', async (annotations) => {
+  const settings = { annotations, disclosure: 'search' };
+  const { catalog } = await toolOf({ 'x-mcp': { readOnlyHint: false }, settings }, closed.origin);
+  const result = await createGateway([{ catalog, transport: direct }]).call('call_read_tool', { name: 'act' });
+  expect(textOf(result)).toContain('Use call_write_tool');
+});

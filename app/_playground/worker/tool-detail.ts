@@ -1,8 +1,8 @@
 import { type Json, type JsonObject, listOf, objectOf, own, textOf } from '../../../lib/base/json.ts';
 import { oneLine } from '../../../lib/base/wording.ts';
 import { credentialHeader, credentialParts } from '../../../lib/call/credential-names.ts';
+import { isWrite } from '../../../lib/call/write-status.ts';
 import { chooseDisclosure } from '../../../lib/discovery/disclosure.ts';
-import { isRead } from '../../../lib/discovery/meta-tools.ts';
 import { type CredentialSlot, credentialSlots } from '../../../lib/export/credential-slots.ts';
 import type { Catalog, Schema, SecurityScheme, Tool, ToolDefinition } from '../../../lib/mapping/catalog.ts';
 import { operationSettings, strongestEntry } from '../../../lib/mapping/context.ts';
@@ -111,7 +111,7 @@ function callableOf(tool: Tool): Callable {
     sample: sampleArguments(tool) as JsonObject,
     least: leastArguments(tool),
     statuses: documentedStatuses(tool),
-    writes: !isRead(tool),
+    writes: isWrite(tool),
     credentials: credentialFields(
       tool.catalog,
       security.flat().map(({ scheme }) => scheme),
@@ -153,7 +153,7 @@ export function modeTools(key: string | undefined): Callable[] {
       sample: chosen ? modeSample(definition, chosen) : {},
       least: chosen ? modeSample(definition, chosen) : {},
       statuses: [],
-      writes: definition.name === 'call_write_tool' || (definition.name === 'run_code' && !catalog.tools.every(isRead)),
+      writes: definition.name === 'call_write_tool' || (definition.name === 'run_code' && catalog.tools.some(isWrite)),
       credentials: /^(call|run)_/.test(definition.name) ? credentials : [],
     }));
 }
@@ -165,7 +165,7 @@ function modeSample({ name }: ToolDefinition, chosen: Tool): JsonObject {
     return { code: `const result = await tools${member}(${JSON.stringify(leastArguments(chosen))});\nreturn result;` };
   }
   if (!name.startsWith('call_')) return { query: chosen.summary().title ?? chosen.name };
-  const fitting = [chosen, ...chosen.catalog.tools].find((tool) => isRead(tool) === (name === 'call_read_tool'));
+  const fitting = [chosen, ...chosen.catalog.tools].find((tool) => isWrite(tool) !== (name === 'call_read_tool'));
   return fitting ? { name: fitting.name, arguments: leastArguments(fitting) } : {};
 }
 
