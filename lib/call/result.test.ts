@@ -214,3 +214,11 @@ test('a denial shows its challenge, which may name the missing scope', async () 
   const { text } = await api.call({}, {}, answering(undefined, '', 403, { 'www-authenticate': challenge }));
   expect(text).toContain(challenge);
 });
+
+test.each([2, 7 * MIB])('the URL of a binary of %i bytes does not show a fixed value', async (size) => {
+  const parameters = [{ name: 'tenant', in: 'query', schema: { type: 'string' } }];
+  const sketch = { parameters, settings: { fixed: { tenant: 'acme' } } };
+  const { result, sent } = await api.call(sketch, {}, answering('application/pdf', new Uint8Array(size)));
+  expect(sent.url).toBe('/things?tenant=acme');
+  expect(JSON.stringify(result)).toContain(`${api.origin}/things"`);
+});

@@ -13,6 +13,7 @@ import {
 import { type Fitted, fitJson, fitText } from './response/cut.ts';
 import { cutNotes, responseNotes } from './response/notes.ts';
 import { asStructured } from './response/structured.ts';
+import { withoutQuery } from './transport.ts';
 import { WRITE_KEY } from './write-status.ts';
 
 type TextBody = Exclude<ResponseBody, { kind: 'binary' }>;
@@ -111,7 +112,7 @@ function binaryBlock(bytes: Uint8Array, mimeType: string, uri: string): ContentB
 
 function binaryResult(outcome: ResponseOutcome, bytes: Uint8Array, mediaType: string): ToolResult {
   const { status, request, incomplete, nonconformance } = outcome;
-  const url = request.url.slice(0, 8000);
+  const url = withoutQuery(request.url).slice(0, 8000);
   const size = `${incomplete ? 'at least ' : ''}${bytes.length} bytes`;
   const fits = !incomplete && (bytes.length * 4) / 3 <= MAX_PAYLOAD_BYTES;
   const notes = responseNotes(outcome);

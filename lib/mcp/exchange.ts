@@ -1,5 +1,5 @@
 import type { Outcome } from '../call/outcome.ts';
-import type { HttpRequest } from '../call/transport.ts';
+import { type HttpRequest, withoutQuery } from '../call/transport.ts';
 import type { WriteStatus } from '../call/write-status.ts';
 import type { Tool } from '../mapping/catalog.ts';
 
@@ -34,7 +34,7 @@ function wholeRequest({ body, ...head }: HttpRequest): Exchange['request'] {
 
 /** The query, headers and body hold what the operator set, which is not for every caller to read. */
 function requestLine({ method, url }: HttpRequest): Exchange['request'] {
-  return { method, url: url.replace(/\?.*/s, ''), headers: {} };
+  return { method, url: withoutQuery(url), headers: {} };
 }
 
 /** Undefined when nothing was sent. */

@@ -1,6 +1,6 @@
 import { decoded } from '../base/pointer.ts';
 import { type FinalResponse, sendFollowing } from '../call/redirects.ts';
-import type { Transport } from '../call/transport.ts';
+import { type Transport, withoutQuery } from '../call/transport.ts';
 import { DocumentError, type LoadedDocument } from '../document/document.ts';
 import { checkSize, MAX_DOCUMENT_BYTES } from '../document/limits.ts';
 import { loadFile } from '../document/load-file.ts';
@@ -79,8 +79,7 @@ function download(url: URL, transport: Transport, headers: Record<string, string
 }
 
 function bodyOf({ url, status, body, incomplete }: FinalResponse): Uint8Array {
-  // A query may hold a token.
-  const [name] = url.split('?');
+  const name = withoutQuery(url);
   if (status < 200 || status > 299) {
     const advice = status === 401 || status === 403 ? 'It needs a credential.' : 'Check the URL.';
     throw new DocumentError('unreadable', `${name} answered with HTTP ${status}. ${advice}`);
