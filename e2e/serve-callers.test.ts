@@ -35,7 +35,10 @@ function asking(server, api) {
 test("a caller that offers a credential never gets the server's", async () => {
   const api = closing(await startLoopback());
   const env = { TOOLWRIGHT_CREDENTIAL_KEY: 'root', TOOLWRIGHT_SERVER_TOKEN: 'admission' };
-  const ask = asking(await gateway([{ document: shopDocument(api.origin), forwardHeaders: ['X-User'] }], {}, env), api);
+  const ask = asking(
+    await gateway([{ document: shopDocument(api.origin), forwardHeaders: ['X-User', 'X-Toolwright-Team'] }], {}, env),
+    api,
+  );
   expect(await ask('order', {})).toBe('root,');
   expect(await ask('order', { user: '' })).toBe('root,');
   expect(await ask('order', { user: 'ann' })).toBe(',ann');
@@ -52,6 +55,8 @@ test("a caller that offers a credential never gets the server's", async () => {
     { old: 'ann' },
     { user: '${USER}' },
     { user: '<USER>' },
+    { user: 'Bearer ${USER}' },
+    { user: 'ann:${PASSWORD}' },
     { user: 'Bearer admission' },
   ];
   for (const credentials of unusable) {
@@ -59,7 +64,18 @@ test("a caller that offers a credential never gets the server's", async () => {
     expect(await ask('status', credentials)).toBe(',');
   }
   expect(await ask('order', { key: 'own', usr: 'ann' })).toContain('toolwright-credential-usr names no credential');
-  expect(await ask('order', {}, { 'Toolwright-Credentials-user': 'ann' })).toContain('names no credential');
+  const misspelt = [
+    'Toolwright-Credentials',
+    'Toolright-Credential',
+    'Toolwright-Cerdential',
+    'Tool-Wright-Credential',
+    'Tolwrite-Credentials',
+    'X-Credential',
+  ];
+  for (const start of misspelt) {
+    expect(await ask('order', {}, { [`${start}-user`]: 'ann' })).toContain('names no credential');
+  }
+  expect(await ask('order', {}, { 'X-Toolwright-Team': 'a', 'X-Credential-Identifier': 'from-a-proxy' })).toBe('root,');
 });
 
 test("a credential for one source leaves the server's to another, and one that could mean both is refused", async () => {

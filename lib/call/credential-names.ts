@@ -33,9 +33,13 @@ export function credentialFormat(scheme: SecurityScheme): string {
   return scheme.scheme === 'basic' ? 'user:password' : 'the token';
 }
 
+/** A variable that nobody filled in, alone or as in `Bearer ${TOKEN}` or `user:<PASSWORD>`. */
+const PLACEHOLDER = /^([^:]*: *)?(\w+ +)?(\$\{.*\}|<[A-Z0-9_]+>)$/;
+
 /** Clients pass on a variable that nobody filled in as an empty string or as its placeholder. */
 export function isPlaceholder(value: string | null | undefined): boolean {
-  return !value || /^(\$\{.*\}|<[A-Z0-9_]+>)?$/.test(value.trim());
+  const text = value?.trim();
+  return !text || PLACEHOLDER.test(text);
 }
 
 function given(value: string | null | undefined): string | undefined {

@@ -21,6 +21,9 @@ export type HeaderUsers = Map<string, Set<string>>;
 export function compileCallers(sources: LoadedSource[], users: HeaderUsers): CallerOf {
   const allowsFor = compileRoles(sources);
   const forwarded = new Map(sources.map(({ catalog, config }) => [catalog, config.forwardHeaders]));
+  const anyForwarded = new Set(
+    [...forwarded.values()].flatMap((names = []) => names.map((name) => name.toLowerCase())),
+  );
   for (const source of sources) noteUsers(users, source);
   const meanings = new Map(sources.map((source) => [source.catalog, meaningsFor(users, identityOf(source))]));
   const fromEnvironment = environmentCredentials(process.env);
@@ -35,7 +38,12 @@ export function compileCallers(sources: LoadedSource[], users: HeaderUsers): Cal
     const credentialsFor = (catalog: Catalog) => {
       const forwardsOwn = forwarded.get(catalog)?.some((name) => headers.get(name) && carriesCredential(catalog, name));
       const fallback = forwardsOwn ? undefined : fromEnvironment;
-      return callerCredentials(headers, catalog, { fallback, meaningOf: meanings.get(catalog), admission });
+      return callerCredentials(headers, catalog, {
+        fallback,
+        meaningOf: meanings.get(catalog),
+        forwarded: anyForwarded,
+        admission,
+      });
     };
     return { allows: allowsFor?.(claims), credentialsFor, forward };
   };

@@ -1,11 +1,12 @@
+import { closestName } from '../../base/closest-name.ts';
 import { oncePer } from '../../base/once.ts';
 import type { Catalog, SecurityScheme } from '../../mapping/catalog.ts';
 import { declaredSchemes } from '../../mapping/security/schemes.ts';
 import { credentialHeader, credentialParts, isPlaceholder } from '../credential-names.ts';
 import type { CredentialLookup, CredentialPart } from '../outcome.ts';
 
-/** Loose, so that `Toolwright-Credentials-key` is taken for a misspelling and not for another header. */
-const CREDENTIAL_HEADER = /toolwright.?cred/;
+/** Only a header with one of these words is looked at. */
+const MAYBE_CREDENTIAL = /tool.?w?right|credential/;
 const LISTED_HEADERS = 10;
 
 export interface ServerSide {
@@ -13,6 +14,8 @@ export interface ServerSide {
   fallback?: CredentialLookup;
   /** Which sources a header, in lower case, has ever meant. Absent when there is only one. */
   meaningOf?: (header: string) => 'this' | 'others' | 'both' | undefined;
+  /** The headers, in lower case, that the operator passes on to some API. */
+  forwarded?: ReadonlySet<string>;
   /** The token that let the caller in, which no API may get. */
   admission?: string;
 }
@@ -32,6 +35,13 @@ export const credentialHeadersOf = oncePer((catalog: Catalog) =>
   slotsOf(catalog.schemes(), catalog.settings.namespace),
 );
 
+/** Proxies add headers of their own, such as `X-Credential-Identifier`, so that word alone is no misspelling. */
+function isMisspelt(header: string, catalog: Catalog): boolean {
+  if (/tool.?w?right/.test(header)) return true;
+  const right = [...credentialHeadersOf(catalog).keys()];
+  return right.some((name) => header.endsWith(name.replace('toolwright-', ''))) || !!closestName(header, right);
+}
+
 function isDeclared(header: string, { document, settings }: Catalog): boolean {
   const schemes = [...declaredSchemes(document).values()].filter((scheme) => scheme !== undefined);
   return slotsOf(schemes, settings.namespace).has(header);
@@ -42,7 +52,7 @@ function isDeclared(header: string, { document, settings }: Catalog): boolean {
  * belong to another account. An empty header offers nothing.
  */
 export function callerCredentials(headers: Headers, catalog: Catalog, server: ServerSide = {}): CredentialLookup {
-  const { fallback, meaningOf, admission } = server;
+  const { fallback, meaningOf, forwarded, admission } = server;
   const { namespace } = catalog.settings;
   const isShared = (header: string) => meaningOf?.(header.toLowerCase()) === 'both';
   const nameOf = (scheme: string, part: CredentialPart) =>
@@ -53,10 +63,10 @@ export function callerCredentials(headers: Headers, catalog: Catalog, server: Se
   const problems: string[] = [];
   const leftovers: string[] = [];
   for (const [header, value] of headers) {
-    if (!value || !CREDENTIAL_HEADER.test(header)) continue;
+    if (!value || !MAYBE_CREDENTIAL.test(header)) continue;
     const slot = credentialHeadersOf(catalog).get(header);
     if (!slot) {
-      if (meaningOf?.(header) === 'others') continue;
+      if (meaningOf?.(header) === 'others' || forwarded?.has(header) || !isMisspelt(header, catalog)) continue;
       const right = catalog.schemes().flatMap((one) => credentialParts(one).map((part) => nameOf(one.name, part)));
       const problem = `The request header ${header} names no credential of these tools. Send ${right.slice(0, LISTED_HEADERS).join(' or ')}.`;
       (isPlaceholder(value) || isDeclared(header, catalog) ? leftovers : problems).push(problem);
