@@ -1,4 +1,6 @@
+import { request } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
+import { BUSY } from '../lib/mcp/request-body.ts';
 import { runCli, startCli } from './support/cli.ts';
 import { closing, folder, http } from './support/gateway.ts';
 import { sendJson, startLoopback } from './support/loopback.ts';
@@ -68,33 +70,33 @@ test('stdio answers oversized and malformed lines, and still answers the write i
   expect(api.seen).toHaveLength(1);
 }, 60_000);
 
-test.each(['stdio', 'http'])(
-  'over %s, large requests wait for room and are all answered',
-  async (kind) => {
-    const held = [];
-    let holding = true;
-    const { api, document } = await setUp((_, response) => (holding ? held.push(response) : sendJson(response, {})));
-    const messages = Array.from({ length: 8 }, (_, at) => call(at + 1, filler(9)));
-    let answers = [];
-    const server = kind === 'stdio' ? stdio(document) : undefined;
-    if (server) messages.forEach(server.write);
-    else {
-      const { url } = await http(['serve', document]);
-      Promise.all(messages.map((message) => send('POST', url, message))).then((all) => {
-        answers = all.map(({ body }) => body);
-      });
-    }
-    await expect.poll(() => held.length, { timeout: 30_000 }).toBeGreaterThan(1);
-    await new Promise((resolve) => setTimeout(resolve, 1000));
-    expect(held.length).toBeLessThanOrEqual(4);
-    holding = false;
-    for (const response of held) sendJson(response, {});
-    const results = () => (server?.answers() ?? answers).map(({ result }) => result.isError);
-    await expect.poll(results, { timeout: 30_000 }).toEqual(Array(8).fill(false));
-    expect(api.seen).toHaveLength(8);
-  },
-  60_000,
-);
+test('over stdio, a large request past the budget is refused, and pings and cancellations still pass', async () => {
+  const held = [];
+  const { document } = await setUp((_, response) => held.push(response));
+  const server = stdio(document);
+  for (const id of [1, 2, 3]) server.write(call(id, filler(40)));
+  server.write('{"jsonrpc":"2.0","id":4,"method":"ping"}');
+  server.write(call(5, filler(1)));
+  await expect.poll(() => held.length, { timeout: 30_000 }).toBe(3);
+  await expect.poll(server.answers).toMatchObject([{ id: 3, error: { message: BUSY } }, { id: 4 }]);
+
+  server.write('{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}');
+  await expect.poll(() => held.filter(({ destroyed }) => destroyed).length, { timeout: 30_000 }).toBe(1);
+  server.write(call(6, filler(40)));
+  await expect.poll(() => held.length, { timeout: 30_000 }).toBe(4);
+}, 60_000);
+
+test('over HTTP, stalled uploads hold up no ordinary call, and a large one is refused until they end', async () => {
+  const { url } = await http(['serve', (await setUp()).document]);
+  const headers = { 'content-type': 'application/json', 'content-length': 48 * MB };
+  const stalled = [1, 2].map(() => request(url, { method: 'POST', headers }).on('error', () => {}));
+  await Promise.all(stalled.map((upload) => new Promise((sent) => upload.write(Buffer.alloc(47 * MB, ' '), sent))));
+  const answer = async (megabytes: number) => (await send('POST', url, call(1, filler(megabytes)))).body;
+  await expect.poll(() => answer(9), { timeout: 30_000 }).toMatchObject({ error: { message: BUSY } });
+  expect((await answer(1.5)).result.isError).toBe(false);
+  for (const upload of stalled) upload.destroy();
+  await expect.poll(() => answer(9), { timeout: 30_000 }).toMatchObject({ result: { isError: false } });
+}, 60_000);
 
 test('a long fraction that comes as a JSON number keeps its digits: by stdio, HTTP and `call`', async () => {
   const { api, document } = await setUp();

@@ -97,7 +97,6 @@ async function exchange(call: Call): Promise<FinalResponse> {
     sendFollowing(write ? { isWrite: true, ...request } : request, (next, options) => sendOnce(call, next, options), {
       operation: tool.operation,
       signal: deadline.signal,
-      onWait: deadline.suspend,
       sendAuthorized: (next, options) => sendAuthorized(call, next, options),
       holdsSecret: (text) => maskFor(call.auth).text(text, 'named') !== text,
     });
@@ -143,6 +142,8 @@ function notesOn(call: Call, response: FinalResponse, further: string[]): string
     incomplete === 'size' && `The response is incomplete: reading stopped at the limit of ${body.length} bytes.`,
     incomplete === 'timeout' &&
       `The response is incomplete: it was still arriving at the timeout of ${call.tool.catalog.settings.timeout} s.`,
+    incomplete === 'memory' &&
+      `The response is incomplete: this server was busy with other large responses, and the timeout of ${call.tool.catalog.settings.timeout} s passed.`,
   ];
   return notes.flatMap((note) => note || []);
 }

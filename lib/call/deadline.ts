@@ -5,8 +5,6 @@ export interface Deadline {
   signal: AbortSignal;
   /** Milliseconds. */
   remaining(): number;
-  /** Stops the clock until the promise is fulfilled. */
-  suspend(until: Promise<void>): void;
   release(): void;
 }
 
@@ -14,29 +12,14 @@ export interface Deadline {
 export function startDeadline(seconds: number, cancel: AbortSignal | undefined): Deadline {
   const controller = new AbortController();
   const expire = () => controller.abort(new DOMException('Timed out', 'TimeoutError'));
-  let end = Date.now() + seconds * 1000;
-  let timer = setTimeout(expire, seconds * 1000);
-  let running = true;
-  let released = false;
+  const end = Date.now() + seconds * 1000;
+  const timer = setTimeout(expire, seconds * 1000);
   const onCancel = () => controller.abort();
   cancel?.addEventListener('abort', onCancel);
   return {
     signal: controller.signal,
     remaining: () => end - Date.now(),
-    suspend(until) {
-      if (!running) return;
-      running = false;
-      const left = end - Date.now();
-      clearTimeout(timer);
-      void until.then(() => {
-        if (released) return;
-        running = true;
-        end = Date.now() + left;
-        timer = setTimeout(expire, left);
-      });
-    },
     release() {
-      released = true;
       clearTimeout(timer);
       cancel?.removeEventListener('abort', onCancel);
     },

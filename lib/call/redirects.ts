@@ -59,9 +59,9 @@ function redirected(request: HttpRequest, status: number, url: string, leftOrigi
 export async function sendFollowing(
   first: HttpRequest,
   transport: Transport,
-  { sendAuthorized = transport, holdsSecret, operation, signal, maxBytes, onBytes, onWait }: RedirectContext = {},
+  { sendAuthorized = transport, holdsSecret, operation, signal, maxBytes, onBytes }: RedirectContext = {},
 ): Promise<FinalResponse> {
-  const context = { operation, signal, maxBytes, onBytes, onWait };
+  const context = { operation, signal, maxBytes, onBytes };
   let request = first;
   let leftOrigin = false;
   /** Where a GET that writes has been sent. Fetching its result from there would write again. */

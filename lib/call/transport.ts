@@ -17,8 +17,8 @@ export interface HttpResponse {
   headers: Record<string, string>;
   /** Decompressed. */
   body: Uint8Array;
-  /** Why the body is only the start of what the server had. */
-  incomplete?: 'size' | 'timeout';
+  /** Why the body is only the start of what the server had. `memory` is a timeout after waiting for room. */
+  incomplete?: 'size' | 'timeout' | 'memory';
 }
 
 export interface TransportContext {
@@ -29,8 +29,6 @@ export interface TransportContext {
   maxBytes?: number;
   /** Told of each decoded chunk. If it throws, the exchange fails with that error. Reading waits for a promise. */
   onBytes?: (count: number) => unknown;
-  /** Told when the response has to wait for memory, which is no fault of the API's. */
-  onWait?: (over: Promise<void>) => void;
 }
 
 /** Makes one exchange and follows no redirect, so that a guard sees every hop. */

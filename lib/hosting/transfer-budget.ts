@@ -2,6 +2,9 @@ import { createTransferBudget } from '../call/transfer-budget.ts';
 import { tooBusy } from '../mcp/problem.ts';
 import { type Limits, MB, stated } from './limits.ts';
 
+/** Less than a standalone server grants, since the callers are strangers. */
+const ALWAYS_GRANTED_BYTES = 256 * 1024;
+
 export interface Lease {
   /** Throws a 429 when the server holds too much already. */
   add(bytes: number): void;
@@ -13,7 +16,7 @@ export interface Lease {
  * It refuses rather than waits, since a stranger's slow transfer could keep everyone else waiting.
  */
 export function createHostedBudget(limits: Limits): () => Lease {
-  const newLease = createTransferBudget(limits.transferMb * MB);
+  const newLease = createTransferBudget(limits.transferMb * MB, ALWAYS_GRANTED_BYTES);
   return () => {
     const { tryAdd, release } = newLease();
     return {

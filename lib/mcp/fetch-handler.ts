@@ -10,12 +10,10 @@ import { type BudgetLease, createTransferBudget } from '../call/transfer-budget.
 import { createCancellations } from './cancellation.ts';
 import type { Caller, Gateway } from './gateway.ts';
 import { answerLegacy } from './legacy-route.ts';
-import { MAX_MESSAGE_BYTES, parseMessage, REQUEST_BUDGET_BYTES, readText } from './request-body.ts';
+import { BUSY, MAX_MESSAGE_BYTES, parseMessage, REQUEST_BUDGET_BYTES, readText, SERVER_ERROR } from './request-body.ts';
 import { searchRoute } from './search-route.ts';
 import { createServer } from './server.ts';
 
-/** What the SDK's transports use for refusals that JSON-RPC has no code for. */
-const SERVER_ERROR = -32000;
 /** Past this many, an older client is told that there is no stream, and works without one. */
 const MAX_LISTENERS = 1024;
 
@@ -94,19 +92,21 @@ export function createFetchHandler(options: FetchHandlerOptions = {}): FetchHand
 /** The parsed body, or the refusal. */
 async function readMessage(request: Request, maxBytes: number, lease: BudgetLease | undefined): Promise<unknown> {
   if (request.method !== 'POST') {
-    return rpcError(405, SERVER_ERROR, 'This is an MCP endpoint: connect an MCP client, which sends POST.');
+    return rpcError(405, SERVER_ERROR, 'This is an MCP endpoint: connect an MCP client, which sends POST.', {
+      allow: 'POST',
+    });
   }
   if (!isJsonContentType(request.headers.get('content-type'))) {
     return rpcError(415, SERVER_ERROR, 'Content-Type must be application/json.');
   }
   const text = await readText(request, maxBytes, lease);
-  if (text === undefined) return rpcError(413, SERVER_ERROR, `A request body takes at most ${maxBytes} bytes.`);
+  if (text === 503) return rpcError(503, SERVER_ERROR, BUSY, { 'retry-after': '1' });
+  if (text === 413) return rpcError(413, SERVER_ERROR, `A request body takes at most ${maxBytes} bytes.`);
   return (
     parseMessage(text) ?? rpcError(400, ProtocolErrorCode.ParseError, 'The request body is not a JSON-RPC message.')
   );
 }
 
-function rpcError(status: number, code: number, message: string): Response {
-  const headers = status === 405 ? { allow: 'POST' } : undefined;
+function rpcError(status: number, code: number, message: string, headers?: HeadersInit): Response {
   return Response.json({ jsonrpc: '2.0', error: { code, message }, id: null }, { status, headers });
 }

@@ -26,7 +26,7 @@ async function setUp(answer) {
       held.now -= own;
     });
   };
-  const transport = withBudget(counting, MB);
+  const transport = withBudget(counting, MB, MB / 4);
   const call = async (path: string, settings = {}, signal?): Promise<any> =>
     callTool(await toolOf({ path, settings }, api.origin), {}, { transport, signal });
   return { call, held };
@@ -43,7 +43,7 @@ test.each(['identity', 'gzip'])('large %s responses take turns, and all arrive w
   expect(held.most).toBeLessThan(MB + 2 * BODY.length + 20 * 0.4 * MB);
 });
 
-test('behind stalled responses a small one passes, and a large one outlasts its timeout or is cancelled', async () => {
+test('behind stalled responses a small one passes, and a large one waits, times out or is cancelled', async () => {
   const { call, held } = await setUp(({ url }, response) => {
     response.writeHead(200, { 'content-type': 'image/png' });
     if (url === '/stalled') response.write(BODY);
@@ -52,12 +52,27 @@ test('behind stalled responses a small one passes, and a large one outlasts its 
   const [blockers, impatient] = [new AbortController(), new AbortController()];
   const stalled = [1, 2].map(() => call('/stalled', {}, blockers.signal));
   await expect.poll(() => held.now).toBe(2 * BODY.length);
-  const [waiting, cancelled] = [call('/large', { timeout: 1 }), call('/large', {}, impatient.signal)];
+  const [waiting, cancelled] = [call('/large'), call('/large', {}, impatient.signal)];
   expect((await call('/small')).status).toBe(200);
-  await new Promise((resolve) => setTimeout(resolve, 1200));
+  expect((await call('/large', { timeout: 1 })).notes).toEqual([expect.stringContaining('busy with other large')]);
   impatient.abort();
   expect((await cancelled).message).toContain('cancelled');
   blockers.abort();
   await Promise.all(stalled);
   expect((await waiting).body.bytes.length).toBe(BODY.length);
+});
+
+test('with the default limits, slow responses that fill the budget do not hold up one of 2 MB', async () => {
+  const api = await startLoopback(({ url }, response) => {
+    if (url === '/slow') response.write(Buffer.alloc(12 * MB));
+    else response.end(Buffer.alloc(2 * MB));
+  });
+  onTestFinished(api.close);
+  const transport = withBudget(createDirectTransport());
+  let read = 0;
+  const get = (path: string, onBytes?) =>
+    transport({ method: 'GET', url: api.origin + path, headers: {} }, { onBytes });
+  void Promise.allSettled(Array.from({ length: 10 }, () => get('/slow', (count) => (read += count))));
+  await expect.poll(() => read).toBeGreaterThan(36 * MB);
+  expect((await get('/ordinary')).body.length).toBe(2 * MB);
 });

@@ -39,7 +39,7 @@ function refusalOf(error: unknown): HttpError {
 
 async function put(request: Request, namespace: string, live: LiveSources): Promise<Response> {
   const text = await readText(request, MAX_DOCUMENT_BYTES);
-  if (text === undefined) throw new HttpError('too-large', `A source takes at most ${MAX_DOCUMENT_BYTES} bytes.`);
+  if (typeof text !== 'string') throw new HttpError('too-large', `A source takes at most ${MAX_DOCUMENT_BYTES} bytes.`);
   const body = parseBody(z.unknown(), text, 'Send JSON: { "document": ..., "settings": ... }.');
   const { document, settings, ...options } = parseWith(pushSchema, body);
   // With no location or loader, a pushed document reads neither the disk nor the network.

@@ -7,9 +7,9 @@ import {
   type Transport,
 } from '@modelcontextprotocol/server';
 import { objectOf } from '../base/json.ts';
-import { ALWAYS_GRANTED_BYTES, type BudgetLease, createTransferBudget } from '../call/transfer-budget.ts';
+import { type BudgetLease, createTransferBudget, ORDINARY_BYTES } from '../call/transfer-budget.ts';
 import { cancelledBy } from '../mcp/cancellation.ts';
-import { MAX_MESSAGE_BYTES, parseMessage, REQUEST_BUDGET_BYTES } from '../mcp/request-body.ts';
+import { BUSY, MAX_MESSAGE_BYTES, parseMessage, REQUEST_BUDGET_BYTES, SERVER_ERROR } from '../mcp/request-body.ts';
 import { EDGE_BYTES, isRequestId, requestIdOf } from '../mcp/request-id.ts';
 
 const NEWLINE = 0x0a;
@@ -29,14 +29,12 @@ export class StdioTransport implements Transport {
   #pieces: Buffer[] = [];
   #length = 0;
   #batch = '';
-  #reading = false;
   #closed = false;
   readonly #newLease = createTransferBudget(REQUEST_BUDGET_BYTES);
   /** The large requests that have no answer yet. */
   readonly #leases = new Map<RequestId, BudgetLease>();
 
   async start(): Promise<void> {
-    this.#reading = true;
     process.stdin.on('data', this.#onData).on('end', () => this.#endLine());
     process.stdout.on('error', (error) => {
       if (!this.#closed) this.onerror?.(error);
@@ -45,7 +43,6 @@ export class StdioTransport implements Transport {
   }
 
   stopReading(): void {
-    this.#reading = false;
     process.stdin.off('data', this.#onData).pause();
   }
 
@@ -114,8 +111,10 @@ export class StdioTransport implements Transport {
       return;
     }
     if (this.#leases.size > 0) this.#release(cancelledBy(message));
-    if (line.length > ALWAYS_GRANTED_BYTES && 'method' in message && 'id' in message)
-      this.#hold(message.id, line.length);
+    if ('method' in message && 'id' in message && !this.#admit(message.id, line.length)) {
+      this.#refuse(message.id, SERVER_ERROR, BUSY);
+      return;
+    }
     try {
       this.onmessage?.(message);
     } catch (error) {
@@ -123,14 +122,13 @@ export class StdioTransport implements Transport {
     }
   }
 
-  /** While large requests fill the budget, the next stay in the pipe. */
-  #hold(id: RequestId, bytes: number): void {
+  /** A request that has no room is refused. Left in the pipe, it would hold back pings and cancellations too. */
+  #admit(id: RequestId, bytes: number): boolean {
+    if (bytes <= ORDINARY_BYTES) return true;
     const lease = this.#leases.get(id) ?? this.#newLease();
+    if (!lease.tryAdd(bytes)) return false;
     this.#leases.set(id, lease);
-    const room = lease.add(bytes);
-    if (!room) return;
-    process.stdin.pause();
-    void room.then(() => this.#reading && process.stdin.resume());
+    return true;
   }
 
   #release(id: RequestId | undefined): void {
