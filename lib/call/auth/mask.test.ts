@@ -22,6 +22,9 @@ test.each([
   ['postgres:postgres', '{"engine":"postgresql","owner":"postgres","image":"postgres:16","postgres":true}'],
   ['postgres:postgres', '{"key":"postgres_db","about":"Runs on postgres."}'],
   ['1234', '{"id":1234,"ids":["1234",12345],"price":1234.50,"key":0.1234}'],
+  ['1234', '{"monkey":1234,"spin":1234,"sort_key":1234,"token_count":1234,"key":1,"ids":[1,1234]}'],
+  ['postgres:postgres', '{"auth_user":"postgres","author":"postgres","secretName":"postgres"}'],
+  ['dev-key', '{"name":"dev-key-rotation","other":"my-dev-key"}'],
   ['me:true', '{"active":true}'],
   ['u003d', '{"key":"a\\u003d"}'],
   ['me:hunter2x', '{"name":"hunter2xl"}'],
@@ -39,6 +42,13 @@ test.each([
   ['1234', '[{"name":"appid","value":"1234"},{"appid":["1234"]}]', '[{"name":"appid","value":"#"},{"appid":["#"]}]'],
   ['1234', '{"raw":"{\\"token\\":\\"1234\\"}"}', '{"raw":"{\\"token\\":\\"#\\"}"}'],
   ['me:hunter2x', '{"echo":"a\\nhunter2x"}', '{"echo":"a\\n#"}'],
+  ['8273645190', '{"a":"8273645190 is wrong","b":"/u_8273645190.json"}', '{"a":"# is wrong","b":"/u_#.json"}'],
+  ['qzkfmwpxhdlrtvb', '{"id":"qzkfmwpxhdlrtvb","self":"/qzkfmwpxhdlrtvb/a"}', '{"id":"#","self":"/#/a"}'],
+  ['qzkfmwpx', '["qzkfmwpx"]', '["#"]'],
+  ['dev-key', '["dev-key"]', '["#"]'],
+  ['1234', '["Invalid API key provided: 1234"]', '["Invalid API key provided: #"]'],
+  ['1234', '{"api_keys": ["abc", 5, "1234"],"key_value":1234}', '{"api_keys": ["abc", 5, "#"],"key_value":"#"}'],
+  ['bob:sunshine', '{"pw":"sunshine","password_plain":"sunshine"}', '{"pw":"#","password_plain":"#"}'],
   ['123456789012', '[123456789012]', '["#"]'],
   ['k7f3a9c41d2e8', '{"xk7f3a9c41d2e8":1}', '{"x#":1}'],
 ])('the credential %s is masked in %s, and the result says so', async (secret, body, shown) => {
@@ -54,6 +64,12 @@ test.each([
   ['text/plain', 200, 'a%3D1234, 12345', 'a%3D#, 12345'],
 ])('an ordinary secret in %s with status %i', async (type, status, body, shown) => {
   expect((await read('1234', body, type, status)).outcome.body.text).toBe(shown.replaceAll('#', MASK));
+});
+
+test('a secret in the path of a Link is masked', async () => {
+  const link = (key: string) => `</v1/${key}/items?page=2>; rel=next`;
+  const { outcome } = await read('qzkfmwpxhdlrtvb', '{}', undefined, 200, { link: link('qzkfmwpxhdlrtvb') });
+  expect(outcome.headers.link).toBe(link(MASK));
 });
 
 test('any JSON stays valid under any secret, and a secret under its name is gone', () => {

@@ -1,4 +1,5 @@
 import { endOfString } from '../../base/exact-json.ts';
+import { looksLikeCredential } from '../../settings/credential-names.ts';
 import { Refusal } from '../outcome.ts';
 import { percentEncode } from '../request/styles.ts';
 import type { HttpRequest } from '../transport.ts';
@@ -14,12 +15,23 @@ const SHORTEST_SECRET = 4;
 const DISTINCTIVE_LENGTH = 12;
 /** A pattern for a secret below this length has little to backtrack over. */
 const SHORT_PATTERN = 8;
-/** A secret such as `postgres` or `1234`, which ordinary data may equal by chance. */
-const ORDINARY = /^([A-Za-z][a-z]{0,14}|[A-Z]{1,15}|\d{1,10})$/;
+/** A secret such as `postgres` or `1234`, which ordinary data may equal by chance. No word has five consonants in a row. */
+const ORDINARY = /^(?!.*[^aeiouyAEIOUY\d]{5})([A-Za-z][a-z]{0,7}|[A-Z]{1,8}|\d{1,6})$/;
+/** One such as `dev-key` or `admin123`, which may be part of an ordinary name. */
+const WORDS = /^([A-Za-z][a-z]*|[A-Z]+)([-_.][A-Za-z]+)*[-_.]?\d{0,4}$/;
 
-const CREDENTIAL_WORDS = 'pass(?:word|wd|phrase|code)?|pwd|pin|secret|token|key|auth(?:orization)?|credential|bearer';
 /** What comes between a name and its value in JSON, XML, a query or a sentence. */
 const SEPARATOR = String.raw`(?:[\s"'\\:=>[]|%3[AD]|%2[02]|&quot;){1,40}`;
+const EARLIER_ITEMS = String.raw`"\s{0,40}:\s{0,40}\[(?:\s{0,40}(?:"[^"]{0,200}"|[\d.]{1,40}),){1,20}\s{0,40}"?`;
+/** The words that name a value, also in `{ "name": "key", "value": "1234" }` and for a later item of a list. */
+const NAME_BEFORE = new RegExp(
+  String.raw`(?<=([\w% -]{1,60})(?:${EARLIER_ITEMS}|(?:",\s{0,40}"value)?${SEPARATOR}))`,
+  'iy',
+);
+/** How far back a credential's name may stand, as in "Invalid API key provided: 1234". */
+const NAMING_WORDS = 3;
+/** As in `token_count` or `auth_user`, which hold something other than the credential. */
+const ABOUT_CREDENTIAL = /^(id|name|user|username|owner|type|count|length|size)$/;
 /** The last character of an escape, as in `%3D` or `\n`, is no part of the next word. */
 const WORD_BEFORE = /(?<=[A-Za-z0-9])(?<!%(?:25)?[\dA-Fa-f]{2}|\\[nrt]|\\u[\dA-Fa-f]{4})/y;
 const WORD_AFTER = /[A-Za-z0-9]/y;
@@ -87,8 +99,8 @@ function secretOf(value: string): Secret {
 function isEcho({ value, isOrdinary }: Secret, text: string, start: number, end: number, counts: Counts): boolean {
   if (!isOrdinary && value.length >= DISTINCTIVE_LENGTH) return true;
   if (matchesAt(WORD_BEFORE, text, start) || matchesAt(WORD_AFTER, text, end)) return false;
-  if (!isOrdinary) return true;
-  return !matchesAt(JOINED_BEFORE, text, start) && !matchesAt(JOINED_AFTER, text, end) && counts(text, start);
+  const isJoined = matchesAt(JOINED_BEFORE, text, start) || matchesAt(JOINED_AFTER, text, end);
+  return isOrdinary ? !isJoined && counts(text, start) : !(isJoined && WORDS.test(value));
 }
 
 function maskText(text: string, secret: Secret, counts: Counts): string {
@@ -142,18 +154,31 @@ function maskJson(json: string, secret: Secret, counts: Counts, isNamed: Counts)
   return pieces.length > 0 ? pieces.join('') + json.slice(copied) : json;
 }
 
+function wordsOf(name: string): string[] {
+  const words = name.replace(/%[\dA-F]{2}/gi, ' ').match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? [];
+  return words.map((word) => word.toLowerCase());
+}
+
+function namesCredential(name: string, carriers: readonly string[]): boolean {
+  const words = wordsOf(name);
+  if (carriers.some((carrier) => ` ${words.join(' ')}`.endsWith(` ${wordsOf(carrier).join(' ')}`))) return true;
+  if (ABOUT_CREDENTIAL.test(words.at(-1) ?? '')) return false;
+  return words.some((word, index) => {
+    if (index < words.length - NAMING_WORDS) return false;
+    // The word before it tells an `api_key` from a `sort_key`.
+    if (/^keys?$/.test(word)) return looksLikeCredential(`${words[index - 1] ?? ''} key`, { onWire: true });
+    return word === 'pin' || looksLikeCredential(word) || looksLikeCredential(word.replace(/s$/, ''));
+  });
+}
+
 /** `names` are the headers, parameters and cookies that carried the secrets. */
 export function createMask(values: readonly string[], names: readonly string[] = []): Mask {
   const longestFirst = values.filter((value) => value.length >= SHORTEST_SECRET).sort((a, b) => b.length - a.length);
   const secrets = longestFirst.map(secretOf);
-  let nameBefore: RegExp | undefined;
   const isNamed: Counts = (text, at) => {
-    if (!nameBefore) {
-      const words = [CREDENTIAL_WORDS, ...names.map((name) => name.replace(/[^A-Za-z0-9]/g, '.'))].join('|');
-      // Also "the key is 1234" and `{ "name": "key", "value": "1234" }`.
-      nameBefore = new RegExp(`(?<=(?:${words})s?(?: is|",\\s{0,40}"value)?${SEPARATOR})`, 'iy');
-    }
-    return matchesAt(nameBefore, text, at);
+    NAME_BEFORE.lastIndex = at;
+    const name = NAME_BEFORE.exec(text)?.[1];
+    return name !== undefined && namesCredential(name, names);
   };
   const counts = { named: isNamed, anywhere: () => true };
   return {
