@@ -111,8 +111,9 @@ describe('a credential never comes back', () => {
   });
 
   test('in a resource URI or an error', async () => {
-    const { result } = await api.call(all, {}, { ...everything, ...answering('application/pdf', '%PDF') });
-    expect(result.content[1].resource.uri).toBe(`${api.origin}/things?key=REDACTED`);
+    const { result, outcome } = await api.call(all, {}, { ...everything, ...answering('application/pdf', '%PDF') });
+    expect(result.content[1].resource.uri).toBe(`${api.origin}/things`);
+    expect(outcome.request.url).toBe(`${api.origin}/things?key=REDACTED`);
     const transport = (request) => Promise.reject(new Error(request.url));
     expect(JSON.stringify((await api.call(all, {}, { ...everything, transport })).outcome)).not.toContain('9f8e7d');
     expect((await api.call(all, {}, having({ head: `${SECRET}\nx` }))).text).toMatch(
@@ -122,9 +123,9 @@ describe('a credential never comes back', () => {
 
   test("when it is part of the document's server URL", async () => {
     const root = { servers: [{ url: `${api.origin}?api_key=9f8e7d&v=2` }] };
-    const { result, sent } = await api.call({ root }, {}, answering('application/pdf', '%PDF'));
+    const { outcome, sent } = await api.call({ root }, {}, answering('application/pdf', '%PDF'));
     expect(sent.url).toBe('/things?api_key=9f8e7d&v=2');
-    expect(result.content[1].resource.uri).toBe(`${api.origin}/things?api_key=REDACTED&v=2`);
+    expect(outcome.request.url).toBe(`${api.origin}/things?api_key=REDACTED&v=2`);
   });
 
   test('and a short password does not garble other words', async () => {
