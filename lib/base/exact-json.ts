@@ -13,6 +13,10 @@ export function isExact(value: unknown): value is ExactNumber {
   return typeof value === 'bigint' || typeof value === 'symbol';
 }
 
+export function exactNumber(digits: string): ExactNumber {
+  return isLargeInteger(digits) ? BigInt(digits) : Symbol(digits);
+}
+
 export function digitsOf(value: ExactNumber): string {
   return typeof value === 'symbol' ? (value.description ?? '') : String(value);
 }
@@ -44,6 +48,11 @@ function scientific(text: string): { digits: string; exponent: number } | undefi
   return { digits, exponent: digits ? Number(exponent) + whole.length - end : 0 };
 }
 
+function isSameNumber(one: string, other: string): boolean {
+  const [a, b] = [scientific(one), scientific(other)];
+  return a?.digits === b?.digits && a?.exponent === b?.exponent;
+}
+
 export function isWhole(value: ExactNumber): boolean {
   return typeof value === 'bigint' || (scientific(digitsOf(value))?.exponent ?? -1) >= 0;
 }
@@ -58,10 +67,12 @@ export function isLargeInteger(text: string): boolean {
 export function isLongDecimal(text: string): boolean {
   if (text.length < 16 && !/e/i.test(text)) return false;
   const printed = String(Number(text));
-  const given = printed === text || isLargeInteger(text) ? undefined : scientific(text);
-  if (!given) return false;
-  const kept = scientific(printed);
-  return given.digits !== kept?.digits || given.exponent !== kept.exponent;
+  return printed !== text && !isLargeInteger(text) && NUMBER.test(text) && !isSameNumber(text, printed);
+}
+
+/** Whether a number's text is a double printed with all of its 17 digits, as C's `%.17g` does. */
+export function isPrintedDouble(text: string): boolean {
+  return !isLargeInteger(text) && isSameNumber(text, Number(text).toPrecision(17));
 }
 
 export function needsExact(text: string): boolean {
@@ -83,7 +94,7 @@ function isInNumber(character: string): boolean {
 }
 
 /** JSON text in which each number that `chosen` picks is a string of `prefix` and that number. */
-export function quoteNumbers(text: string, chosen: (number: string) => boolean, prefix: string): string {
+function quoteNumbers(text: string, chosen: (number: string) => boolean, prefix: string): string {
   if (!mayHoldExact(text)) return text;
   const pieces: string[] = [];
   let copied = 0;
@@ -151,9 +162,7 @@ export function parseExact(text: string, chosen = needsExact): unknown {
   const quoted = quoteNumbers(text, chosen, mark);
   if (quoted.length === text.length) return JSON.parse(text);
   return replaceScalars(JSON.parse(quoted), (value) => {
-    if (typeof value !== 'string' || !value.startsWith(mark)) return value;
-    const digits = value.slice(mark.length);
-    return isLargeInteger(digits) ? BigInt(digits) : Symbol(digits);
+    return typeof value === 'string' && value.startsWith(mark) ? exactNumber(value.slice(mark.length)) : value;
   });
 }
 

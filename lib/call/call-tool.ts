@@ -47,7 +47,7 @@ interface Call {
   ledToSignIn?: boolean;
 }
 
-function refused(tool: Tool, reason: string): Outcome {
+export function refused(tool: Tool, reason: string): Outcome {
   return {
     kind: 'refused',
     message: `${reason}\n${WRITE_NOTES.not_sent}`,

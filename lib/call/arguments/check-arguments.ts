@@ -4,7 +4,7 @@ import type { CallPlan } from '../../mapping/catalog.ts';
 import { Refusal } from '../outcome.ts';
 import { conform, missingText } from './conform.ts';
 import { type Problem, problemText, unknownNameText, valueText } from './problem.ts';
-import { ROUNDED, repairedAt, roundedAt, unquoted } from './repair.ts';
+import { firstDifference, ROUNDED, roundedAt, unquoted } from './repair.ts';
 import { MAX_STEPS } from './walk.ts';
 
 export type Arguments = ReadonlyMap<string, unknown>;
@@ -66,7 +66,7 @@ export function checkArguments(plan: CallPlan, args: unknown): Arguments {
     problems.push(...result.problems);
     const rounded = result.problems.length === 0 && roundedAt(result.value);
     if (rounded) problems.push({ path: [name, ...rounded], kind: 'other', expected: () => UNTYPED_ROUNDED });
-    const repaired = budget.steps < 0 && repairedAt(parsedWhole(value, result.value), result.value);
+    const repaired = budget.steps < 0 && firstDifference(parsedWhole(value, result.value), result.value);
     if (repaired) problems.push({ path: [name, ...repaired], kind: 'other', expected: () => HALF_REPAIRED });
     checked.set(name, result.value);
   }

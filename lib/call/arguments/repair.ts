@@ -36,15 +36,15 @@ export function roundedAt(value: unknown): Path | undefined {
   return undefined;
 }
 
-/** The place of the first value that a walk repaired. A walk adds and removes no field. */
-export function repairedAt(given: unknown, checked: unknown): Path | undefined {
+/** The first place at which two values of one shape differ, such as an argument before and after its repair. */
+export function firstDifference(given: unknown, checked: unknown): Path | undefined {
   if (given === checked || checked instanceof FileArgument) return undefined;
   // Each parse makes its own symbols.
   if (typeof given === 'symbol') return undefined;
   if (typeof given !== 'object' || given === null) return [];
   const [before, after] = [given, checked] as [Record<string, unknown>, Record<string, unknown>];
   for (const key of Array.isArray(given) ? given.keys() : Object.keys(given)) {
-    const rest = repairedAt(before[key], after[key]);
+    const rest = firstDifference(before[key], after[key]);
     if (rest) return [key, ...rest];
   }
   return undefined;

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { isLongDecimal, parseExact } from '../../base/exact-json.ts';
 import type { ToolResult } from '../../call/outcome.ts';
 import { valueResult } from '../../call/result.ts';
 import type { CallerTools } from '../caller-tools.ts';
@@ -37,7 +36,7 @@ export function callCodeMode(
     if (end.type === 'failed') return errorResult([failureText(end, code), made, ...remarks].join('\n\n'));
     // A model that sees nothing would run the script, and its writes, again.
     if (end.json === undefined) return { content: [textBlock([NO_VALUE, made, ...remarks].join('\n\n'))] };
-    const result = valueResult(parseExact(end.json, isLongDecimal), maxChars);
+    const result = valueResult(host.restoreResult(JSON.parse(end.json)), maxChars);
     // Some clients show only structuredContent when there is one, which would hide the notes and logs.
     return remarks.length > 0 ? { content: [...result.content, ...remarks.map(textBlock)] } : result;
   });

@@ -1,9 +1,10 @@
 import { toBase64 } from '@exodus/bytes/base64.js';
 import pLimit from 'p-limit';
 import * as z from 'zod';
-import { parseExact, printExact } from '../../base/exact-json.ts';
-import { isObject } from '../../base/json.ts';
-import type { Outcome, ResponseBody } from '../../call/outcome.ts';
+import { printExact } from '../../base/exact-json.ts';
+import { isObject, type Json } from '../../base/json.ts';
+import { refused } from '../../call/call-tool.ts';
+import { type Outcome, Refusal, type ResponseBody } from '../../call/outcome.ts';
 import { fitJson } from '../../call/response/cut.ts';
 import { cutNotes } from '../../call/response/notes.ts';
 import { isWrite, WRITE_LABELS, WRITE_NOTES, type WriteStatus } from '../../call/write-status.ts';
@@ -14,7 +15,7 @@ import { DESCRIBE_ADVICE, partOf } from '../describe.ts';
 import { hitOf } from '../hits.ts';
 import { limitArgument, queryArgument } from '../meta-arguments.ts';
 import { unknownTool } from '../suggestions.ts';
-import { createIntegerMemory, type IntegerMemory } from './large-integers.ts';
+import { createNumberMemory, type NumberMemory } from './numbers.ts';
 import { LIMITS, type ScriptRequest } from './protocol.ts';
 
 /** The fields of `error` are set on the Error that the script catches. */
@@ -34,14 +35,23 @@ const searchInput = z.object({ query: queryArgument, limit: limitArgument, names
 /** Answers one script's requests, and keeps the record of its calls. */
 export function createHost(caller: CallerTools) {
   const calls: CallRecord[] = [];
-  const integers = createIntegerMemory();
+  const numbers = createNumberMemory();
   const queue = pLimit(LIMITS.callsAtOnce);
 
-  async function call(tool: Tool, args: unknown): Promise<Reply> {
+  async function invoke(tool: Tool, args: Json, mark: string): Promise<Outcome> {
+    try {
+      return caller.invoke(tool, numbers.restoreArguments(tool, args, mark));
+    } catch (error) {
+      if (error instanceof Refusal) return refused(tool, error.message);
+      throw error;
+    }
+  }
+
+  async function call(tool: Tool, args: Json, mark: string): Promise<Reply> {
     const index = calls.push(pendingRecord(tool)) - 1;
-    const outcome = await caller.invoke(tool, args ?? {});
+    const outcome = await invoke(tool, args, mark);
     calls[index] = recordOf(tool, outcome);
-    return replyTo(tool, outcome, integers);
+    return replyTo(tool, outcome, numbers);
   }
 
   async function search(query: unknown, options: unknown): Promise<Reply> {
@@ -53,15 +63,16 @@ export function createHost(caller: CallerTools) {
   }
 
   async function respond({ method, json }: ScriptRequest): Promise<Reply> {
-    const [first, second] = parseExact(json) as unknown[];
+    const [first, second, mark] = JSON.parse(json) as Json[];
     if (method === 'search') return search(first, second);
     const tool = caller.find(String(first));
     if (!tool) return { error: { message: unknownTool(String(first), caller.tools()) } };
-    return method === 'describe' ? describe(tool, second) : queue(call, tool, integers.restore(second));
+    return method === 'describe' ? describe(tool, second) : queue(call, tool, second ?? {}, String(mark));
   }
 
   return {
     answer: async (request: ScriptRequest) => printExact(await respond(request)),
+    restoreResult: numbers.restoreResult,
     /** Drops the calls that still wait for their turn, and gives a line for each one made and for each note on them. */
     close(): { calls: string[]; notes: string[] } {
       queue.clearQueue();
@@ -111,7 +122,7 @@ async function describe(tool: Tool, select: unknown): Promise<Reply> {
   return { value: isObject(value) ? { cut, ...value } : { cut, value } };
 }
 
-function replyTo(tool: Tool, outcome: Outcome, integers: IntegerMemory): Reply {
+function replyTo(tool: Tool, outcome: Outcome, numbers: NumberMemory): Reply {
   const { write } = outcome;
   if (outcome.kind !== 'response') return { error: { message: `${tool.name}: ${outcome.message}`, write } };
   const { status, body, incomplete, notes } = outcome;
@@ -120,15 +131,15 @@ function replyTo(tool: Tool, outcome: Outcome, integers: IntegerMemory): Reply {
     const message = `${tool.name}: the response stopped at the ${incomplete} limit. ${advice}`;
     return { error: { message, status, write } };
   }
-  if (write ? write === 'done' : status < 300) return { value: scriptValue(body, integers) };
+  if (write ? write === 'done' : status < 300) return { value: scriptValue(body, numbers) };
   const detail = 'text' in body ? clip(body.text, 1000) : '';
   const message = [`${tool.name}: HTTP ${status}`, detail, ...notes].filter(Boolean).join(' ');
-  return { error: { message, status, body: scriptValue(body, integers), write } };
+  return { error: { message, status, body: scriptValue(body, numbers), write } };
 }
 
 /** Bytes take the form of a file argument, so that a script can pass them on. */
-function scriptValue(body: ResponseBody, integers: IntegerMemory): unknown {
+function scriptValue(body: ResponseBody, numbers: NumberMemory): unknown {
   if (body.kind === 'binary') return { base64: toBase64(body.bytes), contentType: body.mediaType };
-  if (body.kind === 'json') return integers.read(body);
+  if (body.kind === 'json') return numbers.read(body);
   return body.kind === 'text' ? body.text : null;
 }

@@ -20,7 +20,7 @@ export interface ScriptRequest {
   type: 'request';
   id: number;
   method: 'call' | 'search' | 'describe';
-  /** The JSON of an array of arguments. Its numbers, like those of a reply, may have more digits than a double. */
+  /** The JSON of an array of arguments. */
   json: string;
 }
 

@@ -6,7 +6,7 @@ import {
   type QuickJSHandle,
 } from 'quickjs-emscripten-core';
 import { transform } from 'sucrase';
-import { freshMark, isLongDecimal, quoteNumbers } from '../../base/exact-json.ts';
+import { freshMark } from '../../base/exact-json.ts';
 import { PRELUDE } from './prelude.ts';
 import { type FromWorker, LIMITS, OUT_OF_CPU, type ScriptEnd, type ScriptRequest, type ToWorker } from './protocol.ts';
 
@@ -16,8 +16,6 @@ export type Settled = { json: string } | { thrown: string; stack?: string };
 export interface Bridge {
   /** The arguments of the prelude. */
   handles: QuickJSHandle[];
-  /** JSON text with each long decimal as a marked string, or undefined when it has none. */
-  markDecimals(json: string): string | undefined;
   /** Requests that have no reply yet. */
   pending: number;
   settled?: Settled;
@@ -58,17 +56,7 @@ function createBridge(vm: QuickJSContext, post: (message: FromWorker) => void): 
     else bridge.settled = { json: text };
   });
 
-  const mark = freshMark();
-  function markDecimals(json: string): string | undefined {
-    const marked = quoteNumbers(json, isLongDecimal, mark);
-    return marked.length === json.length ? undefined : marked;
-  }
-  const markForScript = vm.newFunction('markDecimals', (handle) => {
-    const marked = markDecimals(vm.getString(handle));
-    return marked === undefined ? vm.undefined : vm.newString(marked);
-  });
-
-  const bridge: Bridge = { handles: [send, log, finish, markForScript, vm.newString(mark)], markDecimals, pending: 0 };
+  const bridge: Bridge = { handles: [send, log, finish, vm.newString(freshMark())], pending: 0 };
   return bridge;
 }
 
@@ -114,10 +102,7 @@ async function createScript(post: Post): Promise<(message: ToWorker) => ScriptEn
   function deliver(message: ToWorker): QuickJSHandle | undefined {
     if (message.type === 'reply') {
       bridge.pending--;
-      const marked = bridge.markDecimals(message.json);
-      const settle = (json: QuickJSHandle) =>
-        enter('settle', vm.newNumber(message.id), json, marked ? vm.true : vm.false);
-      return vm.newString(marked ?? message.json).consume(settle);
+      return vm.newString(message.json).consume((json) => enter('settle', vm.newNumber(message.id), json));
     }
     const main = vm.evalCode(stripTypes(message.code), 'script');
     return main.error ? main.error : enter('start', main.value);
