@@ -16,7 +16,8 @@ const searchSchema = z.strictObject({
 /** `POST /mcp/search`: the best tools for a query with their input schemas, outside any MCP exchange. Throws HttpError. */
 export async function searchRoute(request: Request, gateway: Gateway, caller: Caller): Promise<Response> {
   const text = await readText(request, MAX_BODY_BYTES);
-  if (typeof text !== 'string') throw new HttpError('too-large', `A search request takes at most ${MAX_BODY_BYTES} bytes.`);
+  if (typeof text !== 'string')
+    throw new HttpError('too-large', `A search request takes at most ${MAX_BODY_BYTES} bytes.`);
   const advice = 'Send JSON such as {"query": "list pets", "limit": 5}.';
   const { query, ...narrowing } = parseBody(searchSchema, text, advice);
   const tools = (await gateway.search(query, narrowing, caller)).map((tool) => ({
