@@ -10,7 +10,7 @@ import type { Claims } from './access.ts';
 import { compileRoles } from './roles.ts';
 
 /** `admission` is the token that let the caller in: whatever header repeats it is not passed on. */
-export type CallerOf = (headers: Headers, claims: Claims, admission: string | undefined) => Caller;
+export type CallerOf = (headers: Headers, headerNames: string[], claims: Claims, admission?: string) => Caller;
 
 /**
  * The sources that each credential header has ever meant. One that could mean two is refused, or one API
@@ -26,9 +26,10 @@ export function compileCallers(sources: LoadedSource[], users: HeaderUsers): Cal
   );
   for (const source of sources) noteUsers(users, source);
   const meanings = new Map(sources.map((source) => [source.catalog, meaningsFor(users, identityOf(source))]));
-  const fromEnvironment = environmentCredentials(process.env);
+  // Each read of `process.env` is a call into the system.
+  const fromEnvironment = environmentCredentials({ ...process.env });
 
-  return (headers, claims, admission) => {
+  return (headers, headerNames, claims, admission) => {
     const passable = (value: string | null | undefined) =>
       !value || (admission && value.includes(admission)) ? undefined : value;
     const forward = (catalog: Catalog) => {
@@ -42,6 +43,7 @@ export function compileCallers(sources: LoadedSource[], users: HeaderUsers): Cal
         fallback,
         meaningOf: meanings.get(catalog),
         forwarded: anyForwarded,
+        headerNames,
         admission,
       });
     };

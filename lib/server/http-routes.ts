@@ -1,4 +1,6 @@
+import type { HttpBindings } from '@hono/node-server';
 import { validateOriginHeader } from '@modelcontextprotocol/server';
+import type { Context } from 'hono';
 import { messageOf } from '../base/errors.ts';
 import type { FetchHandler } from '../mcp/fetch-handler.ts';
 import { HttpError } from '../mcp/problem.ts';
@@ -13,6 +15,8 @@ import type { LiveSources } from './live-sources.ts';
 
 const ADMIN_TOKEN = 'TOOLWRIGHT_ADMIN_TOKEN';
 const CORS = { allowMethods: ['GET', 'POST'], exposeHeaders: ['www-authenticate', 'mcp-session-id'], maxAge: 600 };
+
+type NodeEnv = { Bindings: HttpBindings };
 
 interface Parts {
   options: ServerOptions & { host: string };
@@ -39,13 +43,14 @@ export function createRoutes({ options, live, mcp, access, metrics, isDraining, 
     callerOf = compileCallers(sources, headerUsers);
   });
 
-  async function serve(request: Request, route: 'fetch' | 'search'): Promise<Response> {
+  async function serve({ req: { raw: request }, env }: Context<NodeEnv>, route: 'fetch' | 'search'): Promise<Response> {
     const token = access.authenticates ? bearerOf(request) : undefined;
     const claims = await access.admit(token, () => resourceOf(request));
-    return mcp[route](request, live.current().gateway, callerOf(request.headers, claims, token));
+    const caller = callerOf(request.headers, Object.keys(env.incoming.headers), claims, token);
+    return mcp[route](request, live.current().gateway, caller);
   }
 
-  const app = createHttpApp('Nothing is here. MCP is at /mcp.', ({ code, cause }, { req }) => {
+  const app = createHttpApp<NodeEnv>('Nothing is here. MCP is at /mcp.', ({ code, cause }, { req }) => {
     if (code === 'internal' && !req.raw.signal.aborted) log.error('request failed', { cause: messageOf(cause) });
   });
 
@@ -67,8 +72,8 @@ export function createRoutes({ options, live, mcp, access, metrics, isDraining, 
     return next();
   });
 
-  app.all('/mcp', (c) => serve(c.req.raw, 'fetch'));
-  app.post('/mcp/search', (c) => serve(c.req.raw, 'search'));
+  app.all('/mcp', (c) => serve(c, 'fetch'));
+  app.post('/mcp/search', (c) => serve(c, 'search'));
   // A caller without a token is told that, whatever its method.
   app.all('/mcp/search', async (c) => {
     await access.admit(bearerOf(c.req.raw), () => resourceOf(c.req.raw));

@@ -33,7 +33,7 @@ export async function prepareHttp(given: ServerOptions, log: Log) {
     let draining = false;
     const app = createRoutes({ options, live, mcp, access, metrics, isDraining: () => draining, log });
     // The adapter replaces the global Request and Response with lazy subclasses, which spare a stream per message.
-    const listener = getRequestListener((request) => requests.track(Promise.resolve(app.fetch(request))));
+    const listener = getRequestListener((request, env) => requests.track(Promise.resolve(app.fetch(request, env))));
     const listening = await listen(listener, options);
     log.info('listening', { url: `${listening.origin}/mcp`, authenticates: access.authenticates });
 

@@ -4,7 +4,7 @@ import { unlessAborted } from '../deadline.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
 import { setCookie, setHeader } from '../request/headers.ts';
 import { percentEncode } from '../request/styles.ts';
-import type { HttpRequest } from '../transport.ts';
+import { type HttpRequest, splitUrl } from '../transport.ts';
 import { createMask, type Mask } from './mask.ts';
 import { basicToken, type Held, heldCredentials } from './requirements.ts';
 
@@ -63,7 +63,8 @@ function placeSecret(auth: Authorization, scheme: SecurityScheme, secret: string
 }
 
 function mayReceive(url: string, { origins }: CallContext): boolean {
-  return !origins || origins.includes(new URL(url).origin);
+  // Most URLs spell their origin as a parser would, and need no parsing.
+  return !origins || origins.includes(splitUrl(url).origin) || origins.includes(new URL(url).origin);
 }
 
 async function placeHeld(auth: Authorization, held: Held, tool: Tool, context: CallContext, signal: AbortSignal) {

@@ -16,6 +16,8 @@ export interface ServerSide {
   meaningOf?: (header: string) => 'this' | 'others' | 'both' | undefined;
   /** The headers, in lower case, that the operator passes on to some API. */
   forwarded?: ReadonlySet<string>;
+  /** The request's header names in lower case, where those cost less than iterating its `Headers`. */
+  headerNames?: string[];
   /** The token that let the caller in, which no API may get. */
   admission?: string;
 }
@@ -62,8 +64,9 @@ export function callerCredentials(headers: Headers, catalog: Catalog, server: Se
   const usable = new Map<string, string>();
   const problems: string[] = [];
   const leftovers: string[] = [];
-  for (const [header, value] of headers) {
-    if (!value || !MAYBE_CREDENTIAL.test(header)) continue;
+  for (const header of server.headerNames ?? headers.keys()) {
+    const value = MAYBE_CREDENTIAL.test(header) && headers.get(header);
+    if (!value) continue;
     const slot = credentialHeadersOf(catalog).get(header);
     if (!slot) {
       if (meaningOf?.(header) === 'others' || forwarded?.has(header) || !isMisspelt(header, catalog)) continue;
