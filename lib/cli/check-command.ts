@@ -1,3 +1,4 @@
+import { groupBy } from '../base/group-by.ts';
 import { own } from '../base/json.ts';
 import { DOCUMENT_REMEDIES } from '../document/remedies.ts';
 import { REMEDIES } from '../mapping/diagnostics.ts';
@@ -27,14 +28,13 @@ const SEVERITIES = ['error', 'warning', 'info'] as const;
 /** Errors are all shown; of the rest, this many of each kind. */
 const MAX_PER_KIND = 10;
 
-export function formatReport({ sources, skipped, diagnostics, clients }: Report): string {
+function formatReport({ sources, skipped, diagnostics, clients }: Report): string {
   const where = ({ document }: { document: string }) => (sources.length > 1 ? `${document}: ` : '');
-  const skips = groups(skipped, ({ cause }) => cause).flatMap((group) =>
+  const skips = [...groupBy(skipped, ({ cause }) => cause).values()].flatMap((group) =>
     firstOf(group.map((entry) => `${where(entry)}${entry.operation}: ${entry.reason}`)),
   );
-  const counts = SEVERITIES.map(
-    (level) => `${level}: ${diagnostics.filter(({ severity }) => severity === level).length}`,
-  );
+  const findingsAt = (level: string) => diagnostics.filter(({ severity }) => severity === level);
+  const counts = SEVERITIES.map((level) => `${level}: ${findingsAt(level).length}`);
   return [
     ...sources.map(({ document, title, tools, operations, disclosure, origins }) =>
       block(`${title} (${document}): ${tools} of ${operations} operations are tools`, [
@@ -43,12 +43,7 @@ export function formatReport({ sources, skipped, diagnostics, clients }: Report)
       ]),
     ),
     block(`Skipped (${skipped.length})`, skips),
-    ...SEVERITIES.flatMap((level) =>
-      groups(
-        diagnostics.filter(({ severity }) => severity === level),
-        ({ code }) => code,
-      ).map(formatKind),
-    ),
+    ...SEVERITIES.flatMap((level) => [...groupBy(findingsAt(level), ({ code }) => code).values()].map(formatKind)),
     block(
       'Clients',
       clients.flatMap((client) => formatClient(client, where(client))),
@@ -79,10 +74,6 @@ function formatClient({ label, problems }: Report['clients'][number], where: str
     );
     return `${where}${label}: ${effect}: ${message}${flags.length > 0 ? ` Try ${flags.join(' ')}.` : ''}`;
   });
-}
-
-function groups<T>(items: T[], keyOf: (item: T) => string): T[][] {
-  return [...new Set(items.map(keyOf))].map((key) => items.filter((item) => keyOf(item) === key));
 }
 
 function firstOf(lines: string[]): string[] {

@@ -42,8 +42,9 @@ async function setupOf(invocation: Invocation): Promise<Setup> {
   const { positionals, flags } = invocation;
   const startsEmpty = flags.http && process.env.TOOLWRIGHT_ADMIN_TOKEN && !flags.config && positionals.length === 0;
   if (!startsEmpty) return readSetup(invocation);
-  const idle = Object.keys(flags).find((key) => key !== 'sample' && !(key in serverOptionsSchema.shape));
-  if (idle) throw new UsageError(`${flagName(idle)} needs a DOCUMENT: it does not apply to pushed sources.`);
+  const sourceFlag = Object.keys(flags).find((key) => key !== 'sample' && !(key in serverOptionsSchema.shape));
+  if (sourceFlag)
+    throw new UsageError(`${flagName(sourceFlag)} needs a DOCUMENT: it does not apply to pushed sources.`);
   return { sources: [], server: {}, rest: [] };
 }
 

@@ -92,13 +92,7 @@ export function createHosting({ environment, log, pages, host, dev = false }: Ho
 const ID_PREFIX_LENGTH = 6;
 
 /** Follows a request until its answer has been sent or its client has gone, then frees what it held and logs it. */
-function trackRequest(
-  incoming: IncomingMessage,
-  outgoing: ServerResponse,
-  client: string,
-  lease: Lease,
-  log: Log,
-): RequestState {
+function trackRequest(incoming: IncomingMessage, outgoing: ServerResponse, client: string, lease: Lease, log: Log) {
   const startedAt = performance.now();
   const state: RequestState = {
     incoming,

@@ -8,7 +8,7 @@ import { type SourceConfig, settingsOf } from '../settings/config.ts';
 import { SettingsError } from '../settings/schema.ts';
 import { isUrl } from './config-file.ts';
 import { documentHeaders } from './document-header.ts';
-import { readDocument } from './read-document.ts';
+import { type ReadDocument, readDocument } from './read-document.ts';
 import { checkRolePatterns } from './role-patterns.ts';
 
 export interface SourceSetup {
@@ -18,8 +18,8 @@ export interface SourceSetup {
 }
 
 export interface LoadedSource extends SourceSetup {
-  /** `text` is the entry file and `files` are the real paths that were read. */
-  loaded: LoadedDocument & { text?: string; etag?: string; files?: string[] };
+  /** A pushed document was read from nowhere, so it has no more than a LoadedDocument. */
+  loaded: LoadedDocument & Partial<ReadDocument>;
   catalog: Catalog;
   roleFindings: Diagnostic[];
 }

@@ -1,12 +1,10 @@
+import { parseJson } from '../../../lib/base/json.ts';
+
 const PIECES = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:]|\s+/g;
 
 /** Changes only the space between tokens: parsing and printing would round large numbers and reorder numeric keys. */
 export function indentJson(text: string): string {
-  try {
-    JSON.parse(text);
-  } catch {
-    throw new Error('Only valid JSON can be formatted.');
-  }
+  if (parseJson(text) === undefined) throw new Error('Only valid JSON can be formatted.');
   let lineBreak = '\n';
   return text.replace(PIECES, (piece) => {
     if (piece === '{' || piece === '[') lineBreak += '  ';
