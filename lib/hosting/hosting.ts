@@ -51,7 +51,7 @@ export function createHosting({ environment, log, pages, host, dev = false }: Ho
   };
 
   const guard = createRequestGuard({
-    hosts: [publicUrl?.hostname, host?.includes(':') ? `[${host}]` : host].filter((name) => name !== undefined),
+    hosts: [publicUrl?.hostname, host].filter((name) => name !== undefined),
     remedy: 'Set TOOLWRIGHT_PUBLIC_URL to the address that people use.',
   });
   const app = createApp(services, guard);

@@ -2,7 +2,7 @@ import { localhostAllowedHostnames, validateHostHeader, validateOriginHeader } f
 import { HttpError } from './problem.ts';
 
 interface GuardOptions {
-  /** Host names, without ports, that the server answers to besides loopback's. `*` is any. */
+  /** Host names or addresses, without ports, that the server answers to besides loopback's. `*` is any. */
   hosts: readonly string[];
   /** Host names of web pages that may call besides loopback's and those in `hosts`. */
   origins?: readonly string[];
@@ -10,9 +10,14 @@ interface GuardOptions {
   remedy: string;
 }
 
+/** A URL and a Host header hold an IPv6 address in brackets. */
+export function hostInUrl(host: string): string {
+  return host.includes(':') && !host.startsWith('[') ? `[${host}]` : host;
+}
+
 /** Keeps other sites' pages away from a server, by DNS rebinding (Host) or directly (Origin). Throws a 403. */
 export function createRequestGuard(options: GuardOptions): (request: Request) => void {
-  const hosts = [...localhostAllowedHostnames(), ...options.hosts];
+  const hosts = [...localhostAllowedHostnames(), ...options.hosts.map(hostInUrl)];
   const origins = [...hosts, ...(options.origins ?? [])].filter((name) => name !== '*');
   const anyHost = hosts.includes('*');
   const refuse = (message: string) => new HttpError('forbidden', `${message}. ${options.remedy}`);

@@ -1,5 +1,6 @@
 import { createServer, type RequestListener, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { hostInUrl } from '../mcp/request-guard.ts';
 
 /** Longer than the idle timeout of common load balancers, so that they never reuse a socket as it closes. */
 const KEEP_ALIVE_MS = 65_000;
@@ -28,7 +29,7 @@ export async function listen(listener: RequestListener, address: { host: string;
   });
   const { port } = server.address() as AddressInfo;
   return {
-    origin: `http://${address.host.includes(':') ? `[${address.host}]` : address.host}:${port}`,
+    origin: `http://${hostInUrl(address.host)}:${port}`,
     port,
     close: (graceMs = 0) =>
       new Promise((resolve) => {
