@@ -16,9 +16,8 @@ import { type CallContext, type Outcome, Refusal, type ResponseOutcome, succeede
 import { type FinalResponse, sendFollowing } from './redirects.ts';
 import { buildRequest } from './request/build-request.ts';
 import { setHeader } from './request/headers.ts';
-import { isPublicHeader } from './response/notes.ts';
 import { readBody } from './response/read-body.ts';
-import { outputSchemaOf } from './result.ts';
+import { isPublicHeader, outputSchemaOf } from './result.ts';
 import {
   type HttpRequest,
   type HttpResponse,

@@ -1,6 +1,7 @@
 import { toBase64 } from '@exodus/bytes/base64.js';
 import statuses from 'statuses';
 import { exactValue, jsonBody } from '../base/exact-json.ts';
+import { isObject } from '../base/json.ts';
 import type { Schema, Tool } from '../mapping/catalog.ts';
 import {
   type ContentBlock,
@@ -10,11 +11,40 @@ import {
   succeeded,
   type ToolResult,
 } from './outcome.ts';
-import { type Fitted, fitJson, fitText } from './response/cut.ts';
-import { cutNotes, responseNotes } from './response/notes.ts';
-import { asStructured } from './response/structured.ts';
+import { cutNotes, type Fitted, fitJson, fitText } from './response/cut.ts';
 import { withoutQuery } from './transport.ts';
 import { WRITE_KEY } from './write-status.ts';
+
+/** Protocol versions up to 2025-11-25 take only an object as `structuredContent`. */
+export function asStructured(value: unknown): Record<string, unknown> {
+  return isObject(value) ? value : { result: value };
+}
+
+/** Headers that a model needs for its next step. */
+const NEXT_STEP_HEADER =
+  /^(link|location|retry-after|www-authenticate|(operation-location|azure-asyncoperation)|x-total(-count|-pages)?|(x-)?next-(page|cursor|token)|x-ms-continuation)$/;
+/** The answer to HEAD or OPTIONS is its headers. */
+const DESCRIBING_HEADER = /^(allow|content-type|content-length|etag|last-modified)$/;
+const LONGEST_HEADER = 8000;
+
+/** The only headers that a caller may see. Any other, such as Set-Cookie, can let it act as the server's account. */
+export function isPublicHeader(name: string): boolean {
+  return NEXT_STEP_HEADER.test(name) || DESCRIBING_HEADER.test(name);
+}
+
+function headerLines({ headers, request }: ResponseOutcome): string[] {
+  const describes = request.method === 'HEAD' || request.method === 'OPTIONS';
+  return Object.keys(headers)
+    .filter((name) => NEXT_STEP_HEADER.test(name) || (describes && DESCRIBING_HEADER.test(name)))
+    .map(
+      (name) => `${name.replace(/\b\w/g, (first) => first.toUpperCase())}: ${headers[name]?.slice(0, LONGEST_HEADER)}`,
+    );
+}
+
+/** What follows a response's body: the headers for paging, and advice. */
+export function responseNotes(outcome: ResponseOutcome): string[] {
+  return [...headerLines(outcome), ...outcome.notes];
+}
 
 type TextBody = Exclude<ResponseBody, { kind: 'binary' }>;
 

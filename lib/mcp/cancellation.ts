@@ -1,6 +1,5 @@
 import type { RequestId } from '@modelcontextprotocol/server';
 import { objectOf } from '../base/json.ts';
-import { isRequestId } from './request-id.ts';
 
 // Before 2026-07-28 a client cancels with a notification, in an HTTP request of its own that names only the call's id.
 // Every client counts its ids from 0, so `initialize` is answered with a random session id, which the client must
@@ -18,6 +17,10 @@ const MAX_KEY_LENGTH = 300;
 export function sessionOf(headers: Headers): string | undefined {
   const session = headers.get(SESSION_HEADER);
   return session && SESSION_ID.test(session) ? session : undefined;
+}
+
+export function isRequestId(id: unknown): id is RequestId {
+  return typeof id === 'string' || Number.isSafeInteger(id);
 }
 
 /** The id that a message cancels, if it is `notifications/cancelled`. */

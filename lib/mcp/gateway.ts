@@ -2,8 +2,10 @@ import { callTool } from '../call/call-tool.ts';
 import type { CallContext, Invoke, Outcome, ToolResult } from '../call/outcome.ts';
 import type { Transport } from '../call/transport.ts';
 import { type CodeRunner, createSurface } from '../discovery/surface.ts';
-import type { Catalog, Tool, ToolDefinition } from '../mapping/catalog.ts';
-import { FILE_PATH_NOTE, withFilePaths } from './file-paths.ts';
+import type { Catalog, Schema, Tool, ToolDefinition } from '../mapping/catalog.ts';
+import { isFileSchema } from '../schema/files.ts';
+import { propertiesOf } from '../schema/keywords.ts';
+import { mapSubschemas } from '../schema/walk.ts';
 import { pageOf, type ToolPage } from './paging.ts';
 
 export interface Source {
@@ -102,4 +104,20 @@ function perCaller<T>(compute: (allows: Caller['allows']) => T): (caller?: Calle
     if (!kept.has(key)) kept.set(key, compute(caller?.allows));
     return kept.get(key) as T;
   };
+}
+
+const PATH = { type: 'string', description: "In place of the content: a file in the server's shared directory." };
+
+/** In search and code mode no schema is listed, so the instructions say it too. */
+export const FILE_PATH_NOTE =
+  'A file argument may also be { "path": "..." }, within the directory that this server shares.';
+
+/** Adds `path` to each file argument, for a server that reads files. */
+export function withFilePaths(tool: ToolDefinition): ToolDefinition {
+  return { ...tool, inputSchema: addPaths(tool.inputSchema) };
+}
+
+function addPaths(schema: Schema): Schema {
+  if (!isFileSchema(schema)) return mapSubschemas(schema, addPaths);
+  return { ...schema, properties: { ...propertiesOf(schema), path: PATH } };
 }

@@ -1,8 +1,12 @@
-import type { Agent, ClientRequest, RequestOptions } from 'node:http';
+import type { Agent, ClientRequest, IncomingMessage, RequestOptions } from 'node:http';
 import type { Socket } from 'node:net';
+import type { Readable } from 'node:stream';
+import { endsEarly } from '../base/exact-json.ts';
+import { isJsonType } from '../base/media-type.ts';
 import {
   type HttpRequest,
   type HttpResponse,
+  MAX_RESPONSE_BYTES,
   splitUrl,
   type TransportContext,
   TransportError,
@@ -11,7 +15,6 @@ import {
 import { isReservedHeader } from '../settings/reserved-headers.ts';
 import { VERSION } from '../settings/version.ts';
 import { networkError } from './network-error.ts';
-import { ACCEPT_ENCODING, type Reading, readResponse } from './read-response.ts';
 
 export type Protocol = 'http:' | 'https:';
 
@@ -150,4 +153,86 @@ export function exchange(
 
 function abortText(signal: AbortSignal | undefined): string {
   return timedOut(signal) ? 'it timed out' : 'it was cancelled';
+}
+
+export const ACCEPT_ENCODING = 'gzip, br';
+
+export interface Reading {
+  /** The response with what has arrived so far. */
+  snapshot(incomplete?: HttpResponse['incomplete']): HttpResponse;
+}
+
+export interface ReadingOptions extends Pick<TransportContext, 'maxBytes' | 'onBytes'> {
+  onDone(response: HttpResponse): void;
+  onError(error: Error): void;
+}
+
+function decompressed(message: IncomingMessage): Readable {
+  const encoding = message.headers['content-encoding']?.toLowerCase() ?? '';
+  if (!/^(br|(x-)?gzip|deflate)$/.test(encoding)) return message;
+  const zlib = process.getBuiltinModule('node:zlib');
+  return message.pipe(encoding === 'br' ? zlib.createBrotliDecompress() : zlib.createUnzip());
+}
+
+/** With neither a length nor chunks, a cut connection looks like the end of the body. Only JSON shows which it was. */
+function isCutJson({ headers }: IncomingMessage, body: Uint8Array): boolean {
+  if (headers['content-length'] !== undefined || headers['transfer-encoding'] !== undefined) return false;
+  return isJsonType(headers['content-type'] ?? '') && endsEarly(new TextDecoder().decode(body));
+}
+
+function cutOff(): Error {
+  return Object.assign(new Error('The body is truncated.'), { code: 'TRUNCATED' });
+}
+
+function headersOf({ headers }: IncomingMessage): Record<string, string> {
+  const cookies = headers['set-cookie'];
+  return (cookies ? { ...headers, 'set-cookie': cookies.join(', ') } : headers) as Record<string, string>;
+}
+
+/** Collects a body until it ends or passes `maxBytes` decoded bytes. */
+export function readResponse(message: IncomingMessage, options: ReadingOptions): Reading {
+  const { maxBytes = MAX_RESPONSE_BYTES, onBytes, onDone, onError } = options;
+  const chunks: Buffer[] = [];
+  let size = 0;
+  const snapshot = (incomplete?: HttpResponse['incomplete']): HttpResponse => {
+    const body = Buffer.concat(chunks, Math.min(size, maxBytes));
+    return { status: message.statusCode ?? 0, headers: headersOf(message), body, ...(incomplete && { incomplete }) };
+  };
+  const source = decompressed(message);
+  source.on('data', (chunk: Buffer) => {
+    if (size > maxBytes) return;
+    try {
+      const room = onBytes?.(chunk.length);
+      if (room instanceof Promise) {
+        source.pause();
+        void room.then(() => source.resume());
+      }
+    } catch (error) {
+      source.destroy(error as Error);
+      return;
+    }
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size <= maxBytes) return;
+    onDone(snapshot('size'));
+    source.destroy();
+  });
+  source.on('end', () => {
+    const response = snapshot();
+    // The socket's listeners keep this closure, and would keep a second copy of the body.
+    chunks.length = 0;
+    size = 0;
+    if (isCutJson(message, response.body)) onError(cutOff());
+    else onDone(response);
+  });
+  message.on('error', onError);
+  if (source !== message) {
+    source.on('error', (error: NodeJS.ErrnoException) => {
+      if (error.code !== 'Z_BUF_ERROR') onError(error);
+      // The answer to HEAD, or a 204, names its encoding and has no bytes.
+      else if (message.readableDidRead) onError(cutOff());
+      else onDone(snapshot());
+    });
+  }
+  return { snapshot };
 }

@@ -2,7 +2,7 @@ import { realpathSync, statSync } from 'node:fs';
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { once } from '../base/once.ts';
-import { MAX_UPLOAD_BYTES } from '../call/limits.ts';
+import { MAX_UPLOAD_BYTES } from '../call/arguments/file-argument.ts';
 import type { Transport } from '../call/transport.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { createGateway, type Gateway, type GatewayOptions, type Source } from '../mcp/gateway.ts';

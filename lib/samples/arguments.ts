@@ -1,7 +1,7 @@
 import { holdsExact, nestsTooDeep, printExact } from '../base/exact-json.ts';
 import { isObject, type Json, type JsonObject, listOf, objectOf, put } from '../base/json.ts';
+import { roundedAt } from '../call/arguments/check-arguments.ts';
 import { conform } from '../call/arguments/conform.ts';
-import { roundedAt } from '../call/arguments/repair.ts';
 import { vanishingFields } from '../call/request/body.ts';
 import { parameterVanishes } from '../call/request/empty-values.ts';
 import { setHeader } from '../call/request/headers.ts';

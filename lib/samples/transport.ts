@@ -2,7 +2,7 @@ import { printExact } from '../base/exact-json.ts';
 import { isObject, type Json, type JsonObject, objectOf, own, textOf } from '../base/json.ts';
 import { essence, isJsonType, isTextType, isXmlType } from '../base/media-type.ts';
 import { dereference } from '../base/pointer.ts';
-import { unquoted } from '../call/arguments/repair.ts';
+import { unquoted } from '../call/arguments/conform.ts';
 import { scalarText } from '../call/request/styles.ts';
 import { outputSchemaOf } from '../call/result.ts';
 import type { HttpResponse, Transport } from '../call/transport.ts';

@@ -2,10 +2,9 @@ import { MAX_NESTING, nestsTooDeep } from '../../base/exact-json.ts';
 import { isObject, type JsonObject, listOf, objectOf, own } from '../../base/json.ts';
 import type { CallPlan } from '../../mapping/catalog.ts';
 import { Refusal } from '../outcome.ts';
-import { conform, missingText } from './conform.ts';
-import { type Problem, problemText, unknownNameText, valueText } from './problem.ts';
-import { firstDifference, ROUNDED, roundedAt, unquoted } from './repair.ts';
-import { MAX_STEPS } from './walk.ts';
+import { conform, MAX_STEPS, mayBeRounded, missingText, ROUNDED, unquoted } from './conform.ts';
+import { FileArgument } from './file-argument.ts';
+import { type Path, type Problem, problemText, unknownNameText, valueText } from './problem.ts';
 
 export type Arguments = ReadonlyMap<string, unknown>;
 
@@ -17,6 +16,31 @@ const HALF_REPAIRED =
   'this has another type than the schema names, and the argument is too large to be repaired throughout. Give every value in its own type (numbers, booleans, objects and lists without quotes), or send less at a time';
 /** Each argument gets this many, so that a large one does not keep the next from being read. */
 const LEAST_STEPS = 1000;
+
+/** The place of a rounded id in a value. It finds those in free-form parts too, where no schema names a type. */
+export function roundedAt(value: unknown): Path | undefined {
+  if (typeof value !== 'object' || value === null) return mayBeRounded(value, ['number']) ? [] : undefined;
+  const fields = value as Record<string, unknown>;
+  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    const rest = roundedAt(fields[key]);
+    if (rest) return [key, ...rest];
+  }
+  return undefined;
+}
+
+/** The first place at which two values of one shape differ, such as an argument before and after its repair. */
+export function firstDifference(given: unknown, checked: unknown): Path | undefined {
+  if (given === checked || checked instanceof FileArgument) return undefined;
+  // Each parse makes its own symbols.
+  if (typeof given === 'symbol') return undefined;
+  if (typeof given !== 'object' || given === null) return [];
+  const [before, after] = [given, checked] as [Record<string, unknown>, Record<string, unknown>];
+  for (const key of Array.isArray(given) ? given.keys() : Object.keys(given)) {
+    const rest = firstDifference(before[key], after[key]);
+    if (rest) return [key, ...rest];
+  }
+  return undefined;
+}
 
 /** An argument that came as JSON text was parsed in one piece, which is no partial repair. */
 function parsedWhole(given: unknown, checked: unknown): unknown {

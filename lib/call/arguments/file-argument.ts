@@ -1,4 +1,5 @@
 import { isObject } from '../../base/json.ts';
+import { Refusal } from '../outcome.ts';
 
 const SOURCES = ['base64', 'text', 'path'] as const;
 const FIELDS = new Set<string>([...SOURCES, 'filename', 'contentType']);
@@ -38,4 +39,14 @@ export function asFile(value: unknown): FileArgument | undefined {
 export function asEvidentFile(value: unknown): FileArgument | undefined {
   const file = asFile(value);
   return file && (file === value || file.source === 'base64' || file.filename) ? file : undefined;
+}
+
+const MEGABYTE = 1024 * 1024;
+
+export const MAX_UPLOAD_BYTES = 32 * MEGABYTE;
+
+export function checkUploadSize(bytes: number): void {
+  if (bytes > MAX_UPLOAD_BYTES) {
+    throw new Refusal(`The upload has ${bytes} bytes, and the limit is ${MAX_UPLOAD_BYTES / MEGABYTE} MB.`);
+  }
 }

@@ -1,6 +1,6 @@
 import { asDouble } from '../../base/exact-json.ts';
 import { type JsonObject, objectOf, textOf } from '../../base/json.ts';
-import { unquoted } from '../arguments/repair.ts';
+import { unquoted } from '../arguments/conform.ts';
 import { startDeadline } from '../deadline.ts';
 import { Refusal } from '../outcome.ts';
 import { percentEncode } from '../request/styles.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { bodyOf, startApi, string } from '../api.fixture.ts';
-import { MAX_UPLOAD_BYTES } from '../limits.ts';
+import { MAX_UPLOAD_BYTES } from '../arguments/file-argument.ts';
 
 const api = await startApi();
 const FORM = 'application/x-www-form-urlencoded';

@@ -1,7 +1,7 @@
 import { fromBase64any } from '@exodus/bytes/base64.js';
 import { lookup } from 'mrmime';
 import type { FileArgument } from '../arguments/file-argument.ts';
-import { checkUploadSize } from '../limits.ts';
+import { checkUploadSize } from '../arguments/file-argument.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
 
 export interface FileContent {

@@ -3,8 +3,7 @@ import { isObject, type JsonObject, listOf, objectOf, textOf } from '../../base/
 import { essence, isJsonType } from '../../base/media-type.ts';
 import type { BodyPlan } from '../../mapping/catalog.ts';
 import { isHeaderName } from '../../settings/reserved-headers.ts';
-import { asEvidentFile } from '../arguments/file-argument.ts';
-import { checkUploadSize } from '../limits.ts';
+import { asEvidentFile, checkUploadSize } from '../arguments/file-argument.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
 import { fileContent } from './file-content.ts';
 import { encodingOf, styleOf } from './form.ts';

@@ -20,6 +20,7 @@ const CURSOR_KEY = /cursor|next|token|pag(e|ing|ination)|more|total|count|link|o
 /** A field with less room than this says nothing, so fewer fields are kept instead. */
 const USEFUL_ROOM = 40;
 const MAX_CUT_DEPTH = 24;
+const LISTED_CUTS = 5;
 
 /** The length of a value's JSON. Counting stops once it passes `limit`, so a huge value costs no more than that. */
 function sizeOf(value: unknown, limit: number): number {
@@ -123,4 +124,15 @@ export function fitText(text: string, maxChars: number): Fitted {
   const lineEnd = text.lastIndexOf('\n', maxChars);
   const head = headOf(text, lineEnd > maxChars * 0.8 ? lineEnd : maxChars);
   return { text: head, cuts: [`the text shows ${head.length} of ${text.length} characters`] };
+}
+
+/** `advice` replaces the next step for a response. */
+export function cutNotes({ cuts, lostItems }: Fitted, limit: number, advice?: string): string[] {
+  if (cuts.length === 0) return [];
+  const more = cuts.length > LISTED_CUTS ? `; and ${cuts.length - LISTED_CUTS} more cuts` : '';
+  const nextStep =
+    advice ??
+    (lostItems ? 'A cursor or next link continues after the whole list, past the items left out. ' : '') +
+      'To get the rest, ask for less at a time (a smaller page, a filter, fewer fields) or raise `maxResultChars`.';
+  return [`Cut to ${limit} characters: ${cuts.slice(0, LISTED_CUTS).join('; ')}${more}. ${nextStep}`];
 }

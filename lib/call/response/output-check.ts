@@ -6,7 +6,7 @@ import { conform } from '../arguments/conform.ts';
 import { problemText } from '../arguments/problem.ts';
 import type { ResponseBody } from '../outcome.ts';
 import { patternTest } from '../pattern.ts';
-import { asStructured } from './structured.ts';
+import { asStructured } from '../result.ts';
 
 /** Patterns and formats cost more than their text's length, and a stranger may have written both. */
 const LONGEST_CHECKED_TEXT = 500;

@@ -1,9 +1,21 @@
+import { toBase64 } from '@exodus/bytes/base64.js';
+import pLimit from 'p-limit';
 import * as z from 'zod';
-import type { ToolResult } from '../../call/outcome.ts';
+import { printExact } from '../../base/exact-json.ts';
+import { isObject, type Json } from '../../base/json.ts';
+import { refused } from '../../call/call-tool.ts';
+import { type Outcome, Refusal, type ResponseBody, type ToolResult } from '../../call/outcome.ts';
+import { cutNotes, fitJson } from '../../call/response/cut.ts';
 import { valueResult } from '../../call/result.ts';
+import { isWrite, WRITE_LABELS, WRITE_NOTES, type WriteStatus } from '../../call/write-status.ts';
+import type { Tool } from '../../mapping/catalog.ts';
+import { clip } from '../../mapping/projection/prose.ts';
 import type { CallerTools } from '../caller-tools.ts';
-import { errorResult, textBlock, withArguments } from '../meta-arguments.ts';
-import { createHost } from './host.ts';
+import { DESCRIBE_ADVICE, partOf } from '../describe.ts';
+import { hitOf } from '../hits.ts';
+import { errorResult, limitArgument, queryArgument, textBlock, withArguments } from '../meta-arguments.ts';
+import { unknownTool } from '../suggestions.ts';
+import { createNumberMemory, type NumberMemory } from './numbers.ts';
 import {
   type CodeRunner,
   type FromWorker,
@@ -119,4 +131,130 @@ function createStopwatch(limit: number, onLimit: () => void) {
       left -= performance.now() - startedAt;
     },
   };
+}
+
+/** The fields of `error` are set on the Error that the script catches. */
+type Reply = { value: unknown } | { error: { message: string; status?: number; body?: unknown; write?: WriteStatus } };
+
+interface CallRecord {
+  name: string;
+  result: string;
+  write?: WriteStatus;
+  notes: string[];
+}
+
+const MAX_NOTE_CHARS = 600;
+
+const searchInput = z.object({ query: queryArgument, limit: limitArgument, namespace: z.string().optional() });
+
+/** Answers one script's requests, and keeps the record of its calls. */
+export function createHost(caller: CallerTools) {
+  const calls: CallRecord[] = [];
+  const numbers = createNumberMemory();
+  const queue = pLimit(LIMITS.callsAtOnce);
+
+  async function invoke(tool: Tool, args: Json, mark: string): Promise<Outcome> {
+    try {
+      return caller.invoke(tool, numbers.restoreArguments(tool, args, mark));
+    } catch (error) {
+      if (error instanceof Refusal) return refused(tool, error.message);
+      throw error;
+    }
+  }
+
+  async function call(tool: Tool, args: Json, mark: string): Promise<Reply> {
+    const index = calls.push(pendingRecord(tool)) - 1;
+    const outcome = await invoke(tool, args, mark);
+    calls[index] = recordOf(tool, outcome);
+    return replyTo(tool, outcome, numbers);
+  }
+
+  async function search(query: unknown, options: unknown): Promise<Reply> {
+    const named = typeof options === 'object' ? options : { limit: options };
+    const parsed = searchInput.safeParse(typeof query === 'object' ? query : { query, ...named });
+    if (!parsed.success) return { error: { message: `search(query, limit?): ${z.prettifyError(parsed.error)}` } };
+    const { limit, namespace } = parsed.data;
+    return { value: (await caller.search(parsed.data.query, { limit: limit ?? undefined, namespace })).map(hitOf) };
+  }
+
+  async function respond({ method, json }: ScriptRequest): Promise<Reply> {
+    const [first, second, mark] = JSON.parse(json) as Json[];
+    if (method === 'search') return search(first, second);
+    const tool = caller.find(String(first));
+    if (!tool) return { error: { message: unknownTool(String(first), caller.tools()) } };
+    return method === 'describe' ? describe(tool, second) : queue(call, tool, second ?? {}, String(mark));
+  }
+
+  return {
+    answer: async (request: ScriptRequest) => printExact(await respond(request)),
+    restoreResult: numbers.restoreResult,
+    /** Drops the calls that still wait for their turn, and gives a line for each one made and for each note on them. */
+    close(): { calls: string[]; notes: string[] } {
+      queue.clearQueue();
+      return { calls: calls.map(callLine), notes: noteLines(calls) };
+    },
+  };
+}
+
+/** A script can end while a call is under way. */
+function pendingRecord(tool: Tool): CallRecord {
+  const record = { name: tool.name, result: 'no response yet', notes: [] };
+  return isWrite(tool) ? { ...record, write: 'unknown', notes: [WRITE_NOTES.unknown] } : record;
+}
+
+function recordOf({ name }: Tool, outcome: Outcome): CallRecord {
+  const { write } = outcome;
+  if (outcome.kind === 'response') return { name, result: `HTTP ${outcome.status}`, write, notes: outcome.notes };
+  const notes = write ? [WRITE_NOTES[write]] : [];
+  return outcome.kind === 'refused'
+    ? { name, result: 'refused, not sent', notes }
+    : { name, result: 'no response', write, notes };
+}
+
+/** Only a plain success has no note, and its status says it all. */
+function callLine({ name, result, write, notes }: CallRecord, index: number): string {
+  return `${index + 1}. ${name}: ${result}${write && notes.length > 0 ? `, ${WRITE_LABELS[write]}` : ''}`;
+}
+
+/** A script sees no note on a call that succeeds, and can swallow an error. Calls with the same notes share a line. */
+function noteLines(calls: CallRecord[]): string[] {
+  const numbers = new Map<string, number[]>();
+  for (const [index, { name, notes }] of calls.entries()) {
+    const line = `(${name}): ${clip(notes.join(' '), MAX_NOTE_CHARS)}`;
+    if (notes.length > 0) numbers.set(line, [...(numbers.get(line) ?? []), index + 1]);
+  }
+  return [...numbers].map(([line, all]) => `${all.length > 1 ? 'Calls' : 'Call'} ${all.join(', ')} ${line}`);
+}
+
+/** A definition that is too large is cut on its structure, and says so in the field `cut`. */
+async function describe(tool: Tool, select: unknown): Promise<Reply> {
+  const part = await partOf(tool.definition(), select);
+  if ('problem' in part) return { error: { message: part.problem } };
+  const fitted = fitJson(part.value, LIMITS.definitionChars);
+  const [cut] = cutNotes(fitted, LIMITS.definitionChars, DESCRIBE_ADVICE.script);
+  if (!cut) return part;
+  const value: unknown = JSON.parse(fitted.text);
+  return { value: isObject(value) ? { cut, ...value } : { cut, value } };
+}
+
+function replyTo(tool: Tool, outcome: Outcome, numbers: NumberMemory): Reply {
+  const { write } = outcome;
+  if (outcome.kind !== 'response') return { error: { message: `${tool.name}: ${outcome.message}`, write } };
+  const { status, body, incomplete, notes } = outcome;
+  if (incomplete) {
+    const advice = write ? WRITE_NOTES[write] : 'Ask for less.';
+    const message = `${tool.name}: the response stopped at the ${incomplete} limit. ${advice}`;
+    return { error: { message, status, write } };
+  }
+  if (write ? write === 'done' : status < 300) return { value: scriptValue(body, numbers) };
+  const detail = 'text' in body ? clip(body.text, 1000) : '';
+  const message = [`${tool.name}: HTTP ${status}`, detail, ...notes].filter(Boolean).join(' ');
+  return { error: { message, status, body: scriptValue(body, numbers), write } };
+}
+
+/** Bytes take the form of a file argument, so that a script can pass them on. */
+function scriptValue(body: ResponseBody, numbers: NumberMemory): unknown {
+  if (body.kind === 'binary') return { base64: toBase64(body.bytes), contentType: body.mediaType };
+  if (body.kind === 'json') return numbers.read(body);
+  return body.kind === 'text' ? body.text : null;
 }

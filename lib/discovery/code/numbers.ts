@@ -11,9 +11,8 @@ import {
   replaceScalars,
 } from '../../base/exact-json.ts';
 import { copyOf, type Json } from '../../base/json.ts';
-import { checkArguments } from '../../call/arguments/check-arguments.ts';
+import { checkArguments, firstDifference } from '../../call/arguments/check-arguments.ts';
 import { type Path, pathText } from '../../call/arguments/problem.ts';
-import { firstDifference } from '../../call/arguments/repair.ts';
 import { Refusal } from '../../call/outcome.ts';
 import { isWrite } from '../../call/write-status.ts';
 import type { Tool } from '../../mapping/catalog.ts';

@@ -5,7 +5,7 @@ import { parseJson } from '../../base/json.ts';
 import { TransportError } from '../../call/transport.ts';
 import { cancelledBy, createCancellations, noAnswer, sessionOf } from '../../mcp/cancellation.ts';
 import { HttpError } from '../../mcp/problem.ts';
-import { requestIdOf } from '../../mcp/request-id.ts';
+import { requestIdOf } from '../../server/stdio-transport.ts';
 import { noSuchEndpoint } from '../endpoint-directory.ts';
 import { MB } from '../limits.ts';
 import type { Lease } from '../transfer-budget.ts';

@@ -1,6 +1,6 @@
 import type { FieldProps } from '@rjsf/utils';
 import { objectOf, textOf } from '../../../../lib/base/json.ts';
-import { checkUploadSize } from '../../../../lib/call/limits.ts';
+import { checkUploadSize } from '../../../../lib/call/arguments/file-argument.ts';
 import { showError } from '../../ui/toast.ts';
 
 function base64Of(file: File): Promise<string> {
