@@ -9,7 +9,7 @@ import { CopyButton } from '../ui/copy-button.tsx';
 
 interface ClientConfigProps {
   preview: ExportPreview;
-  /** Whether it still names an example address, and so is only to look at. */
+  /** Whether the config still has an example address, and so is only a preview. */
   isExample: boolean;
   onDownload(): void;
 }
@@ -59,7 +59,7 @@ interface InstallButtonProps {
   disabled: boolean;
 }
 
-/** The shortest way into this client: its install link, its command, or the config itself. */
+/** The quickest way to set this client up: its install link, its command, or the config itself. */
 export function InstallButton({ client, preview, disabled }: InstallButtonProps) {
   const { installLink, command, files } = preview ?? {};
   const look = { variant: 'primary', small: false, className: 'max-sm:w-full', disabled } as const;

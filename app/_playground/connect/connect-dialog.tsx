@@ -1,6 +1,6 @@
 import { Upload } from 'lucide-react';
 import { useState } from 'react';
-import { Whereabouts } from '../export/advice.tsx';
+import { UploadNote } from '../export/advice.tsx';
 import { Rail } from '../export/rail.tsx';
 import { downloadExport } from '../export/use-export.ts';
 import { publishEndpoint, useEndpoints } from '../state/endpoints.ts';
@@ -14,7 +14,7 @@ import { Section } from '../ui/section.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { CLIENTS, useClient } from './choices.ts';
 import { ClientConfig, InstallButton } from './client-config.tsx';
-import { EndpointList, EndpointWay } from './endpoint-way.tsx';
+import { EndpointList, HostedEndpoint } from './endpoint-way.tsx';
 import { ExtensionPreview } from './extension-preview.tsx';
 import { DownloadButton, EXAMPLE_PATH, EXAMPLE_URL, LocationField } from './local-ways.tsx';
 import { type Setup, useSetup, type Way } from './use-setup.ts';
@@ -48,7 +48,7 @@ export default function ConnectDialog({ onClose }: { onClose(): void }) {
       footer={
         isListing ? (
           <>
-            <Whereabouts leaves>Their documents and settings are stored on {location.host}.</Whereabouts>
+            <UploadNote leaves>Their documents and settings are stored on {location.host}.</UploadNote>
             <Button onClick={onClose}>Done</Button>
           </>
         ) : (
@@ -87,7 +87,7 @@ function ClientSetup({ setup }: { setup: Setup }) {
           />
         }
       />
-      {way === 'endpoint' && <EndpointWay upstream={setup.upstream} onChange={(upstream) => choose({ upstream })} />}
+      {way === 'endpoint' && <HostedEndpoint upstream={setup.upstream} onChange={(upstream) => choose({ upstream })} />}
       {way === 'bundle' && (
         <LocationField
           label="Path to server.mjs"
@@ -127,9 +127,9 @@ function Footer({ setup }: { setup: Setup }) {
     : 'This uploads the document and settings to';
   return (
     <>
-      <Whereabouts leaves={isHosted}>
+      <UploadNote leaves={isHosted}>
         {isHosted ? `${hosted} ${location.host}.` : 'Made in this browser. Nothing is uploaded.'}
-      </Whereabouts>
+      </UploadNote>
       <NextStep setup={setup} />
     </>
   );

@@ -16,8 +16,8 @@ import { useAction } from '../ui/use-action.ts';
 
 const UPSTREAMS = { live: 'Live', sample: 'Sample' };
 
-export function EndpointWay({ upstream, onChange }: { upstream: Upstream; onChange(upstream: Upstream): void }) {
-  const { endpoint, behind } = useEndpoint(upstream);
+export function HostedEndpoint({ upstream, onChange }: { upstream: Upstream; onChange(upstream: Upstream): void }) {
+  const { endpoint, outdated } = useEndpoint(upstream);
   const [isBusy, run] = useAction();
   const { value: draftOrigins } = useEngine('origins', []);
   const origins = endpoint?.origins ?? draftOrigins ?? [];
@@ -46,7 +46,7 @@ export function EndpointWay({ upstream, onChange }: { upstream: Upstream; onChan
           </CopyButton>
         </div>
       )}
-      {behind && (
+      {outdated && (
         <Notice
           tone="accent"
           title="The endpoint serves an earlier version"

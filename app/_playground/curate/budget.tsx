@@ -6,7 +6,7 @@ import { totalCost } from './list-items.ts';
 
 export const MODE_NAMES = { all: 'All listed', search: 'Search mode', code: 'Code mode' };
 
-/** What the ticked tools cost, always in sight. */
+/** The token cost of the ticked tools, always visible. */
 export function Budget({ overview: { rows, disclosure, toolCount } }: { overview: Overview }) {
   const costs = usePlayground((state) => state.costs);
   const counted = usePlayground((state) => state.counted);

@@ -14,7 +14,7 @@ const STEPS = Object.entries({
   connect: <>Press Connect to use them in your client.</>,
 });
 
-/** The whole journey, for as long as an example is open. */
+/** The steps from a document to a connected client, shown while an example is open. */
 export function FirstSteps() {
   return (
     <aside

@@ -6,7 +6,7 @@ import { countOf } from '../ui/numbers.ts';
 import { FirstSteps } from './first-steps.tsx';
 import { tick } from './ticks.ts';
 
-/** The fewest tools at which some client starts to drop them. */
+/** The lowest tool count at which some client starts to drop tools. */
 const MANY_TOOLS = 40;
 /** Below the list, so that no row moves under the pointer when a notice comes or goes. */
 const PLACE = 'm-2 max-h-44 shrink-0 overflow-auto';
@@ -27,7 +27,7 @@ export function DocumentLink() {
   );
 }
 
-/** The one thing that the person most needs to know about the list. */
+/** Shows only the most important notice about the list. */
 export function Guidance() {
   const overview = usePlayground((state) => state.overview);
   const isStale = usePlayground((state) => state.documentProblem !== undefined);

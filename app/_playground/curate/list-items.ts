@@ -5,9 +5,9 @@ export type View = keyof typeof VIEWS;
 
 export interface Group {
   tag: string | undefined;
-  /** Those that pass the search and the view. */
+  /** The tag's rows that match the search and the view. */
   rows: Row[];
-  /** Whether they are all that the tag has. */
+  /** Whether those are all of the tag's rows. */
   whole: boolean;
 }
 

@@ -29,7 +29,7 @@ function TickBox({ label, rows, tag, tabIndex }: TickBoxProps) {
   const tickable = rows.filter((row) => canTick(row, readOnly));
   const ticked = usePlayground(({ ticking }) => tickable.filter(({ key, on }) => ticking.get(key) ?? on).length);
   const isFull = ticked > 0 && ticked === tickable.length;
-  // A whole tag takes along what cannot be ticked now, so that it can be written as one pattern.
+  // For a whole tag, include the rows that cannot be ticked too, so that one `tag:` pattern covers it.
   const keys = (tag === undefined ? tickable : rows).map(({ key }) => key);
   return (
     <label className="flex h-full w-9 shrink-0 cursor-pointer items-center justify-center has-disabled:cursor-default">

@@ -8,7 +8,7 @@ const { getState, setState } = usePlayground;
 
 let queue = Promise.resolve();
 
-/** The boxes change at once; the worker then writes the change as `include` and `exclude`, one tick after another. */
+/** Updates the checkboxes at once. The worker then writes each change, in order, as `include` and `exclude`. */
 export function tick(change: Tick): void {
   const { overview, ticking, draft } = getState();
   const others = change.action === 'only' ? (overview?.rows ?? []).map(({ key }) => [key, false] as const) : [];
@@ -16,7 +16,7 @@ export function tick(change: Tick): void {
   setState({ ticking: shown });
   queue = queue
     .then(async () => {
-      // The worker may still be getting the document back after a restart.
+      // After a restart, the worker may still be loading the document.
       await synced();
       if (getState().draft?.id !== draft?.id) return;
       const { include, exclude } = getState().settings;

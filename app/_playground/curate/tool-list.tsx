@@ -20,7 +20,7 @@ interface ToolListProps {
   onFold(tag: string | undefined): void;
 }
 
-/** Only the lines on screen exist. Tab enters and leaves the list at one line; the arrows move between lines. */
+/** A virtual list: only visible lines are rendered. It is one Tab stop, and the arrows move between lines. */
 export function ToolList({ items, isFolded, onFold }: ToolListProps) {
   const scroller = useRef<HTMLDivElement>(null);
   const chosenKey = useChosenRow()?.key;
@@ -45,7 +45,7 @@ export function ToolList({ items, isFolded, onFold }: ToolListProps) {
   // biome-ignore lint/correctness/useExhaustiveDependencies: a tick must not scroll back to the chosen tool
   useEffect(() => {
     const index = items.findIndex(({ id }) => id === chosenKey);
-    // A tool that is out of sight comes to the middle, among its neighbours; one that was clicked stays put.
+    // Centre a chosen tool that is off screen. One that was clicked is visible, and must not move.
     const isNear = list.getVirtualItems().some((item) => item.index === index);
     if (index > 1) list.scrollToIndex(index, { align: isNear ? 'auto' : 'center' });
   }, [chosenKey]);

@@ -29,7 +29,7 @@ export function ToolsPane() {
           <UndoButtons />
         </span>
       </div>
-      {overview && <Curation key={overview.title} rows={overview.rows} />}
+      {overview && <ToolPicker key={overview.title} rows={overview.rows} />}
       {!overview && isStuck && (
         <Empty title="No tools yet">
           They appear here as soon as the document can be read. <DocumentLink />
@@ -41,7 +41,7 @@ export function ToolsPane() {
   );
 }
 
-function Curation({ rows }: { rows: Row[] }) {
+function ToolPicker({ rows }: { rows: Row[] }) {
   const [typed, setTyped] = useState('');
   const [view, setView] = useState<View>('all');
   const [folding, setFolding] = useState({ all: false, except: new Set<string | undefined>() });

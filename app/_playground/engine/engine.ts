@@ -59,7 +59,7 @@ function start(): NonNullable<typeof running> {
     event.preventDefault();
     crash();
   });
-  // A worker can also die without an event. It holds a lock for life, which then falls to the page.
+  // A worker can also die without an event. It holds a Web Lock while it lives, so getting the lock means that it died.
   if (navigator.locks) {
     const lock = newId();
     self.engine.holdLock(lock).then(() => navigator.locks.request(lock, crash), crash);

@@ -13,8 +13,8 @@ interface Answer<T> {
 }
 
 /**
- * Asks the worker, and again whenever the arguments or (unless `once`) the preview change.
- * Without arguments it asks nothing. One question is under way at a time, and overtaken ones are never asked.
+ * Calls a worker method, and again whenever the arguments or (unless `once`) the preview change.
+ * Without arguments it makes no call. Calls run one at a time, and one that is outdated before it starts is skipped.
  */
 export function useEngine<Name extends keyof Engine>(
   name: Name,
@@ -23,11 +23,11 @@ export function useEngine<Name extends keyof Engine>(
 ): Answer<Awaited<ReturnType<Engine[Name]>>> {
   type Value = Awaited<ReturnType<Engine[Name]>>;
   const preview = usePlayground((state) => once || state.overview);
-  const question = args && JSON.stringify(args);
-  const [answer, setAnswer] = useState<{ question?: string; value?: Value; error?: string }>({});
+  const callKey = args && JSON.stringify(args);
+  const [answer, setAnswer] = useState<{ callKey?: string; value?: Value; error?: string }>({});
   const queue = useRef(Promise.resolve());
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: `question` stands for `args`, which is new on every render
+  // biome-ignore lint/correctness/useExhaustiveDependencies: `callKey` stands for `args`, which is new on every render
   useEffect(() => {
     if (!args || !preview) return;
     let wanted = true;
@@ -36,15 +36,15 @@ export function useEngine<Name extends keyof Engine>(
       try {
         const ask = engine()[name] as (...args: unknown[]) => Promise<Value>;
         const value = await ask(...args);
-        if (wanted) setAnswer({ question, value });
+        if (wanted) setAnswer({ callKey, value });
       } catch (error) {
-        if (wanted && !isAbort(error)) setAnswer({ question, error: messageOf(error) });
+        if (wanted && !isAbort(error)) setAnswer({ callKey, error: messageOf(error) });
       }
     });
     return () => {
       wanted = false;
     };
-  }, [name, question, preview]);
+  }, [name, callKey, preview]);
 
-  return args ? { value: answer.value, error: answer.error, fresh: answer.question === question } : { fresh: false };
+  return args ? { value: answer.value, error: answer.error, fresh: answer.callKey === callKey } : { fresh: false };
 }

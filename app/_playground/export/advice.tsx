@@ -41,7 +41,7 @@ export function Warnings({ title, warnings }: { title?: string; warnings: string
 }
 
 /** Beside a dialog's button: whether pressing it takes the document out of the browser. */
-export function Whereabouts({ leaves, children }: { leaves?: boolean; children: ReactNode }) {
+export function UploadNote({ leaves, children }: { leaves?: boolean; children: ReactNode }) {
   const Icon = leaves ? Upload : Lock;
   return (
     <p className="flex min-w-48 flex-1 gap-1.5 text-muted text-xs">

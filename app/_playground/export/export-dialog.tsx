@@ -6,7 +6,7 @@ import { Dialog } from '../ui/dialog.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { countOf } from '../ui/numbers.ts';
 import { useAction } from '../ui/use-action.ts';
-import { Steps, Warnings, Whereabouts } from './advice.tsx';
+import { Steps, UploadNote, Warnings } from './advice.tsx';
 import { FileBrowser } from './file-browser.tsx';
 import { Rail } from './rail.tsx';
 import { downloadExport, useDocumentUrl, useExportPreview } from './use-export.ts';
@@ -40,7 +40,7 @@ export default function ExportDialog({ onClose }: { onClose(): void }) {
       onClose={onClose}
       footer={
         <>
-          <Whereabouts>Built in this browser. Nothing is uploaded, and no credential is included.</Whereabouts>
+          <UploadNote>Built in this browser. Nothing is uploaded, and no credential is included.</UploadNote>
           <Button
             variant="primary"
             icon={Download}

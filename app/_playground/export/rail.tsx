@@ -9,7 +9,7 @@ interface RailItem {
   hint?: string;
   icon?: LucideIcon;
   count?: number;
-  /** At the foot, away from the others. */
+  /** Shown at the bottom, apart from the other items. */
   isApart?: boolean;
 }
 

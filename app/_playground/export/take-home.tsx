@@ -10,8 +10,8 @@ const DIALOGS = {
 };
 const LinkOpener = lazy(() => import('../share/link-opener.tsx'));
 
-/** The three ways out of the page, and the way in by a link. Only the buttons are part of the first load. */
-export function TakeHome() {
+/** The Share, Export and Connect buttons, and the opener of shared links. The dialogs load lazily. */
+export function OutputButtons() {
   const hasPreview = usePlayground((state) => state.overview !== undefined);
   const [open, setOpen] = useState<keyof typeof DIALOGS>();
   const [address, setAddress] = useState<string>();

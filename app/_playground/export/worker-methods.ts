@@ -40,26 +40,25 @@ async function loadRuntime(): Promise<Runtime> {
 }
 
 /** The last export of each session, so that a download is exactly what was previewed. */
-const lastExport = oncePer<Session, { question?: string; exported?: Exported }>(() => ({}));
+const lastExport = oncePer<Session, { callKey?: string; exported?: Exported }>(() => ({}));
 
-/** With wrong settings the preview falls back on others, which must never be what someone takes home. */
-export function soundSession(): Session {
+/** The session, if its settings are valid. Otherwise the preview uses fallback settings, which must not be exported. */
+export function validSession(): Session {
   const present = session();
   if (present.problems.length > 0) throw new Error('The settings have an error. Fix it first.');
   const [stale] = present.unmatched;
-  if (stale) throw new Error(`${stale.message} Mend it under Settings first.`);
+  if (stale) throw new Error(`${stale.message} Fix it under Settings first.`);
   return present;
 }
 
 async function build(target: Target, options: PageOptions): Promise<Exported & { downloadName: string }> {
   const { exportTarget } = await import('../../../lib/export/export-target.ts');
   const all = { ...options, runtime: needsRuntime(target) ? await loadRuntime() : undefined };
-  const present = soundSession();
-  const [last, question] = [lastExport(present), JSON.stringify([target, options])];
+  const present = validSession();
+  const [last, callKey] = [lastExport(present), JSON.stringify([target, options])];
   const exported =
-    (last.question === question && last.exported) ||
-    exportTarget(target, present.source.document, present.settings, all);
-  Object.assign(last, { question, exported });
+    (last.callKey === callKey && last.exported) || exportTarget(target, present.source.document, present.settings, all);
+  Object.assign(last, { callKey, exported });
   const zipName = `${serverName(present.catalog)}-${target === 'bundle' ? 'mcp' : target}.zip`;
   const isOneFile = exported.files.length === 1 || target === 'config';
   return { ...exported, downloadName: exported.packedAs ?? ((isOneFile && exported.files[0]?.path) || zipName) };
@@ -76,7 +75,7 @@ export const exportMethods = {
     return { ...exported, files };
   },
 
-  /** One of the files, or else what the target is downloaded as. */
+  /** One file of the export, or without a path the whole download. */
   async downloadExport(target: Target, options: PageOptions, path?: string): Promise<File> {
     const { files, downloadName } = await build(target, options);
     const name = path ?? downloadName;

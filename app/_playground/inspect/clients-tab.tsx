@@ -20,7 +20,7 @@ export default function ClientsTab() {
             <thead className="sr-only">
               <tr>
                 <th>Client</th>
-                <th>Verdict and problems</th>
+                <th>StatusBadge and problems</th>
               </tr>
             </thead>
             <tbody className="divide-y">

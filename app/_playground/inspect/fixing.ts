@@ -5,7 +5,7 @@ import type { FixedView, ToolDetail } from '../worker/tool-detail.ts';
 
 export const SCOPES = { tool: 'This tool', all: 'All tools' };
 
-/** Sets a fixed argument, or frees it when the value is undefined. */
+/** Sets a fixed argument, or removes it when the value is undefined. */
 export function fix(detail: ToolDetail, scope: FixedView['scope'], name: string, value?: Json) {
   const changed = <T>(fixed: Record<string, T> = {}) =>
     Object.fromEntries([

@@ -8,7 +8,7 @@ import type { ToolDetail } from '../worker/tool-detail.ts';
 
 let queue: Promise<unknown> = Promise.resolve();
 
-/** Applies one edit after another, each to the settings that the last left, once the worker finds it valid. */
+/** Queues edits, so that each starts from the result of the last. An edit applies once the worker has validated it. */
 export function editSettings(check: (settings: Settings) => Promise<Checked>): Promise<string | undefined> {
   const draftId = usePlayground.getState().draft?.id;
   const edited = queue.then(async () => {

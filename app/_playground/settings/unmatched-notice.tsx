@@ -7,11 +7,18 @@ import { Notice } from '../ui/notice.tsx';
 import { Prose } from '../ui/prose.tsx';
 
 /** `holder` with the entry, an item of a list or a key of a map at the end of `path`, renamed or removed. */
-function mended(holder: Json | undefined, [key, ...rest]: Unmatched['path'], entry: string, to: string[]): Json {
+function withEntryReplaced(
+  holder: Json | undefined,
+  [key, ...rest]: Unmatched['path'],
+  entry: string,
+  to: string[],
+): Json {
   if (Array.isArray(holder)) return [...new Set(holder.flatMap((item) => (item === entry ? to : [item])))];
   const map = objectOf(holder);
   if (rest.length > 0) {
-    return withoutBlanks(mapValues(map, (value, name) => (name === key ? mended(value, rest, entry, to) : value)));
+    return withoutBlanks(
+      mapValues(map, (value, name) => (name === key ? withEntryReplaced(value, rest, entry, to) : value)),
+    );
   }
   return Object.fromEntries(
     Object.entries(map).flatMap(([name, value]) => (name === entry ? to : [name]).map((each) => [each, value])),
@@ -22,11 +29,12 @@ function valueAt(settings: Settings, path: Unmatched['path']): unknown {
   return path.reduce<unknown>((holder, key) => objectOf(holder)[key], settings);
 }
 
-/** A restriction that matches nothing, with the two ways out. */
+/** A restriction that matches nothing, with buttons to replace or remove it. */
 export function UnmatchedNotice({ unmatched, className }: { unmatched: Unmatched; className?: string }) {
   const { path, entry, message, successor } = unmatched;
   const settings = usePlayground((state) => state.settings);
-  const mend = (...to: string[]) => setSettings(mended(settings as Json, path, entry, to) as Settings);
+  const replaceWith = (...to: string[]) =>
+    setSettings(withEntryReplaced(settings as Json, path, entry, to) as Settings);
   // Renaming a key to one that is there would drop the value of either.
   const canRename = successor && valueAt(settings, [...path.slice(0, -1), successor]) === undefined;
   return (
@@ -37,11 +45,11 @@ export function UnmatchedNotice({ unmatched, className }: { unmatched: Unmatched
       actions={
         <>
           {canRename && (
-            <Button small className="max-w-full" onClick={() => mend(successor)}>
+            <Button small className="max-w-full" onClick={() => replaceWith(successor)}>
               <span className="truncate">Use {successor}</span>
             </Button>
           )}
-          <Button small onClick={() => mend()}>
+          <Button small onClick={() => replaceWith()}>
             Remove the entry
           </Button>
         </>

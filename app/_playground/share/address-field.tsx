@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { TextField } from '../ui/field.tsx';
 
-/** An address to copy. Focusing it selects it, for browsers that keep the clipboard from a page. */
+/** An address to copy. Focusing it selects it, for browsers that deny a page the clipboard. */
 export function AddressField({ label, url, hint }: { label: ReactNode; url: string; hint?: ReactNode }) {
   return (
     <TextField

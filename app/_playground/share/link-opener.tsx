@@ -22,7 +22,7 @@ async function readAddress(address: string): Promise<Link | undefined> {
 export default function LinkOpener({ address, onDone }: { address: string; onDone(): void }) {
   const [waiting, setWaiting] = useState<{ problem: string } | { url: string; link: Link }>();
 
-  /** The address is dropped, or a reload would open the link again over the person's edits. */
+  /** Clears the link from the address bar, or a reload would open it again over the person's edits. */
   function finish(): void {
     history.replaceState(null, '', '/');
     onDone();

@@ -22,7 +22,7 @@ interface OwnedListProps<T> {
 
 const DATE = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' });
 
-/** What this browser has put on the server, and alone can delete. */
+/** What this browser has stored on the server. Only this browser has the tokens to delete it. */
 export function OwnedList<T extends Owned>({ title, hint, items, badges, onDelete }: OwnedListProps<T>) {
   if (items.length === 0) return null;
   return (

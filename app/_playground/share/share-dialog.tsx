@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { isLoopbackUrl, isShareableUrl } from '../../../lib/export/shareable-url.ts';
 import { useEngine } from '../engine/use-engine.ts';
-import { Whereabouts } from '../export/advice.tsx';
+import { UploadNote } from '../export/advice.tsx';
 import { useDocumentError, useDocumentUrl } from '../export/use-export.ts';
 import { usePlayground } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
@@ -21,11 +21,11 @@ import { createShortLink, deleteShortLink, stampOf, useShortLinks, viewOf } from
 /** Chats and mail programs cut longer links. */
 const SAFE_LENGTH = 2000;
 const MAX_LENGTH = 60_000;
-const CARRIED = { text: 'The document', url: 'Its URL only' };
+const LINK_CONTENTS = { text: 'The document', url: 'Its URL only' };
 
 export default function ShareDialog({ onClose }: { onClose(): void }) {
   const documentUrl = useDocumentUrl();
-  const [carried, setCarried] = useState<keyof typeof CARRIED>('text');
+  const [carried, setCarried] = useState<keyof typeof LINK_CONTENTS>('text');
   const { link, error, isReady, withheld } = useFragmentLink(carried === 'url' ? documentUrl : undefined);
   const { links } = useShortLinks();
   const stamp = usePlayground(stampOf);
@@ -42,11 +42,11 @@ export default function ShareDialog({ onClose }: { onClose(): void }) {
       onClose={onClose}
       footer={
         <>
-          <Whereabouts leaves={needsShort || short !== undefined}>
+          <UploadNote leaves={needsShort || short !== undefined}>
             {short && `Stored on ${location.host} until you delete it.`}
             {needsShort && `This uploads the document and settings to ${location.host}.`}
             {!short && !needsShort && 'It is all in the link. Nothing reaches a server.'}
-          </Whereabouts>
+          </UploadNote>
           {needsShort ? (
             <Button variant="primary" {...shorten}>
               Create short link
@@ -62,9 +62,9 @@ export default function ShareDialog({ onClose }: { onClose(): void }) {
       {documentUrl && isShareableUrl(documentUrl) && (
         <div className="flex flex-wrap items-center gap-2">
           <span className="font-medium text-xs">The link carries</span>
-          <Segmented<keyof typeof CARRIED>
+          <Segmented<keyof typeof LINK_CONTENTS>
             label="The link carries"
-            options={CARRIED}
+            options={LINK_CONTENTS}
             value={carried}
             onChange={setCarried}
           />
@@ -118,7 +118,7 @@ export default function ShareDialog({ onClose }: { onClose(): void }) {
   );
 }
 
-function hintOf(url: string, carried: keyof typeof CARRIED): string {
+function hintOf(url: string, carried: keyof typeof LINK_CONTENTS): string {
   return [
     `${countOf(url.length, 'character')}.`,
     ...(carried === 'url' ? ['Whoever opens it sees the URL, and fetches it with a click.'] : []),

@@ -9,7 +9,7 @@ import { synced } from '../state/sync.ts';
 export interface ShortLink extends CreatedShare {
   title: string;
   createdAt: number;
-  /** What it holds, so that the same thing is not stored twice. */
+  /** Identifies the link's content, so that the same content is not stored twice. */
   stamp: string;
 }
 

@@ -2,7 +2,7 @@ import { oncePer } from '../../../lib/base/once.ts';
 import { loadDocument } from '../../../lib/document/load.ts';
 import type { Link } from '../../../lib/export/link.ts';
 import type { Share } from '../../../lib/hosting/api-types.ts';
-import { soundSession } from '../export/worker-methods.ts';
+import { validSession } from '../export/worker-methods.ts';
 import type { Session } from '../worker/session.ts';
 
 const codec = () => import('../../../lib/export/link.ts');
@@ -21,9 +21,9 @@ async function withoutSecrets(session: Session, wasFetched: boolean) {
   return withholdSecretsInText(await sharedText(session, wasFetched), session.settings);
 }
 
-/** Kept, since it reads the whole text again and a link is made for every change of view. */
+/** Cached, since it parses the whole text again and a link is made for every change of view. */
 function shared(wasFetched: boolean) {
-  const session = soundSession();
+  const session = validSession();
   const made = lastShared(session).get(wasFetched) ?? withoutSecrets(session, wasFetched);
   lastShared(session).set(wasFetched, made);
   return made;

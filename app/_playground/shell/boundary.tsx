@@ -2,7 +2,7 @@ import { Component, type ReactNode } from 'react';
 import { messageOf } from '../../../lib/base/errors.ts';
 import { Notice } from '../ui/notice.tsx';
 
-/** Keeps a failure to load or render one part from taking the page with it. */
+/** An error boundary: a part that fails to load or render does not break the whole page. */
 export class Boundary extends Component<{ children: ReactNode; advice?: string }, { message?: string }> {
   override state: { message?: string } = {};
 

@@ -6,12 +6,12 @@ import { usePlayground } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
 import { showError } from '../ui/toast.ts';
 
-/** Offers to bring the draft's hosted endpoint up to date, once the draft has moved on. */
+/** Offers to update the draft's hosted endpoint once the draft has changed. */
 export function EndpointStatus() {
-  const { endpoint, behind } = useEndpoint();
+  const { endpoint, outdated } = useEndpoint();
   const [busy, setBusy] = useState(false);
   const isBroken = usePlayground((state) => state.documentProblem !== undefined);
-  if (!endpoint || !behind || isBroken) return null;
+  if (!endpoint || !outdated || isBroken) return null;
 
   const update = async () => {
     setBusy(true);

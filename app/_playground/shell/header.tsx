@@ -1,6 +1,6 @@
 import { Moon, Sun } from 'lucide-react';
 import { useTheme } from 'next-themes';
-import { TakeHome } from '../export/take-home.tsx';
+import { OutputButtons } from '../export/take-home.tsx';
 import { OpenButton } from '../start/open-button.tsx';
 import { usePlayground } from '../state/store.ts';
 import { IconButton } from '../ui/button.tsx';
@@ -40,7 +40,7 @@ export function Header() {
         onClick={toggleTheme}
         className="not-in-data-[theme=dark]:hidden"
       />
-      <TakeHome />
+      <OutputButtons />
       <Progress />
     </header>
   );

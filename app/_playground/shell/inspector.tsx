@@ -68,7 +68,7 @@ function ProblemCount() {
   const counted = usePlayground((state) => state.counted);
   const { value: count } = useEngine('problemCount', counted ? [] : undefined);
   if (!count) return null;
-  // Out of the flow and out of the name, so that the tab neither moves nor is renamed when the count arrives.
+  // Positioned absolutely and left out of the accessible name, so that the count neither moves nor renames the tab.
   return (
     <span
       aria-hidden

@@ -2,8 +2,8 @@ import { useEffect, useState } from 'react';
 import { usePlayground } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
 
-/** Work that ends sooner than this would only flash. */
-const PATIENCE_MS = 250;
+/** The indicator waits this long, so that it does not flash for quick work. */
+const DELAY_MS = 250;
 
 export function Progress() {
   const work = usePlayground((state) => state.work);
@@ -11,7 +11,7 @@ export function Progress() {
   const [isLong, setLong] = useState(false);
   useEffect(() => {
     setLong(false);
-    const timer = isWorking ? setTimeout(() => setLong(true), PATIENCE_MS) : undefined;
+    const timer = isWorking ? setTimeout(() => setLong(true), DELAY_MS) : undefined;
     return () => clearTimeout(timer);
   }, [isWorking]);
 

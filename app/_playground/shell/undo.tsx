@@ -16,15 +16,15 @@ export function UndoButtons() {
   );
 }
 
-/** Whether the event belongs to a place that handles text, its undo and its paste by itself. */
-export function isForText({ target }: Event): boolean {
+/** Whether the event comes from a text field, which handles its own undo and paste. */
+export function isInTextField({ target }: Event): boolean {
   const textual = 'textarea, [contenteditable], input:not([type=checkbox], [type=radio])';
   return target instanceof Element && target.closest(textual) !== null;
 }
 
 export function listenForUndo(): () => void {
   const onKeyDown = (event: KeyboardEvent) => {
-    if (!(event.metaKey || event.ctrlKey) || event.key.toLowerCase() !== 'z' || isForText(event)) return;
+    if (!(event.metaKey || event.ctrlKey) || event.key.toLowerCase() !== 'z' || isInTextField(event)) return;
     event.preventDefault();
     history.getState()[event.shiftKey ? 'redo' : 'undo']();
   };

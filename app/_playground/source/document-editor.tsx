@@ -8,7 +8,7 @@ import { showError } from '../ui/toast.ts';
 import { editorSetup } from './editor-setup.ts';
 import { isMinified } from './minified.ts';
 
-/** Beyond this, typing waits for a pause before the text is read again. */
+/** A text longer than this is parsed again only after a pause in typing. */
 const LARGE_CHARS = 200_000;
 const PAUSE_MS = 400;
 const WHOLE_DOCUMENT = /^[\s{]{0,8}["']?(openapi|swagger)["']?\s*:[\s\S]*\binfo\b/m;

@@ -88,7 +88,7 @@ function loadEditing(_: Event, view: EditorView): void {
   }, showError);
 }
 
-/** Needed before the rest arrives: a browser would select only the lines that are drawn. */
+/** Select All cannot wait for the lazy key bindings: a browser would select only the lines that are rendered. */
 function selectAll(view: EditorView): boolean {
   view.dispatch({ selection: { anchor: 0, head: view.state.doc.length }, userEvent: 'select' });
   return true;
@@ -98,7 +98,7 @@ function selectAll(view: EditorView): boolean {
 export function editorSetup(isMinified: boolean): Extension {
   return [
     theme,
-    // The part of one endless line that is on screen may start inside a string, which would invert the colours.
+    // The visible part of one very long line may start inside a string, which would invert the colours.
     isMinified ? EditorView.lineWrapping : [colouring, highlightActiveLine(), highlightActiveLineGutter()],
     lineNumbers(),
     placeholder('Paste an OpenAPI document, as JSON or YAML'),

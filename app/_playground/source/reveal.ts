@@ -2,7 +2,7 @@ import { engine } from '../engine/engine.ts';
 import { usePlayground } from '../state/store.ts';
 import { showError } from '../ui/toast.ts';
 
-/** Scrolls the editor to a pointer or an operation. With `focus`, it takes the person there too. */
+/** Scrolls the editor to a pointer or an operation. With `focus`, it also moves the focus there. */
 export function reveal(target: { pointer: string } | { key: string }, { focus }: { focus: boolean }): void {
   engine()
     .locate(target)

@@ -1,6 +1,6 @@
 import { FileDown } from 'lucide-react';
 import { useEffect, useState } from 'react';
-import { isForText } from '../shell/undo.tsx';
+import { isInTextField } from '../shell/undo.tsx';
 import { showError } from '../ui/toast.ts';
 import { droppedFiles } from './dropped-files.ts';
 import { openFiles, openPasted } from './open.ts';
@@ -32,8 +32,8 @@ export function DropZone() {
         .catch(showError);
     };
     const onPaste = (event: ClipboardEvent) => {
-      const text = isForText(event) ? undefined : event.clipboardData?.getData('text/plain');
-      // One word that missed its field, such as a key, must not become a stored draft.
+      const text = isInTextField(event) ? undefined : event.clipboardData?.getData('text/plain');
+      // A single word pasted outside its field, such as an API key, must not become a stored draft.
       if (text && /\S\s+\S|^\s*(\{|https?:)/.test(text)) openPasted(text).catch(showError);
     };
     addEventListener('dragover', onDragOver, options);

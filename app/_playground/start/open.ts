@@ -3,7 +3,7 @@ import { create } from 'zustand';
 import type { ImportedDocument } from '../../../lib/hosting/api-types.ts';
 import { engine } from '../engine/engine.ts';
 import { callApi } from '../state/api.ts';
-import { type Choices, type Opening, openDraft } from '../state/drafts.ts';
+import { type Choices, type NewDraft, openDraft } from '../state/drafts.ts';
 import { usePlayground } from '../state/store.ts';
 import { withProgress } from '../state/sync.ts';
 import type { Opened } from '../worker/opening.ts';
@@ -14,7 +14,7 @@ const LARGE_PASTE_CHARS = 1_000_000;
 /** The Open dialog, which starts with `url` filled in. */
 export const useOpenDialog = create<{ shown?: { url?: string } }>(() => ({}));
 
-function open({ document, settings, notes }: Opened, extra?: Partial<Opening>): void {
+function open({ document, settings, notes }: Opened, extra?: Partial<NewDraft>): void {
   const { draft, project, selected } = usePlayground.getState();
   if (document) openDraft({ ...document, settings, ...extra });
   else if (draft) openDraft({ ...draft, settings, project, selected }, 'Applied the settings of the config');
@@ -29,7 +29,7 @@ export async function openFiles(files: NamedFile[]): Promise<void> {
 export async function openPasted(text: string): Promise<void> {
   if (/^https?:\/\/\S+$/.test(text.trim())) return useOpenDialog.setState({ shown: { url: text.trim() } });
   if (/^sources:/m.test(text.slice(0, 2000))) return openFiles([['toolwright.yaml', new File([text], '')]]);
-  // Reading megabytes from the clipboard is enough work for one task.
+  // Yield to the browser: reading megabytes from the clipboard has already made this task long.
   if (text.length > LARGE_PASTE_CHARS) await new Promise((resume) => setTimeout(resume));
   open({ document: { name: 'Pasted document', text }, notes: [] });
 }

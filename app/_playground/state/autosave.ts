@@ -21,7 +21,7 @@ export function storedIdOf(draftId: string): string {
   return copies.get(draftId) ?? draftId;
 }
 
-/** Reads a stored draft, which this tab may then write over. */
+/** Reads a stored draft, and lets this tab overwrite it from now on. */
 export function takeDraft(id: string): ReturnType<typeof readDraft> {
   saveNow();
   changedElsewhere.delete(id);
@@ -34,7 +34,7 @@ export function isWorthKeeping({ draft, settings }: PlaygroundState): boolean {
   return Object.keys(settings).length > 0 || (draft.pristine !== 'example' && /\S/.test(draft.text));
 }
 
-/** The stored draft that has just been left, if it holds nothing of the person's. */
+/** The id of the stored draft that was just closed, if the person changed nothing in it. */
 function abandonedId(before: PlaygroundState | undefined, openId: string): string | undefined {
   if (!before?.draft || before.draft.id === openId || isWorthKeeping(before)) return undefined;
   const id = storedIdOf(before.draft.id);

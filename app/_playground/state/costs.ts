@@ -17,7 +17,7 @@ export async function countTokens({ costStamp }: Overview): Promise<void> {
   let drawn = performance.now();
   try {
     for (let done = false; !done; ) {
-      // A tick is two questions to the worker, and would wait behind a slice for each.
+      // Pause while a tick is applied: it calls the worker twice, and each call would wait for a slice of counting.
       while (usePlayground.getState().ticking.size > 0)
         await new Promise((resume) => setTimeout(resume, TICK_PAUSE_MS));
       const slice = await engine().countTokens(costs.size);

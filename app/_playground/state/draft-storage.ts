@@ -27,7 +27,7 @@ export async function readDraft(id: string): Promise<{ draft: Draft; choices?: D
   return draft && { draft: { ...draft, text: await new Blob(draft.text).text() }, choices };
 }
 
-/** The text is stored apart from the choices, so that a tick does not write megabytes. */
+/** The text is stored apart from the settings, so that ticking a tool does not write megabytes. */
 export async function writeText(draft: Draft): Promise<void> {
   await set(`draft:${draft.id}`, { ...draft, text: await inParts(draft.text) }, database());
 }

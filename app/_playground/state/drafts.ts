@@ -5,9 +5,9 @@ import { isWorthKeeping, keepSaving, OPEN_DRAFT, saveNow, takeDraft } from './au
 import { type DraftChoices, recentDrafts } from './draft-storage.ts';
 import { type Draft, newId, TABS, usePlayground } from './store.ts';
 import { expectNewDocument } from './sync.ts';
-import { offerWayBack, withdrawWayBack } from './way-back.ts';
+import { dismissBackToast, showBackToast } from './way-back.ts';
 
-export interface Opening extends Pick<Draft, 'name' | 'text' | 'url' | 'pristine'> {
+export interface NewDraft extends Pick<Draft, 'name' | 'text' | 'url' | 'pristine'> {
   /** Without them, the present settings stay if the text turns out to describe the same API. */
   settings?: Settings;
   project?: string;
@@ -15,18 +15,18 @@ export interface Opening extends Pick<Draft, 'name' | 'text' | 'url' | 'pristine
   tab?: string;
 }
 
-export type Choices = Pick<Opening, 'settings' | 'project' | 'selected' | 'tab'>;
+export type Choices = Pick<NewDraft, 'settings' | 'project' | 'selected' | 'tab'>;
 
 /** Opens a document as a new draft. The present one stays among the recent drafts, and a toast leads back to it. */
 export function openDraft(
-  { settings, project, selected, tab, ...source }: Opening,
+  { settings, project, selected, tab, ...source }: NewDraft,
   message = `Opened “${source.name}”`,
 ): void {
   const previous = usePlayground.getState();
   show({ ...source, id: newId(), revision: newId() }, settings && { settings, project, selected, tab });
   const { draft } = previous;
-  if (draft && isWorthKeeping(previous)) offerWayBack(message, () => show(draft, previous));
-  else withdrawWayBack();
+  if (draft && isWorthKeeping(previous)) showBackToast(message, () => show(draft, previous));
+  else dismissBackToast();
 }
 
 export async function openExample({ name, text }: Example): Promise<void> {
@@ -35,7 +35,7 @@ export async function openExample({ name, text }: Example): Promise<void> {
 
 export async function reopenDraft(id: string): Promise<boolean> {
   const stored = await takeDraft(id);
-  withdrawWayBack();
+  dismissBackToast();
   if (stored) show(stored.draft, stored.choices ?? { settings: {} });
   return stored !== undefined;
 }

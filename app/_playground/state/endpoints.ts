@@ -27,15 +27,15 @@ function findEndpoint(endpoints: Endpoint[], project: string, upstream?: Upstrea
   );
 }
 
-function isBehind(endpoint: Endpoint, { draft, settings }: PlaygroundState): boolean {
+function isOutdated(endpoint: Endpoint, { draft, settings }: PlaygroundState): boolean {
   return endpoint.revision !== draft?.revision || JSON.stringify(endpoint.settings) !== JSON.stringify(settings);
 }
 
 /** The open draft's endpoint, and whether the draft has changed since it was sent. */
-export function useEndpoint(upstream?: Upstream): { endpoint?: Endpoint; behind: boolean } {
+export function useEndpoint(upstream?: Upstream): { endpoint?: Endpoint; outdated: boolean } {
   const project = usePlayground((state) => state.project);
   const endpoint = useEndpoints((state) => findEndpoint(state.endpoints, project, upstream));
-  return { endpoint, behind: usePlayground((state) => endpoint !== undefined && isBehind(endpoint, state)) };
+  return { endpoint, outdated: usePlayground((state) => endpoint !== undefined && isOutdated(endpoint, state)) };
 }
 
 /** Reads storage first: another tab may have added an endpoint, whose token must not be lost. */
@@ -68,7 +68,7 @@ export async function publishEndpoint(upstream: Upstream): Promise<Endpoint> {
   if (!draft || !overview || state.documentProblem) throw new Error('The document has an error. Fix it first.');
   const body = () => engine().endpointRequest(settings, upstream);
   const known = findEndpoint(useEndpoints.getState().endpoints, project, upstream);
-  const served = (known && (await refresh(known, isBehind(known, state) ? await body() : undefined))) ?? {
+  const served = (known && (await refresh(known, isOutdated(known, state) ? await body() : undefined))) ?? {
     ...(await callApi<CreatedEndpoint>('/api/endpoints', { method: 'POST', body: await body() })),
     createdAt: Date.now(),
   };

@@ -6,7 +6,7 @@ import type { DocumentProblem, Overview } from '../worker/views.ts';
 export const TABS = ['tool', 'try', 'list', 'context', 'checks', 'clients', 'settings'] as const;
 export type Tab = (typeof TABS)[number];
 
-/** One document as the person has it. */
+/** A document as it is in the editor. */
 export interface Draft {
   id: string;
   name: string;
@@ -24,9 +24,9 @@ export interface PlaygroundState {
   settings: Settings;
   /** Shared by successive drafts of one API, which therefore share its endpoints and typed credentials. */
   project: string;
-  /** The `info.title` that was last read well: the API that the settings were made for. */
+  /** The `info.title` of the last text that loaded: the API that the settings were made for. */
   apiTitle?: string;
-  /** Whether the settings come from the draft before, and wait to learn if this one is the same API. */
+  /** Whether the settings come from the previous draft. They are kept only if this one turns out to be the same API. */
   inherits?: boolean;
   /** The chosen operation's key, or the name of a search or code mode tool. */
   selected?: string;

@@ -13,7 +13,7 @@ const { getState, setState } = usePlayground;
 /** What the running worker has been given. */
 let held: { draft?: Draft; settings?: Settings } = {};
 let lastGood: Draft | undefined;
-/** The revision that was read last, well or not. */
+/** The revision that the worker last tried to load, whether or not that worked. */
 let attempted: string | undefined;
 let crashes = 0;
 let running: Promise<void> | undefined;
@@ -27,14 +27,14 @@ export function expectNewDocument({ inheritsSettings }: { inheritsSettings: bool
 
 /** Resolves once the worker has the present text and settings. */
 export function synced(): Promise<void> {
-  running ??= catchUp().finally(() => {
+  running ??= syncWorker().finally(() => {
     running = undefined;
     if (nextStep()) void synced();
   });
   return running;
 }
 
-async function catchUp(): Promise<void> {
+async function syncWorker(): Promise<void> {
   for (let step = nextStep(); step; step = nextStep()) {
     try {
       await step();
@@ -65,7 +65,7 @@ async function read(draft: Draft): Promise<void> {
     if (isPresent()) setState({ documentProblem: result.problem });
     return;
   }
-  if (isPresent()) learnTitle(result.title);
+  if (isPresent()) applyApiTitle(result.title);
   lastGood = draft;
   held = { draft };
   setState({ work: { label: 'Making tools', cancel }, ...(isPresent() && { documentProblem: undefined }) });
@@ -73,7 +73,7 @@ async function read(draft: Draft): Promise<void> {
 }
 
 /** Inherited settings stay only with the API that they were made for. */
-function learnTitle(title: string): void {
+function applyApiTitle(title: string): void {
   const { apiTitle, inherits, settings } = getState();
   setState({ apiTitle: title, inherits: false });
   if (!inherits) return;

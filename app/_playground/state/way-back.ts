@@ -1,14 +1,14 @@
 import { toast } from 'sonner';
 
-/** Forgotten as soon as its toast starts to close, which would take a new toast of the same id with it. */
+/** Cleared as soon as the toast starts to close: a new toast with the same id would be closed with it. */
 let shownId: string | number | undefined;
 
 function forget(): void {
   shownId = undefined;
 }
 
-/** There is one such offer at a time, and it leads to the draft just before the open one. */
-export function offerWayBack(message: string, goBack: () => void): void {
+/** Shows a toast that leads back to the previous draft, in place of any earlier such toast. */
+export function showBackToast(message: string, goBack: () => void): void {
   const onClick = () => {
     forget();
     goBack();
@@ -17,7 +17,7 @@ export function offerWayBack(message: string, goBack: () => void): void {
   shownId = toast(message, { id: shownId, action, duration: 10_000, onDismiss: forget, onAutoClose: forget });
 }
 
-export function withdrawWayBack(): void {
+export function dismissBackToast(): void {
   if (shownId !== undefined) toast.dismiss(shownId);
   forget();
 }

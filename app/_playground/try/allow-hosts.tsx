@@ -23,7 +23,7 @@ export function AllowHosts({ origins }: { origins: readonly string[] }) {
     callApi<BlockedHosts>('/api/hosts/check', request).then(
       (answer) => setBlocked(answer.blocked),
       (error) => {
-        // The token of an earlier run. Any other failure shows when the call itself is made.
+        // The launch token is from an earlier run of the server. Any other failure shows when the call itself is made.
         if (error instanceof ApiError && error.code === 'forbidden') useLaunchToken.setState({ token: undefined });
       },
     );

@@ -10,7 +10,7 @@ import { Section } from '../ui/section.tsx';
 import type { Callable } from '../worker/tool-detail.ts';
 import { SchemaForm } from './form/schema-form.tsx';
 
-/** A file's base64 would make a text area crawl. */
+/** A text area would be slow with a file's base64 in it. */
 const MAX_EDITABLE_CHARS = 100_000;
 
 interface ArgumentsEditorProps {
@@ -18,7 +18,7 @@ interface ArgumentsEditorProps {
   value: JsonObject;
   /** `sent` is the value in the form that keeps the typed numbers exact, when the JSON view was edited. */
   onChange(value: JsonObject, sent?: JsonObject): void;
-  /** Told whether the JSON view holds text that is not the value. */
+  /** Called with whether the JSON view holds text that could not be applied. */
   onBroken(isBroken: boolean): void;
 }
 

@@ -76,7 +76,7 @@ export function CallConsole({ callable, isServed }: { callable: Callable; isServ
             />
           )}
           <p className="min-w-48 flex-1 text-muted text-xs">
-            {upstream === 'live' ? <WhatLeaves /> : 'Answered in your browser, from the document.'}
+            {upstream === 'live' ? <LiveCallNote /> : 'Answered in your browser, from the document.'}
           </p>
         </div>
       </form>
@@ -99,10 +99,10 @@ export function CallConsole({ callable, isServed }: { callable: Callable; isServ
   );
 }
 
-function WhatLeaves() {
-  const { endpoint, behind } = useEndpoint('live');
+function LiveCallNote() {
+  const { endpoint, outdated } = useEndpoint('live');
   if (!endpoint) return "This uploads the document to this page's server, which hosts an endpoint and makes the call.";
-  return behind ? 'This first updates your hosted endpoint with your changes.' : 'Through your hosted endpoint.';
+  return outdated ? 'This first updates your hosted endpoint with your changes.' : 'Through your hosted endpoint.';
 }
 
 function LastAnswer({ name }: { name: string }) {

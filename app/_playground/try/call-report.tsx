@@ -24,7 +24,7 @@ export function CallReport({ sent: { requests, result, json, error } }: { sent: 
             label="HTTP request"
             code={http}
             className="max-h-56"
-            badges={<Verdict status={status} write={write} />}
+            badges={<StatusBadge status={status} write={write} />}
             actions={<CopyButton text={curl}>Copy as curl</CopyButton>}
           />
         )}
@@ -37,7 +37,7 @@ export function CallReport({ sent: { requests, result, json, error } }: { sent: 
 }
 
 /** A write's last status may be that of a page that it redirected to, so the write decides the colour. */
-function Verdict({ status, write }: Pick<ShownRequest, 'status' | 'write'>) {
+function StatusBadge({ status, write }: Pick<ShownRequest, 'status' | 'write'>) {
   const tone = write ? WRITE_TONES[write] : status && status < 400 ? 'good' : 'bad';
   const text = [status, write && WRITE_LABELS[write]].filter(Boolean).join(' · ');
   return text && <Badge tone={tone}>{text}</Badge>;

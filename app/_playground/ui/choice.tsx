@@ -8,7 +8,7 @@ interface ChoiceProps<T extends string> {
   onChange(value: NoInfer<T>): void;
 }
 
-/** One of a few, side by side. */
+/** A choice among a few values, as buttons side by side. */
 export function Segmented<T extends string>({ label, options, value, onChange }: ChoiceProps<T>) {
   const name = useId();
   return (
@@ -36,7 +36,7 @@ export function Segmented<T extends string>({ label, options, value, onChange }:
   );
 }
 
-/** One of many, in a drop-down. */
+/** A choice among many values, as a drop-down. */
 export function Select<T extends string>({ label, options, value, onChange }: ChoiceProps<T>) {
   return (
     <select

@@ -4,7 +4,7 @@ import { messageOf } from '../../../lib/base/errors.ts';
 
 interface CommittedTextProps {
   value: string;
-  /** Resolves to a problem, which keeps the typed text in place, or to nothing. */
+  /** Resolves to an error message, which keeps the typed text in place, or to undefined on success. */
   onCommit(text: string): Promise<string | undefined>;
   multiline?: boolean;
   id?: string;
@@ -13,11 +13,11 @@ interface CommittedTextProps {
   className?: string;
 }
 
-/** Text that takes effect on Enter or on leaving it, so that one edit is one step of undo. Escape takes it back. */
+/** A text field that commits on Enter or blur, so that one edit is one step of undo. Escape cancels the edit. */
 export function CommittedText({ value, onCommit, multiline, label, className, ...props }: CommittedTextProps) {
   const [edit, setEdit] = useState<{ of: string; text: string; problem?: string }>();
   const problemId = useId();
-  // An edit is of one value: it ends when that changes, by this commit or by an undo.
+  // The typed text is dropped once the value changes, by this commit or by an undo.
   if (edit && edit.of !== value) setEdit(undefined);
 
   async function commit() {

@@ -17,7 +17,7 @@ interface DialogProps {
 
 /** A modal that is open for as long as it is rendered. */
 export function Dialog({ title, description, onClose, wide, footer, children }: DialogProps) {
-  // Radix gives focus back to its own trigger only, and these dialogs load after theirs was pressed.
+  // Radix returns focus only to its own trigger, and these dialogs load lazily, after their button was pressed.
   const [opener] = useState(() => document.activeElement);
   const [failure, setFailure] = useState<string>();
   useEffect(() => takeFailures(setFailure), []);

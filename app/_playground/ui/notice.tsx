@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import type { Tone } from './badge.tsx';
 import { Prose } from './prose.tsx';
 
-const LOOKS = {
+const STYLES = {
   neutral: { Icon: Info, box: 'border bg-canvas', mark: 'text-muted' },
   accent: { Icon: Info, box: 'bg-accent-soft', mark: 'text-accent' },
   good: { Icon: CircleCheck, box: 'bg-good-soft', mark: 'text-good' },
@@ -13,7 +13,7 @@ const LOOKS = {
 };
 
 export function ToneIcon({ tone }: { tone: Tone }) {
-  const { Icon, mark } = LOOKS[tone];
+  const { Icon, mark } = STYLES[tone];
   return <Icon aria-hidden size={14} className={clsx('mt-0.5 shrink-0', mark)} />;
 }
 
@@ -29,7 +29,7 @@ export function Notice({ tone = 'neutral', title, actions, className, children }
   return (
     <div
       role={tone === 'bad' ? 'alert' : undefined}
-      className={clsx('flex gap-2 rounded-lg px-3 py-2.5 text-xs', LOOKS[tone].box, className)}
+      className={clsx('flex gap-2 rounded-lg px-3 py-2.5 text-xs', STYLES[tone].box, className)}
     >
       <ToneIcon tone={tone} />
       <div className="min-w-0 flex-1 space-y-1">

@@ -1,7 +1,7 @@
 import { LoaderCircle } from 'lucide-react';
 import { Notice } from './notice.tsx';
 
-/** Stands in for an answer that has failed or is yet to come. */
+/** A placeholder for a result that is still loading, or has failed. */
 export function Pending({ error, children = 'Working' }: { error?: string; children?: string }) {
   if (error) {
     return (

@@ -1,7 +1,7 @@
 import { toast } from 'sonner';
 import { messageOf } from '../../../lib/base/errors.ts';
 
-/** Whether the work was cancelled or its worker replaced. Whoever did that has already said so. */
+/** Whether the work was cancelled or its worker restarted. The code that did so has already shown a message. */
 export function isAbort(error: unknown): boolean {
   return error instanceof Error && error.name === 'AbortError';
 }

@@ -2,7 +2,7 @@ import { useTransition } from 'react';
 import { messageOf } from '../../../lib/base/errors.ts';
 import { isAbort, showError } from './toast.ts';
 
-/** How each open dialog shows a failure, the topmost last. A toast would lie outside the modal, far from the button. */
+/** The error handlers of the open dialogs, the topmost last. A toast would appear outside the modal. */
 const outlets: ((message?: string) => void)[] = [];
 
 export function takeFailures(show: (message?: string) => void): () => void {

@@ -2,7 +2,7 @@ import { useState } from 'react';
 import { messageOf } from '../../../lib/base/errors.ts';
 import { isAbort } from './toast.ts';
 
-/** The state of something that a person starts and waits for. */
+/** The state of an asynchronous action that a person starts and waits for. */
 export function useTask(): { run(task: () => Promise<unknown>): void; busy: boolean; error?: string } {
   const [state, setState] = useState<{ busy: boolean; error?: string }>({ busy: false });
   function run(task: () => Promise<unknown>): void {

@@ -1,7 +1,7 @@
 import { objectOf, textOf } from '../../../lib/base/json.ts';
 import type { ToolResult } from '../../../lib/call/outcome.ts';
 import { EXCHANGES_KEY, type Exchange } from '../../../lib/mcp/exchange.ts';
-import { type Conversation, converse, type RpcRequest } from './console.ts';
+import { type RpcRequest, sendRequest, type Transcript } from './console.ts';
 import { previewGateway } from './preview-server.ts';
 import { type ShownRequest, showRequest } from './request-text.ts';
 import { session } from './session.ts';
@@ -11,7 +11,7 @@ const MAX_LOGGED_CHARS = 200_000;
 
 export type Destination =
   | { upstream: 'sample'; status?: number }
-  /** `path` is the hosted endpoint's. */
+  /** `path` is the URL path of the hosted endpoint. */
   | { upstream: 'live'; path: string };
 
 export interface LoggedMessage {
@@ -28,7 +28,7 @@ export interface Sent {
   error?: string;
   requests: ShownRequest[];
   result?: ToolResult;
-  /** The result as it crossed the wire. */
+  /** The result as the server sent it. */
   json?: string;
 }
 
@@ -48,7 +48,7 @@ export async function send(
   const isCall = request.method === 'tools/call';
   const server = destination.upstream === 'live' ? destination.path : previewOf(request, destination.status);
   const asked = isCall ? { ...request, params: { ...request.params, _meta: { [EXCHANGES_KEY]: true } } } : request;
-  const { messages, milliseconds, error, result } = await converse({ server, headers }, asked, underWay.signal);
+  const { messages, milliseconds, error, result } = await sendRequest({ server, headers }, asked, underWay.signal);
   const { _meta, ...rest } = result ?? {};
   const { [EXCHANGES_KEY]: exchanges = [], ...meta } = objectOf(_meta);
   const shown = result && { ...rest, ...(Object.keys(meta).length > 0 && { _meta: meta }) };
@@ -72,7 +72,7 @@ function previewOf({ params }: RpcRequest, status: number | undefined) {
   );
 }
 
-function logged({ sent, message }: Conversation['messages'][number]): LoggedMessage {
+function logged({ sent, message }: Transcript['messages'][number]): LoggedMessage {
   const whole = JSON.stringify(message, null, 2);
   const text = whole.length > MAX_LOGGED_CHARS ? `${whole.slice(0, MAX_LOGGED_CHARS)}\n… cut for the log` : whole;
   if (!('method' in message)) return { sent, text, label: 'error' in message ? 'error' : 'result' };

@@ -21,8 +21,8 @@ export interface Connection {
   headers: Record<string, string>;
 }
 
-export interface Conversation {
-  /** All that crossed, the handshake too. */
+export interface Transcript {
+  /** Every message sent or received, including the handshake. */
   messages: { sent: boolean; message: JSONRPCMessage }[];
   result?: JsonObject;
   error?: string;
@@ -30,12 +30,12 @@ export interface Conversation {
 }
 
 /** Connects the SDK's client to the preview or a hosted endpoint, makes one request and hangs up. */
-export async function converse(
+export async function sendRequest(
   connection: Connection,
   request: RpcRequest,
   signal?: AbortSignal,
-): Promise<Conversation> {
-  const messages: Conversation['messages'] = [];
+): Promise<Transcript> {
+  const messages: Transcript['messages'] = [];
   const client = new Client(
     { name: 'toolwright-playground', version: VERSION },
     { jsonSchemaValidator: new CfWorkerJsonSchemaValidator() },
@@ -53,7 +53,7 @@ export async function converse(
   }
 }
 
-function recordingTransport({ server, headers }: Connection, messages: Conversation['messages']) {
+function recordingTransport({ server, headers }: Connection, messages: Transcript['messages']) {
   const url = new URL(typeof server === 'string' ? server : '/preview', location.origin);
   const transport = new StreamableHTTPClientTransport(url, {
     requestInit: { headers },
@@ -61,18 +61,18 @@ function recordingTransport({ server, headers }: Connection, messages: Conversat
       // The client asks for a stream that these servers do not offer, and a browser would log the refusal as an error.
       if (typeof init.body !== 'string') return new Response(null, { status: 405 });
       messages.push({ sent: true, message: JSON.parse(init.body) });
-      if (typeof server === 'string') return explained(await fetch(url, init));
+      if (typeof server === 'string') return throwIfProblem(await fetch(url, init));
       const request = { method: 'POST', headers: Object.fromEntries(new Headers(init.headers)), body: init.body };
       const { body, ...head } = await askPreview(request, server);
       return new Response(body, head);
     },
   });
-  // The client calls a listener that it finds there before its own.
+  // The SDK's client keeps a listener that is already set, and calls it before its own.
   transport.onmessage = (message) => messages.push({ sent: false, message });
   return transport;
 }
 
-async function explained(response: Response): Promise<Response> {
+async function throwIfProblem(response: Response): Promise<Response> {
   if (!response.headers.get('content-type')?.includes('problem+json')) return response;
   throw new Error((await response.json()).detail);
 }

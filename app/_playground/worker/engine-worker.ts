@@ -5,7 +5,7 @@ import { oncePer } from '../../../lib/base/once.ts';
 import { createLocator } from '../../../lib/document/locate.ts';
 import type { EndpointRequest, Upstream } from '../../../lib/hosting/api-types.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
-import { exportMethods, soundSession } from '../export/worker-methods.ts';
+import { exportMethods, validSession } from '../export/worker-methods.ts';
 import { shareMethods } from '../share/worker-methods.ts';
 import { highlight } from './highlight.ts';
 import { indentJson } from './indent-json.ts';
@@ -46,7 +46,7 @@ const methods = {
   },
 
   endpointRequest(settings: Settings, upstream: Upstream): Blob {
-    const request: EndpointRequest = { document: soundSession().source.document, settings, upstream };
+    const request: EndpointRequest = { document: validSession().source.document, settings, upstream };
     return new Blob([JSON.stringify(request)]);
   },
 

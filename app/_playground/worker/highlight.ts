@@ -18,7 +18,7 @@ const loadHighlighter = once(async () => {
   return createHighlighterCore({ themes: [theme], engine: createJavaScriptRegexEngine() });
 });
 
-/** Coloured spans that add up to the code. The page renders them as text: no markup crosses. */
+/** The code, split into coloured spans. The page renders them as text, so the worker sends no HTML. */
 export async function highlight(code: string, language: Exclude<Language, 'text'>) {
   const highlighter = await loadHighlighter();
   await highlighter.loadLanguage(GRAMMARS[language]());

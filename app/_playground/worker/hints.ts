@@ -8,10 +8,10 @@ const VAGUE_WORDS = new Set(
   ),
 );
 /** The share of words that two descriptions have in common before a model would confuse them. */
-const ALIKE = 0.85;
+const MIN_SIMILARITY = 0.85;
 /** After sorting, descriptions that begin alike are neighbours, so nothing compares every pair. */
 const NEIGHBOURS = 3;
-/** What follows the opening is often boilerplate that every operation has. */
+/** Only the start of a description is compared: the rest is often boilerplate that every operation has. */
 const OPENING_CHARS = 120;
 
 /** Something that makes a tool hard for a model to choose, though the document is valid. */
@@ -23,7 +23,7 @@ export interface Hint {
 }
 
 export function qualityHints(tools: readonly Tool[]): Hint[] {
-  const twins = findTwins(tools.filter(isDescribed));
+  const twins = findLookalikes(tools.filter(isDescribed));
   return tools.flatMap((tool) => {
     const twin = twins.get(tool);
     const messages = {
@@ -72,7 +72,7 @@ function nameWeakness(tool: Tool): string | undefined {
   return undefined;
 }
 
-function findTwins(tools: Tool[]): Map<Tool, Tool> {
+function findLookalikes(tools: Tool[]): Map<Tool, Tool> {
   const described = tools
     .map((tool) => {
       const words = wordsOf(tool.summary().description.slice(0, OPENING_CHARS));
@@ -83,7 +83,7 @@ function findTwins(tools: Tool[]): Map<Tool, Tool> {
   described.forEach(({ tool, words }, index) => {
     const twin = described
       .slice(Math.max(0, index - NEIGHBOURS), index)
-      .find((earlier) => overlap(earlier.words, words) >= ALIKE);
+      .find((earlier) => overlap(earlier.words, words) >= MIN_SIMILARITY);
     if (twin) twins.set(tool, twin.tool);
   });
   return twins;

@@ -4,7 +4,7 @@ import { chooseDisclosure } from '../../../lib/discovery/disclosure.ts';
 import { hitOf, hitText } from '../../../lib/discovery/hits.ts';
 import type { Catalog, ToolDefinition } from '../../../lib/mapping/catalog.ts';
 import { buildTools } from './build-tools.ts';
-import { converse } from './console.ts';
+import { sendRequest } from './console.ts';
 import { previewGateway } from './preview-server.ts';
 import { session } from './session.ts';
 import { modelText, sum, tokenCounter } from './tokens.ts';
@@ -15,7 +15,7 @@ const listOf = oncePer(async (catalog: Catalog) => {
   let cursor: string | undefined;
   do {
     const request = { method: 'tools/list', params: cursor ? { cursor } : undefined };
-    const { result, error } = await converse({ server: previewGateway(catalog), headers: {} }, request);
+    const { result, error } = await sendRequest({ server: previewGateway(catalog), headers: {} }, request);
     if (!result) throw new Error(error);
     for (const tool of result.tools as unknown as ToolDefinition[]) tools.push(tool);
     cursor = textOf(result.nextCursor);
@@ -43,7 +43,7 @@ export async function listFile(): Promise<Blob> {
   return new Blob([JSON.stringify({ tools }, null, 2), '\n']);
 }
 
-/** What a model carries besides the listed operations: the instructions, and the tools of search or code mode. */
+/** What a model receives besides the listed operations: the instructions, and the tools of search or code mode. */
 export async function overhead() {
   const { catalog } = session();
   const [gateway, count] = [previewGateway(catalog), await tokenCounter()];

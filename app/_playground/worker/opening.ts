@@ -27,7 +27,7 @@ export async function readFiles(given: [path: string, file: Blob][]): Promise<Op
   const files = only && isZip(only[1]) ? unzip(only[1]) : new Map(entries);
   const restored = await readExport(files);
   if (restored) return restored;
-  // One file opens even when it is broken, so that it can be mended in the editor.
+  // One file opens even when it is broken, so that it can be fixed in the editor.
   if (only && !isZip(only[1])) return { document: { name: fileName(only[0]), text: decodeText(only[1]) }, notes: [] };
   const loaded = await loadFiles(files);
   return asOneText(loaded, { name: fileName(loaded.entry) });
@@ -35,20 +35,20 @@ export async function readFiles(given: [path: string, file: Blob][]): Promise<Op
 
 /** Undefined when the browser may not read that URL. It does not tell CORS from a host that is down. */
 export async function readUrl(address: string): Promise<Opened | undefined> {
-  const response = await fetchPlainly(address).catch(() => undefined);
+  const response = await fetchAnonymously(address).catch(() => undefined);
   if (!response) return undefined;
   const location = new URL(response.url);
   const loaded = await loadFile(await bodyOf(response), {
     location,
     async loadReference(url) {
       if (url.origin !== location.origin) throw new Error(`Only files on ${location.origin} are fetched.`);
-      return bodyOf(await fetchPlainly(url, 'error'));
+      return bodyOf(await fetchAnonymously(url, 'error'));
     },
   });
   return asOneText(loaded, { name: fileName(location.pathname) || location.host, url: location.href });
 }
 
-function fetchPlainly(url: string | URL, redirect: RequestRedirect = 'follow'): Promise<Response> {
+function fetchAnonymously(url: string | URL, redirect: RequestRedirect = 'follow'): Promise<Response> {
   return fetch(url, { redirect, credentials: 'omit', referrerPolicy: 'no-referrer', cache: 'no-cache' });
 }
 
@@ -80,7 +80,7 @@ function fileName(path: string): string {
 function asOneText(loaded: LoadedDocument & { text: string }, origin: { name: string; url?: string }): Opened {
   const isBundled = OUTSIDE_REFERENCE.test(loaded.text);
   const text = isBundled ? JSON.stringify(loaded.document, null, 2) : loaded.text;
-  // What bundling found cannot be found again in its result.
+  // The bundled text no longer gives the diagnostics of bundling, so they are shown now.
   const found = loaded.diagnostics.filter(({ severity, code }) =>
     isBundled ? severity !== 'info' : code === 'several-documents',
   );

@@ -36,7 +36,7 @@ export function apply(settings: Settings, revision: string | undefined): Overvie
   };
 }
 
-/** Real tags come before the groups that stand in for one. */
+/** The document's tags come before the groups that are made from paths. */
 function byTag(one = '/', other = '/'): number {
   return Number(one.startsWith('/')) - Number(other.startsWith('/')) || ALPHABET.compare(one, other);
 }

@@ -10,7 +10,7 @@ const runCode: CodeRunner = (onMessage) => {
   const worker = new Worker(new URL('./script-worker.ts', import.meta.url), { type: 'module' });
   worker.onmessage = ({ data }) => onMessage(data);
   worker.onerror = (event) => {
-    // Left alone, the error would bubble up as a crash of the engine.
+    // Unhandled, the error would be reported as a crash of the worker.
     event.preventDefault();
     onMessage({ type: 'failed', message: event.message });
   };

@@ -5,7 +5,7 @@ export interface ShownRequest {
   tool: string;
   status?: number;
   write?: Exchange['write'];
-  /** As it would stand on the wire, with the whole URL. */
+  /** The request as HTTP text, with the whole URL. */
   http: string;
   curl: string;
 }

@@ -15,7 +15,7 @@ export interface Tick {
 
 /**
  * The `include` and `exclude` that select what was selected before, changed by one tick.
- * Patterns that still say the truth stay; single operations make up the difference.
+ * Patterns that are still right are kept, and single operations are added for the rest.
  */
 export function applyTick(operations: readonly Operation[], before: Selection, { action, keys, tag }: Tick): Selection {
   const { include = [], exclude = [] } = before;

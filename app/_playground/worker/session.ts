@@ -11,7 +11,7 @@ export interface Source extends LoadedDocument {
   revision: string;
 }
 
-/** Every operation that ticking could make a tool. It outlives ticks, and so does all that was computed from it. */
+/** Every operation that can be ticked. Ticking does not rebuild it, so what was computed from it stays valid. */
 export interface Candidates {
   catalog: Catalog;
   byKey: ReadonlyMap<string, Tool>;
@@ -24,7 +24,7 @@ export interface Session {
   /** The settings in force: the person's, unless there are `problems`. */
   settings: Settings;
   problems: SettingsProblem[];
-  /** Restrictions that match nothing. The preview goes on, so that they can be mended; no server would. */
+  /** Restrictions that match nothing. A server refuses them, but the preview still runs so that they can be fixed. */
   unmatched: Unmatched[];
   catalog: Catalog;
   candidates: Candidates;
@@ -54,7 +54,7 @@ export async function load(draft: {
   }
 }
 
-/** Maps the text of that revision, which is the one just loaded or the one in use. */
+/** Builds the session for that revision of the text, which is either just loaded or already in use. */
 export function configure(settings: Settings, revision: string | undefined): Session {
   const source = loaded && loaded.revision === revision ? loaded : session().source;
   let problems: SettingsProblem[] | undefined;

@@ -68,11 +68,11 @@ export function settingsYaml(settings: object): string {
 
 export type Checked = { settings: Settings } | { problem: string };
 
-/** Nothing enters the page's Settings unchecked: they are stored and shared, and must hold no credential. */
+/** Validates settings before the page takes them: they are stored and shared, and must hold no credential. */
 async function checked(read: () => unknown): Promise<Checked> {
   try {
     const settings = parseSettings(await read());
-    // A preset that would refuse the document, or an entry that matches nothing, is taken in order to show why.
+    // A preset that would refuse the document, or an entry that matches nothing, is accepted in order to show why.
     previewCatalog(session().source.document, { ...settings, unsupported: 'skip' });
     return { settings };
   } catch (error) {
@@ -109,7 +109,7 @@ async function readYaml(text: string, within: string[]): Promise<unknown> {
   const { value, diagnostics } = await parseText(text, {
     isText: (keys) => TEXT_SETTINGS.includes([...within, ...keys][0] ?? ''),
   });
-  // The loser of two equal keys may be the one that restricts.
+  // Of two equal keys the first is dropped, and it may be the one that restricts.
   const duplicate = diagnostics.find(({ code }) => code === 'duplicate-key');
   if (duplicate) throw new DocumentError(duplicate.code, duplicate.message);
   return value;

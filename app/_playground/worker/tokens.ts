@@ -4,7 +4,7 @@ import { operationSettings } from '../../../lib/mapping/context.ts';
 import { advertise } from '../../../lib/mapping/projection/advertise.ts';
 import { type Session, type Source, session } from './session.ts';
 
-/** A slice is short, so that a tick never waits long behind the counting. */
+/** Counting runs in short slices, so that ticking a tool never waits long for the worker. */
 const SLICE_MS = 12;
 /** Byte-pair encoding is quadratic in the length of one unbroken run, such as base64. */
 const PIECES = /[\s\S]{1,2000}(?:\s|$)|[\s\S]{1,2000}/g;
@@ -21,7 +21,7 @@ export function sum(values: number[]): number {
   return values.reduce((total, value) => total + value, 0);
 }
 
-/** The parts of a definition that a client puts before the model. */
+/** The parts of a definition that a client sends to the model. */
 export function modelText({ name, description, inputSchema }: ToolDefinition): string {
   return JSON.stringify({ name, description, inputSchema });
 }

@@ -58,7 +58,7 @@ export function toolDetail(key: string) {
     /** As the `name` setting has it: without the namespace. */
     bareName: name.slice(namespace ? namespace.length + 1 : 0),
     name,
-    /** Before any projection, which is where an edit starts from. */
+    /** The description before any shortening, which is where an edit starts from. */
     description: tool.summary().description,
     json: JSON.stringify(definition, null, 2),
     arguments: argumentsOf(inputSchema, inputSchema, ''),
@@ -109,7 +109,7 @@ function callableOf(tool: Tool): Callable {
     name: tool.name,
     schema: tool.definition().inputSchema,
     sample: sampleArguments(tool) as JsonObject,
-    least: leastArguments(tool),
+    least: requiredArguments(tool),
     statuses: documentedStatuses(tool),
     writes: isWrite(tool),
     credentials: credentialFields(
@@ -120,7 +120,7 @@ function callableOf(tool: Tool): Callable {
   };
 }
 
-function leastArguments(tool: Tool): JsonObject {
+function requiredArguments(tool: Tool): JsonObject {
   return requiredOnly(sampleArguments(tool) as JsonObject, tool.definition().inputSchema);
 }
 
@@ -162,11 +162,11 @@ function modeSample({ name }: ToolDefinition, chosen: Tool): JsonObject {
   if (name === 'describe_tool') return { name: chosen.name };
   if (name === 'run_code') {
     const member = /^[A-Za-z_]\w*$/.test(chosen.name) ? `.${chosen.name}` : `[${JSON.stringify(chosen.name)}]`;
-    return { code: `const result = await tools${member}(${JSON.stringify(leastArguments(chosen))});\nreturn result;` };
+    return { code: `const result = await tools${member}(${JSON.stringify(requiredArguments(chosen))});\nreturn result;` };
   }
   if (!name.startsWith('call_')) return { query: chosen.summary().title ?? chosen.name };
   const fitting = [chosen, ...chosen.catalog.tools].find((tool) => isWrite(tool) !== (name === 'call_read_tool'));
-  return fitting ? { name: fitting.name, arguments: leastArguments(fitting) } : {};
+  return fitting ? { name: fitting.name, arguments: requiredArguments(fitting) } : {};
 }
 
 /** Every origin that a live call, and so a credential, may reach. */

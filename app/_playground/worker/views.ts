@@ -1,4 +1,4 @@
-/** What the worker tells the page about the whole document. It stays small: schemas never cross for a list. */
+/** What the worker tells the page about the whole document. It holds no schemas, so that it stays small. */
 import type { SkippedOperation, Unmatched } from '../../../lib/mapping/catalog.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
 
@@ -33,7 +33,7 @@ export interface Overview {
   settingsProblems: string[];
   /** The first few restrictions that match nothing. */
   unmatched: Unmatched[];
-  /** Changes when token counts may have. */
+  /** Changes whenever the token counts may have changed. */
   costStamp: string;
 }
 

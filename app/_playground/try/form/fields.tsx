@@ -34,7 +34,7 @@ function titledBranches(schema: RJSFSchema): RJSFSchema {
   return branches ? { [keyword]: branches } : {};
 }
 
-/** An optional object, list or union is one line until it is wanted, which also ends every recursion. */
+/** An optional object, list or union stays one line until it is added, so a recursive schema renders finitely. */
 function SchemaField(props: FieldProps) {
   const { formData, fieldPathId, name, required, onChange, registry } = props;
   const [isOpened, setOpened] = useState(false);
