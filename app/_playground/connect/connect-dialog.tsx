@@ -14,8 +14,8 @@ import { Section } from '../ui/section.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { CLIENTS, useClient } from './choices.ts';
 import { ClientConfig, InstallButton } from './client-config.tsx';
-import { EndpointList, HostedEndpoint } from './endpoint-way.tsx';
 import { ExtensionPreview } from './extension-preview.tsx';
+import { EndpointList, HostedEndpoint } from './hosted-endpoint.tsx';
 import { DownloadButton, EXAMPLE_PATH, EXAMPLE_URL, LocationField } from './local-ways.tsx';
 import { type Setup, useSetup, type Way } from './use-setup.ts';
 

@@ -1,6 +1,6 @@
 import { Moon, Sun } from 'lucide-react';
 import { useTheme } from 'next-themes';
-import { OutputButtons } from '../export/take-home.tsx';
+import { OutputButtons } from '../export/output-buttons.tsx';
 import { OpenButton } from '../start/open-button.tsx';
 import { usePlayground } from '../state/store.ts';
 import { IconButton } from '../ui/button.tsx';

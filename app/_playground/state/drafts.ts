@@ -2,10 +2,10 @@ import { once } from '../../../lib/base/once.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
 import { EXAMPLES, type Example } from '../start/examples.ts';
 import { isWorthKeeping, keepSaving, OPEN_DRAFT, saveNow, takeDraft } from './autosave.ts';
+import { dismissBackToast, showBackToast } from './back-toast.ts';
 import { type DraftChoices, recentDrafts } from './draft-storage.ts';
 import { type Draft, newId, TABS, usePlayground } from './store.ts';
 import { expectNewDocument } from './sync.ts';
-import { dismissBackToast, showBackToast } from './way-back.ts';
 
 export interface NewDraft extends Pick<Draft, 'name' | 'text' | 'url' | 'pristine'> {
   /** Without them, the present settings stay if the text turns out to describe the same API. */
