@@ -162,7 +162,9 @@ function modeSample({ name }: ToolDefinition, chosen: Tool): JsonObject {
   if (name === 'describe_tool') return { name: chosen.name };
   if (name === 'run_code') {
     const member = /^[A-Za-z_]\w*$/.test(chosen.name) ? `.${chosen.name}` : `[${JSON.stringify(chosen.name)}]`;
-    return { code: `const result = await tools${member}(${JSON.stringify(requiredArguments(chosen))});\nreturn result;` };
+    return {
+      code: `const result = await tools${member}(${JSON.stringify(requiredArguments(chosen))});\nreturn result;`,
+    };
   }
   if (!name.startsWith('call_')) return { query: chosen.summary().title ?? chosen.name };
   const fitting = [chosen, ...chosen.catalog.tools].find((tool) => isWrite(tool) !== (name === 'call_read_tool'));
