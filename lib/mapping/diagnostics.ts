@@ -1,3 +1,4 @@
+import { groupBy } from '../base/group-by.ts';
 import type { Diagnostic } from '../document/document.ts';
 
 const NOTHING = 'Nothing to do.';
@@ -73,16 +74,14 @@ export function reportInto(list: Diagnostic[], defaultPointer = '', operation?: 
 
 /** One diagnostic for a finding that recurs word for word, so that a shared parameter is not reported 1,000 times. */
 export function collapse(diagnostics: Iterable<Diagnostic>): Diagnostic[] {
-  const groups = new Map<string, { first: Diagnostic; places: Set<string> }>();
-  for (const diagnostic of diagnostics) {
+  const groups = groupBy(diagnostics, ({ severity, code, message, pointer }) => {
     // Other warnings need a fix at each place; one setting mends every use of a credential.
-    const isGeneral = diagnostic.severity === 'info' || diagnostic.code === 'undeclared-credential';
-    const key = `${diagnostic.code} ${diagnostic.message} ${isGeneral ? '' : diagnostic.pointer}`;
-    const group = groups.get(key) ?? { first: diagnostic, places: new Set() };
-    groups.set(key, group);
-    group.places.add(diagnostic.operation ?? diagnostic.pointer);
-  }
-  return Array.from(groups.values(), ({ first, places }) => {
+    const isGeneral = severity === 'info' || code === 'undeclared-credential';
+    return `${code} ${message} ${isGeneral ? '' : pointer}`;
+  });
+  return Array.from(groups.values(), (group) => {
+    const first = group[0] as Diagnostic;
+    const places = new Set(group.map(({ operation, pointer }) => operation ?? pointer));
     if (places.size === 1) return first;
     if (!first.operation) return { ...first, message: `${first.message} (${places.size} places)` };
     return { ...first, message: `${first.message} (${places.size} operations)`, operations: [...places] };

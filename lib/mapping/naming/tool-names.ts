@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/group-by.ts';
 import { fitName, shortHash, withSuffix } from '../../base/short-hash.ts';
 import type { ResolvedSettings } from '../../settings/resolve.ts';
 import { SettingsError } from '../../settings/schema.ts';
@@ -64,14 +65,6 @@ export interface Named {
   problem?: string;
 }
 
-function groupByName(all: Named[]): Map<string, Named[]> {
-  const groups = new Map<string, Named[]>();
-  for (const named of all) {
-    if (!groups.get(named.name)?.push(named)) groups.set(named.name, [named]);
-  }
-  return groups;
-}
-
 /** FastAPI ends each operationId with the path and the method. */
 function withoutRouteSuffix({ operation: { rawName, path, method } }: OperationContext): string | undefined {
   if (!rawName.endsWith(`_${method.toLowerCase()}`)) return undefined;
@@ -100,7 +93,7 @@ function baseNames(
     return named;
   });
   if (shortened.size === 0) return all;
-  const groups = groupByName(all);
+  const groups = groupBy(all, ({ name }) => name);
   for (const [named, full] of shortened) {
     if (groups.get(named.name)?.length !== 1) named.name = full;
     else
@@ -153,7 +146,7 @@ function addCounts([, ...later]: Named[], taken: Set<string>): void {
 }
 
 function separateDuplicates(all: Named[], { rules, maxNameLength }: ResolvedSettings): void {
-  const groups = groupByName(all);
+  const groups = groupBy(all, ({ name }) => name);
   if (groups.size === all.length) return;
   const taken = new Set(groups.keys());
   for (const [name, group] of [...groups].filter(([, each]) => each.length > 1).sort(([a], [b]) => (a < b ? -1 : 1))) {
