@@ -3,12 +3,12 @@ import { isObject, type Json, type JsonObject, listOf, objectOf, put } from '../
 import { roundedAt } from '../call/arguments/check-arguments.ts';
 import { conform } from '../call/arguments/conform.ts';
 import { vanishingFields } from '../call/request/body.ts';
-import { parameterVanishes } from '../call/request/empty-values.ts';
 import { setHeader } from '../call/request/headers.ts';
 import { fillPath } from '../call/request/path.ts';
 import { scalarText } from '../call/request/styles.ts';
 import { examplesOf } from '../document/examples.ts';
 import type { BodyPlan, CallPlan, ParameterPlan, Tool } from '../mapping/catalog.ts';
+import { parameterVanishes } from '../mapping/inputs/empty-values.ts';
 import { EACH_ITEM } from '../mapping/restrictions/pinned-fields.ts';
 import { resolverFor } from '../schema/references.ts';
 import { SAMPLE_FILE, sampleValue } from './value.ts';

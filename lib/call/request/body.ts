@@ -1,12 +1,12 @@
 import { printExact } from '../../base/exact-json.ts';
-import { isObject, objectOf, own, put } from '../../base/json.ts';
+import { isObject, listOf, objectOf, own, put } from '../../base/json.ts';
 import { hasFieldsType, isJsonType } from '../../base/media-type.ts';
-import type { BodyPlan } from '../../mapping/catalog.ts';
+import type { BodyPlan, Schema } from '../../mapping/catalog.ts';
+import { wouldVanish } from '../../mapping/inputs/empty-values.ts';
 import { EACH_ITEM } from '../../mapping/restrictions/pinned-fields.ts';
 import { splitName } from '../../mapping/restrictions/wire-names.ts';
 import { asFile, FILE_SHAPE, FileArgument } from '../arguments/file-argument.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
-import { vanishing, wouldVanish } from './empty-values.ts';
 import { encodingOf, formText, goesAsJson, styleOf } from './form.ts';
 import {
   type Entry,
@@ -78,6 +78,15 @@ function checkReserved(plan: BodyPlan, given: unknown): void {
   refuseReserved(entries, [...plan.reserved, ...spread], '`body`');
 }
 
+export function vanishing(source: string, isRequired: boolean): Refusal {
+  const remedy = isRequired
+    ? 'Give it a value'
+    : 'Give it a value, or leave it out if the call is meant to go without it';
+  return new Refusal(
+    `${source}: an empty list or object, or a null in a list, cannot be written here, so the API would not see it. ${remedy}.`,
+  );
+}
+
 /** The fields that would not go out: a form has no way to write an empty list, except in brackets or as JSON. */
 export function vanishingFields({ kind, source }: BodyPlan, given: unknown): string[] {
   if (kind !== 'form' && kind !== 'multipart') return [];
@@ -96,8 +105,6 @@ function bodyValue(plan: BodyPlan, argument: unknown): unknown {
   if (plan.fixedValue !== undefined) return plan.fixedValue;
   const given = plan.listed ? argument : undefined;
   if (plan.kind === 'text' || plan.kind === 'binary') return given;
-  const [empty] = vanishingFields(plan, given);
-  if (empty !== undefined) throw vanishing(`\`body.${empty}\``, false);
   if (plan.reserved.length > 0 && given !== undefined) checkReserved(plan, given);
   const value = plan.fixedFields.reduce((body, field) => withField(body, field.path, field.value), given);
   return value === undefined && plan.required ? {} : value;
@@ -133,11 +140,14 @@ async function binaryBody(value: unknown, plan: BodyPlan, readFile: CallContext[
 
 export async function encodeBody(
   plan: BodyPlan,
+  schema: Schema,
   argument: unknown,
   readFile: CallContext['readFile'],
 ): Promise<EncodedBody | undefined> {
   const value = bodyValue(plan, argument);
   if (value === undefined) return undefined;
+  const [empty] = vanishingFields(plan, value);
+  if (empty !== undefined) throw vanishing(`\`body.${empty}\``, listOf(schema.required).includes(empty));
   switch (plan.kind) {
     case 'json':
       return { body: printExact(value), contentType: textType(plan.mediaType, 'application/json') };

@@ -133,7 +133,9 @@ export async function buildRequest(
     url: urlOf(tool, server, values, context.allows),
     headers: headersOf(tool, values, args),
   };
-  const encoded = plan.body && (await encodeBody(plan.body, args.get('body'), context.readFile));
+  const encoded =
+    plan.body &&
+    (await encodeBody(plan.body, objectOf(objectOf(plan.schema.properties).body), args.get('body'), context.readFile));
   if (encoded) {
     const target = tool.catalog.settings.rules.vendorQuirks ? request.headers['x-amz-target'] : undefined;
     setHeader(request.headers, 'content-type', awsJsonType(target, encoded.contentType), '`body`');

@@ -2,13 +2,13 @@ import { type JsonObject, listOf, objectOf, own } from '../../base/json.ts';
 import { isJsonType } from '../../base/media-type.ts';
 import { oncePer } from '../../base/once.ts';
 import type { BodyPlan, ParameterPlan, ReservedName, Tool } from '../../mapping/catalog.ts';
+import { parameterVanishes } from '../../mapping/inputs/empty-values.ts';
 import { EACH_ITEM } from '../../mapping/restrictions/pinned-fields.ts';
 import { PRUNED_MARK } from '../../mapping/restrictions/usage.ts';
 import { looseParts } from '../../mapping/restrictions/wire-names.ts';
 import type { Arguments } from '../arguments/check-arguments.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
-import { fieldsSent } from './body.ts';
-import { parameterVanishes, vanishing } from './empty-values.ts';
+import { fieldsSent, vanishing } from './body.ts';
 import { argumentOf, type Given } from './path.ts';
 import { type Entry, refuseReserved, refuseReservedInJson } from './reserved-names.ts';
 import { scalarText } from './styles.ts';
@@ -75,7 +75,10 @@ const pinnedFields = oncePer(({ fixedFields, omittedFields }: BodyPlan): Reserve
 /** A write that loses its filter hits everything. A read may go without an optional value that is empty. */
 function checkKept(tool: Tool, parameter: ParameterPlan, name: string, argument: unknown): void {
   if (!parameterVanishes(parameter, argument)) return;
-  const isRequired = listOf(tool.plan().schema.required).includes(name);
+  const isRequired =
+    parameter.value.from === 'fixed'
+      ? parameter.source.required === true
+      : listOf(tool.plan().schema.required).includes(name);
   if (isRequired || !tool.operation.safe) throw vanishing(argumentOf(parameter), isRequired);
 }
 
@@ -92,6 +95,7 @@ export function checkValues(
   const checksMethod = mayOverride(tool, allows);
   for (const given of values) {
     const { parameter } = given;
+    if (parameter.value.from === 'fixed') checkKept(tool, parameter, parameter.name, parameter.value.value);
     if (parameter.value.from !== 'argument' || !args.has(parameter.value.argument)) continue;
     const name = parameter.value.argument;
     checkKept(tool, parameter, name, args.get(name));

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
-import { bodyOf, startApi } from '../api.fixture.ts';
+import { previewCatalog } from '../../mapping/create-catalog.ts';
+import { bodyOf, startApi, toolOf } from '../api.fixture.ts';
+import { callTool } from '../call-tool.ts';
 
 const api = await startApi();
 const FORM = 'application/x-www-form-urlencoded';
@@ -41,4 +43,25 @@ test.each([
 test('a number that JSON would print as null is refused where no schema names a type', async () => {
   const { text, all } = await api.call(bodyOf('application/json', {}), JSON.parse('{"body":{"limit":1e999}}'));
   expect([text, all]).toEqual([expect.stringContaining('`body.limit`'), []]);
+});
+
+test.each([{ fixed: { ids: [] } }, { operations: { act: { fixed: { ids: {} } } } }])(
+  '%j stops the load, and the calls of an endpoint that was stored with it',
+  async (settings) => {
+    await expect(toolOf({ ...taking('delete'), settings }, api.origin)).rejects.toThrow('fixed.ids: An empty list');
+    const [stored] = previewCatalog((await toolOf(taking('delete'), api.origin)).catalog.document, settings).tools;
+    expect(await callTool(stored, {}, { transport: api.transport })).toMatchObject({ kind: 'refused' });
+  },
+);
+
+test('a fixed empty list goes out where it can be written', async () => {
+  const sketch = { ...taking('delete', { style: 'deepObject' }), settings: { fixed: { ids: [] } } };
+  expect((await api.call(sketch)).sent.url).toBe('/things?ids=');
+});
+
+test('only an optional field may be left out in place of an empty list', async () => {
+  const advice = async (required) =>
+    (await api.call(bodyOf('multipart/form-data', { type: 'object', required }), { body: { tags: [] } })).text;
+  expect(await advice([])).toContain('leave it out');
+  expect(await advice(['tags'])).toMatch(/Give it a value\./);
 });

@@ -7,6 +7,7 @@ import { SettingsError, type SettingsProblem } from '../../settings/schema.ts';
 import type { Catalog, Operation, Tool, UndeclaredField, Unmatched } from '../catalog.ts';
 import type { OperationContext } from '../context.ts';
 import { declaredParameters } from '../inputs/declared-parameters.ts';
+import { parameterVanishes, wouldVanish } from '../inputs/empty-values.ts';
 import { compilePatterns, hasWildcard, respelledAt } from './patterns.ts';
 import { PRUNED_MARK, type Usage, wasExported } from './usage.ts';
 import { counterpartIn } from './widening.ts';
@@ -253,6 +254,32 @@ function pinPaths(fixed: object, omit: string[]) {
   ];
 }
 
+/** Fixed values that a parameter cannot carry, so that each call would go without its filter. */
+function emptyFixedValues({ document, settings, tools }: Catalog, written: Search['written']): Unmatched[] {
+  const owners = [
+    { path: [], fixed: settings.fixed },
+    ...Object.entries(written).map(([id, { fixed }]) => ({ path: ['operations', id], fixed })),
+  ];
+  const isLost = (value: Json) => (tool: Tool) =>
+    tool
+      .plan()
+      .parameters.some(
+        (each) => each.value.from === 'fixed' && each.value.value === value && parameterVanishes(each, value),
+      );
+  const message = 'An empty list or object cannot be sent in this parameter. Give it a value, or list it under `omit`.';
+  return owners.flatMap(({ path, fixed = {} }) =>
+    Object.entries(fixed).flatMap(([entry, value]) => {
+      if (
+        /^body(\.|$)/.test(entry) ||
+        !wouldVanish(value, true) ||
+        wasExported(document, path[0] ?? 'fixed', path[1] ?? entry)
+      )
+        return [];
+      return tools.some(isLost(value)) ? { path: [...path, 'fixed', entry], entry, message } : [];
+    }),
+  );
+}
+
 interface Search {
   usage: Usage;
   /** The `operations` setting, without the routes that were respelled. */
@@ -280,5 +307,9 @@ export function findUnmatched(catalog: Catalog, search: Search): Unmatched[] {
     ...ids.map((id) => operationMiss(catalog, ['operations', id], id, earlier)),
     ...operationArgumentMisses(catalog, search),
   ];
-  return [...unmatchedExclusions(catalog, idle, earlier), ...explained(misses, catalog)];
+  return [
+    ...unmatchedExclusions(catalog, idle, earlier),
+    ...explained(misses, catalog),
+    ...emptyFixedValues(catalog, written),
+  ];
 }

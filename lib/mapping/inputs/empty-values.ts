@@ -1,7 +1,6 @@
 import { isObject } from '../../base/json.ts';
 import { essence } from '../../base/media-type.ts';
-import type { ParameterPlan } from '../../mapping/catalog.ts';
-import { Refusal } from '../outcome.ts';
+import type { ParameterPlan } from '../catalog.ts';
 
 /** Whether a style writes nothing for a value, or for an item of it (RFC 6570, 2.3). A null key counts as absent. */
 export function wouldVanish(value: unknown, isSpread: boolean): boolean {
@@ -18,13 +17,4 @@ export function parameterVanishes({ style, explode, mediaType }: ParameterPlan, 
   if (typeof value !== 'object' || style === 'deepObject') return false;
   if (mediaType && !essence(mediaType).endsWith('x-www-form-urlencoded')) return false;
   return wouldVanish(value, explode || mediaType !== undefined);
-}
-
-export function vanishing(source: string, isRequired: boolean): Refusal {
-  const remedy = isRequired
-    ? 'Give it a value'
-    : 'Give it a value, or leave it out if the call is meant to go without it';
-  return new Refusal(
-    `${source}: an empty list or object, or a null in a list, cannot be written here, so the API would not see it. ${remedy}.`,
-  );
 }
