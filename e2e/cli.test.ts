@@ -181,12 +181,20 @@ test('a fixed number keeps its digits, or is refused', async () => {
     'a.yaml': config('fixed: { id: 12345678901234567891 }'),
     'b.yaml': config('operations: { getNote: { fixed: { id: 1.10 } } }'),
     'c.yaml': config('fixed: { body.owner: { id: 12345678901234567891 } }'),
+    'd.yaml': config('fixed: { body.rate: 1.234567890123456789 }'),
   });
   await run('call', '--config', 'a.yaml', 'getNote');
   await run('call', '--config', 'b.yaml', 'getNote');
   expect(api.seen.map(({ url }) => url)).toEqual(['/v1/notes/12345678901234567891', '/v1/notes/1.10']);
   expect((await run('tools', '--config', 'c.yaml')).stderr).toMatch(/line 5: .*loses digits/);
   expect((await run('tools', 'api.json', '--fixed', '{"id": 12345678901234567891}')).stderr).toContain('loses digits');
+  for (const given of [
+    ['--config', 'd.yaml'],
+    ['api.json', '--fixed', 'ids=[1.234567890123456789]'],
+    ['api.json', '--settings', '{"fixed": {"id": 1.234567890123456789}}'],
+  ]) {
+    expect((await run('tools', ...given)).stderr).toContain('loses digits');
+  }
 });
 
 test('a mistyped flag or key, or a file in the wrong place, gets the likely remedy', async () => {

@@ -1,7 +1,8 @@
 import type * as z from 'zod';
 import { UsageError } from '../base/errors.ts';
+import { isLongDecimal, quoteNumbers } from '../base/exact-json.ts';
 import { isObject, parseJson } from '../base/json.ts';
-import { parseWith, SettingsError } from '../settings/schema.ts';
+import { LOSES_DIGITS, parseWith, SettingsError } from '../settings/schema.ts';
 import { type Flag, type Flags, flagName, type Invocation } from './command.ts';
 
 type Field = z.ZodOptional<z.ZodType>;
@@ -64,14 +65,21 @@ function readValue(key: string, field: z.ZodType, text: Invocation['flags'][stri
 
 /** `name=value`, `Name: value`, or a JSON object of several. */
 function readEntries(key: string, item: string, valueType: string): [string, unknown][] {
-  const whole = parseJson(item);
+  const whole = parseFlagJson(key, item);
   if (isObject(whole)) return Object.entries(whole);
   const [, name, text] = /^([^{].*?)(?:=|: )(.*)$/s.exec(item) ?? [];
   if (name === undefined || text === undefined) {
     throw new UsageError(`${flagName(key)}: Expected NAME=VALUE or a JSON object.`);
   }
-  const value = valueType === 'string' ? undefined : parseJson(text);
+  const value = valueType === 'string' ? undefined : parseFlagJson(key, text);
   // Digits that a number would not keep, such as 1.10 or a 64-bit id, stay as they were typed.
   const changed = typeof value === 'number' && String(value) !== text;
   return [[name, value === undefined || changed ? text : value]];
+}
+
+/** Refuses a list or an object in which a decimal would be rounded. */
+export function parseFlagJson(key: string, text: string): unknown {
+  const value = parseJson(text);
+  if (typeof value !== 'object' || quoteNumbers(text, isLongDecimal, '') === text) return value;
+  throw new UsageError(`${flagName(key)}: ${LOSES_DIGITS}`);
 }

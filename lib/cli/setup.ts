@@ -1,12 +1,12 @@
 import { messageOf, UsageError } from '../base/errors.ts';
-import { isObject, parseJson } from '../base/json.ts';
+import { isObject } from '../base/json.ts';
 import { readConfigFile } from '../node/config-file.ts';
 import { refuseSharedDocumentHeader } from '../node/document-header.ts';
 import type { SourceSetup } from '../node/load-source.ts';
 import { type ServerOptions, sourceOptionsSchema } from '../settings/config.ts';
 import { parseSettings, type Settings, SettingsError, settingsSchema } from '../settings/schema.ts';
 import type { Flag, Flags, Invocation } from './command.ts';
-import { asUsageError, flagsOf, readFlags } from './schema-flags.ts';
+import { asUsageError, flagsOf, parseFlagJson, readFlags } from './schema-flags.ts';
 
 /** The flags of every command that takes a DOCUMENT. */
 export const SOURCE_FLAGS: Record<string, Flags> = {
@@ -57,7 +57,7 @@ export async function readSetup({ positionals, flags }: Invocation): Promise<Set
 function settingsFlag(text: unknown): Settings {
   if (typeof text !== 'string') return {};
   try {
-    return parseSettings(parseJson(text) ?? text);
+    return parseSettings(parseFlagJson('settings', text) ?? text);
   } catch (error) {
     throw error instanceof SettingsError ? new UsageError(`--settings: ${messageOf(error)}`) : error;
   }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { isHeaderName, isReservedHeader } from './reserved-headers.ts';
-import { parseWith, settingsSchema } from './schema.ts';
+import { parseWith, refuseLongDecimal, settingsSchema } from './schema.ts';
 
 export const CONFIG_VERSION = 1;
 
@@ -100,10 +100,11 @@ export type ServerOptions = z.infer<typeof serverOptionsSchema>;
 export type Role = z.infer<typeof roleSchema>;
 
 /** Values that are text even when they look like numbers: `X-Version: 1.10`. */
-export function isConfigText([, , ...keys]: string[]): boolean {
+export function isConfigText([, , ...keys]: string[], text: string): boolean {
   const [key = '', name = ''] = keys[0] === 'operations' ? keys.slice(2) : keys;
   // A parameter is text on the wire, while in a body a number is not a string.
-  if (key === 'fixed') return !/^body(\.|$)/.test(name);
+  if (key === 'fixed' && !/^body(\.|$)/.test(name)) return true;
+  if (key === 'fixed') refuseLongDecimal(keys, text);
   return ['headers', 'serverVariables', 'namespace', 'roles'].includes(key);
 }
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isLongDecimal } from '../base/exact-json.ts';
 import { isInexact } from '../base/json.ts';
 import { CLIENT_NAMES } from './clients.ts';
 import { isCredentialName } from './credential-names.ts';
@@ -29,11 +30,18 @@ function holdsCredential(name: string, value: unknown): boolean {
   return typeof value === 'object' && Object.entries(value ?? {}).some((entry) => holdsCredential(...entry));
 }
 
+export const LOSES_DIGITS = 'A number this long loses digits. Put it in quotes.';
+
+/** For whoever reads settings from text: once a decimal is parsed, nothing shows that it was rounded. */
+export function refuseLongDecimal(path: string[], text: string): void {
+  if (isLongDecimal(text)) throw new SettingsError([{ path, message: LOSES_DIGITS }]);
+}
+
 const fixed = z.record(z.string(), z.json()).superRefine((values, context) => {
   for (const [name, value] of Object.entries(values)) {
     const refuse = (message: string) => context.addIssue({ code: 'custom', path: [name], message });
     if (holdsCredential(name, value)) refuse(`This looks like a credential. ${USE_AUTH}`);
-    else if (isInexact(value)) refuse('A number this long loses digits. Put it in quotes.');
+    else if (isInexact(value)) refuse(LOSES_DIGITS);
   }
 });
 

@@ -5,7 +5,13 @@ import { parseText } from '../../../lib/document/parse.ts';
 import { yamlText } from '../../../lib/export/quoting.ts';
 import { previewCatalog } from '../../../lib/mapping/create-catalog.ts';
 import { resolveSettings } from '../../../lib/settings/resolve.ts';
-import { parseSettings, type Settings, SettingsError, settingsSchema } from '../../../lib/settings/schema.ts';
+import {
+  parseSettings,
+  refuseLongDecimal,
+  type Settings,
+  SettingsError,
+  settingsSchema,
+} from '../../../lib/settings/schema.ts';
 import { session } from './session.ts';
 
 export type SettingName = keyof Settings;
@@ -107,7 +113,11 @@ function settingFrom(name: SettingName, text: string): unknown {
 async function readYaml(text: string, within: string[]): Promise<unknown> {
   if (!/^\s*[^\s#]/m.test(text)) return undefined;
   const { value, diagnostics } = await parseText(text, {
-    isText: (keys) => TEXT_SETTINGS.includes([...within, ...keys][0] ?? ''),
+    isText(keys, number) {
+      const path = [...within, ...keys];
+      if (path.includes('fixed')) refuseLongDecimal(path, number);
+      return TEXT_SETTINGS.includes(path[0] ?? '');
+    },
   });
   // Of two equal keys the first is dropped, and it may be the one that restricts.
   const duplicate = diagnostics.find(({ code }) => code === 'duplicate-key');

@@ -53,7 +53,7 @@ const MAX_WARNINGS = 1000;
 
 export interface BuildOptions {
   /** Where an unquoted scalar that a number would spell differently, such as `1.10`, stays text. */
-  isText?: (keys: string[]) => boolean;
+  isText?: (keys: string[], text: string) => boolean;
   /** Told where each entry is written: at its key, or for a list at the item. */
   onEntry?: (collection: JsonObject | Json[], key: string | number, offset: number) => void;
 }
@@ -177,7 +177,7 @@ export class ValueBuilder {
     const value = plainValue(text);
     if (!losesSpelling(text, value)) return value;
     const keys = this.keys();
-    if ((this.options.isText ?? isTextField)(keys)) return text;
+    if ((this.options.isText ?? isTextField)(keys, text)) return text;
     // The schema's `type` may come later.
     const holder = this.frames.at(-1)?.value as Record<string, Json>;
     const owner = this.frames.at(Array.isArray(holder) ? -2 : -1);
