@@ -27,3 +27,6 @@ export function checkFileCount(files: number): void {
   if (files <= MAX_FILES) return;
   throw new DocumentError('too-large', `The document has over ${MAX_FILES} files. Bundle it into one file first.`);
 }
+
+/** Beyond this, the tolerant YAML parser would take gigabytes. */
+export const MAX_TOLERANT_LENGTH = 16 * 1024 * 1024;

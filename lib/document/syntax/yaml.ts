@@ -1,10 +1,7 @@
 import { EVENT_ID, type Event, getScalarValue, parseEvents, SCALAR_STYLE, YAMLException } from 'js-yaml';
 import { errorAt } from '../document.ts';
-import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';
+import { MAX_DEPTH, MAX_TOLERANT_LENGTH, TOO_DEEP } from '../limits.ts';
 import type { Source, ValueBuilder } from './value-builder.ts';
-
-/** Beyond this, the tolerant parser would take gigabytes. */
-const MAX_TOLERANT_LENGTH = 16 * 1024 * 1024;
 
 /** js-yaml is several times faster; `yaml` accepts more of what people write, and explains faults better. */
 export async function readYaml(source: Source, builder: ValueBuilder): Promise<void> {

@@ -1,6 +1,7 @@
 /** Takes credentials out of a document's text, and leaves its comments, numbers and layout as they are. */
 import { isAlias, isCollection, isScalar, parseDocument } from 'yaml';
 import { objectOf } from '../../base/json.ts';
+import { MAX_TOLERANT_LENGTH } from '../../document/limits.ts';
 import { type Removed, withoutDocumentSecrets, withoutUrlSecrets } from './in-document.ts';
 
 /** A URL from its `//`, without the punctuation that ends a list or an object. */
@@ -36,6 +37,6 @@ function withCleanValues(text: string, removed: Removed): string {
 
 /** In a broken document a server cannot be told from an example, so every URL is cleaned. */
 export function withoutTextSecrets(text: string, removed: Removed, isBroken: boolean): string {
-  const cleaned = withCleanValues(text, removed);
+  const cleaned = text.length > MAX_TOLERANT_LENGTH ? text : withCleanValues(text, removed);
   return isBroken ? cleaned.replace(URL_TEXT, (url) => withoutUrlSecrets(url, removed)) : cleaned;
 }
