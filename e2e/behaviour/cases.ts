@@ -16,6 +16,8 @@ export interface Scenario {
   settings: Settings;
   /** In place of the document's own. */
   servers?: object[];
+  /** Beside the document's own. */
+  paths?: object;
   cases: Record<string, (session: Session) => Promise<void>>;
 }
 
@@ -137,10 +139,35 @@ const serverless: Scenario['cases'] = {
   },
 };
 
+const restricted: Scenario['cases'] = {
+  'a path value cannot reach a withheld route': async ({ call, api }) => {
+    const sent = api.seen.length;
+    assert.match(textOf(await call('getNote', { id: 'n1/history' })), /another operation/);
+    assert.equal(api.seen.length, sent);
+    await call('getNote', { id: 'n1/other' });
+    assert.equal(api.last().url, '/v1/notes/n1%2Fother');
+  },
+  'a fixed name goes out with its value, and with no other': async ({ call, api }) => {
+    await call('listNotes');
+    assert.equal(api.last().url, '/v1/notes?limit=3');
+    const sent = api.seen.length;
+    assert.equal((await call('listNotes', { limit: 50 })).isError, true);
+    assert.match(textOf(await call('createNote', { body: { text: 'a', Limit: 50 } })), /not the caller's to set/);
+    assert.equal(api.seen.length, sent);
+  },
+};
+
 export const SCENARIOS: Scenario[] = [
   { name: 'samples, in pages', upstream: 'sample', settings: { pageSize: 3 }, cases: { ...sample, ...everywhere } },
   { name: 'samples without a server', upstream: 'sample', settings: {}, servers: [{ url: '/v1' }], cases: serverless },
   { name: 'live calls', upstream: 'live', settings: {}, cases: { ...live, ...everywhere } },
+  {
+    name: 'restrictions',
+    upstream: 'live',
+    settings: { exclude: ['getHistory'], fixed: { limit: 3 } },
+    paths: { '/notes/{id}/history': { get: { operationId: 'getHistory', responses: { 200: { description: 'OK' } } } } },
+    cases: restricted,
+  },
   { name: 'search mode', upstream: 'sample', settings: { disclosure: 'search' }, cases: search },
   { name: 'code mode', upstream: 'sample', settings: { disclosure: 'code', readOnly: true }, cases: code },
 ];

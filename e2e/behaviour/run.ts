@@ -25,10 +25,13 @@ export type Target = (deployment: Deployment) => Promise<{ address: Address; clo
  * Runs a scenario with both clients. It imports no test runner, so Vitest and Playwright can both say:
  * `for (const scenario of SCENARIOS) test(scenario.name, () => runScenario(scenario, target))`.
  */
-export async function runScenario({ settings, upstream, servers, cases }: Scenario, target: Target): Promise<void> {
+export async function runScenario(
+  { settings, upstream, servers, paths, cases }: Scenario,
+  target: Target,
+): Promise<void> {
   const api = await startNotesApi();
   const { host } = api;
-  const document = servers ? { ...api.document, servers } : api.document;
+  const document = { ...api.document, ...(servers && { servers }), paths: { ...api.document.paths, ...paths } };
   const credential = {
     env: { TOOLWRIGHT_CREDENTIAL_APIKEY: API_KEY },
     headers: { 'Toolwright-Credential-apiKey': API_KEY },

@@ -140,6 +140,8 @@ function* landings(tool: Tool, path: string, values: Given[]): Generator<Rival> 
   const allWidths = once(() => widthsOf(tool, values));
   // A slash in a value of one segment moves the literals after it, whatever happens to stand in their place.
   const shifts = path.includes('%') && [...allWidths().keys()].some((at) => !own.catchAlls().includes(at));
+  // A servlet drops what follows a `;`, and with it the ending that tells `{id}.json` from `{id}`.
+  const keepsEnding = !/;[^/]*$/.test(fullyDecoded(path));
   for (const reading of readingsFor(tool, path)) {
     const { length } = reading;
     const isDecoded = !reading.some((segment) => /[/\\]|%(2f|5c)/.test(segment));
@@ -150,7 +152,7 @@ function* landings(tool: Tool, path: string, values: Given[]): Generator<Rival> 
     }
     const widths = isDecoded ? allWidths() : undefined;
     yield* all.filter(({ route, isGeneral, twinLengths }) => {
-      if (twinLengths.includes(length)) return false;
+      if (keepsEnding && twinLengths.includes(length)) return false;
       if (isGeneral) return !isOwn && matches(route, reading);
       return matches(route, reading, twinLengths.length > 0 ? undefined : widths);
     });

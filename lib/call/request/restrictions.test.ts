@@ -34,18 +34,18 @@ async function requestOf(tool, args, context = {}) {
 
 const WORDS = ['users', 'me', 'promote'];
 
-/** `:` is a placeholder and `*` one that spans segments. */
+/** `:` is a placeholder, with any literal after it, and `*` one that spans segments. */
 const operations = fc.uniqueArray(
   fc.record({
     shape: fc
       .tuple(
         oneOf('users', 'users', ':'),
         fc.array(oneOf(...WORDS, ':', ':'), { maxLength: 3 }),
-        oneOf([], [], [], ['*']),
+        oneOf([], [], [], [], ['*'], [':.json'], ['::promote']),
       )
       .map((parts) => parts.flat()),
-    method: oneOf('get', 'post', 'post'),
-    access: oneOf('served', 'served', 'excluded', 'hidden', 'deprecated'),
+    method: oneOf('get', 'get', 'head', 'post'),
+    access: oneOf('served', 'served', 'pinned', 'excluded', 'hidden', 'deprecated'),
   }),
   { minLength: 4, maxLength: 10, selector: ({ shape, method }) => `${method} ${shape.join('/').replace('*', ':')}` },
 );
@@ -57,12 +57,16 @@ const pathValue = fc
       maxLength: 2,
     }),
     oneOf(...WORDS, '7', 'Promote', ''),
-    oneOf('', '', '', '/', ';x=1', '.json', '.json/'),
+    oneOf('', '', '', '/', ';x=1', '.json', '.json/', ':promote'),
   )
   .map((parts) => parts.flat(2).join(''));
 
-const spell = (shape, placeholder, catchAll) =>
-  `/${shape.map((part, at) => (part === ':' ? placeholder(`p${at}`) : part === '*' ? catchAll(`p${at}`) : part)).join('/')}`;
+/** `colon` is how a router writes a literal one after a placeholder. */
+function spell(shape, placeholder, catchAll, colon = ':') {
+  const segment = (part, name) =>
+    part === '*' ? catchAll(name) : part[0] === ':' ? placeholder(name) + part.slice(1).replace(':', colon) : part;
+  return `/${shape.map((part, at) => segment(part, `p${at}`)).join('/')}`;
+}
 
 const decodeOnce = (path: string) => qs.parse(`a=${path}`).a as string;
 
@@ -90,6 +94,7 @@ function routersFor(routes) {
           route.shape,
           (name) => `:${name}`,
           () => '*',
+          '(.+)::',
         ),
         () => {},
         route,
@@ -97,7 +102,8 @@ function routersFor(routes) {
     return (path) => router.find('GET', path)?.store;
   });
   // Express takes the first route that matches, so an app lists the more literal ones first.
-  const rank = ({ shape }) => shape.map((part) => ({ ':': 1, '*': 2 })[part] ?? 0).join('');
+  const rank = ({ shape }) =>
+    shape.map((part) => ({ ':.json': 1, '::promote': 1, ':': 2, '*': 3 })[part] ?? 0).join('');
   const ordered = routes.toSorted((a, b) => rank(a).localeCompare(rank(b)));
   const express = ['', '{.:format}'].map((suffix) => {
     const tests = ordered.map((route) =>
@@ -106,6 +112,7 @@ function routersFor(routes) {
           route.shape,
           (name) => `:${name}`,
           (name) => `*${name}`,
+          '\\:',
         ) + suffix,
       ),
     );
@@ -114,7 +121,17 @@ function routersFor(routes) {
   return [...fastify, ...express];
 }
 
-test('no request reaches a withheld route, from the whole document or from a pruned one', async () => {
+/** The routes that answer a method. Most servers answer HEAD with the handler for GET, unless it has its own. */
+function answering(routes, method) {
+  const own = routes.filter((route) => route.method === method);
+  const text = ({ shape }) => shape.join('/').replace('*', ':');
+  const lent = routes.filter(
+    (route) => method === 'head' && route.method === 'get' && !own.map(text).includes(text(route)),
+  );
+  return [...own, ...lent];
+}
+
+test('no request reaches a withheld route or goes round a fixed path value, from the whole document or from a pruned one', async () => {
   const counts = { sent: 0, refused: 0 };
   const calls = fc.array(fc.array(pathValue, { minLength: 5, maxLength: 5 }), { minLength: 6, maxLength: 6 });
   const property = fc.asyncProperty(
@@ -122,11 +139,13 @@ test('no request reaches a withheld route, from the whole document or from a pru
     oneOf('exclude', 'include'),
     calls,
     async (routes, filter, valueLists) => {
-      const paths = {};
+      const [paths, chosen] = [{}, {}];
       for (const [index, { shape, method, access }] of routes.entries()) {
         const parameters = shape.flatMap((part, at) =>
           WORDS.includes(part) ? [] : { name: `p${at}`, in: 'path', required: true, 'x-multi-segment': part === '*' },
         );
+        if (access === 'pinned' && parameters[0])
+          chosen[`op${index}`] = { fixed: { [parameters[0].name]: `ours${index}` } };
         const path = spell(
           shape,
           (name) => `{${name}}`,
@@ -141,31 +160,37 @@ test('no request reaches a withheld route, from the whole document or from a pru
         (access === 'excluded') === (filter === 'exclude') ? `op${index}` : [],
       );
       fc.pre(listed.length > 0);
-      const settings = { [filter]: listed, deprecated: 'skip' } as any;
+      const settings = { [filter]: listed, deprecated: 'skip', operations: chosen } as any;
       const whole = createCatalog(documentOf(paths), settings);
       const pruned = createCatalog(pruneDocument({ catalog: whole, settings }), settings);
       const routeOf = (tool) => routes[Number(tool.name.slice(2))];
-      const allows = (tool) => routeOf(tool).access === 'served';
+      const allows = (tool) => routeOf(tool).access !== 'hidden';
+      const isClosed = (route) => !/served|pinned/.test(route.access) || `op${routes.indexOf(route)}` in chosen;
 
       for (const tool of whole.tools.filter(allows)) {
-        const routers = routersFor(routes.filter(({ method }) => method === routeOf(tool).method));
-        for (const values of tool.operation.path.includes('{') ? valueLists : []) {
-          const args = Object.fromEntries(tool.plan().parameters.map(({ name }, at) => [name, values[at]]));
+        const routers = routersFor(answering(routes, routeOf(tool).method));
+        const reachedBy = (path) => FRONTS.flatMap((front) => routers.flatMap((route) => route(front(path)) ?? []));
+        const open = tool.plan().parameters.filter(({ value }) => value.from === 'argument');
+        const plain = await requestOf(tool, Object.fromEntries(open.map(({ name }) => [name, '7'])), { allows });
+        const plainPath = tool.operation.path.replace(/\{\w+\}/g, '7');
+        // Refusing everything would hold too.
+        if (reachedBy(plainPath).every((route) => route === routeOf(tool))) expect(plain, plainPath).toBeDefined();
+        for (const values of open.length > 0 ? valueLists : []) {
+          const args = Object.fromEntries(open.map(({ name }, at) => [name, values[at]]));
           const request = await requestOf(tool, args, { allows });
           expect((await requestOf(pruned.byName.get(tool.name), args, { allows }))?.url).toBe(request?.url);
           counts[request ? 'sent' : 'refused']++;
           if (!request) continue;
           const path = request.url.slice(ORIGIN.length);
-          const reached = FRONTS.flatMap((front) => routers.flatMap((route) => route(front(path)) ?? []));
           expect(
-            reached.find(({ access }) => access !== 'served'),
+            reachedBy(path).find((route) => route !== routeOf(tool) && isClosed(route)),
             `${tool.operation.key} sent ${path}`,
           ).toBeUndefined();
         }
       }
     },
   );
-  await fc.assert(property, { seed: 13, numRuns: 400 });
+  await fc.assert(property, { seed: 13, numRuns: 600 });
   expect(Math.min(counts.sent, counts.refused)).toBeGreaterThan(500);
 }, 60_000);
 
@@ -173,7 +198,10 @@ const FIXED = 'ours';
 const FORM = 'application/x-www-form-urlencoded';
 const text = { type: 'string' };
 const open = { type: 'object' };
-const declaring = { type: 'object', properties: { tenant: text, note: text, meta: { properties: { team: text } } } };
+const declaring = {
+  type: 'object',
+  properties: { tenant: text, org_id: text, note: text, meta: { properties: { team: text } } },
+};
 
 const key = oneOf(
   ...[
@@ -190,6 +218,7 @@ const key = oneOf(
     'meta[team]',
     'meta.team',
   ],
+  ...['org_id', 'orgId', 'Org-Id'],
   ...['note', 'note', 'note', 'other', 'other', 'other', 'filter'],
 );
 const leaf = oneOf('theirs', 'theirs', FIXED, null, '{"team":"theirs"}', ['theirs']);
@@ -200,18 +229,22 @@ const object = fc.dictionary(key, fc.oneof(leaf, fc.dictionary(key, leaf, { maxK
 });
 
 const pinOf = (prefix: string) =>
-  fc.record({ name: oneOf('tenant', 'meta.team'), kind: oneOf('fixed', 'omit'), own: fc.boolean() }).map((pin) => {
-    const entry = pin.kind === 'fixed' ? { fixed: { [prefix + pin.name]: FIXED } } : { omit: [prefix + pin.name] };
-    return { ...pin, settings: pin.own ? { operations: { act: entry } } : entry };
-  });
+  fc
+    .record({ name: oneOf('tenant', 'org_id', 'meta.team'), kind: oneOf('fixed', 'omit'), own: fc.boolean() })
+    .map((pin) => {
+      const entry = pin.kind === 'fixed' ? { fixed: { [prefix + pin.name]: FIXED } } : { omit: [prefix + pin.name] };
+      return { ...pin, inBody: prefix !== '', settings: pin.own ? { operations: { act: entry } } : entry };
+    });
 
-/** Every value under a dotted name, as a server finds it that ignores case, reads lists item by item and parses JSON text. */
+const folded = (name: string) => name.toLowerCase().replace(/[_-]/g, '');
+
+/** Every value under a dotted name, as a server finds it that ignores case and separators, reads lists item by item and parses JSON text. */
 function valuesAt(value: any, path: string[]): unknown[] {
   if (Array.isArray(value)) return value.flatMap((item) => valuesAt(item, path));
   if (path.length === 0) return [value];
   if (typeof value === 'string') return /^[{[]/.test(value) ? valuesAt(JSON.parse(value), path) : [];
   return Object.entries(value ?? {}).flatMap(([name, member]) =>
-    name.toLowerCase() === path[0] ? valuesAt(member, path.slice(1)) : [],
+    folded(name) === folded(path[0]) ? valuesAt(member, path.slice(1)) : [],
   );
 }
 
@@ -249,7 +282,7 @@ async function holds(cases: fc.Arbitrary<any>, decode: (request) => unknown) {
     // So that a source-wide entry matches something, whatever `act` declares.
     document.paths['/other'] = {
       post: {
-        parameters: ['tenant', 'meta.team'].map((name) => ({ name, in: 'query' })),
+        parameters: ['tenant', 'org_id', 'meta.team'].map((name) => ({ name, in: 'query' })),
         requestBody: { content: { 'application/json': { schema: declaring } } },
       },
     };
@@ -324,4 +357,30 @@ test('no body carries another value for a fixed field, or any for an omitted one
     args: { body },
   }));
   await holds(cases, decodedBody);
+}, 60_000);
+
+test('a name that is pinned in the query holds in the body, and the reverse', async () => {
+  const cases = fc
+    .record({
+      pin: fc.oneof(pinOf(''), pinOf('body.')),
+      type: oneOf('application/json', FORM),
+      schema: oneOf<any>(open, declaring),
+      isDeclared: fc.boolean(),
+      place: oneOf('body', 'filter', 'parameter'),
+      value: object,
+      single: oneOf('theirs', FIXED),
+    })
+    .map(({ pin, type, schema, isDeclared, place, value, single }) => {
+      // A source-wide entry spares what an operation declares only in the other place.
+      const hasTwin = pin.inBody
+        ? isDeclared && (pin.own || schema === declaring)
+        : isDeclared || pin.own || schema === declaring;
+      const parameters = [
+        { name: 'filter', in: 'query', schema: open },
+        ...(hasTwin ? [{ name: pin.name, in: 'query', schema: text }] : []),
+      ];
+      const args = place === 'parameter' ? { [pin.name]: single } : { [place]: value };
+      return { pin, operation: { parameters, requestBody: { content: { [type]: { schema } } } }, args };
+    });
+  await holds(cases, async (request) => [nested(new URL(request.url).search.slice(1)), await decodedBody(request)]);
 }, 60_000);
