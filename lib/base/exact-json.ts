@@ -94,7 +94,7 @@ function isInNumber(character: string): boolean {
 }
 
 /** JSON text in which each number that `chosen` picks is a string of `prefix` and that number. */
-function quoteNumbers(text: string, chosen: (number: string) => boolean, prefix: string): string {
+export function quoteNumbers(text: string, chosen: (number: string) => boolean, prefix: string): string {
   if (!mayHoldExact(text)) return text;
   const pieces: string[] = [];
   let copied = 0;
