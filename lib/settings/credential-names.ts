@@ -53,14 +53,14 @@ export function isCredentialName(name: string): boolean {
   return CREDENTIAL_NAME.test(squashed(name));
 }
 
-interface Context {
+interface Evidence {
   /** Whether the name is a header's or stands in a URL's query, and is not just some argument's. */
   onWire?: boolean;
   value?: string;
 }
 
 /** Whether a header, parameter, field or variable is one that APIs use for a credential. */
-export function looksLikeCredential(name: string, { onWire = false, value = '' }: Context = {}): boolean {
+export function looksLikeCredential(name: string, { onWire = false, value = '' }: Evidence = {}): boolean {
   if (isCredentialName(name) || CREDENTIAL_VALUE.test(value)) return true;
   const words = name.replace(/(?<=[a-z])(?=[A-Z])|[^A-Za-z\d]+/g, ' ').toLowerCase();
   if (HARMLESS_WORDS.test(words) || /^(true|false)$/.test(value)) return false;

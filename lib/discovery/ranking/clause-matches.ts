@@ -71,7 +71,7 @@ const TEXT_MATCHES = 20;
 /** The part of a word's score that other operations lose when the best match has that word. */
 const COVERED = 0.85;
 
-export interface Context {
+export interface RankingContext {
   profiles: Profile[];
   index: TextIndex;
   graph: IdGraph;
@@ -88,7 +88,10 @@ export interface ClauseMatches {
   textMatches: Profile[];
 }
 
-export function matchClause(clause: Clause, { profiles, index, graph, allows }: Context): ClauseMatches | undefined {
+export function matchClause(
+  clause: Clause,
+  { profiles, index, graph, allows }: RankingContext,
+): ClauseMatches | undefined {
   const matches = clause.concepts.map((concept) => matchConcept(concept, index));
   const candidates = best(profiles, scoreMatches(profiles, matches, clause), CANDIDATES, allows)
     .map(({ profile, score }) => ({ profile, score: score * rerankFactor(profile, clause, graph) }))

@@ -1,4 +1,4 @@
-import { type ClauseMatches, type Context, matchClause } from './clause-matches.ts';
+import { type ClauseMatches, matchClause, type RankingContext } from './clause-matches.ts';
 import type { IdInput } from './id-graph.ts';
 import { PERSONAL } from './lexicon.ts';
 import type { Mention } from './mentions.ts';
@@ -31,7 +31,7 @@ const PLAUSIBLE = 0.35;
 const SEARCH_ALREADY_RANKED = 0.3;
 
 /** What a clause tells about where its ids may come from. */
-interface ClauseContext extends Context, ClauseMatches {
+interface ClauseContext extends RankingContext, ClauseMatches {
   mentions: Mention[];
   /** The kinds of thing that the task mentions, by a noun or by a name. */
   mentioned: Set<string>;
@@ -158,7 +158,7 @@ const PROBABILITY = { prerequisite: 0.8, search: 0.85, anySearch: 0.35, part: 0.
 const MUST_FETCH = { opaque: 0.9, mentioned: 0.5, other: 0.25, optional: 0.4 };
 
 /** The best match of each clause, then the other operations by the probability that the task needs them. */
-export function rankSteps(task: Task, context: Context): Profile[] {
+export function rankSteps(task: Task, context: RankingContext): Profile[] {
   const ranked: Probabilities = new Map();
   const bestMatches: Profile[] = [];
   const knownIds = new Set(task.knownIds);
@@ -196,13 +196,13 @@ function mostProbable(ranked: Probabilities): [Profile, number][] {
   return [...ranked].sort((a, b) => b[1] - a[1]);
 }
 
-function mentionedKinds({ clauses, mentions }: Task, { graph }: Context): Set<string> {
+function mentionedKinds({ clauses, mentions }: Task, { graph }: RankingContext): Set<string> {
   const said = clauses.flatMap(({ concepts }) => concepts.flatMap(({ forms }) => [...forms.keys()]));
   return new Set([...said, ...mentions.flatMap(({ kinds }) => [...kinds.keys()])].filter(graph.isKind));
 }
 
 /** A question about a name, in words that the API lacks, can still start with a search for that name. */
-function anySearch({ graph, allows }: Context): Probabilities {
+function anySearch({ graph, allows }: RankingContext): Probabilities {
   return new Map(graph.searches.filter(allows).map((profile) => [profile, profile.searchScore]));
 }
 
