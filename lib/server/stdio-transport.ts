@@ -6,35 +6,10 @@ import {
   serializeMessage,
   type Transport,
 } from '@modelcontextprotocol/server';
-import { objectOf, parseJson } from '../base/json.ts';
+import { objectOf } from '../base/json.ts';
 import { type BudgetLease, createTransferBudget, ORDINARY_BYTES } from '../call/transfer-budget.ts';
-import { cancelledBy, isRequestId } from '../mcp/cancellation.ts';
+import { cancelledBy, EDGE_BYTES, isRequestId, requestIdOf } from '../mcp/cancellation.ts';
 import { BUSY, MAX_MESSAGE_BYTES, parseMessage, REQUEST_BUDGET_BYTES, SERVER_ERROR } from '../mcp/request-body.ts';
-
-// A request has one member that can be large, `params`. Its id therefore stands among the scalars before that or
-// after it, and can be read from the two ends of a message that is too large, or too broken, to parse.
-
-/** How much of each end is read. */
-export const EDGE_BYTES = 512;
-
-const STRING = String.raw`"(?:[^"\\]|\\.)*"`;
-const MEMBER = String.raw`\s*${STRING}\s*:\s*(?:${STRING}|[\w.+-]+)\s*`;
-const HEAD = new RegExp(String.raw`^\s*\{(${MEMBER}(?:,${MEMBER})*)[,}]`);
-const TAIL = new RegExp(String.raw`,(${MEMBER}(?:,${MEMBER})*)\}\s*$`);
-const UTF8 = new TextDecoder();
-
-function membersOf(edge: Uint8Array, pattern: RegExp): { id?: unknown; jsonrpc?: unknown } {
-  return parseJson(`{${pattern.exec(UTF8.decode(edge))?.[1] ?? ''}}`) ?? {};
-}
-
-/** The id of a request from its first and last bytes. One that is `broken` may end inside its arguments. */
-export function requestIdOf(head: Uint8Array, tail: Uint8Array, broken = false): RequestId | undefined {
-  const first = membersOf(head.subarray(0, EDGE_BYTES), HEAD);
-  if (isRequestId(first.id)) return first.id;
-  const last = membersOf(tail.subarray(-EDGE_BYTES), TAIL);
-  // An argument named `id` must not pass for the id of another call in flight.
-  return isRequestId(last.id) && (!broken || last.jsonrpc === '2.0') ? last.id : undefined;
-}
 
 const NEWLINE = 0x0a;
 const TOO_LARGE = `A message takes at most ${MAX_MESSAGE_BYTES} bytes, so this one was not run. Send less at a time.`;
