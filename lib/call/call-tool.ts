@@ -9,7 +9,7 @@ import {
   maskFor,
   NO_AUTHORIZATION,
 } from './auth/authorization.ts';
-import { MASK_NOTE, type Mask, refuseMaskedWrite } from './auth/mask.ts';
+import { MASK_NOTE, refuseMaskedWrite } from './auth/mask.ts';
 import { credentialAdvice } from './auth/requirements.ts';
 import { type Deadline, startDeadline, withRetries } from './deadline.ts';
 import { type CallContext, type Outcome, Refusal, type ResponseOutcome, succeeded } from './outcome.ts';
@@ -47,11 +47,8 @@ interface Call {
 }
 
 export function refused(tool: Tool, reason: string): Outcome {
-  return {
-    kind: 'refused',
-    message: `${reason}\n${WRITE_NOTES.not_sent}`,
-    ...(isWrite(tool) && { write: 'not_sent' }),
-  };
+  const message = `${reason}\n${WRITE_NOTES.not_sent}`;
+  return { kind: 'refused', message, ...(isWrite(tool) && { write: 'not_sent' }) };
 }
 
 /** Every request to the API passes here, so this alone decides what became of a write. */
@@ -130,45 +127,38 @@ function writeNotes({ write, writeResponse, request, ledToSignIn }: Call): strin
   ];
 }
 
-function notesOn(call: Call, response: FinalResponse, further: string[]): string[] {
+function notesOn(call: Call, response: FinalResponse, further: string | undefined): string[] {
   const { status, incomplete, method, body } = response;
+  const { timeout } = call.tool.catalog.settings;
   const notes = [
     ...writeNotes(call),
-    ...further,
+    further,
     method !== call.request.method &&
       `The API redirected the ${call.request.method}; this is the answer to ${requestLine(response)}`,
     (status === 401 || status === 403) && deniedNote(call, response),
     incomplete === 'size' && `The response is incomplete: reading stopped at the limit of ${body.length} bytes.`,
-    incomplete === 'timeout' &&
-      `The response is incomplete: it was still arriving at the timeout of ${call.tool.catalog.settings.timeout} s.`,
+    incomplete === 'timeout' && `The response is incomplete: it was still arriving at the timeout of ${timeout} s.`,
     incomplete === 'memory' &&
-      `The response is incomplete: this server was busy with other large responses, and the timeout of ${call.tool.catalog.settings.timeout} s passed.`,
+      `The response is incomplete: this server was busy with other large responses, and the timeout of ${timeout} s passed.`,
   ];
   return notes.flatMap((note) => note || []);
 }
 
-function readHeaders(response: HttpResponse, mask: Mask): { headers: Record<string, string>; isMasked: boolean } {
-  const headers: Record<string, string> = {};
-  let isMasked = false;
-  for (const [name, value] of Object.entries(response.headers)) {
-    if (!isPublicHeader(name)) continue;
-    headers[name] = mask.text(value, 'named');
-    isMasked ||= headers[name] !== value;
-  }
-  return { headers, isMasked };
-}
-
-async function answered(call: Call, response: FinalResponse, ...further: string[]): Promise<Outcome> {
+async function answered(call: Call, response: FinalResponse, further?: string): Promise<Outcome> {
   const mask = maskFor(call.auth);
-  const [head, content] = [readHeaders(response, mask), readBody(response, mask)];
   const notes = notesOn(call, response, further).map((note) => mask.text(note, 'named'));
-  if (head.isMasked || content.isMasked) notes.push(MASK_NOTE);
+  const headers: Record<string, string> = {};
+  for (const [name, value] of Object.entries(response.headers)) {
+    if (isPublicHeader(name)) headers[name] = mask.text(value, 'named');
+  }
+  const { body, isMasked } = readBody(response, mask);
+  if (isMasked || Object.keys(headers).some((name) => headers[name] !== response.headers[name])) notes.push(MASK_NOTE);
   const outcome: ResponseOutcome = {
     kind: 'response',
     request: displayed(call.request, call.auth),
     status: response.status,
-    headers: head.headers,
-    body: content.body,
+    headers,
+    body,
     incomplete: response.incomplete,
     notes,
     ...(call.write && { write: call.write }),

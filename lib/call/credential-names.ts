@@ -42,12 +42,11 @@ export function isPlaceholder(value: string | null | undefined): boolean {
   return !text || PLACEHOLDER.test(text);
 }
 
-function given(value: string | null | undefined): string | undefined {
-  return isPlaceholder(value) ? undefined : value?.trim();
-}
-
 export function environmentCredentials(env: Record<string, string | undefined>): CredentialLookup {
-  const lookup: CredentialLookup = (...key) => given(env[credentialVariable(...key)]);
+  const lookup: CredentialLookup = (...key) => {
+    const value = env[credentialVariable(...key)];
+    return isPlaceholder(value) ? undefined : value?.trim();
+  };
   lookup.hint = (...key) => `the environment variable ${credentialVariable(...key)}`;
   return lookup;
 }

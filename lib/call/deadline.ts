@@ -36,7 +36,7 @@ export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise
   });
 }
 
-const PASSING_STATUSES = new Set([408, 429, 502, 503, 504]);
+const RETRYABLE_STATUSES = new Set([408, 429, 502, 503, 504]);
 const FIRST_BACKOFF_MS = 250;
 
 /** Retry-After is seconds or a date (RFC 9110 section 10.2.3). */
@@ -66,7 +66,7 @@ export async function withRetries<T extends HttpResponse>(
   for (let attempt = 0; attempt < retries; attempt++) {
     try {
       const response = await send();
-      if (!PASSING_STATUSES.has(response.status)) return response;
+      if (!RETRYABLE_STATUSES.has(response.status)) return response;
       if (!(await waited(attempt, askedDelay(response.headers['retry-after']), deadline))) return response;
     } catch (error) {
       if (!(isTransportError(error) && error.retryable && (await waited(attempt, undefined, deadline)))) throw error;

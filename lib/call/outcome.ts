@@ -36,28 +36,28 @@ export type ResponseBody =
   | { kind: 'text'; text: string }
   | { kind: 'binary'; bytes: Uint8Array; mediaType: string };
 
-/** What came of a call. Credentials are masked everywhere in it. */
-export type Outcome = {
-  /** Absent for a read. */
+export interface ResponseOutcome {
+  kind: 'response';
   write?: WriteStatus;
-} /** Nothing was sent. */ & (
-  | { kind: 'refused'; message: string }
+  request: HttpRequest;
+  status: number;
+  /** Only those that a caller may see. */
+  headers: Record<string, string>;
+  body: ResponseBody;
+  incomplete?: HttpResponse['incomplete'];
+  /** Advice that follows the body, such as which credential to set. */
+  notes: string[];
+  /** How a good response differs from the tool's `outputSchema`. */
+  nonconformance?: string;
+}
+
+/** What came of a call. Credentials are masked everywhere in it, and `write` is absent for a read. */
+export type Outcome =
+  /** Nothing was sent. */
+  | { kind: 'refused'; message: string; write?: WriteStatus }
   /** No response came. */
-  | { kind: 'failed'; message: string; request: HttpRequest }
-  | {
-      kind: 'response';
-      request: HttpRequest;
-      status: number;
-      /** Only those that a caller may see. */
-      headers: Record<string, string>;
-      body: ResponseBody;
-      incomplete?: HttpResponse['incomplete'];
-      /** Advice that follows the body, such as which credential to set. */
-      notes: string[];
-      /** How a good response strays from the tool's `outputSchema`. */
-      nonconformance?: string;
-    }
-);
+  | { kind: 'failed'; message: string; request: HttpRequest; write?: WriteStatus }
+  | ResponseOutcome;
 
 /** Whether the call did what was asked. For a write, the last status may be that of a page that it redirected to. */
 export function succeeded(outcome: Outcome): boolean {
@@ -77,8 +77,6 @@ export type ToolResult = {
 };
 
 export type Invoke = (tool: Tool, args: unknown) => Promise<Outcome>;
-
-export type ResponseOutcome = Extract<Outcome, { kind: 'response' }>;
 
 /** The call cannot be made as asked. The message is for the model, and nothing has been sent. */
 export class Refusal extends Error {

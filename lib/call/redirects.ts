@@ -59,9 +59,8 @@ function redirected(request: HttpRequest, status: number, url: string, leftOrigi
 export async function sendFollowing(
   first: HttpRequest,
   transport: Transport,
-  { sendAuthorized = transport, holdsSecret, operation, signal, maxBytes, onBytes }: RedirectContext = {},
+  { sendAuthorized = transport, holdsSecret, ...context }: RedirectContext = {},
 ): Promise<FinalResponse> {
-  const context = { operation, signal, maxBytes, onBytes };
   let request = first;
   let leftOrigin = false;
   /** Where a GET that writes has been sent. Fetching its result from there would write again. */
@@ -72,10 +71,8 @@ export async function sendFollowing(
       response = await (leftOrigin ? transport : sendAuthorized)(request, context);
     } catch (error) {
       if (hops === 0 || !isTransportError(error)) throw error;
-      throw new TransportError(`The request was redirected. ${error.message}`, {
-        sent: true,
-        retryable: error.retryable,
-      });
+      const { message, retryable } = error;
+      throw new TransportError(`The request was redirected. ${message}`, { sent: true, retryable });
     }
     const target = targetOf(response, request);
     leftOrigin ||= target !== undefined && target.origin !== new URL(first.url).origin;

@@ -32,18 +32,14 @@ export function isPublicHeader(name: string): boolean {
   return NEXT_STEP_HEADER.test(name) || DESCRIBING_HEADER.test(name);
 }
 
-function headerLines({ headers, request }: ResponseOutcome): string[] {
-  const describes = request.method === 'HEAD' || request.method === 'OPTIONS';
-  return Object.keys(headers)
-    .filter((name) => NEXT_STEP_HEADER.test(name) || (describes && DESCRIBING_HEADER.test(name)))
-    .map(
-      (name) => `${name.replace(/\b\w/g, (first) => first.toUpperCase())}: ${headers[name]?.slice(0, LONGEST_HEADER)}`,
-    );
-}
-
 /** What follows a response's body: the headers for paging, and advice. */
-export function responseNotes(outcome: ResponseOutcome): string[] {
-  return [...headerLines(outcome), ...outcome.notes];
+function responseNotes({ headers, request, notes }: ResponseOutcome): string[] {
+  const describes = request.method === 'HEAD' || request.method === 'OPTIONS';
+  const capitalized = (name: string) => name.replace(/\b\w/g, (first) => first.toUpperCase());
+  const lines = Object.entries(headers)
+    .filter(([name]) => describes || NEXT_STEP_HEADER.test(name))
+    .map(([name, value]) => `${capitalized(name)}: ${value.slice(0, LONGEST_HEADER)}`);
+  return [...lines, ...notes];
 }
 
 type TextBody = Exclude<ResponseBody, { kind: 'binary' }>;
@@ -53,12 +49,16 @@ const MAX_PAYLOAD_BYTES = 8 * 1024 * 1024 - 192 * 1024;
 /** A control character takes six bytes in JSON, and `1e20` takes five times its length once parsed and printed. */
 const WORST_BYTES_PER_CHARACTER = 12;
 
-function textBlocks(...texts: string[]): ContentBlock[] {
-  return texts.map((text) => ({ type: 'text', text }));
+export function textBlock(text: string): ContentBlock {
+  return { type: 'text', text };
+}
+
+export function errorResult(text: string): ToolResult {
+  return { content: [textBlock(text)], isError: true };
 }
 
 function noteBlocks(notes: string[]): ContentBlock[] {
-  return notes.length ? textBlocks(notes.join('\n')) : [];
+  return notes.length ? [textBlock(notes.join('\n'))] : [];
 }
 
 function wireBytes(value: unknown): number {
@@ -107,7 +107,7 @@ function prefixOf({ status, body }: ResponseOutcome, tool: Tool): string {
   return body.kind === 'empty' ? statusText(status) : '';
 }
 
-function strayNote({ status }: ResponseOutcome, reason: string): string {
+function mismatchNote({ status }: ResponseOutcome, reason: string): string {
   // The write's own note says what a 303 shows.
   const verdict = status === 303 ? '' : `The call succeeded (HTTP ${status}), so do not repeat it. `;
   return `${verdict}Its response does not fit the tool's outputSchema: ${reason}`;
@@ -123,13 +123,13 @@ function textResult(outcome: ResponseOutcome, body: TextBody, tool: Tool): ToolR
   const prefix = prefixOf(outcome, tool);
   const structure = demanded ? 'demanded' : wanted ? 'wanted' : 'none';
   const { fitted, limit, structured } = fitMessage(body, maxResultChars - prefix.length, structure);
-  const stray = outcome.nonconformance ?? (demanded && !structured ? 'it is too large for one message.' : undefined);
+  const mismatch = outcome.nonconformance ?? (demanded && !structured ? 'it is too large for one message.' : undefined);
   const notes = [...responseNotes(outcome), ...cutNotes(fitted, limit + prefix.length)];
-  if (stray) notes.push(strayNote(outcome, stray));
+  if (mismatch) notes.push(mismatchNote(outcome, mismatch));
   return {
-    content: [...textBlocks(prefix + fitted.text), ...noteBlocks(notes)],
+    content: [textBlock(prefix + fitted.text), ...noteBlocks(notes)],
     ...(structured && { structuredContent: structured }),
-    isError: failed || stray !== undefined,
+    isError: failed || mismatch !== undefined,
   };
 }
 
@@ -147,10 +147,10 @@ function binaryResult(outcome: ResponseOutcome, bytes: Uint8Array, mediaType: st
   const fits = !incomplete && (bytes.length * 4) / 3 <= MAX_PAYLOAD_BYTES;
   const notes = responseNotes(outcome);
   if (!fits) notes.push(`The body is ${incomplete ? 'incomplete' : 'too large for a result'}. It is at ${url}`);
-  if (nonconformance) notes.push(strayNote(outcome, nonconformance));
+  if (nonconformance) notes.push(mismatchNote(outcome, nonconformance));
   return {
     content: [
-      ...textBlocks(`HTTP ${statusText(status)}, ${mediaType}, ${size}`),
+      textBlock(`HTTP ${statusText(status)}, ${mediaType}, ${size}`),
       ...(fits ? [binaryBlock(bytes, mediaType, url)] : []),
       ...noteBlocks(notes),
     ],
@@ -158,14 +158,13 @@ function binaryResult(outcome: ResponseOutcome, bytes: Uint8Array, mediaType: st
   };
 }
 
-function resultOf(outcome: Outcome, tool: Tool): ToolResult {
-  if (outcome.kind !== 'response') return { content: textBlocks(outcome.message), isError: true };
+function responseResult(outcome: ResponseOutcome, tool: Tool): ToolResult {
   const { body } = outcome;
   return body.kind === 'binary' ? binaryResult(outcome, body.bytes, body.mediaType) : textResult(outcome, body, tool);
 }
 
 export function toToolResult(outcome: Outcome, tool: Tool): ToolResult {
-  const result = resultOf(outcome, tool);
+  const result = outcome.kind === 'response' ? responseResult(outcome, tool) : errorResult(outcome.message);
   if (!outcome.write) return result;
   // The page that a write was redirected to reads like a success, so the notes go before it.
   if (outcome.write === 'unknown' && outcome.kind === 'response' && outcome.status < 300) {
@@ -180,7 +179,7 @@ export function valueResult(value: unknown, maxChars: number, advice?: string): 
   const body = jsonBody(value ?? null);
   const { fitted, limit, structured } = fitMessage(body, maxChars, 'wanted');
   return {
-    content: [...textBlocks(fitted.text), ...noteBlocks(cutNotes(fitted, limit, advice))],
+    content: [textBlock(fitted.text), ...noteBlocks(cutNotes(fitted, limit, advice))],
     ...(structured && { structuredContent: structured }),
   };
 }

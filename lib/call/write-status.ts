@@ -11,12 +11,9 @@ export type WriteStatus = 'not_sent' | 'done' | 'refused' | 'unknown';
 /** The key of a write's status in its result's `_meta`. */
 export const WRITE_KEY = 'toolwright/write';
 
-export const WRITE_LABELS: Record<WriteStatus, string> = {
-  not_sent: 'write not sent',
-  done: 'write done',
-  refused: 'write refused',
-  unknown: 'write unknown',
-};
+export function writeLabel(status: WriteStatus): string {
+  return `write ${status.replace('_', ' ')}`;
+}
 
 export const WRITE_NOTES: Record<WriteStatus, string> = {
   not_sent: 'Nothing was sent.',

@@ -13,7 +13,12 @@ export interface SearchOptions {
 export interface CallerTools {
   tools(): Tool[];
   find(name: string): Tool | undefined;
-  search(query: string, options: SearchOptions): Promise<Tool[]>;
+  search(
+    input: { query: string; limit?: number | null; namespace?: string | null },
+    narrower?: Allows,
+  ): Promise<Tool[]>;
   invoke: Invoke;
+  /** The largest `maxResultChars` of the sources that the meta tool stands for. */
+  maxChars: number;
   signal?: AbortSignal;
 }

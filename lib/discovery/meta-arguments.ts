@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import type { ContentBlock, ToolResult } from '../call/outcome.ts';
+import type { ToolResult } from '../call/outcome.ts';
+import { errorResult } from '../call/result.ts';
 import { clip } from '../mapping/projection/prose.ts';
 
 /** A problem can quote the caller's own names. */
@@ -9,15 +10,7 @@ const MAX_PROBLEM_CHARS = 2000;
 export const limitArgument = z.coerce.number().int().min(1).nullish();
 export const queryArgument = z.string().trim().min(1, 'Expected a few words about the task.');
 
-export function textBlock(text: string): ContentBlock {
-  return { type: 'text', text };
-}
-
-export function errorResult(text: string): ToolResult {
-  return { content: [textBlock(text)], isError: true };
-}
-
-/** Runs a meta tool on valid arguments, and tells the model what to mend otherwise. */
+/** Runs a meta tool on valid arguments, and tells the model what to correct otherwise. */
 export async function withArguments<T>(
   schema: z.ZodType<T>,
   args: unknown,

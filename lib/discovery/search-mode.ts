@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import type { ToolResult } from '../call/outcome.ts';
-import { toToolResult, valueResult } from '../call/result.ts';
+import { errorResult, textBlock, toToolResult, valueResult } from '../call/result.ts';
 import { isWrite } from '../call/write-status.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { advertise } from '../mapping/projection/advertise.ts';
 import type { CallerTools } from './caller-tools.ts';
 import { DESCRIBE_ADVICE, partOf } from './describe.ts';
 import { hitOf, hitText } from './hits.ts';
-import { errorResult, limitArgument, queryArgument, textBlock, withArguments } from './meta-arguments.ts';
+import { limitArgument, queryArgument, withArguments } from './meta-arguments.ts';
 import { unknownTool } from './suggestions.ts';
 
 const NO_MATCH = 'No tool matches this query. Try other words for the resource or the action.';
@@ -21,6 +21,7 @@ const searchInput = z.strictObject({
   limit: limitArgument,
   namespace: z.string().min(1).nullish(),
 });
+type SearchInput = z.infer<typeof searchInput>;
 const describeInput = z.strictObject({ name: z.string(), select: z.string().nullish() });
 const callInput = z.strictObject(
   { name: z.string(), arguments: z.unknown().optional(), select: z.string().nullish() },
@@ -37,15 +38,11 @@ export function callSearchMode(
   caller: CallerTools,
   behind: Catalog[],
 ): Promise<ToolResult> {
-  if (name === 'search_tools') return withArguments(searchInput, args, (input) => findHits(input, caller, behind));
+  if (name === 'search_tools') return withArguments(searchInput, args, (input) => findHits(input, caller));
   if (name === 'tool_search')
     return withArguments(searchInput, args, (input) => findDefinitions(input, caller, behind));
   if (name === 'describe_tool') return withArguments(describeInput, args, (input) => describe(input, caller));
   return withArguments(callInput, args, (input) => callFound(input, caller, name === 'call_write_tool'));
-}
-
-function maxCharsOf(catalogs: Catalog[]): number {
-  return Math.max(...catalogs.map(({ settings }) => settings.maxResultChars));
 }
 
 /** The best hits whose texts fit together, and a note when that is not all of them. */
@@ -55,38 +52,22 @@ function bestThatFit<T>(hits: T[], textOf: (hit: T) => string, maxChars: number)
     room -= textOf(hit).length + 2;
     return room < 0;
   });
-  if (count === -1) return { kept: hits, notes: [] };
-  const kept = hits.slice(0, Math.max(count, 1));
+  const kept = count === -1 ? hits : hits.slice(0, Math.max(count, 1));
   if (kept.length === hits.length) return { kept, notes: [] };
   const note = `Cut to ${maxChars} characters: the result shows ${kept.length} of ${hits.length} tools. To see the others, search with other words or for a tool's name.`;
   return { kept, notes: [note] };
 }
 
-async function findHits(
-  { query, limit, namespace }: z.infer<typeof searchInput>,
-  caller: CallerTools,
-  behind: Catalog[],
-): Promise<ToolResult> {
-  const found = await caller.search(query, { limit: limit ?? undefined, namespace: namespace ?? undefined });
-  const { kept: tools, notes } = bestThatFit(found.map(hitOf), hitText, maxCharsOf(behind));
-  if (tools.length === 0) {
-    return { content: [textBlock(NO_MATCH)], structuredContent: { tools, message: NO_MATCH } };
-  }
+async function findHits(input: SearchInput, caller: CallerTools): Promise<ToolResult> {
+  const { kept: tools, notes } = bestThatFit((await caller.search(input)).map(hitOf), hitText, caller.maxChars);
+  if (tools.length === 0) return { content: [textBlock(NO_MATCH)], structuredContent: { tools, message: NO_MATCH } };
   const content = [tools.map(hitText).join('\n\n'), ...notes].map(textBlock);
   return { content, structuredContent: { tools, ...(notes[0] && { message: notes[0] }) } };
 }
 
-async function findDefinitions(
-  { query, limit, namespace }: z.infer<typeof searchInput>,
-  caller: CallerTools,
-  behind: Catalog[],
-): Promise<ToolResult> {
-  const found = await caller.search(query, {
-    limit: limit ?? undefined,
-    namespace: namespace ?? undefined,
-    allows: (tool) => behind.includes(tool.catalog),
-  });
-  const maxChars = maxCharsOf(behind);
+async function findDefinitions(input: SearchInput, caller: CallerTools, behind: Catalog[]): Promise<ToolResult> {
+  const found = await caller.search(input, (tool) => behind.includes(tool.catalog));
+  const { maxChars } = caller;
   const { kept, notes } = bestThatFit(found.map(advertise), (tool) => JSON.stringify(tool), maxChars);
   if (found.length === 0) notes.push(NO_MATCH);
   const indented = JSON.stringify(kept, null, 2);

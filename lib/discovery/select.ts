@@ -1,11 +1,10 @@
 import { exactValue, jsonBody } from '../base/exact-json.ts';
 import { isObject } from '../base/json.ts';
 import { type Outcome, succeeded, type ToolResult } from '../call/outcome.ts';
-import { toToolResult } from '../call/result.ts';
+import { errorResult, toToolResult } from '../call/result.ts';
 import type { Tool } from '../mapping/catalog.ts';
 import { clip } from '../mapping/projection/prose.ts';
 import { compileSelection, type Selection } from './jmespath.ts';
-import { errorResult } from './meta-arguments.ts';
 
 /** A bad expression stops the call. Once the call is made, a selection that fails loses nothing. */
 export async function callAndSelect(tool: Tool, call: () => Promise<Outcome>, expression: string): Promise<ToolResult> {

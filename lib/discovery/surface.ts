@@ -68,14 +68,18 @@ export function createSurface(catalogs: Catalog[], { runCode }: { runCode?: Code
     const caller: CallerTools = {
       tools: () => permitted(allows),
       find: (wanted) => find(wanted, allows),
-      search: (query, { allows: narrower = ALL, ...options }) =>
-        search(query, { ...options, allows: (tool) => allows(tool) && narrower(tool) }),
+      search: ({ query, limit, namespace }, narrower = ALL) =>
+        search(query, {
+          limit: limit ?? undefined,
+          namespace: namespace ?? undefined,
+          allows: (tool) => allows(tool) && narrower(tool),
+        }),
+      maxChars: Math.max(...behind.map(({ settings }) => settings.maxResultChars)),
       invoke,
       signal,
     };
     if (entry !== 'run_code') return (await import('./search-mode.ts')).callSearchMode(name, args, caller, behind);
-    const maxChars = Math.max(...behind.map(({ settings }) => settings.maxResultChars));
-    return (await import('./code/code-mode.ts')).callCodeMode(args, caller, { runCode, maxChars });
+    return (await import('./code/code-mode.ts')).callCodeMode(args, caller, runCode);
   }
 
   return {

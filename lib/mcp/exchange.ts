@@ -32,15 +32,12 @@ function wholeRequest({ body, ...head }: HttpRequest): Exchange['request'] {
   return request;
 }
 
-/** The query, headers and body hold what the operator set, which is not for every caller to read. */
-function requestLine({ method, url }: HttpRequest): Exchange['request'] {
-  return { method, url: withoutQuery(url), headers: {} };
-}
-
-/** Undefined when nothing was sent. */
-export function exchangeOf({ name: tool }: Tool, outcome: Outcome, seesRequests: boolean): Exchange | undefined {
-  if (outcome.kind === 'refused') return undefined;
-  const request = (seesRequests ? wholeRequest : requestLine)(outcome.request);
+/** Empty when nothing was sent. */
+export function exchangesOf({ name: tool }: Tool, outcome: Outcome, seesRequests = false): Exchange[] {
+  if (outcome.kind === 'refused') return [];
+  const { method, url } = outcome.request;
+  // The query, headers and body hold what the operator set, which is not for every caller to read.
+  const request = seesRequests ? wholeRequest(outcome.request) : { method, url: withoutQuery(url), headers: {} };
   const exchange = { tool, request, write: outcome.write };
-  return outcome.kind === 'failed' ? exchange : { ...exchange, status: outcome.status, headers: outcome.headers };
+  return [outcome.kind === 'failed' ? exchange : { ...exchange, status: outcome.status, headers: outcome.headers }];
 }

@@ -47,24 +47,18 @@ export function createFetchHandler(options: FetchHandlerOptions = {}): FetchHand
   const cancellations = createCancellations();
   const legacyListeners = new Set<Server>();
 
-  function listen(request: Request, server: Server): Promise<Response> {
+  async function listen(request: Request, server: Server): Promise<Response> {
     legacyListeners.add(server);
     server.onclose = () => legacyListeners.delete(server);
-    return answerLegacy(request, undefined, server, cancellations).then(async (response) => {
-      if (!response.ok) await server.close();
-      return response;
-    });
+    const response = await answerLegacy(request, undefined, server, cancellations);
+    if (!response.ok) await server.close();
+    return response;
   }
 
   return {
     async fetch(request, gateway, caller) {
-      const server = () =>
-        createServer(
-          listChanged ? () => gateway : gateway,
-          caller?.credentials || caller?.credentialsFor
-            ? caller
-            : { ...caller, credentialsFor: (catalog) => callerCredentials(request.headers, catalog) },
-        );
+      const credentialsFor: Caller['credentialsFor'] = (catalog) => callerCredentials(request.headers, catalog);
+      const server = () => createServer(listChanged ? () => gateway : gateway, { credentialsFor, ...caller });
       if (request.method === 'GET' && listChanged && legacyListeners.size < MAX_LISTENERS)
         return listen(request, server());
       const lease = newLease?.();
@@ -80,7 +74,7 @@ export function createFetchHandler(options: FetchHandlerOptions = {}): FetchHand
         lease?.release();
       }
     },
-    search: (request, gateway, caller = {}) => searchRoute(request, gateway, caller),
+    search: searchRoute,
     notifyToolsChanged() {
       modern.notify.toolsChanged();
       // A listener that has just gone has nothing to learn.
@@ -114,7 +108,7 @@ function rpcError(status: number, code: number, message: string, headers?: Heade
   return Response.json({ jsonrpc: '2.0', error: { code, message }, id: null }, { status, headers });
 }
 
-const MAX_BODY_BYTES = 16 * 1024;
+const MAX_SEARCH_BYTES = 16 * 1024;
 
 const searchSchema = z.strictObject({
   query: z.string().trim().min(1).max(2000),
@@ -123,10 +117,10 @@ const searchSchema = z.strictObject({
 });
 
 /** `POST /mcp/search`: the best tools for a query with their input schemas, outside any MCP exchange. Throws HttpError. */
-export async function searchRoute(request: Request, gateway: Gateway, caller: Caller): Promise<Response> {
-  const text = await readText(request, MAX_BODY_BYTES);
+async function searchRoute(request: Request, gateway: Gateway, caller?: Caller): Promise<Response> {
+  const text = await readText(request, MAX_SEARCH_BYTES);
   if (typeof text !== 'string')
-    throw new HttpError('too-large', `A search request takes at most ${MAX_BODY_BYTES} bytes.`);
+    throw new HttpError('too-large', `A search request takes at most ${MAX_SEARCH_BYTES} bytes.`);
   const advice = 'Send JSON such as {"query": "list pets", "limit": 5}.';
   const { query, ...narrowing } = parseBody(searchSchema, text, advice);
   const tools = (await gateway.search(query, narrowing, caller)).map((tool) => ({

@@ -17,7 +17,7 @@ export interface Source {
 
 /** Who is asking. */
 export interface Caller extends Pick<CallContext, 'credentials'> {
-  /** In place of `credentials`, where they differ by source. */
+  /** Asked when there are no `credentials`. Those of an HTTP request differ by source. */
   credentialsFor?: (catalog: Catalog) => CallContext['credentials'];
   /** Whether it may see the whole requests of its calls, which hold the source's `headers` and `fixed` values. */
   seesRequests?: boolean;
@@ -69,7 +69,7 @@ export function createGateway(sources: readonly Source[], options: GatewayOption
     return async (tool, args) => {
       const source = sourceOf.get(tool.catalog) as Source;
       const [transport, origins] = [own ?? source.transport, source.origins];
-      const credentials = caller.credentialsFor?.(tool.catalog) ?? caller.credentials;
+      const credentials = caller.credentials ?? caller.credentialsFor?.(tool.catalog);
       const forwardedHeaders = forward?.(tool.catalog);
       const context = { transport, origins, credentials, allows, forwardedHeaders, traceHeaders, readFile, signal };
       const run = () => callTool(tool, args, context);
@@ -109,11 +109,10 @@ function perCaller<T>(compute: (allows: Caller['allows']) => T): (caller?: Calle
 const PATH = { type: 'string', description: "In place of the content: a file in the server's shared directory." };
 
 /** In search and code mode no schema is listed, so the instructions say it too. */
-export const FILE_PATH_NOTE =
-  'A file argument may also be { "path": "..." }, within the directory that this server shares.';
+const FILE_PATH_NOTE = 'A file argument may also be { "path": "..." }, within the directory that this server shares.';
 
 /** Adds `path` to each file argument, for a server that reads files. */
-export function withFilePaths(tool: ToolDefinition): ToolDefinition {
+function withFilePaths(tool: ToolDefinition): ToolDefinition {
   return { ...tool, inputSchema: addPaths(tool.inputSchema) };
 }
 

@@ -1,6 +1,6 @@
 import { type ListToolsResult, ProtocolError, ProtocolErrorCode, Server } from '@modelcontextprotocol/server';
 import { VERSION } from '../settings/version.ts';
-import { EXCHANGES_KEY, type Exchange, exchangeOf } from './exchange.ts';
+import { EXCHANGES_KEY, type Exchange, exchangesOf } from './exchange.ts';
 import type { Caller, CallOptions, Gateway } from './gateway.ts';
 
 /**
@@ -23,26 +23,18 @@ export function createServer(gateway: Gateway | (() => Gateway), caller: Caller 
   });
 
   server.setRequestHandler('tools/call', async ({ params }, { mcpReq, http }) => {
+    const exchanges: Exchange[] | undefined = params._meta?.[EXCHANGES_KEY] === true ? [] : undefined;
     const options: CallOptions = {
       signal: mcpReq.signal,
       traceHeaders: traceHeadersOf(params._meta, http?.req?.headers),
+      onOutcome: (tool, outcome) => exchanges?.push(...exchangesOf(tool, outcome, caller.seesRequests)),
     };
-    const exchanges = params._meta?.[EXCHANGES_KEY] === true ? recordExchanges(options, caller) : undefined;
     const result = await current().call(params.name, params.arguments ?? {}, caller, options);
     if (!result) throw invalidParams(await current().explainUnknown(params.name, caller));
     return exchanges ? { ...result, _meta: { ...result._meta, [EXCHANGES_KEY]: exchanges } } : result;
   });
 
   return server;
-}
-
-function recordExchanges(options: CallOptions, { seesRequests = false }: Caller): Exchange[] {
-  const exchanges: Exchange[] = [];
-  options.onOutcome = (tool, outcome) => {
-    const exchange = exchangeOf(tool, outcome, seesRequests);
-    if (exchange) exchanges.push(exchange);
-  };
-  return exchanges;
 }
 
 function invalidParams(message: string): ProtocolError {

@@ -62,7 +62,7 @@ function wireHeaders(request: HttpRequest, body: Uint8Array | undefined): Record
       headers[name] = /[\x80-\uffff]/.test(value) ? Buffer.from(value).toString('latin1') : value;
   }
   // A range of a compressed body cannot be decompressed.
-  headers['accept-encoding'] = 'range' in headers ? 'identity' : ACCEPT_ENCODING;
+  headers['accept-encoding'] = 'range' in headers ? 'identity' : 'gzip, br';
   if (body) headers['content-length'] = String(body.length);
   return headers;
 }
@@ -73,8 +73,7 @@ function watchConnection(outgoing: ClientRequest, protocol: Protocol): () => boo
   let connected = false;
   outgoing.once('socket', (socket: Socket) => {
     // A proxy's agent hands over a socket that is connected already.
-    if (!socket.connecting && protocol === 'http:') connected = true;
-    else if (outgoing.reusedSocket) connected = true;
+    if ((!socket.connecting && protocol === 'http:') || outgoing.reusedSocket) connected = true;
     else {
       socket.once(protocol === 'https:' ? 'secureConnect' : 'connect', () => {
         connected = true;
@@ -99,7 +98,7 @@ export function exchange(
   connection: RequestOptions,
   mayRepeat = request.method === 'GET' && !request.isWrite,
 ): Promise<HttpResponse> {
-  const { signal, maxBytes, onBytes } = context;
+  const { signal } = context;
   const { protocol, host, port } = destination;
   return new Promise((resolve, reject) => {
     if (signal?.aborted) throw networkError(signal.reason, hostAndPort(destination), false);
@@ -117,7 +116,7 @@ export function exchange(
       ...connection,
     });
     const mayHaveLeft = watchConnection(outgoing, protocol);
-    let reading: Reading | undefined;
+    let snapshot: Snapshot | undefined;
     let settled = false;
 
     const settle = (result: HttpResponse | Promise<HttpResponse> | Error, reusable = false) => {
@@ -129,43 +128,25 @@ export function exchange(
       else resolve(result);
     };
     const onAbort = () =>
-      settle(reading && timedOut(signal) ? reading.snapshot('timeout') : new Error(abortText(signal)));
+      settle(timedOut(signal) ? (snapshot?.('timeout') ?? new Error('it timed out')) : new Error('it was cancelled'));
 
     signal?.addEventListener('abort', onAbort);
     outgoing.on('response', (message) => {
-      reading = readResponse(message, {
-        maxBytes,
-        onBytes,
-        onDone: (response) => settle(response, !response.incomplete),
-        onError: settle,
-      });
+      snapshot = readResponse(message, context, (end) => settle(end, !(end instanceof Error || end.incomplete)));
     });
     outgoing.on('error', (error: NodeJS.ErrnoException) => {
       // The server closed an idle connection just as it was taken up again, so a read goes once more, on a new one.
-      const isStale = !settled && !reading && outgoing.reusedSocket && error.code === 'ECONNRESET';
+      const isStale = !settled && !snapshot && outgoing.reusedSocket && error.code === 'ECONNRESET';
       if (isStale) closeIdleSockets(connection, destination);
       settle(isStale && mayRepeat ? exchange(request, context, destination, connection, false) : error);
     });
-    outgoing.on('close', () => reading ?? settle(new Error('the connection was closed without a response')));
+    outgoing.on('close', () => snapshot ?? settle(new Error('the connection was closed without a response')));
     outgoing.end(body);
   });
 }
 
-function abortText(signal: AbortSignal | undefined): string {
-  return timedOut(signal) ? 'it timed out' : 'it was cancelled';
-}
-
-export const ACCEPT_ENCODING = 'gzip, br';
-
-export interface Reading {
-  /** The response with what has arrived so far. */
-  snapshot(incomplete?: HttpResponse['incomplete']): HttpResponse;
-}
-
-export interface ReadingOptions extends Pick<TransportContext, 'maxBytes' | 'onBytes'> {
-  onDone(response: HttpResponse): void;
-  onError(error: Error): void;
-}
+/** Gives the response with what has arrived so far. */
+type Snapshot = (incomplete?: HttpResponse['incomplete']) => HttpResponse;
 
 function decompressed(message: IncomingMessage): Readable {
   const encoding = message.headers['content-encoding']?.toLowerCase() ?? '';
@@ -190,11 +171,11 @@ function headersOf({ headers }: IncomingMessage): Record<string, string> {
 }
 
 /** Collects a body until it ends or passes `maxBytes` decoded bytes. */
-export function readResponse(message: IncomingMessage, options: ReadingOptions): Reading {
-  const { maxBytes = MAX_RESPONSE_BYTES, onBytes, onDone, onError } = options;
+function readResponse(message: IncomingMessage, context: TransportContext, onEnd: (end: HttpResponse | Error) => void) {
+  const { maxBytes = MAX_RESPONSE_BYTES, onBytes } = context;
   const chunks: Buffer[] = [];
   let size = 0;
-  const snapshot = (incomplete?: HttpResponse['incomplete']): HttpResponse => {
+  const snapshot: Snapshot = (incomplete) => {
     const body = Buffer.concat(chunks, Math.min(size, maxBytes));
     return { status: message.statusCode ?? 0, headers: headersOf(message), body, ...(incomplete && { incomplete }) };
   };
@@ -214,7 +195,7 @@ export function readResponse(message: IncomingMessage, options: ReadingOptions):
     chunks.push(chunk);
     size += chunk.length;
     if (size <= maxBytes) return;
-    onDone(snapshot('size'));
+    onEnd(snapshot('size'));
     source.destroy();
   });
   source.on('end', () => {
@@ -222,17 +203,15 @@ export function readResponse(message: IncomingMessage, options: ReadingOptions):
     // The socket's listeners keep this closure, and would keep a second copy of the body.
     chunks.length = 0;
     size = 0;
-    if (isCutJson(message, response.body)) onError(cutOff());
-    else onDone(response);
+    onEnd(isCutJson(message, response.body) ? cutOff() : response);
   });
-  message.on('error', onError);
+  message.on('error', onEnd);
   if (source !== message) {
     source.on('error', (error: NodeJS.ErrnoException) => {
-      if (error.code !== 'Z_BUF_ERROR') onError(error);
+      if (error.code !== 'Z_BUF_ERROR') onEnd(error);
       // The answer to HEAD, or a 204, names its encoding and has no bytes.
-      else if (message.readableDidRead) onError(cutOff());
-      else onDone(snapshot());
+      else onEnd(message.readableDidRead ? cutOff() : snapshot());
     });
   }
-  return { snapshot };
+  return snapshot;
 }

@@ -83,7 +83,7 @@ function generated(pattern: string, offset: number, isPlain: boolean): string | 
 export function fitPattern(plain: string, pattern: string, schema: Schema, variant: number): string {
   const matches = patternTest(pattern);
   if (!matches || plain.length > LONGEST_TEXT || matches(plain)) return plain;
-  const fits = (text: string) => text.length <= LONGEST_TEXT && !brokenLimit(text, schema, () => {}) && matches(text);
+  const fits = (text: string) => text.length <= LONGEST_TEXT && !brokenLimit(text, schema) && matches(text);
   const least = countOf(schema.minLength, 0);
   for (const offset of new Set([1, 0, 3, 8, least - 1, least].filter((each) => each >= 0))) {
     for (const isPlain of [true, false]) {

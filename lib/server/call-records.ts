@@ -20,11 +20,8 @@ export function recordingGateway(
   create: (aroundCall: GatewayOptions['aroundCall']) => Gateway,
   observe: (record: CallRecord) => void,
 ): Gateway {
-  function report(
-    { tool, namespace, outcome, status, write }: Ending,
-    start: number,
-    call: CallOptions | undefined,
-  ): void {
+  function report(ending: Ending, start: number, call: CallOptions | undefined): void {
+    const { tool, namespace, outcome, status, write } = ending;
     const ms = Math.round((performance.now() - start) * 100) / 100;
     const traceId = call?.traceHeaders?.traceparent?.split('-')[1];
     observe({ tool, namespace, outcome: call?.signal?.aborted ? 'cancelled' : outcome, status, write, ms, traceId });

@@ -9,8 +9,8 @@ import type { LoadedSource } from '../node/load-source.ts';
 import type { Claims } from './access.ts';
 import { compileRoles } from './roles.ts';
 
-/** `admission` is the token that let the caller in: whatever header repeats it is not passed on. */
-export type CallerOf = (headers: Headers, headerNames: string[], claims: Claims, admission?: string) => Caller;
+/** `serverToken` is the token that let the caller in: whatever header repeats it is not passed on. */
+export type CallerOf = (headers: Headers, headerNames: string[], claims: Claims, serverToken?: string) => Caller;
 
 /**
  * The sources that each credential header has ever meant. One that could mean two is refused, or one API
@@ -29,9 +29,9 @@ export function compileCallers(sources: LoadedSource[], users: HeaderUsers): Cal
   // Each read of `process.env` is a call into the system.
   const fromEnvironment = environmentCredentials({ ...process.env });
 
-  return (headers, headerNames, claims, admission) => {
+  return (headers, headerNames, claims, serverToken) => {
     const passable = (value: string | null | undefined) =>
-      !value || (admission && value.includes(admission)) ? undefined : value;
+      !value || (serverToken && value.includes(serverToken)) ? undefined : value;
     const forward = (catalog: Catalog) => {
       const entries = forwarded.get(catalog)?.map((name) => [name.toLowerCase(), passable(headers.get(name))]);
       return entries && Object.fromEntries(entries.filter(([, value]) => value !== undefined));
@@ -44,7 +44,7 @@ export function compileCallers(sources: LoadedSource[], users: HeaderUsers): Cal
         meaningOf: meanings.get(catalog),
         forwarded: anyForwarded,
         headerNames,
-        admission,
+        serverToken,
       });
     };
     return { allows: allowsFor?.(claims), credentialsFor, forward };

@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import type { ContentBlock, ToolResult } from '../../../lib/call/outcome.ts';
-import { WRITE_LABELS, type WriteStatus } from '../../../lib/call/write-status.ts';
+import { type WriteStatus, writeLabel } from '../../../lib/call/write-status.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { Badge, type Tone } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
@@ -39,7 +39,7 @@ export function CallReport({ sent: { requests, result, json, error } }: { sent: 
 /** A write's last status may be that of a page that it redirected to, so the write decides the colour. */
 function StatusBadge({ status, write }: Pick<ShownRequest, 'status' | 'write'>) {
   const tone = write ? WRITE_TONES[write] : status && status < 400 ? 'good' : 'bad';
-  const text = [status, write && WRITE_LABELS[write]].filter(Boolean).join(' · ');
+  const text = [status, write && writeLabel(write)].filter(Boolean).join(' · ');
   return text && <Badge tone={tone}>{text}</Badge>;
 }
 

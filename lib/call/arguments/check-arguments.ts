@@ -72,13 +72,14 @@ export function checkArguments(plan: CallPlan, args: unknown): Arguments {
   const budget = { steps: MAX_STEPS };
   const checked = new Map<string, unknown>();
   const problems: Problem[] = [];
+  const report = (path: Path, expected: () => string) => problems.push({ path, kind: 'other', expected });
 
   for (const name of Object.keys(given)) {
     const value = given[name];
     const schema = own(properties, name);
     if (value === undefined) continue;
     if (schema === undefined) {
-      problems.push({ path: [name], kind: 'other', expected: () => unknownArgumentText(name, plan) });
+      report([name], () => unknownArgumentText(name, plan));
       continue;
     }
     const body = name === 'body' && plan.body?.listed ? plan.body : undefined;
@@ -89,14 +90,14 @@ export function checkArguments(plan: CallPlan, args: unknown): Arguments {
     if (value === null && !required.includes(name) && !isJsonNull) continue;
     problems.push(...result.problems);
     const rounded = result.problems.length === 0 && roundedAt(result.value);
-    if (rounded) problems.push({ path: [name, ...rounded], kind: 'other', expected: () => UNTYPED_ROUNDED });
+    if (rounded) report([name, ...rounded], () => UNTYPED_ROUNDED);
     const repaired = budget.steps < 0 && firstDifference(parsedWhole(value, result.value), result.value);
-    if (repaired) problems.push({ path: [name, ...repaired], kind: 'other', expected: () => HALF_REPAIRED });
+    if (repaired) report([name, ...repaired], () => HALF_REPAIRED);
     checked.set(name, result.value);
   }
   for (const name of required) {
     if (typeof name !== 'string' || checked.has(name)) continue;
-    problems.push({ path: [name], kind: 'other', expected: () => missingText(own(properties, name), { resolve }) });
+    report([name], () => missingText(own(properties, name), { resolve }));
   }
   if (problems.length === 0) return checked;
   const lines = new Set(problems.slice(0, SHOWN_PROBLEMS).map((problem) => `- ${problemText(problem)}`));

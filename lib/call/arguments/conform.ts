@@ -7,10 +7,16 @@ import { hasType, typesOf } from '../../schema/types.ts';
 import { asFile, FILE_SHAPE, FileArgument } from './file-argument.ts';
 import { choiceText, type Path, type Problem, schemaText, typeText, unknownNameText } from './problem.ts';
 
+// Validators report on a value but cannot repair it inside a union, stop on a budget, or say "this depends on a
+// pattern that I did not run". This walk rejects only what the schema certainly rejects; the API judges the rest.
+
 export const MAX_STEPS = 1_000_000;
 const MAX_PROBLEMS = 20;
+const MAX_DEPTH = 500;
+/** How many branches of a union, and values of each, a message is made from. */
+const MAX_OPTIONS = 200;
 
-export interface ConformOptions {
+interface ConformOptions {
   resolve(reference: string): unknown;
   /** Turn JSON text into what the schema asks for. */
   repair?: boolean;
@@ -24,7 +30,7 @@ export interface ConformOptions {
   maxProblems?: number;
 }
 
-export interface Walk extends ConformOptions {
+interface Walk extends ConformOptions {
   repair: boolean;
   budget: { steps: number };
   maxProblems: number;
@@ -41,46 +47,19 @@ export interface Walk extends ConformOptions {
   unsure: boolean;
 }
 
-export function startWalk(options: ConformOptions, path: Path): Walk {
-  return {
-    resolve: options.resolve,
-    repair: options.repair ?? false,
-    files: options.files,
-    strictText: options.strictText,
-    budget: options.budget ?? { steps: MAX_STEPS },
-    maxProblems: options.maxProblems ?? MAX_PROBLEMS,
-    path,
-    depth: 0,
-    entered: [],
-    problems: [],
-    branchAt: -1,
-    inCondition: false,
-    unsure: false,
-  };
-}
-
 /** A walk from the same place, whose problems are its own. */
-export function trialOf(walk: Walk, repair: boolean, maxProblems: number): Walk {
-  const trial = startWalk(walk, walk.path);
-  trial.repair = repair;
-  trial.maxProblems = maxProblems;
-  trial.depth = walk.depth;
-  trial.entered = walk.entered;
-  trial.branchAt = walk.path.length;
-  trial.inCondition = walk.inCondition;
-  return trial;
+function trialOf(walk: Walk, repair: boolean, maxProblems: number): Walk {
+  return { ...walk, repair, maxProblems, problems: [], branchAt: walk.path.length, unsure: false };
 }
 
-export function isDone(walk: Walk): boolean {
+function isDone(walk: Walk): boolean {
   return walk.problems.length >= walk.maxProblems;
 }
 
-export function report(walk: Walk, kind: Problem['kind'], expected: () => string, found?: unknown, key?: string): void {
+function report(walk: Walk, kind: Problem['kind'], expected: () => string, found?: unknown, key?: string): void {
   if (isDone(walk)) return;
   walk.problems.push({ path: key === undefined ? [...walk.path] : [...walk.path, key], kind, expected, found });
 }
-
-const MAX_OPTIONS = 200;
 
 /** The problem that shows a branch to be meant for other values: the wrong type, or the wrong discriminator. */
 function mismatchOf(problems: Problem[], depth: number): Problem | undefined {
@@ -106,14 +85,23 @@ function explainUnion(failures: Problem[][], depth: number): Problem[] {
   return [{ ...deepest, choices: undefined, expected }];
 }
 
-const MAX_DEPTH = 500;
-
-// Validators report on a value but cannot repair it inside a union, stop on a budget, or say "this depends on a
-// pattern that I did not run". This walk rejects only what the schema certainly rejects; the API judges the rest.
-
 /** Checks a value against a schema and gives it back repaired. The input is never changed. */
 export function conform(value: unknown, schema: unknown, options: ConformOptions, path: Path = []) {
-  const walk = startWalk(options, path);
+  const walk: Walk = {
+    resolve: options.resolve,
+    repair: options.repair ?? false,
+    files: options.files,
+    strictText: options.strictText,
+    budget: options.budget ?? { steps: MAX_STEPS },
+    maxProblems: options.maxProblems ?? MAX_PROBLEMS,
+    path,
+    depth: 0,
+    entered: [],
+    problems: [],
+    branchAt: -1,
+    inCondition: false,
+    unsure: false,
+  };
   return { value: visit(value, schema, walk), problems: walk.problems };
 }
 
@@ -289,19 +277,19 @@ function codePoints(text: string): number {
   return count;
 }
 
-/** The limit on size or range that a value breaks. `spend` is told of work that grows with the value. */
-export function brokenLimit(value: unknown, schema: Schema, spend: (steps: number) => void): string | undefined {
+/** The limit on size or range that a value breaks. Work that grows with the value is taken from `budget`. */
+export function brokenLimit(value: unknown, schema: Schema, budget = { steps: 0 }): string | undefined {
   if (typeof value === 'number') return numberLimit(value, schema);
   if (isExact(value)) return exactLimit(asDouble(value), schema);
   if (typeof value === 'string') {
     if (schema.minLength === undefined && schema.maxLength === undefined) return undefined;
-    spend(value.length / 32);
+    budget.steps -= value.length / 32;
     return countLimit(codePoints(value), schema.minLength, schema.maxLength, 'characters');
   }
   if (Array.isArray(value)) {
     if (schema.uniqueItems === true) {
       const items = value.map(valueKey);
-      spend(items.reduce((sum, item) => sum + item.length, 0));
+      budget.steps -= items.reduce((sum, item) => sum + item.length, 0);
       if (new Set(items).size < items.length) return 'no item twice';
     }
     return countLimit(value.length, schema.minItems, schema.maxItems, 'items');
@@ -316,7 +304,7 @@ const UNCHECKED = [
 ];
 
 /** The value as the type that the schema names, if it is that or can be repaired to it. */
-export function fitType(given: unknown, schema: Schema, walk: Walk): unknown {
+function fitType(given: unknown, schema: Schema, walk: Walk): unknown {
   const types = typesOf(schema);
   const wantsFile = walk.files && isFileSchema(schema);
   const file = wantsFile || (walk.files && types.includes('string')) ? asFile(given) : undefined;
@@ -350,27 +338,21 @@ function isAmong(value: unknown, choices: unknown[], walk: Walk): boolean {
 }
 
 /** Checks `const`, `enum` and the limits. */
-export function fitValue(given: unknown, schema: Schema, walk: Walk): unknown {
+function fitValue(given: unknown, schema: Schema, walk: Walk): unknown {
   if (given instanceof FileArgument) return given;
   let value = given;
   const choices = allowedValues(schema);
   if (choices && !isAmong(value, choices, walk)) {
     value = walk.repair && typeof given === 'string' ? unquoted(given) : undefined;
     if (value === undefined || !isAmong(value, choices, walk)) {
-      walk.problems.push({
-        path: [...walk.path],
-        kind: 'choice',
-        expected: () => choiceText(choices),
-        choices,
-        found: given,
-      });
+      const expected = () => choiceText(choices);
+      walk.problems.push({ path: [...walk.path], kind: 'choice', expected, choices, found: given });
       return given;
     }
   }
   const limit =
-    brokenLimit(value, schema, (steps) => {
-      walk.budget.steps -= steps;
-    }) ?? (typeof value === 'string' ? walk.strictText?.(value, schema) : undefined);
+    brokenLimit(value, schema, walk.budget) ??
+    (typeof value === 'string' ? walk.strictText?.(value, schema) : undefined);
   if (limit) report(walk, 'other', () => `expected ${limit}`, typeof value === 'number' ? value : undefined);
   walk.unsure ||= walk.inCondition && UNCHECKED.some((keyword) => schema[keyword] !== undefined);
   return value;

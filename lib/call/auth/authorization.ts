@@ -6,7 +6,7 @@ import { setCookie, setHeader } from '../request/headers.ts';
 import { percentEncode } from '../request/styles.ts';
 import { type HttpRequest, splitUrl } from '../transport.ts';
 import { createMask, type Mask } from './mask.ts';
-import { basicToken, type Held, heldCredentials } from './requirements.ts';
+import { basicToken, type HeldCredential, heldCredentials } from './requirements.ts';
 
 interface Placement {
   in: 'header' | 'query' | 'cookie';
@@ -67,7 +67,13 @@ function mayReceive(url: string, { origins }: CallContext): boolean {
   return !origins || origins.includes(splitUrl(url).origin) || origins.includes(new URL(url).origin);
 }
 
-async function placeHeld(auth: Authorization, held: Held, tool: Tool, context: CallContext, signal: AbortSignal) {
+async function placeHeld(
+  auth: Authorization,
+  held: HeldCredential,
+  tool: Tool,
+  context: CallContext,
+  signal: AbortSignal,
+) {
   const { scheme, credential } = held;
   if (typeof credential === 'string') return placeSecret(auth, scheme, credential, tool);
   if (!mayReceive(credential.tokenUrl, context)) {

@@ -19,7 +19,7 @@ export interface ServerSide {
   /** The request's header names in lower case, where those cost less than iterating its `Headers`. */
   headerNames?: string[];
   /** The token that let the caller in, which no API may get. */
-  admission?: string;
+  serverToken?: string;
 }
 
 /** The headers, in lower case, that can carry one part of a credential. The one with the namespace comes first. */
@@ -54,7 +54,7 @@ function isDeclared(header: string, { document, settings }: Catalog): boolean {
  * belong to another account. An empty header offers nothing.
  */
 export function callerCredentials(headers: Headers, catalog: Catalog, server: ServerSide = {}): CredentialLookup {
-  const { fallback, meaningOf, forwarded, admission } = server;
+  const { fallback, meaningOf, forwarded, serverToken } = server;
   const { namespace } = catalog.settings;
   const isShared = (header: string) => meaningOf?.(header.toLowerCase()) === 'both';
   const nameOf = (scheme: string, part: CredentialPart) =>
@@ -78,7 +78,7 @@ export function callerCredentials(headers: Headers, catalog: Catalog, server: Se
     const right = nameOf(slot.scheme, slot.part);
     if (isPlaceholder(value)) {
       leftovers.push(`The request header ${header} holds a placeholder. Put the credential in ${right}, or remove it.`);
-    } else if (admission && value.includes(admission)) {
+    } else if (serverToken && value.includes(serverToken)) {
       problems.push(`The token for this server is never passed on. Put the API's own credential in ${right}.`);
     } else if (!isShared(header)) {
       usable.set(header, value);

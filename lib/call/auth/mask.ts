@@ -45,15 +45,15 @@ const IN_JSON_LITERAL = /(?<=[\w.+-])/y;
  * Where an ordinary word or number counts as the secret: `named` after a credential's name, as in `"password": "1234"`,
  * and `anywhere` for text that has no names to judge by. Any other secret is masked wherever it stands.
  */
-export type Reach = 'named' | 'anywhere';
+export type MaskPolicy = 'named' | 'anywhere';
 
 export interface Mask {
-  text(text: string, reach: Reach): string;
+  text(text: string, policy: MaskPolicy): string;
   /** Takes valid JSON and keeps it valid. */
-  json(text: string, reach: Reach): string;
+  json(text: string, policy: MaskPolicy): string;
 }
 
-type Counts = (text: string, at: number) => boolean;
+type IsSecretAt = (text: string, at: number) => boolean;
 
 function matchesAt(pattern: RegExp, text: string, at: number): boolean {
   pattern.lastIndex = at;
@@ -96,19 +96,25 @@ function secretOf(value: string): Secret {
   return { value, anchor, isOrdinary: ORDINARY.test(value) };
 }
 
-function isEcho({ value, isOrdinary }: Secret, text: string, start: number, end: number, counts: Counts): boolean {
+function isEcho(
+  { value, isOrdinary }: Secret,
+  text: string,
+  start: number,
+  end: number,
+  isSecretAt: IsSecretAt,
+): boolean {
   if (!isOrdinary && value.length >= DISTINCTIVE_LENGTH) return true;
   if (matchesAt(WORD_BEFORE, text, start) || matchesAt(WORD_AFTER, text, end)) return false;
   const isJoined = matchesAt(JOINED_BEFORE, text, start) || matchesAt(JOINED_AFTER, text, end);
-  return isOrdinary ? !isJoined && counts(text, start) : !(isJoined && WORDS.test(value));
+  return isOrdinary ? !isJoined && isSecretAt(text, start) : !(isJoined && WORDS.test(value));
 }
 
-function maskText(text: string, secret: Secret, counts: Counts): string {
+function maskText(text: string, secret: Secret, isSecretAt: IsSecretAt): string {
   if (!text.includes(secret.anchor)) return text;
   secret.forms ??= formsOf(secret.value);
   return secret.forms.reduce<string>(
     (rest, form) =>
-      rest.replaceAll(form, (found, at) => (isEcho(secret, rest, at, at + found.length, counts) ? MASK : found)),
+      rest.replaceAll(form, (found, at) => (isEcho(secret, rest, at, at + found.length, isSecretAt) ? MASK : found)),
     text,
   );
 }
@@ -136,7 +142,7 @@ function eachToken(json: string, anchor: string, visit: (start: number, end: num
 }
 
 /** Only a token that holds the secret is rewritten, so every other keeps its spelling. */
-function maskJson(json: string, secret: Secret, counts: Counts, isNamed: Counts): string {
+function maskJson(json: string, secret: Secret, isSecretAt: IsSecretAt, isNamed: IsSecretAt): string {
   const pieces: string[] = [];
   let copied = 0;
   eachToken(json, secret.anchor, (start, end) => {
@@ -145,7 +151,7 @@ function maskJson(json: string, secret: Secret, counts: Counts, isNamed: Counts)
     const value: string = !isString ? token : token.includes('\\') ? JSON.parse(token) : token.slice(1, -1);
     let shown = value;
     if (isString) {
-      shown = maskText(value, secret, (text, offset) => counts(text, offset) || (!offset && isNamed(json, start)));
+      shown = maskText(value, secret, (text, offset) => isSecretAt(text, offset) || (!offset && isNamed(json, start)));
     } else if (value === secret.value && (!secret.isOrdinary || isNamed(json, start))) shown = MASK;
     if (shown === value) return;
     pieces.push(json.slice(copied, start), JSON.stringify(shown));
@@ -175,15 +181,15 @@ function namesCredential(name: string, carriers: readonly string[]): boolean {
 export function createMask(values: readonly string[], names: readonly string[] = []): Mask {
   const longestFirst = values.filter((value) => value.length >= SHORTEST_SECRET).sort((a, b) => b.length - a.length);
   const secrets = longestFirst.map(secretOf);
-  const isNamed: Counts = (text, at) => {
+  const isNamed: IsSecretAt = (text, at) => {
     NAME_BEFORE.lastIndex = at;
     const name = NAME_BEFORE.exec(text)?.[1];
     return name !== undefined && namesCredential(name, names);
   };
-  const counts = { named: isNamed, anywhere: () => true };
+  const policies = { named: isNamed, anywhere: () => true };
   return {
-    text: (text, reach) => secrets.reduce((rest, secret) => maskText(rest, secret, counts[reach]), text),
-    json: (text, reach) => secrets.reduce((rest, secret) => maskJson(rest, secret, counts[reach], isNamed), text),
+    text: (text, policy) => secrets.reduce((rest, secret) => maskText(rest, secret, policies[policy]), text),
+    json: (text, policy) => secrets.reduce((rest, secret) => maskJson(rest, secret, policies[policy], isNamed), text),
   };
 }
 

@@ -1,13 +1,11 @@
-import { asDouble } from '../../base/exact-json.ts';
-import { type JsonObject, objectOf, textOf } from '../../base/json.ts';
-import { unquoted } from '../arguments/conform.ts';
+import { messageOf } from '../../base/errors.ts';
+import { type JsonObject, objectOf, parseJson, textOf } from '../../base/json.ts';
 import { startDeadline } from '../deadline.ts';
 import { Refusal } from '../outcome.ts';
 import { percentEncode } from '../request/styles.ts';
 import type { Transport } from '../transport.ts';
 import { createMask } from './mask.ts';
-import type { OAuthClient } from './requirements.ts';
-import { basicToken } from './requirements.ts';
+import { basicToken, type OAuthClient } from './requirements.ts';
 
 interface Entry {
   token?: { value: string; renewAt: number };
@@ -39,7 +37,7 @@ function clientBasic({ clientId = '', clientSecret = '' }: OAuthClient): string 
 }
 
 /** No redirect is followed: the secrets in this request are for this URL alone. */
-async function ask(client: OAuthClient, useBasic: boolean, transport: Transport, signal: AbortSignal) {
+async function requestToken(client: OAuthClient, useBasic: boolean, transport: Transport, signal: AbortSignal) {
   const { tokenUrl, clientId, clientSecret, refreshToken, scopes } = client;
   const fields = {
     grant_type: refreshToken ? 'refresh_token' : 'client_credentials',
@@ -55,15 +53,15 @@ async function ask(client: OAuthClient, useBasic: boolean, transport: Transport,
   const request = { method: 'POST', url: new URL(tokenUrl).href, headers, body: String(body) };
   const response = await transport(request, { signal, maxBytes: MAX_ANSWER_BYTES });
   if (response.incomplete) throw new Error(`its answer stopped at the ${response.incomplete} limit.`);
-  return { status: response.status, answer: objectOf(unquoted(new TextDecoder().decode(response.body))) };
+  return { status: response.status, answer: objectOf(parseJson(new TextDecoder().decode(response.body))) };
 }
 
 async function grant(client: OAuthClient, transport: Transport, signal: AbortSignal): Promise<JsonObject> {
   // Servers must take the client's secret as Basic (RFC 6749 section 2.3.1), but some take it only in the body.
   const useBasic = client.clientSecret !== undefined;
-  let { status, answer } = await ask(client, useBasic, transport, signal);
+  let { status, answer } = await requestToken(client, useBasic, transport, signal);
   if (useBasic && (status === 400 || status === 401) && answer.error !== 'invalid_grant') {
-    ({ status, answer } = await ask(client, false, transport, signal));
+    ({ status, answer } = await requestToken(client, false, transport, signal));
   }
   if (textOf(answer.access_token)) return answer;
   const reasons = [`HTTP ${status}`, textOf(answer.error), textOf(answer.error_description)];
@@ -75,16 +73,14 @@ async function renew(entry: Entry, client: OAuthClient, transport: Transport, ti
   const deadline = startDeadline(timeout, undefined);
   try {
     const answer = await grant({ ...client, refreshToken: entry.refreshToken }, transport, deadline.signal);
-    const lifetime = asDouble(answer.expires_in ?? DEFAULT_LIFETIME_S);
+    const lifetime = Number(answer.expires_in ?? DEFAULT_LIFETIME_S);
     const value = String(answer.access_token);
     entry.token = { value, renewAt: Date.now() + Math.max(lifetime - RENEWAL_MARGIN_S, lifetime / 2) * 1000 };
     entry.refreshToken &&= textOf(answer.refresh_token) ?? entry.refreshToken;
     return value;
   } catch (error) {
     const secrets = [client.clientSecret ?? '', entry.refreshToken ?? '', clientBasic(client)];
-    const cause = createMask(secrets)
-      .text((error as Error).message, 'anywhere')
-      .slice(0, 600);
+    const cause = createMask(secrets).text(messageOf(error), 'anywhere').slice(0, 600);
     throw new Refusal(`No OAuth token came from ${new URL(client.tokenUrl).host}: ${cause}`);
   } finally {
     deadline.release();

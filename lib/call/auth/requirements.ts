@@ -12,7 +12,7 @@ export interface OAuthClient {
 }
 
 /** A scheme with what the caller has for it: the secret itself, or the means to get a token. */
-export interface Held {
+export interface HeldCredential {
   scheme: SecurityScheme;
   credential: string | OAuthClient;
 }
@@ -26,7 +26,7 @@ function oauthClient({ scheme, scopes }: SecurityRequirement, part: (name: Crede
   return tokenUrl && isEnough ? { ...client, tokenUrl, scopes } : undefined;
 }
 
-function heldFor(requirement: SecurityRequirement, tool: Tool, lookup: CredentialLookup | undefined): Held[] {
+function heldFor(requirement: SecurityRequirement, tool: Tool, lookup: CredentialLookup | undefined): HeldCredential[] {
   const { scheme } = requirement;
   const part = (name: CredentialPart) => lookup?.(scheme.name, name, tool.catalog.settings.namespace);
   const credential = part('value') ?? oauthClient(requirement, part);
@@ -34,8 +34,8 @@ function heldFor(requirement: SecurityRequirement, tool: Tool, lookup: Credentia
 }
 
 /** The first alternative that the caller can meet in full, or else the one that it comes nearest to. */
-export function heldCredentials(tool: Tool, lookup: CredentialLookup | undefined): Held[] {
-  let nearest: Held[] = [];
+export function heldCredentials(tool: Tool, lookup: CredentialLookup | undefined): HeldCredential[] {
+  let nearest: HeldCredential[] = [];
   for (const alternative of tool.plan().security) {
     const held = alternative.flatMap((requirement) => heldFor(requirement, tool, lookup));
     if (held.length > 0 && held.length === alternative.length) return held;

@@ -6,14 +6,14 @@ import { isObject, type Json } from '../../base/json.ts';
 import { refused } from '../../call/call-tool.ts';
 import { type Outcome, Refusal, type ResponseBody, type ToolResult } from '../../call/outcome.ts';
 import { cutNotes, fitJson } from '../../call/response/cut.ts';
-import { valueResult } from '../../call/result.ts';
-import { isWrite, WRITE_LABELS, WRITE_NOTES, type WriteStatus } from '../../call/write-status.ts';
+import { errorResult, textBlock, valueResult } from '../../call/result.ts';
+import { isWrite, WRITE_NOTES, type WriteStatus, writeLabel } from '../../call/write-status.ts';
 import type { Tool } from '../../mapping/catalog.ts';
 import { clip } from '../../mapping/projection/prose.ts';
 import type { CallerTools } from '../caller-tools.ts';
 import { DESCRIBE_ADVICE, partOf } from '../describe.ts';
 import { hitOf } from '../hits.ts';
-import { errorResult, limitArgument, queryArgument, textBlock, withArguments } from '../meta-arguments.ts';
+import { limitArgument, queryArgument, withArguments } from '../meta-arguments.ts';
 import { unknownTool } from '../suggestions.ts';
 import { createNumberMemory, type NumberMemory } from './numbers.ts';
 import {
@@ -28,16 +28,7 @@ import {
 const NO_VALUE = 'The script returned nothing. Use `return` to get a value.';
 const input = z.strictObject({ code: z.string().max(LIMITS.codeChars) });
 
-interface CodeOptions {
-  runCode?: CodeRunner;
-  maxChars: number;
-}
-
-export function callCodeMode(
-  args: unknown,
-  caller: CallerTools,
-  { runCode, maxChars }: CodeOptions,
-): Promise<ToolResult> {
+export function callCodeMode(args: unknown, caller: CallerTools, runCode?: CodeRunner): Promise<ToolResult> {
   return withArguments(input, args, async ({ code }) => {
     if (!runCode) return errorResult('This server has no code runner. Pass runCode, or choose another disclosure.');
     const host = createHost(caller);
@@ -48,7 +39,7 @@ export function callCodeMode(
     if (end.type === 'failed') return errorResult([failureText(end, code), made, ...remarks].join('\n\n'));
     // A model that sees nothing would run the script, and its writes, again.
     if (end.json === undefined) return { content: [textBlock([NO_VALUE, made, ...remarks].join('\n\n'))] };
-    const result = valueResult(host.restoreResult(JSON.parse(end.json)), maxChars);
+    const result = valueResult(host.restoreResult(JSON.parse(end.json)), caller.maxChars);
     // Some clients show only structuredContent when there is one, which would hide the notes and logs.
     return remarks.length > 0 ? { content: [...result.content, ...remarks.map(textBlock)] } : result;
   });
@@ -109,10 +100,8 @@ async function supervise(
   clearTimeout(deadline);
   cpu.stop();
   signal?.removeEventListener('abort', cancel);
-  worker.then(
-    (started) => started.terminate(),
-    () => 'A worker that did not start is already reported.',
-  );
+  // A worker that did not start is already reported.
+  worker.then((started) => started.terminate()).catch(() => {});
   return { end, logs };
 }
 
@@ -148,7 +137,7 @@ const MAX_NOTE_CHARS = 600;
 const searchInput = z.object({ query: queryArgument, limit: limitArgument, namespace: z.string().optional() });
 
 /** Answers one script's requests, and keeps the record of its calls. */
-export function createHost(caller: CallerTools) {
+function createHost(caller: CallerTools) {
   const calls: CallRecord[] = [];
   const numbers = createNumberMemory();
   const queue = pLimit(LIMITS.callsAtOnce);
@@ -173,8 +162,7 @@ export function createHost(caller: CallerTools) {
     const named = typeof options === 'object' ? options : { limit: options };
     const parsed = searchInput.safeParse(typeof query === 'object' ? query : { query, ...named });
     if (!parsed.success) return { error: { message: `search(query, limit?): ${z.prettifyError(parsed.error)}` } };
-    const { limit, namespace } = parsed.data;
-    return { value: (await caller.search(parsed.data.query, { limit: limit ?? undefined, namespace })).map(hitOf) };
+    return { value: (await caller.search(parsed.data)).map(hitOf) };
   }
 
   async function respond({ method, json }: ScriptRequest): Promise<Reply> {
@@ -213,7 +201,7 @@ function recordOf({ name }: Tool, outcome: Outcome): CallRecord {
 
 /** Only a plain success has no note, and its status says it all. */
 function callLine({ name, result, write, notes }: CallRecord, index: number): string {
-  return `${index + 1}. ${name}: ${result}${write && notes.length > 0 ? `, ${WRITE_LABELS[write]}` : ''}`;
+  return `${index + 1}. ${name}: ${result}${write && notes.length > 0 ? `, ${writeLabel(write)}` : ''}`;
 }
 
 /** A script sees no note on a call that succeeds, and can swallow an error. Calls with the same notes share a line. */

@@ -10,10 +10,12 @@ import { freshMark } from '../../base/exact-json.ts';
 import { PRELUDE } from './prelude.ts';
 import { type FromWorker, LIMITS, OUT_OF_CPU, type ScriptEnd, type ScriptRequest, type ToWorker } from './protocol.ts';
 
-/** How the script's function ended: with the JSON of its value, or by throwing. */
-export type Settled = { json: string } | { thrown: string; stack?: string };
+type Post = (message: FromWorker) => void;
 
-export interface Bridge {
+/** How the script's function ended: with the JSON of its value, or by throwing. */
+type Settled = { json: string } | { thrown: string; stack?: string };
+
+interface Bridge {
   /** The arguments of the prelude. */
   handles: QuickJSHandle[];
   /** Requests that have no reply yet. */
@@ -22,7 +24,7 @@ export interface Bridge {
 }
 
 /** The script's only ways out. Their limits are kept here, where it cannot reach them. */
-function createBridge(vm: QuickJSContext, post: (message: FromWorker) => void): Bridge {
+function createBridge(vm: QuickJSContext, post: Post): Bridge {
   const used = { calls: 0, lookups: 0, logChars: 0, sentChars: 0 };
 
   const send = vm.newFunction('send', (methodHandle, jsonHandle) => {
@@ -59,8 +61,6 @@ function createBridge(vm: QuickJSContext, post: (message: FromWorker) => void): 
   const bridge: Bridge = { handles: [send, log, finish, vm.newString(freshMark())], pending: 0 };
   return bridge;
 }
-
-type Post = (message: FromWorker) => void;
 
 const PAGES_PER_MB = 16;
 const INITIAL_MB = 16;
