@@ -9,3 +9,12 @@ export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Ma
 export function append<T, Key>(groups: Map<Key, T[]>, key: Key, item: T): void {
   if (!groups.get(key)?.push(item)) groups.set(key, [item]);
 }
+
+/** The same for items that belong to several groups, or to none. */
+export function groupByEach<T, Key>(items: Iterable<T>, keysOf: (item: T) => Key[]): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>();
+  for (const item of items) {
+    for (const key of new Set(keysOf(item))) if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}

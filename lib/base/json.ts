@@ -55,8 +55,8 @@ export function copyOf<T extends Json | undefined>(value: T): T {
 }
 
 /** A new object with the same keys. */
-export function mapValues(object: JsonObject, change: (value: Json | undefined, key: string) => Json | undefined) {
-  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)])) as JsonObject;
+export function mapValues<T, U>(object: Readonly<Record<string, T>>, change: (value: T, key: string) => U) {
+  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
 }
 
 /** Text that is the same for equal JSON values, whatever the order of their keys. It is empty for undefined. */

@@ -2,3 +2,12 @@
 export function headOf(text: string, length: number): string {
   return text.slice(0, Math.max(0, length)).replace(/[\ud800-\udbff]$/, '');
 }
+
+export function unicodeEscape(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
+/** JSON text that means the same in ASCII alone. */
+export function asciiJson(json: string): string {
+  return json.replace(/[\x7f-\uffff]/g, unicodeEscape);
+}

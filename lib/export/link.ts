@@ -17,7 +17,7 @@ const linkSchema = z.object({
 
 export type Link = z.infer<typeof linkSchema>;
 
-export class LinkError extends Error {
+class LinkError extends Error {
   override name = 'LinkError';
   readonly code: 'cut' | 'newer' | 'too-large' | 'damaged';
 
@@ -59,19 +59,20 @@ export async function decodeLink(fragment: string): Promise<Link | undefined> {
   }
 }
 
-function inflate(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
-  let size = 0;
-  const cap = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, controller) {
-      size += chunk.length;
-      if (size > MAX_INFLATED_BYTES) {
-        const limit = `${MAX_INFLATED_BYTES / 2 ** 20} MB`;
-        throw new LinkError('too-large', `This link unpacks to more than ${limit}. Ask for a short link.`);
-      }
-      controller.enqueue(chunk);
-    },
-  });
-  return readText(inSlices(bytes).pipeThrough(new DecompressionStream('deflate')).pipeThrough(cap));
+/** `Response.text()` would do, but browsers replace the stream's error with their own. */
+async function inflate(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
+  const decoder = new TextDecoder();
+  let [text, size] = ['', 0];
+  const write = (chunk: Uint8Array) => {
+    size += chunk.length;
+    if (size > MAX_INFLATED_BYTES) {
+      const limit = `${MAX_INFLATED_BYTES / 2 ** 20} MB`;
+      throw new LinkError('too-large', `This link unpacks to more than ${limit}. Ask for a short link.`);
+    }
+    text += decoder.decode(chunk, { stream: true });
+  };
+  await inSlices(bytes).pipeThrough(new DecompressionStream('deflate')).pipeTo(new WritableStream({ write }));
+  return text;
 }
 
 /** A decompressor inflates each chunk whole, up to a thousandfold, before the cap sees any of it. */
@@ -84,18 +85,4 @@ function inSlices(bytes: Uint8Array<ArrayBuffer>): ReadableStream<BufferSource> 
       offset += 1024;
     },
   });
-}
-
-/** `Response.text()` would do, but browsers replace the stream's error with their own. */
-async function readText(stream: ReadableStream<Uint8Array>): Promise<string> {
-  const decoder = new TextDecoder();
-  let text = '';
-  await stream.pipeTo(
-    new WritableStream({
-      write(chunk) {
-        text += decoder.decode(chunk, { stream: true });
-      },
-    }),
-  );
-  return text;
 }

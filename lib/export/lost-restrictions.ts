@@ -3,6 +3,7 @@ import type { Document } from '../document/document.ts';
 import type { Catalog, Tool } from '../mapping/catalog.ts';
 import { previewCatalog } from '../mapping/create-catalog.ts';
 import { compilePatterns, hasWildcard } from '../mapping/restrictions/patterns.ts';
+import { writtenPins } from '../mapping/restrictions/pinned-arguments.ts';
 import { toolNames, widening } from '../mapping/restrictions/widening.ts';
 import type { Settings } from '../settings/schema.ts';
 import { withholdSecrets } from './secrets/withhold.ts';
@@ -32,10 +33,7 @@ export function lostRestrictions(earlier: Settings, chosen: Settings, source: Do
 
 /** Restrictions that withhold nothing from this document, and so may be for a name that changed or one to come. */
 function droppedWithoutEffect(before: Catalog, { settings, operations }: Catalog): string[] {
-  const pins = [settings, ...Object.values(settings.operations)].flatMap(({ fixed = {}, omit = [] }) => [
-    ...Object.keys(fixed),
-    ...omit,
-  ]);
+  const pins = writtenPins(settings).map(({ key }) => key);
   const given = new Set<string | undefined>([...settings.exclude, ...Object.keys(settings.operations), ...pins]);
   const stale = before.unmatched().filter(({ successor }) => !given.has(successor));
   const named = stale.map(({ entry, path }) => `\`${entry}\` in \`${path.slice(0, -1).join('.')}\``);

@@ -7,10 +7,6 @@ export function jsonText(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }
 
-export function unicodeEscape(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-}
-
 /** Reads the same under YAML 1.1 and 1.2, where `no` and `1_000` differ. */
 export function yamlText(value: unknown): string {
   return stringify(value, {

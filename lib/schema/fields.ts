@@ -1,4 +1,4 @@
-import { listOf, own } from '../base/json.ts';
+import { listOf } from '../base/json.ts';
 import { branchesOf, COMPOSITIONS, propertiesOf, type Schema, without } from './keywords.ts';
 
 /** Gives a reference's target in its place, and any other schema as it is. */
@@ -44,14 +44,4 @@ export function withoutProperties(schema: Schema, names: readonly string[], expa
   if (names.length === 0) return schema;
   const unwanted = new Set(names);
   return changeAlternatives(schema, expand, (object) => withoutOwn(object, unwanted));
-}
-
-export function withoutField(schema: Schema, [name, ...deeper]: string[], expand: Expand): Schema {
-  if (name === undefined) return schema;
-  if (deeper.length === 0) return withoutProperties(schema, [name], expand);
-  return changeAlternatives(schema, expand, (object) => {
-    const property = own(propertiesOf(object), name);
-    if (!property) return object;
-    return { ...object, properties: { ...propertiesOf(object), [name]: withoutField(property, deeper, expand) } };
-  });
 }

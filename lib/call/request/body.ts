@@ -7,7 +7,7 @@ import { EACH_ITEM } from '../../mapping/restrictions/pinned-fields.ts';
 import { splitName } from '../../mapping/restrictions/wire-names.ts';
 import { asFile, FILE_SHAPE, FileArgument } from '../arguments/file-argument.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
-import { encodingOf, formText, goesAsJson, styleOf } from './form.ts';
+import { encodingOf, FORM, formText, goesAsJson, styleOf } from './form.ts';
 import {
   type Entry,
   entriesOf,
@@ -79,9 +79,7 @@ function checkReserved(plan: BodyPlan, given: unknown): void {
 }
 
 export function vanishing(source: string, isRequired: boolean): Refusal {
-  const remedy = isRequired
-    ? 'Give it a value'
-    : 'Give it a value, or leave it out if the call is meant to go without it';
+  const remedy = `Give it a value${isRequired ? '' : ', or leave it out if the call is meant to go without it'}`;
   return new Refusal(
     `${source}: an empty list or object, or a null in a list, cannot be written here, so the API would not see it. ${remedy}.`,
   );
@@ -152,10 +150,7 @@ export async function encodeBody(
     case 'json':
       return { body: printExact(value), contentType: textType(plan.mediaType, 'application/json') };
     case 'form':
-      return {
-        body: formText(value, plan.source),
-        contentType: textType(plan.mediaType, 'application/x-www-form-urlencoded'),
-      };
+      return { body: formText(value, plan.source), contentType: textType(plan.mediaType, FORM) };
     case 'text':
       return { body: scalarText(value), contentType: textType(plan.mediaType, 'text/plain; charset=utf-8') };
     case 'binary':

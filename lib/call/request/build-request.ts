@@ -1,6 +1,7 @@
 import { printExact } from '../../base/exact-json.ts';
 import { isObject, objectOf, own } from '../../base/json.ts';
 import { essence, isJsonType } from '../../base/media-type.ts';
+import { asciiJson } from '../../base/text.ts';
 import type { ParameterPlan, Server, Tool } from '../../mapping/catalog.ts';
 import type { Arguments } from '../arguments/check-arguments.ts';
 import { awsJsonType, awsQueryPairs, usesAwsQuery } from '../aws/protocols.ts';
@@ -8,14 +9,12 @@ import { type CallContext, Refusal } from '../outcome.ts';
 import type { HttpRequest, Transport } from '../transport.ts';
 import { encodeBody } from './body.ts';
 import { checkValues } from './check-values.ts';
-import { formText } from './form.ts';
+import { FORM, formText } from './form.ts';
 import { setCookie, setHeader } from './headers.ts';
 import { refuseHiddenRoute } from './hidden-routes.ts';
 import { argumentOf, encodeLiteral, fillPath, type Given, PLACEHOLDER, splitTemplate } from './path.ts';
 import { type Entry, entriesOf } from './reserved-names.ts';
 import { encodeKeepingReserved, expand, pairsOf, percentEncode, queryText, scalarText, verbatim } from './styles.ts';
-
-const FORM = 'application/x-www-form-urlencoded';
 
 function chosenValue({ value }: ParameterPlan, args: Arguments): unknown {
   if (value.from === 'fixed') return value.value;
@@ -29,19 +28,15 @@ function contentText(parameter: ParameterPlan, mediaType: string, value: unknown
     return formText(value, objectOf(own(objectOf(parameter.source.content), mediaType)));
   }
   if (!isJsonType(mediaType)) return scalarText(value);
-  const json = printExact(value);
-  if (parameter.in !== 'header') return json;
-  return json.replace(/[\x7f-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return parameter.in === 'header' ? asciiJson(printExact(value)) : printExact(value);
 }
 
 function givenValues(parameters: ParameterPlan[], args: Arguments): Given[] {
-  const values: Given[] = [];
-  for (const parameter of parameters) {
+  return parameters.flatMap((parameter) => {
     const value = chosenValue(parameter, args);
-    if (value === undefined) continue;
-    values.push({ parameter, value: parameter.mediaType ? contentText(parameter, parameter.mediaType, value) : value });
-  }
-  return values;
+    if (value === undefined) return [];
+    return { parameter, value: parameter.mediaType ? contentText(parameter, parameter.mediaType, value) : value };
+  });
 }
 
 function queryPairs({ parameter, value }: Given) {

@@ -1,3 +1,4 @@
+import { groupByEach } from '../../base/group-by.ts';
 import { once, oncePer } from '../../base/once.ts';
 import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
 import { hasPins } from '../../mapping/restrictions/pinned-arguments.ts';
@@ -22,17 +23,11 @@ interface Rival {
   twinLengths: number[];
 }
 
+/** The routes that answer each method. Servers answer HEAD with the handler for GET. */
 const routesOf = oncePer((catalog: Catalog) => {
-  const byMethod = new Map<string, Route[]>();
-  return (method: string): Route[] => {
-    const routes =
-      byMethod.get(method) ??
-      catalog.operations
-        .filter((operation) => operation.method === method || (method === 'HEAD' && operation.method === 'GET'))
-        .map((operation) => routeOf(catalog, operation));
-    byMethod.set(method, routes);
-    return routes;
-  };
+  const groups = groupByEach(catalog.operations, ({ method }) => (method === 'GET' ? ['GET', 'HEAD'] : [method]));
+  const routesIn = oncePer((group: Operation[]) => group.map((operation) => routeOf(catalog, operation)));
+  return (method: string) => routesIn(groups.get(method) ?? []);
 });
 
 const toolsOf = oncePer(({ tools }: Catalog) => new Map(tools.map((tool) => [tool.operation, tool])));

@@ -107,6 +107,7 @@ describe('a body', () => {
     [bodyOf(JSON_TYPE, list(object())), [{}, { user_id: 1 }]],
     [bodyOf(JSON_TYPE, string), '{"\\u006fwner":"x"}'],
     [bodyOf(JSON_TYPE, object()), { meta: '{"team":"x","team":"ops"}' }],
+    [bodyOf(JSON_TYPE, object()), { meta: '{"team":"x","team":"ops","a":"\\u003a"}' }],
     [bodyOf(FORM, declared), { 'meta[team]': 'x' }],
     [bodyOf(FORM, object()), { meta: '<team>x</team>' }],
     [bodyOf(FORM, object()), { meta: '<a:team b="c">x</a:team>' }],

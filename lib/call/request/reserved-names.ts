@@ -1,5 +1,5 @@
 import { nestsTooDeep, parseExact } from '../../base/exact-json.ts';
-import { isObject, own } from '../../base/json.ts';
+import { isObject } from '../../base/json.ts';
 import { oncePer } from '../../base/once.ts';
 import type { ReservedName } from '../../mapping/catalog.ts';
 import { looseParts } from '../../mapping/restrictions/wire-names.ts';
@@ -24,6 +24,7 @@ function countKeys(value: unknown): number {
   return members.reduce((sum, member) => sum + countKeys(member), Array.isArray(value) ? 0 : members.length);
 }
 
+/** Exact, unlike the document loader's quicker count, which a caller's `"\u003a"` could put off by one. */
 function countColons(json: string): number {
   let count = 0;
   let inString = false;
@@ -100,17 +101,22 @@ function inEntries(entries: Iterable<Entry>, wanted: string[], reserved: Reserve
   return undefined;
 }
 
+function membersNamed(object: object, lowerCase: string): unknown[] {
+  return Object.entries(object).flatMap(([key, member]) => (key.toLowerCase() === lowerCase ? [member] : []));
+}
+
 /** A step of a JSON Patch (RFC 6902), or of SCIM's (RFC 7644, 3.5.2), names its field in a value. */
 function inStep(step: unknown, wanted: string[], reserved: ReservedName): Finding {
   if (!isObject(step)) return undefined;
-  const members = (name: string) =>
-    Object.entries(step).flatMap(([key, member]) => (key.toLowerCase() === name ? [member] : []));
-  const ops = members('op').map((op) => scalarText(op).toLowerCase());
+  const ops = membersNamed(step, 'op').map((op) => scalarText(op).toLowerCase());
   if (ops.every((op) => op === 'test')) return undefined;
-  const values = members('value');
+  const values = membersNamed(step, 'value');
   const writesValue = values.length > 0 && ops.every((op) => op === 'add' || op === 'replace');
-  const paths = members('path');
-  for (const pointer of [...(paths.length > 0 ? paths : ['']), ...(ops.includes('move') ? members('from') : [])]) {
+  const paths = membersNamed(step, 'path');
+  for (const pointer of [
+    ...(paths.length > 0 ? paths : ['']),
+    ...(ops.includes('move') ? membersNamed(step, 'from') : []),
+  ]) {
     const name = scalarText(pointer ?? '')
       .replace(/^urn:[^[]*:|\[[^[\]]*\]/gi, '')
       .replaceAll('/', '.')
@@ -152,11 +158,7 @@ export function refuseReserved(entries: Entry[], reserved: ReservedName[], sourc
 /** The same for a whole JSON value, which may be a list, JSON text or a patch. */
 export function refuseReservedInJson(value: unknown, reserved: ReservedName[], source: string): void {
   const parsed = typeof value === 'string' ? unambiguousJson(value) : value;
-  const lists = isObject(parsed)
-    ? Object.keys(parsed)
-        .filter((key) => /^operations$/i.test(key))
-        .map((key) => own(parsed, key))
-    : [parsed];
+  const lists = isObject(parsed) ? membersNamed(parsed, 'operations') : [parsed];
   const steps = lists.filter(Array.isArray).flat();
   for (const each of reserved) {
     const wanted = partsOfReserved(each);

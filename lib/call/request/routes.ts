@@ -1,6 +1,6 @@
 import { once } from '../../base/once.ts';
 import type { Catalog, Operation } from '../../mapping/catalog.ts';
-import { declaredParameters } from '../../mapping/inputs/declared-parameters.ts';
+import { type Declared, declaredParameters } from '../../mapping/inputs/declared-parameters.ts';
 import { spansSegments } from '../../mapping/vendors/quirks.ts';
 import { encodeLiteral, PLACEHOLDER, splitTemplate } from './path.ts';
 import { comparable } from './path-readings.ts';
@@ -27,15 +27,11 @@ export function positionsOf(operation: Operation, names: string[]): number[] {
 }
 
 function catchAllsOf({ document, settings }: Catalog, operation: Operation): number[] {
-  const spanning = declaredParameters(document, operation).filter(
-    (parameter) =>
-      parameter.location === 'path' &&
-      (settings.multiSegment.includes(parameter.name) || spansSegments({ document, operation }, parameter)),
-  );
-  return positionsOf(
-    operation,
-    spanning.map(({ name }) => name),
-  );
+  const spans = (parameter: Declared) =>
+    settings.multiSegment.includes(parameter.name) || spansSegments({ document, operation }, parameter);
+  const inPath = declaredParameters(document, operation).filter(({ location }) => location === 'path');
+  const names = inPath.filter(spans).map(({ name }) => name);
+  return positionsOf(operation, names);
 }
 
 export function routeOf(catalog: Catalog, operation: Operation): Route {

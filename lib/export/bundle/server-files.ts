@@ -1,5 +1,6 @@
 import { sha256 } from '@noble/hashes/sha2';
 import { bytesToHex } from '@noble/hashes/utils';
+import { asciiJson } from '../../base/text.ts';
 import { someOf } from '../../base/wording.ts';
 import type { Catalog } from '../../mapping/catalog.ts';
 import { createGateway } from '../../mcp/gateway.ts';
@@ -8,15 +9,12 @@ import { createSampleTransport } from '../../samples/transport.ts';
 import { configFiles } from '../config.ts';
 import type { ExportFile, ExportSource, Runtime } from '../exported.ts';
 import { pruneDocument } from '../prune/prune-document.ts';
-import { unicodeEscape } from '../quoting.ts';
 
 /** A smaller API loads too quickly to need it. */
 const PREPARE_FROM_TOOLS = 100;
 
 /** Pure ASCII decodes to a one-byte string, which parses faster and takes half the memory. */
-function asciiJson(value: unknown): string {
-  return `${JSON.stringify(value).replace(/[\u007f-\uffff]/g, unicodeEscape)}\n`;
-}
+const dataFile = (value: unknown) => `${asciiJson(JSON.stringify(value))}\n`;
 
 function preparedFiles({ catalog }: ExportSource, files: ExportFile[]): ExportFile[] {
   if (catalog.tools.length < PREPARE_FROM_TOOLS) return [];
@@ -32,14 +30,14 @@ function preparedFiles({ catalog }: ExportSource, files: ExportFile[]): ExportFi
     instructions: gateway.instructions(),
     tools: page.tools,
   };
-  return [{ path: PREPARED_FILE, content: asciiJson(prepared) }];
+  return [{ path: PREPARED_FILE, content: dataFile(prepared) }];
 }
 
 /** Fixed code plus data: all that a standalone server needs. */
 export function serverFiles(source: ExportSource, runtime: Runtime): ExportFile[] {
   const files = [
     { path: 'server.mjs', content: runtime.server },
-    { path: 'openapi.json', content: asciiJson(pruneDocument(source)) },
+    { path: 'openapi.json', content: dataFile(pruneDocument(source)) },
     ...configFiles(source.settings, 'openapi.json'),
     { path: 'THIRD-PARTY-LICENSES.txt', content: runtime.licenses },
   ];

@@ -30,19 +30,17 @@ function fromEnvironment({ slots }: ClientServer, by: 'variable' | 'clientVariab
   return `Put the credentials that you have in the client's environment: ${variables}.`;
 }
 
-const envPlaceholder = ({ clientVariable }: CredentialSlot) => `\${env:${clientVariable}}`;
+/** What a config says in place of a secret. */
+type Placeholder = (slot: CredentialSlot) => string;
+
+const envPlaceholder: Placeholder = ({ clientVariable }) => `\${env:${clientVariable}}`;
 
 /** `{ [key]: { NAME: value } }`, or nothing for an API without credentials. */
-function section(
-  key: string,
-  slots: CredentialSlot[],
-  by: 'variable' | 'header',
-  value: (slot: CredentialSlot) => string,
-) {
+function section(key: string, slots: CredentialSlot[], by: 'variable' | 'header', value: Placeholder) {
   return slots.length > 0 ? { [key]: Object.fromEntries(slots.map((slot) => [slot[by], value(slot)])) } : {};
 }
 
-function entryOf({ launch, slots }: ClientServer, placeholder: (slot: CredentialSlot) => string, urlKey = 'url') {
+function entryOf({ launch, slots }: ClientServer, placeholder: Placeholder, urlKey = 'url') {
   return 'url' in launch
     ? { [urlKey]: launch.url, ...section('headers', slots, 'header', placeholder) }
     : { ...launch, ...section('env', slots, 'variable', placeholder) };
@@ -67,12 +65,8 @@ export const CLIENT_FORMATS: Record<ClientTarget, ClientFormat> = {
     secrets: () => 'Replace each `<…>` that you have a value for.',
     write(server) {
       const launch = 'url' in server.launch ? bridged(server.launch.url, server.slots) : server.launch;
-      return {
-        content: mcpServers(
-          server,
-          entryOf({ ...server, launch }, ({ variable }) => `<${variable}>`),
-        ),
-      };
+      const entry = entryOf({ ...server, launch }, ({ variable }) => `<${variable}>`);
+      return { content: mcpServers(server, entry) };
     },
   },
   'claude-code': {
@@ -143,12 +137,10 @@ export const CLIENT_FORMATS: Record<ClientTarget, ClientFormat> = {
     path: '.gemini/settings.json',
     home: "your project's `.gemini/settings.json`, or `~/.gemini/settings.json`",
     secrets: fromEnvironment,
-    write: (server) => ({
-      content: mcpServers(
-        server,
-        entryOf(server, ({ clientVariable }) => `\${${clientVariable}}`, 'httpUrl'),
-      ),
-    }),
+    write(server) {
+      const entry = entryOf(server, ({ clientVariable }) => `\${${clientVariable}}`, 'httpUrl');
+      return { content: mcpServers(server, entry) };
+    },
   },
   windsurf: {
     profile: 'windsurf',

@@ -1,6 +1,6 @@
+import { unicodeEscape } from '../../base/text.ts';
 import type { Settings } from '../../settings/schema.ts';
 import { type Connection, ExportError } from '../exported.ts';
-import { unicodeEscape } from '../quoting.ts';
 import { isShareableUrl } from '../shareable-url.ts';
 
 /** What a client is told: an address, or a process to start. */

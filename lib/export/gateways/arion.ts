@@ -1,6 +1,7 @@
+import { groupBy } from '../../base/group-by.ts';
 import { oneLine, someOf } from '../../base/wording.ts';
 import { chooseDisclosure } from '../../discovery/disclosure.ts';
-import type { Catalog, Tool } from '../../mapping/catalog.ts';
+import type { Tool } from '../../mapping/catalog.ts';
 import { createCatalog } from '../../mapping/create-catalog.ts';
 import type { Exported, ExportSource } from '../exported.ts';
 import { jsonText, yamlText } from '../quoting.ts';
@@ -86,7 +87,7 @@ export function exportArion({ catalog, settings }: ExportSource, hasWebsiteField
     cluster: `${name}_api`,
     // The default, PROGRESSIVE, is left unsaid, which suits both spellings of the field.
     ...(mode === 'all' && { [hasWebsiteFields ? 'tool_disclosure_mode' : 'disclosure_mode']: 'EAGER' }),
-    upstream_policy: upstreamPolicy(catalog, source.server),
+    upstream_policy: { authority: source.server.host, timeout: `${Number(catalog.settings.timeout.toFixed(3))}s` },
     skip_unsupported_operations: true,
     ...(source.tools.size < catalog.operations.length && { include_operations: [...source.tools.keys()] }),
   };
@@ -121,20 +122,13 @@ function localName({ name, catalog }: Tool): string {
   return namespace && name.startsWith(namespace) ? name.slice(namespace.length + 1) : name;
 }
 
-function upstreamPolicy({ settings }: Catalog, server: URL) {
-  return { authority: server.host, timeout: `${Number(settings.timeout.toFixed(3))}s` };
-}
-
 /** The `arion` preset knows which operations the gateway refuses. */
 function unsupportedOperations({ document, tools }: GatewaySource, namespace: string): string[] {
   const { skipped } = createCatalog(document, { preset: 'arion', unsupported: 'skip', namespace });
   const refused = skipped.filter(({ operation }) => tools.has(operation.rawName));
-  const byReason = new Map<string, string[]>();
-  for (const { operation, reason } of refused) {
-    const group = byReason.has(reason) || byReason.size < REASONS_SHOWN ? reason : 'The `arion` preset says why.';
-    const names = byReason.get(group) ?? [];
-    names.push(operation.rawName);
-    byReason.set(group, names);
-  }
-  return [...byReason].map(([reason, names]) => `It skips ${someOf(names)}. ${oneLine(reason)}`);
+  const shown = [...new Set(refused.map(({ reason }) => reason))].slice(0, REASONS_SHOWN);
+  const byReason = groupBy(refused, ({ reason }) => (shown.includes(reason) ? reason : 'The `arion` preset says why.'));
+  return [...byReason].map(
+    ([reason, all]) => `It skips ${someOf(all.map(({ operation }) => operation.rawName))}. ${oneLine(reason)}`,
+  );
 }

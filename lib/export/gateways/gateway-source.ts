@@ -1,8 +1,9 @@
+import { groupBy } from '../../base/group-by.ts';
 import type { JsonObject } from '../../base/json.ts';
-import { own } from '../../base/json.ts';
 import { someOf } from '../../base/wording.ts';
 import type { Document } from '../../document/document.ts';
 import type { Catalog, Tool } from '../../mapping/catalog.ts';
+import { operationSettings } from '../../mapping/context.ts';
 import { createCatalog } from '../../mapping/create-catalog.ts';
 import { subsetDocument } from '../prune/subset.ts';
 
@@ -20,8 +21,10 @@ export interface GatewaySource {
 }
 
 export function gatewaySource(catalog: Catalog, nameOf: (tool: Tool) => string): GatewaySource {
-  const url = mainServer(catalog.tools);
-  const served = catalog.tools.filter((tool) => serverOf(tool) === url);
+  const byServer = [...groupBy(catalog.tools, serverOf)];
+  // The server with the most tools, and none only if no tool has one.
+  const weight = ([url, tools]: [string | undefined, Tool[]]) => (url ? tools.length : 0);
+  const [url, served = []] = byServer.sort((a, b) => weight(b) - weight(a))[0] ?? [];
   const elsewhere = catalog.tools.filter((tool) => serverOf(tool) !== url).map(({ name }) => name);
   const tools = byUniqueName(served, nameOf);
   const chosen = new Map([...tools].map(([name, tool]) => [tool.operation, edited(tool, name)]));
@@ -63,15 +66,8 @@ function serverOf(tool: Tool): string | undefined {
   return 'url' in server ? server.url : undefined;
 }
 
-function mainServer(tools: Tool[]): string | undefined {
-  const counts = new Map<string | undefined, number>();
-  for (const url of tools.map(serverOf)) if (url) counts.set(url, (counts.get(url) ?? 0) + 1);
-  return [...counts].sort(([, a], [, b]) => b - a)[0]?.[0];
-}
-
 function edited({ operation, catalog }: Tool, operationId: string): JsonObject {
-  const { operations } = catalog.settings;
-  const description = own(operations, operation.key)?.description ?? own(operations, operation.rawName)?.description;
+  const { description } = operationSettings(catalog.settings, operation);
   return {
     ...operation.source,
     operationId,

@@ -13,23 +13,19 @@ import { type GatewaySource, gatewaySource } from './gateway-source.ts';
 const MAX_ALLOW_LIST = 20_000;
 
 /** Literal text, then perhaps a secret that comes from the environment. */
-export interface OptionValue {
+interface OptionValue {
   text: string;
   secret?: string;
 }
 
 /** oas2mcp takes each option as a flag or as a variable, whose values are one to a line. */
-export interface GatewayOption {
+interface GatewayOption {
   flag: string;
   variable: string;
   values: OptionValue[];
 }
 
-function option(
-  flag: string,
-  variable: string,
-  ...values: (OptionValue | string | false | undefined)[]
-): GatewayOption {
+function option(flag: string, variable: string, ...values: (OptionValue | string | false | undefined)[]) {
   const given = values.flatMap((value) => (typeof value === 'string' ? [{ text: value }] : value || []));
   return { flag, variable, values: given };
 }
@@ -37,7 +33,7 @@ function option(
 function oas2mcpOptions(catalog: Catalog, source: GatewaySource, security: SecurityRequirement[]): GatewayOption[] {
   const { settings } = catalog;
   const names = [...source.tools.keys()];
-  const allowList = `^(${names.join('|')})$`;
+  const [allowList, denyList] = [`^(${names.join('|')})$`, `^(${source.unwanted.join('|')})$`];
   const isSelection = names.length < catalog.operations.length && allowList.length <= MAX_ALLOW_LIST;
   const headers = Object.entries(settings.headers).map(([name, value]) => `${name}: ${value}`);
   const secret = (scheme: string, part: CredentialPart) => credentialVariable(scheme, part, settings.namespace);
@@ -45,11 +41,7 @@ function oas2mcpOptions(catalog: Catalog, source: GatewaySource, security: Secur
     option('--openapi-file', 'OPENAPI_FILE', 'openapi.json'),
     option('--base-url', 'BASE_URL', source.server.href.replace(/\/$/, '')),
     option('--include-regex', 'INCLUDE_OPERATIONS_REGEX', isSelection && allowList),
-    option(
-      '--exclude-regex',
-      'EXCLUDE_OPERATIONS_REGEX',
-      source.unwanted.length > 0 && `^(${source.unwanted.join('|')})$`,
-    ),
+    option('--exclude-regex', 'EXCLUDE_OPERATIONS_REGEX', source.unwanted.length > 0 && denyList),
     option('--max-name-len', 'MAX_NAME_LEN', settings.maxNameLength > 64 && String(settings.maxNameLength)),
     option('--auto-tool-annotations', 'AUTO_TOOL_ANNOTATIONS', !settings.annotations && 'false'),
     option('--tool-output-schema', 'TOOL_OUTPUT_SCHEMA', settings.outputSchema && 'true'),
@@ -102,10 +94,10 @@ function isAuthorized(tool: Tool, sent: SecurityRequirement[]): boolean {
 /** oas2mcp sends the same credentials with every request: these are the ones that serve the most tools. */
 function commonSecurity(tools: Tool[]): SecurityRequirement[] {
   const requirements = tools.flatMap((tool) => tool.plan().security);
-  const candidates = new Map<string, SecurityRequirement[]>();
-  for (const alternative of requirements.filter((entries) => entries.length > 0 && entries.every(canSend))) {
-    candidates.set(JSON.stringify(alternative.map(({ scheme }) => scheme.name)), alternative);
-  }
+  const sendable = requirements.filter((entries) => entries.length > 0 && entries.every(canSend));
+  const candidates = new Map(
+    sendable.map((entries) => [JSON.stringify(entries.map(({ scheme }) => scheme.name)), entries]),
+  );
   const served = (sent: SecurityRequirement[]) => tools.filter((tool) => isAuthorized(tool, sent)).length;
   const [best = []] = [...candidates.values()].sort((a, b) => served(b) - served(a));
   return best.map(({ scheme }) => {

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, listOf, objectOf } from '../../base/json.ts';
+import { filterValues, isObject, type Json, type JsonObject, listOf, mapValues, objectOf } from '../../base/json.ts';
 import { child, dereference, resolveReference, valueAt } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import type { Catalog, Operation } from '../../mapping/catalog.ts';
@@ -77,8 +77,7 @@ export function subsetDocument(catalog: Catalog, chosen: Chosen): Document {
 
 /** Maps an object's values in their order, and drops those that become undefined. */
 function mapFields(object: JsonObject, map: (value: Json | undefined, key: string) => Json | undefined): JsonObject {
-  const entries = Object.entries(object).map(([key, value]) => [key, map(value, key)] as const);
-  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+  return filterValues(mapValues(object, map), (value) => value !== undefined);
 }
 
 function unlessEmpty(object: JsonObject): JsonObject | undefined {
@@ -87,7 +86,7 @@ function unlessEmpty(object: JsonObject): JsonObject | undefined {
 
 function referred(section: Json | undefined, pointer: string, units: Set<string>): Json | undefined {
   if (units.has(pointer) || !isObject(section)) return section;
-  return unlessEmpty(mapFields(section, (value, name) => (units.has(child(pointer, name)) ? value : undefined)));
+  return unlessEmpty(filterValues(section, (_, name) => units.has(child(pointer, name))));
 }
 
 function subsetComponents(components: JsonObject, units: Set<string>): JsonObject {

@@ -6,28 +6,16 @@ import { looksLikeCredential } from '../../settings/credential-names.ts';
 export const WITHHELD = 'WITHHELD';
 
 /** What was taken out, by name. Never a value. */
-export interface Removed {
-  userinfo: boolean;
-  headers: Set<string>;
+export class Removed {
+  userinfo = false;
+  headers = new Set<string>();
   /** Names in the query of a server's URL. */
-  query: Set<string>;
+  query = new Set<string>();
   /** Names in the query of an OAuth URL. */
-  oauthQuery: Set<string>;
-  variables: Set<string>;
+  oauthQuery = new Set<string>();
+  variables = new Set<string>();
   /** Variables that were filled into a part that is gone, whatever their names. */
-  inRemovedParts: Set<string>;
-}
-
-export function nothingRemoved(): Removed {
-  const none = () => new Set<string>();
-  return {
-    userinfo: false,
-    headers: none(),
-    query: none(),
-    oauthQuery: none(),
-    variables: none(),
-    inRemovedParts: none(),
-  };
+  inRemovedParts = new Set<string>();
 }
 
 const OAUTH_URL = /^(token|refresh|authorization|deviceAuthorization|openIdConnect|oauth2Metadata)Url$/;
@@ -37,10 +25,6 @@ const DATA = /^(examples?|schemas?|definitions)$/;
 const NAMED = /^(securitySchemes|securityDefinitions|pathItems|webhooks|callbacks|links)$/;
 /** It is read as text: a URL parser refuses templates and bare hosts, and a password that holds a `/` or a `#`. */
 const USERINFO = /^(\s{0,20}(?:[^/?#@\s]*:)?\/\/|)([^/?#]*|[^/?#:@[]*:(?!\d*[/?#]|\{[^{}]*\}[/?#])[^@]*)@/;
-
-function decoded(text: string): string {
-  return new URLSearchParams(`_=${text}`).get('_') ?? text;
-}
 
 export function withoutUrlSecrets(url: string, removed: Removed, names = removed.query): string {
   const noteVariables = (part: string) => {
@@ -54,8 +38,8 @@ export function withoutUrlSecrets(url: string, removed: Removed, names = removed
   return bare.replace(/\?([^#]*)/, (whole, query: string) => {
     const pairs = query.split('&');
     const kept = pairs.filter((pair) => {
-      const [name = '', ...value] = pair.split('=').map(decoded);
-      if (!value.join('') || !looksLikeCredential(name, { onWire: true, value: value.join('=') })) return true;
+      const [[name, value] = ['', '']] = new URLSearchParams(pair);
+      if (!value || !looksLikeCredential(name, { onWire: true, value })) return true;
       names.add(name);
       noteVariables(pair);
       return false;
@@ -76,16 +60,16 @@ export function withoutVariableSecret(name: string, value: string, removed: Remo
   return WITHHELD;
 }
 
-function cleanVariable(name: string, variable: Json | undefined, removed: Removed): Json | undefined {
+function cleanVariable(name: string, variable: Json, removed: Removed): Json {
   if (!isObject(variable)) return variable;
-  const clean = (value: Json | undefined) => {
-    const text = textOf(value);
-    const cleaned = text && withoutVariableSecret(name, text, removed);
-    return cleaned === text ? (value ?? null) : (cleaned ?? null);
+  const clean = (value: Json): Json => {
+    const text = textOf(value) ?? '';
+    const cleaned = withoutVariableSecret(name, text, removed);
+    return cleaned === text ? value : cleaned;
   };
   return mapValues(variable, (value, key) => {
     if (key === 'enum' && Array.isArray(value)) return value.map(clean);
-    return key === 'default' || key === 'example' ? clean(value) : value;
+    return value !== undefined && (key === 'default' || key === 'example') ? clean(value) : value;
   });
 }
 
@@ -98,12 +82,13 @@ function cleanServer(server: Json, removed: Removed): Json {
     if (typeof server[key] === 'string') cleaned[key] = withoutUrlSecrets(server[key], removed);
   }
   if (isObject(server.variables)) {
-    cleaned.variables = mapValues(server.variables, (variable, name) => cleanVariable(name, variable, removed));
+    cleaned.variables = mapValues(
+      server.variables,
+      (variable, name) => variable && cleanVariable(name, variable, removed),
+    );
   }
   if (Array.isArray(server.parameters)) {
-    cleaned.parameters = server.parameters.map(
-      (each) => cleanVariable(String(objectOf(each).name), each, removed) ?? each,
-    );
+    cleaned.parameters = server.parameters.map((each) => cleanVariable(String(objectOf(each).name), each, removed));
   }
   return JSON.stringify(cleaned) === JSON.stringify(server) ? server : cleaned;
 }

@@ -1,6 +1,6 @@
 /** What every export, link and share goes through, so that none holds a credential. */
 
-import { type Json, objectOf } from '../../base/json.ts';
+import { type Json, mapValues, objectOf } from '../../base/json.ts';
 import { once } from '../../base/once.ts';
 import { oneLine } from '../../base/wording.ts';
 import { type Document, DocumentError } from '../../document/document.ts';
@@ -8,26 +8,19 @@ import { loadDocument } from '../../document/load.ts';
 import { parseText } from '../../document/parse.ts';
 import { previewCatalog } from '../../mapping/create-catalog.ts';
 import { declaredParameters, wireKey } from '../../mapping/inputs/declared-parameters.ts';
+import { writtenPins } from '../../mapping/restrictions/pinned-arguments.ts';
 import { isSameName, splitName } from '../../mapping/restrictions/wire-names.ts';
 import { slotOf } from '../../mapping/security/schemes.ts';
 import { isSecretArgument, looksLikeCredential } from '../../settings/credential-names.ts';
 import { type Settings, SettingsError } from '../../settings/schema.ts';
-import {
-  nothingRemoved,
-  type Removed,
-  WITHHELD,
-  withoutDocumentSecrets,
-  withoutUrlSecrets,
-  withoutVariableSecret,
-} from './in-document.ts';
+import { Removed, WITHHELD, withoutDocumentSecrets, withoutUrlSecrets, withoutVariableSecret } from './in-document.ts';
 import { withoutTextSecrets } from './in-text.ts';
 
-const isSecretUrl = (text: string) => /^\w+:\/\//.test(text) && withoutUrlSecrets(text, nothingRemoved()) !== text;
+const isSecretUrl = (text: string) => /^\w+:\/\//.test(text) && withoutUrlSecrets(text, new Removed()) !== text;
 
 /** `names` are the argument's, and the keys on the way to this part of its value. */
 function holdsSecret(names: string[], value: Json | undefined, location?: string): boolean {
-  if (value === undefined || value === null || typeof value === 'boolean' || value === '' || value === WITHHELD)
-    return false;
+  if (!value || value === true || value === WITHHELD) return false;
   if (typeof value !== 'object') {
     return isSecretUrl(String(value)) || names.some((name) => isSecretArgument(name, String(value), location));
   }
@@ -37,11 +30,6 @@ function holdsSecret(names: string[], value: Json | undefined, location?: string
 
 /** A fixed value cannot be left out, since the calls would then go without what restricts them. Throws SettingsError. */
 export function refuseFixedSecrets(document: Document, chosen: Settings): void {
-  const operations = Object.entries(chosen.operations ?? {});
-  const owners = [
-    { path: [], fixed: chosen.fixed },
-    ...operations.map(([id, { fixed }]) => ({ path: ['operations', id], fixed })),
-  ];
   const parameters = once(() =>
     previewCatalog(document).operations.flatMap((operation) => declaredParameters(document, operation)),
   );
@@ -53,16 +41,10 @@ export function refuseFixedSecrets(document: Document, chosen: Settings): void {
     return named.length > 0 ? named.some(({ location }) => holdsIn(location)) : holdsIn();
   };
   const message = `This looks like a credential, and no export, link or share may hold one. Declare a header or query value under \`auth\` instead, or set it to ${WITHHELD} here and to its value where the server runs.`;
-  const problems = owners.flatMap(({ path, fixed = {} }) =>
-    Object.entries(fixed).flatMap(([name, value]) =>
-      isSecret(name, value) ? { path: [...path, 'fixed', name], message } : [],
-    ),
+  const problems = writtenPins(chosen).flatMap(({ key, pin, path }) =>
+    pin.kind === 'fixed' && isSecret(key, pin.value) ? { path, message } : [],
   );
   if (problems.length > 0) throw new SettingsError(problems);
-}
-
-function mapped<T>(record: Record<string, T>, change: (value: T, name: string) => T): Record<string, T> {
-  return Object.fromEntries(Object.entries(record).map(([name, value]) => [name, change(value, name)]));
 }
 
 function cleanSettings(settings: Settings, found: Removed): Settings {
@@ -78,15 +60,15 @@ function cleanSettings(settings: Settings, found: Removed): Settings {
     if (Object.keys(cleaned.headers).length === 0) delete cleaned.headers;
   }
   if (serverVariables) {
-    cleaned.serverVariables = mapped(serverVariables, (value, name) => withoutVariableSecret(name, value, found));
+    cleaned.serverVariables = mapValues(serverVariables, (value, name) => withoutVariableSecret(name, value, found));
   }
   if (auth) {
     const tokenUrl = /(?<=^oauth2:)\S+/;
-    cleaned.auth = mapped(auth, (form) =>
+    cleaned.auth = mapValues(auth, (form) =>
       form.replace(tokenUrl, (url) => withoutUrlSecrets(url, found, found.oauthQuery)),
     );
   }
-  if (operations) cleaned.operations = mapped(operations, withCleanUrl);
+  if (operations) cleaned.operations = mapValues(operations, withCleanUrl);
   return cleaned;
 }
 
@@ -124,26 +106,17 @@ function declareSchemes(document: Document, chosen: Settings, cleaned: Settings,
 }
 
 function notesOn({ userinfo, oauthQuery, variables }: Removed): string[] {
-  const each = (names: Set<string>, rest: string) => [...names].map((name) => `${quoted(name)} ${rest}`);
-  return [
-    ...(userinfo
-      ? [
-          'A user and password in a URL were left out. Toolwright never sends those: if the API needs them, declare `basic` under `auth`.',
-        ]
-      : []),
-    ...each(
-      oauthQuery,
-      "in an OAuth URL looks like a credential and was left out. Give it as the scheme's client secret or token.",
-    ),
-    ...each(
-      variables,
-      `is a server variable that looks like a credential, so it says ${WITHHELD}. Set it under \`serverVariables\` where the server runs.`,
-    ),
-  ];
+  const password =
+    'A user and password in a URL were left out. Toolwright never sends those: if the API needs them, declare `basic` under `auth`.';
+  const inOAuthUrl = (name: string) =>
+    `${quoted(name)} in an OAuth URL looks like a credential and was left out. Give it as the scheme's client secret or token.`;
+  const inVariable = (name: string) =>
+    `${quoted(name)} is a server variable that looks like a credential, so it says ${WITHHELD}. Set it under \`serverVariables\` where the server runs.`;
+  return [...(userinfo ? [password] : []), ...[...oauthQuery].map(inOAuthUrl), ...[...variables].map(inVariable)];
 }
 
 /** `notes` say what was withheld and how to supply it. */
-export function withholdSecrets(document: Document, chosen: Settings, found = nothingRemoved()) {
+export function withholdSecrets(document: Document, chosen: Settings, found = new Removed()) {
   const cleanDocument = withoutDocumentSecrets(document, found);
   const settings = cleanSettings(chosen, found);
   const notes = [...declareSchemes(document, chosen, settings, found), ...notesOn(found)];
@@ -161,9 +134,9 @@ function unlessBroken(error: unknown): undefined {
 export async function withholdSecretsInText(written: string, chosen: Settings) {
   const isClean = async (text: string) => {
     const parsed = await parseText(text).catch(unlessBroken);
-    return parsed && withoutDocumentSecrets(objectOf(parsed.value), nothingRemoved()) === objectOf(parsed.value);
+    return parsed && withoutDocumentSecrets(objectOf(parsed.value), new Removed()) === objectOf(parsed.value);
   };
-  const found = nothingRemoved();
+  const found = new Removed();
   const wasClean = await isClean(written);
   const text = wasClean ? written : withoutTextSecrets(written, found, wasClean === undefined);
   if (wasClean === false && !(await isClean(text))) {
@@ -171,8 +144,7 @@ export async function withholdSecretsInText(written: string, chosen: Settings) {
   }
   // Loading is slow, and only a credential needs it.
   const isPlain = text === written && JSON.stringify(cleanSettings(chosen, found)) === JSON.stringify(chosen);
-  const hasFixed = [chosen, ...Object.values(chosen.operations ?? {})].some(({ fixed }) => fixed);
-  if (isPlain && !hasFixed) return { text, settings: chosen, notes: [] };
+  if (isPlain && writtenPins(chosen).length === 0) return { text, settings: chosen, notes: [] };
   const document = (await loadDocument(written).catch(unlessBroken))?.document ?? {};
   refuseFixedSecrets(document, chosen);
   const { settings, notes } = withholdSecrets(document, chosen, found);

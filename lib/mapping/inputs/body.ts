@@ -2,7 +2,7 @@ import { isObject, type JsonObject, objectOf, textOf } from '../../base/json.ts'
 import { essence, isXmlType } from '../../base/media-type.ts';
 import { child, dereference } from '../../base/pointer.ts';
 import { examplesOf } from '../../document/examples.ts';
-import { changeAlternatives, type Expand, withoutField } from '../../schema/fields.ts';
+import { changeAlternatives, type Expand, withoutProperties } from '../../schema/fields.ts';
 import { FILE_SCHEMA } from '../../schema/files.ts';
 import { allowedValues, propertiesOf, without } from '../../schema/keywords.ts';
 import { typesOf } from '../../schema/types.ts';
@@ -134,8 +134,8 @@ function addFields(
   const { expand } = input.translator;
   const unpinned = pinBody(input, plan, declared);
   withholdCredentials(context, plan, expand(declared), secured);
-  const removed = [...plan.omittedFields, ...plan.fixedFields.map(({ path }) => path)];
-  const schema = removed.reduce((rest, path) => withoutField(rest, path, expand), unpinned);
+  const omitted = plan.omittedFields.flatMap((path) => (path.length === 1 ? path : []));
+  const schema = withoutProperties(unpinned, omitted, expand);
 
   const hasNoFields =
     schema.type === 'object' &&
@@ -143,7 +143,9 @@ function addFields(
     !(schema.anyOf || schema.oneOf || schema.allOf || schema.patternProperties);
   const isClosed =
     schema.additionalProperties === false ||
-    (removed.length > 0 && schema.additionalProperties === undefined && Object.keys(propertiesOf(declared)).length > 0);
+    (plan.omittedFields.length + plan.fixedFields.length > 0 &&
+      schema.additionalProperties === undefined &&
+      Object.keys(propertiesOf(declared)).length > 0);
   if (hasNoFields && isClosed && context.settings.rules.vendorQuirks) {
     context.report('empty-body', 'The body has no field to ask for, so there is no `body` argument.');
     if (plan.fixedFields.length > 0) return { ...plan, listed: false };

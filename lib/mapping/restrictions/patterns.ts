@@ -1,5 +1,6 @@
 import { RE2JS } from 're2js';
 import { messageOf } from '../../base/errors.ts';
+import { groupByEach } from '../../base/group-by.ts';
 import { oncePer } from '../../base/once.ts';
 import { SettingsError } from '../../settings/schema.ts';
 import type { Operation } from '../catalog.ts';
@@ -31,15 +32,9 @@ export function routeShape(route: string): string {
   return route.replace(PLACEHOLDER, '{}');
 }
 
-const byShape = oncePer((operations: readonly Operation[]) => {
-  const groups = new Map<string, Operation[]>();
-  for (const operation of operations) {
-    for (const shape of new Set([operation.key, `${operation.method} ${operation.path}`].map(routeShape))) {
-      if (!groups.get(shape)?.push(operation)) groups.set(shape, [operation]);
-    }
-  }
-  return groups;
-});
+const byShape = oncePer((operations: readonly Operation[]) =>
+  groupByEach(operations, ({ key, method, path }) => [key, `${method} ${path}`].map(routeShape)),
+);
 
 const keysOf = oncePer((operations: readonly Operation[]) => new Set(operations.map(({ key }) => key)));
 
@@ -91,12 +86,10 @@ export function matchPatterns(
   setting: 'include' | 'exclude',
 ): (operation: Operation) => string[] {
   const literals = new Set(patterns);
-  const respelled = new Map<Operation, string[]>();
-  for (const pattern of literals) {
+  const respelled = groupByEach(literals, (pattern) => {
     const found = respelledAt(operations, pattern);
-    if (setting === 'include' && found.length > 1) continue;
-    for (const operation of found) if (!respelled.get(operation)?.push(pattern)) respelled.set(operation, [pattern]);
-  }
+    return setting === 'include' && found.length > 1 ? [] : found;
+  });
   const tests = patterns.flatMap((pattern, index) =>
     pattern.startsWith('tag:') || hasWildcard(pattern)
       ? [{ pattern, test: compilePattern(pattern, operations, [setting, index]) }]

@@ -10,7 +10,7 @@ import { chooseMedia } from '../inputs/body-media.ts';
 import type { Input } from '../inputs/input.ts';
 import { lineage } from '../translation/inheritance.ts';
 import { mislabelsJson } from '../vendors/quirks.ts';
-import { fieldOf, hasPins, namesBody, pinEntries, reservedFor, strongestFirst } from './pinned-arguments.ts';
+import { fieldOf, hasPins, parameterNames, pinEntries, reservedFor, strongestFirst } from './pinned-arguments.ts';
 import { EACH_ITEM, pinField } from './pinned-fields.ts';
 import { isSameName, partsOf, splitName, startsWith } from './wire-names.ts';
 
@@ -49,7 +49,7 @@ export function pinBody(input: Input, plan: BodyPlan, declared: Schema): Schema 
       if (pin.kind === 'fixed') plan.fixedFields.push({ path, value: pin.value });
       else plan.omittedFields.push(path);
     }
-    schema = pinField(schema, name, expand).schema;
+    if (chosen.length > 0) schema = pinField(schema, name, expand).schema;
     const keys = pin.kind === 'fixed' && fresh.length > 0 ? fresh.flat() : undefined;
     plan.reserved.push({ ...reservedFor(name, pin), keys, lookalikes });
   }
@@ -84,8 +84,7 @@ function undeclaredField(entry: PinEntry, schema: Schema, expand: Expand): Undec
  * operation has no such query parameter: a list's filter `state` is not the `state` that an update sets.
  */
 function reserveParameterNames({ entries, pinned, translator }: Input, plan: BodyPlan, declared: Schema): void {
-  const written = entries.filter((entry) => !namesBody(entry)).map(({ key, pin }) => reservedFor(key, pin));
-  for (const reserved of [...pinned.query, ...written]) {
+  for (const reserved of [...pinned.query, ...parameterNames(entries)]) {
     const isNamed = ({ name }: { name: string }) => isSameName(name, reserved.name);
     const { paths, lookalikes } = pinField(declared, reserved.name, translator.expand);
     const isSpared = !pinned.query.includes(reserved) && (paths.length > 0 || pinned.other.some(isNamed));

@@ -71,8 +71,8 @@ export function pinField(root: Schema, name: string, expand: Expand): PinnedFiel
       return items === declared ? result : { ...result, items };
     });
     for (const key of found) paths.set(JSON.stringify([...path, key]), [...path, key]);
-    // One branch may require a field that another declares.
-    return withoutProperties(changed, found, expand);
+    // A field may be required although only another branch declares it, or none does.
+    return withoutProperties(changed, found.length > 0 ? found : [dotted], expand);
   }
 
   const schema = visit(root, name, [], 0);

@@ -3,7 +3,7 @@ import { propertiesOf } from '../../schema/keywords.ts';
 import { typesOf } from '../../schema/types.ts';
 import type { ParameterPlan, PinEntry, ReservedName, Schema } from '../catalog.ts';
 import type { Input } from '../inputs/input.ts';
-import { namesBody, reservedFor } from './pinned-arguments.ts';
+import { namesBody, parameterNames, reservedFor } from './pinned-arguments.ts';
 import { EACH_ITEM, pinField } from './pinned-fields.ts';
 import { isSameName, partsOf, splitName, startsWith } from './wire-names.ts';
 
@@ -68,8 +68,7 @@ export function reservedNames({ entries, pinned }: Input, parameters: ParameterP
     .filter((parameter) => parameter.value.from === 'fixed' && (parameter.in === 'query' || parameter.in === 'cookie'))
     .map(({ name }) => ({ name, keys: splitName(name) }));
   if (entries.length === 0) return sent;
-  const written = entries.filter((entry) => !namesBody(entry)).map(({ key, pin }) => reservedFor(key, pin));
   // Rails, Laravel and servlets read the query and the body as one set of names.
-  const all = [...sent, ...pinned.query, ...pinned.other, ...written, ...pinned.body];
+  const all = [...sent, ...pinned.query, ...pinned.other, ...parameterNames(entries), ...pinned.body];
   return all.filter(({ name }, at) => all.findIndex((other) => isSameName(other.name, name)) === at);
 }

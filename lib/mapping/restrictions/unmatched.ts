@@ -1,14 +1,16 @@
 import { closestName, overlappingName } from '../../base/closest-name.ts';
-import { groupBy } from '../../base/group-by.ts';
-import { isObject, type Json, listOf, objectOf, own } from '../../base/json.ts';
+import { groupBy, groupByEach } from '../../base/group-by.ts';
+import { isObject, type Json, listOf, objectOf } from '../../base/json.ts';
+import { once } from '../../base/once.ts';
 import { dereference } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
-import { SettingsError, type SettingsProblem } from '../../settings/schema.ts';
+import { SettingsError } from '../../settings/schema.ts';
 import type { Catalog, Operation, Tool, UndeclaredField, Unmatched } from '../catalog.ts';
 import type { OperationContext } from '../context.ts';
 import { declaredParameters } from '../inputs/declared-parameters.ts';
 import { parameterVanishes, wouldVanish } from '../inputs/empty-values.ts';
 import { compilePatterns, hasWildcard, respelledAt } from './patterns.ts';
+import { namesBody, type WrittenPin, writtenPins } from './pinned-arguments.ts';
 import { PRUNED_MARK, type Usage, wasExported } from './usage.ts';
 import { counterpartIn } from './widening.ts';
 import { looseParts, splitName } from './wire-names.ts';
@@ -25,9 +27,13 @@ interface Successor {
 
 const suggestion = (entry: string): Successor => ({ entry, advice: `Did you mean \`${entry}\`?` });
 
+/** Compares the names that start with `prefix`, such as `body.`, by what follows it. */
 function nearName(entry: string, names: string[], prefix = ''): Successor | undefined {
-  const others = [...new Set(names)].filter((name) => name !== entry);
-  const near = closestName(entry, others) ?? overlappingName(entry, others);
+  const others = [...new Set(names)].flatMap((name) =>
+    name !== entry && name.startsWith(prefix) ? name.slice(prefix.length) : [],
+  );
+  const typed = entry.slice(prefix.length);
+  const near = closestName(typed, others) ?? overlappingName(typed, others);
   return near === undefined ? undefined : suggestion(prefix + near);
 }
 
@@ -59,24 +65,19 @@ function operationSuccessor(catalog: Catalog, entry: string, earlier?: Catalog):
   if (entry.startsWith('tag:')) {
     const tag = renamed?.tags[0];
     if (tag) return { entry: `tag:${tag}`, advice: `${renamed.key}, which it matched, now has \`tag:${tag}\`.` };
-    return nearName(
-      entry.slice('tag:'.length),
-      operations.flatMap(({ tags }) => tags),
-      'tag:',
-    );
+    const tags = operations.flatMap(({ tags }) => tags.map((name) => `tag:${name}`));
+    return nearName(entry, tags, 'tag:');
   }
   const isRoute = /^\S+ \/|^\//.test(entry);
-  const named = ({ key, rawName }: Operation, lead: string) => ({
-    entry: isRoute ? key : rawName,
-    advice: `${lead} \`${rawName}\` or \`${key}\`.`,
+  const entryFor = ({ key, rawName }: Operation) => (isRoute ? key : rawName);
+  const named = (operation: Operation, lead: string) => ({
+    entry: entryFor(operation),
+    advice: `${lead} \`${operation.rawName}\` or \`${operation.key}\`.`,
   });
   if (renamed) return named(renamed, 'What it matched is now');
   const meant = misspelledTool(catalog, entry);
   if (meant) return named(meant.operation, `Entries heed case and read the raw name or route: ${meant.name} is`);
-  return nearName(
-    entry,
-    operations.map(({ key, rawName }) => (isRoute ? key : rawName)),
-  );
+  return nearName(entry, operations.map(entryFor));
 }
 
 /** Looking for a successor reads every operation, and a list may hold thousands of entries. */
@@ -84,9 +85,9 @@ const MAX_SEARCHES = 20;
 
 export class UnmatchedError extends SettingsError {}
 
-interface Miss {
-  path: SettingsProblem['path'];
-  entry: string;
+type Written = Pick<Unmatched, 'path' | 'entry'>;
+
+interface Miss extends Written {
   what: 'operation' | 'argument';
   successor(): Successor | undefined;
 }
@@ -105,11 +106,7 @@ function explained(misses: Miss[], { document }: Catalog): Unmatched[] {
  * Which of these `exclude` patterns, none of which matches, are mistakes. One with a wildcard may be meant for
  * operations to come, unless only case or a listed name keeps it from a tool.
  */
-export function unmatchedExclusions(
-  catalog: Catalog,
-  idle: Pick<Miss, 'path' | 'entry'>[],
-  earlier?: Catalog,
-): Unmatched[] {
+export function unmatchedExclusions(catalog: Catalog, idle: Written[], earlier?: Catalog): Unmatched[] {
   const misses = idle
     .filter(({ entry }) => !hasWildcard(entry) || misspelledTool(catalog, entry))
     .map(({ path, entry }) => operationMiss(catalog, path, entry, earlier));
@@ -156,8 +153,7 @@ function argumentMiss({ document }: Catalog, path: Miss['path'], entry: string, 
     const names = among.flatMap((operation) => inputNames(document, operation, seen));
     const field = `body.${entry}`;
     if (names.includes(field)) return { entry: field, advice: `A field of the body is written \`${field}\`.` };
-    const fields = names.filter((name) => name.startsWith('body.')).map((name) => name.slice('body.'.length));
-    return entry.startsWith('body.') ? nearName(entry.slice('body.'.length), fields, 'body.') : nearName(entry, names);
+    return nearName(entry, names, entry.startsWith('body.') ? 'body.' : '');
   };
   return { path, entry, what: 'argument', successor };
 }
@@ -166,7 +162,7 @@ function argumentMiss({ document }: Catalog, path: Miss['path'], entry: string, 
  * Planning a call is what notes that an entry of `fixed` or `omit` applies. Operations with an input of such a name go
  * first, so a right entry costs about one plan, and only a wrong one costs them all.
  */
-function planUntilUsed({ document, tools, skipped }: Catalog, usage: Usage, toolFor: (left: Operation) => Tool): void {
+function planUntilUsed({ document, tools, skipped }: Catalog, { usage, toolFor }: Search): void {
   const [fixed, omit] = [usage.unused('fixed'), usage.unused('omit')];
   if (fixed.size + omit.size === 0) return;
   // `inputNames` go two levels deep.
@@ -218,66 +214,36 @@ export function warnOfUndeclaredFields({ document, chosen, report }: OperationCo
   }
 }
 
-/** The arguments under `operations.<id>` that the tools of that id do not have. */
-function operationArgumentMisses(catalog: Catalog, { written, earlier }: Search): Miss[] {
-  const restricting = Object.entries(written).filter(
-    ([id, { fixed, omit }]) => (fixed || omit) && !wasExported(catalog.document, 'operations', id),
-  );
-  if (restricting.length === 0) return [];
-  const byName = groupBy(catalog.tools, ({ operation }) => operation.rawName);
-  const byKey = groupBy(catalog.tools, ({ operation }) => operation.key);
-  const before = earlier && counterpartIn(earlier);
-  return restricting.flatMap(([id, { fixed = {}, omit = [] }]) => {
-    const keys = [id, ...respelledAt(catalog.operations, id).map(({ key }) => key)];
-    const tools = byName.get(id) ?? keys.flatMap((key) => byKey.get(key) ?? []);
+/** The entries under `operations.<id>` that the tools of that id do not have, or the id if no operation has it. */
+function operationMisses(catalog: Catalog, pins: WrittenPin[], { usage, earlier }: Search): Miss[] {
+  const byId = once(() => groupByEach(catalog.tools, ({ operation }) => [operation.rawName, operation.key]));
+  const before = once(() => earlier && counterpartIn(earlier));
+  return [...groupBy(pins, ({ id }) => id)].flatMap(([id, entries]) => {
+    if (id === undefined) return [];
+    if (usage.unused('operations').has(id)) return operationMiss(catalog, ['operations', id], id, earlier);
+    const tools = byId().get(id) ?? respelledAt(catalog.operations, id).flatMap(({ key }) => byId().get(key) ?? []);
     if (tools.length === 0) return [];
-    const mistaken = tools.map((tool) => mistakenFields(tool, before?.(tool.operation)));
-    const idle = tools.map((tool, at) => {
-      const entries = [...tool.pins().unapplied, ...(mistaken[at] ?? []).map(({ entry }) => entry)];
-      return new Set(entries.flatMap(({ key, specific }) => (specific ? key : [])));
-    });
+    const mistaken = tools.flatMap((tool) => mistakenFields(tool, before()?.(tool.operation)));
+    const idle = [...tools.flatMap((tool) => tool.pins().unapplied), ...mistaken.map(({ entry }) => entry)];
     const among = tools.map(({ operation }) => operation);
-    return pinPaths(fixed, omit)
-      .filter(({ entry }) => idle.every((keys) => keys.has(entry)))
-      .map(({ path, entry }) => {
-        const miss = argumentMiss(catalog, ['operations', id, ...path], entry, among);
-        const meant = mistaken.flat().find((field) => field.entry.key === entry)?.meant;
-        return meant ? { ...miss, successor: () => suggestion(meant) } : miss;
-      });
+    return entries.flatMap(({ key, pin, path }) => {
+      const count = idle.filter((entry) => entry.specific && entry.key === key && entry.pin.kind === pin.kind).length;
+      if (count < tools.length) return [];
+      const meant = mistaken.find(({ entry }) => entry.key === key)?.meant;
+      return { ...argumentMiss(catalog, path, key, among), ...(meant && { successor: () => suggestion(meant) }) };
+    });
   });
 }
 
-function pinPaths(fixed: object, omit: string[]) {
-  return [
-    ...Object.keys(fixed).map((entry) => ({ setting: 'fixed' as const, path: ['fixed', entry], entry })),
-    ...omit.map((entry, index) => ({ setting: 'omit' as const, path: ['omit', index], entry })),
-  ];
-}
-
-/** Fixed values that a parameter cannot carry, so that each call would go without its filter. */
-function emptyFixedValues({ document, settings, tools }: Catalog, written: Search['written']): Unmatched[] {
-  const owners = [
-    { path: [], fixed: settings.fixed },
-    ...Object.entries(written).map(([id, { fixed }]) => ({ path: ['operations', id], fixed })),
-  ];
-  const isLost = (value: Json) => (tool: Tool) =>
-    tool
-      .plan()
-      .parameters.some(
-        (each) => each.value.from === 'fixed' && each.value.value === value && parameterVanishes(each, value),
-      );
+/** A fixed value that its parameter cannot carry, so that each call would go without its filter. */
+function emptyValue({ tools }: Catalog, written: WrittenPin): Unmatched[] {
+  const { pin, key, path } = written;
+  if (pin.kind !== 'fixed' || namesBody(written) || !wouldVanish(pin.value, true)) return [];
+  const isLost = tools
+    .flatMap((tool) => tool.plan().parameters)
+    .some((each) => 'value' in each.value && each.value.value === pin.value && parameterVanishes(each, pin.value));
   const message = 'An empty list or object cannot be sent in this parameter. Give it a value, or list it under `omit`.';
-  return owners.flatMap(({ path, fixed = {} }) =>
-    Object.entries(fixed).flatMap(([entry, value]) => {
-      if (
-        /^body(\.|$)/.test(entry) ||
-        !wouldVanish(value, true) ||
-        wasExported(document, path[0] ?? 'fixed', path[1] ?? entry)
-      )
-        return [];
-      return tools.some(isLost(value)) ? { path: [...path, 'fixed', entry], entry, message } : [];
-    }),
-  );
+  return isLost ? [{ path, entry: key, message }] : [];
 }
 
 interface Search {
@@ -290,26 +256,21 @@ interface Search {
 }
 
 export function findUnmatched(catalog: Catalog, search: Search): Unmatched[] {
-  const { usage, written, toolFor, earlier } = search;
-  const { exclude, fixed, omit } = catalog.settings;
-  planUntilUsed(catalog, usage, toolFor);
-  const idle = exclude.flatMap((entry, index) =>
+  const { document, settings, operations } = catalog;
+  const { usage, written, earlier } = search;
+  planUntilUsed(catalog, search);
+  const idle = settings.exclude.flatMap((entry, index) =>
     usage.unused('exclude').has(entry) ? [{ path: ['exclude', index], entry }] : [],
   );
-  const ids = [...usage.unused('operations')].filter((id) => {
-    const { fixed = {}, omit = [] } = own(written, id) ?? {};
-    return pinPaths(fixed, omit).length > 0;
-  });
-  const misses = [
-    ...pinPaths(fixed, omit)
-      .filter(({ setting, entry }) => usage.unused(setting).has(entry))
-      .map(({ path, entry }) => argumentMiss(catalog, path, entry, catalog.operations)),
-    ...ids.map((id) => operationMiss(catalog, ['operations', id], id, earlier)),
-    ...operationArgumentMisses(catalog, search),
-  ];
+  const pins = writtenPins({ ...settings, operations: written }).filter(({ id, pin, key }) =>
+    id === undefined ? !wasExported(document, pin.kind, key) : !wasExported(document, 'operations', id),
+  );
+  const misses = pins
+    .filter(({ specific, pin, key }) => !specific && usage.unused(pin.kind).has(key))
+    .map(({ path, key }) => argumentMiss(catalog, path, key, operations));
   return [
     ...unmatchedExclusions(catalog, idle, earlier),
-    ...explained(misses, catalog),
-    ...emptyFixedValues(catalog, written),
+    ...explained([...misses, ...operationMisses(catalog, pins, search)], catalog),
+    ...pins.flatMap((pin) => emptyValue(catalog, pin)),
   ];
 }

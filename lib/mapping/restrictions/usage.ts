@@ -28,12 +28,7 @@ export function wasExported(document: Document, setting: string, entry: string):
 const TRACKED = ['include', 'exclude', 'rename', 'operations', 'fixed', 'omit', 'multiSegment'] as const;
 type Tracked = (typeof TRACKED)[number];
 
-export interface Usage {
-  used(setting: string, entry: string): void;
-  /** The set shrinks as entries are used. */
-  unused(setting: Tracked): ReadonlySet<string>;
-  reportUnused(settings: Tracked[], report: Report): void;
-}
+export type Usage = ReturnType<typeof trackUsage>;
 
 function entriesOf(settings: ResolvedSettings, setting: Tracked): string[] {
   const value = settings[setting];
@@ -54,19 +49,18 @@ export function entryMarks({ document, settings, tools }: Catalog): string[] {
 }
 
 /** Finds the entries of settings that apply to nothing, which are most often typing mistakes. */
-export function trackUsage(document: Document, settings: ResolvedSettings): Usage {
-  const isNew = (setting: Tracked, entry: string) => !wasExported(document, setting, entry);
-  const unused = new Map<string, Set<string>>(
-    TRACKED.map((setting) => [setting, new Set(entriesOf(settings, setting).filter((entry) => isNew(setting, entry)))]),
-  );
+export function trackUsage(document: Document, settings: ResolvedSettings) {
+  const newEntries = (setting: Tracked) =>
+    entriesOf(settings, setting).filter((entry) => !wasExported(document, setting, entry));
+  const left = new Map<string, Set<string>>(TRACKED.map((setting) => [setting, new Set(newEntries(setting))]));
+  /** The set shrinks as entries are used. */
+  const unused = (setting: Tracked): ReadonlySet<string> => left.get(setting) ?? new Set();
   return {
-    used(setting, entry) {
-      unused.get(setting)?.delete(entry);
-    },
-    unused: (setting) => unused.get(setting) ?? new Set(),
-    reportUnused(which, report) {
+    unused,
+    used: (setting: string, entry: string): void => void left.get(setting)?.delete(entry),
+    reportUnused(which: Tracked[], report: Report): void {
       for (const setting of which) {
-        for (const entry of unused.get(setting) ?? [])
+        for (const entry of unused(setting))
           report('unmatched-setting', `\`${entry}\` in \`${setting}\` matches nothing.`);
       }
     },
