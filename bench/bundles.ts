@@ -12,7 +12,7 @@ import { createSurface } from '../lib/discovery/surface.ts';
 import type { Document } from '../lib/document/document.ts';
 import { loadDocument } from '../lib/document/load.ts';
 import { exportTarget } from '../lib/export/export-target.ts';
-import type { ExportFile } from '../lib/export/exported.ts';
+import type { ExportFile } from '../lib/export/targets.ts';
 import { createCatalog } from '../lib/mapping/create-catalog.ts';
 import { sampleArguments } from '../lib/samples/arguments.ts';
 import { PRESET_NAMES } from '../lib/settings/presets.ts';

@@ -1,4 +1,4 @@
-import { isClientTarget, TARGETS } from '../../lib/export/target-names.ts';
+import { isClientTarget, TARGETS } from '../../lib/export/targets.ts';
 import { ours } from './contenders.ts';
 import { COMPARED, scratchFolder } from './inputs.ts';
 import { interleave } from './measure.ts';

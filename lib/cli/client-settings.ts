@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../base/errors.ts';
 import { serverFile } from '../export/clients/launch.ts';
-import type { Connection } from '../export/exported.ts';
+import type { Connection } from '../export/targets.ts';
 import { readConfigFile } from '../node/config-file.ts';
 import { settingsOf } from '../settings/config.ts';
 import type { Settings } from '../settings/schema.ts';

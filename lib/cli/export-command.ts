@@ -4,9 +4,18 @@ import { UsageError } from '../base/errors.ts';
 import { zipFiles } from '../export/archive.ts';
 import { isFullPath } from '../export/clients/launch.ts';
 import { exportTarget } from '../export/export-target.ts';
-import { type Connection, ExportError, type Exported, type ExportOptions, type Runtime } from '../export/exported.ts';
 import { operatorWarnings } from '../export/operator-warnings.ts';
-import { isClientTarget, needsRuntime, TARGETS, type Target } from '../export/target-names.ts';
+import {
+  type Connection,
+  ExportError,
+  type Exported,
+  type ExportOptions,
+  isClientTarget,
+  needsRuntime,
+  type Runtime,
+  TARGETS,
+  type Target,
+} from '../export/targets.ts';
 import { isUrl } from '../node/config-file.ts';
 import { earlyFindings, loadSource } from '../node/load-source.ts';
 import { type SourceConfig, settingsOf } from '../settings/config.ts';

@@ -2,9 +2,9 @@ import { existsSync, lstatSync, mkdirSync, realpathSync, renameSync, rmSync, sta
 import { dirname, join } from 'node:path';
 import { messageOf } from '../base/errors.ts';
 import type { Document } from '../document/document.ts';
-import type { ExportFile } from '../export/exported.ts';
 import { lostRestrictions } from '../export/lost-restrictions.ts';
 import { operatorKeys } from '../export/operator-warnings.ts';
+import type { ExportFile } from '../export/targets.ts';
 import { readConfigFile } from '../node/config-file.ts';
 import { settingsOf } from '../settings/config.ts';
 import type { Settings } from '../settings/schema.ts';

@@ -1,5 +1,5 @@
 import { strToU8, type Zippable, zipSync } from 'fflate';
-import type { ExportFile } from './exported.ts';
+import type { ExportFile } from './targets.ts';
 
 const UNIX = 3;
 

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { CONFIG_VERSION, configSchema } from '../settings/config.ts';
 import type { Settings } from '../settings/schema.ts';
-import type { Exported, ExportFile, ExportSource } from './exported.ts';
 import { jsonText, yamlText } from './quoting.ts';
 import { isShareableUrl } from './shareable-url.ts';
+import type { Exported, ExportFile, ExportSource } from './targets.ts';
 
 const SCHEMA_PATH = 'toolwright.schema.json';
 const DEFAULT_LOCATION = 'openapi.yaml';

@@ -3,16 +3,22 @@ import { createSurface } from '../discovery/surface.ts';
 import type { Document } from '../document/document.ts';
 import { createCatalog } from '../mapping/create-catalog.ts';
 import { parseSettings, type Settings } from '../settings/schema.ts';
-import { exportBundle } from './bundle/bundle.ts';
-import { exportMcpb } from './bundle/mcpb.ts';
+import { exportBundle, exportMcpb } from './bundle/bundle.ts';
 import { exportClient } from './clients/export-client.ts';
 import { exportConfig } from './config.ts';
-import { ExportError, type Exported, type ExportOptions, type ExportSource } from './exported.ts';
 import { exportArion } from './gateways/arion.ts';
 import { exportOas2mcp } from './gateways/oas2mcp.ts';
 import { jsonText } from './quoting.ts';
 import { refuseFixedSecrets, withholdSecrets } from './secrets/withhold.ts';
-import { isClientTarget, needsRuntime, type Target } from './target-names.ts';
+import {
+  ExportError,
+  type Exported,
+  type ExportOptions,
+  type ExportSource,
+  isClientTarget,
+  needsRuntime,
+  type Target,
+} from './targets.ts';
 
 /** The same input gives the same bytes in every runtime. Throws ExportError or SettingsError. */
 export function exportTarget(target: Target, document: Document, chosen: Settings, options: ExportOptions): Exported {

@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
-import type { ClientTarget } from '../../../lib/export/target-names.ts';
+import type { ClientTarget } from '../../../lib/export/targets.ts';
 
 export const CLIENTS: Record<ClientTarget, { label: string }> = {
   'claude-code': { label: 'Claude Code' },

@@ -1,6 +1,5 @@
 import { useState } from 'react';
-import type { Connection } from '../../../lib/export/exported.ts';
-import type { Target } from '../../../lib/export/target-names.ts';
+import type { Connection, Target } from '../../../lib/export/targets.ts';
 import type { Upstream } from '../../../lib/hosting/api-types.ts';
 import { useDocumentUrl, useExportPreview } from '../export/use-export.ts';
 import { useEndpoint } from '../state/endpoints.ts';

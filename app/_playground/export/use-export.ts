@@ -1,4 +1,4 @@
-import type { Target } from '../../../lib/export/target-names.ts';
+import type { Target } from '../../../lib/export/targets.ts';
 import { engine } from '../engine/engine.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { usePlayground } from '../state/store.ts';

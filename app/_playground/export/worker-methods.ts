@@ -1,7 +1,7 @@
 import { oncePer } from '../../../lib/base/once.ts';
-import type { Exported, ExportOptions, Runtime } from '../../../lib/export/exported.ts';
 import { serverName } from '../../../lib/export/server-name.ts';
-import { needsRuntime, type Target } from '../../../lib/export/target-names.ts';
+import type { Exported, ExportOptions, Runtime } from '../../../lib/export/targets.ts';
+import { needsRuntime, type Target } from '../../../lib/export/targets.ts';
 import { type Session, session } from '../worker/session.ts';
 
 /** Past this, a preview shows the start of a file. */

@@ -1,10 +1,106 @@
-import { counted } from '../../base/wording.ts';
+import { sha256 } from '@noble/hashes/sha2';
+import { bytesToHex } from '@noble/hashes/utils';
+import { asciiJson } from '../../base/text.ts';
+import { counted, oneLine, someOf } from '../../base/wording.ts';
 import type { Catalog } from '../../mapping/catalog.ts';
+import { createGateway } from '../../mcp/gateway.ts';
+import { digestParts, PREPARED_FILE, PREPARED_VERSION, type PreparedList } from '../../mcp/prepared-list.ts';
+import { createSampleTransport } from '../../samples/transport.ts';
+import { configFiles } from '../config.ts';
 import { type CredentialSlot, credentialSlots, NO_CREDENTIALS } from '../credential-slots.ts';
-import type { Exported, ExportSource, Runtime } from '../exported.ts';
+import { pruneDocument } from '../prune/prune-document.ts';
 import { jsonText, markdownText } from '../quoting.ts';
 import { serverName } from '../server-name.ts';
-import { serverFiles, serverWarnings } from './server-files.ts';
+import type { Exported, ExportFile, ExportSource, Runtime } from '../targets.ts';
+
+/** A smaller API loads too quickly to need it. */
+const PREPARE_FROM_TOOLS = 100;
+
+/** Pure ASCII decodes to a one-byte string, which parses faster and takes half the memory. */
+const dataFile = (value: unknown) => `${asciiJson(JSON.stringify(value))}\n`;
+
+function preparedFiles({ catalog }: ExportSource, files: ExportFile[]): ExportFile[] {
+  if (catalog.tools.length < PREPARE_FROM_TOOLS) return [];
+  const gateway = createGateway([{ catalog, transport: createSampleTransport(catalog) }]);
+  const page = gateway.page(undefined);
+  if (!page || page.nextCursor) return [];
+  const hash = sha256.create();
+  for (const part of digestParts((name) => files.find(({ path }) => path === name)?.content ?? '')) hash.update(part);
+  const prepared: PreparedList = {
+    version: PREPARED_VERSION,
+    digest: bytesToHex(hash.digest()),
+    title: gateway.title(),
+    instructions: gateway.instructions(),
+    tools: page.tools,
+  };
+  return [{ path: PREPARED_FILE, content: dataFile(prepared) }];
+}
+
+/** Fixed code plus data: all that a standalone server needs. */
+export function serverFiles(source: ExportSource, runtime: Runtime): ExportFile[] {
+  const files = [
+    { path: 'server.mjs', content: runtime.server },
+    { path: 'openapi.json', content: dataFile(pruneDocument(source)) },
+    ...configFiles(source.settings, 'openapi.json'),
+    { path: 'THIRD-PARTY-LICENSES.txt', content: runtime.licenses },
+  ];
+  return [...files, ...preparedFiles(source, files)];
+}
+
+export function serverWarnings({ tools }: Catalog): string[] {
+  const stranded = tools.filter((tool) => 'problem' in tool.plan().server).map(({ name }) => name);
+  if (stranded.length === 0) return [];
+  const which = stranded.length === tools.length ? 'its operations' : someOf(stranded);
+  return [`The document names no usable server for ${which}. Set \`baseUrl\`, or calls will fail.`];
+}
+
+export function exportMcpb(source: ExportSource, runtime: Runtime): Exported {
+  return {
+    files: [{ path: 'manifest.json', content: jsonText(manifest(source.catalog)) }, ...serverFiles(source, runtime)],
+    packedAs: `${serverName(source.catalog)}.mcpb`,
+    steps: ['Open the file with Claude Desktop. It asks for any credentials and keeps them in the system keychain.'],
+    warnings: serverWarnings(source.catalog),
+  };
+}
+
+function manifest(catalog: Catalog) {
+  const title = oneLine(catalog.title, 80);
+  const slots = credentialSlots(catalog).map((slot) => ({ ...slot, key: slot.variable.toLowerCase() }));
+  const destination = catalog.origins().length > 0 ? ` Sent only to ${oneLine(catalog.origins().join(', '))}.` : '';
+  return {
+    manifest_version: '0.3',
+    name: serverName(catalog),
+    display_name: title,
+    version: /^(0|[1-9]\d*)(\.(0|[1-9]\d*)){2}$/.test(catalog.version) ? catalog.version : '1.0.0',
+    description: `${counted(catalog.tools.length, 'tool')} for ${title}.`,
+    author: { name: 'Exported with Toolwright' },
+    server: {
+      type: 'node',
+      entry_point: 'server.mjs',
+      mcp_config: {
+        command: 'node',
+        args: [`\${__dirname}/server.mjs`],
+        env: Object.fromEntries(slots.map(({ variable, key }) => [variable, `\${user_config.${key}}`])),
+      },
+    },
+    tools_generated: true,
+    // Schemes are often alternatives, so none is required. Without a default, an empty one would stay a placeholder.
+    user_config: Object.fromEntries(
+      slots.map(({ key, kind, scheme }) => [
+        key,
+        {
+          type: 'string',
+          title: scheme,
+          description: `${kind}.${destination}`,
+          sensitive: true,
+          required: false,
+          default: '',
+        },
+      ]),
+    ),
+    compatibility: { runtimes: { node: '>=20.19.0' } },
+  };
+}
 
 const IGNORED = '.env\n.env.*\n!.env.example\n';
 

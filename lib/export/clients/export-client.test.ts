@@ -1,7 +1,7 @@
 import { parse as parseToml } from 'smol-toml';
 import { describe, expect, it } from 'vitest';
 import { AWKWARD_DOCUMENT, AWKWARD_SETTINGS, exported, PETS, runWithStandIn } from '../export.fixture.ts';
-import { CLIENT_TARGETS } from '../target-names.ts';
+import { CLIENT_TARGETS } from '../targets.ts';
 
 const KEY = 'TOOLWRIGHT_CREDENTIAL_APIKEY';
 const OWN_KEY = 'TOOLWRIGHT_CREDENTIAL_PET_SHOP_APIKEY';

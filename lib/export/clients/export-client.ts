@@ -2,10 +2,9 @@ import type { Catalog } from '../../mapping/catalog.ts';
 import { clientReport } from '../../mapping/projection/client-report.ts';
 import type { ClientName } from '../../settings/clients.ts';
 import { credentialSlots, NO_CREDENTIALS } from '../credential-slots.ts';
-import type { Connection, Exported, ExportSource } from '../exported.ts';
 import { serverName } from '../server-name.ts';
 import { isLoopbackUrl } from '../shareable-url.ts';
-import type { ClientTarget } from '../target-names.ts';
+import type { ClientTarget, Connection, Exported, ExportSource } from '../targets.ts';
 import { CLIENT_FORMATS } from './formats.ts';
 import { isFullPath, type Launch, launchOf } from './launch.ts';
 

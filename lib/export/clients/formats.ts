@@ -3,9 +3,8 @@ import { stringify as tomlText } from 'smol-toml';
 import { someOf } from '../../base/wording.ts';
 import type { ClientName } from '../../settings/clients.ts';
 import type { CredentialSlot } from '../credential-slots.ts';
-import type { Exported } from '../exported.ts';
 import { jsonText, shellWord } from '../quoting.ts';
-import type { ClientTarget } from '../target-names.ts';
+import type { ClientTarget, Exported } from '../targets.ts';
 import type { Launch } from './launch.ts';
 
 interface ClientServer {

@@ -1,7 +1,7 @@
 import { unicodeEscape } from '../../base/text.ts';
 import type { Settings } from '../../settings/schema.ts';
-import { type Connection, ExportError } from '../exported.ts';
 import { isShareableUrl } from '../shareable-url.ts';
+import { type Connection, ExportError } from '../targets.ts';
 
 /** What a client is told: an address, or a process to start. */
 export type Launch = { url: string } | { command: string; args: string[] };

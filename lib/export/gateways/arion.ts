@@ -3,11 +3,10 @@ import { oneLine, someOf } from '../../base/wording.ts';
 import { chooseDisclosure } from '../../discovery/disclosure.ts';
 import type { Tool } from '../../mapping/catalog.ts';
 import { createCatalog } from '../../mapping/create-catalog.ts';
-import type { Exported, ExportSource } from '../exported.ts';
 import { jsonText, yamlText } from '../quoting.ts';
 import { serverName } from '../server-name.ts';
-import { gapWarnings, settingWarnings, type ToolGap } from './gaps.ts';
-import { type GatewaySource, gatewaySource } from './gateway-source.ts';
+import type { Exported, ExportSource } from '../targets.ts';
+import { type GatewaySource, gapWarnings, gatewaySource, settingWarnings, type ToolGap } from './gateway-source.ts';
 
 const CA_BUNDLE = '/etc/ssl/certs/ca-certificates.crt';
 

@@ -3,11 +3,10 @@ import { someOf } from '../../base/wording.ts';
 import { credentialVariable } from '../../call/credential-names.ts';
 import type { CredentialPart } from '../../call/outcome.ts';
 import type { Catalog, SecurityRequirement, Tool } from '../../mapping/catalog.ts';
-import type { Exported, ExportSource } from '../exported.ts';
 import { jsonText, shellWord, yamlText } from '../quoting.ts';
 import { serverName } from '../server-name.ts';
-import { gapWarnings, settingWarnings, type ToolGap } from './gaps.ts';
-import { type GatewaySource, gatewaySource } from './gateway-source.ts';
+import type { Exported, ExportSource } from '../targets.ts';
+import { type GatewaySource, gapWarnings, gatewaySource, settingWarnings, type ToolGap } from './gateway-source.ts';
 
 /** An allow list longer than this strains a command line, and the document already holds the selection alone. */
 const MAX_ALLOW_LIST = 20_000;

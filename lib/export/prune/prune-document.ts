@@ -6,7 +6,7 @@ import type { Document } from '../../document/document.ts';
 import type { Catalog, Operation, SkippedOperation } from '../../mapping/catalog.ts';
 import { previewCatalog } from '../../mapping/create-catalog.ts';
 import { entryMarks, OUTLINE_MARK, PRUNED_MARK } from '../../mapping/restrictions/usage.ts';
-import type { ExportSource } from '../exported.ts';
+import type { ExportSource } from '../targets.ts';
 import { subsetDocument } from './subset.ts';
 
 /**

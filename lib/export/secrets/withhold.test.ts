@@ -6,7 +6,7 @@ import { createCatalog } from '../../mapping/create-catalog.ts';
 import { parseConfig, settingsOf } from '../../settings/config.ts';
 import { parseSettings } from '../../settings/schema.ts';
 import { documentOf, exported, jsonBody } from '../export.fixture.ts';
-import { TARGETS } from '../target-names.ts';
+import { TARGETS } from '../targets.ts';
 import { withholdSecrets, withholdSecretsInText } from './withhold.ts';
 
 const SECRET = 'hush';

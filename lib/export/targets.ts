@@ -1,6 +1,28 @@
 import type { Catalog } from '../mapping/catalog.ts';
 import type { Settings } from '../settings/schema.ts';
 
+export const CLIENT_TARGETS = [
+  'claude-desktop',
+  'claude-code',
+  'cursor',
+  'vscode',
+  'codex',
+  'gemini',
+  'windsurf',
+] as const;
+export type ClientTarget = (typeof CLIENT_TARGETS)[number];
+
+export const TARGETS = ['bundle', 'mcpb', 'config', 'tools', ...CLIENT_TARGETS, 'oas2mcp', 'arion'] as const;
+export type Target = (typeof TARGETS)[number];
+
+export function isClientTarget(target: string): target is ClientTarget {
+  return CLIENT_TARGETS.some((name) => name === target);
+}
+
+export function needsRuntime(target: Target): boolean {
+  return target === 'bundle' || target === 'mcpb';
+}
+
 export interface ExportFile {
   /** Relative, with `/`. It never holds text from a document. */
   path: string;
