@@ -24,6 +24,7 @@ test.each([
   ['1234', '{"id":1234,"ids":["1234",12345],"price":1234.50,"key":0.1234}'],
   ['1234', '{"monkey":1234,"spin":1234,"sort_key":1234,"token_count":1234,"key":1,"ids":[1,1234]}'],
   ['postgres:postgres', '{"auth_user":"postgres","author":"postgres","secretName":"postgres"}'],
+  ['postgres:postgres', '{"image":"postgres:postgres16"}'],
   ['dev-key', '{"name":"dev-key-rotation","other":"my-dev-key"}'],
   ['me:true', '{"active":true}'],
   ['u003d', '{"key":"a\\u003d"}'],

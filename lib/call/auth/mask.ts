@@ -88,25 +88,22 @@ interface Secret {
   /** Letters and digits survive every escaping, so most texts are cleared by one search for these. */
   anchor: string;
   isOrdinary: boolean;
+  /** Whether it cannot be part of a longer word by chance, as `postgres:postgres` is of `postgres:postgres16`. */
+  isDistinctive: boolean;
   forms?: (string | RegExp)[];
 }
 
 function secretOf(value: string): Secret {
   const anchor = value.split(/[^A-Za-z0-9]+/).reduce((best, run) => (run.length > best.length ? run : best));
-  return { value, anchor, isOrdinary: ORDINARY.test(value) };
+  const isDistinctive = value.length >= DISTINCTIVE_LENGTH && !value.split(':', 3).every((part) => ORDINARY.test(part));
+  return { value, anchor, isOrdinary: ORDINARY.test(value), isDistinctive };
 }
 
-function isEcho(
-  { value, isOrdinary }: Secret,
-  text: string,
-  start: number,
-  end: number,
-  isSecretAt: IsSecretAt,
-): boolean {
-  if (!isOrdinary && value.length >= DISTINCTIVE_LENGTH) return true;
+function isEcho(secret: Secret, text: string, start: number, end: number, isSecretAt: IsSecretAt): boolean {
+  if (secret.isDistinctive) return true;
   if (matchesAt(WORD_BEFORE, text, start) || matchesAt(WORD_AFTER, text, end)) return false;
   const isJoined = matchesAt(JOINED_BEFORE, text, start) || matchesAt(JOINED_AFTER, text, end);
-  return isOrdinary ? !isJoined && isSecretAt(text, start) : !(isJoined && WORDS.test(value));
+  return secret.isOrdinary ? !isJoined && isSecretAt(text, start) : !(isJoined && WORDS.test(secret.value));
 }
 
 function maskText(text: string, secret: Secret, isSecretAt: IsSecretAt): string {
