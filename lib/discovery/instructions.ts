@@ -8,23 +8,23 @@ const MAX_TOKENS = 125;
 const MAX_AREAS = 30;
 
 /** One source as one caller sees it. */
-export interface Offer {
+export interface SourceView {
   catalog: Catalog;
   tools: Tool[];
   /** The tool through which the others are found, unless all are listed. */
   entry?: string;
 }
 
-export function writeInstructions(offers: Offer[]): string | undefined {
-  if (offers.length === 0) return undefined;
-  const entries = [...new Set(offers.flatMap(({ entry }) => entry ?? []))];
+export function writeInstructions(views: SourceView[]): string | undefined {
+  if (views.length === 0) return undefined;
+  const entries = [...new Set(views.flatMap(({ entry }) => entry ?? []))];
   const advice = entries.length > 0 ? [`Find tools with ${entries.join(' or ')}.`] : [];
   const budget = MAX_TOKENS - estimateTokens(advice.join(''));
-  const lines = offers.map((offer) => introduce(offer, budget / offers.length - 1));
-  return [...takeWithin(lines, budget), ...advice, ...offers.flatMap(sharedArguments)].join('\n');
+  const lines = views.map((view) => introduce(view, budget / views.length - 1));
+  return [...takeWithin(lines, budget), ...advice, ...views.flatMap(sharedArguments)].join('\n');
 }
 
-function introduce({ catalog, tools, entry }: Offer, tokens: number): string {
+function introduce({ catalog, tools, entry }: SourceView, tokens: number): string {
   const { namespace } = catalog.settings;
   const name = `${clip(oneLine(catalog.title), 60)}${namespace ? ` (${namespace})` : ''}`;
   const heading = `${name}: ${tools.length} ${tools.length === 1 ? 'tool' : 'tools'}.`;
@@ -33,7 +33,7 @@ function introduce({ catalog, tools, entry }: Offer, tokens: number): string {
 }
 
 /** What compact tools leave unsaid. */
-function sharedArguments({ catalog, tools, entry }: Offer): string[] {
+function sharedArguments({ catalog, tools, entry }: SourceView): string[] {
   const notes = entry ? [] : sharedNoteLines(catalog, tools);
   const whose = catalog.settings.namespace ? ` of ${catalog.settings.namespace}` : '';
   return notes.length > 0 ? [`Common arguments${whose}, unless a tool says otherwise:`, ...notes] : [];

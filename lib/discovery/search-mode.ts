@@ -9,6 +9,7 @@ import { DESCRIBE_ADVICE, partOf } from './describe.ts';
 import { hitOf, hitText } from './hits.ts';
 import { limitArgument, queryArgument, withArguments } from './meta-arguments.ts';
 import { unknownTool } from './suggestions.ts';
+import { takeWithin } from './token-estimate.ts';
 
 const NO_MATCH = 'No tool matches this query. Try other words for the resource or the action.';
 const CUT_DEFINITION =
@@ -47,12 +48,8 @@ export function callSearchMode(
 
 /** The best hits whose texts fit together, and a note when that is not all of them. */
 function bestThatFit<T>(hits: T[], textOf: (hit: T) => string, maxChars: number): { kept: T[]; notes: string[] } {
-  let room = maxChars;
-  const count = hits.findIndex((hit) => {
-    room -= textOf(hit).length + 2;
-    return room < 0;
-  });
-  const kept = count === -1 ? hits : hits.slice(0, Math.max(count, 1));
+  const fitting = takeWithin(hits.map(textOf), maxChars, (text) => text.length + 2);
+  const kept = hits.slice(0, Math.max(fitting.length, 1));
   if (kept.length === hits.length) return { kept, notes: [] };
   const note = `Cut to ${maxChars} characters: the result shows ${kept.length} of ${hits.length} tools. To see the others, search with other words or for a tool's name.`;
   return { kept, notes: [note] };

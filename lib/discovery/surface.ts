@@ -7,7 +7,7 @@ import { SettingsError } from '../settings/schema.ts';
 import type { Allows, CallerTools, SearchOptions } from './caller-tools.ts';
 import type { CodeRunner } from './code/protocol.ts';
 import { chooseDisclosures, type Disclosure } from './disclosure.ts';
-import { type Offer, writeInstructions } from './instructions.ts';
+import { type SourceView, writeInstructions } from './instructions.ts';
 import { runCodeTool, searchTools } from './meta-tools.ts';
 import type { Ranker } from './ranking/ranker.ts';
 
@@ -36,7 +36,7 @@ const ALL: Allows = () => true;
 export function createSurface(catalogs: Catalog[], { runCode }: { runCode?: CodeRunner } = {}): Surface {
   const byName = indexNames(catalogs);
   const disclosureOf = chooseDisclosures(catalogs);
-  const sources: Offer[] = catalogs.map((catalog) => ({
+  const sources: SourceView[] = catalogs.map((catalog) => ({
     catalog,
     tools: catalog.tools,
     entry: entryOf(catalog, disclosureOf(catalog)),
@@ -46,7 +46,7 @@ export function createSurface(catalogs: Catalog[], { runCode }: { runCode?: Code
   let ranker: Promise<Ranker> | undefined;
 
   const permitted = (allows: Allows) => catalogs.flatMap(({ tools }) => tools.filter(allows));
-  const offers = (allows: Allows) =>
+  const views = (allows: Allows) =>
     sources
       .map((source) => ({ ...source, tools: source.tools.filter(allows) }))
       .filter(({ tools }) => tools.length > 0);
@@ -84,10 +84,10 @@ export function createSurface(catalogs: Catalog[], { runCode }: { runCode?: Code
 
   return {
     search,
-    instructions: (allows = ALL) => writeInstructions(offers(allows)),
+    instructions: (allows = ALL) => writeInstructions(views(allows)),
     list(allows = ALL) {
-      const offered = offers(allows);
-      return [...metaTools(offered), ...offered.flatMap(listedTools).map(advertise)];
+      const visible = views(allows);
+      return [...metaTools(visible), ...visible.flatMap(listedTools).map(advertise)];
     },
     async call(name, args, context) {
       if (metaNames.has(name)) return callMeta(name, args, context);
@@ -106,16 +106,16 @@ function entryOf(catalog: Catalog, { mode }: Disclosure): string | undefined {
   return catalog.settings.rules.searchTools === 'tool_search' ? 'tool_search' : 'search_tools';
 }
 
-function listedTools({ tools, entry }: Offer): Tool[] {
+function listedTools({ tools, entry }: SourceView): Tool[] {
   return entry ? tools.filter((tool) => tool.pinned) : tools;
 }
 
-function metaTools(offers: Offer[]): ToolDefinition[] {
-  const behind = (entry: string) => offers.filter((offer) => offer.entry === entry);
+function metaTools(views: SourceView[]): ToolDefinition[] {
+  const behind = (entry: string) => views.filter((view) => view.entry === entry);
   // The call tools and scripts reach every source, so their hints must hold for all.
-  const hinted = offers.every(({ catalog }) => catalog.settings.annotations);
+  const hinted = views.every(({ catalog }) => catalog.settings.annotations);
   const isHintedRead = (tool: Tool) => !isWrite(tool) && tool.summary().annotations?.readOnlyHint;
-  const onlyReads = () => offers.every(({ tools }) => tools.every(isHintedRead));
+  const onlyReads = () => views.every(({ tools }) => tools.every(isHintedRead));
   return [
     ...(behind('search_tools').length > 0 ? searchTools(hinted) : []),
     ...(behind('tool_search').length > 0 ? [toolSearch(behind('tool_search').flatMap(({ tools }) => tools))] : []),

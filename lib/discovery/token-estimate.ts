@@ -5,11 +5,15 @@ export function estimateTokens(text: string): number {
   return text.match(PIECE)?.length ?? 0;
 }
 
-/** The first entries that fit in a budget, with a token for each separator. */
-export function takeWithin(entries: string[], tokens: number): string[] {
-  let left = tokens;
+/** The first entries that fit in a budget, by default of tokens, with one for each separator. */
+export function takeWithin(
+  entries: string[],
+  budget: number,
+  costOf = (entry: string) => estimateTokens(entry) + 1,
+): string[] {
+  let left = budget;
   const end = entries.findIndex((entry) => {
-    left -= estimateTokens(entry) + 1;
+    left -= costOf(entry);
     return left < 0;
   });
   return end < 0 ? entries : entries.slice(0, end);

@@ -1,3 +1,4 @@
+import { oncePer } from '../base/once.ts';
 import { callTool } from '../call/call-tool.ts';
 import type { CallContext, Invoke, Outcome, ToolResult } from '../call/outcome.ts';
 import type { Transport } from '../call/transport.ts';
@@ -95,15 +96,11 @@ export function createGateway(sources: readonly Source[], options: GatewayOption
   };
 }
 
-const EVERYONE = {};
+const EVERYONE = () => true;
 
 function perCaller<T>(compute: (allows: Caller['allows']) => T): (caller?: Caller) => T {
-  const kept = new WeakMap<object, T>();
-  return (caller) => {
-    const key = caller?.allows ?? EVERYONE;
-    if (!kept.has(key)) kept.set(key, compute(caller?.allows));
-    return kept.get(key) as T;
-  };
+  const kept = oncePer((allows: NonNullable<Caller['allows']>) => compute(allows === EVERYONE ? undefined : allows));
+  return (caller) => kept(caller?.allows ?? EVERYONE);
 }
 
 const PATH = { type: 'string', description: "In place of the content: a file in the server's shared directory." };
