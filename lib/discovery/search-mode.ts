@@ -4,10 +4,8 @@ import { errorResult, textBlock, toToolResult, valueResult } from '../call/resul
 import { isWrite } from '../call/write-status.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { advertise } from '../mapping/projection/advertise.ts';
-import type { CallerTools } from './caller-tools.ts';
-import { DESCRIBE_ADVICE, partOf } from './describe.ts';
 import { hitOf, hitText } from './hits.ts';
-import { limitArgument, queryArgument, withArguments } from './meta-arguments.ts';
+import { type CallerTools, DESCRIBE_ADVICE, limitArgument, partOf, queryArgument, withArguments } from './meta-call.ts';
 import { unknownTool } from './suggestions.ts';
 import { takeWithin } from './token-estimate.ts';
 

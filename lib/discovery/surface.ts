@@ -4,10 +4,10 @@ import { isWrite } from '../call/write-status.ts';
 import type { Catalog, Tool, ToolDefinition } from '../mapping/catalog.ts';
 import { advertise, toolSearch } from '../mapping/projection/advertise.ts';
 import { SettingsError } from '../settings/schema.ts';
-import type { Allows, CallerTools, SearchOptions } from './caller-tools.ts';
 import type { CodeRunner } from './code/protocol.ts';
 import { chooseDisclosures, type Disclosure } from './disclosure.ts';
 import { type SourceView, writeInstructions } from './instructions.ts';
+import type { Allows, CallerTools, SearchOptions } from './meta-call.ts';
 import { runCodeTool, searchTools } from './meta-tools.ts';
 import type { Ranker } from './ranking/ranker.ts';
 

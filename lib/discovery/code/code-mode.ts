@@ -10,10 +10,15 @@ import { errorResult, textBlock, valueResult } from '../../call/result.ts';
 import { isWrite, WRITE_NOTES, type WriteStatus, writeLabel } from '../../call/write-status.ts';
 import type { Tool } from '../../mapping/catalog.ts';
 import { clip } from '../../mapping/projection/prose.ts';
-import type { CallerTools } from '../caller-tools.ts';
-import { DESCRIBE_ADVICE, partOf } from '../describe.ts';
 import { hitOf } from '../hits.ts';
-import { limitArgument, queryArgument, withArguments } from '../meta-arguments.ts';
+import {
+  type CallerTools,
+  DESCRIBE_ADVICE,
+  limitArgument,
+  partOf,
+  queryArgument,
+  withArguments,
+} from '../meta-call.ts';
 import { unknownTool } from '../suggestions.ts';
 import { createNumberMemory, type NumberMemory } from './numbers.ts';
 import {

@@ -1,6 +1,6 @@
 import { append } from '../../base/group-by.ts';
 import type { Tool } from '../../mapping/catalog.ts';
-import type { SearchOptions } from '../caller-tools.ts';
+import type { SearchOptions } from '../meta-call.ts';
 import { CANDIDATES } from './clause-matches.ts';
 import { createIdGraph } from './id-graph.ts';
 import { type Profile, readProfiles } from './profile.ts';

@@ -1,0 +1,68 @@
+// What the meta tools of search mode and code mode share.
+
+import * as z from 'zod';
+import { messageOf } from '../base/errors.ts';
+import type { Invoke, ToolResult } from '../call/outcome.ts';
+import { errorResult } from '../call/result.ts';
+import type { Tool } from '../mapping/catalog.ts';
+import { clip } from '../mapping/projection/prose.ts';
+
+export type Allows = (tool: Tool) => boolean;
+
+export interface SearchOptions {
+  limit?: number;
+  namespace?: string;
+  allows?: Allows;
+}
+
+/** What one caller can reach. Meta tools and scripts get nothing else, so none of them can forget a permission. */
+export interface CallerTools {
+  tools(): Tool[];
+  find(name: string): Tool | undefined;
+  search(
+    input: { query: string; limit?: number | null; namespace?: string | null },
+    narrower?: Allows,
+  ): Promise<Tool[]>;
+  invoke: Invoke;
+  /** The largest `maxResultChars` of the sources that the meta tool stands for. */
+  maxChars: number;
+  signal?: AbortSignal;
+}
+
+/** A problem can quote the caller's own names. */
+const MAX_PROBLEM_CHARS = 2000;
+
+/** Models send `null` for what they mean to leave out, and some clients send numbers as text. */
+export const limitArgument = z.coerce.number().int().min(1).nullish();
+export const queryArgument = z.string().trim().min(1, 'Expected a few words about the task.');
+
+/** Runs a meta tool on valid arguments, and tells the model what to correct otherwise. */
+export async function withArguments<T>(
+  schema: z.ZodType<T>,
+  args: unknown,
+  run: (valid: T) => ToolResult | Promise<ToolResult>,
+): Promise<ToolResult> {
+  const parsed = schema.safeParse(args ?? {});
+  return parsed.success
+    ? run(parsed.data)
+    : errorResult(`Invalid arguments.\n${clip(z.prettifyError(parsed.error), MAX_PROBLEM_CHARS)}`);
+}
+
+const EXAMPLES = 'such as inputSchema.properties.body, or keys(inputSchema.properties).';
+
+/** How to get what a cut left out of a definition, for a model and for a script. */
+export const DESCRIBE_ADVICE = {
+  tool: `To see one part whole, call describe_tool again with \`select\`, a JMESPath ${EXAMPLES}`,
+  script: `To see one part whole, call describe(name, select) with a JMESPath ${EXAMPLES}`,
+};
+
+/** The part of a definition that a JMESPath picks, or all of it without one. */
+export async function partOf(definition: object, select: unknown): Promise<{ value: unknown } | { problem: string }> {
+  if (typeof select !== 'string' || !select.trim()) return { value: definition };
+  const { compileSelection } = await import('./jmespath.ts');
+  try {
+    return { value: compileSelection(select)(definition) };
+  } catch (error) {
+    return { problem: `select could not be applied. ${messageOf(error)}` };
+  }
+}
