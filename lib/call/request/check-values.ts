@@ -73,13 +73,9 @@ const pinnedFields = oncePer(({ fixedFields, omittedFields }: BodyPlan): Reserve
 );
 
 /** A write that loses its filter hits everything. A read may go without an optional value that is empty. */
-function checkKept(tool: Tool, parameter: ParameterPlan, name: string, argument: unknown): void {
-  if (!parameterVanishes(parameter, argument)) return;
-  const isRequired =
-    parameter.value.from === 'fixed'
-      ? parameter.source.required === true
-      : listOf(tool.plan().schema.required).includes(name);
-  if (isRequired || !tool.operation.safe) throw vanishing(argumentOf(parameter), isRequired);
+function checkKept(tool: Tool, parameter: ParameterPlan, value: unknown, isRequired: boolean): void {
+  if ((isRequired || !tool.operation.safe) && parameterVanishes(parameter, value))
+    throw vanishing(argumentOf(parameter), isRequired);
 }
 
 /** Refuses a caller's values that would vanish, set a reserved name or change the method. A body checks its own fields. */
@@ -95,10 +91,11 @@ export function checkValues(
   const checksMethod = mayOverride(tool, allows);
   for (const given of values) {
     const { parameter } = given;
-    if (parameter.value.from === 'fixed') checkKept(tool, parameter, parameter.name, parameter.value.value);
+    if (parameter.value.from === 'fixed')
+      checkKept(tool, parameter, parameter.value.value, parameter.source.required === true);
     if (parameter.value.from !== 'argument' || !args.has(parameter.value.argument)) continue;
     const name = parameter.value.argument;
-    checkKept(tool, parameter, name, args.get(name));
+    checkKept(tool, parameter, args.get(name), listOf(schema.required).includes(name));
     checkReserved(tool, parameter, args.get(name), () => entriesSent(given));
     if (body && parameter.in === 'query') {
       refuseReserved([[parameter.name, args.get(name)]], pinnedFields(body), argumentOf(parameter));

@@ -13,14 +13,14 @@ const MAX_SEGMENTS = 100;
 const ORDINARY = 'z0z0z';
 
 /** A route that some value could turn a tool's path into. */
-interface Rival {
+interface Competitor {
   route: Route;
   /** Absent when the operation was skipped or excluded. */
   tool: Tool | undefined;
   /** Whether it takes the tool's ordinary paths too, as a catch-all does. The server then prefers the tool's route. */
-  isGeneral: boolean;
-  /** The lengths of the readings in which the tool's own template makes the match, as `{id}.json` does with `{id}`. */
-  twinLengths: number[];
+  isFallback: boolean;
+  /** The segment counts at which it takes the tool's paths once their format is dropped, as `{id}` does `{id}.json`. */
+  formatLengths: number[];
 }
 
 /** The routes that answer each method. Servers answer HEAD with the handler for GET. */
@@ -71,7 +71,7 @@ function readingsFor({ operation }: Tool, path: string): string[][] {
   return readingsOf(splitTemplate(operation.path).path.endsWith('/') ? path.slice(0, -1) : path);
 }
 
-const rivalsOf = oncePer((tool: Tool) => {
+const competitorsOf = oncePer((tool: Tool) => {
   const { catalog, operation } = tool;
   const own = routeOf(catalog, operation);
   const ends = endsOf(own);
@@ -79,17 +79,17 @@ const rivalsOf = oncePer((tool: Tool) => {
   const ordinary = readingsFor(tool, fillPath(splitTemplate(operation.path).path, values));
   const all = routesOf(catalog)(operation.method)
     .filter((route) => route.operation !== operation && isInReach(ends, route))
-    .map((route): Rival => {
+    .map((route): Competitor => {
       const taken = ordinary.filter((reading) => matches(route, reading));
       return {
         route,
         tool: toolsOf(catalog).get(route.operation),
-        isGeneral: taken.some((reading) => matches(own, reading)),
-        twinLengths: taken.filter((reading) => !matches(own, reading)).map(({ length }) => length),
+        isFallback: taken.some((reading) => matches(own, reading)),
+        formatLengths: taken.filter((reading) => !matches(own, reading)).map(({ length }) => length),
       };
     });
   // Nearly every call has the shape of its template, and few routes can share that.
-  const sameShape = all.filter(({ route, isGeneral }) => !isGeneral && mayShareShape(own, route));
+  const sameShape = all.filter(({ route, isFallback }) => !isFallback && mayShareShape(own, route));
   return { own, all, sameShape };
 });
 
@@ -101,16 +101,14 @@ function mayShareShape(own: Route, route: Route): boolean {
 
 /**
  * How many segments each of the tool's own takes up once it is decoded. Documents seldom say which placeholders take
- * slashes (FastAPI writes `{path:path}` as `{path}`), so a rival's in the same place may take as many.
+ * slashes (FastAPI writes `{path:path}` as `{path}`), so another route's in the same place may take as many.
  */
 function widthsOf({ operation }: Tool, values: Given[]): Map<number, number> {
   const widths = new Map<number, number>();
   for (const { parameter, value } of values) {
     if (parameter.in !== 'path') continue;
-    const added =
-      fullyDecoded(expand(parameter, value, verbatim))
-        .split('/')
-        .filter(Boolean).length - 1;
+    const text = fullyDecoded(expand(parameter, value, verbatim));
+    const added = text.split('/').filter(Boolean).length - 1;
     if (added < 1) continue;
     for (const at of positionsOf(operation, [parameter.name])) widths.set(at, (widths.get(at) ?? 1) + added);
   }
@@ -125,9 +123,9 @@ function surelyTakes(route: Route, reading: string[]): boolean {
   return isFilled && matches(route, reading);
 }
 
-/** Each rival that some server would route the path to. */
-function* landings(tool: Tool, path: string, values: Given[]): Generator<Rival> {
-  const { own, all, sameShape } = rivalsOf(tool);
+/** Each competing route that some server would route the path to. */
+function* routesReached(tool: Tool, path: string, values: Given[]): Generator<Competitor> {
+  const { own, all, sameShape } = competitorsOf(tool);
   if (all.length === 0) return;
   if (fullyDecoded(path).split('/').length > MAX_SEGMENTS + 1) {
     throw new Refusal(`A path may have ${MAX_SEGMENTS} segments once decoded. Give values with fewer slashes.`);
@@ -142,14 +140,14 @@ function* landings(tool: Tool, path: string, values: Given[]): Generator<Rival> 
     const isDecoded = !reading.some((segment) => /[/\\]|%(2f|5c)/.test(segment));
     const isOwn = !(shifts && isDecoded) && surelyTakes(own, reading);
     if (isOwn && length === own.segments.length) {
-      yield* sameShape.filter(({ route, twinLengths }) => !twinLengths.includes(length) && matches(route, reading));
+      yield* sameShape.filter(({ route, formatLengths }) => !formatLengths.includes(length) && matches(route, reading));
       continue;
     }
     const widths = isDecoded ? allWidths() : undefined;
-    yield* all.filter(({ route, isGeneral, twinLengths }) => {
-      if (keepsEnding && twinLengths.includes(length)) return false;
-      if (isGeneral) return !isOwn && matches(route, reading);
-      return matches(route, reading, twinLengths.length > 0 ? undefined : widths);
+    yield* all.filter(({ route, isFallback, formatLengths }) => {
+      if (keepsEnding && formatLengths.includes(length)) return false;
+      if (isFallback) return !isOwn && matches(route, reading);
+      return matches(route, reading, formatLengths.length > 0 ? undefined : widths);
     });
   }
 }
@@ -171,7 +169,7 @@ export function refuseHiddenRoute(tool: Tool, path: string, values: Given[], all
   const refusal = (owner: string) =>
     new Refusal(`The path ${path.slice(0, 200)} belongs to ${owner}. Check the path arguments.`);
   let pinned: Tool | undefined;
-  for (const { tool: other } of landings(tool, path, values)) {
+  for (const { tool: other } of routesReached(tool, path, values)) {
     if (!other || allows?.(other) === false) throw refusal('another operation, which is not available here');
     if (pinsOf(other).some((pin) => !pinsOf(tool).includes(pin))) pinned = other;
   }

@@ -37,7 +37,7 @@ function preparedFiles({ catalog }: ExportSource, files: ExportFile[]): ExportFi
 }
 
 /** Fixed code plus data: all that a standalone server needs. */
-export function serverFiles(source: ExportSource, runtime: Runtime): ExportFile[] {
+function serverFiles(source: ExportSource, runtime: Runtime): ExportFile[] {
   const files = [
     { path: 'server.mjs', content: runtime.server },
     { path: 'openapi.json', content: dataFile(pruneDocument(source)) },
@@ -47,7 +47,7 @@ export function serverFiles(source: ExportSource, runtime: Runtime): ExportFile[
   return [...files, ...preparedFiles(source, files)];
 }
 
-export function serverWarnings({ tools }: Catalog): string[] {
+function serverWarnings({ tools }: Catalog): string[] {
   const stranded = tools.filter((tool) => 'problem' in tool.plan().server).map(({ name }) => name);
   if (stranded.length === 0) return [];
   const which = stranded.length === tools.length ? 'its operations' : someOf(stranded);

@@ -1,5 +1,5 @@
 /** Takes credentials out of a document's URLs. It reads Swagger and OpenAPI 3, as written or as loaded. */
-import { isObject, type Json, type JsonObject, mapValues, objectOf, textOf } from '../../base/json.ts';
+import { isObject, type Json, type JsonObject, objectOf, textOf } from '../../base/json.ts';
 import { looksLikeCredential } from '../../settings/credential-names.ts';
 
 /** Stands in for a variable's value. Without one the server would be passed over, and calls would go to the next. */
@@ -61,40 +61,35 @@ export function withoutVariableSecret(name: string, value: string, removed: Remo
 }
 
 function cleanVariable(name: string, variable: Json, removed: Removed): Json {
-  if (!isObject(variable)) return variable;
   const clean = (value: Json): Json => {
     const text = textOf(value) ?? '';
     const cleaned = withoutVariableSecret(name, text, removed);
     return cleaned === text ? value : cleaned;
   };
-  return mapValues(variable, (value, key) => {
-    if (key === 'enum' && Array.isArray(value)) return value.map(clean);
-    return value !== undefined && (key === 'default' || key === 'example') ? clean(value) : value;
+  return changed(variable, (value, key) => {
+    if (key === 'enum') return changed(value, clean);
+    return key === 'default' || key === 'example' ? clean(value) : value;
   });
 }
 
 function cleanServer(server: Json, removed: Removed): Json {
   if (typeof server === 'string') return withoutUrlSecrets(server, removed);
   if (!isObject(server)) return server;
-  const cleaned = { ...server };
   // The URL comes first, since it shows which variables are secrets.
-  for (const key of ['url', 'hostTemplate']) {
-    if (typeof server[key] === 'string') cleaned[key] = withoutUrlSecrets(server[key], removed);
-  }
-  if (isObject(server.variables)) {
-    cleaned.variables = mapValues(
-      server.variables,
-      (variable, name) => variable && cleanVariable(name, variable, removed),
-    );
-  }
-  if (Array.isArray(server.parameters)) {
-    cleaned.parameters = server.parameters.map((each) => cleanVariable(String(objectOf(each).name), each, removed));
-  }
-  return JSON.stringify(cleaned) === JSON.stringify(server) ? server : cleaned;
+  const withUrl = changed(server, (value, key) =>
+    /^(url|hostTemplate)$/.test(key) ? cleanServer(value, removed) : value,
+  );
+  return changed(withUrl, (value, key) => {
+    if (key === 'variables') return changed(value, (each, name) => cleanVariable(name, each, removed));
+    if (key === 'parameters')
+      return changed(value, (each) => cleanVariable(String(objectOf(each).name), each, removed));
+    return value;
+  });
 }
 
 /** Maps a list or an object, and gives the same one back if nothing in it changed. */
-function changed(node: Json[] | JsonObject, change: (value: Json, key: string) => Json): Json {
+function changed(node: Json, change: (value: Json, key: string) => Json): Json {
+  if (typeof node !== 'object' || node === null) return node;
   const entries = Object.entries(node);
   const next = entries.map(([key, value]) => [key, value === undefined ? value : change(value, key)] as const);
   if (next.every(([, value], at) => value === entries[at]?.[1])) return node;
@@ -102,7 +97,6 @@ function changed(node: Json[] | JsonObject, change: (value: Json, key: string) =
 }
 
 function clean(node: Json, removed: Removed, parent?: string): Json {
-  if (typeof node !== 'object' || node === null) return node;
   return changed(node, (value, key) => {
     if (NAMED.test(parent ?? '')) return clean(value, removed, '');
     if (DATA.test(key)) return value;

@@ -132,6 +132,7 @@ function unlessBroken(error: unknown): undefined {
  * Throws SettingsError for a fixed credential, and DocumentError for one that cannot be taken out of the text.
  */
 export async function withholdSecretsInText(written: string, chosen: Settings) {
+  // Undefined for a text that cannot be parsed.
   const isClean = async (text: string) => {
     const parsed = await parseText(text).catch(unlessBroken);
     return parsed && withoutDocumentSecrets(objectOf(parsed.value), new Removed()) === objectOf(parsed.value);
@@ -142,7 +143,7 @@ export async function withholdSecretsInText(written: string, chosen: Settings) {
   if (wasClean === false && !(await isClean(text))) {
     throw new DocumentError('syntax', "A server's or an OAuth URL holds a credential. Take it out, and share again.");
   }
-  // Loading is slow, and only a credential needs it.
+  // Loading is slow, and only a credential or a fixed value needs it.
   const isPlain = text === written && JSON.stringify(cleanSettings(chosen, found)) === JSON.stringify(chosen);
   if (isPlain && writtenPins(chosen).length === 0) return { text, settings: chosen, notes: [] };
   const document = (await loadDocument(written).catch(unlessBroken))?.document ?? {};

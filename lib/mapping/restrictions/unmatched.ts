@@ -118,12 +118,8 @@ function operationMiss(catalog: Catalog, path: Miss['path'], entry: string, earl
 }
 
 /** The top fields of a body or a parameter as the document writes them. `seen` skips what an earlier call has read. */
-function fieldsOf(
-  document: Document,
-  owner: Json | undefined,
-  seen = new Set<unknown>(),
-): [name: string, schema?: Json][] {
-  const fields: [string, Json?][] = [];
+function fieldsOf(document: Document, owner: Json | undefined, seen = new Set<unknown>()) {
+  const fields: [name: string, schema?: Json][] = [];
   const pending = [owner];
   for (const next of pending) {
     const node = isObject(next) ? dereference(document, next)?.value : undefined;
@@ -189,7 +185,7 @@ function isWritten(document: Document, owner: Json | undefined, [name, ...rest]:
   return fieldsOf(document, owner).some(([field, schema]) => field === name && isWritten(document, schema, rest));
 }
 
-function undeclaredFields(document: Document, tool: Tool): UndeclaredField[] {
+function undeclaredFields(tool: Tool, document = tool.catalog.document): UndeclaredField[] {
   return (tool.plan().body?.undeclared ?? []).filter(
     ({ entry }) => !isWritten(document, tool.operation.source.requestBody, splitName(entry.key).slice(1)),
   );
@@ -199,15 +195,16 @@ function undeclaredFields(document: Document, tool: Tool): UndeclaredField[] {
 function mistakenFields(tool: Tool, before: Tool | undefined): UndeclaredField[] {
   const wasDeclared = (key: string) =>
     before?.pins().applied.some((entry) => entry.key === key) &&
-    !undeclaredFields(before.catalog.document, before).some(({ entry }) => entry.key === key);
-  return undeclaredFields(tool.catalog.document, tool).filter(
+    !undeclaredFields(before).some(({ entry }) => entry.key === key);
+  return undeclaredFields(tool).filter(
     ({ entry, meant, object }) => meant || object === 'closed' || wasDeclared(entry.key),
   );
 }
 
 export function warnOfUndeclaredFields({ document, chosen, report }: OperationContext, tool: Tool): void {
   if (!chosen.fixed && !chosen.omit) return;
-  for (const { entry, meant, object } of undeclaredFields(document, tool)) {
+  // The tool's Catalog is not made yet.
+  for (const { entry, meant, object } of undeclaredFields(tool, document)) {
     if (object === 'free-form') continue;
     const lead = `\`${entry.key}\` in this operation's \`${entry.pin.kind}\` is no declared field.`;
     report('unmatched-setting', `${lead} ${meant ? suggestion(meant).advice : 'It applies all the same.'}`);
