@@ -46,6 +46,8 @@ test.each([
   ],
   ['{ id: asString(book.id), any: asNumber(book.id) }', `{"id":"${ID}","any":${ID}}`],
   [`{ rates: [asNumber(1)], any: asNumber('${ALMOST_ONE}') }`, `{"rates":[1],"any":${ALMOST_ONE}}`],
+  ['{ amount: asNumber(book.price) }', `{"amount":${PRICE}}`],
+  [`{ name: 'Order ' + asString(book.id) + '/' + asNumber(book.id) }`, `{"name":"Order ${ID}/${ID}"}`],
 ])('a script writes %s with the digits and types that it read', async (body, want) => {
   expect((await run(`await save(${body});`)).sent).toBe(want);
 });
@@ -59,11 +61,31 @@ test.each([
   ['book', '{"rates":[0.10000000000000001,0.1000000000000000001]}', /`body.rates\[0\]`/],
   ['book', `{"ids":[${ID},"${ID}"]}`, /`body.ids\[0\]`/],
   ['{ id: Number(book.rates[2]) }', BOOK, /too large to have arrived exactly/],
+  ['{ id: asNumber(Number(book.rates[2])) }', BOOK, /too large to have arrived exactly/],
   ['book', '{"n":1e400}', /Infinity/],
   ['{ n: asNumber("1,2") }', BOOK, /is not a number/],
 ])('a write of %s is refused where it would be a guess', async (body, book, message) => {
   const { text, sent } = await run(`await save(${body});`, book);
   expect([text, sent]).toEqual([expect.stringMatching(message), undefined]);
+});
+
+test('a list that was a whole response goes back as a whole body', async () => {
+  const requestBody = { content: { 'application/json': { schema: { type: 'array' } } } };
+  const paths = { '/ids': { get: { operationId: 'read' }, put: { operationId: 'write', requestBody } } };
+  const bodies = [];
+  const transport = async ({ body }) => {
+    bodies.push(body);
+    return { status: 200, headers: { 'content-type': 'application/json' }, body: Buffer.from(`[${ID}]`) };
+  };
+  const source = { catalog: createCatalog({ ...document, paths }, { disclosure: 'code' }), transport };
+  await createGateway([source], { runCode }).call('run_code', {
+    code: 'await tools.write({ body: await tools.read() })',
+  });
+  expect(bodies[1]).toBe(`[${ID}]`);
+});
+
+test('asNumber keeps its digits in a result', async () => {
+  expect((await run('return [asNumber(book.id), asNumber("5"), asString(5)];')).text).toBe(`["${ID}",5,"5"]`);
 });
 
 test('in a URL a large integer needs no type', async () => {

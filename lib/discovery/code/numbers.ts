@@ -91,7 +91,8 @@ export function createNumberMemory() {
       const restored = (prefersNumbers: boolean) =>
         replaceScalars(copyOf(args), (value, path) => {
           if (typeof value === 'string' && value.startsWith(mark)) return parseExact(value.slice(mark.length));
-          const { exact, several } = originOf(value, path) ?? {};
+          // A whole response has no name, and neither has a whole body.
+          const { exact, several } = originOf(value, path[0] === 'body' ? path.slice(1) : path) ?? {};
           if (exact === undefined || !several) return exact ?? value;
           if (!isWrite(tool)) return value;
           if (typeof value === 'number') throw doubt(path, digitsOf(exact), `asNumber("${value}") to send ${value}`);

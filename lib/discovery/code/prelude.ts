@@ -7,10 +7,14 @@ export const PRELUDE = `(send, log, finish, mark) => {
   // A value that a call sends as it is, whatever the script has read.
   class Verbatim {
     constructor(json) { this.json = json; }
-    toJSON() { return parse(this.json); }
+    // In text and in the script's result, a number that a double would change is a string of its digits.
+    toString() { return this.json[0] === '"' ? parse(this.json) : this.json; }
+    toJSON() { return String(Number(this.json)) === this.json ? Number(this.json) : this.toString(); }
   }
   function asNumber(digits) {
     if (!/^-?(0|[1-9][0-9]*)([.][0-9]+)?(e[-+]?[0-9]+)?$/i.test(digits)) throw new TypeError(digits + ' is not a number.');
+    // Such a double may have been rounded, so it gets its digits back, or is refused, like any other.
+    if (typeof digits === 'number' && !Number.isSafeInteger(digits)) return digits;
     return new Verbatim(String(digits));
   }
   const waiting = new Map();
