@@ -6,9 +6,9 @@ export interface JsonObject {
 }
 
 /** Undefined for text that is not JSON. */
-export function parseJson(text: string): unknown {
+export function parseJson(text: string, parse: (text: string) => unknown = JSON.parse): unknown {
   try {
-    return JSON.parse(text);
+    return parse(text);
   } catch {
     return undefined;
   }
@@ -78,6 +78,12 @@ export function distinct(values: Json[]): Json[] {
   return [...new Map(values.map((value) => [valueKey(value), value])).values()];
 }
 
-export function filterValues(object: JsonObject, keep: (value: Json | undefined, key: string) => boolean): JsonObject {
+export function filterValues<T>(object: Readonly<Record<string, T>>, keep: (value: T, key: string) => boolean) {
   return Object.fromEntries(Object.entries(object).filter(([key, value]) => keep(value, key)));
+}
+
+/** The size of a value's JSON text in UTF-8. */
+export function byteLength(value: unknown): number {
+  const text = JSON.stringify(value);
+  return /[\u0080-\uffff]/.test(text) ? new TextEncoder().encode(text).length : text.length;
 }

@@ -1,3 +1,5 @@
+export const FORM = 'application/x-www-form-urlencoded';
+
 /** `Application/JSON; charset=utf-8` gives `application/json`. */
 export function essence(mediaType: string): string {
   const end = mediaType.indexOf(';');

@@ -15,3 +15,12 @@ export function oncePer<K extends object, T>(compute: (key: K) => T): (key: K) =
     return kept.get(key) as T;
   };
 }
+
+/** Computes once per text, and keeps every result for as long as the returned function lives. */
+export function memoize<T>(compute: (key: string) => T): (key: string) => T {
+  const kept = new Map<string, T>();
+  return (key) => {
+    if (!kept.has(key)) kept.set(key, compute(key));
+    return kept.get(key) as T;
+  };
+}

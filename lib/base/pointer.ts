@@ -1,4 +1,5 @@
-import { isObject, type Json, type JsonObject, own } from './json.ts';
+import { isObject, type Json, type JsonObject, objectOf, own } from './json.ts';
+import { percentDecoded } from './url.ts';
 
 const MAX_REFERENCE_HOPS = 64;
 
@@ -34,20 +35,11 @@ export function resolveReference(root: JsonObject, reference: string): Located |
   if (reference !== '#' && !reference.startsWith('#/')) return undefined;
   // A fragment should be percent-encoded, but documents also name things like `100%` as they are.
   const fragment = reference.slice(1);
-  for (const pointer of fragment.includes('%') ? [decoded(fragment), fragment] : [fragment]) {
+  for (const pointer of fragment.includes('%') ? [percentDecoded(fragment), fragment] : [fragment]) {
     const value = valueAt(root, pointer);
     if (value !== undefined) return { value, pointer };
   }
   return undefined;
-}
-
-/** Percent-decoded, or as it stands when it is not validly encoded. */
-export function decoded(fragment: string): string {
-  try {
-    return decodeURIComponent(fragment);
-  } catch {
-    return fragment;
-  }
 }
 
 /**
@@ -68,4 +60,9 @@ export function dereference(root: JsonObject, value: unknown, pointer = ''): Loc
     at = target;
   }
   return undefined;
+}
+
+/** The object that a value is or refers to. It is empty when there is none. */
+export function resolved(root: JsonObject, value: unknown): JsonObject {
+  return objectOf(dereference(root, value)?.value);
 }

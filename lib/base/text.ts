@@ -11,3 +11,16 @@ export function unicodeEscape(character: string): string {
 export function asciiJson(json: string): string {
   return json.replace(/[\x7f-\uffff]/g, unicodeEscape);
 }
+
+/** Unlike `oneLine`, it keeps the whole text and every character but white space. */
+export function collapseSpaces(text: string): string {
+  return text.replace(/\s+/g, ' ').trim();
+}
+
+/** Cuts at a word where it can, and shows the cut. */
+export function clip(text: string, maxLength: number): string {
+  if (text.length <= maxLength) return text;
+  const start = headOf(text, maxLength - 3);
+  const space = start.lastIndexOf(' ');
+  return `${space > maxLength / 2 ? start.slice(0, space) : start}...`;
+}

@@ -20,3 +20,8 @@ export function someOf(names: readonly string[]): string {
   const rest = names.length - shown.length;
   return `${shown.join(', ')}${rest > 0 ? ` and ${rest.toLocaleString('en')} more` : ''}`;
 }
+
+/** The first lines, and one that counts the rest: `... and 12 more` and the `ending`. */
+export function firstLines(lines: string[], most: number, ending: string): string[] {
+  return lines.length > most ? [...lines.slice(0, most), `... and ${lines.length - most} more${ending}`] : lines;
+}

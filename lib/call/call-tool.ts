@@ -1,4 +1,5 @@
 import { messageOf } from '../base/errors.ts';
+import { withoutQuery } from '../base/url.ts';
 import type { Tool } from '../mapping/catalog.ts';
 import { checkArguments } from './arguments/check-arguments.ts';
 import {
@@ -18,14 +19,7 @@ import { buildRequest } from './request/build-request.ts';
 import { setHeader } from './request/headers.ts';
 import { readBody } from './response/read-body.ts';
 import { isPublicHeader, outputSchemaOf } from './result.ts';
-import {
-  type HttpRequest,
-  type HttpResponse,
-  isTransportError,
-  type TransportContext,
-  timedOut,
-  withoutQuery,
-} from './transport.ts';
+import { type HttpRequest, type HttpResponse, isTransportError, type TransportContext, timedOut } from './transport.ts';
 import { isWrite, WRITE_NOTES, type WriteStatus, writeStatusOf } from './write-status.ts';
 
 interface Call {

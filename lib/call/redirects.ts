@@ -1,3 +1,5 @@
+import { filterValues } from '../base/json.ts';
+import { parseWebUrl, withoutQuery } from '../base/url.ts';
 import {
   type HttpRequest,
   type HttpResponse,
@@ -5,7 +7,6 @@ import {
   type Transport,
   type TransportContext,
   TransportError,
-  withoutQuery,
 } from './transport.ts';
 
 export interface RedirectContext extends TransportContext {
@@ -35,9 +36,7 @@ function targetOf(response: HttpResponse, { url: from, method, isWrite }: HttpRe
   const { location } = response.headers;
   // Where a GET writes, the GET that follows a 301 or 302 could be the same write again.
   if (isWrite && isRetrieval(method) && response.status < 303) return undefined;
-  if (!REDIRECTS.has(response.status) || location === undefined || !URL.canParse(location, from)) return undefined;
-  const url = new URL(location, from);
-  return /^https?:$/.test(url.protocol) ? url : undefined;
+  return REDIRECTS.has(response.status) && location !== undefined ? parseWebUrl(location, from) : undefined;
 }
 
 /**
@@ -49,10 +48,11 @@ function redirected(request: HttpRequest, status: number, url: string, leftOrigi
     status === 303
       ? request.isWrite || request.method !== 'HEAD'
       : status < 303 && (request.isWrite || request.method === 'POST');
-  const headers = Object.entries(request.headers).filter(
-    ([name]) => (!leftOrigin || HARMLESS_HEADERS.test(name)) && !(becomesGet && name.startsWith('content-')),
+  const headers = filterValues(
+    request.headers,
+    (_, name) => (!leftOrigin || HARMLESS_HEADERS.test(name)) && !(becomesGet && name.startsWith('content-')),
   );
-  return { ...(becomesGet ? { method: 'GET' } : request), url, headers: Object.fromEntries(headers) };
+  return { ...(becomesGet ? { method: 'GET' } : request), url, headers };
 }
 
 /** Sends a request and follows its redirects, one exchange at a time, so that a guard sees each. */

@@ -1,7 +1,8 @@
 import { toBase64 } from '@exodus/bytes/base64.js';
 import statuses from 'statuses';
 import { exactValue, jsonBody } from '../base/exact-json.ts';
-import { isObject } from '../base/json.ts';
+import { byteLength, isObject } from '../base/json.ts';
+import { withoutQuery } from '../base/url.ts';
 import type { Schema, Tool } from '../mapping/catalog.ts';
 import {
   type ContentBlock,
@@ -12,7 +13,6 @@ import {
   type ToolResult,
 } from './outcome.ts';
 import { cutNotes, type Fitted, fitJson, fitText } from './response/cut.ts';
-import { withoutQuery } from './transport.ts';
 import { WRITE_KEY } from './write-status.ts';
 
 /** Protocol versions up to 2025-11-25 take only an object as `structuredContent`. */
@@ -61,10 +61,6 @@ function noteBlocks(notes: string[]): ContentBlock[] {
   return notes.length ? [textBlock(notes.join('\n'))] : [];
 }
 
-function wireBytes(value: unknown): number {
-  return new TextEncoder().encode(JSON.stringify(value)).length;
-}
-
 export function outputSchemaOf(tool: Tool): Schema | undefined {
   return tool.catalog.settings.outputSchema ? tool.definition().outputSchema : undefined;
 }
@@ -84,11 +80,11 @@ function fitMessage(body: TextBody, maxChars: number, structure: 'none' | 'wante
   if (body.kind === 'empty' || body.text.length * WORST_BYTES_PER_CHARACTER < MAX_PAYLOAD_BYTES) {
     return { fitted, limit, structured };
   }
-  const valueBytes = structured ? wireBytes(structured) : 0;
-  const leastText = structure === 'demanded' ? 10_000 : wireBytes(fitted.text);
+  const valueBytes = structured ? byteLength(structured) : 0;
+  const leastText = structure === 'demanded' ? 10_000 : byteLength(fitted.text);
   if (valueBytes + leastText > MAX_PAYLOAD_BYTES) structured = undefined;
   const room = MAX_PAYLOAD_BYTES - (structured ? valueBytes : 0);
-  for (let bytes = wireBytes(fitted.text); bytes > room; bytes = wireBytes(fitted.text)) {
+  for (let bytes = byteLength(fitted.text); bytes > room; bytes = byteLength(fitted.text)) {
     limit = Math.floor(((fitted.text.length * room) / bytes) * 0.95);
     fitted = fitBody(body, limit);
   }

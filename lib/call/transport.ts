@@ -64,15 +64,3 @@ export function isTransportError(error: unknown): error is TransportError {
 export function timedOut(signal: AbortSignal | undefined): boolean {
   return signal?.aborted === true && signal.reason?.name === 'TimeoutError';
 }
-
-/** Splits an absolute URL after its authority. `new URL` would encode the path again and resolve its dots. */
-export function splitUrl(url: string): { origin: string; target: string } {
-  const origin = /^[^/]*\/\/[^/?#\\]*/.exec(url)?.[0] ?? '';
-  const target = url.slice(origin.length);
-  return { origin, target: target.startsWith('/') ? target : `/${target}` };
-}
-
-/** A URL as it may be shown to anyone: a query can hold a token, or a value that the operator fixed. */
-export function withoutQuery(url: string): string {
-  return url.replace(/\?.*/s, '');
-}

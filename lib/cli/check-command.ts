@@ -1,5 +1,6 @@
 import { groupBy } from '../base/group-by.ts';
 import { own } from '../base/json.ts';
+import { firstLines } from '../base/wording.ts';
 import { DOCUMENT_REMEDIES } from '../document/remedies.ts';
 import { REMEDIES } from '../mapping/diagnostics.ts';
 import { checkSources, type Finding, type Report } from '../server/check-sources.ts';
@@ -28,10 +29,12 @@ const SEVERITIES = ['error', 'warning', 'info'] as const;
 /** Errors are all shown; of the rest, this many of each kind. */
 const MAX_PER_KIND = 10;
 
+const firstOfKind = (lines: string[]) => firstLines(lines, MAX_PER_KIND, ' (--json has all).');
+
 function formatReport({ sources, skipped, diagnostics, clients }: Report): string {
   const where = ({ document }: { document: string }) => (sources.length > 1 ? `${document}: ` : '');
   const skips = [...groupBy(skipped, ({ cause }) => cause).values()].flatMap((group) =>
-    firstOf(group.map((entry) => `${where(entry)}${entry.operation}: ${entry.reason}`)),
+    firstOfKind(group.map((entry) => `${where(entry)}${entry.operation}: ${entry.reason}`)),
   );
   const findingsAt = (level: string) => diagnostics.filter(({ severity }) => severity === level);
   const counts = SEVERITIES.map((level) => `${level}: ${findingsAt(level).length}`);
@@ -61,7 +64,7 @@ function formatKind(findings: Finding[]): string {
   );
   const remedy = own(REMEDIES, code) ?? own(DOCUMENT_REMEDIES, code);
   return block(`${severity} ${code} (${findings.length})`, [
-    ...(severity === 'error' ? lines : firstOf(lines)),
+    ...(severity === 'error' ? lines : firstOfKind(lines)),
     ...(remedy ? [`Remedy: ${remedy}`] : []),
   ]);
 }
@@ -74,11 +77,6 @@ function formatClient({ label, problems }: Report['clients'][number], where: str
     );
     return `${where}${label}: ${effect}: ${message}${flags.length > 0 ? ` Try ${flags.join(' ')}.` : ''}`;
   });
-}
-
-function firstOf(lines: string[]): string[] {
-  const more = lines.length - MAX_PER_KIND;
-  return more > 0 ? [...lines.slice(0, MAX_PER_KIND), `... and ${more} more (--json has all).`] : lines;
 }
 
 function block(heading: string, lines: string[]): string {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import { UsageError } from '../base/errors.ts';
+import { isUrl } from '../base/url.ts';
 import { zipFiles } from '../export/archive.ts';
 import { isFullPath } from '../export/clients/launch.ts';
 import { exportTarget } from '../export/export-target.ts';
@@ -16,7 +17,6 @@ import {
   TARGETS,
   type Target,
 } from '../export/targets.ts';
-import { isUrl } from '../node/config-file.ts';
 import { earlyFindings, loadSource } from '../node/load-source.ts';
 import { type SourceConfig, settingsOf } from '../settings/config.ts';
 import { settingsBehind } from './client-settings.ts';

@@ -1,4 +1,5 @@
 import { messageOf, UsageError } from '../base/errors.ts';
+import { firstLines } from '../base/wording.ts';
 import type { Diagnostic } from '../document/document.ts';
 import { VERSION } from '../settings/version.ts';
 import type { Command } from './command.ts';
@@ -43,7 +44,6 @@ function describeFinding({ severity, code, operation, message }: Diagnostic): st
 
 /** The first few go to stderr; `check` has them all. */
 export function reportFindings(findings: Diagnostic[]): void {
-  const lines = findings.slice(0, MAX_LINES).map(describeFinding);
-  if (findings.length > MAX_LINES) lines.push(`... and ${findings.length - MAX_LINES} more: run \`toolwright check\`.`);
+  const lines = firstLines(findings.map(describeFinding), MAX_LINES, ': run `toolwright check`.');
   if (lines.length > 0) process.stderr.write(`${printable(lines.join('\n'))}\n`);
 }

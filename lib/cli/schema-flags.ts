@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import { UsageError } from '../base/errors.ts';
 import { isLongDecimal, quoteNumbers } from '../base/exact-json.ts';
-import { isObject, parseJson } from '../base/json.ts';
+import { isObject, mapValues, parseJson } from '../base/json.ts';
 import { LOSES_DIGITS, parseWith, SettingsError } from '../settings/schema.ts';
 import { type Flag, type Flags, flagName, type Invocation } from './command.ts';
 
@@ -10,7 +10,7 @@ type OptionalFields = z.ZodObject<Record<string, Field>>;
 
 /** A flag for each field of a schema. */
 export function flagsOf(schema: OptionalFields): Flags {
-  return Object.fromEntries(Object.entries(schema.shape).map(([key, field]) => [key, flagOf(field.unwrap())]));
+  return mapValues(schema.shape, (field) => flagOf(field.unwrap()));
 }
 
 function flagOf(field: z.ZodType): Flag {

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../base/errors.ts';
+import { firstLines } from '../base/wording.ts';
 import type { Document } from '../document/document.ts';
 import { lostRestrictions } from '../export/lost-restrictions.ts';
 import { operatorKeys } from '../export/operator-warnings.ts';
@@ -73,11 +74,11 @@ export async function refuseLossyReplacement(path: string, chosen: Settings, doc
     throw unreadable(error);
   }
   if (lost.length === 0) return;
-  const more = lost.length > MAX_LINES ? [`... and ${lost.length - MAX_LINES} more.`] : [];
+
   throw refuse(
     [
       'has restrictions that this export would lose.',
-      ...[...lost.slice(0, MAX_LINES), ...more].map((line) => `  ${line}`),
+      ...firstLines(lost, MAX_LINES, '.').map((line) => `  ${line}`),
       'To keep them, give them again as flags or with --settings. To change or lift them, do so in that file first.',
     ].join('\n'),
   );

@@ -1,8 +1,9 @@
 import { isObject, type Json, listOf, objectOf } from '../base/json.ts';
 import { oncePer } from '../base/once.ts';
+import { clip } from '../base/text.ts';
 import { isWrite } from '../call/write-status.ts';
 import type { Schema, Tool } from '../mapping/catalog.ts';
-import { clip, firstSentence } from '../mapping/projection/prose.ts';
+import { firstSentence } from '../mapping/projection/prose.ts';
 import { flatten } from '../schema/all-of.ts';
 import { allowedValues, type Resolve } from '../schema/keywords.ts';
 import { typesOf } from '../schema/types.ts';

@@ -1,7 +1,7 @@
+import { tally } from '../base/group-by.ts';
+import { clip, collapseSpaces } from '../base/text.ts';
 import type { Catalog, Tool } from '../mapping/catalog.ts';
-import { oneLine } from '../mapping/plain-text.ts';
 import { sharedNoteLines } from '../mapping/projection/compact.ts';
-import { clip } from '../mapping/projection/prose.ts';
 import { estimateTokens, takeWithin } from './token-estimate.ts';
 
 const MAX_TOKENS = 125;
@@ -26,7 +26,7 @@ export function writeInstructions(views: SourceView[]): string | undefined {
 
 function introduce({ catalog, tools, entry }: SourceView, tokens: number): string {
   const { namespace } = catalog.settings;
-  const name = `${clip(oneLine(catalog.title), 60)}${namespace ? ` (${namespace})` : ''}`;
+  const name = `${clip(collapseSpaces(catalog.title), 60)}${namespace ? ` (${namespace})` : ''}`;
   const heading = `${name}: ${tools.length} ${tools.length === 1 ? 'tool' : 'tools'}.`;
   const areas = entry ? takeWithin(mainAreas(tools).slice(0, MAX_AREAS), tokens - estimateTokens(heading) - 3) : [];
   return areas.length > 0 ? `${heading} Main areas: ${areas.join(', ')}.` : heading;
@@ -50,7 +50,6 @@ function mainAreas(tools: Tool[]): string[] {
 }
 
 function byFrequency(names: (string | undefined)[]): string[] {
-  const counts = new Map<string, number>();
-  for (const name of names) if (name) counts.set(name, (counts.get(name) ?? 0) + 1);
-  return [...counts].sort((a, b) => b[1] - a[1]).map(([name]) => clip(oneLine(name), 40));
+  const counts = tally(names.flatMap((name) => name || []));
+  return [...counts].sort((a, b) => b[1] - a[1]).map(([name]) => clip(collapseSpaces(name), 40));
 }

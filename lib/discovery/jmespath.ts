@@ -1,6 +1,7 @@
 import { compile, type JSONValue, TreeInterpreter } from '@jmespath-community/jmespath';
 import { asDouble, digitsOf, holdsExact, isExact, printExact } from '../base/exact-json.ts';
-import { isObject, own } from '../base/json.ts';
+import { groupBy } from '../base/group-by.ts';
+import { isObject, mapValues, own } from '../base/json.ts';
 
 // This file replaces methods of the library's interpreter, so package.json pins its version.
 type Interpreter = typeof TreeInterpreter;
@@ -82,7 +83,7 @@ function computable(value: unknown): Value {
   if (isExact(value)) return typeof value === 'bigint' ? String(value) : asDouble(value);
   if (!holdsExact(value)) return value as Value;
   if (Array.isArray(value)) return value.map(computable) as Value;
-  return Object.fromEntries(Object.entries(value as object).map(([key, field]) => [key, computable(field)])) as Value;
+  return mapValues(value as Record<string, unknown>, computable) as Value;
 }
 
 /** A large integer is compared by value with another integer, also one in quotes: both sides become their rank. */
@@ -115,11 +116,7 @@ function guardFunctions(
     const result = call(name, args.map(computable));
     if (!/^(sort|max|min)$/.test(name) || !Array.isArray(first)) return result;
     // These give back items of their list, which get their digits again.
-    const originals = new Map<unknown, unknown[]>();
-    for (const item of first.toReversed()) {
-      const key = computable(item);
-      if (!originals.get(key)?.push(item)) originals.set(key, [item]);
-    }
+    const originals = groupBy<unknown, unknown>(first.toReversed(), computable);
     const original = (item: unknown) => (originals.get(item)?.pop() ?? item) as JSONValue;
     return Array.isArray(result) ? result.map(original) : original(result);
   }

@@ -2,10 +2,10 @@
 
 import * as z from 'zod';
 import { messageOf } from '../base/errors.ts';
+import { clip } from '../base/text.ts';
 import type { Invoke, ToolResult } from '../call/outcome.ts';
 import { errorResult } from '../call/result.ts';
 import type { Tool } from '../mapping/catalog.ts';
-import { clip } from '../mapping/projection/prose.ts';
 
 export type Allows = (tool: Tool) => boolean;
 

@@ -1,9 +1,10 @@
+import { messageOf } from '../base/errors.ts';
 import { exactValue, jsonBody } from '../base/exact-json.ts';
 import { isObject } from '../base/json.ts';
+import { clip } from '../base/text.ts';
 import { type Outcome, succeeded, type ToolResult } from '../call/outcome.ts';
 import { errorResult, toToolResult } from '../call/result.ts';
 import type { Tool } from '../mapping/catalog.ts';
-import { clip } from '../mapping/projection/prose.ts';
 import { compileSelection, type Selection } from './jmespath.ts';
 
 /** A bad expression stops the call. Once the call is made, a selection that fails loses nothing. */
@@ -12,7 +13,7 @@ export async function callAndSelect(tool: Tool, call: () => Promise<Outcome>, ex
   try {
     selection = compileSelection(expression);
   } catch (error) {
-    return errorResult(`select is not valid JMESPath, so nothing was sent. ${(error as Error).message}`);
+    return errorResult(`select is not valid JMESPath, so nothing was sent. ${messageOf(error)}`);
   }
   return toToolResult(trimmed(await call(), selection), tool);
 }
@@ -30,7 +31,7 @@ function trimmed(outcome: Outcome, selection: Selection): Outcome {
     if (outcome.write) return noted('select matched nothing, so this is the whole response.');
     return { ...noted(`select matched nothing. The response is ${shapeOf(outcome.body.value)}.`), body };
   } catch (error) {
-    return noted(`select was not applied. ${(error as Error).message}`);
+    return noted(`select was not applied. ${messageOf(error)}`);
   }
 }
 

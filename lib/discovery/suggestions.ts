@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
+import { clip } from '../base/text.ts';
 import type { Tool } from '../mapping/catalog.ts';
-import { clip } from '../mapping/projection/prose.ts';
 import { splitWords } from './ranking/words.ts';
 
 const MAX_SUGGESTIONS = 3;

@@ -1,5 +1,5 @@
 import { unzipSync } from 'fflate';
-import { decoded } from '../base/pointer.ts';
+import { percentDecoded } from '../base/url.ts';
 import { decodeText } from './decode.ts';
 import { DocumentError, type LoadedDocument } from './document.ts';
 import { checkFileCount, checkSize } from './limits.ts';
@@ -43,7 +43,7 @@ export async function loadFiles(
   const files = new Map([...given].map(([path, bytes]) => [normalise(path), bytes]));
   const [entry = '', ...others] = files.size === 1 ? files.keys() : mainFiles(files);
   const loadReference = async (url: URL) => {
-    const path = normalise(decoded(url.pathname));
+    const path = normalise(percentDecoded(url.pathname));
     if (url.protocol !== 'file:') throw new Error('Nothing is fetched for a folder or a zip. Add the file to it.');
     const bytes = HIDDEN.test(path) ? undefined : files.get(path);
     if (!bytes) throw new Error(`There is no ${path} among the files.`);

@@ -1,6 +1,5 @@
+import { MB, megabytes } from '../base/megabytes.ts';
 import { DocumentError } from './document.ts';
-
-const MB = 1024 * 1024;
 
 /** A document and every file that it refers to, together. */
 export const MAX_DOCUMENT_BYTES = 100 * MB;
@@ -12,10 +11,6 @@ export const MAX_EXPANSION_BYTES = 50 * MB;
 export const BYTES_PER_VALUE = 16;
 
 export const TOO_DEEP = `Values are nested more than ${MAX_DEPTH} levels deep. Move the inner part behind a $ref.`;
-
-export function megabytes(bytes: number): string {
-  return `${bytes / MB} MB`;
-}
 
 export function checkSize(bytes: number): void {
   if (bytes <= MAX_DOCUMENT_BYTES) return;

@@ -1,10 +1,7 @@
 import { isObject, type Json, type JsonObject, listOf, mapValues, objectOf, own, textOf } from '../base/json.ts';
+import { isWebUrl } from '../base/url.ts';
 import type { Document } from './document.ts';
 import { METHODS } from './paths.ts';
-
-export function isWebUrl(url: URL | undefined): url is URL {
-  return url?.protocol === 'http:' || url?.protocol === 'https:';
-}
 
 /** Whether a server URL is a host without its scheme, such as `api.example.com/v1`, and not a folder such as `v1.0`. */
 export function isBareHost(url: string): boolean {

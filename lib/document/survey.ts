@@ -1,6 +1,7 @@
 import { isObject, type Json } from '../base/json.ts';
+import { megabytes } from '../base/megabytes.ts';
 import { DocumentError } from './document.ts';
-import { BYTES_PER_VALUE, checkSize, MAX_DEPTH, MAX_EXPANSION_BYTES, megabytes, TOO_DEEP } from './limits.ts';
+import { BYTES_PER_VALUE, checkSize, MAX_DEPTH, MAX_EXPANSION_BYTES, TOO_DEEP } from './limits.ts';
 
 export interface Survey {
   /** Objects and arrays. */

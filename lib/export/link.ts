@@ -1,5 +1,6 @@
 import { fromBase64url, toBase64url } from '@exodus/bytes/base64.js';
 import * as z from 'zod';
+import { megabytes } from '../base/megabytes.ts';
 import { parseWith, SettingsError, settingsSchema } from '../settings/schema.ts';
 import { isShareableUrl } from './shareable-url.ts';
 
@@ -66,7 +67,7 @@ async function inflate(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
   const write = (chunk: Uint8Array) => {
     size += chunk.length;
     if (size > MAX_INFLATED_BYTES) {
-      const limit = `${MAX_INFLATED_BYTES / 2 ** 20} MB`;
+      const limit = megabytes(MAX_INFLATED_BYTES);
       throw new LinkError('too-large', `This link unpacks to more than ${limit}. Ask for a short link.`);
     }
     text += decoder.decode(chunk, { stream: true });

@@ -1,8 +1,9 @@
+import { parseWebUrl } from '../base/url.ts';
+
 /** Whether a document's URL may go into a link or a config: a query or a password is often a credential. */
 export function isShareableUrl(text: string): boolean {
-  if (!URL.canParse(text)) return false;
-  const { protocol, search, username, password } = new URL(text);
-  return /^https?:$/.test(protocol) && !search && !username && !password;
+  const url = parseWebUrl(text);
+  return url !== undefined && !url.search && !url.username && !url.password;
 }
 
 /** Such a URL means nothing on another machine. */

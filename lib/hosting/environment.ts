@@ -1,4 +1,5 @@
 import envPaths from 'env-paths';
+import { parseWebUrl } from '../base/url.ts';
 import type { Log } from '../network/log.ts';
 import { createClientFinder } from './client-address.ts';
 import { readLimits } from './limits.ts';
@@ -29,8 +30,8 @@ function databaseUrl(text: string): string {
 }
 
 function publicUrl(text: string): URL {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url;
+  const url = parseWebUrl(text);
+  if (url && url.href === `${url.origin}/`) return url;
   throw new Error('TOOLWRIGHT_PUBLIC_URL must be an origin with no path, such as https://tools.example.com.');
 }
 

@@ -1,5 +1,6 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
+import { withoutQuery } from '../base/url.ts';
 import { causeOf } from '../mcp/problem.ts';
 import { createRequestGuard } from '../mcp/request-guard.ts';
 import { hashOf } from '../network/bearer-token.ts';
@@ -118,6 +119,6 @@ function trackRequest(incoming: IncomingMessage, outgoing: ServerResponse, clien
 
 /** Anything long enough to be an id is cut, wherever a client put it. */
 function withoutIds(url: string): string {
-  const path = url.split('?', 1)[0] as string;
+  const path = withoutQuery(url);
   return path.replace(/[^/]{12,}/g, (id) => `${id.slice(0, ID_PREFIX_LENGTH)}...`).slice(0, 100);
 }

@@ -1,5 +1,3 @@
-export const MB = 1024 * 1024;
-
 /** Each limit with the variable that changes it and its default. */
 export const LIMITS = {
   documentMb: ['TOOLWRIGHT_MAX_DOCUMENT_MB', 64],

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { MB, readLimits } from './limits.ts';
+import { MB } from '../base/megabytes.ts';
+import { readLimits } from './limits.ts';
 import { createHostedBudget } from './transfer-budget.ts';
 
 test('large transfers wait for room, and small ones never do', () => {

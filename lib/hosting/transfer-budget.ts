@@ -1,6 +1,7 @@
+import { MB } from '../base/megabytes.ts';
 import { createTransferBudget } from '../call/transfer-budget.ts';
 import { tooBusy } from '../mcp/problem.ts';
-import { type Limits, MB, stated } from './limits.ts';
+import { type Limits, stated } from './limits.ts';
 
 /** Less than a standalone server grants, since the callers are strangers. */
 const ALWAYS_GRANTED_BYTES = 256 * 1024;

@@ -1,3 +1,4 @@
+import { tally } from '../base/group-by.ts';
 import { listOf } from '../base/json.ts';
 import type { Catalog } from './catalog.ts';
 import type { Report } from './diagnostics.ts';
@@ -5,10 +6,7 @@ import { routeShape } from './restrictions/patterns.ts';
 
 /** Suggests `fixed` for an argument that nearly every tool requires, such as an account's id. */
 export function suggestFixed({ tools }: Catalog, report: Report): void {
-  const counts = new Map<string, number>();
-  for (const tool of tools) {
-    for (const name of listOf(tool.plan().schema.required).map(String)) counts.set(name, (counts.get(name) ?? 0) + 1);
-  }
+  const counts = tally(tools.flatMap((tool) => listOf(tool.plan().schema.required).map(String)));
   for (const [name, count] of counts) {
     const share = count / tools.length;
     if (/^(body|id|name)$/.test(name) || !((count >= 3 && share >= 0.8) || (count >= 30 && share >= 1 / 3))) continue;

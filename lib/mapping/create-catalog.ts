@@ -1,5 +1,6 @@
 import { objectOf, textOf } from '../base/json.ts';
 import { once } from '../base/once.ts';
+import { collapseSpaces } from '../base/text.ts';
 import type { Diagnostic, Document } from '../document/document.ts';
 import { type ResolvedSettings, resolveSettings } from '../settings/resolve.ts';
 import { type Settings, SettingsError } from '../settings/schema.ts';
@@ -9,7 +10,6 @@ import { type OperationContext, operationSettings, withRespelledRoutes } from '.
 import { collapse, reportInto } from './diagnostics.ts';
 import { compileRenames, nameTools } from './naming/tool-names.ts';
 import { listOperations } from './operations.ts';
-import { oneLine } from './plain-text.ts';
 import { createSelection } from './restrictions/selection.ts';
 import { findUnmatched, UnmatchedError, warnOfUndeclaredFields } from './restrictions/unmatched.ts';
 import { trackUsage, type Usage } from './restrictions/usage.ts';
@@ -106,8 +106,8 @@ export function previewCatalog(document: Document, chosenSettings: Settings = {}
   const catalog: Catalog = {
     document,
     settings,
-    title: oneLine(textOf(info.title) ?? '') || 'API',
-    version: oneLine(textOf(info.version) ?? ''),
+    title: collapseSpaces(textOf(info.title) ?? '') || 'API',
+    version: collapseSpaces(textOf(info.version) ?? ''),
     operations,
     tools,
     byName: new Map(tools.map((tool) => [tool.name, tool])),

@@ -1,5 +1,5 @@
 import { type Json, type JsonObject, objectOf, textOf } from '../base/json.ts';
-import { child, dereference, type Located } from '../base/pointer.ts';
+import { child, dereference, type Located, resolved } from '../base/pointer.ts';
 import type { Document } from '../document/document.ts';
 import { METHODS } from '../document/paths.ts';
 import type { Rules } from '../settings/presets.ts';
@@ -97,4 +97,9 @@ export function responsesOf(
       const pointer = child(`${operation.pointer}/responses`, key);
       return { status: key, ...(dereference(document, responses[key], pointer) ?? { value: {}, pointer }) };
     });
+}
+
+/** The Media Type Objects of the operation's request body, by media type. */
+export function bodyContentOf(document: Document, operation: Operation): JsonObject {
+  return objectOf(resolved(document, operation.source.requestBody).content);
 }

@@ -81,10 +81,6 @@ export function plainText(markup: string): string {
     .trim();
 }
 
-export function oneLine(text: string): string {
-  return text.replace(/\s+/g, ' ').trim();
-}
-
 /** Adds a sentence, closing the one before it. */
 export function withSentence(text: string | undefined, sentence: string): string {
   if (!text) return sentence;

@@ -1,12 +1,13 @@
 import { objectOf, textOf } from '../base/json.ts';
 import { oncePer } from '../base/once.ts';
-import { dereference, resolveReference } from '../base/pointer.ts';
+import { resolved, resolveReference } from '../base/pointer.ts';
+import { collapseSpaces } from '../base/text.ts';
 import type { Rules } from '../settings/presets.ts';
 import type { Catalog, Tool, ToolAnnotations } from './catalog.ts';
 import type { OperationContext } from './context.ts';
 import { safeName } from './naming/safe-name.ts';
 import { responsesOf } from './operations.ts';
-import { oneLine, plainText } from './plain-text.ts';
+import { plainText } from './plain-text.ts';
 import { type Overrides, overridesOf } from './vendors/extensions.ts';
 import { AWS_QUERY_WARNING, usesAwsQueryBody } from './vendors/quirks.ts';
 
@@ -23,7 +24,7 @@ function linkSentence({ document, operation }: OperationContext, catalog: Catalo
   const uses = new Set<string>();
   for (const response of responsesOf(document, operation)) {
     for (const value of Object.values(objectOf(response.value.links))) {
-      const link = dereference(document, value)?.value ?? {};
+      const link = resolved(document, value);
       const target = textOf(link.operationId) ?? resolveReference(document, textOf(link.operationRef) ?? '')?.pointer;
       const name = target && linkTargets(catalog).get(target);
       if (!name) continue;
@@ -94,7 +95,7 @@ export function summarize(context: OperationContext, name: string, catalog: Cata
   const plain = rules.description === 'plain';
   const written = overrides.summary ?? textOf(operation.source.summary) ?? '';
   const summary = plain ? plainText(written) : written;
-  const title = oneLine(overrides.title ?? summary);
+  const title = collapseSpaces(overrides.title ?? summary);
   return {
     name,
     // A summary that runs on is a description, and the tool has it as one.

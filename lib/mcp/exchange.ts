@@ -1,5 +1,6 @@
+import { withoutQuery } from '../base/url.ts';
 import type { Outcome } from '../call/outcome.ts';
-import { type HttpRequest, withoutQuery } from '../call/transport.ts';
+import type { HttpRequest } from '../call/transport.ts';
 import type { WriteStatus } from '../call/write-status.ts';
 import type { Tool } from '../mapping/catalog.ts';
 

@@ -2,6 +2,7 @@ import { oncePer } from '../base/once.ts';
 import { callTool } from '../call/call-tool.ts';
 import type { CallContext, Invoke, Outcome, ToolResult } from '../call/outcome.ts';
 import type { Transport } from '../call/transport.ts';
+import type { Allows } from '../discovery/meta-call.ts';
 import { type CodeRunner, createSurface } from '../discovery/surface.ts';
 import type { Catalog, Schema, Tool, ToolDefinition } from '../mapping/catalog.ts';
 import { isFileSchema } from '../schema/files.ts';
@@ -27,7 +28,7 @@ export interface Caller extends Pick<CallContext, 'credentials'> {
   /** The caller's own headers that go to this API. */
   forward?: (catalog: Catalog) => Record<string, string> | undefined;
   /** Which tools exist for this caller. Lists are kept per function, so reuse it between requests. */
-  allows?: (tool: Tool) => boolean;
+  allows?: Allows;
 }
 
 export interface GatewayOptions extends Pick<CallContext, 'readFile'> {
@@ -99,7 +100,7 @@ export function createGateway(sources: readonly Source[], options: GatewayOption
 const EVERYONE = () => true;
 
 function perCaller<T>(compute: (allows: Caller['allows']) => T): (caller?: Caller) => T {
-  const kept = oncePer((allows: NonNullable<Caller['allows']>) => compute(allows === EVERYONE ? undefined : allows));
+  const kept = oncePer((allows: Allows) => compute(allows === EVERYONE ? undefined : allows));
   return (caller) => kept(caller?.allows ?? EVERYONE);
 }
 

@@ -1,5 +1,6 @@
+import { byteLength } from '../base/json.ts';
 import type { ToolDefinition } from '../mapping/catalog.ts';
-import { byteLength, bytesAtMost } from '../schema/size.ts';
+import { bytesAtMost } from '../schema/size.ts';
 
 /** Both SDK clients hang up on a stdio message over 10 MiB. The margin holds the envelope and one pipe chunk. */
 const MAX_PAGE_BYTES = 10 * 1024 * 1024 - 128 * 1024;

@@ -1,4 +1,5 @@
 import { localhostAllowedHostnames, validateHostHeader, validateOriginHeader } from '@modelcontextprotocol/server';
+import { hostInUrl } from '../base/url.ts';
 import { HttpError } from './problem.ts';
 
 interface GuardOptions {
@@ -8,11 +9,6 @@ interface GuardOptions {
   origins?: readonly string[];
   /** Ends the refusal: how this server's operator allows another name. */
   remedy: string;
-}
-
-/** A URL and a Host header hold an IPv6 address in brackets. */
-export function hostInUrl(host: string): string {
-  return host.includes(':') && !host.startsWith('[') ? `[${host}]` : host;
 }
 
 /** Keeps other sites' pages away from a server, by DNS rebinding (Host) or directly (Origin). Throws a 403. */

@@ -1,4 +1,4 @@
-import { hostOf } from './exchange.ts';
+import { hostOf } from '../base/url.ts';
 
 export interface AllowedHost {
   host: string;

@@ -3,11 +3,11 @@ import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 import { endsEarly } from '../base/exact-json.ts';
 import { isJsonType } from '../base/media-type.ts';
+import { hostInUrl, hostOf, portOf, splitUrl } from '../base/url.ts';
 import {
   type HttpRequest,
   type HttpResponse,
   MAX_RESPONSE_BYTES,
-  splitUrl,
   type TransportContext,
   TransportError,
   timedOut,
@@ -35,12 +35,8 @@ export function clientFor(protocol: Protocol) {
   return protocol === 'https:' ? process.getBuiltinModule('node:https') : process.getBuiltinModule('node:http');
 }
 
-export function hostOf(url: URL): string {
-  return url.hostname.replace(/^\[|\]$/g, '');
-}
-
 export function hostAndPort({ host, port }: Pick<Destination, 'host' | 'port'>): string {
-  return `${host.includes(':') ? `[${host}]` : host}:${port}`;
+  return `${hostInUrl(host)}:${port}`;
 }
 
 export function destinationOf(url: string): Destination {
@@ -49,8 +45,7 @@ export function destinationOf(url: string): Destination {
   if (parsed?.protocol !== 'http:' && parsed?.protocol !== 'https:') {
     throw new TransportError('Only http and https URLs can be reached.', { sent: false, retryable: false });
   }
-  const port = Number(parsed.port || (parsed.protocol === 'https:' ? 443 : 80));
-  return { protocol: parsed.protocol, host: hostOf(parsed), port };
+  return { protocol: parsed.protocol, host: hostOf(parsed), port: portOf(parsed) };
 }
 
 function wireHeaders(request: HttpRequest, body: Uint8Array | undefined): Record<string, string> {

@@ -1,10 +1,9 @@
-import { decoded } from '../base/pointer.ts';
+import { parseWebUrl, percentDecoded, withoutQuery } from '../base/url.ts';
 import { type FinalResponse, sendFollowing } from '../call/redirects.ts';
-import { type Transport, withoutQuery } from '../call/transport.ts';
+import type { Transport } from '../call/transport.ts';
 import { DocumentError, type LoadedDocument } from '../document/document.ts';
 import { checkSize, MAX_DOCUMENT_BYTES } from '../document/limits.ts';
 import { loadFile } from '../document/load-file.ts';
-import { isWebUrl } from '../document/servers.ts';
 
 const TIMEOUT_MS = 120_000;
 const ACCEPT = 'application/json, application/yaml, */*;q=0.5';
@@ -39,8 +38,8 @@ export async function fetchDocument(
   transport: Transport,
   options: FetchOptions = {},
 ): Promise<FetchedDocument | undefined> {
-  const asked = URL.canParse(url) ? new URL(url) : undefined;
-  if (!isWebUrl(asked)) throw new DocumentError('unreadable', 'A document URL must be a whole http or https URL.');
+  const asked = parseWebUrl(url);
+  if (!asked) throw new DocumentError('unreadable', 'A document URL must be a whole http or https URL.');
   const { etag } = options;
   const headers = { ...basicAuthorization(asked), ...options.headers };
   const signal = options.signal ?? AbortSignal.timeout(TIMEOUT_MS);
@@ -91,5 +90,6 @@ function bodyOf({ url, status, body, incomplete }: FinalResponse): Uint8Array {
 
 function basicAuthorization({ username, password }: URL): Record<string, string> {
   if (!username && !password) return {};
-  return { authorization: `Basic ${Buffer.from(`${decoded(username)}:${decoded(password)}`).toString('base64')}` };
+  const login = `${percentDecoded(username)}:${percentDecoded(password)}`;
+  return { authorization: `Basic ${Buffer.from(login).toString('base64')}` };
 }

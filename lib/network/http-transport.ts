@@ -1,5 +1,6 @@
 import type { RequestOptions } from 'node:http';
-import { splitUrl, type Transport } from '../call/transport.ts';
+import { splitUrl } from '../base/url.ts';
+import type { Transport } from '../call/transport.ts';
 import { clientFor, type Destination, destinationOf, exchange, POOL_OPTIONS } from './exchange.ts';
 
 interface Route {

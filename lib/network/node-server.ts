@@ -1,6 +1,6 @@
 import { createServer, type RequestListener, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { hostInUrl } from '../mcp/request-guard.ts';
+import { hostInUrl } from '../base/url.ts';
 
 /** Longer than the idle timeout of common load balancers, so that they never reuse a socket as it closes. */
 const KEEP_ALIVE_MS = 65_000;

@@ -3,6 +3,7 @@ import { checkServerIdentity } from 'node:tls';
 import { HttpProxyAgent } from 'http-proxy-agent';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { getProxyForUrl } from 'proxy-from-env';
+import { parseWebUrl } from '../base/url.ts';
 import { TransportError } from '../call/transport.ts';
 import type { Destination } from './exchange.ts';
 
@@ -10,7 +11,7 @@ import type { Destination } from './exchange.ts';
 export function throughProxy(origin: string, { protocol, host }: Destination): RequestOptions | undefined {
   const proxy = getProxyForUrl(origin);
   if (!proxy) return undefined;
-  if (!/^https?:$/.test(URL.parse(proxy)?.protocol ?? '')) {
+  if (!parseWebUrl(proxy)) {
     // The variable may hold a password, so it is not repeated.
     throw new TransportError('The proxy variable must be an http or https URL.', { sent: false, retryable: false });
   }

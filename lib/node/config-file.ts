@@ -3,14 +3,11 @@ import { dirname, resolve } from 'node:path';
 import { messageOf, UsageError } from '../base/errors.ts';
 import { isObject } from '../base/json.ts';
 import { child } from '../base/pointer.ts';
+import { isUrl } from '../base/url.ts';
 import { decodeText } from '../document/decode.ts';
 import { parseText } from '../document/parse.ts';
 import { type Config, configKeysAt, isConfigText, parseConfig } from '../settings/config.ts';
 import { SettingsError, type SettingsProblem } from '../settings/schema.ts';
-
-export function isUrl(location: string): boolean {
-  return /^https?:\/\//i.test(location);
-}
 
 /** Gives the config with its paths made absolute, and `explain`, whose error has each problem's file, line and key. */
 export async function readConfigFile(path: string) {

@@ -1,7 +1,7 @@
+import { isUrl } from '../base/url.ts';
 import { isPlaceholder } from '../call/credential-names.ts';
 import type { SourceConfig } from '../settings/config.ts';
 import { isHeaderName } from '../settings/reserved-headers.ts';
-import { isUrl } from './config-file.ts';
 
 /** The variable that holds a header for this source's URL, if it is set. */
 function variableOf({ document, namespace }: SourceConfig): string | undefined {

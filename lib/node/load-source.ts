@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../base/errors.ts';
+import { isUrl } from '../base/url.ts';
 import type { Diagnostic, LoadedDocument } from '../document/document.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { createCatalog } from '../mapping/create-catalog.ts';
 import { UnmatchedError } from '../mapping/restrictions/unmatched.ts';
 import { type SourceConfig, settingsOf } from '../settings/config.ts';
 import { SettingsError } from '../settings/schema.ts';
-import { isUrl } from './config-file.ts';
 import { documentHeaders } from './document-header.ts';
 import { type ReadDocument, readDocument } from './read-document.ts';
 import { checkRolePatterns } from './role-patterns.ts';

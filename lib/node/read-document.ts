@@ -1,10 +1,10 @@
 import { createReadStream, existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { isUrl } from '../base/url.ts';
 import { DocumentError, type LoadedDocument } from '../document/document.ts';
 import { checkSize } from '../document/limits.ts';
 import { loadFile } from '../document/load-file.ts';
-import { isUrl } from './config-file.ts';
 
 const MAIN_FILES = ['openapi', 'swagger'].flatMap((name) => ['yaml', 'yml', 'json'].map((type) => `${name}.${type}`));
 const CAUSES: Record<string, string> = {

@@ -1,7 +1,7 @@
 import { printExact } from '../base/exact-json.ts';
 import { isObject, type Json, type JsonObject, objectOf, own, textOf } from '../base/json.ts';
 import { essence, isJsonType, isTextType, isXmlType } from '../base/media-type.ts';
-import { dereference } from '../base/pointer.ts';
+import { dereference, resolved } from '../base/pointer.ts';
 import { unquoted } from '../call/arguments/conform.ts';
 import { scalarText } from '../call/request/styles.ts';
 import { outputSchemaOf } from '../call/result.ts';
@@ -57,7 +57,7 @@ function textFor(type: string, media: JsonObject, document: Document): string {
   if (typeof value === 'string' && (!isXmlType(type) || value.includes('<'))) return value;
   if (type === 'image/svg+xml') return SAMPLE_SVG;
   if (!isXmlType(type)) return scalarText(value ?? 'sample');
-  const root = textOf(objectOf(dereference(document, media.schema)?.value.xml).name) ?? 'response';
+  const root = textOf(objectOf(resolved(document, media.schema).xml).name) ?? 'response';
   return xmlText(root, Array.isArray(value) ? { item: value } : value);
 }
 
@@ -135,7 +135,7 @@ export function createSampleTransport(catalog: Catalog, options: { status?: numb
     }
     const isChecked = settings.outputSchema && status < 400 && (isJsonType(declared) || declared === '*/*');
     const tool = isChecked ? catalog.tools.find((each) => each.operation === operation) : undefined;
-    const media = await withFittingExample(dereference(document, content[declared])?.value ?? {}, tool);
+    const media = await withFittingExample(resolved(document, content[declared]), tool);
     const { type, body } = sampleBody(essence(declared), media, document);
     return { status, headers: { 'content-type': type }, body };
   };

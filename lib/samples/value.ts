@@ -1,5 +1,5 @@
 import { printExact } from '../base/exact-json.ts';
-import { isObject, type Json, type JsonObject, listOf, objectOf, own, put } from '../base/json.ts';
+import { filterValues, isObject, type Json, type JsonObject, listOf, objectOf, own, put } from '../base/json.ts';
 import { conform } from '../call/arguments/conform.ts';
 import { flatten } from '../schema/all-of.ts';
 import { boundOf, itemKeywords } from '../schema/dialects.ts';
@@ -74,8 +74,7 @@ function isHidden(field: unknown, sampling: Sampling): boolean {
 /** Drops the `readOnly` or `writeOnly` fields from an example that requests and responses share. */
 function visiblePart(example: Json | undefined, schema: Schema, sampling: Sampling): Json | undefined {
   if (!isObject(example)) return example;
-  const fields = Object.entries(example);
-  return Object.fromEntries(fields.filter(([name]) => !isHidden(own(objectOf(schema.properties), name), sampling)));
+  return filterValues(example, (_, name) => !isHidden(own(objectOf(schema.properties), name), sampling));
 }
 
 function declaredValue(schema: Schema, { variant }: Place, sampling: Sampling): Json | undefined {

@@ -1,8 +1,8 @@
-import { type Json, type JsonObject, put } from '../base/json.ts';
+import { byteLength, type Json, type JsonObject, put } from '../base/json.ts';
 import { resolveReference } from '../base/pointer.ts';
 import type { Rules } from '../settings/presets.ts';
 import type { Resolve, Schema } from './keywords.ts';
-import { byteLength, bytesAtMost, prune } from './size.ts';
+import { bytesAtMost, prune } from './size.ts';
 import { mapSubschemas } from './walk.ts';
 
 export const DEFINITION_PREFIX = '#/$defs/';

@@ -1,4 +1,4 @@
-import { isObject, listOf } from '../base/json.ts';
+import { byteLength, isObject, listOf } from '../base/json.ts';
 import { oncePer } from '../base/once.ts';
 import { headOf } from '../base/text.ts';
 import { type Resolve, relaxOneOf, type Schema, without } from './keywords.ts';
@@ -10,11 +10,6 @@ const MAX_BYTES_PER_UNIT = 3;
 const MAX_DESCRIPTION = 600;
 /** An optional property ranks with a required one this many levels down. */
 const OPTIONAL_STEP = 3;
-
-export function byteLength(value: unknown): number {
-  const text = JSON.stringify(value);
-  return /[\u0080-\uffff]/.test(text) ? new TextEncoder().encode(text).length : text.length;
-}
 
 /** A cached upper bound on `byteLength`, which settles most size checks. */
 export const bytesAtMost = oncePer((value: object) => JSON.stringify(value).length * MAX_BYTES_PER_UNIT);

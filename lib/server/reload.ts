@@ -1,7 +1,7 @@
 import { statSync, unwatchFile, watchFile } from 'node:fs';
 import { messageOf } from '../base/errors.ts';
+import { isUrl } from '../base/url.ts';
 import type { Log } from '../network/log.ts';
-import { isUrl } from '../node/config-file.ts';
 import { byIdentity, identityOf } from '../node/credential-bindings.ts';
 import { type LoadedSource, loadSource, type SourceSetup } from '../node/load-source.ts';
 import { millisecondsOf } from '../settings/config.ts';

@@ -1,5 +1,6 @@
 import { isObject, own } from '../base/json.ts';
-import type { Catalog, Operation, Tool } from '../mapping/catalog.ts';
+import type { Allows } from '../discovery/meta-call.ts';
+import type { Catalog, Operation } from '../mapping/catalog.ts';
 import { compilePatterns } from '../mapping/restrictions/patterns.ts';
 import { nameOf } from '../node/credential-bindings.ts';
 import type { LoadedSource } from '../node/load-source.ts';
@@ -7,8 +8,6 @@ import type { Role } from '../settings/config.ts';
 import type { Claims } from './access.ts';
 
 const MAX_KEPT_COMBINATIONS = 256;
-
-type Allows = (tool: Tool) => boolean;
 
 /**
  * From a caller's claims to the one predicate that list, search, describe, call and code mode all obey.

@@ -1,3 +1,4 @@
+import { filterValues } from '../base/json.ts';
 import { CLIENTS } from './clients.ts';
 import { PRESETS, type Rules } from './presets.ts';
 import type { Settings } from './schema.ts';
@@ -10,7 +11,7 @@ export type ResolvedSettings = Required<Omit<Settings, WithoutDefault | 'depreca
 
 export function resolveSettings(settings: Settings = {}): ResolvedSettings {
   const rules = PRESETS[settings.preset ?? 'default'];
-  const chosen: Settings = Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
+  const chosen: Settings = filterValues(settings, (value) => value !== undefined);
   const clientCap = CLIENTS[settings.client ?? 'any'].maxNameLength ?? Number.POSITIVE_INFINITY;
   return {
     preset: 'default',

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { isLongDecimal } from '../base/exact-json.ts';
 import { isInexact } from '../base/json.ts';
+import { parseWebUrl } from '../base/url.ts';
 import { CLIENT_NAMES } from './clients.ts';
 import { isCredentialName } from './credential-names.ts';
 import { PRESET_NAMES } from './presets.ts';
@@ -15,8 +16,8 @@ const baseUrl = z
   .string()
   .max(2000)
   .superRefine((text, context) => {
-    const url = URL.canParse(text) ? new URL(text) : undefined;
-    if (!url || !/^https?:$/.test(url.protocol)) {
+    const url = parseWebUrl(text);
+    if (!url) {
       context.addIssue('Expected an absolute http or https URL, such as https://api.example.com/v3.');
     } else if (url.username || url.password || [...url.searchParams.keys()].some(isCredentialName)) {
       context.addIssue(`This URL holds a credential. ${USE_AUTH}`);

@@ -1,5 +1,5 @@
 import { asDouble, digitsOf, isExact, nestsTooDeep, parseExact } from '../../base/exact-json.ts';
-import { isObject, type JsonObject, listOf, objectOf, own, put, valueKey } from '../../base/json.ts';
+import { isObject, type JsonObject, listOf, objectOf, own, parseJson, put, valueKey } from '../../base/json.ts';
 import { boundOf, isNullable, itemKeywords } from '../../schema/dialects.ts';
 import { isFileSchema } from '../../schema/files.ts';
 import { allowedValues, type Schema } from '../../schema/keywords.ts';
@@ -360,12 +360,8 @@ function fitValue(given: unknown, schema: Schema, walk: Walk): unknown {
 
 /** The number, boolean, object or array that a client sent as JSON text. */
 export function unquoted(text: string): unknown {
-  try {
-    const value = parseExact(text);
-    return value === null || typeof value === 'string' || nestsTooDeep(value) ? undefined : value;
-  } catch {
-    return undefined;
-  }
+  const value = parseJson(text, parseExact);
+  return value === null || typeof value === 'string' || nestsTooDeep(value) ? undefined : value;
 }
 
 /** Whether a number is past 2^53, so that a JSON parser on its way here may have changed its last digits. */

@@ -1,4 +1,5 @@
 import { isObject } from '../../base/json.ts';
+import { MB, megabytes } from '../../base/megabytes.ts';
 import { Refusal } from '../outcome.ts';
 
 const SOURCES = ['base64', 'text', 'path'] as const;
@@ -41,12 +42,10 @@ export function asEvidentFile(value: unknown): FileArgument | undefined {
   return file && (file === value || file.source === 'base64' || file.filename) ? file : undefined;
 }
 
-const MEGABYTE = 1024 * 1024;
-
-export const MAX_UPLOAD_BYTES = 32 * MEGABYTE;
+export const MAX_UPLOAD_BYTES = 32 * MB;
 
 export function checkUploadSize(bytes: number): void {
   if (bytes > MAX_UPLOAD_BYTES) {
-    throw new Refusal(`The upload has ${bytes} bytes, and the limit is ${MAX_UPLOAD_BYTES / MEGABYTE} MB.`);
+    throw new Refusal(`The upload has ${bytes} bytes, and the limit is ${megabytes(MAX_UPLOAD_BYTES)}.`);
   }
 }

@@ -1,10 +1,11 @@
+import { splitUrl } from '../../base/url.ts';
 import type { SecurityScheme, Tool } from '../../mapping/catalog.ts';
 import { looksLikeCredential } from '../../settings/credential-names.ts';
 import { unlessAborted } from '../deadline.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
 import { setCookie, setHeader } from '../request/headers.ts';
 import { percentEncode } from '../request/styles.ts';
-import { type HttpRequest, splitUrl } from '../transport.ts';
+import type { HttpRequest } from '../transport.ts';
 import { createMask, type Mask } from './mask.ts';
 import { basicToken, type HeldCredential, heldCredentials } from './requirements.ts';
 

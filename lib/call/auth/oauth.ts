@@ -1,5 +1,6 @@
 import { messageOf } from '../../base/errors.ts';
 import { type JsonObject, objectOf, parseJson, textOf } from '../../base/json.ts';
+import { FORM } from '../../base/media-type.ts';
 import { startDeadline } from '../deadline.ts';
 import { Refusal } from '../outcome.ts';
 import { percentEncode } from '../request/styles.ts';
@@ -47,7 +48,7 @@ async function requestToken(client: OAuthClient, useBasic: boolean, transport: T
   const body = new URLSearchParams(Object.entries(fields).flatMap(([name, value]) => (value ? [[name, value]] : [])));
   const headers = {
     accept: 'application/json',
-    'content-type': 'application/x-www-form-urlencoded',
+    'content-type': FORM,
     ...(useBasic ? { authorization: `Basic ${clientBasic(client)}` } : {}),
   };
   const request = { method: 'POST', url: new URL(tokenUrl).href, headers, body: String(body) };

@@ -1,13 +1,13 @@
 import { printExact } from '../../base/exact-json.ts';
 import { isObject, listOf, objectOf, own, put } from '../../base/json.ts';
-import { hasFieldsType, isJsonType } from '../../base/media-type.ts';
+import { FORM, hasFieldsType, isJsonType } from '../../base/media-type.ts';
 import type { BodyPlan, Schema } from '../../mapping/catalog.ts';
 import { wouldVanish } from '../../mapping/inputs/empty-values.ts';
 import { EACH_ITEM } from '../../mapping/restrictions/pinned-fields.ts';
 import { splitName } from '../../mapping/restrictions/wire-names.ts';
 import { asFile, FILE_SHAPE, FileArgument } from '../arguments/file-argument.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
-import { encodingOf, FORM, formText, goesAsJson, styleOf } from './form.ts';
+import { encodingOf, formText, goesAsJson, styleOf } from './form.ts';
 import {
   type Entry,
   entriesOf,

@@ -1,6 +1,6 @@
 import { printExact } from '../../base/exact-json.ts';
 import { isObject, objectOf, own } from '../../base/json.ts';
-import { essence, isJsonType } from '../../base/media-type.ts';
+import { essence, FORM, isJsonType } from '../../base/media-type.ts';
 import { asciiJson } from '../../base/text.ts';
 import type { ParameterPlan, Server, Tool } from '../../mapping/catalog.ts';
 import type { Arguments } from '../arguments/check-arguments.ts';
@@ -9,7 +9,7 @@ import { type CallContext, Refusal } from '../outcome.ts';
 import type { HttpRequest, Transport } from '../transport.ts';
 import { encodeBody } from './body.ts';
 import { checkValues } from './check-values.ts';
-import { FORM, formText } from './form.ts';
+import { formText } from './form.ts';
 import { setCookie, setHeader } from './headers.ts';
 import { refuseHiddenRoute } from './hidden-routes.ts';
 import { argumentOf, encodeLiteral, fillPath, type Given, PLACEHOLDER, splitTemplate } from './path.ts';

@@ -3,8 +3,6 @@ import { isObject, type JsonObject, objectOf, own, textOf } from '../../base/jso
 import { isJsonType } from '../../base/media-type.ts';
 import { encodeKeepingReserved, type Pair, pairsOf, percentEncode, queryText, type Styled } from './styles.ts';
 
-export const FORM = 'application/x-www-form-urlencoded';
-
 /** A field's style, if its Encoding Object sets one. Otherwise its content type decides (OpenAPI 3.1.1, 4.8.15.1.2). */
 export function styleOf(name: string, encoding: JsonObject): Styled | undefined {
   if (encoding.style === undefined && encoding.explode === undefined && encoding.allowReserved === undefined) {

@@ -33,7 +33,7 @@ function declaredHeaders(encoding: JsonObject): [string, string | undefined][] {
     });
 }
 
-function headOf({ name, filename, contentType }: Part, encoding: JsonObject): string {
+function partHeaders({ name, filename, contentType }: Part, encoding: JsonObject): string {
   const file = filename === undefined ? '' : `; filename=${quoted(filename)}`;
   const headers = [
     ['Content-Disposition', `form-data; name=${quoted(name)}${file}`],
@@ -78,7 +78,7 @@ export async function multipartBody(value: unknown, plan: BodyPlan, readFile: Ca
     for await (const part of partsOf(name, field, encoding, readFile)) {
       size += part.content.length;
       checkUploadSize(size);
-      pieces.push(`--${boundary}\r\n${headOf(part, encoding)}\r\n`, part.content, '\r\n');
+      pieces.push(`--${boundary}\r\n${partHeaders(part, encoding)}\r\n`, part.content, '\r\n');
     }
   }
   pieces.push(`--${boundary}--\r\n`);

@@ -47,7 +47,7 @@ function multiSegmentText({ parameter, value }: Given, afterSlash: boolean, isLa
   return segments.map(percentEncode).join('/');
 }
 
-function valueText(given: Given, afterSlash: boolean, isLast: boolean): string {
+function pathValueText(given: Given, afterSlash: boolean, isLast: boolean): string {
   const { parameter, value } = given;
   const members = typeof value === 'object' && value !== null ? Object.values(value) : [value];
   for (const member of members) if (typeof member === 'string') checkText(member, parameter);
@@ -68,7 +68,7 @@ export function fillPath(template: string, values: Given[]): string {
     const after = encodeLiteral(pieces[index + 1] ?? '');
     const segmentStart = path.lastIndexOf('/') + 1;
     const isLast = index === pieces.length - 2;
-    path += valueText(given, path.endsWith('/'), isLast && after === '') + after;
+    path += pathValueText(given, path.endsWith('/'), isLast && after === '') + after;
     // A style's prefix or a literal beside the value may complete the dots. An open segment is checked in its turn.
     const finished = path.slice(segmentStart, isLast ? undefined : path.lastIndexOf('/') + 1);
     checkText(finished, given.parameter);

@@ -1,5 +1,5 @@
-import { nestsTooDeep, parseExact } from '../../base/exact-json.ts';
-import { isObject } from '../../base/json.ts';
+import { endOfString, nestsTooDeep, parseExact } from '../../base/exact-json.ts';
+import { isObject, parseJson } from '../../base/json.ts';
 import { oncePer } from '../../base/once.ts';
 import type { ReservedName } from '../../mapping/catalog.ts';
 import { looseParts } from '../../mapping/restrictions/wire-names.ts';
@@ -27,23 +27,17 @@ function countKeys(value: unknown): number {
 /** Exact, unlike the document loader's quicker count, which a caller's `"\u003a"` could put off by one. */
 function countColons(json: string): number {
   let count = 0;
-  let inString = false;
   for (let at = 0; at < json.length; at++) {
-    if (json[at] === '\\') at++;
-    else if (json[at] === '"') inString = !inString;
-    else if (json[at] === ':' && !inString) count++;
+    if (json[at] === '"') at = endOfString(json, at) - 1;
+    else if (json[at] === ':') count++;
   }
   return count;
 }
 
 /** The value of JSON text that every parser reads alike. With a key repeated, some keep the first and some the last. */
 export function unambiguousJson(text: string): unknown {
-  try {
-    const value = parseExact(text);
-    return nestsTooDeep(value) || countKeys(value) !== countColons(text) ? undefined : value;
-  } catch {
-    return undefined;
-  }
+  const value = parseJson(text, parseExact);
+  return value === undefined || nestsTooDeep(value) || countKeys(value) !== countColons(text) ? undefined : value;
 }
 
 /** What is left of `wanted` below a name, or undefined if the name leads elsewhere. List positions are passed over. */

@@ -1,5 +1,6 @@
 import { format } from '@cfworker/json-schema';
 import { own } from '../../base/json.ts';
+import { memoize } from '../../base/once.ts';
 import type { Schema } from '../../schema/keywords.ts';
 import { resolverFor } from '../../schema/references.ts';
 import { conform } from '../arguments/conform.ts';
@@ -13,20 +14,20 @@ const LONGEST_CHECKED_TEXT = 500;
 const TEXT_STEPS = 20_000_000;
 
 function textChecker() {
-  const patterns = new Map<string, ReturnType<typeof patternTest>>();
   let steps = TEXT_STEPS;
+  const compile = memoize((pattern) => {
+    steps -= 20_000;
+    return patternTest(pattern);
+  });
   return (text: string, { pattern, format: name }: Schema): string | undefined => {
     if (text.length > LONGEST_CHECKED_TEXT || steps < 0) return undefined;
     // The library's `url` is one regular expression that backtracks without bound.
     const isFormatted = typeof name === 'string' && name !== 'url' ? own(format, name) : undefined;
     if (isFormatted && !isFormatted(text)) return `the format ${name}`;
     if (typeof pattern !== 'string') return undefined;
-    if (!patterns.has(pattern)) {
-      patterns.set(pattern, patternTest(pattern));
-      steps -= 20_000;
-    }
+
     steps -= text.length * pattern.length * 10;
-    return patterns.get(pattern)?.(text) === false ? `the pattern ${pattern}` : undefined;
+    return compile(pattern)?.(text) === false ? `the pattern ${pattern}` : undefined;
   };
 }
 

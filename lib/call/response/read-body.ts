@@ -1,5 +1,6 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { nestsTooDeep, parseQuoting } from '../../base/exact-json.ts';
+import { parseJson } from '../../base/json.ts';
 import { essence, isJsonType, isTextType, isXmlType } from '../../base/media-type.ts';
 import type { Mask } from '../auth/mask.ts';
 import type { ResponseBody } from '../outcome.ts';
@@ -9,7 +10,7 @@ import type { HttpResponse } from '../transport.ts';
 const NEVER_TEXT = /^(image|audio|video|font)\/|^application\/(pdf|zip|octet-stream)$/;
 const UTF8 = new TextDecoder();
 
-function decoded(bytes: Uint8Array, charset: string | undefined): string {
+function lenientText(bytes: Uint8Array, charset: string | undefined): string {
   if (charset === undefined || /^utf-?8$/i.test(charset)) return UTF8.decode(bytes);
   try {
     // Without `stream`, Node 20 reads windows-1252 as ISO 8859-1 and loses the euro sign and curly quotes.
@@ -38,19 +39,15 @@ function charsetOf({ body, headers }: HttpResponse, type: string): string | unde
 function bodyText(response: HttpResponse, type: string): string | undefined {
   const { body, incomplete } = response;
   const charset = charsetOf(response, type);
-  if (isTextType(type)) return decoded(body, charset);
+  if (isTextType(type)) return lenientText(body, charset);
   return type === '' || (charset && !NEVER_TEXT.test(type)) ? validText(body, charset, !incomplete) : undefined;
 }
 
 /** Many APIs label their JSON as plain text or HTML, so an object or array counts under any text type. */
 function parsed(text: string, type: string): ResponseBody {
   if (!isJsonType(type) && !/^\s*[[{]/.test(text)) return { kind: 'text', text };
-  try {
-    const value = parseQuoting(text);
-    return nestsTooDeep(value) ? { kind: 'text', text } : { kind: 'json', text, value };
-  } catch {
-    return { kind: 'text', text };
-  }
+  const value = parseJson(text, parseQuoting);
+  return value === undefined || nestsTooDeep(value) ? { kind: 'text', text } : { kind: 'json', text, value };
 }
 
 /** The Content-Type decides how a body is read. */

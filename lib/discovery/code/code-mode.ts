@@ -2,14 +2,15 @@ import { toBase64 } from '@exodus/bytes/base64.js';
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import { printExact } from '../../base/exact-json.ts';
+import { append } from '../../base/group-by.ts';
 import { isObject, type Json } from '../../base/json.ts';
+import { clip } from '../../base/text.ts';
 import { refused } from '../../call/call-tool.ts';
 import { type Outcome, Refusal, type ResponseBody, type ToolResult } from '../../call/outcome.ts';
 import { cutNotes, fitJson } from '../../call/response/cut.ts';
 import { errorResult, textBlock, valueResult } from '../../call/result.ts';
 import { isWrite, WRITE_NOTES, type WriteStatus, writeLabel } from '../../call/write-status.ts';
 import type { Tool } from '../../mapping/catalog.ts';
-import { clip } from '../../mapping/projection/prose.ts';
 import { hitOf } from '../hits.ts';
 import {
   type CallerTools,
@@ -214,7 +215,7 @@ function noteLines(calls: CallRecord[]): string[] {
   const numbers = new Map<string, number[]>();
   for (const [index, { name, notes }] of calls.entries()) {
     const line = `(${name}): ${clip(notes.join(' '), MAX_NOTE_CHARS)}`;
-    if (notes.length > 0) numbers.set(line, [...(numbers.get(line) ?? []), index + 1]);
+    if (notes.length > 0) append(numbers, line, index + 1);
   }
   return [...numbers].map(([line, all]) => `${all.length > 1 ? 'Calls' : 'Call'} ${all.join(', ')} ${line}`);
 }

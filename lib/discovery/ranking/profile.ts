@@ -1,5 +1,5 @@
 import { type JsonObject, listOf, objectOf, textOf } from '../../base/json.ts';
-import { oncePer } from '../../base/once.ts';
+import { memoize, oncePer } from '../../base/once.ts';
 import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
 import { INTENT_OF_VERB, type Intent, PERSONAL, SEARCH_PARAMETER, stem } from './lexicon.ts';
 import { createResolver, createShapeReader, firstKeys, type Shape } from './shape.ts';
@@ -65,18 +65,11 @@ export function readProfiles(tools: Tool[], terms: Terms): Profile[] {
 function createReader({ document, tools }: Catalog, terms: Terms) {
   const resolve = createResolver(document);
   const shapeOf = createShapeReader(resolve, terms, tools.length);
-  const segments = new Map<string, Segment>();
-
-  function segmentOf(text: string): Segment {
-    let segment = segments.get(text);
-    if (!segment) {
-      const variable = /^\{([^{}]+)\}/.exec(text)?.[1];
-      segment = { text, variable, terms: terms(text.replace(/\{[^{}]*\}|^(api|v?[\d.]+)$|^\$ref$|\.json$/g, ' ')) };
-      if (/^(@?me|my|self|mine)$/.test(text)) segment.terms = [PERSONAL];
-      segments.set(text, segment);
-    }
-    return segment;
-  }
+  const segmentOf = memoize((text): Segment => {
+    const variable = /^\{([^{}]+)\}/.exec(text)?.[1];
+    if (/^(@?me|my|self|mine)$/.test(text)) return { text, variable, terms: [PERSONAL] };
+    return { text, variable, terms: terms(text.replace(/\{[^{}]*\}|^(api|v?[\d.]+)$|^\$ref$|\.json$/g, ' ')) };
+  });
 
   function parameterOf(value: unknown): Parameter | [] {
     const source = resolve(value);

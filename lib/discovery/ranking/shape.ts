@@ -1,6 +1,6 @@
 import { isObject, type Json, type JsonObject, listOf, objectOf } from '../../base/json.ts';
-import { oncePer } from '../../base/once.ts';
-import { dereference } from '../../base/pointer.ts';
+import { memoize, oncePer } from '../../base/once.ts';
+import { resolved } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import type { Terms } from './words.ts';
 
@@ -35,13 +35,10 @@ function firstValue(map: unknown): Json | undefined {
 type Resolve = (value: unknown) => JsonObject;
 
 export function createResolver(document: Document): Resolve {
-  const targets = new Map<string, JsonObject>();
+  const targetOf = memoize(($ref) => resolved(document, { $ref }));
   return (value) => {
     const { $ref } = objectOf(value);
-    if (typeof $ref !== 'string') return objectOf(value);
-    const target = targets.get($ref) ?? objectOf(dereference(document, { $ref })?.value);
-    targets.set($ref, target);
-    return target;
+    return typeof $ref === 'string' ? targetOf($ref) : objectOf(value);
   };
 }
 

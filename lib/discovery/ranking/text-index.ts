@@ -1,4 +1,5 @@
 import { append } from '../../base/group-by.ts';
+import { memoize } from '../../base/once.ts';
 import { HUMAN, PEOPLE, PERSONAL, stem } from './lexicon.ts';
 import type { Profile } from './profile.ts';
 import type { Shape } from './shape.ts';
@@ -57,19 +58,15 @@ export function createTextIndex(profiles: Profile[], terms: Terms, returnedKinds
     }
   }
 
-  const frequencies = new Map<string, number>();
   /** Inverse document frequency, in which an operation counts by the term's weight there. */
-  function idf(term: string): number {
-    let count = frequencies.get(term) ?? 0;
-    if (count === 0) {
-      each(term, (_, weight) => {
-        count += Math.min(weight, 1) ** 2;
-      });
-      count = Math.min(Math.max(count, 1), profiles.length);
-      frequencies.set(term, count);
-    }
+  const idf = memoize((term) => {
+    let count = 0;
+    each(term, (_, weight) => {
+      count += Math.min(weight, 1) ** 2;
+    });
+    count = Math.min(Math.max(count, 1), profiles.length);
     return Math.log(1 + (profiles.length + 1) / count);
-  }
+  });
 
   return {
     each,

@@ -1,5 +1,6 @@
 import { copyOf, isObject, type Json, type JsonObject, objectOf, put, textOf } from '../../base/json.ts';
 import { keysOf, type Located, valueAt } from '../../base/pointer.ts';
+import { parseUrl } from '../../base/url.ts';
 import { type Document, DocumentError } from '../document.ts';
 import { MAX_DEPTH } from '../limits.ts';
 import { indexSubtypes } from '../subtypes.ts';
@@ -14,7 +15,7 @@ import {
   referenceTo,
 } from './placements.ts';
 import { createSources, type SourceOptions, type Sources } from './sources.ts';
-import { absolute, type Findings, type Reference, valueIn, walk } from './walk.ts';
+import { type Findings, type Reference, valueIn, walk } from './walk.ts';
 
 interface BundleOptions extends SourceOptions {
   location?: URL;
@@ -39,7 +40,7 @@ export async function bundle(document: Document, options: BundleOptions): Promis
   const rootFile = addressOf(options.location ?? new URL('file:///openapi')).file;
   const placements = createPlacements(document, options.isSwagger);
   // OpenAPI 3.2's `$self` is another name for the main file.
-  const self = absolute(textOf(document.$self) ?? '', rootFile);
+  const self = parseUrl(textOf(document.$self) ?? '', rootFile);
   for (const file of [rootFile, self ? addressOf(self).file : rootFile]) placements.add({ file, fragment: '' }, '');
   const sources = createSources({ file: rootFile, value: document }, options);
   const bundler: Bundler = {
@@ -77,7 +78,7 @@ function isReplaced(reference: Reference, placements: Placements): boolean {
 }
 
 function fileAddress({ written, origin }: Reference): Address | undefined {
-  const url = absolute(written, origin.file);
+  const url = parseUrl(written, origin.file);
   return url && addressOf(url);
 }
 
@@ -86,7 +87,7 @@ function pointAtPlaced(reference: Reference, bundler: Bundler): boolean {
   const { placements, document, rootFile } = bundler;
   const { written, origin, kind } = reference;
   // Many documents ignore their own `$id`s, so the file is tried next.
-  const byId = origin.id ? absolute(written, origin.id) : undefined;
+  const byId = origin.id ? parseUrl(written, origin.id) : undefined;
   const placedById = byId && placements.find(addressOf(byId));
   if (placedById !== undefined && valueAt(document, placedById) !== undefined)
     return repoint(reference, referenceTo(placedById));

@@ -1,6 +1,7 @@
 import { isObject, type Json, type JsonObject, put } from '../../base/json.ts';
 import { oncePer } from '../../base/once.ts';
-import { child, decoded, keysOf, type Located, valueAt } from '../../base/pointer.ts';
+import { child, keysOf, type Located, valueAt } from '../../base/pointer.ts';
+import { percentDecoded } from '../../base/url.ts';
 import type { Document } from '../document.ts';
 import { type Kind, SECTIONS, SWAGGER_SECTIONS } from './grammar.ts';
 
@@ -12,7 +13,7 @@ export interface Address {
 
 export function addressOf(url: URL): Address {
   const [file = ''] = url.href.split('#', 1);
-  return { file, fragment: decoded(url.hash.slice(1)) };
+  return { file, fragment: percentDecoded(url.hash.slice(1)) };
 }
 
 export function keyOf({ file, fragment }: Address): string {
@@ -105,7 +106,7 @@ function componentName({ file, fragment }: Address, taken: JsonObject, counts: M
   const path = new URL(file).pathname
     .replace(/\.\w+$/, '')
     .split('/')
-    .map(decoded);
+    .map(percentDecoded);
   const keys = keysOf(fragment);
   const distinctive = keys.filter((key) => !GENERIC.test(key));
   // An entry of a section keeps its name, whatever that is.

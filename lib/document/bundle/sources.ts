@@ -1,6 +1,6 @@
 import { messageOf } from '../../base/errors.ts';
 import type { Json } from '../../base/json.ts';
-import { decoded } from '../../base/pointer.ts';
+import { percentDecoded } from '../../base/url.ts';
 import { decodeText } from '../decode.ts';
 import { type Diagnostic, DocumentError, type ReferenceLoader } from '../document.ts';
 import { BYTES_PER_VALUE, checkFileCount, checkSize } from '../limits.ts';
@@ -66,5 +66,5 @@ function relativeName(url: URL, base: URL): string {
   const [path, folders] = [url.pathname.split('/'), base.pathname.split('/').slice(0, -1)];
   const parting = folders.findIndex((folder, index) => folder !== path[index]);
   const shared = parting < 0 ? folders.length : parting;
-  return '../'.repeat(folders.length - shared) + decoded(path.slice(shared).join('/'));
+  return '../'.repeat(folders.length - shared) + percentDecoded(path.slice(shared).join('/'));
 }

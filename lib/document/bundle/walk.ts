@@ -1,5 +1,6 @@
 import { isObject, type Json, type JsonObject, objectOf } from '../../base/json.ts';
 import { child } from '../../base/pointer.ts';
+import { parseUrl } from '../../base/url.ts';
 import { DocumentError } from '../document.ts';
 import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';
 import { isMappedReference } from '../survey.ts';
@@ -42,10 +43,6 @@ export function valueIn({ holder, key }: Place): Json | undefined {
   return (holder as JsonObject)[key];
 }
 
-export function absolute(reference: string, base: string): URL | undefined {
-  return URL.canParse(reference, base) ? new URL(reference, base) : undefined;
-}
-
 /** Finds the references at and below a place. */
 export function walk(place: Place, findings: Findings): void {
   const value = valueIn(place);
@@ -68,14 +65,14 @@ export function walk(place: Place, findings: Findings): void {
 function identify(schema: JsonObject, place: Place, findings: Findings): Place {
   let { origin } = place;
   if (typeof schema.$id === 'string') {
-    const id = absolute(schema.$id, origin.id ?? origin.file);
+    const id = parseUrl(schema.$id, origin.id ?? origin.file);
     if (id) findings.identifier(id.href, place.pointer);
     // Up to draft 7, an `$id` that is a fragment was an anchor.
     if (id && !schema.$id.startsWith('#')) origin = { ...origin, id: id.href };
     delete schema.$id;
   }
   for (const anchor of [schema.$anchor, schema.$dynamicAnchor]) {
-    const url = typeof anchor === 'string' ? absolute(`#${anchor}`, origin.id ?? origin.file) : undefined;
+    const url = typeof anchor === 'string' ? parseUrl(`#${anchor}`, origin.id ?? origin.file) : undefined;
     if (url) findings.identifier(url.href, place.pointer);
   }
   return origin === place.origin ? place : { ...place, origin };

@@ -1,7 +1,7 @@
 import { filterValues, isObject, type Json, type JsonObject, mapValues, objectOf, own } from '../../base/json.ts';
+import { FORM } from '../../base/media-type.ts';
 import { namedExamples, schemaOf, styleOf, upgradeParameter } from './parameters.ts';
 
-const FORM = 'application/x-www-form-urlencoded';
 const MULTIPART = 'multipart/form-data';
 
 /** Examples are keyed by media type, but people also key them by any name, such as `n/a`. */

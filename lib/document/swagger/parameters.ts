@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, mapValues, objectOf, own } from '../../base/json.ts';
+import { filterValues, isObject, type Json, type JsonObject, mapValues, objectOf, own } from '../../base/json.ts';
 import { dereference } from '../../base/pointer.ts';
 import type { Document } from '../document.ts';
 
@@ -45,7 +45,7 @@ export function upgradeParameter(entry: Json | undefined): JsonObject {
   const { 'x-example': example, 'x-examples': examples, collectionFormat: _, ...fields } = parameter;
   return {
     schema: schemaOf(fields),
-    ...Object.fromEntries(Object.entries(fields).filter(([key]) => !SCHEMA_FIELDS.includes(key))),
+    ...filterValues(fields, (_, key) => !SCHEMA_FIELDS.includes(key)),
     ...styleOf(parameter),
     ...(example !== undefined && { example }),
     ...namedExamples(objectOf(examples)),

@@ -1,7 +1,7 @@
 import { filterValues, isObject, type Json, type JsonObject, listOf, objectOf, textOf } from '../../base/json.ts';
 import { dereference } from '../../base/pointer.ts';
+import { isWebUrl } from '../../base/url.ts';
 import type { Document } from '../document.ts';
-import { isWebUrl } from '../servers.ts';
 
 /** Swagger 2.0, "Swagger Object": a missing host or scheme is the one that served the document. */
 export function serversOf(swagger: Document, schemes: Json | undefined, location: URL | undefined): Json[] {

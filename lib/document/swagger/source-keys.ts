@@ -1,5 +1,5 @@
 import { listOf, objectOf, own } from '../../base/json.ts';
-import { dereference } from '../../base/pointer.ts';
+import { resolved } from '../../base/pointer.ts';
 import type { Document } from '../document.ts';
 import { roleOf } from './parameters.ts';
 
@@ -43,7 +43,7 @@ function inParameters(swagger: Document, owner: Document, keys: string[]): strin
 
 /** `keys` is below `requestBody`: `content`, a media type, `schema`, and for a form `properties` and a name. */
 function inPayload(swagger: Document, owner: Document, keys: string[]): string[] | undefined {
-  const parameters = listOf(owner.parameters).map((entry) => objectOf(dereference(swagger, entry)?.value));
+  const parameters = listOf(owner.parameters).map((entry) => resolved(swagger, entry));
   const body = parameters.findIndex((parameter) => parameter.in === 'body');
   if (body >= 0) return ['parameters', String(body), ...keys.slice(2)];
   const field = parameters.findIndex(({ in: place, name }) => place === 'formData' && name === (keys[4] ?? name));

@@ -10,7 +10,7 @@ import {
   put,
   textOf,
 } from '../../base/json.ts';
-import { child, dereference, resolveReference } from '../../base/pointer.ts';
+import { child, dereference, resolved, resolveReference } from '../../base/pointer.ts';
 import { DATA, type Kind, kindAt, SECTIONS, SWAGGER_SECTIONS } from '../bundle/grammar.ts';
 import { referenceTo } from '../bundle/placements.ts';
 import type { Diagnostic, Document } from '../document.ts';
@@ -135,14 +135,14 @@ function splitParameters(list: Json | undefined, pointer: string, { swagger, war
   const [parameters, payload]: [JsonObject[], JsonObject[]] = [[], []];
   for (const entry of listOf(list)) {
     const role = roleOf(swagger, entry);
-    const resolved = objectOf(dereference(swagger, entry)?.value);
-    const name = typeof resolved.name === 'string' ? `"${resolved.name}"` : 'without a name';
+    const parameter = resolved(swagger, entry);
+    const name = typeof parameter.name === 'string' ? `"${parameter.name}"` : 'without a name';
     if (role === 'invalid') warn(pointer, `A parameter ${name} was dropped, because it has no "in".`);
     else if (role === 'parameter') parameters.push(upgradeParameter(entry));
     // Swagger gives form fields no `schema`, but generators write one.
-    else payload.push(role === 'formData' ? { ...objectOf(resolved.schema), ...resolved } : resolved);
+    else payload.push(role === 'formData' ? { ...objectOf(parameter.schema), ...parameter } : parameter);
     // An array of arrays has a second delimiter, which OpenAPI 3 cannot express.
-    if (objectOf(resolved.items).type === 'array')
+    if (objectOf(parameter.items).type === 'array')
       warn(pointer, `The parameter ${name} is an array of arrays: its inner format is lost.`);
   }
   return { parameters, payload };
@@ -179,7 +179,7 @@ function choosePayload(own: JsonObject[], inherited: JsonObject[], pointer: stri
 
 function upgradeResponses(operation: JsonObject, responses: JsonObject, { swagger, countCopy }: Upgrade): JsonObject {
   // With no `produces`, JSON is assumed, but not of a file: its server may refuse a request for JSON.
-  const follow = (value: Json | undefined) => objectOf(dereference(swagger, value)?.value);
+  const follow = (value: unknown) => resolved(swagger, value);
   const hasFile = Object.values(responses).some((response) => follow(follow(response).schema).type === 'file');
   const hasOwnTypes = 'produces' in operation || hasFile;
   const produces = mediaTypesOf(operation.produces ?? swagger.produces, hasFile ? '*/*' : undefined);

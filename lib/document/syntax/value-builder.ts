@@ -1,7 +1,8 @@
 import { isObject, type Json, type JsonObject, objectOf, put } from '../../base/json.ts';
+import { megabytes } from '../../base/megabytes.ts';
 import { child } from '../../base/pointer.ts';
 import { type Diagnostic, type DocumentError, errorAt, type Position } from '../document.ts';
-import { BYTES_PER_VALUE, MAX_DEPTH, MAX_EXPANSION_BYTES, megabytes, TOO_DEEP } from '../limits.ts';
+import { BYTES_PER_VALUE, MAX_DEPTH, MAX_EXPANSION_BYTES, TOO_DEEP } from '../limits.ts';
 
 /** The part of a text that is JSON or YAML. Offsets count from its start, and positions from the whole text's. */
 export interface Source {

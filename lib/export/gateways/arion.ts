@@ -1,4 +1,5 @@
 import { groupBy } from '../../base/group-by.ts';
+import { hostOf, portOf } from '../../base/url.ts';
 import { oneLine, someOf } from '../../base/wording.ts';
 import { chooseDisclosure } from '../../discovery/disclosure.ts';
 import type { Tool } from '../../mapping/catalog.ts';
@@ -41,10 +42,9 @@ function arionBootstrap(gateway: object, cluster: string, server: URL) {
   return { envoy_bootstrap: { static_resources: { listeners: [listener], clusters: [clusterOf(cluster, server)] } } };
 }
 
-function clusterOf(name: string, { protocol, hostname, port }: URL) {
-  const isSecure = protocol === 'https:';
-  const address = hostname.replace(/^\[|\]$/g, '');
-  const socket_address = { address, port_value: Number(port || (isSecure ? 443 : 80)) };
+function clusterOf(name: string, server: URL) {
+  const address = hostOf(server);
+  const socket_address = { address, port_value: portOf(server) };
   const tls = typed('envoy.transport_sockets.tls', 'envoy.extensions.transport_sockets.tls.v3.UpstreamTlsContext', {
     sni: address,
     common_tls_context: { validation_context: { trusted_ca: { filename: CA_BUNDLE } } },
@@ -58,7 +58,7 @@ function clusterOf(name: string, { protocol, hostname, port }: URL) {
       cluster_name: name,
       endpoints: [{ lb_endpoints: [{ endpoint: { address: { socket_address } } }] }],
     },
-    ...(isSecure && { transport_socket: tls }),
+    ...(server.protocol === 'https:' && { transport_socket: tls }),
   };
 }
 

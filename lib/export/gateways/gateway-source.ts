@@ -5,11 +5,10 @@ import type { Document } from '../../document/document.ts';
 import type { Catalog, Tool } from '../../mapping/catalog.ts';
 import { operationSettings } from '../../mapping/context.ts';
 import { createCatalog } from '../../mapping/create-catalog.ts';
+import { STAND_IN_ORIGIN } from '../../mapping/security/servers.ts';
 import { DEMO_ORIGIN } from '../../samples/demo/origin.ts';
 import type { Settings } from '../../settings/schema.ts';
 import { subsetDocument } from '../prune/subset.ts';
-
-const PLACEHOLDER_SERVER = 'https://api.example.invalid';
 
 /** Both gateways take one server, and names and descriptions from the document alone, so ours are written into it. */
 export interface GatewaySource {
@@ -38,12 +37,12 @@ export function gatewaySource(catalog: Catalog, nameOf: (tool: Tool) => string):
     return operationId;
   });
   return {
-    document: { ...subsetDocument(catalog, chosen), servers: [{ url: url ?? PLACEHOLDER_SERVER }] },
-    server: new URL(url ?? PLACEHOLDER_SERVER),
+    document: { ...subsetDocument(catalog, chosen), servers: [{ url: url ?? STAND_IN_ORIGIN }] },
+    server: new URL(url ?? STAND_IN_ORIGIN),
     tools,
     unwanted,
     warnings: [
-      ...(url ? [] : [`The document names no usable server. Set \`baseUrl\`, or replace ${PLACEHOLDER_SERVER}.`]),
+      ...(url ? [] : [`The document names no usable server. Set \`baseUrl\`, or replace ${STAND_IN_ORIGIN}.`]),
       ...(elsewhere.length > 0
         ? [`It calls one server, so these tools on another are left out: ${someOf(elsewhere)}.`]
         : []),

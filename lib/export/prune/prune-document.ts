@@ -1,5 +1,5 @@
 import { filterValues, type JsonObject, listOf } from '../../base/json.ts';
-import { dereference } from '../../base/pointer.ts';
+import { resolved } from '../../base/pointer.ts';
 import { skippedInReach } from '../../call/request/hidden-routes.ts';
 import { routeOf } from '../../call/request/routes.ts';
 import type { Document } from '../../document/document.ts';
@@ -37,7 +37,7 @@ function namesOf({ tools }: Catalog): string {
 const UNSERVED = { [OUTLINE_MARK]: true, responses: { default: { description: 'Not served.' } } };
 
 function pathParameters(document: Document, { source }: Operation): JsonObject {
-  const parameters = listOf(source.parameters).filter((at) => dereference(document, at)?.value.in === 'path');
+  const parameters = listOf(source.parameters).filter((at) => resolved(document, at).in === 'path');
   return parameters.length > 0 ? { parameters } : {};
 }
 

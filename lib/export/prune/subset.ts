@@ -1,5 +1,5 @@
 import { filterValues, isObject, type Json, type JsonObject, listOf, mapValues, objectOf } from '../../base/json.ts';
-import { child, dereference, resolveReference, valueAt } from '../../base/pointer.ts';
+import { child, resolved, resolveReference, valueAt } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import type { Catalog, Operation } from '../../mapping/catalog.ts';
 import { mappedReference, subtypesOf } from '../../mapping/translation/inheritance.ts';
@@ -106,7 +106,7 @@ function subsetPaths({ document, operations }: Catalog, chosen: Chosen, units: S
       isNeeded ||= replacement !== undefined || units.has(unit);
       return replacement ?? (!operation || units.has(unit) ? field : undefined);
     };
-    const item = mapFields(dereference(document, value)?.value ?? {}, (field, key) => {
+    const item = mapFields(resolved(document, value), (field, key) => {
       const unit = child(pointer, key);
       if (key !== 'additionalOperations') return pick(field, key.toUpperCase(), unit);
       return unlessEmpty(mapFields(objectOf(field), (operation, method) => pick(operation, method, unit)));

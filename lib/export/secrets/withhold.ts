@@ -1,6 +1,6 @@
 /** What every export, link and share goes through, so that none holds a credential. */
 
-import { type Json, mapValues, objectOf } from '../../base/json.ts';
+import { filterValues, type Json, mapValues, objectOf } from '../../base/json.ts';
 import { once } from '../../base/once.ts';
 import { oneLine } from '../../base/wording.ts';
 import { type Document, DocumentError } from '../../document/document.ts';
@@ -56,7 +56,7 @@ function cleanSettings(settings: Settings, found: Removed): Settings {
     if (value && (isSecretUrl(value) || looksLikeCredential(name, { onWire: true, value }))) found.headers.add(name);
   }
   if (found.headers.size > 0) {
-    cleaned.headers = Object.fromEntries(Object.entries(headers ?? {}).filter(([name]) => !found.headers.has(name)));
+    cleaned.headers = filterValues(headers ?? {}, (_, name) => !found.headers.has(name));
     if (Object.keys(cleaned.headers).length === 0) delete cleaned.headers;
   }
   if (serverVariables) {

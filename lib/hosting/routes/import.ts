@@ -1,9 +1,10 @@
 import { Hono } from 'hono';
 import * as z from 'zod';
+import { MB } from '../../base/megabytes.ts';
 import { HttpError } from '../../mcp/problem.ts';
 import { EgressError } from '../../network/guarded-transport.ts';
 import type { ImportRequest } from '../api-types.ts';
-import { MB, stated } from '../limits.ts';
+import { stated } from '../limits.ts';
 import { newId } from '../tokens.ts';
 import type { Send } from '../workers/journal.ts';
 import type { AppEnv, Services } from './context.ts';

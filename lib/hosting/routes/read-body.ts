@@ -1,8 +1,9 @@
 import type { Context } from 'hono';
 import type * as z from 'zod';
+import { MB } from '../../base/megabytes.ts';
 import { parseBody } from '../../mcp/json-body.ts';
 import { HttpError } from '../../mcp/problem.ts';
-import { type Limits, MB, stated } from '../limits.ts';
+import { type Limits, stated } from '../limits.ts';
 import type { AppEnv, RequestState } from './context.ts';
 
 const SMALL_BODY_BYTES = 64 * 1024;

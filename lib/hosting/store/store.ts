@@ -1,7 +1,8 @@
 import { sql } from 'kysely';
+import { MB } from '../../base/megabytes.ts';
 import { HttpError } from '../../mcp/problem.ts';
 import type { Upstream } from '../api-types.ts';
-import { type Limits, MB, stated } from '../limits.ts';
+import { type Limits, stated } from '../limits.ts';
 import type { Lane } from '../workers/protocol.ts';
 import type { Database, Queries } from './database.ts';
 

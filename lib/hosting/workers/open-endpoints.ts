@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { MB } from '../../base/megabytes.ts';
 import type { Transport } from '../../call/transport.ts';
 import type { Catalog } from '../../mapping/catalog.ts';
 import { previewCatalog } from '../../mapping/create-catalog.ts';
@@ -8,7 +9,6 @@ import { withDemo } from '../../samples/demo/transport.ts';
 import { createSampleTransport } from '../../samples/transport.ts';
 import { createThreadRunner } from '../../sandbox/thread-runner.ts';
 import type { EndpointRequest } from '../api-types.ts';
-import { MB } from '../limits.ts';
 import { unpackEndpoint } from '../store/content.ts';
 import type { JobContext, Jobs, Reply } from './protocol.ts';
 

@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { MB } from '../limits.ts';
+import { MB } from '../../base/megabytes.ts';
 import script from './worker-main.ts?bundle';
 
 export interface Spawned {

@@ -1,6 +1,6 @@
 import { type JsonObject, objectOf, valueKey } from '../../base/json.ts';
-import { essence, isJsonType, isTextType } from '../../base/media-type.ts';
-import { dereference } from '../../base/pointer.ts';
+import { essence, FORM, isJsonType, isTextType } from '../../base/media-type.ts';
+import { dereference, resolved } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import type { BodyPlan } from '../catalog.ts';
 import { lineage } from '../translation/inheritance.ts';
@@ -27,7 +27,7 @@ function readMedia(document: Document, key: string, source: JsonObject): BodyMed
   const type = essence(key);
   const schema = dereference(document, source.schema)?.value;
   const as = (kind: BodyPlan['kind'], mediaType = key) => ({ key, mediaType, kind, source });
-  if (type === 'application/x-www-form-urlencoded') return as('form');
+  if (type === FORM) return as('form');
   const hasFields = schema !== undefined && schema.type !== 'string' && schema.type !== 'array';
   if (type === 'multipart/form-data' || (type.startsWith('multipart/') && hasFields)) {
     return schema && isBinarySchema(schema) ? as('binary') : as('multipart');
@@ -44,7 +44,7 @@ function readMedia(document: Document, key: string, source: JsonObject): BodyMed
 function hasFileField(document: Document, { source }: BodyMedia): boolean {
   return lineage(document, objectOf(source.schema))
     .flatMap((part) => Object.values(objectOf(part.properties)))
-    .map((property) => dereference(document, property)?.value ?? {})
+    .map((property) => resolved(document, property))
     .some((property) => isBinarySchema(property) || isBinarySchema(objectOf(property.items)));
 }
 
@@ -52,7 +52,7 @@ function hasFileField(document: Document, { source }: BodyMedia): boolean {
 export function chooseMedia(document: Document, content: JsonObject): BodyMedia | undefined {
   const rank = (media: BodyMedia) => (essence(media.key) === 'application/json' ? -1 : PREFERENCE.indexOf(media.kind));
   const all = Object.entries(content)
-    .map(([key, value]) => readMedia(document, key, dereference(document, value)?.value ?? {}))
+    .map(([key, value]) => readMedia(document, key, resolved(document, value)))
     .sort((a, b) => rank(a) - rank(b));
   const [best] = all;
   const upload = all.find((media) => media.kind === 'multipart' && media !== best && hasFileField(document, media));

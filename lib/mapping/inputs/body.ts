@@ -1,6 +1,6 @@
 import { isObject, type JsonObject, objectOf, textOf } from '../../base/json.ts';
 import { essence, isXmlType } from '../../base/media-type.ts';
-import { child, dereference } from '../../base/pointer.ts';
+import { child, dereference, resolved } from '../../base/pointer.ts';
 import { examplesOf } from '../../document/examples.ts';
 import { changeAlternatives, type Expand, withoutProperties } from '../../schema/fields.ts';
 import { FILE_SCHEMA } from '../../schema/files.ts';
@@ -105,8 +105,7 @@ function textSchema(context: OperationContext, declared: Schema, media: BodyMedi
   const written = objectOf(media.source.schema);
   const root =
     isXmlType(type) &&
-    (textOf(objectOf(dereference(context.document, written)?.value.xml).name) ??
-      textOf(written.$ref)?.split('/').at(-1));
+    (textOf(objectOf(resolved(context.document, written).xml).name) ?? textOf(written.$ref)?.split('/').at(-1));
   const guide = `The ${type} text${root ? `, with the root element <${root}>` : ''}${fields.length > 0 ? `. Fields: ${fields.join(', ')}` : ''}.`;
   return { type: 'string', description: withSentence(textOf(declared.description), guide) };
 }

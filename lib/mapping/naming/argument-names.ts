@@ -1,3 +1,4 @@
+import { tally } from '../../base/group-by.ts';
 import { fitName, shortHash, withSuffix } from '../../base/short-hash.ts';
 import type { Rules } from '../../settings/presets.ts';
 import type { Declared } from '../inputs/declared-parameters.ts';
@@ -28,13 +29,12 @@ export function nameArguments(parameters: Declared[], reserved: string[], rules:
   if (taken.size === reserved.length + parameters.length) return names;
 
   const unchanged = new Set(parameters.map(({ name }) => name));
-  const counts = new Map<string, number>();
-  const count = (key: string) => counts.get(key) ?? 0;
+
   const places = [...names].flatMap(([{ location }, name]) => [name, `${location} ${name}`]);
-  for (const key of [...reserved, ...places]) counts.set(key, count(key) + 1);
+  const counts = tally([...reserved, ...places]);
   for (const [parameter, name] of names) {
     const { location } = parameter;
-    const [here, everywhere] = [count(`${location} ${name}`), count(name)];
+    const [here, everywhere] = [counts.get(`${location} ${name}`), counts.get(name)];
     const isRespelled = parameter.name !== name;
     // Of `filter` and `$filter` in one location, the one that needed no change keeps its name.
     if (everywhere === 1 || (!isRespelled && here === everywhere)) continue;

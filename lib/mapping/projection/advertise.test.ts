@@ -1,8 +1,8 @@
 import { Ajv } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { describe, expect, it } from 'vitest';
+import { byteLength } from '../../base/json.ts';
 import { createSurface } from '../../discovery/surface.ts';
-import { byteLength } from '../../schema/size.ts';
 import { CLIENT_NAMES } from '../../settings/clients.ts';
 import { createCatalog } from '../create-catalog.ts';
 import { advertise } from './advertise.ts';

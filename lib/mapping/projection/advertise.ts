@@ -1,5 +1,5 @@
+import { byteLength } from '../../base/json.ts';
 import { oncePer } from '../../base/once.ts';
-import { byteLength } from '../../schema/size.ts';
 import { CLIENTS } from '../../settings/clients.ts';
 import type { Catalog, Tool, ToolDefinition } from '../catalog.ts';
 import { compact, MAX_LISTED_TOOLS } from './compact.ts';

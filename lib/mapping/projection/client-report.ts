@@ -1,5 +1,4 @@
-import { objectOf, textOf } from '../../base/json.ts';
-import { byteLength } from '../../schema/size.ts';
+import { byteLength, objectOf, textOf } from '../../base/json.ts';
 import { someNode } from '../../schema/walk.ts';
 import { CLIENT_NAMES, CLIENTS, type ClientName, type ClientProfile } from '../../settings/clients.ts';
 import type { Rules } from '../../settings/presets.ts';

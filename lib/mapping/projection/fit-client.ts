@@ -1,12 +1,12 @@
-import { objectOf, textOf } from '../../base/json.ts';
+import { byteLength, objectOf, textOf } from '../../base/json.ts';
+import { clip } from '../../base/text.ts';
 import { relaxOneOf, without } from '../../schema/keywords.ts';
 import { assemble, resolverFor } from '../../schema/references.ts';
-import { byteLength } from '../../schema/size.ts';
 import { typesOf } from '../../schema/types.ts';
 import { rewrite } from '../../schema/walk.ts';
 import type { ClientProfile } from '../../settings/clients.ts';
 import type { Schema, ToolDefinition } from '../catalog.ts';
-import { clip, firstSentence, moveToProse, sampleEnum } from './prose.ts';
+import { firstSentence, moveToProse, sampleEnum } from './prose.ts';
 import { toSubset } from './subset.ts';
 
 /** Names and arguments stay as they are, so nothing changes on the wire. */

@@ -1,18 +1,10 @@
 import { textOf } from '../../base/json.ts';
-import { headOf } from '../../base/text.ts';
+import { clip } from '../../base/text.ts';
 import { enumShortener, type Schema, without } from '../../schema/keywords.ts';
 
 const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|etc|vs))[.!?](?=\s)|。|(?=\n)/;
 const ENUM_SAMPLE = 5;
 const FILLER = new Set('a an the of for to this that unique id identifier identifies name number s'.split(' '));
-
-/** Cuts at a word where it can, and shows the cut. */
-export function clip(text: string, maxLength: number): string {
-  if (text.length <= maxLength) return text;
-  const start = headOf(text, maxLength - 3);
-  const space = start.lastIndexOf(' ');
-  return `${space > maxLength / 2 ? start.slice(0, space) : start}...`;
-}
 
 export function firstSentence(text: string, maxLength: number): string {
   const start = text.trimStart().slice(0, maxLength + 1);

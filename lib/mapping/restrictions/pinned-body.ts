@@ -1,13 +1,13 @@
 import { closestName, overlappingName } from '../../base/closest-name.ts';
 import { type JsonObject, objectOf } from '../../base/json.ts';
 import { essence, hasFieldsType, isJsonType } from '../../base/media-type.ts';
-import { dereference } from '../../base/pointer.ts';
 import type { Expand } from '../../schema/fields.ts';
 import { propertiesOf } from '../../schema/keywords.ts';
 import type { BodyPlan, PinEntry, Schema, UndeclaredField } from '../catalog.ts';
 import { type OperationContext, operationSettings } from '../context.ts';
 import { chooseMedia } from '../inputs/body-media.ts';
 import type { Input } from '../inputs/input.ts';
+import { bodyContentOf } from '../operations.ts';
 import { lineage } from '../translation/inheritance.ts';
 import { mislabelsJson } from '../vendors/quirks.ts';
 import { fieldOf, hasPins, parameterNames, pinEntries, reservedFor, strongestFirst } from './pinned-arguments.ts';
@@ -114,7 +114,7 @@ export function whyUncheckable(
   const all = pinEntries({ settings, chosen: operationSettings(settings, operation) });
   const entries = all.filter((entry) => fieldOf(entry) !== undefined);
   if (entries.length === 0 || all.some(({ key }) => key === 'body')) return undefined;
-  const content = objectOf(dereference(document, operation.source.requestBody)?.value.content);
+  const content = bodyContentOf(document, operation);
   const media = chooseMedia(document, content);
   if (!media || (media.kind !== 'text' && media.kind !== 'binary') || mislabelsJson(context, media)) return undefined;
 

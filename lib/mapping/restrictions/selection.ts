@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, listOf, objectOf } from '../../base/json.ts';
+import { isObject, type Json, type JsonObject, listOf } from '../../base/json.ts';
 import { essence } from '../../base/media-type.ts';
 import { oncePer } from '../../base/once.ts';
 import { dereference } from '../../base/pointer.ts';
@@ -9,6 +9,7 @@ import type { Operation, SkippedOperation } from '../catalog.ts';
 import type { OperationContext } from '../context.ts';
 import { type Declared, declaredParameters } from '../inputs/declared-parameters.ts';
 import { safeArgumentName } from '../naming/argument-names.ts';
+import { bodyContentOf } from '../operations.ts';
 import { targetOf } from '../translation/inheritance.ts';
 import { optOut } from '../vendors/extensions.ts';
 import { matchPatterns } from './patterns.ts';
@@ -77,7 +78,7 @@ function whyTooComplex(
 /** Why the modelled system cannot make a tool of this operation. The default rules support every one. */
 function whyUnsupported(document: Document, rules: Rules, operation: Operation): string | undefined {
   if (rules.otherBodies === 'unsupported') {
-    const types = Object.keys(objectOf(dereference(document, operation.source.requestBody)?.value.content));
+    const types = Object.keys(bodyContentOf(document, operation));
     if (types.length > 0 && !types.some((type) => essence(type) === 'application/json')) {
       return 'Its request body has no application/json content.';
     }

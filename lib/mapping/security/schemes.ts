@@ -1,6 +1,7 @@
 import { type JsonObject, objectOf, textOf } from '../../base/json.ts';
 import { oncePer } from '../../base/once.ts';
-import { dereference } from '../../base/pointer.ts';
+import { resolved } from '../../base/pointer.ts';
+import { parseWebUrl } from '../../base/url.ts';
 import type { Document } from '../../document/document.ts';
 import { isHeaderName } from '../../settings/reserved-headers.ts';
 import type { SecurityRequirement, SecurityScheme } from '../catalog.ts';
@@ -39,7 +40,7 @@ function readScheme(name: string, source: JsonObject): SecurityScheme | undefine
 /** The document's schemes by name; undefined for one that cannot be applied. Token URLs may still be relative. */
 export const declaredSchemes = oncePer((document: Document) => {
   const entries = Object.entries(objectOf(objectOf(document.components).securitySchemes));
-  return new Map(entries.map(([name, value]) => [name, readScheme(name, dereference(document, value)?.value ?? {})]));
+  return new Map(entries.map(([name, value]) => [name, readScheme(name, resolved(document, value))]));
 });
 
 /** The `auth` setting, whose forms its schema has checked. */
@@ -65,9 +66,8 @@ export function slotOf(scheme: SecurityScheme): string {
 export function withAbsoluteUrls(scheme: SecurityScheme, server: string | undefined): SecurityScheme {
   if (scheme.type !== 'oauth') return scheme;
   const absolute = (text: string | undefined) => {
-    const base = server && `${server}/`;
-    const url = text && !text.includes('{') && URL.canParse(text, base) ? new URL(text, base) : undefined;
-    return url && /^https?:$/.test(url.protocol) ? url.origin + url.pathname + url.search : undefined;
+    const url = text && !text.includes('{') ? parseWebUrl(text, server && `${server}/`) : undefined;
+    return url && url.origin + url.pathname + url.search;
   };
   return { ...scheme, tokenUrl: absolute(scheme.tokenUrl), refreshUrl: absolute(scheme.refreshUrl) };
 }

@@ -1,12 +1,13 @@
 import { type Json, listOf, objectOf, own, textOf } from '../../base/json.ts';
 import { oncePer } from '../../base/once.ts';
+import { isUrl } from '../../base/url.ts';
 import { isBareHost } from '../../document/servers.ts';
 import type { ResolvedSettings } from '../../settings/resolve.ts';
 import type { OperationContext } from '../context.ts';
 
 type Choice = { url: URL; upgraded?: boolean } | { problem: string; path?: string };
 
-const STAND_IN_ORIGIN = 'https://api.example.invalid';
+export const STAND_IN_ORIGIN = 'https://api.example.invalid';
 const SET_BASE_URL = 'Set `baseUrl` (--base-url) to the address of the API.';
 const NO_SERVERS: Json[] = [];
 
@@ -24,7 +25,7 @@ function readServer(server: Json, settings: ResolvedSettings): Choice {
       problem: `The server ${written} needs a value for {${unset}}. Set it in \`serverVariables\`, or set \`baseUrl\`.`,
     };
   const absolute = isBareHost(text) ? `https://${text}` : text.replace(/^\/\//, 'https://');
-  if (/^https?:\/\//i.test(absolute) && URL.canParse(absolute)) return { url: new URL(absolute) };
+  if (isUrl(absolute) && URL.canParse(absolute)) return { url: new URL(absolute) };
   return {
     problem: `The server ${written} is not an absolute http or https URL. ${SET_BASE_URL}`,
     path: /^(\/[\w.~-]+)*/.exec(text)?.[0],

@@ -1,4 +1,4 @@
-import { distinct, isInexact, isObject, type Json, type JsonObject, listOf } from '../../base/json.ts';
+import { distinct, isInexact, isObject, type Json, type JsonObject, listOf, mapValues } from '../../base/json.ts';
 import { withNumericBounds } from '../../schema/dialects.ts';
 import type { Schema } from '../../schema/keywords.ts';
 import { hasType, typeKeyword, typesOf } from '../../schema/types.ts';
@@ -50,10 +50,7 @@ const READERS = new Map<string, Reader>(
     maxProperties: count,
     uniqueItems: (value) => (typeof value === 'boolean' ? value : undefined),
     required: names,
-    dependentRequired: (value) =>
-      isObject(value)
-        ? Object.fromEntries(Object.entries(value).map(([key, list]) => [key, names(list ?? []) ?? []]))
-        : undefined,
+    dependentRequired: (value) => (isObject(value) ? mapValues(value, (list) => names(list ?? []) ?? []) : undefined),
   } satisfies Record<string, Reader>),
 );
 

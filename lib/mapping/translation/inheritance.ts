@@ -1,5 +1,6 @@
+import { append } from '../../base/group-by.ts';
 import { type Json, type JsonObject, listOf, objectOf, textOf } from '../../base/json.ts';
-import { oncePer } from '../../base/once.ts';
+import { memoize, oncePer } from '../../base/once.ts';
 import { child, type Located, resolveReference } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import { indexSubtypes } from '../../document/subtypes.ts';
@@ -11,12 +12,10 @@ export function lineage(document: Document, schema: JsonObject, most?: number): 
   return allOfParts(schema, (reference) => targetOf(document, reference)?.value, most);
 }
 
-const targets = oncePer((_: Document) => new Map<string, Located | undefined>());
+const targets = oncePer((document: Document) => memoize((reference) => resolveReference(document, reference)));
 
 export function targetOf(document: Document, reference: string): Located | undefined {
-  const known = targets(document);
-  if (!known.has(reference)) known.set(reference, resolveReference(document, reference));
-  return known.get(reference);
+  return targets(document)(reference);
 }
 
 /** This runs for every property, and many may refer to one schema with many parts, so it reads only the nearest. */
@@ -77,7 +76,7 @@ const mappings = oncePer((document: Document) =>
     const mapped = new Map<string, string[]>();
     for (const [value, target] of Object.entries(mapping)) {
       const pointer = typeof target === 'string' && targetOf(document, mappedReference(target))?.pointer;
-      if (pointer) mapped.set(pointer, [...(mapped.get(pointer) ?? []), value]);
+      if (pointer) append(mapped, pointer, value);
     }
     return mapped;
   }),

@@ -1,13 +1,15 @@
+import { tally } from '../../base/group-by.ts';
 import { type Json, listOf, objectOf, textOf } from '../../base/json.ts';
 import { isXmlType } from '../../base/media-type.ts';
 import { oncePer } from '../../base/once.ts';
-import { dereference } from '../../base/pointer.ts';
+import { resolved } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import { allowedValues } from '../../schema/keywords.ts';
 import type { Operation, Schema } from '../catalog.ts';
 import type { OperationContext } from '../context.ts';
 import type { BodyMedia } from '../inputs/body-media.ts';
 import { type Declared, declaredParameters } from '../inputs/declared-parameters.ts';
+import { bodyContentOf } from '../operations.ts';
 
 // What the biggest APIs need beyond the specification. Each rule reads what a document says, never which one it is.
 
@@ -40,7 +42,7 @@ export function mislabelsJson(
   { kind, source }: BodyMedia,
 ): boolean {
   if ((kind !== 'text' && kind !== 'binary') || !settings.rules.vendorQuirks || !isGoogleStyle(document)) return false;
-  return dereference(document, source.schema)?.value.properties !== undefined;
+  return resolved(document, source.schema).properties !== undefined;
 }
 
 /** Whether the document shows that a path value spans segments. */
@@ -63,27 +65,23 @@ export const AWS_QUERY_WARNING =
 
 export function usesAwsQueryBody({ document, operation, settings }: OperationContext): boolean {
   if (!settings.rules.vendorQuirks || !operation.path.includes('#Action=')) return false;
-  return Object.keys(objectOf(dereference(document, operation.source.requestBody)?.value.content)).some(isXmlType);
+  return Object.keys(bodyContentOf(document, operation)).some(isXmlType);
 }
 
 export function isAwsSigningParameter({ name }: Declared): boolean {
   return /^x-amz-(date|signature|algorithm|credential|signedheaders|security-token|content-sha256)$/i.test(name);
 }
 
+/** The names of an operation's parameters and top body fields, each once. */
+function inputNames(document: Document, operation: Operation): string[] {
+  const fields = Object.values(bodyContentOf(document, operation)).flatMap((media) =>
+    Object.keys(objectOf(resolved(document, objectOf(media).schema).properties)),
+  );
+  return [...new Set([...declaredParameters(document, operation).map(({ name }) => name), ...fields])];
+}
+
 const parameterCounts = oncePer((document: Document) =>
-  oncePer((operations: Operation[]) => {
-    const counts = new Map<string, number>();
-    for (const operation of operations) {
-      const bodies = Object.values(objectOf(dereference(document, operation.source.requestBody)?.value.content));
-      const fields = bodies.flatMap((media) =>
-        Object.keys(objectOf(dereference(document, objectOf(media).schema)?.value.properties)),
-      );
-      for (const name of new Set([...declaredParameters(document, operation).map((each) => each.name), ...fields])) {
-        counts.set(name, (counts.get(name) ?? 0) + 1);
-      }
-    }
-    return counts;
-  }),
+  oncePer((operations: Operation[]) => tally(operations.flatMap((operation) => inputNames(document, operation)))),
 );
 
 /**
