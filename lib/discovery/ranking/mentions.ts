@@ -1,5 +1,6 @@
+import { INTENT_OF_VERB } from '../../base/verbs.ts';
 import { synonymsOf } from './concept.ts';
-import { AGENT_NOUN, INTENT_OF_VERB, PEOPLE, STOP_WORDS, stem } from './lexicon.ts';
+import { AGENT_NOUN, PEOPLE, STOP_WORDS, stem } from './lexicon.ts';
 import type { TextIndex } from './text-index.ts';
 import { splitWords } from './words.ts';
 

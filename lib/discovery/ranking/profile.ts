@@ -1,7 +1,8 @@
 import { type JsonObject, listOf, objectOf, textOf } from '../../base/json.ts';
 import { memoize, oncePer } from '../../base/once.ts';
+import { INTENT_OF_VERB, type Intent } from '../../base/verbs.ts';
 import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
-import { INTENT_OF_VERB, type Intent, PERSONAL, SEARCH_PARAMETER, stem } from './lexicon.ts';
+import { PERSONAL, SEARCH_PARAMETER, stem } from './lexicon.ts';
 import { createResolver, createShapeReader, firstKeys, type Shape } from './shape.ts';
 import { MAX_TEXT_LENGTH, splitWords, type Terms } from './words.ts';
 

@@ -1,5 +1,6 @@
+import type { Intent } from '../../base/verbs.ts';
 import { type Concept, synonymsOf } from './concept.ts';
-import { type Intent, PERSONAL } from './lexicon.ts';
+import { PERSONAL } from './lexicon.ts';
 import type { Profile } from './profile.ts';
 import type { Clause } from './task.ts';
 import type { TextIndex } from './text-index.ts';

@@ -1,16 +1,6 @@
+import { INTENT_OF_VERB, type Intent } from '../../base/verbs.ts';
 import { type Concept, formsOf } from './concept.ts';
-import {
-  AGENT_NOUN,
-  ASKING_VERBS,
-  HUMAN,
-  INTENT_OF_VERB,
-  type Intent,
-  OBJECT_OPENERS,
-  ORDINALS,
-  PERSONAL,
-  STOP_WORDS,
-  stem,
-} from './lexicon.ts';
+import { AGENT_NOUN, ASKING_VERBS, HUMAN, OBJECT_OPENERS, ORDINALS, PERSONAL, STOP_WORDS, stem } from './lexicon.ts';
 import { type Mention, readMentions, readTokens, type Token } from './mentions.ts';
 import type { TextIndex } from './text-index.ts';
 import { splitWords } from './words.ts';
