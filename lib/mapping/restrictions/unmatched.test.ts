@@ -46,6 +46,17 @@ describe('a restriction that matches nothing', () => {
     expect(catalogOf(PATHS, settings).unmatched()).toEqual([]);
   });
 
+  test.each([
+    ['repoDelete', { get: 'repoGet', delete: 'repoRemove' }, 'repoRemove'],
+    ['repoDelete', { get: 'repoGet', delete: 'wipe' }, undefined],
+    ['setOwner', { get: 'getOwner', put: 'setOwnerV2' }, 'setOwnerV2'],
+    ['DELETE /repositories', { get: 'a' }, undefined],
+  ])('the successor of %s is no operation that does something else', (entry, ids, successor) => {
+    const item = Object.fromEntries(Object.entries(ids).map(([method, operationId]) => [method, { operationId }]));
+    const catalog = previewCatalog(catalogOf({ '/repositories': item }).document, { exclude: [entry] });
+    expect(catalog.unmatched().map((each) => each.successor)).toEqual([successor]);
+  });
+
   test('after a reload, names the operation at the same route', () => {
     const settings = { exclude: ['wipe'] };
     const earlier = catalogOf({ '/repos/{repo}': { delete: { operationId: 'wipe' } } }, settings);

@@ -3,6 +3,7 @@ import { groupBy, groupByEach } from '../../base/group-by.ts';
 import { isObject, type Json, listOf, objectOf } from '../../base/json.ts';
 import { once } from '../../base/once.ts';
 import { dereference } from '../../base/pointer.ts';
+import { INTENT_OF_VERB } from '../../base/verbs.ts';
 import type { Document } from '../../document/document.ts';
 import { SettingsError } from '../../settings/schema.ts';
 import type { Catalog, Operation, Tool, UndeclaredField, Unmatched } from '../catalog.ts';
@@ -35,6 +36,22 @@ function nearName(entry: string, names: string[], prefix = ''): Successor | unde
   const typed = entry.slice(prefix.length);
   const near = closestName(typed, others) ?? overlappingName(typed, others);
   return near === undefined ? undefined : suggestion(prefix + near);
+}
+
+/** `repoGet` is spelt much like `repoDelete`, but whoever took it for the successor would serve the deletion. */
+function nearOperation(entry: string, names: string[]): Successor | undefined {
+  const read = (name: string) => {
+    const words = (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? []).map((word) => word.toLowerCase());
+    const intents = words.flatMap((word) => INTENT_OF_VERB.get(word) ?? []);
+    return { name, intents, meaning: words.map((word) => INTENT_OF_VERB.get(word) ?? word).join(' ') };
+  };
+  const wanted = read(entry);
+  const alike = names
+    .map(read)
+    .filter(({ intents }) => intents.length === 0 || wanted.intents.every((intent) => intents.includes(intent)));
+  const synonym = alike.find(({ meaning }) => meaning !== '' && meaning === wanted.meaning);
+  const candidates = alike.map(({ name }) => name);
+  return synonym ? suggestion(synonym.name) : nearName(entry, candidates);
 }
 
 /** The tool that a pattern would match by its listed name, or in another case. */
@@ -77,7 +94,7 @@ function operationSuccessor(catalog: Catalog, entry: string, earlier?: Catalog):
   if (renamed) return named(renamed, 'What it matched is now');
   const meant = misspelledTool(catalog, entry);
   if (meant) return named(meant.operation, `Entries heed case and read the raw name or route: ${meant.name} is`);
-  return nearName(entry, operations.map(entryFor));
+  return nearOperation(entry, operations.map(entryFor));
 }
 
 /** Looking for a successor reads every operation, and a list may hold thousands of entries. */
