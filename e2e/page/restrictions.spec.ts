@@ -28,3 +28,17 @@ test('a link holds no credential of the document or the settings, and the dialog
   expect(link.settings.auth).toEqual({ 'X-Auth-Key': 'header:X-Auth-Key', api_key: 'query:api_key' });
   await expectUsableDialog(page);
 });
+
+test('a fixed credential stops an export and a link, and each dialog says what to do', async ({ page }) => {
+  const paths = { '/a': { get: { parameters: [{ name: 'license_key', in: 'query' }] } } };
+  await visitWith(page, { ...PETS, paths }, { fixed: { license_key: 'hush' } });
+  for (const [name, action] of [
+    ['Export', 'Download'],
+    ['Share', 'Copy link'],
+  ]) {
+    await button(page, name).click();
+    await expect(dialog(page, name).getByRole('alert')).toContainText(/This cannot be .*license_key.*under auth/);
+    await expect(button(page, action)).toBeDisabled();
+    await page.keyboard.press('Escape');
+  }
+});

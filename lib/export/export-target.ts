@@ -9,7 +9,7 @@ import { exportConfig } from './config.ts';
 import { exportArion } from './gateways/arion.ts';
 import { exportOas2mcp } from './gateways/oas2mcp.ts';
 import { jsonText } from './quoting.ts';
-import { refuseFixedSecrets, withholdSecrets } from './secrets/withhold.ts';
+import { refuseFixedSecrets, unfilledValues, withholdSecrets } from './secrets/withhold.ts';
 import {
   ExportError,
   type Exported,
@@ -35,7 +35,8 @@ export function exportTarget(target: Target, document: Document, chosen: Setting
   const source = { catalog: createCatalog(shared.document, settings), settings };
   const exported = build(target, source, options);
   const empty = source.catalog.tools.length > 0 ? [] : ['No operation is selected, so there are no tools.'];
-  return { ...exported, warnings: [...empty, ...shared.notes, ...exported.warnings] };
+  const unfilled = holdsSettings ? unfilledValues(settings) : [];
+  return { ...exported, warnings: [...empty, ...shared.notes, ...unfilled, ...exported.warnings] };
 }
 
 function build(target: Target, source: ExportSource, options: ExportOptions): Exported {

@@ -55,7 +55,11 @@ export default function ExportDialog({ onClose }: { onClose(): void }) {
       }
     >
       <Rail label="What to export" items={TARGETS} value={target} onChange={setTarget}>
-        {error && <Notice tone="bad">{error}</Notice>}
+        {error && (
+          <Notice tone="bad" title="This cannot be exported yet">
+            {error}
+          </Notice>
+        )}
         {target === 'arion' && (
           <label className="order-1 flex items-center gap-2 text-muted text-xs">
             <input

@@ -70,7 +70,11 @@ export default function ShareDialog({ onClose }: { onClose(): void }) {
           />
         </div>
       )}
-      {error && <Notice tone="bad">{error}</Notice>}
+      {error && (
+        <Notice tone="bad" title="This cannot be shared yet">
+          {error}
+        </Notice>
+      )}
       {withheld.length > 0 && (
         <Notice tone="warn" title="Kept out of the link">
           <ul className="space-y-1.5">

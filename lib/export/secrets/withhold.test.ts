@@ -180,6 +180,11 @@ describe('a fixed value', () => {
     await expect(withholdSecretsInText(stringify(document), settings)).rejects.toThrow(refusal);
   });
 
+  test('that is still to be filled in is named by the export', () => {
+    const { warnings } = exported('bundle', document, { fixed: { key: 'WITHHELD', userKey: 'me' } });
+    expect(warnings).toEqual([expect.stringContaining('`fixed.key` says `WITHHELD`')]);
+  });
+
   test('that is none stays fixed', async () => {
     const ids = { userKey: 'alice@example.com', 'X-Tenant-Key': 'acme', session_id: 'a1b2c3d4e5f6a7b8c9d0' };
     const settings = { fixed: { ...ids, max_token: 100, key: 'WITHHELD' } };

@@ -40,11 +40,21 @@ export function refuseFixedSecrets(document: Document, chosen: Settings): void {
     const named = parameters().filter((parameter) => isSameName(parameter.name, name));
     return named.length > 0 ? named.some(({ location }) => holdsIn(location)) : holdsIn();
   };
-  const message = `This looks like a credential, and no export, link or share may hold one. Declare a header or query value under \`auth\` instead, or set it to ${WITHHELD} here and to its value where the server runs.`;
+  const message = `This looks like a credential, and no export, link or share may hold one. If it goes in a header or the query, declare it under \`auth\` instead. Otherwise write \`${WITHHELD}\` here, and put the real value in where the server runs.`;
   const problems = writtenPins(chosen).flatMap(({ key, pin, path }) =>
     pin.kind === 'fixed' && isSecret(key, pin.value) ? { path, message } : [],
   );
   if (problems.length > 0) throw new SettingsError(problems);
+}
+
+/** A server sends a fixed value as it stands, so whoever runs it must know of each that is still to be filled in. */
+export function unfilledValues(settings: Settings): string[] {
+  return writtenPins(settings)
+    .filter(({ pin }) => pin.kind === 'fixed' && JSON.stringify(pin.value).includes(`"${WITHHELD}"`))
+    .map(
+      ({ path }) =>
+        `${quoted(path.join('.'))} says \`${WITHHELD}\`, which calls would send. Put the real value in where the server runs.`,
+    );
 }
 
 function cleanSettings(settings: Settings, found: Removed): Settings {
