@@ -8,9 +8,6 @@ import { toToolResult } from './result.ts';
 
 export { sendJson };
 
-export const string = { type: 'string' };
-export const integer = { type: 'integer' };
-
 export interface Sketch {
   method?: string;
   path?: string;
@@ -18,10 +15,6 @@ export interface Sketch {
   /** Further fields of the document. */
   root?: any;
   [operationField: string]: any;
-}
-
-export function inPath(name: string, fields = {}) {
-  return { name, in: 'path', required: true, schema: string, ...fields };
 }
 
 export function bodyOf(mediaType: string, schema: any, media = {}): Sketch {

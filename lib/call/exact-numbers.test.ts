@@ -2,13 +2,13 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseExact, printExact } from '../base/exact-json.ts';
 import { librarySurface, textOf } from '../discovery/library.fixture.ts';
-import { answering, bodyOf, inPath, integer, startApi, string } from './api.fixture.ts';
+import { inPath, integer, object, string } from '../document/document.fixture.ts';
+import { answering, bodyOf, startApi } from './api.fixture.ts';
 
 const api = await startApi();
 const number = { type: 'number' };
 const FRACTION = '1.234567890123456789';
 const INTEGER = '123456789012345678901';
-const object = (properties) => ({ type: 'object', properties });
 
 describe.each([FRACTION, INTEGER, '-0.10000000000000001', '1e400', '1.5E-400', '9007199254740993.5'])('%s', (text) => {
   test('goes out whole in a path, a query, a header and a cookie', async () => {

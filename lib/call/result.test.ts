@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseExact, printExact } from '../base/exact-json.ts';
-import { answering, integer, startApi, string } from './api.fixture.ts';
+import { integer, string } from '../document/document.fixture.ts';
+import { answering, startApi } from './api.fixture.ts';
 import { fitJson } from './response/cut.ts';
 import { valueResult } from './result.ts';
 

@@ -1,22 +1,15 @@
 import { callTool } from '../call/call-tool.ts';
+import { list, parametersOf, query, ref, string } from '../document/document.fixture.ts';
 import { createCatalog } from '../mapping/create-catalog.ts';
 import { createSurface } from './surface.ts';
 
-const ref = (name) => ({ $ref: `#/components/schemas/${name}` });
 const json = (schema) => ({ content: { 'application/json': { schema } } });
 const object = (properties, required = []) => ({ type: 'object', properties, required });
-const string = { type: 'string' };
-const many = (name) => ({ type: 'array', items: ref(name) });
-const query = (name, required = false) => ({ name, in: 'query', required, schema: string });
+const many = (name) => list(ref(name));
 
 function operation(key, operationId, summary, tag, { returns, body, parameters = [], links } = {} as any) {
   const [method, path] = key.split(' ');
-  const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
-    name,
-    in: 'path',
-    required: true,
-    schema: string,
-  }));
+
   return {
     path,
     method: method.toLowerCase(),
@@ -24,14 +17,14 @@ function operation(key, operationId, summary, tag, { returns, body, parameters =
       operationId,
       summary,
       tags: [tag],
-      parameters: [...inPath, ...parameters],
+      parameters: [...parametersOf(path), ...parameters],
       ...(body && { requestBody: { required: true, ...json(body) } }),
       responses: { 200: { description: 'OK', ...(returns && json(returns)), ...(links && { links }) } },
     },
   };
 }
 
-const finder = (name) => ({ returns: many(name), parameters: [query('q', true)] });
+const finder = (name) => ({ returns: many(name), parameters: [query('q', { required: true })] });
 
 const OPERATIONS = [
   operation('GET /search/authors', 'searchAuthors', 'Search authors', 'Authors', finder('Author')),

@@ -1,14 +1,11 @@
 import { expect, test } from 'vitest';
+import { query } from '../document/document.fixture.ts';
 import { createCatalog } from '../mapping/create-catalog.ts';
 import { createThreadRunner } from '../sandbox/thread-runner.ts';
 import { textOf } from './library.fixture.ts';
 import { createSurface } from './surface.ts';
 
-const parameters = Array.from({ length: 4000 }, (_, at) => ({
-  name: `f${at}`,
-  in: 'query',
-  schema: { type: 'string' },
-}));
+const parameters = Array.from({ length: 4000 }, (_, at) => query(`f${at}`));
 const post = (operationId: string) => ({
   post: { operationId, summary: 'Add a thing', description: 'Many words. '.repeat(200_000), parameters },
 });

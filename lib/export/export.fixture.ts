@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { inPath, jsonBody, ref } from '../document/document.fixture.ts';
 import { exportTarget } from './export-target.ts';
 
 export const RUNTIME = { server: new TextEncoder().encode('// the runtime\n'), licenses: 'licences\n' };
@@ -12,15 +13,6 @@ export const AWKWARD = 'a"b\'c `touch ran` ${HOME} $(touch ran) $HOME \\ ; & | #
 export const ok = (schema?: object) => ({
   200: { description: 'OK', ...(schema && { content: { 'application/json': { schema } } }) },
 });
-export const ref = (name: string) => ({ $ref: `#/components/schemas/${name}` });
-export const inPath = (name: string, more = {}) => ({
-  name,
-  in: 'path',
-  required: true,
-  schema: { type: 'string' },
-  ...more,
-});
-export const jsonBody = (schema: object) => ({ required: true, content: { 'application/json': { schema } } });
 
 export function documentOf(paths: object, more = {}): any {
   return {

@@ -1,11 +1,6 @@
+import { jsonBody } from '../document/document.fixture.ts';
 import type { Settings } from '../settings/schema.ts';
 import { createCatalog } from './create-catalog.ts';
-
-export const ref = (name: string) => ({ $ref: `#/components/schemas/${name}` });
-export const json = (schema: any, required = true) => ({ required, content: { 'application/json': { schema } } });
-export const query = (name: string, more: any = {}) => ({ name, in: 'query', schema: { type: 'string' }, ...more });
-export const header = (name: string, more: any = {}) => query(name, { in: 'header', ...more });
-export const pathParameter = (name: string, more: any = {}) => query(name, { in: 'path', required: true, ...more });
 
 export function catalogOf(paths: any, settings: Settings = {}, rest: any = {}) {
   const servers = [{ url: 'https://api.example.com/v1' }];
@@ -30,6 +25,8 @@ export function toolOf(operation: any, { path = '/things', method = 'post', sett
 }
 
 export function bodyOf(schema: any, schemas: any = {}, settings: Settings = {}) {
-  const tool = toolOf({ requestBody: json(schema) }, { components: { schemas }, settings });
+  const tool = toolOf({ requestBody: jsonBody(schema) }, { components: { schemas }, settings });
   return { ...tool, body: tool.args.body };
 }
+
+export const toolNames = ({ tools }: any) => tools.map(({ name }) => name);

@@ -1,12 +1,12 @@
 import { describe, expect, test } from 'vitest';
-import { bodyOf, catalogOf, header, json, pathParameter, query, ref, toolOf } from './catalog.fixture.ts';
+import { header, inPath, jsonBody, query, ref } from '../document/document.fixture.ts';
+import { bodyOf, catalogOf, toolNames, toolOf } from './catalog.fixture.ts';
 
-const names = (catalog: any) => catalog.tools.map((tool: any) => tool.name);
 const ok = (schema: any) => ({ description: 'OK', content: { 'application/json': { schema } } });
 
 describe('the worked examples', () => {
   test('oas2mcp: getPetById', () => {
-    const parameters = [pathParameter('petId', { schema: { type: 'integer' } })];
+    const parameters = [inPath('petId', { schema: { type: 'integer' } })];
     const { definition } = toolOf(
       { operationId: 'getPetById', parameters },
       { path: '/pet/{petId}', method: 'get', settings: { preset: 'oas2mcp' } },
@@ -45,7 +45,7 @@ describe('the worked examples', () => {
   });
 
   test('arion: petstore.getPet', () => {
-    const parameters = [pathParameter('petId'), query('verbose', { schema: { type: 'boolean' } })];
+    const parameters = [inPath('petId'), query('verbose', { schema: { type: 'boolean' } })];
     const { definition, plan } = toolOf(
       { operationId: 'getPet', summary: 'Get one pet', description: 'More.', parameters },
       { path: '/pets/{petId}', method: 'get', settings: { preset: 'arion', namespace: 'petstore' } },
@@ -69,7 +69,7 @@ test.each([
   ['arion', ['get_users_id']],
   ['scalar', []],
 ] as const)('%s names an operation without an id %j', (preset, want) => {
-  expect(names(catalogOf({ '/users/{id}': { get: {} } }, { preset }))).toEqual(want);
+  expect(toolNames(catalogOf({ '/users/{id}': { get: {} } }, { preset }))).toEqual(want);
 });
 
 test('oas2mcp shortens with its own hash, cites the id, and counts duplicates', () => {
@@ -78,7 +78,7 @@ test('oas2mcp shortens with its own hash, cites the id, and counts duplicates', 
     { '/a': { get: { operationId }, put: { operationId: 'x' }, post: { operationId: 'x' } } },
     { preset: 'oas2mcp' },
   );
-  expect(names(catalog)).toEqual(['postApiV4ProjectsIdMergeRequestsNoteableIdDiscussionsDisc_081fda', 'x', 'x_2']);
+  expect(toolNames(catalog)).toEqual(['postApiV4ProjectsIdMergeRequestsNoteableIdDiscussionsDisc_081fda', 'x', 'x_2']);
   expect(catalog.tools[0].summary().description).toBe(`OpenAPI operationId: ${operationId}`);
 });
 
@@ -91,16 +91,16 @@ test.each([
     { parameters: [query('a', { explode: false, schema: { type: 'array', items: { type: 'string' } } })] },
   ],
   ['a form body', { requestBody: { content: { 'application/x-www-form-urlencoded': {} } } }],
-  ['a reference outside components', { requestBody: json({ $ref: '#/x-shared' }) }],
+  ['a reference outside components', { requestBody: jsonBody({ $ref: '#/x-shared' }) }],
   ['colliding arguments', { parameters: [query('a-b'), query('a_b')] }],
   ['a long name', { operationId: 'x'.repeat(129) }],
 ])('arion fails on %s, or skips it with a warning', (_, operation) => {
   const paths = { '/a': { post: { operationId: 'bad', ...operation }, get: { operationId: 'good' } } };
   expect(() => catalogOf(paths, { preset: 'arion' }, { 'x-shared': {} })).toThrow('POST /a');
   const catalog = catalogOf(paths, { preset: 'arion', unsupported: 'skip' }, { 'x-shared': {} });
-  expect(names(catalog)).toEqual(['good']);
+  expect(toolNames(catalog)).toEqual(['good']);
   expect(catalog.earlyDiagnostics).toMatchObject([{ code: 'unsupported-operation', operation: 'POST /a' }]);
-  expect(names(catalogOf(paths, { preset: 'arion', exclude: ['POST *'] }))).toEqual(['good']);
+  expect(toolNames(catalogOf(paths, { preset: 'arion', exclude: ['POST *'] }))).toEqual(['good']);
 });
 
 test.each([

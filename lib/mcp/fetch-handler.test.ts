@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { notesDocument } from '../../e2e/behaviour/notes-api.ts';
 import { connect, ERAS, toolNames } from '../../e2e/support/clients.ts';
+import { recordingTransport } from '../call/transport.fixture.ts';
 import { createCatalog } from '../mapping/create-catalog.ts';
 import { createFetchHandler } from './fetch-handler.ts';
 import { createGateway } from './gateway.ts';
@@ -9,10 +10,7 @@ const URL = 'http://localhost/mcp';
 const handler = createFetchHandler({ maxBodyBytes: 2000 });
 
 function gatewayOf(settings = {}, sent = []) {
-  const transport = async (request) => {
-    sent.push(request);
-    return { status: 204, headers: {}, body: new Uint8Array() };
-  };
+  const transport = recordingTransport(sent);
   return createGateway([{ catalog: createCatalog(notesDocument('https://notes.invalid'), settings), transport }]);
 }
 

@@ -1,5 +1,5 @@
-import { createServer } from 'node:http';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { afterAll, beforeEach, expect, test } from 'vitest';
+import { startLoopback } from '../../e2e/support/loopback.ts';
 import { fetchDocument } from './fetch-document.ts';
 import { createDirectTransport } from './http-transport.ts';
 
@@ -7,32 +7,25 @@ const transport = createDirectTransport();
 const referringTo = (reference) => `openapi: 3.1.0\npaths: {/a: {$ref: "${reference}"}}`;
 let routes: Record<string, { status?: number; headers?: object; body?: string }>;
 let requests: { url: string; authorization?: string }[];
-const origins: string[] = [];
-const servers = [0, 1].map((index) =>
-  createServer((request, response) => {
-    const url = origins[index] + request.url;
+
+async function startOrigin() {
+  const { origin, close } = await startLoopback((request, response) => {
+    const url = origin + request.url;
     const { status = 200, headers, body } = routes[url] ?? { status: 404 };
     requests.push({ url, authorization: request.headers.authorization });
     response.writeHead(request.headers['if-none-match'] === '"1"' ? 304 : status, { etag: '"1"', ...headers });
     response.end(body);
-  }),
-);
+  });
+  afterAll(close);
+  return origin;
+}
 
-beforeAll(async () => {
-  for (const server of servers) {
-    await new Promise((listening) => server.listen(0, '127.0.0.1', listening));
-    origins.push(`http://127.0.0.1:${server.address().port}`);
-  }
-});
+const [home, other] = [await startOrigin(), await startOrigin()];
 beforeEach(() => {
   requests = [];
 });
-afterAll(() => {
-  for (const server of servers) server.close().closeAllConnections();
-});
 
 test('parts and servers are relative to where a redirect ends, and headers stay on their origin', async () => {
-  const [home, other] = origins;
   routes = {
     [`${home}/api`]: { status: 302, headers: { location: `${other}/v1/api.yaml` } },
     [`${other}/v1/api.yaml`]: { body: referringTo('a.yaml') },
@@ -45,7 +38,6 @@ test('parts and servers are relative to where a redirect ends, and headers stay 
 });
 
 test('nothing is read from another origin, through a redirect to one, or from the disk', async () => {
-  const [home, other] = origins;
   for (const reference of [`${other}/a.yaml`, 'away.yaml', import.meta.url]) {
     routes = {
       [`${home}/api`]: { body: referringTo(reference) },
@@ -58,14 +50,14 @@ test('nothing is read from another origin, through a redirect to one, or from th
 });
 
 test("an unchanged document is not loaded again, and a URL's password is sent but not kept", async () => {
-  routes = { [`${origins[0]}/api`]: { body: 'openapi: 3.1.0' } };
-  const url = `${origins[0].replace('//', '//me:p%40ss@')}/api`;
+  routes = { [`${home}/api`]: { body: 'openapi: 3.1.0' } };
+  const url = `${home.replace('//', '//me:p%40ss@')}/api`;
   const { etag, document } = await fetchDocument(url, transport);
-  expect([requests[0].authorization, document.servers]).toEqual([`Basic ${btoa('me:p@ss')}`, [{ url: origins[0] }]]);
+  expect([requests[0].authorization, document.servers]).toEqual([`Basic ${btoa('me:p@ss')}`, [{ url: home }]]);
   expect(await fetchDocument(url, transport, { etag })).toBeUndefined();
 });
 
 test('a failed download gives the status but not the query', async () => {
   routes = {};
-  await expect(fetchDocument(`${origins[0]}/api?token=1`, transport)).rejects.toThrow('/api answered with HTTP 404');
+  await expect(fetchDocument(`${home}/api?token=1`, transport)).rejects.toThrow('/api answered with HTTP 404');
 });

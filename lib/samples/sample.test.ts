@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { bodyOf, inPath, integer, string, toolOf } from '../call/api.fixture.ts';
+import { bodyOf, toolOf } from '../call/api.fixture.ts';
 import { callTool } from '../call/call-tool.ts';
 import { toToolResult } from '../call/result.ts';
+import { inPath, integer, ref, string } from '../document/document.fixture.ts';
 import { sampleArguments } from './arguments.ts';
 import { createSampleTransport, documentedStatuses } from './transport.ts';
 
-const ref = (name: string) => ({ $ref: `#/components/schemas/${name}` });
 const object = (properties, required = Object.keys(properties)) => ({ type: 'object', properties, required });
 const respond = (type: string, media = {}) => ({ description: 'Done', content: { [type]: media } });
 

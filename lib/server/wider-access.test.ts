@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { catalogOf, pathParameter, query } from '../mapping/catalog.fixture.ts';
+import { inPath, query } from '../document/document.fixture.ts';
+import { catalogOf } from '../mapping/catalog.fixture.ts';
 import { settingsOf } from '../settings/config.ts';
 import { widerAccess } from './wider-access.ts';
 
@@ -7,7 +8,7 @@ function source({ placeholder = 'id', argument = 'tenant', ...chosen }: any): an
   const paths = {
     '/notes': { get: { operationId: 'list', parameters: [query('tenant'), query('debug')] } },
     [`/notes/{${placeholder}}`]: {
-      delete: { operationId: 'drop', parameters: [pathParameter(placeholder), query(argument)] },
+      delete: { operationId: 'drop', parameters: [inPath(placeholder), query(argument)] },
     },
   };
   const config = { document: 'a', ...chosen };

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { bodyOf, inPath, integer, startApi, string } from '../api.fixture.ts';
+import { inPath, integer, string } from '../../document/document.fixture.ts';
+import { bodyOf, startApi } from '../api.fixture.ts';
 
 const api = await startApi();
 const json = (schema) => bodyOf('application/json', schema);

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { answering, sendJson, startApi, string, toolOf } from '../api.fixture.ts';
+import { string } from '../../document/document.fixture.ts';
+import { answering, sendJson, startApi, toolOf } from '../api.fixture.ts';
 import { environmentCredentials } from '../credential-names.ts';
 import { callerCredentials } from './caller-credentials.ts';
 import { MASK } from './mask.ts';

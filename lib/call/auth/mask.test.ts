@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { string } from '../../document/document.fixture.ts';
 import { createGateway } from '../../mcp/gateway.ts';
 import { createThreadRunner } from '../../sandbox/thread-runner.ts';
-import { answering, bodyOf, sendJson, startApi, string, toolOf } from '../api.fixture.ts';
+import { answering, bodyOf, sendJson, startApi, toolOf } from '../api.fixture.ts';
 import { createMask, MASK, MASK_NOTE } from './mask.ts';
 
 const api = await startApi();

@@ -1,5 +1,6 @@
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { bodyOf, startApi, string, toolOf } from '../api.fixture.ts';
+import { list, string } from '../../document/document.fixture.ts';
+import { bodyOf, startApi, toolOf } from '../api.fixture.ts';
 import { signForAws } from './sign.ts';
 
 const api = await startApi();
@@ -64,7 +65,6 @@ test.each([
 
 describe('the query protocol', () => {
   const named = (name, schema) => ({ allOf: [schema, { xml: { name } }] });
-  const list = (items, more = {}) => ({ type: 'array', items, ...more });
   const map = (more = {}) => ({ type: 'object', additionalProperties: string, ...more });
   const flat = { xml: { wrapped: false } };
   const filter = { type: 'object', properties: { Values: named('value', list(named('item', string))) } };

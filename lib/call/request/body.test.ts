@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { bodyOf, startApi, string } from '../api.fixture.ts';
+import { object, string } from '../../document/document.fixture.ts';
+import { bodyOf, startApi } from '../api.fixture.ts';
 import { MAX_UPLOAD_BYTES } from '../arguments/file-argument.ts';
 
 const api = await startApi();
 const FORM = 'application/x-www-form-urlencoded';
-const object = (properties = {}) => ({ type: 'object', properties });
 const binary = { type: 'string', format: 'binary' };
 
 test.each([

@@ -1,11 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { bodyOf, inPath, startApi, string } from '../api.fixture.ts';
+import { parametersOf, string } from '../../document/document.fixture.ts';
+import { bodyOf, startApi } from '../api.fixture.ts';
 
 const api = await startApi();
 
 /** A placeholder whose name ends in `+` spans segments. */
-const parametersOf = (path: string) => [...path.matchAll(/\{(.+?)\}/g)].map(([, name]) => inPath(name));
-
 function beside(path: string, other: string, settings: any = { exclude: ['other'] }) {
   const get = { operationId: 'other', parameters: [...parametersOf(other), { name: 'tenant', in: 'query' }] };
   return { path, parameters: parametersOf(path), root: { paths: { [other]: { get } } }, settings };

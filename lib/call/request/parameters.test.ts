@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { inPath, integer, startApi, string } from '../api.fixture.ts';
+import { inPath, integer, query, string } from '../../document/document.fixture.ts';
+import { startApi } from '../api.fixture.ts';
 
 const api = await startApi();
 const VALUES = [
@@ -10,7 +11,6 @@ const VALUES = [
     { R: 100, G: 200, B: 150 },
   ],
 ] as const;
-const inQuery = (name: string, fields = {}) => ({ name, in: 'query', schema: string, ...fields });
 
 // The style examples of OpenAPI 3.1.1: a string, an array and an object. Null marks a combination that it leaves out.
 // biome-ignore format: a table
@@ -61,7 +61,7 @@ test.each([
 
 describe('the query', () => {
   test('nests a deepObject with brackets, and clears a field with an empty value', async () => {
-    const parameters = [inQuery('f', { style: 'deepObject', schema: { type: 'object' } })];
+    const parameters = [query('f', { style: 'deepObject', schema: { type: 'object' } })];
     const { sent } = await api.call({ parameters }, { f: { at: { gte: 1 }, items: [{ id: 'a&b' }], tags: [] } });
     expect([...new URL(sent.url, api.origin).searchParams]).toEqual([
       ['f[at][gte]', '1'],
@@ -72,14 +72,14 @@ describe('the query', () => {
 
   test('sends false, 0 and an empty string, but no null, omission or default', async () => {
     const schemas = [{ type: 'boolean' }, integer, string, string, { ...integer, default: 5 }];
-    const parameters = schemas.map((schema, index) => inQuery('abcde'[index], { schema }));
+    const parameters = schemas.map((schema, index) => query('abcde'[index], { schema }));
     expect((await api.call({ parameters }, { a: false, b: 0, c: '', d: null })).sent.url).toBe(
       '/things?a=false&b=0&c=',
     );
   });
 
   test('keeps reserved characters on request, but none that would end the value', async () => {
-    const parameters = [inQuery('a', { allowReserved: true }), inQuery('b')];
+    const parameters = [query('a', { allowReserved: true }), query('b')];
     const { sent } = await api.call({ parameters }, { a: 'x/y:z,%2F 5%&c=1#é', b: 'x/y+' });
     expect(sent.url).toBe('/things?a=x/y:z,%2F%205%25%26c%3D1%23%C3%A9&b=x%2Fy%2B');
   });
@@ -96,12 +96,12 @@ describe('the query', () => {
   });
 
   test('joins the query that a path carries, and drops its fragment', async () => {
-    const sketch = { path: '/things/{id}?acl&v=1&q=old#Action', parameters: [inPath('id'), inQuery('q')] };
+    const sketch = { path: '/things/{id}?acl&v=1&q=old#Action', parameters: [inPath('id'), query('q')] };
     expect((await api.call(sketch, { id: 'x', q: 'new' })).sent.url).toBe('/things/x?acl&v=1&q=new');
   });
 
   test('lets no key of an exploded object stand in for a fixed parameter', async () => {
-    const parameters = [inQuery('filter', { schema: { type: 'object' } }), inQuery('tenant')];
+    const parameters = [query('filter', { schema: { type: 'object' } }), query('tenant')];
     const { text, all } = await api.call(
       { parameters, settings: { fixed: { tenant: 'a' } } },
       { filter: { tenant: 'b' } },

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { inPath, startApi, toolOf } from '../api.fixture.ts';
+import { inPath } from '../../document/document.fixture.ts';
+import { startApi, toolOf } from '../api.fixture.ts';
 import { callTool } from '../call-tool.ts';
 
 const api = await startApi();

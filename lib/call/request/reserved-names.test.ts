@@ -1,12 +1,11 @@
 import { describe, expect, test } from 'vitest';
+import { list, object, string } from '../../document/document.fixture.ts';
 import { catalogOf } from '../../mapping/catalog.fixture.ts';
-import { bodyOf, startApi, string, toolOf } from '../api.fixture.ts';
+import { bodyOf, startApi, toolOf } from '../api.fixture.ts';
 
 const api = await startApi();
 const JSON_TYPE = 'application/json';
 const FORM = 'application/x-www-form-urlencoded';
-const object = (properties = {}, more = {}) => ({ type: 'object', properties, ...more });
-const list = (items) => ({ type: 'array', items });
 const inQuery = (name: string, schema: any = string, more = {}) => ({ name, in: 'query', schema, ...more });
 const deep = { style: 'deepObject', explode: true };
 const own = (settings) => ({ operations: { act: settings } });

@@ -9,6 +9,7 @@ import { expect, test } from 'vitest';
 import { pruneDocument } from '../../export/prune/prune-document.ts';
 import { createCatalog } from '../../mapping/create-catalog.ts';
 import { callTool } from '../call-tool.ts';
+import { recordingTransport } from '../transport.fixture.ts';
 
 // Generated documents, settings and arguments. What goes out is judged by other people's routers and decoders.
 
@@ -23,13 +24,9 @@ const oneOf = fc.constantFrom;
 
 /** The request that a call makes, if it makes one. */
 async function requestOf(tool, args, context = {}) {
-  let sent: any;
-  const transport = async (request) => {
-    sent = request;
-    return { status: 204, headers: {}, body: new Uint8Array() };
-  };
-  await callTool(tool, args, { transport, ...context });
-  return sent;
+  const sent = [];
+  await callTool(tool, args, { transport: recordingTransport(sent), ...context });
+  return sent[0];
 }
 
 const WORDS = ['users', 'me', 'promote'];

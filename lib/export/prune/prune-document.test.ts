@@ -2,9 +2,10 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { callTool } from '../../call/call-tool.ts';
 import { createSurface } from '../../discovery/surface.ts';
+import { inPath, jsonBody, ref } from '../../document/document.fixture.ts';
 import { createCatalog } from '../../mapping/create-catalog.ts';
 import { PRESET_NAMES } from '../../settings/presets.ts';
-import { documentOf, inPath, jsonBody, ok, PETS, ref } from '../export.fixture.ts';
+import { documentOf, ok, PETS } from '../export.fixture.ts';
 import { pruneDocument } from './prune-document.ts';
 
 function listOf(document, settings) {

@@ -1,16 +1,17 @@
 import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { callTool } from '../../call/call-tool.ts';
+import { recordingTransport } from '../../call/transport.fixture.ts';
+import { jsonBody, query } from '../../document/document.fixture.ts';
 import { loadValue } from '../../document/load.ts';
 import { createCatalog } from '../../mapping/create-catalog.ts';
 import { parseConfig, settingsOf } from '../../settings/config.ts';
 import { parseSettings } from '../../settings/schema.ts';
-import { documentOf, exported, jsonBody } from '../export.fixture.ts';
+import { documentOf, exported } from '../export.fixture.ts';
 import { TARGETS } from '../targets.ts';
 import { withholdSecrets, withholdSecretsInText } from './withhold.ts';
 
 const SECRET = 'hush';
-const query = (name: string) => ({ name, in: 'query', schema: { type: 'string' } });
 const post = {
   operationId: 'add',
   parameters: [query('license_key'), query('sort_key')],
@@ -119,13 +120,9 @@ test('a bundle takes what was withheld as credentials, and the model gets no arg
   const [source] = parseConfig(parse(text['toolwright.yaml'])).sources;
   const [tool] = createCatalog(JSON.parse(text['openapi.json']), settingsOf(source)).tools;
   expect(Object.keys(tool.definition().inputSchema.properties)).toEqual(['sort_key', 'body']);
-  let sent: any;
-  const transport = async (request) => {
-    sent = request;
-    return { status: 204, headers: {}, body: new Uint8Array() };
-  };
-  await callTool(tool, { body: {} }, { transport, credentials: (scheme) => `for-${scheme}` });
-  expect(sent).toMatchObject({
+  const sent = [];
+  await callTool(tool, { body: {} }, { transport: recordingTransport(sent), credentials: (scheme) => `for-${scheme}` });
+  expect(sent[0]).toMatchObject({
     url: 'https://a.example/v1/a?license_key=WITHHELD&v=2&api_key=for-api_key',
     headers: { 'x-auth-key': 'for-X-Auth-Key' },
   });

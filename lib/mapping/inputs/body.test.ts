@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { bodyOf, ref, toolOf } from '../catalog.fixture.ts';
+import { object, ref } from '../../document/document.fixture.ts';
+import { bodyOf, toolOf } from '../catalog.fixture.ts';
 
 const text = { type: 'string' };
-const object = (properties: any, more: any = {}) => ({ type: 'object', properties, ...more });
 const withContent = (content: any, options?: any) => toolOf({ requestBody: { content } }, options);
 const FORM = 'application/x-www-form-urlencoded';
 

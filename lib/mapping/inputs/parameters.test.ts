@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { catalogOf, header, json, pathParameter, query, toolOf } from '../catalog.fixture.ts';
+import { header, inPath, jsonBody, query } from '../../document/document.fixture.ts';
+import { catalogOf, toolOf } from '../catalog.fixture.ts';
 
 const sent = (plan: any) => Object.fromEntries(plan.parameters.map((each: any) => [each.name, each.value]));
 const bearer = { security: [{ b: [] }], components: { securitySchemes: { b: { type: 'http', scheme: 'Bearer' } } } };
@@ -24,14 +25,14 @@ describe('arguments', () => {
     ],
     [[query('body')], ['query_body']],
   ])('%j are called %j', (parameters, want) => {
-    const { args, plan } = toolOf({ parameters, requestBody: json({}) });
+    const { args, plan } = toolOf({ parameters, requestBody: jsonBody({}) });
     expect(Object.keys(args)).toEqual([...want, 'body']);
     expect(plan.parameters.map((each: any) => each.name)).toEqual(parameters.map((each) => each.name));
   });
 
   test("an operation's parameter overrides its path's, and placeholders are always required", () => {
     const item = {
-      parameters: [header('X-A'), pathParameter('gone')],
+      parameters: [header('X-A'), inPath('gone')],
       get: { parameters: [header('x-a', { schema: { type: 'integer' } })] },
     };
     const catalog = catalogOf({ '/a/{id}': item });
@@ -48,7 +49,7 @@ describe('arguments', () => {
 
   test('a path parameter with only read-only fields is a string', () => {
     const schema = { type: 'object', additionalProperties: false, properties: { major: { readOnly: true } } };
-    expect(toolOf({ parameters: [pathParameter('v', { schema })] }, { path: '/{v}' }).args.v).toEqual({
+    expect(toolOf({ parameters: [inPath('v', { schema })] }, { path: '/{v}' }).args.v).toEqual({
       type: 'string',
     });
   });
@@ -86,7 +87,7 @@ describe('arguments', () => {
 
   test('`fixed` and `omit` hide arguments, and an operation beats its source', () => {
     const settings = { fixed: { owner: 'acme', page: 1 }, omit: ['debug'], operations: { op: { fixed: { page: 2 } } } };
-    const parameters = [pathParameter('owner'), query('page'), query('debug', { required: true })];
+    const parameters = [inPath('owner'), query('page'), query('debug', { required: true })];
     const { input, plan, codes } = toolOf({ parameters }, { path: '/{owner}', settings });
     expect(input).toEqual({ type: 'object', properties: {} });
     expect(sent(plan)).toEqual({ owner: { from: 'fixed', value: 'acme' }, page: { from: 'fixed', value: 2 } });
@@ -149,9 +150,9 @@ describe('what the biggest APIs need', () => {
     ['/a/{p}', {}, { settings: { multiSegment: ['p'] } }, true],
     ['/v1/{p}', {}, {}, false],
   ])('%s with %j and %j keeps slashes: %s', (path, more, options, want) => {
-    expect(
-      toolOf({ parameters: [pathParameter('p', more)] }, { path, ...options }).plan.parameters[0].multiSegment,
-    ).toBe(want);
+    expect(toolOf({ parameters: [inPath('p', more)] }, { path, ...options }).plan.parameters[0].multiSegment).toBe(
+      want,
+    );
   });
 
   test('an excluded twin of a multi-segment route is reported', () => {
@@ -162,7 +163,7 @@ describe('what the biggest APIs need', () => {
 
   test('an argument of nearly every tool is suggested for `fixed`', () => {
     const paths = Object.fromEntries(
-      ['a', 'b', 'c'].map((name) => [`/{Sid}/${name}`, { get: { parameters: [pathParameter('Sid')] } }]),
+      ['a', 'b', 'c'].map((name) => [`/{Sid}/${name}`, { get: { parameters: [inPath('Sid')] } }]),
     );
     expect(catalogOf(paths).diagnostics()).toMatchObject([
       { code: 'suggest-fixed', message: expect.stringContaining('`Sid`') },

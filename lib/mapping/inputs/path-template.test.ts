@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { catalogOf, pathParameter, toolOf } from '../catalog.fixture.ts';
+import { inPath } from '../../document/document.fixture.ts';
+import { catalogOf, toolOf } from '../catalog.fixture.ts';
 
-const parameters = [pathParameter('id', { description: 'The id' })];
+const parameters = [inPath('id', { description: 'The id' })];
 
 test.each([
   ['/a/:id/b', '/a/{id}/b', false],

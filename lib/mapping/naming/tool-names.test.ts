@@ -1,9 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { catalogOf, toolOf } from '../catalog.fixture.ts';
+import { catalogOf, toolNames, toolOf } from '../catalog.fixture.ts';
 import { previewCatalog } from '../create-catalog.ts';
 
-const names = (catalog: any) => catalog.tools.map((tool: any) => tool.name);
 const byKey = (catalog: any) => Object.fromEntries(catalog.tools.map((tool: any) => [tool.operation.key, tool.name]));
 
 describe('names', () => {
@@ -22,13 +21,13 @@ describe('names', () => {
 
   test('a FastAPI suffix stays where the rest is not unique', () => {
     const paths = { '/a': { get: { operationId: 'read_a_get' } }, '/b': { get: { operationId: 'read_b_get' } } };
-    expect(names(catalogOf(paths))).toEqual(['read_a_get', 'read_b_get']);
+    expect(toolNames(catalogOf(paths))).toEqual(['read_a_get', 'read_b_get']);
   });
 
   test('colliding operations all get a suffix, unless one was named on purpose', () => {
     const paths = { '/a': { get: { operationId: 'pet' }, put: { operationId: 'pet' } } };
-    expect(names(catalogOf(paths))).toEqual(['pet_get', 'pet_put']);
-    expect(names(catalogOf(paths, { operations: { 'PUT /a': { name: 'pet' } } }))).toEqual(['pet_get', 'pet']);
+    expect(toolNames(catalogOf(paths))).toEqual(['pet_get', 'pet_put']);
+    expect(toolNames(catalogOf(paths, { operations: { 'PUT /a': { name: 'pet' } } }))).toEqual(['pet_get', 'pet']);
   });
 
   test('are safe, unique and the same in any document order', () => {
@@ -42,8 +41,8 @@ describe('names', () => {
       (list, maxNameLength) => {
         const entries = list.map(([operationId, method], index) => [`/p${index}`, { [method]: { operationId } }]);
         const catalog = catalogOf(Object.fromEntries(entries), { maxNameLength });
-        expect(new Set(names(catalog)).size).toBe(list.length);
-        for (const name of names(catalog)) expect(name).toMatch(new RegExp(`^[\\w-]{1,${maxNameLength}}$`));
+        expect(new Set(toolNames(catalog)).size).toBe(list.length);
+        for (const name of toolNames(catalog)) expect(name).toMatch(new RegExp(`^[\\w-]{1,${maxNameLength}}$`));
         expect(byKey(catalogOf(Object.fromEntries(entries.reverse()), { maxNameLength }))).toEqual(byKey(catalog));
       },
     );
@@ -68,7 +67,7 @@ describe('selection', () => {
     [{ readOnly: true, deprecated: 'keep' }, ['listPets', 'admin_reset', 'old']],
   ])('%j', (settings: any, want) => {
     const catalog = catalogOf(paths, settings);
-    expect(names(catalog)).toEqual(want);
+    expect(toolNames(catalog)).toEqual(want);
     expect(catalog.skipped).toHaveLength(4 - want.length);
   });
 

@@ -3,6 +3,7 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import { describe, expect, it } from 'vitest';
 import { byteLength } from '../../base/json.ts';
 import { createSurface } from '../../discovery/surface.ts';
+import { jsonBody } from '../../document/document.fixture.ts';
 import { CLIENT_NAMES } from '../../settings/clients.ts';
 import { createCatalog } from '../create-catalog.ts';
 import { advertise } from './advertise.ts';
@@ -10,7 +11,6 @@ import { clientReport } from './client-report.ts';
 import { firstSentence } from './prose.ts';
 
 const query = (name, schema, description?) => ({ name, in: 'query', schema, description });
-const body = (schema) => ({ required: true, content: { 'application/json': { schema } } });
 const node = { $ref: '#/components/schemas/Node' };
 const range = (length) => Array.from({ length }, (_, at) => at);
 const fields = (count, schema) => ({
@@ -38,7 +38,7 @@ const HARD = [
     ],
   },
   {
-    requestBody: body({
+    requestBody: jsonBody({
       type: 'object',
       required: ['tree'],
       properties: {
@@ -50,7 +50,7 @@ const HARD = [
     }),
   },
   {
-    requestBody: body(
+    requestBody: jsonBody(
       fields(30, (at) => ({
         description: `About ${at}.`,
         ...fields(12, () => ({ type: 'string', maxLength: at + 1 })),
@@ -141,7 +141,7 @@ describe('compact tools', () => {
         query('size', { type: 'string', enum: ['s', 'm'] }),
         query('zone', { type: 'string', enum: range(300).map((at) => `zone${at}`) }),
       ],
-      requestBody: body({
+      requestBody: jsonBody({
         type: 'object',
         required: ['title'],
         properties: { title: { type: 'string', description: 'The title.' } },

@@ -1,20 +1,20 @@
 import { describe, expect, test, vi } from 'vitest';
+import { header, inPath, jsonBody, object, query, ref } from '../../document/document.fixture.ts';
 import { pruneDocument } from '../../export/prune/prune-document.ts';
-import { catalogOf, header, json, pathParameter, query, ref } from '../catalog.fixture.ts';
+import { catalogOf, toolNames } from '../catalog.fixture.ts';
 import { createCatalog, previewCatalog } from '../create-catalog.ts';
 import { MappedTool } from '../tool.ts';
 import { entryMark, PRUNED_MARK } from './usage.ts';
 
-const id = [pathParameter('id')];
+const id = [inPath('id')];
 const PATHS = {
   '/repos': {
     get: { operationId: 'repos/list', tags: ['Repos'], parameters: [query('tenant'), header('Authorization')] },
-    post: { operationId: 'createRepo', requestBody: json({ type: 'object', properties: { private: {} } }) },
+    post: { operationId: 'createRepo', requestBody: jsonBody({ type: 'object', properties: { private: {} } }) },
   },
   '/repos/{id}': { delete: { operationId: 'deleteRepo', tags: ['admin'], parameters: [...id, query('force')] } },
   '/repos/{id}/keys': { get: { operationId: 'listKeys', parameters: id } },
 };
-const names = ({ tools }) => tools.map(({ name }) => name);
 
 describe('a restriction that matches nothing', () => {
   test.each([
@@ -88,7 +88,7 @@ describe('a restriction that matches nothing', () => {
   });
 
   test('is ruled out without planning the other operations', () => {
-    const plain = { post: { parameters: [query('page')], requestBody: json(ref('Plain')) } };
+    const plain = { post: { parameters: [query('page')], requestBody: jsonBody(ref('Plain')) } };
     const paths = Object.fromEntries(Array.from({ length: 300 }, (_, at) => [`/things${at}`, plain]));
     const components = { schemas: { Plain: { type: 'object', properties: { name: {} } } } };
     const plan = vi.spyOn(MappedTool.prototype, 'plan');
@@ -99,7 +99,6 @@ describe('a restriction that matches nothing', () => {
 });
 
 describe("an operation's own entry for an undeclared field", () => {
-  const object = (properties, more = {}) => ({ type: 'object', properties, ...more });
   const USER = object({
     isAdmin: {},
     user_role: {},
@@ -109,7 +108,7 @@ describe("an operation's own entry for an undeclared field", () => {
     limits: object({ seats: {} }, { additionalProperties: false }),
     labels: { type: 'object' },
   });
-  const paths = (schema) => ({ '/users': { post: { operationId: 'add', requestBody: json(schema) } } });
+  const paths = (schema) => ({ '/users': { post: { operationId: 'add', requestBody: jsonBody(schema) } } });
   const omitting = (...omit) => ({ operations: { add: { omit } } });
 
   test.each([
@@ -150,7 +149,7 @@ describe("a route's placeholder names", () => {
   test('are ignored in a bundle of the first release too', () => {
     const exclude = ['DELETE /repos/{repoId}'];
     const document = { ...catalogOf(PATHS).document, [PRUNED_MARK]: [entryMark('exclude', exclude[0])] };
-    expect(names(createCatalog(document, { exclude }))).not.toContain('deleteRepo');
+    expect(toolNames(createCatalog(document, { exclude }))).not.toContain('deleteRepo');
   });
 
   test.each([
@@ -160,7 +159,7 @@ describe("a route's placeholder names", () => {
     [{ include: ['GET /repos/{repoId}/*'] }, ['listKeys']],
     [{ include: ['*{secret}*'] }, []],
   ])('are ignored in %j', (settings, want) => {
-    expect(names(catalogOf(PATHS, settings))).toEqual(want);
+    expect(toolNames(catalogOf(PATHS, settings))).toEqual(want);
   });
 
   test("are ignored under `operations`, where a route's entry adds to the raw name's", () => {
@@ -176,6 +175,6 @@ describe("a route's placeholder names", () => {
     [{ exclude: ['GET /v1/{other}'] }, []],
   ])('still tell twin routes apart, and a doubt withholds both: %j', (settings, want) => {
     const twins = { '/v1/{name}': { get: { operationId: 'get' } }, '/v1/{parent}': { get: { operationId: 'list' } } };
-    expect(names(catalogOf(twins, settings))).toEqual(want);
+    expect(toolNames(catalogOf(twins, settings))).toEqual(want);
   });
 });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { header, toolOf } from '../catalog.fixture.ts';
+import { header } from '../../document/document.fixture.ts';
+import { toolOf } from '../catalog.fixture.ts';
 
 describe('servers', () => {
   const regional = {

@@ -3,8 +3,9 @@ import { Ajv } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { ref } from '../../document/document.fixture.ts';
 import { assemble } from '../../schema/references.ts';
-import { bodyOf, ref } from '../catalog.fixture.ts';
+import { bodyOf } from '../catalog.fixture.ts';
 
 const key = fc.constantFrom('a', 'b', 'type', 'required');
 const scalar = fc.constantFrom(null, true, 0, 1, 2.5, -3, '', 'a', '1', 'abc');

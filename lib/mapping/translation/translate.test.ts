@@ -1,9 +1,9 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { describe, expect, test } from 'vitest';
-import { bodyOf, ref } from '../catalog.fixture.ts';
+import { object, ref } from '../../document/document.fixture.ts';
+import { bodyOf } from '../catalog.fixture.ts';
 
 const text = { type: 'string' };
-const object = (properties: any, more: any = {}) => ({ type: 'object', properties, ...more });
 const accepts = (input: any, body: any) => new Ajv2020({ strict: false }).validate(input, { body });
 
 test.each([
