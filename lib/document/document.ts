@@ -36,6 +36,13 @@ export interface LoadOptions {
   loadReference?: ReferenceLoader;
 }
 
+/** What each step of loading is given. */
+export interface LoadContext extends LoadOptions {
+  /** The size of the main file. */
+  size: number;
+  diagnostics: Diagnostic[];
+}
+
 /** The input cannot become a Document. Line and column start at 1. */
 export class DocumentError extends Error {
   override name = 'DocumentError';

@@ -2,9 +2,10 @@ import { createReadStream, existsSync, readFileSync, realpathSync, statSync } fr
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { isUrl } from '../base/url.ts';
-import { DocumentError, type LoadedDocument } from '../document/document.ts';
+import { DocumentError } from '../document/document.ts';
 import { checkSize } from '../document/limits.ts';
 import { loadFile } from '../document/load-file.ts';
+import type { FetchedDocument, FetchOptions } from '../network/fetch-document.ts';
 
 const MAIN_FILES = ['openapi', 'swagger'].flatMap((name) => ['yaml', 'yml', 'json'].map((type) => `${name}.${type}`));
 const CAUSES: Record<string, string> = {
@@ -13,17 +14,12 @@ const CAUSES: Record<string, string> = {
   EACCES: 'You may not read it.',
 };
 
-interface ReadOptions {
+interface ReadOptions extends Pick<FetchOptions, 'headers' | 'etag'> {
   /** The folder that references may read; the document's own by default. */
   root?: string;
-  headers?: Record<string, string>;
-  etag?: string;
 }
 
-export interface ReadDocument extends LoadedDocument {
-  /** Of the main file. */
-  text: string;
-  etag?: string;
+export interface ReadDocument extends FetchedDocument {
   /** The real paths that were read. */
   files: string[];
 }

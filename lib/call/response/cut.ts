@@ -11,10 +11,7 @@ export interface Fitted {
   lostItems?: boolean;
 }
 
-interface Cutting {
-  cuts: string[];
-  lostItems: boolean;
-}
+type Cutting = Omit<Fitted, 'text'>;
 
 const CURSOR_KEY = /cursor|next|token|pag(e|ing|ination)|more|total|count|link|offset|continu|marker|after|^meta/i;
 /** A field with less room than this says nothing, so fewer fields are kept instead. */

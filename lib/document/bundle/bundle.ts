@@ -1,7 +1,7 @@
 import { copyOf, isObject, type Json, type JsonObject, objectOf, put, textOf } from '../../base/json.ts';
 import { keysOf, type Located, valueAt } from '../../base/pointer.ts';
 import { parseUrl } from '../../base/url.ts';
-import { type Document, DocumentError } from '../document.ts';
+import { type Document, DocumentError, type LoadContext } from '../document.ts';
 import { MAX_DEPTH } from '../limits.ts';
 import { indexSubtypes } from '../subtypes.ts';
 import { createCopyMeter } from '../survey.ts';
@@ -14,11 +14,10 @@ import {
   type Placements,
   referenceTo,
 } from './placements.ts';
-import { createSources, type SourceOptions, type Sources } from './sources.ts';
+import { createSources, type Sources } from './sources.ts';
 import { type Findings, type Reference, valueIn, walk } from './walk.ts';
 
-interface BundleOptions extends SourceOptions {
-  location?: URL;
+interface BundleOptions extends LoadContext {
   isSwagger: boolean;
 }
 

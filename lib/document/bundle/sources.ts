@@ -2,7 +2,7 @@ import { messageOf } from '../../base/errors.ts';
 import type { Json } from '../../base/json.ts';
 import { percentDecoded } from '../../base/url.ts';
 import { decodeText } from '../decode.ts';
-import { type Diagnostic, DocumentError, type ReferenceLoader } from '../document.ts';
+import { DocumentError, type LoadContext } from '../document.ts';
 import { BYTES_PER_VALUE, checkFileCount, checkSize } from '../limits.ts';
 import { parseText } from '../parse.ts';
 
@@ -14,15 +14,8 @@ type SourceFile = { value: Json } | { problem: string };
 
 export type Sources = ReturnType<typeof createSources>;
 
-export interface SourceOptions {
-  loadReference?: ReferenceLoader;
-  /** The size of the main file. */
-  size: number;
-  diagnostics: Diagnostic[];
-}
-
 /** The files that a document refers to, each read once and all within the document's limits. */
-export function createSources(root: { file: string; value: Json }, options: SourceOptions) {
+export function createSources(root: { file: string; value: Json }, options: LoadContext) {
   const files = new Map<string, SourceFile>([[root.file, root]]);
   // As seen from the main file, so that no message or Document gives away where that is kept.
   const nameOf = (file: string) => relativeName(new URL(file), new URL(root.file));

@@ -13,18 +13,11 @@ import {
 import { child, dereference, resolved, resolveReference } from '../../base/pointer.ts';
 import { DATA, type Kind, kindAt, SECTIONS, SWAGGER_SECTIONS } from '../bundle/grammar.ts';
 import { referenceTo } from '../bundle/placements.ts';
-import type { Diagnostic, Document } from '../document.ts';
+import type { Document, LoadContext } from '../document.ts';
 import { createCopyMeter } from '../survey.ts';
 import { mediaTypesOf, upgradeBody, upgradeForm, upgradeResponse } from './content.ts';
 import { roleOf, upgradeParameter } from './parameters.ts';
 import { serversOf } from './servers.ts';
-
-interface UpgradeOptions {
-  location?: URL;
-  /** The size of the input. */
-  size: number;
-  diagnostics: Diagnostic[];
-}
 
 interface Upgrade {
   swagger: Document;
@@ -37,7 +30,7 @@ interface Upgrade {
 const FLOWS: Record<string, string> = { application: 'clientCredentials', accessCode: 'authorizationCode' };
 
 /** Swagger 2.0 to OpenAPI 3.0. Schemas and references are changed in place, so give it a copy. */
-export function upgradeSwagger(swagger: Document, { location, size, diagnostics }: UpgradeOptions): Document {
+export function upgradeSwagger(swagger: Document, { location, size, diagnostics }: LoadContext): Document {
   const warn = (pointer: string, message: string) => {
     diagnostics.push({ severity: 'warning', code: 'swagger-upgrade', message, pointer });
   };

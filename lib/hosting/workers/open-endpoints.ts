@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { MB } from '../../base/megabytes.ts';
-import type { Transport } from '../../call/transport.ts';
+import type { HttpResponse, Transport } from '../../call/transport.ts';
 import type { Catalog } from '../../mapping/catalog.ts';
 import { previewCatalog } from '../../mapping/create-catalog.ts';
 import { createFetchHandler } from '../../mcp/fetch-handler.ts';
@@ -10,7 +10,7 @@ import { createSampleTransport } from '../../samples/transport.ts';
 import { createThreadRunner } from '../../sandbox/thread-runner.ts';
 import type { EndpointRequest } from '../api-types.ts';
 import { unpackEndpoint } from '../store/content.ts';
-import type { JobContext, Jobs, Reply } from './protocol.ts';
+import type { JobContext, Jobs } from './protocol.ts';
 
 /** Counted as JSON; parsed and mapped, it takes a few times as much. A larger endpoint is kept alone. */
 const CACHE_BYTES = 64 * MB;
@@ -57,7 +57,7 @@ function openCold(revision: string, origins: string[], context: JobContext): Pro
   return loading;
 }
 
-export async function answerMcp(input: Jobs['mcp']['input'], context: JobContext): Promise<Reply> {
+export async function answerMcp(input: Jobs['mcp']['input'], context: JobContext): Promise<HttpResponse> {
   const { revision, origins, route, method, headers, body } = input;
   const { gateway, live } = warm.get(revision) ?? (await openCold(revision, origins, context));
   const relay: Transport = (request, { operation, signal, maxBytes }) =>

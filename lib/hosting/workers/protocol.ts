@@ -8,12 +8,6 @@ export type Lane = 'shared' | 'private' | 'script';
 /** JSON up to this size parses and maps well within one time slice of the shared worker. */
 export const MAX_SHARED_BYTES = 4 * 1024 * 1024;
 
-export interface Reply {
-  status: number;
-  headers: Record<string, string>;
-  body: Uint8Array;
-}
-
 /** All work whose cost a stranger sets. Bodies cross as bytes: the main process parses none of them. */
 export interface Jobs {
   /** Checks the body of a creation or a replacement, and leaves the endpoint in the worker's cache. */
@@ -32,7 +26,7 @@ export interface Jobs {
       headers: [string, string][];
       body?: Uint8Array;
     };
-    output: Reply;
+    output: HttpResponse;
   };
 }
 
