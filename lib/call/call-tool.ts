@@ -109,7 +109,7 @@ function requestLine({ method, url }: FinalResponse): string {
 const SIGN_IN_NOTE =
   'A 303 usually means that the write is done, but this one may have led to a sign-in. Check that the write took effect.';
 
-/** A plain success needs no words. */
+/** What to tell the caller about a write. A plain success gets no note. */
 function writeNotes({ write, writeResponse, request, ledToSignIn }: Call): string[] {
   const status = writeResponse?.status ?? 0;
   if (!write || (write === 'done' && status !== 303)) return [];

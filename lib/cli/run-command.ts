@@ -7,7 +7,7 @@ import type { Command } from './command.ts';
 /** Runs a command as this process's job: its help, its errors and its exit code. */
 export async function runCommand(program: string, command: Command, args: string[]): Promise<void> {
   try {
-    // A bundle that starts with no arguments needs no parser.
+    // Loaded here, so that an exported server that starts without arguments does not pay for it.
     const { commandHelp, parseArguments } = await import('./parse-arguments.ts');
     if (args.includes('--help') || args.includes('-h')) print(commandHelp(program, command));
     else if (args.includes('--version')) print(VERSION);

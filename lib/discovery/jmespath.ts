@@ -39,12 +39,12 @@ export function compileSelection(expression: string): Selection {
 function boundedInterpreter(input: unknown): Interpreter {
   const interpreter = new (TreeInterpreter.constructor as new () => Interpreter)();
   const visit = interpreter.visit.bind(interpreter);
-  const weigh = createScale();
-  const maxWeight = BASE_UNITS + MAX_GROWTH * weigh(input);
-  let left = Math.min(BASE_UNITS + UNITS_PER_INPUT_UNIT * weigh(input), MAX_UNITS);
+  const sizeOf = createSizer();
+  const maxSize = BASE_UNITS + MAX_GROWTH * sizeOf(input);
+  let left = Math.min(BASE_UNITS + UNITS_PER_INPUT_UNIT * sizeOf(input), MAX_UNITS);
   const charge: Charge = (units) => {
     left -= units;
-    if (left < 0 || units > maxWeight) throw new Error(TOO_COSTLY);
+    if (left < 0 || units > maxSize) throw new Error(TOO_COSTLY);
   };
   const references = new WeakSet<object>();
   /** The references whose results a function sorts or groups by. */
@@ -67,7 +67,7 @@ function boundedInterpreter(input: unknown): Interpreter {
   interpreter.visit = (node, value) => {
     const result = evaluate(node, value) ?? null;
     if (node.type === 'ExpressionReference') references.add(result as object);
-    charge(weigh(result));
+    charge(sizeOf(result));
     return keys.has(node) ? computable(result) : result;
   };
   guardFunctions(interpreter, charge, references, keys);
@@ -145,20 +145,20 @@ function addedChars(name: string, args: unknown[]): number {
   return name.startsWith('pad_') ? Math.abs(Number(args[1])) || 0 : 0;
 }
 
-/** Weighs a value as it would be written out, visiting each shared part once. */
-function createScale(): (value: unknown) => number {
-  const weights = new Map<object, number>();
-  return function weigh(value): number {
+/** Measures a value as it would be written out, visiting each shared part once. */
+function createSizer(): (value: unknown) => number {
+  const sizes = new Map<object, number>();
+  return function sizeOf(value): number {
     if (typeof value === 'string') return 1 + value.length / CHARS_PER_UNIT;
-    if (isExact(value)) return weigh(digitsOf(value));
+    if (isExact(value)) return sizeOf(digitsOf(value));
     if (typeof value !== 'object' || value === null) return 1;
-    let weight = weights.get(value);
-    if (weight === undefined) {
-      weight = 1;
-      if (Array.isArray(value)) for (const item of value) weight += weigh(item);
-      else for (const [key, item] of Object.entries(value)) weight += key.length / CHARS_PER_UNIT + weigh(item);
-      weights.set(value, weight);
+    let size = sizes.get(value);
+    if (size === undefined) {
+      size = 1;
+      if (Array.isArray(value)) for (const item of value) size += sizeOf(item);
+      else for (const [key, item] of Object.entries(value)) size += key.length / CHARS_PER_UNIT + sizeOf(item);
+      sizes.set(value, size);
     }
-    return weight;
+    return size;
   };
 }

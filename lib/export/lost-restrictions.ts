@@ -40,14 +40,14 @@ function droppedWithoutEffect(before: Catalog, { settings, operations }: Catalog
   // A list of what to serve keeps out what is added later too.
   if (settings.include.length > 0) return named;
   const { include, exclude } = before.settings;
-  const isIdle = (entry: string) => !operations.some(compilePatterns([entry], operations, 'exclude'));
-  const idle = exclude.filter((entry) => hasWildcard(entry) && !given.has(entry) && isIdle(entry));
+  const isUnused = (entry: string) => !operations.some(compilePatterns([entry], operations, 'exclude'));
+  const unused = exclude.filter((entry) => hasWildcard(entry) && !given.has(entry) && isUnused(entry));
   const includesAll =
     include.length > 0 && !include.includes('*') && operations.every(compilePatterns(include, operations, 'include'));
   return [
     ...new Set([
       ...named,
-      ...idle.map((entry) => `\`${entry}\` in \`exclude\``),
+      ...unused.map((entry) => `\`${entry}\` in \`exclude\``),
       ...(includesAll ? ['`include`'] : []),
     ]),
   ];

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { HttpError } from '../mcp/problem.ts';
-import { type Limits, stated } from './limits.ts';
+import { type Limits, limitText } from './limits.ts';
 import type { EndpointRecord, Store } from './store/store.ts';
 import { isId } from './tokens.ts';
 
@@ -26,7 +26,7 @@ export function createEndpointDirectory(store: Store, limits: Limits) {
     const endpoint = isId(id) ? await store.findEndpoint(id) : undefined;
     if (!endpoint) throw noSuchEndpoint();
     if (endpoint !== 'expired' && endpoint.usedAt + idleMs > Date.now()) return endpoint;
-    const idle = stated(limits, 'idleDays', 'idle days');
+    const idle = limitText(limits, 'idleDays', 'idle days');
     throw new HttpError('expired', `This endpoint expired after ${idle}. Make a new one in the playground.`);
   }
 

@@ -33,6 +33,6 @@ export function readLimits(env: Record<string, string | undefined>): Limits {
 }
 
 /** Such as `64 MB (TOOLWRIGHT_MAX_DOCUMENT_MB)`, so that a refusal tells an operator what to change. */
-export function stated(limits: Limits, name: LimitName, unit: string): string {
+export function limitText(limits: Limits, name: LimitName, unit: string): string {
   return `${limits[name]} ${unit} (${LIMITS[name][0]})`;
 }

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { tooBusy } from '../mcp/problem.ts';
 import { hashOf } from '../network/bearer-token.ts';
-import { type LimitName, type Limits, stated } from './limits.ts';
+import { type LimitName, type Limits, limitText } from './limits.ts';
 import type { Store } from './store/store.ts';
 
 const MAX_KEYS = 50_000;
@@ -64,7 +64,7 @@ export function createQuotas(store: Store, limits: Limits) {
     const take = createRateLimit(counters, limits[name], windowMs);
     return async (key: string): Promise<void> => {
       const seconds = await take(key);
-      if (seconds > 0) throw tooBusy(`${subject} at most ${stated(limits, name, unit)}.`, seconds);
+      if (seconds > 0) throw tooBusy(`${subject} at most ${limitText(limits, name, unit)}.`, seconds);
     };
   }
 
@@ -73,7 +73,7 @@ export function createQuotas(store: Store, limits: Limits) {
     const taken = new Map<string, number>();
     return (key: string): (() => void) => {
       const count = taken.get(key) ?? 0;
-      if (count >= limits[name]) throw tooBusy(`${subject} at most ${stated(limits, name, unit)}.`);
+      if (count >= limits[name]) throw tooBusy(`${subject} at most ${limitText(limits, name, unit)}.`);
       taken.set(key, count + 1);
       return () => {
         const left = (taken.get(key) ?? 1) - 1;

@@ -1,7 +1,7 @@
 import { MB } from '../base/megabytes.ts';
 import { createTransferBudget } from '../call/transfer-budget.ts';
 import { tooBusy } from '../mcp/problem.ts';
-import { type Limits, stated } from './limits.ts';
+import { type Limits, limitText } from './limits.ts';
 
 /** Less than a standalone server grants, since the callers are strangers. */
 const ALWAYS_GRANTED_BYTES = 256 * 1024;
@@ -23,7 +23,7 @@ export function createHostedBudget(limits: Limits): () => Lease {
     return {
       add(bytes) {
         if (tryAdd(bytes)) return;
-        throw tooBusy(`The server transfers at most ${stated(limits, 'transferMb', 'MB at one time')}.`);
+        throw tooBusy(`The server transfers at most ${limitText(limits, 'transferMb', 'MB at one time')}.`);
       },
       release,
     };

@@ -75,7 +75,7 @@ export function reportInto(list: Diagnostic[], defaultPointer = '', operation?: 
 /** One diagnostic for a finding that recurs word for word, so that a shared parameter is not reported 1,000 times. */
 export function collapse(diagnostics: Iterable<Diagnostic>): Diagnostic[] {
   const groups = groupBy(diagnostics, ({ severity, code, message, pointer }) => {
-    // Other warnings need a fix at each place; one setting mends every use of a credential.
+    // Other warnings need a fix at each place; one setting fixes every use of a credential.
     const isGeneral = severity === 'info' || code === 'undeclared-credential';
     return `${code} ${message} ${isGeneral ? '' : pointer}`;
   });

@@ -48,7 +48,7 @@ function chooseResponse({ document, operation, settings }: OperationContext): Lo
 }
 
 /** `choosesType` is whether a call can ask for something other than JSON, which no output schema could describe. */
-export function outputSchemaOf(context: OperationContext, choosesType: boolean): Schema | undefined {
+export function buildOutputSchema(context: OperationContext, choosesType: boolean): Schema | undefined {
   const { document, settings, report } = context;
   const { rules } = settings;
   const response = choosesType ? undefined : chooseResponse(context);

@@ -9,7 +9,7 @@ import { planBody } from './inputs/body.ts';
 import { declaredParameters } from './inputs/declared-parameters.ts';
 import { createInput } from './inputs/input.ts';
 import { planParameters, serverQueryPlans } from './inputs/parameters.ts';
-import { outputSchemaOf } from './output-schema.ts';
+import { buildOutputSchema } from './output-schema.ts';
 import { pinEntries } from './restrictions/pinned-arguments.ts';
 import { reservedNames } from './restrictions/pinned-keys.ts';
 import { securityOf } from './security/requirements.ts';
@@ -145,7 +145,7 @@ export class MappedTool implements Tool {
     try {
       const inputSchema = advertisedSchema(context, planned);
       const outputSchema = context.settings.outputSchema
-        ? outputSchemaOf(context, planned.plan.accept.argument !== undefined)
+        ? buildOutputSchema(context, planned.plan.accept.argument !== undefined)
         : undefined;
       return { ...summary, inputSchema, ...(outputSchema && { outputSchema }), ...(annotations && { annotations }) };
     } catch (error) {

@@ -2,7 +2,10 @@ import { createTransferBudget, ORDINARY_BYTES } from '../call/transfer-budget.ts
 import type { Transport } from '../call/transport.ts';
 
 const RESPONSE_BUDGET_BYTES = 32 * 1024 * 1024;
-/** A budget full of halves would never drain, so this many responses may run past it. The second gets round a slow one. */
+/**
+ * If half-read responses filled the budget, none could finish and free it, so this many may run past it.
+ * With two, one slow response does not hold up the rest.
+ */
 const PAST_BUDGET = 2;
 
 /**

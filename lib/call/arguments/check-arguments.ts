@@ -31,7 +31,7 @@ export function roundedAt(value: unknown): Path | undefined {
 /** The first place at which two values of one shape differ, such as an argument before and after its repair. */
 export function firstDifference(given: unknown, checked: unknown): Path | undefined {
   if (given === checked || checked instanceof FileArgument) return undefined;
-  // Each parse makes its own symbols.
+  // A symbol is an exact number, and two parses of one number give unequal symbols.
   if (typeof given === 'symbol') return undefined;
   if (typeof given !== 'object' || given === null) return [];
   const [before, after] = [given, checked] as [Record<string, unknown>, Record<string, unknown>];

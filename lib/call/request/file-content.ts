@@ -31,7 +31,7 @@ async function bytesOf(file: FileArgument, name: string, readFile: CallContext['
   });
 }
 
-/** The caller's word, else the one type that the document allows, else the file name's. */
+/** The caller's `contentType`, else a type that the document allows (by the file's extension if it can), else a guess. */
 function typeOf(file: FileArgument, filename: string | undefined, declared: string | undefined): string {
   if (file.contentType) return file.contentType;
   const options = declared?.split(',').map((type) => type.trim()) ?? [];

@@ -87,7 +87,7 @@ export function createNumberMemory() {
 
     /** A call's arguments with their digits and types. A string that starts with `mark` holds JSON to send as it is. */
     restoreArguments(tool: Tool, args: Json, mark: string): unknown {
-      let hasDoubtfulType = false;
+      let hasAmbiguousType = false;
       const restored = (prefersNumbers: boolean) =>
         replaceScalars(copyOf(args), (value, path) => {
           if (typeof value === 'string' && value.startsWith(mark)) return parseExact(value.slice(mark.length));
@@ -95,12 +95,13 @@ export function createNumberMemory() {
           const { exact, several } = originOf(value, path[0] === 'body' ? path.slice(1) : path) ?? {};
           if (exact === undefined || !several) return exact ?? value;
           if (!isWrite(tool)) return value;
-          if (typeof value === 'number') throw doubt(path, digitsOf(exact), `asNumber("${value}") to send ${value}`);
-          hasDoubtfulType ||= isInJson(tool, path);
+          if (typeof value === 'number')
+            throw ambiguousNumber(path, digitsOf(exact), `asNumber("${value}") to send ${value}`);
+          hasAmbiguousType ||= isInJson(tool, path);
           return prefersNumbers && isInJson(tool, path) ? exact : value;
         });
       const withStrings = restored(false);
-      return hasDoubtfulType ? bySchema(tool, withStrings, restored(true)) : withStrings;
+      return hasAmbiguousType ? bySchema(tool, withStrings, restored(true)) : withStrings;
     },
 
     /** The script's result, in which a long fraction has its digits again where that is certain. */
@@ -140,10 +141,10 @@ function bySchema(tool: Tool, withStrings: unknown, withNumbers: unknown): unkno
   const path = firstDifference(strings, numbers);
   if (!path) return withStrings;
   const digits = path.reduce<unknown>((value, key) => (value as Record<string, unknown>)[key], strings);
-  throw doubt(path, String(digits), 'asString(value) to send a string');
+  throw ambiguousNumber(path, String(digits), 'asString(value) to send a string');
 }
 
-function doubt(path: Readonly<Path>, digits: string, otherwise: string): Refusal {
+function ambiguousNumber(path: Readonly<Path>, digits: string, otherwise: string): Refusal {
   return new Refusal(
     `\`${pathText([...path])}\` may or may not be the number ${digits} from a response. Pass asNumber("${digits}") to send that number, or ${otherwise}.`,
   );

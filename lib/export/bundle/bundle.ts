@@ -48,9 +48,9 @@ function serverFiles(source: ExportSource, runtime: Runtime): ExportFile[] {
 }
 
 function serverWarnings({ tools }: Catalog): string[] {
-  const stranded = tools.filter((tool) => 'problem' in tool.plan().server).map(({ name }) => name);
-  if (stranded.length === 0) return [];
-  const which = stranded.length === tools.length ? 'its operations' : someOf(stranded);
+  const withoutServer = tools.filter((tool) => 'problem' in tool.plan().server).map(({ name }) => name);
+  if (withoutServer.length === 0) return [];
+  const which = withoutServer.length === tools.length ? 'its operations' : someOf(withoutServer);
   return [`The document names no usable server for ${which}. Set \`baseUrl\`, or calls will fail.`];
 }
 

@@ -35,7 +35,7 @@ export function exportClient(target: ClientTarget, source: ExportSource, connect
   };
 }
 
-/** What this client would refuse of the tools, and the setting that mends it. */
+/** What this client would refuse of the tools, and the setting that fixes it. */
 function refusals(catalog: Catalog, profile: ClientName): string[] {
   const { label, problems = [] } = clientReport(catalog).find(({ client }) => client === profile) ?? {};
   return problems

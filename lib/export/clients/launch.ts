@@ -12,12 +12,12 @@ const EXPANDED = /[$`%&|<>^!]/g;
 export function launchOf(connection: Connection, settings: Settings): Launch {
   switch (connection.kind) {
     case 'endpoint':
-      return { url: inertUrl(connection.url, "The endpoint's URL") };
+      return { url: urlWithoutExpansions(connection.url, "The endpoint's URL") };
     case 'bundle':
       return { command: 'node', args: [serverFile(connection.serverPath)] };
     case 'serve': {
       const json = JSON.stringify(settings).replace(EXPANDED, unicodeEscape);
-      const url = inertUrl(connection.documentUrl, "The document's URL");
+      const url = urlWithoutExpansions(connection.documentUrl, "The document's URL");
       return {
         command: 'toolwright',
         args: ['serve', url, '--reload-every', '15m', ...(json === '{}' ? [] : ['--settings', json])],
@@ -26,7 +26,7 @@ export function launchOf(connection: Connection, settings: Settings): Launch {
   }
 }
 
-function inertUrl(text: string, subject: string): string {
+function urlWithoutExpansions(text: string, subject: string): string {
   if (!isShareableUrl(text)) {
     throw new ExportError(`${subject} must be an http or https URL with no query or password, which may be secrets.`);
   }

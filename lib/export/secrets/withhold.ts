@@ -138,7 +138,7 @@ function unlessBroken(error: unknown): undefined {
 }
 
 /**
- * The same for a document's text, in which only the credentials change. A broken document may be shared, to be mended.
+ * The same for a document's text, in which only the credentials change. A broken document may be shared, to be repaired.
  * Throws SettingsError for a fixed credential, and DocumentError for one that cannot be taken out of the text.
  */
 export async function withholdSecretsInText(written: string, chosen: Settings) {

@@ -4,7 +4,7 @@ import { MB } from '../../base/megabytes.ts';
 import { HttpError } from '../../mcp/problem.ts';
 import { EgressError } from '../../network/guarded-transport.ts';
 import type { ImportRequest } from '../api-types.ts';
-import { stated } from '../limits.ts';
+import { limitText } from '../limits.ts';
 import { newId } from '../tokens.ts';
 import type { Send } from '../workers/journal.ts';
 import type { AppEnv, Services } from './context.ts';
@@ -27,7 +27,7 @@ export function importRoutes({ limits, quotas, pool, egress }: Services): Hono<A
       const response = await egress.transport(request, { signal, maxBytes, onBytes: lease.add });
       bytesLeft -= response.body.length;
       if (response.incomplete !== 'size' && bytesLeft >= 0) return response;
-      throw new HttpError('too-large', `A document takes at most ${stated(limits, 'documentMb', 'MB')}.`);
+      throw new HttpError('too-large', `A document takes at most ${limitText(limits, 'documentMb', 'MB')}.`);
     };
     const send: Send = (...exchange) =>
       download(...exchange).catch((error) => {

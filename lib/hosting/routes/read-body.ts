@@ -3,7 +3,7 @@ import type * as z from 'zod';
 import { MB } from '../../base/megabytes.ts';
 import { parseBody } from '../../mcp/json-body.ts';
 import { HttpError } from '../../mcp/problem.ts';
-import { type Limits, stated } from '../limits.ts';
+import { type Limits, limitText } from '../limits.ts';
 import type { AppEnv, RequestState } from './context.ts';
 
 const SMALL_BODY_BYTES = 64 * 1024;
@@ -31,13 +31,13 @@ function requireJson(c: Context<AppEnv>): void {
 }
 
 export function readMessage(c: Context<AppEnv>, limits: Limits): Promise<Uint8Array> {
-  return readBytes(c.env, limits.requestMb * MB, `A request takes at most ${stated(limits, 'requestMb', 'MB')}`);
+  return readBytes(c.env, limits.requestMb * MB, `A request takes at most ${limitText(limits, 'requestMb', 'MB')}`);
 }
 
 /** Left unparsed: that is a worker's job. */
 export function readUpload(c: Context<AppEnv>, limits: Limits): Promise<Uint8Array> {
   requireJson(c);
-  const limit = `A document with its settings takes at most ${stated(limits, 'documentMb', 'MB')}`;
+  const limit = `A document with its settings takes at most ${limitText(limits, 'documentMb', 'MB')}`;
   return readBytes(c.env, limits.documentMb * MB, limit);
 }
 

@@ -12,7 +12,7 @@ export function postgresEngine(url: string): Engine {
     query_timeout: 10_000,
     keepAlive: true,
   });
-  // A lost connection fails its query, which is reported. Unheard, the same error would end the process.
+  // A lost connection fails its query, which is reported. Without a listener, the error would end the process.
   pool.on('error', () => {});
   pool.on('connect', (client) => client.on('error', () => {}));
   return {

@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import { MB } from '../../base/megabytes.ts';
 import { HttpError } from '../../mcp/problem.ts';
 import type { Upstream } from '../api-types.ts';
-import { type Limits, stated } from '../limits.ts';
+import { type Limits, limitText } from '../limits.ts';
 import type { Lane } from '../workers/protocol.ts';
 import type { Database, Queries } from './database.ts';
 
@@ -34,7 +34,7 @@ export function createStore({ run, runAlone }: Database, limits: Limits) {
       db,
     );
     if (moreBytes <= 0 || Number(rows[0]?.bytes) + moreBytes <= limits.storageMb * MB) return;
-    const limit = stated(limits, 'storageMb', 'MB');
+    const limit = limitText(limits, 'storageMb', 'MB');
     throw new HttpError(
       'storage-full',
       `The server stores at most ${limit} and is full. Delete a link or an endpoint.`,

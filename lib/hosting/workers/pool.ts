@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { HttpError } from '../../mcp/problem.ts';
 import type { Log } from '../../network/log.ts';
 import type { ProblemCode } from '../api-types.ts';
-import { type Limits, stated } from '../limits.ts';
+import { type Limits, limitText } from '../limits.ts';
 import type { Lease } from '../transfer-budget.ts';
 import { FairQueue } from './fair-queue.ts';
 import { Journal, type Send } from './journal.ts';
@@ -102,14 +102,15 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
   function recover({ culprit, runs, started, wasReady }: Crash, blame: (run: Run) => void): void {
     log.warn('worker ended', { job: culprit?.job.kind, requests: runs.length, wasReady });
     for (const run of runs) {
-      if (!wasReady) fail(run, 'unavailable', `A worker could not start within ${stated(limits, 'workerMb', 'MB')}.`);
+      if (!wasReady)
+        fail(run, 'unavailable', `A worker could not start within ${limitText(limits, 'workerMb', 'MB')}.`);
       else if (run === culprit || (started.has(run) && ++run.crashes >= MAX_CRASHES)) blame(run);
       else restart(run);
     }
   }
 
   function tooCostly(): string {
-    const [time, memory] = [stated(limits, 'workSeconds', 's'), stated(limits, 'workerMb', 'MB')];
+    const [time, memory] = [limitText(limits, 'workSeconds', 's'), limitText(limits, 'workerMb', 'MB')];
     return `This took more than ${time} or ${memory} to work out. Use a smaller document, fewer tools or simpler arguments.`;
   }
 

@@ -160,9 +160,9 @@ function asArgument(
   const value = { from: 'argument', argument } as const;
   const rest = input.entries.length > 0 ? pinKeys(input, planOf(parameter, value), schema, keyPlans) : schema;
   // With its required keys all pinned, the caller has nothing that it must add.
-  const isSettled = rest !== schema && rest.type === 'object' && rest.required === undefined && location !== 'path';
+  const isComplete = rest !== schema && rest.type === 'object' && rest.required === undefined && location !== 'path';
   if (fallback) input.add(argument, { ...schema, default: fallback }, false);
-  else input.add(argument, rest, parameter.required && !isSettled);
+  else input.add(argument, rest, parameter.required && !isComplete);
   return fallback ? { ...value, fallback } : value;
 }
 

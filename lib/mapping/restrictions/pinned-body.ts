@@ -72,7 +72,7 @@ function undeclaredField(entry: PinEntry, schema: Schema, expand: Expand): Undec
   const fields = objects.flatMap((object) => Object.keys(propertiesOf(object)));
   if (fields.length === 0) return { entry, object: 'free-form' };
   const [missing = '', ...below] = splitName(rest);
-  // A match stops the load, so it must be nearer than a mere hint: `role` is not `note`.
+  // A near name counts as a typo and stops the load, so it must be very near: `role` is not `note`.
   const near = closestName(missing, fields, 7) ?? overlappingName(missing, fields);
   const isClosed = objects.every((object) => object.additionalProperties === false && !object.patternProperties);
   const meant = near && [...splitName(entry.key).slice(0, -below.length - 1), near, ...below].join('.');

@@ -123,8 +123,8 @@ function explained(misses: Miss[], { document }: Catalog): Unmatched[] {
  * Which of these `exclude` patterns, none of which matches, are mistakes. One with a wildcard may be meant for
  * operations to come, unless only case or a listed name keeps it from a tool.
  */
-export function unmatchedExclusions(catalog: Catalog, idle: Written[], earlier?: Catalog): Unmatched[] {
-  const misses = idle
+export function unmatchedExclusions(catalog: Catalog, unused: Written[], earlier?: Catalog): Unmatched[] {
+  const misses = unused
     .filter(({ entry }) => !hasWildcard(entry) || misspelledTool(catalog, entry))
     .map(({ path, entry }) => operationMiss(catalog, path, entry, earlier));
   return explained(misses, catalog);
@@ -238,10 +238,10 @@ function operationMisses(catalog: Catalog, pins: WrittenPin[], { usage, earlier 
     const tools = byId().get(id) ?? respelledAt(catalog.operations, id).flatMap(({ key }) => byId().get(key) ?? []);
     if (tools.length === 0) return [];
     const mistaken = tools.flatMap((tool) => mistakenFields(tool, before()?.(tool.operation)));
-    const idle = [...tools.flatMap((tool) => tool.pins().unapplied), ...mistaken.map(({ entry }) => entry)];
+    const unused = [...tools.flatMap((tool) => tool.pins().unapplied), ...mistaken.map(({ entry }) => entry)];
     const among = tools.map(({ operation }) => operation);
     return entries.flatMap(({ key, pin, path }) => {
-      const count = idle.filter((entry) => entry.specific && entry.key === key && entry.pin.kind === pin.kind).length;
+      const count = unused.filter((entry) => entry.specific && entry.key === key && entry.pin.kind === pin.kind).length;
       if (count < tools.length) return [];
       const meant = mistaken.find(({ entry }) => entry.key === key)?.meant;
       return { ...argumentMiss(catalog, path, key, among), ...(meant && { successor: () => suggestion(meant) }) };
@@ -273,7 +273,7 @@ export function findUnmatched(catalog: Catalog, search: Search): Unmatched[] {
   const { document, settings, operations } = catalog;
   const { usage, written, earlier } = search;
   planUntilUsed(catalog, search);
-  const idle = settings.exclude.flatMap((entry, index) =>
+  const unused = settings.exclude.flatMap((entry, index) =>
     usage.unused('exclude').has(entry) ? [{ path: ['exclude', index], entry }] : [],
   );
   const pins = writtenPins({ ...settings, operations: written }).filter(({ id, pin, key }) =>
@@ -283,7 +283,7 @@ export function findUnmatched(catalog: Catalog, search: Search): Unmatched[] {
     .filter(({ specific, pin, key }) => !specific && usage.unused(pin.kind).has(key))
     .map(({ path, key }) => argumentMiss(catalog, path, key, operations));
   return [
-    ...unmatchedExclusions(catalog, idle, earlier),
+    ...unmatchedExclusions(catalog, unused, earlier),
     ...explained([...misses, ...operationMisses(catalog, pins, search)], catalog),
     ...pins.flatMap((pin) => emptyValue(catalog, pin)),
   ];

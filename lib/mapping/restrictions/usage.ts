@@ -36,8 +36,9 @@ function entriesOf(settings: ResolvedSettings, setting: Tracked): string[] {
 }
 
 /**
- * The mark of an id under `operations` excuses all its arguments, because the first release exported them unchecked.
- * So a tool's id gets no new one.
+ * Marks the settings' entries, so that an export does not refuse those that match nothing in its smaller document.
+ * A marked id under `operations` turns off the check of all its arguments, which the first release exported unchecked.
+ * So the id of a tool is marked only if it already was.
  */
 export function entryMarks({ document, settings, tools }: Catalog): string[] {
   const ids = new Set(tools.flatMap(({ operation }) => [operation.rawName, routeShape(operation.key)]));
