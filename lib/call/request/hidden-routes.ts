@@ -117,7 +117,10 @@ function widthsOf({ operation }: Tool, values: Given[]): Map<number, number> {
 
 /** Few routers let a placeholder be empty, but for the end of a catch-all. */
 function surelyTakes(route: Route, reading: string[]): boolean {
-  const empty = reading.indexOf('');
+  const empty = reading.findIndex((segment, at) => {
+    const literals = route.segments[at] ?? [];
+    return segment === '' || (literals.length > 1 && segment === literals.join(''));
+  });
   const isFilled =
     empty === -1 || (empty === reading.length - 1 && route.catchAlls().includes(route.segments.length - 1));
   return isFilled && matches(route, reading);
@@ -133,20 +136,26 @@ function* routesReached(tool: Tool, path: string, values: Given[]): Generator<Co
   const allWidths = once(() => widthsOf(tool, values));
   // A slash in a value of one segment moves the literals after it, whatever happens to stand in their place.
   const shifts = path.includes('%') && [...allWidths().keys()].some((at) => !own.catchAlls().includes(at));
-  // A servlet drops what follows a `;`, and with it the ending that tells `{id}.json` from `{id}`.
-  const keepsEnding = !/;[^/]*$/.test(fullyDecoded(path));
-  for (const reading of readingsFor(tool, path)) {
+  // A servlet drops what follows a `;`: a whole segment, or the ending that tells `{id}.json` from `{id}`.
+  const mayBeCut = fullyDecoded(path).includes(';');
+  const readings = readingsFor(tool, path);
+  const [asSent = []] = readings;
+  for (const reading of readings) {
     const { length } = reading;
     const isDecoded = !reading.some((segment) => /[/\\]|%(2f|5c)/.test(segment));
-    const isOwn = !(shifts && isDecoded) && surelyTakes(own, reading);
+    const isShifted = shifts && (isDecoded || reading.slice(0, -1).some((segment, at) => segment !== asSent[at]));
+    const isOwn = !isShifted && surelyTakes(own, reading);
     if (isOwn && length === own.segments.length) {
       yield* sameShape.filter(({ route, formatLengths }) => !formatLengths.includes(length) && matches(route, reading));
       continue;
     }
     const widths = isDecoded ? allWidths() : undefined;
+    const isIntact = !mayBeCut && !isShifted;
+    // A server tries the tool's own route before a fallback, so it never takes that route's ending for a format.
+    const droppedAsFormat = isIntact && !reading.at(-1)?.endsWith(own.segments.at(-1)?.at(-1) ?? '');
     yield* all.filter(({ route, isFallback, formatLengths }) => {
-      if (keepsEnding && formatLengths.includes(length)) return false;
-      if (isFallback) return !isOwn && matches(route, reading);
+      if (isIntact && formatLengths.includes(length)) return false;
+      if (isFallback) return !isOwn && !droppedAsFormat && matches(route, reading);
       return matches(route, reading, formatLengths.length > 0 ? undefined : widths);
     });
   }

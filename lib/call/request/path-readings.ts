@@ -23,8 +23,20 @@ const withSlashes = (path: string) => path.replaceAll('\\', '/');
 /** Rails takes any ending for a format. A whole segment such as `.gitignore` is far more likely a name. */
 const withoutFormat = (path: string) => path.replace(/(?<!\/)\.\w+\/*$|\.(json|xml)\/*$/i, '');
 
+/** Express's `.:format` takes all that follows the first dot, as in `report.tar.gz`. */
+const withoutFormats = (path: string) => path.replace(/(\/[^/.]+)\.[^/]+\/*$/, '$1');
+
 /** A server may take or leave each step. WSGI and ASGI servers decode before routing, and a proxy may have already. */
-const STEPS = [withoutParameters, decoded, withoutParameters, decoded, withSlashes, withoutParameters, withoutFormat];
+const STEPS = [
+  withoutParameters,
+  decoded,
+  withoutParameters,
+  decoded,
+  withSlashes,
+  withoutParameters,
+  withoutFormats,
+  withoutFormat,
+];
 
 /** A segment as routers compare it. Many ignore case, and Python's `$` matches before a final line break. */
 export function comparable(segment: string): string {
