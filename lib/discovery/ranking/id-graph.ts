@@ -1,4 +1,4 @@
-import { append, groupBy, tally } from '../../base/group-by.ts';
+import { append, groupBy } from '../../base/group-by.ts';
 import { textOf } from '../../base/json.ts';
 import { oncePer } from '../../base/once.ts';
 import { IDENTIFIERS, PERSONAL } from './lexicon.ts';
@@ -46,7 +46,9 @@ function createRecogniser(reads: Profile[]): (fields: string[]) => string[] {
     }
   }
   return (fields) => {
-    const shared = tally(fields.flatMap((field) => kindsOfField.get(field) ?? []));
+    const shared = new Map<string, number>();
+    for (const field of fields)
+      for (const kind of kindsOfField.get(field) ?? []) shared.set(kind, (shared.get(kind) ?? 0) + 1);
     const most = Math.max(MIN_SHARED_FIELDS, MIN_SHARED_PART * fields.length, ...shared.values());
     const closest = [...shared.keys()].filter((kind) => shared.get(kind) === most);
     return closest.length === 1 ? closest : [];

@@ -1,4 +1,3 @@
-import { memoize } from '../../base/once.ts';
 import { STOP_WORDS, stem } from './lexicon.ts';
 
 /** Scripts written without spaces are taken a character at a time. */
@@ -19,6 +18,21 @@ export type Terms = (text: string) => string[];
 
 /** Gives the stems of a text's meaningful words. A document repeats itself, so texts and words are remembered. */
 export function createTerms(): Terms {
-  const termOf = memoize((word) => (STOP_WORDS.has(word) ? '' : stem(word)));
-  return memoize((text) => splitWords(text.slice(0, MAX_TEXT_LENGTH)).map(termOf).filter(Boolean));
+  const ofText = new Map<string, string[]>();
+  const ofWord = new Map<string, string>();
+  return (text) => {
+    let terms = ofText.get(text);
+    if (terms) return terms;
+    terms = [];
+    for (const word of splitWords(text.slice(0, MAX_TEXT_LENGTH))) {
+      let term = ofWord.get(word);
+      if (term === undefined) {
+        term = STOP_WORDS.has(word) ? '' : stem(word);
+        ofWord.set(word, term);
+      }
+      if (term) terms.push(term);
+    }
+    ofText.set(text, terms);
+    return terms;
+  };
 }
