@@ -58,10 +58,13 @@ function charge(text: string, { budget }: Sampling): string {
 function readSchema(start: unknown, { resolve, budget }: Sampling, seen?: Set<unknown>) {
   const { schema: flat, parts } = flatten(budget.steps < 0 ? {} : start, resolve, seen);
   const { allOf, anyOf, oneOf, ...schema } = flat;
-  for (const { $ref, allOf, anyOf, oneOf, ...keywords } of parts) {
-    // A keyword that had to be merged is charged by its size.
-    for (const [keyword, value] of Object.entries(keywords))
+  for (const part of parts) {
+    for (const keyword in part) {
+      if (schema[keyword] === undefined) continue;
+      // A keyword that had to be merged is charged by its size.
+      const value = part[keyword];
       budget.steps -= value === schema[keyword] || typeof value !== 'object' ? 1 : Object.keys(value ?? {}).length;
+    }
   }
   const unions = parts.flatMap((part) => [listOf(part.anyOf), listOf(part.oneOf)]);
   return { schema, unions: unions.filter((branches) => branches.length > 0) };

@@ -1,3 +1,4 @@
+import { latin1toString } from '@exodus/bytes/single-byte.js';
 import { endOfString } from '../../base/exact-json.ts';
 import { looksLikeCredential } from '../../settings/credential-names.ts';
 import { Refusal } from '../outcome.ts';
@@ -194,7 +195,8 @@ export function createMask(values: readonly string[], names: readonly string[] =
 const MASK_PATTERN = new RegExp(MASK, 'i');
 
 function placeOfMask({ url, headers, body = '' }: HttpRequest): string | undefined {
-  if (MASK_PATTERN.test(typeof body === 'string' ? body : new TextDecoder().decode(body))) return 'body';
+  // The mask is ASCII, and reading a file's bytes as Latin-1 is twenty times as fast as reading them as UTF-8.
+  if (MASK_PATTERN.test(typeof body === 'string' ? body : latin1toString(body))) return 'body';
   if (MASK_PATTERN.test(url)) return 'URL';
   const header = Object.entries(headers).find(([, value]) => MASK_PATTERN.test(value));
   return header && `${header[0]} header`;
