@@ -136,3 +136,15 @@ describe('pruning', () => {
     expect(await callTool(tool, { branch: 'main/keys' }, { transport })).toMatchObject({ kind: 'refused' });
   });
 });
+
+it('keeps all of a withheld operation that a tool refers into, although its route alone would be an outline', () => {
+  const id = { name: 'id', in: 'path', required: true, schema: { type: 'string' } };
+  const reason = { name: 'reason', in: 'query', schema: { type: 'string' } };
+  const borrowed = { $ref: '#/paths/~1users~1{id}~1promote/post/parameters/1' };
+  const document = documentOf({
+    '/users/{id}': { post: { operationId: 'update', parameters: [id, borrowed], responses: ok() } },
+    '/users/{id}/promote': { post: { operationId: 'promote', parameters: [id, reason], responses: ok() } },
+  });
+  const { paths } = pruned(document, { exclude: ['promote'] });
+  expect(paths['/users/{id}/promote'].post.parameters).toEqual([id, reason]);
+});

@@ -2,6 +2,7 @@ import { filterValues, isObject, type Json, type JsonObject, listOf, mapValues, 
 import { child, resolved, resolveReference, valueAt } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import type { Catalog, Operation } from '../../mapping/catalog.ts';
+import { OUTLINE_MARK } from '../../mapping/restrictions/usage.ts';
 import { mappedReference, subtypesOf } from '../../mapping/translation/inheritance.ts';
 
 /** The pointer of the part that is kept or dropped whole: a component, a field of a path item, a named webhook. */
@@ -104,6 +105,8 @@ function subsetPaths({ document, operations }: Catalog, chosen: Chosen, units: S
       const operation = byKey.get(`${method} ${path}`);
       const replacement = operation && chosen.get(operation);
       isNeeded ||= replacement !== undefined || units.has(unit);
+      // An outline lacks what the `$ref` points at.
+      if (units.has(unit) && replacement?.[OUTLINE_MARK]) return field;
       return replacement ?? (!operation || units.has(unit) ? field : undefined);
     };
     const item = mapFields(resolved(document, value), (field, key) => {
