@@ -8,6 +8,7 @@ import { PRUNED_MARK } from '../../mapping/restrictions/usage.ts';
 import { looseParts } from '../../mapping/restrictions/wire-names.ts';
 import type { Arguments } from '../arguments/check-arguments.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
+import { isWrite } from '../write-status.ts';
 import { fieldsSent, vanishing } from './body.ts';
 import { argumentOf, type Given } from './path.ts';
 import { type Entry, refuseReserved, refuseReservedInJson } from './reserved-names.ts';
@@ -74,7 +75,7 @@ const pinnedFields = oncePer(({ fixedFields, omittedFields }: BodyPlan): Reserve
 
 /** A write that loses its filter hits everything. A read may go without an optional value that is empty. */
 function checkKept(tool: Tool, parameter: ParameterPlan, value: unknown, isRequired: boolean): void {
-  if ((isRequired || !tool.operation.safe) && parameterVanishes(parameter, value))
+  if ((isRequired || isWrite(tool)) && parameterVanishes(parameter, value))
     throw vanishing(argumentOf(parameter), isRequired);
 }
 

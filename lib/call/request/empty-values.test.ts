@@ -14,6 +14,7 @@ test.each([
   [taking('delete', { required: true }), { ids: [] }],
   [taking('get', { required: true }), { ids: {} }],
   [taking('delete'), { ids: [] }],
+  [{ ...taking('get'), 'x-mcp': { readOnlyHint: false } }, { ids: [] }],
   [taking('delete', { explode: false }), { ids: [] }],
   [taking('delete'), { ids: [1, null] }],
   [taking('delete'), { ids: { status: null } }],
