@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { isLoopbackUrl, isShareableUrl } from '../../../lib/export/shareable-url.ts';
 import { useEngine } from '../engine/use-engine.ts';
-import { UploadNote } from '../export/advice.tsx';
+import { UploadNote, Warnings } from '../export/advice.tsx';
 import { useDocumentError, useDocumentUrl } from '../export/use-export.ts';
 import { usePlayground } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
@@ -12,7 +12,6 @@ import { CopyButton } from '../ui/copy-button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { countOf } from '../ui/numbers.ts';
-import { Prose } from '../ui/prose.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { AddressField } from './address-field.tsx';
 import { OwnedList } from './owned-list.tsx';
@@ -75,17 +74,7 @@ export default function ShareDialog({ onClose }: { onClose(): void }) {
           {error}
         </Notice>
       )}
-      {withheld.length > 0 && (
-        <Notice tone="warn" title="Kept out of the link">
-          <ul className="space-y-1.5">
-            {withheld.map((note) => (
-              <li key={note}>
-                <Prose text={note} />
-              </li>
-            ))}
-          </ul>
-        </Notice>
-      )}
+      <Warnings title="Kept out of the link" warnings={withheld} />
       {needsShort && (
         <Notice title="Too large to fit in a link">
           A link would pass {countOf(MAX_LENGTH, 'character')}. A short link is stored on the server instead, where
