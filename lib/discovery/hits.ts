@@ -64,7 +64,7 @@ const MAX_HOPS = 3;
 const MAX_FIELDS = 100;
 
 /** The arguments as a TypeScript type, in as much detail as the budget allows. `...` marks what is left out. */
-export function signatureOf(tool: Tool, tokens: number): string {
+function signatureOf(tool: Tool, tokens: number): string {
   const { schema, resolve } = tool.plan();
   for (const detail of DETAILS) {
     const text = render(schema, resolve, detail);
