@@ -20,7 +20,7 @@ export interface ClientProfile {
   arraysNeedItems?: boolean;
   /** Set when the client takes a subset of JSON Schema: no `$ref`, one type per node, enums of strings only. */
   subset?: { keywords: readonly string[]; formats: readonly string[] };
-  /** Longer results are cut by the client. */
+  /** The client cuts a longer result, counting all of its text. */
   maxResultChars?: number;
 }
 
@@ -47,8 +47,7 @@ export const CLIENTS: Record<ClientName, ClientProfile> = {
     namePattern: PLAIN_NAME,
     argumentPattern: /^[\w.-]{1,64}$/,
     description: { maxLength: 2048, beyond: 'cut' },
-    // 25,000 tokens, at four characters each.
-    maxResultChars: 100_000,
+    maxResultChars: 50_000,
   },
   codex: {
     label: 'Codex',
@@ -57,6 +56,8 @@ export const CLIENTS: Record<ClientName, ClientProfile> = {
     namePattern: PLAIN_NAME,
     maxSchemaBytes: 5000,
     lostKeywords: CONSTRAINTS,
+    // For OpenAI's own models. One that Codex does not know gets a quarter of it.
+    maxResultChars: 48_000,
   },
   cursor: { label: 'Cursor', maxNameLength: 47, maxTools: 40 },
   gemini: {
@@ -64,6 +65,7 @@ export const CLIENTS: Record<ClientName, ClientProfile> = {
     maxNameLength: 46,
     rewritesNames: true,
     maxTools: 512,
+    maxResultChars: 40_000,
     arraysNeedItems: true,
     subset: {
       keywords: [

@@ -34,7 +34,7 @@ export function resolveSettings(settings: Settings = {}): ResolvedSettings {
     headers: {},
     timeout: 30,
     retries: 0,
-    maxResultChars: 80_000,
+    maxResultChars: Math.min(80_000, CLIENTS[settings.client ?? 'any'].maxResultChars ?? Number.POSITIVE_INFINITY),
     operations: {},
     ...chosen,
     maxNameLength: Math.min(settings.maxNameLength ?? rules.maxNameLength, clientCap),

@@ -107,7 +107,8 @@ describe('the client report', () => {
     clientReport(createCatalog(many, settings)).find((fit) => fit.client === client).problems;
 
   it('names what each client would refuse or cut', () => {
-    const found = (client) => problemsOf({ disclosure: 'all' }, client).map(({ code, effect }) => `${code} ${effect}`);
+    const found = (client) =>
+      problemsOf({ disclosure: 'all', maxResultChars: 30_000 }, client).map(({ code, effect }) => `${code} ${effect}`);
     expect(found('cursor')).toEqual(['tool-count refused', 'name-length refused']);
     expect(found('codex')).toEqual(['name-length cut', 'schema-size cut', 'lost-keywords cut']);
     expect(found('gemini')).toContain('schema-subset refused');
