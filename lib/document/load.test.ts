@@ -86,7 +86,7 @@ describe('from a URL', () => {
     const owner = (url) => ({ servers: [{ url }] });
     const paths = (url) => ({ '/a': { ...owner(url), query: owner(url), additionalOperations: { COPY: owner(url) } } });
     const { document } = await loadValue({ openapi: '3.2.0', paths: paths('/b') }, { location });
-    expect(document.paths).toEqual(paths('https://docs.example:8443/b'));
+    expect(document.paths).toMatchObject(paths('https://docs.example:8443/b'));
   });
 });
 
@@ -94,7 +94,7 @@ test("a server that lacks its scheme is not taken for a folder beside the docume
   const servers = [{ url: 'api.example.com/v1' }, { url: 'v1.0' }];
   const location = new URL('https://docs.example.com/openapi.json');
   const { document } = await loadValue({ openapi: '3.1.0', servers }, { location });
-  expect(document.servers).toEqual([servers[0], { url: 'https://docs.example.com/v1.0' }]);
+  expect(document.servers).toMatchObject([servers[0], { url: 'https://docs.example.com/v1.0' }]);
 });
 
 test('a Swagger body keeps a type that is written on the parameter', async () => {

@@ -8,6 +8,17 @@ export function isBareHost(url: string): boolean {
   return /^(?!v\d)[\w-]+(\.[\w-]+)+(:\d+)?(\/|$)/.test(url);
 }
 
+/**
+ * On a server that loading made absolute: the path that the document gave apart from any host. `baseUrl` keeps it,
+ * so a document means the same from a file, a URL or a bundle.
+ */
+export const BASE_PATH_MARK = 'x-toolwright-base-path';
+
+/** The path of a relative server URL, such as `/api` or `v1`. A leading variable may well be the whole origin. */
+export function relativePath(url: string): string | undefined {
+  return /^(\/\/|\{|[^/]*:)/.test(url) || isBareHost(url) ? undefined : url.replace(/[?#].*/s, '');
+}
+
 /** Resolves every relative server against where the document was found, which links and exports do not keep. */
 export function withAbsoluteServers(document: Document, location: URL | undefined): Document {
   if (!isWebUrl(location)) return document;
@@ -46,7 +57,8 @@ function resolveServer(server: Json, base: URL): Json {
   // A leading variable without a default may well be the whole origin.
   if (filled.includes('://') || filled.startsWith('{') || isBareHost(filled)) return server;
   if (filled.startsWith('//')) return { ...server, url: base.protocol + url };
-  if (filled.startsWith('/')) return { ...server, url: base.origin + url };
+  const marked = { ...server, [BASE_PATH_MARK]: url.replace(/[?#].*/s, '') };
+  if (filled.startsWith('/')) return { ...marked, url: base.origin + url };
   if (!URL.canParse(url, base)) return server;
-  return { ...server, url: new URL(url, base).href.replaceAll('%7B', '{').replaceAll('%7D', '}') };
+  return { ...marked, url: new URL(url, base).href.replaceAll('%7B', '{').replaceAll('%7D', '}') };
 }

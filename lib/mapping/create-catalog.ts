@@ -14,6 +14,7 @@ import { createSelection } from './restrictions/selection.ts';
 import { findUnmatched, UnmatchedError, warnOfUndeclaredFields } from './restrictions/unmatched.ts';
 import { trackUsage, type Usage } from './restrictions/usage.ts';
 import { destinationsOf } from './security/destinations.ts';
+import { reportBasePaths } from './security/servers.ts';
 import { MappedTool } from './tool.ts';
 import { reachableDiagnostics } from './translation/definitions.ts';
 import { translatorFor } from './translation/translator.ts';
@@ -85,6 +86,8 @@ export function previewCatalog(document: Document, chosenSettings: Settings = {}
     if (skip) skipped.push({ operation, ...skip });
     else contexts.push(contextOf(operation));
   }
+
+  reportBasePaths(contexts, reportInto(early));
 
   const rename = compileRenames(settings.rename, usage.used);
   // A rule for an operation that is left out is no mistake.

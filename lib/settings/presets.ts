@@ -48,6 +48,8 @@ export interface Rules {
   maxSchemaBytes: number;
   /** Whether the modelled system would list a credential as an argument. No preset does, but this one warns. */
   exposesCredentials: boolean;
+  /** Whether a `baseUrl` without a path keeps that of a relative server or a Swagger `basePath`. */
+  keepBasePath: boolean;
   vendorExtensions: boolean;
   vendorQuirks: boolean;
 }
@@ -87,6 +89,7 @@ const standard: Rules = {
   shortenEnums: true,
   maxSchemaBytes: 32_000,
   exposesCredentials: false,
+  keepBasePath: true,
   vendorExtensions: true,
   vendorQuirks: true,
 };
@@ -103,6 +106,7 @@ const literal: Rules = {
   shortenEnums: false,
   maxSchemaBytes: 256_000,
   exposesCredentials: true,
+  keepBasePath: false,
   vendorExtensions: false,
   vendorQuirks: false,
 };

@@ -80,7 +80,9 @@ export const settingsSchema = z
       .string()
       .regex(/^[A-Za-z0-9_-]{1,32}$/, 'Expected 1 to 32 letters, digits, `_` or `-`.')
       .describe('A prefix for tool names and credential variables.'),
-    baseUrl: baseUrl.describe('Overrides every server in the document.'),
+    baseUrl: baseUrl.describe(
+      'Overrides every server in the document. Without a path, it keeps that of a relative server or `basePath`.',
+    ),
     pathPrefix: z
       .string()
       .regex(/^(\/[^\s?#\\]*)?$/, 'Expected a path that starts with `/`, or an empty string.')

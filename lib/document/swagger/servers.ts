@@ -2,6 +2,7 @@ import { filterValues, isObject, type Json, type JsonObject, listOf, objectOf, t
 import { dereference } from '../../base/pointer.ts';
 import { isWebUrl } from '../../base/url.ts';
 import type { Document } from '../document.ts';
+import { BASE_PATH_MARK } from '../servers.ts';
 
 /** Swagger 2.0, "Swagger Object": a missing host or scheme is the one that served the document. */
 export function serversOf(swagger: Document, schemes: Json | undefined, location: URL | undefined): Json[] {
@@ -11,7 +12,10 @@ export function serversOf(swagger: Document, schemes: Json | undefined, location
   const host = (declaredHost ?? origin?.host)?.replace(/\/$/, '');
   const basePath = textOf(swagger.basePath)?.replace(/^(?![/{])/, '/') ?? '';
   if (!host) return basePath ? [{ url: basePath }] : [];
-  const extra = azure.hostTemplate ? { variables: variablesOf(swagger, azure) } : {};
+  const extra = {
+    ...(azure.hostTemplate ? { variables: variablesOf(swagger, azure) } : {}),
+    ...(basePath.length > 1 && { [BASE_PATH_MARK]: basePath.replace(/[?#].*/s, '') }),
+  };
   if (host.includes('://') || azure.useSchemePrefix === false) return [{ url: host + basePath, ...extra }];
   const listed = [schemes].flat().filter((scheme) => typeof scheme === 'string' && /^https?$/i.test(scheme));
   const served = origin?.protocol.slice(0, -1);
