@@ -7,6 +7,7 @@ import { EXCLUDED_CHECKS, EXCLUDED_SCENARIOS } from './conformance/exclusions.ts
 import { startFixtureApi } from './conformance/fixture-api.ts';
 import { folderWith, startHttp } from './support/cli.ts';
 import { startPlayground } from './support/playground.ts';
+import { condaInstall } from './support/service.ts';
 
 const SUITE_VERSION = '0.2.0-alpha.12';
 const PROTOCOLS = ['2025-06-18', '2025-11-25', '2026-07-28'];
@@ -14,15 +15,7 @@ const PROTOCOLS = ['2025-06-18', '2025-11-25', '2026-07-28'];
 /** The suite needs Node 22. The servers under test stay on this Node. */
 function installNode(): string {
   if (Number.parseInt(process.versions.node, 10) >= 22) return process.execPath;
-  const prefix = resolve('.cache/node22');
-  const node = join(prefix, 'bin/node');
-  if (existsSync(node)) return node;
-  try {
-    execFileSync('micromamba', ['create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', 'nodejs=22']);
-  } catch (cause) {
-    throw new Error('The conformance suite needs Node 22: run this with it, or install micromamba.', { cause });
-  }
-  return node;
+  return join(condaInstall('node', 'nodejs=22'), 'node');
 }
 
 function installSuite(): string {
