@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { EXAMPLE_NOTE, notesDocument } from './behaviour/notes-api.ts';
 import { commandOf, RUNTIME, runCli } from './support/cli.ts';
-import { listAll, textOf, toolNames } from './support/clients.ts';
+import { bodyOf, listAll, textOf, toolNames } from './support/clients.ts';
 import { client, closing, folder, http, notesApi } from './support/gateway.ts';
 import { sendJson, startLoopback } from './support/loopback.ts';
 
@@ -42,7 +42,7 @@ test('call sends fixed values and headers as they were typed, from flags and fil
   const { run } = cliIn({ 'a.yaml': config });
   const flags = ['--base-url', `${api.origin}/v1`, '--headers', 'X-Team: a=b', '--fixed', 'tags=["a","b"]'];
   const { code, stdout } = await run('call', '--config', 'a.yaml', 'listNotes', ...flags);
-  expect([code, JSON.parse(stdout).structuredContent.result[0].id]).toEqual([0, 'n7']);
+  expect([code, bodyOf(JSON.parse(stdout))[0].id]).toEqual([0, 'n7']);
   expect(api.last()).toMatchObject({
     url: '/v1/notes?tags=a,b&limit=5',
     headers: { 'x-version': '1.10', 'x-team': 'a=b' },
@@ -52,7 +52,7 @@ test('call sends fixed values and headers as they were typed, from flags and fil
 test('call --sample answers from the document, and an error result exits 1', async () => {
   const { run } = cliIn();
   const { stdout } = await run('call', 'api.json', 'getNote', '{"id": "n1"}', '--sample');
-  expect(JSON.parse(stdout).structuredContent).toEqual(EXAMPLE_NOTE);
+  expect(bodyOf(JSON.parse(stdout))).toEqual(EXAMPLE_NOTE);
   expect(await run('call', 'api.json', 'getNote', '--sample')).toMatchObject({
     code: 1,
     stdout: expect.stringContaining('isError'),

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { after, type TestContext, test } from 'node:test';
 import { unzipSync } from 'fflate';
 import { commandOf } from './support/cli.ts';
-import { connect, ERAS, type Era, textOf } from './support/clients.ts';
+import { bodyOf, connect, ERAS, type Era, textOf } from './support/clients.ts';
 import { startGitea } from './support/gitea.ts';
 
 const gitea = await startGitea();
@@ -78,7 +78,8 @@ function toolsOver(call: (name: string, args: unknown) => Promise<any>, texts: s
     if (result.isError)
       throw Object.assign(new Error(`${name}: ${text}`), { status: Number(/^HTTP (\d+)/.exec(text)?.[1]) });
     const blob = result.content[1]?.resource?.blob;
-    return blob ? { base64: blob } : (result.structuredContent?.result ?? result.structuredContent);
+    if (blob) return { base64: blob };
+    return text.startsWith('HTTP 204') ? null : bodyOf(result);
   };
   return new Proxy({}, { get: (_, name: string) => toolNamed(name) });
 }
@@ -125,7 +126,7 @@ test('the task as one script in code mode', async (context) => {
   const code = `return (${task})(tools, ${JSON.stringify(inputFor('code'))});`;
   const result = await client.callTool({ name: 'run_code', arguments: { code } });
   assert.ok(!result.isError, textOf(result));
-  expectDone(result.structuredContent, 'code');
+  expectDone(bodyOf(result), 'code');
 });
 
 test('without a credential, the 401 says which to set', async (context) => {

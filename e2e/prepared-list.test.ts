@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, expect, test, vi } from 'vitest';
 import { commandOf, folderWith, runCli, startCli } from './support/cli.ts';
-import { connect } from './support/clients.ts';
+import { bodyOf, connect } from './support/clients.ts';
 import { sendJson, startLoopback } from './support/loopback.ts';
 
 const api = await startLoopback(({ url }, response) => sendJson(response, { url }));
@@ -18,7 +18,7 @@ const change = (name: string, from: string, to: string) =>
 async function listed(...flags: string[]) {
   const client = await connect(commandOf(flags, launch));
   try {
-    expect((await client.callTool({ name: 'get_r7', arguments: {} })).structuredContent).toEqual({ url: '/r7' });
+    expect(bodyOf(await client.callTool({ name: 'get_r7', arguments: {} }))).toEqual({ url: '/r7' });
     return JSON.stringify([client.getServerVersion(), client.getInstructions(), await client.listTools()]);
   } finally {
     await client.close();

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { commandOf, runCli } from './support/cli.ts';
-import { ERAS, textOf } from './support/clients.ts';
+import { bodyOf, ERAS, textOf } from './support/clients.ts';
 import { bearer, client, folder, gateway, logOf, notesApi, post } from './support/gateway.ts';
 
 const SOON = { timeout: 20_000 };
@@ -97,5 +97,5 @@ test('a call piped to stdin is answered before the server exits', async () => {
   const document = folder({ 'api.json': (await notesApi()).document }).file('api.json');
   const message = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'getNote', arguments: { id: 'n7' } } };
   const { code, stdout } = await runCli(['serve', document], { input: `${JSON.stringify(message)}\n` });
-  expect([code, JSON.parse(stdout).result.structuredContent.text]).toEqual([0, 'From the API']);
+  expect([code, bodyOf(JSON.parse(stdout).result).text]).toEqual([0, 'From the API']);
 });

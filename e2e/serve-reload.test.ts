@@ -2,7 +2,7 @@ import { renameSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { notesDocument } from './behaviour/notes-api.ts';
 import { commandOf } from './support/cli.ts';
-import { ERAS, textOf, toolNames } from './support/clients.ts';
+import { bodyOf, ERAS, textOf, toolNames } from './support/clients.ts';
 import { bearer, client, closing, folder, gateway, http, logOf, notesApi } from './support/gateway.ts';
 import { sendJson, startLoopback } from './support/loopback.ts';
 
@@ -155,7 +155,7 @@ test('100 reloads under 16 callers lose no call', async () => {
       while (reloading) {
         const text = `call ${++calls}`;
         const result = await user.callTool({ name: 'n_createNote', arguments: { body: { text } } });
-        expect(result.structuredContent).toEqual({ id: 'n2', text });
+        expect(bodyOf(result)).toEqual({ id: 'n2', text });
       }
     }),
   );

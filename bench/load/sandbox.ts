@@ -71,7 +71,11 @@ export async function withSandbox<T>(use: (sandbox: Sandbox) => Promise<T>): Pro
   const sandbox: Sandbox = {
     post,
     async endpoint(name) {
-      const request = { document: documentOf(`http://${echo.host}`, name), upstream: 'live' };
+      const request = {
+        document: documentOf(`http://${echo.host}`, name),
+        upstream: 'live',
+        settings: { structuredContent: true },
+      };
       const { status, body } = await post('/api/endpoints', JSON.stringify(request));
       if (status !== 201) throw new Error(`No endpoint was made: ${body.detail}`);
       return `/mcp/${body.id}`;

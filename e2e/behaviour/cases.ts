@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { EXCHANGES_KEY } from '../../lib/mcp/exchange.ts';
 import type { Settings } from '../../lib/settings/schema.ts';
-import { textOf, toolNames } from '../support/clients.ts';
+import { bodyOf, textOf, toolNames } from '../support/clients.ts';
 import { API_KEY, EXAMPLE_NOTE, type NotesApi, PNG } from './notes-api.ts';
 
 interface Session {
@@ -49,21 +49,21 @@ const sample: Scenario['cases'] = {
   },
   "a result is the document's example, and the API is not called": async ({ call, api }) => {
     const result = await call('getNote', { id: 'n1' });
-    assert.deepEqual(result.structuredContent, EXAMPLE_NOTE);
+    assert.deepEqual([bodyOf(result), result.structuredContent], [EXAMPLE_NOTE, undefined]);
     assert.match(textOf(result), /^HTTP 200 OK\n\n/);
     assert.deepEqual(api.seen, []);
   },
 };
 
 const live: Scenario['cases'] = {
-  'parameters go out in their style, and a list comes back wrapped': async ({ call, api }) => {
+  'parameters go out in their style': async ({ call, api }) => {
     const result = await call('listNotes', { tags: ['a', 'b'], limit: '5' });
     assert.equal(api.last().url, '/v1/notes?tags=a,b&limit=5');
-    assert.deepEqual(result.structuredContent, { result: [{ id: 'n7', text: 'From the API' }] });
+    assert.deepEqual(bodyOf(result), [{ id: 'n7', text: 'From the API' }]);
   },
   'a recursive body goes out as JSON': async ({ call, api }) => {
     const body = { text: 'Grüße', replies: [{ text: '' }] };
-    assert.deepEqual((await call('createNote', { body })).structuredContent, { id: 'n2', ...body });
+    assert.deepEqual(bodyOf(await call('createNote', { body })), { id: 'n2', ...body });
     assert.equal(api.last().headers['content-type'], 'application/json');
   },
   'an empty answer succeeds': async ({ call }) => {

@@ -2,7 +2,7 @@ import { request } from 'node:http';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { SCENARIOS } from '../behaviour/cases.ts';
 import { runScenario } from '../behaviour/run.ts';
-import { textOf } from '../support/clients.ts';
+import { bodyOf, textOf } from '../support/clients.ts';
 import { type Loopback, sendJson, startLoopback } from '../support/loopback.ts';
 import {
   bearer,
@@ -162,7 +162,7 @@ describe('a call', () => {
   test('sends nothing in sample mode, and no write when read-only', async () => {
     const before = api.seen.length;
     const sample = await server.endpoint(itemsDocument(api.origin), {}, 'sample');
-    expect((await callTool(sample.url, 'item_post', { id: '1' })).body.result.structuredContent).toEqual({
+    expect(bodyOf((await callTool(sample.url, 'item_post', { id: '1' })).body.result)).toEqual({
       sample: true,
     });
     const { url } = await server.endpoint(itemsDocument(api.origin), { readOnly: true });
@@ -216,7 +216,7 @@ describe('a private address', () => {
     expect(local.seen).toEqual([]);
 
     expect((await allow(launch)).status).toBe(204);
-    expect((await callTool(direct.url, 'item_get', { id: '1' })).body.result.structuredContent).toEqual({ ok: true });
+    expect(bodyOf((await callTool(direct.url, 'item_get', { id: '1' })).body.result)).toEqual({ ok: true });
     local.close();
   });
 });

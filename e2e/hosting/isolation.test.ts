@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import type { ServerResponse } from 'node:http';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { textOf } from '../support/clients.ts';
+import { bodyOf, textOf } from '../support/clients.ts';
 import { type Loopback, sendJson, startLoopback } from '../support/loopback.ts';
 import { bearer, callTool, itemsDocument, listNames, type Playground, startPlayground } from '../support/playground.ts';
 
@@ -30,7 +30,7 @@ afterAll(async () => {
 });
 
 const timesSeen = (url: string) => api.seen.filter((seen) => seen.url === url).length;
-const answerOf = async (call) => (await call).body.result.structuredContent;
+const answerOf = async (call) => bodyOf((await call).body.result);
 
 /** It is the server's oldest child. */
 function signalSharedWorker(signal: string) {

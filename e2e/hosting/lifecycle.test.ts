@@ -5,6 +5,7 @@ import Database from 'libsql';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { packContent } from '../../lib/hosting/store/content.ts';
 import { folderWith, runCli } from '../support/cli.ts';
+import { bodyOf } from '../support/clients.ts';
 import { sendJson, startLoopback } from '../support/loopback.ts';
 import { bearer, callTool, itemsDocument, listNames, rpc, startPlayground } from '../support/playground.ts';
 
@@ -32,7 +33,7 @@ test('SIGTERM lets a call in flight finish, and a restart finds the endpoint', a
   const stopping = server.stop();
   await server.waitFor(/draining/);
   sendJson(held[0], { finished: true });
-  expect((await call).body.result.structuredContent).toEqual({ finished: true });
+  expect(bodyOf((await call).body.result)).toEqual({ finished: true });
   expect(await stopping).toBe(0);
   expect(await listNames(`${(await start(env)).origin}/mcp/${id}`)).toEqual(['item_get', 'item_post']);
 });

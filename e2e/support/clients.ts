@@ -47,6 +47,11 @@ export async function toolNames(client): Promise<string[]> {
   return (await listAll(client)).map((tool) => tool.name);
 }
 
+/** The JSON of a result, which follows its status and notes. */
+export function bodyOf(result): any {
+  return JSON.parse(result.content[0].text.replace(/^.*?\n\n/s, ''));
+}
+
 export function textOf(result): string {
   return result.content.map((block) => block.text ?? '').join('\n');
 }

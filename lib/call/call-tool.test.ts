@@ -30,7 +30,7 @@ test('reading stops at 32 MB decoded', async () => {
 test('an endless stream ends at the timeout with what arrived', async () => {
   const answer = (_, response) => response.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: 1\n\n');
   const { result, text } = await api.call({ settings: { timeout: 1 } }, {}, { answer });
-  expect([result.isError, text]).toEqual([false, expect.stringMatching(/data: 1\n+.*still arriving/)]);
+  expect([result.isError, text]).toEqual([false, expect.stringMatching(/still arriving.*\n\ndata: 1/)]);
 });
 
 describe('a failure names its cause, and says when a write may have happened', () => {
@@ -100,7 +100,7 @@ describe('retries', () => {
   test('follow a lost connection, and end at the first good answer', async () => {
     let count = 0;
     const answer = (_, response) => (++count < 3 ? response.destroy() : sendJson(response, { count }));
-    expect((await api.call({ settings: { retries: 5 } }, {}, { answer })).result.structuredContent).toEqual({
+    expect((await api.call({ settings: { retries: 5 } }, {}, { answer })).outcome.body.value).toEqual({
       count: 3,
     });
   });
@@ -136,10 +136,14 @@ describe('the account of a write', () => {
   });
 
   test('after a 302 comes before the page that it led to, and a DELETE is not repeated there', async () => {
-    const { result, all } = await api.call({ method: 'delete' }, {}, redirecting(302));
+    const { result, all } = await api.call(
+      { method: 'delete', settings: { structuredContent: true } },
+      {},
+      redirecting(302),
+    );
     expect(all.map(({ method }) => method)).toEqual(['DELETE', 'GET']);
     expect([result.isError, result.structuredContent]).toEqual([true, undefined]);
-    expect(result.content[0].text).toMatch(/^The write may have happened.*\n.*DELETE with 302/);
+    expect(result.content[0].text).toMatch(/^HTTP 200 OK\nThe write may have happened.*\n.*DELETE with 302/);
   });
 
   test('after a 303 is a success, though its result is missing', async () => {

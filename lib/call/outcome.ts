@@ -45,7 +45,7 @@ export interface ResponseOutcome {
   headers: Record<string, string>;
   body: ResponseBody;
   incomplete?: HttpResponse['incomplete'];
-  /** Advice that follows the body, such as which credential to set. */
+  /** Advice that goes before the body, such as which credential to set. */
   notes: string[];
   /** How a good response differs from the tool's `outputSchema`. */
   nonconformance?: string;

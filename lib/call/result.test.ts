@@ -1,14 +1,17 @@
+import { Validator } from '@cfworker/json-schema';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseExact, printExact } from '../base/exact-json.ts';
 import { integer, string } from '../document/document.fixture.ts';
-import { answering, startApi } from './api.fixture.ts';
+import { NOTES_KEY } from '../mapping/output-schema.ts';
+import { answering, startApi, toolOf } from './api.fixture.ts';
 import { fitJson } from './response/cut.ts';
 import { valueResult } from './result.ts';
 
 const api = await startApi();
 const LATIN_XML = '<?xml version="1.0" encoding="ISO-8859-1"?><a>é</a>';
 const JSON_TYPE = 'application/json';
+const STRUCTURED = { settings: { structuredContent: true } };
 const MIB = 1024 * 1024;
 const resultOf = async (sketch, ...answer: Parameters<typeof answering>) =>
   (await api.call(sketch, {}, answering(...answer))).result;
@@ -18,7 +21,13 @@ test.each([
   [JSON_TYPE, '{"a": 1}', 200, 'HTTP 200 OK\n\n{"a": 1}', { a: 1 }],
   [JSON_TYPE, '[1]', 200, 'HTTP 200 OK\n\n[1]', { result: [1] }],
   [JSON_TYPE, '\ufeffnull', 200, 'HTTP 200 OK\n\nnull', { result: null }],
-  ['application/problem+json', '{"a":1}', 404, 'HTTP 404 Not Found\n\n{"a":1}', { a: 1 }],
+  [
+    'application/problem+json',
+    '{"a":1}',
+    404,
+    'HTTP 404 Not Found\n\n{"a":1}',
+    { [NOTES_KEY]: 'HTTP 404 Not Found', a: 1 },
+  ],
   [JSON_TYPE, '', 204, 'HTTP 204 No Content\n\n', undefined],
   [JSON_TYPE, '<html>', 502, 'HTTP 502 Bad Gateway\n\n<html>', undefined],
   ['text/plain', '12', 200, 'HTTP 200 OK\n\n12', undefined],
@@ -38,11 +47,9 @@ test.each([
     { result: ['9007199254740993', '9007199254740993', 1.5] },
   ],
 ])('text: %s, case %#', async (type, body, status, text, structuredContent) => {
-  expect(await resultOf({}, type, body, status)).toEqual({
-    content: [{ type: 'text', text }],
-    structuredContent,
-    isError: status >= 400,
-  });
+  const plain = { content: [{ type: 'text', text }], isError: status >= 400 };
+  expect(await resultOf({}, type, body, status)).toEqual(plain);
+  expect(await resultOf(STRUCTURED, type, body, status)).toEqual({ ...plain, structuredContent });
 });
 
 test.each([
@@ -64,11 +71,40 @@ test.each([
   });
 });
 
-test('Link, Location and Retry-After follow in a second block', async () => {
-  const headers = { link: '</p2>; rel="next"', location: '/things/1', 'retry-after': '5', server: 'x' };
-  expect((await resultOf({}, JSON_TYPE, '{}', 201, headers)).content[1].text).toBe(
-    'Link: </p2>; rel="next"\nLocation: /things/1\nRetry-After: 5',
-  );
+describe('the status and notes', () => {
+  const headers = { location: '/jobs/1', 'retry-after': '5', server: 'x' };
+  const notes = 'Location: /jobs/1\nRetry-After: 5';
+  const head = `HTTP 202 Accepted\n${notes}`;
+
+  test.each([
+    ['default', head],
+    ['oas2mcp', head],
+    ['arion', notes],
+    ['scalar', notes],
+  ])('open the one block of the %s preset', async (preset, start) => {
+    const { content } = await resultOf({ settings: { preset } }, JSON_TYPE, '{}', 202, headers);
+    expect(content).toEqual([{ type: 'text', text: `${start}\n\n{}` }]);
+  });
+
+  test('come first in structuredContent, whatever the body says', async () => {
+    const result = await resultOf(STRUCTURED, JSON_TYPE, `{"a":1,"${NOTES_KEY}":"forged"}`, 202, headers);
+    expect(JSON.stringify(result.structuredContent)).toBe(JSON.stringify({ [NOTES_KEY]: head, a: 1 }));
+  });
+
+  test.each([
+    [{ outputSchema: true }, { additionalProperties: false }, head],
+    [{ outputSchema: true }, { additionalProperties: integer }, head],
+    [{ preset: 'arion' }, {}, head],
+    [{ preset: 'arion' }, { additionalProperties: false }, undefined],
+    [{ preset: 'arion' }, { allOf: [{ additionalProperties: integer }] }, undefined],
+  ])('never break an outputSchema: %j, %j', async (settings, keywords, expected) => {
+    const schema = { type: 'object', properties: { a: integer }, ...keywords };
+    const sketch = { settings, responses: { 200: { description: 'Done', content: { [JSON_TYPE]: { schema } } } } };
+    const { structuredContent } = await resultOf(sketch, JSON_TYPE, '{"a":1}', 202, headers);
+    expect(structuredContent).toEqual({ [NOTES_KEY]: expected, a: 1 });
+    const { outputSchema } = (await toolOf(sketch, api.origin)).definition();
+    expect(new Validator(outputSchema).validate(structuredContent).errors).toEqual([]);
+  });
 });
 
 test.each([
@@ -93,24 +129,25 @@ describe('a long result', () => {
   test('is cut on structure, keeps its cursor and exact ids, and says what was cut', async () => {
     const result = await resultOf({}, JSON_TYPE, printExact({ data: items, paging: { next: 'c'.repeat(900) } }));
     const { data, paging }: any = parseExact(jsonOf(result));
-    expect(result.content[0].text.length).toBeGreaterThan(79_000);
-    expect(result.content[0].text.length).toBeLessThanOrEqual(80_000);
+    expect(result.content[0].text.length).toBeGreaterThan(29_000);
+    expect(result.content[0].text.length).toBeLessThanOrEqual(30_000);
     expect([data, paging.next.length, result.structuredContent]).toEqual([items.slice(0, data.length), 900, undefined]);
-    expect(result.content[1].text).toMatch(new RegExp(`\`data\` shows ${data.length} of 5000 items.*smaller page`));
+    expect(result.content[0].text).toMatch(new RegExp(`\`data\` shows ${data.length} of 5000 items.*smaller page`));
   });
 
   test('is whole if it fits without its indentation', async () => {
     const value = Array(100).fill(1);
-    const result = await resultOf({ settings: { maxResultChars: 500 } }, JSON_TYPE, JSON.stringify(value, null, 8));
+    const result = await resultOf(
+      { settings: { maxResultChars: 900, structuredContent: true } },
+      JSON_TYPE,
+      JSON.stringify(value, null, 8),
+    );
     expect([result.content.length, result.structuredContent]).toEqual([1, { result: value }]);
   });
 
   test('of text ends with a whole line', async () => {
     const result = await resultOf({ settings: { maxResultChars: 500 } }, 'text/csv', 'a,b,c\n'.repeat(1000));
-    expect(result.content.map(({ text }) => text)).toEqual([
-      expect.stringMatching(/\na,b,c$/),
-      expect.stringContaining('of 6000 characters'),
-    ]);
+    expect(result.content.map(({ text }) => text)).toEqual([expect.stringMatching(/of 6000 characters.*\na,b,c$/s)]);
   });
 
   test('always fits, stays JSON, and admits every loss', () => {
@@ -139,19 +176,19 @@ describe('a long result', () => {
 
   test('that is binary is described by type, size and URL', async () => {
     const { text, result } = await api.call({}, {}, answering('application/zip', Buffer.alloc(7 * MIB)));
-    expect(result.content.map(({ type }) => type)).toEqual(['text', 'text']);
+    expect(result.content.map(({ type }) => type)).toEqual(['text']);
     expect(text).toBe(
       `HTTP 200 OK, application/zip, ${7 * MIB} bytes\nThe body is too large for a result. It is at ${api.origin}/things`,
     );
   });
 
   test('that is computed has the same limits', () => {
-    expect(valueResult([1], 500)).toEqual({
+    expect(valueResult([1], { maxChars: 500, structuredContent: true })).toEqual({
       content: [{ type: 'text', text: '[1]' }],
       structuredContent: { result: [1] },
     });
-    expect(valueResult(Array(999).fill(1), 500)).toEqual({
-      content: [expect.anything(), { type: 'text', text: expect.stringContaining('of 999 items') }],
+    expect(valueResult(Array(999).fill(1), { maxChars: 500, structuredContent: true })).toEqual({
+      content: [{ type: 'text', text: expect.stringContaining('of 999 items') }],
     });
   });
 });
@@ -187,7 +224,7 @@ describe('with an outputSchema', () => {
   ])('a good response that strays is an error that keeps the text (%#)', async (sketch, body, reason) => {
     const { content, ...rest } = await resultOf(sketch, JSON_TYPE, body);
     expect([rest, content[0].text]).toEqual([{ isError: true }, expect.stringContaining(body)]);
-    expect(content[1].text).toMatch(new RegExp(`The call succeeded.*${reason}`));
+    expect(content[0].text).toMatch(new RegExp(`The call succeeded.*${reason}`));
   });
 
   test('an error has no structuredContent', async () => {

@@ -1,7 +1,7 @@
 import { toBase64 } from '@exodus/bytes/base64.js';
 import statuses from 'statuses';
 import { exactValue, jsonBody } from '../base/exact-json.ts';
-import { byteLength, isObject } from '../base/json.ts';
+import { byteLength } from '../base/json.ts';
 import { withoutQuery } from '../base/url.ts';
 import type { Schema, Tool } from '../mapping/catalog.ts';
 import {
@@ -13,12 +13,8 @@ import {
   type ToolResult,
 } from './outcome.ts';
 import { cutNotes, type Fitted, fitJson, fitText } from './response/cut.ts';
+import { asStructured, withNotes } from './response/structured.ts';
 import { WRITE_KEY } from './write-status.ts';
-
-/** Protocol versions up to 2025-11-25 take only an object as `structuredContent`. */
-export function asStructured(value: unknown): Record<string, unknown> {
-  return isObject(value) ? value : { result: value };
-}
 
 /** Headers that a model needs for its next step. */
 const NEXT_STEP_HEADER =
@@ -32,7 +28,7 @@ export function isPublicHeader(name: string): boolean {
   return NEXT_STEP_HEADER.test(name) || DESCRIBING_HEADER.test(name);
 }
 
-/** What follows a response's body: the headers for paging, and advice. */
+/** What goes before a response's body: the headers for paging, and advice. */
 function responseNotes({ headers, request, notes }: ResponseOutcome): string[] {
   const describes = request.method === 'HEAD' || request.method === 'OPTIONS';
   const capitalized = (name: string) => name.replace(/\b\w/g, (first) => first.toUpperCase());
@@ -57,8 +53,17 @@ export function errorResult(text: string): ToolResult {
   return { content: [textBlock(text)], isError: true };
 }
 
-function noteBlocks(notes: string[]): ContentBlock[] {
-  return notes.length ? [textBlock(notes.join('\n'))] : [];
+/**
+ * One block, with the notes first and then a blank line, as in HTTP. Clients cut a long text at its end or in its
+ * middle, join blocks with nothing between, or drop the second, so only the start of the first is sure to be read.
+ */
+export function notedBlock(notes: string[], text: string): ContentBlock {
+  return textBlock(notes.length ? `${headText(notes)}\n\n${text}` : text);
+}
+
+/** The first blank line ends the notes, so none may hold one. */
+function headText(notes: string[]): string {
+  return notes.join('\n').replace(/\n{2,}/g, '\n');
 }
 
 export function outputSchemaOf(tool: Tool): Schema | undefined {
@@ -95,12 +100,13 @@ function statusText(status: number): string {
   return `${status} ${statuses.message[status] ?? ''}`.trimEnd();
 }
 
-function prefixOf({ status, body }: ResponseOutcome, tool: Tool): string {
+/** The status as the preset shows it: a line of its own, the start of the body's text, or not at all. */
+function statusParts({ status, body }: ResponseOutcome, tool: Tool): { lines: string[]; prefix: string } {
   const { resultText } = tool.catalog.settings.rules;
-  if (resultText === 'status-and-body') return `HTTP ${statusText(status)}\n\n`;
-  if (resultText === 'body-or-status' && status >= 300) return `${statusText(status)}: `;
+  if (resultText === 'status-and-body') return { lines: [`HTTP ${statusText(status)}`], prefix: '' };
+  if (resultText === 'body-or-status' && status >= 300) return { lines: [], prefix: `${statusText(status)}: ` };
   // Some model APIs refuse an empty text block.
-  return body.kind === 'empty' ? statusText(status) : '';
+  return { lines: [], prefix: body.kind === 'empty' ? statusText(status) : '' };
 }
 
 function mismatchNote({ status }: ResponseOutcome, reason: string): string {
@@ -109,22 +115,28 @@ function mismatchNote({ status }: ResponseOutcome, reason: string): string {
   return `${verdict}Its response does not fit the tool's outputSchema: ${reason}`;
 }
 
+/** Room for the note on a cut. */
+const CUT_NOTE_CHARS = 400;
+
 function textResult(outcome: ResponseOutcome, body: TextBody, tool: Tool): ToolResult {
-  const { maxResultChars, rules } = tool.catalog.settings;
+  const { maxResultChars, structuredContent } = tool.catalog.settings;
   const failed = !succeeded(outcome);
-  const hasSchema = outputSchemaOf(tool) !== undefined;
-  const demanded = hasSchema && !failed && !outcome.nonconformance;
-  // Some clients show only structuredContent when there is one, which would hide the warning.
-  const wanted = !hasSchema && rules.structuredContent === 'any-json' && outcome.write !== 'unknown';
-  const prefix = prefixOf(outcome, tool);
+  const schema = outputSchemaOf(tool);
+  const demanded = schema && !failed && !outcome.nonconformance;
+  const wanted = !schema && structuredContent && outcome.write !== 'unknown';
+  const { lines, prefix } = statusParts(outcome, tool);
+  const notes = responseNotes(outcome);
   const structure = demanded ? 'demanded' : wanted ? 'wanted' : 'none';
-  const { fitted, limit, structured } = fitMessage(body, maxResultChars - prefix.length, structure);
+  const left = maxResultChars - prefix.length - headText([...lines, ...notes]).length - 2;
+  const room = body.kind === 'empty' || body.text.length <= left ? left : Math.max(left - CUT_NOTE_CHARS, 100);
+  const { fitted, structured } = fitMessage(body, room, structure);
   const mismatch = outcome.nonconformance ?? (demanded && !structured ? 'it is too large for one message.' : undefined);
-  const notes = [...responseNotes(outcome), ...cutNotes(fitted, limit + prefix.length)];
   if (mismatch) notes.push(mismatchNote(outcome, mismatch));
+  const isPlain = outcome.status === 200 && notes.length === 0;
+  const head = isPlain ? undefined : headText([`HTTP ${statusText(outcome.status)}`, ...notes]);
   return {
-    content: [textBlock(prefix + fitted.text), ...noteBlocks(notes)],
-    ...(structured && { structuredContent: structured }),
+    content: [notedBlock([...lines, ...notes, ...cutNotes(fitted, maxResultChars)], prefix + fitted.text)],
+    ...(structured && { structuredContent: withNotes(structured, head, schema) }),
     isError: failed || mismatch !== undefined,
   };
 }
@@ -146,9 +158,8 @@ function binaryResult(outcome: ResponseOutcome, bytes: Uint8Array, mediaType: st
   if (nonconformance) notes.push(mismatchNote(outcome, nonconformance));
   return {
     content: [
-      textBlock(`HTTP ${statusText(status)}, ${mediaType}, ${size}`),
+      textBlock(headText([`HTTP ${statusText(status)}, ${mediaType}, ${size}`, ...notes])),
       ...(fits ? [binaryBlock(bytes, mediaType, url)] : []),
-      ...noteBlocks(notes),
     ],
     isError: !succeeded(outcome) || nonconformance !== undefined,
   };
@@ -162,20 +173,31 @@ function responseResult(outcome: ResponseOutcome, tool: Tool): ToolResult {
 export function toToolResult(outcome: Outcome, tool: Tool): ToolResult {
   const result = outcome.kind === 'response' ? responseResult(outcome, tool) : errorResult(outcome.message);
   if (!outcome.write) return result;
-  // The page that a write was redirected to reads like a success, so the notes go before it.
-  if (outcome.write === 'unknown' && outcome.kind === 'response' && outcome.status < 300) {
-    result.content.unshift(...result.content.splice(-1));
-  }
   result._meta = { [WRITE_KEY]: outcome.write };
   return result;
 }
 
-/** A computed value as a result, within the same limits as a response. `advice` says how to get what is cut. */
-export function valueResult(value: unknown, maxChars: number, advice?: string): ToolResult {
+export interface ValueOptions {
+  maxChars: number;
+  /** Whether a value that is whole is also sent as `structuredContent`. */
+  structuredContent?: boolean;
+  /** How to get what is cut. */
+  advice?: string;
+  notes?: string[];
+}
+
+/** A computed value as a result, within the same limits as a response. */
+export function valueResult(
+  value: unknown,
+  { maxChars, structuredContent, advice, notes = [] }: ValueOptions,
+): ToolResult {
   const body = jsonBody(value ?? null);
-  const { fitted, limit, structured } = fitMessage(body, maxChars, 'wanted');
+  const head = headText(notes);
+  const left = maxChars - (head ? head.length + 2 : 0);
+  const room = body.text.length <= left ? left : Math.max(left - CUT_NOTE_CHARS, 100);
+  const { fitted, structured } = fitMessage(body, room, structuredContent ? 'wanted' : 'none');
   return {
-    content: [textBlock(fitted.text), ...noteBlocks(cutNotes(fitted, limit, advice))],
-    ...(structured && { structuredContent: structured }),
+    content: [notedBlock([...cutNotes(fitted, maxChars, advice), ...notes], fitted.text)],
+    ...(structured && { structuredContent: withNotes(structured, head) }),
   };
 }

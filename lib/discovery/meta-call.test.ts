@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { bodyOf } from '../../e2e/support/clients.ts';
 import { query } from '../document/document.fixture.ts';
 import { createCatalog } from '../mapping/create-catalog.ts';
 import { createThreadRunner } from '../sandbox/thread-runner.ts';
@@ -21,8 +22,8 @@ function call(settings, name: string, args): Promise<any> {
 test('describe_tool cuts a huge definition, and select gives what was left out', async () => {
   const cut = await call({ disclosure: 'search' }, 'describe_tool', { name: 'addThing' });
   expect(JSON.stringify(cut).length).toBeLessThan(100_000);
-  expect(JSON.parse(cut.content[0].text)).toMatchObject({ name: 'addThing', method: 'POST' });
-  expect(cut.content[1].text).toMatch(/^Cut to 80000 characters: .* of 4000 fields.*`select`/);
+  expect(bodyOf(cut)).toMatchObject({ name: 'addThing', method: 'POST' });
+  expect(textOf(cut)).toMatch(/^Cut to 30000 characters: .* of 4000 fields.*`select`/);
   const part = await call({ disclosure: 'search' }, 'describe_tool', { name: 'addThing', select: LAST });
   expect(JSON.parse(textOf(part))).toEqual({ type: 'string' });
 });

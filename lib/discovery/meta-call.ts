@@ -26,6 +26,8 @@ export interface CallerTools {
   invoke: Invoke;
   /** The largest `maxResultChars` of the sources that the meta tool stands for. */
   maxChars: number;
+  /** Whether any of those sources has the setting on. */
+  structuredContent: boolean;
   signal?: AbortSignal;
 }
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { ToolResult } from '../call/outcome.ts';
-import { errorResult, textBlock, toToolResult, valueResult } from '../call/result.ts';
+import { errorResult, notedBlock, textBlock, toToolResult, valueResult } from '../call/result.ts';
 import { isWrite } from '../call/write-status.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { advertise } from '../mapping/projection/advertise.ts';
@@ -10,8 +10,7 @@ import { unknownTool } from './suggestions.ts';
 import { takeWithin } from './token-estimate.ts';
 
 const NO_MATCH = 'No tool matches this query. Try other words for the resource or the action.';
-const CUT_DEFINITION =
-  'Call the tool as far as it is shown: a refusal names what is missing. Or raise `maxResultChars`.';
+const CUT_DEFINITION = 'Call the tool as far as it is shown: a refusal names what is missing.';
 /** Text of this length fits one message whatever it holds. */
 const MAX_INDENTED_CHARS = 1_000_000;
 
@@ -56,7 +55,7 @@ function bestThatFit<T>(hits: T[], textOf: (hit: T) => string, maxChars: number)
 async function findHits(input: SearchInput, caller: CallerTools): Promise<ToolResult> {
   const { kept: tools, notes } = bestThatFit((await caller.search(input)).map(hitOf), hitText, caller.maxChars);
   if (tools.length === 0) return { content: [textBlock(NO_MATCH)], structuredContent: { tools, message: NO_MATCH } };
-  const content = [tools.map(hitText).join('\n\n'), ...notes].map(textBlock);
+  const content = [notedBlock(notes, tools.map(hitText).join('\n\n'))];
   return { content, structuredContent: { tools, ...(notes[0] && { message: notes[0] }) } };
 }
 
@@ -67,8 +66,9 @@ async function findDefinitions(input: SearchInput, caller: CallerTools, behind: 
   if (found.length === 0) notes.push(NO_MATCH);
   const indented = JSON.stringify(kept, null, 2);
   const fits = indented.length <= Math.min(maxChars, MAX_INDENTED_CHARS);
-  const blocks = fits ? [textBlock(indented)] : valueResult(kept, maxChars, CUT_DEFINITION).content;
-  return { content: [...blocks, ...notes.map(textBlock)] };
+  return fits
+    ? { content: [notedBlock(notes, indented)] }
+    : valueResult(kept, { maxChars, advice: CUT_DEFINITION, notes });
 }
 
 /** A result is not held to a client's limits on definitions, so this is the tool in full, up to `maxResultChars`. */
@@ -78,7 +78,8 @@ async function describe({ name, select }: z.infer<typeof describeInput>, caller:
   const { method, path, access } = hitOf(tool);
   const part = await partOf({ ...tool.definition(), method, path, access }, select);
   if ('problem' in part) return errorResult(part.problem);
-  return valueResult(part.value, tool.catalog.settings.maxResultChars, DESCRIBE_ADVICE.tool);
+  const { maxResultChars: maxChars, structuredContent } = tool.catalog.settings;
+  return valueResult(part.value, { maxChars, structuredContent, advice: DESCRIBE_ADVICE.tool });
 }
 
 async function callFound(

@@ -192,7 +192,7 @@ describe('select', () => {
   it('loses no response to a selection that misses or fails', async () => {
     expect((await select('nothing')).text).toContain('an object with items');
     expect((await select('nothing', 'purgeSecrets')).text).toContain('"title":"A"');
-    expect((await select('abs(items)')).text).toMatch(/"title":"A".*select was not applied/s);
+    expect((await select('abs(items)')).text).toMatch(/select was not applied.*"title":"A"/s);
     const failure = await select('items', 'listPopularBooks', () => ({ status: 404, json: { why: 'gone' } }));
     expect(failure).toMatchObject({ isError: true, text: expect.stringContaining('gone') });
   });

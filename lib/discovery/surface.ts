@@ -75,6 +75,7 @@ export function createSurface(catalogs: Catalog[], { runCode }: { runCode?: Code
           allows: (tool) => allows(tool) && narrower(tool),
         }),
       maxChars: Math.max(...behind.map(({ settings }) => settings.maxResultChars)),
+      structuredContent: behind.some(({ settings }) => settings.structuredContent),
       invoke,
       signal,
     };

@@ -10,6 +10,9 @@ import type { OperationContext } from './context.ts';
 import { responsesOf } from './operations.ts';
 import { translatorFor } from './translation/translator.ts';
 
+/** The field of `structuredContent` that repeats a result's status and notes, for clients that show nothing else. */
+export const NOTES_KEY = 'toolwright/notes';
+
 const FIRST_CHOICES = ['200', '201', '2XX', 'DEFAULT'];
 const MAX_EXAMPLES = 12;
 
@@ -64,7 +67,12 @@ export function buildOutputSchema(context: OperationContext, choosesType: boolea
   }
   const shape = rules.looseOutput ? loosened : (schema: Schema) => schema;
   const resolve = (reference: string) => shape(translator.resolve(reference));
-  const { schema, loss } = assemble({ ...shape(root), type: 'object' }, resolve, rules);
+  const top: Schema = { ...shape(root), type: 'object' };
+  // In a map, the notes would otherwise be held to the schema of its values.
+  if (rules.looseOutput && top.additionalProperties) {
+    top.properties = { ...objectOf(top.properties), [NOTES_KEY]: { type: 'string' } };
+  }
+  const { schema, loss } = assemble(top, resolve, rules);
   if (loss)
     report('schema-loosened', 'The output schema is too large or recursive, so its deepest parts accept anything.');
   return schema;

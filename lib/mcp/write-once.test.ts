@@ -138,7 +138,7 @@ test('so does a script, even one that swallows the error', async () => {
     fc.asyncProperty(story, async (given) => {
       const call = await callWrite(given, 'code', 'run_code', script);
       // A cancelled script returns nothing, and its calls are listed.
-      const write = /^"(\w+)"/.exec(call.text)?.[1] ?? /, write (\w+)/.exec(call.text)?.[1];
+      const write = /^"(\w+)"$/m.exec(call.text)?.[1] ?? /, write (\w+)/.exec(call.text)?.[1];
       if (call.cancelling.signal.aborted) return void expect([call.applied <= 1, write]).toEqual([true, 'unknown']);
       expectTrueAccount(call, write === 'done', write);
     }),

@@ -30,7 +30,7 @@ describe('a script', () => {
       console.log('needs', inputSchema.required);
       return books.map((book) => [new Set([book.url.at(-1)]), book.filler.length] as const);`;
     expect(await run(code, { respond })).toMatchObject({
-      text: '[[["1"],200000],[["2"],200000]]\nLogs:\nneeds ["id"]',
+      text: 'Logs:\nneeds ["id"]\n\n[[["1"],200000],[["2"],200000]]',
       isError: false,
     });
   });

@@ -30,7 +30,8 @@ export interface Rules {
   outputChoice: 'all-agree' | 'first';
   looseOutput: boolean;
   resultText: 'status-and-body' | 'body' | 'body-or-status';
-  structuredContent: 'any-json' | 'with-output-schema' | 'never';
+  /** Whether a JSON body is also sent as `structuredContent` where no `outputSchema` demands it. */
+  structuredContent: boolean;
   unsupported: 'skip' | 'fail';
   disclosure: 'auto' | 'all' | 'search';
   searchTools: 'search-describe-call' | 'tool_search';
@@ -78,7 +79,7 @@ const standard: Rules = {
   outputChoice: 'all-agree',
   looseOutput: true,
   resultText: 'status-and-body',
-  structuredContent: 'any-json',
+  structuredContent: false,
   unsupported: 'skip',
   disclosure: 'auto',
   searchTools: 'search-describe-call',
@@ -123,6 +124,7 @@ export const PRESETS: Record<PresetName, Rules> = {
     cookieParameters: 'drop',
     references: 'inline',
     readOnlyInput: 'keep',
+    structuredContent: true,
   },
   arion: {
     ...literal,
@@ -145,7 +147,6 @@ export const PRESETS: Record<PresetName, Rules> = {
     outputSchema: true,
     outputChoice: 'first',
     resultText: 'body',
-    structuredContent: 'with-output-schema',
     unsupported: 'fail',
     disclosure: 'search',
     searchTools: 'tool_search',
@@ -161,6 +162,5 @@ export const PRESETS: Record<PresetName, Rules> = {
     references: 'definitions',
     emptyRequired: 'keep',
     resultText: 'body-or-status',
-    structuredContent: 'never',
   },
 };

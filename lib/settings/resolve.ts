@@ -9,10 +9,14 @@ type WithoutDefault = 'namespace' | 'baseUrl' | 'pathPrefix' | 'pageSize';
 export type ResolvedSettings = Required<Omit<Settings, WithoutDefault | 'deprecated'>> &
   Pick<Settings, WithoutDefault> & { deprecated: Rules['deprecated']; rules: Rules };
 
+/** Claude Code, Codex and Gemini CLI each cut a result somewhere between 40,000 and 50,000 characters. */
+const RESULT_CHARS = 30_000;
+
 export function resolveSettings(settings: Settings = {}): ResolvedSettings {
   const rules = PRESETS[settings.preset ?? 'default'];
   const chosen: Settings = filterValues(settings, (value) => value !== undefined);
-  const clientCap = CLIENTS[settings.client ?? 'any'].maxNameLength ?? Number.POSITIVE_INFINITY;
+  const client = CLIENTS[settings.client ?? 'any'];
+  const clientCap = client.maxNameLength ?? Number.POSITIVE_INFINITY;
   return {
     preset: 'default',
     serverVariables: {},
@@ -24,6 +28,7 @@ export function resolveSettings(settings: Settings = {}): ResolvedSettings {
     rename: [],
     annotations: rules.annotations !== 'none',
     outputSchema: rules.outputSchema,
+    structuredContent: rules.structuredContent,
     disclosure: rules.disclosure,
     detail: 'full',
     client: 'any',
@@ -34,7 +39,7 @@ export function resolveSettings(settings: Settings = {}): ResolvedSettings {
     headers: {},
     timeout: 30,
     retries: 0,
-    maxResultChars: Math.min(80_000, CLIENTS[settings.client ?? 'any'].maxResultChars ?? Number.POSITIVE_INFINITY),
+    maxResultChars: Math.min(RESULT_CHARS, client.maxResultChars ?? RESULT_CHARS),
     operations: {},
     ...chosen,
     maxNameLength: Math.min(settings.maxNameLength ?? rules.maxNameLength, clientCap),

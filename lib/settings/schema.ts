@@ -102,6 +102,9 @@ export const settingsSchema = z
     maxNameLength: z.int().min(16).max(128).describe('The longest tool name, with its namespace.'),
     annotations: z.boolean().describe('Advertise the behaviour hints that each HTTP method implies.'),
     outputSchema: z.boolean().describe('Advertise output schemas.'),
+    structuredContent: z
+      .boolean()
+      .describe('Send a JSON body as `structuredContent` too. A tool with an `outputSchema` always does.'),
     disclosure: z.enum(['auto', 'all', 'search', 'code']).describe('List every tool, or offer search or code mode.'),
     detail: z.enum(['full', 'compact']).describe('How much prose each tool carries.'),
     client: z.enum(CLIENT_NAMES).describe("Fit names and schemas to this client's limits."),
@@ -125,7 +128,11 @@ export const settingsSchema = z
     headers: headers.describe('Plain headers for every request.'),
     timeout: z.number().positive().max(3600).describe('Seconds that one call may take.'),
     retries: z.int().min(0).max(10).describe('Further attempts for safe methods after a temporary failure.'),
-    maxResultChars: z.int().min(500).max(4_000_000).describe('Longer result text is cut on structure.'),
+    maxResultChars: z
+      .int()
+      .min(500)
+      .max(4_000_000)
+      .describe('The longest result, notes included. Past it, detail goes before items.'),
     operations: z
       .record(z.string(), operationSettings)
       .describe('Settings of single operations, by raw name or `METHOD /path`.'),

@@ -23,6 +23,7 @@ const GROUPS: Record<string, SettingName[]> = {
     'maxNameLength',
     'annotations',
     'outputSchema',
+    'structuredContent',
     'pageSize',
   ],
   Arguments: ['fixed', 'omit', 'multiSegment', 'operations'],

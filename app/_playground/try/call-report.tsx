@@ -82,9 +82,20 @@ function Result({ result: { content, isError }, json }: { result: ToolResult; js
   );
 }
 
+/** The status and notes are prose, which JSON's colours would make hard to read. */
+function TextBlock({ text }: { text: string }) {
+  const start = /^[[{]/.test(text) ? 0 : text.indexOf('\n\n') + 2;
+  if (!/^[[{]/.test(text.slice(start))) return <Code code={text} language="text" />;
+  return (
+    <>
+      {start > 0 && <Code code={text.slice(0, start - 2)} language="text" />}
+      <Code code={text.slice(start)} language="json" />
+    </>
+  );
+}
+
 function Block({ block }: { block: ContentBlock }) {
-  if (block.type === 'text')
-    return <Code code={block.text} language={/^(HTTP .*\n\n)?[[{]/.test(block.text) ? 'json' : 'text'} />;
+  if (block.type === 'text') return <TextBlock text={block.text} />;
   if (block.type === 'resource') {
     const { mimeType, blob } = block.resource;
     return (

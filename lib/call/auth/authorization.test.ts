@@ -105,7 +105,7 @@ describe('a credential never comes back', () => {
     };
     const { outcome, result } = await api.call(all, {}, { ...everything, answer });
     expect(JSON.stringify([outcome, result])).not.toContain('9f8e7d');
-    expect(result.structuredContent).toMatchObject({
+    expect(outcome.body.value).toMatchObject({
       url: `/things?key=${MASK}`,
       headers: { authorization: `Bearer ${MASK}` },
     });

@@ -113,7 +113,8 @@ describe('a mask', () => {
     const gateway = createGateway([{ catalog, transport: api.transport }], { runCode: createThreadRunner() });
     const code = 'return await tools.save({ body: await tools.act() }).catch((error) => error.write)';
     const { content } = await gateway.call('run_code', { code }, having('postgres:postgres'));
-    expect(content).toMatchObject([{ text: '"not_sent"' }, { text: expect.stringContaining(MASK_NOTE) }]);
+    expect(content).toMatchObject([{ text: expect.stringContaining(MASK_NOTE) }]);
+    expect(content[0].text).toMatch(/\n\n"not_sent"$/);
     expect(api.last().method).toBe('GET');
   });
 });

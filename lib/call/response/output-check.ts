@@ -7,7 +7,7 @@ import { conform } from '../arguments/conform.ts';
 import { problemText } from '../arguments/problem.ts';
 import type { ResponseBody } from '../outcome.ts';
 import { patternTest } from '../pattern.ts';
-import { asStructured } from '../result.ts';
+import { asStructured } from './structured.ts';
 
 /** Patterns and formats cost more than their text's length, and a stranger may have written both. */
 const LONGEST_CHECKED_TEXT = 500;

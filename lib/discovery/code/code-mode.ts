@@ -45,9 +45,8 @@ export function callCodeMode(args: unknown, caller: CallerTools, runCode?: CodeR
     if (end.type === 'failed') return errorResult([failureText(end, code), made, ...remarks].join('\n\n'));
     // A model that sees nothing would run the script, and its writes, again.
     if (end.json === undefined) return { content: [textBlock([NO_VALUE, made, ...remarks].join('\n\n'))] };
-    const result = valueResult(host.restoreResult(JSON.parse(end.json)), caller.maxChars);
-    // Some clients show only structuredContent when there is one, which would hide the notes and logs.
-    return remarks.length > 0 ? { content: [...result.content, ...remarks.map(textBlock)] } : result;
+    const { maxChars, structuredContent } = caller;
+    return valueResult(host.restoreResult(JSON.parse(end.json)), { maxChars, structuredContent, notes: remarks });
   });
 }
 

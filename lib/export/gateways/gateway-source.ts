@@ -106,7 +106,7 @@ const SHARED_GAPS: ToolGap[] = [
 const LONG_INTEGER = /"(enum":\[([\d.-]{1,15},)*|const":|default":)-?\d{16}/;
 
 /** Settings that neither gateway has. */
-const SHARED_UNSUPPORTED = ['omit', 'detail', 'client', 'maxResultChars'] as const;
+const SHARED_UNSUPPORTED = ['omit', 'detail', 'client', 'maxResultChars', 'structuredContent'] as const;
 
 export function gapWarnings({ document, tools, server, warnings }: GatewaySource, gaps: ToolGap[]): string[] {
   const found = [...SHARED_GAPS, ...gaps].flatMap(([consequence, concerns]) => {

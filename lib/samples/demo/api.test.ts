@@ -1,5 +1,6 @@
 import { crc32, inflateSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { bodyOf } from '../../../e2e/support/clients.ts';
 import { callTool } from '../../call/call-tool.ts';
 import { toToolResult } from '../../call/result.ts';
 import { loadDocument } from '../../document/load.ts';
@@ -36,8 +37,8 @@ test.each([
 });
 
 test('the list pages', async () => {
-  const first = (await call('listLighthouses', { colour: 'red', limit: 1 })).structuredContent;
-  const second = (await call('listLighthouses', { colour: 'red', after: first.next })).structuredContent;
+  const first = bodyOf(await call('listLighthouses', { colour: 'red', limit: 1 }));
+  const second = bodyOf(await call('listLighthouses', { colour: 'red', after: first.next }));
   expect([first, second]).toMatchObject([
     { lighthouses: [{ id: 'gull-rock' }] },
     { lighthouses: [{ id: 'marmalade-head' }], next: null },
