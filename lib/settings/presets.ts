@@ -43,6 +43,8 @@ export interface Rules {
   rewriteDescriptions: boolean;
   /** Whether schemas get the `type` or `items` that they imply, and closed objects that nothing satisfies are opened. */
   repairSchemas: boolean;
+  /** Whether calls take read-only fields, a partial PATCH, a number for a string and one value for a list. */
+  lenientArguments: boolean;
   /** Whether a huge enum is listed by examples. */
   shortenEnums: boolean;
   /** The most JSON in one listed schema. Other systems have no limit, so their presets get a far higher one. */
@@ -87,6 +89,7 @@ const standard: Rules = {
   labelUnions: true,
   rewriteDescriptions: true,
   repairSchemas: true,
+  lenientArguments: true,
   shortenEnums: true,
   maxSchemaBytes: 32_000,
   exposesCredentials: false,
@@ -104,6 +107,7 @@ const literal: Rules = {
   labelUnions: false,
   rewriteDescriptions: false,
   repairSchemas: false,
+  lenientArguments: false,
   shortenEnums: false,
   maxSchemaBytes: 256_000,
   exposesCredentials: true,

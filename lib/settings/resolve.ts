@@ -34,6 +34,7 @@ export function resolveSettings(settings: Settings = {}): ResolvedSettings {
     client: 'any',
     fixed: {},
     omit: [],
+    validate: true,
     multiSegment: [],
     auth: {},
     headers: {},

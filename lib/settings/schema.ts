@@ -63,6 +63,7 @@ const operationSettings = z
     description: z.string().max(20_000).describe("The tool's description, in place of the document's."),
     fixed: fixed.describe("Fixed arguments of this operation; they beat the source's."),
     omit: patterns.describe('Arguments of this operation that are never listed or sent.'),
+    validate: z.boolean().describe("Whether this operation's arguments are checked; it beats the source's."),
     pinned: z.boolean().describe('List this tool in search and code mode too.'),
     accept: z
       .array(z.string().regex(/^[\w.+*-]+\/[\w.+*-]+( ?;[\x20-\x7e]+)?$/, 'Expected a media type, such as text/csv.'))
@@ -113,6 +114,11 @@ export const settingsSchema = z
       'Arguments that are always sent, never listed and cannot be overridden (`body.x` for a field).',
     ),
     omit: patterns.describe('Arguments that are never listed or sent, even if required (`body.x` for a field).'),
+    validate: z
+      .boolean()
+      .describe(
+        'Check arguments against the document. Off also sends undeclared query parameters and bodies; restrictions still hold.',
+      ),
     multiSegment: patterns.describe('Path parameters whose values keep their slashes.'),
     auth: z
       .record(

@@ -26,7 +26,7 @@ const GROUPS: Record<string, SettingName[]> = {
     'structuredContent',
     'pageSize',
   ],
-  Arguments: ['fixed', 'omit', 'multiSegment', 'operations'],
+  Arguments: ['fixed', 'omit', 'validate', 'multiSegment', 'operations'],
   Requests: [],
 };
 
