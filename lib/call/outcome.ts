@@ -47,6 +47,8 @@ export interface ResponseOutcome {
   incomplete?: HttpResponse['incomplete'];
   /** Advice that goes before the body, such as which credential to set. */
   notes: string[];
+  /** Set when `body` is what a `select` picked from the response's own. */
+  selected?: { expression: string; from: ResponseBody };
   /** How a good response differs from the tool's `outputSchema`. */
   nonconformance?: string;
 }

@@ -2,6 +2,7 @@ import { tally } from '../base/group-by.ts';
 import { clip, collapseSpaces } from '../base/text.ts';
 import type { Catalog, Tool } from '../mapping/catalog.ts';
 import { sharedNoteLines } from '../mapping/projection/compact.ts';
+import { listedSelectArgument } from '../mapping/select-argument.ts';
 import { estimateTokens, takeWithin } from './token-estimate.ts';
 
 const MAX_TOKENS = 125;
@@ -19,6 +20,7 @@ export function writeInstructions(views: SourceView[]): string | undefined {
   if (views.length === 0) return undefined;
   const entries = [...new Set(views.flatMap(({ entry }) => entry ?? []))];
   const advice = entries.length > 0 ? [`Find tools with ${entries.join(' or ')}.`] : [];
+  advice.push(...selectAdvice(views));
   const budget = MAX_TOKENS - estimateTokens(advice.join(''));
   const lines = views.map((view) => introduce(view, budget / views.length - 1));
   return [...takeWithin(lines, budget), ...advice, ...views.flatMap(sharedArguments)].join('\n');
@@ -30,6 +32,15 @@ function introduce({ catalog, tools, entry }: SourceView, tokens: number): strin
   const heading = `${name}: ${tools.length} ${tools.length === 1 ? 'tool' : 'tools'}.`;
   const areas = entry ? takeWithin(mainAreas(tools).slice(0, MAX_AREAS), tokens - estimateTokens(heading) - 3) : [];
   return areas.length > 0 ? `${heading} Main areas: ${areas.join(', ')}.` : heading;
+}
+
+/** Listed tools say only that the argument is a JMESPath. */
+function selectAdvice(views: SourceView[]): string[] {
+  for (const { tools, entry } of views) {
+    const tool = tools.find((each) => (!entry || each.pinned) && listedSelectArgument(each));
+    if (tool) return ['A JMESPath argument trims the result: items[].{id:id,name:name}'];
+  }
+  return [];
 }
 
 /** What compact tools leave unsaid. */

@@ -2,6 +2,7 @@
 
 import * as z from 'zod';
 import { messageOf } from '../base/errors.ts';
+import { compileSelection } from '../base/jmespath.ts';
 import { clip } from '../base/text.ts';
 import type { Invoke, ToolResult } from '../call/outcome.ts';
 import { errorResult } from '../call/result.ts';
@@ -61,7 +62,6 @@ export const DESCRIBE_ADVICE = {
 /** The part of a definition that a JMESPath picks, or all of it without one. */
 export async function partOf(definition: object, select: unknown): Promise<{ value: unknown } | { problem: string }> {
   if (typeof select !== 'string' || !select.trim()) return { value: definition };
-  const { compileSelection } = await import('./jmespath.ts');
   try {
     return { value: compileSelection(select)(definition) };
   } catch (error) {

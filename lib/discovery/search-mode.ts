@@ -6,6 +6,7 @@ import type { Catalog } from '../mapping/catalog.ts';
 import { advertise } from '../mapping/projection/advertise.ts';
 import { hitOf, hitText } from './hits.ts';
 import { type CallerTools, DESCRIBE_ADVICE, limitArgument, partOf, queryArgument, withArguments } from './meta-call.ts';
+import { invokeSelecting } from './select.ts';
 import { unknownTool } from './suggestions.ts';
 import { takeWithin } from './token-estimate.ts';
 
@@ -94,7 +95,6 @@ async function callFound(
       `${tool.name} (${tool.operation.key}) may change data, so nothing was sent. Use call_write_tool.`,
     );
   }
-  const call = () => caller.invoke(tool, input.arguments ?? {});
-  if (!input.select?.trim()) return toToolResult(await call(), tool);
-  return (await import('./select.ts')).callAndSelect(tool, call, input.select);
+  const options = { via: 'search', select: input.select } as const;
+  return toToolResult(await invokeSelecting(caller.invoke, tool, input.arguments ?? {}, options), tool);
 }

@@ -10,6 +10,7 @@ import { type SourceView, writeInstructions } from './instructions.ts';
 import type { Allows, CallerTools, SearchOptions } from './meta-call.ts';
 import { runCodeTool, searchTools } from './meta-tools.ts';
 import type { Ranker } from './ranking/ranker.ts';
+import { invokeSelecting } from './select.ts';
 
 export type { Allows, CodeRunner, SearchOptions };
 
@@ -93,7 +94,7 @@ export function createSurface(catalogs: Catalog[], { runCode }: { runCode?: Code
     async call(name, args, context) {
       if (metaNames.has(name)) return callMeta(name, args, context);
       const tool = find(name, context.allows ?? ALL);
-      return tool && toToolResult(await context.invoke(tool, args), tool);
+      return tool && toToolResult(await invokeSelecting(context.invoke, tool, args, { via: 'list' }), tool);
     },
     async explainUnknown(name, allows = ALL) {
       return (await import('./suggestions.ts')).unknownTool(name, permitted(allows));

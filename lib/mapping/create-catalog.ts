@@ -15,6 +15,7 @@ import { findUnmatched, UnmatchedError, warnOfUndeclaredFields } from './restric
 import { trackUsage, type Usage } from './restrictions/usage.ts';
 import { destinationsOf } from './security/destinations.ts';
 import { reportBasePaths } from './security/servers.ts';
+import { checkDefaultSelects } from './select-argument.ts';
 import { MappedTool } from './tool.ts';
 import { reachableDiagnostics } from './translation/definitions.ts';
 import { translatorFor } from './translation/translator.ts';
@@ -60,6 +61,7 @@ export function createCatalog(document: Document, chosenSettings: Settings = {},
 /** The same, but the caller decides about `unmatched()`: for settings that are being edited, or were stored. */
 export function previewCatalog(document: Document, chosenSettings: Settings = {}): Catalog {
   const settings = resolveSettings(chosenSettings);
+  checkDefaultSelects(settings.operations);
   const early: Diagnostic[] = [];
   const usage = trackUsage(document, settings);
   const operations = listOperations(document, settings.rules, reportInto(early));

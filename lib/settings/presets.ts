@@ -35,6 +35,8 @@ export interface Rules {
   unsupported: 'skip' | 'fail';
   disclosure: 'auto' | 'all' | 'search';
   searchTools: 'search-describe-call' | 'tool_search';
+  /** Whether tools take a JMESPath that trims their result. */
+  selectArgument: boolean;
   /** Whether the parts of an `allOf` become one schema. */
   mergeAllOf: boolean;
   /** Whether a discriminator gives a titled branch for each type, and a `oneOf` without one becomes `anyOf`. */
@@ -85,6 +87,7 @@ const standard: Rules = {
   unsupported: 'skip',
   disclosure: 'auto',
   searchTools: 'search-describe-call',
+  selectArgument: true,
   mergeAllOf: true,
   labelUnions: true,
   rewriteDescriptions: true,
@@ -103,6 +106,7 @@ const literal: Rules = {
   description: 'joined',
   looseOutput: false,
   disclosure: 'all',
+  selectArgument: false,
   mergeAllOf: false,
   labelUnions: false,
   rewriteDescriptions: false,

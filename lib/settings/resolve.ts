@@ -3,7 +3,7 @@ import { CLIENTS } from './clients.ts';
 import { PRESETS, type Rules } from './presets.ts';
 import type { Settings } from './schema.ts';
 
-type WithoutDefault = 'namespace' | 'baseUrl' | 'pathPrefix' | 'pageSize';
+type WithoutDefault = 'namespace' | 'instructions' | 'baseUrl' | 'pathPrefix' | 'pageSize';
 
 /** Settings with every default filled in, and the preset's rules. */
 export type ResolvedSettings = Required<Omit<Settings, WithoutDefault | 'deprecated'>> &

@@ -64,6 +64,7 @@ const operationSettings = z
     fixed: fixed.describe("Fixed arguments of this operation; they beat the source's."),
     omit: patterns.describe('Arguments of this operation that are never listed or sent.'),
     validate: z.boolean().describe("Whether this operation's arguments are checked; it beats the source's."),
+    select: z.string().min(1).max(2000).describe("The JMESPath that trims this tool's result when a call gives none."),
     pinned: z.boolean().describe('List this tool in search and code mode too.'),
     accept: z
       .array(z.string().regex(/^[\w.+*-]+\/[\w.+*-]+( ?;[\x20-\x7e]+)?$/, 'Expected a media type, such as text/csv.'))
@@ -77,6 +78,10 @@ const operationSettings = z
 export const settingsSchema = z
   .strictObject({
     preset: z.enum(PRESET_NAMES).describe('Whose mapping rules apply.'),
+    instructions: z
+      .string()
+      .max(4000)
+      .describe('What the server tells the model about this API, in place of what `info` says.'),
     namespace: z
       .string()
       .regex(/^[A-Za-z0-9_-]{1,32}$/, 'Expected 1 to 32 letters, digits, `_` or `-`.')

@@ -20,6 +20,7 @@ import {
   queryArgument,
   withArguments,
 } from '../meta-call.ts';
+import { invokeSelecting } from '../select.ts';
 import { unknownTool } from '../suggestions.ts';
 import { createNumberMemory, type NumberMemory } from './numbers.ts';
 import {
@@ -149,7 +150,7 @@ function createHost(caller: CallerTools) {
 
   async function invoke(tool: Tool, args: Json, mark: string): Promise<Outcome> {
     try {
-      return caller.invoke(tool, numbers.restoreArguments(tool, args, mark));
+      return invokeSelecting(caller.invoke, tool, numbers.restoreArguments(tool, args, mark), { via: 'script' });
     } catch (error) {
       if (error instanceof Refusal) return refused(tool, error.message);
       throw error;

@@ -79,7 +79,9 @@ describe('a client profile', () => {
     for (const [at, tool] of catalog.tools.entries()) {
       const { inputSchema }: any = advertise(tool);
       expect(tool.definition().inputSchema).toEqual(plain.tools[at].definition().inputSchema);
-      expect(Object.keys(inputSchema.properties)).toEqual(Object.keys(tool.definition().inputSchema.properties));
+      expect(Object.keys(inputSchema.properties)).toEqual(
+        Object.keys(advertise(plain.tools[at]).inputSchema.properties),
+      );
       for (const Validator of [Ajv, Ajv2020]) {
         expect(new Validator({ strict: false, logger: false }).validate(inputSchema, VALID_CALLS[at])).toBe(true);
       }
@@ -156,6 +158,7 @@ describe('compact tools', () => {
     expect(tools[3].inputSchema.properties).toEqual({
       owner: { type: 'string', description: 'Who gets the parcel.' },
       box_id: { type: 'integer' },
+      select: { type: 'string', description: 'JMESPath' },
       size: { type: 'string', enum: ['s', 'm'] },
       zone: { type: 'string', description: expect.stringContaining('300 values') },
       body: { type: 'object', required: ['title'], properties: { title: { type: 'string' } } },

@@ -2,6 +2,7 @@ import { byteLength } from '../../base/json.ts';
 import { oncePer } from '../../base/once.ts';
 import { CLIENTS } from '../../settings/clients.ts';
 import type { Catalog, Tool, ToolDefinition } from '../catalog.ts';
+import { withSelect } from '../select-argument.ts';
 import { compact, MAX_LISTED_TOOLS } from './compact.ts';
 import { fitClient } from './fit-client.ts';
 
@@ -11,7 +12,7 @@ const MAX_NAMED_TOOLS = 256;
 /** The tool as tools/list shows it, with `detail` and `client` applied. Calls never read this. */
 export const advertise = oncePer((tool: Tool): ToolDefinition => {
   const { detail, client } = tool.catalog.settings;
-  const definition = detail === 'compact' ? compact(tool) : tool.definition();
+  const definition = withSelect(detail === 'compact' ? compact(tool) : tool.definition(), tool);
   return client === 'any' ? definition : fitClient(definition, CLIENTS[client]);
 });
 

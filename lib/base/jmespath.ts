@@ -1,7 +1,7 @@
-import { compile, type JSONValue, TreeInterpreter } from '@jmespath-community/jmespath';
-import { asDouble, digitsOf, holdsExact, isExact, printExact } from '../base/exact-json.ts';
-import { groupBy } from '../base/group-by.ts';
-import { isObject, mapValues, own } from '../base/json.ts';
+import { compile, isRegistered, type JSONValue, TreeInterpreter } from '@jmespath-community/jmespath';
+import { asDouble, digitsOf, holdsExact, isExact, printExact } from './exact-json.ts';
+import { groupBy } from './group-by.ts';
+import { isObject, mapValues, own } from './json.ts';
 
 // This file replaces methods of the library's interpreter, so package.json pins its version.
 type Interpreter = typeof TreeInterpreter;
@@ -32,7 +32,19 @@ export function compileSelection(expression: string): Selection {
     throw new Error(`An expression takes at most ${MAX_EXPRESSION_LENGTH} characters.`);
   }
   const tree = compile(expression);
+  refuseUnrunnable(tree);
   return (value) => boundedInterpreter(value).search(tree, value as JSONValue) ?? null;
+}
+
+/** Finds what would fail on any response, so that no request is spent on it. */
+function refuseUnrunnable(part: unknown): void {
+  if (typeof part !== 'object' || part === null) return;
+  const node = part as Node;
+  if (node.type === 'Literal') return;
+  // The library runs `let` in a fresh interpreter, which would not be metered.
+  if (node.type === 'LetExpression') throw new Error('let is not supported.');
+  if (node.type === 'Function' && !isRegistered(node.name)) throw new Error(`There is no function ${node.name}().`);
+  for (const child of Object.values(node)) refuseUnrunnable(child);
 }
 
 /** The library's interpreter, metered at each node, and kept from inherited fields. */
@@ -52,8 +64,7 @@ function boundedInterpreter(input: unknown): Interpreter {
 
   function evaluate(node: Node, value: Value): Value {
     if (node.type === 'Field') return isObject(value) ? ((own(value, node.name) as Value) ?? null) : null;
-    // The library runs `let` in a fresh interpreter, which would not be metered.
-    if (node.type === 'LetExpression') throw new Error('let is not supported.');
+    if (node.type === 'Slice' && typeof value === 'string' && (node.step ?? 1) === 1) return sliceText(value, node);
     if (node.type === 'Unary') {
       return visit({ ...node, operand: literal(computable(interpreter.visit(node.operand, value))) }, value);
     }
@@ -72,6 +83,13 @@ function boundedInterpreter(input: unknown): Interpreter {
   };
   guardFunctions(interpreter, charge, references, keys);
   return interpreter;
+}
+
+/** Counts in UTF-16 units, as the notes on a cut result do. The library counts code points, and would skip text. */
+function sliceText(text: string, { start, stop }: { start: number | null; stop: number | null }): string {
+  const splitsPair = (at: number) => /[\udc00-\udfff]/.test(text.at(at) ?? '');
+  const whole = (at: number) => (at !== 0 && splitsPair(at) ? at - 1 : at);
+  return text.slice(whole(start ?? 0), whole(stop ?? text.length));
 }
 
 function literal(value: Value): Node {
