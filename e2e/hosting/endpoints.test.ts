@@ -141,7 +141,7 @@ describe('a call', () => {
     const { url } = await server.endpoint(itemsDocument(api.origin), { timeout: 0.5 });
     // On a busy machine the timeout can come before the first bytes, so the call is repeated until it does not.
     const drip = async () => textOf((await callTool(url, 'item_get', { id: 'drip' })).body.result);
-    await vi.waitFor(async () => expect(await drip()).toMatch(/so far.*incomplete/s), 20_000);
+    await vi.waitFor(async () => expect(await drip()).toMatch(/incomplete.*so far/s), 20_000);
 
     const patient = await server.endpoint(itemsDocument(api.origin), { timeout: 3600 });
     const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
