@@ -49,6 +49,7 @@ export async function startGitea() {
     `${USER}@example.com`,
     '--random-password',
     '--must-change-password=false',
+    '--admin',
   );
   const printed = run('admin', 'user', 'generate-access-token', '--username', USER, '--scopes', 'all', '--raw');
   const token = /\b[\da-f]{40}\b/.exec(printed)?.[0];
