@@ -1,6 +1,4 @@
-import { oncePer } from '../base/once.ts';
 import type { Tool } from '../mapping/catalog.ts';
-import { overridesOf } from '../mapping/vendors/extensions.ts';
 
 /**
  * What the HTTP exchange shows of a write. After `not_sent` or `refused` it is safe to send again.
@@ -22,10 +20,10 @@ export const WRITE_NOTES: Record<WriteStatus, string> = {
   unknown: 'The write may have happened: check before you repeat it.',
 };
 
-/** An unsafe method, or a safe one that the document marks as a write, whether or not that hint is advertised. */
-export const isWrite = oncePer(
-  ({ operation }: Tool) => !operation.safe || overridesOf(operation).annotations?.readOnlyHint === false,
-);
+/** By its method, the document's hint or the settings, whether or not annotations are advertised. */
+export function isWrite({ operation }: Tool): boolean {
+  return !operation.safe;
+}
 
 /**
  * Reads the answer to the write itself (RFC 9110 section 15). A 303 points to its result, while 307 and 308 ask for it

@@ -16,7 +16,7 @@ export function lostRestrictions(earlier: Settings, chosen: Settings, source: Do
   const { document, settings } = withholdSecrets(source, chosen);
   const after = previewCatalog(document, settings);
   // A server or the like that the earlier settings lack was asked for just now, so it is no loss.
-  const { fixed, omit, operations, ...asked } = settings;
+  const { fixed, omit, operations, reads, ...asked } = settings;
   const before = previewCatalog(document, { ...asked, ...earlier, unsupported: 'skip' });
   const reasons = new Map(before.skipped.map(({ operation, reason }) => [operation.key, reason]));
   const withReasons = (added: Tool[]) =>
@@ -34,20 +34,29 @@ export function lostRestrictions(earlier: Settings, chosen: Settings, source: Do
 /** Restrictions that withhold nothing from this document, and so may be for a name that changed or one to come. */
 function droppedWithoutEffect(before: Catalog, { settings, operations }: Catalog): string[] {
   const pins = writtenPins(settings).map(({ key }) => key);
-  const given = new Set<string | undefined>([...settings.exclude, ...Object.keys(settings.operations), ...pins]);
+  const given = new Set<string | undefined>([
+    ...settings.exclude,
+    ...settings.writes,
+    ...Object.keys(settings.operations),
+    ...pins,
+  ]);
   const stale = before.unmatched().filter(({ successor }) => !given.has(successor));
   const named = stale.map(({ entry, path }) => `\`${entry}\` in \`${path.slice(0, -1).join('.')}\``);
+  const { include, exclude, writes } = before.settings;
+  const isUnused = (entry: string) => !operations.some(compilePatterns([entry], operations, 'exclude'));
+  const unused = (entries: string[], setting: string) =>
+    entries
+      .filter((entry) => hasWildcard(entry) && !given.has(entry) && isUnused(entry))
+      .map((entry) => `\`${entry}\` in \`${setting}\``);
   // A list of what to serve keeps out what is added later too.
   if (settings.include.length > 0) return named;
-  const { include, exclude } = before.settings;
-  const isUnused = (entry: string) => !operations.some(compilePatterns([entry], operations, 'exclude'));
-  const unused = exclude.filter((entry) => hasWildcard(entry) && !given.has(entry) && isUnused(entry));
   const includesAll =
     include.length > 0 && !include.includes('*') && operations.every(compilePatterns(include, operations, 'include'));
   return [
     ...new Set([
       ...named,
-      ...unused.map((entry) => `\`${entry}\` in \`exclude\``),
+      ...unused(exclude, 'exclude'),
+      ...unused(writes, 'writes'),
       ...(includesAll ? ['`include`'] : []),
     ]),
   ];

@@ -17,8 +17,10 @@ export interface Operation {
   pointer: string;
   tags: string[];
   deprecated: boolean;
-  /** Whether the method is safe (RFC 9110 section 9.2.1). */
+  /** Whether it only reads. Annotations, `readOnly`, roles, retries and a write's status all follow this. */
   safe: boolean;
+  /** Absent when the method decides (RFC 9110 section 9.2.1). */
+  classifiedBy?: 'setting' | 'hint';
   /** The Operation Object. */
   source: JsonObject;
   pathItem: JsonObject;

@@ -8,8 +8,10 @@ import { suggestFixed, warnOfUnguardedRoutes } from './advice.ts';
 import type { Catalog, Operation, SkippedOperation } from './catalog.ts';
 import { type OperationContext, operationSettings, withRespelledRoutes } from './context.ts';
 import { collapse, reportInto } from './diagnostics.ts';
+import { suggestReads } from './likely-reads.ts';
 import { compileRenames, nameTools } from './naming/tool-names.ts';
 import { listOperations } from './operations.ts';
+import { classify } from './restrictions/reads.ts';
 import { createSelection } from './restrictions/selection.ts';
 import { findUnmatched, UnmatchedError, warnOfUndeclaredFields } from './restrictions/unmatched.ts';
 import { trackUsage, type Usage } from './restrictions/usage.ts';
@@ -38,6 +40,7 @@ function allDiagnostics(catalog: Catalog, tools: MappedTool[], usage: Usage): Di
   catalog.unmatched();
   usage.reportUnused(['fixed', 'omit', 'multiSegment'], reportInto(general));
   suggestFixed(catalog, reportInto(general));
+  suggestReads(catalog, reportInto(general));
   warnOfUnguardedRoutes(catalog, (pointer, key) => reportInto(general, pointer, key));
   const units = findings.flatMap((each) => each.units);
   const ofSchemas = reachableDiagnostics(units, translatorFor(catalog.document, catalog.settings.rules, 'input'));
@@ -65,6 +68,7 @@ export function previewCatalog(document: Document, chosenSettings: Settings = {}
   const early: Diagnostic[] = [];
   const usage = trackUsage(document, settings);
   const operations = listOperations(document, settings.rules, reportInto(early));
+  classify(operations, settings, usage.used);
 
   const written = settings.operations;
   settings.operations = withRespelledRoutes(written, operations, usage.used);
@@ -98,7 +102,7 @@ export function previewCatalog(document: Document, chosenSettings: Settings = {}
   for (const { context, problem } of named)
     if (problem) skipped.push({ operation: context.operation, cause: 'unsupported', reason: problem });
   refuseUnsupported(skipped, settings, early);
-  usage.reportUnused(['include', 'exclude', 'rename', 'operations'], reportInto(early));
+  usage.reportUnused(['include', 'exclude', 'reads', 'writes', 'rename', 'operations'], reportInto(early));
 
   const served = named.filter(({ problem }) => !problem);
   const tools = served.map(({ name, context }) => new MappedTool(name, context, () => catalog));

@@ -51,6 +51,8 @@ const NOTES = {
   'schemes-merged': NOTHING,
   'schemes-unapplied': 'Add `security` to the document to say which operation needs which scheme.',
   'suggest-fixed': 'Set the value under `fixed`: it saves tokens, and the model cannot choose another.',
+  'likely-reads':
+    'Check that each changes nothing, then paste the setting: `readOnly` keeps reads, and clients trust them.',
   'outbound-requests': NOTHING,
   'pattern-moved': 'Rewrite the pattern so that it is valid in JavaScript with the `u` flag.',
   'keyword-dropped': 'Nothing to do: the API checks it.',

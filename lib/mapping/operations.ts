@@ -9,7 +9,7 @@ import type { Report } from './diagnostics.ts';
 import { standardTemplate } from './inputs/path-template.ts';
 import { fallbackName } from './naming/safe-name.ts';
 
-const SAFE_METHODS = new Set(['GET', 'HEAD', 'OPTIONS', 'TRACE', 'QUERY']);
+export const SAFE_METHODS = new Set(['GET', 'HEAD', 'OPTIONS', 'TRACE', 'QUERY']);
 const ANY_METHOD = 'x-amazon-apigateway-any-method';
 const LOWER_METHODS: ReadonlySet<string> = new Set(METHODS);
 

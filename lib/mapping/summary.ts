@@ -6,7 +6,7 @@ import type { Rules } from '../settings/presets.ts';
 import type { Catalog, Tool, ToolAnnotations } from './catalog.ts';
 import type { OperationContext } from './context.ts';
 import { safeName } from './naming/safe-name.ts';
-import { responsesOf } from './operations.ts';
+import { responsesOf, SAFE_METHODS } from './operations.ts';
 import { plainText } from './plain-text.ts';
 import { type Overrides, overridesOf } from './vendors/extensions.ts';
 import { AWS_QUERY_WARNING, usesAwsQueryBody } from './vendors/quirks.ts';
@@ -41,15 +41,29 @@ function linkSentence({ document, operation }: OperationContext, catalog: Catalo
 const MAX_TITLE_LENGTH = 200;
 
 /** A POST may create a thing or trigger anything, so it has no `destructiveHint` and clients assume the worst. */
-function methodHints({ operation: { method, safe } }: OperationContext, style: Rules['annotations']): ToolAnnotations {
-  if (style === 'read-and-destroy') return { readOnlyHint: method === 'GET', destructiveHint: method === 'DELETE' };
-  const destructive = method === 'PUT' || method === 'PATCH' || method === 'DELETE';
+function impliedHints(method: string, safe: boolean, style: Rules['annotations']): ToolAnnotations {
+  if (style === 'read-and-destroy') return { readOnlyHint: safe, destructiveHint: !safe && method === 'DELETE' };
+  const destructive = !safe && (method === 'PUT' || method === 'PATCH' || method === 'DELETE');
   return {
     readOnlyHint: safe,
     ...((safe || destructive) && { destructiveHint: destructive }),
     idempotentHint: safe || method === 'PUT' || method === 'DELETE',
     openWorldHint: true,
   };
+}
+
+function annotationsOf(
+  { operation, settings: { rules } }: OperationContext,
+  stated: ToolAnnotations = {},
+): ToolAnnotations {
+  const { method, classifiedBy } = operation;
+  const byMethod = rules.annotations === 'read-and-destroy' ? method === 'GET' : SAFE_METHODS.has(method);
+  // A preset shows what its system would advertise, and that system reads no hints.
+  const safe = classifiedBy === 'setting' || rules.vendorExtensions ? operation.safe : byMethod;
+  // The document's other hints were written for the class that it gave the operation.
+  const isOverruled = classifiedBy === 'setting' && (stated.readOnlyHint ?? byMethod) !== safe;
+  const { destructiveHint, idempotentHint, ...neutral } = stated;
+  return { ...impliedHints(method, safe, rules.annotations), ...(isOverruled ? neutral : stated), readOnlyHint: safe };
 }
 
 /** Whether the description starts with the summary's whole words, and so makes it redundant. */
@@ -104,7 +118,7 @@ export function summarize(context: OperationContext, name: string, catalog: Cata
       chosen.description ??
       (plain ? plainDescription(context, overrides, summary, catalog) : literalDescription(context, name)),
     ...(settings.annotations && {
-      annotations: { ...methodHints(context, rules.annotations), ...overrides.annotations },
+      annotations: annotationsOf(context, overrides.annotations),
     }),
   };
 }

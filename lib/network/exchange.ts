@@ -90,7 +90,7 @@ export function exchange(
   context: TransportContext,
   destination: Destination,
   connection: RequestOptions,
-  mayRepeat = request.method === 'GET' && !request.isWrite,
+  mayRepeat = !request.isWrite && (request.method === 'GET' || context.operation?.safe === true),
 ): Promise<HttpResponse> {
   const { signal } = context;
   const { protocol, host, port } = destination;

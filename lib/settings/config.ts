@@ -32,7 +32,7 @@ const roleSchema = z.strictObject({
     .describe('Every claim here must hold its value, or one of its values. `{}` matches every admitted caller.'),
   include: settingsSchema.shape.include.describe('The operations that this rule grants. Absent grants all.'),
   exclude: settingsSchema.shape.exclude.describe('Operations that this rule does not grant.'),
-  readOnly: z.boolean().optional().describe('Grant safe methods only.'),
+  readOnly: z.boolean().optional().describe('Grant only the operations that read.'),
 });
 
 /** What only an operator may say about one source. */

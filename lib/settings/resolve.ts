@@ -23,6 +23,8 @@ export function resolveSettings(settings: Settings = {}): ResolvedSettings {
     include: [],
     exclude: [],
     readOnly: false,
+    reads: [],
+    writes: [],
     deprecated: rules.deprecated,
     unsupported: rules.unsupported,
     rename: [],

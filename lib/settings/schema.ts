@@ -98,7 +98,9 @@ export const settingsSchema = z
       'Operations to keep: a glob on the raw name or `METHOD /path`, `tag:NAME`, or `re:PATTERN`. Empty keeps all.',
     ),
     exclude: patterns.describe('Operations to leave out, written like `include`. It always wins.'),
-    readOnly: z.boolean().describe('Serve safe methods only.'),
+    readOnly: z.boolean().describe('Serve only the operations that read.'),
+    reads: patterns.describe('Operations that only read although their method is unsafe, written like `include`.'),
+    writes: patterns.describe('Operations that write although their method is safe. It wins over `reads`.'),
     deprecated: z.enum(['skip', 'keep']).describe('Whether deprecated operations become tools.'),
     unsupported: z.enum(['skip', 'fail']).describe('Whether an unsupported operation is skipped or stops the load.'),
     rename: z
@@ -138,7 +140,7 @@ export const settingsSchema = z
       ),
     headers: headers.describe('Plain headers for every request.'),
     timeout: z.number().positive().max(3600).describe('Seconds that one call may take.'),
-    retries: z.int().min(0).max(10).describe('Further attempts for safe methods after a temporary failure.'),
+    retries: z.int().min(0).max(10).describe('Further attempts for reads after a temporary failure.'),
     maxResultChars: z
       .int()
       .min(500)

@@ -14,7 +14,7 @@ import { editSettings } from './edit-settings.ts';
 /** A setting that is named nowhere here lands in the last group. */
 const GROUPS: Record<string, SettingName[]> = {
   General: ['preset', 'namespace', 'baseUrl'],
-  Selection: ['include', 'exclude', 'readOnly', 'deprecated', 'unsupported'],
+  Selection: ['include', 'exclude', 'readOnly', 'reads', 'writes', 'deprecated', 'unsupported'],
   'What the model sees': [
     'disclosure',
     'detail',
@@ -34,6 +34,8 @@ const EXAMPLES: Partial<Record<SettingName, string>> = {
   baseUrl: 'http://localhost:8000',
   include: 'tag:issues',
   exclude: '* /admin*',
+  reads: 'POST */search',
+  writes: 'GET /logout',
   rename: '^repos/=repo_',
   fixed: 'owner: acme',
   omit: 'body.token',

@@ -66,7 +66,7 @@ function rowOf(operation: Operation, tool: Tool | undefined, on: boolean, skippe
   };
 }
 
-/** From the method, so that it shows under presets that advertise no annotations too. */
+/** Not from the annotations, so that it shows under presets that advertise none too. */
 function effectOf({ safe, method }: Operation): Effect {
   if (safe) return 'read';
   return ['DELETE', 'PUT', 'PATCH'].includes(method) ? 'destructive' : 'write';

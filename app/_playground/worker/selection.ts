@@ -1,5 +1,5 @@
 import type { Operation } from '../../../lib/mapping/catalog.ts';
-import { compilePatterns } from '../../../lib/mapping/restrictions/patterns.ts';
+import { compilePatterns, exactPattern } from '../../../lib/mapping/restrictions/patterns.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
 
 const EVERYTHING = '*';
@@ -31,7 +31,7 @@ export function applyTick(operations: readonly Operation[], before: Selection, {
   );
   if (wanted.size === 0) return { include: [], exclude: [EVERYTHING] };
 
-  const known = new Set(operations.map(entryOf));
+  const known = new Set(operations.map(exactPattern));
   const patternsOf = (entries: string[]) => [...new Set(entries)].filter((entry) => !known.has(entry));
   const touchesWanted = (pattern: string) => [...wanted].some(excluding([pattern]));
   const staysWithin = (pattern: string) => operations.filter(including([pattern])).every((match) => wanted.has(match));
@@ -58,11 +58,6 @@ export function applyTick(operations: readonly Operation[], before: Selection, {
   };
 }
 
-/** As a glob, a key such as `GET /files/*` would match other operations too. */
-function entryOf({ key }: Operation): string {
-  return /[*?]/.test(key) ? `re:^${key.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}$` : key;
-}
-
 /** The patterns, and the key of each of these operations that they miss. */
 function completed(
   patterns: string[],
@@ -70,5 +65,8 @@ function completed(
   compile: (patterns: string[]) => (operation: Operation) => boolean,
 ): string[] {
   const matches = compile(patterns);
-  return [...patterns, ...operations.filter((operation) => patterns.length === 0 || !matches(operation)).map(entryOf)];
+  return [
+    ...patterns,
+    ...operations.filter((operation) => patterns.length === 0 || !matches(operation)).map(exactPattern),
+  ];
 }

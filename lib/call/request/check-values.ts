@@ -20,7 +20,10 @@ const OVERRIDE = /^(\s*[_.]method|x-http-method(-override)?|x-method-override)$/
 /** Whether a POST of this tool could stand in for an operation that the caller lacks. */
 function mayOverride({ operation, catalog }: Tool, allows: CallContext['allows']): boolean {
   if (operation.method !== 'POST') return false;
-  return allows !== undefined || catalog.skipped.length > 0 || catalog.document[PRUNED_MARK] !== undefined;
+  // A POST that counts as a read may not become a write.
+  return (
+    operation.safe || allows !== undefined || catalog.skipped.length > 0 || catalog.document[PRUNED_MARK] !== undefined
+  );
 }
 
 /** A method that the document itself gives for a name is part of the operation, as `GET` is for a search by POST. */

@@ -23,9 +23,12 @@ interface Competitor {
   formatLengths: number[];
 }
 
-/** The routes that answer each method. Servers answer HEAD with the handler for GET. */
+/** Servers answer HEAD with the handler for GET. */
+const answeredMethods = (method: string) => (method === 'GET' ? ['GET', 'HEAD'] : [method]);
+
+/** The routes that answer each method. */
 const routesOf = oncePer((catalog: Catalog) => {
-  const groups = groupByEach(catalog.operations, ({ method }) => (method === 'GET' ? ['GET', 'HEAD'] : [method]));
+  const groups = groupByEach(catalog.operations, ({ method }) => answeredMethods(method));
   const routesIn = oncePer((group: Operation[]) => group.map((operation) => routeOf(catalog, operation)));
   return (method: string) => routesIn(groups.get(method) ?? []);
 });
@@ -172,14 +175,21 @@ const pinsOf = oncePer((tool: Tool): string[] => {
   return [...entries.map(({ key, pin }) => JSON.stringify([key, pin])), ...places];
 });
 
-/** Refuses a filled path that leads to an operation which this caller lacks, or round what is pinned on another. */
+const writingMethods = oncePer(
+  ({ operations }: Catalog) => new Set(operations.flatMap(({ safe, method }) => (safe ? [] : answeredMethods(method)))),
+);
+
+/** Refuses a filled path that leads to an operation which this caller lacks, from a read to a write, or round a pin. */
 export function refuseHiddenRoute(tool: Tool, path: string, values: Given[], allows: CallContext['allows']): void {
-  if (!allows && tool.catalog.skipped.length === 0 && !hasPins(tool.catalog.settings)) return;
+  const { safe, method } = tool.operation;
+  const mayWrite = safe && writingMethods(tool.catalog).has(method);
+  if (!allows && !mayWrite && tool.catalog.skipped.length === 0 && !hasPins(tool.catalog.settings)) return;
   const refusal = (owner: string) =>
     new Refusal(`The path ${path.slice(0, 200)} belongs to ${owner}. Check the path arguments.`);
   let pinned: Tool | undefined;
   for (const { tool: other } of routesReached(tool, path, values)) {
     if (!other || allows?.(other) === false) throw refusal('another operation, which is not available here');
+    if (safe && !other.operation.safe) throw refusal(`the tool \`${other.name}\`, which may change data`);
     if (pinsOf(other).some((pin) => !pinsOf(tool).includes(pin))) pinned = other;
   }
   if (pinned) throw refusal(`the tool \`${pinned.name}\`, which has other fixed or omitted arguments`);

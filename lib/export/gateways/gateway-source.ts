@@ -5,6 +5,7 @@ import type { Document } from '../../document/document.ts';
 import type { Catalog, Tool } from '../../mapping/catalog.ts';
 import { operationSettings } from '../../mapping/context.ts';
 import { createCatalog } from '../../mapping/create-catalog.ts';
+import { SAFE_METHODS } from '../../mapping/operations.ts';
 import { STAND_IN_ORIGIN } from '../../mapping/security/servers.ts';
 import { DEMO_ORIGIN } from '../../samples/demo/origin.ts';
 import type { Settings } from '../../settings/schema.ts';
@@ -85,6 +86,14 @@ export type ToolGap = [consequence: string, concerns: (tool: Tool) => boolean];
 const STANDARD_METHODS = ['GET', 'PUT', 'POST', 'DELETE', 'OPTIONS', 'HEAD', 'PATCH', 'TRACE'];
 
 const SHARED_GAPS: ToolGap[] = [
+  [
+    'It knows a read by its method alone, so nothing tells clients that these write:',
+    ({ operation }) => !operation.safe && SAFE_METHODS.has(operation.method),
+  ],
+  [
+    'It knows a read by its method alone, so nothing tells clients that these only read:',
+    ({ operation }) => operation.safe && !SAFE_METHODS.has(operation.method),
+  ],
   [
     'It reads the eight classic HTTP methods only, so it makes no tool of',
     ({ operation }) => !STANDARD_METHODS.includes(operation.method),

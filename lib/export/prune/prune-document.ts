@@ -30,8 +30,9 @@ export function pruneDocument({ catalog, settings }: ExportSource): Document {
   return catalog.document;
 }
 
+/** A route in `reads` could pass to another of the same shape once its own operation is gone. */
 function namesOf({ tools }: Catalog): string {
-  return tools.map(({ name, operation }) => `${name} ${operation.key}`).join('\n');
+  return tools.map(({ name, operation }) => `${name} ${operation.key} ${operation.safe}`).join('\n');
 }
 
 const UNSERVED = { [OUTLINE_MARK]: true, responses: { default: { description: 'Not served.' } } };

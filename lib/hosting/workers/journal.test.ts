@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { Journal } from './journal.ts';
 
 const post = (url: string, operation?: string) =>
-  ({ kind: 'exchange', request: { method: 'POST', url, headers: {} }, operation }) as const;
+  ({ kind: 'exchange', request: { method: 'POST', url, headers: {}, isWrite: true }, operation }) as const;
 
 function journalOf(repeatable = true) {
   const sent: string[] = [];

@@ -24,8 +24,8 @@ function keyOf({ operation, request: { method, url, headers, body } }: ExchangeR
 }
 
 function purposeOf({ operation, request: { method, isWrite } }: ExchangeRequest): Entry['purpose'] {
-  if (!isWrite && (method === 'GET' || method === 'HEAD')) return 'read';
-  return operation ? 'write' : 'token';
+  if (operation) return isWrite ? 'write' : 'read';
+  return method === 'GET' ? 'read' : 'token';
 }
 
 /**

@@ -10,6 +10,7 @@ import { mapSubschemas } from '../../schema/walk.ts';
 import { isCredentialName } from '../../settings/credential-names.ts';
 import type { BodyPlan, CallPlan, Schema } from '../catalog.ts';
 import type { OperationContext } from '../context.ts';
+import { SAFE_METHODS } from '../operations.ts';
 import { plainText, withSentence } from '../plain-text.ts';
 import { pinBody, reserveInFile } from '../restrictions/pinned-body.ts';
 import { EACH_ITEM } from '../restrictions/pinned-fields.ts';
@@ -148,7 +149,7 @@ function addFields(
   if (hasNoFields && isClosed && context.settings.rules.vendorQuirks) {
     context.report('empty-body', 'The body has no field to ask for, so there is no `body` argument.');
     if (plan.fixedFields.length > 0) return { ...plan, listed: false };
-    return plan.required && plan.kind === 'json' && !context.operation.safe
+    return plan.required && plan.kind === 'json' && !SAFE_METHODS.has(context.operation.method)
       ? { ...plan, listed: false, fixedValue: {} }
       : undefined;
   }

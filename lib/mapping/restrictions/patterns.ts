@@ -51,6 +51,11 @@ export function hasWildcard(pattern: string): boolean {
   return !pattern.startsWith('tag:') && /^re:|[*?]/.test(pattern);
 }
 
+/** The pattern for this operation alone. As a glob, a key such as `GET /files/*` would match others too. */
+export function exactPattern({ key }: Operation): string {
+  return /[*?]/.test(key) ? `re:^${key.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}$` : key;
+}
+
 function globTest(pattern: string, operations: readonly Operation[], grants: boolean): Test {
   const glob = compileGlob(pattern);
   const asWritten: Test = ({ rawName, key }) => glob.matches(rawName) || glob.matches(key);
@@ -66,12 +71,15 @@ function globTest(pattern: string, operations: readonly Operation[], grants: boo
   };
 }
 
+/** Whether a match gives access, as opposed to taking it away. */
+const isGrant = (setting: string) => setting === 'include' || setting === 'reads';
+
 function compilePattern(pattern: string, operations: readonly Operation[], path: [string, number]): Test {
   if (pattern.startsWith('tag:')) {
     const tag = pattern.slice(4).trim().toLowerCase();
     return (operation) => operation.tags.some((each) => each.toLowerCase() === tag);
   }
-  if (!pattern.startsWith('re:')) return globTest(pattern, operations, path[0] === 'include');
+  if (!pattern.startsWith('re:')) return globTest(pattern, operations, isGrant(path[0]));
   const expression = compileRe2(pattern.slice(3), path);
   return ({ rawName, key }) => expression.matcher(rawName).find() || expression.matcher(key).find();
 }
@@ -83,12 +91,12 @@ function compilePattern(pattern: string, operations: readonly Operation[], path:
 export function matchPatterns(
   patterns: readonly string[],
   operations: readonly Operation[],
-  setting: 'include' | 'exclude',
+  setting: 'include' | 'exclude' | 'reads' | 'writes',
 ): (operation: Operation) => string[] {
   const literals = new Set(patterns);
   const respelled = groupByEach(literals, (pattern) => {
     const found = respelledAt(operations, pattern);
-    return setting === 'include' && found.length > 1 ? [] : found;
+    return isGrant(setting) && found.length > 1 ? [] : found;
   });
   const tests = patterns.flatMap((pattern, index) =>
     pattern.startsWith('tag:') || hasWildcard(pattern)

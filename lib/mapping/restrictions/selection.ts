@@ -14,6 +14,7 @@ import { targetOf } from '../translation/inheritance.ts';
 import { optOut } from '../vendors/extensions.ts';
 import { matchPatterns } from './patterns.ts';
 import { whyUncheckable } from './pinned-body.ts';
+import { whyWrite } from './reads.ts';
 import { OUTLINE_MARK } from './usage.ts';
 
 const SCALARS = new Set<Json | undefined>(['string', 'number', 'integer', 'boolean', 'null']);
@@ -109,7 +110,7 @@ function whyNotServed(document: Document, settings: ResolvedSettings, operation:
   const extension = rules.vendorExtensions ? optOut(document, operation) : undefined;
   if (extension) return { cause: 'opted-out', reason: `The document opts it out with \`${extension}\`.` };
   if (settings.readOnly && !operation.safe) {
-    return { cause: 'read-only', reason: `\`readOnly\` is set, and ${operation.method} is not a safe method.` };
+    return { cause: 'read-only', reason: `\`readOnly\` is set, and ${whyWrite(operation)}.` };
   }
   if (operation.deprecated && settings.deprecated !== 'keep') {
     const cause = settings.deprecated === 'skip' ? 'deprecated' : 'unsupported';

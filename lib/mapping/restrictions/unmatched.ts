@@ -120,7 +120,7 @@ function explained(misses: Miss[], { document }: Catalog): Unmatched[] {
 }
 
 /**
- * Which of these `exclude` patterns, none of which matches, are mistakes. One with a wildcard may be meant for
+ * Which of these `exclude` or `writes` patterns, none of which matches, are mistakes. One with a wildcard may be meant for
  * operations to come, unless only case or a listed name keeps it from a tool.
  */
 export function unmatchedExclusions(catalog: Catalog, unused: Written[], earlier?: Catalog): Unmatched[] {
@@ -273,8 +273,8 @@ export function findUnmatched(catalog: Catalog, search: Search): Unmatched[] {
   const { document, settings, operations } = catalog;
   const { usage, written, earlier } = search;
   planUntilUsed(catalog, search);
-  const unused = settings.exclude.flatMap((entry, index) =>
-    usage.unused('exclude').has(entry) ? [{ path: ['exclude', index], entry }] : [],
+  const unused = (['exclude', 'writes'] as const).flatMap((key) =>
+    settings[key].flatMap((entry, index) => (usage.unused(key).has(entry) ? [{ path: [key, index], entry }] : [])),
   );
   const pins = writtenPins({ ...settings, operations: written }).filter(({ id, pin, key }) =>
     id === undefined ? !wasExported(document, pin.kind, key) : !wasExported(document, 'operations', id),

@@ -25,7 +25,17 @@ export function wasExported(document: Document, setting: string, entry: string):
   return marksOf(document).size > 0 && marksOf(document).has(entryMark(setting, entry));
 }
 
-const TRACKED = ['include', 'exclude', 'rename', 'operations', 'fixed', 'omit', 'multiSegment'] as const;
+const TRACKED = [
+  'include',
+  'exclude',
+  'reads',
+  'writes',
+  'rename',
+  'operations',
+  'fixed',
+  'omit',
+  'multiSegment',
+] as const;
 type Tracked = (typeof TRACKED)[number];
 
 export type Usage = ReturnType<typeof trackUsage>;

@@ -57,7 +57,12 @@ export function widening(before: Catalog, after: Catalog, describeNew = newTools
     const server = serverFor(tool);
     const isMoved =
       'url' in server && !origins.includes(server.origin) && valueKey(server) !== valueKey(serverFor(was));
-    return [...lostPins(was, tool), ...(isMoved ? ["the server's URL changed"] : [])].map((text) => ({ text, tool }));
+    return [
+      ...lostPins(was, tool),
+      ...(isMoved ? ["the server's URL changed"] : []),
+      // Clients call a read without asking, and it may be sent twice.
+      ...(tool.operation.safe && !was.operation.safe ? ['a write now counts as a read'] : []),
+    ].map((text) => ({ text, tool }));
   });
   const headers = Object.keys(old.headers).filter((name) => now.headers[name] !== old.headers[name]);
   const spanning = now.multiSegment.filter((name) => !old.multiSegment.includes(name));
