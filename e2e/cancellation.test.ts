@@ -1,49 +1,7 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { commandOf } from './support/cli.ts';
-import { type Address, ERAS, textOf } from './support/clients.ts';
-import { client, closing, folder, http, post } from './support/gateway.ts';
-import { sendJson, startLoopback } from './support/loopback.ts';
-import { itemsDocument, startPlayground } from './support/playground.ts';
-
-const SETTINGS = { disclosure: 'code' };
-
-/** An API that holds each write until `answer` is called, and notes the ones whose caller hung up. */
-async function slowApi() {
-  const held = new Map<string, any>();
-  const dropped: string[] = [];
-  const api = await startLoopback(({ url }, response) => {
-    if (!url.includes('slow')) return sendJson(response, { ok: true });
-    held.set(url, response);
-    response.on('close', () => response.writableEnded || dropped.push(url));
-  });
-  const answer = () => held.forEach((response) => void sendJson(response, { ok: true }));
-  return closing({ ...api, held, dropped, answer, urls: () => api.seen.map(({ url }) => url).sort() });
-}
-
-function serveArguments({ origin }) {
-  const document = folder({ 'openapi.json': itemsDocument(origin) }).file('openapi.json');
-  return ['serve', document, '--settings', JSON.stringify(SETTINGS)];
-}
-
-async function hosted({ origin, host }, env = {}) {
-  const playground = await startPlayground(env, ['--allow-host', host]);
-  onTestFinished(async () => void (await playground.stop()));
-  return { url: (await playground.endpoint(itemsDocument(origin), SETTINGS)).url };
-}
-
-const TARGETS: Record<string, (api) => Promise<Address>> = {
-  stdio: async (api) => commandOf(serveArguments(api)),
-  'serve --http': async (api) => ({ url: (await http(serveArguments(api))).url }),
-  hosted,
-};
-
-const script = (who: string) => ({
-  name: 'run_code',
-  arguments: {
-    code: `await tools.item_post({ id: '${who}-slow' }).catch(() => {}); await tools.item_post({ id: '${who}-next' }); return 'done'`,
-  },
-});
-const until = (read: () => unknown) => expect.poll(read, { timeout: 20_000 });
+import { describe, expect, test } from 'vitest';
+import { ERAS, textOf } from './support/clients.ts';
+import { client, post } from './support/gateway.ts';
+import { hosted, script, slowApi, TARGETS, until } from './support/slow-calls.ts';
 
 function callWith(caller, era: string, params, signal: AbortSignal) {
   return era === 'legacy' ? caller.callTool(params, undefined, { signal }) : caller.callTool(params, { signal });
@@ -100,7 +58,34 @@ describe.each(['serve --http', 'hosted'])('%s, without a client', (target) => {
     expect((await anonymous).status).toBe(200);
     expect(api.urls().filter((url) => /next|overtaken/.test(url))).toEqual(['/item/anonymous-next', '/item/kept-next']);
   }, 60_000);
+
+  test('a closed connection stops an older client only if it has no session to cancel with', async () => {
+    const api = await slowApi();
+    const { url } = (await TARGETS[target](api)) as { url: string };
+    const connection = new AbortController();
+    post(url, session, call(1, 'session'), connection.signal).catch(() => {});
+    post(url, {}, call(1, 'anonymous'), connection.signal).catch(() => {});
+    await until(() => api.held.size).toBe(2);
+    connection.abort();
+    await until(() => api.dropped).toEqual(['/item/anonymous-slow']);
+    api.answer();
+    await until(() => api.urls().filter((url) => url.endsWith('next'))).toEqual(['/item/session-next']);
+  }, 60_000);
 });
+
+test('a hosted call that outlives its connection still counts against the limit', async () => {
+  const api = await slowApi();
+  const { url } = await hosted(api, { TOOLWRIGHT_MAX_CALLS_AT_ONCE: '1' });
+  const connection = new AbortController();
+  const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: script('a') };
+  const left = post(url, { 'mcp-session-id': crypto.randomUUID() }, call, connection.signal).catch(() => {});
+  await until(() => api.held.size).toBe(1);
+  connection.abort();
+  await left;
+  for (const _ of [1, 2, 3]) expect((await post(url)).status).toBe(429);
+  api.answer();
+  await until(async () => (await post(url)).status).toBe(200);
+}, 60_000);
 
 test('a hosted endpoint at its limit of calls still hears a cancellation', async () => {
   const api = await slowApi();

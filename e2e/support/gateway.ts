@@ -46,11 +46,17 @@ export function bearer(token: string): Record<string, string> {
 }
 
 /** One JSON-RPC request without a client, for the status and headers of its answer. */
-export function post(url: string, headers = {}, body: unknown = { jsonrpc: '2.0', id: 1, method: 'tools/list' }) {
+export function post(
+  url: string,
+  headers = {},
+  body: unknown = { jsonrpc: '2.0', id: 1, method: 'tools/list' },
+  signal?: AbortSignal,
+) {
   return fetch(url, {
     method: 'POST',
     headers: { 'content-type': 'application/json', accept: 'application/json, text/event-stream', ...headers },
     body: JSON.stringify(body),
+    signal,
   });
 }
 

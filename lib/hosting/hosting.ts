@@ -95,21 +95,22 @@ const ID_PREFIX_LENGTH = 6;
 /** Follows a request until its answer has been sent or its client has gone, then frees what it held and logs it. */
 function trackRequest(incoming: IncomingMessage, outgoing: ServerResponse, client: string, lease: Lease, log: Log) {
   const startedAt = performance.now();
+  const whenClosed = (action: () => void) => void (outgoing.closed ? action() : outgoing.once('close', action));
   const state: RequestState = {
     incoming,
     client,
     lease,
-    onClose: (action) => void (outgoing.closed ? action() : outgoing.once('close', action)),
+    onClose: (action) => whenClosed(() => (state.work ? state.work.then(action, action) : action())),
   };
-  state.onClose(() => {
-    lease.release();
+  state.onClose(() => lease.release());
+  whenClosed(() => {
     const status = outgoing.headersSent ? outgoing.statusCode : undefined;
     const path = withoutIds(incoming.url ?? '');
     if (status === 200 && path === '/api/health') return;
     const ms = Math.round((performance.now() - startedAt) * 10) / 10;
     const refusal = status ? state.refusal : undefined;
-    // An import's 502 is another server's fault, and its message holds a user's URL.
-    const failed = status !== undefined && status >= 500 && refusal?.code !== 'import-failed';
+    // An event stream has said 200 before it fails. An import's 502 is another server's fault, and holds a user's URL.
+    const failed = refusal?.code === 'internal' || ((status ?? 0) >= 500 && refusal?.code !== 'import-failed');
     const error = failed ? (causeOf(refusal) ?? refusal?.message) : undefined;
     const fields = { method: incoming.method, path, status, ms, code: refusal?.code, error };
     log[failed ? 'error' : 'info'](status ? 'request' : 'client left', fields);

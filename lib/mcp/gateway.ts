@@ -9,6 +9,7 @@ import { isFileSchema } from '../schema/files.ts';
 import { propertiesOf } from '../schema/keywords.ts';
 import { mapSubschemas } from '../schema/walk.ts';
 import { pageOf, type ToolPage } from './paging.ts';
+import type { StartedCall } from './progress.ts';
 
 export interface Source {
   catalog: Catalog;
@@ -29,6 +30,8 @@ export interface Caller extends Pick<CallContext, 'credentials'> {
   forward?: (catalog: Catalog) => Record<string, string> | undefined;
   /** Which tools exist for this caller. Lists are kept per function, so reuse it between requests. */
   allows?: Allows;
+  /** Told of each call as it starts, by an HTTP server that sends the progress itself. */
+  onCall?: (call: StartedCall) => void;
 }
 
 export interface GatewayOptions extends Pick<CallContext, 'readFile'> {

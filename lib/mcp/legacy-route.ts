@@ -44,7 +44,8 @@ export async function answerLegacy(
   };
 
   try {
-    const response = await untilAbandoned(request, server, transport.handleRequest(request, { parsedBody }));
+    const answer = transport.handleRequest(request, { parsedBody });
+    const response = await (session && request.method === 'POST' ? answer : untilAbandoned(request, server, answer));
     if (objectOf(parsedBody).method === 'initialize') response.headers.set(SESSION_HEADER, crypto.randomUUID());
     return cancelled && !Array.isArray(parsedBody) ? noAnswer() : response;
   } finally {
@@ -52,7 +53,10 @@ export async function answerLegacy(
   }
 }
 
-/** Without stored events a client cannot come back for its answer, so a closed connection ends the call too. */
+/**
+ * In these versions a closed connection is no cancellation. But it ends a listening stream, and a client that keeps
+ * no session has no other way to stop a call.
+ */
 function untilAbandoned(request: Request, server: Server, answer: Promise<Response>): Promise<Response> {
   return new Promise((resolve, reject) => {
     const abandon = () => {

@@ -54,6 +54,12 @@ export class HttpError extends Error {
   }
 }
 
+/** Keeps the message of an unforeseen error from the client. */
+export function asHttpError(cause: unknown): HttpError {
+  if (cause instanceof HttpError) return cause;
+  return new HttpError('internal', 'The server failed to answer. Its log has the cause.', { cause });
+}
+
 export function tooBusy(detail: string, retrySeconds = 1): HttpError {
   return new HttpError('rate-limited', `${detail} Try again in ${retrySeconds} s.`, {
     headers: { 'retry-after': String(retrySeconds) },

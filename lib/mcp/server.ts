@@ -1,7 +1,14 @@
-import { type ListToolsResult, ProtocolError, ProtocolErrorCode, Server } from '@modelcontextprotocol/server';
+import {
+  type ListToolsResult,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
 import { VERSION } from '../settings/version.ts';
 import { EXCHANGES_KEY, type Exchange, exchangesOf } from './exchange.ts';
 import type { Caller, CallOptions, Gateway } from './gateway.ts';
+import { progressOf, whileRunning } from './progress.ts';
 
 /**
  * An SDK server for one caller: one stdio connection, or one HTTP request.
@@ -29,12 +36,25 @@ export function createServer(gateway: Gateway | (() => Gateway), caller: Caller 
       traceHeaders: traceHeadersOf(params._meta, http?.req?.headers),
       onOutcome: (tool, outcome) => exchanges?.push(...exchangesOf(tool, outcome, caller.seesRequests)),
     };
-    const result = await current().call(params.name, params.arguments ?? {}, caller, options);
-    if (!result) throw invalidParams(await current().explainUnknown(params.name, caller));
-    return exchanges ? { ...result, _meta: { ...result._meta, [EXCHANGES_KEY]: exchanges } } : result;
+    const progress = startProgress(mcpReq, params._meta?.progressToken, caller);
+    try {
+      const result = await current().call(params.name, params.arguments ?? {}, caller, options);
+      if (!result) throw invalidParams(await current().explainUnknown(params.name, caller));
+      return exchanges ? { ...result, _meta: { ...result._meta, [EXCHANGES_KEY]: exchanges } } : result;
+    } finally {
+      clearInterval(progress);
+    }
   });
 
   return server;
+}
+
+/** Returns the timer to clear at the end of the call, if this server has to send the progress itself. */
+function startProgress(call: ServerContext['mcpReq'], progressToken: string | number | undefined, { onCall }: Caller) {
+  onCall?.({ id: call.id, progressToken });
+  if (onCall || progressToken === undefined) return undefined;
+  // A client that has gone has nothing to learn.
+  return whileRunning((seconds) => call.notify(progressOf(progressToken, seconds)).catch(() => {}));
 }
 
 function invalidParams(message: string): ProtocolError {

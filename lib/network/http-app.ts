@@ -1,6 +1,6 @@
 import { type Context, type Env, Hono, type MiddlewareHandler } from 'hono';
 import { cors } from 'hono/cors';
-import { HttpError } from '../mcp/problem.ts';
+import { asHttpError, HttpError } from '../mcp/problem.ts';
 
 /** An app that answers every error, unknown path and wrong method with a problem. `onError` hears of what is thrown. */
 export function createHttpApp<E extends Env>(notFound: string, onError: (error: HttpError, c: Context<E>) => void) {
@@ -13,10 +13,7 @@ export function createHttpApp<E extends Env>(notFound: string, onError: (error: 
     return new HttpError('method-not-allowed', `This route takes ${allow}.`, { headers: { allow } }).toResponse();
   });
   app.onError((cause, c) => {
-    const error =
-      cause instanceof HttpError
-        ? cause
-        : new HttpError('internal', 'The server failed to answer. Its log has the cause.', { cause });
+    const error = asHttpError(cause);
     onError(error, c);
     return error.toResponse();
   });

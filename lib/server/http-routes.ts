@@ -4,6 +4,7 @@ import type { Context } from 'hono';
 import { messageOf } from '../base/errors.ts';
 import type { FetchHandler } from '../mcp/fetch-handler.ts';
 import { HttpError } from '../mcp/problem.ts';
+import { streamWhenSlow } from '../mcp/progress.ts';
 import { createRequestGuard } from '../mcp/request-guard.ts';
 import { bearerOf } from '../network/bearer-token.ts';
 import { corsFor, createHttpApp } from '../network/http-app.ts';
@@ -25,10 +26,12 @@ interface Parts {
   access: Access;
   metrics?: { route(request: Request): Promise<Response> };
   isDraining(): boolean;
+  /** Makes a shutdown wait for work that outlasts the head of its answer. */
+  track(work: Promise<Response>): Promise<Response>;
   log: Log;
 }
 
-export function createRoutes({ options, live, mcp, access, metrics, isDraining, log }: Parts) {
+export function createRoutes({ options, live, mcp, access, metrics, isDraining, track, log }: Parts) {
   const { allowedOrigins, publicUrl } = options;
   const guard = createRequestGuard({
     hosts: hostsOf(options, access),
@@ -43,15 +46,21 @@ export function createRoutes({ options, live, mcp, access, metrics, isDraining, 
     callerOf = compileCallers(sources, headerUsers);
   });
 
+  const logFailure = (cause: unknown) => log.error('request failed', { cause: messageOf(cause) });
+
   async function serve({ req: { raw: request }, env }: Context<NodeEnv>, route: 'fetch' | 'search'): Promise<Response> {
     const token = access.authenticates ? bearerOf(request) : undefined;
     const claims = await access.admit(token, () => resourceOf(request));
     const caller = callerOf(request.headers, Object.keys(env.incoming.headers), claims, token);
-    return mcp[route](request, live.current().gateway, caller);
+    return streamWhenSlow(
+      request,
+      (onCall) => track(mcp[route](request, live.current().gateway, { ...caller, onCall })),
+      logFailure,
+    );
   }
 
   const app = createHttpApp<NodeEnv>('Nothing is here. MCP is at /mcp.', ({ code, cause }, { req }) => {
-    if (code === 'internal' && !req.raw.signal.aborted) log.error('request failed', { cause: messageOf(cause) });
+    if (code === 'internal' && !req.raw.signal.aborted) logFailure(cause);
   });
 
   // Probes come by IP address and without a token, so they go before the guard.

@@ -31,7 +31,16 @@ export async function prepareHttp(given: ServerOptions, log: Log) {
     live.onSwap((now, before) => listDiffers(now, before) && mcp.notifyToolsChanged());
     const requests = createInFlight();
     let draining = false;
-    const app = createRoutes({ options, live, mcp, access, metrics, isDraining: () => draining, log });
+    const app = createRoutes({
+      options,
+      live,
+      mcp,
+      access,
+      metrics,
+      isDraining: () => draining,
+      track: requests.track,
+      log,
+    });
     // The adapter replaces the global Request and Response with lazy subclasses, which spare a stream per message.
     const listener = getRequestListener((request, env) => requests.track(Promise.resolve(app.fetch(request, env))));
     const listening = await listen(listener, options);

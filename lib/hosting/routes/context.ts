@@ -28,7 +28,10 @@ export interface RequestState {
   client: string;
   /** Released when the answer has been sent. */
   lease: Lease;
+  /** Runs once the connection has closed and `work` is over. */
   onClose(action: () => void): void;
+  /** A call can outlive its connection, and counts against the quotas until it ends. */
+  work?: Promise<Response>;
   /** For the log. */
   refusal?: HttpError;
 }

@@ -5,7 +5,8 @@ import { parseJson } from '../../base/json.ts';
 import { MB } from '../../base/megabytes.ts';
 import { TransportError } from '../../call/transport.ts';
 import { cancelledBy, createCancellations, noAnswer, requestIdOf, sessionOf } from '../../mcp/cancellation.ts';
-import { HttpError } from '../../mcp/problem.ts';
+import { asHttpError, HttpError } from '../../mcp/problem.ts';
+import { type StartedCall, streamWhenSlow } from '../../mcp/progress.ts';
 import { noSuchEndpoint } from '../endpoint-directory.ts';
 import type { Lease } from '../transfer-budget.ts';
 import type { Send } from '../workers/journal.ts';
@@ -59,14 +60,10 @@ export function mcpRoutes({ limits, store, endpoints, quotas, pool, egress }: Se
   async function unlessCancelled<T>(
     session: string,
     requestId: RequestId,
-    clientGone: AbortSignal,
     run: (signal: AbortSignal) => Promise<T>,
   ): Promise<T | undefined> {
     const controller = new AbortController();
-    const stop = () => controller.abort();
-    const endWatch = cancellations.watch(session, requestId, stop);
-    if (clientGone.aborted) stop();
-    clientGone.addEventListener('abort', stop);
+    const endWatch = cancellations.watch(session, requestId, () => controller.abort());
     try {
       return await run(controller.signal);
     } catch (error) {
@@ -83,7 +80,11 @@ export function mcpRoutes({ limits, store, endpoints, quotas, pool, egress }: Se
     return content;
   }
 
-  async function relay(c: Context<AppEnv, '/:id'>, route: 'fetch' | 'search'): Promise<Response> {
+  async function relay(
+    c: Context<AppEnv, '/:id'>,
+    route: 'fetch' | 'search',
+    onCall?: (call: StartedCall) => void,
+  ): Promise<Response> {
     const { id, revision, origins, lane } = await endpoints.use(c.req.param('id'));
     const session = sessionOf(c.req.raw.headers);
     const read = () => (c.req.method === 'POST' ? readMessage(c, limits) : undefined);
@@ -107,15 +108,27 @@ export function mcpRoutes({ limits, store, endpoints, quotas, pool, egress }: Se
         signal,
         content: () => contentOf(id),
         send: sender(id),
+        onCall,
       });
     const requestId = session && body ? requestIdOf(body, body) : undefined;
+    // A client with a session cancels by a notification, and a closed connection does not stop its call.
     const reply = await (requestId === undefined
       ? run(c.req.raw.signal)
-      : unlessCancelled(`${id} ${session}`, requestId, c.req.raw.signal, run));
+      : unlessCancelled(`${id} ${session}`, requestId, run));
     if (!reply) return noAnswer();
     holdAnswer(c.env.lease, reply.body.length);
     return new Response(reply.body.length > 0 ? (reply.body as Uint8Array<ArrayBuffer>) : null, reply);
   }
 
-  return new Hono<AppEnv>().all('/:id', (c) => relay(c, 'fetch')).post('/:id/search', (c) => relay(c, 'search'));
+  function answer(c: Context<AppEnv, '/:id'>): Promise<Response> {
+    const work = (onCall: (call: StartedCall) => void) => {
+      c.env.work = relay(c, 'fetch', onCall);
+      return c.env.work;
+    };
+    return streamWhenSlow(c.req.raw, work, (error) => {
+      c.env.refusal = asHttpError(error);
+    });
+  }
+
+  return new Hono<AppEnv>().all('/:id', answer).post('/:id/search', (c) => relay(c, 'search'));
 }

@@ -71,6 +71,7 @@ export async function answerMcp(input: Jobs['mcp']['input'], context: JobContext
   const response = await handler[route](request, gateway, {
     transport: live ? withDemo(relay) : undefined,
     seesRequests: true,
+    onCall: context.onCall,
   });
   return {
     status: response.status,

@@ -32,6 +32,7 @@ interface RunOptions {
   signal: AbortSignal;
   content?(): Promise<Uint8Array>;
   send?: Send;
+  onCall?: Run['onCall'];
 }
 
 export type Pool = ReturnType<typeof createPool>;
@@ -140,7 +141,7 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
   }
 
   function submit(job: Job, options: RunOptions, resolve: (result: Settled<unknown>) => void): void {
-    const { tenant, lane = 'shared', client, signal, content = noIo, send = noIo } = options;
+    const { tenant, lane = 'shared', client, signal, content = noIo, send = noIo, onCall } = options;
     const isCall = job.kind === 'mcp';
     const run: Run = {
       id: nextRunId++,
@@ -148,6 +149,7 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
       tenant,
       canShare: lane === 'shared' && bodyBytes(job) <= MAX_SHARED_BYTES,
       content,
+      onCall: (call) => run.done || onCall?.(call),
       account: isCall ? tenant : `uploads ${client}`,
       client,
       journal: new Journal(send, newLease, lane !== 'script'),

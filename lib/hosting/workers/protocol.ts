@@ -1,4 +1,5 @@
 import type { HttpRequest, HttpResponse } from '../../call/transport.ts';
+import type { StartedCall } from '../../mcp/progress.ts';
 import type { Upstream } from '../api-types.ts';
 import type { Settled, WireError } from './wire-error.ts';
 
@@ -56,6 +57,7 @@ export type ToWorker =
 
 export type FromWorker =
   | { type: 'io'; runId: number; ioId: number; request: IoRequest }
+  | { type: 'call'; runId: number; call: StartedCall }
   | { type: 'abort-io'; ioId: number; reason: WireError }
   | { type: 'result'; runId: number; result: Settled<unknown> }
   /** Also sent once at start. */
@@ -65,5 +67,7 @@ export type FromWorker =
 export interface JobContext {
   signal: AbortSignal;
   content(): Promise<Uint8Array>;
+  /** The main process sends a call's progress, as it alone is never busy or replaced. */
+  onCall(call: StartedCall): void;
   exchange(request: ExchangeRequest, signal?: AbortSignal): Promise<HttpResponse>;
 }

@@ -1,5 +1,6 @@
 import 'zod';
 import { type HttpRequest, type HttpResponse, TransportError } from '../../call/transport.ts';
+import type { StartedCall } from '../../mcp/progress.ts';
 import { runJob } from './jobs.ts';
 import type { FromWorker, IoRequest, IoResult, Job, ToWorker } from './protocol.ts';
 import { startWatchdog } from './watchdog.ts';
@@ -17,6 +18,9 @@ function checkRequestHead({ url, headers }: HttpRequest): void {
     { sent: false, retryable: false },
   );
 }
+
+/** The main process repeats a call's id and progress token, so it is not told of ones that would hold it up. */
+const isShort = ({ id, progressToken }: StartedCall) => `${id}${progressToken}`.length <= 1000;
 
 const watch = startWatchdog(Number(process.argv[2]));
 const running = new Map<number, AbortController>();
@@ -67,6 +71,7 @@ async function start(runId: number, job: Job): Promise<void> {
     runJob(job, {
       signal: controller.signal,
       content: () => requestIo(runId, { kind: 'content' }) as Promise<Uint8Array>,
+      onCall: (call) => isShort(call) && send({ type: 'call', runId, call }),
       exchange: (request, signal) => requestIo(runId, request, signal) as Promise<HttpResponse>,
     }),
   );

@@ -1,4 +1,5 @@
 import { constants, setPriority } from 'node:os';
+import type { StartedCall } from '../../mcp/progress.ts';
 import type { FairQueue } from './fair-queue.ts';
 import type { Exchange, Journal } from './journal.ts';
 import {
@@ -32,6 +33,7 @@ export interface Run {
   done: boolean;
   journal: Journal;
   content(): Promise<Uint8Array>;
+  onCall(call: StartedCall): void;
   end(result: Settled<unknown>): void;
 }
 
@@ -161,6 +163,7 @@ export class WorkerProcess {
     for (const message of messages) {
       if (this.#state === 'ended') return;
       if (message.type === 'io') void this.#serveIo(this.runs.get(message.runId), message.ioId, message.request);
+      else if (message.type === 'call') this.runs.get(message.runId)?.onCall(message.call);
       else if (message.type === 'abort-io')
         this.#exchanges.get(message.ioId)?.controller.abort(fromWire(message.reason));
       else if (message.type === 'result') this.#finish(this.runs.get(message.runId), message.result);
