@@ -66,17 +66,21 @@ describe.each(ERAS)('with a %s client', (era) => {
     expect(await server.exited).toBe(0);
   });
 
-  test('leaving, or cancelling over stdio, aborts the upstream request', async () => {
+  test('leaving or cancelling aborts the upstream request', async () => {
     const api = await notesApi();
     const server = await gateway([{ document: api.document }]);
     const remote = await client({ url: server.url }, era);
     const local = await client(commandOf(['serve', server.files.file('0.json')]), era);
     const cancel = new AbortController();
     const options = [...(era === 'legacy' ? [undefined] : []), { signal: cancel.signal }];
-    const calls = Promise.allSettled([remote.callTool(SLOW), local.callTool(SLOW, ...options)]);
+    const calls = Promise.allSettled([
+      remote.callTool(SLOW, ...(era === 'legacy' ? options : [])),
+      local.callTool(SLOW, ...options),
+    ]);
     await expect.poll(api.holding, SOON).toBe(2);
     cancel.abort();
-    await remote.close();
+    // An older client's closed connection is no cancellation.
+    if (era === 'modern') await remote.close();
     await calls;
     await expect.poll(api.holding, SOON).toBe(0);
     await server.waitFor(/"outcome":"cancelled"/);

@@ -3,6 +3,7 @@ import { validateOriginHeader } from '@modelcontextprotocol/server';
 import type { Context } from 'hono';
 import { messageOf } from '../base/errors.ts';
 import type { FetchHandler } from '../mcp/fetch-handler.ts';
+import type { Caller } from '../mcp/gateway.ts';
 import { HttpError } from '../mcp/problem.ts';
 import { streamWhenSlow } from '../mcp/progress.ts';
 import { createRequestGuard } from '../mcp/request-guard.ts';
@@ -52,11 +53,14 @@ export function createRoutes({ options, live, mcp, access, metrics, isDraining, 
     const token = access.authenticates ? bearerOf(request) : undefined;
     const claims = await access.admit(token, () => resourceOf(request));
     const caller = callerOf(request.headers, Object.keys(env.incoming.headers), claims, token);
-    return streamWhenSlow(
-      request,
-      (onCall) => track(mcp[route](request, live.current().gateway, { ...caller, onCall })),
-      logFailure,
-    );
+    let work: Promise<Response> | undefined;
+    const start = (onCall: Caller['onCall']) => {
+      work = mcp[route](request, live.current().gateway, { ...caller, onCall });
+      return work;
+    };
+    const response = await streamWhenSlow(request, start, logFailure);
+    if (work) void track(work);
+    return response;
   }
 
   const app = createHttpApp<NodeEnv>('Nothing is here. MCP is at /mcp.', ({ code, cause }, { req }) => {
