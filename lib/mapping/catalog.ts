@@ -66,6 +66,10 @@ export interface ParameterPlan {
   mediaType?: string;
   /** Whether a path value keeps its slashes. */
   multiSegment: boolean;
+  /** Set for a path value that may be given percent-encoded already. */
+  mayBeEncoded?: boolean;
+  /** Set for a segment at the path's end that goes when its value is absent or empty. */
+  optionalSegment?: boolean;
   /** The Parameter Object. */
   source: JsonObject;
 }
@@ -99,6 +103,10 @@ export interface BodyPlan {
   /** `text` (XML too) takes a string and `binary` a file object. Any multipart string also takes a file object. */
   kind: 'json' | 'form' | 'multipart' | 'text' | 'binary';
   required: boolean;
+  /** Where a PATCH takes two forms: the type under which a list goes, as the steps of a JSON Patch. */
+  stepsType?: string;
+  /** Whether `{}` is sent for an optional body that is absent. */
+  defaultsToEmpty?: boolean;
   /** The whole body, when `fixed` names `body`. */
   fixedValue?: Json;
   /** Fields laid over the argument. In a path, `[]` stands for each item of a list. */
@@ -114,7 +122,7 @@ export interface BodyPlan {
 
 export type SecurityScheme = { name: string; description?: string } & (
   | { type: 'apiKey'; in: 'header' | 'query' | 'cookie'; parameter: string }
-  /** `scheme` is lower case: `basic`, `bearer` or another. */
+  /** `basic` and `bearer` are lower case. Any other scheme is spelt as the document has it. */
   | { type: 'http'; scheme: string }
   /** OAuth 2 and OpenID Connect. A supplied token always works; the URLs are absolute. */
   | { type: 'oauth'; tokenUrl?: string; refreshUrl?: string; clientCredentials: boolean }

@@ -29,6 +29,8 @@ const WARNINGS = {
   'unsafe-number': 'Write the values as strings, if the API takes them that way.',
   'schema-loosened': 'List fields that you do not need under `omit`. Calls are still checked against the uncut schema.',
   'unguarded-route': 'Exclude this operation too, or use a credential that cannot reach the other one.',
+  'unsupported-encoding':
+    'Describe the format in `operations.<id>.description`, or declare the body with `schema` and `encoding`.',
   'aws-query-protocol': 'Use the GET form of the action.',
 };
 
@@ -41,6 +43,7 @@ const NOTES = {
   'header-managed': 'Set a value under `headers` if the API needs a particular one.',
   'constant-parameter': NOTHING,
   'api-version-default': 'Set `fixed` to send another version always.',
+  'optional-segment': 'Set `required: true`, and drop the word "optional", if the API needs it.',
   'multi-segment': NOTHING,
   'empty-body': 'Declare the fields of the body, if it has any.',
   'upload-as-json': 'To send the content of a file, add the `/upload` path of the method to the document.',

@@ -7,6 +7,8 @@ export interface Rules {
   missingId: 'segments' | 'verbatim' | 'skip';
   /** What happens to the underscores that replace unsafe characters: runs merged and ends trimmed, ends trimmed, kept. */
   underscores: 'merge' | 'trim' | 'keep';
+  /** Whether a derived name is made to start with a letter, as some model APIs require. */
+  leadingLetter: boolean;
   duplicateName: 'stable-suffix' | 'count' | 'unsupported';
   maxNameLength: number;
   longName: 'hash' | 'unsupported';
@@ -62,6 +64,7 @@ export interface Rules {
 const standard: Rules = {
   missingId: 'segments',
   underscores: 'merge',
+  leadingLetter: true,
   duplicateName: 'stable-suffix',
   maxNameLength: 64,
   longName: 'hash',
@@ -115,6 +118,7 @@ const literal: Rules = {
   shortenEnums: false,
   maxSchemaBytes: 256_000,
   exposesCredentials: true,
+  leadingLetter: false,
   keepBasePath: false,
   vendorExtensions: false,
   vendorQuirks: false,

@@ -57,8 +57,9 @@ function placeSecret(auth: Authorization, scheme: SecurityScheme, secret: string
     placeBasic(auth, secret);
   } else {
     const word = scheme.type === 'http' ? scheme.scheme : 'bearer';
-    const prefix = `${word.charAt(0).toUpperCase()}${word.slice(1)} `;
-    const bare = secret.toLowerCase().startsWith(`${word} `) ? secret.slice(prefix.length) : secret;
+    // OpenAPI writes schemes in lower case, as in `bearer`, so that spelling says nothing.
+    const prefix = `${word.replace(/^[a-z](?=[^A-Z]*$)/, (letter) => letter.toUpperCase())} `;
+    const bare = secret.toLowerCase().startsWith(prefix.toLowerCase()) ? secret.slice(prefix.length) : secret;
     place(auth, { in: 'header', name: 'authorization', prefix, secret: bare });
   }
 }

@@ -21,14 +21,14 @@ test.each([
   expect([sent.headers['content-type'], String(sent.body)]).toEqual([type, wire]);
 });
 
-test('an optional body that is absent or null is not sent', async () => {
+test('an optional JSON object that is absent or null goes as {}', async () => {
   const sketch = {
     method: 'post',
     requestBody: { content: { 'application/json': { schema: object({ a: string }) } } },
   };
   for (const args of [{}, { body: null }]) {
     const { sent } = await api.call(sketch, args);
-    expect([sent.headers['content-type'], sent.body.length]).toEqual([undefined, 0]);
+    expect([sent.headers['content-type'], String(sent.body)]).toEqual(['application/json', '{}']);
   }
 });
 

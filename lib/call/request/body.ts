@@ -105,7 +105,7 @@ function bodyValue(plan: BodyPlan, argument: unknown): unknown {
   if (plan.kind === 'text' || plan.kind === 'binary') return given;
   if (plan.reserved.length > 0 && given !== undefined) checkReserved(plan, given);
   const value = plan.fixedFields.reduce((body, field) => withField(body, field.path, field.value), given);
-  return value === undefined && plan.required ? {} : value;
+  return value === undefined && (plan.required || plan.defaultsToEmpty) ? {} : value;
 }
 
 /** The caller may label a file, and an API that sees JSON or XML may read fields from it. */
@@ -136,12 +136,19 @@ async function binaryBody(value: unknown, plan: BodyPlan, readFile: CallContext[
   return { body: bytes, contentType };
 }
 
+/** The items of a JSON Patch are steps, so no fixed field is laid on them. Each is still checked for reserved names. */
+function planFor(plan: BodyPlan, argument: unknown): BodyPlan {
+  if (!plan.stepsType || !Array.isArray(plan.fixedValue ?? argument)) return plan;
+  return { ...plan, mediaType: plan.stepsType, fixedFields: [] };
+}
+
 export async function encodeBody(
-  plan: BodyPlan,
+  planned: BodyPlan,
   schema: Schema,
   argument: unknown,
   readFile: CallContext['readFile'],
 ): Promise<EncodedBody | undefined> {
+  const plan = planFor(planned, argument);
   const value = bodyValue(plan, argument);
   if (value === undefined) return undefined;
   const [empty] = vanishingFields(plan, value);

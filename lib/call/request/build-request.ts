@@ -11,8 +11,16 @@ import { encodeBody } from './body.ts';
 import { checkValues } from './check-values.ts';
 import { formText } from './form.ts';
 import { setCookie, setHeader } from './headers.ts';
-import { refuseHiddenRoute } from './hidden-routes.ts';
-import { argumentOf, encodeLiteral, fillPath, type Given, PLACEHOLDER, splitTemplate } from './path.ts';
+import { refuseHiddenRoute, refuseOtherRoute } from './hidden-routes.ts';
+import {
+  argumentOf,
+  encodeLiteral,
+  fillPath,
+  type Given,
+  PLACEHOLDER,
+  splitTemplate,
+  withoutEmptyEnd,
+} from './path.ts';
 import { type Entry, entriesOf } from './reserved-names.ts';
 import { encodeKeepingReserved, expand, pairsOf, percentEncode, queryText, scalarText, verbatim } from './styles.ts';
 
@@ -78,8 +86,10 @@ function entriesSent(given: Given, tool: Tool): Entry[] {
 
 function urlOf(tool: Tool, serverUrl: string, values: Given[], allows: CallContext['allows']): string {
   const template = splitTemplate(tool.operation.path);
-  const path = fillPath(template.path, values);
-  if (template.path.includes('{')) refuseHiddenRoute(tool, path, values, allows);
+  const used = withoutEmptyEnd(template.path, tool.plan().parameters, values);
+  const path = fillPath(used, values);
+  if (used !== template.path) refuseOtherRoute(tool, used, path, values, allows);
+  else if (used.includes('{')) refuseHiddenRoute(tool, path, values, allows);
   const [, base = '', serverQuery] = /^([^?#]*)\??([^#]*)/.exec(serverUrl) ?? [];
   const query = [
     ...(serverQuery ? carriedQuery(serverQuery, values) : []),

@@ -1,5 +1,5 @@
 import { printExact } from '../../base/exact-json.ts';
-import { isObject, type JsonObject, objectOf, own, textOf } from '../../base/json.ts';
+import { isObject, type JsonObject, objectOf, own, parseJson, textOf } from '../../base/json.ts';
 import { isJsonType } from '../../base/media-type.ts';
 import { encodeKeepingReserved, type Pair, pairsOf, percentEncode, queryText, type Styled } from './styles.ts';
 
@@ -16,9 +16,16 @@ export function encodingOf(media: JsonObject, name: string): JsonObject {
   return objectOf(own(objectOf(media.encoding), name));
 }
 
+/** A string under a JSON type gets its quotes, unless it is the JSON text of an object or a list already. */
+export function needsQuotes(value: unknown, contentType = ''): boolean {
+  if (typeof value !== 'string' || !isJsonType(contentType.split(',')[0] ?? '')) return false;
+  return !/^\s*[{[]/.test(value) || parseJson(value) === undefined;
+}
+
 /** Whether a form field that has no style is one JSON text. */
 export function goesAsJson(value: unknown, encoding: JsonObject): boolean {
-  return isObject(value) || (Array.isArray(value) && isJsonType(textOf(encoding.contentType) ?? ''));
+  const type = textOf(encoding.contentType) ?? '';
+  return isObject(value) || (typeof value === 'object' && isJsonType(type)) || needsQuotes(value, type);
 }
 
 function fieldPairs(name: string, value: unknown, media: JsonObject): Pair[] {

@@ -1,5 +1,5 @@
 import { groupByEach } from '../../base/group-by.ts';
-import { once, oncePer } from '../../base/once.ts';
+import { memoize, once, oncePer } from '../../base/once.ts';
 import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
 import { hasPins } from '../../mapping/restrictions/pinned-arguments.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
@@ -11,6 +11,9 @@ import { expand, verbatim } from './styles.ts';
 const MAX_SEGMENTS = 100;
 /** A value that spells no route. */
 const ORDINARY = 'z0z0z';
+
+/** A tool, or the same with a shorter path. */
+type Routed = Pick<Tool, 'catalog' | 'operation' | 'plan'>;
 
 /** A route that some value could turn a tool's path into. */
 interface Competitor {
@@ -70,11 +73,11 @@ export function skippedInReach(catalog: Catalog): Set<Operation> {
 }
 
 /** A final slash that the template itself has is no segment of its route. */
-function readingsFor({ operation }: Tool, path: string): string[][] {
+function readingsFor({ operation }: Routed, path: string): string[][] {
   return readingsOf(splitTemplate(operation.path).path.endsWith('/') ? path.slice(0, -1) : path);
 }
 
-const competitorsOf = oncePer((tool: Tool) => {
+const competitorsOf = oncePer((tool: Routed) => {
   const { catalog, operation } = tool;
   const own = routeOf(catalog, operation);
   const ends = endsOf(own);
@@ -106,7 +109,7 @@ function mayShareShape(own: Route, route: Route): boolean {
  * How many segments each of the tool's own takes up once it is decoded. Documents seldom say which placeholders take
  * slashes (FastAPI writes `{path:path}` as `{path}`), so another route's in the same place may take as many.
  */
-function widthsOf({ operation }: Tool, values: Given[]): Map<number, number> {
+function widthsOf({ operation }: Routed, values: Given[]): Map<number, number> {
   const widths = new Map<number, number>();
   for (const { parameter, value } of values) {
     if (parameter.in !== 'path') continue;
@@ -130,7 +133,7 @@ function surelyTakes(route: Route, reading: string[]): boolean {
 }
 
 /** Each competing route that some server would route the path to. */
-function* routesReached(tool: Tool, path: string, values: Given[]): Generator<Competitor> {
+function* routesReached(tool: Routed, path: string, values: Given[]): Generator<Competitor> {
   const { own, all, sameShape } = competitorsOf(tool);
   if (all.length === 0) return;
   if (fullyDecoded(path).split('/').length > MAX_SEGMENTS + 1) {
@@ -184,13 +187,50 @@ export function refuseHiddenRoute(tool: Tool, path: string, values: Given[], all
   const { safe, method } = tool.operation;
   const mayWrite = safe && writingMethods(tool.catalog).has(method);
   if (!allows && !mayWrite && tool.catalog.skipped.length === 0 && !hasPins(tool.catalog.settings)) return;
+  refuseGuarded(tool, path, routesReached(tool, path, values), allows);
+}
+
+function refuseGuarded(tool: Tool, path: string, reached: Iterable<Competitor>, allows: CallContext['allows']): void {
   const refusal = (owner: string) =>
     new Refusal(`The path ${path.slice(0, 200)} belongs to ${owner}. Check the path arguments.`);
   let pinned: Tool | undefined;
-  for (const { tool: other } of routesReached(tool, path, values)) {
+  for (const { tool: other } of reached) {
     if (!other || allows?.(other) === false) throw refusal('another operation, which is not available here');
-    if (safe && !other.operation.safe) throw refusal(`the tool \`${other.name}\`, which may change data`);
+    if (tool.operation.safe && !other.operation.safe)
+      throw refusal(`the tool \`${other.name}\`, which may change data`);
     if (pinsOf(other).some((pin) => !pinsOf(tool).includes(pin))) pinned = other;
   }
   if (pinned) throw refusal(`the tool \`${pinned.name}\`, which has other fixed or omitted arguments`);
+}
+
+const shortened = oncePer((tool: Tool) =>
+  memoize(
+    (path): Routed => ({ catalog: tool.catalog, operation: { ...tool.operation, path }, plan: () => tool.plan() }),
+  ),
+);
+
+/** As `refuseHiddenRoute`, for a path without its optional end. That may be no other operation's, served or not. */
+export function refuseOtherRoute(
+  tool: Tool,
+  template: string,
+  path: string,
+  values: Given[],
+  allows: CallContext['allows'],
+): void {
+  const short = shortened(tool)(template);
+  const reached = [...routesReached(short, path, values)];
+  const isFixed = tool.plan().parameters.some((each) => each.optionalSegment && each.value.from === 'fixed');
+  const readings = readingsFor(short, path);
+  // Another route's own last segment may be optional too.
+  const takes = (route: Route) => readings.some((each) => matches(route, each) || matches(route, [...each, '']));
+  // A slash in an earlier value could fill the segment that a setting keeps empty.
+  const isTaken =
+    competitorsOf(short).all.some((other) => other.tool !== tool && takes(other.route)) ||
+    (isFixed && reached.some((other) => other.tool === tool));
+  if (isTaken) {
+    throw new Refusal(
+      `The shorter path ${path.slice(0, 200)} may belong to another operation. Give every path argument, or call that operation's own tool.`,
+    );
+  }
+  refuseGuarded(tool, path, reached, allows);
 }

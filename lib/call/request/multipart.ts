@@ -6,7 +6,7 @@ import { isHeaderName } from '../../settings/reserved-headers.ts';
 import { asEvidentFile, checkUploadSize } from '../arguments/file-argument.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
 import { fileContent } from './file-content.ts';
-import { encodingOf, styleOf } from './form.ts';
+import { encodingOf, needsQuotes, styleOf } from './form.ts';
 import { pairsOf, percentEncode, scalarText, verbatim } from './styles.ts';
 
 // FormData cannot give a part a content type or a header without making it a file, so the parts are framed here.
@@ -45,8 +45,9 @@ function partHeaders({ name, filename, contentType }: Part, encoding: JsonObject
 
 function dataPart(name: string, value: unknown, declared: string | undefined): Part {
   const contentType = declared?.split(',').find((type) => !type.includes('*'));
-  if (typeof value !== 'object' || value === null) return { name, content: scalarText(value), contentType };
   const isJson = contentType !== undefined && isJsonType(contentType);
+  const isText = value === null ? !isJson : typeof value !== 'object' && !needsQuotes(value, contentType);
+  if (isText) return { name, content: scalarText(value), contentType };
   return { name, content: printExact(value), contentType: isJson ? contentType : 'application/json' };
 }
 

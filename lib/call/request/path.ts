@@ -1,7 +1,9 @@
+import { percentDecoded } from '../../base/url.ts';
 import type { ParameterPlan } from '../../mapping/catalog.ts';
+import { lastPlaceholder } from '../../mapping/inputs/path-template.ts';
 import { Refusal } from '../outcome.ts';
 import { fullyDecoded } from './path-readings.ts';
-import { expand, percentEncode, scalarText } from './styles.ts';
+import { type Encode, expand, percentEncode, scalarText } from './styles.ts';
 
 export interface Given {
   parameter: ParameterPlan;
@@ -38,13 +40,28 @@ function checkText(text: string, parameter: ParameterPlan): void {
   }
 }
 
+/** `allowReserved` in a path (OpenAPI 3.2): escapes and reserved characters stay, but for `/ ? # [ ]`. */
+const keepReserved: Encode = (text) => {
+  // An escape that is no UTF-8 could be read as anything, so it counts as plain text.
+  const escaped = percentDecoded(text) === text ? text.replaceAll('%', '%25') : text;
+  return escaped.replace(/[^\w.~:@!$&'()*+,;=%-]+/g, percentEncode);
+};
+
+/** `a%2Fb` and `a/b` give the same. A text with a bare `/`, `?`, `#` or space is not encoded yet, whatever else it has. */
+const encodeOnce: Encode = (text) => percentEncode(/[/?#\s]/.test(text) ? text : percentDecoded(text));
+
+function encoderOf({ allowReserved, mayBeEncoded }: ParameterPlan): Encode {
+  if (allowReserved) return keepReserved;
+  return mayBeEncoded ? encodeOnce : percentEncode;
+}
+
 function multiSegmentText({ parameter, value }: Given, afterSlash: boolean, isLast: boolean): string {
   const text = scalarText(value);
   const segments = (afterSlash && text.startsWith('/') ? text.slice(1) : text).split('/');
   if (segments.some((segment, index) => segment === '' && !(isLast && index === segments.length - 1))) {
     throw new Refusal(`${argumentOf(parameter)}: a path value may not be empty or have an empty segment.`);
   }
-  return segments.map(percentEncode).join('/');
+  return segments.map(encoderOf(parameter)).join('/');
 }
 
 function pathValueText(given: Given, afterSlash: boolean, isLast: boolean): string {
@@ -55,7 +72,15 @@ function pathValueText(given: Given, afterSlash: boolean, isLast: boolean): stri
   if (members.every((member) => member === '' || member === null || member === undefined)) {
     throw new Refusal(`${argumentOf(parameter)}: a path value may not be empty.`);
   }
-  return expand(parameter, value, percentEncode);
+  return expand(parameter, value, encoderOf(parameter));
+}
+
+/** The template without the optional segments at its end that have no value. */
+export function withoutEmptyEnd(template: string, parameters: ParameterPlan[], values: Given[]): string {
+  const last = parameters.some(({ optionalSegment }) => optionalSegment) ? lastPlaceholder(template) : undefined;
+  const parameter = last && parameters.find(({ optionalSegment, name }) => optionalSegment && name === last.name);
+  if (!parameter || values.some((given) => given.parameter === parameter && given.value !== '')) return template;
+  return withoutEmptyEnd(last.shorter, parameters, values);
 }
 
 /** Fills a path template. No value can add, remove or leave a segment, unless it is declared to span several. */
@@ -64,7 +89,7 @@ export function fillPath(template: string, values: Given[]): string {
   let path = encodeLiteral(pieces[0] ?? '');
   for (let index = 1; index < pieces.length; index += 2) {
     const given = values.find(({ parameter }) => parameter.in === 'path' && parameter.name === pieces[index]);
-    if (!given) throw new Refusal(`The path needs a value for {${pieces[index]}}: set it under \`fixed\`.`);
+    if (!given) throw new Refusal(`The path needs a value for {${pieces[index]}}: only its end may be left out.`);
     const after = encodeLiteral(pieces[index + 1] ?? '');
     const segmentStart = path.lastIndexOf('/') + 1;
     const isLast = index === pieces.length - 2;

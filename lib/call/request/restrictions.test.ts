@@ -43,6 +43,7 @@ const operations = fc.uniqueArray(
       .map((parts) => parts.flat()),
     method: oneOf('get', 'get', 'head', 'post'),
     access: oneOf('served', 'served', 'pinned', 'excluded', 'hidden', 'deprecated'),
+    declared: oneOf({}, {}, { allowReserved: true }, { description: 'URL-encoded' }, { required: false }),
   }),
   { minLength: 4, maxLength: 10, selector: ({ shape, method }) => `${method} ${shape.join('/').replace('*', ':')}` },
 );
@@ -137,9 +138,11 @@ test('no request reaches a withheld route or goes round a fixed path value, from
     calls,
     async (routes, filter, valueLists) => {
       const [paths, chosen] = [{}, {}];
-      for (const [index, { shape, method, access }] of routes.entries()) {
+      for (const [index, { shape, method, access, declared }] of routes.entries()) {
         const parameters = shape.flatMap((part, at) =>
-          WORDS.includes(part) ? [] : { name: `p${at}`, in: 'path', required: true, 'x-multi-segment': part === '*' },
+          WORDS.includes(part)
+            ? []
+            : { name: `p${at}`, in: 'path', required: true, 'x-multi-segment': part === '*', ...declared },
         );
         if (access === 'pinned' && parameters[0])
           chosen[`op${index}`] = { fixed: { [parameters[0].name]: `ours${index}` } };
@@ -183,6 +186,11 @@ test('no request reaches a withheld route or goes round a fixed path value, from
             reachedBy(path).find((route) => route !== routeOf(tool) && isClosed(route)),
             `${tool.operation.key} sent ${path}`,
           ).toBeUndefined();
+          // A path without its optional end is no other operation's, served or not.
+          if (open.some(({ name, optionalSegment }) => optionalSegment && args[name] === ''))
+            expect(routers.flatMap((route) => route(path) ?? []).filter((route) => route !== routeOf(tool))).toEqual(
+              [],
+            );
         }
       }
     },

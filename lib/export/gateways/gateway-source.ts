@@ -107,6 +107,14 @@ const SHARED_GAPS: ToolGap[] = [
     },
   ],
   [
+    'It sends one media type for an object and a list alike, so a patch may fail in',
+    (tool) => tool.plan().body?.stepsType !== undefined,
+  ],
+  [
+    'It sends no version unless the model gives one, in',
+    (tool) => tool.plan().parameters.some(({ value }) => value.from === 'argument' && value.fallback !== undefined),
+  ],
+  [
     'It encodes the slashes of path values that span segments, in',
     (tool) => tool.plan().parameters.some(({ multiSegment }) => multiSegment),
   ],

@@ -1,18 +1,27 @@
-import { objectOf, textOf, valueKey } from '../../base/json.ts';
-import { essence, isJsonType, isXmlType } from '../../base/media-type.ts';
+import { type Json, type JsonObject, objectOf, textOf, valueKey } from '../../base/json.ts';
+import { essence, isJsonType, isTextType, isXmlType } from '../../base/media-type.ts';
+import { resolved } from '../../base/pointer.ts';
 import { allowedValues } from '../../schema/keywords.ts';
 import type { CallPlan } from '../catalog.ts';
 import type { OperationContext } from '../context.ts';
 import { responsesOf } from '../operations.ts';
+import { isBinarySchema } from './body-media.ts';
 import type { Declared } from './declared-parameters.ts';
 import type { Input } from './input.ts';
 
-/** The success responses' media types, without those that only spell the JSON one another way. */
-function offeredTypes({ document, operation }: OperationContext): string[] {
+type Content = Map<string, Json | undefined>;
+
+/** The success responses' Media Type Objects, by media type. */
+function successContent({ document, operation }: OperationContext): Content {
   const successes = responsesOf(document, operation);
   const responses = successes.length > 0 ? successes : responsesOf(document, operation, /^default$/);
-  const offered = new Map(responses.flatMap(({ value }) => Object.entries(objectOf(value.content))));
-  const types = [...offered.keys()].filter((type) => /^[\x20-\x7e]+$/.test(type) && type.includes('/'));
+  const entries = responses.flatMap(({ value }) => Object.entries(objectOf(value.content)));
+  return new Map(entries.filter(([type]) => /^[\x20-\x7e]+$/.test(type) && type.includes('/')));
+}
+
+/** Their media types, without those that only spell the JSON one another way. */
+function offeredTypes(offered: Content): string[] {
+  const types = [...offered.keys()];
   if (types.length < 2) return types;
   const json = types.find((type) => essence(type) === 'application/json') ?? types.find(isJsonType);
   if (!json) return types;
@@ -34,11 +43,36 @@ function parameterTypes(parameters: Declared[]): string[] {
   return values.filter((value) => /^[\w.+-]+\/[\x20-\x7e]+$/.test(value));
 }
 
+/**
+ * The types under which a file may come, beside the preferred one. A server that has only the file answers 406 to a
+ * request for JSON alone. A type with the same fields as the preferred one, such as Protobuf, is no file.
+ */
+function downloadTypes({ document }: OperationContext, offered: Content, first: string): string[] {
+  const schemaOf = (type: string) => resolved(document, resolved(document, offered.get(type)).schema);
+  const isFile = (type: string) =>
+    isBinarySchema(schemaOf(type)) ||
+    (!isTextType(type) && !type.endsWith('*/*') && !/\*\+/.test(type) && !isStructured(schemaOf(type)));
+  const files = [...offered.keys()].filter((type) => type !== first && isFile(type));
+  // Generators label a file as JSON when the code names no type, so its real one is unknown.
+  return isJsonType(first) && isBinarySchema(schemaOf(first)) ? ['*/*'] : files;
+}
+
+function isStructured(schema: JsonObject): boolean {
+  return Boolean(schema.properties ?? schema.items ?? schema.allOf);
+}
+
+function defaultAccept(context: OperationContext, offered: Content, first: string | undefined): string | undefined {
+  if (first === '*/*') return 'application/json, */*;q=0.8';
+  if (!first || !offered.has(first) || !context.settings.rules.vendorQuirks) return first;
+  return [first, ...downloadTypes(context, offered, first).map((type) => `${type};q=0.8`)].join(', ');
+}
+
 export function planAccept(context: OperationContext, input: Input, parameters: Declared[]): CallPlan['accept'] {
   const { settings, chosen, report } = context;
-  const declared = [...parameterTypes(parameters), ...offeredTypes(context)];
+  const offered = successContent(context);
+  const declared = [...parameterTypes(parameters), ...offeredTypes(offered)];
   const [first] = declared;
-  const preferred = first === '*/*' ? 'application/json, */*;q=0.8' : first;
+  const preferred = defaultAccept(context, offered, first);
   const choices = [
     ...new Set([...(settings.rules.vendorQuirks ? declared : declared.slice(0, 1)), ...(chosen.accept ?? [])]),
   ];

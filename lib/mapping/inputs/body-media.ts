@@ -23,7 +23,7 @@ export function isBinarySchema(schema: JsonObject): boolean {
   return schema.format === 'binary' || schema.type === 'file' || raw;
 }
 
-function readMedia(document: Document, key: string, source: JsonObject): BodyMedia {
+export function readMedia(document: Document, key: string, source: JsonObject): BodyMedia {
   const type = essence(key);
   const schema = dereference(document, source.schema)?.value;
   const as = (kind: BodyPlan['kind'], mediaType = key) => ({ key, mediaType, kind, source });

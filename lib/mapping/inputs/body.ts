@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, objectOf, textOf } from '../../base/json.ts';
+import { isObject, type JsonObject, listOf, objectOf, textOf } from '../../base/json.ts';
 import { essence, isXmlType } from '../../base/media-type.ts';
 import { child, dereference, resolved } from '../../base/pointer.ts';
 import { examplesOf } from '../../document/examples.ts';
@@ -18,6 +18,7 @@ import { warnOfUndeclaredCredential } from '../security/requirements.ts';
 import { AWS_QUERY_WARNING, mislabelsJson, repeatsCredential, usesAwsQueryBody } from '../vendors/quirks.ts';
 import { type BodyMedia, chooseMedia, isBinarySchema } from './body-media.ts';
 import type { Input } from './input.ts';
+import { patchForms, stepSchema, withSteps } from './patch-forms.ts';
 
 function fileSchema(description?: unknown): Schema {
   return { ...FILE_SCHEMA, description: withSentence(textOf(description), 'A file: give `base64` or `text`.') };
@@ -124,18 +125,62 @@ function withholdCredentials(context: OperationContext, plan: BodyPlan, schema: 
   }
 }
 
+/** Unions nest no deeper in real bodies, and one may refer to itself. */
+const MAX_UNION_DEPTH = 3;
+
+function takesEmptyObject(schema: Schema, expand: Expand, depth = 0): boolean {
+  const { required, minProperties, anyOf, oneOf } = schema;
+  if (listOf(required).length > 0 || minProperties || depth > MAX_UNION_DEPTH) return false;
+  const branches = listOf(anyOf ?? oneOf).map((branch) => expand(objectOf(branch)));
+  if (branches.length > 0) return branches.some((branch) => takesEmptyObject(branch, expand, depth + 1));
+  return schema.type === undefined ? schema.properties !== undefined : typesOf(schema).includes('object');
+}
+
+/** Many frameworks answer 400 or 415 to a request without JSON, although their generators call the body optional. */
+function defaultsToEmpty(
+  { settings, operation }: OperationContext,
+  plan: BodyPlan,
+  schema: Schema,
+  expand: Expand,
+): boolean {
+  if (!settings.rules.vendorQuirks || plan.kind !== 'json' || plan.mediaType === plan.stepsType) return false;
+  return /^(POST|PUT|PATCH|QUERY)$/.test(operation.method) && takesEmptyObject(expand(schema), expand);
+}
+
+const SEQUENCE_KEYWORDS = ['itemSchema', 'prefixEncoding', 'itemEncoding'];
+
+/** OpenAPI 3.2 can describe a body as a sequence of items or parts, and parts within parts. We build neither. */
+function reportUnbuilt({ report }: OperationContext, { source, mediaType, kind }: BodyMedia, pointer: string): void {
+  const outcome =
+    kind === 'text' || kind === 'binary'
+      ? 'the caller must write it out whole, and it is not checked'
+      : 'it may not be what the API expects';
+  for (const keyword of SEQUENCE_KEYWORDS.filter((each) => source[each] !== undefined)) {
+    const message = `\`${keyword}\` is not applied to the ${essence(mediaType)} body, so ${outcome}.`;
+    report('unsupported-encoding', message, child(pointer, keyword));
+  }
+  for (const [name, encoding] of Object.entries(objectOf(source.encoding))) {
+    const nested = ['encoding', ...SEQUENCE_KEYWORDS].find((each) => objectOf(encoding)[each] !== undefined);
+    if (!nested) continue;
+    const message = `The \`${nested}\` inside \`body.${name}\` is not applied, so that field has no parts of its own.`;
+    report('unsupported-encoding', message, child(`${pointer}/encoding`, name));
+  }
+}
+
 function addFields(
   context: OperationContext,
   input: Input,
   plan: BodyPlan,
   declared: Schema,
   secured: boolean,
+  step: Schema | undefined,
 ): BodyPlan | undefined {
   const { expand } = input.translator;
   const unpinned = pinBody(input, plan, declared);
   withholdCredentials(context, plan, expand(declared), secured);
   const omitted = plan.omittedFields.flatMap((path) => (path.length === 1 ? path : []));
   const schema = withoutProperties(unpinned, omitted, expand);
+  plan.defaultsToEmpty = defaultsToEmpty(context, plan, schema, expand);
 
   const hasNoFields =
     schema.type === 'object' &&
@@ -146,19 +191,18 @@ function addFields(
     (plan.omittedFields.length + plan.fixedFields.length > 0 &&
       schema.additionalProperties === undefined &&
       Object.keys(propertiesOf(declared)).length > 0);
-  if (hasNoFields && isClosed && context.settings.rules.vendorQuirks) {
+  if (hasNoFields && isClosed && !step && context.settings.rules.vendorQuirks) {
     context.report('empty-body', 'The body has no field to ask for, so there is no `body` argument.');
     if (plan.fixedFields.length > 0) return { ...plan, listed: false };
-    return plan.required && plan.kind === 'json' && !SAFE_METHODS.has(context.operation.method)
-      ? { ...plan, listed: false, fixedValue: {} }
-      : undefined;
+    const isNeeded = plan.required && plan.kind === 'json' && !SAFE_METHODS.has(context.operation.method);
+    return isNeeded || plan.defaultsToEmpty ? { ...plan, listed: false, fixedValue: {} } : undefined;
   }
   // With its required fields all fixed, the caller has nothing that it must add.
   const isFilled = plan.fixedFields.some(({ path }) => !path.includes(EACH_ITEM)) && schema.type !== 'array';
   const required = plan.required && (!isFilled || schema.required !== undefined);
   if (plan.kind === 'multipart')
     input.add('body', withFileFields(schema, expand, true), required, withFileFields(schema, expand, false));
-  else input.add('body', schema, required);
+  else input.add('body', step ? withSteps(schema, step, plan.mediaType) : schema, required);
   return plan;
 }
 
@@ -185,7 +229,7 @@ export function planBody(
   const found = dereference(document, operation.source.requestBody, place);
   if (!found) report('missing-reference', 'The request body cannot be read, so any JSON is accepted.', place);
   const { value: body, pointer } = found ?? { value: {} as JsonObject, pointer: place };
-  const media = bodyMedia(context, body, place);
+  const { media, steps } = patchForms(context, objectOf(body.content), bodyMedia(context, body, place));
   if (media.kind !== 'json' && settings.rules.otherBodies === 'drop') {
     report('input-dropped', `This preset's system does not send the ${essence(media.mediaType)} body.`, place);
     return undefined;
@@ -204,6 +248,7 @@ export function planBody(
     mediaType,
     kind,
     required: body.required === true,
+    ...(steps && { stepsType: steps.mediaType }),
     fixedFields: [],
     omittedFields: [],
     reserved: [],
@@ -212,10 +257,13 @@ export function planBody(
   const pin = input.takePin(['body']);
   if (pin) return pin.kind === 'fixed' ? { ...plan, listed: false, fixedValue: pin.value } : undefined;
 
-  const schemaPointer = `${child(`${pointer}/content`, media.key)}/schema`;
+  const mediaPointer = child(`${pointer}/content`, media.key);
+  reportUnbuilt(context, media, mediaPointer);
+  const schemaPointer = `${mediaPointer}/schema`;
   const written = structuredSchema(context, input, body, media, schemaPointer);
   const declared = kind === 'multipart' ? asParts(context, written, schemaPointer) : written;
-  if (kind !== 'text' && kind !== 'binary') return addFields(context, input, plan, declared, security.length > 0);
+  const step = steps && stepSchema(input, steps, `${pointer}/content`);
+  if (kind !== 'text' && kind !== 'binary') return addFields(context, input, plan, declared, security.length > 0, step);
   reserveInFile(input, plan);
   const expanded = input.translator.expand(declared);
   if (kind === 'binary' && expanded.properties)

@@ -13,6 +13,7 @@ import { pinKeys } from '../restrictions/pinned-keys.ts';
 import { isSameName } from '../restrictions/wire-names.ts';
 import { schemeFor, warnOfUndeclaredCredential } from '../security/requirements.ts';
 import {
+  asksForEncoding,
   impliedApiVersion,
   isAwsSigningParameter,
   onlyValue,
@@ -21,6 +22,7 @@ import {
 } from '../vendors/quirks.ts';
 import type { Declared } from './declared-parameters.ts';
 import type { Input } from './input.ts';
+import { optionalPathParameters } from './optional-path.ts';
 import { resourceShape } from './path-template.ts';
 
 /** The keywords that Swagger writes on the parameter itself, as some 3.x documents still do. */
@@ -211,8 +213,13 @@ export function planParameters(
   const named = nameArguments(offered, hasBody ? ['body'] : [], rules);
   // A document that declares both `q` and `Q` tells them apart.
   const isDeclared = (key: string) => [...named].some(([{ name }, argument]) => key === name || key === argument);
-  for (const [parameter, argument] of named) {
-    const { name, location } = parameter;
+  const optional = optionalPathParameters(context, declared);
+  for (const [written, argument] of named) {
+    const optionalSegment = optional.has(written);
+    const parameter = optionalSegment ? { ...written, required: false } : written;
+    const { name, location, pointer } = parameter;
+    if (optionalSegment)
+      context.report('optional-segment', `\`${name}\` is marked optional, so the path may end before it.`, pointer);
     const aliases = name === argument || (name === 'body' && hasBody) ? [] : [name, safeArgumentName(name, rules)];
     const pin = input.takePin(
       [argument, ...aliases],
@@ -220,15 +227,19 @@ export function planParameters(
     );
     if (pin && location === 'query') input.pinned.query.push(reservedFor(name, pin));
     else if (pin) input.pinned.other.push(reservedFor(name, pin));
-    if (pin?.kind === 'omit') {
+    if (pin?.kind === 'omit' && !optionalSegment) {
       if (location === 'path')
         input.refuse(`The path needs \`${name}\`, which \`omit\` leaves out. Give it a value under \`fixed\` instead.`);
       continue;
     }
-    const fixed = pin ? pin.value : headerSetting(context, parameter);
+    const fixed = pin ? (pin.kind === 'fixed' ? pin.value : '') : headerSetting(context, parameter);
     const value: ParameterValue =
       fixed === undefined ? asArgument(context, input, parameter, argument, keyPlans) : { from: 'fixed', value: fixed };
-    plans.push({ ...planOf(parameter, value), multiSegment: isMultiSegment(context, parameter, argument) });
+    plans.push({
+      ...planOf(parameter, value),
+      multiSegment: isMultiSegment(context, parameter, argument),
+      ...(location === 'path' && { optionalSegment, mayBeEncoded: rules.vendorQuirks && asksForEncoding(parameter) }),
+    });
   }
   return [...plans, ...keyPlans.filter((key) => !plans.some((plan) => plan.in === key.in && plan.name === key.name))];
 }

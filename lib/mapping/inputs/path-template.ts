@@ -26,6 +26,12 @@ export function standardTemplate(document: Document, path: string, owners: JsonO
   });
 }
 
+/** The placeholder that is a path's whole last segment, and the path without it. A final slash stays. */
+export function lastPlaceholder(path: string): { name: string; shorter: string } | undefined {
+  const found = /\/\{([^{}/]+)\}(\/?)$/.exec(path);
+  return found?.[1] ? { name: found[1], shorter: path.slice(0, found.index) + found[2] || '/' } : undefined;
+}
+
 /** The shape that a gRPC template gives a value: `projects/*` for `{name=projects/*}`. */
 export function resourceShape(writtenPath: string, name: string): string | undefined {
   const start = writtenPath.indexOf(`{${name}=`);

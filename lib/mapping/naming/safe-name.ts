@@ -21,6 +21,11 @@ export function readableName(text: string, underscores: Rules['underscores']): s
   return letters(name) * 2 < letters(text) ? '' : name;
 }
 
+/** Drops leading marks, and puts the method before a digit: `-set` gives `set`, and `2fa` gives `post_2fa`. */
+export function withLeadingLetter(name: string, method: string): string {
+  return name.replace(/^[_-]+/, '').replace(/^(?=\d)/, () => `${safeName(method.toLowerCase(), 'merge')}_`);
+}
+
 /** The name of an operation without an operationId. */
 export function fallbackName(method: string, path: string, rules: Rules): string {
   const segments = path.split('/').filter((segment) => segment !== '');

@@ -5,7 +5,7 @@ import { SettingsError } from '../../settings/schema.ts';
 import type { OperationContext } from '../context.ts';
 import { compileRe2 } from '../restrictions/patterns.ts';
 import { overridesOf } from '../vendors/extensions.ts';
-import { fallbackName, readableName } from './safe-name.ts';
+import { fallbackName, readableName, withLeadingLetter } from './safe-name.ts';
 
 const MAX_RENAMED_LENGTH = 4096;
 
@@ -78,8 +78,12 @@ function baseNames(
   rename: (name: string) => string,
 ): Named[] {
   const { rules } = settings;
-  const safe = (name: string, { operation }: OperationContext) =>
-    readableName(name, rules.underscores) || fallbackName(operation.method, operation.path, rules);
+  const safe = (name: string, { operation: { method, path }, chosen }: OperationContext) => {
+    const readable = readableName(name, rules.underscores);
+    // A namespace goes in front, and a name that a person chose is theirs.
+    const leads = rules.leadingLetter && !settings.namespace && chosen.name !== readable;
+    return (leads ? withLeadingLetter(readable, method) : readable) || fallbackName(method, path, rules);
+  };
   const shortened = new Map<Named, string>();
   const all = contexts.map((context) => {
     const { chosen, operation } = context;

@@ -44,6 +44,11 @@ const keysOf = oncePer((operations: readonly Operation[]) => new Set(operations.
  */
 export function respelledAt(operations: readonly Operation[], route: string): Operation[] {
   if (!route.includes('{') || keysOf(operations).has(route)) return [];
+  return operationsAt(operations, route);
+}
+
+/** The operations at `METHOD /path`, whatever their placeholders' names. */
+export function operationsAt(operations: readonly Operation[], route: string): Operation[] {
   return byShape(operations).get(routeShape(route)) ?? [];
 }
 

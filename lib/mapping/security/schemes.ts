@@ -20,7 +20,9 @@ function readScheme(name: string, source: JsonObject): SecurityScheme | undefine
       return { ...base, type: 'apiKey', in: location, parameter };
     }
     case 'http': {
-      const scheme = textOf(source.scheme)?.toLowerCase() ?? 'bearer';
+      const written = textOf(source.scheme) ?? 'bearer';
+      // RFC 9110 ignores a scheme's case, but many servers compare their own, such as `ApiKey`, as text.
+      const scheme = /^(basic|bearer)$/i.test(written) ? written.toLowerCase() : written;
       return isHeaderName(scheme) ? { ...base, type: 'http', scheme } : undefined;
     }
     case 'basic':

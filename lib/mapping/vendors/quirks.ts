@@ -10,6 +10,7 @@ import type { OperationContext } from '../context.ts';
 import type { BodyMedia } from '../inputs/body-media.ts';
 import { type Declared, declaredParameters } from '../inputs/declared-parameters.ts';
 import { bodyContentOf } from '../operations.ts';
+import { declaredSchemes } from '../security/schemes.ts';
 
 // What the biggest APIs need beyond the specification. Each rule reads what a document says, never which one it is.
 
@@ -19,12 +20,19 @@ export function onlyValue(parameter: Declared, schema: Schema): Json | undefined
   return values?.length === 1 && values[0] !== null ? values[0] : undefined;
 }
 
-/** Azure requires `api-version`, and gives its value only as the document's version. */
+const VERSION_HEADER = /^(?!if-).*(?<!con)version/i;
+
+/**
+ * The version to send when the caller gives none. A version header's `default` is the version that the document
+ * describes, which the API may not assume. Azure requires `api-version`, and gives it only as the document's version.
+ */
 export function impliedApiVersion(
   { document }: OperationContext,
   parameter: Declared,
   schema: Schema,
-): string | undefined {
+): Json | undefined {
+  const isStated = typeof schema.default === 'string' || typeof schema.default === 'number';
+  if (parameter.location === 'header' && isStated && VERSION_HEADER.test(parameter.name)) return schema.default;
   if (parameter.name !== 'api-version' || !parameter.required || allowedValues(schema)) return undefined;
   const version = textOf(schema.default) ?? textOf(objectOf(document.info).version);
   return version && /^\d{4}-\d\d-\d\d([.-][\w.-]+)?$/.test(version) ? version : undefined;
@@ -60,6 +68,15 @@ export function spansSegments(
   return isGoogleStyle(document) || /(^|[\s`"'^])[a-z]\w+s\/(\{\w|\*|\[\^\/\])/.test(shape);
 }
 
+/** Whether the document tells the caller to percent-encode a path value, as GitLab's does for `group%2Fproject`. */
+export function asksForEncoding({ source }: Declared): boolean {
+  const text = `${textOf(source.description)} ${textOf(objectOf(source.schema).description)}`;
+  return (
+    /\b(ur[li]|percent)[ -]?(encod|escap)/i.test(text) &&
+    !/(\bnot|n't|\bnon|\bdouble|\bbase64)[ -](\w+ ){0,3}(ur[li]|percent)[ -]?e|\btwice\b/i.test(text)
+  );
+}
+
 export const AWS_QUERY_WARNING =
   'The document declares an XML body, but this AWS protocol takes forms, so the API may refuse the call. Prefer the GET form of this action.';
 
@@ -84,6 +101,11 @@ const parameterCounts = oncePer((document: Document) =>
   oncePer((operations: Operation[]) => tally(operations.flatMap((operation) => inputNames(document, operation)))),
 );
 
+const IS_A_KEY = /^(\S+ ){0,2}(auth\w* (token|key)|api[ _-]?(key|token)|oauth|access token)/i;
+/** The call is about a key, and is not made with it. */
+const ABOUT_A_KEY =
+  /\b(filter\w*|only (return|show|list|include)|to (revoke|delete|verify|check|look up|inspect|query|search)|whose|(key|token)'s|(key|token) (id|name|hash|prefix))\b/i;
+
 /**
  * Whether an input of a secured operation is one more way to pass its credential, as Slack's `token` and
  * Google's `key` are. `token` and `key` are everyday words too, so the document has to give a sign.
@@ -97,15 +119,12 @@ export function repeatsCredential(
   if (!context.settings.rules.vendorQuirks) return false;
   const word = name.toLowerCase().replace(/[_-]/g, '');
   if (location === 'path' || !/^(accesstoken|oauthtoken|apikey|token|key)$/.test(word)) return false;
-  const isPlainSign =
-    location === 'header' ? word !== 'key' : location !== 'body' && word !== 'token' && word !== 'key';
-  if (isPlainSign) return true;
-  if (location === 'body' && word !== 'token') return false;
-  if (description)
-    return (
-      /^(\S+ ){0,2}(auth\w* token|api (key|token)|oauth|access token)/i.test(description) &&
-      !/\b(to (revoke|delete|verify|check)|page)\b/i.test(description)
-    );
+  if (location === 'header' && word !== 'key') return true;
+  if ((location === 'body' && word !== 'token') || ABOUT_A_KEY.test(description ?? '')) return false;
+  if (word === 'accesstoken' || word === 'oauthtoken') return true;
+  if (description) return IS_A_KEY.test(description) && !/\bpage\b/i.test(description);
+  // Beside a token of another kind, an `api_key` is something else: a filter, or a second credential.
+  if (word === 'apikey') return [...declaredSchemes(context.document).values()].some((each) => each?.type === 'apiKey');
   const share = (each: string) =>
     (parameterCounts(context.document)(context.operations).get(each) ?? 0) / context.operations.length;
   return share(name) >= 0.5 && (word === 'token' || share('access_token') + share('oauth_token') > 0);
