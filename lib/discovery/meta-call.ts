@@ -7,6 +7,7 @@ import { clip } from '../base/text.ts';
 import type { Invoke, ToolResult } from '../call/outcome.ts';
 import { errorResult } from '../call/result.ts';
 import type { Tool } from '../mapping/catalog.ts';
+import { responseShape } from './response-shape.ts';
 
 export type Allows = (tool: Tool) => boolean;
 
@@ -59,11 +60,18 @@ export const DESCRIBE_ADVICE = {
   script: `To see one part whole, call describe(name, select) with a JMESPath ${EXAMPLES}`,
 };
 
-/** The part of a definition that a JMESPath picks, or all of it without one. */
-export async function partOf(definition: object, select: unknown): Promise<{ value: unknown } | { problem: string }> {
-  if (typeof select !== 'string' || !select.trim()) return { value: definition };
+/** Whoever asks for a part of a description has room for more of the response's shape. */
+const SHAPE_TOKENS = { whole: 600, part: 6000 };
+const SHAPE_IS_CUT = ' (For more of it, describe again with select "returns".)';
+
+/** A tool's definition, `facts` and the shape of its response: the part that a JMESPath picks, or all without one. */
+export function describeTool(tool: Tool, select: unknown, facts = {}): { value: unknown } | { problem: string } {
+  const expression = typeof select === 'string' ? select.trim() : '';
+  const shape = responseShape(tool, expression ? SHAPE_TOKENS.part : SHAPE_TOKENS.whole);
+  const returns = shape && shape.text + (shape.isWhole || expression ? '' : SHAPE_IS_CUT);
+  const value = { ...tool.definition(), ...facts, ...(returns && { returns }) };
   try {
-    return { value: compileSelection(select)(definition) };
+    return { value: expression ? compileSelection(expression)(value) : value };
   } catch (error) {
     return { problem: `select could not be applied. ${messageOf(error)}` };
   }

@@ -23,7 +23,7 @@ export function searchTools(hinted: boolean): ToolDefinition[] {
     },
     {
       name: 'describe_tool',
-      description: "Get a tool's full description and input schema.",
+      description: "Get a tool's full description, input schema and response shape.",
       inputSchema: { type: 'object', properties: { name: STRING }, required: ['name'] },
       ...(hinted && READ_ONLY),
     },
@@ -47,7 +47,7 @@ export function runCodeTool(hinted: boolean, onlyReads: boolean): ToolDefinition
     name: 'run_code',
     description: [
       'Run the body of an async JavaScript or TypeScript function against this API. Only its return value and console.log output come back.',
-      'await search(query, limit?) finds tools, with signatures. await describe(name) gives a full schema.',
+      'await search(query, limit?) finds tools, with signatures. await describe(name) gives a full schema and the response shape.',
       'await tools.NAME(args) gives the parsed response, or throws an Error with status and body.',
       'No other I/O. At most 30 s and 100 calls. Nothing is kept between runs.',
     ].join('\n'),

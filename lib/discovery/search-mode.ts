@@ -5,7 +5,14 @@ import { isWrite } from '../call/write-status.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { advertise } from '../mapping/projection/advertise.ts';
 import { hitOf, hitText } from './hits.ts';
-import { type CallerTools, DESCRIBE_ADVICE, limitArgument, partOf, queryArgument, withArguments } from './meta-call.ts';
+import {
+  type CallerTools,
+  DESCRIBE_ADVICE,
+  describeTool,
+  limitArgument,
+  queryArgument,
+  withArguments,
+} from './meta-call.ts';
 import { invokeSelecting } from './select.ts';
 import { unknownTool } from './suggestions.ts';
 import { takeWithin } from './token-estimate.ts';
@@ -77,7 +84,7 @@ async function describe({ name, select }: z.infer<typeof describeInput>, caller:
   const tool = caller.find(name);
   if (!tool) return errorResult(unknownTool(name, caller.tools()));
   const { method, path, access } = hitOf(tool);
-  const part = await partOf({ ...tool.definition(), method, path, access }, select);
+  const part = describeTool(tool, select, { method, path, access });
   if ('problem' in part) return errorResult(part.problem);
   const { maxResultChars: maxChars, structuredContent } = tool.catalog.settings;
   return valueResult(part.value, { maxChars, structuredContent, advice: DESCRIBE_ADVICE.tool });

@@ -107,7 +107,7 @@ describe('select on a listed tool', () => {
     }
     expect(await slice('split(@, `"\\n"`)[?starts_with(@, \'2\')]')).toBe('["2,é"]');
     expect(textOf(await call({ select: '[900:]' }))).toContain(`The text has ${body.length} characters.`);
-    expect(textOf(await call({ select: '[].id' }))).toMatch(/2,é.*not JSON/s);
+    expect(textOf(await call({ select: '[].id' }))).toMatch(/not JSON.*2,é/s);
   });
 
   test('what it picks fits the outputSchema', async () => {
@@ -126,7 +126,7 @@ describe('a default select', () => {
   test('applies, says so, and gives way to the call', async () => {
     const { text, listed } = api({ settings: preset('items[].id') });
     expect(listed.select.description).toBe('JMESPath; @ gives everything. Default: items[].id');
-    expect(await text({})).toMatch(/\[1,2\]\s+This tool's default select was applied: items\[\].id\n.*select: "@"/);
+    expect(await text({})).toMatch(/default select was applied: items\[\].id\n.*select: "@".\s+\[1,2\]/);
     expect(await text({ select: 'next' })).toBe('HTTP 200 OK\n\n"c2"');
     expect(await text({ select: '@' })).toBe(`HTTP 200 OK\n\n${JSON.stringify(PAGE)}`);
   });
@@ -140,7 +140,7 @@ describe('a default select', () => {
 
   test('never hides an error or a response of another shape, nor asks for a write again', async () => {
     expect(await api({ settings: preset('next'), status: 404 }).text({})).toContain('"items"');
-    expect(await api({ settings: preset('data[].id') }).text({})).toMatch(/"items".*matched nothing/s);
+    expect(await api({ settings: preset('data[].id') }).text({})).toMatch(/matched nothing.*"items"/s);
     expect(await api({ settings: preset('next'), method: 'put' }).text({})).not.toContain('"@"');
   });
 

@@ -12,7 +12,7 @@ import type { Schema, Tool } from '../mapping/catalog.ts';
 import { selectArgument } from '../mapping/select-argument.ts';
 
 const EXAMPLE = 'An example: items[].{id: id, name: name}';
-const MAX_QUOTED_CHARS = 300;
+const MAX_QUOTED_CHARS = 200;
 
 interface Trimming {
   name: string;

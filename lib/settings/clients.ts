@@ -18,6 +18,8 @@ export interface ClientProfile {
   /** Keywords that never reach the model. */
   lostKeywords?: readonly string[];
   arraysNeedItems?: boolean;
+  /** The client may append the server's instructions to every tool, so nothing is saved by saying it there. */
+  repeatsInstructions?: boolean;
   /** Set when the client takes a subset of JSON Schema: no `$ref`, one type per node, enums of strings only. */
   subset?: { keywords: readonly string[]; formats: readonly string[] };
   /** The client cuts a longer result, counting all of its text. */
@@ -55,6 +57,7 @@ export const CLIENTS: Record<ClientName, ClientProfile> = {
     rewritesNames: true,
     namePattern: PLAIN_NAME,
     maxSchemaBytes: 5000,
+    repeatsInstructions: true,
     lostKeywords: CONSTRAINTS,
     // For OpenAI's own models. One that Codex does not know gets a quarter of it.
     maxResultChars: 48_000,

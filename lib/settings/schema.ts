@@ -80,7 +80,7 @@ export const settingsSchema = z
     preset: z.enum(PRESET_NAMES).describe('Whose mapping rules apply.'),
     instructions: z
       .string()
-      .max(4000)
+      .max(2000)
       .describe('What the server tells the model about this API, in place of what `info` says.'),
     namespace: z
       .string()

@@ -16,6 +16,7 @@ const GROUPS: Record<string, SettingName[]> = {
   General: ['preset', 'namespace', 'baseUrl'],
   Selection: ['include', 'exclude', 'readOnly', 'reads', 'writes', 'deprecated', 'unsupported'],
   'What the model sees': [
+    'instructions',
     'disclosure',
     'detail',
     'client',
@@ -31,6 +32,7 @@ const GROUPS: Record<string, SettingName[]> = {
 };
 
 const EXAMPLES: Partial<Record<SettingName, string>> = {
+  instructions: 'Amounts are in cents.',
   baseUrl: 'http://localhost:8000',
   include: 'tag:issues',
   exclude: '* /admin*',
@@ -95,7 +97,7 @@ function SettingRow({ field: { name, description, kind, choices, fallback, text 
           id={id}
           value={text}
           onCommit={commit}
-          multiline={kind === 'lines' || kind === 'yaml'}
+          multiline={kind === 'lines' || kind === 'yaml' || name === 'instructions'}
           placeholder={fallback || (EXAMPLES[name] && `e.g. ${EXAMPLES[name]}`)}
           className="py-1.5 font-mono text-xs placeholder:font-sans"
         />

@@ -15,8 +15,8 @@ import { hitOf } from '../hits.ts';
 import {
   type CallerTools,
   DESCRIBE_ADVICE,
+  describeTool,
   limitArgument,
-  partOf,
   queryArgument,
   withArguments,
 } from '../meta-call.ts';
@@ -222,7 +222,7 @@ function noteLines(calls: CallRecord[]): string[] {
 
 /** A definition that is too large is cut on its structure, and says so in the field `cut`. */
 async function describe(tool: Tool, select: unknown): Promise<Reply> {
-  const part = await partOf(tool.definition(), select);
+  const part = describeTool(tool, select);
   if ('problem' in part) return { error: { message: part.problem } };
   const fitted = fitJson(part.value, LIMITS.definitionChars);
   const [cut] = cutNotes(fitted, LIMITS.definitionChars, DESCRIBE_ADVICE.script);

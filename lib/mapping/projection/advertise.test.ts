@@ -171,6 +171,12 @@ describe('compact tools', () => {
     expect(surface.instructions()).toContain('owner: The account that holds it.');
     expect(surface.instructions((tool) => tool.name === 'op3')).not.toContain('The account');
   });
+
+  it('leave it with the tools for a client that repeats the instructions', () => {
+    const surface = createSurface([createCatalog(documentOf(operations), { detail: 'compact', client: 'codex' })]);
+    expect(JSON.stringify(surface.list())).toContain('The account');
+    expect(surface.instructions()).not.toContain('The account');
+  });
 });
 
 it.each([

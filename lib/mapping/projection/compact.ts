@@ -3,6 +3,7 @@ import { oncePer } from '../../base/once.ts';
 import { relaxOneOf, without } from '../../schema/keywords.ts';
 import { typesOf } from '../../schema/types.ts';
 import { rewrite, someNode } from '../../schema/walk.ts';
+import { CLIENTS } from '../../settings/clients.ts';
 import type { Catalog, Schema, Tool, ToolDefinition } from '../catalog.ts';
 import { addsTo, firstSentence, sampleEnum } from './prose.ts';
 
@@ -11,8 +12,8 @@ export const MAX_LISTED_TOOLS = 100;
 const MIN_REPEATS = 3;
 /** A note is shared only if it is what a name mostly means. */
 const MIN_SHARE = 0.6;
-/** Claude Code cuts a server's instructions at 2 KB. */
-const MAX_NOTES_LENGTH = 1700;
+/** Claude Code cuts a server's instructions at 2 KB, and up to 600 characters about the API come first. */
+const MAX_NOTES_LENGTH = 1350;
 const MAX_SHARED_NOTE_LENGTH = 120;
 const MAX_ENUM_VALUES = 40;
 const MAX_DESCRIPTION_LENGTH = 160;
@@ -50,9 +51,9 @@ function needsExplaining(node: Schema): boolean {
 
 /** The argument descriptions that compact tools say once, in the server's instructions, by argument name. */
 const sharedNotes = oncePer((catalog: Catalog): ReadonlyMap<string, string> => {
-  const { detail, disclosure } = catalog.settings;
+  const { detail, disclosure, client } = catalog.settings;
   const mayListAll = disclosure === 'all' || (disclosure === 'auto' && catalog.tools.length <= MAX_LISTED_TOOLS);
-  return detail === 'compact' && mayListAll ? mostRepeated(catalog) : new Map();
+  return detail === 'compact' && mayListAll && !CLIENTS[client].repeatsInstructions ? mostRepeated(catalog) : new Map();
 });
 
 /** A line for each shared note that one of these tools relies on. */
@@ -70,7 +71,7 @@ function argumentsOf(tool: Tool) {
   return objectOf(tool.definition().inputSchema.properties);
 }
 
-function mostRepeated({ tools }: Catalog): Map<string, string> {
+function mostRepeated({ tools, settings }: Catalog): Map<string, string> {
   const tally = new Map<string, { name: string; note: string; count: number }>();
   const uses = new Map<string, number>();
   for (const tool of tools) {
@@ -83,7 +84,7 @@ function mostRepeated({ tools }: Catalog): Map<string, string> {
     }
   }
   const notes = new Map<string, string>();
-  let left = MAX_NOTES_LENGTH;
+  let left = MAX_NOTES_LENGTH - Math.max(0, (settings.instructions?.length ?? 0) - 500);
   for (const { name, note, count } of [...tally.values()].sort((a, b) => b.count - a.count)) {
     const length = name.length + note.length + 3;
     if (count < Math.max(MIN_REPEATS, MIN_SHARE * (uses.get(name) ?? 0)) || length > left) continue;

@@ -2,7 +2,7 @@ import { textOf } from '../../base/json.ts';
 import { clip } from '../../base/text.ts';
 import { enumShortener, type Schema, without } from '../../schema/keywords.ts';
 
-const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|etc|vs))[.!?](?=\s)|。|(?=\n)/;
+const SENTENCE_END = /(?<!\b(?:e\.?g|i\.e|etc|vs))[.!?](?=\s)|。|(?=\n)/;
 const ENUM_SAMPLE = 5;
 const FILLER = new Set('a an the of for to this that unique id identifier identifies name number s'.split(' '));
 
@@ -10,6 +10,11 @@ export function firstSentence(text: string, maxLength: number): string {
   const start = text.trimStart().slice(0, maxLength + 1);
   const end = SENTENCE_END.exec(start);
   return clip(end ? start.slice(0, end.index + end[0].length).trimEnd() : start, maxLength);
+}
+
+export function sentencesOf(paragraph: string): string[] {
+  const ends = [...paragraph.matchAll(new RegExp(SENTENCE_END, 'g'))].map((end) => end.index + end[0].length);
+  return [0, ...ends].flatMap((start, at) => paragraph.slice(start, ends[at]).trim() || []);
 }
 
 function withNote(node: Schema, note: string): Schema {
