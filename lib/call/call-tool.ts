@@ -9,6 +9,7 @@ import {
   displayed,
   maskFor,
   NO_AUTHORIZATION,
+  redacted,
 } from './auth/authorization.ts';
 import { MASK_NOTE, refuseMaskedWrite } from './auth/mask.ts';
 import { credentialAdvice } from './auth/requirements.ts';
@@ -88,6 +89,7 @@ async function exchange(call: Call): Promise<FinalResponse> {
       operation: tool.operation,
       signal: deadline.signal,
       sendAuthorized: (next, options) => sendAuthorized(call, next, options),
+      redact: (sent) => redacted(sent, call.auth),
       holdsSecret: (text) => maskFor(call.auth).text(text, 'named') !== text,
     });
   return withRetries(send, write ? 0 : tool.catalog.settings.retries, deadline);
@@ -127,6 +129,8 @@ function notesOn(call: Call, response: FinalResponse, further: string | undefine
   const notes = [
     ...writeNotes(call),
     further,
+    // A redirect that changed the method is named below.
+    (status === 404 || status === 405) && method === call.request.method && `The request was ${requestLine(response)}`,
     method !== call.request.method &&
       `The API redirected the ${call.request.method}; this is the answer to ${requestLine(response)}`,
     (status === 401 || status === 403) && deniedNote(call, response),

@@ -26,7 +26,8 @@ export interface FinalResponse extends HttpResponse {
 const MAX_REDIRECTS = 10;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 /** Any other header may be a credential, and stays with its origin. */
-const HARMLESS_HEADERS = /^(accept|accept-language|content-type|user-agent|range|if-none-match|if-modified-since)$/;
+export const HARMLESS_HEADERS =
+  /^(accept|accept-language|content-type|user-agent|range|if-none-match|if-modified-since)$/;
 
 function isRetrieval(method: string): boolean {
   return method === 'GET' || method === 'HEAD';
@@ -68,7 +69,7 @@ export async function sendFollowing(
   for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
     let response: HttpResponse;
     try {
-      response = await (leftOrigin ? transport : sendAuthorized)(request, context);
+      response = await (leftOrigin ? transport(request, { ...context, leftOrigin }) : sendAuthorized(request, context));
     } catch (error) {
       if (hops === 0 || !isTransportError(error)) throw error;
       const { message, retryable } = error;

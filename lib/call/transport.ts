@@ -21,6 +21,16 @@ export interface HttpResponse {
   incomplete?: 'size' | 'timeout' | 'memory';
 }
 
+/** What a connection presents and trusts, in place of the defaults. Connections are pooled by this object. */
+export interface TlsOptions {
+  /** The client's certificate and key, as PEM. */
+  client?: { cert: string; key: string; passphrase?: string };
+  /** The SHA-256 fingerprint of the server's certificate, as `AB:CD:...`. */
+  pin?: string;
+  /** Whether a certificate that passes the usual checks will do as well as the pinned one. */
+  trustsAuthorities?: boolean;
+}
+
 export interface TransportContext {
   /** Absent for token requests and document downloads. */
   operation?: Operation;
@@ -29,6 +39,11 @@ export interface TransportContext {
   maxBytes?: number;
   /** Told of each decoded chunk. If it throws, the exchange fails with that error. Reading waits for a promise. */
   onBytes?: (count: number) => unknown;
+  /** A request of this call with its credentials masked. */
+  redact?: (request: HttpRequest) => HttpRequest;
+  /** Set once a redirect has led away from the first origin. */
+  leftOrigin?: boolean;
+  tls?: TlsOptions;
 }
 
 /** Makes one exchange and follows no redirect, so that a guard sees every hop. */

@@ -2,11 +2,15 @@ import { UsageError } from '../base/errors.ts';
 import { parseExact } from '../base/exact-json.ts';
 import { isObject, parseJson } from '../base/json.ts';
 import { environmentCredentials } from '../call/credential-names.ts';
+import { createLog } from '../network/log.ts';
 import { createCredentialBindings } from '../node/credential-bindings.ts';
 import { createNodeGateway } from '../node/gateway.ts';
 import { earlyFindings, loadSources } from '../node/load-source.ts';
+import { logRequests } from '../node/network.ts';
+import { serverOptionsSchema } from '../settings/config.ts';
 import { type Command, refuseExtra } from './command.ts';
-import { print, reportFindings } from './run-command.ts';
+import { print, printable, reportFindings } from './run-command.ts';
+import { readFlags } from './schema-flags.ts';
 import { readSetup, SAMPLE_FLAG, SOURCE_FLAGS } from './setup.ts';
 
 export const command: Command = {
@@ -15,17 +19,21 @@ export const command: Command = {
   flags: {
     Options: {
       sample: SAMPLE_FLAG,
+      dryRun: { description: 'Print the HTTP request, with secrets masked, and send nothing.' },
+      logLevel: { value: 'debug', description: 'Log each HTTP request and its status on stderr.' },
       files: { value: 'DIR', description: 'Also take file arguments as `{ path }` under this directory.' },
     },
     ...SOURCE_FLAGS,
   },
   examples: [
     `openapi.yaml getPet '{"petId": 1}' --sample`,
+    `openapi.yaml addPet '{"body": {"name": "Rex"}}' --dry-run`,
     'openapi.yaml listPets --base-url http://localhost:8000',
     `openapi.yaml search_tools '{"query": "add a pet"}' --disclosure search`,
   ],
   async run(invocation) {
-    const { sample, files } = invocation.flags as { sample?: boolean; files?: string };
+    const { sample, dryRun, files } = invocation.flags as { sample?: boolean; dryRun?: boolean; files?: string };
+    if (sample && dryRun) throw new UsageError('Give --sample or --dry-run, not both.');
     const setup = await readSetup(invocation);
     const [name, json = '{}', ...extra] = setup.rest;
     if (!name) throw new UsageError('Name the TOOL to call. `toolwright tools` lists them.');
@@ -33,13 +41,26 @@ export const command: Command = {
     const args = parseJson(json) && parseExact(json);
     if (!isObject(args)) throw new UsageError(`The arguments must be one JSON object, such as '{"id": 1}'.`);
 
+    const { logLevel = setup.server.logLevel } = readFlags(serverOptionsSchema, invocation.flags);
+    if (logLevel === 'debug') logRequests(createLog(logLevel));
+
     const sources = await loadSources(setup.sources);
     reportFindings(sources.flatMap(earlyFindings));
     const gateway = createCredentialBindings(process.env).bind(sources, (bound) =>
       createNodeGateway(bound, { sample, files: files ?? setup.server.files }),
     );
-    const result = await gateway.call(name, args, { credentials: environmentCredentials(process.env) });
+    const dry = dryRun ? (await import('./dry-run.ts')).createDryRun() : undefined;
+    const result = await gateway.call(name, args, {
+      credentials: environmentCredentials(process.env),
+      transport: dry?.transport,
+    });
     if (!result) throw new UsageError(await gateway.explainUnknown(name));
+    if (dry?.requests.length) {
+      const text = dry.requests.join('\n\n');
+      print(process.stdout.isTTY ? printable(text.replaceAll('\r\n', '\n')) : text);
+      for (const url of dry.tokenUrls) process.stderr.write(`A token would first be asked of ${url}\n`);
+      return 0;
+    }
     print(JSON.stringify(result, null, 2));
     return result.isError ? 1 : 0;
   },

@@ -39,10 +39,11 @@ function formatReport({ sources, skipped, diagnostics, clients }: Report): strin
   const findingsAt = (level: string) => diagnostics.filter(({ severity }) => severity === level);
   const counts = SEVERITIES.map((level) => `${level}: ${findingsAt(level).length}`);
   return [
-    ...sources.map(({ document, title, tools, operations, disclosure, origins }) =>
+    ...sources.map(({ document, title, tools, operations, disclosure, servers, tokenUrls }) =>
       block(`${title} (${document}): ${tools} of ${operations} operations are tools`, [
         disclosure.reason,
-        `Requests go to ${origins.join(', ') || 'no server: set --base-url'}.`,
+        `Requests go to ${servers.join(', ') || 'no server: set --base-url'}.`,
+        ...(tokenUrls.length > 0 ? [`OAuth tokens come from ${tokenUrls.join(', ')}.`] : []),
       ]),
     ),
     block(`Skipped (${skipped.length})`, skips),

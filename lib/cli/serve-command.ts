@@ -1,4 +1,5 @@
 import { UsageError } from '../base/errors.ts';
+import { filterValues } from '../base/json.ts';
 import type { Log } from '../network/log.ts';
 import type { LiveSources } from '../server/live-sources.ts';
 import { openSources, serve } from '../server/serve.ts';
@@ -7,7 +8,10 @@ import { type Command, flagName, type Invocation, refuseExtra } from './command.
 import { flagsOf, readFlags } from './schema-flags.ts';
 import { readSetup, SAMPLE_FLAG, type Setup, SOURCE_FLAGS } from './setup.ts';
 
-const { root, roles, ...sourceFlags } = flagsOf(sourceOptionsSchema);
+const sourceFlags = filterValues(
+  flagsOf(sourceOptionsSchema),
+  (_, key) => key === 'reloadEvery' || key === 'forwardHeaders',
+);
 const WITH_STDIO = new Set(['http', 'watch', 'files', 'drainTimeout', 'logLevel', 'reloadEvery']);
 const SERVER_FLAGS = { ...flagsOf(serverOptionsSchema), ...sourceFlags };
 

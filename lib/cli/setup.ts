@@ -5,15 +5,24 @@ import { refuseSharedDocumentHeader } from '../node/document-header.ts';
 import type { SourceSetup } from '../node/load-source.ts';
 import { type ServerOptions, sourceOptionsSchema } from '../settings/config.ts';
 import { parseSettings, type Settings, SettingsError, settingsSchema } from '../settings/schema.ts';
-import type { Flag, Flags, Invocation } from './command.ts';
+import { type Flag, type Flags, flagName, type Invocation } from './command.ts';
 import { asUsageError, flagsOf, parseFlagJson, readFlags } from './schema-flags.ts';
+
+function sourceFlag(key: keyof typeof sourceOptionsSchema.shape, value: string): Flag {
+  return { value, description: sourceOptionsSchema.shape[key].unwrap().description ?? '' };
+}
 
 /** The flags of every command that takes a DOCUMENT. */
 export const SOURCE_FLAGS: Record<string, Flags> = {
   Input: {
     config: { value: 'FILE', description: 'A toolwright.yaml, in place of DOCUMENT.' },
-    root: { value: 'DIR', description: sourceOptionsSchema.shape.root.unwrap().description ?? '' },
+    root: sourceFlag('root', 'DIR'),
     settings: { value: 'JSON', description: 'Several settings as one object. Single flags beat it.' },
+  },
+  TLS: {
+    pinnedCertificate: sourceFlag('pinnedCertificate', 'FILE|SHA256'),
+    clientCertificate: sourceFlag('clientCertificate', 'FILE'),
+    clientKey: sourceFlag('clientKey', 'FILE'),
   },
   Settings: flagsOf(settingsSchema),
 };
@@ -50,6 +59,12 @@ export async function readSetup({ positionals, flags }: Invocation): Promise<Set
         ? asUsageError(error)
         : file.explain(error.problems.map(({ path, message }) => ({ path: ['sources', index, ...path], message }))),
   }));
+  const tlsFlag = Object.keys(SOURCE_FLAGS.TLS ?? {}).find((key) => key in chosen);
+  if (tlsFlag && sources.length > 1) {
+    throw new UsageError(
+      `${flagName(tlsFlag)} would apply to every source. Write \`${tlsFlag}\` under one in the config.`,
+    );
+  }
   refuseSharedDocumentHeader(sources.map(({ config }) => config));
   return { configPath: flags.config, sources, server: file.config.server ?? {}, rest: positionals };
 }

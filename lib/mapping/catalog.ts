@@ -192,6 +192,8 @@ export interface Catalog {
   skipped: SkippedOperation[];
   /** The schemes that some tool uses. */
   schemes(): SecurityScheme[];
+  /** The URLs that the tools' paths are added to. */
+  servers(): string[];
   /** Every origin that a tool or a token request may reach. */
   origins(): string[];
   /** The restrictions that match nothing. With the Catalog before a reload, they say what was renamed. */

@@ -122,6 +122,7 @@ export function previewCatalog(document: Document, chosenSettings: Settings = {}
     byName: new Map(tools.map((tool) => [tool.name, tool])),
     skipped,
     schemes: () => destinations().schemes,
+    servers: () => destinations().servers,
     origins: () => destinations().origins,
     unmatched: (earlier) => (earlier ? search(earlier) : unmatched()),
     earlyDiagnostics: collapse(early),

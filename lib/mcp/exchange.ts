@@ -33,6 +33,14 @@ function wholeRequest({ body, ...head }: HttpRequest): Exchange['request'] {
   return request;
 }
 
+/** A request as HTTP text, with the whole URL. */
+export function requestText({ method, url, headers, body, bodyLength }: Exchange['request']): string {
+  const fields = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
+  const rest = bodyLength === undefined ? '' : body ? `… (${bodyLength} characters in all)` : `(${bodyLength} bytes)`;
+  const content = `${body ?? ''}${rest}`;
+  return [`${method} ${url}`, ...fields, ...(content ? ['', content] : [])].join('\n');
+}
+
 /** Empty when nothing was sent. */
 export function exchangesOf({ name: tool }: Tool, outcome: Outcome, seesRequests = false): Exchange[] {
   if (outcome.kind === 'refused') return [];

@@ -18,7 +18,7 @@ export function withBudget(transport: Transport, budget = RESPONSE_BUDGET_BYTES,
   /** In the order of arrival. Each reads on if it now has room. */
   const waiting = new Map<object, () => void>();
 
-  return async (request, { operation, signal, maxBytes, onBytes: countBytes }) => {
+  return async (request, { operation, signal, maxBytes, tls, onBytes: countBytes }) => {
     const lease = newLease();
     let size = 0;
     let hasWaited = false;
@@ -51,7 +51,7 @@ export function withBudget(transport: Transport, budget = RESPONSE_BUDGET_BYTES,
     }
 
     try {
-      const response = await transport(request, { operation, signal, maxBytes, onBytes });
+      const response = await transport(request, { operation, signal, maxBytes, tls, onBytes });
       return hasWaited && response.incomplete === 'timeout' ? { ...response, incomplete: 'memory' } : response;
     } finally {
       // The body is parsed and cut in what is left of this turn of the event loop.

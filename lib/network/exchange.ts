@@ -1,6 +1,7 @@
 import type { Agent, ClientRequest, IncomingMessage, RequestOptions } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
+import type { TLSSocket } from 'node:tls';
 import { endsEarly } from '../base/exact-json.ts';
 import { isJsonType } from '../base/media-type.ts';
 import { hostInUrl, hostOf, portOf, splitUrl } from '../base/url.ts';
@@ -22,6 +23,12 @@ export interface Destination {
   /** In lower case; an IPv6 address has no brackets, and every spelling of an IPv4 address is dotted decimal. */
   host: string;
   port: number;
+}
+
+/** How to get a socket. */
+export interface Connection extends RequestOptions {
+  /** Judges the server in Node's place, before any of the request is written. Gives the reason to refuse it. */
+  checkPeer?: (socket: TLSSocket) => string | undefined;
 }
 
 /** Servers commonly drop an idle connection after five seconds; closing first avoids writing into a dead one. */
@@ -48,7 +55,8 @@ export function destinationOf(url: string): Destination {
   return { protocol: parsed.protocol, host: hostOf(parsed), port: portOf(parsed) };
 }
 
-function wireHeaders(request: HttpRequest, body: Uint8Array | undefined): Record<string, string> {
+/** The headers that are sent, but for `Host` and `Connection`, which Node adds. */
+export function wireHeaders(request: HttpRequest, body: Uint8Array | undefined): Record<string, string> {
   const headers: Record<string, string> = { 'user-agent': `toolwright/${VERSION}` };
   for (const [name, value] of Object.entries(request.headers)) {
     // Node writes each character of a header as one byte, so other scripts go as their UTF-8 bytes.
@@ -77,6 +85,14 @@ function watchConnection(outgoing: ClientRequest, protocol: Protocol): () => boo
   return () => connected;
 }
 
+/** Node sets one of these two when the handshake ends, which for a pooled socket is long ago. */
+function whenSecured(outgoing: ClientRequest, listener: (socket: TLSSocket) => void): void {
+  outgoing.once('socket', (socket: TLSSocket) => {
+    if (socket.authorized || socket.authorizationError) listener(socket);
+    else socket.once('secureConnect', () => listener(socket));
+  });
+}
+
 /** A server that has dropped one idle connection has probably dropped them all. */
 function closeIdleSockets({ agent }: RequestOptions, { host, port }: Destination): void {
   for (const [name, sockets = []] of Object.entries((agent as Agent | undefined)?.freeSockets ?? {})) {
@@ -84,12 +100,12 @@ function closeIdleSockets({ agent }: RequestOptions, { host, port }: Destination
   }
 }
 
-/** One request and its response. `connection` says how to get the socket. */
+/** One request and its response. */
 export function exchange(
   request: HttpRequest,
   context: TransportContext,
   destination: Destination,
-  connection: RequestOptions,
+  connection: Connection,
   mayRepeat = !request.isWrite && (request.method === 'GET' || context.operation?.safe === true),
 ): Promise<HttpResponse> {
   const { signal } = context;
@@ -110,6 +126,7 @@ export function exchange(
       ...connection,
     });
     const mayHaveLeft = watchConnection(outgoing, protocol);
+    const hasLeft = () => outgoing.writableEnded && mayHaveLeft();
     let snapshot: Snapshot | undefined;
     let settled = false;
 
@@ -118,7 +135,7 @@ export function exchange(
       settled = true;
       signal?.removeEventListener('abort', onAbort);
       if (!reusable) outgoing.destroy();
-      if (result instanceof Error) reject(networkError(result, hostAndPort(destination), mayHaveLeft()));
+      if (result instanceof Error) reject(networkError(result, hostAndPort(destination), hasLeft()));
       else resolve(result);
     };
     const onAbort = () =>
@@ -135,7 +152,13 @@ export function exchange(
       settle(isStale && mayRepeat ? exchange(request, context, destination, connection, false) : error);
     });
     outgoing.on('close', () => snapshot ?? settle(new Error('the connection was closed without a response')));
-    outgoing.end(body);
+    const { checkPeer } = connection;
+    if (!checkPeer) return void outgoing.end(body);
+    whenSecured(outgoing, (socket) => {
+      const refusal = checkPeer(socket);
+      if (refusal) settle(new Error(refusal));
+      else if (!settled) outgoing.end(body);
+    });
   });
 }
 
@@ -223,11 +246,26 @@ const CAUSES: Record<string, string> = {
   ENETUNREACH: 'the network is unreachable',
 };
 
+/** What a server says when it gets no client certificate, or one that it does not take. */
+const CLIENT_ALERT = /alert (certificate \w+|(bad|unsupported) certificate|unknown ca|access denied)/;
+const USE_PIN =
+  "to trust this one certificate, name its PEM file or SHA-256 fingerprint in the source's `pinnedCertificate` (--pinned-certificate)";
+const USE_CLIENT_CERTIFICATE = "the source's `clientCertificate` and `clientKey` (--client-certificate, --client-key)";
+
 function causeOf(code: string, message: string): string {
-  if (UNTRUSTED.test(code)) {
-    return `its TLS certificate is not trusted (${message}); for a private CA, name its PEM file in NODE_EXTRA_CA_CERTS`;
+  const alert = CLIENT_ALERT.exec(message)?.[1];
+  if (alert) return `it wants a client certificate that it trusts (${alert}); set or check ${USE_CLIENT_CERTIFICATE}`;
+  // Before TLS 1.3, this is all that a server says of a missing one.
+  if (message.includes('alert handshake failure')) {
+    return `it refused the TLS handshake; if it wants a client certificate, set ${USE_CLIENT_CERTIFICATE}`;
   }
-  if (code.includes('CERT')) return `its TLS certificate was refused (${message})`;
+  if (UNTRUSTED.test(code)) {
+    return `its TLS certificate is not trusted (${message}); for a private CA, name its PEM file in NODE_EXTRA_CA_CERTS; ${USE_PIN}`;
+  }
+  if (code === 'ERR_TLS_CERT_ALTNAME_INVALID') {
+    return `its TLS certificate names another host (${message.trim()}); call it by that name, or, ${USE_PIN}`;
+  }
+  if (code.includes('CERT')) return `its TLS certificate was refused (${message}); have it replaced, or, ${USE_PIN}`;
   if (code === 'EPROTO' || /^ERR_(SSL|TLS)/.test(code))
     return 'the TLS handshake failed; the server may speak plain HTTP';
   if (code.startsWith('HPE_')) return `the response is not valid HTTP (${message})`;

@@ -14,6 +14,8 @@ export interface FetchOptions {
   /** Of an earlier download: the answer is undefined if the document is still the same. */
   etag?: string;
   signal?: AbortSignal;
+  /** What to say of a 401 or 403 from the URL's own origin. */
+  deniedAdvice?: string;
 }
 
 export interface FetchedDocument extends LoadedDocument {
@@ -52,6 +54,10 @@ export async function fetchDocument(
   if (etag && response.status === 304) return undefined;
   // RFC 3986, section 5.1.3: the base of relative URLs is where the redirects ended.
   const location = new URL(response.url);
+  const advice =
+    location.origin === asked.origin
+      ? options.deniedAdvice
+      : `${asked.origin} redirected there, and no header follows to another origin. If the document is there, give that URL.`;
   let hasParts = false;
   const sendWithinOrigin: Transport = (request, context) => {
     if (new URL(request.url).origin === location.origin) return send(request, context);
@@ -60,9 +66,9 @@ export async function fetchDocument(
   const loadReference = async (part: URL) => {
     if (part.origin !== location.origin) throw new Error(`Only files on ${location.origin} are fetched.`);
     hasParts = true;
-    return bodyOf(await download(part, sendWithinOrigin, {}));
+    return bodyOf(await download(part, sendWithinOrigin, {}), advice);
   };
-  const loaded = await loadFile(bodyOf(response), { location, loadReference });
+  const loaded = await loadFile(bodyOf(response, advice), { location, loadReference });
   signal.throwIfAborted();
   // The main file's tag says nothing about its parts.
   return { ...loaded, etag: hasParts ? undefined : response.headers.etag };
@@ -77,10 +83,13 @@ function download(url: URL, transport: Transport, headers: Record<string, string
   return sendFollowing(request, transport, { maxBytes: MAX_DOCUMENT_BYTES });
 }
 
-function bodyOf({ url, status, body, incomplete }: FinalResponse): Uint8Array {
+function bodyOf(
+  { url, status, body, incomplete }: FinalResponse,
+  deniedAdvice = 'It needs a credential: download the file and open that.',
+): Uint8Array {
   const name = withoutQuery(url);
   if (status < 200 || status > 299) {
-    const advice = status === 401 || status === 403 ? 'It needs a credential.' : 'Check the URL.';
+    const advice = status === 401 || status === 403 ? deniedAdvice : 'Check the URL.';
     throw new DocumentError('unreadable', `${name} answered with HTTP ${status}. ${advice}`);
   }
   if (incomplete === 'size') checkSize(Number.POSITIVE_INFINITY);

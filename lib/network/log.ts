@@ -3,7 +3,7 @@ import type { ServerOptions } from '../settings/config.ts';
 type Level = NonNullable<ServerOptions['logLevel']>;
 export type Log = Record<Level, (message: string, fields?: Record<string, unknown>) => void>;
 
-const LEVELS: Level[] = ['info', 'warn', 'error'];
+const LEVELS: Level[] = ['debug', 'info', 'warn', 'error'];
 const FLUSH_MS = 20;
 /** An MCP client need not read stderr: past this backlog, lines are dropped so that memory stays flat. */
 const MAX_BACKLOG_BYTES = 4 * 1024 * 1024;
@@ -26,7 +26,7 @@ export function createLog(threshold: Level = 'info'): Log {
       batch += `${JSON.stringify({ time: timestamp(), level, message, ...fields })}\n`;
     };
   };
-  return { info: writer('info'), warn: writer('warn'), error: writer('error') };
+  return { debug: writer('debug'), info: writer('info'), warn: writer('warn'), error: writer('error') };
 }
 
 let last = { at: 0, text: '' };

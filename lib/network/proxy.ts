@@ -19,6 +19,8 @@ export function throughProxy(origin: string, { protocol, host }: Destination): R
   if (protocol === 'http:') return { agent: new HttpProxyAgent(proxy, options) };
   return {
     agent: new HttpsProxyAgent(proxy, options),
+    // Without it the agent files a socket under one name and looks for it under another, and so reuses none.
+    protocol,
     // For an IP address the agent passes no name on, and Node would check the certificate against `localhost`.
     checkServerIdentity: (_name, certificate) => checkServerIdentity(host, certificate),
   };

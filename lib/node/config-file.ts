@@ -8,6 +8,7 @@ import { decodeText } from '../document/decode.ts';
 import { parseText } from '../document/parse.ts';
 import { type Config, configKeysAt, isConfigText, parseConfig } from '../settings/config.ts';
 import { SettingsError, type SettingsProblem } from '../settings/schema.ts';
+import { tlsFileKeys } from './source-tls.ts';
 
 /** Gives the config with its paths made absolute, and `explain`, whose error has each problem's file, line and key. */
 export async function readConfigFile(path: string) {
@@ -60,6 +61,7 @@ function withAbsolutePaths(config: Config, directory: string): Config {
   for (const source of config.sources) {
     if (!isUrl(source.document)) source.document = resolve(directory, source.document);
     source.root &&= resolve(directory, source.root);
+    for (const key of tlsFileKeys(source)) source[key] &&= resolve(directory, source[key]);
   }
   if (config.server?.files) config.server.files = resolve(directory, config.server.files);
   return config;

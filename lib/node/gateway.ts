@@ -1,13 +1,14 @@
 import { realpathSync, statSync } from 'node:fs';
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { once } from '../base/once.ts';
 import { MAX_UPLOAD_BYTES } from '../call/arguments/file-argument.ts';
-import type { Transport } from '../call/transport.ts';
+import type { TlsOptions, Transport } from '../call/transport.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { createGateway, type Gateway, type GatewayOptions, type Source } from '../mcp/gateway.ts';
 import { createThreadRunner } from '../sandbox/thread-runner.ts';
+import { lazyTransport, network } from './network.ts';
 import { checkWithin } from './read-document.ts';
+import { withTls } from './source-tls.ts';
 
 interface NodeGatewayOptions extends Pick<GatewayOptions, 'aroundCall'> {
   sample?: boolean;
@@ -15,37 +16,32 @@ interface NodeGatewayOptions extends Pick<GatewayOptions, 'aroundCall'> {
   files?: string;
 }
 
-/** The direct network, loaded at the first request and shared by every source and reload. */
-export const network = lazyTransport(async () => {
-  const [{ createDirectTransport }, { withBudget }, { withDemo }] = await Promise.all([
-    import('../network/http-transport.ts'),
-    import('../network/budgeted-transport.ts'),
-    import('../samples/demo/transport.ts'),
-  ]);
-  return withDemo(withBudget(createDirectTransport()));
-});
+type NodeSource = Omit<Source, 'transport'> & { tls?: TlsOptions };
 
 const runCode = createThreadRunner();
 
 export function createNodeGateway(
-  sources: Omit<Source, 'transport'>[],
+  sources: NodeSource[],
   { sample, files, aroundCall }: NodeGatewayOptions = {},
 ): Gateway {
   const readFile = files === undefined ? undefined : createFileReader(files);
   return createGateway(
-    sources.map(({ catalog, origins }) => ({ catalog, origins, transport: sample ? samples(catalog) : network })),
+    sources.map((source) => ({
+      catalog: source.catalog,
+      origins: source.origins,
+      transport: sample ? samples(source.catalog) : networkFor(source),
+    })),
     { runCode, readFile, aroundCall },
   );
+}
+
+function networkFor({ catalog, origins, tls }: NodeSource): Transport {
+  return tls ? withTls(network, tls, origins ?? catalog.origins(), catalog.servers()) : network;
 }
 
 function samples(catalog: Catalog): Transport {
   const load = async () => (await import('../samples/transport.ts')).createSampleTransport(catalog);
   return Object.assign(lazyTransport(load), { offline: true as const });
-}
-
-function lazyTransport(load: () => Promise<Transport>): Transport {
-  const transport = once(load);
-  return async (request, context) => (await transport())(request, context);
 }
 
 /** Reads the `{ path }` of a file argument. A model chooses it, so it stays under one directory, by real path. */

@@ -1,15 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../base/errors.ts';
-import { isUrl } from '../base/url.ts';
+import { isUrl, parseWebUrl } from '../base/url.ts';
+import type { TlsOptions } from '../call/transport.ts';
 import type { Diagnostic, LoadedDocument } from '../document/document.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { createCatalog } from '../mapping/create-catalog.ts';
 import { UnmatchedError } from '../mapping/restrictions/unmatched.ts';
 import { type SourceConfig, settingsOf } from '../settings/config.ts';
 import { SettingsError } from '../settings/schema.ts';
-import { documentHeaders } from './document-header.ts';
+import { documentHeaderAdvice, documentHeaders } from './document-header.ts';
+import { documentNetwork } from './network.ts';
 import { type ReadDocument, readDocument } from './read-document.ts';
 import { checkRolePatterns } from './role-patterns.ts';
+import { readTls, withTls } from './source-tls.ts';
 
 export interface SourceSetup {
   config: SourceConfig;
@@ -22,35 +25,43 @@ export interface LoadedSource extends SourceSetup {
   loaded: LoadedDocument & Partial<ReadDocument>;
   catalog: Catalog;
   roleFindings: Diagnostic[];
+  tls?: TlsOptions;
 }
 
 /** Gives the earlier load itself when nothing has changed, so that its built schemas are kept. */
 export async function loadSource(setup: SourceSetup, earlier?: LoadedSource): Promise<LoadedSource> {
   const { config } = setup;
+  const tls = await explained(setup, () => readTls(config));
   const known = earlier?.config.document === config.document ? earlier.loaded : undefined;
   // Stdin can be read only once, and a URL may answer that its ETag still holds.
-  const fresh = known && config.document === '-' ? undefined : await read(config, known?.etag);
+  const fresh = known && config.document === '-' ? undefined : await read(config, known?.etag, tls);
   const loaded = (fresh ?? known) as LoadedSource['loaded'];
-  if (earlier && isDeepStrictEqual([config, loaded.document], [earlier.config, known?.document])) {
+  if (earlier && isDeepStrictEqual([config, loaded.document, tls], [earlier.config, known?.document, earlier.tls])) {
     earlier.loaded.etag = loaded.etag;
     return earlier;
   }
-  return mapSource(setup, loaded, earlier?.catalog);
+  return { ...(await mapSource(setup, loaded, earlier?.catalog)), tls };
 }
 
-export async function mapSource(
+export function mapSource(
   setup: SourceSetup,
   loaded: LoadedSource['loaded'],
   earlier?: Catalog,
 ): Promise<LoadedSource> {
-  try {
+  return explained(setup, () => {
     const catalog = createCatalog(loaded.document, settingsOf(setup.config), earlier);
     return { ...setup, loaded, catalog, roleFindings: checkRolePatterns(catalog, setup.config.roles, earlier) };
+  });
+}
+
+async function explained<T>(setup: SourceSetup, action: () => T): Promise<T> {
+  try {
+    return action();
   } catch (error) {
     if (!(error instanceof SettingsError)) throw error;
-    const explained = await setup.explain(error);
+    const located = await setup.explain(error);
     // The command was well formed, so this is no usage error: it is the document that lacks the name.
-    throw error instanceof UnmatchedError ? new Error(explained.message, { cause: error }) : explained;
+    throw error instanceof UnmatchedError ? new Error(located.message, { cause: error }) : located;
   }
 }
 
@@ -65,13 +76,26 @@ export function labelOf({ document }: SourceConfig): string {
   return origin + pathname;
 }
 
-async function read(config: SourceConfig, etag: string | undefined) {
-  const headers = documentHeaders(config);
+/** A document's URL gave no document. Unlike a mistake in the config, that may pass. */
+export class DownloadError extends Error {}
+
+function transportFor({ document, baseUrl }: SourceConfig, tls: TlsOptions | undefined) {
+  const origin = parseWebUrl(document)?.origin;
+  return tls && origin ? withTls(documentNetwork(), tls, [origin], baseUrl ? [baseUrl] : []) : undefined;
+}
+
+async function read(config: SourceConfig, etag: string | undefined, tls: TlsOptions | undefined) {
+  const access = {
+    headers: documentHeaders(config),
+    deniedAdvice: documentHeaderAdvice(config),
+    transport: transportFor(config, tls),
+  };
   try {
-    return await readDocument(config.document, { root: config.root, headers, etag });
+    return await readDocument(config.document, { root: config.root, etag, ...access });
   } catch (error) {
     const [label, message] = [labelOf(config), messageOf(error)];
-    throw new Error(message.includes(label) ? message : `${label}: ${message}`, { cause: error });
+    const Failure = parseWebUrl(config.document) ? DownloadError : Error;
+    throw new Failure(message.includes(label) ? message : `${label}: ${message}`, { cause: error });
   }
 }
 

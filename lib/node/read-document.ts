@@ -2,10 +2,12 @@ import { createReadStream, existsSync, readFileSync, realpathSync, statSync } fr
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { isUrl } from '../base/url.ts';
+import type { Transport } from '../call/transport.ts';
 import { DocumentError } from '../document/document.ts';
 import { checkSize } from '../document/limits.ts';
 import { loadFile } from '../document/load-file.ts';
 import type { FetchedDocument, FetchOptions } from '../network/fetch-document.ts';
+import { documentNetwork } from './network.ts';
 
 const MAIN_FILES = ['openapi', 'swagger'].flatMap((name) => ['yaml', 'yml', 'json'].map((type) => `${name}.${type}`));
 const CAUSES: Record<string, string> = {
@@ -14,7 +16,8 @@ const CAUSES: Record<string, string> = {
   EACCES: 'You may not read it.',
 };
 
-interface ReadOptions extends Pick<FetchOptions, 'headers' | 'etag'> {
+interface ReadOptions extends Pick<FetchOptions, 'headers' | 'etag' | 'deniedAdvice'> {
+  transport?: Transport;
   /** The folder that references may read; the document's own by default. */
   root?: string;
 }
@@ -27,12 +30,11 @@ export interface ReadDocument extends FetchedDocument {
 /** A file, a folder, a URL or `-`. Gives undefined only when `etag` shows that a URL's document is unchanged. */
 export function readDocument(location: string, options?: ReadOptions & { etag?: undefined }): Promise<ReadDocument>;
 export function readDocument(location: string, options: ReadOptions): Promise<ReadDocument | undefined>;
-export async function readDocument(location: string, { root, headers, etag }: ReadOptions = {}) {
+export async function readDocument(location: string, { root, transport, ...options }: ReadOptions = {}) {
   if (location === '-') return loadStream(process.stdin);
   if (!isUrl(location)) return readFromDisk(location, root);
   const { fetchDocument } = await import('../network/fetch-document.ts');
-  const { createDirectTransport } = await import('../network/http-transport.ts');
-  const fetched = await fetchDocument(location, createDirectTransport(), { headers, etag });
+  const fetched = await fetchDocument(location, transport ?? documentNetwork(), options);
   return fetched && { ...fetched, files: [] };
 }
 

@@ -58,7 +58,11 @@ async function put(request: Request, namespace: string, live: LiveSources): Prom
       document: `/admin/sources/${namespace}`,
     };
     if (!config.roles && live.hasRoles()) throw new Error('This server has `roles`, so the source needs them too.');
-    const source = await mapSource({ config, explain: async (error) => error }, loaded, old?.catalog);
+    // A push cannot name a certificate, and those of the operator stay with the origins that they were for.
+    const source = {
+      ...(await mapSource({ config, explain: async (error) => error }, loaded, old?.catalog)),
+      tls: old?.tls,
+    };
     const { tools, skipped } = source.catalog;
     const summary = { namespace, tools: tools.length, skipped: skipped.length, origins: source.catalog.origins() };
     response = Response.json(summary, { status: old ? 200 : 201 });

@@ -1,7 +1,9 @@
 import { messageOf, UsageError } from '../base/errors.ts';
+import { withoutQuery } from '../base/url.ts';
 import { chooseDisclosures } from '../discovery/disclosure.ts';
 import { type Diagnostic, DocumentError } from '../document/document.ts';
 import { createLocator } from '../document/locate.ts';
+import type { Catalog } from '../mapping/catalog.ts';
 import { clientReport } from '../mapping/projection/client-report.ts';
 import { UnmatchedError } from '../mapping/restrictions/unmatched.ts';
 import { createCredentialBindings } from '../node/credential-bindings.ts';
@@ -43,6 +45,8 @@ export async function checkSources(setups: SourceSetup[]) {
         operations: catalog.operations.length,
         tools: catalog.tools.length,
         disclosure: disclosureOf(catalog),
+        servers: catalog.servers(),
+        tokenUrls: tokenUrlsOf(catalog),
         origins: catalog.origins(),
       },
     ]),
@@ -52,6 +56,13 @@ export async function checkSources(setups: SourceSetup[]) {
     diagnostics: failures.concat(...(await Promise.all(sources.map(findingsOf)))),
     clients: each(({ catalog }) => clientReport(catalog)),
   };
+}
+
+function tokenUrlsOf(catalog: Catalog): string[] {
+  const urls = catalog
+    .schemes()
+    .flatMap((scheme) => (scheme.type === 'oauth' ? [scheme.tokenUrl, scheme.refreshUrl] : []));
+  return [...new Set(urls.flatMap((url) => (url ? [withoutQuery(url)] : [])))];
 }
 
 function failureOf(error: unknown): Finding {

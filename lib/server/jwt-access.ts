@@ -1,9 +1,17 @@
 import { getOAuthProtectedResourceMetadataUrl } from '@modelcontextprotocol/server';
-import { createRemoteJWKSet, customFetch, errors, type FetchImplementation, type JWTPayload, jwtVerify } from 'jose';
+import {
+  createRemoteJWKSet,
+  customFetch,
+  decodeProtectedHeader,
+  errors,
+  type FetchImplementation,
+  type JWTPayload,
+  jwtVerify,
+} from 'jose';
 import { messageOf } from '../base/errors.ts';
 import { HttpError, type ProblemCode } from '../mcp/problem.ts';
 import type { Log } from '../network/log.ts';
-import { network } from '../node/gateway.ts';
+import { network } from '../node/network.ts';
 
 const CLOCK_SKEW_SECONDS = 5;
 /** An unknown key id refetches the keys at most this often: rotation is quick, and strangers cannot flood the issuer. */
@@ -28,6 +36,36 @@ export function createJwtAccess({ jwksUrl, issuer, audience, scopes = [] }: JwtO
   });
   const checks = { issuer, audience, clockTolerance: CLOCK_SKEW_SECONDS, requiredClaims: ['exp'] };
 
+  /** A token need not name its key (RFC 7515 section 4.1.4). Then jose offers each one that fits its algorithm. */
+  async function verifyWithAnyKey(token: string) {
+    try {
+      return await jwtVerify(token, keys, checks);
+    } catch (error) {
+      if (!(error instanceof errors.JWKSMultipleMatchingKeys)) throw error;
+      for await (const key of error) {
+        try {
+          return await jwtVerify(token, key, checks);
+        } catch (failure) {
+          // Claims are checked after the signature, so a fault in them means that this was the key.
+          if (failure instanceof errors.JWTExpired || failure instanceof errors.JWTClaimValidationFailed) throw failure;
+        }
+      }
+      throw new errors.JWSSignatureVerificationFailed();
+    }
+  }
+
+  /** With no `kid`, only a signature that fails shows that the issuer may have a new key. */
+  async function verifyToken(token: string) {
+    try {
+      return await verifyWithAnyKey(token);
+    } catch (error) {
+      const mayBeNew = error instanceof errors.JWSSignatureVerificationFailed && !decodeProtectedHeader(token).kid;
+      if (!mayBeNew || keys.coolingDown) throw error;
+      await keys.reload();
+      return verifyWithAnyKey(token);
+    }
+  }
+
   // RFC 6750 section 3: a request with no token gets no error code.
   function challenge(resource: string, code: ProblemCode, detail: string, error?: string): HttpError {
     const fields = {
@@ -43,7 +81,7 @@ export function createJwtAccess({ jwksUrl, issuer, audience, scopes = [] }: JwtO
     /** The token's claims. Throws HttpError. */
     async verify(token: string | undefined, resource: string): Promise<JWTPayload> {
       if (!token) throw challenge(resource, 'unauthorized', `Send a bearer token from ${issuer}.`);
-      const { payload } = await jwtVerify(token, keys, checks).catch((error) => {
+      const { payload } = await verifyToken(token).catch((error) => {
         const cause = messageOf(error);
         if (isTokenFault(error)) throw challenge(resource, 'unauthorized', `Invalid token: ${cause}.`, 'invalid_token');
         log.error('cannot read the JWKS', { cause });

@@ -4,6 +4,7 @@ import { isUrl } from '../base/url.ts';
 import type { Log } from '../network/log.ts';
 import { byIdentity, identityOf } from '../node/credential-bindings.ts';
 import { type LoadedSource, loadSource, type SourceSetup } from '../node/load-source.ts';
+import { tlsFileKeys } from '../node/source-tls.ts';
 import { millisecondsOf } from '../settings/config.ts';
 import type { LiveSources, SourcesUpdate } from './live-sources.ts';
 
@@ -41,7 +42,8 @@ export function createReloader(live: LiveSources, options: ReloadOptions, log: L
         ? []
         : [config.document, ...(loaded.files ?? [])],
     );
-    return options.configPath ? [options.configPath, ...documents] : documents;
+    const certificates = sources.flatMap(({ config }) => tlsFileKeys(config).flatMap((key) => config[key] ?? []));
+    return [...(options.configPath ? [options.configPath] : []), ...documents, ...certificates];
   }
 
   async function readAll(sources: LoadedSource[]): Promise<LoadedSource[]> {

@@ -3,6 +3,7 @@ import { createLog, type Log } from '../network/log.ts';
 import type { BoundSource } from '../node/credential-bindings.ts';
 import { createNodeGateway } from '../node/gateway.ts';
 import { type LoadedSource, loadSources, type SourceSetup } from '../node/load-source.ts';
+import { logRequests } from '../node/network.ts';
 import { millisecondsOf, type ServerOptions } from '../settings/config.ts';
 import { type CallRecord, recordingGateway } from './call-records.ts';
 import type { HttpServer } from './http-server.ts';
@@ -16,6 +17,7 @@ type ServeOptions = ServerOptions & ReloadOptions & { sample?: boolean };
 /** Serves over stdio or HTTP until the process ends. */
 export async function serve(setups: SourceSetup[], options: ServeOptions): Promise<never> {
   const log = createLog(options.logLevel);
+  if (options.logLevel === 'debug') logRequests(log);
   const http = options.http ? await (await import('./http-server.ts')).prepareHttp(options, log) : undefined;
   const live = await openSources(setups, options, log, http);
   const running = http ? await http.start(live) : startStdio(live, log);

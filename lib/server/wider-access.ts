@@ -11,7 +11,12 @@ export function widerAccess(before: LoadedSource[], after: LoadedSource[]): stri
     const old = earlier.get(identityOf(source));
     if (old?.catalog === source.catalog) return [];
     const changes = old
-      ? [...widening(old.catalog, source.catalog), ...newlyForwarded(old, source), ...roleChanges(old, source)]
+      ? [
+          ...widening(old.catalog, source.catalog),
+          ...newlyForwarded(old, source),
+          ...pinChanges(old, source),
+          ...roleChanges(old, source),
+        ]
       : newTools(source.catalog.tools);
     return changes.map((change) => `${nameOf(source)}: ${change}`);
   });
@@ -20,6 +25,12 @@ export function widerAccess(before: LoadedSource[], after: LoadedSource[]): stri
 function newlyForwarded(old: LoadedSource, { config }: LoadedSource): string[] {
   const names = (config.forwardHeaders ?? []).filter((name) => !old.config.forwardHeaders?.includes(name));
   return names.map((name) => `\`${name}\` is new in \`forwardHeaders\``);
+}
+
+function pinChanges(old: LoadedSource, { tls }: LoadedSource): string[] {
+  return old.tls?.pin === tls?.pin
+    ? []
+    : [`\`pinnedCertificate\` ${tls?.pin ? 'trusts another certificate' : 'is gone'}`];
 }
 
 /** Whether every caller that matches the first rule matches the second. */

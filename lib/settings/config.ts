@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { isHeaderName, isReservedHeader } from './reserved-headers.ts';
-import { parseWith, refuseLongDecimal, settingsSchema } from './schema.ts';
+import { parseWith, refuseLongDecimal, type Settings, settingsSchema } from './schema.ts';
 
 export const CONFIG_VERSION = 1;
 
@@ -40,6 +40,17 @@ export const sourceOptionsSchema = z
   .strictObject({
     root: z.string().min(1).describe("The directory that `$ref`s may read. Default: the document's own."),
     reloadEvery: duration.describe('Read the document again this often, such as `15m`. A URL is asked with its ETag.'),
+    pinnedCertificate: z
+      .string()
+      .min(1)
+      .describe(
+        'Trust only this certificate for the API, whatever host it names: a PEM file, or its SHA-256 fingerprint.',
+      ),
+    clientCertificate: z
+      .string()
+      .min(1)
+      .describe('A PEM file with the certificate to present to the API (mutual TLS).'),
+    clientKey: z.string().min(1).describe("A PEM file with that certificate's private key. Default: the same file."),
     forwardHeaders: z
       .array(
         z
@@ -75,7 +86,11 @@ export const serverOptionsSchema = z
     watch: z.boolean().describe('Reload when the config or a document changes on disk.'),
     files: z.string().min(1).describe('Also take file arguments as `{ path }` under this directory. Not over HTTP.'),
     drainTimeout: duration.describe('How long calls in flight may take after SIGTERM. Default: 30s.'),
-    logLevel: z.enum(['info', 'warn', 'error']).describe('`warn` leaves out the line for each call. Default: info.'),
+    logLevel: z
+      .enum(['debug', 'info', 'warn', 'error'])
+      .describe(
+        '`debug` adds each HTTP request and its status; `warn` leaves out the line for each call. Default: info.',
+      ),
   })
   .partial();
 
@@ -105,7 +120,7 @@ export function isConfigText([, , ...keys]: string[], text: string): boolean {
   // A parameter is text on the wire, while in a body a number is not a string.
   if (key === 'fixed' && !/^body(\.|$)/.test(name)) return true;
   if (key === 'fixed') refuseLongDecimal(keys, text);
-  return ['headers', 'serverVariables', 'namespace', 'roles'].includes(key);
+  return ['headers', 'serverVariables', 'namespace', 'roles', 'pinnedCertificate'].includes(key);
 }
 
 /** The keys that the object at this path of a config may have. */
@@ -127,6 +142,6 @@ export function parseConfig(value: unknown): Config {
 }
 
 /** The part of a source that is safe to share. */
-export function settingsOf({ document, root, reloadEvery, forwardHeaders, roles, ...settings }: SourceConfig) {
-  return settings;
+export function settingsOf(source: SourceConfig): Settings {
+  return Object.fromEntries(Object.entries(source).filter(([key]) => key in settingsSchema.shape));
 }

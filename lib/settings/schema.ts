@@ -52,7 +52,9 @@ const headers = z.record(z.string(), z.string().max(8192)).superRefine((values, 
     if (!isHeaderName(name)) refuse('This is not a valid header name.');
     else if (isReservedHeader(name)) refuse('Only the transport sets this header.');
     else if (isCredentialName(name) || /token$/i.test(name) || /^(Bearer|Basic) \S{8,}$/.test(value)) {
-      refuse(`This looks like a credential. ${USE_AUTH}`);
+      refuse(
+        `This looks like a credential. ${USE_AUTH} If it is for the document's URL, set TOOLWRIGHT_DOCUMENT_HEADER.`,
+      );
     } else if (/[^\t\x20-\x7e]/.test(value)) refuse('A header value takes printable ASCII only.');
   }
 });

@@ -1,5 +1,5 @@
 import { shellWord } from '../../../lib/export/quoting.ts';
-import type { Exchange } from '../../../lib/mcp/exchange.ts';
+import { type Exchange, requestText } from '../../../lib/mcp/exchange.ts';
 
 export interface ShownRequest {
   tool: string;
@@ -13,9 +13,6 @@ export interface ShownRequest {
 export function showRequest({ tool, status, write, request }: Exchange): ShownRequest {
   const { method, url, body, bodyLength } = request;
   const headers = Object.entries(request.headers).map(([name, value]) => `${name}: ${value}`);
-  const rest = bodyLength === undefined ? '' : body ? `… (${bodyLength} characters in all)` : `(${bodyLength} bytes)`;
-  const content = `${body ?? ''}${rest}`;
-  const http = [`${method} ${url}`, ...headers, ...(content ? ['', content] : [])].join('\n');
   // Without --globoff, curl reads brackets and braces in a URL as ranges.
   const curl = [
     `curl --globoff ${method === 'HEAD' ? '--head' : `-X ${shellWord(method)}`} ${shellWord(url)}`,
@@ -26,5 +23,5 @@ export function showRequest({ tool, status, write, request }: Exchange): ShownRe
         ? []
         : [`--data-raw ${shellWord(body)}`]),
   ].join(' \\\n  ');
-  return { tool, status, write, http, curl };
+  return { tool, status, write, http: requestText(request), curl };
 }

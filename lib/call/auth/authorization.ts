@@ -1,4 +1,5 @@
-import { splitUrl } from '../../base/url.ts';
+import { mapValues } from '../../base/json.ts';
+import { percentDecoded, splitUrl } from '../../base/url.ts';
 import type { SecurityScheme, Tool } from '../../mapping/catalog.ts';
 import { looksLikeCredential } from '../../settings/credential-names.ts';
 import { unlessAborted } from '../deadline.ts';
@@ -6,7 +7,7 @@ import { type CallContext, Refusal } from '../outcome.ts';
 import { setCookie, setHeader } from '../request/headers.ts';
 import { percentEncode } from '../request/styles.ts';
 import type { HttpRequest } from '../transport.ts';
-import { createMask, type Mask } from './mask.ts';
+import { createMask, MASK, type Mask } from './mask.ts';
 import { basicToken, type HeldCredential, heldCredentials } from './requirements.ts';
 
 interface Placement {
@@ -30,7 +31,9 @@ export interface Authorization {
 }
 
 /** Stands for a credential in a request that is shown. */
-const REDACTED = 'REDACTED';
+export const REDACTED = 'REDACTED';
+
+const SIGNED = `AWS4-HMAC-SHA256 ${REDACTED}`;
 
 export const NO_AUTHORIZATION: Authorization = { placements: [], secrets: [] };
 
@@ -152,5 +155,36 @@ function withoutQueryKeys(request: HttpRequest): HttpRequest {
 /** The request as it may be shown: each credential is in its place, masked. */
 export function displayed(request: HttpRequest, auth: Authorization): HttpRequest {
   const shown = withPlacements(withoutQueryKeys(request), auth.placements, REDACTED);
-  return auth.sign ? { ...shown, headers: { ...shown.headers, authorization: `AWS4-HMAC-SHA256 ${REDACTED}` } } : shown;
+  return auth.sign ? { ...shown, headers: { ...shown.headers, authorization: SIGNED } } : shown;
+}
+
+/**
+ * The same for a request as it went: signed, or made from a redirect, which may repeat a credential anywhere or
+ * bring one of its own.
+ */
+export function redacted(request: HttpRequest, auth: Authorization): HttpRequest {
+  const mask = maskFor(auth);
+  const masked = (text: string) => mask.text(text, 'named').replaceAll(MASK, REDACTED);
+  const shown = (location: Placement['in'], name: string, value: string) => {
+    const placed = auth.placements.find((one) => one.in === location && isNamed(one, name));
+    if (placed) return placed.prefix + REDACTED;
+    if (name === 'authorization' && auth.sign) return SIGNED;
+    return looksLikeCredential(name, { onWire: true, value }) ? REDACTED : masked(value);
+  };
+  const shownPairs = (location: Placement['in'], text: string, pair: RegExp) =>
+    text.replace(pair, (_, name, value) => `${name}=${shown(location, name, value)}`);
+
+  const [, address = '', query = ''] = /^([^?]*)(.*)$/s.exec(request.url) ?? [];
+  const isWholeCookie = auth.placements.some((one) => one.in === 'header' && isNamed(one, 'cookie'));
+  const headers = mapValues(request.headers, (value, name) =>
+    name === 'cookie' && !isWholeCookie
+      ? shownPairs('cookie', value, /(?<=^|; )([^;=]+)=([^;]*)/g)
+      : shown('header', name, value),
+  );
+  const url = masked(address + shownPairs('query', query, /(?<=^\?|&)([^&=]+)=([^&]*)/g));
+  return { ...request, url, headers, body: typeof request.body === 'string' ? masked(request.body) : request.body };
+}
+
+function isNamed({ name }: Placement, wireName: string): boolean {
+  return name.toLowerCase() === percentDecoded(wireName).toLowerCase();
 }

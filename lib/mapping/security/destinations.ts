@@ -6,7 +6,12 @@ import { addedSchemes, declaredSchemes } from './schemes.ts';
 import { serverOf } from './servers.ts';
 
 /** Where these operations' requests go and which credentials they take, found without building a schema. */
-export function destinationsOf(contexts: OperationContext[]): { origins: string[]; schemes: SecurityScheme[] } {
+export function destinationsOf(contexts: OperationContext[]): {
+  servers: string[];
+  origins: string[];
+  schemes: SecurityScheme[];
+} {
+  const servers = new Set<string>();
   const origins = new Set<string>();
   const tokenUrls = new Set<string | undefined>();
   const schemes = new Map<string, SecurityScheme>();
@@ -14,6 +19,7 @@ export function destinationsOf(contexts: OperationContext[]): { origins: string[
     const context = { ...each, report() {} };
     const server = serverOf(context);
     if ('origin' in server) origins.add(server.origin);
+    if ('url' in server) servers.add(server.url);
     const known = declaredSchemes(context.document).size + addedSchemes(context.settings.auth).length;
     if (known === 0) continue;
     // Parameters can only add a scheme, so they are not read once all are found.
@@ -24,5 +30,5 @@ export function destinationsOf(contexts: OperationContext[]): { origins: string[
     }
   }
   for (const url of tokenUrls) if (url) origins.add(new URL(url).origin);
-  return { origins: [...origins], schemes: [...schemes.values()] };
+  return { servers: [...servers], origins: [...origins], schemes: [...schemes.values()] };
 }

@@ -1,0 +1,30 @@
+import { isUtf8 } from 'node:buffer';
+import { Refusal } from '../call/outcome.ts';
+import type { HttpRequest, Transport } from '../call/transport.ts';
+import { requestText } from '../mcp/exchange.ts';
+import { wireHeaders } from '../network/exchange.ts';
+import { shownRequest } from '../network/request-log.ts';
+
+/** It stands where the token would, and is masked like one. */
+const TOKEN_ANSWER = JSON.stringify({ access_token: 'stand-in-token-of-a-dry-run' });
+
+/** A transport that sends nothing, and keeps the text of what it was given. */
+export function createDryRun() {
+  const [requests, tokenUrls] = [[] as string[], new Set<string>()];
+  const transport: Transport = async (request, context) => {
+    if (!context.operation) {
+      tokenUrls.add(shownRequest(request, context).url);
+      return { status: 200, headers: {}, body: Buffer.from(TOKEN_ANSWER) };
+    }
+    const bytes = typeof request.body === 'string' ? Buffer.from(request.body) : request.body;
+    const whole = { ...request, headers: wireHeaders(request, bytes), body: bytes && textOf(bytes) };
+    const { body, ...head } = shownRequest(whole, context) as HttpRequest & { body?: string };
+    requests.push(requestText({ ...head, body, bodyLength: body === undefined ? bytes?.length : undefined }));
+    throw new Refusal('This is a dry run.');
+  };
+  return { transport, requests, tokenUrls };
+}
+
+function textOf(bytes: Uint8Array): string | undefined {
+  return isUtf8(bytes) && !bytes.includes(0) ? Buffer.from(bytes).toString() : undefined;
+}
