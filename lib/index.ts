@@ -12,7 +12,7 @@ import { createCatalog } from './mapping/create-catalog.ts';
 import type { Gateway } from './mcp/gateway.ts';
 import { createServer as createGatewayServer } from './mcp/server.ts';
 import { createNodeGateway } from './node/gateway.ts';
-import { readDocument } from './node/read-document.ts';
+import { readDocument, readOverlays } from './node/read-document.ts';
 import { parseSettings, type Settings } from './settings/schema.ts';
 
 export { DocumentError } from './document/document.ts';
@@ -20,9 +20,23 @@ export { loadDocument as parse } from './document/load.ts';
 export { SettingsError } from './settings/schema.ts';
 export type { Catalog, CredentialLookup, Diagnostic, LoadedDocument, Settings, ToolDefinition };
 
+export interface LoadOptions {
+  /** OpenAPI Overlays, applied in turn: files, or parsed overlays. */
+  overlays?: (string | object)[];
+}
+
 /** Reads a file, a folder, a zip or a URL, or takes a parsed document. Throws DocumentError. */
-export function load(source: string | object): Promise<LoadedDocument> {
-  return typeof source === 'string' || source instanceof URL ? readDocument(locationOf(source)) : loadValue(source);
+export async function load(source: string | object, options: LoadOptions = {}): Promise<LoadedDocument> {
+  const overlays = (options.overlays ?? []).flatMap((overlay, index) =>
+    isLocation(overlay)
+      ? readOverlays([locationOf(overlay)])
+      : { name: `overlays[${index}]`, text: JSON.stringify(overlay, null, 2) },
+  );
+  return isLocation(source) ? readDocument(locationOf(source), { overlays }) : loadValue(source, { overlays });
+}
+
+function isLocation(source: string | object): source is string | URL {
+  return typeof source === 'string' || source instanceof URL;
 }
 
 function locationOf(source: string | URL): string {

@@ -38,8 +38,9 @@ export function printable(text: string): string {
 
 const MAX_LINES = 10;
 
-function describeFinding({ severity, code, operation, message }: Diagnostic): string {
-  return `${severity} ${code}: ${operation ? `${operation}: ` : ''}${message}`;
+function describeFinding({ severity, code, operation, message, at }: Diagnostic): string {
+  const place = at ? `${at.file}, line ${at.line}: ` : '';
+  return `${severity} ${code}: ${place}${operation ? `${operation}: ` : ''}${message}`;
 }
 
 /** The first few go to stderr; `check` has them all. */

@@ -3,7 +3,7 @@ import { isObject } from '../base/json.ts';
 import { readConfigFile } from '../node/config-file.ts';
 import { refuseSharedDocumentHeader } from '../node/document-header.ts';
 import type { SourceSetup } from '../node/load-source.ts';
-import { type ServerOptions, sourceOptionsSchema } from '../settings/config.ts';
+import { type ServerOptions, type SourceConfig, sourceOptionsSchema } from '../settings/config.ts';
 import { parseSettings, type Settings, SettingsError, settingsSchema } from '../settings/schema.ts';
 import { type Flag, type Flags, flagName, type Invocation } from './command.ts';
 import { asUsageError, flagsOf, parseFlagJson, readFlags } from './schema-flags.ts';
@@ -16,6 +16,11 @@ function sourceFlag(key: keyof typeof sourceOptionsSchema.shape, value: string):
 export const SOURCE_FLAGS: Record<string, Flags> = {
   Input: {
     config: { value: 'FILE', description: 'A toolwright.yaml, in place of DOCUMENT.' },
+    overlay: {
+      value: 'FILE',
+      repeats: true,
+      description: "An OpenAPI Overlay that corrects the document. Several apply in turn, after a config's own.",
+    },
     root: sourceFlag('root', 'DIR'),
     settings: { value: 'JSON', description: 'Several settings as one object. Single flags beat it.' },
   },
@@ -37,10 +42,12 @@ export interface Setup {
 }
 
 export async function readSetup({ positionals, flags }: Invocation): Promise<Setup> {
-  const chosen = overlay(settingsFlag(flags.settings), {
+  const chosen = merged(settingsFlag(flags.settings), {
     ...readFlags(settingsSchema, flags),
     ...readFlags(sourceOptionsSchema, flags),
   });
+  const withOverlays = (config: SourceConfig): SourceConfig =>
+    Array.isArray(flags.overlay) ? { ...config, overlays: [...(config.overlays ?? []), ...flags.overlay] } : config;
   const fromFlags = ({ problems }: SettingsError) => problems.every(({ path }) => String(path[0]) in chosen);
 
   if (typeof flags.config !== 'string') {
@@ -48,12 +55,12 @@ export async function readSetup({ positionals, flags }: Invocation): Promise<Set
     if (!document) throw new UsageError('Give a DOCUMENT (a file, a folder, a zip, a URL or -) or --config FILE.');
     if (/(^|[\\/])toolwright\.ya?ml$/.test(document)) throw new UsageError(`For a config, write --config ${document}.`);
     const explain = async (error: SettingsError) => (fromFlags(error) ? asUsageError(error) : error);
-    return { sources: [{ config: { ...chosen, document }, explain }], server: {}, rest };
+    return { sources: [{ config: withOverlays({ ...chosen, document }), explain }], server: {}, rest };
   }
 
   const file = await readConfigFile(flags.config);
   const sources = file.config.sources.map((source, index) => ({
-    config: overlay(source, chosen),
+    config: withOverlays(merged(source, chosen)),
     explain: async (error: SettingsError) =>
       fromFlags(error)
         ? asUsageError(error)
@@ -79,12 +86,12 @@ function settingsFlag(text: unknown): Settings {
 }
 
 /** Maps are merged by name, so that one `--fixed` does not undo the file's others. All else is replaced. */
-function overlay<A extends object, B extends object>(under: A, over: B): A & B {
-  const merged = Object.entries(over).map(([key, value]) => {
+function merged<A extends object, B extends object>(under: A, over: B): A & B {
+  const entries = Object.entries(over).map(([key, value]) => {
     const old = (under as Record<string, unknown>)[key];
     return [key, isObject(old) && isObject(value) ? { ...old, ...value } : value];
   });
-  return { ...under, ...Object.fromEntries(merged) };
+  return { ...under, ...Object.fromEntries(entries) };
 }
 
 export const SAMPLE_FLAG: Flag = { description: "Answer from the document's examples and schemas; nothing is sent." };

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../base/json.ts';
 import { once } from '../base/once.ts';
+import type { Overlaid, OverlayText } from './overlay/overlay.ts';
 
 /**
  * One bundled, acyclic value in the shape of OpenAPI 3, whatever came in. Later stages never ask for its version.
@@ -18,6 +19,8 @@ export interface Diagnostic {
   operation?: string;
   /** Every such operation, when the same finding recurs in several. */
   operations?: string[];
+  /** For a finding about an overlay: its name, and the place in it. */
+  at?: { file: string; line: number; column: number };
 }
 
 export interface LoadedDocument {
@@ -25,6 +28,8 @@ export interface LoadedDocument {
   diagnostics: Diagnostic[];
   /** The version that the input declared, for display: `2.0`, `3.0.3`. */
   declaredVersion: string;
+  /** Present when overlays were given. */
+  overlaid?: Overlaid;
 }
 
 /** Gives the bytes at an absolute URL, or throws an Error that says why it may not or cannot. */
@@ -34,6 +39,12 @@ export interface LoadOptions {
   /** Where the input came from: the base of relative `$ref`s and, when it is http(s), of relative servers. */
   location?: URL;
   loadReference?: ReferenceLoader;
+  /** Applied in turn, to the document in its author's own version of OpenAPI. */
+  overlays?: OverlayText[];
+  /** For a preview: an overlay's error becomes a diagnostic, and the load goes on. */
+  reportsOverlayErrors?: boolean;
+  /** Told of a document of several files once they are joined, before any overlay or upgrade. */
+  onJoined?(joined: JsonObject): void;
 }
 
 /** What each step of loading is given. */
@@ -43,13 +54,13 @@ export interface LoadContext extends LoadOptions {
   diagnostics: Diagnostic[];
 }
 
-/** The input cannot become a Document. Line and column start at 1. */
+/** The input cannot become a Document. Line and column start at 1; `file` names an overlay. */
 export class DocumentError extends Error {
   override name = 'DocumentError';
   readonly code: string;
-  readonly position: { line: number; column: number } | undefined;
+  readonly position: { line: number; column: number; file?: string } | undefined;
 
-  constructor(code: string, message: string, position?: { line: number; column: number }) {
+  constructor(code: string, message: string, position?: DocumentError['position']) {
     super(message);
     this.code = code;
     this.position = position;
@@ -61,6 +72,8 @@ export interface Position {
   line: number;
   column: number;
   offset: number;
+  /** The name of the overlay that it is in, if it is not in the document. */
+  file?: string;
 }
 
 /** Finds the position of an offset. Lines are indexed on first use, since most texts never need it. */

@@ -1,7 +1,7 @@
 import { unzipSync } from 'fflate';
 import { percentDecoded } from '../base/url.ts';
 import { decodeText } from './decode.ts';
-import { DocumentError, type LoadedDocument } from './document.ts';
+import { DocumentError, type LoadedDocument, type LoadOptions } from './document.ts';
 import { checkFileCount, checkSize } from './limits.ts';
 import { loadDocument } from './load.ts';
 
@@ -39,6 +39,7 @@ export function unzip(bytes: Uint8Array): Map<string, Uint8Array> {
 /** Loads the main document of a set of files, keyed by relative path. `text` is that of the main file, `entry`. */
 export async function loadFiles(
   given: ReadonlyMap<string, Uint8Array>,
+  options: LoadOptions = {},
 ): Promise<LoadedDocument & { entry: string; text: string }> {
   const files = new Map([...given].map(([path, bytes]) => [normalise(path), bytes]));
   const [entry = '', ...others] = files.size === 1 ? files.keys() : mainFiles(files);
@@ -51,7 +52,7 @@ export async function loadFiles(
   };
   const text = decodeText(files.get(entry) as Uint8Array);
   const location = new URL(`file:///${entry.split('/').map(encodeURIComponent).join('/')}`);
-  const loaded = await loadDocument(text, { location, loadReference });
+  const loaded = await loadDocument(text, { ...options, location, loadReference });
   if (others.length > 0) {
     const message = `${entry} was opened. Other documents among the files: ${others.slice(0, 10).join(', ')}.`;
     loaded.diagnostics.push({ severity: 'warning', code: 'several-documents', message, pointer: '' });

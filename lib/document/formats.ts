@@ -52,7 +52,11 @@ const VALUE_FORMATS: Format<JsonObject>[] = [
   [(root) => root.discoveryVersion, 'a Google Discovery document', CONVERT],
   [(root) => root.swaggerVersion, 'Swagger 1', 'Convert it to Swagger 2.0 or OpenAPI 3 first.'],
   [(root) => root.arazzo, 'an Arazzo workflow', 'Use the document that its sourceDescriptions name.'],
-  [(root) => root.overlay, 'an OpenAPI Overlay', 'Apply it to its document and use the result.'],
+  [
+    (root) => root.overlay,
+    'an OpenAPI Overlay',
+    'Open the document that it corrects, and add this as an overlay (--overlay FILE).',
+  ],
   [(root) => root.openrpc, 'an OpenRPC document', CONVERT],
   [(root) => objectOf(root.log).entries, 'a HAR recording', CONVERT],
   [(root) => root.$schema && !root.paths, 'a JSON Schema', 'Use the document that refers to it.'],

@@ -4,8 +4,9 @@ import { DocumentError } from './document.ts';
 /** A document and every file that it refers to, together. */
 export const MAX_DOCUMENT_BYTES = 100 * MB;
 const MAX_FILES = 10_000;
+export const MAX_OVERLAYS = 100;
 export const MAX_DEPTH = 256;
-/** What aliases, or references that must be copied, may add to a document. */
+/** What aliases, overlays, or references that must be copied, may each add to a document. */
 export const MAX_EXPANSION_BYTES = 50 * MB;
 /** Added to each value's size, so that millions of empty values also reach the limits. */
 export const BYTES_PER_VALUE = 16;

@@ -13,7 +13,7 @@ export async function loadFile(bytes: Uint8Array, options: LoadOptions): Promise
   if (isZip(bytes)) {
     // Only a zip pays for loading the zip library.
     const { loadFiles, unzip } = await import('./files.ts');
-    return loadFiles(unzip(bytes));
+    return loadFiles(unzip(bytes), options);
   }
   const text = decodeText(bytes);
   return { ...(await loadDocument(text, options)), text };

@@ -1,6 +1,6 @@
 import { copyOf, objectOf } from '../base/json.ts';
 import { decodeText } from './decode.ts';
-import type { Document, LoadedDocument, LoadOptions } from './document.ts';
+import type { Diagnostic, Document, LoadContext, LoadedDocument, LoadOptions } from './document.ts';
 import { versionOf } from './formats.ts';
 import { checkSize } from './limits.ts';
 import { type Parsed, parseText } from './parse.ts';
@@ -20,6 +20,40 @@ export async function loadValue(value: unknown, options: LoadOptions = {}): Prom
 }
 
 async function load(parsed: Parsed, size: number, options: LoadOptions): Promise<LoadedDocument> {
+  const { overlays = [], onJoined } = options;
+  if (overlays.length === 0 && !onJoined) return toDocument(parsed, size, options);
+  const { diagnostics } = parsed;
+  const context = { ...options, size, diagnostics };
+  const joined = await joinFiles(parsed, context);
+  if (joined) onJoined?.(joined);
+  const written = joined ?? objectOf(parsed.value);
+  const overlaid =
+    overlays.length > 0
+      ? await (await import('./overlay/apply.ts')).applyOverlays(written, overlays, context)
+      : undefined;
+  const value = overlaid?.corrected ?? written;
+  return { ...(await toDocument({ value, diagnostics, ...survey(value) }, size, options)), overlaid };
+}
+
+/** Overlays see a document's files as one. Undefined where there is only one, which they see exactly as written. */
+async function joinFiles({ value, needsBundling }: Parsed, context: LoadContext): Promise<Document | undefined> {
+  const { isSwagger } = versionOf(value);
+  const { loadReference: read } = context;
+  if (!needsBundling || !read) return undefined;
+  let hasParts = false;
+  const loadReference = async (url: URL) => {
+    const content = await read(url);
+    hasParts = true;
+    return content;
+  };
+  const [joined, diagnostics] = [copyOf(objectOf(value)), [] as Diagnostic[]];
+  await (await import('./bundle/bundle.ts')).bundle(joined, { ...context, loadReference, isSwagger, diagnostics });
+  // An overlay may correct a reference. One that still leads nowhere is reported when the result is bundled.
+  for (const found of diagnostics) if (found.code !== 'missing-reference') context.diagnostics.push(found);
+  return hasParts ? joined : undefined;
+}
+
+async function toDocument(parsed: Parsed, size: number, options: LoadOptions): Promise<LoadedDocument> {
   const { declared, full, isSwagger } = versionOf(parsed.value);
   const { diagnostics } = parsed;
   let document: Document = objectOf(parsed.value);

@@ -2,6 +2,7 @@ import { type Json, type JsonObject, objectOf, own } from '../base/json.ts';
 import { keysOf } from '../base/pointer.ts';
 import type { Position } from './document.ts';
 import { DocumentError } from './document.ts';
+import type { Action, Overlaid } from './overlay/overlay.ts';
 import { VENDOR_PATHS } from './paths.ts';
 import { sourceKeys } from './swagger/source-keys.ts';
 import { readValue } from './syntax/read.ts';
@@ -10,9 +11,9 @@ export type Locator = (pointer: string) => Position | undefined;
 
 /**
  * Finds where a pointer into the loaded Document was written in its text, or else its nearest ancestor.
- * It finds nothing for the empty pointer, or in a text that does not parse.
+ * What an overlay wrote is found at its action. It finds nothing for the empty pointer, or in a text that does not parse.
  */
-export async function createLocator(text: string): Promise<Locator> {
+export async function createLocator(text: string, overlaid?: Overlaid): Promise<Locator> {
   // Keys and offsets alternate: a Map for each of a large document's collections takes twice as long.
   const entries = new Map<Json | undefined, (string | number)[]>();
   const onEntry = (collection: Json, key: string | number, offset: number) => {
@@ -22,11 +23,13 @@ export async function createLocator(text: string): Promise<Locator> {
   };
   try {
     const { value, source } = await readValue(text, { onEntry });
-    const keysInText = translator(objectOf(value));
+    const keysInText = translator(overlaid?.corrected ?? objectOf(value));
     return (pointer) => {
+      const { keys, action } = beforeOverlays(keysInText(keysOf(pointer)), overlaid);
+      if (action) return { ...action.position, offset: 0 };
       let offset: number | undefined;
       let node: Json | undefined = value;
-      for (const key of keysInText(keysOf(pointer))) {
+      for (const key of keys) {
         const written = entries.get(node) ?? [];
         const index = written.lastIndexOf(key);
         if (index < 0) break;
@@ -51,4 +54,17 @@ function translator(root: JsonObject): (keys: string[]) => string[] {
     const written = isSwagger ? sourceKeys(isVendor ? asPaths : root, keys) : keys;
     return isVendor ? written.with(0, VENDOR_PATHS) : written;
   };
+}
+
+/** Follows keys back through the overlays: to the action that wrote the value, or past the items that they removed. */
+function beforeOverlays(keys: string[], overlaid: Overlaid | undefined): { keys: string[]; action?: Action } {
+  let node: Json | undefined = overlaid?.corrected;
+  let action: Action | undefined;
+  const written = keys.map((key) => {
+    const origin = overlaid?.origins.get(node)?.get(key);
+    node = typeof node === 'object' && node !== null ? own(node as JsonObject, key) : undefined;
+    if (typeof origin === 'object') action = origin;
+    return typeof origin === 'number' ? String(origin) : key;
+  });
+  return { keys: written, action };
 }

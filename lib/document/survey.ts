@@ -82,3 +82,21 @@ export function createCopyMeter(inputSize: () => number): <T extends Json>(value
     throw new DocumentError('too-much-expansion', message);
   };
 }
+
+/** About the length of a value's JSON text, with a charge for each value in it, and how deeply it nests. */
+export function sizeOf(value: Json | undefined): { bytes: number; depth: number } {
+  const size = { bytes: 0, depth: 0 };
+  const add = (node: Json | undefined, depth: number) => {
+    size.bytes += BYTES_PER_VALUE + (typeof node === 'string' ? node.length : 0);
+    if (typeof node !== 'object' || node === null) return;
+    size.depth = Math.max(size.depth, depth);
+    if (Array.isArray(node)) for (const item of node) add(item, depth + 1);
+    else
+      for (const key in node) {
+        size.bytes += key.length;
+        add(node[key], depth + 1);
+      }
+  };
+  add(value, 1);
+  return size;
+}

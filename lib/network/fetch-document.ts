@@ -1,14 +1,14 @@
 import { parseWebUrl, percentDecoded, withoutQuery } from '../base/url.ts';
 import { type FinalResponse, sendFollowing } from '../call/redirects.ts';
 import type { Transport } from '../call/transport.ts';
-import { DocumentError, type LoadedDocument } from '../document/document.ts';
+import { DocumentError, type LoadedDocument, type LoadOptions } from '../document/document.ts';
 import { checkSize, MAX_DOCUMENT_BYTES } from '../document/limits.ts';
 import { loadFile } from '../document/load-file.ts';
 
 const TIMEOUT_MS = 120_000;
 const ACCEPT = 'application/json, application/yaml, */*;q=0.5';
 
-export interface FetchOptions {
+export interface FetchOptions extends Pick<LoadOptions, 'overlays' | 'onJoined'> {
   /** Sent to the URL's own origin only. */
   headers?: Record<string, string>;
   /** Of an earlier download: the answer is undefined if the document is still the same. */
@@ -42,7 +42,7 @@ export async function fetchDocument(
 ): Promise<FetchedDocument | undefined> {
   const asked = parseWebUrl(url);
   if (!asked) throw new DocumentError('unreadable', 'A document URL must be a whole http or https URL.');
-  const { etag } = options;
+  const { etag, overlays, onJoined } = options;
   const headers = { ...basicAuthorization(asked), ...options.headers };
   const signal = options.signal ?? AbortSignal.timeout(TIMEOUT_MS);
   const send: Transport = (request, context) => {
@@ -68,7 +68,7 @@ export async function fetchDocument(
     hasParts = true;
     return bodyOf(await download(part, sendWithinOrigin, {}), advice);
   };
-  const loaded = await loadFile(bodyOf(response, advice), { location, loadReference });
+  const loaded = await loadFile(bodyOf(response, advice), { location, loadReference, overlays, onJoined });
   signal.throwIfAborted();
   // The main file's tag says nothing about its parts.
   return { ...loaded, etag: hasParts ? undefined : response.headers.etag };

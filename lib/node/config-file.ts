@@ -60,6 +60,7 @@ async function parseFile(path: string) {
 function withAbsolutePaths(config: Config, directory: string): Config {
   for (const source of config.sources) {
     if (!isUrl(source.document)) source.document = resolve(directory, source.document);
+    source.overlays &&= source.overlays.map((path) => (isUrl(path) ? path : resolve(directory, path)));
     source.root &&= resolve(directory, source.root);
     for (const key of tlsFileKeys(source)) source[key] &&= resolve(directory, source[key]);
   }

@@ -2,7 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../base/errors.ts';
 import { isUrl, parseWebUrl } from '../base/url.ts';
 import type { TlsOptions } from '../call/transport.ts';
-import type { Diagnostic, LoadedDocument } from '../document/document.ts';
+import { type Diagnostic, DocumentError, type LoadedDocument } from '../document/document.ts';
+import { loadDocument } from '../document/load.ts';
+import type { OverlayText } from '../document/overlay/overlay.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { createCatalog } from '../mapping/create-catalog.ts';
 import { UnmatchedError } from '../mapping/restrictions/unmatched.ts';
@@ -10,7 +12,7 @@ import { type SourceConfig, settingsOf } from '../settings/config.ts';
 import { SettingsError } from '../settings/schema.ts';
 import { documentHeaderAdvice, documentHeaders } from './document-header.ts';
 import { documentNetwork } from './network.ts';
-import { type ReadDocument, readDocument } from './read-document.ts';
+import { type ReadDocument, readDocument, readOverlays } from './read-document.ts';
 import { checkRolePatterns } from './role-patterns.ts';
 import { readTls, withTls } from './source-tls.ts';
 
@@ -33,14 +35,27 @@ export async function loadSource(setup: SourceSetup, earlier?: LoadedSource): Pr
   const { config } = setup;
   const tls = await explained(setup, () => readTls(config));
   const known = earlier?.config.document === config.document ? earlier.loaded : undefined;
+  const overlays = readOverlays(config.overlays);
+  const hasSameOverlays = isDeepStrictEqual(overlays, overlayTextsOf(known));
   // Stdin can be read only once, and a URL may answer that its ETag still holds.
-  const fresh = known && config.document === '-' ? undefined : await read(config, known?.etag, tls);
-  const loaded = (fresh ?? known) as LoadedSource['loaded'];
-  if (earlier && isDeepStrictEqual([config, loaded.document, tls], [earlier.config, known?.document, earlier.tls])) {
+  const fresh =
+    known && config.document === '-'
+      ? !hasSameOverlays && { ...known, ...(await loadDocument(known.text ?? '', { overlays })) }
+      : await read(config, overlays, hasSameOverlays ? known?.etag : undefined, tls);
+  const loaded = (fresh || known) as LoadedSource['loaded'];
+  if (
+    earlier &&
+    hasSameOverlays &&
+    isDeepStrictEqual([config, loaded.document, tls], [earlier.config, known?.document, earlier.tls])
+  ) {
     earlier.loaded.etag = loaded.etag;
     return earlier;
   }
   return { ...(await mapSource(setup, loaded, earlier?.catalog)), tls };
+}
+
+export function overlayTextsOf(loaded: LoadedDocument | undefined): OverlayText[] {
+  return loaded?.overlaid?.overlays.map(({ name, text }) => ({ name, text })) ?? [];
 }
 
 export function mapSource(
@@ -84,17 +99,23 @@ function transportFor({ document, baseUrl }: SourceConfig, tls: TlsOptions | und
   return tls && origin ? withTls(documentNetwork(), tls, [origin], baseUrl ? [baseUrl] : []) : undefined;
 }
 
-async function read(config: SourceConfig, etag: string | undefined, tls: TlsOptions | undefined) {
+async function read(
+  config: SourceConfig,
+  overlays: OverlayText[],
+  etag: string | undefined,
+  tls: TlsOptions | undefined,
+) {
   const access = {
     headers: documentHeaders(config),
     deniedAdvice: documentHeaderAdvice(config),
     transport: transportFor(config, tls),
   };
   try {
-    return await readDocument(config.document, { root: config.root, etag, ...access });
+    return await readDocument(config.document, { root: config.root, etag, overlays, ...access });
   } catch (error) {
     const [label, message] = [labelOf(config), messageOf(error)];
-    const Failure = parseWebUrl(config.document) ? DownloadError : Error;
+    const isInOverlay = error instanceof DocumentError && error.position?.file !== undefined;
+    const Failure = parseWebUrl(config.document) && !isInOverlay ? DownloadError : Error;
     throw new Failure(message.includes(label) ? message : `${label}: ${message}`, { cause: error });
   }
 }

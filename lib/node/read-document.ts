@@ -1,11 +1,14 @@
 import { createReadStream, existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { messageOf } from '../base/errors.ts';
 import { isUrl } from '../base/url.ts';
 import type { Transport } from '../call/transport.ts';
+import { decodeText } from '../document/decode.ts';
 import { DocumentError } from '../document/document.ts';
 import { checkSize } from '../document/limits.ts';
 import { loadFile } from '../document/load-file.ts';
+import type { OverlayText } from '../document/overlay/overlay.ts';
 import type { FetchedDocument, FetchOptions } from '../network/fetch-document.ts';
 import { documentNetwork } from './network.ts';
 
@@ -16,7 +19,7 @@ const CAUSES: Record<string, string> = {
   EACCES: 'You may not read it.',
 };
 
-interface ReadOptions extends Pick<FetchOptions, 'headers' | 'etag' | 'deniedAdvice'> {
+interface ReadOptions extends Pick<FetchOptions, 'headers' | 'etag' | 'deniedAdvice' | 'overlays'> {
   transport?: Transport;
   /** The folder that references may read; the document's own by default. */
   root?: string;
@@ -31,17 +34,31 @@ export interface ReadDocument extends FetchedDocument {
 export function readDocument(location: string, options?: ReadOptions & { etag?: undefined }): Promise<ReadDocument>;
 export function readDocument(location: string, options: ReadOptions): Promise<ReadDocument | undefined>;
 export async function readDocument(location: string, { root, transport, ...options }: ReadOptions = {}) {
-  if (location === '-') return loadStream(process.stdin);
-  if (!isUrl(location)) return readFromDisk(location, root);
+  if (location === '-') return loadStream(process.stdin, options.overlays);
+  if (!isUrl(location)) return readFromDisk(location, { root, ...options });
   const { fetchDocument } = await import('../network/fetch-document.ts');
   const fetched = await fetchDocument(location, transport ?? documentNetwork(), options);
   return fetched && { ...fetched, files: [] };
 }
 
-async function readFromDisk(location: string, root: string | undefined): Promise<ReadDocument> {
+/** Messages call each by the path that is given. */
+export function readOverlays(paths: string[] = []): OverlayText[] {
+  return paths.map((name) => {
+    const prefix = `Cannot read the overlay ${name}. `;
+    if (isUrl(name)) throw new DocumentError('unreadable', `${prefix}Download it, and name the file.`);
+    const bytes = explained(() => readBounded(name), prefix);
+    try {
+      return { name, text: decodeText(bytes) };
+    } catch (error) {
+      throw new DocumentError('encoding', prefix + messageOf(error));
+    }
+  });
+}
+
+async function readFromDisk(location: string, { root, overlays }: ReadOptions): Promise<ReadDocument> {
   const given = explained(() => mainFile(location), `Cannot read ${location}. `);
   // A pipe, as from the shell's <(...), has no size and no folder.
-  if (!statSync(given).isFile()) return loadStream(createReadStream(given));
+  if (!statSync(given).isFile()) return loadStream(createReadStream(given), overlays);
   const path = realpathSync(given);
   const folder = explained(() => realpathSync(root ?? dirname(path)), `Cannot use ${root} as the root. `);
   const files = [path];
@@ -51,7 +68,7 @@ async function readFromDisk(location: string, root: string | undefined): Promise
     return explained(() => readBounded(part));
   };
   const bytes = explained(() => readBounded(path), `Cannot read ${location}. `);
-  return { ...(await loadFile(bytes, { location: pathToFileURL(path), loadReference })), files };
+  return { ...(await loadFile(bytes, { location: pathToFileURL(path), loadReference, overlays })), files };
 }
 
 function mainFile(location: string): string {
@@ -89,7 +106,7 @@ function readBounded(path: string): Uint8Array {
   return readFileSync(path);
 }
 
-async function loadStream(stream: AsyncIterable<Uint8Array>): Promise<ReadDocument> {
+async function loadStream(stream: AsyncIterable<Uint8Array>, overlays?: OverlayText[]): Promise<ReadDocument> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of stream) {
@@ -97,7 +114,7 @@ async function loadStream(stream: AsyncIterable<Uint8Array>): Promise<ReadDocume
     checkSize(size);
     chunks.push(chunk);
   }
-  return { ...(await loadFile(Buffer.concat(chunks), {})), files: [] };
+  return { ...(await loadFile(Buffer.concat(chunks), { overlays })), files: [] };
 }
 
 /** Node's own messages hold absolute paths, which would travel with the diagnostics. */

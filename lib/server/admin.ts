@@ -2,17 +2,19 @@ import * as z from 'zod';
 import { messageOf } from '../base/errors.ts';
 import { MAX_DOCUMENT_BYTES } from '../document/limits.ts';
 import { loadDocument, loadValue } from '../document/load.ts';
+import { overlaysSchema } from '../document/overlay/schema.ts';
 import { parseBody } from '../mcp/json-body.ts';
 import { HttpError } from '../mcp/problem.ts';
 import { readText } from '../mcp/request-body.ts';
 import type { Log } from '../network/log.ts';
-import { mapSource } from '../node/load-source.ts';
+import { mapSource, overlayTextsOf } from '../node/load-source.ts';
 import { type SourceConfig, settingsOf, sourceOptionsSchema } from '../settings/config.ts';
 import { parseSettings, parseWith, SettingsError, settingsSchema } from '../settings/schema.ts';
 import type { LiveSources } from './live-sources.ts';
 
 const pushSchema = z.strictObject({
   document: z.union([z.string(), z.looseObject({})], 'Expected the document, as an object or as text.'),
+  overlays: overlaysSchema.optional(),
   settings: settingsSchema.omit({ namespace: true }).optional(),
   roles: sourceOptionsSchema.shape.roles,
   forwardHeaders: sourceOptionsSchema.shape.forwardHeaders,
@@ -41,13 +43,17 @@ async function put(request: Request, namespace: string, live: LiveSources): Prom
   const text = await readText(request, MAX_DOCUMENT_BYTES);
   if (typeof text !== 'string') throw new HttpError('too-large', `A source takes at most ${MAX_DOCUMENT_BYTES} bytes.`);
   const body = parseBody(z.unknown(), text, 'Send JSON: { "document": ..., "settings": ... }.');
-  const { document, settings, ...options } = parseWith(pushSchema, body);
-  // With no location or loader, a pushed document reads neither the disk nor the network.
-  const loaded = await (typeof document === 'string' ? loadDocument(document) : loadValue(document));
+  const { document, overlays: given, settings, ...options } = parseWith(pushSchema, body);
 
   let response!: Response;
   await live.update(async (sources) => {
     const old = sources.find(({ config }) => config.namespace === namespace);
+    // An overlay may hide operations, so it too stays unless the push names others.
+    const overlays = given ?? overlayTextsOf(old?.loaded);
+    // With no location or loader, a pushed document reads neither the disk nor the network.
+    const loaded = await (typeof document === 'string'
+      ? loadDocument(document, { overlays })
+      : loadValue(document, { overlays }));
     const config: SourceConfig = {
       // Leaving a restriction out of a push must not lift it.
       ...(old && settingsOf(old.config)),

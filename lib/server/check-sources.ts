@@ -69,7 +69,10 @@ function failureOf(error: unknown): Finding {
   const cause = error instanceof Error && error.cause instanceof DocumentError ? error.cause : undefined;
   const isUnmatched = error instanceof Error && error.cause instanceof UnmatchedError;
   const code = cause?.code ?? (isUnmatched ? 'unmatched-setting' : 'not-loaded');
-  return { severity: 'error', code, message: messageOf(cause ?? error), pointer: '', ...cause?.position };
+  const { file, ...position } = cause?.position ?? {};
+  // `check` prints the file and the line itself.
+  const message = messageOf(cause ?? error).replace(file ? `${file}, line ${cause?.position?.line}: ` : '', '');
+  return { severity: 'error', code, message, pointer: '', ...position, ...(file && { document: file }) };
 }
 
 async function findingsOf(source: LoadedSource): Promise<Finding[]> {
@@ -77,9 +80,9 @@ async function findingsOf(source: LoadedSource): Promise<Finding[]> {
   const diagnostics = allFindings(source);
   // Finding lines means reading the text again, which notes alone are not worth.
   const needsLines = diagnostics.some(({ severity, pointer }) => severity !== 'info' && pointer !== '');
-  const locate = needsLines && loaded.text ? await createLocator(loaded.text) : undefined;
-  return diagnostics.map((diagnostic) => {
-    const { line, column } = locate?.(diagnostic.pointer) ?? {};
-    return { document: labelOf(config), ...diagnostic, line, column };
+  const locate = needsLines && loaded.text ? await createLocator(loaded.text, loaded.overlaid) : undefined;
+  return diagnostics.map(({ at, ...diagnostic }) => {
+    const { file, line, column } = at ?? locate?.(diagnostic.pointer) ?? {};
+    return { document: file ?? labelOf(config), ...diagnostic, line, column };
   });
 }

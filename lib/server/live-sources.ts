@@ -92,8 +92,14 @@ function logSource(source: BoundSource, log: Log): void {
     toolCount: catalog.tools.length,
     tools: catalog.tools.slice(0, MAX_NAMES).map((tool) => tool.name),
   });
-  for (const { severity, message, code, operation } of earlyFindings(source).slice(0, MAX_FINDINGS)) {
-    log[severity === 'error' ? 'error' : 'warn'](message, { ...where, code, operation });
+  for (const { severity, message, code, operation, at } of earlyFindings(source).slice(0, MAX_FINDINGS)) {
+    log[severity === 'error' ? 'error' : 'warn'](message, {
+      ...where,
+      code,
+      operation,
+      overlay: at?.file,
+      line: at?.line,
+    });
   }
   const unbound = catalog.origins().filter((origin) => !origins.includes(origin));
   if (unbound.length > 0) {

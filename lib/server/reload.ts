@@ -43,7 +43,8 @@ export function createReloader(live: LiveSources, options: ReloadOptions, log: L
         : [config.document, ...(loaded.files ?? [])],
     );
     const certificates = sources.flatMap(({ config }) => tlsFileKeys(config).flatMap((key) => config[key] ?? []));
-    return [...(options.configPath ? [options.configPath] : []), ...documents, ...certificates];
+    const overlays = sources.flatMap(({ config }) => config.overlays ?? []);
+    return [...(options.configPath ? [options.configPath] : []), ...documents, ...overlays, ...certificates];
   }
 
   async function readAll(sources: LoadedSource[]): Promise<LoadedSource[]> {

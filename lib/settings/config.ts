@@ -96,6 +96,10 @@ export const serverOptionsSchema = z
 
 const sourceSchema = z.strictObject({
   document: z.string().min(1).describe('A file, relative to this config, or a URL.'),
+  overlays: z
+    .array(z.string().min(1))
+    .optional()
+    .describe('OpenAPI Overlays that correct the document, applied in turn: files, relative to this config.'),
   ...settingsSchema.shape,
   ...sourceOptionsSchema.shape,
 });

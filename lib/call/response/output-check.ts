@@ -1,12 +1,12 @@
 import { format } from '@cfworker/json-schema';
 import { own } from '../../base/json.ts';
 import { memoize } from '../../base/once.ts';
+import { patternTest } from '../../base/pattern.ts';
 import type { Schema } from '../../schema/keywords.ts';
 import { resolverFor } from '../../schema/references.ts';
 import { conform } from '../arguments/conform.ts';
 import { problemText } from '../arguments/problem.ts';
 import type { ResponseBody } from '../outcome.ts';
-import { patternTest } from '../pattern.ts';
 import { asStructured } from './structured.ts';
 
 /** Patterns and formats cost more than their text's length, and a stranger may have written both. */

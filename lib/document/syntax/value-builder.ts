@@ -36,7 +36,7 @@ const TEXT_FIELD = /^(openapi|swagger|info\/version)$|(^|\/)(operationId|summary
 const SERVER_VARIABLE = /(^|\/)servers\/\d+\/variables\//;
 
 /** Places where OpenAPI has only strings. */
-function isTextField(keys: string[]): boolean {
+export function isTextField(keys: string[]): boolean {
   const path = keys.join('/');
   return TEXT_FIELD.test(path) || SERVER_VARIABLE.test(path);
 }

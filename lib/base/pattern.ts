@@ -16,7 +16,7 @@ function programSize(pattern: string): number {
   return size * copies;
 }
 
-/** A test for a schema's `pattern` that runs in linear time, unless the pattern is too large or needs more than RE2. */
+/** A test for a regular expression that runs in linear time, unless the pattern is too large or needs more than RE2. */
 export function patternTest(pattern: string): ((text: string) => boolean) | undefined {
   if (pattern.length > LONGEST_PATTERN || programSize(pattern) > LARGEST_PROGRAM) return undefined;
   try {

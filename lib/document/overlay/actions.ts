@@ -1,0 +1,130 @@
+import { copyOf, isObject, type Json, type JsonObject, objectOf, own, put } from '../../base/json.ts';
+import { megabytes } from '../../base/megabytes.ts';
+import { child } from '../../base/pointer.ts';
+import { counted, oneLine, someOf } from '../../base/wording.ts';
+import { DocumentError } from '../document.ts';
+import { BYTES_PER_VALUE, checkSize, MAX_DEPTH, MAX_EXPANSION_BYTES, TOO_DEEP } from '../limits.ts';
+import { sizeOf } from '../survey.ts';
+import { createSelector, type Match } from './jsonpath.ts';
+import { type Action, type Keys, OPTIONAL_MARK, type Origins } from './overlay.ts';
+
+type Collection = JsonObject | Json[];
+
+function kindOf(value: Json | undefined): string {
+  return Array.isArray(value) ? 'a list' : isObject(value) ? 'an object' : 'a single value';
+}
+
+const invalid = (message: string) => new DocumentError('invalid-overlay', message);
+
+/**
+ * Returns a function that applies one action to the document, in place, and says whether its target matched.
+ * No two places in the document may share a node. `size` is that of the texts so far. The function throws DocumentError.
+ */
+export function createEditor(document: JsonObject, origins: Origins, size: number) {
+  const { select, spend, namesIn } = createSelector(document, size);
+  let added = 0;
+
+  function originsIn(collection: Collection) {
+    const known = origins.get(collection) ?? new Map<string, Action | number>();
+    origins.set(collection, known);
+    return known;
+  }
+
+  function write(holder: Collection, key: string | number, value: Json, action: Action): void {
+    put(holder as JsonObject, String(key), copyOf(value));
+    originsIn(holder).set(String(key), action);
+  }
+
+  function remove(matches: Match[]): void {
+    const dropped = new Map<Json[], Set<unknown>>();
+    for (const { holder, keys } of matches) {
+      if (!holder) throw invalid('The whole document cannot be removed.');
+      if (Array.isArray(holder)) dropped.set(holder, (dropped.get(holder) ?? new Set()).add(keys.at(-1)));
+      else delete holder[keys.at(-1) as string];
+    }
+    for (const [list, indexes] of dropped) {
+      spend(list.length);
+      const before = originsIn(list);
+      const kept = [...list.entries()].filter(([index]) => !indexes.has(index));
+      origins.set(list, new Map(kept.map(([was], index) => [String(index), before.get(String(was)) ?? was])));
+      list.length = 0;
+      for (const [, item] of kept) list.push(item);
+    }
+  }
+
+  /** Overlay 1.1, Action Object. 1.0 does not say what happens where kinds differ; its tools replace the old value. */
+  function merge(holder: Collection, keys: Keys, value: Json, action: Action, isStrict: boolean): void {
+    const key = keys.at(-1);
+    const old = key === undefined ? holder : own(holder as JsonObject, String(key));
+    if (isObject(old) && isObject(value)) {
+      for (const [name, inner] of Object.entries(value)) merge(old, [...keys, name], inner ?? null, action, isStrict);
+    } else if (Array.isArray(old) && Array.isArray(value)) {
+      for (const item of value) write(old, old.length, item, action);
+    } else if (old === undefined || kindOf(old) === kindOf(value)) write(holder, key as string, value, action);
+    else if (isStrict) {
+      const place = oneLine(keys.reduce<string>(child, '')) || 'The document';
+      throw invalid(
+        `${place} is ${kindOf(old)}, and ${kindOf(value)} cannot be merged into it. To replace it, remove it in an action before this one, and update its parent.`,
+      );
+      // The specification's own example has an empty `components:`, which is not meant to erase them.
+    } else if (value !== null) write(holder, key as string, value, action);
+  }
+
+  function update(matches: Match[], value: Json, action: Action, isStrict: boolean): void {
+    if (isStrict && new Set(matches.map((match) => kindOf(match.value))).size > 1) {
+      throw invalid('The target matches a mix of objects, lists and single values. Narrow it to one kind.');
+    }
+    const { bytes, depth } = sizeOf(value);
+    added += bytes * matches.length;
+    if (added > MAX_EXPANSION_BYTES) {
+      throw new DocumentError(
+        'overlay-too-costly',
+        `Overlays add over ${megabytes(MAX_EXPANSION_BYTES)} to the document.`,
+      );
+    }
+    checkSize(size + added);
+    spend((bytes * matches.length) / BYTES_PER_VALUE);
+    // A copy may come from a part that this action changes.
+    const given = copyOf(value);
+    for (const { holder = document, keys, value: old } of matches) {
+      const isItem = Array.isArray(old) && !Array.isArray(given);
+      if (keys.length + Number(isItem) + depth > MAX_DEPTH) throw new DocumentError('too-deep', TOO_DEEP);
+      merge(holder, keys, isItem ? [given] : given, action, isStrict || (!isItem && kindOf(old) !== kindOf(given)));
+    }
+  }
+
+  function sourceOf(copy: string): Json {
+    const found = select(copy);
+    if (found.length === 1) return (found[0] as Match).value;
+    throw invalid(`\`copy\` must match one value, and \`${oneLine(copy)}\` matches ${counted(found.length, 'value')}.`);
+  }
+
+  /** After a rename, what such an action hid would be served. */
+  function refuseStaleRemoval(target: string, matches: Match[]): void {
+    const { maySelectOperation, paths, operationIds } = namesIn(target);
+    if (!maySelectOperation) return;
+    const found = new Set(matches.flatMap(({ keys, value }) => [keys[1], objectOf(value).operationId]));
+    const missed = [...paths, ...operationIds].filter((name) => !found.has(name));
+    if (matches.length > 0 && missed.length === 0) return;
+    const what = matches.length > 0 ? `nothing for ${someOf(missed)}` : 'nothing';
+    throw new DocumentError(
+      'overlay-stale-remove',
+      `\`${oneLine(target)}\` matches ${what}, so an operation that it was written to remove may be served under another name. Correct or delete the action, or give it \`${OPTIONAL_MARK}: true\`.`,
+    );
+  }
+
+  return (action: Action, isStrict: boolean): boolean => {
+    const { fields } = action;
+    spend(fields.target.length / BYTES_PER_VALUE);
+    const matches = select(fields.target);
+    action.matches = matches.map(({ keys }) => keys);
+    if (fields.remove) {
+      remove(matches);
+      if (fields[OPTIONAL_MARK] !== true) refuseStaleRemoval(fields.target, matches);
+    } else if (matches.length > 0) {
+      const value = fields.copy === undefined ? fields.update : sourceOf(fields.copy);
+      if (value !== undefined) update(matches, value, action, isStrict);
+    }
+    return matches.length > 0;
+  };
+}
