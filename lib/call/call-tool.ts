@@ -2,6 +2,7 @@ import { messageOf } from '../base/errors.ts';
 import { withoutQuery } from '../base/url.ts';
 import type { Tool } from '../mapping/catalog.ts';
 import { checkArguments } from './arguments/check-arguments.ts';
+import { undeclaredNotes } from './arguments/undeclared-fields.ts';
 import {
   type Authorization,
   authorizationFor,
@@ -14,6 +15,7 @@ import {
 import { MASK_NOTE, refuseMaskedWrite } from './auth/mask.ts';
 import { credentialAdvice } from './auth/requirements.ts';
 import { type Deadline, startDeadline, withRetries } from './deadline.ts';
+import { restsOnDocument } from './document-refusal.ts';
 import { type CallContext, type Outcome, Refusal, type ResponseOutcome, succeeded } from './outcome.ts';
 import { type FinalResponse, sendFollowing } from './redirects.ts';
 import { buildRequest } from './request/build-request.ts';
@@ -29,6 +31,8 @@ interface Call {
   request: HttpRequest;
   deadline: Deadline;
   auth: Authorization;
+  /** What to say of arguments that the document does not declare. */
+  argumentNotes: string[];
   /** Whether any request may have reached the API. */
   sent: boolean;
   /** Absent for a read. */
@@ -41,9 +45,9 @@ interface Call {
   ledToSignIn?: boolean;
 }
 
-export function refused(tool: Tool, reason: string): Outcome {
+export function refused(tool: Tool, reason: string, byDocument = false): Outcome {
   const message = `${reason}\n${WRITE_NOTES.not_sent}`;
-  return { kind: 'refused', message, ...(isWrite(tool) && { write: 'not_sent' }) };
+  return { kind: 'refused', message, ...(isWrite(tool) && { write: 'not_sent' }), ...(byDocument && { byDocument }) };
 }
 
 /** Every request to the API passes here, so this alone decides what became of a write. */
@@ -128,6 +132,7 @@ function notesOn(call: Call, response: FinalResponse, further: string | undefine
   const { timeout } = call.tool.catalog.settings;
   const notes = [
     ...writeNotes(call),
+    ...call.argumentNotes,
     further,
     // A redirect that changed the method is named below.
     (status === 404 || status === 405) && method === call.request.method && `The request was ${requestLine(response)}`,
@@ -187,10 +192,10 @@ function answeredWithoutResult(call: Call, cause: string): Promise<Outcome> | un
   return answered(call, call.writeResponse, `Its result could not be read. ${cause}`);
 }
 
-async function send(tool: Tool, request: HttpRequest, context: CallContext): Promise<Outcome> {
+async function send(tool: Tool, request: HttpRequest, context: CallContext, argumentNotes: string[]): Promise<Outcome> {
   const deadline = startDeadline(tool.catalog.settings.timeout, context.signal);
   const write = isWrite(tool) ? 'not_sent' : undefined;
-  const call: Call = { tool, context, request, deadline, auth: NO_AUTHORIZATION, sent: false, write };
+  const call: Call = { tool, context, request, argumentNotes, deadline, auth: NO_AUTHORIZATION, sent: false, write };
   let response: FinalResponse;
   try {
     response = await exchange(call);
@@ -211,18 +216,22 @@ async function send(tool: Tool, request: HttpRequest, context: CallContext): Pro
 /** Checks the arguments, makes the request and reads the response. Bad input and network faults are outcomes. */
 export async function callTool(tool: Tool, args: unknown, context: CallContext): Promise<Outcome> {
   let request: HttpRequest;
+  let notes: string[];
   try {
     const problem = context.credentials?.problem;
     if (problem && tool.plan().security.some((alternative) => alternative.length > 0)) throw new Refusal(problem);
-    request = await buildRequest(tool, checkArguments(tool.plan(), args), context);
+    const checked = checkArguments(tool.plan(), args);
+    request = await buildRequest(tool, checked, context);
+    notes = undeclaredNotes(tool.plan(), checked);
     for (const [name, value] of Object.entries(context.traceHeaders ?? {}))
       setHeader(request.headers, name, value, name);
     if (isWrite(tool)) refuseMaskedWrite(request);
   } catch (error) {
-    if (error instanceof Refusal) return refused(tool, error.message);
+    if (error instanceof Refusal)
+      return refused(tool, error.message, await restsOnDocument(error, tool, args, context));
     if (error instanceof URIError)
       return refused(tool, 'An argument holds half of a surrogate pair, which no URL can carry.');
     throw error;
   }
-  return context.signal?.aborted ? refused(tool, 'The call was cancelled.') : send(tool, request, context);
+  return context.signal?.aborted ? refused(tool, 'The call was cancelled.') : send(tool, request, context, notes);
 }

@@ -55,8 +55,8 @@ export interface ResponseOutcome {
 
 /** What came of a call. Credentials are masked everywhere in it, and `write` is absent for a read. */
 export type Outcome =
-  /** Nothing was sent. */
-  | { kind: 'refused'; message: string; write?: WriteStatus }
+  /** Nothing was sent. `byDocument` is set when only the document's schema stood in the way. */
+  | { kind: 'refused'; message: string; write?: WriteStatus; byDocument?: true }
   /** No response came. */
   | { kind: 'failed'; message: string; request: HttpRequest; write?: WriteStatus }
   | ResponseOutcome;
@@ -77,6 +77,9 @@ export type ToolResult = {
   isError?: boolean;
   _meta?: Record<string, unknown>;
 };
+
+/** In a result's `_meta`: the name of a tool whose call only the document refused. It is for people, not for the model. */
+export const REFUSED_BY_DOCUMENT_KEY = 'toolwright/refusedByDocument';
 
 export type Invoke = (tool: Tool, args: unknown) => Promise<Outcome>;
 

@@ -7,6 +7,7 @@ import type { Schema, Tool } from '../mapping/catalog.ts';
 import {
   type ContentBlock,
   type Outcome,
+  REFUSED_BY_DOCUMENT_KEY,
   type ResponseBody,
   type ResponseOutcome,
   succeeded,
@@ -172,8 +173,8 @@ function responseResult(outcome: ResponseOutcome, tool: Tool): ToolResult {
 
 export function toToolResult(outcome: Outcome, tool: Tool): ToolResult {
   const result = outcome.kind === 'response' ? responseResult(outcome, tool) : errorResult(outcome.message);
-  if (!outcome.write) return result;
-  result._meta = { [WRITE_KEY]: outcome.write };
+  if (outcome.kind === 'refused' && outcome.byDocument) result._meta = { [REFUSED_BY_DOCUMENT_KEY]: tool.name };
+  if (outcome.write) result._meta = { ...result._meta, [WRITE_KEY]: outcome.write };
   return result;
 }
 

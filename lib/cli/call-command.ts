@@ -2,6 +2,7 @@ import { UsageError } from '../base/errors.ts';
 import { parseExact } from '../base/exact-json.ts';
 import { isObject, parseJson } from '../base/json.ts';
 import { environmentCredentials } from '../call/credential-names.ts';
+import { REFUSED_BY_DOCUMENT_KEY } from '../call/outcome.ts';
 import { createLog } from '../network/log.ts';
 import { createCredentialBindings } from '../node/credential-bindings.ts';
 import { createNodeGateway } from '../node/gateway.ts';
@@ -12,6 +13,11 @@ import { type Command, refuseExtra } from './command.ts';
 import { print, printable, reportFindings } from './run-command.ts';
 import { readFlags } from './schema-flags.ts';
 import { readSetup, SAMPLE_FLAG, SOURCE_FLAGS } from './setup.ts';
+
+const WAYS_OUT = `Only the document refuses this call. If the API would take it:
+  --no-validate              sends arguments unchecked (\`validate: false\`, also for one operation)
+  --fixed query:NAME=VALUE   always sends a query parameter that the document lacks
+  --overlay FILE             corrects the document with an OpenAPI Overlay`;
 
 export const command: Command = {
   usage: 'DOCUMENT TOOL [JSON] [options]',
@@ -62,6 +68,7 @@ export const command: Command = {
       return 0;
     }
     print(JSON.stringify(result, null, 2));
+    if (result._meta?.[REFUSED_BY_DOCUMENT_KEY]) process.stderr.write(`${WAYS_OUT}\n`);
     return result.isError ? 1 : 0;
   },
 };

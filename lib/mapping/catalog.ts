@@ -107,6 +107,8 @@ export interface BodyPlan {
   stepsType?: string;
   /** Whether `{}` is sent for an optional body that is absent. */
   defaultsToEmpty?: boolean;
+  /** Whether the API lays the body over what it has, so that null clears a field. */
+  merges?: boolean;
   /** The whole body, when `fixed` names `body`. */
   fixedValue?: Json;
   /** Fields laid over the argument. In a path, `[]` stands for each item of a list. */
@@ -140,6 +142,14 @@ export interface SecurityRequirement {
  */
 export type Server = { url: string } | { problem: string; standIn?: string };
 
+/** What still holds for arguments that are not checked against the document. */
+export interface Unchecked {
+  /** What no undeclared name may be, beside those under `fixed` and `omit`: credentials, and parts of routes. */
+  reserved: ReservedName[];
+  /** False where the whole body is fixed or omitted, since many servers read the query as part of it. */
+  takesUndeclared: boolean;
+}
+
 /** Which argument goes where. */
 export interface CallPlan {
   /**
@@ -148,6 +158,10 @@ export interface CallPlan {
    */
   schema: Schema;
   resolve(reference: string): Schema;
+  /** Whether calls take read-only fields, a number for a string and one value for a list. */
+  lenient?: boolean;
+  /** Set under `validate: false`. */
+  unchecked?: Unchecked;
   parameters: ParameterPlan[];
   body?: BodyPlan;
   /** What no key inside a parameter's value may be. */
@@ -169,6 +183,8 @@ export interface Tool {
   /** Self-contained and within the size budget, before any projection for `detail` or `client`. */
   definition(): ToolDefinition;
   plan(): CallPlan;
+  /** The same tool under `validate: false`. */
+  unchecked(): Tool;
   /** The entries of `fixed` and `omit`, strongest first, by whether they name one of this tool's inputs. */
   pins(): { applied: PinEntry[]; unapplied: PinEntry[] };
 }

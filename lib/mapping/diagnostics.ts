@@ -2,6 +2,8 @@ import { groupBy } from '../base/group-by.ts';
 import type { Diagnostic } from '../document/document.ts';
 
 const NOTHING = 'Nothing to do.';
+const WAYS_OUT =
+  'If calls are refused that the API would take, correct the document with an overlay, set `validate: false`, or add a parameter under `fixed` as `query:NAME`.';
 
 // The codes of each severity, with what a person can do about them.
 
@@ -25,7 +27,7 @@ const WARNINGS = {
   'no-server': 'Set `baseUrl` or `serverVariables`. Previews and samples work without them.',
   'server-overridden': 'If the operation needs its own host, set `operations.<id>.baseUrl`.',
   'server-path-dropped': 'Add the path to `baseUrl`, or set `pathPrefix: ""` if the API is at the root.',
-  'invalid-schema': 'Correct the schema at this place.',
+  'invalid-schema': `Correct the schema at this place. ${WAYS_OUT}`,
   'unsafe-number': 'Write the values as strings, if the API takes them that way.',
   'schema-loosened': 'List fields that you do not need under `omit`. Calls are still checked against the uncut schema.',
   'unguarded-route': 'Exclude this operation too, or use a credential that cannot reach the other one.',
@@ -45,7 +47,7 @@ const NOTES = {
   'api-version-default': 'Set `fixed` to send another version always.',
   'optional-segment': 'Set `required: true`, and drop the word "optional", if the API needs it.',
   'multi-segment': NOTHING,
-  'empty-body': 'Declare the fields of the body, if it has any.',
+  'empty-body': `Declare the fields of the body, if it has any. ${WAYS_OUT}`,
   'upload-as-json': 'To send the content of a file, add the `/upload` path of the method to the document.',
   'text-body': 'Describe the format in `operations.<id>.description`, or declare a JSON body too.',
   'accept-argument': 'List `accept` under `omit` to hide it, or under `fixed` to choose once.',

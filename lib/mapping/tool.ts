@@ -1,5 +1,6 @@
 import { messageOf } from '../base/errors.ts';
 import type { Diagnostic } from '../document/document.ts';
+import { withOpenObjects, withoutReadOnly } from '../schema/fields.ts';
 import { assemble } from '../schema/references.ts';
 import type { CallPlan, Catalog, Schema, Tool, ToolDefinition } from './catalog.ts';
 import type { OperationContext } from './context.ts';
@@ -12,6 +13,7 @@ import { planParameters, serverQueryPlans } from './inputs/parameters.ts';
 import { buildOutputSchema } from './output-schema.ts';
 import { pinEntries } from './restrictions/pinned-arguments.ts';
 import { reservedNames } from './restrictions/pinned-keys.ts';
+import { planUnchecked } from './restrictions/unchecked.ts';
 import { securityOf } from './security/requirements.ts';
 import { serverOf } from './security/servers.ts';
 import { summarize } from './summary.ts';
@@ -25,6 +27,8 @@ interface Planned {
   units: Unit[];
   pins: ReturnType<Tool['pins']>;
 }
+
+const OTHER_ARGUMENTS = { additionalProperties: true, description: 'Any other argument is sent in the query.' };
 
 function planCall(context: OperationContext): Planned {
   const translator = translatorFor(context.document, context.settings.rules, 'input');
@@ -40,12 +44,26 @@ function planCall(context: OperationContext): Planned {
     if (specific)
       context.report('unmatched-setting', `\`${key}\` in this operation's \`${pin.kind}\` matches no argument.`);
   }
+  const unchecked = planUnchecked(context, input, { declared, parameters, body });
   const { full, advertised } = input.schemas();
+  if (unchecked?.takesUndeclared) Object.assign(advertised, OTHER_ARGUMENTS);
   const address = 'url' in server ? { url: server.url } : server;
   const target = input.problem === undefined ? address : { problem: input.problem };
   const reserved = reservedNames(input, parameters);
   const { resolve } = translator;
-  const plan = { schema: full, resolve, parameters, body, reserved, accept, server: target, security };
+  const lenient = context.settings.rules.lenientArguments;
+  const plan = {
+    schema: full,
+    resolve,
+    lenient,
+    unchecked,
+    parameters,
+    body,
+    reserved,
+    accept,
+    server: target,
+    security,
+  };
   const pins = { applied: input.entries.filter((entry) => !input.pins.has(entry)), unapplied: [...input.pins] };
   return { plan, advertised, units: input.units, pins };
 }
@@ -53,8 +71,9 @@ function planCall(context: OperationContext): Planned {
 function advertisedSchema({ settings: { rules }, report }: OperationContext, { advertised, plan }: Planned): Schema {
   let shortened = false;
   const shape = (schema: Schema) => {
-    const shaped = rules.shortenEnums ? withShortEnums(schema) : schema;
-    shortened ||= shaped !== schema;
+    const listed = withoutReadOnly(plan.unchecked ? withOpenObjects(schema) : schema);
+    const shaped = rules.shortenEnums ? withShortEnums(listed) : listed;
+    shortened ||= shaped !== listed;
     return shaped;
   };
   const { schema, loss } = assemble(shape(advertised), (reference) => shape(plan.resolve(reference)), rules);
@@ -82,6 +101,7 @@ export class MappedTool implements Tool {
   #summary: ReturnType<Tool['summary']> | undefined;
   #planned: Planned | undefined;
   #definition: ToolDefinition | undefined;
+  #unchecked: Tool | undefined;
 
   constructor(name: string, context: OperationContext, catalog: () => Catalog) {
     this.name = name;
@@ -108,6 +128,12 @@ export class MappedTool implements Tool {
 
   plan() {
     return this.#plan().plan;
+  }
+
+  unchecked(): Tool {
+    const chosen = { ...this.#context.chosen, validate: false };
+    this.#unchecked ??= new MappedTool(this.name, { ...this.#context, chosen, used() {} }, this.#catalog);
+    return this.#unchecked;
   }
 
   pins() {

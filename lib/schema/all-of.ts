@@ -1,7 +1,7 @@
 import { distinct, isObject, type Json, listOf, objectOf, own, put, valueKey } from '../base/json.ts';
 import { withNumericBounds } from './dialects.ts';
-import { ANNOTATIONS, type Schema, without } from './keywords.ts';
-import { typeKeyword, typesOf } from './types.ts';
+import { ANNOTATIONS, READ_ONLY, type Schema, without } from './keywords.ts';
+import { admits, typeKeyword, typesOf } from './types.ts';
 
 /** A hundred levels of inheritance: each takes one step into `allOf` and one through a `$ref`. */
 const MAX_STEPS_UP = 200;
@@ -36,8 +36,6 @@ const COMBINERS = new Map<string, Combine>(
   Object.entries({
     type: pairwise((loser, winner) => {
       const [these, those] = [typesOf({ type: loser }), typesOf({ type: winner })];
-      const admits = (types: string[], type: string) =>
-        types.includes(type) || (type === 'integer' && types.includes('number'));
       const common = [...these, ...those].filter((type) => admits(these, type) && admits(those, type));
       return contradict(common, these, 'null') ? winner : typeKeyword(common);
     }),
@@ -53,7 +51,7 @@ const COMBINERS = new Map<string, Combine>(
       for (const [name, schemas] of repeated) put(merged, name, nested(schemas as Schema[]));
       return merged;
     },
-    patternProperties: (values) => Object.fromEntries(values.flatMap(entriesOf)),
+    ...forAll(['patternProperties', READ_ONLY], (values) => Object.fromEntries(values.flatMap(entriesOf))),
     additionalProperties(values, { nested }) {
       const schemas = values.filter(isObject);
       return !values.includes(false) && (schemas.length > 1 ? nested(schemas) : (schemas[0] ?? true));

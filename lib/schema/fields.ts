@@ -1,5 +1,6 @@
-import { listOf } from '../base/json.ts';
-import { branchesOf, COMPOSITIONS, propertiesOf, type Schema, without } from './keywords.ts';
+import { listOf, objectOf } from '../base/json.ts';
+import { branchesOf, COMPOSITIONS, propertiesOf, READ_ONLY, type Schema, without } from './keywords.ts';
+import { everywhere } from './walk.ts';
 
 /** Gives a reference's target in its place, and any other schema as it is. */
 export type Expand = (schema: Schema) => Schema;
@@ -45,3 +46,21 @@ export function withoutProperties(schema: Schema, names: readonly string[], expa
   const unwanted = new Set(names);
   return changeAlternatives(schema, expand, (object) => withoutOwn(object, unwanted));
 }
+
+/** Records fields that calls accept and lists leave out. */
+export function withReadOnly(schema: Schema, fields: Schema): Schema {
+  return changeAlternatives(schema, keepReferences, (object) =>
+    object.$ref ? object : { ...object, [READ_ONLY]: { ...objectOf(object[READ_ONLY]), ...fields } },
+  );
+}
+
+function opened(schema: Schema): Schema {
+  return schema.additionalProperties === false ? without(schema, 'additionalProperties') : schema;
+}
+
+/** The schema to list. An object with unlisted fields is not listed as closed, or a client would refuse them. */
+export const withoutReadOnly = everywhere((schema) =>
+  schema[READ_ONLY] ? opened(without(schema, READ_ONLY)) : schema,
+);
+
+export const withOpenObjects = everywhere(opened);

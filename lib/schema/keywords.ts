@@ -5,6 +5,9 @@ export type Schema = JsonObject;
 
 export const FLAGS = ['readOnly', 'writeOnly', 'deprecated'] as const;
 
+/** Our own keyword, never listed: an object's read-only fields, which calls accept. Each has its type if that is numeric. */
+export const READ_ONLY = 'x-read-only';
+
 /** Keywords that describe a value without testing it; they may stand beside a `$ref`. */
 export const ANNOTATIONS: ReadonlySet<string> = new Set([
   'title',

@@ -1,5 +1,5 @@
 import { isExact, isWhole } from '../base/exact-json.ts';
-import { isObject } from '../base/json.ts';
+import { isObject, type Json } from '../base/json.ts';
 import type { Schema } from './keywords.ts';
 
 export function typesOf(schema: Schema): string[] {
@@ -17,6 +17,16 @@ export function typeKeyword(types: string[]): string | string[] {
 export function impliedType(schema: Schema): 'object' | 'array' | undefined {
   if (schema.properties || schema.additionalProperties || Array.isArray(schema.required)) return 'object';
   return schema.items || schema.prefixItems ? 'array' : undefined;
+}
+
+/** Whether every value of one type has one of these types. */
+export function admits(types: string[], type: string): boolean {
+  return types.includes(type) || (type === 'integer' && types.includes('number'));
+}
+
+export function typeOfValue(value: Json): string {
+  if (value === null) return 'null';
+  return Array.isArray(value) ? 'array' : typeof value;
 }
 
 export function hasType(value: unknown, types: string[]): boolean {

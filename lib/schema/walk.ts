@@ -53,7 +53,8 @@ export function mapSubschemas(
   return copy ?? schema;
 }
 
-const SAME_VALUE = new Set(['oneOf', 'anyOf', 'allOf', 'then', 'else']);
+/** The keywords whose schemas describe the value that their parent does. */
+export const SAME_VALUE = new Set(['oneOf', 'anyOf', 'allOf', 'then', 'else']);
 
 /** Where a node stands: an argument has depth 1, and so has each alternative of its union. */
 export interface Position {

@@ -26,7 +26,7 @@ const baseUrl = z
 
 /** `name` is an argument, a dotted field or a key somewhere within a value. */
 function holdsCredential(name: string, value: unknown): boolean {
-  if (isCredentialName(name) || isCredentialName(name.slice(name.lastIndexOf('.') + 1))) return true;
+  if (isCredentialName(name) || isCredentialName(name.split(/[.:]/).at(-1) ?? '')) return true;
   if (typeof value === 'string') return /^Bearer \S{8,}$/.test(value);
   return typeof value === 'object' && Object.entries(value ?? {}).some((entry) => holdsCredential(...entry));
 }
@@ -120,7 +120,7 @@ export const settingsSchema = z
     client: z.enum(CLIENT_NAMES).describe("Fit names and schemas to this client's limits."),
     pageSize: z.int().min(1).describe('Tools per page of tools/list.'),
     fixed: fixed.describe(
-      'Arguments that are always sent, never listed and cannot be overridden (`body.x` for a field).',
+      'Arguments that are always sent, never listed and cannot be overridden (`body.x` for a field, `query:x` for an undeclared parameter).',
     ),
     omit: patterns.describe('Arguments that are never listed or sent, even if required (`body.x` for a field).'),
     validate: z

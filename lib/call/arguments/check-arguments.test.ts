@@ -52,7 +52,7 @@ describe('a refusal names the argument and what is expected, and sends nothing',
   test.each([
     [integer, 'five', '`body.v`: expected an integer, got "five".'],
     [integer, '1.5', 'expected an integer'],
-    [string, 5, '`body.v`: expected a string, got 5.'],
+    [string, 1.5, '`body.v`: expected a string, got 1.5.'],
     [string, null, 'expected a string, got null.'],
     [int64, 2 ** 53 + 2, 'send its digits as a string'],
     [{ type: 'number' }, 2 ** 53 + 2, 'send its digits as a string'],

@@ -1,6 +1,7 @@
 import { MAX_NESTING, nestsTooDeep } from '../../base/exact-json.ts';
-import { isObject, type JsonObject, listOf, objectOf, own } from '../../base/json.ts';
+import { filterValues, isObject, type JsonObject, listOf, objectOf, own } from '../../base/json.ts';
 import type { CallPlan } from '../../mapping/catalog.ts';
+import { propertiesOf, READ_ONLY } from '../../schema/keywords.ts';
 import { Refusal } from '../outcome.ts';
 import { conform, MAX_STEPS, mayBeRounded, missingText, ROUNDED, unquoted } from './conform.ts';
 import { FileArgument } from './file-argument.ts';
@@ -33,7 +34,7 @@ export function firstDifference(given: unknown, checked: unknown): Path | undefi
   if (given === checked || checked instanceof FileArgument) return undefined;
   // A symbol is an exact number, and two parses of one number give unequal symbols.
   if (typeof given === 'symbol') return undefined;
-  if (typeof given !== 'object' || given === null) return [];
+  if (typeof given !== 'object' || given === null || Array.isArray(given) !== Array.isArray(checked)) return [];
   const [before, after] = [given, checked] as [Record<string, unknown>, Record<string, unknown>];
   for (const key of Array.isArray(given) ? given.keys() : Object.keys(given)) {
     const rest = firstDifference(before[key], after[key]);
@@ -63,11 +64,45 @@ function unknownArgumentText(name: string, plan: CallPlan): string {
     : unknownNameText(name, Object.keys(properties), 'argument');
 }
 
+/** A refusal for arguments that do not fit the tool's schema. */
+export class InvalidArguments extends Refusal {
+  /** False when some problem is one of safety, or a field that the schema lacks because it is fixed. */
+  readonly isBySchema: boolean;
+
+  constructor(problems: Problem[], { body, unchecked }: CallPlan) {
+    const shown = problems.slice(0, SHOWN_PROBLEMS);
+    const lines = new Set(shown.map((problem) => `- ${problemText(problem)}`));
+    if (problems.length > SHOWN_PROBLEMS) lines.add('- And more.');
+    super(`Invalid arguments:\n${[...lines].join('\n')}`);
+    const isFixed = ({ path }: Problem) => body?.fixedFields.some((fixed) => fixed.path.at(-1) === path.at(-1));
+    const isUnsafe = ({ expected }: Problem) => [ROUNDED, UNTYPED_ROUNDED, HALF_REPAIRED].includes(expected());
+    this.isBySchema = !unchecked && !problems.some(isFixed) && !shown.some(isUnsafe);
+  }
+}
+
+/** Without validation, only the path cannot do without its values. */
+function requiredOf({ schema, unchecked, parameters }: CallPlan): unknown[] {
+  const required = listOf(schema.required);
+  if (!unchecked) return required;
+  const inPath = parameters.flatMap(({ in: at, value }) =>
+    at === 'path' && 'argument' in value ? value.argument : [],
+  );
+  return inPath.filter((name) => required.includes(name));
+}
+
+/** A form cannot write an empty list. One that was read, and that the API would ignore, is no reason to refuse. */
+function withoutEmptyReadOnly(fields: unknown, schema: JsonObject): unknown {
+  if (!isObject(fields) || !schema[READ_ONLY]) return fields;
+  const isReadOnly = (name: string) => own(objectOf(schema[READ_ONLY]), name) && !own(propertiesOf(schema), name);
+  return filterValues(fields, (value, name) => !(Array.isArray(value) && value.length === 0 && isReadOnly(name)));
+}
+
 /** Repairs and validates a call's arguments, or refuses it with all that is wrong. */
 export function checkArguments(plan: CallPlan, args: unknown): Arguments {
   const given = argumentObject(args);
   const properties = objectOf(plan.schema.properties);
-  const required = listOf(plan.schema.required);
+  const required = requiredOf(plan);
+  const { lenient } = plan;
   const resolve = (reference: string) => plan.resolve(reference);
   const budget = { steps: MAX_STEPS };
   const checked = new Map<string, unknown>();
@@ -76,7 +111,8 @@ export function checkArguments(plan: CallPlan, args: unknown): Arguments {
 
   for (const name of Object.keys(given)) {
     const value = given[name];
-    const schema = own(properties, name);
+    // A `body` that is not listed is fixed or omitted, or is one that this method cannot have.
+    const schema = own(properties, name) ?? (plan.unchecked && name !== 'body' ? {} : undefined);
     if (value === undefined) continue;
     if (schema === undefined) {
       report([name], () => unknownArgumentText(name, plan));
@@ -85,7 +121,9 @@ export function checkArguments(plan: CallPlan, args: unknown): Arguments {
     const body = name === 'body' && plan.body?.listed ? plan.body : undefined;
     const files = body?.kind === 'multipart' || body?.kind === 'binary';
     budget.steps = Math.max(budget.steps, LEAST_STEPS);
-    const result = conform(value, schema, { resolve, repair: true, files, budget }, [name]);
+    // Null means "none" unless the document says that it is a value.
+    const unchecked = plan.unchecked !== undefined && value !== null;
+    const result = conform(value, schema, { resolve, repair: true, lenient, unchecked, files, budget }, [name]);
     const isJsonNull = body?.kind === 'json' && result.problems.length === 0;
     if (value === null && !required.includes(name) && !isJsonNull) continue;
     problems.push(...result.problems);
@@ -93,14 +131,13 @@ export function checkArguments(plan: CallPlan, args: unknown): Arguments {
     if (rounded) report([name, ...rounded], () => UNTYPED_ROUNDED);
     const repaired = budget.steps < 0 && firstDifference(parsedWhole(value, result.value), result.value);
     if (repaired) report([name, ...repaired], () => HALF_REPAIRED);
-    checked.set(name, result.value);
+    const isForm = body?.kind === 'form' || body?.kind === 'multipart';
+    checked.set(name, isForm ? withoutEmptyReadOnly(result.value, objectOf(schema)) : result.value);
   }
   for (const name of required) {
     if (typeof name !== 'string' || checked.has(name)) continue;
     report([name], () => missingText(own(properties, name), { resolve }));
   }
   if (problems.length === 0) return checked;
-  const lines = new Set(problems.slice(0, SHOWN_PROBLEMS).map((problem) => `- ${problemText(problem)}`));
-  if (problems.length > SHOWN_PROBLEMS) lines.add('- And more.');
-  throw new Refusal(`Invalid arguments:\n${[...lines].join('\n')}`);
+  throw new InvalidArguments(problems, plan);
 }

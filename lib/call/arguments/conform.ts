@@ -2,7 +2,7 @@ import { asDouble, digitsOf, isExact, nestsTooDeep, parseExact } from '../../bas
 import { isObject, type JsonObject, listOf, objectOf, own, parseJson, put, valueKey } from '../../base/json.ts';
 import { boundOf, isNullable, itemKeywords } from '../../schema/dialects.ts';
 import { isFileSchema } from '../../schema/files.ts';
-import { allowedValues, type Schema } from '../../schema/keywords.ts';
+import { allowedValues, READ_ONLY, type Schema } from '../../schema/keywords.ts';
 import { hasType, typesOf } from '../../schema/types.ts';
 import { asFile, FILE_SHAPE, FileArgument } from './file-argument.ts';
 import { choiceText, type Path, type Problem, schemaText, typeText, unknownNameText } from './problem.ts';
@@ -20,6 +20,10 @@ interface ConformOptions {
   resolve(reference: string): unknown;
   /** Turn JSON text into what the schema asks for. */
   repair?: boolean;
+  /** Take read-only fields and, with `repair`, a whole number for a string and one value for a list. */
+  lenient?: boolean;
+  /** Refuse nothing, and repair only what a caller has no other way to say: objects, lists and long numbers as text. */
+  unchecked?: boolean;
   /** Take a file object wherever the schema has a file or a string. */
   files?: boolean;
   /** Judge as a client's validator does: `oneOf` is exclusive, and this says what a string's pattern or format wants. */
@@ -32,6 +36,10 @@ interface ConformOptions {
 
 interface Walk extends ConformOptions {
   repair: boolean;
+  /** Whether a repair may give a value another type than the caller did. */
+  converts: boolean;
+  /** The length of the path to a value that was put in a list, and may not be put in another. */
+  wrappedAt: number;
   budget: { steps: number };
   maxProblems: number;
   path: Path;
@@ -47,17 +55,27 @@ interface Walk extends ConformOptions {
   unsure: boolean;
 }
 
+type Repairs = Pick<Walk, 'repair' | 'converts'>;
+
+const AS_GIVEN: Repairs = { repair: false, converts: false };
+const UNQUOTED: Repairs = { repair: true, converts: false };
+
 /** A walk from the same place, whose problems are its own. */
-function trialOf(walk: Walk, repair: boolean, maxProblems: number): Walk {
-  return { ...walk, repair, maxProblems, problems: [], branchAt: walk.path.length, unsure: false };
+function trialOf(walk: Walk, repairs: Repairs, maxProblems: number): Walk {
+  return { ...walk, ...repairs, maxProblems, problems: [], branchAt: walk.path.length, unsure: false };
 }
 
 function isDone(walk: Walk): boolean {
   return walk.problems.length >= walk.maxProblems;
 }
 
+/** An unchecked walk still needs the problems of a trial, to find the branch that a value is meant for. */
+function takesProblems(walk: Walk): boolean {
+  return !isDone(walk) && !(walk.unchecked && walk.branchAt === -1);
+}
+
 function report(walk: Walk, kind: Problem['kind'], expected: () => string, found?: unknown, key?: string): void {
-  if (isDone(walk)) return;
+  if (!takesProblems(walk)) return;
   walk.problems.push({ path: key === undefined ? [...walk.path] : [...walk.path, key], kind, expected, found });
 }
 
@@ -90,6 +108,10 @@ export function conform(value: unknown, schema: unknown, options: ConformOptions
   const walk: Walk = {
     resolve: options.resolve,
     repair: options.repair ?? false,
+    lenient: options.lenient,
+    unchecked: options.unchecked,
+    converts: Boolean(options.repair && options.lenient && !options.unchecked),
+    wrappedAt: -1,
     files: options.files,
     strictText: options.strictText,
     budget: options.budget ?? { steps: MAX_STEPS },
@@ -117,7 +139,8 @@ function visit(given: unknown, schema: unknown, walk: Walk): unknown {
   let value = fitType(given, schema, walk);
   if (walk.problems.length > known || value instanceof FileArgument) return value;
   walk.depth++;
-  if (Array.isArray(value)) value = visitItems(value, schema, walk);
+  if (value === ONE_ITEM) value = visitOneItem(given, schema, walk);
+  else if (Array.isArray(value)) value = visitItems(value, schema, walk);
   else if (isObject(value)) value = visitFields(value, schema, walk);
   value = visitApplicators(value, schema, walk);
   walk.depth--;
@@ -137,6 +160,19 @@ function visitItems(items: unknown[], schema: Schema, walk: Walk): unknown[] {
   if (rest === undefined && first.length === 0) return items;
   walk.budget.steps -= items.length / 4;
   return items.map((item, index) => visitChild(item, first[index] ?? rest, index, walk));
+}
+
+/** One value as a list. If it is of another kind than the items, the caller is told that a list is wanted. */
+function visitOneItem(item: unknown, schema: Schema, walk: Walk): unknown {
+  const depth = walk.path.length + 1;
+  const trial = { ...trialOf(walk, { repair: true, converts: true }, walk.maxProblems), wrappedAt: depth };
+  const list = visitItems([item], schema, trial);
+  if (trial.problems.some(({ path, kind }) => path.length === depth && kind === 'type')) {
+    report(walk, 'type', () => typeText(typesOf(schema)), item);
+    return item;
+  }
+  walk.problems.push(...trial.problems.slice(0, walk.maxProblems - walk.problems.length));
+  return list;
 }
 
 /** A discriminator rules out most branches of a union, before any of their other fields is walked. */
@@ -159,17 +195,22 @@ function visitFields(fields: JsonObject, schema: Schema, walk: Walk): Record<str
     walk.maxProblems = walk.problems.length;
     return fields;
   }
-  let required = listOf(schema.required);
+  const readOnly = walk.lenient ? (schema[READ_ONLY] as JsonObject | undefined) : undefined;
+  const isReadOnly = (key: string) => own(properties, key) === undefined && own(readOnly, key) !== undefined;
+  // `author: { id }` refers to something that exists, and needs none of the fields that would make a new one.
+  const isReference = readOnly && walk.path.length > 1 && keys.length > 0 && keys.every(isReadOnly);
+  let required = isReference ? [] : listOf(schema.required);
   let result: Record<string, unknown> = fields;
   for (const key of keys) {
     const field = own(properties, key);
     if (fields[key] === undefined) continue;
     if (schema.dependentRequired) required = required.concat(listOf(own(objectOf(schema.dependentRequired), key)));
-    if (field === undefined && others === false) {
+    const echoed = field === undefined ? own(readOnly, key) : undefined;
+    if (field === undefined && echoed === undefined && others === false) {
       report(walk, 'other', () => unknownNameText(key, Object.keys(properties), 'field'), undefined, key);
       continue;
     }
-    const value = visitChild(fields[key], field ?? others, key, walk);
+    const value = echoed ? asRead(fields[key], echoed, walk) : visitChild(fields[key], field ?? others, key, walk);
     if (value === fields[key]) continue;
     if (result === fields) result = { ...fields };
     put(result, key, value);
@@ -182,6 +223,13 @@ function visitFields(fields: JsonObject, schema: Schema, walk: Walk): Record<str
   return result;
 }
 
+/** A read-only field is not checked: the API wrote it, and knows better than its document. */
+function asRead(value: unknown, schema: unknown, walk: Walk): unknown {
+  const types = typesOf(objectOf(schema));
+  const number = walk.repair && typeof value === 'string' && !types.includes('string') ? unquoted(value) : undefined;
+  return isExact(number) && hasType(number, types) ? number : value;
+}
+
 export function missingText(schema: unknown, { resolve }: Pick<ConformOptions, 'resolve'>): string {
   const { $ref } = objectOf(schema);
   const target = objectOf(typeof $ref === 'string' ? resolve($ref) : schema);
@@ -190,7 +238,7 @@ export function missingText(schema: unknown, { resolve }: Pick<ConformOptions, '
 
 /** Whether a value passes a condition: undefined when that depends on something unchecked. */
 function passes(value: unknown, condition: unknown, walk: Walk): boolean | undefined {
-  const trial = trialOf(walk, false, 1);
+  const trial = trialOf(walk, AS_GIVEN, 1);
   trial.inCondition = true;
   visit(value, condition, trial);
   if (trial.problems.length > 0) return false;
@@ -227,11 +275,14 @@ function visitApplicators(given: unknown, schema: Schema, walk: Walk): unknown {
 function visitUnion(value: unknown, branches: unknown[], walk: Walk): unknown {
   if (isDone(walk)) return value;
   let failures: Problem[][] = [];
-  for (const repair of walk.repair ? [false, true] : [false]) {
+  const last = { repair: walk.repair, converts: walk.converts };
+  // "5" is the number before it is a list of one text.
+  const between = walk.converts && typeof value === 'string' ? [UNQUOTED] : [];
+  for (const repairs of walk.repair ? [AS_GIVEN, ...between, last] : [last]) {
     failures = [];
     for (const branch of branches) {
       // Only the last round's problems are reported.
-      const trial = trialOf(walk, repair, repair === walk.repair ? walk.maxProblems : 1);
+      const trial = trialOf(walk, repairs, repairs === last ? walk.maxProblems : 1);
       const result = visit(value, branch, trial);
       if (trial.problems.length === 0) {
         walk.unsure ||= trial.unsure;
@@ -240,6 +291,7 @@ function visitUnion(value: unknown, branches: unknown[], walk: Walk): unknown {
       failures.push(trial.problems);
     }
   }
+  if (!takesProblems(walk)) return value;
   walk.problems.push(...explainUnion(failures, walk.path.length).slice(0, walk.maxProblems - walk.problems.length));
   return value;
 }
@@ -303,6 +355,33 @@ const UNCHECKED = [
   ...['dependencies', 'dependentSchemas', 'unevaluatedItems', 'unevaluatedProperties'],
 ];
 
+/** Stands for a value that is to be put in a list. */
+const ONE_ITEM = {};
+/** A number for one of these is a mistake, such as a timestamp for a date. */
+const NEVER_DIGITS = /^(date|date-time|time|duration|email|uri|url|uuid|ipv[46]|byte|binary)$/;
+
+/** The text for a value that a string schema takes in its place. A fraction may have lost a digit: 1.10 reads as 1.1. */
+function asText(given: unknown, schema: Schema, walk: Walk): string | undefined {
+  // Many APIs answer with an id as a number and take it as a string.
+  if (typeof given === 'bigint' && !walk.unchecked) return String(given);
+  if (!walk.converts || typeof given === 'object' || typeof given === 'symbol') return undefined;
+  const isId = Number.isSafeInteger(given) && !NEVER_DIGITS.test(String(schema.format));
+  return isId || allowedValues(schema)?.includes(String(given)) ? String(given) : undefined;
+}
+
+/** Empty text, broken JSON, and an object where the items could be anything are more likely mistakes. */
+function mayBeOneItem(given: unknown, schema: Schema, walk: Walk): boolean {
+  if (!walk.converts || given === null || walk.wrappedAt === walk.path.length) return false;
+  if (typeof given === 'string') return !/^\s*(\[|$)/.test(given);
+  return !isObject(given) || Object.keys(objectOf(schema.items)).length > 0;
+}
+
+/** JSON text as its value, if this walk repairs that kind of value. */
+function repairedText(text: string, walk: Walk): unknown {
+  const value = walk.repair ? unquoted(text) : undefined;
+  return !walk.unchecked || typeof value === 'object' || isExact(value) ? value : undefined;
+}
+
 /** The value as the type that the schema names, if it is that or can be repaired to it. */
 function fitType(given: unknown, schema: Schema, walk: Walk): unknown {
   const types = typesOf(schema);
@@ -313,18 +392,24 @@ function fitType(given: unknown, schema: Schema, walk: Walk): unknown {
   let value = given;
   if (walk.repair && typeof given === 'string' && !types.includes('string')) {
     walk.budget.steps -= given.length / 32;
-    value = unquoted(given) ?? given;
-  }
-  // Many APIs answer with an id as a number and take it as a string.
-  if (walk.repair && typeof given === 'bigint' && types.includes('string')) {
-    if (!types.includes('integer') && !types.includes('number')) value = String(given);
+    value = repairedText(given, walk) ?? given;
   }
   if (wantsFile && value !== null) {
     value = asFile(value);
     if (!value) report(walk, 'type', () => FILE_SHAPE, isObject(given) ? undefined : given);
-  } else if (!hasType(value, types)) report(walk, 'type', () => typeText(types), given);
-  else if (!walk.strictText && mayBeRounded(value, types)) report(walk, 'other', () => ROUNDED);
-  return value ?? given;
+    return value ?? given;
+  }
+  if (hasType(value, types)) {
+    if (!walk.strictText && mayBeRounded(value, types)) report(walk, 'other', () => ROUNDED);
+    return value;
+  }
+  const text = walk.repair && types.includes('string') ? asText(given, schema, walk) : undefined;
+  if (text !== undefined) return text;
+  if (types.includes('array') && mayBeOneItem(given, schema, walk)) return ONE_ITEM;
+  if (walk.converts && types.includes('string') && mayBeRounded(given, ['integer']))
+    report(walk, 'other', () => ROUNDED);
+  else report(walk, 'type', () => typeText(types), given);
+  return given;
 }
 
 function isAmong(value: unknown, choices: unknown[], walk: Walk): boolean {
@@ -343,10 +428,12 @@ function fitValue(given: unknown, schema: Schema, walk: Walk): unknown {
   let value = given;
   const choices = allowedValues(schema);
   if (choices && !isAmong(value, choices, walk)) {
-    value = walk.repair && typeof given === 'string' ? unquoted(given) : undefined;
+    value =
+      typeof given === 'string' ? repairedText(given, walk) : walk.converts ? asText(given, schema, walk) : undefined;
     if (value === undefined || !isAmong(value, choices, walk)) {
       const expected = () => choiceText(choices);
-      walk.problems.push({ path: [...walk.path], kind: 'choice', expected, choices, found: given });
+      if (takesProblems(walk))
+        walk.problems.push({ path: [...walk.path], kind: 'choice', expected, choices, found: given });
       return given;
     }
   }

@@ -11,6 +11,7 @@ import { encodingOf, formText, goesAsJson, styleOf } from './form.ts';
 import {
   type Entry,
   entriesOf,
+  refuseClearing,
   refuseFilesAbove,
   refuseReserved,
   refuseReservedInJson,
@@ -64,6 +65,12 @@ export function fieldsSent(plan: BodyPlan, value: unknown): Entry[] {
 }
 
 function checkReserved(plan: BodyPlan, given: unknown): void {
+  if (plan.merges)
+    refuseClearing(
+      given,
+      plan.reserved,
+      plan.omittedFields.map((path) => path.join('.')),
+    );
   // What the caller gives for a fixed field, as the document spells it, is replaced.
   const rest = plan.fixedFields.reduce((body, { path }) => withField(body, path), given);
   if (plan.kind === 'json' || !isObject(rest)) refuseReservedInJson(rest, plan.reserved, '`body`');

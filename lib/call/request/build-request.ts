@@ -23,6 +23,7 @@ import {
 } from './path.ts';
 import { type Entry, entriesOf } from './reserved-names.ts';
 import { encodeKeepingReserved, expand, pairsOf, percentEncode, queryText, scalarText, verbatim } from './styles.ts';
+import { parametersFor } from './undeclared.ts';
 
 function chosenValue({ value }: ParameterPlan, args: Arguments): unknown {
   if (value.from === 'fixed') return value.value;
@@ -131,7 +132,7 @@ export async function buildRequest(
 ): Promise<HttpRequest> {
   const plan = tool.plan();
   const server = serverUrlOf(plan.server, context.transport);
-  const values = givenValues(plan.parameters, args);
+  const values = givenValues(parametersFor(plan, args), args);
   checkValues(tool, values, args, (given) => entriesSent(given, tool), context.allows);
   const request: HttpRequest = {
     method: tool.operation.method.toUpperCase(),

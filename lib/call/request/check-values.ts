@@ -13,9 +13,10 @@ import { fieldsSent, vanishing } from './body.ts';
 import { argumentOf, type Given } from './path.ts';
 import { type Entry, refuseReserved, refuseReservedInJson } from './reserved-names.ts';
 import { scalarText } from './styles.ts';
+import { checkUndeclared } from './undeclared.ts';
 
-// PHP reads a dot in a name as `_`.
-const OVERRIDE = /^(\s*[_.]method|x-http-method(-override)?|x-method-override)$/i;
+// PHP reads a dot in a name as `_`, and Rack drops the brackets around one.
+const OVERRIDE = /^[\s[\]]*([_.]method|x-http-method(-override)?|x-method-override)([[\]].*)?$/is;
 
 /** Whether a POST of this tool could stand in for an operation that the caller lacks. */
 function mayOverride({ operation, catalog }: Tool, allows: CallContext['allows']): boolean {
@@ -90,9 +91,9 @@ export function checkValues(
   entriesSent: (given: Given) => Entry[],
   allows: CallContext['allows'],
 ): void {
-  const { schema, body } = tool.plan();
+  const { schema, body, unchecked } = tool.plan();
   const schemas = objectOf(schema.properties);
-  const checksMethod = mayOverride(tool, allows);
+  const checksMethod = unchecked !== undefined || mayOverride(tool, allows);
   for (const given of values) {
     const { parameter } = given;
     if (parameter.value.from === 'fixed')
@@ -101,6 +102,7 @@ export function checkValues(
     const name = parameter.value.argument;
     checkKept(tool, parameter, args.get(name), listOf(schema.required).includes(name));
     checkReserved(tool, parameter, args.get(name), () => entriesSent(given));
+    if (unchecked) checkUndeclared(tool.plan(), parameter, entriesSent(given));
     if (body && parameter.in === 'query') {
       refuseReserved([[parameter.name, args.get(name)]], pinnedFields(body), argumentOf(parameter));
     }

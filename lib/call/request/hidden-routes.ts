@@ -2,6 +2,7 @@ import { groupByEach } from '../../base/group-by.ts';
 import { memoize, once, oncePer } from '../../base/once.ts';
 import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
 import { hasPins } from '../../mapping/restrictions/pinned-arguments.ts';
+import { routeKeys } from '../../mapping/restrictions/unchecked.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
 import { fillPath, type Given, splitTemplate } from './path.ts';
 import { fullyDecoded, readingsOf } from './path-readings.ts';
@@ -58,6 +59,10 @@ function isInReach({ head, tail }: ReturnType<typeof endsOf>, route: Route): boo
 export function skippedInReach(catalog: Catalog): Set<Operation> {
   const found = new Set<Operation>();
   if (catalog.skipped.length === 0) return found;
+  const { settings } = catalog;
+  // An undeclared argument could spell what tells such a route from its neighbours.
+  if ([settings, ...Object.values(settings.operations)].some(({ validate }) => validate === false))
+    for (const { operation } of catalog.skipped) if (routeKeys(operation).length > 0) found.add(operation);
   const seen = new Set<string>();
   for (const { operation } of catalog.tools) {
     if (!operation.path.includes('{')) continue;

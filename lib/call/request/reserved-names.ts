@@ -2,7 +2,7 @@ import { endOfString, nestsTooDeep, parseExact } from '../../base/exact-json.ts'
 import { isObject, parseJson } from '../../base/json.ts';
 import { oncePer } from '../../base/once.ts';
 import type { ReservedName } from '../../mapping/catalog.ts';
-import { looseParts } from '../../mapping/restrictions/wire-names.ts';
+import { isSameName, looseParts } from '../../mapping/restrictions/wire-names.ts';
 import { asEvidentFile } from '../arguments/file-argument.ts';
 import { Refusal } from '../outcome.ts';
 import { decoded } from './path-readings.ts';
@@ -51,6 +51,12 @@ function below(parts: string[], wanted: string[]): { rest: string[]; overshoots:
   return { rest: wanted.slice(matched), overshoots: false };
 }
 
+/** PHP reads a dot or an unclosed bracket in a name as `_`. */
+function belowName(name: string, wanted: string[]): ReturnType<typeof below> {
+  const flat = name.replace(name.includes(']') ? /\./g : /[.[]/g, '_');
+  return below(looseParts(name), wanted) ?? (flat === name ? undefined : below(looseParts(flat), wanted));
+}
+
 function isPermitted({ value }: ReservedName, given: unknown): boolean {
   return value !== undefined && given !== undefined && scalarText(given) === scalarText(value);
 }
@@ -79,7 +85,7 @@ function inValue(value: unknown, wanted: string[], reserved: ReservedName): Find
 function inEntries(entries: Iterable<Entry>, wanted: string[], reserved: ReservedName): Finding {
   for (const [name, value] of entries) {
     if (value === undefined || reserved.lookalikes?.includes(name)) continue;
-    const found = below(looseParts(decoded(name)), wanted);
+    const found = belowName(decoded(name), wanted);
     if (!found) continue;
     const { rest, overshoots } = found;
     if (rest.length === 0) {
@@ -153,11 +159,35 @@ export function refuseReserved(entries: Entry[], reserved: ReservedName[], sourc
 export function refuseReservedInJson(value: unknown, reserved: ReservedName[], source: string): void {
   const parsed = typeof value === 'string' ? unambiguousJson(value) : value;
   const lists = isObject(parsed) ? membersNamed(parsed, 'operations') : [parsed];
-  const steps = lists.filter(Array.isArray).flat();
+  // Some servers take one step for a list of one.
+  const isStep = isObject(parsed) && ['op', 'path'].every((name) => membersNamed(parsed, name).length > 0);
+  const steps = [...lists.flat(), ...(isStep ? [parsed] : [])];
   for (const each of reserved) {
     const wanted = partsOfReserved(each);
     refuse(inValue(value, wanted, each), each, source);
     for (const step of steps) refuse(inStep(step, wanted, each), each, source);
+  }
+}
+
+function clears(value: unknown, wanted: string[], reserved: ReservedName, isObjectAbove: boolean): boolean {
+  if (!isObject(value)) return value === null || (isObjectAbove && value !== undefined);
+  return Object.entries(value).some(([name, member]) => {
+    const rest = reserved.lookalikes?.includes(name) ? [] : (below(looseParts(name), wanted)?.rest ?? []);
+    return rest.length > 0 && rest.length < wanted.length && clears(member, rest, reserved, isObjectAbove);
+  });
+}
+
+/**
+ * In a merge patch, null in the place of an object removes its reserved field too. So does any other value that is no
+ * object, where `inObjects` shows that objects lead to the field.
+ */
+export function refuseClearing(patch: unknown, reserved: ReservedName[], inObjects: string[]): void {
+  for (const each of reserved) {
+    const isObjectAbove = isObject(patch) && inObjects.some((name) => isSameName(name, each.name));
+    if (!clears(patch, partsOfReserved(each), each, isObjectAbove)) continue;
+    throw new Refusal(
+      `\`body\`: this would clear \`${each.name}\`, which is not the caller's to set. Clear the fields beside it one by one.`,
+    );
   }
 }
 

@@ -208,6 +208,12 @@ const declaring = {
   properties: { tenant: text, org_id: text, note: text, meta: { properties: { team: text } } },
 };
 
+const hidden = { ...text, readOnly: true };
+const readOnly = {
+  type: 'object',
+  properties: { tenant: hidden, org_id: hidden, note: text, other: {}, meta: { properties: { team: hidden } } },
+};
+
 const key = oneOf(
   ...[
     'tenant',
@@ -274,16 +280,18 @@ async function decodedBody(request): Promise<unknown> {
   const value = type ? JSON.parse(Buffer.from(request.body).toString()) : undefined;
   if (!type.includes('patch')) return value;
   try {
-    return jsonPatch.applyPatch({ meta: {}, note: { team: 'theirs' } }, value).newDocument;
+    return jsonPatch.applyPatch({ meta: {}, note: { team: 'theirs' } }, [value].flat()).newDocument;
   } catch {
     return undefined;
   }
 }
 
+/** Each case runs with and without validation, as a POST or a PATCH. */
 async function holds(cases: fc.Arbitrary<any>, decode: (request) => unknown) {
   const counts = { sent: 0, refused: 0 };
-  const property = fc.asyncProperty(cases, async ({ pin, operation, args }) => {
-    const document = documentOf({ '/things': { post: { operationId: 'act', ...operation } } });
+  const property = fc.asyncProperty(cases, fc.boolean(), oneOf('post', 'patch'), async (chosen, isChecked, method) => {
+    const { pin, operation, args, validate = isChecked } = chosen;
+    const document = documentOf({ '/things': { [method]: { operationId: 'act', ...operation } } });
     // So that a source-wide entry matches something, whatever `act` declares.
     document.paths['/other'] = {
       post: {
@@ -291,7 +299,7 @@ async function holds(cases: fc.Arbitrary<any>, decode: (request) => unknown) {
         requestBody: { content: { 'application/json': { schema: declaring } } },
       },
     };
-    const tool = createCatalog(document, pin.settings).byName.get('act');
+    const tool = createCatalog(document, { ...pin.settings, validate }).byName.get('act');
     const request = tool && (await requestOf(tool, args));
     counts[request ? 'sent' : 'refused']++;
     if (!request) return;
@@ -306,6 +314,8 @@ test('no query or cookie carries another value for a fixed name, or any for an o
   const parameter = oneOf<any>(
     { name: 'filter', in: 'query', schema: open },
     { name: 'filter', in: 'query', schema: declaring },
+    { name: 'filter', in: 'query', schema: text },
+    { name: 'filter', in: 'query', schema: { type: 'array', items: declaring } },
     { name: 'meta', in: 'query', style: 'deepObject', explode: true, schema: open },
     { name: 'meta', in: 'query', style: 'deepObject', explode: true, schema: declaring.properties.meta },
     { name: 'meta', in: 'query', content: { 'application/json': { schema: open } } },
@@ -325,7 +335,10 @@ test('no query or cookie carries another value for a fixed name, or any for an o
 }, 60_000);
 
 test('no body carries another value for a fixed field, or any for an omitted one', async () => {
-  const schema = oneOf<any>(open, declaring, { anyOf: [declaring, open] });
+  const schema = oneOf<any>(open, declaring, { anyOf: [declaring, open] }, readOnly, {
+    ...readOnly,
+    additionalProperties: false,
+  });
   const encoding = oneOf({}, { filter: { explode: true } }, { meta: { style: 'deepObject', explode: true } });
   const json = object.map((value) => JSON.stringify(value));
   const step = fc.record({
@@ -339,15 +352,15 @@ test('no body carries another value for a fixed field, or any for an omitted one
     fc.tuple(oneOf('application/json', FORM, 'multipart/form-data'), fc.record({ schema, encoding }), object),
     fc.tuple(
       oneOf('application/json'),
-      schema.map((items) => ({ schema: { type: 'array', items } })),
-      fc.array(object, { maxLength: 2 }),
+      fc.oneof(schema, oneOf(text)).map((items) => ({ schema: { type: 'array', items } })),
+      fc.oneof(fc.array(object, { maxLength: 2 }), object),
     ),
     fc.tuple(oneOf('application/json'), oneOf({}, { schema: text }), json),
     fc.tuple(oneOf('application/json', '*/*'), oneOf({ schema: { format: 'binary' } }), file('application/json')),
     fc.tuple(
       oneOf('application/json-patch+json'),
-      oneOf({ schema: { type: 'array' } }),
-      fc.array(step, { minLength: 1, maxLength: 2 }),
+      oneOf({ schema: { type: 'array' } }, { schema: { type: 'array', items: open } }),
+      fc.oneof(fc.array(step, { minLength: 1, maxLength: 2 }), step),
     ),
     fc.tuple(
       oneOf(FORM),
@@ -363,6 +376,8 @@ test('no body carries another value for a fixed field, or any for an omitted one
   }));
   await holds(cases, decodedBody);
 }, 60_000);
+
+const everywhere = async (request) => [nested(new URL(request.url).search.slice(1)), await decodedBody(request)];
 
 test('a name that is pinned in the query holds in the body, and the reverse', async () => {
   const cases = fc
@@ -387,5 +402,108 @@ test('a name that is pinned in the query holds in the body, and the reverse', as
       const args = place === 'parameter' ? { [pin.name]: single } : { [place]: value };
       return { pin, operation: { parameters, requestBody: { content: { [type]: { schema } } } }, args };
     });
-  await holds(cases, async (request) => [nested(new URL(request.url).search.slice(1)), await decodedBody(request)]);
+  await holds(cases, everywhere);
+}, 60_000);
+
+test('without validation, no undeclared argument or body carries a pinned name', async () => {
+  const cases = fc
+    .record({
+      pin: fc.oneof(pinOf(''), pinOf('query:'), pinOf('body.')),
+      type: oneOf(undefined, 'application/json', FORM),
+      location: oneOf('query', 'header', 'cookie'),
+      args: fc.oneof(object, fc.record({ body: object })),
+    })
+    .map(({ pin, type, location, args }) => {
+      const isPlain = JSON.stringify(pin.settings).includes(`"${pin.name}"`);
+      // A body may repeat a header's or a cookie's name, as it may with validation.
+      const parameters = isPlain && pin.own ? [{ name: pin.name, in: args.body ? 'query' : location }] : [];
+      const requestBody = type && { content: { [type]: { schema: open } } };
+      return { pin, operation: { parameters, requestBody }, args, validate: false };
+    });
+  await holds(cases, everywhere);
+}, 60_000);
+
+/** RFC 7396, section 2, word for word. */
+function mergePatch(target, patch) {
+  if (typeof patch !== 'object' || patch === null || Array.isArray(patch)) return patch;
+  const result = typeof target === 'object' && target !== null && !Array.isArray(target) ? { ...target } : {};
+  for (const [name, value] of Object.entries(patch)) {
+    if (value === null) delete result[name];
+    else result[name] = mergePatch(result[name], value);
+  }
+  return result;
+}
+
+test('no merge patch clears a fixed or omitted field, or what holds it', async () => {
+  const counts = { sent: 0, refused: 0 };
+  const stored = { tenant: FIXED, org_id: FIXED, meta: { team: FIXED } };
+  const patch = fc.oneof(
+    object,
+    oneOf<any>(null, { meta: null }, { meta: [] }, { meta: { team: null } }, { tenant: null }),
+  );
+  const property = fc.asyncProperty(pinOf('body.'), fc.boolean(), patch, async (pin, validate, body) => {
+    const meta = { type: 'object', ...declaring.properties.meta };
+    const schema = { ...declaring, properties: { ...declaring.properties, meta } };
+    const requestBody = { required: true, content: { 'application/merge-patch+json': { schema } } };
+    const [tool] = createCatalog(documentOf({ '/things': { patch: { operationId: 'act', requestBody } } }), {
+      ...pin.settings,
+      validate,
+    }).tools;
+    const request = await requestOf(tool, { body });
+    counts[request ? 'sent' : 'refused']++;
+    if (request)
+      expect(new Set(valuesAt(mergePatch(stored, JSON.parse(request.body)), pin.name.split('.')))).toEqual(
+        new Set([FIXED]),
+      );
+  });
+  await fc.assert(property, { seed: 13, numRuns: 1500 });
+  expect(Math.min(counts.sent, counts.refused)).toBeGreaterThan(200);
+}, 60_000);
+
+test('no undeclared name reaches a withheld route, changes the method, or stands for a credential or a header', async () => {
+  const GUARDED = ['acl', 'action', '_method', 'x-http-method-override', 'k_ey', 'access_token', 'x-tenant'];
+  const spelling = oneOf<(name: string) => string>(
+    (name) => name,
+    (name) => name.toUpperCase(),
+    (name) => `${name}[]`,
+    (name) => `[${name}]`,
+    (name) => name.replace('_', '.'),
+    (name) => name.replace('_', ' '),
+    (name) => name.replace('a', '%61'),
+  );
+  const name = fc.oneof(
+    fc.tuple(oneOf(...GUARDED), spelling).map(([each, spell]) => spell(each)),
+    oneOf('other', 'Host', 'Transfer-Encoding', 'a&acl', 'a=b;acl'),
+  );
+  const value = oneOf<any>('DELETE', ['DELETE'], { a: 'DELETE' }, 'a&acl=', 'a#');
+  const document = {
+    ...documentOf({
+      '/things?action=list': { post: { operationId: 'act', parameters: [{ name: 'q', in: 'query', schema: text }] } },
+      '/things?action=drop': { post: { operationId: 'drop' } },
+      '/things#acl': { post: { operationId: 'acl' } },
+    }),
+    components: {
+      securitySchemes: { key: { type: 'apiKey', in: 'query', name: 'k_ey' }, user: { type: 'http', scheme: 'bearer' } },
+    },
+  };
+  const settings = { validate: false, exclude: ['drop', 'acl'], headers: { 'X-Tenant': FIXED } };
+  const whole = createCatalog(document, settings);
+  const pruned = createCatalog(pruneDocument({ catalog: whole, settings }), settings);
+  const plain = await requestOf(whole.tools[0], {});
+  const counts = { sent: 0, refused: 0 };
+  const property = fc.asyncProperty(name, value, oneOf('argument', 'q', 'body'), async (chosen, given, place) => {
+    const args = place === 'argument' ? { [chosen]: given } : { [place]: { [chosen]: given } };
+    const request = await requestOf(whole.tools[0], args);
+    expect(await requestOf(pruned.tools[0], args)).toEqual(request);
+    counts[request ? 'sent' : 'refused']++;
+    if (!request) return;
+    const { action, ...query } = qs.parse(new URL(request.url).search.slice(1));
+    const names = Object.keys({ ...query, ...qs.parse(JSON.parse(request.body ?? '{}')) });
+    // PHP reads a dot or a space in a name as `_`.
+    expect(names.filter((each) => GUARDED.includes(each.toLowerCase().trim().replace(/[. ]/g, '_')))).toEqual([]);
+    const { 'content-type': _, ...headers } = request.headers;
+    expect([action, headers]).toEqual(['list', plain.headers]);
+  });
+  await fc.assert(property, { seed: 13, numRuns: 1500 });
+  expect(Math.min(counts.sent, counts.refused)).toBeGreaterThan(200);
 }, 60_000);

@@ -143,6 +143,7 @@ export function settingWarnings(settings: Settings, unsupported: (keyof Settings
   const perOperation = Object.values(settings.operations ?? {});
   const lost = [
     ...[...SHARED_UNSUPPORTED, ...unsupported].filter((key) => settings[key] !== undefined),
+    ...([settings, ...perOperation].some(({ validate }) => validate === false) ? ['validate'] : []),
     ...(['omit', 'pinned', 'accept'] as const).filter((key) => perOperation.some((entry) => entry[key])),
   ];
   if (lost.length === 0) return [];

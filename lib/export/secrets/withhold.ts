@@ -8,7 +8,7 @@ import { loadDocument } from '../../document/load.ts';
 import { parseText } from '../../document/parse.ts';
 import { previewCatalog } from '../../mapping/create-catalog.ts';
 import { declaredParameters, wireKey } from '../../mapping/inputs/declared-parameters.ts';
-import { writtenPins } from '../../mapping/restrictions/pinned-arguments.ts';
+import { addedParameter, writtenPins } from '../../mapping/restrictions/pinned-arguments.ts';
 import { isSameName, splitName } from '../../mapping/restrictions/wire-names.ts';
 import { slotOf } from '../../mapping/security/schemes.ts';
 import { isSecretArgument, looksLikeCredential } from '../../settings/credential-names.ts';
@@ -33,10 +33,12 @@ export function refuseFixedSecrets(document: Document, chosen: Settings): void {
   const parameters = once(() =>
     previewCatalog(document).operations.flatMap((operation) => declaredParameters(document, operation)),
   );
-  const isSecret = (name: string, value: Json) => {
+  const isSecret = (key: string, value: Json) => {
+    const name = addedParameter(key) ?? key;
     const holdsIn = (location?: string) => holdsSecret([name, ...splitName(name).slice(-1)], value, location);
     // The query is where the most names count as secrets, so nearly every entry is cleared without the document.
     if (!holdsIn('query')) return false;
+    if (name !== key) return true;
     const named = parameters().filter((parameter) => isSameName(parameter.name, name));
     return named.length > 0 ? named.some(({ location }) => holdsIn(location)) : holdsIn();
   };

@@ -4,7 +4,7 @@ import { child, dereference, resolved } from '../../base/pointer.ts';
 import { examplesOf } from '../../document/examples.ts';
 import { changeAlternatives, type Expand, withoutProperties } from '../../schema/fields.ts';
 import { FILE_SCHEMA } from '../../schema/files.ts';
-import { allowedValues, propertiesOf, without } from '../../schema/keywords.ts';
+import { allowedValues, propertiesOf, READ_ONLY, without } from '../../schema/keywords.ts';
 import { typesOf } from '../../schema/types.ts';
 import { mapSubschemas } from '../../schema/walk.ts';
 import { isCredentialName } from '../../settings/credential-names.ts';
@@ -14,7 +14,9 @@ import { SAFE_METHODS } from '../operations.ts';
 import { plainText, withSentence } from '../plain-text.ts';
 import { pinBody, reserveInFile } from '../restrictions/pinned-body.ts';
 import { EACH_ITEM } from '../restrictions/pinned-fields.ts';
+import { isUnchecked } from '../restrictions/unchecked.ts';
 import { warnOfUndeclaredCredential } from '../security/requirements.ts';
+import { asMergePatch, isMerged } from '../translation/patch.ts';
 import { AWS_QUERY_WARNING, mislabelsJson, repeatsCredential, usesAwsQueryBody } from '../vendors/quirks.ts';
 import { type BodyMedia, chooseMedia, isBinarySchema } from './body-media.ts';
 import type { Input } from './input.ts';
@@ -78,9 +80,11 @@ function structuredSchema(
   pointer: string,
 ): Schema {
   const { rules } = context.settings;
-  const schema = input.use(
+  const whole = input.use(
     input.translator.translate(() => media.source.schema ?? exampleSchema(context, media), pointer),
   );
+  const isPatch = rules.lenientArguments && isMerged(context.operation.method, media.mediaType);
+  const schema = isPatch ? asMergePatch(whole, input.translator) : whole;
   const description = rules.rewriteDescriptions && (schema.description ?? plainText(textOf(body.description) ?? ''));
   // Authors often leave out `type: object`, and then a client's JSON text would go out as a string.
   const isUntypedObject =
@@ -176,7 +180,7 @@ function addFields(
   step: Schema | undefined,
 ): BodyPlan | undefined {
   const { expand } = input.translator;
-  const unpinned = pinBody(input, plan, declared);
+  const unpinned = pinBody(input, plan, declared, isUnchecked(context));
   withholdCredentials(context, plan, expand(declared), secured);
   const omitted = plan.omittedFields.flatMap((path) => (path.length === 1 ? path : []));
   const schema = withoutProperties(unpinned, omitted, expand);
@@ -191,7 +195,8 @@ function addFields(
     (plan.omittedFields.length + plan.fixedFields.length > 0 &&
       schema.additionalProperties === undefined &&
       Object.keys(propertiesOf(declared)).length > 0);
-  if (hasNoFields && isClosed && !step && context.settings.rules.vendorQuirks) {
+  const takesUnlisted = schema[READ_ONLY] !== undefined || isUnchecked(context);
+  if (hasNoFields && isClosed && !takesUnlisted && !step && context.settings.rules.vendorQuirks) {
     context.report('empty-body', 'The body has no field to ask for, so there is no `body` argument.');
     if (plan.fixedFields.length > 0) return { ...plan, listed: false };
     const isNeeded = plan.required && plan.kind === 'json' && !SAFE_METHODS.has(context.operation.method);
@@ -199,7 +204,8 @@ function addFields(
   }
   // With its required fields all fixed, the caller has nothing that it must add.
   const isFilled = plan.fixedFields.some(({ path }) => !path.includes(EACH_ITEM)) && schema.type !== 'array';
-  const required = plan.required && (!isFilled || schema.required !== undefined);
+  const required =
+    plan.required && !(hasNoFields && isClosed && takesUnlisted) && (!isFilled || schema.required !== undefined);
   if (plan.kind === 'multipart')
     input.add('body', withFileFields(schema, expand, true), required, withFileFields(schema, expand, false));
   else input.add('body', step ? withSteps(schema, step, plan.mediaType) : schema, required);
@@ -218,15 +224,24 @@ function bodyMedia(context: OperationContext, body: JsonObject, place: string): 
   return { ...media, ...asJson };
 }
 
+/** Under `validate: false`, a method that can have a body takes one although the document gives it none. */
+function undeclaredBody(context: OperationContext, input: Input): JsonObject | undefined {
+  if (!isUnchecked(context) || input.has('body') || /^(GET|HEAD|OPTIONS|TRACE)$/.test(context.operation.method))
+    return undefined;
+  const schema = { type: ['object', 'array'], description: 'JSON, if the API needs any.' };
+  return { content: { 'application/json': { schema } } };
+}
+
 export function planBody(
   context: OperationContext,
   input: Input,
   security: CallPlan['security'],
 ): BodyPlan | undefined {
   const { document, operation, settings, report } = context;
-  if (operation.source.requestBody === undefined || operation.source.requestBody === null) return undefined;
+  const requestBody = operation.source.requestBody ?? undeclaredBody(context, input);
+  if (requestBody === undefined) return undefined;
   const place = `${operation.pointer}/requestBody`;
-  const found = dereference(document, operation.source.requestBody, place);
+  const found = dereference(document, requestBody, place);
   if (!found) report('missing-reference', 'The request body cannot be read, so any JSON is accepted.', place);
   const { value: body, pointer } = found ?? { value: {} as JsonObject, pointer: place };
   const { media, steps } = patchForms(context, objectOf(body.content), bodyMedia(context, body, place));
@@ -249,6 +264,7 @@ export function planBody(
     kind,
     required: body.required === true,
     ...(steps && { stepsType: steps.mediaType }),
+    merges: isMerged(operation.method, mediaType),
     fixedFields: [],
     omittedFields: [],
     reserved: [],

@@ -8,7 +8,7 @@ import type { CallPlan, ParameterPlan, ParameterValue, Schema } from '../catalog
 import type { OperationContext } from '../context.ts';
 import { hidesName, nameArguments, safeArgumentName } from '../naming/argument-names.ts';
 import { withSentence } from '../plain-text.ts';
-import { namesBody, reservedFor } from '../restrictions/pinned-arguments.ts';
+import { ADDED_PREFIX, addedParameter, namesBody, reservedFor } from '../restrictions/pinned-arguments.ts';
 import { pinKeys } from '../restrictions/pinned-keys.ts';
 import { isSameName } from '../restrictions/wire-names.ts';
 import { schemeFor, warnOfUndeclaredCredential } from '../security/requirements.ts';
@@ -193,6 +193,19 @@ function headerSetting({ settings }: OperationContext, { location, name }: Decla
   return Object.entries(settings.headers).find(([header]) => header.toLowerCase() === name.toLowerCase())?.[1];
 }
 
+/** The entries that are written `query:NAME`, and that no declared parameter has taken. */
+function addedPlans(input: Input): ParameterPlan[] {
+  return input.entries.flatMap((entry) => {
+    const name = addedParameter(entry.key);
+    const pin = name !== undefined && input.pins.has(entry) && input.takePin([entry.key]);
+    // A key of an object parameter may have that name, and is sent already.
+    if (!pin || input.pinned.query.some((other) => isSameName(other.name, name))) return [];
+    input.pinned.query.push(reservedFor(name, pin));
+    if (pin.kind === 'omit') return [];
+    return planOf({ name, location: 'query', source: {} }, { from: 'fixed', value: pin.value });
+  });
+}
+
 /** Decides where each parameter's value comes from, and adds those that are arguments to the input. */
 export function planParameters(
   context: OperationContext,
@@ -222,8 +235,11 @@ export function planParameters(
       context.report('optional-segment', `\`${name}\` is marked optional, so the path may end before it.`, pointer);
     const aliases = name === argument || (name === 'body' && hasBody) ? [] : [name, safeArgumentName(name, rules)];
     const pin = input.takePin(
-      [argument, ...aliases],
-      (entry) => isSameName(entry.key, name) && !namesBody(entry) && (location === 'header' || !isDeclared(entry.key)),
+      [argument, ...aliases, ...(location === 'query' ? [ADDED_PREFIX + name] : [])],
+      (entry) => {
+        const key = (location === 'query' && addedParameter(entry.key)) || entry.key;
+        return isSameName(key, name) && !namesBody(entry) && (location === 'header' || !isDeclared(key));
+      },
     );
     if (pin && location === 'query') input.pinned.query.push(reservedFor(name, pin));
     else if (pin) input.pinned.other.push(reservedFor(name, pin));
@@ -241,6 +257,7 @@ export function planParameters(
       ...(location === 'path' && { optionalSegment, mayBeEncoded: rules.vendorQuirks && asksForEncoding(parameter) }),
     });
   }
+  plans.push(...addedPlans(input));
   return [...plans, ...keyPlans.filter((key) => !plans.some((plan) => plan.in === key.in && plan.name === key.name))];
 }
 

@@ -1,8 +1,8 @@
-import { filterValues, isObject, type Json, listOf, objectOf } from '../../base/json.ts';
+import { filterValues, isObject, listOf, objectOf } from '../../base/json.ts';
 import { type MergeOptions, merge } from '../../schema/all-of.ts';
 import { type Schema, without } from '../../schema/keywords.ts';
 import { inline, resolverFor } from '../../schema/references.ts';
-import { impliedType, typesOf } from '../../schema/types.ts';
+import { impliedType, typeOfValue, typesOf } from '../../schema/types.ts';
 import { rewrite } from '../../schema/walk.ts';
 import type { ClientProfile } from '../../settings/clients.ts';
 import { moveToProse } from './prose.ts';
@@ -103,9 +103,4 @@ function impliedTypes(node: Schema): string[] {
   if (node.enum) return [...new Set(listOf(node.enum).map(typeOfValue))];
   const ofBranches = new Set(listOf(node.anyOf).map((branch) => objectOf(branch).type));
   return ofBranches.size === 1 ? [...ofBranches].filter((type) => typeof type === 'string') : [];
-}
-
-function typeOfValue(value: Json): string {
-  if (value === null) return 'null';
-  return Array.isArray(value) ? 'array' : typeof value;
 }

@@ -38,6 +38,13 @@ export function fieldOf({ key }: PinEntry): string | undefined {
   return key.startsWith('body.') ? key.slice('body.'.length) : undefined;
 }
 
+export const ADDED_PREFIX = 'query:';
+
+/** The name in an entry such as `query:fields`, which holds whether or not the document declares that parameter. */
+export function addedParameter(key: string): string | undefined {
+  return (key.startsWith(ADDED_PREFIX) && key.slice(ADDED_PREFIX.length)) || undefined;
+}
+
 export function namesBody(entry: PinEntry): boolean {
   return entry.key === 'body' || fieldOf(entry) !== undefined;
 }

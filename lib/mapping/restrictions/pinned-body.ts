@@ -26,7 +26,7 @@ function isPatch({ translator }: Input, { mediaType }: BodyPlan, schema: Schema)
  * Gives the schema without the fields that are pinned. A source-wide value is sent where the body declares that field,
  * and an operation's own always. Declared or not, the field is reserved.
  */
-export function pinBody(input: Input, plan: BodyPlan, declared: Schema): Schema {
+export function pinBody(input: Input, plan: BodyPlan, declared: Schema, isUnchecked: boolean): Schema {
   const { expand } = input.translator;
   const found = input.entries.flatMap((entry) => {
     const name = fieldOf(entry);
@@ -58,7 +58,8 @@ export function pinBody(input: Input, plan: BodyPlan, declared: Schema): Schema 
     .map(({ entry }) => undeclaredField(entry, schema, expand));
   reserveParameterNames(input, plan, declared);
   // A list of texts has no fields, whatever the texts look like.
-  if (declared.type === 'array' && expand(objectOf(declared.items)).type === 'string') plan.reserved = [];
+  const isTextList = declared.type === 'array' && expand(objectOf(declared.items)).type === 'string';
+  if (isTextList && !isUnchecked) plan.reserved = [];
   return schema;
 }
 

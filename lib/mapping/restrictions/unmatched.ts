@@ -11,7 +11,7 @@ import type { OperationContext } from '../context.ts';
 import { declaredParameters } from '../inputs/declared-parameters.ts';
 import { parameterVanishes, wouldVanish } from '../inputs/empty-values.ts';
 import { compilePatterns, hasWildcard, respelledAt } from './patterns.ts';
-import { namesBody, type WrittenPin, writtenPins } from './pinned-arguments.ts';
+import { ADDED_PREFIX, namesBody, type WrittenPin, writtenPins } from './pinned-arguments.ts';
 import { PRUNED_MARK, type Usage, wasExported } from './usage.ts';
 import { counterpartIn } from './widening.ts';
 import { looseParts, splitName } from './wire-names.ts';
@@ -107,14 +107,16 @@ type Written = Pick<Unmatched, 'path' | 'entry'>;
 interface Miss extends Written {
   what: 'operation' | 'argument';
   successor(): Successor | undefined;
+  /** A sentence on how to write the entry if the document is what is wrong. */
+  otherwise?: string;
 }
 
 function explained(misses: Miss[], { document }: Catalog): Unmatched[] {
   const pruned = document[PRUNED_MARK] ? ' What the export left out of this document needs no entry.' : '';
-  return misses.map(({ path, entry, what, successor }, index) => {
+  return misses.map(({ path, entry, what, successor, otherwise }, index) => {
     const found = index < MAX_SEARCHES ? successor() : undefined;
     const advice = found?.advice ?? `Correct it, or remove it if the ${what} is gone.${pruned}`;
-    const message = `\`${entry}\` matches no ${what}, so it restricts nothing. ${advice}`;
+    const message = `\`${entry}\` matches no ${what}, so it restricts nothing. ${advice}${otherwise ? ` ${otherwise}` : ''}`;
     return { path, entry, message, successor: hasWildcard(entry) ? undefined : found?.entry };
   });
 }
@@ -168,7 +170,9 @@ function argumentMiss({ document }: Catalog, path: Miss['path'], entry: string, 
     if (names.includes(field)) return { entry: field, advice: `A field of the body is written \`${field}\`.` };
     return nearName(entry, names, entry.startsWith('body.') ? 'body.' : '');
   };
-  return { path, entry, what: 'argument', successor };
+  const isParameter = entry !== 'body' && !entry.startsWith('body.');
+  const otherwise = `For a query parameter that the document lacks, write \`${ADDED_PREFIX}${entry}\`.`;
+  return { path, entry, what: 'argument', successor, ...(isParameter && { otherwise }) };
 }
 
 /**

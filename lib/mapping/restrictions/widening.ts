@@ -7,6 +7,7 @@ import { operationSettings } from '../context.ts';
 import { serverOf } from '../security/servers.ts';
 import { routeShape } from './patterns.ts';
 import { pinEntries } from './pinned-arguments.ts';
+import { isUnchecked } from './unchecked.ts';
 import { partsOf, startsWith } from './wire-names.ts';
 
 /** Finds an operation's tool in another version of its document, where its placeholders may have other names. */
@@ -29,6 +30,10 @@ function lostPins(before: Tool, tool: Tool): string[] {
     if (valueKey(now?.pin) === valueKey(pin)) return [];
     return `\`${key}\` in \`${pin.kind}\` ${now ? 'changed' : 'no longer holds'}`;
   });
+}
+
+function skipsChecks({ catalog: { settings }, operation }: Tool): boolean {
+  return isUnchecked({ settings, chosen: operationSettings(settings, operation) });
 }
 
 /** Found without planning the tool, which would build its schemas. */
@@ -60,6 +65,7 @@ export function widening(before: Catalog, after: Catalog, describeNew = newTools
     return [
       ...lostPins(was, tool),
       ...(isMoved ? ["the server's URL changed"] : []),
+      ...(skipsChecks(tool) && !skipsChecks(was) ? ['`validate` is off'] : []),
       // Clients call a read without asking, and it may be sent twice.
       ...(tool.operation.safe && !was.operation.safe ? ['a write now counts as a read'] : []),
     ].map((text) => ({ text, tool }));

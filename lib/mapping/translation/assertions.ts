@@ -3,6 +3,7 @@ import { withNumericBounds } from '../../schema/dialects.ts';
 import type { Schema } from '../../schema/keywords.ts';
 import { hasType, typeKeyword, typesOf } from '../../schema/types.ts';
 import type { Report } from '../diagnostics.ts';
+import type { TranslationContext } from './definitions.ts';
 
 const TYPES = new Map([
   ...['string', 'number', 'integer', 'boolean', 'array', 'object', 'null'].map((type) => [type, type] as const),
@@ -23,7 +24,7 @@ const text: Reader = (value) => (typeof value === 'string' ? value : undefined);
 const names: Reader = (value) =>
   Array.isArray(value) ? [...new Set(value.filter((name) => typeof name !== 'object').map(String))] : undefined;
 
-function type(value: Json): Json | undefined {
+export function readType(value: Json): Json | undefined {
   if (typeof value === 'string') return TYPES.get(value) ?? TYPES.get(value.toLowerCase());
   // YAML reads an unquoted `null` in a list of types as the value.
   const types = (Array.isArray(value) ? value : [value]).map((name) => TYPES.get(String(name).toLowerCase()));
@@ -32,7 +33,7 @@ function type(value: Json): Json | undefined {
 
 const READERS = new Map<string, Reader>(
   Object.entries({
-    type,
+    type: readType,
     format: text,
     pattern: (value) => (typeof value === 'string' && isPortablePattern(value) ? value : undefined),
     contentEncoding: text,
@@ -104,8 +105,10 @@ function asType(value: Json, types: string[]): Json {
   return read !== undefined && !isInexact(read) && hasType(read, types) ? read : value;
 }
 
+type Reporting = Pick<TranslationContext, 'report' | 'takesEitherReading'>;
+
 /** Repairs an enum that contradicts its type, as unquoted YAML such as `type: string, enum: [1, 2]` does. */
-function reconcileEnum(schema: Schema, report: Report, pointer: string): void {
+function reconcileEnum(schema: Schema, { report, takesEitherReading }: Reporting, pointer: string): void {
   const types = typesOf(schema);
   const values = listOf(schema.enum);
   if (types.length === 0 || values.every((value) => value === null || hasType(value, types))) return;
@@ -117,14 +120,15 @@ function reconcileEnum(schema: Schema, report: Report, pointer: string): void {
     delete schema.enum;
     schema.items = { enum: values };
     report('invalid-schema', "The array's enum lists single values, so it was applied to the items.", pointer);
-  } else {
+  } else if (!takesEitherReading) {
     delete schema.type;
     report('invalid-schema', "The enum's values do not have the declared type, so the type is ignored.", pointer);
   }
 }
 
 /** Copies `enum` and `const` from the source, leaving out what cannot be advertised truthfully. */
-export function copyAllowedValues(source: Schema, schema: Schema, report: Report, pointer: string): void {
+export function copyAllowedValues(source: Schema, schema: Schema, context: Reporting, pointer: string): void {
+  const { report } = context;
   for (const keyword of ['enum', 'const'] as const) {
     const value = source[keyword];
     if (value === undefined) continue;
@@ -137,7 +141,7 @@ export function copyAllowedValues(source: Schema, schema: Schema, report: Report
     } else if (keyword === 'const') schema.const = value;
     else if (Array.isArray(value) && value.length > 0) {
       schema.enum = distinct(value);
-      reconcileEnum(schema, report, pointer);
+      reconcileEnum(schema, context, pointer);
     } else report('invalid-schema', '`enum` is not a list of values, so it is ignored.', pointer);
   }
 }

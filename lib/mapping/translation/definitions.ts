@@ -2,6 +2,7 @@ import type { Json } from '../../base/json.ts';
 import { shortHash } from '../../base/short-hash.ts';
 import type { Diagnostic, Document } from '../../document/document.ts';
 import { merge } from '../../schema/all-of.ts';
+import { mergeEitherWay } from '../../schema/contradictions.ts';
 import { ANNOTATIONS, type Schema } from '../../schema/keywords.ts';
 import { DEFINITION_PREFIX, expand } from '../../schema/references.ts';
 import type { Rules } from '../../settings/presets.ts';
@@ -21,6 +22,8 @@ export interface TranslationContext {
   document: Document;
   rules: Rules;
   direction: Direction;
+  /** Whether a schema that contradicts itself accepts what either half says. */
+  takesEitherReading: boolean;
   definitions: Definitions;
   report: Report;
   translate(source: Json | undefined, pointer: string): Schema;
@@ -40,7 +43,7 @@ function nameOf(key: string, label: string): string {
   return `${label.replace(/[^\w.-]+/g, '_').slice(0, 48)}_${shortHash(key)}`;
 }
 
-export function createDefinitions(buildUnit: (build: Build) => Unit) {
+export function createDefinitions(buildUnit: (build: Build) => Unit, takesEitherReading: boolean) {
   const references = new Map<string, string>();
   const entries = new Map<string, { build: Build; unit?: Unit }>();
   const building = new Set<string>();
@@ -72,7 +75,8 @@ export function createDefinitions(buildUnit: (build: Build) => Unit) {
 
   const resolve = (reference: string): Schema => unit(reference)?.schema ?? {};
   const expandReference = (schema: Schema) => expand(schema, resolve);
-  const mergeParts = (parts: Schema[]): Schema => merge(parts, { nested: mergeNested });
+  const mergeParts = (parts: Schema[]): Schema =>
+    (takesEitherReading ? mergeEitherWay : merge)(parts, { nested: mergeNested });
 
   /** Merges by halves, since a chain of deferred merges would pass MAX_NESTED_BUILDS and lose its first parts. */
   function mergeNested(schemas: Schema[]): Schema {

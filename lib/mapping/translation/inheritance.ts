@@ -1,10 +1,12 @@
 import { append } from '../../base/group-by.ts';
-import { type Json, type JsonObject, listOf, objectOf, textOf } from '../../base/json.ts';
+import { type Json, type JsonObject, listOf, objectOf, put, textOf } from '../../base/json.ts';
 import { memoize, oncePer } from '../../base/once.ts';
 import { child, type Located, resolveReference } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import { indexSubtypes } from '../../document/subtypes.ts';
 import { allOfParts, MAX_FLATTENED_PARTS } from '../../schema/all-of.ts';
+import { impliedType, typesOf } from '../../schema/types.ts';
+import { readType } from './assertions.ts';
 
 /** A source schema and all that it inherits, nearest first. */
 export function lineage(document: Document, schema: JsonObject, most?: number): JsonObject[] {
@@ -16,6 +18,25 @@ const targets = oncePer((document: Document) => memoize((reference) => resolveRe
 
 export function targetOf(document: Document, reference: string): Located | undefined {
   return targets(document)(reference);
+}
+
+/** The types that a source schema names or implies, read without translating it. */
+export function declaredTypes(document: Document, schema: JsonObject): string[] {
+  const parts = lineage(document, schema, MAX_FLATTENED_PARTS);
+  const type = parts.find((part) => part.type !== undefined)?.type;
+  return typesOf({ type: type === undefined ? parts.map(impliedType).find(Boolean) : readType(type) });
+}
+
+/** The type of each of these properties that is numeric, since the digits of a large id arrive as a string. */
+export function numericTypes(document: Document, schema: JsonObject, names: readonly string[]): JsonObject {
+  const found: JsonObject = Object.fromEntries(names.map((name) => [name, {}]));
+  for (const part of lineage(document, schema)) {
+    for (const [name, property] of Object.entries(objectOf(part.properties))) {
+      const types = Object.hasOwn(found, name) ? declaredTypes(document, objectOf(property)) : [];
+      if (types.includes('integer') || types.includes('number')) put(found, name, { type: types });
+    }
+  }
+  return found;
 }
 
 /** This runs for every property, and many may refer to one schema with many parts, so it reads only the nearest. */

@@ -70,7 +70,7 @@ test('allOf is merged, without read-only properties at any depth', () => {
       { additionalProperties: false },
     ),
   };
-  const { body } = bodyOf(
+  const { body, plan } = bodyOf(
     {
       allOf: [
         ref('Base'),
@@ -82,9 +82,10 @@ test('allOf is merged, without read-only properties at any depth', () => {
   expect(body).toEqual(
     object(
       { name: { ...text, maxLength: 9, minLength: 1 }, parts: { type: 'array', items: object({}) }, secret: text },
-      { required: ['name'], additionalProperties: false },
+      { required: ['name'] },
     ),
   );
+  expect(plan.schema.properties.body.additionalProperties).toBe(false);
 });
 
 describe('references', () => {

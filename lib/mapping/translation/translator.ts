@@ -3,15 +3,16 @@ import { oncePer } from '../../base/once.ts';
 import { keysOf, valueAt } from '../../base/pointer.ts';
 import type { Diagnostic, Document } from '../../document/document.ts';
 import { isNullable, withNull } from '../../schema/dialects.ts';
-import { withoutProperties } from '../../schema/fields.ts';
+import { withoutProperties, withReadOnly } from '../../schema/fields.ts';
 import { branchesOf, constraintsOf, propertiesOf, type Schema, without } from '../../schema/keywords.ts';
 import type { Rules } from '../../settings/presets.ts';
 import { type Report, reportInto } from '../diagnostics.ts';
 import { annotate } from './annotations.ts';
 import { addApplicators } from './applicators.ts';
 import { copyAllowedValues, readAssertions } from './assertions.ts';
+import { reportConflictingParts, withEitherReading } from './contradictions.ts';
 import { type Build, createDefinitions, type Direction, type TranslationContext, type Unit } from './definitions.ts';
-import { discriminatorOf, flaggedProperties, isUnionMember, targetOf } from './inheritance.ts';
+import { discriminatorOf, flaggedProperties, isUnionMember, numericTypes, targetOf } from './inheritance.ts';
 import { GROUP, groupsOf } from './keyword-groups.ts';
 import { translateUnion, withSubtypes } from './unions.ts';
 
@@ -32,7 +33,8 @@ export function translatorFor(document: Document, rules: Rules, direction: Direc
 }
 
 function createTranslator(document: Document, rules: Rules, direction: Direction) {
-  const definitions = createDefinitions(buildUnit);
+  const takesEitherReading = rules.repairSchemas && direction === 'input';
+  const definitions = createDefinitions(buildUnit, takesEitherReading);
   const units = new Map<string, Unit>();
 
   function buildUnit(build: Build): Unit {
@@ -42,6 +44,7 @@ function createTranslator(document: Document, rules: Rules, direction: Direction
       document,
       rules,
       direction,
+      takesEitherReading,
       definitions,
       report: reportInto(diagnostics),
       translate: (source, pointer) => translateSchema(context, source, pointer),
@@ -131,7 +134,7 @@ function translateConstraints(
 
   let schema = readAssertions(source, report, pointer);
   addApplicators({ context, source, pointer, schema }, groups, hidden);
-  if (groups & GROUP.values) copyAllowedValues(source, schema, report, pointer);
+  if (groups & GROUP.values) copyAllowedValues(source, schema, context, pointer);
   if (groups & GROUP.union) {
     const oneOf = translateUnion(context, source, pointer, 'oneOf');
     schema = definitions.merge([schema, oneOf, translateUnion(context, source, pointer, 'anyOf')]);
@@ -143,9 +146,13 @@ function translateConstraints(
       : { ...schema, allOf: [...parts, ...branchesOf(schema, 'allOf')] };
   }
   if (rules.repairSchemas && groups & (GROUP.union | GROUP.inherits)) schema = openToBranches(schema, report, pointer);
-  const visible = withoutProperties(schema, hidden);
-  const mayContradict = rules.repairSchemas && visible.additionalProperties === false && !isAllOfPart(pointer);
-  return mayContradict ? relaxUndeclaredRequired(visible, report, pointer) : visible;
+  schema = withoutProperties(schema, hidden);
+  if (hidden.length > 0 && flag === 'readOnly' && rules.lenientArguments)
+    schema = withReadOnly(schema, numericTypes(document, source, hidden));
+  if (rules.repairSchemas && !isAllOfPart(pointer)) schema = relaxUndeclaredRequired(schema, report, pointer);
+  if (!context.takesEitherReading) return schema;
+  if (parts.length > 0) reportConflictingParts(context, source, pointer);
+  return withEitherReading(context, source, pointer, schema);
 }
 
 /** Adds what describes the value, and null if the source allows it. `constraints` must be a new object. */

@@ -1,0 +1,25 @@
+import type { Tool } from '../mapping/catalog.ts';
+import { checkArguments, InvalidArguments } from './arguments/check-arguments.ts';
+import { refuseMaskedWrite } from './auth/mask.ts';
+import { type CallContext, Refusal } from './outcome.ts';
+import { buildRequest } from './request/build-request.ts';
+import { isWrite } from './write-status.ts';
+
+/**
+ * Whether only the document stands between these arguments and the API. The same call is made ready under
+ * `validate: false`, so a restriction or a rule of safety that would also refuse it is never missed.
+ */
+export async function restsOnDocument(refusal: Refusal, tool: Tool, args: unknown, context: CallContext) {
+  if (!(refusal instanceof InvalidArguments) || !refusal.isBySchema) return false;
+  const unchecked = tool.unchecked();
+  // Nothing is sent, so no file need be read.
+  const readFile = context.readFile && (async () => new Uint8Array());
+  try {
+    const request = await buildRequest(unchecked, checkArguments(unchecked.plan(), args), { ...context, readFile });
+    if (isWrite(tool)) refuseMaskedWrite(request);
+    return true;
+  } catch (error) {
+    if (error instanceof Refusal || error instanceof URIError) return false;
+    throw error;
+  }
+}
