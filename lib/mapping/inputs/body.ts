@@ -184,7 +184,8 @@ function addFields(
   withholdCredentials(context, plan, expand(declared), secured);
   const omitted = plan.omittedFields.flatMap((path) => (path.length === 1 ? path : []));
   const schema = withoutProperties(unpinned, omitted, expand);
-  plan.defaultsToEmpty = defaultsToEmpty(context, plan, schema, expand);
+  plan.defaultsToEmpty =
+    Boolean(context.operation.source.requestBody) && defaultsToEmpty(context, plan, schema, expand);
 
   const hasNoFields =
     schema.type === 'object' &&
