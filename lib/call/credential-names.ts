@@ -1,3 +1,4 @@
+import { oneLine } from '../base/wording.ts';
 import type { SecurityScheme } from '../mapping/catalog.ts';
 import type { CredentialLookup, CredentialPart } from './outcome.ts';
 
@@ -31,6 +32,36 @@ export function credentialFormat(scheme: SecurityScheme): string {
   if (scheme.type === 'apiKey') return 'the API key';
   if (scheme.type === 'oauth') return 'an access token';
   return scheme.scheme === 'basic' ? 'user:password' : 'the token';
+}
+
+/** The word before a credential in `Authorization`. */
+export function authorizationWord(scheme: SecurityScheme): string {
+  const word = scheme.type === 'http' ? scheme.scheme : 'bearer';
+  // OpenAPI writes schemes in lower case, as in `bearer`, so that spelling says nothing.
+  return word.replace(/^[a-z](?=[^A-Z]*$)/, (letter) => letter.toUpperCase());
+}
+
+/** Where in a request a scheme's credential goes. The document chooses the names, so they are kept to one line. */
+export function credentialPlace(scheme: SecurityScheme): string {
+  if (scheme.type === 'aws') return 'as a signature in the Authorization header';
+  if (scheme.type === 'apiKey') {
+    return `unchanged in the ${oneLine(scheme.parameter, 80)} ${scheme.in === 'query' ? 'query parameter' : scheme.in}`;
+  }
+  return `in the Authorization header, after "${oneLine(authorizationWord(scheme), 80)}"`;
+}
+
+const PLACES = ['header', 'cookie', 'query'];
+
+/** For offering a choice: headers come first, since a query string ends up in logs. */
+export function safestFirst<T>(choices: readonly T[], schemesOf: (choice: T) => SecurityScheme[]): T[] {
+  const rank = (choice: T) =>
+    Math.max(...schemesOf(choice).map((scheme) => PLACES.indexOf(scheme.type === 'apiKey' ? scheme.in : 'header')));
+  return [...choices].sort((a, b) => rank(a) - rank(b));
+}
+
+/** What the document says of a scheme, on one line. */
+export function schemeDescription({ description = '' }: SecurityScheme): string {
+  return oneLine(description, 400);
 }
 
 /** A variable that nobody filled in, alone or as in `Bearer ${TOKEN}` or `user:<PASSWORD>`. */

@@ -8,6 +8,7 @@ import { createCredentialBindings } from '../node/credential-bindings.ts';
 import { createNodeGateway } from '../node/gateway.ts';
 import { earlyFindings, loadSources } from '../node/load-source.ts';
 import { logRequests } from '../node/network.ts';
+import { findUnsentCredentials } from '../node/unsent-credentials.ts';
 import { serverOptionsSchema } from '../settings/config.ts';
 import { type Command, refuseExtra } from './command.ts';
 import { print, printable, reportFindings } from './run-command.ts';
@@ -51,7 +52,7 @@ export const command: Command = {
     if (logLevel === 'debug') logRequests(createLog(logLevel));
 
     const sources = await loadSources(setup.sources);
-    reportFindings(sources.flatMap(earlyFindings));
+    reportFindings([...findUnsentCredentials(sources, process.env), ...sources.flatMap(earlyFindings)]);
     const gateway = createCredentialBindings(process.env).bind(sources, (bound) =>
       createNodeGateway(bound, { sample, files: files ?? setup.server.files }),
     );

@@ -1,5 +1,13 @@
 import { oneLine } from '../base/wording.ts';
-import { credentialFormat, credentialHeader, credentialParts, credentialVariable } from '../call/credential-names.ts';
+import {
+  credentialFormat,
+  credentialHeader,
+  credentialParts,
+  credentialPlace,
+  credentialVariable,
+  safestFirst,
+  schemeDescription,
+} from '../call/credential-names.ts';
 import type { CredentialPart } from '../call/outcome.ts';
 import type { Catalog, SecurityScheme } from '../mapping/catalog.ts';
 import { serverName } from './server-name.ts';
@@ -14,6 +22,10 @@ export interface CredentialSlot {
   kind: string;
   /** The scheme's name in the document, on one line. */
   scheme: string;
+  /** Where it is sent, as in "Sent ...". */
+  place: string;
+  /** What the document says of the scheme, on one line. Only a scheme's first slot has it. */
+  about: string;
 }
 
 /** Many documents leave their schemes out, GitHub's among them. */
@@ -27,13 +39,15 @@ const PART_KINDS: Record<Exclude<CredentialPart, 'value'>, string> = {
 };
 
 export function credentialSlots(catalog: Catalog): CredentialSlot[] {
-  const slots = catalog.schemes().flatMap((scheme) =>
+  const slots = safestFirst(catalog.schemes(), (scheme) => [scheme]).flatMap((scheme) =>
     credentialParts(scheme).map((part) => ({
       variable: credentialVariable(scheme.name, part, catalog.settings.namespace),
       clientVariable: credentialVariable(scheme.name, part, catalog.settings.namespace ?? serverName(catalog)),
       header: credentialHeader(scheme.name, part),
       kind: credentialKind(scheme, part),
       scheme: oneLine(scheme.name, 80),
+      place: part === 'value' ? credentialPlace(scheme) : 'in the request for a token',
+      about: part === 'value' ? schemeDescription(scheme) : '',
     })),
   );
   return [...new Map(slots.map((slot) => [slot.variable, slot])).values()];

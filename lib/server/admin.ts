@@ -33,6 +33,10 @@ export async function adminRoute(request: Request, namespace: string, live: Live
   return response;
 }
 
+function unavailableAt(namespace: string, live: LiveSources) {
+  return [...live.unavailable].find(({ setup }) => setup.config.namespace === namespace);
+}
+
 function refusalOf(error: unknown): HttpError {
   if (error instanceof HttpError) return error;
   const code = error instanceof SettingsError ? 'invalid-settings' : 'invalid-document';
@@ -54,6 +58,9 @@ async function put(request: Request, namespace: string, live: LiveSources): Prom
     const loaded = await (typeof document === 'string'
       ? loadDocument(document, { overlays })
       : loadValue(document, { overlays }));
+    if (!old && unavailableAt(namespace, live)) {
+      throw new Error('This source has not loaded yet, so a push could not keep its restrictions. DELETE it first.');
+    }
     const config: SourceConfig = {
       // Leaving a restriction out of a push must not lift it.
       ...(old && settingsOf(old.config)),
@@ -80,7 +87,9 @@ async function put(request: Request, namespace: string, live: LiveSources): Prom
 async function remove(namespace: string, live: LiveSources): Promise<Response> {
   await live.update(async (sources) => {
     const others = sources.filter(({ config }) => config.namespace !== namespace);
-    if (others.length === sources.length) throw new HttpError('not-found', `There is no source "${namespace}".`);
+    const awaited = unavailableAt(namespace, live);
+    if (awaited) live.unavailable.delete(awaited);
+    else if (others.length === sources.length) throw new HttpError('not-found', `There is no source "${namespace}".`);
     return others;
   });
   return new Response(null, { status: 204 });

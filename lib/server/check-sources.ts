@@ -10,6 +10,7 @@ import { createCredentialBindings } from '../node/credential-bindings.ts';
 import { createNodeGateway } from '../node/gateway.ts';
 import type { SourceSetup } from '../node/load-source.ts';
 import { allFindings, type LoadedSource, labelOf, loadSource } from '../node/load-source.ts';
+import { findUnsentCredentials } from '../node/unsent-credentials.ts';
 import { compileRoles } from './roles.ts';
 
 export type Finding = Diagnostic & { document?: string; line?: number; column?: number };
@@ -19,11 +20,13 @@ export type Report = Awaited<ReturnType<typeof checkSources>>;
 export async function checkSources(setups: SourceSetup[]) {
   const failures: Finding[] = [];
   const sources: LoadedSource[] = [];
+  const unloaded: SourceSetup[] = [];
   for (const setup of setups) {
     try {
       sources.push(await loadSource(setup));
     } catch (error) {
       if (error instanceof UsageError) throw error;
+      unloaded.push(setup);
       failures.push({ document: labelOf(setup.config), ...failureOf(error) });
     }
   }
@@ -53,7 +56,10 @@ export async function checkSources(setups: SourceSetup[]) {
     skipped: each(({ catalog }) =>
       catalog.skipped.map((skipped) => ({ ...skipped, operation: skipped.operation.key })),
     ),
-    diagnostics: failures.concat(...(await Promise.all(sources.map(findingsOf)))),
+    diagnostics: failures.concat(
+      findUnsentCredentials(sources, process.env, unloaded),
+      ...(await Promise.all(sources.map(findingsOf))),
+    ),
     clients: each(({ catalog }) => clientReport(catalog)),
   };
 }

@@ -1,5 +1,5 @@
 import { callerCredentials, credentialHeadersOf, type ServerSide } from '../call/auth/caller-credentials.ts';
-import { environmentCredentials } from '../call/credential-names.ts';
+import { credentialHeader, environmentCredentials } from '../call/credential-names.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { wireKey } from '../mapping/inputs/declared-parameters.ts';
 import { slotOf } from '../mapping/security/schemes.ts';
@@ -18,14 +18,15 @@ export type CallerOf = (headers: Headers, headerNames: string[], claims: Claims,
  */
 export type HeaderUsers = Map<string, Set<string>>;
 
-export function compileCallers(sources: LoadedSource[], users: HeaderUsers): CallerOf {
+/** `awaited` are the namespaces of sources that have yet to load, whose headers are no misspelling. */
+export function compileCallers(sources: LoadedSource[], users: HeaderUsers, awaited: string[]): CallerOf {
   const allowsFor = compileRoles(sources);
   const forwarded = new Map(sources.map(({ catalog, config }) => [catalog, config.forwardHeaders]));
   const anyForwarded = new Set(
     [...forwarded.values()].flatMap((names = []) => names.map((name) => name.toLowerCase())),
   );
   for (const source of sources) noteUsers(users, source);
-  const meanings = new Map(sources.map((source) => [source.catalog, meaningsFor(users, identityOf(source))]));
+  const meanings = new Map(sources.map((source) => [source.catalog, meaningsFor(users, identityOf(source), awaited)]));
   // Each read of `process.env` is a call into the system.
   const fromEnvironment = environmentCredentials({ ...process.env });
 
@@ -56,10 +57,12 @@ function carriesCredential(catalog: Catalog, header: string): boolean {
   return catalog.schemes().some((scheme) => slotOf(scheme) === wireKey('header', header));
 }
 
-function meaningsFor(users: HeaderUsers, identity: string): ServerSide['meaningOf'] {
+function meaningsFor(users: HeaderUsers, identity: string, awaited: string[]): ServerSide['meaningOf'] {
+  const prefixes = awaited.map((namespace) => credentialHeader('', 'value', namespace).toLowerCase());
   return (header) => {
     const sources = users.get(header);
-    if (!sources?.has(identity)) return sources && 'others';
+    if (!sources) return prefixes.some((prefix) => header.startsWith(prefix)) ? 'others' : undefined;
+    if (!sources.has(identity)) return 'others';
     return sources.size > 1 ? 'both' : 'this';
   };
 }

@@ -42,9 +42,10 @@ export function createRoutes({ options, live, mcp, access, metrics, isDraining, 
   const adminToken = readAdminToken();
   const resourceOf = (request: Request) => publicUrl ?? new URL('/mcp', request.url).href;
   const headerUsers: HeaderUsers = new Map();
-  let callerOf = compileCallers(live.current().sources, headerUsers);
+  const awaited = () => [...live.unavailable].flatMap(({ setup }) => setup.config.namespace ?? []);
+  let callerOf = compileCallers(live.current().sources, headerUsers, awaited());
   live.onSwap(({ sources }) => {
-    callerOf = compileCallers(sources, headerUsers);
+    callerOf = compileCallers(sources, headerUsers, awaited());
   });
 
   const logFailure = (cause: unknown) => log.error('request failed', { cause: messageOf(cause) });
@@ -75,7 +76,12 @@ export function createRoutes({ options, live, mcp, access, metrics, isDraining, 
   });
   app.all('/readyz', (c) => {
     if (live.current().sources.length === 0) throw new HttpError('unavailable', 'There is no source to serve.');
-    return c.json({ status: 'ready' });
+    // Anyone may ask, so the cause and the URL's path are in the log alone.
+    const unavailable = [...live.unavailable].map(({ setup: { config }, since }) => ({
+      source: config.namespace ?? URL.parse(config.document)?.origin,
+      since,
+    }));
+    return c.json({ status: 'ready', ...(unavailable.length > 0 && { unavailable }) });
   });
 
   if (allowedOrigins?.length) app.use(corsFor((origin) => validateOriginHeader(origin, allowedOrigins).ok, CORS));

@@ -2,12 +2,18 @@ import { isPlaceholder } from '../call/credential-names.ts';
 import type { Gateway } from '../mcp/gateway.ts';
 import type { Log } from '../network/log.ts';
 import { type BoundSource, createCredentialBindings, credentialVariables } from '../node/credential-bindings.ts';
-import { earlyFindings, type LoadedSource, labelOf } from '../node/load-source.ts';
+import { earlyFindings, type LoadedSource, labelOf, type SourceSetup } from '../node/load-source.ts';
 
 /** All that one request sees. A request takes it once, so a swap never shows it half of each. */
 export interface Generation {
   sources: BoundSource[];
   gateway: Gateway;
+}
+
+/** A configured source that has not loaded yet. */
+export interface Unavailable {
+  setup: SourceSetup;
+  since: string;
 }
 
 export type SourcesUpdate = (sources: LoadedSource[]) => Promise<LoadedSource[]>;
@@ -19,6 +25,7 @@ export interface LiveSources {
   current(): Generation;
   /** Namespaces that were pushed or deleted through the admin API. The config no longer speaks for them. */
   adminOwned: Set<string | undefined>;
+  unavailable: Set<Unavailable>;
   /** Whether the sources have `roles`, or had them when the last one was deleted. */
   hasRoles(): boolean;
   /**
@@ -64,6 +71,7 @@ export function createLiveSources(
   return {
     current: () => generation,
     adminOwned: new Set(),
+    unavailable: new Set(),
     hasRoles: () => hasRoles,
     update(next, mayWiden) {
       const done = lastUpdate.then(() => swap(next, mayWiden));
@@ -103,6 +111,7 @@ function logSource(source: BoundSource, log: Log): void {
   }
   const unbound = catalog.origins().filter((origin) => !origins.includes(origin));
   if (unbound.length > 0) {
-    log.warn('new origins get no credential until the server restarts', { ...where, origins: unbound });
+    const unsent = credentialVariables(catalog).filter((name) => !isPlaceholder(process.env[name]));
+    log.warn('new origins get no credential until the server restarts', { ...where, origins: unbound, unsent });
   }
 }

@@ -6,6 +6,7 @@ import { byIdentity, identityOf } from '../node/credential-bindings.ts';
 import { type LoadedSource, loadSource, type SourceSetup } from '../node/load-source.ts';
 import { tlsFileKeys } from '../node/source-tls.ts';
 import { millisecondsOf } from '../settings/config.ts';
+import type { LateSources } from './late-sources.ts';
 import type { LiveSources, SourcesUpdate } from './live-sources.ts';
 
 export interface ReloadOptions {
@@ -15,7 +16,7 @@ export interface ReloadOptions {
 }
 
 /** Starts the watching and polling that are configured. `reload` reads the config and every document again. */
-export function createReloader(live: LiveSources, options: ReloadOptions, log: Log) {
+export function createReloader(live: LiveSources, options: ReloadOptions, log: Log, late?: LateSources) {
   const timers = new Map<string, NodeJS.Timeout>();
   const quiet = createQuietTime(log);
   const watcher = options.watch ? createWatcher(reload) : undefined;
@@ -54,10 +55,11 @@ export function createReloader(live: LiveSources, options: ReloadOptions, log: L
     }
     const earlier = byIdentity(sources);
     const load = (setup: SourceSetup) => loadSource(setup, earlier.get(identityOf(setup)));
-    return [
-      ...(await Promise.all(configured.filter((setup) => !isPushed(setup)).map(load))),
-      ...sources.filter(isPushed),
-    ];
+    const own = configured.filter((setup) => !isPushed(setup));
+    const missing = own.filter((setup) => late?.isLate(setup));
+    const loaded = await Promise.all(own.filter((setup) => !missing.includes(setup)).map(load));
+    late?.follow(own, missing, QUIET_MS);
+    return [...loaded, ...sources.filter(isPushed)];
   }
 
   function reload(): Promise<void> {
@@ -89,6 +91,7 @@ export function createReloader(live: LiveSources, options: ReloadOptions, log: L
   }
 
   schedule();
+  if (late) live.onSwap(schedule);
   return { reload };
 }
 

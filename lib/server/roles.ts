@@ -41,7 +41,12 @@ export function compileRoles(sources: LoadedSource[]): ((claims: Claims) => Allo
   };
 }
 
-function rolesOf(source: LoadedSource): Role[] {
+/** The same check for sources that have yet to load. */
+export function requireRolesOfAll(sources: Pick<LoadedSource, 'config'>[]): void {
+  if (sources.some(({ config }) => config.roles)) sources.forEach(rolesOf);
+}
+
+function rolesOf(source: Pick<LoadedSource, 'config'>): Role[] {
   if (source.config.roles) return source.config.roles;
   throw new Error(
     `${nameOf(source)} has no \`roles\`, but another source has. To open it to every admitted caller, write \`roles: [{ claims: {} }]\`.`,

@@ -1,13 +1,15 @@
 import { once } from '../base/once.ts';
+import { isUrl } from '../base/url.ts';
 import { createLog, type Log } from '../network/log.ts';
 import type { BoundSource } from '../node/credential-bindings.ts';
 import { createNodeGateway } from '../node/gateway.ts';
 import { type LoadedSource, loadSources, type SourceSetup } from '../node/load-source.ts';
 import { logRequests } from '../node/network.ts';
+import { findUnsentCredentials } from '../node/unsent-credentials.ts';
 import { millisecondsOf, type ServerOptions } from '../settings/config.ts';
 import { type CallRecord, recordingGateway } from './call-records.ts';
 import type { HttpServer } from './http-server.ts';
-import { createLiveSources } from './live-sources.ts';
+import { createLiveSources, type LiveSources } from './live-sources.ts';
 import type { ReloadOptions } from './reload.ts';
 import { drainAtEnd } from './shutdown.ts';
 import { startStdio } from './stdio-server.ts';
@@ -35,12 +37,30 @@ export async function openSources(setups: SourceSetup[], options: ServeOptions, 
     (http?.checkRoles ?? refuseRoles)(sources);
     return recordingGateway((aroundCall) => createNodeGateway(sources, { sample, files, aroundCall }), observe);
   };
-  const live = createLiveSources(await loadSources(setups), build, log);
+  const mayStartPartly = setups.length > 1 && setups.some(({ config }) => isUrl(config.document));
+  const partial = mayStartPartly ? await (await import('./late-sources.ts')).loadAvailable(setups, log) : undefined;
+  const live = createLiveSources(partial?.sources ?? (await loadSources(setups)), build, log);
+  const late = partial?.keepTrying(live);
+  warnOfUnsentCredentials(live, log);
 
-  const reloader = once(async () => (await import('./reload.ts')).createReloader(live, options, log));
+  const reloader = once(async () => (await import('./reload.ts')).createReloader(live, options, log, late));
   if (options.watch || setups.some(({ config }) => config.reloadEvery)) await reloader();
   process.on('SIGHUP', async () => (await reloader()).reload());
   return live;
+}
+
+/** Says each thing once, however many reloads it outlasts. */
+function warnOfUnsentCredentials(live: LiveSources, log: Log): void {
+  const said = new Set<string>();
+  const warn = () => {
+    const awaited = [...live.unavailable].map(({ setup }) => setup);
+    for (const { message, code } of findUnsentCredentials(live.current().sources, process.env, awaited)) {
+      if (!said.has(message)) log.warn(message, { code });
+      said.add(message);
+    }
+  };
+  warn();
+  live.onSwap(warn);
 }
 
 function refuseRoles(sources: LoadedSource[]): void {

@@ -37,15 +37,15 @@ export function LiveSetup({ callable, origins }: { callable: Callable; origins: 
             className="text-xs"
           />
         </div>
-        {callable.credentials.map(({ scheme, header, kind, about }) => (
+        {callable.credentials.map(({ scheme, header, kind, place, about }) => (
           <TextField
             key={header}
             type="password"
             label={`${scheme}: ${kind}`}
             hint={
               <>
-                {about && <span className="block">{about}</span>}Sent to {hostsOf(origins)} only. Kept in memory, never
-                stored.
+                {about && <span className="block">{about}</span>}Sent to {hostsOf(origins)} only, {place}. Kept in
+                memory, never stored.
               </>
             }
             value={values[header] ?? ''}

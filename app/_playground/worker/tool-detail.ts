@@ -1,12 +1,10 @@
 import { type Json, type JsonObject, listOf, objectOf, own, textOf } from '../../../lib/base/json.ts';
-import { oneLine } from '../../../lib/base/wording.ts';
 import { credentialHeader, credentialParts } from '../../../lib/call/credential-names.ts';
 import { isWrite } from '../../../lib/call/write-status.ts';
 import { chooseDisclosure } from '../../../lib/discovery/disclosure.ts';
 import { type CredentialSlot, credentialSlots } from '../../../lib/export/credential-slots.ts';
 import type { Catalog, Schema, SecurityScheme, Tool, ToolDefinition } from '../../../lib/mapping/catalog.ts';
 import { operationSettings, strongestEntry } from '../../../lib/mapping/context.ts';
-import { plainText } from '../../../lib/mapping/plain-text.ts';
 import { advertise } from '../../../lib/mapping/projection/advertise.ts';
 import { sampleArguments } from '../../../lib/samples/arguments.ts';
 import { documentedStatuses } from '../../../lib/samples/transport.ts';
@@ -37,8 +35,7 @@ export interface Callable {
   least: JsonObject;
   statuses: number[];
   writes: boolean;
-  /** `about` is what the document says of the scheme. */
-  credentials: (CredentialSlot & { about?: string })[];
+  credentials: CredentialSlot[];
   /** What to set, when the tool has nowhere to send a request. */
   serverProblem?: string;
 }
@@ -125,17 +122,10 @@ function requiredArguments(tool: Tool): JsonObject {
 }
 
 function credentialFields(catalog: Catalog, schemes: SecurityScheme[]): Callable['credentials'] {
-  const abouts = new Map(
-    schemes.flatMap((scheme) =>
-      credentialParts(scheme).map((part) => [
-        credentialHeader(scheme.name, part),
-        part === 'value' ? scheme.description : undefined,
-      ]),
-    ),
+  const headers = schemes.flatMap((scheme) =>
+    credentialParts(scheme).map((part) => credentialHeader(scheme.name, part)),
   );
-  return credentialSlots(catalog)
-    .filter(({ header }) => abouts.has(header))
-    .map((slot) => ({ ...slot, about: oneLine(plainText(abouts.get(slot.header) ?? '')) }));
+  return credentialSlots(catalog).filter(({ header }) => headers.includes(header));
 }
 
 /** The tools of search or code mode, with arguments that lead to the chosen operation. */

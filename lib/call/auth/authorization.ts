@@ -2,6 +2,7 @@ import { mapValues } from '../../base/json.ts';
 import { percentDecoded, splitUrl } from '../../base/url.ts';
 import type { SecurityScheme, Tool } from '../../mapping/catalog.ts';
 import { looksLikeCredential } from '../../settings/credential-names.ts';
+import { authorizationWord } from '../credential-names.ts';
 import { unlessAborted } from '../deadline.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
 import { setCookie, setHeader } from '../request/headers.ts';
@@ -59,9 +60,7 @@ function placeSecret(auth: Authorization, scheme: SecurityScheme, secret: string
   } else if (scheme.type === 'http' && scheme.scheme === 'basic') {
     placeBasic(auth, secret);
   } else {
-    const word = scheme.type === 'http' ? scheme.scheme : 'bearer';
-    // OpenAPI writes schemes in lower case, as in `bearer`, so that spelling says nothing.
-    const prefix = `${word.replace(/^[a-z](?=[^A-Z]*$)/, (letter) => letter.toUpperCase())} `;
+    const prefix = `${authorizationWord(scheme)} `;
     const bare = secret.toLowerCase().startsWith(prefix.toLowerCase()) ? secret.slice(prefix.length) : secret;
     place(auth, { in: 'header', name: 'authorization', prefix, secret: bare });
   }

@@ -1,6 +1,15 @@
 import { toBase64 } from '@exodus/bytes/base64.js';
+import { oneLine } from '../../base/wording.ts';
 import type { SecurityRequirement, SecurityScheme, Tool } from '../../mapping/catalog.ts';
-import { credentialFormat, credentialHeader, credentialParts, credentialVariable } from '../credential-names.ts';
+import {
+  credentialFormat,
+  credentialHeader,
+  credentialParts,
+  credentialPlace,
+  credentialVariable,
+  safestFirst,
+  schemeDescription,
+} from '../credential-names.ts';
 import type { CredentialLookup, CredentialPart } from '../outcome.ts';
 
 export interface OAuthClient {
@@ -58,9 +67,24 @@ function howToSet(scheme: SecurityScheme, tool: Tool, lookup: CredentialLookup |
   return `${direct} (or ${place('clientId')} and ${place(parts.includes('refreshToken') ? 'refreshToken' : 'clientSecret')})`;
 }
 
+/** A document may describe any number of schemes, and a model reads all of this. */
+const MAX_DESCRIBED = 8;
+
+function aboutSchemes(schemes: SecurityScheme[]): string[] {
+  const distinct = [...new Map(schemes.map((scheme) => [scheme.name, scheme])).values()];
+  return distinct.slice(0, MAX_DESCRIBED).map((scheme) => {
+    const description = schemeDescription(scheme);
+    return `\`${oneLine(scheme.name, 80)}\` goes ${credentialPlace(scheme)}.${description && ` The document says: ${description}`}`;
+  });
+}
+
 /** What to do about a 401 or 403. */
 export function credentialAdvice(tool: Tool, lookup: CredentialLookup | undefined, status: number): string | undefined {
-  const alternatives = tool.plan().security.filter((alternative) => alternative.length > 0);
+  const schemesOf = (list: { scheme: SecurityScheme }[]) => list.map(({ scheme }) => scheme);
+  const alternatives = safestFirst(
+    tool.plan().security.filter((alternative) => alternative.length > 0),
+    schemesOf,
+  );
   if (alternatives.length === 0) {
     return status === 401
       ? 'The document names no credential for this operation. If it needs one, declare it with the `auth` setting.'
@@ -68,11 +92,18 @@ export function credentialAdvice(tool: Tool, lookup: CredentialLookup | undefine
   }
   const missing = alternatives.map((all) => all.filter((one) => heldFor(one, tool, lookup).length === 0));
   if (missing.some((requirements) => requirements.length === 0)) {
-    const names = heldCredentials(tool, lookup).map(({ scheme }) => `\`${scheme.name}\``);
-    return `The credential for ${names.join(' and ')} was sent. It may be wrong, expired or not allowed to do this.`;
+    const sent = schemesOf(heldCredentials(tool, lookup));
+    const names = sent.map(({ name }) => `\`${name}\``).join(' and ');
+    return [
+      `The credential for ${names} was sent. It may be wrong, expired or not allowed to do this.`,
+      ...aboutSchemes(sent),
+    ].join('\n');
   }
   const ways = missing.map((all) => all.map(({ scheme }) => howToSet(scheme, tool, lookup)).join(', and '));
-  return `A credential is missing. Set ${[...new Set(ways)].join('; or ')}.`;
+  return [
+    `A credential is missing. Set ${[...new Set(ways)].join('; or ')}.`,
+    ...aboutSchemes(schemesOf(missing.flat())),
+  ].join('\n');
 }
 
 export function basicToken(userAndPassword: string): string {

@@ -136,7 +136,10 @@ export function exportBundle(source: ExportSource, runtime: Runtime): Exported {
 function envExample(slots: CredentialSlot[]): string {
   return [
     '# Copy this file to .env, beside server.mjs. Leave empty what you do not use.\n',
-    ...slots.map(({ kind, scheme, variable }) => `# ${kind} (scheme "${scheme}")\n${variable}=\n`),
+    ...slots.map(
+      ({ kind, scheme, place, about, variable }) =>
+        `# ${kind} (scheme "${scheme}"). Sent ${place}.\n${about && `# The document says: ${about}\n`}${variable}=\n`,
+    ),
     '# With --http: the bearer token that MCP clients must send. Needed beyond loopback.\n# TOOLWRIGHT_SERVER_TOKEN=\n',
   ].join('\n');
 }

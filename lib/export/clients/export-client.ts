@@ -1,3 +1,4 @@
+import { someOf } from '../../base/wording.ts';
 import type { Catalog } from '../../mapping/catalog.ts';
 import { clientReport } from '../../mapping/projection/client-report.ts';
 import type { ClientName } from '../../settings/clients.ts';
@@ -21,7 +22,10 @@ export function exportClient(target: ClientTarget, source: ExportSource, connect
     (shortcuts.command && 'Run the command in your project, or merge') ||
     (shortcuts.installLink && 'Use the install link, or merge') ||
     'Merge';
-  const alternative = connection.kind === 'bundle' ? ' A `.env` beside `server.mjs` works too.' : '';
+  const alternative =
+    connection.kind === 'bundle'
+      ? ` Or put them in a \`.env\` beside \`server.mjs\`, as ${someOf(slots.map(({ variable }) => `\`${variable}\``))}.`
+      : '';
   return {
     files: [{ path: format.path, content }],
     steps: [

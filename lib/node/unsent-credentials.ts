@@ -1,0 +1,108 @@
+import { closestName } from '../base/closest-name.ts';
+import { heldCredentials } from '../call/auth/requirements.ts';
+import {
+  credentialParts,
+  credentialVariable,
+  environmentCredentials,
+  isPlaceholder,
+} from '../call/credential-names.ts';
+import type { Diagnostic } from '../document/document.ts';
+import type { Catalog, SecurityScheme } from '../mapping/catalog.ts';
+import { declaredSchemes } from '../mapping/security/schemes.ts';
+import { credentialVariables } from './credential-bindings.ts';
+import type { LoadedSource, SourceSetup } from './load-source.ts';
+
+type Environment = Record<string, string | undefined>;
+
+/** Loose, so that a slip in the prefix is seen too. */
+const MEANT_AS_CREDENTIAL = /^tool_?w?ri\w{1,4}_cre?d/i;
+
+/** A warning for each credential variable that is set and that no call would send. `awaited` sources may yet read some. */
+export function findUnsentCredentials(
+  sources: LoadedSource[],
+  env: Environment,
+  awaited: SourceSetup[] = [],
+): Diagnostic[] {
+  const set = Object.keys(env).filter((name) => MEANT_AS_CREDENTIAL.test(name) && !isPlaceholder(env[name]));
+  if (set.length === 0) return [];
+  const catalogs = sources.map(({ catalog }) => catalog);
+  const known = catalogs.flatMap(credentialVariables);
+  const isAwaited = (name: string) =>
+    awaited.some(({ config }) => name.startsWith(credentialVariable('', 'value', config.namespace)));
+  const unread = set.filter((name) => !known.includes(name) && !isAwaited(name));
+  const reasons = [
+    ...unread.map((name) => [name, whyUnread(name, catalogs, known)]),
+    ...catalogs.flatMap((catalog) => passedOver(catalog, env)),
+  ];
+  return reasons.map(([name, reason]) => ({
+    severity: 'warning',
+    code: 'unsent-credential',
+    message: `${name} is set and never sent: ${reason}`,
+    pointer: '',
+  }));
+}
+
+function variablesOf(scheme: SecurityScheme, { settings }: Catalog): string[] {
+  return credentialParts(scheme).map((part) => credentialVariable(scheme.name, part, settings.namespace));
+}
+
+const LISTED = 5;
+
+function whyUnread(name: string, catalogs: Catalog[], known: string[]): string {
+  for (const catalog of catalogs) {
+    const schemes = [...declaredSchemes(catalog.document).values()];
+    const unused = schemes.find((scheme) => scheme && variablesOf(scheme, catalog).includes(name));
+    if (unused) return `no served tool uses the scheme \`${unused.name}\`.`;
+  }
+  if (known.length === 0)
+    return 'no served tool takes a credential. If the API needs one, declare it with the `auth` setting.';
+  // The common prefix would make any two names look alike.
+  const rest = (variable: string) => variable.replace(/^.*?_cr[a-z]*_/i, '').toUpperCase();
+  const [typed, rests] = [rest(name), known.map(rest)];
+  const near = closestName(typed, rests) ?? rests.find((one) => one.endsWith(`_${typed}`) || typed.endsWith(`_${one}`));
+  const meant = near ? [known[rests.indexOf(near)]] : known.slice(0, LISTED);
+  return `no source reads it. Did you mean ${meant.join(' or ')}?`;
+}
+
+/** The variables of schemes that are in use, but that lack a part or always lose to another. */
+function passedOver(catalog: Catalog, env: Environment): [string, string][] {
+  const isSet = (name: string) => !isPlaceholder(env[name]);
+  const given = catalog.schemes().filter((scheme) => variablesOf(scheme, catalog).some(isSet));
+  return given.flatMap((scheme) => {
+    const [value = '', ...parts] = variablesOf(scheme, catalog);
+    const each = (names: string[], reason: string) =>
+      names.filter(isSet).map((name): [string, string] => [name, reason]);
+    if (!isSet(value)) {
+      // A refresh token is the last part, and needs no other.
+      const lacking = (credentialParts(scheme).includes('refreshToken') ? parts.slice(-1) : parts).filter(
+        (name) => !isSet(name),
+      );
+      if (lacking.length > 0) return each(parts, `no token can be asked for without ${lacking.join(' and ')}.`);
+    }
+    const winner = given.length > 1 ? winnerOver(scheme, catalog, env) : undefined;
+    if (winner)
+      return each([value, ...parts], `the credential for \`${winner}\` comes first for every tool. Unset one of them.`);
+    return isSet(value) ? each(parts, `the token in ${value} is used instead.`) : [];
+  });
+}
+
+/** The scheme that is sent in this one's place, unless some tool sends this one. */
+function winnerOver({ name }: SecurityScheme, { tools }: Catalog, env: Environment): string | undefined {
+  const lookup = environmentCredentials(env);
+  // A plan is costly to make, so the tools that name the scheme themselves are asked first.
+  const naming = tools.filter(({ operation }) => JSON.stringify(operation.source.security)?.includes(name));
+  let winner: string | undefined;
+  for (const tool of new Set([...naming, ...tools])) {
+    if (
+      !tool
+        .plan()
+        .security.flat()
+        .some(({ scheme }) => scheme.name === name)
+    )
+      continue;
+    const sent = heldCredentials(tool, lookup).map(({ scheme }) => scheme.name);
+    if (sent.includes(name)) return undefined;
+    winner ??= sent[0];
+  }
+  return winner;
+}
