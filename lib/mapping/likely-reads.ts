@@ -41,6 +41,10 @@ function actionOf({ path }: Operation): string[] {
   return last.includes('}') ? [] : wordsOf(last);
 }
 
+function afterConjunctions(words: string[]): string[] {
+  return words.flatMap((word, at) => (/^(and|or)$/.test(words[at - 1] ?? '') ? stem(word) : []));
+}
+
 const QUALIFIER = /^(batch|bulk|admin|post)$/;
 const leadingVerb = (words: string[]) => words.find((word) => !QUALIFIER.test(word)) ?? '';
 
@@ -55,10 +59,16 @@ export function isLikelyRead(operation: Operation): boolean {
   const name = wordsOf(textOf(source.operationId)).filter((word) => word !== 'post');
   const prose = wordsOf((textOf(source.summary) ?? textOf(source.description))?.slice(0, 200).replace(/<[^<>]*>/g, ''));
   const opening = stem(prose[0]);
-  const joined = prose.flatMap((word, at) => (/^(and|or)$/.test(prose[at - 1] ?? '') ? stem(word) : []));
-  if ([...action, ...name].some((word) => RISKY.has(word) || changes(word))) return false;
-  if ([opening, ...joined].some(changes)) return false;
   const signs = [leadingVerb(action), leadingVerb(name), opening].map((word) => READING.has(word));
+  if ([...action, ...name].some((word) => RISKY.has(word))) return false;
+  // Where the route and the summary agree, a `run` or `file` in the name is the thing that is read.
+  const verbs = [
+    ...action,
+    ...(signs[0] && signs[2] ? afterConjunctions(name) : name),
+    opening,
+    ...afterConjunctions(prose),
+  ];
+  if (verbs.some(changes)) return false;
   // The route is the best sign, but a POST to a noun, such as `/list` or `/filter`, may create one.
   const isNoun = action.length === 1 && /^(list|filter|query|info|history|read|count)$/.test(action[0] ?? '');
   if (signs[0] && !isNoun) return true;

@@ -1,6 +1,6 @@
 import type { Row } from '../worker/views.ts';
 
-export const VIEWS = { all: 'All', on: 'Ticked', off: 'Unticked', skipped: 'Skipped' };
+export const VIEWS = { all: 'All', on: 'Ticked', off: 'Unticked', skipped: 'Skipped', likely: 'Likely reads' };
 export type View = keyof typeof VIEWS;
 
 export interface Group {
@@ -15,10 +15,15 @@ export type Item = { id: string; group: Group; row?: undefined } | { id: string;
 
 export const UNTAGGED = 'Untagged';
 
+function isInView(row: Row, view: View): boolean {
+  if (view === 'likely') return row.likelyRead === true;
+  return view === 'all' || view === (row.skipped ? 'skipped' : row.on ? 'on' : 'off');
+}
+
 export function filterRows(rows: Row[], query: string, view: View): Row[] {
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
   return rows.filter((row) => {
-    if (view !== 'all' && view !== (row.skipped ? 'skipped' : row.on ? 'on' : 'off')) return false;
+    if (!isInView(row, view)) return false;
     if (words.length === 0) return true;
     const text = `${row.name} ${row.key} ${row.summary} ${row.tag ?? ''}`.toLowerCase();
     return words.every((word) => text.includes(word));

@@ -7,7 +7,7 @@ import { formatCompact, formatNumber } from '../ui/numbers.ts';
 import { Prose } from '../ui/prose.tsx';
 import type { Row } from '../worker/views.ts';
 import { type Group, totalCost, UNTAGGED } from './list-items.ts';
-import { EffectBadge, Method } from './row-badges.tsx';
+import { EffectBadge, EffectSwitch, Method } from './row-badges.tsx';
 import { tick } from './ticks.ts';
 
 export const TAG_HEIGHT = 32;
@@ -96,7 +96,7 @@ export function ToolLine({ row, chosen, tabIndex }: { row: Row; chosen: boolean;
   return (
     <div
       className={clsx(
-        'flex h-full items-center border-b',
+        'relative flex h-full items-center border-b',
         chosen ? 'bg-accent-soft shadow-[inset_2px_0_var(--color-accent)]' : 'hover:bg-canvas',
       )}
     >
@@ -112,7 +112,8 @@ export function ToolLine({ row, chosen, tabIndex }: { row: Row; chosen: boolean;
         <span className="flex w-full items-center gap-1.5">
           <span className={clsx('truncate font-mono text-xs', row.on ? 'font-medium' : 'text-muted')}>{row.name}</span>
           {row.pinned && <Pin role="img" aria-label="Pinned" size={12} className="shrink-0 text-accent" />}
-          <span className="ml-auto flex">
+          {/* A button cannot hold another, so this keeps the room and the switch lies over it. */}
+          <span className={clsx('ml-auto flex', !row.skipped && 'invisible')}>
             {row.skipped ? <Badge>skipped</Badge> : <EffectBadge effect={row.effect} />}
           </span>
         </span>
@@ -122,6 +123,7 @@ export function ToolLine({ row, chosen, tabIndex }: { row: Row; chosen: boolean;
           {!row.skipped && <Cost rows={[row]} />}
         </span>
       </button>
+      {!row.skipped && <EffectSwitch row={row} tabIndex={tabIndex} className="absolute top-0.5 right-3" />}
     </div>
   );
 }

@@ -14,6 +14,9 @@ const STEPS: Record<string, number> = {
   Home: -Infinity,
 };
 
+/** The arrows keep to the same control in the next line, if it has one. */
+const COLUMNS = ['input:enabled', '[data-column=effect]'];
+
 interface ToolListProps {
   items: Item[];
   isFolded(tag: string | undefined): boolean;
@@ -57,9 +60,8 @@ export function ToolList({ items, isFolded, onFold }: ToolListProps) {
     const index = Math.max(0, Math.min(items.length - 1, active + step));
     flushSync(() => setActiveId(items[index]?.id));
     const line = scroller.current?.querySelector(`[data-index="${index}"]`);
-    const box =
-      event.target instanceof HTMLInputElement ? line?.querySelector<HTMLElement>('input:enabled') : undefined;
-    (box ?? line?.querySelector('button'))?.focus();
+    const column = COLUMNS.find((selector) => (event.target as Element).matches(selector));
+    (line?.querySelector<HTMLElement>(column ?? 'button') ?? line?.querySelector('button'))?.focus();
   }
 
   return (

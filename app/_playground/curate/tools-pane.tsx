@@ -10,6 +10,7 @@ import type { Row } from '../worker/views.ts';
 import { Budget } from './budget.tsx';
 import { BulkActions } from './bulk-actions.tsx';
 import { DocumentLink, Guidance, SEARCH_ID } from './guidance.tsx';
+import { LikelyReads } from './likely-reads.tsx';
 import { filterRows, listItems, VIEWS, type View } from './list-items.ts';
 import { ToolList } from './tool-list.tsx';
 
@@ -95,6 +96,7 @@ function ToolPicker({ rows }: { rows: Row[] }) {
           )}
         </div>
       )}
+      <LikelyReads rows={shown} isShown={view === 'likely'} show={(isShown) => setView(isShown ? 'likely' : 'all')} />
     </>
   );
 }

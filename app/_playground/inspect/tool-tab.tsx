@@ -1,6 +1,6 @@
 import { FileCode, Pin, Play } from 'lucide-react';
 import { canTick } from '../curate/list-lines.tsx';
-import { EffectBadge, Method } from '../curate/row-badges.tsx';
+import { EffectSwitch, Method } from '../curate/row-badges.tsx';
 import { tick } from '../curate/ticks.ts';
 import { useChosenRow } from '../curate/use-chosen-row.ts';
 import { useEngine } from '../engine/use-engine.ts';
@@ -69,7 +69,7 @@ function Heading({ row, detail }: { row: Row; detail?: ToolDetail }) {
       <p className="flex min-h-7 min-w-0 flex-wrap items-center gap-x-2 gap-y-1">
         <Method method={row.method} effect={row.effect} />
         <span className="wrap-anywhere font-mono text-muted">{row.path}</span>
-        <EffectBadge effect={row.effect} />
+        <EffectSwitch row={row} />
         {tokens !== undefined && <Badge>{countOf(tokens, 'token')}</Badge>}
       </p>
       <span className="ml-auto flex gap-1">

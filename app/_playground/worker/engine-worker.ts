@@ -10,6 +10,7 @@ import { shareMethods } from '../share/worker-methods.ts';
 import { highlight } from './highlight.ts';
 import { indentJson } from './indent-json.ts';
 import { lazily } from './lazily.ts';
+import { markReads } from './mark-reads.ts';
 import { apply } from './overview.ts';
 import { applyTick, type Tick } from './selection.ts';
 import { findOperation, load, type Source, session } from './session.ts';
@@ -38,6 +39,8 @@ const methods = {
   ),
 
   tick: (settings: Settings, tick: Tick) => applyTick(session().catalog.operations, settings, tick),
+
+  markReads: (settings: Settings, keys: string[], safe: boolean) => markReads(session().catalog, settings, keys, safe),
 
   /** Where a JSON pointer, or an operation, stands in the text. */
   async locate(target: { pointer: string } | { key: string }) {

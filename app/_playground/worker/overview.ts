@@ -1,6 +1,7 @@
 import { textOf } from '../../../lib/base/json.ts';
 import { chooseDisclosure } from '../../../lib/discovery/disclosure.ts';
 import type { Operation, SkippedOperation, Tool } from '../../../lib/mapping/catalog.ts';
+import { isLikelyRead } from '../../../lib/mapping/likely-reads.ts';
 import { type Settings, SettingsError } from '../../../lib/settings/schema.ts';
 import { configure } from './session.ts';
 import type { Effect, Overview, Row } from './views.ts';
@@ -60,6 +61,7 @@ function rowOf(operation: Operation, tool: Tool | undefined, on: boolean, skippe
     summary: textOf(operation.source.summary)?.slice(0, SUMMARY_CHARS) ?? '',
     tag: operation.tags[0],
     effect: effectOf(operation),
+    ...(tool && isLikelyRead(operation) && { likelyRead: true }),
     on,
     pinned: tool?.pinned ?? false,
     ...(skipped && !on && { skipped: { cause: skipped.cause, reason: skipped.reason } }),

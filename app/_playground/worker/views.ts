@@ -15,6 +15,8 @@ export interface Row {
   /** The first tag, or the start of the path where many operations have none. */
   tag?: string;
   effect: Effect;
+  /** Set for a write that looks like a read. */
+  likelyRead?: boolean;
   on: boolean;
   pinned: boolean;
   /** Why ticking cannot make it a tool. */

@@ -134,6 +134,7 @@ describe('likely reads', () => {
     ['/documents.info', 'documentsInfo', 'Retrieve a document', true],
     ['/flows/filter', 'read_flows_flows_filter_post', 'Read Flows', true],
     ['/flow_runs/count', 'count_flow_runs_flow_runs_count_post', 'Count Flow Runs', true],
+    ['/fileOperations.list', 'fileOperationsList', 'List all file operations', true],
     ['/v1/search', 'post-search', 'Search by title', true],
     ['/v1/users:batchGet', undefined, undefined, true],
     ['/#X-Amz-Target=Logs.DescribeStreams', 'DescribeStreams', undefined, true],
