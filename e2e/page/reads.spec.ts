@@ -22,7 +22,7 @@ const badge = (page: Page, name: string) => toolList(page).getByRole('button', {
 test('likely reads are marked in one step, which can be undone', async ({ page }) => {
   await visitWith(page, WIKI, { readOnly: true });
   await expect(toolCount(page)).toContainText('1 of 5');
-  await expect(page.getByText('2 writes may only read.')).toBeVisible();
+  await expect(page.getByText('2 POSTs look like reads.')).toBeVisible();
   await button(page, 'Review').click();
   await expect(badge(page, 'notesCreate')).toBeHidden();
   await button(page, 'Mark 2 reads').click();
@@ -54,6 +54,6 @@ test.describe('on a phone', () => {
     await visitWith(page, WIKI);
     await badge(page, 'notesList').tap();
     await expect(badge(page, 'notesList')).toHaveText('read');
-    await expect(page.getByText('1 write may only read.')).toBeVisible();
+    await expect(page.getByText('1 POST looks like a read.')).toBeVisible();
   });
 });

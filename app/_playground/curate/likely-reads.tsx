@@ -19,7 +19,9 @@ export function LikelyReads({ rows, isShown, show }: LikelyReadsProps) {
   return (
     <div className="flex shrink-0 items-center gap-2 border-t py-1.5 pr-2 pl-3 text-xs">
       <p className="mr-auto text-muted">
-        {isShown ? 'Check that each changes nothing.' : `${countOf(keys.length, 'write')} may only read.`}
+        {isShown
+          ? 'Check that each changes nothing.'
+          : `${countOf(keys.length, 'POST')} ${keys.length === 1 ? 'looks like a read' : 'look like reads'}.`}
       </p>
       <Button small variant={isShown ? 'primary' : undefined} onClick={isShown ? markAll : () => show(true)}>
         {isShown ? `Mark ${countOf(keys.length, 'read')}` : 'Review'}
