@@ -1,7 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { answering, startApi } from '../../call/api.fixture.ts';
+import { callTool } from '../../call/call-tool.ts';
+import { recordingTransport } from '../../call/transport.fixture.ts';
 import { isWrite } from '../../call/write-status.ts';
+import { createSurface } from '../../discovery/surface.ts';
 import { exportOas2mcp } from '../../export/gateways/oas2mcp.ts';
 import { lostRestrictions } from '../../export/lost-restrictions.ts';
 import { pruneDocument } from '../../export/prune/prune-document.ts';
@@ -40,6 +43,22 @@ describe('one classification', () => {
     if (settings.preset !== 'scalar') expect(destructiveHint === false).toBe(reads);
     expect(one(method, fields, { ...settings, readOnly: true }).tools).toHaveLength(reads ? 1 : 0);
     expect(compileRole({ claims: {}, readOnly: true }, catalog)(tool.operation)).toBe(reads);
+  });
+
+  it('decides what call_read_tool takes, and whether run_code is hinted as a read', async () => {
+    const settings = { reads: ['documentsList'], writes: ['logout'] };
+    const surface = createSurface([catalogOf(PATHS, { ...settings, disclosure: 'search' })], {});
+    const sent: any[] = [];
+    const invoke = (tool: any, args: any) => callTool(tool, args, { transport: recordingTransport(sent) });
+    for (const name of ['documentsList', 'documentsDelete', 'logout'])
+      await surface.call('call_read_tool', { name }, { invoke });
+    expect(sent.map(({ url }) => url)).toEqual(['https://api.example.com/v1/documents.list']);
+
+    const isHintedRead = (include: string[]) =>
+      createSurface([catalogOf(PATHS, { ...settings, include, disclosure: 'code' })], { runCode: (() => {}) as any })
+        .list()
+        .find(({ name }) => name === 'run_code')?.annotations?.readOnlyHint;
+    expect([isHintedRead(['documentsList']), isHintedRead(['logout'])]).toEqual([true, false]);
   });
 
   it('decides on retries and on the status of a write', async () => {
