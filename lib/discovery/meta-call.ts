@@ -9,6 +9,8 @@ import { errorResult } from '../call/result.ts';
 import type { Tool } from '../mapping/catalog.ts';
 import { responseShape } from './response-shape.ts';
 
+export const DEFAULT_HITS = 5;
+
 export type Allows = (tool: Tool) => boolean;
 
 export interface SearchOptions {

@@ -1,5 +1,6 @@
 // General English, and the words that APIs of every kind share. Nothing here belongs to one API.
 import { stemmer } from 'stemmer';
+import { append } from '../../base/group-by.ts';
 
 const MAX_WORD_LENGTH = 40;
 const DERIVED = /^(.{3,}?)(er|or|ment)s?$/;
@@ -16,7 +17,7 @@ export function stem(word: string): string {
 /** The terms that `stem` keeps apart from this one, whether or not they are words. */
 export function relativesOf(term: string): string[] {
   const verb = DERIVED.exec(term)?.[1] ?? term;
-  return [verb, stemmer(verb), ...['e', 'er', 'or', 'ment', 'ement'].map((ending) => verb + ending)];
+  return [verb, stemmer(verb), ...['e', 'ee', 'er', 'or', 'ment', 'ement'].map((ending) => verb + ending)];
 }
 
 const words = (text: string) => text.trim().split(/\s+/);
@@ -26,12 +27,12 @@ const stems = (text: string) => new Set(words(text).map(stem));
 export const STOP_WORDS = new Set(
   words(`a about also am an and any are as at be been being both but by can could d did do does each for from had has
     have he her here him his how i if in into is it its just let ll m may me might more much must my of on one or our
-    please re s shall she should so some something such t than that the their them then there these they this those
+    another else please re s shall she should so some something such t than that the their them then there these they this those
     to us ve very via was we were what when where whether which while who whom whose why will with would you your`),
 );
 
-/** Verbs that only ask for information, and so say nothing about which operation has it. */
-export const ASKING_VERBS = new Set(words('show give tell see look display'));
+/** Verbs that say what kind of request this is, and nothing about which operation meets it. */
+export const ASKING_VERBS = new Set(words('show give tell see look display make'));
 
 /** A word before one of these, at the start of a clause, is a verb. */
 export const OBJECT_OPENERS = new Set(words('a an the my our all some this that these it them me every on'));
@@ -39,15 +40,16 @@ export const OBJECT_OPENERS = new Set(words('a an the my our all some this that 
 /** Synthetic terms, which occur in no text: one for the caller's own things, and one for results that are people. */
 export const PERSONAL = '@personal';
 export const HUMAN = '@human';
+/** Stands for a person's name in a query. */
+export const SOMEBODY = '@somebody';
 
-/** Words that only place a thing in a list that some operation returns. */
-export const ORDINALS = new Set(words('first second third fourth fifth two three four five ten all every many right'));
+/** Words that pick one thing out of a list, which has to be read first. */
+export const PICKS_ONE = new Set(
+  words('first second third last latest newest oldest most recent recently current currently now top best random'),
+);
 
 /** Kinds of thing that have a person's name. */
 export const PEOPLE = stems('person people user author member customer contact employee creator');
-
-/** Such as "author", "reviewer" and "artist". */
-export const AGENT_NOUN = /.{3}(or|er|ist)s?$/;
 
 /** The last word of a parameter that identifies something. */
 export const IDENTIFIERS = stems('id pk uuid guid gid sid uri urn key slug number index name code');
@@ -55,29 +57,112 @@ export const IDENTIFIERS = stems('id pk uuid guid gid sid uri urn key slug numbe
 /** Parameters that take the text to look for. */
 export const SEARCH_PARAMETER = /^\$?(q|query|search|keywords?|terms?|search_?(text|terms?|query|string))$/i;
 
+const lines = (text: string) => text.trim().split(/\s*\n\s*/);
+
+/** Phrases and short forms, each with the words that an API would use. */
+export const PHRASES = lines(`
+  set up|spin up|draw up|put together: create
+  get rid of|throw away|throw out|tear down|take down: delete
+  turn on|switch on: enable
+  turn off|switch off: disable
+  shut down: stop
+  kick off: start
+  call off: cancel
+  turn down: reject
+  bring back: restore
+  roll back|go back to: revert
+  sign up: register
+  log in|sign in: login
+  log out|sign out: logout
+  look up|look for: find
+  pay back|money back: refund
+  someone|somebody|anyone|anybody: a user
+  everyone|everybody: all users
+  prs?: pull request
+  dms?: direct message
+  vms?: virtual machine
+  2fa|mfa: two factor authentication
+`).map((line): [RegExp, string] => {
+  const [phrases, plain = ''] = line.split(': ');
+  return [new RegExp(`\\b(?:${phrases})\\b`, 'gi'), plain];
+});
+
+/** Verbs that ask for a change even where the API never uses them. */
+export const ACTION_VERBS = new Set(
+  words(`accept activate approve archive assign ban block close complete deactivate decline disable enable end extend
+    finish fix follow grant hide invite kick lock mute pause pin postpone promote protect publish reassign reject reopen
+    reply reschedule resolve restart restore resume retry revert share stop subscribe suspend transfer`),
+);
+
+/** An API seldom has an operation for the words before a colon. It has a field, or a wider word, among those after. */
+export const IMPLIED = new Map(
+  lines(`
+    rename retitle: name title
+    close reopen resolve finish complete done end: state status transition
+    enable disable activate deactivate suspend pause resume: active enabled status
+    move: parent transfer destination
+    postpone reschedule extend deadline: due date time
+    hide private public: visibility private
+    approve reject: review status
+    protect: restriction
+    zip tar tarball: archive
+    download: content raw export
+    upload: content file attachment
+    readme: file content
+    access: permission collaborator member
+    belong join: member
+    later daily nightly weekly: schedule
+    monthly yearly: recurring interval
+    undelete: restore
+    undo: revert restore
+  `).flatMap((line) => {
+    const [said = [], meant = []] = line.split(':').map((part) => words(part).map(stem));
+    return said.map((term) => [term, meant] as const);
+  }),
+);
+
 /** The words of a line stand in for one another. */
-export const SYNONYMS = `
+const SYNONYMS = lines(`
   get retrieve fetch read view
   list enumerate browse
   search find lookup query discover
   create add new make insert register open
   add append attach insert put save
-  update edit modify change patch set rename
-  delete remove erase destroy clear drop
-  cancel stop abort terminate revoke void
+  add invite
+  update edit modify change patch set
+  delete remove erase destroy clear drop purge
+  remove kick
+  cancel stop abort terminate revoke void end
   start begin resume launch run trigger
+  restart reboot rerun retry
+  restore recover revert rollback
+  pause suspend hold
+  block ban suspend
+  mute silence snooze
+  follow watch subscribe
+  unfollow unwatch unsubscribe
+  assign grant give
   send post submit write
   enable activate
   disable deactivate
   verify validate check confirm
   approve accept
   reject decline deny dismiss
-  copy duplicate clone
+  complete finish finalize done
+  copy duplicate clone fork
+  compare diff difference
   move transfer
   buy purchase order
-  pay payment
+  pay payment charge
+  bill invoice
   price cost fee
-  like favorite favourite bookmark
+  discount coupon promotion
+  dispute chargeback
+  customer client buyer
+  product item catalog
+  stock inventory
+  like favorite favourite bookmark star
+  react reaction emoji
   favorite favourite top best
   popular trending hot famous
   latest newest recent last
@@ -91,16 +176,26 @@ export const SYNONYMS = `
   detail information info profile
   summary overview description
   statistics stats metrics analytics
-  history log activity
+  history log activity timeline
   status state
   settings preferences configuration config options
   user account member
-  person people
+  user person people colleague coworker teammate
+  employee staff worker
+  participant attendee attend guest
+  collaborator collaboration share
+  admin administrator
   author creator writer
   organization organisation org company
   team group
+  channel conversation chat
   repository repo
   application app
+  database db
+  environment env
+  server machine instance
+  disk volume
+  build pipeline workflow job
   permission role access
   login signin authenticate
   logout signout
@@ -108,9 +203,11 @@ export const SYNONYMS = `
   video clip
   file document attachment
   folder directory
+  trash bin
+  link url
   email mail
   message msg
-  notification alert
+  notification notify alert
   webhook hook
   tag label keyword
   category genre kind type
@@ -120,10 +217,16 @@ export const SYNONYMS = `
   error failure
   issue bug ticket problem
   task todo job
-  event meeting appointment
-  item entry element
+  event meeting appointment booking
+  item entry element record
   child children
-`
-  .trim()
-  .split('\n')
-  .map(words);
+`).map((line) => words(line).map(stem));
+
+const SYNONYMS_OF = new Map<string, string[]>();
+for (const line of SYNONYMS) {
+  for (const term of line) for (const other of line) if (other !== term) append(SYNONYMS_OF, term, other);
+}
+
+export function synonymsOf(term: string): string[] {
+  return SYNONYMS_OF.get(term) ?? [];
+}

@@ -2,12 +2,16 @@ import { type JsonObject, listOf, objectOf, textOf } from '../../base/json.ts';
 import { memoize, oncePer } from '../../base/once.ts';
 import { INTENT_OF_VERB, type Intent } from '../../base/verbs.ts';
 import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
-import { PERSONAL, SEARCH_PARAMETER, stem } from './lexicon.ts';
+import { operationSettings } from '../../mapping/context.ts';
+import { hasPins, pinEntries } from '../../mapping/restrictions/pinned-arguments.ts';
+import { splitName } from '../../mapping/restrictions/wire-names.ts';
+import { PERSONAL, SEARCH_PARAMETER, STOP_WORDS, stem } from './lexicon.ts';
 import { createResolver, createShapeReader, firstKeys, type Shape } from './shape.ts';
 import { MAX_TEXT_LENGTH, splitWords, type Terms } from './words.ts';
 
 const MAX_PARAMETERS = 60;
-const MAX_ENUM_VALUES = 12;
+/** RPC-style paths nest with dots, as in `/users.profile.set`. */
+const SEPARATOR = /\/|\.(?=[a-z]{3})(?!json)(?![^{}]*\})/;
 const OWN_PATH = /\/(me|my|self|mine|@me)(\/|$)|^(\/api)?(\/v\d+)?\/(user|account)(\/(?!\{)|$)/i;
 const OWN_TITLE = /\b(my|your|(current|authenticated|logged.in|signed.in) user)\b/i;
 
@@ -22,8 +26,7 @@ interface Parameter {
   name: string;
   inPath: boolean;
   required: boolean;
-  /** The values of a short enum. */
-  choices: string[];
+  shape: Shape;
 }
 
 /** The facts about one tool that ranking uses. Reading them builds no schema. */
@@ -42,8 +45,6 @@ export interface Profile {
   body?: Shape;
   response?: Shape;
   links: JsonObject[];
-  /** The paths that its description names as `GET /path`. */
-  citedPaths: string[];
   /** The stem of the word that opens its title. */
   verb: string;
   /** The kinds of thing that the ids in its path belong to, and the last of them if the path ends there. */
@@ -63,26 +64,19 @@ export function readProfiles(tools: Tool[], terms: Terms): Profile[] {
   return tools.map((tool, id) => readerOf(tool.catalog)(tool, id));
 }
 
-function createReader({ document, tools }: Catalog, terms: Terms) {
+function createReader({ document, tools, settings }: Catalog, terms: Terms) {
   const resolve = createResolver(document);
-  const shapeOf = createShapeReader(resolve, terms, tools.length);
+  // What `omit` and `fixed` take from a tool must not find it. Tools that hide the same names share their shapes.
+  const readerFor = memoize((names) => {
+    const hidden = new Set(names.split(' '));
+    const hides = (name: string) => names !== '' && hidden.has(plainName(name));
+    return { hides, ...createShapeReader(resolve, terms, tools.length, hides) };
+  });
   const segmentOf = memoize((text): Segment => {
     const variable = /^\{([^{}]+)\}/.exec(text)?.[1];
     if (/^(@?me|my|self|mine)$/.test(text)) return { text, variable, terms: [PERSONAL] };
     return { text, variable, terms: terms(text.replace(/\{[^{}]*\}|^(api|v?[\d.]+)$|^\$ref$|\.json$/g, ' ')) };
   });
-
-  function parameterOf(value: unknown): Parameter | [] {
-    const source = resolve(value);
-    if (source.in !== 'path' && source.in !== 'query') return [];
-    const schema = resolve(source.schema);
-    const values = listOf(schema.enum ?? resolve(schema.items).enum);
-    const required = source.required === true || source.required === 'true';
-    // Optional lists are mostly names of fields to sort or expand by, which say nothing of the operation.
-    const isInformative = values.length <= MAX_ENUM_VALUES && (required || !schema.items);
-    const choices = isInformative ? values.filter((choice) => typeof choice === 'string') : [];
-    return { name: textOf(source.name) ?? '', inPath: source.in === 'path', required, choices };
-  }
 
   return (tool: Tool, id: number): Profile => {
     const { source, pathItem, path } = tool.operation;
@@ -91,9 +85,18 @@ function createReader({ document, tools }: Catalog, terms: Terms) {
     const success = responses[Object.keys(responses).find((status) => status.startsWith('2')) ?? 'default'];
     const links = objectOf(resolve(success).links);
     const declared = [...listOf(pathItem.parameters), ...listOf(source.parameters)];
-    const parameters = declared.slice(0, MAX_PARAMETERS).flatMap(parameterOf);
+    const pins = hasPins(settings) ? pinEntries({ settings, chosen: operationSettings(settings, tool.operation) }) : [];
+    const reader = readerFor(pins.map(({ key }) => plainName(key)).join(' '));
+    const parameters: Parameter[] = [];
+    for (const value of declared.slice(0, MAX_PARAMETERS)) {
+      const parameter = resolve(value);
+      const name = textOf(parameter.name) ?? '';
+      if ((parameter.in !== 'path' && parameter.in !== 'query') || reader.hides(name)) continue;
+      const required = parameter.required === true || parameter.required === 'true';
+      parameters.push({ name, inPath: parameter.in === 'path', required, shape: reader.ofParameter(parameter) });
+    }
     const verb = splitWords((title || tool.name).slice(0, 40))[0] ?? '';
-    const parts = path.slice(0, MAX_TEXT_LENGTH).replace(/\?.*/, '').split('/').filter(Boolean).map(segmentOf);
+    const parts = path.slice(0, MAX_TEXT_LENGTH).replace(/\?.*/, '').split(SEPARATOR).filter(Boolean).map(segmentOf);
     const intent = intentOf(tool.operation, verb, parts.at(-1));
     return {
       id,
@@ -105,10 +108,9 @@ function createReader({ document, tools }: Catalog, terms: Terms) {
       rest: terms(rest),
       segments: parts,
       parameters,
-      body: shapeOf(source.requestBody),
-      response: shapeOf(success),
+      body: reader.hides('body') ? undefined : reader.ofRequest(source.requestBody),
+      response: reader.ofResponse(success),
       links: firstKeys(links).map((name) => resolve(links[name])),
-      citedPaths: rest.concat(lead).match(/(?<=\bGET )\/[\w/{}-]+/g) ?? [],
       verb: stem(verb),
       actions: (intent === 'act' ? parts.findLast(({ variable }) => !variable) : parts.at(-1))?.terms ?? [],
       owners: parts.flatMap(({ variable }, at) => (variable && parts[at - 1]?.terms.at(-1)) || []),
@@ -118,6 +120,11 @@ function createReader({ document, tools }: Catalog, terms: Terms) {
       searchScore: intent === 'read' ? searchScoreOf(path, parameters) : 0,
     };
   };
+}
+
+/** The last part of a name, in any spelling. To hide a namesake too costs a little recall and reveals nothing. */
+function plainName(name: string): string {
+  return splitWords(splitName(name).at(-1) ?? '').join('') || name;
 }
 
 function searchScoreOf(path: string, parameters: Parameter[]): number {
@@ -146,7 +153,8 @@ function intentOf({ method, safe }: Operation, verb: string, last: Segment | und
   if (safe) return 'read';
   if (method.toUpperCase() === 'DELETE') return 'delete';
   const said = INTENT_OF_VERB.get(verb) ?? INTENT_OF_VERB.get(verb.replace(/s$/, ''));
-  if (said) return said;
+  // A description may open with "When" or "Is", which only in a query ask for a read.
+  if (said && !STOP_WORDS.has(verb)) return said;
   if (method.toUpperCase() === 'POST' && last?.text.endsWith('s')) return 'create';
   return method.toUpperCase() === 'PATCH' ? 'update' : 'act';
 }

@@ -42,20 +42,6 @@ describe('several steps', () => {
   ])('%s', (query, steps) => {
     expect(rank(query, steps.length + 1)).toEqual(expect.arrayContaining(steps));
   });
-
-  it('recognises an unnamed object by its fields, and a role by an example', () => {
-    const document: any = libraryDocument();
-    const entry = { properties: { id: {}, name: {}, birthplace: {}, role: {} } };
-    const media = { schema: { properties: { hands: { items: entry } } }, example: { hands: [{ role: 'Translator' }] } };
-    document.paths['/books/{id}/colophon'] = {
-      get: { operationId: 'getColophon', responses: { 200: { content: { 'application/json': media } } } },
-    };
-    const find = (query) => namesOf(createRanker(createCatalog(document).tools)(query, { limit: 4 }));
-    expect(find('Who is behind the book Middlemarch?')).toContain('getColophon');
-    expect(find('the birthplace of the translator of the book Candide')).toEqual(
-      expect.arrayContaining(['getAuthor', 'getColophon', 'searchBooks']),
-    );
-  });
 });
 
 it('gives distinct permitted tools for any text, and a larger limit only adds to them', () => {

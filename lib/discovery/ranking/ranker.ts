@@ -1,20 +1,19 @@
 import { append } from '../../base/group-by.ts';
 import type { Tool } from '../../mapping/catalog.ts';
-import type { SearchOptions } from '../meta-call.ts';
-import { CANDIDATES } from './clause-matches.ts';
+import { DEFAULT_HITS, type SearchOptions } from '../meta-call.ts';
 import { createIdGraph } from './id-graph.ts';
+import { createLookups, remainderOf } from './lookups.ts';
 import { type Profile, readProfiles } from './profile.ts';
-import { rankSteps } from './steps.ts';
+import { addEvidence, CANDIDATES, matchClause, type Probabilities, toProbabilities } from './scoring.ts';
 import { readTask } from './task.ts';
 import { createTextIndex } from './text-index.ts';
 import { createTerms } from './words.ts';
 
-const DEFAULT_LIMIT = 5;
 const MAX_QUERY_LENGTH = 1000;
 
 export type Ranker = (query: string, options: SearchOptions) => Tool[];
 
-/** Ranks the tools that a task needs: those that match its words, and those that return the ids which these take. */
+/** Ranks the tools that a task needs: the best match of each clause, then other matches and lookups by probability. */
 export function createRanker(tools: Tool[]): Ranker {
   const terms = createTerms();
   const profiles = readProfiles(tools, terms);
@@ -28,22 +27,27 @@ export function createRanker(tools: Tool[]): Ranker {
       if (label) append(labelled, label, profile);
     }
   }
-  const vocabulary = {
-    index,
-    isKind: graph.isKind,
-    writeVerbs: new Set(
-      profiles.flatMap(({ intent, verb, actions }) => (intent === 'read' ? [] : [verb, ...actions.slice(0, 1)])),
-    ),
-    readVerbs: new Set(profiles.flatMap(({ intent, actions }) => (intent === 'read' ? actions.slice(0, 1) : []))),
-  };
 
-  return (query, { limit = DEFAULT_LIMIT, namespace, allows }) => {
-    const count = Math.min(limit, CANDIDATES);
+  return (query, { limit = DEFAULT_HITS, namespace, allows }) => {
     const text = query.trim().slice(0, MAX_QUERY_LENGTH);
     const permits = ({ tool }: Profile) =>
       (namespace === undefined || tool.catalog.settings.namespace === namespace) && (allows?.(tool) ?? true);
-    const exact = labelled.get(text)?.filter(permits) ?? [];
-    const steps = rankSteps(readTask(text, vocabulary), { profiles, index, graph, allows: permits });
-    return [...new Set([...exact, ...steps])].slice(0, count).map(({ tool }) => tool);
+    const task = readTask(text, index);
+    const lookupsFor = createLookups(task, graph, permits);
+    const first = labelled.get(text)?.filter(permits) ?? [];
+    const ranked: Probabilities = new Map();
+    for (const clause of task.clauses) {
+      const scored = matchClause(clause, profiles, index, permits);
+      if (scored.length === 0 && clause.intent !== 'read') continue;
+      const best = scored[0]?.profile;
+      if (best) first.push(best);
+      const isLookup = (other: Profile) => other.intent === 'read' && other !== best && permits(other);
+      const reads = best && task.needsLookup ? matchClause(remainderOf(clause, best), profiles, index, isLookup) : [];
+      const matches = toProbabilities(scored);
+      addEvidence(ranked, matches);
+      addEvidence(ranked, lookupsFor(matches, reads));
+    }
+    const others = [...ranked].sort((a, b) => b[1] - a[1]).map(([profile]) => profile);
+    return [...new Set([...first, ...others])].slice(0, Math.min(limit, CANDIDATES)).map(({ tool }) => tool);
   };
 }

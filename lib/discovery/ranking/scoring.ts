@@ -1,130 +1,120 @@
 import type { Intent } from '../../base/verbs.ts';
-import { type Concept, synonymsOf } from './concept.ts';
-import { PERSONAL } from './lexicon.ts';
+import { synonymsOf } from './lexicon.ts';
 import type { Profile } from './profile.ts';
 import type { Clause } from './task.ts';
 import type { TextIndex } from './text-index.ts';
 
+/** The most hits of a search. It is fixed, so that a larger `limit` only extends the same list. */
+export const CANDIDATES = 50;
+
 /** How well what an operation does (inner keys) suits what a clause asks for. */
 const INTENT_FIT: Record<Intent, Partial<Record<Intent, number>>> = {
-  read: { read: 1, act: 0.45, create: 0.35, update: 0.35, delete: 0.3 },
-  create: { read: 0.4, act: 0.85, create: 1, update: 0.7, delete: 0.3 },
-  update: { read: 0.4, act: 0.85, create: 0.65, update: 1, delete: 0.35 },
-  delete: { read: 0.4, act: 0.7, create: 0.4, update: 0.5, delete: 1 },
-  act: { read: 0.55, act: 1, create: 0.9, update: 1, delete: 0.55 },
-  none: { read: 1, act: 0.85, create: 0.8, update: 0.75, delete: 0.65 },
+  read: { read: 1, act: 0.45, create: 0.35, update: 0.35, delete: 0.35 },
+  create: { read: 0.3, act: 0.85, create: 1, update: 0.7, delete: 0.3 },
+  update: { read: 0.3, act: 0.85, create: 0.65, update: 1, delete: 0.3 },
+  delete: { read: 0.3, act: 0.7, create: 0.4, update: 0.55, delete: 1 },
+  act: { read: 0.4, act: 1, create: 0.85, update: 1, delete: 0.5 },
+  none: { read: 1, act: 0.8, create: 0.8, update: 0.8, delete: 0.65 },
 };
-/** Factors on an operation's score. */
+/** Factors on an operation's score. To judge a change to any weight, run `npm run test:recall`. */
 const FACTOR = {
-  sameVerb: 1.2,
-  similarVerb: 1.1,
-  personalUnasked: 0.9,
-  deprecated: 0.8,
-  itemForPlural: 0.78,
   verbIsAction: 1.4,
-  anyId: 0.95,
-  noResponse: 0.88,
-  unaskedSearch: 0.8,
-  unmentionedId: 0.85,
+  similarVerb: 1.15,
+  itemForPlural: 0.78,
+  segment: 0.97,
+  unmentionedInput: 0.88,
+  repeat: 0.9,
 };
+/** An operation's score grows with this power of the number of operations below its path. */
+const BREADTH_POWER = 0.03;
 /** The part of its score that an operation keeps when its title and path are all about something else. */
-const OFF_TOPIC = 0.45;
+const OFF_TOPIC = 0.4;
+/** A match of this strength, as in a field's description, accounts for a word of the clause. */
+const ACCOUNTED = 0.3;
 
 export interface Scored {
   profile: Profile;
   score: number;
 }
 
-/** How each operation matches one concept, by profile id. */
-export interface Match {
-  concept: Concept;
-  /** The score of a full match. */
-  fullScore: number;
-  ids: number[];
-  strengths: Float32Array;
-  shares: Float32Array;
-}
-
-export function matchConcept(concept: Concept, index: TextIndex): Match {
-  const strengths = new Float32Array(index.size);
-  const shares = new Float32Array(index.size);
-  const ids: number[] = [];
-  const forms = [...concept.forms];
-  const idfs = forms.map(([form]) => index.idf(form));
-  const idf = index.isKeyword(concept.term) ? index.idf(concept.term) : Math.max(...idfs);
-  for (const [at, [form, similarity]] of forms.entries()) {
-    // A common synonym of a rare word scores as the common word that it is.
-    const scale = similarity * Math.min(1, (idfs[at] ?? 0) / idf);
-    index.each(form, (id, weight, share) => {
-      if (strengths[id] === 0) ids.push(id);
-      strengths[id] = Math.max(strengths[id] ?? 0, weight * scale);
-      shares[id] = Math.max(shares[id] ?? 0, share * similarity);
+/**
+ * The operations that match a clause, best first. A good match accounts for all the clause's words, if only in its
+ * fields, and the clause accounts for all of its title and path. So the general operation beats a niche one.
+ */
+export function matchClause(
+  clause: Clause,
+  profiles: Profile[],
+  index: TextIndex,
+  allows: (profile: Profile) => boolean,
+): Scored[] {
+  const perOperation = () => new Float32Array(profiles.length);
+  const [scores, coverage, focus] = [perOperation(), perOperation(), perOperation()];
+  const total = clause.concepts.reduce((sum, { weight }) => sum + weight, 0);
+  for (const { term, weight, forms } of clause.concepts) {
+    const [strengths, shares] = [perOperation(), perOperation()];
+    for (const [form, similarity] of forms) {
+      index.each(form, (id, strength, share) => {
+        strengths[id] = Math.max(strengths[id] ?? 0, strength * similarity);
+        shares[id] = Math.max(shares[id] ?? 0, share * similarity);
+      });
+    }
+    const idf = index.isKeyword(term) ? index.idf(term) : Math.max(...[...forms.keys()].map(index.idf));
+    strengths.forEach((strength, id) => {
+      if (strength === 0) return;
+      scores[id] = (scores[id] ?? 0) + weight * idf * strength;
+      coverage[id] = (coverage[id] ?? 0) + (weight / total) * Math.min(1, strength / ACCOUNTED);
+      focus[id] = (focus[id] ?? 0) + Math.min(1, 2 * weight) * (shares[id] ?? 0);
     });
   }
-  return { concept, fullScore: concept.weight * idf, ids, strengths, shares };
-}
-
-/** Each operation's score, by profile id. `weigh` scales single matches. */
-export function scoreMatches(
-  profiles: Profile[],
-  matches: Match[],
-  clause: Clause,
-  weigh: (match: Match) => number = () => 1,
-): Float32Array {
-  const scores = new Float32Array(profiles.length);
-  const focus = new Float32Array(profiles.length);
-  for (const match of matches) {
-    const fullScore = match.fullScore * weigh(match);
-    const focusWeight = match.concept.weight < 0.4 ? match.concept.weight : 1;
-    for (const id of match.ids) {
-      scores[id] = (scores[id] ?? 0) + fullScore * (match.strengths[id] ?? 0);
-      focus[id] = (focus[id] ?? 0) + focusWeight * (match.shares[id] ?? 0);
-    }
-  }
-  const prior = createPrior(matches, clause);
+  const exact = new Set(clause.concepts.map(({ term }) => term));
+  const prior = createPrior(clause, index);
+  const top: Scored[] = [];
   for (const profile of profiles) {
-    const score = scores[profile.id];
-    if (!score) continue;
-    scores[profile.id] = score * prior(profile) * (OFF_TOPIC + (1 - OFF_TOPIC) * Math.min(focus[profile.id] ?? 0, 1));
+    const { id } = profile;
+    if (!scores[id]) continue;
+    // Generated titles can be wordy or wrong, so a path that the clause says in full is on topic by itself.
+    const saysPath = profile.segments.every(({ terms }) => terms.every((term) => exact.has(term)));
+    const onTopic = saysPath ? 1 : OFF_TOPIC + (1 - OFF_TOPIC) * Math.min(focus[id] ?? 0, 1);
+    const score = scores[id] * Math.sqrt(coverage[id] ?? 0) * onTopic * prior(profile, coverage[id] ?? 0);
+    if (score <= (top[CANDIDATES - 1]?.score ?? 0) || !allows(profile)) continue;
+    top.splice(top.findLastIndex((other) => other.score >= score) + 1, 0, { profile, score });
+    top.length = Math.min(top.length, CANDIDATES);
   }
-  return scores;
+  return diversified(top);
 }
 
-/** Returns the factor on an operation's score for everything but its words: its method, ids, deprecation and so on. */
-function createPrior(matches: Match[], { intent, verb = '', mentions }: Clause) {
-  const personal = matches.some(({ concept }) => concept.term === PERSONAL);
-  const plurals = new Set(matches.filter(({ concept }) => concept.plural).map(({ concept }) => concept.term));
-  const queryTerms = new Set(matches.flatMap(({ concept }) => [...concept.forms.keys()]));
-  const similarVerbs = synonymsOf(verb);
-  return (profile: Profile): number => {
-    let factor = (INTENT_FIT[intent][profile.intent] ?? 0) * (1 - Math.min(profile.segments.length, 20) / 100);
+/** Returns the factor on an operation's score for everything but its words. */
+function createPrior({ intent, verb, concepts }: Clause, index: TextIndex) {
+  const plurals = new Set(concepts.filter(({ plural }) => plural).map(({ term }) => term));
+  const said = new Set(concepts.flatMap(({ forms }) => [...forms.keys()]));
+  const verbs = new Set(intent === 'read' ? [] : [verb, ...synonymsOf(verb)]);
+  return (profile: Profile, coverage: number): number => {
+    let factor = (INTENT_FIT[intent][profile.intent] ?? 0) * index.breadth(profile) ** BREADTH_POWER;
     const mayBeAction = intent !== 'read' && profile.intent !== 'read' && profile.intent !== 'delete';
-    if (mayBeAction && (profile.actions.includes(verb) || (intent === 'act' && profile.verb === verb)))
-      factor *= FACTOR.verbIsAction;
-    else if (intent !== 'read' && profile.verb === verb) factor *= FACTOR.sameVerb;
-    else if (intent !== 'read' && similarVerbs.includes(profile.verb)) factor *= FACTOR.similarVerb;
-    if (profile.personal && !personal) factor *= FACTOR.personalUnasked;
-    if (profile.intent === 'read' && !profile.response) factor *= FACTOR.noResponse;
-    // A search is usually needed only for an id, and steps.ts already scores that.
-    if (profile.searchScore === 1 && !queryTerms.has('search')) factor *= FACTOR.unaskedSearch;
-    if (profile.tool.operation.deprecated) factor *= FACTOR.deprecated;
+    const isAction = profile.actions.includes(verb) || (intent === 'act' && profile.verb === verb);
+    // The right verb counts only with the right object: "Rename a user" does not rename a file.
+    if (coverage > 0.5) {
+      if (mayBeAction && isAction) factor *= FACTOR.verbIsAction;
+      else if (verbs.has(profile.verb)) factor *= FACTOR.similarVerb;
+    }
     if (profile.item && plurals.has(profile.item)) factor *= FACTOR.itemForPlural;
-    for (const kind of profile.owners)
-      factor *= mentions.length > 0 || queryTerms.has(kind) ? FACTOR.anyId : FACTOR.unmentionedId;
-    return factor;
+    for (const kind of profile.owners) if (!said.has(kind)) factor *= FACTOR.unmentionedInput;
+    factor *= FACTOR.segment ** profile.segments.length;
+    // A search needs a text, as another operation needs an id.
+    return profile.searchScore === 1 && !said.has('search') ? factor * FACTOR.unmentionedInput : factor;
   };
 }
 
-/** The best few that pass a test, best first. A tie goes to the earlier operation. */
-export function best(profiles: Profile[], scores: Float32Array, count: number, test: (profile: Profile) => boolean) {
-  const top: Scored[] = [];
-  for (const profile of profiles) {
-    const score = scores[profile.id] ?? 0;
-    if (score <= (top[count - 1]?.score ?? 0) || !test(profile)) continue;
-    top.splice(top.findLastIndex((other) => other.score >= score) + 1, 0, { profile, score });
-    top.length = Math.min(top.length, count);
-  }
-  return top;
+/** Many APIs repeat an operation for each kind of owner. The repeats make way for other readings of the clause. */
+function diversified(scored: Scored[]): Scored[] {
+  const seen = new Map<string, number>();
+  const lowered = scored.map(({ profile, score }) => {
+    const key = `${profile.intent} ${profile.segments.findLast(({ terms }) => terms.length > 0)?.terms}`;
+    const repeats = seen.get(key) ?? 0;
+    seen.set(key, repeats + 1);
+    return { profile, score: score * FACTOR.repeat ** repeats };
+  });
+  return lowered.sort((a, b) => b.score - a.score);
 }
 
 /** How many of the best scores share the probability. */

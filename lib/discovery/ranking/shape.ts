@@ -1,40 +1,34 @@
-import { isObject, type Json, type JsonObject, listOf, objectOf } from '../../base/json.ts';
+import { isObject, type JsonObject, listOf, objectOf, textOf } from '../../base/json.ts';
 import { memoize, oncePer } from '../../base/once.ts';
 import { resolved } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import type { Terms } from './words.ts';
 
-const MAX_DEPTH = 3;
+const MAX_DEPTH = 1;
 const MAX_NODES = 150;
-const MAX_CHOICES = 12;
-/** How many values of examples are read, shared out among a document's operations. */
-const EXAMPLE_VALUES = 60_000;
-/** Likewise for the fields of schemas, so that indexing takes bounded time however much a document shares. */
-const SCHEMA_FIELDS = 3_000_000;
-const SHORT_PHRASE = /^\p{L}[\p{L} ]{2,24}$/u;
+const MAX_CHOICES = 20;
+/** How many fields are read, shared out among a document's operations, so that indexing takes bounded time. */
+const FIELDS = 3_000_000;
+/** How strongly a word in each place says what an operation can do. A word of its title weighs 1. */
+const WEIGHT = { field: 0.6, choice: 0.6, pathChoice: 0.8, description: 0.35, response: 0.25 };
+const SCALE = { parameter: 0.8, nested: 0.5 };
 
-/** What ranking needs of a body's schema, read from the document without translating it. */
+/** What ranking needs of a parameter or a body, read from the document without translating its schema. */
 export interface Shape {
-  /** The words of its fields and of their usual values, each with the least depth at which it occurs. */
-  fields: Map<string, number>;
-  /** The words that name it and the objects in it, with depths too. */
+  /** The terms of its fields' names, values and descriptions, each with its weight. */
+  terms: Map<string, number>;
+  /** The terms that name it and the objects in it, each with the least depth at which it occurs. */
   typeNames: Map<string, number>;
   /** Its own fields, and whether each is required. */
   own: Map<string, boolean>;
-  /** The fields of each object in it that has an id but no named schema. */
-  unnamedObjects: string[][];
+  /** The values of its enum. */
+  choices: string[];
 }
 
 /** The first keys of an object that many operations may share. */
 export const firstKeys = oncePer((object: JsonObject) => Object.keys(object).slice(0, MAX_NODES));
 
-function firstValue(map: unknown): Json | undefined {
-  return objectOf(map)[firstKeys(objectOf(map))[0] ?? ''];
-}
-
-type Resolve = (value: unknown) => JsonObject;
-
-export function createResolver(document: Document): Resolve {
+export function createResolver(document: Document): (value: unknown) => JsonObject {
   const targetOf = memoize(($ref) => resolved(document, { $ref }));
   return (value) => {
     const { $ref } = objectOf(value);
@@ -42,73 +36,89 @@ export function createResolver(document: Document): Resolve {
   };
 }
 
-/** Gives the shape of a Response or Request Body Object. Operations that share a schema share its shape. */
-export function createShapeReader(resolve: Resolve, terms: Terms, operations: number) {
-  const shapes = new Map<JsonObject, Shape>();
-  return (holder: unknown): Shape | undefined => {
-    const media = objectOf(firstValue(resolve(holder).content));
-    const example = media.example ?? resolve(firstValue(media.examples)).value;
-    if (!isObject(media.schema) && example === undefined) return undefined;
-    const key = isObject(media.schema) ? resolve(media.schema) : media;
-    let shape = shapes.get(key);
-    if (!shape) {
-      shape = readSchema(media.schema, resolve, terms, SCHEMA_FIELDS / operations);
-      readExample(shape, example ?? key.example, terms, EXAMPLE_VALUES / operations);
-      shapes.set(key, shape);
+/** Operations that share a schema share its shape. Nothing is read of a field that `hides` names. */
+export function createShapeReader(
+  resolve: ReturnType<typeof createResolver>,
+  terms: Terms,
+  operations: number,
+  hides: (name: string) => boolean,
+) {
+  const emptyShape = (): Shape => ({ terms: new Map(), typeNames: new Map(), own: new Map(), choices: [] });
+
+  function add(shape: Shape, text: string | undefined, weight: number): void {
+    for (const term of terms(text ?? '')) if (weight > (shape.terms.get(term) ?? 0)) shape.terms.set(term, weight);
+  }
+
+  function choicesOf(schema: JsonObject): string[] {
+    const values = listOf(schema.enum ?? resolve(schema.items).enum);
+    return values.length > MAX_CHOICES ? [] : values.filter((value) => typeof value === 'string');
+  }
+
+  /** Breadth first, so that the budget goes to what is nearest. Of a response, only names are read. */
+  function readSchema(root: JsonObject, isInput: boolean): Shape {
+    const shape = emptyShape();
+    let left = FIELDS / operations;
+    const queue: { schema: unknown; depth: number; name?: string }[] = [{ schema: root, depth: 0 }];
+    for (const { schema, depth, name } of queue) {
+      if (left < 0) break;
+      const node = resolve(schema);
+      const properties = objectOf(node.properties);
+      const typeName = textOf(objectOf(schema).$ref)?.replace(/.*\//, '') ?? (node.properties ? name : '');
+      for (const term of terms(typeName ?? '')) if (!shape.typeNames.has(term)) shape.typeNames.set(term, depth);
+      for (const parts of [node.items && [node.items], node.allOf, node.oneOf, node.anyOf]) {
+        for (const part of listOf(parts).slice(0, MAX_NODES - queue.length)) queue.push({ schema: part, depth, name });
+      }
+      if (depth > MAX_DEPTH) continue;
+      const scale = SCALE.nested ** depth;
+      if (isInput) for (const choice of choicesOf(node)) add(shape, choice, WEIGHT.choice * scale);
+      const required = listOf(node.required).slice(0, MAX_NODES);
+      left -= firstKeys(properties).length;
+      for (const field of firstKeys(properties)) {
+        const inner = resolve(properties[field]);
+        if (isInput && (inner.readOnly || hides(field))) continue;
+        add(shape, field, (isInput ? WEIGHT.field : WEIGHT.response) * scale);
+        if (depth === 0) shape.own.set(field, required.includes(field));
+        if (isInput) for (const choice of choicesOf(inner)) add(shape, choice, WEIGHT.choice * scale);
+        if (isInput && depth === 0)
+          add(shape, textOf(objectOf(properties[field]).description ?? inner.description), WEIGHT.description);
+        const scalar = typeof inner.type === 'string' && inner.type !== 'object' && inner.type !== 'array';
+        if (!scalar && queue.length < MAX_NODES)
+          queue.push({ schema: properties[field], depth: depth + 1, name: field });
+      }
     }
     return shape;
+  }
+
+  function bodyReader(isInput: boolean) {
+    const shapes = new Map<JsonObject, Shape>();
+    return (holder: unknown): Shape | undefined => {
+      const content = objectOf(resolve(holder).content);
+      const { schema } = objectOf(content[firstKeys(content)[0] ?? '']);
+      if (!isObject(schema)) return undefined;
+      const shape = shapes.get(resolve(schema)) ?? readSchema(schema, isInput);
+      shapes.set(resolve(schema), shape);
+      return shape;
+    };
+  }
+
+  const parameters = new Map<string, Shape>();
+  return {
+    ofRequest: bodyReader(true),
+    ofResponse: bodyReader(false),
+    ofParameter(source: JsonObject): Shape {
+      const schema = resolve(source.schema);
+      // Optional lists are mostly names of fields to sort or expand by, which say nothing of the operation.
+      const choices = source.required || !schema.items ? choicesOf(schema) : [];
+      const key = `${source.name} ${source.description} ${choices}`;
+      let shape = parameters.get(key);
+      if (shape) return shape;
+      shape = { ...emptyShape(), choices };
+      add(shape, textOf(source.name), WEIGHT.field * SCALE.parameter);
+      add(shape, textOf(source.description), WEIGHT.description * SCALE.parameter);
+      for (const choice of choices)
+        add(shape, choice, source.in === 'path' ? WEIGHT.pathChoice : WEIGHT.choice * SCALE.parameter);
+      parameters.set(key, shape);
+      return shape;
+    },
   };
-}
-
-function addTerms(into: Map<string, number>, words: string[], depth: number): void {
-  for (const term of words) if (depth < (into.get(term) ?? MAX_DEPTH + 1)) into.set(term, depth);
-}
-
-/** Breadth first, so that the node budget goes to what is nearest. */
-function readSchema(root: unknown, resolve: Resolve, terms: Terms, budget: number): Shape {
-  let left = budget;
-  const shape: Shape = { fields: new Map(), typeNames: new Map(), own: new Map(), unnamedObjects: [] };
-  const queue: { schema: unknown; depth: number; name?: string }[] = [{ schema: root, depth: 0 }];
-  for (const { schema, depth, name } of queue) {
-    if (left < 0) break;
-    const node = resolve(schema);
-    const { $ref } = objectOf(schema);
-    const properties = objectOf(node.properties);
-    const required = listOf(node.required).slice(0, MAX_NODES);
-    left -= firstKeys(properties).length;
-    if (typeof $ref === 'string') addTerms(shape.typeNames, terms($ref.slice($ref.lastIndexOf('/') + 1)), depth);
-    else if (properties.id) shape.unnamedObjects.push(firstKeys(properties));
-    if (name && node.properties) addTerms(shape.typeNames, terms(name), depth);
-    for (const parts of [node.items && [node.items], node.allOf, node.oneOf, node.anyOf]) {
-      for (const part of listOf(parts).slice(0, MAX_NODES - queue.length)) queue.push({ schema: part, depth, name });
-    }
-    if (depth >= MAX_DEPTH) continue;
-    for (const field of firstKeys(properties)) {
-      const { type, enum: choices } = objectOf(properties[field]);
-      addTerms(shape.fields, terms(field), depth);
-      if (depth === 0) shape.own.set(field, required.includes(field));
-      if (depth === 0 && Array.isArray(choices) && choices.length <= MAX_CHOICES) {
-        for (const choice of choices) addTerms(shape.fields, terms(String(choice)), 1);
-      }
-      const scalar = typeof type === 'string' && type !== 'object' && type !== 'array';
-      if (!scalar && queue.length < MAX_NODES) queue.push({ schema: properties[field], depth: depth + 1, name: field });
-    }
-  }
-  return shape;
-}
-
-/** An example shows fields that a schema forgot, and the words that free-text fields such as a role really hold. */
-function readExample(shape: Shape, example: Json | undefined, terms: Terms, budget: number): void {
-  const queue = [{ value: example, depth: 0 }];
-  for (const { value, depth } of queue) {
-    if (typeof value === 'string' && SHORT_PHRASE.test(value)) addTerms(shape.fields, terms(value), MAX_DEPTH);
-    if (typeof value !== 'object' || value === null || depth >= MAX_DEPTH || queue.length > budget) continue;
-    if (Array.isArray(value)) for (const item of value.slice(0, MAX_CHOICES)) queue.push({ value: item, depth });
-    else {
-      for (const field of firstKeys(value)) {
-        addTerms(shape.fields, terms(field), depth);
-        queue.push({ value: value[field], depth: depth + 1 });
-      }
-    }
-  }
 }

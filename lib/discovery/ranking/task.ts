@@ -1,121 +1,175 @@
+// Reads a query as clauses, each with what it asks for and the index terms that can stand for its words.
+
 import { INTENT_OF_VERB, type Intent } from '../../base/verbs.ts';
-import { type Concept, formsOf } from './concept.ts';
-import { AGENT_NOUN, ASKING_VERBS, HUMAN, OBJECT_OPENERS, ORDINALS, PERSONAL, STOP_WORDS, stem } from './lexicon.ts';
-import { type Mention, readMentions, readTokens, type Token } from './mentions.ts';
+import {
+  ACTION_VERBS,
+  ASKING_VERBS,
+  HUMAN,
+  IMPLIED,
+  OBJECT_OPENERS,
+  PEOPLE,
+  PERSONAL,
+  PHRASES,
+  PICKS_ONE,
+  relativesOf,
+  SOMEBODY,
+  STOP_WORDS,
+  stem,
+  synonymsOf,
+} from './lexicon.ts';
 import type { TextIndex } from './text-index.ts';
 import { splitWords } from './words.ts';
 
+const MAX_TOKENS = 60;
 const MAX_CLAUSES = 5;
 const MAX_CONCEPTS = 20;
 const PREAMBLE =
   /^\s*(?:(?:please|(?:can|could|would) you|how (?:do|can) i|how to|help me|i(?: would|'d)? (?:want|need|like) to)\s+)+/i;
+const TOKEN = /(?<![\p{L}\d])(?:"[^"]+"|'[^']+'(?!\p{L})|“[^”]+”|‘[^’]+’|`[^`]+`)|[\p{L}\p{M}\d_]+|[,;.?!](?=\s)/gu;
+const QUOTED = /^["'“‘`]/;
 const JOINS = new Set(['and', 'then', 'also', 'but', ',', ';', '.', '?', '!']);
 const INFLECTED = /([^s]s|ed|ing)$/;
-const WEIGHT = { inName: 0.2, ordinal: 0.25, plainVerb: 0.5, who: 0.6, howMany: 0.4, agentNoun: 0.45, earlier: 0.45 };
+/** How much a word counts, where that is less than fully. */
+const WEIGHT = { inName: 0.2, fullName: 0.3, plainVerb: 0.5, who: 0.6, earlier: 0.45 };
+/** A synonym counts for more when the API does not use the word itself. */
+const SIMILARITY = { synonym: 0.55, onlySynonym: 0.8, relative: 0.65, implied: 0.9 };
+
+interface Token {
+  text: string;
+  lower: string;
+  /** A quotation, or a capitalised word that is no keyword of the API. */
+  named: boolean;
+}
+
+/** One word of the task, and the index terms that can stand for it, each with its similarity. */
+export interface Concept {
+  term: string;
+  weight: number;
+  forms: Map<string, number>;
+  plural: boolean;
+}
 
 /** One step of a task, such as "create a list" in "create a list and share it". */
 export interface Clause {
   intent: Intent;
-  /** The stem of its opening verb. */
-  verb?: string;
-  words: string[];
+  /** The stem of its opening verb, or nothing. */
+  verb: string;
   concepts: Concept[];
-  mentions: Mention[];
 }
 
 export interface Task {
   clauses: Clause[];
-  mentions: Mention[];
-  /** The kinds of thing whose id the task gives: "order 42". */
-  knownIds: Set<string>;
+  /** Whether it calls something by name. */
+  hasName: boolean;
+  /** Whether it is about one thing whose id has to be found: "the board Sales", "my latest post". */
+  needsLookup: boolean;
 }
 
-export interface Vocabulary {
-  index: TextIndex;
-  /** The stems of the verbs in operations' titles and at the ends of their paths. */
-  writeVerbs: Set<string>;
-  readVerbs: Set<string>;
-  isKind(term: string): boolean;
-}
-
-export function readTask(query: string, vocabulary: Vocabulary): Task {
-  const tokens = readTokens(query.replace(PREAMBLE, ''), vocabulary.index);
-  const mentions = readMentions(tokens, vocabulary.isKind);
-  const knownIds = tokens.flatMap(({ lower }, at) => (/^\w*\d/.test(tokens[at + 1]?.text ?? '') ? stem(lower) : []));
-  const clauses = splitClauses(tokens, vocabulary).map((part, at, parts) => {
-    const intent = intentOf(part, vocabulary);
+export function readTask(query: string, index: TextIndex): Task {
+  const plain = PHRASES.reduce((text, [phrase, words]) => text.replace(phrase, words), query.replace(PREAMBLE, ''));
+  const tokens = readTokens(plain, index);
+  const clauses = splitClauses(tokens, index).map((part, at, parts) => {
+    const intent = intentOf(part, index);
+    const concepts = readConcepts(part, index);
     // "... and rename it" is about what the clause before was about.
     const refersBack = part.some(({ lower }) => lower === 'it' || lower === 'them');
-    const earlier = refersBack ? (parts[at - 1]?.slice(1) ?? []) : [];
-    return {
-      intent,
-      verb: intent === 'none' ? undefined : stem(splitWords(part[0]?.text ?? '')[0] ?? ''),
-      words: part.flatMap(({ text }) => splitWords(text)),
-      concepts: withEarlier(readConcepts(part, vocabulary.index), readConcepts(earlier, vocabulary.index)),
-      mentions: mentions.filter(({ token }) => part.includes(token)),
-    };
+    const earlier = readConcepts(refersBack ? (parts[at - 1]?.slice(1) ?? []) : [], index)
+      .filter(({ term }) => !concepts.some((concept) => concept.term === term))
+      .map((concept) => ({ ...concept, weight: concept.weight * WEIGHT.earlier }));
+    return { intent, verb: intent === 'none' ? '' : stem(openingOf(part)), concepts: [...concepts, ...earlier] };
   });
-  return { clauses, mentions, knownIds: new Set(knownIds) };
+  const hasName = tokens.some(({ named }) => named);
+  return { clauses, hasName, needsLookup: hasName || tokens.some(({ lower }) => PICKS_ONE.has(lower)) };
+}
+
+function readTokens(query: string, index: TextIndex): Token[] {
+  const texts = query.match(TOKEN)?.slice(0, MAX_TOKENS) ?? [];
+  const isKnown = (word: string) => STOP_WORDS.has(word) || index.isKeyword(stem(word));
+  return texts.map((text, at) => {
+    // Every sentence opens with a capital, and a word in capitals alone is mostly a term, such as "PDF".
+    const capitalised = /^\p{Lu}\p{Ll}/u.test(text) && !/^[.?!]$/.test(texts[at - 1] ?? '.');
+    const named = QUOTED.test(text) || (capitalised && !splitWords(text).every(isKnown));
+    return { text, lower: text.toLowerCase(), named };
+  });
 }
 
 /** A clause starts at a verb that follows "and", "then" or a comma. */
-function splitClauses(tokens: Token[], vocabulary: Vocabulary): Token[][] {
+function splitClauses(tokens: Token[], index: TextIndex): Token[][] {
   const clauses: Token[][] = [[]];
   for (const [at, token] of tokens.entries()) {
     const joined = JOINS.has(tokens[at - 1]?.lower ?? '') && clauses.length < MAX_CLAUSES;
     // In "create and send an invoice" the first verb has no object of its own.
     const complete = (clauses.at(-1)?.length ?? 0) > 2;
     const following = tokens.slice(at);
-    const starts = joined && complete && following.length > 1 && intentOf(following, vocabulary) !== 'none';
-    if (starts && !/^(i|name)$/.test(token.lower)) clauses.push([token]);
+    if (joined && complete && following.length > 1 && intentOf(following, index) !== 'none') clauses.push([token]);
     else clauses.at(-1)?.push(token);
   }
   return clauses;
 }
 
-function intentOf([first, ...rest]: Token[], { writeVerbs, readVerbs, index }: Vocabulary): Intent {
-  const opening = first && !first.named ? (splitWords(first.text)[0] ?? '') : '';
-  // "Make it private" changes something; "make me a list" creates it.
-  if (opening === 'make' && !rest.some(({ lower }) => /^(a|an|new)$/.test(lower))) return 'update';
-  const plain = opening === 'i' ? 'read' : INTENT_OF_VERB.get(opening);
+function openingOf([first]: Token[]): string {
+  return first && !first.named ? (splitWords(first.text)[0] ?? '') : '';
+}
+
+function intentOf(tokens: Token[], index: TextIndex): Intent {
+  const opening = openingOf(tokens);
+  const [, next, ...rest] = tokens.map(({ lower }) => lower);
+  // "Make it private" changes something; "make a list" creates it.
+  if (opening === 'make' && ![next, ...rest].some((word) => /^(a|an|new)$/.test(word ?? ''))) return 'update';
+  if (opening === 'give' && next !== 'me' && next !== 'us') return 'act';
+  const plain = INTENT_OF_VERB.get(opening);
+  // "Add a label to an issue" may create the one or update the other.
+  if (plain === 'create' && rest.some((word) => word === 'to' || word === 'on')) return 'act';
   if (plain) return plain;
+  if (ACTION_VERBS.has(opening)) return 'act';
   if (!opening || STOP_WORDS.has(opening) || INFLECTED.test(opening)) return 'none';
   if (opening.startsWith('un') && index.isKeyword(stem(opening.slice(2)))) return 'delete';
-  const hasObject = OBJECT_OPENERS.has(rest[0]?.lower ?? '') || rest[0]?.named;
+  const writes = index.writeVerbs.has(stem(opening));
   // A verb that only read operations use, such as "recommend", does not ask for a write.
-  if (hasObject) return writeVerbs.has(stem(opening)) || !readVerbs.has(stem(opening)) ? 'act' : 'none';
-  return writeVerbs.has(stem(opening)) && !INFLECTED.test(rest.at(-1)?.lower ?? '') ? 'act' : 'none';
+  if (OBJECT_OPENERS.has(next ?? '') || tokens[1]?.named)
+    return writes || !index.readVerbs.has(stem(opening)) ? 'act' : 'none';
+  return writes && !INFLECTED.test(tokens.at(-1)?.lower ?? '') ? 'act' : 'none';
 }
 
 function readConcepts(tokens: Token[], index: TextIndex): Concept[] {
   const words = tokens.flatMap(({ text, named }) => splitWords(text).map((word) => ({ word, named })));
   const concepts = new Map<string, Concept>();
-  const add = (term: string, weight: number, forms = new Map(index.has(term) ? [[term, 1]] : []), plural?: boolean) => {
+  const add = (term: string, weight: number, plural = false) => {
+    const forms = formsOf(term, index);
     if (forms.size > 0 && weight > (concepts.get(term)?.weight ?? 0))
       concepts.set(term, { term, weight, forms, plural });
   };
   for (const [at, { word, named }] of words.entries()) {
     const next = words[at + 1]?.word ?? '';
-    const term = stem(word);
-    if (!named && next && index.isKeyword(stem(word + next)) && stem(word + next) !== term) add(stem(word + next), 1);
+    const [term, joined] = [stem(word), stem(word + next)];
+    if (!named && joined !== term && index.isKeyword(joined)) add(joined, 1);
     if (!named && speaksOfSelf(word, next)) add(PERSONAL, 1);
-    if (word === 'how' && next === 'many') add('count', WEIGHT.howMany);
     if (!named && /^whom?$/.test(word)) add(HUMAN, WEIGHT.who);
     if (STOP_WORDS.has(word) || /^\d+$/.test(word) || (at === 0 && ASKING_VERBS.has(word))) continue;
     if (named) add(term, WEIGHT.inName);
-    else if (ORDINALS.has(word)) add(term, WEIGHT.ordinal);
-    else if (at === 0 && INTENT_OF_VERB.has(word)) add(term, WEIGHT.plainVerb);
-    else add(term, 1, formsOf(term, index, words[at - 1]?.word === 'who'), /[^s]s$/.test(word));
+    else if (at === 0 && INTENT_OF_VERB.has(word) && !IMPLIED.has(term)) add(term, WEIGHT.plainVerb);
+    else add(term, 1, /[^s]s$/.test(word));
   }
-  // An agent noun that the API lacks, such as "translator", still means a person.
-  const hasAgent = words.some(({ word, named }) => !named && AGENT_NOUN.test(word) && !index.isKeyword(stem(word)));
-  if (hasAgent && concepts.size > 0) add(HUMAN, WEIGHT.agentNoun);
+  const hasFullName = tokens.some(({ named, text }, at) => named && !QUOTED.test(text) && tokens[at + 1]?.named);
+  if (hasFullName) add(SOMEBODY, WEIGHT.fullName);
   return [...concepts.values()].slice(0, MAX_CONCEPTS);
 }
 
-function withEarlier(concepts: Concept[], earlier: Concept[]): Concept[] {
-  const more = earlier.filter(({ term }) => !concepts.some((concept) => concept.term === term));
-  return [...concepts, ...more.map((concept) => ({ ...concept, weight: concept.weight * WEIGHT.earlier }))];
+function formsOf(term: string, index: TextIndex): Map<string, number> {
+  const forms = new Map<string, number>();
+  const add = (others: string[], similarity: number) => {
+    for (const other of others.filter(index.has)) forms.set(other, Math.max(similarity, forms.get(other) ?? 0));
+  };
+  const isKeyword = index.isKeyword(term);
+  // "Repo" is "repository" itself.
+  add([term, ...synonymsOf(term).filter((other) => other.startsWith(term) || term.startsWith(other))], 1);
+  add(synonymsOf(term), isKeyword ? SIMILARITY.synonym : SIMILARITY.onlySynonym);
+  add(relativesOf(term), SIMILARITY.relative);
+  add(IMPLIED.get(term) ?? [], SIMILARITY.implied);
+  if (term === SOMEBODY) add([...PEOPLE], 1);
+  // To unpin is to delete a pin.
+  if (!isKeyword && /^un.{3}/.test(term)) add([term.slice(2)], SIMILARITY.onlySynonym);
+  return forms;
 }
 
 function speaksOfSelf(word: string, next: string): boolean {

@@ -6,21 +6,13 @@ import type { Shape } from './shape.ts';
 import type { Terms } from './words.ts';
 
 /** How strongly a word in each place says what an operation is about. */
-const WEIGHT = {
-  title: 1,
-  pathEnd: 1,
-  path: 0.8,
-  name: 0.8,
-  tag: 0.5,
-  lead: 0.55,
-  returned: 0.5,
-  rest: 0.3,
-  choice: 0.4,
-  parameter: 0.3,
-  field: 0.35,
-};
+const WEIGHT = { title: 1, pathEnd: 1, path: 0.8, name: 0.8, tag: 0.5, lead: 0.55, returned: 0.5, rest: 0.35 };
+/** How much of an operation's subject each place makes up, beside 1 for its title. */
+const SHARE = { pathEnd: 0.55, path: 0.3, verb: 0.3, personal: 0.2, human: 0.15 };
 /** A term that occurs in a second place adds this part of the lower weight. */
 const REPEAT_BONUS = 0.08;
+/** A create and an update often take the same fields, and a request that names one more often means the update. */
+const FIELD_OF_CREATE = 0.8;
 
 const OWN_TERMS = new Set(['current', 'authenticated', 'user'].map(stem));
 
@@ -40,11 +32,12 @@ export function createTextIndex(profiles: Profile[], terms: Terms, returnedKinds
   const operationsOf = new Map<Shape, number[]>();
   for (const profile of profiles) {
     addProfile(postings, profile, terms, returnedKinds(profile));
-    for (const shape of [profile.body, profile.response]) if (shape) append(operationsOf, shape, profile.id);
+    for (const shape of [profile.body, profile.response, ...profile.parameters.map(({ shape }) => shape)])
+      if (shape) append(operationsOf, shape, profile.id);
   }
   // Thousands of operations can share one schema, so its fields are indexed once.
   const shapes = new Map<string, Shape[]>();
-  for (const shape of operationsOf.keys()) for (const term of shape.fields.keys()) append(shapes, term, shape);
+  for (const shape of operationsOf.keys()) for (const term of shape.terms.keys()) append(shapes, term, shape);
 
   normaliseShares(postings, profiles.length);
 
@@ -53,8 +46,9 @@ export function createTextIndex(profiles: Profile[], terms: Terms, returnedKinds
     const { ids, weights, shares } = postings.get(term) ?? { ids: [], weights: [], shares: [] };
     for (let at = 0; at < ids.length; at++) visit(ids[at] ?? 0, weights[at] ?? 0, shares[at] ?? 0);
     for (const shape of shapes.get(term) ?? []) {
-      const weight = WEIGHT.field / (1 + (shape.fields.get(term) ?? 0) / 2);
-      for (const id of operationsOf.get(shape) ?? []) visit(id, weight, 0);
+      const weight = shape.terms.get(term) ?? 0;
+      for (const id of operationsOf.get(shape) ?? [])
+        visit(id, weight * (profiles[id]?.intent === 'create' ? FIELD_OF_CREATE : 1), 0);
     }
   }
 
@@ -68,15 +62,36 @@ export function createTextIndex(profiles: Profile[], terms: Terms, returnedKinds
     return Math.log(1 + (profiles.length + 1) / count);
   });
 
+  const breadths = breadthsOf(profiles);
+
   return {
+    /** How many operations lie at or below this one's path: many for an API's main things. */
+    breadth: ({ id }: Profile) => breadths[id] ?? 1,
+    /** The stems of the verbs in operations' titles and at the ends of their paths. */
+    writeVerbs: new Set(
+      profiles.flatMap(({ intent, verb, actions }) => (intent === 'read' ? [] : [verb, ...actions.slice(0, 1)])),
+    ),
+    readVerbs: new Set(profiles.flatMap(({ intent, actions }) => (intent === 'read' ? actions.slice(0, 1) : []))),
     each,
     idf,
-    size: profiles.length,
-    vocabulary: [...new Set([...postings.keys(), ...shapes.keys()])],
     has: (term: string) => postings.has(term) || shapes.has(term),
     /** Whether the term is in some title, name or path. */
     isKeyword: (term: string) => postings.get(term)?.weights.some((weight) => weight >= WEIGHT.name) ?? false,
   };
+}
+
+function breadthsOf(profiles: Profile[]): number[] {
+  const below = new Map<string, number>();
+  const paths = profiles.map(({ segments }) => {
+    let path = '';
+    for (const { text, variable } of segments) {
+      if (variable) continue;
+      path += `/${text}`;
+      below.set(path, (below.get(path) ?? 0) + 1);
+    }
+    return path;
+  });
+  return paths.map((path) => below.get(path) ?? 1);
 }
 
 /** Makes each operation's shares add up to 1, with more for rarer words. */
@@ -115,25 +130,21 @@ function addProfile(postings: Map<string, Postings>, profile: Profile, terms: Te
   const named = segments.filter((segment) => segment.terms.length > 0);
   const heading = (profile.title.length > 0 ? profile.title : profile.name).filter((term) => term !== profile.verb);
   // The verb has a share of its own only where the method does not already say it.
-  add([profile.verb], profile.verb === 'get' ? WEIGHT.lead : WEIGHT.title, profile.intent === 'act' ? 0.3 : 0);
+  add([profile.verb], profile.verb === 'get' ? WEIGHT.lead : WEIGHT.title, profile.intent === 'act' ? SHARE.verb : 0);
   // "For the current user" is one idea, which a task says with "my".
   const ownWords = profile.personal ? heading.filter((term) => OWN_TERMS.has(term)) : [];
   const subject = heading.filter((term) => !ownWords.includes(term));
   add(ownWords, WEIGHT.title);
   add(subject, WEIGHT.title, 1 / subject.length);
   for (const segment of named) {
-    if (segment === named.at(-1)) add(segment.terms, WEIGHT.pathEnd, 0.7 / segment.terms.length);
-    else add(segment.terms, WEIGHT.path, 0.3 / segment.terms.length);
+    if (segment === named.at(-1)) add(segment.terms, WEIGHT.pathEnd, SHARE.pathEnd / segment.terms.length);
+    else add(segment.terms, WEIGHT.path, SHARE.path / segment.terms.length);
   }
   add(profile.name, WEIGHT.name);
   add(profile.lead, WEIGHT.lead);
   add(profile.rest, WEIGHT.rest);
   for (const tag of profile.tool.operation.tags) add(terms(tag), WEIGHT.tag);
-  for (const { name, choices, inPath } of profile.parameters) {
-    add(terms(name), WEIGHT.parameter);
-    for (const choice of choices) add(terms(choice), inPath ? WEIGHT.path : WEIGHT.choice);
-  }
-  if (profile.personal) add([PERSONAL], WEIGHT.path, 0.2);
+  if (profile.personal) add([PERSONAL], WEIGHT.path, SHARE.personal);
   add(returned, WEIGHT.returned);
-  if ([...returned, profile.item ?? ''].some((kind) => PEOPLE.has(kind))) add([HUMAN], WEIGHT.returned, 0.15);
+  if ([...returned, profile.item ?? ''].some((kind) => PEOPLE.has(kind))) add([HUMAN], WEIGHT.returned, SHARE.human);
 }
