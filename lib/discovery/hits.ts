@@ -9,8 +9,8 @@ import { allowedValues, type Resolve } from '../schema/keywords.ts';
 import { typesOf } from '../schema/types.ts';
 import { estimateTokens } from './token-estimate.ts';
 
-/** Five hits stay within 1,000 tokens, as text and as JSON. */
-const HIT_TOKENS = 200;
+/** Five hits stay within 1,000 tokens, as text and as JSON, with room for some more names. */
+const HIT_TOKENS = 185;
 const MAX_PATH_LENGTH = 1000;
 
 export interface Hit {

@@ -1,9 +1,9 @@
-import { tally } from '../base/group-by.ts';
 import { clip, collapseSpaces } from '../base/text.ts';
 import type { Catalog, Tool } from '../mapping/catalog.ts';
 import { sharedNoteLines } from '../mapping/projection/compact.ts';
 import { listedSelectArgument } from '../mapping/select-argument.ts';
 import { aboutApi } from './about-api.ts';
+import { mainAreas } from './areas.ts';
 import { estimateTokens, takeWithin } from './token-estimate.ts';
 
 /** For all sources together. It is small because Codex's code mode repeats the instructions with every tool. */
@@ -99,19 +99,4 @@ function sharedArguments({ catalog, tools, entry }: SourceView): string[] {
   const notes = entry ? [] : sharedNoteLines(catalog, tools);
   const whose = catalog.settings.namespace ? ` of ${catalog.settings.namespace}` : '';
   return notes.length > 0 ? [`Common arguments${whose}, unless a tool says otherwise:`, ...notes] : [];
-}
-
-/** Tags, largest first. Where tags tell the tools apart no better than paths do, the first segments of paths. */
-function mainAreas(tools: Tool[]): string[] {
-  const tags = byFrequency(tools.map(({ operation }) => operation.tags[0]?.split('.')[0]));
-  if (tags.length > 1) return tags;
-  const segments = byFrequency(
-    tools.map(({ operation }) => operation.path.split(/[/#?]/).find((part) => !/^(api|v?[\d.]*|\{.*)$/i.test(part))),
-  );
-  return segments.length > tags.length ? segments : tags;
-}
-
-function byFrequency(names: (string | undefined)[]): string[] {
-  const counts = tally(names.flatMap((name) => name || []));
-  return [...counts].sort((a, b) => b[1] - a[1]).map(([name]) => clip(collapseSpaces(name), 40));
 }

@@ -1,6 +1,7 @@
 import type { ToolDefinition } from '../mapping/catalog.ts';
 
 const STRING = { type: 'string' };
+const INTEGER = { type: 'integer' };
 const READ_ONLY = { annotations: { readOnlyHint: true } };
 const CALL_INPUT = {
   type: 'object',
@@ -17,8 +18,9 @@ export function searchTools(hinted: boolean): ToolDefinition[] {
   return [
     {
       name: 'search_tools',
-      description: "Find this API's tools. Describe the task in plain words; hits come with signatures.",
-      inputSchema: { type: 'object', properties: { query: STRING, limit: { type: 'integer' } }, required: ['query'] },
+      description:
+        "Find this API's tools. Describe the task in plain words; hits come with signatures. To browse, give a tag alone, or nothing to list the tags.",
+      inputSchema: { type: 'object', properties: { query: STRING, limit: INTEGER, tag: STRING, offset: INTEGER } },
       ...(hinted && READ_ONLY),
     },
     {
@@ -47,7 +49,7 @@ export function runCodeTool(hinted: boolean, onlyReads: boolean): ToolDefinition
     name: 'run_code',
     description: [
       'Run the body of an async JavaScript or TypeScript function against this API. Only its return value and console.log output come back.',
-      'await search(query, limit?) finds tools, with signatures. await describe(name) gives a full schema and the response shape.',
+      'await search(query, limit?) finds tools, with signatures; search({tag}) lists a tag, and search() the tags. await describe(name) gives a full schema and the response shape.',
       'await tools.NAME(args) gives the parsed response, or throws an Error with status and body.',
       'No other I/O. At most 30 s and 100 calls. Nothing is kept between runs.',
     ].join('\n'),

@@ -4,7 +4,8 @@ import { errorResult, notedBlock, textBlock, toToolResult, valueResult } from '.
 import { isWrite } from '../call/write-status.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { advertise } from '../mapping/projection/advertise.ts';
-import { hitOf, hitText } from './hits.ts';
+import { bestThatFit, findInput, findTools, NO_MATCH } from './find-tools.ts';
+import { hitOf } from './hits.ts';
 import {
   type CallerTools,
   DESCRIBE_ADVICE,
@@ -15,9 +16,7 @@ import {
 } from './meta-call.ts';
 import { invokeSelecting } from './select.ts';
 import { unknownTool } from './suggestions.ts';
-import { takeWithin } from './token-estimate.ts';
 
-const NO_MATCH = 'No tool matches this query. Try other words for the resource or the action.';
 const CUT_DEFINITION = 'Call the tool as far as it is shown: a refusal names what is missing.';
 /** Text of this length fits one message whatever it holds. */
 const MAX_INDENTED_CHARS = 1_000_000;
@@ -44,27 +43,19 @@ export function callSearchMode(
   caller: CallerTools,
   behind: Catalog[],
 ): Promise<ToolResult> {
-  if (name === 'search_tools') return withArguments(searchInput, args, (input) => findHits(input, caller));
+  if (name === 'search_tools') return withArguments(findInput, args, (input) => search(input, caller));
   if (name === 'tool_search')
     return withArguments(searchInput, args, (input) => findDefinitions(input, caller, behind));
   if (name === 'describe_tool') return withArguments(describeInput, args, (input) => describe(input, caller));
   return withArguments(callInput, args, (input) => callFound(input, caller, name === 'call_write_tool'));
 }
 
-/** The best hits whose texts fit together, and a note when that is not all of them. */
-function bestThatFit<T>(hits: T[], textOf: (hit: T) => string, maxChars: number): { kept: T[]; notes: string[] } {
-  const fitting = takeWithin(hits.map(textOf), maxChars, (text) => text.length + 2);
-  const kept = hits.slice(0, Math.max(fitting.length, 1));
-  if (kept.length === hits.length) return { kept, notes: [] };
-  const note = `Cut to ${maxChars} characters: the result shows ${kept.length} of ${hits.length} tools. To see the others, search with other words or for a tool's name.`;
-  return { kept, notes: [note] };
-}
-
-async function findHits(input: SearchInput, caller: CallerTools): Promise<ToolResult> {
-  const { kept: tools, notes } = bestThatFit((await caller.search(input)).map(hitOf), hitText, caller.maxChars);
-  if (tools.length === 0) return { content: [textBlock(NO_MATCH)], structuredContent: { tools, message: NO_MATCH } };
-  const content = [notedBlock(notes, tools.map(hitText).join('\n\n'))];
-  return { content, structuredContent: { tools, ...(notes[0] && { message: notes[0] }) } };
+async function search(input: z.infer<typeof findInput>, caller: CallerTools): Promise<ToolResult> {
+  const found = await findTools(input, caller);
+  if ('problem' in found) return errorResult(found.problem);
+  const { text, value } = found;
+  const block = text ? notedBlock(value.message ? [value.message] : [], text) : textBlock(value.message ?? '');
+  return { content: [block], structuredContent: value };
 }
 
 async function findDefinitions(input: SearchInput, caller: CallerTools, behind: Catalog[]): Promise<ToolResult> {

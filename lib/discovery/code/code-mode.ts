@@ -11,15 +11,8 @@ import { cutNotes, fitJson } from '../../call/response/cut.ts';
 import { errorResult, textBlock, valueResult } from '../../call/result.ts';
 import { isWrite, WRITE_NOTES, type WriteStatus, writeLabel } from '../../call/write-status.ts';
 import type { Tool } from '../../mapping/catalog.ts';
-import { hitOf } from '../hits.ts';
-import {
-  type CallerTools,
-  DESCRIBE_ADVICE,
-  describeTool,
-  limitArgument,
-  queryArgument,
-  withArguments,
-} from '../meta-call.ts';
+import { findInput, findTools } from '../find-tools.ts';
+import { type CallerTools, DESCRIBE_ADVICE, describeTool, withArguments } from '../meta-call.ts';
 import { invokeSelecting } from '../select.ts';
 import { unknownTool } from '../suggestions.ts';
 import { createNumberMemory, type NumberMemory } from './numbers.ts';
@@ -140,8 +133,6 @@ interface CallRecord {
 
 const MAX_NOTE_CHARS = 600;
 
-const searchInput = z.object({ query: queryArgument, limit: limitArgument, namespace: z.string().optional() });
-
 /** Answers one script's requests, and keeps the record of its calls. */
 function createHost(caller: CallerTools) {
   const calls: CallRecord[] = [];
@@ -166,9 +157,14 @@ function createHost(caller: CallerTools) {
 
   async function search(query: unknown, options: unknown): Promise<Reply> {
     const named = typeof options === 'object' ? options : { limit: options };
-    const parsed = searchInput.safeParse(typeof query === 'object' ? query : { query, ...named });
+    const parsed = findInput.loose().safeParse((typeof query === 'object' && query) || { query, ...named });
     if (!parsed.success) return { error: { message: `search(query, limit?): ${z.prettifyError(parsed.error)}` } };
-    return { value: (await caller.search(parsed.data)).map(hitOf) };
+    // The script decides what reaches the model, so `maxResultChars` does not cut what it finds.
+    const found = await findTools(parsed.data, { ...caller, maxChars: Number.POSITIVE_INFINITY });
+    if ('problem' in found) return { error: { message: found.problem } };
+    if (!parsed.data.query) return { value: found.value };
+    const { tools = [], more = [] } = found.value;
+    return { value: [...tools, ...(parsed.data.limit ? [] : more.map((name) => ({ name })))] };
   }
 
   async function respond({ method, json }: ScriptRequest): Promise<Reply> {

@@ -66,3 +66,59 @@ it.each([
 ])('splits %s', (text, words) => {
   expect(splitWords(text)).toEqual(words);
 });
+
+describe('everyday words', () => {
+  const body = (properties) => ({ requestBody: { content: { 'application/json': { schema: { properties } } } } });
+  const document: any = libraryDocument();
+  Object.assign(
+    document.paths['/shelves/{id}'].patch,
+    body({
+      name: {},
+      curator: {},
+      state: { enum: ['sealed', 'lent'] },
+      hue: { description: 'The colour of its spine.' },
+      wood: { properties: { varnish: {} } },
+      serial: { readOnly: true },
+    }),
+  );
+  document.paths['/shelves/{id}'].patch.parameters.push({ name: 'dry_run', in: 'query', description: 'A rehearsal.' });
+  document.paths['/authors/{id}/rename'] = { post: { operationId: 'renameAuthor', summary: 'Rename an author' } };
+  const find = (query, settings = {}) => namesOf(createRanker(createCatalog(document, settings).tools)(query, {}));
+
+  it.each([
+    'add a curator to a shelf',
+    'seal a shelf',
+    "change a shelf's colour",
+    'varnish a shelf',
+    'rename shelf',
+    'close a shelf',
+  ])('finds the general update for "%s"', (query) => {
+    expect(find(query)[0]).toBe('updateShelf');
+  });
+
+  it('reads a phrasal verb', () => {
+    expect(find('get rid of a shelf')[0]).toBe('deleteShelf');
+  });
+
+  it('adds lookups only when the query is about one particular thing', () => {
+    expect(find('create a review')).not.toContain('searchBooks');
+    expect(find('create a review of "Emma"')).toContain('searchBooks');
+  });
+
+  it.each([
+    ['curator', { omit: ['body.curator'] }],
+    ['colour', { operations: { updateShelf: { omit: ['body.hue'] } } }],
+    ['sealed', { fixed: { 'body.state': 'lent' } }],
+    ['varnish', { omit: ['body.wood'] }],
+    ['varnish', { omit: ['body.wood.varnish'] }],
+    ['curator', { operations: { 'PATCH /shelves/{shelf}': { fixed: { body: {} } } } }],
+    ['rehearsal', { fixed: { dry_run: 'yes' } }],
+  ])('finds nothing by "%s" under %j', (word, settings) => {
+    expect(find(word)).toEqual(['updateShelf']);
+    expect(find(word, settings)).toEqual([]);
+  });
+
+  it('finds nothing by a field that cannot be sent', () => {
+    expect(find('serial')).toEqual([]);
+  });
+});
