@@ -1,9 +1,9 @@
-// What each mode costs in tokens, how well search ranks beside plain BM25, and how fast it is on the largest APIs.
+// What each mode costs in tokens, how well search ranks beside a stemmed BM25, and how fast it is on the largest APIs.
 // Usage: npm run bench -- context [FOLDER], where FOLDER holds RestBench's openapi.json and queries.json.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { modelLabelledSets, restBenchSet } from './context/query-sets.ts';
-import { recall } from './context/recall.ts';
+import { GROUPS, modelLabelledSets, restBenchSet } from './context/query-sets.ts';
+import { reportRecall } from './context/recall.ts';
 import { timings } from './context/timings.ts';
 import { tokens } from './context/tokens.ts';
 
@@ -14,9 +14,9 @@ await timings();
 console.log('\nTokens (o200k)');
 await tokens();
 console.log('\nRecall on model-labelled queries');
-for (const set of modelLabelledSets()) await recall(set);
+for (const group of GROUPS) await reportRecall(group, modelLabelledSets(group));
 console.log('\nRecall on RestBench');
-if (existsSync(join(folder, 'queries.json'))) await recall(restBenchSet(folder), 0.75);
+if (existsSync(join(folder, 'queries.json'))) await reportRecall('RestBench', [restBenchSet(folder)], 0.75);
 else {
   console.error(`There is no queries.json in ${folder}. Name the folder: npm run bench -- context FOLDER`);
   process.exitCode = 1;

@@ -1,15 +1,16 @@
+import { stemmer } from 'stemmer';
+import { STOP_WORDS } from '../../lib/discovery/ranking/lexicon.ts';
+import { splitWords } from '../../lib/discovery/ranking/words.ts';
 import type { Tool } from '../../lib/mapping/catalog.ts';
 
 const K1 = 1.2;
 const B = 0.75;
 
-const tokens = (text: string) => text.toLowerCase().match(/[a-z0-9]+/g) ?? [];
+const tokens = (text: string) => splitWords(text).flatMap((word) => (STOP_WORDS.has(word) ? [] : stemmer(word)));
 
-/** The baseline, as Arion ranks: the raw name (counted twice) and the summary, with no stemming. */
+/** The baseline: BM25 over each tool's name, path and description, with Porter's stems and no stop words. */
 export function createBm25(tools: Tool[]): (query: string, limit: number) => Tool[] {
-  const texts = tools.map(({ operation: { rawName, source } }) =>
-    tokens(`${rawName} ${rawName} ${source.summary ?? source.description ?? ''}`),
-  );
+  const texts = tools.map((tool) => tokens(`${tool.name} ${tool.operation.path} ${tool.summary().description}`));
   const meanLength = texts.flat().length / texts.length;
   return (query, limit) => {
     const scores = tools.map((tool) => ({ tool, score: 0 }));
