@@ -35,6 +35,15 @@ describe('a script', () => {
     });
   });
 
+  it('gets more names after the hits unless it gives a limit, and browses by tag', async () => {
+    const code = `const [all, two] = [await search('books'), await search('books', 2)];
+      const { tags } = await search();
+      const { tools } = await search({ tag: tags.at(-1).tag });
+      return [all.filter((hit) => hit.signature).length, Object.keys(all.at(-1)), two.length, tools];`;
+    const listed = [{ name: 'purgeSecrets', summary: 'Purge the secrets' }];
+    expect(JSON.parse((await run(code)).text)).toEqual([5, ['name'], 2, listed]);
+  });
+
   it('reaches dotted names, and passes large ids on unharmed', async () => {
     const respond = () => ({ text: '{"id":9007199254740993}' });
     const code = "const { id } = await tools.a.getBook({ id: '1' }); await tools['a.getBook']({ id });";
