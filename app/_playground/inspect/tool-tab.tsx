@@ -21,6 +21,7 @@ import { showError } from '../ui/toast.ts';
 import type { Callable, ToolDetail } from '../worker/tool-detail.ts';
 import type { Row } from '../worker/views.ts';
 import { ArgumentTable } from './argument-table.tsx';
+import { FieldPicker } from './field-picker.tsx';
 
 const IN_PLACE =
   '-mx-2 w-[calc(100%+1rem)]! px-2! not-aria-invalid:border-transparent! hover:not-aria-invalid:border-line-strong!';
@@ -52,6 +53,7 @@ export default function ToolTab() {
       </div>
       {!row.on && <Unticked row={row} />}
       <ArgumentTable detail={detail} />
+      <FieldPicker detail={detail} />
       <SampleCall callable={detail.callable} />
       <Section title="Definition">
         <CodeBlock label="This tool in tools/list" language="json" code={detail.json} className="" />

@@ -24,10 +24,13 @@ export function editSettings(check: (settings: Settings) => Promise<Checked>): P
 }
 
 /** Changes one operation's settings, under the name that they already have, if any. */
-export function editOperation({ entry }: ToolDetail, change: (before: OperationSettings) => OperationSettings) {
-  return editSettings(({ operations, ...settings }) => {
+export function editOperation(
+  { entry }: ToolDetail,
+  change: (before: OperationSettings) => OperationSettings | Promise<OperationSettings>,
+) {
+  return editSettings(async ({ operations, ...settings }) => {
     const before = own(operations, entry) ?? {};
-    const changed = withoutBlanks({ ...operations, [entry]: withoutBlanks({ ...before, ...change(before) }) });
+    const changed = withoutBlanks({ ...operations, [entry]: withoutBlanks({ ...before, ...(await change(before)) }) });
     return engine().checkSettings({ ...settings, operations: changed });
   });
 }

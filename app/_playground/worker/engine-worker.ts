@@ -28,6 +28,7 @@ const methods = {
   indentJson,
   ...lazily(() => import('./opening.ts'), ['readFiles', 'readUrl']),
   ...lazily(() => import('./tool-detail.ts'), ['toolDetail', 'modeTools', 'origins']),
+  ...lazily(() => import('./result-fields.ts'), ['resultFields', 'resultTokens', 'toggleField']),
   ...lazily(() => import('./listing.ts'), ['listSummary', 'listPart', 'listFile', 'overhead', 'modelSearch']),
   ...lazily(() => import('./calls.ts'), ['send', 'cancelSending', 'countText']),
   ...lazily(() => import('./preview-server.ts'), ['askPreview']),

@@ -6,6 +6,7 @@ import { type CredentialSlot, credentialSlots } from '../../../lib/export/creden
 import type { Catalog, Schema, SecurityScheme, Tool, ToolDefinition } from '../../../lib/mapping/catalog.ts';
 import { operationSettings, strongestEntry } from '../../../lib/mapping/context.ts';
 import { advertise } from '../../../lib/mapping/projection/advertise.ts';
+import { selectArgument, withSelect } from '../../../lib/mapping/select-argument.ts';
 import { sampleArguments } from '../../../lib/samples/arguments.ts';
 import { documentedStatuses } from '../../../lib/samples/transport.ts';
 import { previewGateway } from './preview-server.ts';
@@ -58,7 +59,8 @@ export function toolDetail(key: string) {
     /** The description before any shortening, which is where an edit starts from. */
     description: tool.summary().description,
     json: JSON.stringify(definition, null, 2),
-    arguments: argumentsOf(inputSchema, inputSchema, ''),
+    /** Those that go to the API, and so can be fixed. */
+    arguments: argumentsOf(inputSchema, inputSchema, '').filter((each) => each.name !== selectArgument(tool)),
     fixed: fixedOf(tool),
     callable: callableOf(tool),
   };
@@ -104,7 +106,7 @@ function callableOf(tool: Tool): Callable {
   const { server, security } = tool.plan();
   return {
     name: tool.name,
-    schema: tool.definition().inputSchema,
+    schema: withSelect(tool.definition(), tool).inputSchema,
     sample: sampleArguments(tool) as JsonObject,
     least: requiredArguments(tool),
     statuses: documentedStatuses(tool),

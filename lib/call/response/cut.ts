@@ -13,7 +13,8 @@ export interface Fitted {
 
 type Cutting = Omit<Fitted, 'text'>;
 
-const CURSOR_KEY = /cursor|next|token|pag(e|ing|ination)|more|total|count|link|offset|continu|marker|after|^meta/i;
+export const CURSOR_KEY =
+  /cursor|next|token|pag(e|ing|ination)|more|total|count|link|offset|continu|marker|after|^meta/i;
 /** A field with less room than this says nothing, so fewer fields are kept instead. */
 const USEFUL_ROOM = 40;
 const MAX_CUT_DEPTH = 24;
