@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
-import { button, editor, expect, paste, test, toolCount, toolList, visit } from '../support/page.ts';
+import { button, editor, expect, expectStored, paste, test, toolCount, toolList, visit } from '../support/page.ts';
 import { choose, expectTitle } from '../support/take-home.ts';
 
 const FIXTURE = JSON.parse(readFileSync('e2e/page/fixtures/browser-v1.json', 'utf8'));
@@ -21,12 +21,6 @@ async function store(page: Page, fixture: typeof FIXTURE): Promise<void> {
     await new Promise((resolve) => opening.addEventListener('success', resolve));
     opening.result.close();
   }, fixture);
-}
-
-/** Waits until some stored record holds this text. */
-async function expectStored(page: Page, text: string): Promise<void> {
-  const stored = async () => JSON.stringify(await page.context().storageState({ indexedDB: true }));
-  await expect.poll(stored).toContain(text);
 }
 
 test.describe('version 1 of what the browser stores', () => {

@@ -77,3 +77,9 @@ export async function settingsYaml(page: Page) {
   await page.getByRole('radio', { name: 'YAML' }).check();
   return page.getByRole('textbox', { name: 'Settings as YAML' });
 }
+
+/** Waits until some stored record holds this text. */
+export async function expectStored(page: Page, text: string): Promise<void> {
+  const stored = async () => JSON.stringify(await page.context().storageState({ indexedDB: true }));
+  await expect.poll(stored).toContain(text);
+}

@@ -13,7 +13,7 @@ import { translatorFor } from './translation/translator.ts';
 /** The field of `structuredContent` that repeats a result's status and notes, for clients that show nothing else. */
 export const NOTES_KEY = 'toolwright/notes';
 
-const FIRST_CHOICES = ['200', '201', '2XX', 'DEFAULT'];
+export const FIRST_CHOICES = ['200', '201', '2XX', 'default'];
 const MAX_EXAMPLES = 12;
 
 const STRUCTURE = new Set(['$ref', 'type', 'properties', 'items', 'anyOf', 'allOf', 'additionalProperties']);
@@ -43,7 +43,9 @@ function jsonSchemaOf({ value, pointer }: Located): Located | undefined {
 function chooseResponse({ document, operation, settings }: OperationContext): Located | undefined {
   if (settings.rules.outputChoice === 'first') {
     const responses = responsesOf(document, operation, /^(20[01]|2XX|default)$/i);
-    const ordered = FIRST_CHOICES.flatMap((status) => responses.filter((each) => each.status.toUpperCase() === status));
+    const ordered = FIRST_CHOICES.flatMap((status) =>
+      responses.filter((each) => each.status.toUpperCase() === status.toUpperCase()),
+    );
     return ordered.map(jsonSchemaOf).find(Boolean);
   }
   const [first, ...others] = responsesOf(document, operation).map(jsonSchemaOf);

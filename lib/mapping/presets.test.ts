@@ -91,6 +91,11 @@ test.each([
     { parameters: [query('a', { explode: false, schema: { type: 'array', items: { type: 'string' } } })] },
   ],
   ['a form body', { requestBody: { content: { 'application/x-www-form-urlencoded': {} } } }],
+  ['a reference into a schema', { requestBody: jsonBody({ $ref: '#/components/schemas/a/properties/b' }) }],
+  [
+    'a response that refers outside components',
+    { responses: { 200: jsonBody({ type: 'object', properties: { a: { $ref: '#/x-shared' } } }) } },
+  ],
   ['a reference outside components', { requestBody: jsonBody({ $ref: '#/x-shared' }) }],
   ['colliding arguments', { parameters: [query('a-b'), query('a_b')] }],
   ['a long name', { operationId: 'x'.repeat(129) }],

@@ -22,7 +22,7 @@ export interface Rules {
   headerParameters: 'argument' | 'drop' | 'drop-optional';
   cookieParameters: 'argument' | 'drop' | 'drop-optional';
   otherBodies: 'argument' | 'drop' | 'unsupported';
-  /** Object parameters, unexploded or path arrays, and references outside `components`. */
+  /** Object parameters, unexploded or path arrays, and references to anything but a whole component. */
   complexInput: 'supported' | 'unsupported';
   argumentNames: 'safe' | 'identifier';
   references: 'auto' | 'inline' | 'definitions';

@@ -1,12 +1,13 @@
 import { groupBy } from '../../base/group-by.ts';
 import { hostOf, portOf } from '../../base/url.ts';
 import { oneLine, someOf } from '../../base/wording.ts';
-import { chooseDisclosure } from '../../discovery/disclosure.ts';
 import type { Tool } from '../../mapping/catalog.ts';
 import { createCatalog } from '../../mapping/create-catalog.ts';
+import { MAX_LISTED_TOOLS } from '../../mapping/projection/compact.ts';
 import { jsonText, yamlText } from '../quoting.ts';
 import { serverName } from '../server-name.ts';
 import type { Exported, ExportSource } from '../targets.ts';
+import { documentText } from './gateway-document.ts';
 import { type GatewaySource, gapWarnings, gatewaySource, settingWarnings, type ToolGap } from './gateway-source.ts';
 
 const CA_BUNDLE = '/etc/ssl/certs/ca-certificates.crt';
@@ -79,7 +80,8 @@ const GAPS: ToolGap[] = [
 export function exportArion({ catalog, settings }: ExportSource, hasWebsiteFields: boolean): Exported {
   const name = serverName(catalog);
   const { namespace = name } = catalog.settings;
-  const { mode } = chooseDisclosure(catalog);
+  // Arion's search suits few clients, so `auto` never chooses it.
+  const mode = catalog.settings.disclosure === 'auto' ? 'all' : catalog.settings.disclosure;
   const source = gatewaySource(catalog, localName);
   const entry = {
     namespace,
@@ -95,12 +97,12 @@ export function exportArion({ catalog, settings }: ExportSource, hasWebsiteField
     [mode === 'code' ? 'code_mode' : 'tools_mode']: {},
     open_api_tool_sources: [{ ...entry, spec: { filename: 'openapi.json' } }],
   };
-  const resource = { '@type': SOURCE_TYPE, ...entry, spec: { inline_string: JSON.stringify(source.document) } };
+  const resource = { '@type': SOURCE_TYPE, ...entry, spec: { inline_string: documentText(source.document) } };
   return {
     files: [
       { path: 'arion.yaml', content: yamlText(arionBootstrap(gateway, entry.cluster, source.server)) },
       { path: 'tool-source.json', content: jsonText(resource) },
-      { path: 'openapi.json', content: jsonText(source.document) },
+      { path: 'openapi.json', content: `${documentText(source.document, 2)}\n` },
     ],
     steps: [
       `In this folder, run \`arion --config arion.yaml\`. It serves http://127.0.0.1:8080/mcp, under the namespace \`${namespace}\`.`,
@@ -109,10 +111,21 @@ export function exportArion({ catalog, settings }: ExportSource, hasWebsiteField
     warnings: [
       ...unsupportedOperations(source, namespace),
       ...gapWarnings(source, GAPS),
-      ...(mode === 'code' ? ['Code mode needs an Arion built with the `codemode` feature.'] : []),
+      ...disclosureWarnings(mode, source),
       ...settingWarnings(settings, ['headers', 'annotations', 'outputSchema', 'pageSize', 'retries']),
     ],
   };
+}
+
+const NEEDS_UNLISTED_CALLS = 'needs a client that calls tools which are not listed; Claude Code and Gemini CLI do not';
+
+function disclosureWarnings(mode: string, { tools }: GatewaySource): string[] {
+  if (mode === 'code') return ['Code mode needs an Arion built with the `codemode` feature.'];
+  if (mode === 'search') return [`Its progressive mode ${NEEDS_UNLISTED_CALLS}. For them, set \`disclosure: all\`.`];
+  if (tools.size <= MAX_LISTED_TOOLS) return [];
+  return [
+    `It lists all ${tools.size} tools. \`disclosure: search\` chooses its progressive mode, which ${NEEDS_UNLISTED_CALLS}.`,
+  ];
 }
 
 /** Arion puts the namespace in front by itself. */

@@ -1,15 +1,12 @@
 import { groupBy } from '../../base/group-by.ts';
-import type { JsonObject } from '../../base/json.ts';
-import { someOf } from '../../base/wording.ts';
+import { oneLine, someOf } from '../../base/wording.ts';
 import type { Document } from '../../document/document.ts';
 import type { Catalog, Tool } from '../../mapping/catalog.ts';
-import { operationSettings } from '../../mapping/context.ts';
-import { createCatalog } from '../../mapping/create-catalog.ts';
 import { SAFE_METHODS } from '../../mapping/operations.ts';
 import { STAND_IN_ORIGIN } from '../../mapping/security/servers.ts';
 import { DEMO_ORIGIN } from '../../samples/demo/origin.ts';
 import type { Settings } from '../../settings/schema.ts';
-import { subsetDocument } from '../prune/subset.ts';
+import { gatewayDocument, serverQueryOf } from './gateway-document.ts';
 
 /** Both gateways take one server, and names and descriptions from the document alone, so ours are written into it. */
 export interface GatewaySource {
@@ -17,8 +14,6 @@ export interface GatewaySource {
   server: URL;
   /** The tools on that server, by their operationId in `document`. */
   tools: Map<string, Tool>;
-  /** Operations that are in `document` only because a `$ref` points into them. */
-  unwanted: string[];
   warnings: string[];
 }
 
@@ -29,21 +24,18 @@ export function gatewaySource(catalog: Catalog, nameOf: (tool: Tool) => string):
   const [url, served = []] = byServer.sort((a, b) => weight(b) - weight(a))[0] ?? [];
   const elsewhere = catalog.tools.filter((tool) => serverOf(tool) !== url).map(({ name }) => name);
   const tools = byUniqueName(served, nameOf);
-  const chosen = new Map([...tools].map(([name, tool]) => [tool.operation, edited(tool, name)]));
-  const staying = new Set(createCatalog(subsetDocument(catalog, chosen)).operations.map(({ key }) => key));
-  const others = catalog.operations.filter((operation) => staying.has(operation.key) && !chosen.has(operation));
-  const unwanted = others.map((operation, index) => {
-    const operationId = `not_selected_${index + 1}`;
-    chosen.set(operation, { ...operation.source, operationId });
-    return operationId;
-  });
+  const query = [...new Set(served.flatMap(serverQueryOf).map(({ name }) => `\`${oneLine(name)}\``))];
   return {
-    document: { ...subsetDocument(catalog, chosen), servers: [{ url: url ?? STAND_IN_ORIGIN }] },
+    document: gatewayDocument(catalog, tools, url ?? STAND_IN_ORIGIN),
     server: new URL(url ?? STAND_IN_ORIGIN),
     tools,
-    unwanted,
     warnings: [
       ...(url ? [] : [`The document names no usable server. Set \`baseUrl\`, or replace ${STAND_IN_ORIGIN}.`]),
+      ...(query.length > 0
+        ? [
+            `It drops the query of the server's URL, so the model must pass ${someOf(query)}, as a required argument with one value.`,
+          ]
+        : []),
       ...(elsewhere.length > 0
         ? [`It calls one server, so these tools on another are left out: ${someOf(elsewhere)}.`]
         : []),
@@ -66,18 +58,6 @@ function byUniqueName(tools: Tool[], nameOf: (tool: Tool) => string): Map<string
 function serverOf(tool: Tool): string | undefined {
   const { server } = tool.plan();
   return 'url' in server ? server.url : undefined;
-}
-
-function edited({ operation, catalog }: Tool, operationId: string): JsonObject {
-  const { description } = operationSettings(catalog.settings, operation);
-  return {
-    ...operation.source,
-    operationId,
-    // It was chosen to be kept, and Arion refuses what is marked.
-    deprecated: undefined,
-    // A summary would be shown in place of the description, or before it.
-    ...(description !== undefined && { summary: undefined, description }),
-  };
 }
 
 /** Something that a gateway does otherwise than Toolwright, and the tools that it concerns. */
@@ -103,7 +83,8 @@ const SHARED_GAPS: ToolGap[] = [
     (tool) => {
       const { parameters, body } = tool.plan();
       const hasFixedBody = body !== undefined && (body.fixedValue !== undefined || body.fixedFields.length > 0);
-      return hasFixedBody || parameters.some(({ value }) => value.from !== 'argument');
+      const ofServer = serverQueryOf(tool);
+      return hasFixedBody || parameters.some((plan) => plan.value.from !== 'argument' && !ofServer.includes(plan));
     },
   ],
   [
@@ -123,7 +104,7 @@ const SHARED_GAPS: ToolGap[] = [
 const LONG_INTEGER = /"(enum":\[([\d.-]{1,15},)*|const":|default":)-?\d{16}/;
 
 /** Settings that neither gateway has. */
-const SHARED_UNSUPPORTED = ['omit', 'detail', 'client', 'maxResultChars', 'structuredContent'] as const;
+const SHARED_UNSUPPORTED = ['instructions', 'omit', 'detail', 'client', 'maxResultChars', 'structuredContent'] as const;
 
 export function gapWarnings({ document, tools, server, warnings }: GatewaySource, gaps: ToolGap[]): string[] {
   const found = [...SHARED_GAPS, ...gaps].flatMap(([consequence, concerns]) => {
@@ -144,7 +125,7 @@ export function settingWarnings(settings: Settings, unsupported: (keyof Settings
   const lost = [
     ...[...SHARED_UNSUPPORTED, ...unsupported].filter((key) => settings[key] !== undefined),
     ...([settings, ...perOperation].some(({ validate }) => validate === false) ? ['validate'] : []),
-    ...(['omit', 'pinned', 'accept'] as const).filter((key) => perOperation.some((entry) => entry[key])),
+    ...(['omit', 'select', 'pinned', 'accept'] as const).filter((key) => perOperation.some((entry) => entry[key])),
   ];
   if (lost.length === 0) return [];
   return [

@@ -136,14 +136,9 @@ describe('oas2mcp', () => {
     expect(warnings).toEqual([expect.stringContaining('rounded')]);
   });
 
-  it('denies an operation that stays only because another points into it', () => {
-    const document = documentOf({
-      '/a': { get: { operationId: 'a', responses: { 200: { $ref: '#/paths/~1b/delete/responses/200' } } } },
-      '/b': { delete: { operationId: 'b', responses: ok() } },
-    });
-    const { text } = exported('oas2mcp', document, { exclude: ['b'] });
-    expect(advertised(text, { preset: 'oas2mcp' }).map(([name]) => name)).toEqual(['a', 'not_selected_1']);
-    expect(run('sh oas2mcp.sh', text, {}).args).toContain('--exclude-regex=^(not_selected_1)$');
+  it('pins the image', () => {
+    const [{ image }] = Object.values<any>(parse(exported('oas2mcp', PETS).text['compose.yaml']).services);
+    expect(image).toMatch(/oas2mcp:\d+\.\d+\.\d+$/);
   });
 });
 
@@ -199,6 +194,14 @@ describe('arion', () => {
     expect(JSON.parse(text['openapi.json']).servers).toEqual([{ url: baseUrl }]);
   });
 
+  it('chooses the progressive mode only when asked to, and says what it needs', () => {
+    const large = documentOf(Object.fromEntries(Array.from({ length: 101 }, (_, at) => [`/a${at}`, { get: {} }])));
+    expect(arion(large).source.disclosure_mode).toBe('EAGER');
+    for (const settings of [{}, { disclosure: 'search' }]) {
+      expect(arion(large, settings).warnings).toEqual([expect.stringContaining('calls tools which are not listed')]);
+    }
+  });
+
   it('follows the disclosure, in either spelling', () => {
     expect(arion(PETS, { disclosure: 'search' }).source).not.toHaveProperty('disclosure_mode');
     expect(arion(PETS, {}, { arionWebsiteFields: true }).source.tool_disclosure_mode).toBe('EAGER');
@@ -234,5 +237,87 @@ it.each(['oas2mcp', 'arion'])('%s gets a 3.x document from Swagger 2.0', async (
   expect(JSON.parse(text['openapi.json'])).toMatchObject({
     openapi: expect.stringMatching(/^3\./),
     servers: [{ url: 'https://example.com/v2' }],
+  });
+});
+
+describe.each(['oas2mcp', 'arion'])("%s's document", (target) => {
+  const string = { type: 'string' };
+  const json = (schema) => ({ content: { 'application/json': { schema } } });
+  const written = (document, settings = {}) => {
+    const { text, warnings } = exported(target, document, settings);
+    return { document: JSON.parse(text['openapi.json']), text, warnings };
+  };
+
+  it('asks the model for no credential, in a parameter or a body, and for nothing omitted', () => {
+    const token = { ...string, description: 'Authentication token' };
+    const message = { type: 'object', required: ['token', 'text'], properties: { token, text: string } };
+    const source = documentOf(
+      {
+        '/chat': {
+          parameters: [{ name: 'X-Key', in: 'header', required: true, schema: string }],
+          post: {
+            operationId: 'post',
+            parameters: ['token', 'debug', 'room'].map((name) => ({
+              name,
+              in: 'query',
+              description: name === 'token' ? token.description : name,
+              schema: string,
+            })),
+            requestBody: json({ $ref: '#/components/schemas/Message' }),
+          },
+        },
+      },
+      {
+        security: [{ key: [] }],
+        components: {
+          schemas: { Message: message },
+          securitySchemes: { key: { type: 'apiKey', in: 'header', name: 'X-Key' } },
+        },
+      },
+    );
+    const { document, warnings } = written(source, { omit: ['debug'] });
+    const { post, ...rest } = document.paths['/chat'];
+    expect([rest, post.parameters.map(({ name }) => name)]).toEqual([{}, ['room']]);
+    expect(post.requestBody).toEqual(json({ type: 'object', required: ['text'], properties: { text: string } }));
+    expect(warnings.join()).not.toContain('skips');
+  });
+
+  it('has references to whole components only, and no operation that is left out', () => {
+    const node = { type: 'object', properties: { example: { $ref: '#/components/schemas/Tree/properties/root' } } };
+    const source = documentOf(
+      {
+        '/a': { get: { operationId: 'a', responses: { 200: { $ref: '#/paths/~1b/delete/responses/200' } } } },
+        '/b': { delete: { operationId: 'b', responses: { 200: json(node) } } },
+      },
+      { components: { schemas: { Tree: { properties: { root: node } }, root: string } } },
+    );
+    const { document, text, warnings } = written(source, { exclude: ['b'] });
+    expect(advertised(text, { preset: 'arion' }).map(([name]) => name)).toEqual(['a']);
+    expect(warnings).toEqual([]);
+    const at = ({ $ref }) =>
+      $ref
+        .split('/')
+        .slice(1)
+        .reduce((value, key) => value[key], document);
+    const root = at(at(document.paths['/a'].get.responses[200]).content['application/json'].schema.properties.example);
+    expect(at(root.properties.example)).toBe(root);
+  });
+
+  it("keeps the query of the server's URL as an argument, and says so", () => {
+    const { document, warnings } = written(documentOf({ '/a': { get: {} } }), {
+      baseUrl: 'https://a.example/v1?api-version=7',
+    });
+    expect(document.paths['/a'].get.parameters).toEqual([
+      { name: 'api-version', in: 'query', required: true, schema: { type: 'string', enum: ['7'] } },
+    ]);
+    expect(warnings).toEqual([expect.stringMatching(/drops the query.*`api-version`/)]);
+  });
+
+  it('escapes what libyaml refuses', () => {
+    const summary = 'a\u0080\u0085\u009f\u007f \u2028 \uffff😀é';
+    const { document, text } = written(documentOf({ '/a': { get: { summary, description: 'half \ud83d' } } }));
+    expect(document.paths['/a'].get).toMatchObject({ summary, description: 'half \ufffd' });
+    const inline = target === 'arion' ? JSON.parse(text['tool-source.json']).spec.inline_string : '';
+    expect(text['openapi.json'] + inline).not.toMatch(/[\x7f-\x9f\u2028\uffff]|\\ud[89a-f]/);
   });
 });

@@ -3,9 +3,10 @@ import { someOf } from '../../base/wording.ts';
 import { credentialVariable } from '../../call/credential-names.ts';
 import type { CredentialPart } from '../../call/outcome.ts';
 import type { Catalog, SecurityRequirement, Tool } from '../../mapping/catalog.ts';
-import { jsonText, shellWord, yamlText } from '../quoting.ts';
+import { shellWord, yamlText } from '../quoting.ts';
 import { serverName } from '../server-name.ts';
 import type { Exported, ExportSource } from '../targets.ts';
+import { documentText } from './gateway-document.ts';
 import { type GatewaySource, gapWarnings, gatewaySource, settingWarnings, type ToolGap } from './gateway-source.ts';
 
 /** An allow list longer than this strains a command line, and the document already holds the selection alone. */
@@ -32,7 +33,7 @@ function option(flag: string, variable: string, ...values: (OptionValue | string
 function oas2mcpOptions(catalog: Catalog, source: GatewaySource, security: SecurityRequirement[]): GatewayOption[] {
   const { settings } = catalog;
   const names = [...source.tools.keys()];
-  const [allowList, denyList] = [`^(${names.join('|')})$`, `^(${source.unwanted.join('|')})$`];
+  const allowList = `^(${names.join('|')})$`;
   const isSelection = names.length < catalog.operations.length && allowList.length <= MAX_ALLOW_LIST;
   const headers = Object.entries(settings.headers).map(([name, value]) => `${name}: ${value}`);
   const secret = (scheme: string, part: CredentialPart) => credentialVariable(scheme, part, settings.namespace);
@@ -40,7 +41,6 @@ function oas2mcpOptions(catalog: Catalog, source: GatewaySource, security: Secur
     option('--openapi-file', 'OPENAPI_FILE', 'openapi.json'),
     option('--base-url', 'BASE_URL', source.server.href.replace(/\/$/, '')),
     option('--include-regex', 'INCLUDE_OPERATIONS_REGEX', isSelection && allowList),
-    option('--exclude-regex', 'EXCLUDE_OPERATIONS_REGEX', source.unwanted.length > 0 && denyList),
     option('--max-name-len', 'MAX_NAME_LEN', settings.maxNameLength > 64 && String(settings.maxNameLength)),
     option('--auto-tool-annotations', 'AUTO_TOOL_ANNOTATIONS', !settings.annotations && 'false'),
     option('--tool-output-schema', 'TOOL_OUTPUT_SCHEMA', settings.outputSchema && 'true'),
@@ -105,7 +105,9 @@ function commonSecurity(tools: Tool[]): SecurityRequirement[] {
   });
 }
 
-const IMAGE = 'ghcr.io/therealm-tech/oas2mcp';
+/** The release whose options these are. 0.8.0 has no `http` subcommand, annotations, output schemas or paging. */
+const VERSION = '1.0.2';
+const IMAGE = `ghcr.io/therealm-tech/oas2mcp:${VERSION}`;
 const MOUNTED_DOCUMENT = '/etc/oas2mcp/openapi.json';
 
 const GAPS: ToolGap[] = [
@@ -132,11 +134,11 @@ export function exportOas2mcp({ catalog, settings }: ExportSource): Exported {
       { path: 'oas2mcp.sh', content: script(options), executable: true },
       { path: 'oas2mcp.env', content: environmentFile(options) },
       { path: 'compose.yaml', content: composeFile(serverName(catalog), options) },
-      { path: 'openapi.json', content: jsonText(source.document) },
+      { path: 'openapi.json', content: `${documentText(source.document, 2)}\n` },
     ],
     steps: [
       ...(secrets.length > 0 ? [`Set ${someOf(secrets)} in your environment.${basic}`] : []),
-      'Run `sh oas2mcp.sh` for stdio, or `docker compose up` for http://127.0.0.1:8000/mcp.',
+      `Run \`sh oas2mcp.sh\` for stdio, or \`docker compose up\` for http://127.0.0.1:8000/mcp. The options are those of oas2mcp ${VERSION}.`,
       '`openapi.json` holds the selection, the names and the descriptions.',
     ],
     warnings: [
@@ -189,7 +191,7 @@ function script(options: GatewayOption[]): string {
     .flatMap(({ flag, values }) => values.map(({ text }) => (text === 'true' ? flag : shellWord(`${flag}=${text}`))));
   return [
     '#!/bin/sh',
-    '# Serves stdio. For Streamable HTTP, add the argument `http`.',
+    `# For oas2mcp ${VERSION}. Serves stdio. For Streamable HTTP, add the argument \`http\`.`,
     'cd "$(dirname "$0")" || exit',
     ...options.filter(hasSecret).map((option) => `export ${assignment(option)}`),
     `${['exec oas2mcp', ...flags, '"$@"'].join(' \\\n  ')}\n`,

@@ -1,7 +1,7 @@
-import { isObject, type Json, type JsonObject, listOf } from '../../base/json.ts';
+import { isObject, type Json, type JsonObject, listOf, objectOf, textOf } from '../../base/json.ts';
 import { essence } from '../../base/media-type.ts';
 import { oncePer } from '../../base/once.ts';
-import { dereference } from '../../base/pointer.ts';
+import { dereference, resolved } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import type { Rules } from '../../settings/presets.ts';
 import type { ResolvedSettings } from '../../settings/resolve.ts';
@@ -10,6 +10,7 @@ import type { OperationContext } from '../context.ts';
 import { type Declared, declaredParameters } from '../inputs/declared-parameters.ts';
 import { safeArgumentName } from '../naming/argument-names.ts';
 import { bodyContentOf } from '../operations.ts';
+import { FIRST_CHOICES } from '../output-schema.ts';
 import { targetOf } from '../translation/inheritance.ts';
 import { optOut } from '../vendors/extensions.ts';
 import { matchPatterns } from './patterns.ts';
@@ -46,12 +47,18 @@ function foreignReference(document: Document, values: Json[]): string | undefine
   const pending = new Set(referencesIn(values));
   for (const reference of pending) {
     if (clean.has(reference)) continue;
-    const target = reference.startsWith('#/components/') ? targetOf(document, reference) : undefined;
+    const target = foreignEntry('schemas', [{ $ref: reference }]) ? undefined : targetOf(document, reference);
     if (!target) return reference;
     if (isObject(target.value)) for (const next of referencesIn(target.value)) pending.add(next);
   }
   for (const reference of pending) clean.add(reference);
   return undefined;
+}
+
+/** The first of these that is a `$ref` to anything but an entry of this section of `components`. */
+function foreignEntry(section: string, values: (Json | undefined)[]): string | undefined {
+  const references = values.flatMap((value) => textOf(objectOf(value).$ref) ?? []);
+  return references.find((reference) => reference.replace(/[^/]+$/, '') !== `#/components/${section}/`);
 }
 
 function whyTooComplex(
@@ -68,12 +75,24 @@ function whyTooComplex(
   const names = [...inUrl.map(({ name }) => safeArgumentName(name, rules)), ...(source.requestBody ? ['body'] : [])];
   const clash = names.find((name, index) => names.indexOf(name) !== index);
   if (clash) return `Two of its arguments would be called \`${clash}\`.`;
-  const foreign = foreignReference(document, [
-    ...listOf(pathItem.parameters),
-    ...listOf(source.parameters),
-    source.requestBody ?? null,
-  ]);
-  return foreign && `It refers to ${foreign}, which is not among the document's components.`;
+  const isJson = (type: string) => essence(type) === 'application/json';
+  const schemaIn = (content: JsonObject) => objectOf(content[Object.keys(content).find(isJson) ?? '']).schema;
+  const responses = FIRST_CHOICES.map((status) => objectOf(source.responses)[status]);
+  const outputs = responses.map((response) => schemaIn(objectOf(resolved(document, response).content)));
+  const chosen = outputs.findIndex(Boolean);
+  const output = outputs[chosen];
+  // A response that is no object is passed on as text, and its schema is not read.
+  const isRead = resolved(document, output).type === 'object' && !foreignEntry('schemas', [output]);
+  const foreign =
+    foreignEntry('parameters', [...listOf(pathItem.parameters), ...listOf(source.parameters)]) ??
+    foreignEntry('requestBodies', [source.requestBody]) ??
+    foreignEntry('responses', chosen < 0 ? responses : responses.slice(0, chosen + 1)) ??
+    foreignReference(document, [
+      ...inUrl.map((parameter) => parameter.source.schema ?? null),
+      schemaIn(bodyContentOf(document, operation)) ?? null,
+      (isRead && output) || null,
+    ]);
+  return foreign && `It refers to ${foreign}, which is not a whole component of the right kind.`;
 }
 
 /** Why the modelled system cannot make a tool of this operation. The default rules support every one. */
