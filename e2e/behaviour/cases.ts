@@ -157,6 +157,23 @@ const restricted: Scenario['cases'] = {
   },
 };
 
+const trimmed: Scenario['cases'] = {
+  'select trims a result, and a default applies without one': async ({ client, call, api }) => {
+    const { inputSchema } = (await client.listTools()).tools.find(({ name }) => name === 'listNotes');
+    assert.match(inputSchema.properties.select.description, /Default: \[\]\.id/);
+    assert.deepEqual(bodyOf(await call('listNotes')), ['n7']);
+    assert.equal(bodyOf(await call('listNotes', { select: '[0].text' })), 'From the API');
+    assert.equal(api.last().url, '/v1/notes');
+  },
+  'a select that would run without end is stopped, and loses nothing': async ({ call }) => {
+    const result = await call('listNotes', { select: Array(60).fill('[@, @]').join(' | ') });
+    assert.match(textOf(result), /too much work.*From the API/s);
+  },
+  "the instructions are the operator's": async ({ client }) => {
+    assert.match(client.getInstructions(), /Notes are private\./);
+  },
+};
+
 export const SCENARIOS: Scenario[] = [
   { name: 'samples, in pages', upstream: 'sample', settings: { pageSize: 3 }, cases: { ...sample, ...everywhere } },
   { name: 'samples without a server', upstream: 'sample', settings: {}, servers: [{ url: '/v1' }], cases: serverless },
@@ -167,6 +184,12 @@ export const SCENARIOS: Scenario[] = [
     settings: { exclude: ['getHistory'], fixed: { limit: 3 } },
     paths: { '/notes/{id}/history': { get: { operationId: 'getHistory', responses: { 200: { description: 'OK' } } } } },
     cases: restricted,
+  },
+  {
+    name: 'trimmed results',
+    upstream: 'live',
+    settings: { instructions: 'Notes are private.', operations: { listNotes: { select: '[].id' } } },
+    cases: trimmed,
   },
   { name: 'search mode', upstream: 'sample', settings: { disclosure: 'search' }, cases: search },
   { name: 'code mode', upstream: 'sample', settings: { disclosure: 'code', readOnly: true }, cases: code },

@@ -45,7 +45,12 @@ export function FieldPicker({ detail }: { detail: ToolDetail }) {
             </Button>
           )}
           {tokens && (
-            <span role="status" aria-label="Tokens of the sample response" title="Tokens of the sample response">
+            <span
+              role="status"
+              className="flex"
+              aria-label="Tokens of the sample response"
+              title="Tokens of the sample response"
+            >
               <Badge tone={tokens.after === undefined ? 'neutral' : 'accent'}>
                 {tokens.after === undefined
                   ? countOf(tokens.before, 'token')
