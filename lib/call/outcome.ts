@@ -20,6 +20,8 @@ export interface CallContext {
   origins?: readonly string[];
   /** The caller's own headers that the operator chose to pass on. They are treated as credentials. */
   forwardedHeaders?: Record<string, string>;
+  /** Further texts to mask, such as a token that is part of the server's URL. */
+  secrets?: readonly string[];
   /** Trace context. */
   traceHeaders?: Record<string, string>;
   /** Present when file arguments may be given as `{ path }`. */

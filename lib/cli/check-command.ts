@@ -3,6 +3,7 @@ import { own } from '../base/json.ts';
 import { firstLines } from '../base/wording.ts';
 import { DOCUMENT_REMEDIES } from '../document/remedies.ts';
 import { REMEDIES } from '../mapping/diagnostics.ts';
+import { conceal } from '../network/conceal.ts';
 import { checkSources, type Finding, type Report } from '../server/check-sources.ts';
 import { type Command, flagName, refuseExtra } from './command.ts';
 import { print, printable } from './run-command.ts';
@@ -20,7 +21,7 @@ export const command: Command = {
     const setup = await readSetup(invocation);
     refuseExtra(setup.rest);
     const report = await checkSources(setup.sources);
-    print(invocation.flags.json ? JSON.stringify(report, null, 2) : printable(formatReport(report)));
+    print(invocation.flags.json ? conceal(JSON.stringify(report, null, 2)) : printable(formatReport(report)));
     return report.diagnostics.some(({ severity }) => severity === 'error') ? 1 : 0;
   },
 };

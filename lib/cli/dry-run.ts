@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { Refusal } from '../call/outcome.ts';
 import type { HttpRequest, Transport } from '../call/transport.ts';
 import { requestText } from '../mcp/exchange.ts';
+import { conceal } from '../network/conceal.ts';
 import { wireHeaders } from '../network/exchange.ts';
 import { shownRequest } from '../network/request-log.ts';
 
@@ -13,13 +14,13 @@ export function createDryRun() {
   const [requests, tokenUrls] = [[] as string[], new Set<string>()];
   const transport: Transport = async (request, context) => {
     if (!context.operation) {
-      tokenUrls.add(shownRequest(request, context).url);
+      tokenUrls.add(conceal(shownRequest(request, context).url));
       return { status: 200, headers: {}, body: Buffer.from(TOKEN_ANSWER) };
     }
     const bytes = typeof request.body === 'string' ? Buffer.from(request.body) : request.body;
     const whole = { ...request, headers: wireHeaders(request, bytes), body: bytes && textOf(bytes) };
     const { body, ...head } = shownRequest(whole, context) as HttpRequest & { body?: string };
-    requests.push(requestText({ ...head, body, bodyLength: body === undefined ? bytes?.length : undefined }));
+    requests.push(conceal(requestText({ ...head, body, bodyLength: body === undefined ? bytes?.length : undefined })));
     throw new Refusal('This is a dry run.');
   };
   return { transport, requests, tokenUrls };

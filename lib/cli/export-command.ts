@@ -21,6 +21,7 @@ import { earlyFindings, loadSource } from '../node/load-source.ts';
 import { type SourceConfig, settingsOf } from '../settings/config.ts';
 import { settingsBehind } from './client-settings.ts';
 import { type Command, type Invocation, refuseExtra } from './command.ts';
+import { refuseLostVariables, withoutValues } from './export-variables.ts';
 import { packageRoot } from './package-root.ts';
 import { print, printable, reportFindings } from './run-command.ts';
 import { readSetup, SOURCE_FLAGS } from './setup.ts';
@@ -66,10 +67,12 @@ async function run(invocation: Invocation): Promise<number> {
   if (!only || others.length > 0) {
     throw new UsageError("An export holds one source. To serve several, list them in a bundle's toolwright.yaml.");
   }
-  const options = optionsOf(target, flags, only.config, flags.out);
-  const { settings, warnings } = await settingsBehind(options.connection, settingsOf(only.config));
+  const { config: plain, templates } = withoutValues(setup, only.config);
+  const options = { ...optionsOf(target, flags, plain, flags.out), templates };
+  const { settings, warnings } = await settingsBehind(options.connection, settingsOf(plain));
   const source = await loadSource(only);
   const exported = exportTarget(target, source.loaded.document, settings, options);
+  refuseLostVariables(target, exported, templates.has(plain.document) ? source.loaded.document : undefined);
   const files = exported.packedAs ? [{ path: exported.packedAs, content: zipFiles(exported.files) }] : exported.files;
   const config = files.find(({ path }) => path === 'toolwright.yaml');
   if (config) await refuseLossyReplacement(join(flags.out, config.path), settings, source.loaded.document);

@@ -1,6 +1,7 @@
 import { messageOf, UsageError } from '../base/errors.ts';
 import { firstLines } from '../base/wording.ts';
 import type { Diagnostic } from '../document/document.ts';
+import { conceal } from '../network/conceal.ts';
 import { VERSION } from '../settings/version.ts';
 import type { Command } from './command.ts';
 
@@ -31,9 +32,9 @@ export function print(text: string): void {
   process.stdout.write(`${text}\n`);
 }
 
-/** A document's words must not drive the terminal. */
+/** A document's words must not drive the terminal, and a config's variables may hold secrets. */
 export function printable(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
+  return conceal(text).replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
 }
 
 const MAX_LINES = 10;

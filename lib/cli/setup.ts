@@ -36,6 +36,8 @@ export const SOURCE_FLAGS: Record<string, Flags> = {
 export interface Setup {
   configPath?: string;
   sources: SourceSetup[];
+  /** The sources with stand-ins for the config's variables, and the template behind each stand-in. */
+  written?: () => { sources: SourceConfig[]; templates: Map<string, string> };
   server: ServerOptions;
   /** The positionals after DOCUMENT. */
   rest: string[];
@@ -58,7 +60,7 @@ export async function readSetup({ positionals, flags }: Invocation): Promise<Set
     return { sources: [{ config: withOverlays({ ...chosen, document }), explain }], server: {}, rest };
   }
 
-  const file = await readConfigFile(flags.config);
+  const file = await readConfigFile(flags.config, process.env);
   const sources = file.config.sources.map((source, index) => ({
     config: withOverlays(merged(source, chosen)),
     explain: async (error: SettingsError) =>
@@ -73,7 +75,11 @@ export async function readSetup({ positionals, flags }: Invocation): Promise<Set
     );
   }
   refuseSharedDocumentHeader(sources.map(({ config }) => config));
-  return { configPath: flags.config, sources, server: file.config.server ?? {}, rest: positionals };
+  const written = () => {
+    const { config, templates } = file.written();
+    return { sources: config.sources.map((source) => merged(source, chosen)), templates };
+  };
+  return { configPath: flags.config, sources, written, server: file.config.server ?? {}, rest: positionals };
 }
 
 function settingsFlag(text: unknown): Settings {

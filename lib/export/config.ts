@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { CONFIG_VERSION, configSchema } from '../settings/config.ts';
-import type { Settings } from '../settings/schema.ts';
+import { escapeVariables, mapExpandable } from '../settings/variables.ts';
 import { jsonText, yamlText } from './quoting.ts';
 import { isShareableUrl } from './shareable-url.ts';
 import type { Exported, ExportFile, ExportSource } from './targets.ts';
@@ -9,18 +9,19 @@ const SCHEMA_PATH = 'toolwright.schema.json';
 const DEFAULT_LOCATION = 'openapi.yaml';
 
 /** `toolwright.yaml`, and the JSON Schema that its first line points editors to. */
-export function configFiles(settings: Settings, document: string, root?: string): ExportFile[] {
-  const config = yamlText({ version: CONFIG_VERSION, sources: [{ document, root, ...settings }] });
+export function configFiles({ settings, templates }: ExportSource, document: string, root?: string): ExportFile[] {
+  const value = { version: CONFIG_VERSION, sources: [{ document, root, ...settings }] };
+  const config = yamlText(mapExpandable(value, (text) => templates?.get(text) ?? escapeVariables(text)));
   return [
     { path: 'toolwright.yaml', content: `# yaml-language-server: $schema=./${SCHEMA_PATH}\n${config}` },
     { path: SCHEMA_PATH, content: jsonText(z.toJSONSchema(configSchema, { io: 'input', target: 'draft-7' })) },
   ];
 }
 
-export function exportConfig({ settings }: ExportSource, location = DEFAULT_LOCATION, root?: string): Exported {
+export function exportConfig(source: ExportSource, location = DEFAULT_LOCATION, root?: string): Exported {
   const isWithheld = /^https?:/i.test(location) && !isShareableUrl(location);
   return {
-    files: configFiles(settings, isWithheld ? DEFAULT_LOCATION : location, root),
+    files: configFiles(source, isWithheld ? DEFAULT_LOCATION : location, root),
     steps: [
       'Check that `document` names your OpenAPI file or URL, then run `toolwright serve --config toolwright.yaml`.',
       'Drop `toolwright.yaml` on the playground to get these settings back.',

@@ -32,7 +32,9 @@ export function exportTarget(target: Target, document: Document, chosen: Setting
   const shared = onlyPoints ? given : withholdSecrets(document, given.settings);
   // Parsing also puts the keys in the schema's order, whichever way they were entered.
   const settings = parseSettings(shared.settings);
-  const source = { catalog: createCatalog(shared.document, settings), settings };
+  // An extension has no `.env` to read.
+  const templates = target === 'mcpb' ? undefined : options.templates;
+  const source = { catalog: createCatalog(shared.document, settings), settings, templates };
   const exported = build(target, source, options);
   const empty = source.catalog.tools.length > 0 ? [] : ['No operation is selected, so there are no tools.'];
   const unfilled = holdsSettings ? unfilledValues(settings) : [];

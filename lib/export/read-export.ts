@@ -1,9 +1,11 @@
 import { isObject } from '../base/json.ts';
+import { someOf } from '../base/wording.ts';
 import { decodeText } from '../document/decode.ts';
 import { loadDocument } from '../document/load.ts';
 import { parseText } from '../document/parse.ts';
-import { isConfigText, parseConfig, settingsOf } from '../settings/config.ts';
+import { isConfigText, settingsOf } from '../settings/config.ts';
 import type { Settings } from '../settings/schema.ts';
+import { parseUnexpanded, variablesIn } from '../settings/variables.ts';
 import { operatorWarnings } from './operator-warnings.ts';
 
 /** Browsers save a second download as `toolwright (1).yaml`. */
@@ -28,15 +30,27 @@ export interface RestoredExport {
 export async function readExport(files: ReadonlyMap<string, Uint8Array>): Promise<RestoredExport | undefined> {
   const found = await findConfig(files);
   if (!found) return undefined;
-  const config = parseConfig(found.value);
+  const { config, templates } = parseUnexpanded(found.value);
   const [source] = config.sources;
   if (!source) return undefined;
   const { length } = config.sources;
+  const left: string[] = [];
+  // The page has no environment, and what it holds may go into a link.
+  const settings = JSON.stringify(settingsOf(source), (key, value) => {
+    if (key !== 'baseUrl' || !templates.has(value)) return value;
+    left.push(...variablesIn(templates.get(value) ?? ''));
+    return undefined;
+  });
   return {
-    settings: settingsOf(source),
+    settings: JSON.parse(settings),
     document: await readDocument(files, found.path, source.document),
     notes: [
       ...(length > 1 ? [`The config has ${length} sources; the page shows the first.`] : []),
+      ...(left.length > 0
+        ? [
+            `\`baseUrl\` is left out: it reads ${someOf([...new Set(left)])} from the environment, which the page cannot. Until you set it here, calls go to the document's own server.`,
+          ]
+        : []),
       ...operatorWarnings(source, config.server),
     ],
   };

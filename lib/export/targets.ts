@@ -67,10 +67,12 @@ export interface ExportOptions {
   rootLocation?: string;
   /** For `arion`: write `tool_disclosure_mode`, as its website does, for its repository's `disclosure_mode`. */
   arionWebsiteFields?: boolean;
+  /** For `bundle` and `config`: the text with `${NAME}` to write in place of each stand-in URL. */
+  templates?: ReadonlyMap<string, string>;
 }
 
 /** What every target is built from. `settings` are as chosen, without defaults. */
-export interface ExportSource {
+export interface ExportSource extends Pick<ExportOptions, 'templates'> {
   catalog: Catalog;
   settings: Settings;
 }

@@ -34,7 +34,7 @@ export interface Caller extends Pick<CallContext, 'credentials'> {
   onCall?: (call: StartedCall) => void;
 }
 
-export interface GatewayOptions extends Pick<CallContext, 'readFile'> {
+export interface GatewayOptions extends Pick<CallContext, 'readFile' | 'secrets'> {
   runCode?: CodeRunner;
   /** Wraps every call of an operation, those of search and code mode too: for logs, metrics and quotas. */
   aroundCall?: (tool: Tool, run: () => Promise<Outcome>, context: CallContext) => Promise<Outcome>;
@@ -60,7 +60,7 @@ export interface Gateway {
 
 /** Throws when namespaces or names clash between sources. */
 export function createGateway(sources: readonly Source[], options: GatewayOptions = {}): Gateway {
-  const { runCode, readFile, aroundCall } = options;
+  const { runCode, readFile, secrets, aroundCall } = options;
   const catalogs = sources.map((source) => source.catalog);
   const surface = createSurface(catalogs, { runCode });
   const sourceOf = new Map(sources.map((source) => [source.catalog, source]));
@@ -76,7 +76,17 @@ export function createGateway(sources: readonly Source[], options: GatewayOption
       const [transport, origins] = [own ?? source.transport, source.origins];
       const credentials = caller.credentials ?? caller.credentialsFor?.(tool.catalog);
       const forwardedHeaders = forward?.(tool.catalog);
-      const context = { transport, origins, credentials, allows, forwardedHeaders, traceHeaders, readFile, signal };
+      const context = {
+        transport,
+        origins,
+        credentials,
+        secrets,
+        allows,
+        forwardedHeaders,
+        traceHeaders,
+        readFile,
+        signal,
+      };
       const run = () => callTool(tool, args, context);
       const outcome = await (aroundCall ? aroundCall(tool, run, context) : run());
       onOutcome?.(tool, outcome);

@@ -1,4 +1,5 @@
 import type { ServerOptions } from '../settings/config.ts';
+import { conceal } from './conceal.ts';
 
 type Level = NonNullable<ServerOptions['logLevel']>;
 export type Log = Record<Level, (message: string, fields?: Record<string, unknown>) => void>;
@@ -23,7 +24,7 @@ export function createLog(threshold: Level = 'info'): Log {
     if (LEVELS.indexOf(level) < LEVELS.indexOf(threshold)) return () => {};
     return (message, fields) => {
       if (!batch) setTimeout(flush, FLUSH_MS).unref();
-      batch += `${JSON.stringify({ time: timestamp(), level, message, ...fields })}\n`;
+      batch += `${conceal(JSON.stringify({ time: timestamp(), level, message, ...fields }))}\n`;
     };
   };
   return { debug: writer('debug'), info: writer('info'), warn: writer('warn'), error: writer('error') };

@@ -8,10 +8,15 @@ import { decodeText } from '../document/decode.ts';
 import { parseText } from '../document/parse.ts';
 import { type Config, configKeysAt, isConfigText, parseConfig } from '../settings/config.ts';
 import { SettingsError, type SettingsProblem } from '../settings/schema.ts';
+import { parseUnexpanded } from '../settings/variables.ts';
+import { expandConfig } from './config-variables.ts';
 import { tlsFileKeys } from './source-tls.ts';
 
-/** Gives the config with its paths made absolute, and `explain`, whose error has each problem's file, line and key. */
-export async function readConfigFile(path: string) {
+/**
+ * Gives the config with its paths made absolute, and `explain`, whose error has each problem's file, line and key.
+ * Its variables are read from `env`; without that, each has a stand-in. `written` gives it so in either case.
+ */
+export async function readConfigFile(path: string, env?: NodeJS.ProcessEnv) {
   const { text, value, diagnostics } = await parseFile(path);
   const report = async (problems: { pointer: string; message: string }[]) => {
     const locate = await (await import('../document/locate.ts')).createLocator(text);
@@ -33,7 +38,9 @@ export async function readConfigFile(path: string) {
   const duplicates = diagnostics.filter(({ code }) => code === 'duplicate-key');
   if (duplicates.length > 0) throw await report(duplicates);
   try {
-    return { config: withAbsolutePaths(parseConfig(value), dirname(resolve(path))), explain };
+    const written = () => parseUnexpanded(value);
+    const config = env ? parseConfig(expandConfig(value, env)) : written().config;
+    return { config: withAbsolutePaths(config, dirname(resolve(path))), explain, written };
   } catch (error) {
     throw error instanceof SettingsError ? await explain(await withSuggestions(error.problems)) : error;
   }

@@ -5,7 +5,9 @@ import { MAX_UPLOAD_BYTES } from '../call/arguments/file-argument.ts';
 import type { TlsOptions, Transport } from '../call/transport.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { createGateway, type Gateway, type GatewayOptions, type Source } from '../mcp/gateway.ts';
+import { conceal, hidesAnything } from '../network/conceal.ts';
 import { createThreadRunner } from '../sandbox/thread-runner.ts';
+import { expandedSecrets } from './config-variables.ts';
 import { lazyTransport, network } from './network.ts';
 import { checkWithin } from './read-document.ts';
 import { withTls } from './source-tls.ts';
@@ -31,8 +33,24 @@ export function createNodeGateway(
       origins: source.origins,
       transport: sample ? samples(source.catalog) : networkFor(source),
     })),
-    { runCode, readFile, aroundCall },
+    {
+      runCode,
+      readFile,
+      secrets: expandedSecrets.size > 0 ? [...expandedSecrets] : undefined,
+      aroundCall: hidesAnything() ? concealing(aroundCall) : aroundCall,
+    },
   );
+}
+
+/** Keeps what a config's variables put in a URL out of our own words about a call. */
+function concealing(around: GatewayOptions['aroundCall'] = (_, run) => run()): GatewayOptions['aroundCall'] {
+  return async (...call) => {
+    const outcome = await around(...call);
+    if (outcome.kind === 'refused') return { ...outcome, message: conceal(outcome.message) };
+    const request = { ...outcome.request, url: conceal(outcome.request.url) };
+    if (outcome.kind === 'failed') return { ...outcome, request, message: conceal(outcome.message) };
+    return { ...outcome, request, notes: outcome.notes.map(conceal) };
+  };
 }
 
 function networkFor({ catalog, origins, tls }: NodeSource): Transport {

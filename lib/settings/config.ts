@@ -95,7 +95,7 @@ export const serverOptionsSchema = z
   .partial();
 
 const sourceSchema = z.strictObject({
-  document: z.string().min(1).describe('A file, relative to this config, or a URL.'),
+  document: z.string().min(1).describe('A file, relative to this config, or a URL. It may read environment variables.'),
   overlays: z
     .array(z.string().min(1))
     .optional()

@@ -42,6 +42,10 @@ const CREDENTIAL_VALUE =
 /** Generated text: a run of 16 or more letters and digits, with some of each. */
 const OPAQUE_VALUE = /^(?=.*\d)(?=.*[a-z])[\w+/=.~%-]{16,}$/i;
 
+export function looksGenerated(value: string): boolean {
+  return OPAQUE_VALUE.test(value);
+}
+
 function squashed(name: string): string {
   return name.toLowerCase().replace(/[^a-z0-9]/g, '');
 }

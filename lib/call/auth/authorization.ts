@@ -98,9 +98,10 @@ export async function authorizationFor(
 ): Promise<Authorization> {
   const held = heldCredentials(tool, context.credentials);
   const forwarded = Object.entries(context.forwardedHeaders ?? {});
-  if (held.length === 0 && forwarded.length === 0) return NO_AUTHORIZATION;
-  if (!mayReceive(url, context)) return { ...NO_AUTHORIZATION, withheld: true };
-  const auth: Authorization = { placements: [], secrets: [] };
+  const hasNone = held.length === 0 && forwarded.length === 0;
+  if (hasNone && !context.secrets) return NO_AUTHORIZATION;
+  const auth: Authorization = { placements: [], secrets: [...(context.secrets ?? [])] };
+  if (!hasNone && !mayReceive(url, context)) return { ...auth, withheld: true };
   for (const [name, secret] of forwarded) {
     const placement: Placement = { in: 'header', name, prefix: '', secret };
     // A tenant's or a user's name is ordinary data in a response.

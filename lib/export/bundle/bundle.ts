@@ -6,6 +6,7 @@ import type { Catalog } from '../../mapping/catalog.ts';
 import { createGateway } from '../../mcp/gateway.ts';
 import { digestParts, PREPARED_FILE, PREPARED_VERSION, type PreparedList } from '../../mcp/prepared-list.ts';
 import { createSampleTransport } from '../../samples/transport.ts';
+import { STAND_IN_SUFFIX, variablesIn } from '../../settings/variables.ts';
 import { configFiles } from '../config.ts';
 import { type CredentialSlot, credentialSlots, NO_CREDENTIALS } from '../credential-slots.ts';
 import { pruneDocument } from '../prune/prune-document.ts';
@@ -19,8 +20,18 @@ const PREPARE_FROM_TOOLS = 100;
 /** Pure ASCII decodes to a one-byte string, which parses faster and takes half the memory. */
 const dataFile = (value: unknown) => `${asciiJson(JSON.stringify(value))}\n`;
 
-function preparedFiles({ catalog }: ExportSource, files: ExportFile[]): ExportFile[] {
-  if (catalog.tools.length < PREPARE_FROM_TOOLS) return [];
+/** The variables that the bundle's config reads. */
+function configVariables({ settings, templates = new Map() }: ExportSource): string[] {
+  const written = JSON.stringify(settings);
+  return [
+    ...new Set([...templates].flatMap(([standIn, text]) => (written.includes(standIn) ? variablesIn(text) : []))),
+  ];
+}
+
+function preparedFiles(source: ExportSource, files: ExportFile[]): ExportFile[] {
+  const { catalog } = source;
+  // A variable that is not set must stop the start, and not only the first call.
+  if (catalog.tools.length < PREPARE_FROM_TOOLS || configVariables(source).length > 0) return [];
   const gateway = createGateway([{ catalog, transport: createSampleTransport(catalog) }]);
   const page = gateway.page(undefined);
   if (!page || page.nextCursor) return [];
@@ -41,7 +52,7 @@ function serverFiles(source: ExportSource, runtime: Runtime): ExportFile[] {
   const files = [
     { path: 'server.mjs', content: runtime.server },
     { path: 'openapi.json', content: dataFile(pruneDocument(source)) },
-    ...configFiles(source.settings, 'openapi.json'),
+    ...configFiles(source, 'openapi.json'),
     { path: 'THIRD-PARTY-LICENSES.txt', content: runtime.licenses },
   ];
   return [...files, ...preparedFiles(source, files)];
@@ -120,7 +131,7 @@ export function exportBundle(source: ExportSource, runtime: Runtime): Exported {
     files: [
       { path: 'README.md', content: bundleReadme(source.catalog, slots) },
       ...serverFiles(source, runtime),
-      { path: '.env.example', content: envExample(slots) },
+      { path: '.env.example', content: envExample(slots, configVariables(source)) },
       { path: 'Dockerfile', content: DOCKERFILE },
       { path: '.gitignore', content: IGNORED },
       { path: '.dockerignore', content: IGNORED },
@@ -133,9 +144,10 @@ export function exportBundle(source: ExportSource, runtime: Runtime): Exported {
   };
 }
 
-function envExample(slots: CredentialSlot[]): string {
+function envExample(slots: CredentialSlot[], variables: string[]): string {
   return [
     '# Copy this file to .env, beside server.mjs. Leave empty what you do not use.\n',
+    ...variables.map((name) => `# Required: toolwright.yaml reads it.\n${name}=\n`),
     ...slots.map(
       ({ kind, scheme, place, about, variable }) =>
         `# ${kind} (scheme "${scheme}"). Sent ${place}.\n${about && `# The document says: ${about}\n`}${variable}=\n`,
@@ -189,7 +201,8 @@ docker run --rm --env-file .env -p 127.0.0.1:8080:8080 ${name}-mcp
 
 function credentials(catalog: Catalog, slots: CredentialSlot[]): string {
   if (slots.length === 0) return NO_CREDENTIALS;
-  const origins = catalog.origins().map(markdownText).join(', ');
+  const isKnown = !catalog.origins().some((origin) => origin.endsWith(STAND_IN_SUFFIX));
+  const origins = isKnown ? catalog.origins().map(markdownText).join(', ') : '';
   return [
     `Set them in the environment, or copy \`.env.example\` to \`.env\`.${origins && ` They are sent only to ${origins}.`}`,
     '',

@@ -1,0 +1,75 @@
+import { isObject, mapValues } from '../base/json.ts';
+import { shortHash } from '../base/short-hash.ts';
+import { type Config, parseConfig } from './config.ts';
+
+// `${NAME}` in a config file. Only lib/node reads the environment: all else sees a stand-in, or escapes the text.
+
+export type KeyPath = (string | number)[];
+
+/** `$${` is a plain `${`. */
+const REFERENCE = /\$\$\{|\$\{([^}]*)\}?/g;
+
+/** Replaces each `${NAME}`. `read` is also given the text that has been made so far. */
+export function expand(template: string, read: (name: string, before: string) => string): string {
+  let [made, copied] = ['', 0];
+  for (const { 0: whole, 1: name, index } of template.matchAll(REFERENCE)) {
+    made += template.slice(copied, index);
+    made += name === undefined ? '${' : read(whole.endsWith('}') ? name : '', made);
+    copied = index + whole.length;
+  }
+  return made + template.slice(copied);
+}
+
+export function variablesIn(template: string): string[] {
+  return [...template.matchAll(REFERENCE)].flatMap(([, name]) => name ?? []);
+}
+
+/** Settings may come from a stranger, whose URL must not read the environment once it is in a config. */
+export function escapeVariables(text: string): string {
+  return text.replaceAll('${', () => '$${');
+}
+
+const EXPANDABLE = [
+  ['sources', '*', 'document'],
+  ['sources', '*', 'baseUrl'],
+  ['sources', '*', 'operations', '*', 'baseUrl'],
+  ['server', '*'],
+  ['server', '*', '*'],
+];
+
+/** A copy of a config, valid or not, with `change` applied to each text that may name a variable. */
+export function mapExpandable<T>(config: T, change: (text: string, path: KeyPath) => unknown): T {
+  const visit = (value: unknown, path: KeyPath): unknown => {
+    const patterns = EXPANDABLE.filter((pattern) =>
+      path.every((key, at) => pattern[at] === '*' || pattern[at] === key),
+    );
+    if (patterns.length === 0) return value;
+    if (Array.isArray(value)) return value.map((item, index) => visit(item, [...path, index]));
+    if (isObject(value)) return mapValues(value, (item, key) => visit(item, [...path, key]));
+    const isEnd = patterns.some(({ length }) => length === path.length);
+    return isEnd && typeof value === 'string' ? change(value, path) : value;
+  };
+  return visit(config, []) as T;
+}
+
+/** A valid URL that takes a template's place, and leads nowhere. */
+export function standInFor(template: string): string {
+  return `https://${shortHash(template)}${STAND_IN_SUFFIX}`;
+}
+
+export const STAND_IN_SUFFIX = '.from-environment.invalid';
+
+/** A config as it reads without the environment. In a source, a template becomes its stand-in; under `server`, nothing. */
+export function parseUnexpanded(value: unknown): { config: Config; templates: Map<string, string> } {
+  const templates = new Map<string, string>();
+  const unknownOptions: Record<string, undefined> = {};
+  const plain = mapExpandable(value, (text, [block, key]) => {
+    if (variablesIn(text).length === 0) return expand(text, String);
+    if (block === 'server') unknownOptions[String(key)] = undefined;
+    else templates.set(standInFor(text), text);
+    return standInFor(text);
+  });
+  const whole =
+    isObject(plain) && isObject(plain.server) ? { ...plain, server: { ...plain.server, ...unknownOptions } } : plain;
+  return { config: parseConfig(whole), templates };
+}
