@@ -52,7 +52,7 @@ export async function startApi() {
     const before = loopback.seen.length;
     const tool = await toolOf(sketch, loopback.origin);
     const outcome: any = await callTool(tool, args, { transport, ...context });
-    const result: any = toToolResult(outcome, tool);
+    const result: any = toToolResult(outcome, tool, { args, via: 'list' });
     const all = loopback.seen.slice(before);
     const text = result.content.map((block) => block.text ?? '').join('\n');
     return { outcome, result, text, all, sent: all.at(-1) as Seen };

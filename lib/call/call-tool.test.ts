@@ -149,7 +149,7 @@ describe('the account of a write', () => {
   test('after a 303 is a success, though its result is missing', async () => {
     const { result, text } = await api.call(post, { body: {} }, redirecting(303, 404));
     expect([result.isError, result._meta]).toEqual([false, { 'toolwright/write': 'done' }]);
-    expect(text).toMatch(/^HTTP 303.*Location: \/moved\nThe write is done.*GET \S+\/moved gave HTTP 404/s);
+    expect(text).toMatch(/^HTTP 303.*The write is done.*GET \S+\/moved gave HTTP 404.\nLocation: \/moved/s);
   });
 
   test('is given for a GET that writes, which is never repeated', async () => {

@@ -20,8 +20,10 @@ import { type CallContext, type Outcome, Refusal, type ResponseOutcome, succeede
 import { type FinalResponse, sendFollowing } from './redirects.ts';
 import { buildRequest } from './request/build-request.ts';
 import { setHeader } from './request/headers.ts';
+import { CUT_WRITE, holdsCutMark } from './response/cut-marks.ts';
+import { isPublicHeader } from './response/headers.ts';
 import { readBody } from './response/read-body.ts';
-import { isPublicHeader, outputSchemaOf } from './result.ts';
+import { outputSchemaOf } from './result.ts';
 import { type HttpRequest, type HttpResponse, isTransportError, type TransportContext, timedOut } from './transport.ts';
 import { isWrite, WRITE_NOTES, type WriteStatus, writeStatusOf } from './write-status.ts';
 
@@ -152,7 +154,7 @@ async function answered(call: Call, response: FinalResponse, further?: string): 
   const notes = notesOn(call, response, further).map((note) => mask.text(note, 'named'));
   const headers: Record<string, string> = {};
   for (const [name, value] of Object.entries(response.headers)) {
-    if (isPublicHeader(name)) headers[name] = mask.text(value, 'named');
+    if (isPublicHeader(call.tool, name, value)) headers[name] = mask.text(value, 'named');
   }
   const { body, isMasked } = readBody(response, mask);
   if (isMasked || Object.keys(headers).some((name) => headers[name] !== response.headers[name])) notes.push(MASK_NOTE);
@@ -226,6 +228,7 @@ export async function callTool(tool: Tool, args: unknown, context: CallContext):
     for (const [name, value] of Object.entries(context.traceHeaders ?? {}))
       setHeader(request.headers, name, value, name);
     if (isWrite(tool)) refuseMaskedWrite(request);
+    if (isWrite(tool) && holdsCutMark(args)) throw new Refusal(CUT_WRITE);
   } catch (error) {
     if (error instanceof Refusal)
       return refused(tool, error.message, await restsOnDocument(error, tool, args, context));

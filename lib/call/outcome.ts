@@ -51,6 +51,8 @@ export interface ResponseOutcome {
   notes: string[];
   /** Set when `body` is what a `select` picked from the response's own. */
   selected?: { expression: string; from: ResponseBody };
+  /** The path of the file that holds a body too large for a result. */
+  savedAs?: string;
   /** How a good response differs from the tool's `outputSchema`. */
   nonconformance?: string;
 }
@@ -82,6 +84,9 @@ export type ToolResult = {
 
 /** In a result's `_meta`: the name of a tool whose call only the document refused. It is for people, not for the model. */
 export const REFUSED_BY_DOCUMENT_KEY = 'toolwright/refusedByDocument';
+
+/** Writes a large body to a new file, and gives its path. */
+export type SaveFile = (content: Uint8Array | string, from: { url: string; mediaType?: string }) => Promise<string>;
 
 export type Invoke = (tool: Tool, args: unknown) => Promise<Outcome>;
 

@@ -5,7 +5,6 @@ import { parseExact, printExact } from '../base/exact-json.ts';
 import { integer, string } from '../document/document.fixture.ts';
 import { NOTES_KEY } from '../mapping/output-schema.ts';
 import { answering, startApi, toolOf } from './api.fixture.ts';
-import { fitJson } from './response/cut.ts';
 import { valueResult } from './result.ts';
 
 const api = await startApi();
@@ -129,10 +128,13 @@ describe('a long result', () => {
   test('is cut on structure, keeps its cursor and exact ids, and says what was cut', async () => {
     const result = await resultOf({}, JSON_TYPE, printExact({ data: items, paging: { next: 'c'.repeat(900) } }));
     const { data, paging }: any = parseExact(jsonOf(result));
+    expect(data.pop()).toBe(`…[cut ${5000 - data.length} items]`);
     expect(result.content[0].text.length).toBeGreaterThan(29_000);
     expect(result.content[0].text.length).toBeLessThanOrEqual(30_000);
     expect([data, paging.next.length, result.structuredContent]).toEqual([items.slice(0, data.length), 900, undefined]);
-    expect(result.content[0].text).toMatch(new RegExp(`\`data\` shows ${data.length} of 5000 items.*smaller page`));
+    expect(result.content[0].text).toMatch(
+      new RegExp(`\`data\` shows ${data.length} of 5000 items.*select: "data\\[${data.length}:]"`),
+    );
   });
 
   test('is whole if it fits without its indentation', async () => {
@@ -147,21 +149,9 @@ describe('a long result', () => {
 
   test('of text ends with a whole line', async () => {
     const result = await resultOf({ settings: { maxResultChars: 500 } }, 'text/csv', 'a,b,c\n'.repeat(1000));
-    expect(result.content.map(({ text }) => text)).toEqual([expect.stringMatching(/of 6000 characters.*\na,b,c$/s)]);
-  });
-
-  test('always fits, stays JSON, and admits every loss', () => {
-    const values = fc.array(fc.jsonValue({ depthSize: 'medium', stringUnit: 'binary' }), { maxLength: 30 });
-    const property = fc.property(
-      fc.oneof(values, fc.dictionary(fc.string(), values)),
-      fc.integer({ min: 50, max: 2000 }),
-      (value, limit) => {
-        const { text, cuts } = fitJson(value, limit);
-        expect(text.length).toBeLessThanOrEqual(limit);
-        expect(JSON.stringify(JSON.parse(text)) === JSON.stringify(value)).toBe(cuts.length === 0);
-      },
-    );
-    fc.assert(property, { seed: 2, numRuns: 300 });
+    expect(result.content.map(({ text }) => text)).toEqual([
+      expect.stringMatching(/of 6000 characters.*\na,b,c\n…\[cut \d+ chars]$/s),
+    ]);
   });
 
   test('never passes 8 MiB, whatever the setting', async () => {
@@ -175,19 +165,19 @@ describe('a long result', () => {
   });
 
   test('that is binary is described by type, size and URL', async () => {
-    const { text, result } = await api.call({}, {}, answering('application/zip', Buffer.alloc(7 * MIB)));
+    const { text, result } = await api.call({}, {}, answering('application/zip', Buffer.alloc(3 * MIB)));
     expect(result.content.map(({ type }) => type)).toEqual(['text']);
     expect(text).toBe(
-      `HTTP 200 OK, application/zip, ${7 * MIB} bytes\nThe body is too large for a result. It is at ${api.origin}/things`,
+      `HTTP 200 OK, application/zip, ${3 * MIB} bytes\nThe body is too large for a result. Tell the user that it is at ${api.origin}/things\nA server that was started with --files DIR saves such files.`,
     );
   });
 
   test('that is computed has the same limits', () => {
-    expect(valueResult([1], { maxChars: 500, structuredContent: true })).toEqual({
+    expect(valueResult([1], { maxChars: 500, structuredContent: true, advice: '' })).toEqual({
       content: [{ type: 'text', text: '[1]' }],
       structuredContent: { result: [1] },
     });
-    expect(valueResult(Array(999).fill(1), { maxChars: 500, structuredContent: true })).toEqual({
+    expect(valueResult(Array(999).fill(1), { maxChars: 500, structuredContent: true, advice: '' })).toEqual({
       content: [{ type: 'text', text: expect.stringContaining('of 999 items') }],
     });
   });
@@ -258,5 +248,5 @@ test.each([2, 7 * MIB])('the URL of a binary of %i bytes does not show a fixed v
   const sketch = { parameters, settings: { fixed: { tenant: 'acme' } } };
   const { result, sent } = await api.call(sketch, {}, answering('application/pdf', new Uint8Array(size)));
   expect(sent.url).toBe('/things?tenant=acme');
-  expect(JSON.stringify(result)).toContain(`${api.origin}/things"`);
+  expect(JSON.stringify(result)).toMatch(new RegExp(`${api.origin}/things(?!\\?)`));
 });

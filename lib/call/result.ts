@@ -2,6 +2,8 @@ import { toBase64 } from '@exodus/bytes/base64.js';
 import statuses from 'statuses';
 import { exactValue, jsonBody } from '../base/exact-json.ts';
 import { byteLength } from '../base/json.ts';
+import { once } from '../base/once.ts';
+import { clip } from '../base/text.ts';
 import { withoutQuery } from '../base/url.ts';
 import type { Schema, Tool } from '../mapping/catalog.ts';
 import {
@@ -13,31 +15,12 @@ import {
   succeeded,
   type ToolResult,
 } from './outcome.ts';
-import { cutNotes, type Fitted, fitJson, fitText } from './response/cut.ts';
+import { cutJson, cutText, type Fitted, isShortened, sizeOf } from './response/cut.ts';
+import { headerLines } from './response/headers.ts';
+import { type Asked, askedNames, cutNotes, nextSteps } from './response/next-steps.ts';
+import { shapeJson } from './response/shape.ts';
 import { asStructured, withNotes } from './response/structured.ts';
 import { WRITE_KEY } from './write-status.ts';
-
-/** Headers that a model needs for its next step. */
-const NEXT_STEP_HEADER =
-  /^(link|location|retry-after|www-authenticate|(operation-location|azure-asyncoperation)|x-total(-count|-pages)?|(x-)?next-(page|cursor|token)|x-ms-continuation)$/;
-/** The answer to HEAD or OPTIONS is its headers. */
-const DESCRIBING_HEADER = /^(allow|content-type|content-length|etag|last-modified)$/;
-const LONGEST_HEADER = 8000;
-
-/** The only headers that a caller may see. Any other, such as Set-Cookie, can let it act as the server's account. */
-export function isPublicHeader(name: string): boolean {
-  return NEXT_STEP_HEADER.test(name) || DESCRIBING_HEADER.test(name);
-}
-
-/** What goes before a response's body: the headers for paging, and advice. */
-function responseNotes({ headers, request, notes }: ResponseOutcome): string[] {
-  const describes = request.method === 'HEAD' || request.method === 'OPTIONS';
-  const capitalized = (name: string) => name.replace(/\b\w/g, (first) => first.toUpperCase());
-  const lines = Object.entries(headers)
-    .filter(([name]) => describes || NEXT_STEP_HEADER.test(name))
-    .map(([name, value]) => `${capitalized(name)}: ${value.slice(0, LONGEST_HEADER)}`);
-  return [...lines, ...notes];
-}
 
 type TextBody = Exclude<ResponseBody, { kind: 'binary' }>;
 
@@ -71,30 +54,66 @@ export function outputSchemaOf(tool: Tool): Schema | undefined {
   return tool.catalog.settings.outputSchema ? tool.definition().outputSchema : undefined;
 }
 
-function fitBody(body: TextBody, maxChars: number): Fitted {
-  if (body.kind === 'empty') return { text: '', cuts: [] };
-  if (body.kind === 'text' || body.text.length <= maxChars) return fitText(body.text, maxChars);
-  return fitJson(exactValue(body), maxChars);
+type Shorten = (value: unknown, maxChars: number) => Fitted;
+
+/** With less, a body would be all marks. Notes give way first. */
+const LEAST_BODY_CHARS = 100;
+/** The share of a result that notes, and that headers among them, may take. */
+const NOTES_SHARE = 0.75;
+const HEADERS_SHARE = 0.3;
+/** A first guess at the notes on a cut. */
+const CUT_NOTES_CHARS = 800;
+
+interface Message {
+  body: TextBody;
+  maxChars: number;
+  maxBytes: number;
+  shorten: Shorten;
+  /** All that goes before the body, which depends on what it lost. */
+  notesOn: (fitted: Fitted) => string[];
+  prefix?: string;
 }
 
-/** Fits a body's text, and its parsed value if that is `wanted` or `demanded`, into one message. */
-function fitMessage(body: TextBody, maxChars: number, structure: 'none' | 'wanted' | 'demanded') {
-  let limit = maxChars;
-  let fitted = fitBody(body, limit);
-  const keepsValue = structure === 'demanded' || (structure === 'wanted' && fitted.cuts.length === 0);
-  let structured = body.kind === 'json' && keepsValue ? asStructured(body.value) : undefined;
-  if (body.kind === 'empty' || body.text.length * WORST_BYTES_PER_CHARACTER < MAX_PAYLOAD_BYTES) {
-    return { fitted, limit, structured };
+/** Fits the notes and the body together into the one block of a result. */
+function fitMessage({ body, maxChars, maxBytes, shorten, notesOn, prefix = '' }: Message) {
+  const whole: Fitted = { text: body.kind === 'empty' ? '' : body.text, cuts: [] };
+  const value = once(() => (body.kind === 'json' ? exactValue(body) : undefined));
+  const fitTo = (room: number) => (body.kind === 'json' ? shorten(value(), room) : cutText(whole.text, room));
+  const mostNotes = Math.min(maxChars * NOTES_SHARE, maxChars - prefix.length - LEAST_BODY_CHARS - 2);
+  const headOn = (fitted: Fitted) => clip(headText(notesOn(fitted)), Math.floor(mostNotes));
+  const roomAfter = (head: string) => maxChars - prefix.length - (head ? head.length + 2 : 0);
+
+  let [fitted, head] = [whole, headOn(whole)];
+  let room = roomAfter(head);
+  // Without its indentation, JSON may fit whole.
+  const fitsCompact = () => body.kind === 'json' && sizeOf(body.value, room) <= room;
+  if (whole.text.length > room && !fitsCompact()) room -= Math.min(CUT_NOTES_CHARS, Math.floor(room / 4));
+  for (;;) {
+    if (fitted.text.length > room) {
+      fitted = fitTo(room);
+      head = headOn(fitted);
+    }
+    const { length } = fitted.text;
+    const bytes = length * WORST_BYTES_PER_CHARACTER < maxBytes ? 0 : byteLength(fitted.text);
+    if (bytes > maxBytes) room = Math.floor(((length * maxBytes) / bytes) * 0.95);
+    else if (length > roomAfter(head)) room = roomAfter(head);
+    else return { fitted, block: notedBlock(head ? [head] : [], prefix + fitted.text) };
   }
-  const valueBytes = structured ? byteLength(structured) : 0;
-  const leastText = structure === 'demanded' ? 10_000 : byteLength(fitted.text);
-  if (valueBytes + leastText > MAX_PAYLOAD_BYTES) structured = undefined;
-  const room = MAX_PAYLOAD_BYTES - (structured ? valueBytes : 0);
-  for (let bytes = byteLength(fitted.text); bytes > room; bytes = byteLength(fitted.text)) {
-    limit = Math.floor(((fitted.text.length * room) / bytes) * 0.95);
-    fitted = fitBody(body, limit);
-  }
-  return { fitted, limit, structured };
+}
+
+/** A body's value, unless that and `textBytes` are too much for one message, and the bytes that it leaves for the text. */
+function structuredOf(body: TextBody, textBytes: () => number) {
+  if (body.kind !== 'json') return { maxBytes: MAX_PAYLOAD_BYTES };
+  const structured = asStructured(body.value);
+  const isSmall = body.text.length * WORST_BYTES_PER_CHARACTER < MAX_PAYLOAD_BYTES;
+  if (isSmall) return { structured, maxBytes: MAX_PAYLOAD_BYTES };
+  const maxBytes = MAX_PAYLOAD_BYTES - byteLength(structured);
+  return maxBytes >= textBytes() ? { structured, maxBytes } : { maxBytes: MAX_PAYLOAD_BYTES };
+}
+
+/** Where nothing demands it, only a whole body is sent twice. */
+function optionalStructured(body: TextBody, fitted: Fitted) {
+  return isShortened(fitted) ? undefined : structuredOf(body, () => byteLength(fitted.text)).structured;
 }
 
 function statusText(status: number): string {
@@ -116,30 +135,41 @@ function mismatchNote({ status }: ResponseOutcome, reason: string): string {
   return `${verdict}Its response does not fit the tool's outputSchema: ${reason}`;
 }
 
-/** Room for the note on a cut. */
-const CUT_NOTE_CHARS = 400;
+function responseNotes(outcome: ResponseOutcome, tool: Tool): string[] {
+  const { notes, savedAs } = outcome;
+  const headers = headerLines(outcome, tool, tool.catalog.settings.maxResultChars * HEADERS_SHARE);
+  return [...notes, ...headers, ...(savedAs ? [`The whole body is saved as ${savedAs}`] : [])];
+}
 
-function textResult(outcome: ResponseOutcome, body: TextBody, tool: Tool): ToolResult {
-  const { maxResultChars, structuredContent } = tool.catalog.settings;
+function textResult(outcome: ResponseOutcome, body: TextBody, tool: Tool, asked: Asked): ToolResult {
+  const { maxResultChars: maxChars, structuredContent } = tool.catalog.settings;
   const failed = !succeeded(outcome);
   const schema = outputSchemaOf(tool);
-  const demanded = schema && !failed && !outcome.nonconformance;
-  const wanted = !schema && structuredContent && outcome.write !== 'unknown';
+  const demanded = schema && !failed && !outcome.nonconformance ? structuredOf(body, () => 10_000) : undefined;
+  const isTooLarge = demanded && !demanded.structured;
+  const mismatch = outcome.nonconformance ?? (isTooLarge ? 'it is too large for one message.' : undefined);
   const { lines, prefix } = statusParts(outcome, tool);
-  const notes = responseNotes(outcome);
-  const structure = demanded ? 'demanded' : wanted ? 'wanted' : 'none';
-  const left = maxResultChars - prefix.length - headText([...lines, ...notes]).length - 2;
-  const room = body.kind === 'empty' || body.text.length <= left ? left : Math.max(left - CUT_NOTE_CHARS, 100);
-  const { fitted, structured } = fitMessage(body, room, structure);
-  const mismatch = outcome.nonconformance ?? (demanded && !structured ? 'it is too large for one message.' : undefined);
-  if (mismatch) notes.push(mismatchNote(outcome, mismatch));
-  const isPlain = outcome.status === 200 && notes.length === 0;
-  const head = isPlain ? undefined : headText([`HTTP ${statusText(outcome.status)}`, ...notes]);
-  return {
-    content: [notedBlock([...lines, ...notes, ...cutNotes(fitted, maxResultChars)], prefix + fitted.text)],
-    ...(structured && { structuredContent: withNotes(structured, head, schema) }),
-    isError: failed || mismatch !== undefined,
-  };
+  const notes = [...(mismatch ? [mismatchNote(outcome, mismatch)] : []), ...responseNotes(outcome, tool)];
+  const paging = nextSteps(outcome, tool, asked);
+  const { fitted, block } = fitMessage({
+    body,
+    maxChars,
+    maxBytes: demanded?.maxBytes ?? MAX_PAYLOAD_BYTES,
+    prefix,
+    shorten: (value, room) => shapeJson(value, room, askedNames(outcome)),
+    notesOn: (shown) => [
+      ...lines,
+      ...notes,
+      ...(isShortened(shown) ? nextSteps(outcome, tool, asked, shown, maxChars) : paging),
+    ],
+  });
+  const result = { content: [block], isError: failed || mismatch !== undefined };
+  const isWanted = !schema && structuredContent && outcome.write !== 'unknown';
+  const structured = isWanted ? optionalStructured(body, fitted) : demanded?.structured;
+  if (!structured) return result;
+  const isPlain = outcome.status === 200 && notes.length + paging.length === 0;
+  const head = isPlain ? undefined : headText([`HTTP ${statusText(outcome.status)}`, ...notes, ...paging]);
+  return { ...result, structuredContent: withNotes(structured, head, schema) };
 }
 
 function binaryBlock(bytes: Uint8Array, mimeType: string, uri: string): ContentBlock {
@@ -149,13 +179,31 @@ function binaryBlock(bytes: Uint8Array, mimeType: string, uri: string): ContentB
   return { type: 'resource', resource: { uri, mimeType, blob: data } };
 }
 
-function binaryResult(outcome: ResponseOutcome, bytes: Uint8Array, mediaType: string): ToolResult {
-  const { status, request, incomplete, nonconformance } = outcome;
+/** Clients give a model these as pictures or sound, which costs far less than their base64 would as text. */
+const MEDIA = /^(image\/(png|jpeg|gif|webp)|audio\/.*)$/;
+const MAX_MEDIA_CHARS = 1_000_000;
+
+/** Whether a body that is no JSON is too large for a result. */
+export function isLargeDownload(body: ResponseBody, tool: Tool): boolean {
+  const { maxResultChars } = tool.catalog.settings;
+  if (body.kind !== 'binary') return body.kind === 'text' && body.text.length > maxResultChars;
+  return (body.bytes.length * 4) / 3 > Math.max(maxResultChars, MEDIA.test(body.mediaType) ? MAX_MEDIA_CHARS : 0);
+}
+
+function missingBodyNote({ incomplete, write }: ResponseOutcome, url: string): string {
+  const problem = `The body is ${incomplete ? 'incomplete' : 'too large for a result'}.`;
+  const saving = incomplete ? '' : ' A server that was started with --files DIR saves such files.';
+  if (write) return `${problem} Do not repeat this write to get it; tell the user.${saving}`;
+  return `${problem} Tell the user that it is at ${url}${saving && `\n${saving.trim()}`}`;
+}
+
+function binaryResult(outcome: ResponseOutcome, bytes: Uint8Array, mediaType: string, tool: Tool): ToolResult {
+  const { status, request, incomplete, nonconformance, savedAs } = outcome;
   const url = withoutQuery(request.url).slice(0, 8000);
   const size = `${incomplete ? 'at least ' : ''}${bytes.length} bytes`;
-  const fits = !incomplete && (bytes.length * 4) / 3 <= MAX_PAYLOAD_BYTES;
-  const notes = responseNotes(outcome);
-  if (!fits) notes.push(`The body is ${incomplete ? 'incomplete' : 'too large for a result'}. It is at ${url}`);
+  const fits = !incomplete && !isLargeDownload(outcome.body, tool);
+  const notes = responseNotes(outcome, tool);
+  if (!fits && !savedAs) notes.push(missingBodyNote(outcome, url));
   if (nonconformance) notes.push(mismatchNote(outcome, nonconformance));
   return {
     content: [
@@ -166,13 +214,14 @@ function binaryResult(outcome: ResponseOutcome, bytes: Uint8Array, mediaType: st
   };
 }
 
-function responseResult(outcome: ResponseOutcome, tool: Tool): ToolResult {
+function responseResult(outcome: ResponseOutcome, tool: Tool, asked: Asked): ToolResult {
   const { body } = outcome;
-  return body.kind === 'binary' ? binaryResult(outcome, body.bytes, body.mediaType) : textResult(outcome, body, tool);
+  if (body.kind === 'binary') return binaryResult(outcome, body.bytes, body.mediaType, tool);
+  return textResult(outcome, body, tool, asked);
 }
 
-export function toToolResult(outcome: Outcome, tool: Tool): ToolResult {
-  const result = outcome.kind === 'response' ? responseResult(outcome, tool) : errorResult(outcome.message);
+export function toToolResult(outcome: Outcome, tool: Tool, asked: Asked = { args: {}, via: 'list' }): ToolResult {
+  const result = outcome.kind === 'response' ? responseResult(outcome, tool, asked) : errorResult(outcome.message);
   if (outcome.kind === 'refused' && outcome.byDocument) result._meta = { [REFUSED_BY_DOCUMENT_KEY]: tool.name };
   if (outcome.write) result._meta = { ...result._meta, [WRITE_KEY]: outcome.write };
   return result;
@@ -183,22 +232,18 @@ export interface ValueOptions {
   /** Whether a value that is whole is also sent as `structuredContent`. */
   structuredContent?: boolean;
   /** How to get what is cut. */
-  advice?: string;
+  advice: string;
   notes?: string[];
+  /** By default a value keeps its start, as suits a schema, where an empty value has a meaning. */
+  shorten?: Shorten;
 }
 
 /** A computed value as a result, within the same limits as a response. */
-export function valueResult(
-  value: unknown,
-  { maxChars, structuredContent, advice, notes = [] }: ValueOptions,
-): ToolResult {
+export function valueResult(value: unknown, options: ValueOptions): ToolResult {
+  const { maxChars, structuredContent, advice, notes = [], shorten = cutJson } = options;
   const body = jsonBody(value ?? null);
-  const head = headText(notes);
-  const left = maxChars - (head ? head.length + 2 : 0);
-  const room = body.text.length <= left ? left : Math.max(left - CUT_NOTE_CHARS, 100);
-  const { fitted, structured } = fitMessage(body, room, structuredContent ? 'wanted' : 'none');
-  return {
-    content: [notedBlock([...cutNotes(fitted, maxChars, advice), ...notes], fitted.text)],
-    ...(structured && { structuredContent: withNotes(structured, head) }),
-  };
+  const notesOn = (shown: Fitted) => [...notes, ...cutNotes(shown, maxChars, advice)];
+  const { fitted, block } = fitMessage({ body, maxChars, maxBytes: MAX_PAYLOAD_BYTES, shorten, notesOn });
+  const structured = structuredContent && optionalStructured(body, fitted);
+  return { content: [block], ...(structured && { structuredContent: withNotes(structured, headText(notes)) }) };
 }

@@ -28,7 +28,10 @@ export const command: Command = {
       sample: SAMPLE_FLAG,
       dryRun: { description: 'Print the HTTP request, with secrets masked, and send nothing.' },
       logLevel: { value: 'debug', description: 'Log each HTTP request and its status on stderr.' },
-      files: { value: 'DIR', description: 'Also take file arguments as `{ path }` under this directory.' },
+      files: {
+        value: 'DIR',
+        description: 'Take file arguments as `{ path }` under this directory, and save large downloads there.',
+      },
     },
     ...SOURCE_FLAGS,
   },

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { messageOf } from '../base/errors.ts';
 import { compileSelection } from '../base/jmespath.ts';
 import { clip } from '../base/text.ts';
-import type { Invoke, ToolResult } from '../call/outcome.ts';
+import type { Invoke, SaveFile, ToolResult } from '../call/outcome.ts';
 import { errorResult } from '../call/result.ts';
 import type { Tool } from '../mapping/catalog.ts';
 import { responseShape } from './response-shape.ts';
@@ -28,6 +28,7 @@ export interface CallerTools {
     narrower?: Allows,
   ): Promise<Tool[]>;
   invoke: Invoke;
+  saveFile?: SaveFile;
   /** The largest `maxResultChars` of the sources that the meta tool stands for. */
   maxChars: number;
   /** Whether any of those sources has the setting on. */

@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import type { ToolResult } from '../call/outcome.ts';
-import { errorResult, notedBlock, textBlock, toToolResult, valueResult } from '../call/result.ts';
+import { errorResult, notedBlock, textBlock, valueResult } from '../call/result.ts';
 import { isWrite } from '../call/write-status.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { advertise } from '../mapping/projection/advertise.ts';
+import { callForResult } from './call-for-result.ts';
 import { bestThatFit, findInput, findTools, NO_MATCH } from './find-tools.ts';
 import { hitOf } from './hits.ts';
 import {
@@ -14,7 +15,6 @@ import {
   queryArgument,
   withArguments,
 } from './meta-call.ts';
-import { invokeSelecting } from './select.ts';
 import { unknownTool } from './suggestions.ts';
 
 const CUT_DEFINITION = 'Call the tool as far as it is shown: a refusal names what is missing.';
@@ -93,6 +93,5 @@ async function callFound(
       `${tool.name} (${tool.operation.key}) may change data, so nothing was sent. Use call_write_tool.`,
     );
   }
-  const options = { via: 'search', select: input.select } as const;
-  return toToolResult(await invokeSelecting(caller.invoke, tool, input.arguments ?? {}, options), tool);
+  return callForResult(caller, tool, input.arguments ?? {}, { via: 'search', select: input.select });
 }

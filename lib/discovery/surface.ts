@@ -1,22 +1,22 @@
-import type { Invoke, ToolResult } from '../call/outcome.ts';
-import { toToolResult } from '../call/result.ts';
+import type { Invoke, SaveFile, ToolResult } from '../call/outcome.ts';
 import { isWrite } from '../call/write-status.ts';
 import type { Catalog, Tool, ToolDefinition } from '../mapping/catalog.ts';
 import { advertise, toolSearch } from '../mapping/projection/advertise.ts';
 import { SettingsError } from '../settings/schema.ts';
+import { callForResult } from './call-for-result.ts';
 import type { CodeRunner } from './code/protocol.ts';
 import { chooseDisclosures, type Disclosure } from './disclosure.ts';
 import { type SourceView, writeInstructions } from './instructions.ts';
 import type { Allows, CallerTools, SearchOptions } from './meta-call.ts';
 import { runCodeTool, searchTools } from './meta-tools.ts';
 import type { Ranker } from './ranking/ranker.ts';
-import { invokeSelecting } from './select.ts';
 
 export type { Allows, CodeRunner, SearchOptions };
 
 export interface SurfaceCall {
   allows?: Allows;
   invoke: Invoke;
+  saveFile?: SaveFile;
   signal?: AbortSignal;
 }
 
@@ -62,7 +62,7 @@ export function createSurface(catalogs: Catalog[], { runCode }: { runCode?: Code
     return tool && allows(tool) ? tool : undefined;
   }
 
-  async function callMeta(name: string, args: unknown, { allows = ALL, invoke, signal }: SurfaceCall) {
+  async function callMeta(name: string, args: unknown, { allows = ALL, invoke, saveFile, signal }: SurfaceCall) {
     const entry = name === 'run_code' || name === 'tool_search' ? name : 'search_tools';
     const behind = sources.filter((source) => source.entry === entry).map(({ catalog }) => catalog);
     if (!behind.some(({ tools }) => tools.some(allows))) return undefined;
@@ -78,6 +78,7 @@ export function createSurface(catalogs: Catalog[], { runCode }: { runCode?: Code
       maxChars: Math.max(...behind.map(({ settings }) => settings.maxResultChars)),
       structuredContent: behind.some(({ settings }) => settings.structuredContent),
       invoke,
+      saveFile,
       signal,
     };
     if (entry !== 'run_code') return (await import('./search-mode.ts')).callSearchMode(name, args, caller, behind);
@@ -94,7 +95,7 @@ export function createSurface(catalogs: Catalog[], { runCode }: { runCode?: Code
     async call(name, args, context) {
       if (metaNames.has(name)) return callMeta(name, args, context);
       const tool = find(name, context.allows ?? ALL);
-      return tool && toToolResult(await invokeSelecting(context.invoke, tool, args, { via: 'list' }), tool);
+      return tool && callForResult(context, tool, args, { via: 'list' });
     },
     async explainUnknown(name, allows = ALL) {
       return (await import('./suggestions.ts')).unknownTool(name, permitted(allows));

@@ -1,6 +1,6 @@
 import { oncePer } from '../base/once.ts';
 import { callTool } from '../call/call-tool.ts';
-import type { CallContext, Invoke, Outcome, ToolResult } from '../call/outcome.ts';
+import type { CallContext, Invoke, Outcome, SaveFile, ToolResult } from '../call/outcome.ts';
 import type { Transport } from '../call/transport.ts';
 import type { Allows } from '../discovery/meta-call.ts';
 import { type CodeRunner, createSurface } from '../discovery/surface.ts';
@@ -36,6 +36,8 @@ export interface Caller extends Pick<CallContext, 'credentials'> {
 
 export interface GatewayOptions extends Pick<CallContext, 'readFile' | 'secrets'> {
   runCode?: CodeRunner;
+  /** Present when callers can reach this machine's files. */
+  saveFile?: SaveFile;
   /** Wraps every call of an operation, those of search and code mode too: for logs, metrics and quotas. */
   aroundCall?: (tool: Tool, run: () => Promise<Outcome>, context: CallContext) => Promise<Outcome>;
 }
@@ -60,7 +62,7 @@ export interface Gateway {
 
 /** Throws when namespaces or names clash between sources. */
 export function createGateway(sources: readonly Source[], options: GatewayOptions = {}): Gateway {
-  const { runCode, readFile, secrets, aroundCall } = options;
+  const { runCode, readFile, saveFile, secrets, aroundCall } = options;
   const catalogs = sources.map((source) => source.catalog);
   const surface = createSurface(catalogs, { runCode });
   const sourceOf = new Map(sources.map((source) => [source.catalog, source]));
@@ -104,7 +106,7 @@ export function createGateway(sources: readonly Source[], options: GatewayOption
     list,
     page: (cursor, caller) => (cursor === undefined ? firstPage(caller) : pageOf(list(caller), cursor, pageSize)),
     call: (name, args, caller = {}, call = {}) =>
-      surface.call(name, args, { allows: caller.allows, invoke: invoker(caller, call), signal: call.signal }),
+      surface.call(name, args, { allows: caller.allows, invoke: invoker(caller, call), saveFile, signal: call.signal }),
     explainUnknown: (name, caller) => surface.explainUnknown(name, caller?.allows),
     search: (query, narrowing, caller) => surface.search(query, { ...narrowing, allows: caller?.allows }),
   };

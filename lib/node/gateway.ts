@@ -14,7 +14,7 @@ import { withTls } from './source-tls.ts';
 
 interface NodeGatewayOptions extends Pick<GatewayOptions, 'aroundCall'> {
   sample?: boolean;
-  /** The directory of `{ path }` file arguments. */
+  /** The directory of `{ path }` file arguments, and of large downloads. */
   files?: string;
 }
 
@@ -27,6 +27,10 @@ export function createNodeGateway(
   { sample, files, aroundCall }: NodeGatewayOptions = {},
 ): Gateway {
   const readFile = files === undefined ? undefined : createFileReader(files);
+  const saveFile: GatewayOptions['saveFile'] =
+    files === undefined
+      ? undefined
+      : async (...file) => (await import('./downloads.ts')).saveDownload(resolve(files), ...file);
   return createGateway(
     sources.map((source) => ({
       catalog: source.catalog,
@@ -36,6 +40,7 @@ export function createNodeGateway(
     {
       runCode,
       readFile,
+      saveFile,
       secrets: expandedSecrets.size > 0 ? [...expandedSecrets] : undefined,
       aroundCall: hidesAnything() ? concealing(aroundCall) : aroundCall,
     },

@@ -137,8 +137,9 @@ describe('limits', () => {
   it('cut logs and the value', async () => {
     const code = "for (let i = 0; i < 1e4; i++) console.log('line', i); return Array(1e5).fill('abc')";
     const { text } = await run(code, { settings: { maxResultChars: 1000 } });
-    expect(text).toContain('Further logs are left out');
-    expect(text.length).toBeLessThan(18_000);
+    expect(text).toMatch(/^Logs:.*\[cut \d+ chars].*of 100000 items/s);
+    expect((await run(code)).text).toContain('Further logs are left out');
+    expect(text.length).toBeLessThanOrEqual(1000);
   });
 
   it('end a worker that is busy in a built-in', async () => {

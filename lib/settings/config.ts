@@ -84,7 +84,12 @@ export const serverOptionsSchema = z
     scopes: z.array(z.string().regex(/^[\x21\x23-\x5b\x5d-\x7e]+$/)).describe('Scopes that every JWT must have.'),
     metrics: z.boolean().describe('Serve Prometheus metrics at /metrics.'),
     watch: z.boolean().describe('Reload when the config or a document changes on disk.'),
-    files: z.string().min(1).describe('Also take file arguments as `{ path }` under this directory. Not over HTTP.'),
+    files: z
+      .string()
+      .min(1)
+      .describe(
+        'Take file arguments as `{ path }` under this directory, and save large downloads there. Not over HTTP.',
+      ),
     drainTimeout: duration.describe('How long calls in flight may take after SIGTERM. Default: 30s.'),
     logLevel: z
       .enum(['debug', 'info', 'warn', 'error'])

@@ -7,7 +7,10 @@ import { isObject, type Json } from '../../base/json.ts';
 import { clip } from '../../base/text.ts';
 import { refused } from '../../call/call-tool.ts';
 import { type Outcome, Refusal, type ResponseBody, type ToolResult } from '../../call/outcome.ts';
-import { cutNotes, fitJson } from '../../call/response/cut.ts';
+import { cutJson, cutText } from '../../call/response/cut.ts';
+import { nextPage } from '../../call/response/next-page.ts';
+import { cutNotes } from '../../call/response/next-steps.ts';
+import { shapeJson } from '../../call/response/shape.ts';
 import { errorResult, textBlock, valueResult } from '../../call/result.ts';
 import { isWrite, WRITE_NOTES, type WriteStatus, writeLabel } from '../../call/write-status.ts';
 import type { Tool } from '../../mapping/catalog.ts';
@@ -26,6 +29,10 @@ import {
 } from './protocol.ts';
 
 const NO_VALUE = 'The script returned nothing. Use `return` to get a value.';
+const RETURN_LESS = 'For the rest, return less at a time: fewer fields, or a slice.';
+const AFTER_WRITES = 'Do not run this script again, since it wrote. For the rest, run one that only reads.';
+/** Of a result. */
+const LOGS_SHARE = 0.55;
 const input = z.strictObject({ code: z.string().max(LIMITS.codeChars) });
 
 export function callCodeMode(args: unknown, caller: CallerTools, runCode?: CodeRunner): Promise<ToolResult> {
@@ -33,14 +40,17 @@ export function callCodeMode(args: unknown, caller: CallerTools, runCode?: CodeR
     if (!runCode) return errorResult('This server has no code runner. Pass runCode, or choose another disclosure.');
     const host = createHost(caller);
     const { end, logs } = await supervise(runCode, code, host.answer, caller.signal);
-    const { calls, notes } = host.close();
+    const { maxChars, structuredContent } = caller;
+    const { calls, notes, hasWritten } = host.close();
     const made = calls.length > 0 ? `Calls already made:\n${calls.join('\n')}` : 'No call was made.';
-    const remarks = [...section('Notes', notes), ...section('Logs', logs)];
+    const logged = logs.length > 0 ? [cutText(logs.join('\n'), Math.floor(maxChars * LOGS_SHARE)).text] : [];
+    const remarks = [...section('Notes', notes), ...section('Logs', logged)];
     if (end.type === 'failed') return errorResult([failureText(end, code), made, ...remarks].join('\n\n'));
     // A model that sees nothing would run the script, and its writes, again.
     if (end.json === undefined) return { content: [textBlock([NO_VALUE, made, ...remarks].join('\n\n'))] };
-    const { maxChars, structuredContent } = caller;
-    return valueResult(host.restoreResult(JSON.parse(end.json)), { maxChars, structuredContent, notes: remarks });
+    const advice = hasWritten ? AFTER_WRITES : RETURN_LESS;
+    const options = { maxChars, structuredContent, advice, notes: remarks, shorten: shapeJson };
+    return valueResult(host.restoreResult(JSON.parse(end.json)), options);
   });
 }
 
@@ -129,6 +139,8 @@ interface CallRecord {
   result: string;
   write?: WriteStatus;
   notes: string[];
+  /** The arguments of the page after this call's. */
+  next?: string;
 }
 
 const MAX_NOTE_CHARS = 600;
@@ -151,7 +163,8 @@ function createHost(caller: CallerTools) {
   async function call(tool: Tool, args: Json, mark: string): Promise<Reply> {
     const index = calls.push(pendingRecord(tool)) - 1;
     const outcome = await invoke(tool, args, mark);
-    calls[index] = recordOf(tool, outcome);
+    const next = nextPage(tool, args, outcome);
+    calls[index] = { ...recordOf(tool, outcome), next: next?.isCertain ? printExact(next.arguments) : undefined };
     return replyTo(tool, outcome, numbers);
   }
 
@@ -179,9 +192,10 @@ function createHost(caller: CallerTools) {
     answer: async (request: ScriptRequest) => printExact(await respond(request)),
     restoreResult: numbers.restoreResult,
     /** Drops the calls that still wait for their turn, and gives a line for each one made and for each note on them. */
-    close(): { calls: string[]; notes: string[] } {
+    close(): { calls: string[]; notes: string[]; hasWritten: boolean } {
       queue.clearQueue();
-      return { calls: calls.map(callLine), notes: noteLines(calls) };
+      const hasWritten = calls.some(({ write }) => write === 'done' || write === 'unknown');
+      return { calls: calls.map(callLine), notes: [...noteLines(calls), ...pagingLines(calls)], hasWritten };
     },
   };
 }
@@ -216,11 +230,20 @@ function noteLines(calls: CallRecord[]): string[] {
   return [...numbers].map(([line, all]) => `${all.length > 1 ? 'Calls' : 'Call'} ${all.join(', ')} ${line}`);
 }
 
+/** A script sees no headers, so a first page can pass for a whole list. Its last call of a tool is where it stopped. */
+function pagingLines(calls: CallRecord[]): string[] {
+  const last = new Map(calls.map((call) => [call.name, call.next]));
+  return [...last].flatMap(([name, next]) => {
+    if (next === undefined) return [];
+    return `The last call of ${name} has a next page${next.length <= MAX_NOTE_CHARS ? `, with the arguments ${next}` : '.'}`;
+  });
+}
+
 /** A definition that is too large is cut on its structure, and says so in the field `cut`. */
 async function describe(tool: Tool, select: unknown): Promise<Reply> {
   const part = describeTool(tool, select);
   if ('problem' in part) return { error: { message: part.problem } };
-  const fitted = fitJson(part.value, LIMITS.definitionChars);
+  const fitted = cutJson(part.value, LIMITS.definitionChars);
   const [cut] = cutNotes(fitted, LIMITS.definitionChars, DESCRIBE_ADVICE.script);
   if (!cut) return part;
   const value: unknown = JSON.parse(fitted.text);

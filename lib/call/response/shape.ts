@@ -1,0 +1,342 @@
+// Makes a long JSON value fit by giving up detail, and items only after that. The work is in proportion to the room,
+// whatever the size of the value.
+
+import { printExact } from '../../base/exact-json.ts';
+import { isObject, own, put } from '../../base/json.ts';
+import { headOf } from '../../base/text.ts';
+import type { Path } from '../arguments/problem.ts';
+import { CURSOR_KEY, type Cut, cutJson, type Detail, type Fitted, keyCost, keysOf, MAP_FIELDS, sizeOf } from './cut.ts';
+import { CUT_KEY, cutMark, MARK_CHARS } from './cut-marks.ts';
+import { itemsOf } from './next-page.ts';
+
+type Fields = Record<string, unknown>;
+
+/** What one attempt gives up, beside the objects that repeat from item to item. */
+interface Level {
+  /** Empty values and links. */
+  blanks?: boolean;
+  /** Objects with an id of their own inside an item that has another. */
+  references?: boolean;
+  /** Fields that are the same in every item, which a note then gives once. */
+  shared?: boolean;
+  textChars?: number;
+  /** How many objects deep an item goes, and how long its own lists are. */
+  depth?: number;
+  listItems?: number;
+}
+
+const BLANKS = { blanks: true };
+const REFERENCES = { ...BLANKS, references: true };
+const SHARED = { ...REFERENCES, shared: true };
+const LEANEST: Level = { ...SHARED, textChars: 80, depth: 2, listItems: 3 };
+const LEVELS: Level[] = [
+  {},
+  BLANKS,
+  REFERENCES,
+  SHARED,
+  ...[256_000, 64_000, 16_000, 4000, 1000, 300, 80].map((textChars) => ({ ...SHARED, textChars })),
+  { ...SHARED, textChars: 80, depth: 4, listItems: 10 },
+  { ...SHARED, textChars: 80, depth: 3, listItems: 5 },
+];
+
+/** Once a value is not whole, the rest of its detail is not worth filling the room with. */
+const AIM = 0.8;
+/** The last attempt reads this many times the room, so that a large list does not hide the fields after it. */
+const LAST_REACH = 4;
+const SAMPLED_CHARS = 100_000;
+const LARGEST_REPEATED_CHARS = 10_000;
+/** A shorter run without spaces is an id, a hash or a cursor, and its start is of no use. */
+const LONGEST_TOKEN = 500;
+const FEWEST_ITEMS = 8;
+const MOST_SHARED_CHARS = 500;
+/** An object this small takes little more than the mark that would stand for it. */
+const SMALL_OBJECT_CHARS = 50;
+
+const ID = /^_?(id|uid|uuid|guid|gid|sid|sha|arn)$/i;
+const OTHER_ID = /_id$|[a-z]I[dD]$/;
+const NAMES = [
+  'login',
+  'username',
+  'fullname',
+  'displayname',
+  'name',
+  'title',
+  'label',
+  'slug',
+  'key',
+  'code',
+  'email',
+];
+const LINK = /^https?:\/\/\S+$/;
+
+function isLabel(value: unknown): boolean {
+  return typeof value === 'string' ? value !== '' : typeof value !== 'object' && typeof value !== 'boolean';
+}
+
+function idKey(fields: Fields, keys: string[], pattern = ID): string | undefined {
+  return keys.find((key) => pattern.test(key) && isLabel(fields[key]));
+}
+
+/** The fields that say which thing an object is: an id, a number and a name, as far as it has them. */
+export function identityOf(fields: Fields, keys: string[]): string[] {
+  const rank = (key: string) => NAMES.indexOf(key.replaceAll('_', '').toLowerCase());
+  const [name] = keys.filter((key) => rank(key) >= 0 && isLabel(fields[key])).sort((a, b) => rank(a) - rank(b));
+  const id = idKey(fields, keys) ?? idKey(fields, keys, OTHER_ID);
+  return id || name ? keys.filter((key) => key === id || key === name || key === 'number') : [];
+}
+
+/** Whether an object's values are items, as in a map by id. */
+function isMap(fields: Fields, keys: string[]): boolean {
+  if (keys.length > MAP_FIELDS) return true;
+  if (keys.length < FEWEST_ITEMS) return false;
+  const firstKeys = keys.map((key) => (isObject(fields[key]) ? keysOf(fields[key])[0] : undefined));
+  return firstKeys.every((first) => first !== undefined && first === firstKeys[0]);
+}
+
+/** The names of the fields whose objects mostly recur from item to item, judging by the start of the value. */
+function repeatedFields(root: unknown): Set<string> {
+  const seen = new Map<string, { count: number; values: Set<string> }>();
+  let left = SAMPLED_CHARS;
+  function visit(value: unknown, name: string | undefined, inItem: boolean): void {
+    left -= 10;
+    if (Array.isArray(value)) {
+      for (let at = 0; at < value.length && left > 0; at++) visit(value[at], inItem ? name : undefined, true);
+    }
+    if (!isObject(value)) return;
+    const keys = keysOf(value);
+    const size = inItem && name !== undefined ? sizeOf(value, LARGEST_REPEATED_CHARS) : 0;
+    left -= Math.min(size, LARGEST_REPEATED_CHARS) / 2;
+    if (name !== undefined && size > 0 && size <= LARGEST_REPEATED_CHARS) {
+      const found = seen.get(name) ?? { count: 0, values: new Set() };
+      seen.set(name, { count: found.count + 1, values: found.values.add(printExact(value)) });
+    }
+    const holdsItems = !inItem && isMap(value, keys);
+    for (const key of keys) {
+      if (left <= 0) break;
+      visit(value[key], holdsItems ? undefined : key, inItem || holdsItems);
+    }
+  }
+  visit(root, undefined, false);
+  return new Set([...seen].filter(([, { count, values }]) => values.size <= count / 2).map(([name]) => name));
+}
+
+/** Text stays with its item, since it says what the item is: its state, its type. */
+function sharedFields(items: unknown[], room: number, asked: ReadonlySet<string>): Fields {
+  const shared: Fields = {};
+  const [first] = items;
+  if (items.length < FEWEST_ITEMS || !isObject(first) || keysOf(first).length > MAP_FIELDS) return shared;
+  // No item takes fewer characters than this, so no later one is shown.
+  const shown = items.slice(0, room / '{"…":1},'.length);
+  let left = Math.min(MOST_SHARED_CHARS, room / 20);
+  for (const [key, value] of Object.entries(first)) {
+    if (typeof value === 'string' || isEmpty(value) || isLinks(value) || asked.has(key)) continue;
+    const size = sizeOf(value, left);
+    if (size + keyCost(key) > left) continue;
+    const text = printExact(value);
+    const isSame = (other: unknown) =>
+      other === value || (typeof other === 'object' && sizeOf(other, size) === size && printExact(other) === text);
+    if (!shown.every((item) => isObject(item) && isSame(own(item, key)))) continue;
+    put(shared, key, value);
+    left -= size + keyCost(key);
+  }
+  return shared;
+}
+
+interface Attempt {
+  level: Level;
+  repeated: Set<string>;
+  asked: ReadonlySet<string>;
+  /** The main list, and what this attempt takes out of each of its items. */
+  items?: unknown[];
+  shared: Fields;
+  room: number;
+  /** Past this many characters, the attempt stops looking. */
+  reach: number;
+  spent: number;
+  path: Path;
+  detail: Detail;
+  /** The longest text outside any item that was cut. */
+  longestText?: Cut;
+}
+
+interface Place {
+  /** The field that holds the value, or its list. */
+  name: string;
+  /** 0 outside any item, 1 for an item, and one more inside each object. */
+  depth: number;
+  /** The id of the nearest object around it, within the item. */
+  owner?: unknown;
+  isMainItem?: boolean;
+}
+
+function counted<T>(value: T, attempt: Attempt): T {
+  attempt.spent += sizeOf(value, attempt.room);
+  return value;
+}
+
+function shapeText(text: string, { name, depth }: Place, attempt: Attempt): string {
+  const { textChars = text.length } = attempt.level;
+  const isToken = () => text.length <= LONGEST_TOKEN && !/\s/.test(text);
+  if (text.length <= textChars + 2 * MARK_CHARS || attempt.asked.has(name) || isToken()) return counted(text, attempt);
+  const head = headOf(text, textChars);
+  attempt.detail.texts.add(name);
+  if (depth === 0 && text.length > (attempt.longestText?.total ?? 0)) {
+    attempt.longestText = { path: [...attempt.path], kept: head.length, total: text.length, unit: 'characters' };
+  }
+  return counted(head + cutMark(text.length - head.length, 'chars'), attempt);
+}
+
+function shapeList(items: unknown[], place: Place, attempt: Attempt): unknown[] {
+  const isOwn = place.depth > 0 && !attempt.asked.has(place.name);
+  const { listItems = items.length } = attempt.level;
+  // One more item is worth more than the mark that would stand for it.
+  const most = isOwn && items.length > listItems + 1 ? listItems : items.length;
+  const inner = place.depth > 0 ? place : { name: place.name, depth: 1, isMainItem: items === attempt.items };
+  const end = Math.min(attempt.spent + attempt.room, attempt.reach);
+  const kept: unknown[] = [];
+  attempt.spent += items.length > 0 ? 1 : 2;
+  while (kept.length < most && attempt.spent <= end) {
+    kept.push(shapeAt(kept.length, items[kept.length], inner, attempt));
+    attempt.spent++;
+  }
+  if (kept.length === items.length) return kept;
+  if (place.depth > 0) attempt.detail.lists.add(place.name);
+  attempt.spent++;
+  return [...kept, counted(cutMark(items.length - kept.length, 'items'), attempt)];
+}
+
+function isEmpty(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return value === null || value === '';
+  return (Array.isArray(value) ? value : keysOf(value)).length === 0;
+}
+
+/** A link, or a few of them in an object, such as `{ "self": { "href": "..." } }`. */
+function isLinks(value: unknown, levels = 2): boolean {
+  if (typeof value === 'string') return value.length < 10 * LONGEST_TOKEN && LINK.test(value);
+  if (!isObject(value) || levels === 0) return false;
+  const keys = keysOf(value);
+  return keys.length > 0 && keys.length <= MAP_FIELDS && keys.every((key) => isLinks(value[key], levels - 1));
+}
+
+/** The fields that stay of an object that gives way to its identity. Undefined for any other. */
+function reducedKeys(fields: Fields, keys: string[], id: unknown, place: Place, attempt: Attempt) {
+  const { references, depth = place.depth } = attempt.level;
+  if (place.depth < 2 || attempt.asked.has(place.name)) return undefined;
+  const isTooDeep = place.depth > depth && sizeOf(fields, SMALL_OBJECT_CHARS) > SMALL_OBJECT_CHARS;
+  const isReference = references && id !== undefined && place.owner !== undefined && id !== place.owner;
+  if (!isTooDeep && !isReference && !attempt.repeated.has(place.name)) return undefined;
+  const identity = keys.length > MAP_FIELDS ? [] : identityOf(fields, keys);
+  return keys.length > identity.length + 1 && (isTooDeep || identity.length > 0) ? identity : undefined;
+}
+
+/** The same of any other object. Where nothing else says which thing it is, its first link does. */
+function usefulKeys(fields: Fields, keys: string[], id: unknown, place: Place, attempt: Attempt): string[] {
+  const { asked, detail, shared } = attempt;
+  let isKnown = (id ?? place.owner) !== undefined;
+  return keys.filter((key) => {
+    if (asked.has(key) || (place.depth === 0 && CURSOR_KEY.test(key))) return true;
+    if (place.isMainItem && Object.hasOwn(shared, key)) return false;
+    const kind = isEmpty(fields[key]) ? 'empty' : isLinks(fields[key]) ? 'links' : undefined;
+    const stays = kind === undefined || (kind === 'links' && !isKnown);
+    isKnown ||= kind === 'links';
+    if (kind && !stays) detail[kind].add(key);
+    return stays;
+  });
+}
+
+function shapeObject(fields: Fields, place: Place, attempt: Attempt): Fields {
+  const keys = keysOf(fields);
+  const isHuge = keys.length > MAP_FIELDS;
+  const holdsItems = place.depth === 0 && isMap(fields, keys);
+  const idName = isHuge ? undefined : idKey(fields, keys);
+  const id = idName === undefined ? undefined : fields[idName];
+  const reduced = reducedKeys(fields, keys, id, place, attempt);
+  if (reduced) attempt.detail.objects.add(place.name);
+  const chosen = reduced ?? (attempt.level.blanks && !isHuge ? usefulKeys(fields, keys, id, place, attempt) : keys);
+  const inner = place.depth > 0 ? { depth: place.depth + 1, owner: id ?? place.owner } : { depth: holdsItems ? 1 : 0 };
+  const kept: Fields = {};
+  let count = 0;
+  attempt.spent += keys.length > 0 ? 1 : 2;
+  for (const key of chosen) {
+    if (isHuge && attempt.spent > attempt.reach) break;
+    const value = fields[key];
+    const isItem = holdsItems && isObject(value);
+    const most = attempt.room / 4;
+    const isPaging = place.depth === 0 && !isItem && CURSOR_KEY.test(key) && sizeOf(value, most) <= most;
+    const name = isItem ? place.name : key;
+    attempt.spent += keyCost(key);
+    put(kept, key, isPaging ? counted(value, attempt) : shapeAt(key, value, { ...inner, name }, attempt));
+    count++;
+  }
+  if (count === keys.length) return kept;
+  attempt.spent += keyCost(CUT_KEY);
+  kept[CUT_KEY] = counted(keys.length - count + (Object.hasOwn(kept, CUT_KEY) ? 1 : 0), attempt);
+  return kept;
+}
+
+function shapeAt(key: string | number, value: unknown, place: Place, attempt: Attempt): unknown {
+  attempt.path.push(key);
+  const shaped = shape(value, place, attempt);
+  attempt.path.pop();
+  return shaped;
+}
+
+function shape(value: unknown, place: Place, attempt: Attempt): unknown {
+  if (attempt.spent > attempt.reach) return value;
+  if (typeof value === 'string') return shapeText(value, place, attempt);
+  if (Array.isArray(value)) return shapeList(value, place, attempt);
+  return isObject(value) ? shapeObject(value, place, attempt) : counted(value, attempt);
+}
+
+/**
+ * Valid JSON of at most `maxChars` characters, with a mark wherever something is missing. The fields that a caller
+ * `asked` for by name keep their detail.
+ */
+export function shapeJson(value: unknown, maxChars: number, asked: ReadonlySet<string> = new Set()): Fitted {
+  if (typeof value !== 'object' || sizeOf(value, maxChars) <= maxChars) return cutJson(value, maxChars);
+  const repeated = repeatedFields(value);
+  const items = itemsOf(value);
+  const same = sharedFields(items ?? [], maxChars, asked);
+  function attemptAt(level: Level, reach: number) {
+    const detail: Detail = {
+      objects: new Set(),
+      empty: new Set(),
+      links: new Set(),
+      texts: new Set(),
+      lists: new Set(),
+    };
+    const shared = level.shared ? same : {};
+    const attempt: Attempt = {
+      level,
+      repeated,
+      asked,
+      items,
+      shared,
+      room: maxChars,
+      reach,
+      spent: 0,
+      path: [],
+      detail,
+    };
+    return { shaped: shape(value, { name: '', depth: 0 }, attempt), attempt };
+  }
+  function fitted({ shaped, attempt: { detail, shared, longestText } }: ReturnType<typeof attemptAt>): Fitted {
+    const { text, cuts } = cutJson(shaped, maxChars);
+    if (longestText && cuts.length === 0) cuts.push(longestText);
+    return {
+      text,
+      cuts,
+      detail: Object.values(detail).some(({ size }) => size > 0) ? detail : undefined,
+      shared: isEmpty(shared) ? undefined : printExact(shared),
+    };
+  }
+  const last = attemptAt(LEANEST, maxChars * LAST_REACH);
+  if (last.attempt.spent > maxChars) return fitted(last);
+  // Where no level reaches the aim, the leanest would give up much to save little.
+  const aim = Math.min(maxChars, Math.max(maxChars * AIM, last.attempt.spent * 1.05));
+  for (const level of LEVELS) {
+    const tried = attemptAt(level, aim);
+    if (tried.attempt.spent <= aim) return fitted(tried);
+  }
+  return fitted(last);
+}

@@ -1,0 +1,29 @@
+import { messageOf } from '../base/errors.ts';
+import { type Invoke, type Outcome, type SaveFile, succeeded, type ToolResult } from '../call/outcome.ts';
+import { isLargeDownload, toToolResult } from '../call/result.ts';
+import type { Tool } from '../mapping/catalog.ts';
+import { invokeSelecting } from './select.ts';
+
+/** A call whose result a model reads. A script gets the Outcome itself. */
+export async function callForResult(
+  { invoke, saveFile }: { invoke: Invoke; saveFile?: SaveFile },
+  tool: Tool,
+  args: unknown,
+  options: { via: 'list' | 'search'; select?: string | null },
+): Promise<ToolResult> {
+  const outcome = await invokeSelecting(invoke, tool, args, options);
+  return toToolResult(saveFile ? await saved(outcome, tool, saveFile) : outcome, tool, { args, via: options.via });
+}
+
+/** A caller who reads on with `select` has the file already. */
+async function saved(outcome: Outcome, tool: Tool, saveFile: SaveFile): Promise<Outcome> {
+  if (outcome.kind !== 'response' || !succeeded(outcome) || outcome.incomplete || outcome.selected) return outcome;
+  const { body, request, headers, notes } = outcome;
+  if (body.kind === 'empty' || !isLargeDownload(body, tool)) return outcome;
+  try {
+    const content = body.kind === 'binary' ? body.bytes : body.text;
+    return { ...outcome, savedAs: await saveFile(content, { url: request.url, mediaType: headers['content-type'] }) };
+  } catch (error) {
+    return { ...outcome, notes: [...notes, `The body could not be saved. ${messageOf(error)}`] };
+  }
+}
