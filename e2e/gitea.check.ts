@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import { after, type TestContext, test } from 'node:test';
 import { unzipSync } from 'fflate';
+import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { commandOf } from './support/cli.ts';
 import { bodyOf, connect, ERAS, type Era, textOf } from './support/clients.ts';
 import { startGitea } from './support/gitea.ts';
+import { fillGitea, ISSUES } from './support/gitea-project.ts';
 
 const gitea = await startGitea();
 after(gitea.stop);
@@ -133,4 +135,21 @@ test('without a credential, the 401 says which to set', async (context) => {
   const client = await clientFor(context, 'all', 'modern', null);
   const result = await client.callTool({ name: 'createCurrentUserRepo', arguments: { body: { name: 'none' } } });
   assert.match(textOf(result), /^HTTP 401.*TOOLWRIGHT_CREDENTIAL_AUTHORIZATIONHEADERTOKEN/s);
+});
+
+test('a page of 50 issues is all there in a fifth of the tokens, and its note leads through the rest', async (context) => {
+  const { at, repo, api } = await fillGitea(gitea);
+  const client = await clientFor(context, 'auto', 'modern');
+  const results = [];
+  for (let input = { name: 'issueListIssues', arguments: { ...at, limit: 50 } }; input; ) {
+    results.push(await client.callTool({ name: 'call_read_tool', arguments: input }));
+    input = JSON.parse(/^Next page: call again with (.*)/m.exec(textOf(results.at(-1)))?.[1] ?? 'null');
+  }
+  const whole = await api(`${repo}/issues?limit=50`);
+  const facts = (issue) => [issue.number, issue.title, issue.user.login, issue.labels?.map(({ name }) => name) ?? []];
+  assert.deepEqual(bodyOf(results[0]).map(facts), whole.map(facts));
+  // The peer gives the response, indented by two spaces. `npm run bench -- tasks` runs the peer itself.
+  const [ours, peers] = [textOf(results[0]), JSON.stringify(whole, null, 2)].map((text) => countTokens(text));
+  assert.ok(ours <= peers / 5, `${ours} tokens, and the peer takes ${peers}`);
+  assert.equal(new Set(results.flatMap(bodyOf).map(({ number }) => number)).size, ISSUES);
 });

@@ -10,7 +10,7 @@ const HITS = 5;
 /** How many tools of a document are sampled, evenly, for the cost of a hit. */
 const SAMPLED_HITS = 1500;
 
-function count(value: unknown): number {
+export function count(value: unknown): number {
   return countTokens(typeof value === 'string' ? value : JSON.stringify(value), { disallowedSpecial: new Set() });
 }
 

@@ -32,7 +32,7 @@ export async function connect(address: Address, era: Era = 'modern', onListChang
 }
 
 /** Every page: the 1.x client gives one at a time. */
-export async function listAll(client): Promise<any[]> {
+export async function listAll(client: any): Promise<any[]> {
   const tools = [];
   let cursor: string | undefined;
   do {
@@ -43,15 +43,15 @@ export async function listAll(client): Promise<any[]> {
   return tools;
 }
 
-export async function toolNames(client): Promise<string[]> {
+export async function toolNames(client: any): Promise<string[]> {
   return (await listAll(client)).map((tool) => tool.name);
 }
 
 /** The JSON of a result, which follows its status and notes. */
-export function bodyOf(result): any {
+export function bodyOf(result: any): any {
   return JSON.parse(result.content[0].text.replace(/^.*?\n\n/s, ''));
 }
 
-export function textOf(result): string {
-  return result.content.map((block) => block.text ?? '').join('\n');
+export function textOf(result: any): string {
+  return result.content.map((block: any) => block.text ?? '').join('\n');
 }

@@ -6,7 +6,7 @@ import { condaInstall, freeOrigin, startService } from './service.ts';
 const USER = 'tester';
 
 function pathWithGitea(): string {
-  const { PATH } = process.env;
+  const { PATH = '' } = process.env;
   return spawnSync('gitea', ['--version']).error ? PATH + delimiter + condaInstall('gitea', 'gitea=1.25') : PATH;
 }
 
@@ -52,7 +52,7 @@ export async function startGitea() {
     '--admin',
   );
   const printed = run('admin', 'user', 'generate-access-token', '--username', USER, '--scopes', 'all', '--raw');
-  const token = /\b[\da-f]{40}\b/.exec(printed)?.[0];
+  const token = /\b[\da-f]{40}\b/.exec(printed)?.[0] ?? '';
   const end = await startService('gitea', [...place, 'web'], env, `${origin}/api/healthz`);
   return { origin, user: USER, token, stop: () => end().then(folder.remove) };
 }

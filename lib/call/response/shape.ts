@@ -136,7 +136,7 @@ function sharedFields(items: unknown[], room: number, asked: ReadonlySet<string>
     const isSame = (other: unknown) =>
       other === value || (typeof other === 'object' && sizeOf(other, size) === size && printExact(other) === text);
     if (!shown.every((item) => isObject(item) && isSame(own(item, key)))) continue;
-    put(shared, key, value);
+    put<unknown>(shared, key, value);
     left -= size + keyCost(key);
   }
   return shared;
