@@ -51,7 +51,8 @@ export interface Concept {
 
 /** One step of a task, such as "create a list" in "create a list and share it". */
 export interface Clause {
-  intent: Intent;
+  /** "Add a label to an issue" is `add`: it may create the one or update the other. */
+  intent: Intent | 'add';
   /** The stem of its opening verb, or nothing. */
   verb: string;
   concepts: Concept[];
@@ -111,15 +112,14 @@ function openingOf([first]: Token[]): string {
   return first && !first.named ? (splitWords(first.text)[0] ?? '') : '';
 }
 
-function intentOf(tokens: Token[], index: TextIndex): Intent {
+function intentOf(tokens: Token[], index: TextIndex): Clause['intent'] {
   const opening = openingOf(tokens);
   const [, next, ...rest] = tokens.map(({ lower }) => lower);
   // "Make it private" changes something; "make a list" creates it.
   if (opening === 'make' && ![next, ...rest].some((word) => /^(a|an|new)$/.test(word ?? ''))) return 'update';
   if (opening === 'give' && next !== 'me' && next !== 'us') return 'act';
   const plain = INTENT_OF_VERB.get(opening);
-  // "Add a label to an issue" may create the one or update the other.
-  if (plain === 'create' && rest.some((word) => word === 'to' || word === 'on')) return 'act';
+  if (plain === 'create' && rest.some((word) => word === 'to' || word === 'on')) return 'add';
   if (plain) return plain;
   if (ACTION_VERBS.has(opening)) return 'act';
   if (!opening || STOP_WORDS.has(opening) || INFLECTED.test(opening)) return 'none';
