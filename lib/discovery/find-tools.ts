@@ -116,7 +116,8 @@ async function findHits(query: string, input: FindInput, caller: CallerTools, wi
   const wanted = { query, limit: start + count + MAX_MORE, namespace: input.namespace || undefined };
   const ranked = (await caller.search(wanted, (tool) => within?.has(tool) ?? true)).slice(start);
   if (ranked.length === 0) {
-    return { text: '', value: { tools: [], message: `${NO_MATCH} Or search with no arguments to list the tags.` } };
+    const problem = start > 0 ? 'There are no hits at this offset. Try other words.' : NO_MATCH;
+    return { text: '', value: { tools: [], message: `${problem} Or search with no arguments to list the tags.` } };
   }
   const { kept: tools, notes } = bestThatFit(ranked.slice(0, count).map(hitOf), hitText, caller.maxChars);
   const text = tools.map(hitText).join('\n\n');
