@@ -11,7 +11,7 @@ export const CANDIDATES = 50;
 const INTENT_FIT: Record<Clause['intent'], Partial<Record<Intent, number>>> = {
   read: { read: 1, act: 0.45, create: 0.35, update: 0.35, delete: 0.35 },
   create: { read: 0.3, act: 0.85, create: 1, update: 0.7, delete: 0.3 },
-  add: { read: 0.3, act: 0.9, create: 1, update: 0.9, delete: 0.3 },
+  add: { read: 0.3, act: 0.9, create: 1, update: 1, delete: 0.3 },
   update: { read: 0.3, act: 0.85, create: 0.65, update: 1, delete: 0.3 },
   delete: { read: 0.3, act: 0.7, create: 0.4, update: 0.55, delete: 1 },
   act: { read: 0.4, act: 1, create: 0.85, update: 1, delete: 0.5 },
