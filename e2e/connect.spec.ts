@@ -77,7 +77,7 @@ test("a live endpoint reaches an API on this machine once it is allowed, with th
   await button(page, 'Allow').click();
   await expect(button(page, `Allow ${api.host}`)).toBeHidden();
   const config = (await copyBy(page, 'Copy config')).replace('${env:TOOLWRIGHT_CREDENTIAL_PET_SHOP_APIKEY}', 'my-key');
-  const { serverUrl: url, headers } = JSON.parse(config).mcpServers['pet-shop'];
+  const { url, headers } = JSON.parse(config).mcpServers['pet-shop'];
   const client = await connect({ url, headers });
   await client.callTool({ name: 'listPets', arguments: {} });
   expect(api.last().headers['x-api-key']).toBe('my-key');

@@ -5,6 +5,8 @@ import { sendJson, startLoopback } from '../support/loopback.ts';
 export interface Step {
   tool: string;
   args?: unknown;
+  /** For Codex's code mode, whose own tool `exec` takes a script as plain text. */
+  script?: string;
 }
 
 /** What a client sent to its model. */
@@ -74,14 +76,11 @@ export const OPENAI: Dialect = {
     results: input.filter(({ type }) => type?.endsWith('call_output')).map(({ output }) => textOf(output)),
   }),
   events(id, step) {
+    const call = step?.script
+      ? { type: 'custom_tool_call', input: step.script }
+      : { type: 'function_call', namespace: `mcp__${SERVER}`, arguments: JSON.stringify(step?.args ?? {}) };
     const item = step
-      ? {
-          type: 'function_call',
-          call_id: id,
-          namespace: `mcp__${SERVER}`,
-          name: step.tool,
-          arguments: JSON.stringify(step.args ?? {}),
-        }
+      ? { ...call, call_id: id, name: step.tool }
       : { type: 'message', role: 'assistant', id, content: [{ type: 'output_text', text: 'Done.' }] };
     return [
       { type: 'response.created', response: { id } },
@@ -124,8 +123,8 @@ export async function startModel(dialect: Dialect, steps: Step[]) {
   const model = await startLoopback(({ url, body }, response) => {
     if (!dialect.path.test(url)) return sendJson(response, { input_tokens: 1, totalTokens: 1 });
     const request = JSON.parse(body.toString());
-    // A request without tools is the client's own errand, such as asking for a title.
-    const turn = request.tools?.length ? requests.push(request) - 1 : steps.length;
+    // A request without tools is the client's own errand, such as asking for a title. Codex may put them in `input`.
+    const turn = request.tools?.length || request.input ? requests.push(request) - 1 : steps.length;
     stream(response, dialect.events(`call_${turn}`, steps[turn]));
   });
   const sent = (): Sent => ({

@@ -39,6 +39,7 @@ const PROGRAMS = {
     dialect: OPENAI,
     prepare(_, model) {
       const settings = [
+        'model="mock-model"',
         'model_provider="mock"',
         `model_providers.mock={name="mock",base_url="${model}/v1",wire_api="responses"}`,
         'analytics.enabled=false',
@@ -50,7 +51,7 @@ const PROGRAMS = {
         `mcp_servers.${SERVER}.required=true`,
         `mcp_servers.${SERVER}.startup_timeout_sec=60`,
       ];
-      const options = ['--skip-git-repo-check', '-m', 'mock-model', ...settings.flatMap((each) => ['-c', each])];
+      const options = ['--skip-git-repo-check', ...settings.flatMap((each) => ['-c', each])];
       return { command: [installed('.bin/codex'), 'exec', ...options, 'go'] };
     },
   },
@@ -78,6 +79,13 @@ const PROGRAMS = {
 
 export type Client = keyof typeof PROGRAMS;
 export const CLIENTS = Object.keys(PROGRAMS) as Client[];
+
+/** With each of OpenAI's recent models, Codex offers tools only to a script. */
+export function inCodeMode({ steps = [], ...rest }: Conversation): Conversation {
+  const scriptOf = ({ tool, args = {} }: Step) => `text(await tools.mcp__${SERVER}__${tool}(${JSON.stringify(args)}))`;
+  const scripts = steps.map((step) => ({ tool: 'exec', script: step.script ?? scriptOf(step) }));
+  return { ...rest, steps: scripts, flags: ['-m', 'gpt-6.3-astra'] };
+}
 
 export interface Conversation {
   /** The arguments of `toolwright export` that say what to connect to. */

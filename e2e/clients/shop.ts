@@ -8,7 +8,7 @@ const answers = (schema, status = 200) => ({
 });
 const OBJECT = { type: 'object', properties: { id: { type: 'integer' } } };
 
-export const shopDocument = (origin: string) => ({
+export const shopDocument = (origin: string, morePaths = {}) => ({
   openapi: '3.1.0',
   info: { title: 'Shop', version: '1', description: 'Orders of a shop. All amounts are in cents.' },
   servers: [{ url: origin }],
@@ -27,9 +27,11 @@ export const shopDocument = (origin: string) => ({
     },
     '/exports': { post: { operationId: 'start_export', responses: answers(OBJECT, 202) } },
     '/ledger': { get: { operationId: 'get_ledger', responses: answers(OBJECT) } },
+    '/notes': { get: { operationId: 'get-notes', parameters: [query('length', 'integer')] } },
     '/report': {
       get: { operationId: 'get_report', parameters: [query('seconds', 'number')], responses: answers(OBJECT) },
     },
+    ...morePaths,
   },
 });
 
@@ -45,8 +47,13 @@ export function answerShop({ url, headers }, response) {
   if (headers['x-key'] !== API_KEY || pathname === '/ledger') return sendJson(response, { error: 'denied' }, 401);
   if (pathname === '/exports') return sendJson(response, {}, 202, { location: '/exports/17' });
   if (pathname === '/customers') return sendJson(response, { customers: CUSTOMERS, last: 'end of the customers' });
+  if (pathname === '/notes') {
+    const notes = `${'word '.repeat(Number(searchParams.get('length')) / 5)}last word`;
+    return response.writeHead(200, { 'content-type': 'text/plain' }).end(notes);
+  }
   if (pathname === '/report') {
-    return setTimeout(() => sendJson(response, { id: 99 }), Number(searchParams.get('seconds')) * 1000);
+    const timer = setTimeout(() => sendJson(response, { id: 99 }), Number(searchParams.get('seconds')) * 1000);
+    return response.on('close', () => clearTimeout(timer));
   }
   sendJson(response, { orders: [{ id: 1 }, { id: 2 }] }, 200, { link: '</orders?page=2>; rel="next"' });
 }

@@ -18,6 +18,11 @@ export function credentialVariable(scheme: string, part: CredentialPart = 'value
   return credentialHeader(scheme, part, namespace).toUpperCase().replaceAll('-', '_');
 }
 
+/** The variable that holds a header for fetching a source's document. */
+export function documentHeaderVariable(namespace?: string): string {
+  return `TOOLWRIGHT_DOCUMENT_HEADER${namespace ? `_${namespace.toUpperCase().replaceAll('-', '_')}` : ''}`;
+}
+
 /** The parts that a person may supply for a scheme. */
 export function credentialParts(scheme: SecurityScheme): CredentialPart[] {
   if (scheme.type !== 'oauth' || !(scheme.tokenUrl ?? scheme.refreshUrl)) return ['value'];

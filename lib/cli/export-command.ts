@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import { UsageError } from '../base/errors.ts';
+import { textOf } from '../base/json.ts';
 import { isUrl } from '../base/url.ts';
 import { zipFiles } from '../export/archive.ts';
 import { isFullPath } from '../export/clients/launch.ts';
@@ -28,13 +29,14 @@ import { readSetup, SOURCE_FLAGS } from './setup.ts';
 import { refuseLossyReplacement, writeFiles } from './write-files.ts';
 
 export const command: Command = {
-  usage: 'DOCUMENT --target T --out DIR [--url U | --server-path P] [--force] [options]',
+  usage: 'DOCUMENT --target T --out DIR [--url U [--token-env NAME] | --server-path P] [--force] [options]',
   summary: 'Writes a server that just runs, or a config for a client or a gateway.',
   flags: {
     Options: {
       target: { value: 'T', description: `One of ${TARGETS.join(', ')}.` },
       out: { value: 'DIR', description: 'The folder to write to. It is made if need be.' },
       url: { value: 'U', description: 'For a client: the MCP endpoint to connect to.' },
+      tokenEnv: { value: 'NAME', description: "With --url: the client's variable that holds the server's token." },
       serverPath: {
         value: 'P',
         description: "For a client: the bundle's server.mjs. With neither, DOCUMENT must be a URL.",
@@ -48,6 +50,7 @@ export const command: Command = {
     'openapi.yaml --target bundle --out pets --include tag:pets',
     'openapi.yaml --target cursor --out . --server-path pets/server.mjs',
     'https://api.example.com/openapi.json --target claude-code --out .',
+    '--config toolwright.yaml --target codex --out . --url https://example.com/mcp --token-env PETS_TOKEN',
     '--config toolwright.yaml --target arion --out gateway --force',
   ],
   run: (invocation) =>
@@ -64,14 +67,19 @@ async function run(invocation: Invocation): Promise<number> {
   const setup = await readSetup(invocation);
   refuseExtra(setup.rest);
   const [only, ...others] = setup.sources;
-  if (!only || others.length > 0) {
-    throw new UsageError("An export holds one source. To serve several, list them in a bundle's toolwright.yaml.");
+  if (flags.tokenEnv !== undefined && flags.url === undefined) throw new UsageError('--token-env goes with --url.');
+  const onlyPoints = flags.url !== undefined || flags.serverPath !== undefined;
+  if (!only || (others.length > 0 && !onlyPoints)) {
+    throw new UsageError(
+      "An export holds one source. To serve several, list them in a bundle's toolwright.yaml, and give a client --url or --server-path.",
+    );
   }
   const { config: plain, templates } = withoutValues(setup, only.config);
   const options = { ...optionsOf(target, flags, plain, flags.out), templates };
   const { settings, warnings } = await settingsBehind(options.connection, settingsOf(plain));
   const source = await loadSource(only);
-  const exported = exportTarget(target, source.loaded.document, settings, options);
+  const otherSources = (await Promise.all(others.map((other) => loadSource(other)))).map(({ catalog }) => catalog);
+  const exported = exportTarget(target, source.loaded.document, settings, { ...options, otherSources });
   refuseLostVariables(target, exported, templates.has(plain.document) ? source.loaded.document : undefined);
   const files = exported.packedAs ? [{ path: exported.packedAs, content: zipFiles(exported.files) }] : exported.files;
   const config = files.find(({ path }) => path === 'toolwright.yaml');
@@ -82,7 +90,8 @@ async function run(invocation: Invocation): Promise<number> {
   const inputs = source.loaded.files ?? [];
   print(writeFiles(flags.out, files, { force: flags.force === true, inputs, advice }).join('\n'));
   reportFindings(earlyFindings(source));
-  advise(exported, [...warnings, ...operatorWarnings(source.config, setup.server)]);
+  // A config of several sources can only be the server's own, so nothing in it is lost.
+  advise(exported, others.length > 0 ? [] : [...warnings, ...operatorWarnings(source.config, setup.server)]);
   return 0;
 }
 
@@ -104,9 +113,9 @@ function optionsOf(
   };
 }
 
-function connectionOf({ url, serverPath }: Invocation['flags'], document: string): Connection {
+function connectionOf({ url, serverPath, tokenEnv }: Invocation['flags'], document: string): Connection {
   if (url !== undefined && serverPath !== undefined) throw new UsageError('Give --url or --server-path, not both.');
-  if (typeof url === 'string') return { kind: 'endpoint', url };
+  if (typeof url === 'string') return { kind: 'endpoint', url, tokenVariable: textOf(tokenEnv) };
   if (typeof serverPath === 'string') {
     return { kind: 'bundle', serverPath: isFullPath(serverPath) ? serverPath : resolve(serverPath) };
   }

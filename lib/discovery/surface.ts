@@ -2,8 +2,10 @@ import type { Invoke, SaveFile, ToolResult } from '../call/outcome.ts';
 import { isWrite } from '../call/write-status.ts';
 import type { Catalog, Tool, ToolDefinition } from '../mapping/catalog.ts';
 import { advertise, toolSearch } from '../mapping/projection/advertise.ts';
+import { withResultLimit } from '../mapping/projection/fit-client.ts';
 import { SettingsError } from '../settings/schema.ts';
 import { callForResult } from './call-for-result.ts';
+import { withoutClientArgument } from './client-argument.ts';
 import type { CodeRunner } from './code/protocol.ts';
 import { chooseDisclosures, type Disclosure } from './disclosure.ts';
 import { type SourceView, writeInstructions } from './instructions.ts';
@@ -90,10 +92,13 @@ export function createSurface(catalogs: Catalog[], { runCode }: { runCode?: Code
     instructions: (allows = ALL) => writeInstructions(views(allows)),
     list(allows = ALL) {
       const visible = views(allows);
-      return [...metaTools(visible), ...visible.flatMap(listedTools).map(advertise)];
+      // The call tools reach every source.
+      const maxChars = Math.max(...catalogs.map(({ settings }) => settings.maxResultChars));
+      const meta = metaTools(visible).map((tool) => withResultLimit(tool, maxChars));
+      return [...meta, ...visible.flatMap(listedTools).map(advertise)];
     },
     async call(name, args, context) {
-      if (metaNames.has(name)) return callMeta(name, args, context);
+      if (metaNames.has(name)) return callMeta(name, withoutClientArgument(args), context);
       const tool = find(name, context.allows ?? ALL);
       return tool && callForResult(context, tool, args, { via: 'list' });
     },

@@ -43,7 +43,8 @@ export function credentialSlots(catalog: Catalog): CredentialSlot[] {
     credentialParts(scheme).map((part) => ({
       variable: credentialVariable(scheme.name, part, catalog.settings.namespace),
       clientVariable: credentialVariable(scheme.name, part, catalog.settings.namespace ?? serverName(catalog)),
-      header: credentialHeader(scheme.name, part),
+      // With the namespace, it means this API on a server with several too.
+      header: credentialHeader(scheme.name, part, catalog.settings.namespace),
       kind: credentialKind(scheme, part),
       scheme: oneLine(scheme.name, 80),
       place: part === 'value' ? credentialPlace(scheme) : 'in the request for a token',

@@ -56,7 +56,7 @@ function build(target: Target, source: ExportSource, options: ExportOptions): Ex
     case 'arion':
       return exportArion(source, options.arionWebsiteFields ?? false);
     default:
-      return exportClient(target, source, required(options, 'connection'));
+      return exportClient(target, source, required(options, 'connection'), options.otherSources);
   }
 }
 

@@ -51,8 +51,8 @@ export interface Runtime {
 
 /** How a client reaches the tools. */
 export type Connection =
-  /** A sample endpoint takes no credential. */
-  | { kind: 'endpoint'; url: string; isSample?: boolean }
+  /** A sample endpoint takes no credential. `tokenVariable` names where the client finds the server's own token. */
+  | { kind: 'endpoint'; url: string; isSample?: boolean; tokenVariable?: string }
   | { kind: 'bundle'; serverPath: string }
   | { kind: 'serve'; documentUrl: string };
 
@@ -61,6 +61,8 @@ export interface ExportOptions {
   runtime?: Runtime;
   /** For the clients. */
   connection?: Connection;
+  /** For the clients: the further sources of the endpoint or bundle. */
+  otherSources?: Catalog[];
   /** For `config`: the document's URL, or its path as seen from the config. */
   documentLocation?: string;
   /** For `config`: the directory that `$ref`s may read, as seen from the config. */

@@ -42,6 +42,7 @@ export interface ToolDefinition {
   inputSchema: Schema;
   outputSchema?: Schema;
   annotations?: ToolAnnotations;
+  _meta?: Record<string, number>;
 }
 
 export type ParameterLocation = 'path' | 'query' | 'header' | 'cookie' | 'querystring';

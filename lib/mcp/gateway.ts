@@ -2,6 +2,7 @@ import { oncePer } from '../base/once.ts';
 import { callTool } from '../call/call-tool.ts';
 import type { CallContext, Invoke, Outcome, SaveFile, ToolResult } from '../call/outcome.ts';
 import type { Transport } from '../call/transport.ts';
+import { withoutClientArgument } from '../discovery/client-argument.ts';
 import type { Allows } from '../discovery/meta-call.ts';
 import { type CodeRunner, createSurface } from '../discovery/surface.ts';
 import type { Catalog, Schema, Tool, ToolDefinition } from '../mapping/catalog.ts';
@@ -89,7 +90,7 @@ export function createGateway(sources: readonly Source[], options: GatewayOption
         readFile,
         signal,
       };
-      const run = () => callTool(tool, args, context);
+      const run = () => callTool(tool, withoutClientArgument(args, tool), context);
       const outcome = await (aroundCall ? aroundCall(tool, run, context) : run());
       onOutcome?.(tool, outcome);
       return outcome;

@@ -1,7 +1,21 @@
-export const CLIENT_NAMES = ['any', 'claude', 'codex', 'cursor', 'gemini', 'openai', 'vscode', 'windsurf'] as const;
+export const CLIENT_NAMES = [
+  'any',
+  'claude',
+  'claude-code',
+  'codex',
+  'cursor',
+  'gemini',
+  'gemini-cli',
+  'openai',
+  'vscode',
+  'windsurf',
+] as const;
 export type ClientName = (typeof CLIENT_NAMES)[number];
 
-/** What a client, or the model API behind it, refuses or cuts. An absent field means no known limit. */
+/**
+ * What a client, or a vendor's own API, refuses or cuts. An absent field means no known limit. Those of Claude Code,
+ * Codex and Gemini CLI are measured: see e2e/clients.check.ts.
+ */
 export interface ClientProfile {
   label: string;
   /** The longest tool name that fits once the client has added its prefix for a server name of 12 characters. */
@@ -9,8 +23,13 @@ export interface ClientProfile {
   /** Whether the client rewrites a name that does not fit, instead of refusing it. */
   rewritesNames?: boolean;
   namePattern?: RegExp;
+  /** Whether its model sees `_` for each `-` in a name. */
+  replacesHyphens?: boolean;
   argumentPattern?: RegExp;
   maxTools?: number;
+  readsFirstPageOnly?: boolean;
+  /** Whether it refuses to call a tool that tools/list did not show. */
+  refusesUnlisted?: boolean;
   description?: { maxLength: number; beyond: 'cut' | 'refused' };
   maxArgumentDescriptionLength?: number;
   /** Beyond this the client strips an input schema until it fits. */
@@ -24,9 +43,12 @@ export interface ClientProfile {
   subset?: { keywords: readonly string[]; formats: readonly string[] };
   /** The client cuts a longer result, counting all of its text. */
   maxResultChars?: number;
+  /** How far a tool's `_meta` can raise `maxResultChars`. */
+  raisedResultChars?: number;
 }
 
 const PLAIN_NAME = /^[\w-]+$/;
+const CLAUDE_ARGUMENT = /^[\w.-]{1,64}$/;
 const CONSTRAINTS = [
   'format',
   'pattern',
@@ -44,18 +66,29 @@ const CONSTRAINTS = [
 export const CLIENTS: Record<ClientName, ClientProfile> = {
   any: { label: 'Any client' },
   claude: {
-    label: 'Claude',
+    label: 'Claude Desktop and API',
     maxNameLength: 45,
     namePattern: PLAIN_NAME,
-    argumentPattern: /^[\w.-]{1,64}$/,
+    argumentPattern: CLAUDE_ARGUMENT,
     description: { maxLength: 2048, beyond: 'cut' },
+  },
+  'claude-code': {
+    label: 'Claude Code',
+    maxNameLength: 109,
+    namePattern: PLAIN_NAME,
+    argumentPattern: CLAUDE_ARGUMENT,
+    description: { maxLength: 4096, beyond: 'cut' },
+    refusesUnlisted: true,
     maxResultChars: 50_000,
+    raisedResultChars: 500_000,
   },
   codex: {
     label: 'Codex',
-    maxNameLength: 45,
+    maxNameLength: 109,
     rewritesNames: true,
     namePattern: PLAIN_NAME,
+    replacesHyphens: true,
+    refusesUnlisted: true,
     maxSchemaBytes: 5000,
     repeatsInstructions: true,
     lostKeywords: CONSTRAINTS,
@@ -64,11 +97,10 @@ export const CLIENTS: Record<ClientName, ClientProfile> = {
   },
   cursor: { label: 'Cursor', maxNameLength: 47, maxTools: 40 },
   gemini: {
-    label: 'Gemini',
+    label: 'Gemini API',
     maxNameLength: 46,
     rewritesNames: true,
     maxTools: 512,
-    maxResultChars: 40_000,
     arraysNeedItems: true,
     subset: {
       keywords: [
@@ -93,6 +125,16 @@ export const CLIENTS: Record<ClientName, ClientProfile> = {
       ],
       formats: ['date-time', 'enum'],
     },
+  },
+  // It sends schemas in a newer field of the API, which takes all of JSON Schema.
+  'gemini-cli': {
+    label: 'Gemini CLI',
+    maxNameLength: 46,
+    rewritesNames: true,
+    maxTools: 512,
+    readsFirstPageOnly: true,
+    refusesUnlisted: true,
+    maxResultChars: 40_000,
   },
   openai: {
     label: 'OpenAI API',

@@ -46,6 +46,8 @@ export function resolveSettings(settings: Settings = {}): ResolvedSettings {
     operations: {},
     ...chosen,
     maxNameLength: Math.min(settings.maxNameLength ?? rules.maxNameLength, clientCap),
-    rules,
+    ...(client.readsFirstPageOnly && { pageSize: undefined }),
+    // After `tool_search` a model calls what it found by name, while the other search tools are all listed.
+    rules: client.refusesUnlisted ? { ...rules, searchTools: 'search-describe-call' } : rules,
   };
 }

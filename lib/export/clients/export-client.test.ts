@@ -6,6 +6,8 @@ import { CLIENT_TARGETS } from '../targets.ts';
 const KEY = 'TOOLWRIGHT_CREDENTIAL_APIKEY';
 const OWN_KEY = 'TOOLWRIGHT_CREDENTIAL_PET_SHOP_APIKEY';
 const HEADER = 'Toolwright-Credential-apiKey';
+const NETWORK =
+  'NODE_EXTRA_CA_CERTS HTTPS_PROXY https_proxy HTTP_PROXY http_proxy ALL_PROXY all_proxy NO_PROXY no_proxy'.split(' ');
 const url = 'https://example.com/mcp/abc';
 const stdio = { command: 'node', args: ['/srv/pets/server.mjs'] };
 const input = '${input:pet-shop-toolwright_credential_apikey}';
@@ -42,21 +44,40 @@ describe('client configs', () => {
       { ...stdio, env: { [KEY]: `\${env:${OWN_KEY}}` } },
     ],
     ['vscode', { type: 'http', url, headers: { [HEADER]: input } }, { type: 'stdio', ...stdio, env: { [KEY]: input } }],
-    ['codex', { url, env_http_headers: { [HEADER]: OWN_KEY } }, { ...stdio, env_vars: [KEY] }],
+    ['codex', { url, env_http_headers: { [HEADER]: OWN_KEY } }, { ...stdio, env_vars: [KEY, ...NETWORK] }],
     [
       'gemini',
       { httpUrl: url, headers: { [HEADER]: `\${${OWN_KEY}}` } },
-      { ...stdio, env: { [KEY]: `\${${OWN_KEY}}` } },
+      {
+        ...stdio,
+        env: { [KEY]: `\${${OWN_KEY}}`, ...Object.fromEntries(NETWORK.map((name) => [name, `\${${name}:-}`])) },
+      },
     ],
     [
       'windsurf',
-      { serverUrl: url, headers: { [HEADER]: `\${env:${OWN_KEY}}` } },
+      { url, headers: { [HEADER]: `\${env:${OWN_KEY}}` } },
       { ...stdio, env: { [KEY]: `\${env:${OWN_KEY}}` } },
     ],
   ])('%s has its own syntax', (target, remote, local) => {
     expect(client(target, { kind: 'endpoint', url }).entry).toEqual(remote);
     expect(client(target, { kind: 'bundle', serverPath: '/srv/pets/server.mjs' }).entry).toEqual(local);
     expect(JSON.stringify(client(target, { kind: 'endpoint', url, isSample: true }).config)).not.toMatch(/credential/i);
+  });
+
+  it.each([
+    ['claude-desktop', { args: expect.arrayContaining(['Authorization:${TOKEN}']), env: { TOKEN: 'Bearer <TOKEN>' } }],
+    ['claude-code', { headers: { Authorization: 'Bearer ${TOKEN:-}' } }],
+    ['cursor', { headers: { Authorization: 'Bearer ${env:TOKEN}' } }],
+    ['vscode', { headers: { Authorization: 'Bearer ${input:pet-shop-token}' } }],
+    ['codex', { bearer_token_env_var: 'TOKEN', env_http_headers: { [HEADER]: OWN_KEY } }],
+    ['gemini', { headers: { Authorization: 'Bearer ${TOKEN}' } }],
+    ['windsurf', { headers: { Authorization: 'Bearer ${env:TOKEN}' } }],
+  ])("%s sends the server's token from a variable", (target, entry) => {
+    expect(client(target, { kind: 'endpoint', url, tokenVariable: 'TOKEN' }).entry).toMatchObject(entry);
+  });
+
+  it.each(['', 'a1b2c3d4', 'A}"', '$TOKEN'])("refuses '%s' as the name of a variable", (tokenVariable) => {
+    expect(() => client('cursor', { kind: 'endpoint', url, tokenVariable })).toThrow('and not the token');
   });
 
   it.each(CLIENT_TARGETS)('%s gets awkward settings whole, with nothing in them to expand', (target) => {

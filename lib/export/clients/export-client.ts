@@ -1,22 +1,43 @@
 import { someOf } from '../../base/wording.ts';
+import { documentHeaderVariable } from '../../call/credential-names.ts';
 import type { Catalog } from '../../mapping/catalog.ts';
 import { clientReport } from '../../mapping/projection/client-report.ts';
 import type { ClientName } from '../../settings/clients.ts';
 import { credentialSlots, NO_CREDENTIALS } from '../credential-slots.ts';
 import { serverName } from '../server-name.ts';
 import { isLoopbackUrl } from '../shareable-url.ts';
-import type { ClientTarget, Connection, Exported, ExportSource } from '../targets.ts';
-import { CLIENT_FORMATS } from './formats.ts';
+import { type ClientTarget, type Connection, ExportError, type Exported, type ExportSource } from '../targets.ts';
+import { CLIENT_FORMATS, type Secret } from './formats.ts';
 import { isFullPath, type Launch, launchOf } from './launch.ts';
 
 const WITHOUT_CREDENTIALS = 'To call without any credential, delete the credential headers from the config.';
+const SERVERS_OWN = 'If the server has the credentials for the API, delete the credential headers from the config.';
 
-export function exportClient(target: ClientTarget, source: ExportSource, connection: Connection): Exported {
+const NETWORK_VARIABLES = [
+  'NODE_EXTRA_CA_CERTS',
+  ...['HTTPS_PROXY', 'HTTP_PROXY', 'ALL_PROXY', 'NO_PROXY'].flatMap((name) => [name, name.toLowerCase()]),
+];
+
+export function exportClient(
+  target: ClientTarget,
+  source: ExportSource,
+  connection: Connection,
+  otherSources: Catalog[] = [],
+): Exported {
+  const catalogs = [source.catalog, ...otherSources];
   const format = CLIENT_FORMATS[target];
   const launch = launchOf(connection, source.settings);
   const isSample = connection.kind === 'endpoint' && connection.isSample;
-  const slots = isSample ? [] : credentialSlots(source.catalog);
-  const server = { name: serverName(source.catalog), launch, slots };
+  const token = tokenSlots(connection);
+  const credentials = isSample ? [] : catalogs.flatMap(credentialSlots);
+  const slots = [...token, ...credentials];
+  const server = {
+    name: serverName(...catalogs),
+    launch,
+    slots,
+    inherited: [...NETWORK_VARIABLES, ...documentVariables(connection, source.catalog)],
+    callSeconds: Math.max(...catalogs.map(({ settings }) => settings.timeout)),
+  };
   const { content, ...shortcuts } = format.write(server);
   const shortcut =
     (shortcuts.command && 'Run the command in your project, or merge') ||
@@ -31,12 +52,32 @@ export function exportClient(target: ClientTarget, source: ExportSource, connect
     steps: [
       ...(connection.kind === 'serve' ? ["Install Toolwright, so that `toolwright` is on the client's PATH."] : []),
       `${shortcut} the config into ${format.home}.`,
-      ...(isSample ? [] : [slots.length > 0 ? format.secrets(server) + alternative : NO_CREDENTIALS]),
-      ...('url' in launch && slots.length > 0 ? [WITHOUT_CREDENTIALS] : []),
+      ...(slots.length > 0 ? [format.secrets(server) + alternative] : []),
+      ...token.map(({ variable }) => `\`${variable}\` is the token for the server itself, without the word Bearer.`),
+      ...(credentials.length === 0 && !isSample ? [NO_CREDENTIALS] : []),
+      ...('url' in launch && credentials.length > 0 ? [token.length > 0 ? SERVERS_OWN : WITHOUT_CREDENTIALS] : []),
     ],
-    warnings: [...launchWarnings(target, launch), ...refusals(source.catalog, format.profile)],
+    warnings: [
+      ...launchWarnings(target, launch),
+      ...new Set(catalogs.flatMap((catalog) => refusals(catalog, format.profile))),
+    ],
     ...shortcuts,
   };
+}
+
+function tokenSlots(connection: Connection): Secret[] {
+  const variable = connection.kind === 'endpoint' ? connection.tokenVariable : undefined;
+  if (variable === undefined) return [];
+  if (!/^[A-Z_][A-Z0-9_]*$/.test(variable)) {
+    // What was given may be the token itself, so it is not repeated.
+    throw new ExportError("Give the name of the token's variable in capitals, such as PETS_TOKEN, and not the token.");
+  }
+  return [{ variable, clientVariable: variable, header: 'Authorization', kind: 'Server token', isBearer: true }];
+}
+
+/** A bundle holds its document. Only `serve` fetches one. */
+function documentVariables({ kind }: Connection, { settings }: Catalog): string[] {
+  return kind === 'serve' ? [documentHeaderVariable(settings.namespace)] : [];
 }
 
 /** What this client would refuse of the tools, and the setting that fixes it. */

@@ -1,5 +1,6 @@
 import { toBase64 } from '@exodus/bytes/base64.js';
 import { stringify as tomlText } from 'smol-toml';
+import { objectOf } from '../../base/json.ts';
 import { someOf } from '../../base/wording.ts';
 import type { ClientName } from '../../settings/clients.ts';
 import type { CredentialSlot } from '../credential-slots.ts';
@@ -7,10 +8,17 @@ import { jsonText, shellWord } from '../quoting.ts';
 import type { ClientTarget, Exported } from '../targets.ts';
 import type { Launch } from './launch.ts';
 
+/** A credential of an API, or with `isBearer` the token for the server itself. */
+export type Secret = Omit<CredentialSlot, 'scheme'> & { isBearer?: boolean };
+
 interface ClientServer {
   name: string;
   launch: Launch;
-  slots: CredentialSlot[];
+  slots: Secret[];
+  /** The user's own variables that a process needs, such as a proxy's. Some clients withhold them unless named. */
+  inherited: string[];
+  /** The longest that a call may take. */
+  callSeconds: number;
 }
 
 interface ClientFormat {
@@ -30,12 +38,13 @@ function fromEnvironment({ slots }: ClientServer, by: 'variable' | 'clientVariab
 }
 
 /** What a config says in place of a secret. */
-type Placeholder = (slot: CredentialSlot) => string;
+type Placeholder = (slot: Secret) => string;
 
 const envPlaceholder: Placeholder = ({ clientVariable }) => `\${env:${clientVariable}}`;
 
 /** `{ [key]: { NAME: value } }`, or nothing for an API without credentials. */
-function section(key: string, slots: CredentialSlot[], by: 'variable' | 'header', value: Placeholder) {
+function section(key: string, slots: Secret[], by: 'variable' | 'header', placeholder: Placeholder) {
+  const value = (slot: Secret) => (slot.isBearer ? 'Bearer ' : '') + placeholder(slot);
   return slots.length > 0 ? { [key]: Object.fromEntries(slots.map((slot) => [slot[by], value(slot)])) } : {};
 }
 
@@ -49,12 +58,15 @@ const typeOf = ({ launch }: ClientServer) => ('url' in launch ? 'http' : 'stdio'
 const mcpServers = ({ name }: ClientServer, entry: object) => jsonText({ mcpServers: { [name]: entry } });
 
 /** Claude Desktop's file starts processes only, so a URL goes through the mcp-remote bridge. */
-function bridged(url: string, slots: CredentialSlot[]): Launch {
+function bridged(url: string, slots: Secret[]): Launch {
   // No space after the colon: Windows splits arguments there.
   const headers = slots.flatMap(({ header, variable }) => ['--header', `${header}:\${${variable}}`]);
   const plain = url.startsWith('http:') ? ['--allow-http'] : [];
   return { command: 'npx', args: ['-y', 'mcp-remote', url, ...plain, ...headers] };
 }
+
+/** The shortest default among its versions. */
+const CODEX_CALL_SECONDS = 60;
 
 export const CLIENT_FORMATS: Record<ClientTarget, ClientFormat> = {
   'claude-desktop': {
@@ -69,7 +81,7 @@ export const CLIENT_FORMATS: Record<ClientTarget, ClientFormat> = {
     },
   },
   'claude-code': {
-    profile: 'claude',
+    profile: 'claude-code',
     path: '.mcp.json',
     home: 'its `.mcp.json`',
     secrets: fromEnvironment,
@@ -101,7 +113,7 @@ export const CLIENT_FORMATS: Record<ClientTarget, ClientFormat> = {
     secrets: () => 'VS Code asks for the credentials on the first start. Leave empty what you do not use.',
     write(server) {
       // VS Code remembers an input by its id, so two APIs must not share one.
-      const id = ({ variable }: CredentialSlot) => `${server.name}-${variable.toLowerCase()}`;
+      const id = ({ variable }: Secret) => `${server.name}-${variable.toLowerCase()}`;
       const entry = { type: typeOf(server), ...entryOf(server, (slot) => `\${input:${id(slot)}}`) };
       const prompts = server.slots.map((slot) => ({
         type: 'promptString',
@@ -122,30 +134,39 @@ export const CLIENT_FORMATS: Record<ClientTarget, ClientFormat> = {
     home: "`~/.codex/config.toml`, or a trusted project's `.codex/config.toml`",
     // Codex passes a variable on to a process under its own name only.
     secrets: (server) => fromEnvironment(server, 'url' in server.launch ? 'clientVariable' : 'variable'),
-    write({ name, launch, slots }) {
-      const variables = slots.length > 0 ? { env_vars: slots.map(({ variable }) => variable) } : {};
+    write({ name, launch, slots, inherited, callSeconds }) {
+      const token = slots.find(({ isBearer }) => isBearer);
+      const headers = slots.filter((slot) => slot !== token);
       const secrets =
         'url' in launch
-          ? section('env_http_headers', slots, 'header', ({ clientVariable }) => clientVariable)
-          : variables;
-      return { content: tomlText({ mcp_servers: { [name]: { ...launch, ...secrets } } }) };
+          ? {
+              ...(token && { bearer_token_env_var: token.clientVariable }),
+              ...section('env_http_headers', headers, 'header', ({ clientVariable }) => clientVariable),
+            }
+          : { env_vars: [...slots.map(({ variable }) => variable), ...inherited] };
+      // Progress does not extend its limit. With the margin, our own account of a timeout arrives first.
+      const patience = callSeconds >= CODEX_CALL_SECONDS && { tool_timeout_sec: Math.ceil(callSeconds) + 10 };
+      return { content: tomlText({ mcp_servers: { [name]: { ...launch, ...patience, ...secrets } } }) };
     },
   },
   gemini: {
-    profile: 'gemini',
+    profile: 'gemini-cli',
     path: '.gemini/settings.json',
     home: "your project's `.gemini/settings.json`, or `~/.gemini/settings.json`",
     secrets: fromEnvironment,
     write(server) {
       const entry = entryOf(server, ({ clientVariable }) => `\${${clientVariable}}`, 'httpUrl');
-      return { content: mcpServers(server, entry) };
+      // It withholds a variable whose name or value looks secret: NODE_EXTRA_CA_CERTS, or a proxy with a password.
+      const inherited = Object.fromEntries(server.inherited.map((name) => [name, `\${${name}:-}`]));
+      const env = 'url' in server.launch ? {} : { env: { ...objectOf(objectOf(entry).env), ...inherited } };
+      return { content: mcpServers(server, { ...entry, ...env }) };
     },
   },
   windsurf: {
     profile: 'windsurf',
     path: 'mcp_config.json',
-    home: '`~/.codeium/windsurf/mcp_config.json`',
+    home: '`~/.config/devin/mcp_config.json`. Before Windsurf became Devin Desktop, it read `~/.codeium/windsurf/mcp_config.json`, with `serverUrl` for `url`',
     secrets: fromEnvironment,
-    write: (server) => ({ content: mcpServers(server, entryOf(server, envPlaceholder, 'serverUrl')) }),
+    write: (server) => ({ content: mcpServers(server, entryOf(server, envPlaceholder)) }),
   },
 };

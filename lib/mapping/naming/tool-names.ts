@@ -1,5 +1,6 @@
 import { groupBy } from '../../base/group-by.ts';
 import { fitName, shortHash, withSuffix } from '../../base/short-hash.ts';
+import { CLIENTS } from '../../settings/clients.ts';
 import type { ResolvedSettings } from '../../settings/resolve.ts';
 import { SettingsError } from '../../settings/schema.ts';
 import type { OperationContext } from '../context.ts';
@@ -177,6 +178,7 @@ export function nameTools(
   const all = baseNames(contexts, settings, rename);
   for (const named of all) {
     if (settings.namespace) named.name = settings.namespace + settings.rules.namespaceSeparator + named.name;
+    if (CLIENTS[settings.client].replacesHyphens) named.name = named.name.replaceAll('-', '_');
     capLength(named, settings);
   }
   separateDuplicates(

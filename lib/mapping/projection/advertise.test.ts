@@ -112,14 +112,24 @@ describe('the client report', () => {
     const found = (client) =>
       problemsOf({ disclosure: 'all', maxResultChars: 30_000 }, client).map(({ code, effect }) => `${code} ${effect}`);
     expect(found('cursor')).toEqual(['tool-count refused', 'name-length refused']);
-    expect(found('codex')).toEqual(['name-length cut', 'schema-size cut', 'lost-keywords cut']);
+    expect(found('codex')).toEqual(['schema-size cut', 'lost-keywords cut']);
+    expect([found('claude-code'), found('gemini-cli')]).toEqual([[], ['name-length cut']]);
     expect(found('gemini')).toContain('schema-subset refused');
     expect(problemsOf({ disclosure: 'search' }, 'cursor')).toEqual([]);
   });
 
   it.each([
+    ['gemini-cli', { pageSize: 2 }, 'paged-list'],
+    ['claude-code', { preset: 'arion', unsupported: 'skip' }, 'unlisted-tools'],
+    ['codex', { disclosure: 'all', operations: { op1: { name: 'a-b' }, op2: { name: 'a_b' } } }, 'name-clash'],
+  ])('says what %s loses under %j', (client, settings, code) => {
+    expect(problemsOf(settings, client).map((problem) => problem.code)).toContain(code);
+  });
+
+  it.each([
     { disclosure: 'all', maxResultChars: 500_000 },
     { preset: 'arion', namespace: 'a', unsupported: 'skip', disclosure: 'all' },
+    { pageSize: 2, operations: { op1: { name: 'a-b', pinned: true }, op2: { name: 'a_b', pinned: true } } },
     { preset: 'arion', namespace: 'a-long-namespace', unsupported: 'skip' },
     { disclosure: 'search', operations: Object.fromEntries(range(50).map((at) => [`op${at + 1}`, { pinned: true }])) },
   ])('gives each problem a remedy that removes it (%#)', (settings: any) => {

@@ -4,16 +4,16 @@ import { CLIENTS } from '../../settings/clients.ts';
 import type { Catalog, Tool, ToolDefinition } from '../catalog.ts';
 import { withSelect } from '../select-argument.ts';
 import { compact, MAX_LISTED_TOOLS } from './compact.ts';
-import { fitClient } from './fit-client.ts';
+import { fitClient, withResultLimit } from './fit-client.ts';
 
 const MAX_LISTED_KB = 200;
 const MAX_NAMED_TOOLS = 256;
 
 /** The tool as tools/list shows it, with `detail` and `client` applied. Calls never read this. */
 export const advertise = oncePer((tool: Tool): ToolDefinition => {
-  const { detail, client } = tool.catalog.settings;
+  const { detail, client, maxResultChars } = tool.catalog.settings;
   const definition = withSelect(detail === 'compact' ? compact(tool) : tool.definition(), tool);
-  return client === 'any' ? definition : fitClient(definition, CLIENTS[client]);
+  return withResultLimit(client === 'any' ? definition : fitClient(definition, CLIENTS[client]), maxResultChars);
 });
 
 /**

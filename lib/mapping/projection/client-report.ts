@@ -1,3 +1,4 @@
+import { tally } from '../../base/group-by.ts';
 import { byteLength, objectOf, textOf } from '../../base/json.ts';
 import { someNode } from '../../schema/walk.ts';
 import { CLIENT_NAMES, CLIENTS, type ClientName, type ClientProfile } from '../../settings/clients.ts';
@@ -7,6 +8,9 @@ import type { Catalog, ToolDefinition } from '../catalog.ts';
 import { advertise, autoListing, toolSearch } from './advertise.ts';
 import { lacksItems } from './fit-client.ts';
 import { outsideSubset } from './subset.ts';
+
+/** Search mode lists this many of its own. */
+const MOST_FIXED_TOOLS = 4;
 
 type Effect = 'refused' | 'cut';
 
@@ -34,8 +38,10 @@ export function clientReport(catalog: Catalog): ClientFit[] {
     label: CLIENTS[client].label,
     problems: [
       ...countProblem(catalog, client, listed.length),
+      ...pagingProblem(catalog, client, listed.length),
+      ...unlistedProblem(catalog, client),
       ...[nameChecks, proseChecks, schemaChecks]
-        .flatMap((checksOf) => checksOf(CLIENTS[client]))
+        .flatMap((checksOf) => checksOf(CLIENTS[client], listed))
         .flatMap((check) => (check ? toolProblem(catalog, client, check, listed) : [])),
       ...resultProblem(catalog, client),
     ],
@@ -49,10 +55,31 @@ function listsAll(catalog: Catalog): boolean {
 
 /** The fixed tools of search and code mode fit every client, so they are left out. */
 function listedDefinitions(catalog: Catalog): ToolDefinition[] {
-  const { tools, settings } = catalog;
+  const { tools } = catalog;
   if (listsAll(catalog)) return tools.map(advertise);
-  const named = settings.disclosure !== 'code' && settings.rules.searchTools === 'tool_search';
-  return [...(named ? [toolSearch(tools)] : []), ...tools.filter(({ pinned }) => pinned).map(advertise)];
+  const search = usesToolSearch(catalog) ? [toolSearch(tools)] : [];
+  return [...search, ...tools.filter(({ pinned }) => pinned).map(advertise)];
+}
+
+function usesToolSearch(catalog: Catalog): boolean {
+  const { disclosure, rules } = catalog.settings;
+  return disclosure !== 'code' && rules.searchTools === 'tool_search' && !listsAll(catalog);
+}
+
+function pagingProblem(catalog: Catalog, client: ClientName, listed: number): ClientProblem[] {
+  const { readsFirstPageOnly, label } = CLIENTS[client];
+  const { pageSize } = catalog.settings;
+  const most = listed + (listsAll(catalog) ? 0 : MOST_FIXED_TOOLS);
+  if (!readsFirstPageOnly || !pageSize || most <= pageSize) return [];
+  const message = `${label} reads only the first page of tools, and \`pageSize\` ends it after ${pageSize}.`;
+  return [{ code: 'paged-list', effect: 'refused', message, tools: [], remedy: fitTo(client) }];
+}
+
+function unlistedProblem(catalog: Catalog, client: ClientName): ClientProblem[] {
+  const { refusesUnlisted, label } = CLIENTS[client];
+  if (!refusesUnlisted || !usesToolSearch(catalog)) return [];
+  const message = `The tools that \`tool_search\` finds are not listed, and ${label} calls only listed tools.`;
+  return [{ code: 'unlisted-tools', effect: 'refused', message, tools: [], remedy: fitTo(client) }];
 }
 
 function countProblem(catalog: Catalog, client: ClientName, count: number): ClientProblem[] {
@@ -70,7 +97,8 @@ function toolProblem(catalog: Catalog, client: ClientName, check: Check, listed:
 }
 
 function resultProblem({ settings }: Catalog, client: ClientName): ClientProblem[] {
-  const { maxResultChars, label } = CLIENTS[client];
+  const { label, raisedResultChars } = CLIENTS[client];
+  const maxResultChars = raisedResultChars ?? CLIENTS[client].maxResultChars;
   if (!maxResultChars || settings.maxResultChars <= maxResultChars) return [];
   const message = `Results may have ${settings.maxResultChars} characters, and ${label} keeps about ${maxResultChars}.`;
   const remedy = { label: 'Cut results sooner', patch: { maxResultChars } };
@@ -82,6 +110,10 @@ function remedyFor(catalog: Catalog, client: ClientName, check: Check): ClientPr
   if (check.causedBy?.(settings.rules))
     return { label: 'Use the default preset', patch: { preset: 'default', client } };
   if (settings.client === client || check.survivesFitting) return listLess(catalog);
+  return fitTo(client);
+}
+
+function fitTo(client: ClientName): ClientProblem['remedy'] {
   return { label: `Fit tools to ${CLIENTS[client].label}`, patch: { client } };
 }
 
@@ -107,7 +139,10 @@ interface Check {
 
 type Checks = (Check | undefined | false | 0)[];
 
-function nameChecks({ maxNameLength, rewritesNames, namePattern, argumentPattern }: ClientProfile): Checks {
+function nameChecks(profile: ClientProfile, listed: ToolDefinition[]): Checks {
+  const { maxNameLength, rewritesNames, namePattern, replacesHyphens, argumentPattern } = profile;
+  const respelled = (name: string) => name.replaceAll('-', '_');
+  const spellings = replacesHyphens && tally(listed.map(({ name }) => respelled(name)));
   const effect = rewritesNames ? 'cut' : 'refused';
   return [
     maxNameLength && {
@@ -125,6 +160,12 @@ function nameChecks({ maxNameLength, rewritesNames, namePattern, argumentPattern
       fails: ({ name }) => !namePattern.test(name),
       causedBy: (rules) => !namePattern.test(rules.namespaceSeparator),
       survivesFitting: true,
+    },
+    spellings && {
+      code: 'name-clash',
+      effect: 'cut',
+      fault: 'a name that differs from another only in - and _, so that the model sees a hash after it',
+      fails: ({ name }) => spellings.get(respelled(name)) !== 1,
     },
     argumentPattern && {
       code: 'argument-name',

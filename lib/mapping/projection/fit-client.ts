@@ -4,7 +4,7 @@ import { relaxOneOf, without } from '../../schema/keywords.ts';
 import { assemble, resolverFor } from '../../schema/references.ts';
 import { typesOf } from '../../schema/types.ts';
 import { rewrite } from '../../schema/walk.ts';
-import type { ClientProfile } from '../../settings/clients.ts';
+import { CLIENTS, type ClientProfile } from '../../settings/clients.ts';
 import type { Schema, ToolDefinition } from '../catalog.ts';
 import { firstSentence, moveToProse, sampleEnum } from './prose.ts';
 import { toSubset } from './subset.ts';
@@ -13,6 +13,13 @@ import { toSubset } from './subset.ts';
 export function fitClient(definition: ToolDefinition, client: ClientProfile): ToolDefinition {
   const description = clip(definition.description, client.description?.maxLength ?? Number.POSITIVE_INFINITY);
   return { ...definition, description, inputSchema: fitSchema(definition.inputSchema, client) };
+}
+
+/** Claude Code moves a long result into a file, unless the tool says that its results may be so long. */
+export function withResultLimit(definition: ToolDefinition, maxChars: number): ToolDefinition {
+  const { maxResultChars = 0, raisedResultChars = 0 } = CLIENTS['claude-code'];
+  if (maxChars <= maxResultChars) return definition;
+  return { ...definition, _meta: { 'anthropic/maxResultSizeChars': Math.min(maxChars, raisedResultChars) } };
 }
 
 export function lacksItems(node: Schema): boolean {
