@@ -93,19 +93,24 @@ export interface Conversation {
   steps?: Step[];
   /** The user's environment. */
   env?: Record<string, string>;
+  /** The environment of `toolwright export`. */
+  exportEnv?: Record<string, string>;
   /** More arguments for the client. */
   flags?: string[];
 }
 
 /** Exports a config into an empty home, runs the client there, and returns what it sent to the model. */
-export async function converse(client: Client, { exported, steps = [], env, flags = [] }: Conversation): Promise<Sent> {
+export async function converse(client: Client, conversation: Conversation): Promise<Sent> {
+  const { exported, exportEnv, steps = [], env, flags = [] } = conversation;
   const { dialect, prepare }: Program = PROGRAMS[client];
   const home = folderWith();
   const model = await startModel(dialect, steps);
   try {
-    const { code, stderr } = await runCli(['export', ...exported, '--target', client, '--out', home.path]);
+    const { code, stderr } = await runCli(['export', ...exported, '--target', client, '--out', home.path], {
+      env: exportEnv,
+    });
     assert.equal(code, 0, stderr);
-    const launch = prepare(home, model.origin);
+    const launch = prepare(home, model.origin.replace('127.0.0.1', 'localhost'));
     const [file, ...args] = launch.command;
     const running = promisify(execFile)(file, [...args, ...flags], {
       cwd: home.path,
