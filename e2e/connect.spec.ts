@@ -127,6 +127,18 @@ test('Claude Desktop is offered the extension first, by keyboard too', async ({ 
   await expect(button(page, 'Connect')).toBeFocused();
 });
 
+test("a server of one's own gets its token from a variable", async ({ page }) => {
+  await visitWith(page, PETS);
+  await button(page, 'Connect').click();
+  await page.getByRole('radio', { name: 'Your server' }).check();
+  await page.getByLabel('URL of the server').fill('https://pets.example.com/mcp');
+  await page.getByLabel('Variable that holds its token').fill('PETS_TOKEN');
+  await expect(dialog(page, 'Connect')).toContainText('"Authorization": "Bearer ${PETS_TOKEN:-}"');
+  await expectUsableDialog(page);
+  await page.getByLabel('Variable that holds its token').fill('');
+  await expect(dialog(page, 'Connect')).not.toContainText('Authorization');
+});
+
 test('a document that keeps changing is served from its URL, unless that may hold a secret', async ({ page }) => {
   await visitWith(page, PETS, { readOnly: true });
   await button(page, 'Connect').click();

@@ -18,9 +18,11 @@ export function credentialVariable(scheme: string, part: CredentialPart = 'value
   return credentialHeader(scheme, part, namespace).toUpperCase().replaceAll('-', '_');
 }
 
-/** The variable that holds a header for fetching a source's document. */
-export function documentHeaderVariable(namespace?: string): string {
-  return `TOOLWRIGHT_DOCUMENT_HEADER${namespace ? `_${namespace.toUpperCase().replaceAll('-', '_')}` : ''}`;
+export const DOCUMENT_HEADER = 'TOOLWRIGHT_DOCUMENT_HEADER';
+
+/** The name that a variable has for one source. */
+export function sourceVariable(name: string, { namespace }: { namespace?: string }): string {
+  return namespace ? `${name}_${namespace.toUpperCase().replaceAll('-', '_')}` : name;
 }
 
 /** The parts that a person may supply for a scheme. */

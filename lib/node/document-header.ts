@@ -1,24 +1,17 @@
 import { isUrl } from '../base/url.ts';
-import { isPlaceholder } from '../call/credential-names.ts';
+import { DOCUMENT_HEADER, isPlaceholder, sourceVariable } from '../call/credential-names.ts';
 import type { SourceConfig } from '../settings/config.ts';
 import { isHeaderName } from '../settings/reserved-headers.ts';
 
-const VARIABLE = 'TOOLWRIGHT_DOCUMENT_HEADER';
-
-/** The name that a variable has for one source. */
-export function sourceVariable(name: string, { namespace }: SourceConfig): string {
-  return namespace ? `${name}_${namespace.toUpperCase().replaceAll('-', '_')}` : name;
-}
-
 /** The variable that holds a header for this source's URL, if it is set. */
 function variableOf(config: SourceConfig): string | undefined {
-  const variable = sourceVariable(VARIABLE, config);
+  const variable = sourceVariable(DOCUMENT_HEADER, config);
   return isUrl(config.document) && !isPlaceholder(process.env[variable]) ? variable : undefined;
 }
 
 /** What to do when the document's URL answers 401 or 403. */
 export function documentHeaderAdvice(config: SourceConfig): string {
-  const variable = sourceVariable(VARIABLE, config);
+  const variable = sourceVariable(DOCUMENT_HEADER, config);
   if (variableOf(config))
     return `The header in ${variable} was sent. It may be wrong, expired or not allowed to read this.`;
   return `Set ${variable} to the header that it needs, such as "Authorization: Bearer TOKEN". \`auth\`, \`headers\` and the API's credentials apply to calls only.`;

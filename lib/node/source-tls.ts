@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { messageOf } from '../base/errors.ts';
 import { parseWebUrl, splitUrl } from '../base/url.ts';
+import { sourceVariable } from '../call/credential-names.ts';
 import type { TlsOptions, Transport } from '../call/transport.ts';
 import { decodeText } from '../document/decode.ts';
 import type { SourceConfig } from '../settings/config.ts';
 import { SettingsError } from '../settings/schema.ts';
-import { sourceVariable } from './document-header.ts';
 
 const TLS_KEYS = ['pinnedCertificate', 'clientCertificate', 'clientKey'] as const;
 type TlsKey = (typeof TLS_KEYS)[number];

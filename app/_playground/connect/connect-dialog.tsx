@@ -16,7 +16,7 @@ import { CLIENTS, useClient } from './choices.ts';
 import { ClientConfig, InstallButton } from './client-config.tsx';
 import { ExtensionPreview } from './extension-preview.tsx';
 import { EndpointList, HostedEndpoint } from './hosted-endpoint.tsx';
-import { DownloadButton, EXAMPLE_PATH, EXAMPLE_URL, LocationField } from './local-ways.tsx';
+import { DownloadButton, EXAMPLE_PATH, EXAMPLE_SERVER, EXAMPLE_URL, LocationField } from './local-ways.tsx';
 import { type Setup, useSetup, type Way } from './use-setup.ts';
 
 const HINTS: Record<Way, string> = {
@@ -24,6 +24,7 @@ const HINTS: Record<Way, string> = {
   endpoint: "On this playground's server, at a URL of its own.",
   bundle: 'On your machine, with Node alone. Download the bundle, unzip it, and say where it is.',
   serve: 'On your machine, for a document that keeps changing: it is read again every 15 minutes.',
+  own: "Wherever you run it over HTTP, as with the bundle's Dockerfile.",
 };
 
 export default function ConnectDialog({ onClose }: { onClose(): void }) {
@@ -105,6 +106,22 @@ function ClientSetup({ setup }: { setup: Setup }) {
           value={setup.documentUrl}
           onChange={(documentUrl) => choose({ documentUrl })}
         />
+      )}
+      {way === 'own' && (
+        <div className="grid gap-3 sm:grid-cols-2">
+          <LocationField
+            label="URL of the server"
+            example={EXAMPLE_SERVER}
+            value={setup.serverUrl}
+            onChange={(serverUrl) => choose({ serverUrl })}
+          />
+          <LocationField
+            label="Variable that holds its token"
+            example="None: it needs no token"
+            value={setup.tokenVariable}
+            onChange={(tokenVariable) => choose({ tokenVariable })}
+          />
+        </div>
       )}
       <hr className="-mx-5" />
       {error && <Notice tone="bad">{error}</Notice>}

@@ -7,6 +7,7 @@ import { useAction } from '../ui/use-action.ts';
 
 export const EXAMPLE_PATH = '/path/to/server.mjs';
 export const EXAMPLE_URL = 'https://example.com/openapi.json';
+export const EXAMPLE_SERVER = 'https://example.com/mcp';
 
 interface LocationFieldProps {
   label: string;

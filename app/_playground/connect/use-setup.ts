@@ -4,11 +4,11 @@ import type { Upstream } from '../../../lib/hosting/api-types.ts';
 import { useDocumentUrl, useExportPreview } from '../export/use-export.ts';
 import { useEndpoint } from '../state/endpoints.ts';
 import { useClient } from './choices.ts';
-import { EXAMPLE_PATH, EXAMPLE_URL } from './local-ways.tsx';
+import { EXAMPLE_PATH, EXAMPLE_SERVER, EXAMPLE_URL } from './local-ways.tsx';
 
-export type Way = Connection['kind'] | 'extension';
+export type Way = Connection['kind'] | 'extension' | 'own';
 
-const WAYS = { endpoint: 'Hosted', bundle: 'Bundle', serve: 'From a URL' };
+const WAYS = { endpoint: 'Hosted', bundle: 'Bundle', serve: 'From a URL', own: 'Your server' };
 /** Claude Desktop's connectors cannot reach localhost, so there the extension, which is stdio, comes first. */
 const DESKTOP_WAYS = { extension: 'Extension', ...WAYS };
 
@@ -17,6 +17,8 @@ interface Choices {
   upstream: Upstream;
   serverPath: string;
   documentUrl: string;
+  serverUrl: string;
+  tokenVariable: string;
 }
 
 /** What the person has chosen in the Connect dialog, and the export that follows from it. */
@@ -27,14 +29,22 @@ export function useSetup() {
     upstream: useEndpoint().endpoint?.upstream ?? 'live',
     serverPath: '',
     documentUrl: useDocumentUrl() ?? '',
+    serverUrl: '',
+    tokenVariable: 'TOOLWRIGHT_SERVER_TOKEN',
   });
   const { endpoint } = useEndpoint(choices.upstream);
   const ways = (client === 'claude-desktop' ? DESKTOP_WAYS : WAYS) as Record<Way, string>;
   const way = choices.way in ways ? choices.way : 'endpoint';
-  const addresses = { endpoint: endpoint?.url, bundle: choices.serverPath, serve: choices.documentUrl, extension: '' };
+  const addresses = {
+    endpoint: endpoint?.url,
+    bundle: choices.serverPath,
+    serve: choices.documentUrl,
+    own: choices.serverUrl,
+    extension: '',
+  };
   const address = addresses[way]?.trim();
   const target: Target = way === 'extension' ? 'mcpb' : client;
-  const options = { connection: connectionOf(way, address, choices.upstream) };
+  const options = { connection: connectionOf(way, address, choices) };
   const choose = (change: Partial<Choices>) => setChoices({ ...choices, ...change });
   return { ...choices, choose, client, ways, way, address, target, options, ...useExportPreview(target, options) };
 }
@@ -42,9 +52,15 @@ export function useSetup() {
 export type Setup = ReturnType<typeof useSetup>;
 
 /** Until there is an address, an example stands in, so that the config can be seen first. */
-function connectionOf(way: Way, address: string | undefined, upstream: Upstream): Connection | undefined {
+function connectionOf(
+  way: Way,
+  address: string | undefined,
+  { upstream, tokenVariable }: Choices,
+): Connection | undefined {
   if (way === 'extension') return undefined;
   if (way === 'bundle') return { kind: way, serverPath: address || EXAMPLE_PATH };
   if (way === 'serve') return { kind: way, documentUrl: address || EXAMPLE_URL };
+  if (way === 'own')
+    return { kind: 'endpoint', url: address || EXAMPLE_SERVER, tokenVariable: tokenVariable.trim() || undefined };
   return { kind: way, url: address ?? `${location.origin}/mcp/ENDPOINT_ID`, isSample: upstream === 'sample' };
 }

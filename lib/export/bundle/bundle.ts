@@ -189,7 +189,8 @@ from the full document.
 
 ## Docker
 
-Copy \`.env.example\` to \`.env\` and set \`TOOLWRIGHT_SERVER_TOKEN\` in it. Clients send that as their bearer token.
+Copy \`.env.example\` to \`.env\` and set \`TOOLWRIGHT_SERVER_TOKEN\` in it. Clients send that as their bearer token:
+\`toolwright export\` writes their configs, with \`--url\` and \`--token-env\`.
 Docker takes quotes as part of a value, so leave them out.
 
 \`\`\`sh

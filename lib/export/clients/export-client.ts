@@ -1,5 +1,5 @@
 import { someOf } from '../../base/wording.ts';
-import { documentHeaderVariable } from '../../call/credential-names.ts';
+import { DOCUMENT_HEADER, sourceVariable } from '../../call/credential-names.ts';
 import type { Catalog } from '../../mapping/catalog.ts';
 import { clientReport } from '../../mapping/projection/client-report.ts';
 import type { ClientName } from '../../settings/clients.ts';
@@ -77,7 +77,7 @@ function tokenSlots(connection: Connection): Secret[] {
 
 /** A bundle holds its document. Only `serve` fetches one. */
 function documentVariables({ kind }: Connection, { settings }: Catalog): string[] {
-  return kind === 'serve' ? [documentHeaderVariable(settings.namespace)] : [];
+  return kind === 'serve' ? [sourceVariable(DOCUMENT_HEADER, settings)] : [];
 }
 
 /** What this client would refuse of the tools, and the setting that fixes it. */

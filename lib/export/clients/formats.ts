@@ -9,7 +9,7 @@ import type { ClientTarget, Exported } from '../targets.ts';
 import type { Launch } from './launch.ts';
 
 /** A credential of an API, or with `isBearer` the token for the server itself. */
-export type Secret = Omit<CredentialSlot, 'scheme'> & { isBearer?: boolean };
+export type Secret = Pick<CredentialSlot, 'variable' | 'header' | 'clientVariable' | 'kind'> & { isBearer?: boolean };
 
 interface ClientServer {
   name: string;
