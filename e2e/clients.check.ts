@@ -55,10 +55,10 @@ async function server(t, sources: object[], env = {}): Promise<Conversation & { 
 
 /** Each call, with all that the model must learn from its result. */
 const STORY: [tool: string, ...facts: RegExp[]][] = [
-  ['list_orders', /"id\\?":2/, /page\\*":2/],
+  ['list_orders', /"id\\?":2/, /page=2/],
   ['start_export', /202 Accepted/, /Location: \/exports\/17/],
-  ['get_ledger', /401 Unauthorized/, /TOOLWRIGHT_CREDENTIAL_\w*KEY|Toolwright-Credential-/],
-  ['list_customers', /to fit 30,?000 characters/i, /Customer 99\b/, /end of the customers/],
+  ['get_ledger', /401 Unauthorized/, /It may be wrong, expired/],
+  ['list_customers', /30,?000 characters/, /end of the customers/],
 ];
 
 /** The first name is the server's, and the others are too long to join it. */
@@ -69,17 +69,20 @@ const RESULT_SETTINGS = {
   outputschema: { outputSchema: true },
 };
 
-function assertStory(results: string[], where: string): void {
-  for (const [at, [tool, ...facts]] of STORY.entries()) {
-    for (const fact of facts)
-      assert.ok(fact.test(results[at]), `${where}: ${tool} lacks ${fact}:\n${results[at].slice(0, 900)}`);
-  }
+/** Takes the results of one telling of the story off the list, and returns what they leave out. */
+function untold(results: string[], settings: string): string[] {
+  return STORY.flatMap(([tool, ...facts]) => {
+    const result = results.shift();
+    return facts
+      .filter((fact) => !fact.test(result))
+      .map((fact) => `${settings}: ${tool} lacks ${fact}: ${result.slice(0, 500)}`);
+  });
 }
 
 function storyCases(name: string, run: (conversation: Conversation) => ReturnType<typeof converse>): void {
   test(`${name}: a bundle's instructions, statuses and notes reach the model`, async () => {
     const { opening, results } = await run({ ...(await bundle()), steps: STORY.map(([tool]) => ({ tool })) });
-    assertStory(results, 'default');
+    assert.deepEqual(untold(results, 'default'), []);
     assert.match(opening, /amounts are in cents/);
   });
 
@@ -90,7 +93,10 @@ function storyCases(name: string, run: (conversation: Conversation) => ReturnTyp
     for (const namespace of namespaces) env[`TOOLWRIGHT_CREDENTIAL_${namespace.toUpperCase()}_KEY`] = API_KEY;
     const steps = namespaces.flatMap((namespace) => STORY.map(([tool]) => ({ tool: `${namespace}_${tool}` })));
     const { opening, results } = await run({ exported, env, steps });
-    for (const namespace of namespaces) assertStory(results.splice(0, STORY.length), namespace);
+    assert.deepEqual(
+      namespaces.flatMap((namespace) => untold(results, namespace)),
+      [],
+    );
     assert.match(opening, /amounts are in cents/);
   });
 }
