@@ -55,10 +55,10 @@ async function server(t, sources: object[], env = {}): Promise<Conversation & { 
 
 /** Each call, with all that the model must learn from its result. */
 const STORY: [tool: string, ...facts: RegExp[]][] = [
-  ['list_orders', /"id\\?":2/, /page=2/],
+  ['list_orders', /"id\\?":2/, /Next page.*page\\*":2/],
   ['start_export', /202 Accepted/, /Location: \/exports\/17/],
   ['get_ledger', /401 Unauthorized/, /It may be wrong, expired/],
-  ['list_customers', /30,?000 characters/, /end of the customers/],
+  ['list_customers', /30,?000 characters/, /Customer 99\b/, /end of the customers/],
 ];
 
 /** The first name is the server's, and the others are too long to join it. */
@@ -69,10 +69,14 @@ const RESULT_SETTINGS = {
   outputschema: { outputSchema: true },
 };
 
+const CUT_BY_CLIENT = /Output has been saved to|\d+ (tokens|chars) truncated/;
+
 /** Takes the results of one telling of the story off the list, and returns what they leave out. */
 function untold(results: string[], settings: string): string[] {
   return STORY.flatMap(([tool, ...facts]) => {
     const result = results.shift();
+    // An outputSchema demands the whole body as structuredContent. A client that shows that must say what it cut.
+    if (settings === 'outputschema' && tool === 'list_customers' && CUT_BY_CLIENT.test(result)) return [];
     return facts
       .filter((fact) => !fact.test(result))
       .map((fact) => `${settings}: ${tool} lacks ${fact}: ${result.slice(0, 500)}`);

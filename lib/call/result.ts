@@ -121,12 +121,18 @@ function statusText(status: number): string {
 }
 
 /** The status as the preset shows it: a line of its own, the start of the body's text, or not at all. */
-function statusParts({ status, body }: ResponseOutcome, tool: Tool): { lines: string[]; prefix: string } {
+function statusParts(
+  { status, body }: ResponseOutcome,
+  tool: Tool,
+  hasNotes: boolean,
+): { lines: string[]; prefix: string } {
   const { resultText } = tool.catalog.settings.rules;
   if (resultText === 'status-and-body') return { lines: [`HTTP ${statusText(status)}`], prefix: '' };
   if (resultText === 'body-or-status' && status >= 300) return { lines: [], prefix: `${statusText(status)}: ` };
   // Some model APIs refuse an empty text block.
-  return { lines: [], prefix: body.kind === 'empty' ? statusText(status) : '' };
+  if (body.kind === 'empty') return { lines: [], prefix: statusText(status) };
+  // A note such as a 202's Location means little without its status.
+  return { lines: hasNotes && status !== 200 ? [`HTTP ${statusText(status)}`] : [], prefix: '' };
 }
 
 function mismatchNote({ status }: ResponseOutcome, reason: string): string {
@@ -148,8 +154,8 @@ function textResult(outcome: ResponseOutcome, body: TextBody, tool: Tool, asked:
   const demanded = schema && !failed && !outcome.nonconformance ? structuredOf(body, () => 10_000) : undefined;
   const isTooLarge = demanded && !demanded.structured;
   const mismatch = outcome.nonconformance ?? (isTooLarge ? 'it is too large for one message.' : undefined);
-  const { lines, prefix } = statusParts(outcome, tool);
   const notes = [...(mismatch ? [mismatchNote(outcome, mismatch)] : []), ...responseNotes(outcome, tool)];
+  const { lines, prefix } = statusParts(outcome, tool, notes.length > 0);
   const paging = nextSteps(outcome, tool, asked);
   const { fitted, block } = fitMessage({
     body,
