@@ -23,8 +23,8 @@ test.each([
   [
     'application/problem+json',
     '{"a":1}',
-    404,
-    'HTTP 404 Not Found\n\n{"a":1}',
+    409,
+    'HTTP 409 Conflict\n\n{"a":1}',
     { [NOTES_KEY]: 'HTTP 404 Not Found', a: 1 },
   ],
   [JSON_TYPE, '', 204, 'HTTP 204 No Content\n\n', undefined],
@@ -75,14 +75,9 @@ describe('the status and notes', () => {
   const notes = 'Location: /jobs/1\nRetry-After: 5';
   const head = `HTTP 202 Accepted\n${notes}`;
 
-  test.each([
-    ['default', head],
-    ['oas2mcp', head],
-    ['arion', notes],
-    ['scalar', notes],
-  ])('open the one block of the %s preset', async (preset, start) => {
+  test.each(['default', 'oas2mcp', 'arion', 'scalar'])('open the one block of the %s preset', async (preset) => {
     const { content } = await resultOf({ settings: { preset } }, JSON_TYPE, '{}', 202, headers);
-    expect(content).toEqual([{ type: 'text', text: `${start}\n\n{}` }]);
+    expect(content).toEqual([{ type: 'text', text: `${head}\n\n{}` }]);
   });
 
   test('come first in structuredContent, whatever the body says', async () => {
@@ -109,12 +104,12 @@ describe('the status and notes', () => {
 test.each([
   ['oas2mcp', 200, 'HTTP 200 OK\n\n{}', {}],
   ['arion', 200, '{}', undefined],
-  ['arion', 404, '{}', undefined],
+  ['arion', 409, '{}', undefined],
   ['scalar', 200, '{}', undefined],
-  ['scalar', 404, '404 Not Found: {}', undefined],
+  ['scalar', 409, '409 Conflict: {}', undefined],
 ])('the %s preset and status %i', async (preset, status, text, structuredContent) => {
   const result = await resultOf({ settings: { preset } }, JSON_TYPE, '{}', status);
-  expect(result).toEqual({ content: [{ type: 'text', text }], structuredContent, isError: status === 404 });
+  expect(result).toEqual({ content: [{ type: 'text', text }], structuredContent, isError: status === 409 });
 });
 
 test('JSON too deep to be sent on stays text', async () => {
