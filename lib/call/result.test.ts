@@ -25,7 +25,7 @@ test.each([
     '{"a":1}',
     409,
     'HTTP 409 Conflict\n\n{"a":1}',
-    { [NOTES_KEY]: 'HTTP 404 Not Found', a: 1 },
+    { [NOTES_KEY]: 'HTTP 409 Conflict', a: 1 },
   ],
   [JSON_TYPE, '', 204, 'HTTP 204 No Content\n\n', undefined],
   [JSON_TYPE, '<html>', 502, 'HTTP 502 Bad Gateway\n\n<html>', undefined],
