@@ -128,3 +128,29 @@ test('numbers that are typed into the JSON view go out with every digit', async 
   await expect(figure(page, 'HTTP request')).toContainText(/"n": ?1.234567890123456789,/);
   await expect(figure(page, 'HTTP request')).toContainText(/\[\s*123456789012345678901,\s*"123456789012345678901"/);
 });
+
+test('a call that only the document refuses can be let through', async ({ page }) => {
+  await visit(page);
+  await chooseTool(page, 'listLighthouses');
+  await showTab(page, 'Try');
+  await json(page).fill('{"rack":"a"}');
+  await button(page, 'Send sample').click();
+  await expect(figure(page, 'MCP result')).toContainText('`rack`: no such argument');
+  await button(page, 'Stop checking this tool').click();
+  await expect(button(page, 'Check it again')).toBeVisible();
+  await expectArguments(page, { rack: 'a' });
+  await button(page, 'Send sample').click();
+  await expect(figure(page, 'HTTP request')).toContainText('?rack=a');
+
+  await chooseTool(page, 'readLogbook');
+  await json(page).fill(JSON.stringify({ ...JSON.parse(await json(page).inputValue()), fields: 'id' }));
+  await button(page, 'Send sample').click();
+  await button(page, 'Add a fixed parameter').click();
+  await page.getByRole('dialog').getByLabel('Name').fill('fields');
+  await page.getByRole('dialog').getByLabel('Value').fill('id');
+  await button(page, 'Fix').click();
+  await expect(page.getByRole('dialog')).toBeHidden();
+  await button(page, 'Reset').click();
+  await button(page, 'Send sample').click();
+  await expect(figure(page, 'HTTP request')).toContainText('fields=id');
+});

@@ -1,6 +1,7 @@
 import { type FormEvent, useState } from 'react';
 import { parseQuoting } from '../../../lib/base/exact-json.ts';
 import type { Json } from '../../../lib/base/json.ts';
+import { ADDED_PREFIX } from '../../../lib/mapping/restrictions/pinned-arguments.ts';
 import { Button } from '../ui/button.tsx';
 import { Segmented } from '../ui/choice.tsx';
 import { Dialog } from '../ui/dialog.tsx';
@@ -26,27 +27,33 @@ export default function FixDialog({
   onClose,
 }: {
   detail: ToolDetail;
-  argument: ArgumentView;
+  /** Absent for a query parameter that the document lacks. */
+  argument?: ArgumentView;
   onClose(): void;
 }) {
+  const [name, setName] = useState('');
   const [text, setText] = useState('');
   const [scope, setScope] = useState<FixedView['scope']>('tool');
   const { run, error } = useTask();
   const submit = (event: FormEvent) => {
     event.preventDefault();
     run(async () => {
-      const problem = await fix(detail, scope, argument.name, valueFrom(text, argument.type));
+      const entry = argument?.name ?? ADDED_PREFIX + name.trim();
+      const problem = await fix(detail, scope, entry, valueFrom(text, argument?.type ?? 'string'));
       if (problem) throw new Error(problem);
       onClose();
     });
   };
   return (
     <Dialog
-      title={`Fix ${argument.name}`}
+      title={argument ? `Fix ${argument.name}` : 'Add a fixed query parameter'}
       description="The value is always sent. The model never sees the argument and cannot change it."
       onClose={onClose}
     >
       <form onSubmit={submit} className="space-y-3">
+        {!argument && (
+          <TextField label="Name" required value={name} onChange={(event) => setName(event.target.value)} />
+        )}
         <TextField
           label="Value"
           required

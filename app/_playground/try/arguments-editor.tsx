@@ -58,7 +58,7 @@ export function ArgumentsEditor({
     }
   }
 
-  if (Object.keys(objectOf(schema.properties)).length === 0)
+  if (Object.keys(objectOf(schema.properties)).length === 0 && schema.additionalProperties !== true)
     return <Section title="Arguments" hint="This tool takes none." />;
   const replace = (changed: JsonObject) => {
     setText(undefined);

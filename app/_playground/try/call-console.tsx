@@ -1,6 +1,7 @@
 import { List, Play } from 'lucide-react';
 import { type FormEvent, useEffect, useRef, useState } from 'react';
 import type { JsonObject } from '../../../lib/base/json.ts';
+import { REFUSED_BY_DOCUMENT_KEY } from '../../../lib/call/outcome.ts';
 import { engine } from '../engine/engine.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { useEndpoint } from '../state/endpoints.ts';
@@ -14,14 +15,15 @@ import type { Callable } from '../worker/tool-detail.ts';
 import { ArgumentsEditor } from './arguments-editor.tsx';
 import { CallReport } from './call-report.tsx';
 import { ConfirmWrite } from './confirm-write.tsx';
+import { DocumentRefusal } from './document-refusal.tsx';
 import { LiveSetup } from './live-setup.tsx';
 import { MessageLog } from './message-log.tsx';
 import { sampleCredentials } from './sample-credentials.ts';
-import { type Plan, send, useTry } from './try-state.ts';
+import { identityOf, type Plan, send, useTry } from './try-state.ts';
 
 export function CallConsole({ callable, isServed }: { callable: Callable; isServed: boolean }) {
   const upstream = useTry((state) => state.upstream);
-  const identity = JSON.stringify([callable.name, callable.schema]);
+  const identity = identityOf(callable);
   const args = useTry((state) => state.edited.get(identity)) ?? callable.least;
   const [status, setStatus] = useState(callable.statuses[0]);
   const [isBroken, setBroken] = useState(false);
@@ -114,6 +116,7 @@ function LastAnswer({ name }: { name: string }) {
   }, [last, shownAtFirst]);
   if (!last || (last === shownAtFirst && last.plan.request.params?.name !== name)) return null;
   const { sent, plan } = last;
+  const refused = sent.result?._meta?.[REFUSED_BY_DOCUMENT_KEY];
   return (
     <div ref={place} className="scroll-my-4">
       <Section
@@ -126,6 +129,7 @@ function LastAnswer({ name }: { name: string }) {
         }
       >
         <CallReport sent={sent} />
+        {typeof refused === 'string' && <DocumentRefusal name={refused} />}
       </Section>
     </div>
   );

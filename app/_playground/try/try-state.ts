@@ -7,6 +7,7 @@ import { usePlayground } from '../state/store.ts';
 import { synced } from '../state/sync.ts';
 import type { Destination, LoggedMessage, Sent } from '../worker/calls.ts';
 import type { RpcRequest } from '../worker/console.ts';
+import type { Callable } from '../worker/tool-detail.ts';
 
 const KEPT_MESSAGES = 200;
 
@@ -43,6 +44,11 @@ export const useTry = create<TryState>(() => ({ upstream: 'sample', edited: new 
 usePlayground.subscribe((state, before) => {
   if (state.project !== before.project) useTry.setState(useTry.getInitialState(), true);
 });
+
+/** The key under `edited`. */
+export function identityOf({ name, schema }: Callable): string {
+  return JSON.stringify([name, schema]);
+}
 
 export function credentialsFor(
   origins: readonly string[],

@@ -62,6 +62,7 @@ export function toolDetail(key: string) {
     /** Those that go to the API, and so can be fixed. */
     arguments: argumentsOf(inputSchema, inputSchema, '').filter((each) => each.name !== selectArgument(tool)),
     fixed: fixedOf(tool),
+    isChecked: !tool.plan().unchecked,
     callable: callableOf(tool),
   };
 }

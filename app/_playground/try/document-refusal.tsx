@@ -1,0 +1,65 @@
+import { useState } from 'react';
+import { engine } from '../engine/engine.ts';
+import { useEngine } from '../engine/use-engine.ts';
+import FixDialog from '../inspect/fix-dialog.tsx';
+import { editOperation } from '../settings/edit-settings.ts';
+import { reveal } from '../source/reveal.ts';
+import { usePlayground } from '../state/store.ts';
+import { Button } from '../ui/button.tsx';
+import { Notice } from '../ui/notice.tsx';
+import { showError } from '../ui/toast.ts';
+import type { ToolDetail } from '../worker/tool-detail.ts';
+import { identityOf, useTry } from './try-state.ts';
+
+/** The tool's schema changes with the setting, and the arguments that were typed for it stay. */
+async function setChecked(detail: ToolDetail, isChecked: boolean): Promise<void> {
+  const typed = useTry.getState().edited.get(identityOf(detail.callable));
+  const isDefault = isChecked === (usePlayground.getState().settings.validate ?? true);
+  const problem = await editOperation(detail, () => ({ validate: isDefault ? undefined : isChecked }));
+  if (problem) throw new Error(problem);
+  const changed = await engine().toolDetail(detail.key);
+  if (typed && changed)
+    useTry.setState(({ edited }) => ({ edited: new Map(edited).set(identityOf(changed.callable), typed) }));
+}
+
+/** The ways round a refusal that rests on the document alone. */
+export function DocumentRefusal({ name }: { name: string }) {
+  const key = usePlayground((state) => state.overview?.rows.find((row) => row.name === name)?.key);
+  const { value: detail } = useEngine('toolDetail', key === undefined ? undefined : [key]);
+  const [isFixing, setFixing] = useState(false);
+  if (!detail) return null;
+  const toggle = (
+    <Button small onClick={() => setChecked(detail, !detail.isChecked).catch(showError)}>
+      {detail.isChecked ? 'Stop checking this tool' : 'Check it again'}
+    </Button>
+  );
+  if (!detail.isChecked) {
+    return (
+      <Notice tone="good" title="This tool's arguments are no longer checked" actions={toggle}>
+        Send the call again. What you fixed, omitted or left out still holds.
+      </Notice>
+    );
+  }
+  return (
+    <>
+      <Notice
+        tone="warn"
+        title="Only the document refuses this call"
+        actions={
+          <>
+            {toggle}
+            <Button small onClick={() => setFixing(true)}>
+              Add a fixed parameter
+            </Button>
+            <Button small onClick={() => reveal({ key: detail.key }, { focus: true })}>
+              Correct the document
+            </Button>
+          </>
+        }
+      >
+        If the API would take it, you can let it through. Edits to the document can be kept as an overlay.
+      </Notice>
+      {isFixing && <FixDialog detail={detail} onClose={() => setFixing(false)} />}
+    </>
+  );
+}
