@@ -1,5 +1,5 @@
 import { tally } from '../base/group-by.ts';
-import { listOf } from '../base/json.ts';
+import { listOf, objectOf } from '../base/json.ts';
 import type { Catalog } from './catalog.ts';
 import type { Report } from './diagnostics.ts';
 import { routeShape } from './restrictions/patterns.ts';
@@ -14,6 +14,20 @@ export function suggestFixed({ tools }: Catalog, report: Report): void {
       'suggest-fixed',
       `${count} of ${tools.length} tools require \`${name}\`. If its value never changes, set it under \`fixed\`.`,
     );
+  }
+}
+
+/** Notes the tools whose documents most often forbid what the API takes. */
+export function noteStrictBodies({ tools }: Catalog, reportFor: (pointer: string, key: string) => Report): void {
+  for (const tool of tools) {
+    const { method, source, pointer, key } = tool.operation;
+    const { schema, parameters, unchecked } = tool.plan();
+    if (unchecked) continue;
+    const takesNothing = !source.requestBody && parameters.every((parameter) => parameter.in === 'path');
+    if (takesNothing && /^(POST|PUT|PATCH)$/.test(method))
+      reportFor(pointer, key)('strict-body', 'The document gives this write no body, so a call with one is refused.');
+    if (objectOf(objectOf(schema.properties).body).additionalProperties === false)
+      reportFor(pointer, key)('strict-body', 'The body is closed, so a field that it does not declare is refused.');
   }
 }
 

@@ -4,7 +4,7 @@ import { collapseSpaces } from '../base/text.ts';
 import type { Diagnostic, Document } from '../document/document.ts';
 import { type ResolvedSettings, resolveSettings } from '../settings/resolve.ts';
 import { type Settings, SettingsError } from '../settings/schema.ts';
-import { suggestFixed, warnOfUnguardedRoutes } from './advice.ts';
+import { noteStrictBodies, suggestFixed, warnOfUnguardedRoutes } from './advice.ts';
 import type { Catalog, Operation, SkippedOperation } from './catalog.ts';
 import { type OperationContext, operationSettings, withRespelledRoutes } from './context.ts';
 import { collapse, reportInto } from './diagnostics.ts';
@@ -41,6 +41,7 @@ function allDiagnostics(catalog: Catalog, tools: MappedTool[], usage: Usage): Di
   usage.reportUnused(['fixed', 'omit', 'multiSegment'], reportInto(general));
   suggestFixed(catalog, reportInto(general));
   suggestReads(catalog, reportInto(general));
+  noteStrictBodies(catalog, (pointer, key) => reportInto(general, pointer, key));
   warnOfUnguardedRoutes(catalog, (pointer, key) => reportInto(general, pointer, key));
   const units = findings.flatMap((each) => each.units);
   const ofSchemas = reachableDiagnostics(units, translatorFor(catalog.document, catalog.settings.rules, 'input'));

@@ -68,10 +68,14 @@ function planCall(context: OperationContext): Planned {
   return { plan, advertised, units: input.units, pins };
 }
 
-function advertisedSchema({ settings: { rules }, report }: OperationContext, { advertised, plan }: Planned): Schema {
+function advertisedSchema(context: OperationContext, { advertised, plan }: Planned): Schema {
+  const { document, settings, report } = context;
+  const { rules } = settings;
+  const translator = translatorFor(document, rules, 'input');
   let shortened = false;
   const shape = (schema: Schema) => {
-    const listed = withoutReadOnly(plan.unchecked ? withOpenObjects(schema) : schema);
+    const open = plan.unchecked ? withOpenObjects(schema) : schema;
+    const listed = translator.hasReadOnly() ? withoutReadOnly(open) : open;
     const shaped = rules.shortenEnums ? withShortEnums(listed) : listed;
     shortened ||= shaped !== listed;
     return shaped;

@@ -49,9 +49,13 @@ const COUNT_BOUNDS = [
 
 /** The keywords of each range that holds no value. */
 export function impossibleBounds(schema: Schema): string[] {
-  const found: string[] = COUNT_BOUNDS.filter(([low, high]) => Number(schema[low]) > Number(schema[high])).flat();
+  const found: string[] = [];
+  // This runs for every schema, and few have a lower bound.
+  const least =
+    schema.minimum ?? schema.exclusiveMinimum ?? schema.minLength ?? schema.minItems ?? schema.minProperties;
+  if (least === undefined && schema.maxProperties === undefined) return found;
+  for (const [low, high] of COUNT_BOUNDS) if (Number(schema[low]) > Number(schema[high])) found.push(low, high);
   if (listOf(schema.required).length > Number(schema.maxProperties)) found.push('maxProperties');
-  if (schema.maximum === undefined && schema.exclusiveMaximum === undefined) return found;
   const [low, high] = [boundOf(schema, 'minimum'), boundOf(schema, 'maximum')];
   const isEmpty = low && high && (low.exclusive || high.exclusive ? low.at >= high.at : low.at > high.at);
   return isEmpty ? [...found, ...NUMBER_BOUNDS.filter((keyword) => schema[keyword] !== undefined)] : found;
@@ -66,6 +70,9 @@ function mergeOneType(parts: Schema[], options: MergeOptions): Schema {
 
 /** As `merge`, but where the parts contradict each other it accepts what either says. */
 export function mergeEitherWay(parts: Schema[], options: MergeOptions): Schema {
+  // Most merges only add a union to a schema.
+  const isPlain = parts.every((part, at) => at === 0 || Object.keys(part).every((key) => key.endsWith('Of')));
+  if (isPlain) return merge(parts, options);
   const types = conflictingTypes(parts);
   if (!types) return mergeOneType(parts, options);
   const readings = types.map((type) => {

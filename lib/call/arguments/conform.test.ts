@@ -51,13 +51,14 @@ function schemas(loose: boolean) {
   }).schema as fc.Arbitrary<any>;
 }
 
-function compare(loose: boolean, check: (ours: boolean, theirs: boolean) => void) {
+function compare(loose: boolean, check: (ours: boolean, theirs: boolean, one, schema) => void) {
   const ajv = new Ajv({ strict: false, validateSchema: false });
   // Its tracking of evaluated properties, which these schemas do not need, throws on some of them.
   ajv.opts.unevaluated = false;
   const property = fc.property(schemas(loose), fc.array(value, { minLength: 20, maxLength: 20 }), (schema, values) => {
     const validate = ajv.compile(schema);
-    for (const one of values) check(conform(one, schema, { resolve: () => true }).problems.length === 0, validate(one));
+    for (const one of values)
+      check(conform(one, schema, { resolve: () => true }).problems.length === 0, validate(one), one, schema);
   });
   fc.assert(property, { seed: 7, numRuns: 300 });
 }
@@ -68,6 +69,14 @@ test('it agrees with Ajv on the keywords that it checks', () => {
 
 test('what it leaves unchecked never rejects a good value, even under not or if', () => {
   compare(true, (ours, theirs) => expect(ours || !theirs).toBe(true));
+});
+
+test('no repair touches a value that Ajv accepts, and without validation none of these is changed or refused', () => {
+  const options = { resolve: () => true, repair: true, lenient: true };
+  compare(false, (_, isValid, one, schema) => {
+    if (isValid) expect(conform(one, schema, options)).toEqual({ value: one, problems: [] });
+    expect(conform(one, schema, { ...options, unchecked: true })).toEqual({ value: one, problems: [] });
+  });
 });
 
 test.each(['allOf', 'anyOf'])('a schema that doubles at every level of %s spends only its budget', (keyword) => {

@@ -240,6 +240,14 @@ describe('validate: false', () => {
     expect([text, all]).toEqual([expect.stringContaining(message), []]);
   });
 
+  test.each([{ method: 'post' }, json(closed({ name: string }))])(
+    'is suggested where a body is forbidden: %#',
+    async (sketch) => {
+      const tools = await Promise.all([sketch, { ...sketch, settings }].map((each) => toolOf(each, api.origin)));
+      expect(tools.map(({ catalog }) => catalog.diagnostics().map(({ code }) => code))).toEqual([['strict-body'], []]);
+    },
+  );
+
   test('counts as wider access', async () => {
     const [on, off] = await Promise.all([{}, settings].map((each) => toolOf({ settings: each }, api.origin)));
     expect([widening(on.catalog, off.catalog), widening(off.catalog, on.catalog)]).toEqual([

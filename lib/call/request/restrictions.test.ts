@@ -423,7 +423,7 @@ test('without validation, no undeclared argument or body carries a pinned name',
   await holds(cases, everywhere);
 }, 60_000);
 
-/** RFC 7396, section 2, word for word. */
+/** What an API makes of a merge patch (RFC 7396, section 2). */
 function mergePatch(target, patch) {
   if (typeof patch !== 'object' || patch === null || Array.isArray(patch)) return patch;
   const result = typeof target === 'object' && target !== null && !Array.isArray(target) ? { ...target } : {};

@@ -26,13 +26,14 @@ describe('servers', () => {
     [[{ url: '/v1' }], '`baseUrl`'],
     [[{ url: 'https://{tenant}.example.com' }], '`serverVariables`'],
   ])('%j keeps the tool and says to set %s', (servers, setting) => {
-    const { plan, codes } = toolOf({}, { servers });
+    const { plan, codes } = toolOf({}, { servers, method: 'get' });
     expect(plan.server.problem).toContain(setting);
     expect(codes).toEqual(['no-server']);
   });
 
   test("an operation's own server holds until `baseUrl` overrides it, which its own `baseUrl` beats", () => {
-    const under = (settings: any) => toolOf({ servers: [{ url: 'https://uploads.example.com' }] }, { settings });
+    const under = (settings: any) =>
+      toolOf({ servers: [{ url: 'https://uploads.example.com' }] }, { settings, method: 'get' });
     expect(under({}).plan.server.url).toBe('https://uploads.example.com');
     expect(under({ baseUrl: 'https://a.test' })).toMatchObject({
       plan: { server: { url: 'https://a.test' } },

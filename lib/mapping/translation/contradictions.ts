@@ -59,6 +59,7 @@ function typeAgainstValues(source: JsonObject, schema: Schema, found: Found): Sc
   const values = allowedValues(schema);
   if (!values) return schema;
   const types = typesOf(schema);
+  if (schema.type === 'string' && values.every((value) => typeof value === 'string')) return schema;
   const strays = values.filter((value) => !hasType(value, types) && !(value === null && isNullable(source)));
   if (strays.length === 0) return schema;
   const keyword = schema.enum ? 'enum' : 'const';
@@ -110,9 +111,7 @@ function conflictOf(sources: JsonObject[]): string | undefined {
   const types = conflictingTypes(parts);
   if (types) return `The parts of this schema have different types (${types.join(', ')})`;
   if (conflictingValues(parts)) return 'The parts of this schema allow different values';
-  // A part whose own bounds are impossible is reported at its own place.
-  const possible = parts.filter((part) => impossibleBounds(part).length === 0);
-  const bounds = impossibleBounds(merge(possible, { nested: () => ({}) }));
+  const bounds = impossibleBounds(merge(parts, { nested: () => ({}) }));
   return bounds.length > 0 ? boundsText(bounds) : undefined;
 }
 

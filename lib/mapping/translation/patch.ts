@@ -31,7 +31,8 @@ export function asMergePatch(schema: Schema, definitions: Definitions, isField =
       ? asMergePatch(inner, definitions, FIELDS.has(keyword))
       : inner,
   );
-  if (branchesOf(patch, 'anyOf').some((branch) => constraintsOf(branch).length === 0)) patch = without(patch, 'anyOf');
+  if (patch.anyOf && branchesOf(patch, 'anyOf').every((branch) => constraintsOf(branch).length === 0))
+    patch = without(patch, 'anyOf');
   // A constant names the kind of its object, which cannot be cleared.
   return isField && patch.const === undefined ? withNull(patch) : patch;
 }

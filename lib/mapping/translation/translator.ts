@@ -36,6 +36,7 @@ function createTranslator(document: Document, rules: Rules, direction: Direction
   const takesEitherReading = rules.repairSchemas && direction === 'input';
   const definitions = createDefinitions(buildUnit, takesEitherReading);
   const units = new Map<string, Unit>();
+  let hasReadOnly = false;
 
   function buildUnit(build: Build): Unit {
     const diagnostics: Diagnostic[] = [];
@@ -59,7 +60,9 @@ function createTranslator(document: Document, rules: Rules, direction: Direction
         return context.define(key, label, (inner) => translateTarget(inner, pointer, form));
       },
     };
-    return { schema: build(context), diagnostics, uses };
+    const schema = build(context);
+    hasReadOnly ||= diagnostics.some(({ code }) => code === 'read-only-removed');
+    return { schema, diagnostics, uses };
   }
 
   /** Translates the schema that belongs to a place in the document, once per place. */
@@ -69,7 +72,12 @@ function createTranslator(document: Document, rules: Rules, direction: Direction
     return unit;
   }
 
-  return { ...definitions, translate };
+  return {
+    ...definitions,
+    translate,
+    /** Whether anything translated so far has read-only fields. If not, a list need not look for them. */
+    hasReadOnly: () => hasReadOnly,
+  };
 }
 
 function isAllOfPart(pointer: string): boolean {
