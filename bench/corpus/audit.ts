@@ -81,12 +81,17 @@ function changedType(pair: Pair, what: string, declared: Place[], listed: Place[
   const isPart = pair.tool.mediaType?.startsWith('multipart/') && what.startsWith('body.');
   const asObject = (type: string) => type.replace(isPart ? /file|string/ : /file/, 'object');
   const isItem = (type: string) => type.startsWith('array of');
+  // A JSON Patch is a list of objects (RFC 6902), whatever schema the document puts under its media type.
+  const takesSteps = what === 'body' && [...(pair.source.body?.keys() ?? [])].some((type) => /json-patch/.test(type));
   const lost = wanted.filter((type) => !given.includes(type) && !given.includes(type.replace('file', 'object')));
   const added = given
     .filter((type) => !wanted.includes(type) && !wanted.map(asObject).includes(type))
+    .filter((type) => !(takesSteps && /^array( of object)?$/.test(type)))
     .filter((type) => !type.endsWith('null') && (!isItem(type) || wanted.some(isItem)));
   if (lost.length + added.length === 0) return undefined;
-  const pointers = [owner, ...declared.flatMap((schema) => partsOf(schema)).map(({ pointer }) => pointer)];
+  const parts = declared.flatMap((schema) => partsOf(schema));
+  const items = [...lost, ...added].every(isItem) ? parts.flatMap((part) => partsOf(at(part, 'items'))) : [];
+  const pointers = [owner, ...[...parts, ...items].map(({ pointer }) => pointer)];
   const repair = pointers.some((pointer) => pointer && pair.repaired.has(pointer)) ? 'invalid-schema' : undefined;
   return {
     kind: 'changed type',

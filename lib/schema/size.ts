@@ -48,7 +48,7 @@ function growth(schema: Schema, resolve: Resolve): number {
 export function prune(root: Schema, resolve: Resolve, budget: number): { schema: Schema; resolve: Resolve } {
   const definitions = new Map<string, Schema>();
   const waiting: { source: Schema; target: Schema }[][] = [];
-  let left = budget;
+  let left = budget - byteLength(stub(root, resolve));
 
   function place(source: Schema, rank: number): Schema {
     const target = stub(source, resolve);

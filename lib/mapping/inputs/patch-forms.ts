@@ -40,7 +40,7 @@ export function patchForms(
   const steps = all.find(({ key }) => isJsonPatchType(key));
   const others = all.filter((each) => each.kind === 'json' && each !== steps);
   const wanted = Object.entries(settings.headers).find(([name]) => /^content-type$/i.test(name))?.[1];
-  const named = others.find(({ key }) => essence(key) === essence(wanted ?? ''));
+  const named = others.find(({ key }) => wanted && essence(key) === essence(wanted));
   const merge = steps && others.find(({ key }) => isMergePatchType(key));
   const media = named ?? merge ?? (steps?.key === chosen.key ? others[0] : undefined) ?? chosen;
   if (!steps || (!merge && operation.method !== 'PATCH')) return { media };
