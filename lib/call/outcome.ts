@@ -33,8 +33,8 @@ export interface CallContext {
 
 export type ResponseBody =
   | { kind: 'empty' }
-  /** In `value`, integers that JavaScript cannot hold are strings. */
-  | { kind: 'json'; text: string; value: unknown }
+  /** In `value`, integers that JavaScript cannot hold are strings. `isPlain` says that no number is that long. */
+  | { kind: 'json'; text: string; value: unknown; isPlain?: boolean }
   | { kind: 'text'; text: string }
   | { kind: 'binary'; bytes: Uint8Array; mediaType: string };
 

@@ -26,7 +26,7 @@ const ROLES = {
   page: /^(page|page(number|num|no|index)|currentpage)$/,
   offset: /^((page)?offset|skip|start(at|index)?|from)$/,
   cursor:
-    /cursor$|^(next|page|nextpage|continuation|pagination|paging|skip)(token|key)$|^(next|continue|continuation|marker|bookmark|scrollid|(starting|start|page)?after(id)?)$/,
+    /cursor$|^(next|page|nextpage|continuation|pagination|paging|skip)(token|key)$|^(next|continue|continuation|marker|bookmark|maxid|scrollid|(starting|start|page)?after(id)?)$/,
 };
 type Role = keyof typeof ROLES;
 
@@ -131,7 +131,8 @@ interface Page {
 type Changes = [Slot, unknown][];
 
 function fact({ facts }: Pick<Page, 'facts'>, pattern: RegExp, test: (value: unknown) => boolean): unknown {
-  return [...facts].find(([name, value]) => pattern.test(name) && test(value))?.[1];
+  for (const [name, value] of facts) if (pattern.test(name) && test(value)) return value;
+  return undefined;
 }
 
 function whole(value: unknown): number | undefined {
@@ -296,7 +297,8 @@ function pageOf(slots: Slot[], args: unknown, { headers, body, selected }: Respo
 export function nextPage(tool: Tool, args: unknown, outcome: Outcome, shown?: number): NextPage | undefined {
   if (outcome.kind !== 'response' || isWrite(tool) || !succeeded(outcome) || outcome.incomplete) return undefined;
   const slots = slotsOf(tool);
-  if (slots.length === 0) return undefined;
+  // Most tools end here, so their calls pay nothing for this.
+  if (outcome.headers.link === undefined && !slots.some(isPosition)) return undefined;
   const page = pageOf(slots, args, outcome);
   const result = (changes?: Changes | null, isCertain = true) =>
     changes ? { arguments: changed(page.args, changes), isCertain } : undefined;

@@ -1,5 +1,5 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
-import { nestsTooDeep, parseQuoting } from '../../base/exact-json.ts';
+import { mayHoldExact, nestsTooDeep, parseQuoting } from '../../base/exact-json.ts';
 import { parseJson } from '../../base/json.ts';
 import { essence, isJsonType, isTextType, isXmlType } from '../../base/media-type.ts';
 import type { Mask } from '../auth/mask.ts';
@@ -46,8 +46,9 @@ function bodyText(response: HttpResponse, type: string): string | undefined {
 /** Many APIs label their JSON as plain text or HTML, so an object or array counts under any text type. */
 function parsed(text: string, type: string): ResponseBody {
   if (!isJsonType(type) && !/^\s*[[{]/.test(text)) return { kind: 'text', text };
-  const value = parseJson(text, parseQuoting);
-  return value === undefined || nestsTooDeep(value) ? { kind: 'text', text } : { kind: 'json', text, value };
+  const isPlain = !mayHoldExact(text);
+  const value = parseJson(text, isPlain ? JSON.parse : parseQuoting);
+  return value === undefined || nestsTooDeep(value) ? { kind: 'text', text } : { kind: 'json', text, value, isPlain };
 }
 
 /** The Content-Type decides how a body is read. */

@@ -43,11 +43,12 @@ const LEVELS: Level[] = [
 const AIM = 0.8;
 /** The last attempt reads this many times the room, so that a large list does not hide the fields after it. */
 const LAST_REACH = 4;
-const SAMPLED_CHARS = 100_000;
+const SAMPLED_CHARS = 60_000;
 const LARGEST_REPEATED_CHARS = 10_000;
 /** A shorter run without spaces is an id, a hash or a cursor, and its start is of no use. */
 const LONGEST_TOKEN = 500;
 const FEWEST_ITEMS = 8;
+const LEAST_ITEM_CHARS = 100;
 const MOST_SHARED_CHARS = 500;
 /** An object this small takes little more than the mark that would stand for it. */
 const SMALL_OBJECT_CHARS = 50;
@@ -67,6 +68,7 @@ const NAMES = [
   'code',
   'email',
 ];
+const NAME = new RegExp(`^(${NAMES.join('|').replaceAll('name', '_?name')})$`, 'i');
 const LINK = /^https?:\/\/\S+$/;
 
 function isLabel(value: unknown): boolean {
@@ -79,8 +81,8 @@ function idKey(fields: Fields, keys: string[], pattern = ID): string | undefined
 
 /** The fields that say which thing an object is: an id, a number and a name, as far as it has them. */
 export function identityOf(fields: Fields, keys: string[]): string[] {
-  const rank = (key: string) => NAMES.indexOf(key.replaceAll('_', '').toLowerCase());
-  const [name] = keys.filter((key) => rank(key) >= 0 && isLabel(fields[key])).sort((a, b) => rank(a) - rank(b));
+  const rank = (key: string) => NAMES.indexOf(key.replace('_', '').toLowerCase());
+  const [name] = keys.filter((key) => NAME.test(key) && isLabel(fields[key])).sort((a, b) => rank(a) - rank(b));
   const id = idKey(fields, keys) ?? idKey(fields, keys, OTHER_ID);
   return id || name ? keys.filter((key) => key === id || key === name || key === 'number') : [];
 }
@@ -125,8 +127,8 @@ function sharedFields(items: unknown[], room: number, asked: ReadonlySet<string>
   const shared: Fields = {};
   const [first] = items;
   if (items.length < FEWEST_ITEMS || !isObject(first) || keysOf(first).length > MAP_FIELDS) return shared;
-  // No item takes fewer characters than this, so no later one is shown.
-  const shown = items.slice(0, room / '{"…":1},'.length);
+  // A longer list loses items either way, and comparing them all would take long.
+  if (items.length > room / LEAST_ITEM_CHARS) return shared;
   let left = Math.min(MOST_SHARED_CHARS, room / 20);
   for (const [key, value] of Object.entries(first)) {
     if (typeof value === 'string' || isEmpty(value) || isLinks(value) || asked.has(key)) continue;
@@ -135,7 +137,7 @@ function sharedFields(items: unknown[], room: number, asked: ReadonlySet<string>
     const text = printExact(value);
     const isSame = (other: unknown) =>
       other === value || (typeof other === 'object' && sizeOf(other, size) === size && printExact(other) === text);
-    if (!shown.every((item) => isObject(item) && isSame(own(item, key)))) continue;
+    if (!items.every((item) => isObject(item) && isSame(own(item, key)))) continue;
     put<unknown>(shared, key, value);
     left -= size + keyCost(key);
   }
