@@ -101,7 +101,9 @@ async function withinSchema(outcome: ResponseOutcome, whole: ResponseOutcome, sc
   const { nonconformance } = await import('../call/response/output-check.ts');
   const bodies = [outcome.body, jsonBody({ selected: exactValue(outcome.body) })];
   const body = bodies.find((each) => !nonconformance(each, schema));
-  return body
-    ? { ...outcome, body, nonconformance: undefined }
-    : noted(whole, `${name} was not applied: what it picks does not fit the tool's outputSchema.`);
+  if (!body) return noted(whole, `${name} was not applied: what it picks does not fit the tool's outputSchema.`);
+  // The notes on a long result build on the expression, so it must give the body as it is shown.
+  const wrapping = body === outcome.body ? '' : ' | {selected: @}';
+  const selected = outcome.selected && { ...outcome.selected, expression: outcome.selected.expression + wrapping };
+  return { ...outcome, body, selected, nonconformance: undefined };
 }

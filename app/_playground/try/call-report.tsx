@@ -63,7 +63,7 @@ function Result({ result: { content, isError }, json }: { result: ToolResult; js
             small
             variant="ghost"
             aria-pressed={isRaw}
-            title="The whole result, with its structured content"
+            title="The whole result, as the client gets it"
             onClick={() => setRaw(!isRaw)}
           >
             JSON

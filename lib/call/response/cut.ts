@@ -62,7 +62,8 @@ export function keyCost(key: string): number {
 export function sizeOf(value: unknown, limit: number): number {
   if (typeof value === 'string') return value.length > limit ? value.length + 2 : quotedLength(value);
   if (isExact(value)) return digitsOf(value).length;
-  if (typeof value !== 'object' || value === null) return (Number.isFinite(value) || typeof value === 'boolean' ? String(value) : 'null').length;
+  if (typeof value !== 'object' || value === null)
+    return (Number.isFinite(value) || typeof value === 'boolean' ? String(value) : 'null').length;
   let size = 1;
   const fields = value as Record<string, unknown>;
   for (const key of Array.isArray(value) ? value.keys() : keysOf(value)) {

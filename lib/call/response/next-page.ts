@@ -306,7 +306,7 @@ export function nextPage(tool: Tool, args: unknown, outcome: Outcome, shown?: nu
   if (page.hasMore === false) return undefined;
 
   const { link: header } = outcome.headers;
-  const link = linkTo(/^next$/i, header) ?? fact(page, NEXT_LINK, (value) => /^\S*\?\S*=/.test(String(value)));
+  const link = linkTo(/^next$/i, header) ?? fact(page, NEXT_LINK, (value) => /^[^\s?]*\?[^\s=]*=/.test(String(value)));
   if (link === undefined && linkTo(/^(prev(ious)?|first|last)$/i, header)) return undefined;
   const linked = link === undefined ? undefined : byLink(page, String(link), outcome.request.url);
   const changes = linked ?? byCursor(page);

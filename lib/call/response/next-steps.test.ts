@@ -55,6 +55,7 @@ describe('following the notes gives every item once', () => {
     ['a listed tool', {}, 'act', { limit: 100 }],
     ['a select', {}, 'act', { limit: 100, select: '"the-data"[].{id: id, name: name}' }],
     ['a default select', { operations: { act: { select: '"the-data"' } } }, 'act', { limit: 100 }],
+    ['a default that is set aside', { operations: { act: { select: 'total' } } }, 'act', { limit: 100, select: '@' }],
     ['search mode', { disclosure: 'search' }, 'call_read_tool', { name: 'act', arguments: { limit: 100 } }],
   ])('with %s', async (_, settings, name, args) => {
     const results = await follow(await serving(paged, settings), name, args);

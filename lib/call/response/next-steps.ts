@@ -70,7 +70,9 @@ export function askedNames({ selected }: ResponseOutcome): Set<string> {
 }
 
 /** An expression that ends by reading on, such as `items[50:]` or `[].name | [50:]`. */
-const READING_ON = /^(?:(.*) \| )?((?:\w+|"[^"]*"|\.|\[\d+\])*)\[(\d+):\]$/s;
+const READING_ON = /^(?:(.*) \| )?((?:[\w.]|"[^"]*"|\[\d+\])*)\[(\d+):\]$/s;
+
+const SLICING = /^(?:[\w.]|"[^"]*")*\[[-\d:]/;
 
 /** The expression that picks `path` and then `ending` from what the result shows. */
 function within({ selected }: ResponseOutcome, path: Path, ending: string): string {
@@ -135,12 +137,21 @@ function cutStep(outcome: ResponseOutcome, cut: Cut, quote: Quote): string {
   return `To read on, call again with ${quote(entries)}.`;
 }
 
+/** The call's `select` without its slices: those were for this page alone, and the next starts at its first item. */
+function nextSelect(tool: Tool, { selected }: ResponseOutcome): string | undefined {
+  const stages = selected?.expression.split(' | ') ?? [];
+  const end = stages.findIndex((stage) => SLICING.test(stage));
+  const expression = stages.slice(0, end < 0 ? undefined : end).join(' | ');
+  // A pipe inside brackets is no stage of the whole, and its halves are no expressions.
+  const isWhole = end < 0 || expression.split(/[([{]/).length === expression.split(/[)\]}]/).length;
+  const select = (isWhole ? expression : selected?.expression) || (defaultSelect(tool) && '@');
+  return select === defaultSelect(tool) ? undefined : select;
+}
+
 function pageNote(next: NextPage, tool: Tool, outcome: ResponseOutcome, { args, via }: Asked, lead: string): string {
   const name = selectArgument(tool);
   const { [name ?? '']: _, ...rest } = next.arguments;
-  // A slice was for this page alone, and the next starts at its first item.
-  const expression = outcome.selected?.expression.replace(/ \| [^|]*\[\d*:?\d+:?\]$/, '');
-  const select = expression === defaultSelect(tool) || /\[[-\d:]/.test(expression ?? '') ? undefined : expression;
+  const select = nextSelect(tool, outcome);
   const whole =
     via === 'search' ? { name: tool.name, arguments: rest, select } : { ...rest, ...(name && { [name]: select }) };
   const text = printExact(whole);

@@ -29,6 +29,7 @@ const BLANKS = { blanks: true };
 const REFERENCES = { ...BLANKS, references: true };
 const SHARED = { ...REFERENCES, shared: true };
 const LEANEST: Level = { ...SHARED, textChars: 80, depth: 2, listItems: 3 };
+/** Each gives up more than the one before. */
 const LEVELS: Level[] = [
   {},
   BLANKS,
@@ -336,9 +337,12 @@ export function shapeJson(value: unknown, maxChars: number, asked: ReadonlySet<s
   if (last.attempt.spent > maxChars) return fitted(last);
   // Where no level reaches the aim, the leanest would give up much to save little.
   const aim = Math.min(maxChars, Math.max(maxChars * AIM, last.attempt.spent * 1.05));
-  for (const level of LEVELS) {
-    const tried = attemptAt(level, aim);
-    if (tried.attempt.spent <= aim) return fitted(tried);
+  let best = last;
+  for (let [low, high] = [0, LEVELS.length]; low < high; ) {
+    const middle = (low + high) >> 1;
+    const tried = attemptAt(LEVELS[middle] ?? LEANEST, aim);
+    if (tried.attempt.spent <= aim) [best, high] = [tried, middle];
+    else low = middle + 1;
   }
-  return fitted(last);
+  return fitted(best);
 }
