@@ -63,6 +63,11 @@ describe('what was read can be sent back', () => {
     expect(text).toMatch(/`body.nmae`: no such field.*; expected name\.\n.*`body.name`: missing/);
   });
 
+  test('unless it is omitted', async () => {
+    const sketch = field(ref('User'), { settings: { omit: ['body.v.id'] } });
+    expect((await api.call(sketch, { body: { v: user } })).text).toContain("`v.id` is not the caller's to set");
+  });
+
   test('in a form', async () => {
     const schema = closed({ id, tags: { ...list(string), readOnly: true }, name: string });
     const { sent } = await api.call(bodyOf('application/x-www-form-urlencoded', schema), {
@@ -120,6 +125,7 @@ describe('a schema that contradicts itself accepts either reading, and is report
     ],
     [both(list(integer), list(ref('Role'))), [[1], [{}]], [true], '/allOf/0/items'],
     [closed({ a: string }, { required: ['b'] }), [{}, { b: 1 }], { c: 1 }, ''],
+    [{ ...string, enum: ['abc'], maxLength: 1 }, ['abc', 'a'], 'ab', ''],
     [{ ...integer, minimum: 5, maximum: 1 }, [0, 9], true, ''],
     [both({ ...string, minLength: 3 }, { maxLength: 1 }), ['a', 'abc'], true, ''],
   ])('%j', async (schema, good, bad, place) => {
@@ -134,6 +140,7 @@ describe('a schema that contradicts itself accepts either reading, and is report
   test.each([
     { type: 'object', oneOf: [ref('Role'), { required: ['a'] }] },
     { type: 'number', nullable: true, anyOf: [integer, { type: 'null' }], enum: [1, null] },
+    { ...integer, enum: [1, 9], maximum: 5 },
     both({ type: 'number', minimum: 1 }, { ...integer, maximum: 1 }),
   ])('%j is no contradiction', async (schema) => {
     const { catalog } = await toolOf(field(schema), api.origin);

@@ -1,8 +1,8 @@
 import { closestName, overlappingName } from '../../base/closest-name.ts';
-import { type JsonObject, objectOf } from '../../base/json.ts';
+import { type JsonObject, objectOf, own } from '../../base/json.ts';
 import { essence, hasFieldsType, isJsonType } from '../../base/media-type.ts';
 import type { Expand } from '../../schema/fields.ts';
-import { propertiesOf } from '../../schema/keywords.ts';
+import { propertiesOf, READ_ONLY } from '../../schema/keywords.ts';
 import type { BodyPlan, PinEntry, Schema, UndeclaredField } from '../catalog.ts';
 import { type OperationContext, operationSettings } from '../context.ts';
 import { chooseMedia } from '../inputs/body-media.ts';
@@ -31,7 +31,10 @@ export function pinBody(input: Input, plan: BodyPlan, declared: Schema, isUnchec
   const found = input.entries.flatMap((entry) => {
     const name = fieldOf(entry);
     if (name === undefined) return [];
-    const { paths, lookalikes } = pinField(declared, name, expand);
+    const { paths, lookalikes, searched } = pinField(declared, name, expand);
+    const isReadOnly = searched.some(({ object, dotted }) => own(objectOf(object[READ_ONLY]), dotted));
+    // Calls take a read-only field, so omitting one has an effect although the schema lacks it.
+    if (isReadOnly && entry.pin.kind === 'omit') input.take(entry);
     const exact = paths.some((path) => path.filter((key) => key !== EACH_ITEM).join('.') === name);
     return { entry, name, paths, lookalikes, exact };
   });

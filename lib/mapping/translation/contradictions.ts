@@ -17,6 +17,8 @@ import { declaredTypes, lineage, targetOf } from './inheritance.ts';
 const MAX_DEPTH = 4;
 const MAX_COMPARISONS = 2000;
 
+const SCALAR_BOUNDS = ['minimum', 'exclusiveMinimum', 'maximum', 'exclusiveMaximum', 'minLength', 'maxLength'];
+
 type Found = (contradiction: string) => void;
 
 function withTypes(schema: Schema, added: string[]): Schema {
@@ -68,6 +70,24 @@ function typeAgainstValues(source: JsonObject, schema: Schema, found: Found): Sc
   return eitherOf([{ [keyword]: schema[keyword] }, without(schema, 'enum', 'const')], schema);
 }
 
+/** The bounds that refuse each value of an enum. */
+function boundsAgainstValues(schema: Schema, found: Found): Schema {
+  if (!schema.enum) return schema;
+  const bounds = SCALAR_BOUNDS.filter((keyword) => schema[keyword] !== undefined);
+  const isOutside = (value: Json) => {
+    const length = typeof value === 'string' ? [...value].length : undefined;
+    const only = {
+      minLength: length,
+      maxLength: length,
+      ...(typeof value === 'number' && { minimum: value, maximum: value }),
+    };
+    return impossibleBounds(merge([schema, only], { nested: () => ({}) })).length > 0;
+  };
+  if (bounds.length === 0 || !listOf(schema.enum).every(isOutside)) return schema;
+  found(`No value of \`enum\` is within \`${bounds.join('` and `')}\``);
+  return eitherOf([without(schema, ...bounds), without(schema, 'enum')], schema);
+}
+
 function boundsText(bounds: string[]): string {
   return `No value is within \`${bounds.join('` and `')}\``;
 }
@@ -81,7 +101,7 @@ export function withEitherReading(context: TranslationContext, source: JsonObjec
   const found = reporter(context, pointer);
   const bounds = impossibleBounds(strict);
   if (bounds.length > 0) found(boundsText(bounds));
-  const schema = bounds.length > 0 ? without(strict, ...bounds) : strict;
+  const schema = boundsAgainstValues(bounds.length > 0 ? without(strict, ...bounds) : strict, found);
   if (schema.type === undefined) return schema;
   const shaped = typeAgainstUnion(context.document, source, typeAgainstShape(schema, found), found);
   return typeAgainstValues(source, shaped, found);
