@@ -111,6 +111,7 @@ describe('headers', () => {
     [{ [JSON_TYPE]: fields, 'image/*': file }, 'application/json, image/*;q=0.8'],
     [{ [JSON_TYPE]: file }, 'application/json, */*;q=0.8'],
     [{ 'application/pdf': file }, 'application/pdf'],
+    [{ [JSON_TYPE]: text, 'application/x-msgpack': text }, JSON_TYPE],
     [{ [JSON_TYPE]: fields, 'application/x-protobuf': fields }, JSON_TYPE],
   ])('a response of %j is asked for as %s', async (schemas, accept) => {
     const { sent } = await api.call({ responses: { 200: { description: '', content: contentOf(schemas) } } });

@@ -49,9 +49,17 @@ function parameterTypes(parameters: Declared[]): string[] {
  */
 function downloadTypes({ document }: OperationContext, offered: Content, first: string): string[] {
   const schemaOf = (type: string) => resolved(document, resolved(document, offered.get(type)).schema);
+  const repeatsJson = (type: string) =>
+    isJsonType(first) &&
+    Object.keys(schemaOf(type)).length > 0 &&
+    valueKey(schemaOf(type)) === valueKey(schemaOf(first));
   const isFile = (type: string) =>
     isBinarySchema(schemaOf(type)) ||
-    (!isTextType(type) && !type.endsWith('*/*') && !/\*\+/.test(type) && !isStructured(schemaOf(type)));
+    (!isTextType(type) &&
+      !type.endsWith('*/*') &&
+      !/\*\+/.test(type) &&
+      !isStructured(schemaOf(type)) &&
+      !repeatsJson(type));
   const files = [...offered.keys()].filter((type) => type !== first && isFile(type));
   // Generators label a file as JSON when the code names no type, so its real one is unknown.
   return isJsonType(first) && isBinarySchema(schemaOf(first)) ? ['*/*'] : files;
