@@ -113,8 +113,10 @@ function profileCases(client: Client): void {
     const longest = profile.maxNameLength + 12 - SERVER.length;
     const [fits, tooLong] = ['f'.repeat(longest), 't'.repeat(longest + 1)];
     const described = profile.description?.maxLength ?? 10_000;
+    const size = { type: 'integer', enum: [1, 2], minimum: 1, default: 1, format: 'int32' };
     const more = {
       '/f': { get: { operationId: fits, description: 'd'.repeat(described) } },
+      '/s': { get: { operationId: 'sized', parameters: [{ name: 'size', in: 'query', schema: size }] } },
       '/t': { get: { operationId: tooLong } },
       '/d': { get: { operationId: 'wordy', description: 'd'.repeat(described + 1) } },
     };
@@ -126,6 +128,8 @@ function profileCases(client: Client): void {
     const listed = (name: string) => tools.find((tool) => tool.name.endsWith(name));
     assert.equal(listed(fits).description.length >= described, true);
     assert.equal(listed(tooLong), undefined);
+    const kept = Object.entries(size).filter(([keyword]) => !profile.lostKeywords?.includes(keyword));
+    assert.deepEqual(listed('sized').schema.properties.size, Object.fromEntries(kept));
     assert.equal(listed('wordy').description.includes('d'.repeat(described + 1)), !profile.description);
     assert.ok(
       results[0].includes(`${'word '.repeat((profile.maxResultChars - 200) / 5)}last word`),
