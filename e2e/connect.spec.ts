@@ -132,8 +132,7 @@ test("a server of one's own gets its token from a variable", async ({ page }) =>
   await button(page, 'Connect').click();
   await page.getByRole('radio', { name: 'Your server' }).check();
   await page.getByLabel('URL of the server').fill('https://pets.example.com/mcp');
-  await page.getByLabel('Variable that holds its token').fill('PETS_TOKEN');
-  await expect(dialog(page, 'Connect')).toContainText('"Authorization": "Bearer ${PETS_TOKEN:-}"');
+  await expect(dialog(page, 'Connect')).toContainText('"Authorization": "Bearer ${TOOLWRIGHT_TOKEN_PET_SHOP:-}"');
   await expectUsableDialog(page);
   await page.getByLabel('Variable that holds its token').fill('');
   await expect(dialog(page, 'Connect')).not.toContainText('Authorization');

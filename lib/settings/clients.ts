@@ -65,8 +65,9 @@ const CONSTRAINTS = [
 
 export const CLIENTS: Record<ClientName, ClientProfile> = {
   any: { label: 'Any client' },
+  // Also for the API itself.
   claude: {
-    label: 'Claude Desktop and API',
+    label: 'Claude Desktop',
     maxNameLength: 45,
     namePattern: PLAIN_NAME,
     argumentPattern: CLAUDE_ARGUMENT,

@@ -1,8 +1,10 @@
 import { useState } from 'react';
+import { sourceVariable } from '../../../lib/call/credential-names.ts';
 import type { Connection, Target } from '../../../lib/export/targets.ts';
 import type { Upstream } from '../../../lib/hosting/api-types.ts';
 import { useDocumentUrl, useExportPreview } from '../export/use-export.ts';
 import { useEndpoint } from '../state/endpoints.ts';
+import { usePlayground } from '../state/store.ts';
 import { useClient } from './choices.ts';
 import { EXAMPLE_PATH, EXAMPLE_SERVER, EXAMPLE_URL } from './local-ways.tsx';
 
@@ -24,13 +26,15 @@ interface Choices {
 /** What the person has chosen in the Connect dialog, and the export that follows from it. */
 export function useSetup() {
   const { client } = useClient();
+  const serverName = usePlayground((state) => state.overview?.serverName);
   const [choices, setChoices] = useState<Choices>({
     way: 'extension',
     upstream: useEndpoint().endpoint?.upstream ?? 'live',
     serverPath: '',
     documentUrl: useDocumentUrl() ?? '',
     serverUrl: '',
-    tokenVariable: 'TOOLWRIGHT_SERVER_TOKEN',
+    // A client's servers share one environment, and none may get another's token.
+    tokenVariable: sourceVariable('TOOLWRIGHT_TOKEN', { namespace: serverName }),
   });
   const { endpoint } = useEndpoint(choices.upstream);
   const ways = (client === 'claude-desktop' ? DESKTOP_WAYS : WAYS) as Record<Way, string>;

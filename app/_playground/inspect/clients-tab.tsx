@@ -26,7 +26,7 @@ export default function ClientsTab() {
             <tbody className="divide-y">
               {clients.map(({ client, label, problems }) => (
                 <tr key={client} className="align-top">
-                  <th scope="row" className="w-24 py-2.5 pl-3 font-semibold">
+                  <th scope="row" className="w-28 py-2.5 pl-3 font-semibold">
                     {label}
                   </th>
                   <td className="space-y-2.5 px-3 py-2.5">

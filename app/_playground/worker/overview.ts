@@ -1,5 +1,6 @@
 import { textOf } from '../../../lib/base/json.ts';
 import { chooseDisclosure } from '../../../lib/discovery/disclosure.ts';
+import { serverName } from '../../../lib/export/server-name.ts';
 import type { Operation, SkippedOperation, Tool } from '../../../lib/mapping/catalog.ts';
 import { isLikelyRead } from '../../../lib/mapping/likely-reads.ts';
 import { type Settings, SettingsError } from '../../../lib/settings/schema.ts';
@@ -21,6 +22,7 @@ export function apply(settings: Settings, revision: string | undefined): Overvie
   return {
     revision: source.revision,
     title: catalog.title,
+    serverName: serverName(catalog),
     version: catalog.version,
     declaredVersion: source.declaredVersion,
     rows: inListOrder(

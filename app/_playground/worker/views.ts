@@ -26,6 +26,8 @@ export interface Row {
 export interface Overview {
   revision: string;
   title: string;
+  /** What clients' configs call this server. */
+  serverName: string;
   version: string;
   declaredVersion: string;
   rows: Row[];

@@ -11,7 +11,7 @@ import { CLIENT_FORMATS, type Secret } from './formats.ts';
 import { isFullPath, type Launch, launchOf } from './launch.ts';
 
 const WITHOUT_CREDENTIALS = 'To call without any credential, delete the credential headers from the config.';
-const SERVERS_OWN = 'If the server has the credentials for the API, delete the credential headers from the config.';
+const SERVERS_OWN = 'If the server has the credentials for the API, delete the `Toolwright-Credential-…` headers.';
 
 const NETWORK_VARIABLES = [
   'NODE_EXTRA_CA_CERTS',
