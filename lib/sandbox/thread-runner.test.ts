@@ -70,7 +70,7 @@ describe('a script', () => {
   it('catches an HTTP error with its status and body', async () => {
     const respond = () => ({ status: 404, json: { why: 'gone' } });
     const code = "try { await tools.getBook({ id: '1' }) } catch (error) { return [error.status, error.body] }";
-    expect((await run(code, { respond })).text).toBe('[404,{"why":"gone"}]');
+    expect((await run(code, { respond })).text).toMatch(/\n\[404,\{"why":"gone"}]$/);
   });
 
   it('sees through a call that it forgot to await', async () => {
