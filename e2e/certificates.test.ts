@@ -135,3 +135,9 @@ test('a watching server takes up a renewed client certificate', async () => {
   await mcp.callTool({ name: 't', arguments: {} });
   expect(api.seen.map((request) => request.client)).toEqual(['me', 'you']);
 });
+
+test('a certificate for a server on plain HTTP is reported', async () => {
+  const files = folder({ ...PEMS, 'api.json': documentFor('http://api.example.invalid') });
+  const { stdout } = await runCli(['check', 'api.json', ...MUTUAL], { cwd: files.path });
+  expect(stdout).toContain('No certificate is checked or presented at http://api.example.invalid');
+});

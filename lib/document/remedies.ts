@@ -22,3 +22,11 @@ export const DOCUMENT_REMEDIES: Record<string, string> = {
   'too-deep': 'Move the inner part behind a $ref.',
   'too-much-expansion': 'Share repeated parts as components.',
 };
+
+/** What to do when a document's URL answers with an error. `denied` is for a reader that can send a header. */
+export function downloadRemedy(
+  status: number,
+  denied = 'It needs a credential: download the file and open that.',
+): string {
+  return status === 401 || status === 403 ? denied : 'Check the URL.';
+}

@@ -4,6 +4,7 @@ import type { Transport } from '../call/transport.ts';
 import { DocumentError, type LoadedDocument, type LoadOptions } from '../document/document.ts';
 import { checkSize, MAX_DOCUMENT_BYTES } from '../document/limits.ts';
 import { loadFile } from '../document/load-file.ts';
+import { downloadRemedy } from '../document/remedies.ts';
 
 const TIMEOUT_MS = 120_000;
 const ACCEPT = 'application/json, application/yaml, */*;q=0.5';
@@ -83,14 +84,13 @@ function download(url: URL, transport: Transport, headers: Record<string, string
   return sendFollowing(request, transport, { maxBytes: MAX_DOCUMENT_BYTES });
 }
 
-function bodyOf(
-  { url, status, body, incomplete }: FinalResponse,
-  deniedAdvice = 'It needs a credential: download the file and open that.',
-): Uint8Array {
+function bodyOf({ url, status, body, incomplete }: FinalResponse, deniedAdvice?: string): Uint8Array {
   const name = withoutQuery(url);
   if (status < 200 || status > 299) {
-    const advice = status === 401 || status === 403 ? deniedAdvice : 'Check the URL.';
-    throw new DocumentError('unreadable', `${name} answered with HTTP ${status}. ${advice}`);
+    throw new DocumentError(
+      'unreadable',
+      `${name} answered with HTTP ${status}. ${downloadRemedy(status, deniedAdvice)}`,
+    );
   }
   if (incomplete === 'size') checkSize(Number.POSITIVE_INFINITY);
   if (incomplete) throw new DocumentError('unreadable', `${name} took too long to download.`);

@@ -14,7 +14,7 @@ import { documentHeaderAdvice, documentHeaders } from './document-header.ts';
 import { documentNetwork } from './network.ts';
 import { type ReadDocument, readDocument, readOverlays } from './read-document.ts';
 import { checkRolePatterns } from './role-patterns.ts';
-import { readTls, withTls } from './source-tls.ts';
+import { readTls, tlsFindings, withTls } from './source-tls.ts';
 
 export interface SourceSetup {
   config: SourceConfig;
@@ -121,13 +121,15 @@ async function read(
 }
 
 /** The warnings and errors that are known without building any tool's schema. */
-export function earlyFindings({ loaded, catalog, roleFindings }: LoadedSource): Diagnostic[] {
-  return [...roleFindings, ...loaded.diagnostics, ...catalog.earlyDiagnostics].filter(isProblem);
+export function earlyFindings({ loaded, catalog, roleFindings, tls }: LoadedSource): Diagnostic[] {
+  return [...roleFindings, ...tlsFindings(tls, catalog), ...loaded.diagnostics, ...catalog.earlyDiagnostics].filter(
+    isProblem,
+  );
 }
 
 /** With the notes. It builds every tool. */
-export function allFindings({ loaded, catalog, roleFindings }: LoadedSource): Diagnostic[] {
-  return [...roleFindings, ...loaded.diagnostics, ...catalog.diagnostics()];
+export function allFindings({ loaded, catalog, roleFindings, tls }: LoadedSource): Diagnostic[] {
+  return [...roleFindings, ...tlsFindings(tls, catalog), ...loaded.diagnostics, ...catalog.diagnostics()];
 }
 
 export function isProblem({ severity }: Diagnostic): boolean {

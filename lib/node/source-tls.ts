@@ -1,9 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { messageOf } from '../base/errors.ts';
 import { parseWebUrl, splitUrl } from '../base/url.ts';
+import { someOf } from '../base/wording.ts';
 import { sourceVariable } from '../call/credential-names.ts';
 import type { TlsOptions, Transport } from '../call/transport.ts';
 import { decodeText } from '../document/decode.ts';
+import type { Diagnostic } from '../document/document.ts';
+import type { Catalog } from '../mapping/catalog.ts';
 import type { SourceConfig } from '../settings/config.ts';
 import { SettingsError } from '../settings/schema.ts';
 
@@ -82,6 +85,14 @@ function readClient(config: SourceConfig, path: string): TlsOptions['client'] {
   if (!isPair) throw problem(at, 'This is not the key of `clientCertificate`.');
   // The text keeps any intermediate certificates.
   return { cert: bytes.includes('-----BEGIN') ? String(bytes) : certificate.toString(), key, passphrase };
+}
+
+/** Whoever set a certificate takes the connection for a secure one. */
+export function tlsFindings(tls: TlsOptions | undefined, catalog: Catalog): Diagnostic[] {
+  const plain = tls ? catalog.servers().filter((url) => url.startsWith('http:')) : [];
+  if (plain.length === 0) return [];
+  const message = `No certificate is checked or presented at ${someOf(plain)}, which is plain HTTP. Set an https \`baseUrl\`.`;
+  return [{ severity: 'warning', code: 'unused-certificate', message, pointer: '' }];
 }
 
 /**

@@ -3,6 +3,7 @@ import type { LoadedDocument } from '../../../lib/document/document.ts';
 import { isDocumentFile, loadFiles, unzip } from '../../../lib/document/files.ts';
 import { checkFileCount, checkSize, MAX_DOCUMENT_BYTES } from '../../../lib/document/limits.ts';
 import { isZip, loadFile } from '../../../lib/document/load-file.ts';
+import { downloadRemedy } from '../../../lib/document/remedies.ts';
 import { readExport } from '../../../lib/export/read-export.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
 import { sum } from './tokens.ts';
@@ -54,7 +55,9 @@ function fetchAnonymously(url: string | URL, redirect: RequestRedirect = 'follow
 
 async function bodyOf(response: Response): Promise<Uint8Array> {
   if (!response.ok)
-    throw new Error(`${new URL(response.url).host} answered with HTTP ${response.status}. Check the URL.`);
+    throw new Error(
+      `${new URL(response.url).host} answered with HTTP ${response.status}. ${downloadRemedy(response.status)}`,
+    );
   let size = 0;
   const bounded = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, output) {
