@@ -3,7 +3,7 @@ import { after, type TestContext, test } from 'node:test';
 import { unzipSync } from 'fflate';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { commandOf } from './support/cli.ts';
-import { bodyOf, connect, ERAS, type Era, textOf } from './support/clients.ts';
+import { bodyOf, connect, ERAS, type Era, textOf, toolsOf, toolsOver } from './support/clients.ts';
 import { startGitea } from './support/gitea.ts';
 import { fillGitea, ISSUES } from './support/gitea-project.ts';
 
@@ -71,26 +71,11 @@ function expectDone({ archive, ...facts }, repo: string) {
   assert.equal(Buffer.from(files[`${repo}/docs/guide/a note.md`]).toString(), NOTE);
 }
 
-/** Gives `tools.NAME(args)` over MCP calls, with values as code mode has them. Each result's text is kept. */
-function toolsOver(call: (name: string, args: unknown) => Promise<any>, texts: string[] = []) {
-  const toolNamed = (name: string) => async (args: unknown) => {
-    const result = await call(name, args);
-    const text = textOf(result);
-    texts.push(text);
-    if (result.isError)
-      throw Object.assign(new Error(`${name}: ${text}`), { status: Number(/^HTTP (\d+)/.exec(text)?.[1]) });
-    const blob = result.content[1]?.resource?.blob;
-    if (blob) return { base64: blob };
-    return text.startsWith('HTTP 204') ? null : bodyOf(result);
-  };
-  return new Proxy({}, { get: (_, name: string) => toolNamed(name) });
-}
-
 for (const era of ERAS) {
   test(`the task as listed tools, with the ${era} client`, async (context) => {
     const client = await clientFor(context, 'all', era);
     const texts: string[] = [];
-    const tools = toolsOver((name, args) => client.callTool({ name, arguments: args }), texts);
+    const tools = toolsOf(client, texts);
     expectDone(await task(tools, inputFor(era)), era);
     assert.match(texts.join(), /Link: <[^>]*page=2[^>]*>; rel="next"/);
     assert.ok(!texts.join().includes(gitea.token));

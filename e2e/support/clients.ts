@@ -55,3 +55,22 @@ export function bodyOf(result: any): any {
 export function textOf(result: any): string {
   return result.content.map((block: any) => block.text ?? '').join('\n');
 }
+
+/** Gives `tools.NAME(args)` over MCP calls, with values as code mode has them. Each result's text is kept. */
+export function toolsOver(call: (name: string, args: unknown) => Promise<any>, texts: string[] = []): any {
+  const toolNamed = (name: string) => async (args: unknown) => {
+    const result = await call(name, args);
+    const text = textOf(result);
+    texts.push(text);
+    if (result.isError)
+      throw Object.assign(new Error(`${name}: ${text}`), { status: Number(/^HTTP (\d+)/.exec(text)?.[1]) });
+    const blob = result.content[1]?.resource?.blob;
+    if (blob) return { base64: blob };
+    return text.startsWith('HTTP 204') ? null : bodyOf(result);
+  };
+  return new Proxy({}, { get: (_, name: string) => toolNamed(name) });
+}
+
+export function toolsOf(client: any, texts?: string[]) {
+  return toolsOver((name, args) => client.callTool({ name, arguments: args }), texts);
+}
