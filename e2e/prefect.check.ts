@@ -67,7 +67,15 @@ test('read-only serves the POSTs that `reads` names, and no write', async (conte
   assert.equal((await stored('variables/name/region')).value, 'north');
 });
 
-test('`check` suggests the likely reads, and none of the writes', async () => {
+test('the `reads` that `check` suggests add reads and no write', async (context) => {
   const { stdout } = await runCli(['check', ...SOURCE, '--read-only']);
-  assert.match(stdout, /reads/);
+  const [, reads] = /`reads: (\[.*?\])`/.exec(stdout);
+  const names = await toolNames(
+    await clientFor(context, '--read-only', ...JSON.parse(reads).flatMap((route) => ['--reads', route])),
+  );
+  assert.ok(['read_flows', 'count_flow_runs', 'paginate_deployments'].every((name) => names.includes(name)));
+  assert.deepEqual(
+    names.filter((name) => /^(create|update|delete|bulk|set|pause|resume)_/.test(name)),
+    [],
+  );
 });

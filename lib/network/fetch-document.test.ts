@@ -61,3 +61,13 @@ test('a failed download gives the status but not the query', async () => {
   routes = {};
   await expect(fetchDocument(`${home}/api?token=1`, transport)).rejects.toThrow('/api answered with HTTP 404');
 });
+
+test('a redirect to a sign-in page gets the advice of a 401', async () => {
+  routes = {
+    [`${home}/api`]: { status: 302, headers: { location: '/login?next=api' } },
+    [`${home}/login?next=api`]: { headers: { 'content-type': 'text/html' }, body: '<!doctype html><form>' },
+  };
+  await expect(fetchDocument(`${home}/api`, transport, { deniedAdvice: 'Set a header.' })).rejects.toThrow(
+    /redirects to \S+\/login, which is a web page.*Set a header\./,
+  );
+});

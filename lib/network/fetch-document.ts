@@ -69,7 +69,12 @@ export async function fetchDocument(
     hasParts = true;
     return bodyOf(await download(part, sendWithinOrigin, {}), advice);
   };
-  const loaded = await loadFile(bodyOf(response, advice), { location, loadReference, overlays, onJoined });
+  const bytes = bodyOf(response, advice);
+  const loaded = await loadFile(bytes, { location, loadReference, overlays, onJoined }).catch((error) => {
+    throw error.code === 'not-openapi' && ledToWebPage(asked, response)
+      ? webPageError(response, options.deniedAdvice)
+      : error;
+  });
   signal.throwIfAborted();
   // The main file's tag says nothing about its parts.
   return { ...loaded, etag: hasParts ? undefined : response.headers.etag };
@@ -95,6 +100,20 @@ function bodyOf({ url, status, body, incomplete }: FinalResponse, deniedAdvice?:
   if (incomplete === 'size') checkSize(Number.POSITIVE_INFINITY);
   if (incomplete) throw new DocumentError('unreadable', `${name} took too long to download.`);
   return body;
+}
+
+/** Many servers answer a stranger with a redirect to their sign-in form, in place of a 401. */
+function ledToWebPage(asked: URL, { url, headers }: FinalResponse): boolean {
+  const isElsewhere = withoutQuery(url) !== withoutQuery(asked.href);
+  return isElsewhere && /^text\/html\b/i.test(headers['content-type'] ?? '');
+}
+
+function webPageError({ url }: FinalResponse, deniedAdvice?: string): DocumentError {
+  const remedy = downloadRemedy(401, deniedAdvice);
+  return new DocumentError(
+    'unreadable',
+    `This redirects to ${withoutQuery(url)}, which is a web page. If it is documentation, use the JSON or YAML file that it links to. If it asks for a sign-in: ${remedy}`,
+  );
 }
 
 function basicAuthorization({ username, password }: URL): Record<string, string> {
