@@ -38,7 +38,7 @@ const NOT_FOR_MODELS = anyOf(
 /** An address, or a route, which may be that of a tool that the caller does not have. */
 const ADDRESS = /\w@\w|www\.|(?:^|[\s`"'(])\/[\w{]/;
 
-const CODE = / = |[{}]/;
+const CODE = / = |[{}]|<\/|^version\b/i;
 const STATES_PURPOSE = anyOf(
   '(allow|let|enable|provide|offer|give|help|expose|return)s?|access to|(you|users|developers) can|can be used|is an?|APIs? (for|to)|manag(e|es|ing)',
 );
@@ -81,7 +81,7 @@ function proseOf(markup: string): string[] {
   // A single line break only wraps the text, unless a list item follows.
   const paragraphs = text
     .split(/\n\s*\n|(?=\n *(?:[-*+]|\d+\.) )/)
-    .map((part) => collapseSpaces(part).replace(/^(?:[-*+]|\d+\.) /, ''));
+    .map((part) => collapseSpaces(part).replace(/^(?:[-*+] |\d+\. |>)/, ''));
   return paragraphs.flatMap(sentencesOf);
 }
 
