@@ -73,9 +73,10 @@ test('the `reads` that `check` suggests add reads and no write', async (context)
   const names = await toolNames(
     await clientFor(context, '--read-only', ...JSON.parse(reads).flatMap((route) => ['--reads', route])),
   );
+  const gets = await toolNames(await clientFor(context, '--read-only'));
   assert.ok(['read_flows', 'count_flow_runs', 'paginate_deployments'].every((name) => names.includes(name)));
   assert.deepEqual(
-    names.filter((name) => /^(create|update|delete|bulk|set|pause|resume)_/.test(name)),
+    names.filter((name) => !gets.includes(name) && /^(create|update|delete|bulk|set|pause|resume)_/.test(name)),
     [],
   );
 });

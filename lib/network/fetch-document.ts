@@ -1,3 +1,4 @@
+import { essence } from '../base/media-type.ts';
 import { parseWebUrl, percentDecoded, withoutQuery } from '../base/url.ts';
 import { type FinalResponse, sendFollowing } from '../call/redirects.ts';
 import type { Transport } from '../call/transport.ts';
@@ -105,7 +106,7 @@ function bodyOf({ url, status, body, incomplete }: FinalResponse, deniedAdvice?:
 /** Many servers answer a stranger with a redirect to their sign-in form, in place of a 401. */
 function ledToWebPage(asked: URL, { url, headers }: FinalResponse): boolean {
   const isElsewhere = withoutQuery(url) !== withoutQuery(asked.href);
-  return isElsewhere && /^text\/html\b/i.test(headers['content-type'] ?? '');
+  return isElsewhere && essence(headers['content-type'] ?? '') === 'text/html';
 }
 
 function webPageError({ url }: FinalResponse, deniedAdvice?: string): DocumentError {
