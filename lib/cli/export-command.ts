@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import { UsageError } from '../base/errors.ts';
 import { textOf } from '../base/json.ts';
@@ -79,15 +79,19 @@ async function run(invocation: Invocation): Promise<number> {
   const { settings, warnings } = await settingsBehind(options.connection, settingsOf(plain));
   const source = await loadSource(only);
   const otherSources = (await Promise.all(others.map((other) => loadSource(other)))).map(({ catalog }) => catalog);
-  const exported = exportTarget(target, source.loaded.document, settings, { ...options, otherSources });
-  refuseLostVariables(target, exported, templates.has(plain.document) ? source.loaded.document : undefined);
+  const { document, overlaid } = source.loaded;
+  const exported = exportTarget(target, document, settings, { ...options, otherSources, overlaid });
+  refuseLostVariables(target, exported, templates.has(plain.document) ? document : undefined);
   const files = exported.packedAs ? [{ path: exported.packedAs, content: zipFiles(exported.files) }] : exported.files;
   const config = files.find(({ path }) => path === 'toolwright.yaml');
-  if (config) await refuseLossyReplacement(join(flags.out, config.path), settings, source.loaded.document);
+  if (config) await refuseLossyReplacement(join(flags.out, config.path), settings, source.loaded);
   const advice = isClientTarget(target)
     ? 'Export to another --out and merge by hand: --force replaces the whole file, with any other servers in it.'
     : undefined;
-  const inputs = source.loaded.files ?? [];
+  const inputs = [
+    ...(source.loaded.files ?? []),
+    ...(only.config.overlays ?? []).map((path) => (existsSync(path) ? realpathSync(path) : path)),
+  ];
   print(writeFiles(flags.out, files, { force: flags.force === true, inputs, advice }).join('\n'));
   reportFindings(earlyFindings(source));
   // A config of several sources can only be the server's own, so nothing in it is lost.
@@ -98,7 +102,7 @@ async function run(invocation: Invocation): Promise<number> {
 function optionsOf(
   target: Target,
   flags: Invocation['flags'],
-  { document, root }: SourceConfig,
+  { document, root, overlays }: SourceConfig,
   out: string,
 ): ExportOptions {
   if (isClientTarget(target)) return { connection: connectionOf(flags, document) };
@@ -108,6 +112,7 @@ function optionsOf(
   if (needsRuntime(target)) return { runtime: readRuntime() };
   return {
     documentLocation: locationFrom(out, document),
+    overlayLocations: overlays?.flatMap((path) => locationFrom(out, path) ?? []),
     rootLocation: root && (locationFrom(out, root) || '.'),
     arionWebsiteFields: flags.arionWebsiteFields === true,
   };

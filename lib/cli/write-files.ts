@@ -1,12 +1,24 @@
-import { existsSync, lstatSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { messageOf } from '../base/errors.ts';
 import { firstLines } from '../base/wording.ts';
-import type { Document } from '../document/document.ts';
-import { lostRestrictions } from '../export/lost-restrictions.ts';
+import type { LoadedDocument } from '../document/document.ts';
+import { lostOverlays, lostRestrictions } from '../export/lost-restrictions.ts';
 import { operatorKeys } from '../export/operator-warnings.ts';
+import { OVERLAY_FOLDER } from '../export/overlays/overlay-files.ts';
 import type { ExportFile } from '../export/targets.ts';
 import { readConfigFile } from '../node/config-file.ts';
+import { readOverlays } from '../node/read-document.ts';
 import { settingsOf } from '../settings/config.ts';
 import type { Settings } from '../settings/schema.ts';
 
@@ -25,8 +37,15 @@ export function writeFiles(folder: string, files: ExportFile[], { force, inputs,
   }
   const placed = files.map((file) => ({ ...file, path: join(folder, file.path) }));
   const existing = placed.map(({ path }) => path).filter((path) => lstatSync(path, { throwIfNoEntry: false }));
-  const input = existing.find((path) => existsSync(path) && inputs.includes(realpathSync(path)));
-  if (input) throw new Error(`Nothing was written: ${input} is the document being exported. Choose another --out.`);
+  const input = placed.find(({ path, content }) => {
+    // A bundle's own overlay may be given again with a new version of the document, and comes out the same.
+    const isOverlayAsItIs = () => basename(dirname(path)) === OVERLAY_FOLDER && readFileSync(path, 'utf8') === content;
+    return existsSync(path) && inputs.includes(realpathSync(path)) && !isOverlayAsItIs();
+  })?.path;
+  if (input)
+    throw new Error(
+      `Nothing was written: ${input} is the document being exported, or a part of it. Choose another --out.`,
+    );
   if (existing.length > 0 && !force) {
     throw new Error(
       `Nothing was written, because these exist: ${existing.join(', ')}. ${advice ?? 'Pass --force to replace them.'}`,
@@ -53,7 +72,11 @@ function replace({ path, content, executable }: ExportFile): void {
 const MAX_LINES = 20;
 
 /** Throws if replacing this config would open up or take down a deployment, which no export could bring back. */
-export async function refuseLossyReplacement(path: string, chosen: Settings, document: Document): Promise<void> {
+export async function refuseLossyReplacement(
+  path: string,
+  chosen: Settings,
+  { document, overlaid }: LoadedDocument,
+): Promise<void> {
   if (!existsSync(path)) return;
   const refuse = (why: string) => new Error(`Nothing was written: ${path} ${why}`);
   const unreadable = (error: unknown) =>
@@ -69,7 +92,10 @@ export async function refuseLossyReplacement(path: string, chosen: Settings, doc
 
   let lost: string[];
   try {
-    lost = lostRestrictions(settingsOf(first), chosen, document);
+    lost = [
+      ...lostRestrictions(settingsOf(first), chosen, document),
+      ...(await lostOverlays(readOverlays(first.overlays), overlaid?.overlays ?? [])),
+    ];
   } catch (error) {
     throw unreadable(error);
   }

@@ -85,7 +85,7 @@ function mainFiles(files: Map<string, Uint8Array>): string[] {
   return paths.sort().sort((one, other) => rank(one) - rank(other));
 }
 
-function textOrNothing(bytes: Uint8Array): string {
+export function textOrNothing(bytes: Uint8Array): string {
   try {
     return decodeText(bytes);
   } catch {

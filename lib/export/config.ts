@@ -1,16 +1,18 @@
 import * as z from 'zod';
 import { CONFIG_VERSION, configSchema } from '../settings/config.ts';
 import { escapeVariables, mapExpandable } from '../settings/variables.ts';
+import { overlayFiles } from './overlays/overlay-files.ts';
 import { jsonText, yamlText } from './quoting.ts';
 import { isShareableUrl } from './shareable-url.ts';
-import type { Exported, ExportFile, ExportSource } from './targets.ts';
+import type { Exported, ExportFile, ExportOptions, ExportSource } from './targets.ts';
 
 const SCHEMA_PATH = 'toolwright.schema.json';
 const DEFAULT_LOCATION = 'openapi.yaml';
 
 /** `toolwright.yaml`, and the JSON Schema that its first line points editors to. */
-export function configFiles({ settings, templates }: ExportSource, document: string, root?: string): ExportFile[] {
-  const value = { version: CONFIG_VERSION, sources: [{ document, root, ...settings }] };
+export function configFiles({ settings, templates }: ExportSource, document: string, overlays: string[], root?: string): ExportFile[] {
+  const source = { document, root, overlays: overlays.length > 0 ? overlays : undefined, ...settings };
+  const value = { version: CONFIG_VERSION, sources: [source] };
   const config = yamlText(mapExpandable(value, (text) => templates?.get(text) ?? escapeVariables(text)));
   return [
     { path: 'toolwright.yaml', content: `# yaml-language-server: $schema=./${SCHEMA_PATH}\n${config}` },
@@ -18,10 +20,13 @@ export function configFiles({ settings, templates }: ExportSource, document: str
   ];
 }
 
-export function exportConfig(source: ExportSource, location = DEFAULT_LOCATION, root?: string): Exported {
+export function exportConfig(source: ExportSource, options: ExportOptions): Exported {
+  const { documentLocation: location = DEFAULT_LOCATION, rootLocation, overlayLocations } = options;
+  const beside = overlayLocations ? [] : overlayFiles(source.overlaid?.overlays ?? []);
+  const overlays = overlayLocations ?? beside.map(({ path }) => path);
   const isWithheld = /^https?:/i.test(location) && !isShareableUrl(location);
   return {
-    files: configFiles(source, isWithheld ? DEFAULT_LOCATION : location, root),
+    files: [...configFiles(source, isWithheld ? DEFAULT_LOCATION : location, overlays, rootLocation), ...beside],
     steps: [
       'Check that `document` names your OpenAPI file or URL, then run `toolwright serve --config toolwright.yaml`.',
       'Drop `toolwright.yaml` on the playground to get these settings back.',

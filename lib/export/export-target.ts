@@ -1,6 +1,7 @@
 import { chooseDisclosure } from '../discovery/disclosure.ts';
 import { createSurface } from '../discovery/surface.ts';
 import type { Document } from '../document/document.ts';
+import { INCLUDED_MARK } from '../document/overlay/overlay.ts';
 import { createCatalog } from '../mapping/create-catalog.ts';
 import { parseSettings, type Settings } from '../settings/schema.ts';
 import { exportBundle, exportMcpb } from './bundle/bundle.ts';
@@ -8,7 +9,9 @@ import { exportClient } from './clients/export-client.ts';
 import { exportConfig } from './config.ts';
 import { exportArion } from './gateways/arion.ts';
 import { exportOas2mcp } from './gateways/oas2mcp.ts';
+import { withoutOverlaySecrets } from './overlays/without-secrets.ts';
 import { jsonText } from './quoting.ts';
+import { Removed } from './secrets/in-document.ts';
 import { refuseFixedSecrets, unfilledValues, withholdSecrets } from './secrets/withhold.ts';
 import {
   ExportError,
@@ -29,12 +32,22 @@ export function exportTarget(target: Target, document: Document, chosen: Setting
     ? options.connection?.kind === 'serve'
     : target === 'config' || needsRuntime(target);
   if (holdsSettings) refuseFixedSecrets(document, given.settings);
-  const shared = onlyPoints ? given : withholdSecrets(document, given.settings);
+  const found = new Removed();
+  const shared = onlyPoints ? given : withholdSecrets(document, given.settings, found);
+  const overlaid = options.overlaid && {
+    ...options.overlaid,
+    overlays: options.overlaid.overlays.map((overlay) => withoutOverlaySecrets(overlay, found)),
+  };
+  if (overlaid && holdsSettings && isClientTarget(target)) {
+    throw new ExportError("A client's file cannot hold overlays. Export a bundle, and point the client at that.");
+  }
+  // An earlier export's mark names places that this one may withhold.
+  const { [INCLUDED_MARK]: _, ...unmarked } = shared.document;
   // Parsing also puts the keys in the schema's order, whichever way they were entered.
   const settings = parseSettings(shared.settings);
   // An extension has no `.env` to read.
   const templates = target === 'mcpb' ? undefined : options.templates;
-  const source = { catalog: createCatalog(shared.document, settings), settings, templates };
+  const source = { catalog: createCatalog(unmarked, settings), settings, templates, overlaid };
   const exported = build(target, source, options);
   const empty = source.catalog.tools.length > 0 ? [] : ['No operation is selected, so there are no tools.'];
   const unfilled = holdsSettings ? unfilledValues(settings) : [];
@@ -48,7 +61,7 @@ function build(target: Target, source: ExportSource, options: ExportOptions): Ex
     case 'mcpb':
       return exportMcpb(source, required(options, 'runtime'));
     case 'config':
-      return exportConfig(source, options.documentLocation, options.rootLocation);
+      return exportConfig(source, options);
     case 'tools':
       return exportTools(source);
     case 'oas2mcp':

@@ -47,7 +47,7 @@ describe('links', () => {
   it('tells a changed link, a newer one and an ordinary anchor apart', async () => {
     const changed = `${fixture.slice(0, 60)}AAAA${fixture.slice(64)}`;
     await expect(decodeLink(changed)).rejects.toMatchObject({ code: 'damaged' });
-    await expect(decodeLink('#v2.4.AAAA')).rejects.toMatchObject({ code: 'newer' });
+    await expect(decodeLink('#v3.4.AAAA')).rejects.toMatchObject({ code: 'newer' });
     for (const fragment of ['', '#', '#tools', '#v1beta']) expect(await decodeLink(fragment)).toBeUndefined();
   });
 

@@ -1,16 +1,22 @@
 import { fromBase64url, toBase64url } from '@exodus/bytes/base64.js';
 import * as z from 'zod';
 import { megabytes } from '../base/megabytes.ts';
+import { overlaysSchema } from '../document/overlay/schema.ts';
 import { parseWith, SettingsError, settingsSchema } from '../settings/schema.ts';
 import { isShareableUrl } from './shareable-url.ts';
 
-const LINK_VERSION = 1;
+/** Version 2 adds `overlays` and `source.location`. A link without overlays is still written as 1, which 0.1.0 opens. */
+const LINK_VERSIONS = [1, 2];
 /** The version, the payload's length (which tells a cut link from a damaged one), and the payload. */
 const FRAGMENT = /^#?v(\d+)(?:\.(\d*)(?:\.([\w-]*))?|$)/;
 export const MAX_INFLATED_BYTES = 4 * 1024 * 1024;
 
 const linkSchema = z.object({
-  source: z.union([z.strictObject({ text: z.string() }), z.strictObject({ url: z.string().refine(isShareableUrl) })]),
+  source: z.union([
+    z.strictObject({ text: z.string(), location: z.string().refine(isShareableUrl).optional() }),
+    z.strictObject({ url: z.string().refine(isShareableUrl) }),
+  ]),
+  overlays: overlaysSchema.optional(),
   settings: settingsSchema,
   /** What the page had open, such as `{ tool, tab }`. */
   view: z.record(z.string(), z.string().max(2000)),
@@ -35,14 +41,14 @@ export async function encodeLink(link: Link): Promise<string | undefined> {
   if (json.size > MAX_INFLATED_BYTES) return undefined;
   const deflated = new Response(json.stream().pipeThrough(new CompressionStream('deflate')));
   const payload = toBase64url(new Uint8Array(await deflated.arrayBuffer()));
-  return `v${LINK_VERSION}.${payload.length}.${payload}`;
+  return `v${link.overlays ? 2 : 1}.${payload.length}.${payload}`;
 }
 
 /** Undefined when the fragment is none of ours. Throws LinkError. */
 export async function decodeLink(fragment: string): Promise<Link | undefined> {
   const [, version, length, payload = ''] = FRAGMENT.exec(fragment) ?? [];
   if (version === undefined) return undefined;
-  if (Number(version) !== LINK_VERSION) {
+  if (!LINK_VERSIONS.includes(Number(version))) {
     throw new LinkError('newer', 'This link was made by a newer Toolwright. Open it there, or update this one.');
   }
   if (payload === '' || payload.length < Number(length)) {

@@ -1,11 +1,17 @@
 import { groupBy } from '../base/group-by.ts';
+import { oneLine } from '../base/wording.ts';
 import type { Document } from '../document/document.ts';
+import type { Overlay, OverlayText } from '../document/overlay/overlay.ts';
+import { readOverlay } from '../document/overlay/read.ts';
 import type { Catalog, Tool } from '../mapping/catalog.ts';
 import { previewCatalog } from '../mapping/create-catalog.ts';
 import { compilePatterns, hasWildcard } from '../mapping/restrictions/patterns.ts';
 import { writtenPins } from '../mapping/restrictions/pinned-arguments.ts';
 import { toolNames, widening } from '../mapping/restrictions/widening.ts';
 import type { Settings } from '../settings/schema.ts';
+import { overlayFileName } from './overlays/overlay-files.ts';
+import { withoutOverlaySecrets } from './overlays/without-secrets.ts';
+import { Removed } from './secrets/in-document.ts';
 import { withholdSecrets } from './secrets/withhold.ts';
 
 /**
@@ -60,4 +66,17 @@ function droppedWithoutEffect(before: Catalog, { settings, operations }: Catalog
       ...(includesAll ? ['`include`'] : []),
     ]),
   ];
+}
+
+/** An earlier overlay that is not given again, or that removed something which those now given do not. */
+export async function lostOverlays(earlier: OverlayText[], given: Overlay[]): Promise<string[]> {
+  const removals = (overlay: Overlay) =>
+    withoutOverlaySecrets(overlay, new Removed()).actions.flatMap(({ fields }) => (fields.remove ? fields.target : []));
+  const kept = new Set(given.flatMap(removals));
+  return (await Promise.all(earlier.map(readOverlay))).flatMap((old) => {
+    const isGiven = given.some(({ name }) => overlayFileName(old.name).endsWith(overlayFileName(name)));
+    if (!isGiven) return `The overlay ${old.name} would be dropped. Give it with --overlay.`;
+    const lost = removals(old).filter((target) => !kept.has(target));
+    return lost.map((target) => `\`${oneLine(target)}\` would no longer be removed, as it is in ${old.name}.`);
+  });
 }

@@ -1,7 +1,9 @@
-import { isObject } from '../base/json.ts';
+import { isObject, type Json } from '../base/json.ts';
 import { someOf } from '../base/wording.ts';
 import { decodeText } from '../document/decode.ts';
+import { DocumentError } from '../document/document.ts';
 import { loadDocument } from '../document/load.ts';
+import type { OverlayText } from '../document/overlay/overlay.ts';
 import { parseText } from '../document/parse.ts';
 import { isConfigText, settingsOf } from '../settings/config.ts';
 import type { Settings } from '../settings/schema.ts';
@@ -19,6 +21,8 @@ export interface RestoredExport {
   settings: Settings;
   /** Present when the config's document is among the files, as in a bundle. */
   document?: { name: string; text: string };
+  /** Present when the config names overlays, and they are among the files. */
+  overlays?: OverlayText[];
   /** What the config holds that the page has no place for. */
   notes: string[];
 }
@@ -41,10 +45,22 @@ export async function readExport(files: ReadonlyMap<string, Uint8Array>): Promis
     left.push(...variablesIn(templates.get(value) ?? ''));
     return undefined;
   });
+  const document = await readDocument(files, found.path, source.document);
+  const overlays = (source.overlays ?? []).map((path) => ({
+    name: path.replace(/.*\//s, ''),
+    bytes: fileAt(files, found.path, path),
+  }));
+  const missing = overlays.flatMap(({ name, bytes }) => (bytes ? [] : name)).join(', ');
+  const absence = `The config names overlays that are not among the files: ${missing}.`;
+  // Without an overlay, the document may show what it was written to hide.
+  if (missing && document) throw new DocumentError('unreadable', `${absence} Open them all together.`);
+  const present = overlays.flatMap(({ name, bytes }) => (bytes ? { name, text: decodeText(bytes) } : []));
   return {
     settings: JSON.parse(settings),
-    document: await readDocument(files, found.path, source.document),
+    document,
+    ...(present.length > 0 && { overlays: present }),
     notes: [
+      ...(missing ? [`${absence} Add those that the page does not list.`] : []),
       ...(length > 1 ? [`The config has ${length} sources; the page shows the first.`] : []),
       ...(left.length > 0
         ? [
@@ -69,24 +85,33 @@ async function findConfig(files: ReadonlyMap<string, Uint8Array>) {
   return undefined;
 }
 
+const urlOf = (path: string, base: string | URL) => new URL(path.split('/').map(encodeURIComponent).join('/'), base);
+const pathOf = (url: URL) => decodeURIComponent(url.pathname.slice(1));
+
+/** Files that are chosen one by one have lost their folders. */
+function fileAt(files: ReadonlyMap<string, Uint8Array>, configPath: string, location: string) {
+  return files.get(pathOf(urlOf(location, urlOf(configPath, ROOT)))) ?? files.get(location.replace(/.*\//s, ''));
+}
+
 async function readDocument(files: ReadonlyMap<string, Uint8Array>, configPath: string, location: string) {
-  const urlOf = (path: string, base: string | URL) => new URL(path.split('/').map(encodeURIComponent).join('/'), base);
-  const pathOf = (url: URL) => decodeURIComponent(url.pathname.slice(1));
   const url = urlOf(location, urlOf(configPath, ROOT));
   const bytes = files.get(pathOf(url));
   if (!bytes) return undefined;
   const text = decodeText(bytes);
-  let hasOtherFiles = false;
-  const { document } = await loadDocument(text, {
+  let joined: Json | undefined;
+  await loadDocument(text, {
+    onJoined: (value) => (joined = value),
     location: url,
     async loadReference(target) {
       const referenced = files.get(pathOf(target));
       if (!referenced) throw new Error('It is not among the dropped files.');
-      hasOtherFiles = true;
       return referenced;
     },
   });
   // A bundle's document is one long line, which nobody could edit.
-  const isEditable = !hasOtherFiles && text.trim().includes('\n');
-  return { name: pathOf(url).replace(/.*\//s, ''), text: isEditable ? text : JSON.stringify(document, null, 2) };
+  const isEditable = !joined && text.trim().includes('\n');
+  return {
+    name: pathOf(url).replace(/.*\//s, ''),
+    text: isEditable ? text : JSON.stringify(joined ?? (await parseText(text)).value, null, 2),
+  };
 }

@@ -1,3 +1,4 @@
+import type { Overlaid } from '../document/overlay/overlay.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import type { Settings } from '../settings/schema.ts';
 
@@ -57,6 +58,10 @@ export type Connection =
   | { kind: 'serve'; documentUrl: string };
 
 export interface ExportOptions {
+  /** The overlays that the document was corrected with. */
+  overlaid?: Overlaid;
+  /** For `config`: their paths as seen from the config. Without these they are written beside it. */
+  overlayLocations?: string[];
   /** For `bundle` and `mcpb`. */
   runtime?: Runtime;
   /** For the clients. */
@@ -77,6 +82,7 @@ export interface ExportOptions {
 export interface ExportSource extends Pick<ExportOptions, 'templates'> {
   catalog: Catalog;
   settings: Settings;
+  overlaid?: Overlaid;
 }
 
 /** An option is missing or cannot be used. */

@@ -2,7 +2,9 @@
  * The playground's HTTP API, as types only, so that the page can import it.
  * Bodies are `application/json`. An owner's token and the launch token travel as `Authorization: Bearer TOKEN`.
  */
+
 import type { JsonObject } from '../base/json.ts';
+import type { OverlayText } from '../document/overlay/overlay.ts';
 import type { Settings } from '../settings/schema.ts';
 
 export type { Problem, ProblemCode } from '../mcp/problem.ts';
@@ -12,6 +14,8 @@ export type Upstream = 'sample' | 'live';
 /** `POST /api/endpoints` gives 201 CreatedEndpoint. `PUT /api/endpoints/:id` (owner) gives 200 EndpointInfo. */
 export interface EndpointRequest {
   document: JsonObject;
+  /** Applied once, on upload: the endpoint stores the corrected document. */
+  overlays?: OverlayText[];
   settings?: Settings;
   upstream: Upstream;
 }
@@ -37,6 +41,9 @@ export interface CreatedEndpoint extends EndpointInfo {
 export interface Share {
   /** The editor's text, kept exactly unless a server's URL holds a credential. */
   document: string;
+  overlays?: OverlayText[];
+  /** The base of the document's relative servers. */
+  location?: string;
   settings?: Settings;
   /** What the page had open, such as `{ tool, tab }`: up to 10 short strings. */
   view?: Record<string, string>;

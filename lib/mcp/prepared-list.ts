@@ -12,11 +12,13 @@ export interface PreparedList {
   version: typeof PREPARED_VERSION;
   /** The hex SHA-256 of `digestParts`. A list with another digest is stale, and is ignored. */
   digest: string;
+  /** The overlays' paths, which the digest covers too. */
+  overlays?: string[];
   title: string;
   instructions?: string;
   tools: ToolDefinition[];
 }
 
-export function digestParts<T>(read: (name: string) => T): (T | string)[] {
-  return [VERSION, ...PREPARED_FROM.map(read)];
+export function digestParts<T>(read: (name: string) => T, overlays: string[] = []): (T | string)[] {
+  return [VERSION, ...[...PREPARED_FROM, ...overlays].map(read)];
 }

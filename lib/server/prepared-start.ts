@@ -16,7 +16,7 @@ export function readPreparedList(beside: (name: string) => string): PreparedList
     const prepared: PreparedList = JSON.parse(readFileSync(beside(PREPARED_FILE), 'utf8'));
     // Loaded here, since most starts have no such file and need no crypto.
     const hash = process.getBuiltinModule('node:crypto').createHash('sha256');
-    for (const part of digestParts((name) => readFileSync(beside(name)))) hash.update(part);
+    for (const part of digestParts((name) => readFileSync(beside(name)), prepared.overlays)) hash.update(part);
     return prepared.version === PREPARED_VERSION && prepared.digest === hash.digest('hex') ? prepared : undefined;
   } catch {
     // The file only saves time: without it, the bundle starts as any server does.

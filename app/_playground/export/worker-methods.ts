@@ -46,6 +46,9 @@ const lastExport = oncePer<Session, { callKey?: string; exported?: Exported }>((
 export function validSession(): Session {
   const present = session();
   if (present.problems.length > 0) throw new Error('The settings have an error. Fix it first.');
+  const broken = present.source.diagnostics.find(({ at, severity }) => at && severity === 'error')?.at;
+  if (broken)
+    throw new Error(`The overlay ${broken.file} has an error in line ${broken.line}. Correct or remove it first.`);
   const [stale] = present.unmatched;
   if (stale) throw new Error(`${stale.message} Fix it under Settings first.`);
   return present;
@@ -57,10 +60,11 @@ async function build(target: Target, options: PageOptions): Promise<Exported & {
   const present = validSession();
   const [last, callKey] = [lastExport(present), JSON.stringify([target, options])];
   const exported =
-    (last.callKey === callKey && last.exported) || exportTarget(target, present.source.document, present.settings, all);
+    (last.callKey === callKey && last.exported) ||
+    exportTarget(target, present.source.document, present.settings, { ...all, overlaid: present.source.overlaid });
   Object.assign(last, { callKey, exported });
   const zipName = `${serverName(present.catalog)}-${target === 'bundle' ? 'mcp' : target}.zip`;
-  const isOneFile = exported.files.length === 1 || target === 'config';
+  const isOneFile = exported.files.length === 1 || (target === 'config' && !present.source.overlaid);
   return { ...exported, downloadName: exported.packedAs ?? ((isOneFile && exported.files[0]?.path) || zipName) };
 }
 

@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { useEngine } from '../engine/use-engine.ts';
+import { showOverlay } from '../overlays/shown-overlay.ts';
 import { choose, reveal } from '../source/reveal.ts';
 import { usePlayground } from '../state/store.ts';
 import type { Tone } from '../ui/badge.tsx';
@@ -69,15 +70,17 @@ export default function ChecksTab() {
   );
 }
 
-function findingEntry({ severity, code, message, pointer, operation, remedy }: Finding): EntryProps {
+function findingEntry({ severity, code, message, pointer, operation, remedy, at }: Finding): EntryProps {
+  const subject = at ? `${at.file}:${at.line}` : operation;
   const place = (
     <>
       <span className="sr-only">{severity}: </span>
-      {operation && <span className="mr-2">{operation}</span>}
-      <span className={operation && 'inline-block font-normal text-muted'}>{code}</span>
+      {subject && <span className="mr-2">{subject}</span>}
+      <span className={subject && 'inline-block font-normal text-muted'}>{code}</span>
     </>
   );
-  const jump = pointer ? { action: 'Go to line', onAction: () => reveal({ pointer }, { focus: true }) } : {};
+  const onAction = () => (at ? showOverlay(at.file, at.line) : reveal({ pointer }, { focus: true }));
+  const jump = at || pointer ? { action: 'Go to line', onAction } : {};
   return { tone: TONES[severity], place, message, remedy, ...jump };
 }
 

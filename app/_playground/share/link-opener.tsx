@@ -14,8 +14,8 @@ async function readAddress(address: string): Promise<Link | undefined> {
   const { pathname, hash } = new URL(address);
   const [, id] = /^\/s\/([^/]+)/.exec(pathname) ?? [];
   if (!id) return engine().readLink(hash);
-  const { document, settings = {}, view = {} } = await callApi<Share>(`/api/shares/${id}`);
-  return { source: { text: document }, settings, view };
+  const { document, location, overlays, settings = {}, view = {} } = await callApi<Share>(`/api/shares/${id}`);
+  return { source: { text: document, location }, overlays, settings, view };
 }
 
 /** Opens a link as a new draft, beside the person's own. A linked URL is shown, and fetched only on a click. */
@@ -31,7 +31,10 @@ export default function LinkOpener({ address, onDone }: { address: string; onDon
   const open = useEffectEvent((link: Link | undefined) => {
     if (link && 'url' in link.source) return setWaiting({ url: link.source.url, link });
     if (link && 'text' in link.source) {
-      openDraft({ name: 'Shared document', text: link.source.text, ...choicesOf(link) }, 'Opened a shared link');
+      openDraft(
+        { name: 'Shared document', text: link.source.text, url: link.source.location, ...choicesOf(link) },
+        'Opened a shared link',
+      );
       if (link.view.tool) usePlayground.setState({ pane: 'inspector' });
     }
     finish();
@@ -65,6 +68,6 @@ export default function LinkOpener({ address, onDone }: { address: string; onDon
   );
 }
 
-function choicesOf({ settings, view }: Link) {
-  return { settings, selected: view.tool, tab: view.tab };
+function choicesOf({ settings, overlays, view }: Link) {
+  return { settings, overlays, selected: view.tool, tab: view.tab };
 }

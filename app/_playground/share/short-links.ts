@@ -3,6 +3,7 @@ import { persist } from 'zustand/middleware';
 import type { CreatedShare } from '../../../lib/hosting/api-types.ts';
 import { engine } from '../engine/engine.ts';
 import { ApiError, callApi } from '../state/api.ts';
+import { overlaysStamp } from '../state/overlays.ts';
 import { type PlaygroundState, usePlayground } from '../state/store.ts';
 import { synced } from '../state/sync.ts';
 
@@ -23,7 +24,7 @@ export function viewOf({ selected, tab }: Pick<PlaygroundState, 'selected' | 'ta
 }
 
 export function stampOf(state: PlaygroundState): string {
-  return JSON.stringify([state.draft?.revision, state.settings, viewOf(state)]);
+  return JSON.stringify([state.draft?.revision, state.settings, viewOf(state)]) + (overlaysStamp(state.overlays) ?? '');
 }
 
 /** Reads storage first: another tab may have added a link, whose token must not be lost. */

@@ -1,7 +1,7 @@
 import { Compartment, EditorState, type Text } from '@codemirror/state';
 import { Decoration, EditorView } from '@codemirror/view';
 import { useEffect, useRef } from 'react';
-import { openPasted } from '../start/open.ts';
+import { isPastedOverlay, openPasted } from '../start/open.ts';
 import { editText } from '../state/drafts.ts';
 import { type PlaygroundState, usePlayground } from '../state/store.ts';
 import { showError } from '../ui/toast.ts';
@@ -47,7 +47,8 @@ function mountEditor(parent: HTMLElement): () => void {
       paste({ clipboardData }) {
         const text = clipboardData?.getData('text/plain') ?? '';
         const { from, to } = view.state.selection.main;
-        if (!text || !(to - from === view.state.doc.length || WHOLE_DOCUMENT.test(text.slice(0, 2000)))) return false;
+        const isWhole = WHOLE_DOCUMENT.test(text.slice(0, 2000)) || isPastedOverlay(text);
+        if (!text || !(to - from === view.state.doc.length || isWhole)) return false;
         if (pause) commit();
         openPasted(text).catch(showError);
         return true;

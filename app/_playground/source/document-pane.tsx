@@ -1,5 +1,6 @@
 import { ListIndentIncrease, Lock } from 'lucide-react';
 import dynamic from 'next/dynamic';
+import { OverlayList } from '../overlays/overlay-list.tsx';
 import { useEndpoint } from '../state/endpoints.ts';
 import { usePlayground } from '../state/store.ts';
 import { retry } from '../state/sync.ts';
@@ -41,6 +42,7 @@ export function DocumentPane() {
       </div>
       <DocumentEditor />
       <DocumentProblemNotice />
+      <OverlayList />
       <p className="flex h-9 shrink-0 items-center gap-1.5 border-t bg-canvas px-3 text-muted text-xs">
         <Lock aria-hidden size={12} className="shrink-0" />
         <span className="truncate">

@@ -1,12 +1,16 @@
 import { engine } from '../engine/engine.ts';
+import { showOverlay } from '../overlays/shown-overlay.ts';
 import { usePlayground } from '../state/store.ts';
 import { showError } from '../ui/toast.ts';
 
-/** Scrolls the editor to a pointer or an operation. With `focus`, it also moves the focus there. */
+/** Scrolls the editor to a pointer or an operation. With `focus`, it also moves the focus there, or opens the overlay that wrote it. */
 export function reveal(target: { pointer: string } | { key: string }, { focus }: { focus: boolean }): void {
   engine()
     .locate(target)
-    .then((position) => position && revealPosition(position, focus), showError);
+    .then((position) => {
+      if (position?.file === undefined) return position && revealPosition(position, focus);
+      if (focus) showOverlay(position.file, position.line);
+    }, showError);
 }
 
 export function revealPosition({ line, column }: { line: number; column: number }, focus = true): void {

@@ -47,7 +47,7 @@ export function DropZone() {
   return (
     <div className="pointer-events-none fixed inset-2 z-50 grid place-content-center justify-items-center gap-2 rounded-xl border-2 border-accent border-dashed bg-accent-soft/90 text-accent">
       <FileDown aria-hidden size={28} />
-      <p className="font-semibold text-base">Drop a document, folder, zip or config</p>
+      <p className="font-semibold text-base">Drop a document, overlay, folder, zip or config</p>
       <p>It stays in your browser, and your present draft is kept.</p>
     </div>
   );

@@ -89,8 +89,8 @@ function FilePickers({ onClose }: { onClose(): void }) {
         </Button>
       </div>
       <p className="text-muted text-xs">
-        Or paste or drop anywhere on the page: a document, a folder, a zip, a <code>toolwright.yaml</code> or an
-        exported bundle.
+        Or paste or drop anywhere on the page: a document, an overlay, a folder, a zip, a <code>toolwright.yaml</code>{' '}
+        or an exported bundle.
       </p>
       <input ref={files} type="file" multiple hidden aria-label="Files" onChange={onChange} />
       <input ref={folder} type="file" hidden aria-label="Folder" onChange={onChange} {...{ webkitdirectory: '' }} />

@@ -1,7 +1,7 @@
 import { toast } from 'sonner';
 import { messageOf } from '../../../lib/base/errors.ts';
 import { once } from '../../../lib/base/once.ts';
-import { markRecent, readDraft, writeChoices, writeText } from './draft-storage.ts';
+import { markRecent, readDraft, writeChoices, writeOriginal, writeText } from './draft-storage.ts';
 import { newId, type PlaygroundState, usePlayground } from './store.ts';
 
 /** Which draft this browser tab has open, so that a reload does not take another tab's. */
@@ -29,9 +29,9 @@ export function takeDraft(id: string): ReturnType<typeof readDraft> {
   return readDraft(id);
 }
 
-export function isWorthKeeping({ draft, settings }: PlaygroundState): boolean {
+export function isWorthKeeping({ draft, settings, overlays }: PlaygroundState): boolean {
   if (!draft) return false;
-  return Object.keys(settings).length > 0 || (draft.pristine !== 'example' && /\S/.test(draft.text));
+  return Object.keys(settings).length + overlays.length > 0 || (draft.pristine !== 'example' && /\S/.test(draft.text));
 }
 
 /** The id of the stored draft that was just closed, if the person changed nothing in it. */
@@ -47,20 +47,25 @@ export function saveNow(): void {
   clearTimeout(saveTimer);
   saveTimer = undefined;
   const [before, state] = [saved, usePlayground.getState()];
-  const { draft, settings, project, selected, tab, apiTitle, inherits, overview, documentProblem } = state;
+  const { draft, settings, overlays, project, selected, tab, apiTitle, inherits, overview, documentProblem } = state;
   if (!draft) return;
   saved = state;
   const isCopy = changedElsewhere.has(storedIdOf(draft.id));
   if (isCopy) copies.set(draft.id, newId());
   const id = storedIdOf(draft.id);
   const abandoned = abandonedId(before, draft.id);
-  const isEdit = before?.draft?.id === draft.id && (before.draft !== draft || before.settings !== settings);
+  const isEdit =
+    before?.draft?.id === draft.id &&
+    (before.draft !== draft || before.settings !== settings || before.overlays !== overlays);
   const name = (overview?.revision === draft.revision && !documentProblem && overview.title) || draft.name;
   const write = async () => {
     // A draft joins the list only once its text is there.
     await Promise.all([
       (before?.draft === draft && !isCopy) || writeText({ ...draft, id }),
-      writeChoices(id, { settings, project, selected, tab, apiTitle, inherits }),
+      draft.original === undefined ||
+        (before?.draft?.id === draft.id && before.draft.original === draft.original && !isCopy) ||
+        writeOriginal(id, draft.original),
+      writeChoices(id, { settings, overlays, project, selected, tab, apiTitle, inherits }),
     ]);
     const forgotten = await markRecent({ id, name, savedAt: Date.now() }, abandoned);
     otherTabs().postMessage(isEdit ? [id, ...forgotten] : forgotten);
@@ -79,7 +84,7 @@ export function keepSaving(): void {
     for (const id of data) changedElsewhere.add(id);
   };
   usePlayground.subscribe((state, before) => {
-    const kept = ['draft', 'settings', 'selected', 'tab', 'overview'] as const;
+    const kept = ['draft', 'settings', 'overlays', 'selected', 'tab', 'overview'] as const;
     if (kept.some((key) => state[key] !== before[key])) saveTimer ??= setTimeout(saveNow, SAVE_DELAY_MS);
   });
   addEventListener('pagehide', saveNow);

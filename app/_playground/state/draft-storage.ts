@@ -2,12 +2,17 @@ import { createStore, delMany, get, getMany, set, update } from 'idb-keyval';
 import { once } from '../../../lib/base/once.ts';
 import type { Draft, PlaygroundState } from './store.ts';
 
-/** The database's name carries the version of this format. */
+/** The name carries the version of the database's layout. */
 const DATABASE = 'toolwright-drafts-v1';
+/** Of a draft's records. Those without one are version 1, which has no overlays and no original. */
+const VERSION = 2;
 const KEPT_DRAFTS = 12;
 const PART_CHARS = 2_000_000;
 
-export type DraftChoices = Pick<PlaygroundState, 'settings' | 'project' | 'selected' | 'tab' | 'apiTitle' | 'inherits'>;
+export type DraftChoices = Pick<
+  PlaygroundState,
+  'settings' | 'overlays' | 'project' | 'selected' | 'tab' | 'apiTitle' | 'inherits'
+>;
 
 export interface RecentDraft {
   id: string;
@@ -17,19 +22,32 @@ export interface RecentDraft {
 
 const database = once(() => createStore(DATABASE, 'drafts'));
 
+const keysOf = (id: string) => [`draft:${id}`, `choices:${id}`, `original:${id}`];
+
 /** Newest first. */
 export async function recentDrafts(): Promise<RecentDraft[]> {
   return (await get<RecentDraft[]>('recent', database())) ?? [];
 }
 
 export async function readDraft(id: string): Promise<{ draft: Draft; choices?: DraftChoices } | undefined> {
-  const [draft, choices] = await getMany([`draft:${id}`, `choices:${id}`], database());
-  return draft && { draft: { ...draft, text: await new Blob(draft.text).text() }, choices };
+  const [draft, choices, original] = await getMany(keysOf(id), database());
+  if (!draft) return undefined;
+  if (choices?.version > VERSION) throw new Error('This draft was saved by a newer Toolwright. Open it there.');
+  const textOf = (parts: BlobPart[]) => new Blob(parts).text();
+  return {
+    draft: { ...draft, text: await textOf(draft.text), original: original && (await textOf(original)) },
+    choices: choices && { overlays: [], ...choices },
+  };
 }
 
 /** The text is stored apart from the settings, so that ticking a tool does not write megabytes. */
-export async function writeText(draft: Draft): Promise<void> {
+export async function writeText({ original: _, ...draft }: Draft): Promise<void> {
   await set(`draft:${draft.id}`, { ...draft, text: await inParts(draft.text) }, database());
+}
+
+/** Written once, and not with every edit. */
+export async function writeOriginal(id: string, text: string): Promise<void> {
+  await set(`original:${id}`, await inParts(text), database());
 }
 
 /** Storing 20 MB as one string would stall the page. Blobs are made a part at a time, and stored without copying. */
@@ -46,7 +64,7 @@ async function inParts(text: string): Promise<BlobPart[]> {
 }
 
 export function writeChoices(id: string, choices: DraftChoices): Promise<void> {
-  return set(`choices:${id}`, choices, database());
+  return set(`choices:${id}`, { ...choices, version: VERSION }, database());
 }
 
 /** Moves a draft to the head of the list and forgets the oldest, and `dropped`. Returns the forgotten ids. */
@@ -61,9 +79,6 @@ export async function markRecent(entry: RecentDraft, dropped?: string): Promise<
     },
     database(),
   );
-  await delMany(
-    forgotten.flatMap((id) => [`draft:${id}`, `choices:${id}`]),
-    database(),
-  );
+  await delMany(forgotten.flatMap(keysOf), database());
   return forgotten;
 }

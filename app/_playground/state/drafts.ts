@@ -1,29 +1,34 @@
 import { once } from '../../../lib/base/once.ts';
+import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
 import { EXAMPLES, type Example } from '../start/examples.ts';
 import { isWorthKeeping, keepSaving, OPEN_DRAFT, saveNow, takeDraft } from './autosave.ts';
 import { dismissBackToast, showBackToast } from './back-toast.ts';
 import { type DraftChoices, recentDrafts } from './draft-storage.ts';
+import { withOverlays } from './overlays.ts';
 import { type Draft, newId, TABS, usePlayground } from './store.ts';
 import { expectNewDocument } from './sync.ts';
 
 export interface NewDraft extends Pick<Draft, 'name' | 'text' | 'url' | 'pristine'> {
   /** Without them, the present settings stay if the text turns out to describe the same API. */
   settings?: Settings;
+  /** With `settings` they replace the present ones, and otherwise join them. */
+  overlays?: OverlayText[];
   project?: string;
   selected?: string;
   tab?: string;
 }
 
-export type Choices = Pick<NewDraft, 'settings' | 'project' | 'selected' | 'tab'>;
+export type Choices = Pick<NewDraft, 'settings' | 'overlays' | 'project' | 'selected' | 'tab'>;
 
 /** Opens a document as a new draft. The present one stays among the recent drafts, and a toast leads back to it. */
 export function openDraft(
-  { settings, project, selected, tab, ...source }: NewDraft,
+  { settings, overlays = [], project, selected, tab, ...source }: NewDraft,
   message = `Opened “${source.name}”`,
 ): void {
   const previous = usePlayground.getState();
-  show({ ...source, id: newId(), revision: newId() }, settings && { settings, project, selected, tab });
+  const opened = { ...source, id: newId(), revision: newId(), ownOverlays: overlays.map(({ name }) => name) };
+  show(opened, settings && { settings, overlays, project, selected, tab }, overlays);
   const { draft } = previous;
   if (draft && isWorthKeeping(previous)) showBackToast(message, () => show(draft, previous));
   else dismissBackToast();
@@ -42,22 +47,31 @@ export async function reopenDraft(id: string): Promise<boolean> {
 
 export function editText(text: string): void {
   const { draft } = usePlayground.getState();
-  if (draft) usePlayground.setState({ draft: { ...draft, text, revision: newId(), pristine: undefined } });
+  if (!draft) return;
+  const original = draft.original ?? draft.text;
+  usePlayground.setState({ draft: { ...draft, text, original, revision: newId(), pristine: undefined } });
 }
 
-function show(draft: Draft, choices?: Choices & Pick<DraftChoices, 'settings' | 'apiTitle' | 'inherits'>): void {
+function show(
+  draft: Draft,
+  choices?: Choices & Pick<DraftChoices, 'settings' | 'apiTitle' | 'inherits'>,
+  added: OverlayText[] = [],
+): void {
   saveNow();
   expectNewDocument({ inheritsSettings: !choices });
   const tab = TABS.find((name) => name === choices?.tab) ?? usePlayground.getState().tab;
   const fresh = choices && {
     settings: choices.settings,
+    overlays: choices.overlays ?? [],
     project: choices.project ?? newId(),
     selected: choices.selected,
     apiTitle: choices.apiTitle,
     overview: undefined,
   };
   const inherits = choices ? choices.inherits : true;
-  usePlayground.setState({ draft, tab, inherits, documentProblem: undefined, reveal: undefined, ...fresh });
+  const present = usePlayground.getState().overlays;
+  const overlays = added.length > 0 ? withOverlays(present, added) : present;
+  usePlayground.setState({ draft, overlays, tab, inherits, documentProblem: undefined, reveal: undefined, ...fresh });
   if (choices) usePlayground.temporal.getState().clear();
 }
 

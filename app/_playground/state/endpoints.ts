@@ -4,6 +4,7 @@ import type { CreatedEndpoint, Upstream } from '../../../lib/hosting/api-types.t
 import type { Settings } from '../../../lib/settings/schema.ts';
 import { engine } from '../engine/engine.ts';
 import { ApiError, callApi } from './api.ts';
+import { overlaysStamp } from './overlays.ts';
 import { type PlaygroundState, usePlayground } from './store.ts';
 import { synced } from './sync.ts';
 
@@ -14,6 +15,7 @@ export interface Endpoint extends CreatedEndpoint {
   /** What it serves. */
   revision: string;
   settings: Settings;
+  overlays?: string;
 }
 
 /** Every endpoint made in this browser, newest first. Try and Connect share the open draft's. */
@@ -27,8 +29,12 @@ function findEndpoint(endpoints: Endpoint[], project: string, upstream?: Upstrea
   );
 }
 
-function isOutdated(endpoint: Endpoint, { draft, settings }: PlaygroundState): boolean {
-  return endpoint.revision !== draft?.revision || JSON.stringify(endpoint.settings) !== JSON.stringify(settings);
+function isOutdated(endpoint: Endpoint, { draft, settings, overlays }: PlaygroundState): boolean {
+  return (
+    endpoint.overlays !== overlaysStamp(overlays) ||
+    endpoint.revision !== draft?.revision ||
+    JSON.stringify(endpoint.settings) !== JSON.stringify(settings)
+  );
 }
 
 /** The open draft's endpoint, and whether the draft has changed since it was sent. */
@@ -72,7 +78,14 @@ export async function publishEndpoint(upstream: Upstream): Promise<Endpoint> {
     ...(await callApi<CreatedEndpoint>('/api/endpoints', { method: 'POST', body: await body() })),
     createdAt: Date.now(),
   };
-  const endpoint = { ...served, title: overview.title, project, revision: draft.revision, settings };
+  const endpoint = {
+    ...served,
+    title: overview.title,
+    project,
+    revision: draft.revision,
+    settings,
+    overlays: overlaysStamp(state.overlays),
+  };
   await changeEndpoints((endpoints) => [endpoint, ...without(endpoint.id)(endpoints)]);
   return endpoint;
 }

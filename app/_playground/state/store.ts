@@ -1,5 +1,6 @@
 import { temporal } from 'zundo';
 import { create } from 'zustand';
+import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
 import type { DocumentProblem, Overview } from '../worker/views.ts';
 
@@ -17,11 +18,17 @@ export interface Draft {
   url?: string;
   /** Whether the text is still what `url` or a built-in example gave. */
   pristine?: 'url' | 'example';
+  /** The text as it was opened, once it has been edited. */
+  original?: string;
+  /** The names of the overlays that were opened with it, which stay even if it turns out to be another API. */
+  ownOverlays?: string[];
 }
 
 export interface PlaygroundState {
   draft?: Draft;
   settings: Settings;
+  /** Applied to the draft in turn. They pass to the next draft as the settings do. */
+  overlays: OverlayText[];
   /** Shared by successive drafts of one API, which therefore share its endpoints and typed credentials. */
   project: string;
   /** The `info.title` of the last text that loaded: the API that the settings were made for. */
@@ -48,6 +55,7 @@ export interface PlaygroundState {
 
 const initial: PlaygroundState = {
   settings: {},
+  overlays: [],
   project: '',
   tab: 'tool',
   pane: 'tools',
@@ -56,11 +64,11 @@ const initial: PlaygroundState = {
   counted: false,
 };
 
-/** Undo and redo, in `usePlayground.temporal`, cover the settings. The editor has its own history. */
+/** Undo and redo, in `usePlayground.temporal`, cover the settings and the overlays. The editor has its own history. */
 export const usePlayground = create<PlaygroundState>()(
   temporal(() => initial, {
-    partialize: ({ settings }) => ({ settings }),
-    equality: (past, present) => past.settings === present.settings,
+    partialize: ({ settings, overlays }) => ({ settings, overlays }),
+    equality: (past, present) => past.settings === present.settings && past.overlays === present.overlays,
     limit: 200,
   }),
 );

@@ -5,13 +5,14 @@ import { engine, onEngineCrash, restartEngine } from '../engine/engine.ts';
 import { formatBytes } from '../ui/numbers.ts';
 import { isAbort } from '../ui/toast.ts';
 import { countTokens } from './costs.ts';
+import { forgetInheritedOverlays } from './overlays.ts';
 import { type Draft, newId, setSettings, usePlayground } from './store.ts';
 
 const MAX_CRASHES = 3;
 const { getState, setState } = usePlayground;
 
 /** What the running worker has been given. */
-let held: { draft?: Draft; settings?: Settings } = {};
+let held: { draft?: Draft; settings?: Settings; overlays?: unknown } = {};
 let lastGood: Draft | undefined;
 /** The revision that the worker last tried to load, whether or not that worked. */
 let attempted: string | undefined;
@@ -47,11 +48,11 @@ async function syncWorker(): Promise<void> {
 }
 
 function nextStep(): (() => Promise<void>) | undefined {
-  const { draft, settings } = getState();
+  const { draft, settings, overlays } = getState();
   if (draft && draft.revision !== attempted) return () => read(draft);
   const good = lastGood;
   if (good && !held.draft) return () => read(good);
-  if (held.draft && held.settings !== settings) return () => apply(settings);
+  if (held.draft && (held.settings !== settings || held.overlays !== overlays)) return () => apply(settings);
   return undefined;
 }
 
@@ -89,15 +90,17 @@ function applyApiTitle(title: string): void {
 /** Another API's selection, server and fixed values must not reach this one. */
 function forgetChoices(): void {
   setSettings({});
+  forgetInheritedOverlays();
   setState({ selected: undefined, project: newId() });
   usePlayground.temporal.getState().clear();
 }
 
 async function apply(settings: Settings): Promise<void> {
   const target = held;
-  const overview = await engine().apply(settings, held.draft?.revision);
+  const { overlays } = getState();
+  const overview = await engine().apply(settings, held.draft?.revision, overlays);
   if (held !== target) return;
-  held.settings = settings;
+  Object.assign(held, { settings, overlays });
   setState({ overview });
   void countTokens(overview);
 }
@@ -154,7 +157,8 @@ export function startSync(): () => void {
   });
   void synced();
   return usePlayground.subscribe((state, before) => {
-    if (state.draft === before.draft && state.settings === before.settings) return;
+    if (state.draft === before.draft && state.settings === before.settings && state.overlays === before.overlays)
+      return;
     crashes = 0;
     void synced();
   });

@@ -16,7 +16,7 @@ import { applyTick, type Tick } from './selection.ts';
 import { findOperation, load, type Source, session } from './session.ts';
 import { countTokens } from './tokens.ts';
 
-const locatorOf = oncePer(({ text }: Source) => createLocator(text));
+const locatorOf = oncePer(({ text, overlaid }: Source) => createLocator(text, overlaid));
 
 const methods = {
   ...exportMethods,
@@ -27,6 +27,7 @@ const methods = {
   highlight,
   indentJson,
   ...lazily(() => import('./opening.ts'), ['readFiles', 'readUrl']),
+  ...lazily(() => import('../overlays/worker-methods.ts'), ['overlayOfEdits']),
   ...lazily(() => import('./tool-detail.ts'), ['toolDetail', 'modeTools', 'origins']),
   ...lazily(() => import('./result-fields.ts'), ['resultFields', 'resultTokens', 'toggleField']),
   ...lazily(() => import('./listing.ts'), ['listSummary', 'listPart', 'listFile', 'overhead', 'modelSearch']),

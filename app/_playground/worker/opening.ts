@@ -1,24 +1,27 @@
+import type { Json } from '../../../lib/base/json.ts';
 import { decodeText } from '../../../lib/document/decode.ts';
 import type { LoadedDocument } from '../../../lib/document/document.ts';
 import { isDocumentFile, loadFiles, unzip } from '../../../lib/document/files.ts';
 import { checkFileCount, checkSize, MAX_DOCUMENT_BYTES } from '../../../lib/document/limits.ts';
 import { isZip, loadFile } from '../../../lib/document/load-file.ts';
 import { downloadRemedy } from '../../../lib/document/remedies.ts';
+import { findOverlays } from '../../../lib/document/overlay/among-files.ts';
+import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
 import { readExport } from '../../../lib/export/read-export.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
 import { sum } from './tokens.ts';
 
-const OUTSIDE_REFERENCE = /\$ref["']?\s*:\s*["']?[^\s"'#{]/;
 const MAX_NOTES = 3;
 
 export interface Opened {
-  /** Absent for a config alone. */
+  /** Absent for a config or overlays alone. */
   document?: { name: string; text: string; url?: string };
   settings?: Settings;
+  overlays?: OverlayText[];
   notes: string[];
 }
 
-/** A document, a folder, a zip, a `toolwright.yaml` or an exported bundle. */
+/** A document, overlays, a folder, a zip, a `toolwright.yaml` or an exported bundle. */
 export async function readFiles(given: [path: string, file: Blob][]): Promise<Opened> {
   const wanted = given.length === 1 ? given : given.filter(([path]) => isDocumentFile(path));
   checkFileCount(wanted.length);
@@ -28,10 +31,20 @@ export async function readFiles(given: [path: string, file: Blob][]): Promise<Op
   const files = only && isZip(only[1]) ? unzip(only[1]) : new Map(entries);
   const restored = await readExport(files);
   if (restored) return restored;
+  const { others, overlaysFor } = await findOverlays(files);
+  if (others.size === files.size) return readDocument(files, only && !isZip(only[1]) ? only : undefined);
+  const opened: Opened =
+    others.size > 0 ? await readDocument(others, others.size === 1 ? [...others][0] : undefined) : { notes: [] };
+  const { overlays, notes } = overlaysFor(opened.document?.name);
+  return { ...opened, overlays, notes: [...opened.notes, ...notes] };
+}
+
+async function readDocument(files: Map<string, Uint8Array>, only?: readonly [string, Uint8Array]): Promise<Opened> {
   // One file opens even when it is broken, so that it can be fixed in the editor.
-  if (only && !isZip(only[1])) return { document: { name: fileName(only[0]), text: decodeText(only[1]) }, notes: [] };
-  const loaded = await loadFiles(files);
-  return asOneText(loaded, { name: fileName(loaded.entry) });
+  if (only) return { document: { name: fileName(only[0]), text: decodeText(only[1]) }, notes: [] };
+  let joined: Json | undefined;
+  const loaded = await loadFiles(files, { onJoined: (value) => (joined = value) });
+  return asOneText(loaded, joined, { name: fileName(loaded.entry) });
 }
 
 /** Undefined when the browser may not read that URL. It does not tell CORS from a host that is down. */
@@ -39,14 +52,16 @@ export async function readUrl(address: string): Promise<Opened | undefined> {
   const response = await fetchAnonymously(address).catch(() => undefined);
   if (!response) return undefined;
   const location = new URL(response.url);
+  let joined: Json | undefined;
   const loaded = await loadFile(await bodyOf(response), {
+    onJoined: (value) => (joined = value),
     location,
     async loadReference(url) {
       if (url.origin !== location.origin) throw new Error(`Only files on ${location.origin} are fetched.`);
       return bodyOf(await fetchAnonymously(url, 'error'));
     },
   });
-  return asOneText(loaded, { name: fileName(location.pathname) || location.host, url: location.href });
+  return asOneText(loaded, joined, { name: fileName(location.pathname) || location.host, url: location.href });
 }
 
 function fetchAnonymously(url: string | URL, redirect: RequestRedirect = 'follow'): Promise<Response> {
@@ -79,13 +94,16 @@ function fileName(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }
 
-/** The editor, links and endpoints hold one text, so several files are bundled as they come in. */
-function asOneText(loaded: LoadedDocument & { text: string }, origin: { name: string; url?: string }): Opened {
-  const isBundled = OUTSIDE_REFERENCE.test(loaded.text);
-  const text = isBundled ? JSON.stringify(loaded.document, null, 2) : loaded.text;
+/** The editor, links and endpoints hold one text, so several files are bundled as they come in. Swagger stays Swagger, which its overlays expect. */
+function asOneText(
+  loaded: LoadedDocument & { text: string },
+  joined: Json | undefined,
+  origin: { name: string; url?: string },
+): Opened {
+  const text = joined ? JSON.stringify(joined, null, 2) : loaded.text;
   // The bundled text no longer gives the diagnostics of bundling, so they are shown now.
   const found = loaded.diagnostics.filter(({ severity, code }) =>
-    isBundled ? severity !== 'info' : code === 'several-documents',
+    joined ? severity !== 'info' : code === 'several-documents',
   );
   const notes = found.slice(0, MAX_NOTES).map(({ message }) => message);
   return { document: { ...origin, text }, notes };

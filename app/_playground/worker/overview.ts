@@ -1,21 +1,27 @@
 import { textOf } from '../../../lib/base/json.ts';
 import { chooseDisclosure } from '../../../lib/discovery/disclosure.ts';
 import { serverName } from '../../../lib/export/server-name.ts';
+import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
 import type { Operation, SkippedOperation, Tool } from '../../../lib/mapping/catalog.ts';
 import { isLikelyRead } from '../../../lib/mapping/likely-reads.ts';
 import { type Settings, SettingsError } from '../../../lib/settings/schema.ts';
-import { configure } from './session.ts';
-import type { Effect, Overview, Row } from './views.ts';
+import { configure, type Source, sourceFor } from './session.ts';
+import type { Effect, OverlayReport, Overview, Row } from './views.ts';
 
 const SUMMARY_CHARS = 120;
 /** Up to this many, tags keep the order that their author chose. More are easier to find by alphabet. */
 const FEW_TAGS = 12;
 const SHOWN_UNMATCHED = 8;
+const SHOWN_PROBLEMS = 50;
 const RESOURCE = /^(\/(api|v\d[^/]*)(?=\/))*\/[^/]*/;
 const ALPHABET = new Intl.Collator('en', { numeric: true });
 
-export function apply(settings: Settings, revision: string | undefined): Overview {
-  const { source, catalog, candidates, problems, unmatched } = configure(settings, revision);
+export async function apply(
+  settings: Settings,
+  revision: string | undefined,
+  overlays: OverlayText[],
+): Promise<Overview> {
+  const { source, catalog, candidates, problems, unmatched } = configure(settings, await sourceFor(revision, overlays));
   const served = new Map(catalog.tools.map((tool) => [tool.operation.key, tool]));
   const skipped = new Map(candidates.catalog.skipped.map((entry) => [entry.operation.key, entry]));
   const { mode, reason } = chooseDisclosure(catalog);
@@ -35,7 +41,22 @@ export function apply(settings: Settings, revision: string | undefined): Overvie
     disclosure: { mode, reason, setting: catalog.settings.disclosure },
     settingsProblems: problems.map((problem) => new SettingsError([problem]).message),
     unmatched: unmatched.slice(0, SHOWN_UNMATCHED),
+    overlays: overlays.map(({ name }) => reportOn(name, source)),
     costStamp: candidates.stamp,
+  };
+}
+
+function reportOn(name: string, { overlaid, diagnostics }: Source): OverlayReport {
+  const actions = overlaid?.overlays.find((overlay) => overlay.name === name)?.actions ?? [];
+  const problems = diagnostics.flatMap(({ at, severity, message }) =>
+    at?.file === name ? { line: at.line, isError: severity === 'error', message } : [],
+  );
+  return {
+    name,
+    actions: actions.length,
+    isIncluded: actions.length > 0 && actions.every(({ isIncluded }) => isIncluded),
+    problemCount: problems.length,
+    problems: problems.sort((one, other) => Number(other.isError) - Number(one.isError)).slice(0, SHOWN_PROBLEMS),
   };
 }
 

@@ -1,6 +1,6 @@
-import { objectOf, textOf } from '../../../lib/base/json.ts';
 import { DocumentError, type LoadedDocument } from '../../../lib/document/document.ts';
 import { loadDocument } from '../../../lib/document/load.ts';
+import { type OverlayText, originalTitleOf } from '../../../lib/document/overlay/overlay.ts';
 import type { Catalog, Operation, Tool, Unmatched } from '../../../lib/mapping/catalog.ts';
 import { previewCatalog } from '../../../lib/mapping/create-catalog.ts';
 import { parseSettings, type Settings, SettingsError, type SettingsProblem } from '../../../lib/settings/schema.ts';
@@ -9,6 +9,8 @@ import type { DocumentProblem } from './views.ts';
 export interface Source extends LoadedDocument {
   text: string;
   revision: string;
+  url?: string;
+  overlays: OverlayText[];
 }
 
 /** Every operation that can be ticked. Ticking does not rebuild it, so what was computed from it stays valid. */
@@ -39,6 +41,12 @@ export function session(): Session {
   return present;
 }
 
+async function read({ text, revision, url, overlays }: Omit<Source, keyof LoadedDocument>): Promise<Source> {
+  const location = url ? new URL(url) : undefined;
+  const result = await loadDocument(text, { location, overlays, reportsOverlayErrors: true });
+  return { ...result, text, revision, url, overlays };
+}
+
 export async function load(draft: {
   text: string;
   revision: string;
@@ -46,17 +54,32 @@ export async function load(draft: {
 }): Promise<{ title: string } | { problem: DocumentProblem }> {
   const { text, revision, url } = draft;
   try {
-    loaded = { ...(await loadDocument(text, { location: url ? new URL(url) : undefined })), text, revision };
-    return { title: textOf(objectOf(loaded.document.info).title) ?? '' };
+    loaded = await read({ text, revision, url, overlays: [] });
+    return { title: originalTitleOf(loaded.document) };
   } catch (error) {
     if (error instanceof DocumentError) return { problem: { message: error.message, position: error.position } };
     throw error;
   }
 }
 
-/** Builds the session for that revision of the text, which is either just loaded or already in use. */
-export function configure(settings: Settings, revision: string | undefined): Session {
-  const source = loaded && loaded.revision === revision ? loaded : session().source;
+/** That revision of the text, which is either just loaded or already in use, with these overlays. */
+export async function sourceFor(revision: string | undefined, overlays: OverlayText[]): Promise<Source> {
+  const known = [present?.source, loaded].filter((source) => source && source.revision === revision);
+  const same = known.find((source) => JSON.stringify(source?.overlays) === JSON.stringify(overlays));
+  if (same) return same;
+  const base = known[0] ?? session().source;
+  return read({ ...base, overlays }).catch(async (error): Promise<Source> => {
+    if (!(error instanceof DocumentError)) throw error;
+    // The text loads alone, so it is the overlays that make it no document.
+    const plain = await read({ ...base, overlays: [] });
+    const at = { file: overlays.at(-1)?.name ?? '', line: 1, column: 1 };
+    const message = `The overlays were not applied. ${error.message}`;
+    plain.diagnostics.push({ severity: 'error', code: 'invalid-overlay', message, pointer: '', at });
+    return { ...plain, overlays };
+  });
+}
+
+export function configure(settings: Settings, source: Source): Session {
   let problems: SettingsProblem[] | undefined;
   const lastWorking = present?.source === source ? [present.settings] : [];
   for (const attempt of [settings, { ...settings, unsupported: 'skip' as const }, ...lastWorking, {}]) {

@@ -23,6 +23,16 @@ export interface Row {
   skipped?: Pick<SkippedOperation, 'cause' | 'reason'>;
 }
 
+export interface OverlayReport {
+  name: string;
+  actions: number;
+  /** Whether the document came with all its actions applied, as a bundle's does. */
+  isIncluded: boolean;
+  problemCount: number;
+  /** The first few, errors before warnings. */
+  problems: { line: number; isError: boolean; message: string }[];
+}
+
 export interface Overview {
   revision: string;
   title: string;
@@ -37,6 +47,7 @@ export interface Overview {
   settingsProblems: string[];
   /** The first few restrictions that match nothing. */
   unmatched: Unmatched[];
+  overlays: OverlayReport[];
   /** Changes whenever the token counts may have changed. */
   costStamp: string;
 }

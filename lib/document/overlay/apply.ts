@@ -12,6 +12,7 @@ import {
   type Overlaid,
   type Overlay,
   type OverlayText,
+  originalTitleOf,
 } from './overlay.ts';
 import { readOverlay } from './read.ts';
 
@@ -71,7 +72,7 @@ export async function applyOverlays(
     }
   }
   context.diagnostics.push(...noLongerWritten(Object.keys(included), overlays));
-  return { overlays, corrected, origins };
+  return { overlays, corrected, origins, originalTitle: originalTitleOf(written) };
 }
 
 function noLongerWritten(digests: string[], overlays: Overlay[]): Diagnostic[] {

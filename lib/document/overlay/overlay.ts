@@ -1,7 +1,7 @@
 /** OpenAPI Overlays 1.0 and 1.1: https://spec.openapis.org/overlay/v1.1.0.html */
 import { sha256 } from '@noble/hashes/sha2';
 import { bytesToHex } from '@noble/hashes/utils';
-import { type Json, type JsonObject, valueKey } from '../../base/json.ts';
+import { type Json, type JsonObject, objectOf, textOf, valueKey } from '../../base/json.ts';
 
 /** An overlay as it was written. Messages call it by its name. */
 export interface OverlayText {
@@ -36,17 +36,23 @@ export interface Overlaid {
   /** The result in the author's own version of OpenAPI. */
   corrected: JsonObject;
   origins: Origins;
+  originalTitle: string;
 }
 
 /** On an action: it may match nothing. */
 export const OPTIONAL_MARK = 'x-toolwright-optional';
 
 /**
- * On a bundle's document: the actions that it already holds, each by its digest, with the pointers that it matched.
+ * On a bundle's document: `actions` that it already holds, each by its digest, with the pointers that it matched.
  * They are not applied twice. A new version of the document has no such field, and so gets them all.
  */
 export const INCLUDED_MARK = 'x-toolwright-overlaid';
 
 export function digestOf({ target, update, copy, remove }: JsonObject): string {
   return bytesToHex(sha256(valueKey([target, update, copy, remove]))).slice(0, 16);
+}
+
+/** What the API is known by from one version to the next, whatever an overlay calls it. */
+export function originalTitleOf(document: JsonObject): string {
+  return textOf(objectOf(document[INCLUDED_MARK]).title) ?? textOf(objectOf(document.info).title) ?? '';
 }

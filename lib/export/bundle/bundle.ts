@@ -1,5 +1,6 @@
 import { sha256 } from '@noble/hashes/sha2';
 import { bytesToHex } from '@noble/hashes/utils';
+import { oncePer } from '../../base/once.ts';
 import { asciiJson } from '../../base/text.ts';
 import { counted, oneLine, someOf } from '../../base/wording.ts';
 import type { Catalog } from '../../mapping/catalog.ts';
@@ -9,6 +10,8 @@ import { createSampleTransport } from '../../samples/transport.ts';
 import { STAND_IN_SUFFIX, variablesIn } from '../../settings/variables.ts';
 import { configFiles } from '../config.ts';
 import { type CredentialSlot, credentialSlots, NO_CREDENTIALS } from '../credential-slots.ts';
+import { OVERLAY_FOLDER, overlayFiles } from '../overlays/overlay-files.ts';
+import { pruneOverlays } from '../overlays/prune-overlays.ts';
 import { pruneDocument } from '../prune/prune-document.ts';
 import { jsonText, markdownText } from '../quoting.ts';
 import { serverName } from '../server-name.ts';
@@ -28,7 +31,19 @@ function configVariables({ settings, templates = new Map() }: ExportSource): str
   ];
 }
 
-function preparedFiles(source: ExportSource, files: ExportFile[]): ExportFile[] {
+/** The document is written as corrected. Its overlays go with it, for when it is replaced by a new version. */
+const contentOf = oncePer((source: ExportSource) => {
+  const pruned = pruneDocument(source);
+  const {
+    document = pruned,
+    overlays = [],
+    shortened = 0,
+  } = source.overlaid ? pruneOverlays(source.catalog, pruned, source.overlaid) : {};
+  const warning = `The overlays lost what they say of parts that are not served (${counted(shortened, 'action')}). Keep your own copies.`;
+  return { document, overlays: overlayFiles(overlays), warnings: shortened > 0 ? [warning] : [] };
+});
+
+function preparedFiles(source: ExportSource, files: ExportFile[], overlays: string[]): ExportFile[] {
   const { catalog } = source;
   // A variable that is not set must stop the start, and not only the first call.
   if (catalog.tools.length < PREPARE_FROM_TOOLS || configVariables(source).length > 0) return [];
@@ -36,10 +51,12 @@ function preparedFiles(source: ExportSource, files: ExportFile[]): ExportFile[] 
   const page = gateway.page(undefined);
   if (!page || page.nextCursor) return [];
   const hash = sha256.create();
-  for (const part of digestParts((name) => files.find(({ path }) => path === name)?.content ?? '')) hash.update(part);
+  for (const part of digestParts((name) => files.find(({ path }) => path === name)?.content ?? '', overlays))
+    hash.update(part);
   const prepared: PreparedList = {
     version: PREPARED_VERSION,
     digest: bytesToHex(hash.digest()),
+    overlays: overlays.length > 0 ? overlays : undefined,
     title: gateway.title(),
     instructions: gateway.instructions(),
     tools: page.tools,
@@ -49,13 +66,16 @@ function preparedFiles(source: ExportSource, files: ExportFile[]): ExportFile[] 
 
 /** Fixed code plus data: all that a standalone server needs. */
 function serverFiles(source: ExportSource, runtime: Runtime): ExportFile[] {
+  const { document, overlays } = contentOf(source);
+  const paths = overlays.map(({ path }) => path);
   const files = [
     { path: 'server.mjs', content: runtime.server },
-    { path: 'openapi.json', content: dataFile(pruneDocument(source)) },
-    ...configFiles(source, 'openapi.json'),
+    { path: 'openapi.json', content: dataFile(document) },
+    ...configFiles(source, 'openapi.json', paths),
+    ...overlays,
     { path: 'THIRD-PARTY-LICENSES.txt', content: runtime.licenses },
   ];
-  return [...files, ...preparedFiles(source, files)];
+  return [...files, ...preparedFiles(source, files, paths)];
 }
 
 function serverWarnings({ tools }: Catalog): string[] {
@@ -70,7 +90,7 @@ export function exportMcpb(source: ExportSource, runtime: Runtime): Exported {
     files: [{ path: 'manifest.json', content: jsonText(manifest(source.catalog)) }, ...serverFiles(source, runtime)],
     packedAs: `${serverName(source.catalog)}.mcpb`,
     steps: ['Open the file with Claude Desktop. It asks for any credentials and keeps them in the system keychain.'],
-    warnings: serverWarnings(source.catalog),
+    warnings: [...serverWarnings(source.catalog), ...contentOf(source).warnings],
   };
 }
 
@@ -115,10 +135,10 @@ function manifest(catalog: Catalog) {
 
 const IGNORED = '.env\n.env.*\n!.env.example\n';
 
-const DOCKERFILE = `FROM node:22-slim
+const dockerfile = (hasOverlays: boolean) => `FROM node:22-slim
 WORKDIR /app
 COPY server.mjs openapi*.json toolwright.yaml THIRD-PARTY-LICENSES.txt ./
-USER node
+${hasOverlays ? `COPY ${OVERLAY_FOLDER} ${OVERLAY_FOLDER}\n` : ''}USER node
 EXPOSE 8080
 ENTRYPOINT ["node", "server.mjs"]
 # Listening beyond loopback needs TOOLWRIGHT_SERVER_TOKEN.
@@ -126,13 +146,14 @@ CMD ["--http", "--host", "0.0.0.0", "--port", "8080"]
 `;
 
 export function exportBundle(source: ExportSource, runtime: Runtime): Exported {
+  const hasOverlays = contentOf(source).overlays.length > 0;
   const slots = credentialSlots(source.catalog);
   return {
     files: [
-      { path: 'README.md', content: bundleReadme(source.catalog, slots) },
+      { path: 'README.md', content: bundleReadme(source.catalog, slots, hasOverlays) },
       ...serverFiles(source, runtime),
       { path: '.env.example', content: envExample(slots, configVariables(source)) },
-      { path: 'Dockerfile', content: DOCKERFILE },
+      { path: 'Dockerfile', content: dockerfile(hasOverlays) },
       { path: '.gitignore', content: IGNORED },
       { path: '.dockerignore', content: IGNORED },
     ],
@@ -140,7 +161,7 @@ export function exportBundle(source: ExportSource, runtime: Runtime): Exported {
       slots.length > 0 ? 'Copy `.env.example` to `.env` and fill in the credentials that you have.' : NO_CREDENTIALS,
       'Run `node server.mjs` for stdio, or add `--http` for Streamable HTTP. There is nothing to install.',
     ],
-    warnings: serverWarnings(source.catalog),
+    warnings: [...serverWarnings(source.catalog), ...contentOf(source).warnings],
   };
 }
 
@@ -158,7 +179,11 @@ function envExample(slots: CredentialSlot[], variables: string[]): string {
 
 const TOOLS_SHOWN = 25;
 
-function bundleReadme(catalog: Catalog, slots: CredentialSlot[]): string {
+const OVERLAYS_NOTE = `
+It is already corrected by the files in \`${OVERLAY_FOLDER}/\`. If you replace it with a new version of the document, they are
+applied to that.`;
+
+function bundleReadme(catalog: Catalog, slots: CredentialSlot[], hasOverlays: boolean): string {
   const name = serverName(catalog);
   const client = { mcpServers: { [name]: { command: 'node', args: ['/absolute/path/to/server.mjs'] } } };
   return `# MCP server for ${markdownText(catalog.title)}
@@ -185,7 +210,7 @@ ${credentials(catalog, slots)}
 ${tools(catalog)}
 
 \`toolwright.yaml\` holds the settings. \`openapi.json\` holds the chosen operations only: to add others, export again
-from the full document.
+from the full document.${hasOverlays ? OVERLAYS_NOTE : ''}
 
 ## Docker
 

@@ -5,6 +5,7 @@ import { once } from '../../base/once.ts';
 import { oneLine } from '../../base/wording.ts';
 import { type Document, DocumentError } from '../../document/document.ts';
 import { loadDocument } from '../../document/load.ts';
+import type { Overlay, OverlayText } from '../../document/overlay/overlay.ts';
 import { parseText } from '../../document/parse.ts';
 import { previewCatalog } from '../../mapping/create-catalog.ts';
 import { declaredParameters, wireKey } from '../../mapping/inputs/declared-parameters.ts';
@@ -13,6 +14,7 @@ import { isSameName, splitName } from '../../mapping/restrictions/wire-names.ts'
 import { slotOf } from '../../mapping/security/schemes.ts';
 import { isSecretArgument, looksLikeCredential } from '../../settings/credential-names.ts';
 import { type Settings, SettingsError } from '../../settings/schema.ts';
+import { withoutOverlaySecrets } from '../overlays/without-secrets.ts';
 import { Removed, WITHHELD, withoutDocumentSecrets, withoutUrlSecrets, withoutVariableSecret } from './in-document.ts';
 import { withoutTextSecrets } from './in-text.ts';
 
@@ -143,7 +145,7 @@ function unlessBroken(error: unknown): undefined {
  * The same for a document's text, in which only the credentials change. A broken document may be shared, to be repaired.
  * Throws SettingsError for a fixed credential, and DocumentError for one that cannot be taken out of the text.
  */
-export async function withholdSecretsInText(written: string, chosen: Settings) {
+export async function withholdSecretsInText(written: string, chosen: Settings, given: OverlayText[] = []) {
   // Undefined for a text that cannot be parsed.
   const isClean = async (text: string) => {
     const parsed = await parseText(text).catch(unlessBroken);
@@ -157,9 +159,18 @@ export async function withholdSecretsInText(written: string, chosen: Settings) {
   }
   // Loading is slow, and only a credential or a fixed value needs it.
   const isPlain = text === written && JSON.stringify(cleanSettings(chosen, found)) === JSON.stringify(chosen);
-  if (isPlain && writtenPins(chosen).length === 0) return { text, settings: chosen, notes: [] };
-  const document = (await loadDocument(written).catch(unlessBroken))?.document ?? {};
+  if (isPlain && writtenPins(chosen).length + given.length === 0) return { text, settings: chosen, notes: [] };
+  const load = (source: string) =>
+    loadDocument(source, { overlays: given, reportsOverlayErrors: true }).catch(unlessBroken);
+  const loaded = await load(written);
+  const document = loaded?.document ?? {};
   refuseFixedSecrets(document, chosen);
+  const { overlaid } = loaded ?? (await load('openapi: 3.1.0')) ?? {};
+  const unread = (overlay: OverlayText): Overlay => ({ ...overlay, fields: {}, actions: [] });
+  const overlays = (overlaid?.overlays ?? given.map(unread)).map((overlay) => ({
+    name: overlay.name,
+    text: withoutOverlaySecrets(overlay, found).text,
+  }));
   const { settings, notes } = withholdSecrets(document, chosen, found);
-  return { text, settings, notes };
+  return { text, settings, notes, overlays: overlays.length > 0 ? overlays : undefined };
 }

@@ -1,4 +1,5 @@
 import { type Context, Hono } from 'hono';
+import { MB } from '../../base/megabytes.ts';
 import { hashOf } from '../../network/bearer-token.ts';
 import type { CreatedEndpoint, EndpointInfo } from '../api-types.ts';
 import { noSuchEndpoint } from '../endpoint-directory.ts';
@@ -28,7 +29,11 @@ export function endpointRoutes(services: Services): Hono<AppEnv> {
     const revision = newId();
     const options = { tenant: revision, client: c.env.client, signal: c.req.raw.signal };
     try {
-      const { content, origins, ...prepared } = await pool.run('endpoint', { body, revision, fixedOrigins }, options);
+      const { content, origins, ...prepared } = await pool.run(
+        'endpoint',
+        { body, revision, maxBytes: limits.documentMb * MB, fixedOrigins },
+        options,
+      );
       if (prepared.lane === 'shared') pool.retire(revision);
       return await save({ revision, ...prepared }, content, origins);
     } catch (error) {

@@ -2,18 +2,19 @@ import { constants, gunzipSync, gzipSync } from 'node:zlib';
 import { HttpError } from '../../mcp/problem.ts';
 import type { EndpointRequest, Share } from '../api-types.ts';
 
-/** The first byte of a `content` column. Version 1 goes on with gzipped JSON. */
-const VERSION = 1;
+/** The first byte of a `content` column. Both versions go on with gzipped JSON. Version 2 is for a share with overlays,
+ * which a server that does not know them must not hand out without. */
+const VERSIONS = [1, 2];
 
 /** An endpoint's document is stored as loaded, so that a cold start only parses it. */
 export function packContent(value: EndpointRequest | Share): { content: Uint8Array; jsonLength: number } {
   const json = JSON.stringify(value);
-  const content = Buffer.concat([Buffer.of(VERSION), gzipSync(json, { level: constants.Z_BEST_SPEED })]);
+  const content = Buffer.concat([Buffer.of(value.overlays ? 2 : 1), gzipSync(json, { level: constants.Z_BEST_SPEED })]);
   return { content, jsonLength: json.length };
 }
 
 export function gzippedJson(content: Uint8Array): Uint8Array {
-  if (content[0] === VERSION) return content.subarray(1);
+  if (VERSIONS.includes(content[0] ?? 0)) return content.subarray(1);
   throw new HttpError(
     'unavailable',
     `This was stored in format ${content[0]} by a newer Toolwright. Upgrade the server.`,

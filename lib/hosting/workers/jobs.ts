@@ -1,7 +1,12 @@
 import * as z from 'zod';
+import type { Json } from '../../base/json.ts';
+import { megabytes } from '../../base/megabytes.ts';
+import type { Transport } from '../../call/transport.ts';
 import { DocumentError } from '../../document/document.ts';
 import { loadValue } from '../../document/load.ts';
+import { overlaysSchema } from '../../document/overlay/schema.ts';
 import { withholdSecretsInText } from '../../export/secrets/withhold.ts';
+import { isShareableUrl } from '../../export/shareable-url.ts';
 import { parseBody } from '../../mcp/json-body.ts';
 import { HttpError } from '../../mcp/problem.ts';
 import { fetchDocument } from '../../network/fetch-document.ts';
@@ -20,12 +25,15 @@ const MAX_NOTES = 20;
 
 const endpointBody = z.strictObject({
   document: z.custom((value) => typeof value === 'object', 'Expected the parsed OpenAPI document, as an object.'),
+  overlays: overlaysSchema.optional(),
   settings: z.unknown().optional(),
   upstream: z.enum(['sample', 'live']),
 });
 
 const shareBody = z.strictObject({
   document: z.string("Expected the document's text, as a string.").min(1),
+  overlays: overlaysSchema.optional(),
+  location: z.string().max(2000).refine(isShareableUrl, 'Expected a URL with no query or password.').optional(),
   settings: z.unknown().optional(),
   view: z
     .record(z.string().max(50), z.string().max(2000))
@@ -50,7 +58,13 @@ export async function runJob(job: Job, context: JobContext): Promise<unknown> {
 async function prepareEndpoint(input: Jobs['endpoint']['input']): Promise<Jobs['endpoint']['output']> {
   const { upstream, ...body } = parseBody(endpointBody, input.body);
   const settings = parseSettings(body.settings);
-  const { document } = await loadValue(body.document);
+  const { document, overlaid } = await loadValue(body.document, { overlays: body.overlays });
+  if (overlaid && JSON.stringify(document).length > input.maxBytes) {
+    throw new HttpError(
+      'too-large',
+      `With its overlays, the document is over the limit of ${megabytes(input.maxBytes)}.`,
+    );
+  }
   const before = process.cpuUsage();
   const open = openEndpoint({ document, settings, upstream });
   if (open.catalog.unmatched().length > 0) throw new SettingsError(open.catalog.unmatched());
@@ -89,11 +103,13 @@ function requireWithin(fixed: string[], origins: string[]): void {
 }
 
 async function prepareShare(input: Jobs['share']['input']): Promise<Jobs['share']['output']> {
-  const { document, settings, view } = parseBody(shareBody, input.body);
+  const { document, overlays, location, settings, view } = parseBody(shareBody, input.body);
   const chosen = parseSettings(settings);
-  const shared = await withholdSecretsInText(document, chosen);
+  const shared = await withholdSecretsInText(document, chosen, overlays);
   const { content } = packContent({
     document: shared.text,
+    overlays: shared.overlays,
+    location,
     settings: settings == null ? undefined : shared.settings,
     view,
   });
@@ -102,21 +118,23 @@ async function prepareShare(input: Jobs['share']['input']): Promise<Jobs['share'
 
 async function importDocument(input: Jobs['import']['input'], context: JobContext): Promise<Jobs['import']['output']> {
   const served: string[] = [];
-  let parts = 0;
-  const fetched = await fetchDocument(input.url, async (request, { signal, maxBytes }) => {
-    if (served.length > 0) parts++;
+  let joined: Json | undefined;
+  const transport: Transport = async (request, { signal, maxBytes }) => {
     const response = await context.exchange({ kind: 'exchange', request, maxBytes }, signal);
     if (response.status < 300) served.push(request.url);
     return response;
-  }).catch((error) => {
-    // A parser's message can quote the text, and nothing but an OpenAPI document may come back.
-    if (!(error instanceof DocumentError) || error.code === 'unreadable') throw error;
-    const where = error.position ? ` (line ${error.position.line}, column ${error.position.column})` : '';
-    throw new HttpError(
-      'invalid-document',
-      `This URL gives no readable OpenAPI document${where}. Check the URL, or download the file and open it.`,
-    );
-  });
-  const document = parts > 0 ? JSON.stringify(fetched.document, null, 2) : fetched.text;
+  };
+  const fetched = await fetchDocument(input.url, transport, { onJoined: (value) => (joined = value) }).catch(
+    (error) => {
+      // A parser's message can quote the text, and nothing but an OpenAPI document may come back.
+      if (!(error instanceof DocumentError) || error.code === 'unreadable') throw error;
+      const where = error.position ? ` (line ${error.position.line}, column ${error.position.column})` : '';
+      throw new HttpError(
+        'invalid-document',
+        `This URL gives no readable OpenAPI document${where}. Check the URL, or download the file and open it.`,
+      );
+    },
+  );
+  const document = joined ? JSON.stringify(joined, null, 2) : fetched.text;
   return { json: Buffer.from(JSON.stringify({ document, url: served[0] })) };
 }

@@ -13,7 +13,7 @@ export const MAX_SHARED_BYTES = 4 * 1024 * 1024;
 export interface Jobs {
   /** Checks the body of a creation or a replacement, and leaves the endpoint in the worker's cache. */
   endpoint: {
-    input: { body: Uint8Array; revision: string; fixedOrigins?: string[] };
+    input: { body: Uint8Array; revision: string; maxBytes: number; fixedOrigins?: string[] };
     output: { content: Uint8Array; upstream: Upstream; origins: string[]; lane: Lane };
   };
   share: { input: { body: Uint8Array }; output: { content: Uint8Array; withheld: string[] } };

@@ -1,0 +1,47 @@
+import { toast } from 'sonner';
+import { oncePer } from '../../../lib/base/once.ts';
+import { shortHash } from '../../../lib/base/short-hash.ts';
+import { counted } from '../../../lib/base/wording.ts';
+import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
+import { usePlayground } from './store.ts';
+
+const { getState, setState } = usePlayground;
+
+/** A new overlay goes last. One with a known name is a new version of that one, and takes its place. */
+export function withOverlays(present: OverlayText[], added: OverlayText[]): OverlayText[] {
+  return [...new Map([...present, ...added].map((overlay) => [overlay.name, overlay])).values()];
+}
+
+export function addOverlays(added: OverlayText[]): void {
+  setState({ overlays: withOverlays(getState().overlays, added) });
+}
+
+export function removeOverlay(removed: OverlayText): void {
+  setState({ overlays: getState().overlays.filter((overlay) => overlay !== removed) });
+}
+
+/** `STEM.overlay.yaml`, with a number if that is taken. */
+export function freeOverlayName(stem: string): string {
+  const nameOf = (count: number) => `${stem}${count > 1 ? `-${count}` : ''}.overlay.yaml`;
+  let count = 1;
+  while (getState().overlays.some(({ name }) => name === nameOf(count))) count++;
+  return nameOf(count);
+}
+
+/** For a draft of another API: keeps only the overlays that came with it. */
+export function forgetInheritedOverlays(): void {
+  const { overlays, draft } = getState();
+  const own = overlays.filter(({ name }) => draft?.ownOverlays?.includes(name));
+  if (own.length === overlays.length) return;
+  setState({ overlays: own });
+  toast(`This is another API, so ${counted(overlays.length - own.length, 'overlay')} stayed with the previous draft.`, {
+    id: 'kept',
+    action: { label: 'Use here too', onClick: () => setState({ overlays }) },
+  });
+}
+
+/** Tells whether an endpoint or a link was made with these overlays. Undefined for none, as in what 0.1.0 stored. */
+export const overlaysStamp = oncePer((overlays: OverlayText[]) => {
+  const text = JSON.stringify(overlays);
+  return overlays.length > 0 ? `${text.length}-${shortHash(text)}` : undefined;
+});

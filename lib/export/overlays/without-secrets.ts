@@ -1,0 +1,43 @@
+/** Takes out of an overlay what would be taken out of the document that it corrects. */
+import { type Json, type JsonObject, objectOf, valueKey } from '../../base/json.ts';
+import type { Action, Keys, Overlay } from '../../document/overlay/overlay.ts';
+import { Removed, withoutDocumentSecrets, withoutUrlSecrets } from '../secrets/in-document.ts';
+import { withoutTextSecrets } from '../secrets/in-text.ts';
+import { keysNamedBy, rewritten } from './overlay-files.ts';
+
+const isIndex = (key: string | number) => typeof key === 'number' || key === '*';
+
+/** What counts as a secret depends on where it stands, so the value is cleaned in a document that holds only it. */
+function cleanAt(value: Json, keys: Keys, removed: Removed): Json {
+  const alone = keys.reduceRight<Json>((inner, key) => (isIndex(key) ? [inner] : { [key]: inner }), value);
+  const cleaned = withoutDocumentSecrets(Array.isArray(alone) ? { '*': alone[0] } : objectOf(alone), removed);
+  if (keys.length === 0) return cleaned === objectOf(alone) ? value : cleaned;
+  return keys.reduce<Json>(
+    (outer, key) => (isIndex(key) ? Object.values(outer ?? {})[0] : (outer as JsonObject)[key]) as Json,
+    cleaned,
+  );
+}
+
+function cleanAction(action: Action, removed: Removed): Action {
+  const fields = { ...action.fields };
+  // A filter that names a server by its URL must go on matching it in the cleaned document.
+  const cleanQuery = (query: string) => query.replace(/\/\/[^\s'"]+/g, (url) => withoutUrlSecrets(url, removed));
+  fields.target = cleanQuery(fields.target);
+  if (fields.copy !== undefined) fields.copy = cleanQuery(fields.copy);
+  if (fields.update !== undefined) {
+    const places = [keysNamedBy(fields.target), ...action.matches];
+    fields.update = places.reduce<Json>((value, keys) => cleanAt(value, keys, removed), fields.update);
+  }
+  return { ...action, fields };
+}
+
+/** Gives the overlay itself if it holds none. */
+export function withoutOverlaySecrets(overlay: Overlay, removed: Removed): Overlay {
+  if (overlay.actions.length === 0) return { ...overlay, text: withoutTextSecrets(overlay.text, removed, true) };
+  const fields = { ...overlay.fields };
+  // Nothing fetches `extends`, so nobody need supply what it loses.
+  if (typeof fields.extends === 'string') fields.extends = withoutUrlSecrets(fields.extends, new Removed());
+  const actions = overlay.actions.map((action) => cleanAction(action, removed));
+  const isSame = valueKey({ ...fields, actions: actions.map((action) => action.fields) }) === valueKey(overlay.fields);
+  return isSame ? overlay : rewritten(overlay, actions, fields);
+}
