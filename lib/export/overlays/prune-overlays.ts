@@ -148,7 +148,9 @@ export function pruneOverlays(catalog: Catalog, pruned: Document, overlaid: Over
   const scopeOf = scopesOf(catalog, pruned, overlaid);
   let shortened = 0;
   const overlays = overlaid.overlays.flatMap((overlay): Overlay[] => {
-    const kept = overlay.actions.map((action) => keptAction(action, scopeOf));
+    // An action that matches nothing may be for another version. Where all is served, it can be about nothing withheld.
+    const isHarmless = ({ matches }: Action) => matches.length === 0 && catalog.skipped.length === 0;
+    const kept = overlay.actions.map((action) => (isHarmless(action) ? action : keptAction(action, scopeOf)));
     const cut = overlay.actions.filter(({ fields }, at) => !kept[at] || digestOf(kept[at].fields) !== digestOf(fields));
     shortened += cut.length;
     // Comments and descriptions may be about anything.
