@@ -45,7 +45,8 @@ test("an edited overlay is picked up though the document's ETag holds, and wider
   await server.waitFor(/would widen access/);
   expect(await toolNames(user)).toEqual(['listPets', 'createPet']);
   await expect.poll(() => toolNames(user), SOON).toEqual(['allPets', 'createPet', 'deleteUser']);
-  expect(logOf(server, '`$.gone` matches nothing, so this action has no effect.')).toMatchObject([{ line: 6 }]);
+  const unmatched = () => logOf(server, '`$.gone` matches nothing, so this action has no effect.');
+  await expect.poll(unmatched).toMatchObject([{ line: 6 }]);
 }, 60_000);
 
 test('a push keeps the overlays unless it names others, and is refused where a removal went stale', async () => {

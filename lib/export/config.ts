@@ -10,7 +10,12 @@ const SCHEMA_PATH = 'toolwright.schema.json';
 const DEFAULT_LOCATION = 'openapi.yaml';
 
 /** `toolwright.yaml`, and the JSON Schema that its first line points editors to. */
-export function configFiles({ settings, templates }: ExportSource, document: string, overlays: string[], root?: string): ExportFile[] {
+export function configFiles(
+  { settings, templates }: ExportSource,
+  document: string,
+  overlays: string[],
+  root?: string,
+): ExportFile[] {
   const source = { document, root, overlays: overlays.length > 0 ? overlays : undefined, ...settings };
   const value = { version: CONFIG_VERSION, sources: [source] };
   const config = yamlText(mapExpandable(value, (text) => templates?.get(text) ?? escapeVariables(text)));

@@ -76,6 +76,7 @@ function valueUnder(root: JsonObject, keys: Keys): JsonObject {
 function compile(path: string, environment: JSONPathEnvironment): JSONPathQuery {
   const refusal = (cause: string) =>
     new DocumentError('invalid-overlay', `\`${oneLine(path)}\` is not JSONPath (RFC 9535): ${cause}`);
+  if (!path.trim().startsWith('$')) throw refusal('it must start with `$`, the whole document.');
   if (path.length > MAX_QUERY_LENGTH) throw refusal(`it has over ${MAX_QUERY_LENGTH} characters. Split the action.`);
   try {
     return environment.compile(path.trim());
