@@ -13,8 +13,10 @@ export async function findOverlays(files: ReadonlyMap<string, Uint8Array>) {
   for (const path of [...files.keys()].sort(new Intl.Collator('en', { numeric: true }).compare)) {
     const text = /\.(md|markdown)$/i.test(path) ? '' : textOrNothing(files.get(path) as Uint8Array);
     if (!looksLikeOverlay(text)) continue;
-    others.delete(path);
     const parsed = await parseText(text).catch(() => undefined);
+    // In a document, an example may have a field of that name.
+    if (parsed && objectOf(parsed.value).overlay === undefined) continue;
+    others.delete(path);
     const isTaken = found.some(({ name }) => name === baseName(path));
     found.push({ name: isTaken ? path : baseName(path), text, extended: textOf(objectOf(parsed?.value).extends) });
   }

@@ -1,4 +1,4 @@
-const OVERLAY_KEY = /(^|[{,])[ \t]*["']?overlay["']?[ \t]*:\s*["']?\d/m;
+const OVERLAY_KEY = /(^|[{,])[ \t]*["']?overlay["']?[ \t]*:\s*["']?\d+\.\d/m;
 const ACTIONS_KEY = /(^|[{,])[ \t]*["']?actions["']?[ \t]*:/m;
 const DOCUMENT_KEY = /(^|[{,])[ \t]*["']?(openapi|swagger)["']?[ \t]*:/m;
 

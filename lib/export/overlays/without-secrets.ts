@@ -25,7 +25,8 @@ function cleanAction(action: Action, removed: Removed): Action {
   fields.target = cleanQuery(fields.target);
   if (fields.copy !== undefined) fields.copy = cleanQuery(fields.copy);
   if (fields.update !== undefined) {
-    const places = [keysNamedBy(fields.target), ...action.matches];
+    // Only an update that was applied has had its matches counted against the limits.
+    const places = [keysNamedBy(fields.target), ...(fields.remove || action.isIncluded ? [] : action.matches)];
     fields.update = places.reduce<Json>((value, keys) => cleanAt(value, keys, removed), fields.update);
   }
   return { ...action, fields };
