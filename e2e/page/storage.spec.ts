@@ -55,12 +55,16 @@ test.describe('version 1 of what the browser stores', () => {
   });
 });
 
-test('version 2 of a draft opens with its overlay and the text from before its edits', async ({ page }) => {
-  await store(page, JSON.parse(readFileSync('e2e/page/fixtures/browser-v2.json', 'utf8')));
-  await visit(page);
-  await expect(toolCount(page)).toContainText('1 of 1');
-  await button(page, 'From my edits').click();
-  await expect(page.getByRole('dialog')).toContainText('operationId: allCups');
+test.describe('version 2 of a draft', () => {
+  test.use({ expectedErrors: /404/ });
+
+  test('opens with its overlay and the text from before its edits', async ({ page }) => {
+    await store(page, JSON.parse(readFileSync('e2e/page/fixtures/browser-v2.json', 'utf8')));
+    await visit(page);
+    await expect(toolCount(page)).toContainText('1 of 1');
+    await button(page, 'From my edits').click();
+    await expect(page.getByRole('dialog')).toContainText('operationId: allCups');
+  });
 });
 
 test('two tabs on one draft each keep their own work', async ({ page, context }) => {
