@@ -135,7 +135,7 @@ test('a fetched document can be linked by its URL, which is fetched only on a cl
 
   await fetchDocument(`${host.origin}/openapi.json?key=hunter2`);
   const { source }: any = await decodeLink(new URL(await share(page)).hash);
-  expect(JSON.parse(source.text).servers).toEqual([{ url: `${host.origin}/v1` }]);
+  expect(JSON.parse(source.text).servers).toEqual([{ url: `${host.origin}/v1`, 'x-toolwright-base-path': '/v1' }]);
   expect(source.text).not.toContain('hunter2');
   await expect(page.getByRole('radio', { name: 'Its URL only' })).toBeHidden();
 

@@ -1,7 +1,7 @@
 import { textOf } from '../../../lib/base/json.ts';
 import { chooseDisclosure } from '../../../lib/discovery/disclosure.ts';
-import { serverName } from '../../../lib/export/server-name.ts';
 import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
+import { serverName } from '../../../lib/export/server-name.ts';
 import type { Operation, SkippedOperation, Tool } from '../../../lib/mapping/catalog.ts';
 import { isLikelyRead } from '../../../lib/mapping/likely-reads.ts';
 import { type Settings, SettingsError } from '../../../lib/settings/schema.ts';
