@@ -35,6 +35,7 @@ async function warnings(names: string[], settings = {}) {
 
 test.each([
   [['*TOKEN'], {}, []],
+  [['*TOKEN', '*PETSTORE_TOKEN'], {}, []],
   [['*BASIC', '*ADMIN'], {}, []],
   [['*BASIC', '*O_CLIENT_ID', '*O_CLIENT_SECRET'], {}, []],
   [['*TOKNE'], {}, ['*TOKNE: no source reads it. Did you mean *TOKEN?']],

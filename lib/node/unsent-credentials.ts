@@ -29,7 +29,9 @@ export function findUnsentCredentials(
   const known = catalogs.flatMap(credentialVariables);
   const isAwaited = (name: string) =>
     awaited.some(({ config }) => name.startsWith(credentialVariable('', 'value', config.namespace)));
-  const unread = set.filter((name) => !known.includes(name) && !isAwaited(name));
+  // By value, since a client that hands its own variable on under the server's name may pass both.
+  const isRead = (name: string) => known.some((variable) => env[variable] === env[name]);
+  const unread = set.filter((name) => !isRead(name) && !isAwaited(name));
   const reasons = [
     ...unread.map((name) => [name, whyUnread(name, catalogs, known)]),
     ...catalogs.flatMap((catalog) => passedOver(catalog, env)),

@@ -44,14 +44,18 @@ export function LiveSetup({ callable, origins }: { callable: Callable; origins: 
             label={`${scheme}: ${kind}`}
             hint={
               <>
-                {about && <span className="block">{about}</span>}Sent to {hostsOf(origins)} only, {place}. Kept in
-                memory, never stored.
+                {about && <span className="block">{about}</span>}Sent {place}.
               </>
             }
             value={values[header] ?? ''}
             onChange={(event) => setCredential(header, event.target.value)}
           />
         ))}
+        {callable.credentials.length > 0 && (
+          <p className="wrap-anywhere border-t pt-2 text-muted">
+            Credentials go to {hostsOf(origins)} only. They are kept in memory, never stored.
+          </p>
+        )}
         {callable.credentials.length === 0 && !origins.includes(DEMO_ORIGIN) && <UndeclaredAuth />}
       </section>
       {callable.serverProblem && <Notice tone="warn">{callable.serverProblem}</Notice>}
