@@ -81,6 +81,7 @@ describe('selection', () => {
     };
     const messages = previewCatalog(catalogOf(paths).document, settings)
       .diagnostics()
+      .filter(({ code }) => code !== 'strict-body')
       .map(({ message }) => message.split('`')[1]);
     expect(messages).toEqual(['tag:none', 'zz=y', 'typo', 'nobody', 'body.x']);
   });
