@@ -23,6 +23,7 @@ import { setHeader } from './request/headers.ts';
 import { CUT_WRITE, holdsCutMark } from './response/cut-marks.ts';
 import { isPublicHeader } from './response/headers.ts';
 import { readBody } from './response/read-body.ts';
+import { isStrayPage } from './response/web-page.ts';
 import { outputSchemaOf } from './result.ts';
 import { type HttpRequest, type HttpResponse, isTransportError, type TransportContext, timedOut } from './transport.ts';
 import { isWrite, WRITE_NOTES, type WriteStatus, writeStatusOf } from './write-status.ts';
@@ -107,11 +108,16 @@ function deniedNote({ tool, context, auth, renewal }: Call, response: FinalRespo
   if (response.leftOrigin) {
     return `The API redirected to ${new URL(response.url).origin}, and credentials never follow to another origin. If that is the API's address, set \`baseUrl\` to it.`;
   }
-  return credentialAdvice(tool, context.credentials, response.status);
+  return credentialAdvice(tool, context.credentials);
 }
 
-function requestLine({ method, url }: FinalResponse): string {
+function requestLine({ method, url }: Pick<HttpRequest, 'method' | 'url'>): string {
   return `${method} ${withoutQuery(url)}`;
+}
+
+function strayPageNote({ request }: Call, response: FinalResponse): string {
+  const redirect = response.url === request.url ? '' : `, redirected to ${withoutQuery(response.url)}`;
+  return `This is a web page, which the document does not promise. The request was ${requestLine(request)}${redirect}. If it is not the answer, \`baseUrl\` may lack the API's path, or a sign-in may be needed.`;
 }
 
 const SIGN_IN_NOTE =
@@ -207,6 +213,12 @@ async function send(tool: Tool, request: HttpRequest, context: CallContext, argu
     return answeredWithoutResult(call, cause) ?? failed(call, cause);
   } finally {
     deadline.release();
+  }
+  const wasRedirected = response.url !== request.url;
+  if (response.method === request.method && isStrayPage(tool, response, wasRedirected)) {
+    // The 200 is the page's, and the API may never have seen the write.
+    if (call.write && wasRedirected) call.write = 'unknown';
+    return answered(call, response, strayPageNote(call, response));
   }
   if (response.status < 400) return answered(call, response);
   call.ledToSignIn = response.status === 401 || response.status === 403;

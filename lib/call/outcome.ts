@@ -35,7 +35,8 @@ export type ResponseBody =
   | { kind: 'empty' }
   /** In `value`, integers that JavaScript cannot hold are strings. `isPlain` says that no number is that long. */
   | { kind: 'json'; text: string; value: unknown; isPlain?: boolean }
-  | { kind: 'text'; text: string }
+  /** `original` is what came, where that is not this text in UTF-8 and holds no credential. */
+  | { kind: 'text'; text: string; original?: Uint8Array }
   | { kind: 'binary'; bytes: Uint8Array; mediaType: string };
 
 export interface ResponseOutcome {

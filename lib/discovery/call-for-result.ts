@@ -21,7 +21,7 @@ async function saved(outcome: Outcome, tool: Tool, saveFile: SaveFile): Promise<
   const { body, request, headers, notes } = outcome;
   if (body.kind === 'empty' || !isLargeDownload(body, tool)) return outcome;
   try {
-    const content = body.kind === 'binary' ? body.bytes : body.text;
+    const content = body.kind === 'binary' ? body.bytes : (body.kind === 'text' && body.original) || body.text;
     return { ...outcome, savedAs: await saveFile(content, { url: request.url, mediaType: headers['content-type'] }) };
   } catch (error) {
     return { ...outcome, notes: [...notes, `The body could not be saved. ${messageOf(error)}`] };

@@ -67,3 +67,14 @@ test('downloads stop at their limit, and no file is removed', async () => {
   expect(textOf((await call({ name: 'a' })).result)).toContain('Ask the user to remove some');
   expect(readdirSync(files)).toEqual([basename(earlier)]);
 });
+
+test.each([
+  ['text/csv', Buffer.from('Zoë Smith,1\n'.repeat(5000), 'latin1')],
+  ['text/csv; charset=iso-8859-1', Buffer.from('Zoë Smith,1\n'.repeat(5000), 'latin1')],
+  ['text/csv', Buffer.from(`\uFEFF${'Zoë,1\n'.repeat(9000)}`)],
+  ['text/csv', Buffer.from(`\uFEFF${'Zoë,1\n'.repeat(9000)}`, 'utf16le')],
+  ['text/plain; charset=utf-8', ZIP],
+])('a saved %s file has the bytes that came', async (type, bytes) => {
+  const { path } = await (await sharing(type, bytes)).call({ name: 'a' });
+  expect(readFileSync(path).equals(bytes)).toBe(true);
+});

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { lstat, readdir, rm, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import pLimit from 'p-limit';
-import { essence } from '../base/media-type.ts';
+import { essence, isTextType } from '../base/media-type.ts';
 import type { SaveFile } from '../call/outcome.ts';
 
 /** For all the downloads in one directory, those of earlier runs too. */
@@ -37,7 +37,7 @@ export function saveDownload(directory: string, ...[content, { url, mediaType = 
     if ((await bytesUsed(directory)) + Buffer.byteLength(content) > MAX_DOWNLOAD_BYTES) {
       throw new Error(`The download-* files in ${directory} would pass 1 GiB. Ask the user to remove some.`);
     }
-    const path = join(directory, nameFor(url, mediaType, typeof content === 'string'));
+    const path = join(directory, nameFor(url, mediaType, typeof content === 'string' || isTextType(mediaType)));
     try {
       // `wx` neither replaces a file nor follows a link.
       await writeFile(path, content, { flag: 'wx', mode: 0o600 });

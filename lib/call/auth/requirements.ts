@@ -79,16 +79,14 @@ function aboutSchemes(schemes: SecurityScheme[]): string[] {
 }
 
 /** What to do about a 401 or 403. */
-export function credentialAdvice(tool: Tool, lookup: CredentialLookup | undefined, status: number): string | undefined {
+export function credentialAdvice(tool: Tool, lookup: CredentialLookup | undefined): string {
   const schemesOf = (list: { scheme: SecurityScheme }[]) => list.map(({ scheme }) => scheme);
   const alternatives = safestFirst(
     tool.plan().security.filter((alternative) => alternative.length > 0),
     schemesOf,
   );
   if (alternatives.length === 0) {
-    return status === 401
-      ? 'The document names no credential for this operation. If it needs one, declare it with the `auth` setting.'
-      : undefined;
+    return 'The document names no credential for this operation. If it needs one, declare it with the `auth` setting.';
   }
   const missing = alternatives.map((all) => all.filter((one) => heldFor(one, tool, lookup).length === 0));
   if (missing.some((requirements) => requirements.length === 0)) {

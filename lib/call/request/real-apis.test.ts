@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { pruneDocument } from '../../export/prune/prune-document.ts';
 import { catalogOf, toolNames } from '../../mapping/catalog.fixture.ts';
 import { createCatalog } from '../../mapping/create-catalog.ts';
-import { bodyOf, startApi, toolOf } from '../api.fixture.ts';
+import { answering, bodyOf, startApi, toolOf } from '../api.fixture.ts';
 import { callTool } from '../call-tool.ts';
 
 const api = await startApi();
@@ -295,4 +295,20 @@ it.each([
   ['2fa', { preset: 'scalar' }, '2fa'],
 ])('the operationId %s under %j gives the name %s', (operationId, settings: any, name) => {
   expect(toolNames(catalogOf({ '/x': { post: { operationId } } }, settings))).toEqual([name]);
+});
+
+describe('credentials that a document gets wrong', () => {
+  it.each([
+    ['Authorization: Bearer', 'Bearer t0ken'],
+    ['authorization: Token <key>', 'Token t0ken'],
+    ['Authorization', 't0ken'],
+  ])('sends a key whose header is named %s', async (name, header) => {
+    const root = { components: { securitySchemes: { key: { type: 'apiKey', in: 'header', name } } } };
+    const { sent } = await api.call({ root, security: [{ key: [] }] }, {}, { credentials: () => 't0ken' });
+    expect(sent.headers.authorization).toBe(header);
+  });
+
+  it.each([401, 403])('names `auth` after a %i to an operation that declares none', async (status) => {
+    expect((await api.call({}, {}, answering('text/plain', 'No', status))).text).toContain('the `auth` setting');
+  });
 });

@@ -81,3 +81,9 @@ test.each([
 ])('skips nothing after 4 of 10 items, with %s as %j', async (names, args, expected) => {
   expect(await after(taking(names), args, { items: Array(10).fill(1), next_cursor: 'z' }, {}, 4)).toEqual(expected);
 });
+
+test('a `start` that is typed as text is an offset if it starts at 0', async () => {
+  const starting = (schema) => ({ parameters: [{ name: 'start', in: 'query', schema }] });
+  expect(await after(starting({ ...string, default: '0' }), {}, { total: 5, start: 0, two })).toEqual({ start: '2' });
+  expect(await after(starting({ ...string, default: '2020' }), {}, { total: 5, two })).toBeUndefined();
+});

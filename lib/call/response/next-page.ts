@@ -61,7 +61,8 @@ function slotOf(path: Slot['path'], label: string, schema: Schema, wireName?: st
   const isNumber = typesOf(schema).some((type) => type === 'integer' || type === 'number');
   const role = (Object.keys(ROLES) as Role[]).find((each) => ROLES[each].test(name));
   // As text, `from` and `start` are dates or senders. Some `from` numbers are too, which `byCount` finds out.
-  const isMistaken = /^(from|start|first)/.test(name) && role !== 'cursor' && !isNumber;
+  const counts = isNumber || /^[01]$/.test(String(schema.default));
+  const isMistaken = /^(from|start|first)/.test(name) && role !== 'cursor' && !counts;
   return { path, name, schema, wireName, isNumber, role: isMistaken ? undefined : role };
 }
 

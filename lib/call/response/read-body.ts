@@ -51,16 +51,38 @@ function parsed(text: string, type: string): ResponseBody {
   return value === undefined || nestsTooDeep(value) ? { kind: 'text', text } : { kind: 'json', text, value, isPlain };
 }
 
+/** Some gateways send `*`, or repeat a range from the request's Accept. That says no more than a missing header. */
+function typeOf({ headers }: HttpResponse): string {
+  const type = essence(headers['content-type'] ?? '');
+  return type.includes('/') && !type.includes('*') ? type : '';
+}
+
+const SNIFFED_CHARS = 1024;
+
+/** Servers guess `text/plain` for files that they do not know. Real text loses a few letters in decoding, at most. */
+function isGarbled(text: string): boolean {
+  const start = text.slice(0, SNIFFED_CHARS);
+  return start.includes('\uFFFD') && start.split('\uFFFD').length - 1 > Math.max(start.length / 4, 8);
+}
+
+/** Whether writing the text as UTF-8 would give other bytes than those that came. */
+function isRecoded(response: HttpResponse, type: string, text: string): boolean {
+  if (getBOMEncoding(response.body) || text.includes('\uFFFD')) return true;
+  return !/^utf-?8$/i.test(charsetOf(response, type) ?? 'utf-8');
+}
+
 /** The Content-Type decides how a body is read. */
 export function readBody(response: HttpResponse, mask: Mask): { body: ResponseBody; isMasked?: boolean } {
   if (response.body.length === 0) return { body: { kind: 'empty' } };
-  const type = essence(response.headers['content-type'] ?? '');
+  const type = typeOf(response);
   const text = bodyText(response, type);
-  if (text === undefined)
-    return { body: { kind: 'binary', bytes: response.body, mediaType: type || 'application/octet-stream' } };
+  const binary = { kind: 'binary', bytes: response.body, mediaType: type || 'application/octet-stream' } as const;
+  if (text === undefined) return { body: binary };
   const body = parsed(text, type);
   // An error is where an API quotes a bad credential, in any words, and it is no data to write back.
   const hasNames = response.status < 400 && (body.kind === 'json' || isXmlType(type) || type.includes('json'));
   const shown = (body.kind === 'json' ? mask.json : mask.text)(text, hasNames ? 'named' : 'anywhere');
-  return shown === text ? { body } : { body: parsed(shown, type), isMasked: true };
+  if (shown !== text) return { body: parsed(shown, type), isMasked: true };
+  if (body.kind !== 'text' || response.status >= 400 || !isRecoded(response, type, text)) return { body };
+  return { body: isGarbled(text) && !response.incomplete ? binary : { ...body, original: response.body } };
 }

@@ -15,6 +15,9 @@ function readScheme(name: string, source: JsonObject): SecurityScheme | undefine
   switch (textOf(source.type)?.toLowerCase()) {
     case 'apikey': {
       const [location, parameter] = [textOf(source.in)?.toLowerCase(), textOf(source.name)?.trim()];
+      // Swagger 2.0 has no bearer scheme, so some authors write the start of the header as its name.
+      const scheme = location === 'header' && /^authorization:?\s+([a-z]+)(\s|$)/i.exec(parameter ?? '')?.[1];
+      if (scheme) return readScheme(name, { ...source, type: 'http', scheme });
       const usable = location === 'query' || location === 'cookie' || location === 'header';
       if (!usable || !parameter || (location === 'header' && !isHeaderName(parameter))) return undefined;
       return { ...base, type: 'apiKey', in: location, parameter };
