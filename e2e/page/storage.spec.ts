@@ -96,6 +96,13 @@ for (const [title, count, outcome] of [
     await expect(toolCount(page)).toHaveText('1 of 2 operations');
     await paste(page, `${documentOf(`${title}`)}x-broken: [`);
     await expectStored(page, 'x-broken');
+    // The text is stored first. A reload brings it back only once the tab has noted it as its open draft.
+    const openText = async () => {
+      const id = await page.evaluate(() => sessionStorage.getItem('toolwright-open-draft-v1'));
+      const stored = JSON.stringify(await page.context().storageState({ indexedDB: true }));
+      return stored.split(`"draft:${id}"`)[1]?.split('"key":')[0];
+    };
+    await expect.poll(openText).toContain('x-broken');
     await page.reload();
     await expect(page.getByText('Nothing to inspect yet')).toBeVisible();
     await page.setViewportSize({ width: 390, height: 800 });
