@@ -4,7 +4,7 @@ import { answering, bodyOf, startApi, toolOf } from '../api.fixture.ts';
 import { nextPage } from './next-page.ts';
 
 const api = await startApi();
-const NUMBERS = /^(page|per_page|limit|offset|since|startAt|\$skip|page\[number])$/;
+const NUMBERS = /^(page|per_page|limit|offset|since|startAt|startIndex|\$skip|page\[number])$/;
 const taking = (names: string, more = {}) => ({
   parameters: names.split(' ').map((name) => ({ name, in: 'query', schema: NUMBERS.test(name) ? integer : string })),
   ...more,
@@ -39,6 +39,27 @@ test.each([
   ['pages from 0', 'page', { page: 0 }, { two, has_more: true }, {}, { page: 1 }],
   ['a size that the server lowered', 'page limit', { limit: 9 }, two, { 'x-total-count': '5' }, { limit: 9, page: 2 }],
   ['a full page', 'offset limit', { limit: 2 }, two, {}, { limit: 2, offset: 2 }],
+  ['a page that calls itself 0', 'page', {}, { two, number: 0, last: false }, {}, { page: 1 }],
+  ['offsets from 1', 'startIndex', { startIndex: 3 }, { two, total: 5 }, {}, { startIndex: 5 }],
+  ['a list beside a longer one', 'offset', {}, { included: [1, 2, 3], data: two, total: 9 }, {}, { offset: 2 }],
+  [
+    'the total beside the list',
+    'offset',
+    {},
+    { shards: { total: 2 }, hits: { total: { value: 9 }, hits: two } },
+    {},
+    { offset: 2 },
+  ],
+  ['a cursor that holds the filter', 'cursor state', { state: 'any' }, two, link('cursor=x'), { cursor: 'x' }],
+  ['an empty page with a token', 'pageToken', {}, { items: [], nextPageToken: 'b' }, {}, { pageToken: 'b' }],
+  [
+    'ids backwards',
+    'ending_before starting_after',
+    { ending_before: 'c' },
+    { two, has_more: true },
+    {},
+    { ending_before: 'a' },
+  ],
 ])('follows %s', async (_, names, args, body, headers, expected) => {
   expect(await after(taking(names), args, body, headers)).toEqual(expected);
 });
@@ -53,8 +74,28 @@ test.each([
   ['the total', 'page limit', { page: 2, limit: 3 }, { two, total: 5 }, {}],
   ['a short page', 'offset limit', { limit: 3 }, two, {}],
   ['an empty page', 'page', {}, { items: [], total: 5 }, {}],
+  ['an empty page that repeats its cursors', 'after', {}, { data: [], paging: { cursors: { after: 'c' } } }, {}],
+  ['a link that is marked as empty', 'cursor', {}, two, { link: '<?cursor=x>; rel="next"; results="false"' }],
+  ['a link whose token is no argument', '$skip', {}, { value: two, '@odata.nextLink': '/?$skiptoken=x' }, {}],
 ])('ends at %s', async (_, names, args, body, headers) => {
   expect(await after(taking(names), args, body, headers)).toBeUndefined();
+});
+
+test('counts by what the document and the settings say', async () => {
+  const page = { name: 'page', in: 'query', schema: integer };
+  const more = { two, has_more: true };
+  expect(await after({ parameters: [{ ...page, description: 'Zero-based.' }] }, {}, more)).toEqual({ page: 1 });
+  const date = { name: 'after', in: 'query', schema: { ...string, format: 'date' } };
+  expect(await after({ parameters: [page, date] }, {}, more)).toEqual({ page: 2 });
+  expect(await after(taking('page limit', { settings: { fixed: { limit: 2 } } }), {}, two)).toEqual({ page: 2 });
+});
+
+test('goes on from the sort values of the last item, for a call that began so', async () => {
+  const properties = { from: integer, search_after: { type: 'array' } };
+  const search = { ...bodyOf('application/json', { type: 'object', properties }), settings: { reads: ['act'] } };
+  const page = { hits: { total: 9, hits: [{ sort: [1] }, { sort: [2] }] } };
+  expect(await after(search, { body: { search_after: [0] } }, page)).toEqual({ body: { search_after: [2] } });
+  expect(await after(search, { body: {} }, page)).toEqual({ body: { from: 2 } });
 });
 
 test('leaves out what is fixed or a credential', async () => {

@@ -26,11 +26,18 @@ const ROLES = {
   page: /^(page|page(number|num|no|index)|currentpage)$/,
   offset: /^((page)?offset|skip|start(at|index)?|from)$/,
   cursor:
-    /cursor$|^(next|page|nextpage|continuation|pagination|paging|skip)(token|key)$|^(next|continue|continuation|marker|bookmark|maxid|scrollid|(starting|start|page)?after(id)?)$/,
+    /cursor$|^(next|page|nextpage|continuation|pagination|paging|skip)(token|key)$|^(next|continue|continuation|marker|bookmark|maxid|scrollid|(starting|start|page|search)?after(id)?|pageinfo)$/,
 };
 type Role = keyof typeof ROLES;
 
 const AFTER_ID = /after(id)?$/;
+const BEFORE_ID = /^(ending)?before(id)?$/;
+/** APIs give these on their last page too. */
+const PLAIN_CURSOR = /^(after|cursor)$/;
+const PAGE_NUMBER = /^(number|page(number|index)?|currentpage)$/;
+const FROM_ZERO =
+  /\b(zero|0)[- ](based|indexed)|\b(start|begin|count|first)[\w ]{0,20} (at|from|with|is) \W?(0|zero)\b/i;
+const LIST_NAME = /^(data|items|results|values?|hits|records|content|entries|resources|edges|nodes)$/i;
 const NEXT_LINK = /^(odata|links?|paging|pagination|meta)?next(page)?(url|uri|link|href)?$/;
 const NEXT_CURSOR = /^(next|end)(page)?(cursor|token|marker|key|continuationtoken|after)?$/;
 const HAS_MORE =
@@ -53,6 +60,7 @@ interface Slot {
   path: [string] | [string, string];
   schema: Schema;
   isNumber: boolean;
+  isRequired?: boolean;
   role?: Role;
 }
 
@@ -63,7 +71,11 @@ function slotOf(path: Slot['path'], label: string, schema: Schema, wireName?: st
   // As text, `from` and `start` are dates or senders. Some `from` numbers are too, which `byCount` finds out.
   const counts = isNumber || /^[01]$/.test(String(schema.default));
   const isMistaken = /^(from|start|first)/.test(name) && role !== 'cursor' && !counts;
-  return { path, name, schema, wireName, isNumber, role: isMistaken ? undefined : role };
+  return { path, name, schema, wireName, isNumber, role: isMistaken || isTime(schema) ? undefined : role };
+}
+
+function isTime({ format }: Schema): boolean {
+  return format === 'date' || format === 'date-time';
 }
 
 const slotsOf = oncePer((tool: Tool): Slot[] => {
@@ -71,12 +83,13 @@ const slotsOf = oncePer((tool: Tool): Slot[] => {
   const fieldsOf = (holder: Schema = {}) =>
     Object.entries(propertiesOf(expand(holder, resolve))).map(([key, field]) => [key, expand(field, resolve)] as const);
   const schemas = new Map(fieldsOf(schema));
-  const inParameters = parameters.flatMap(({ name, in: place, value, style }) => {
+  const inParameters = parameters.flatMap(({ name, in: place, value, style, source }) => {
     if (value.from !== 'argument' || (place !== 'query' && place !== 'header')) return [];
     const { argument } = value;
     const own = schemas.get(argument) ?? {};
     if (place === 'header') return [slotOf([argument], name.replace(/^x-(ms-)?/i, ''), own)];
-    if (style !== 'deepObject' || !own.properties) return [slotOf([argument], name, own, name)];
+    if (style !== 'deepObject' || !own.properties)
+      return [{ ...slotOf([argument], name, own, name), isRequired: source.required === true }];
     return fieldsOf(own).map(([key, field]) => slotOf([argument, key], name + key, field, `${name}[${key}]`));
   });
   const inBody = body?.listed
@@ -85,26 +98,42 @@ const slotsOf = oncePer((tool: Tool): Slot[] => {
   return [...inParameters, ...inBody];
 });
 
-/** The list that a response is a page of: the body itself, or the longest one near its top. */
+/** The page size that the settings send, which is no argument. */
+function fixedSize(tool: Tool): number | undefined {
+  const size = tool
+    .plan()
+    .parameters.find(({ name, value }) => value.from === 'fixed' && ROLES.size.test(squashed(name)));
+  return size?.value.from === 'fixed' ? whole(size.value.value) : undefined;
+}
+
+/**
+ * The list that a response is a page of: the body itself, or one near its top. A usual name counts before length,
+ * since related objects or facets beside the page may outnumber it.
+ */
 export function itemsOf(body: unknown, levels = MAX_FACT_DEPTH): unknown[] | undefined {
   if (Array.isArray(body)) return body;
   if (!isObject(body) || levels === 0) return undefined;
   let longest: unknown[] | undefined;
   for (const key of keysOf(body).slice(0, MAP_FIELDS)) {
     const items = /^_?links$/.test(key) ? undefined : itemsOf(body[key], levels - 1);
+    if (items && LIST_NAME.test(key)) return items;
     if (items && items.length > (longest?.length ?? -1)) longest = items;
   }
   return longest;
 }
 
 /** The headers and the single values around the list, nearest first. `paging.next.after` is known as `nextafter`. */
-function factsOf(headers: Record<string, string>, body: unknown): Map<string, unknown> {
+function factsOf(headers: Record<string, string>, body: unknown, items?: unknown[]): Map<string, unknown> {
   const facts = new Map<string, unknown>();
   for (const [name, value] of Object.entries(headers)) facts.set(squashed(name.replace(/^x-(ms-)?/, '')), value);
   const holders = isObject(body) ? [{ fields: body, prefix: '', depth: 1 }] : [];
   for (const { fields, prefix, depth } of holders) {
-    for (const key of keysOf(fields).slice(0, MAP_FIELDS)) {
-      const [name, value] = [prefix + squashed(key), fields[key]];
+    const keys = keysOf(fields).slice(0, MAP_FIELDS);
+    // Beside the list, a `total` is the list's own.
+    const holdsItems = depth > 1 && keys.some((key) => fields[key] === items);
+    for (const key of keys) {
+      const name = prefix + squashed(key);
+      const value = TOTAL.test(name) && isObject(fields[key]) ? fields[key].value : fields[key];
       if (Array.isArray(value) && /^_?links$/.test(key)) {
         const href = objectOf(value.find((link) => objectOf(link).rel === 'next')).href;
         if (href) facts.set('nexthref', href);
@@ -113,7 +142,7 @@ function factsOf(headers: Record<string, string>, body: unknown): Map<string, un
         const isAbout = depth < MAX_FACT_DEPTH && holders.length < MAX_FACTS && value.id === undefined;
         if (isAbout)
           holders.push({ fields: value, prefix: /^next(page)?$/.test(name) ? 'next' : '', depth: depth + 1 });
-      } else if (!Array.isArray(value) && !facts.has(name)) facts.set(name, value);
+      } else if (!Array.isArray(value) && (!facts.has(name) || holdsItems)) facts.set(name, value);
     }
   }
   return facts;
@@ -124,12 +153,18 @@ interface Page {
   args: Arguments;
   facts: Map<string, unknown>;
   items?: unknown[];
+  fixedSize?: number;
   /** Whether the response says that more follows. */
   hasMore?: boolean;
 }
 
 /** An undefined value takes the argument away. */
 type Changes = [Slot, unknown][];
+
+interface Move {
+  changes: Changes;
+  isCertain: boolean;
+}
 
 function fact({ facts }: Pick<Page, 'facts'>, pattern: RegExp, test: (value: unknown) => boolean): unknown {
   for (const [name, value] of facts) if (pattern.test(name) && test(value)) return value;
@@ -161,6 +196,8 @@ function isPosition({ role }: Slot): boolean {
 function linkTo(relation: RegExp, header = ''): string | undefined {
   for (const [, target, parameters = ''] of header.matchAll(/<([^<>]*)>([^<]*)/g)) {
     const [, quoted, bare] = /;\s*rel\s*=\s*(?:"([^"]*)"|([^\s;,]+))/i.exec(parameters) ?? [];
+    // Some APIs link past the end of the list, and mark that link as empty.
+    if (/;\s*results="?false/.test(parameters)) continue;
     if ((quoted ?? bare ?? '').split(' ').some((name) => relation.test(name))) return target;
   }
   return undefined;
@@ -171,45 +208,68 @@ const queryOf = (url: string) => new URLSearchParams(/\?([^#]*)/.exec(url)?.[1])
 /** Only the query counts: GitHub links to the same list under another path. */
 function byLink(page: Page, link: string, sentUrl: string): Changes | undefined {
   const [next, sent] = [queryOf(link), queryOf(sentUrl)];
+  const isMapped = (name: string) => page.slots.some(({ wireName }) => wireName === name);
+  const isAllMapped = [...next].every(([name, value]) => isMapped(name) || sent.has(name) || value.includes(MASK));
+  // A cursor can hold the filters, and the API may then refuse them beside it.
+  const holdsFilters =
+    isAllMapped && page.slots.some(({ role, wireName = '' }) => role === 'cursor' && next.has(wireName));
   const changes: Changes = [];
   for (const slot of page.slots) {
     const { wireName } = slot;
     if (wireName === undefined || typesOf(slot.schema).includes('array')) continue;
     const value = next.get(wireName);
     if (value === sent.get(wireName)) continue;
+    const isSpent = isPosition(slot) || (holdsFilters && !slot.role && !slot.isRequired);
     if (isUsable(value)) changes.push([slot, value]);
-    else if (value === null && isPosition(slot)) changes.push([slot, undefined]);
+    else if (value === null && isSpent) changes.push([slot, undefined]);
   }
   // A link may also spell out defaults, and its cursor may be no argument. Those alone would fetch this page again.
-  const isMapped = (name: string) => page.slots.some(({ wireName }) => wireName === name);
-  const isAllMapped = [...next].every(([name, value]) => isMapped(name) || sent.has(name) || value.includes(MASK));
-  const isPinned = [...next].some(([name, value]) => !isMapped(name) && sent.get(name) !== value && isWhole(value));
+  const movesElsewhere = [...next].some(
+    ([name, value]) => !isMapped(name) && sent.get(name) !== value && isWhole(value),
+  );
   const moves = ([slot, value]: Changes[number]) =>
-    value !== undefined && (isPosition(slot) || (isAllMapped && !isPinned && slot.role !== 'size'));
+    value !== undefined && (isPosition(slot) || (isAllMapped && !movesElsewhere && slot.role !== 'size'));
   return changes.some(moves) ? changes : undefined;
 }
 
-/** Null when the response says that the list ends here. */
-function byCursor(page: Page): Changes | null | undefined {
+/** By a cursor that the response gives. Null when it says that the list ends here. */
+function byCursor(page: Page): Move | null | undefined {
   const { slots, facts, items, hasMore } = page;
   const positions = slots.filter(isPosition);
   const cursors = positions.filter(({ role, isNumber }) => role === 'cursor' || (role === 'page' && !isNumber));
-  const lastId = objectOf(items?.at(-1)).id;
-  const isNew = (slot: Slot, value: unknown) => isUsable(value) && String(value) !== String(given(page, slot));
-  const named = positions.map((slot) => [
+  const isNew = ([slot, value]: Changes[number]) =>
+    isUsable(value) && String(value) !== String(given(page, slot)) && String(value) !== '0';
+  const offered: Changes = positions.map((slot) => [
     slot,
     facts.get(slot.name.startsWith('next') ? slot.name : `next${slot.name}`),
   ]);
   const anyNext = fact(page, NEXT_CURSOR, (value) => !isFlag(value) && !/^(https?:\/)?\/.*\?/.test(String(value)));
   const preferred = cursors.find(({ name }) => !/before|prev/.test(name));
-  const explicit = [...named, ...(preferred ? [[preferred, anyNext]] : [])].filter(([, value]) => value !== undefined);
+  if (preferred) offered.push([preferred, anyNext]);
+  const named = offered.find(isNew);
+  if (named) return { changes: [named], isCertain: true };
   // Under the argument's own name, a number is where this page starts, and anything else where the next one does.
-  const same = positions.map((slot) => [slot, facts.get(slot.name)]).filter(([, value]) => !isWhole(value));
-  const afterId = hasMore ? cursors.filter(({ name }) => AFTER_ID.test(name)).map((slot) => [slot, lastId]) : [];
-  const candidates = [...explicit, ...same, ...afterId] as Changes;
-  const found = candidates.find(([slot, value]) => isNew(slot, value) && String(value) !== '0');
-  if (found) return [found];
-  return explicit.length > 0 && !hasMore ? null : undefined;
+  const underOwnName: Changes = positions.map((slot) => [slot, facts.get(slot.name)]);
+  const same = underOwnName.find((change) => !isWhole(change[1]) && isNew(change));
+  if (!same) return offered.some(([, value]) => value !== undefined) && !hasMore ? null : undefined;
+  const isCertain = hasMore === true || !PLAIN_CURSOR.test(same[0].name);
+  return isCertain || items?.length ? { changes: [same], isCertain } : null;
+}
+
+/** By the item at the page's edge: its id, or its sort values where the call goes by those. */
+function byItem(page: Page): Move | undefined {
+  const { slots, items = [], hasMore } = page;
+  const after = slots.find(({ name, role }) => role === 'cursor' && AFTER_ID.test(name));
+  if (!after) return undefined;
+  const { id, sort } = objectOf(items.at(-1));
+  if (Array.isArray(given(page, after))) {
+    return Array.isArray(sort) ? { changes: [[after, sort]], isCertain: hasMore === true } : undefined;
+  }
+  // A caller who reads backwards is told whether more comes before.
+  const before = slots.find((slot) => BEFORE_ID.test(slot.name) && given(page, slot) !== undefined);
+  const [slot, edge] = before && given(page, after) === undefined ? [before, objectOf(items[0]).id] : [after, id];
+  const moves = hasMore && isUsable(edge) && String(edge) !== String(given(page, slot));
+  return moves ? { changes: [[slot, edge]], isCertain: true } : undefined;
 }
 
 /** Where a page starts, as its page number or offset shows. */
@@ -219,21 +279,27 @@ function positionOf(page: Page) {
   const slot = counting.find((each) => given(page, each) !== undefined) ?? counting[0];
   const sizeSlot = slots.find(({ role }) => role === 'size');
   if (!slot || slots.some((each) => each.role === 'cursor' && given(page, each) !== undefined)) return undefined;
-  const { default: preset, minimum } = slot.schema;
-  const first = Math.min(whole(preset) ?? whole(minimum) ?? (slot.role === 'page' ? 1 : 0), 1);
-  const at = whole(given(page, slot) ?? whole(facts.get(slot.name)) ?? first);
+  const { default: preset, minimum, description } = slot.schema;
+  const asked = given(page, slot);
+  const reported = whole(slot.role === 'page' ? fact(page, PAGE_NUMBER, isWhole) : facts.get(slot.name));
+  const usual = slot.role === 'page' && !FROM_ZERO.test(String(description)) ? 1 : 0;
+  const declared = Math.min(whole(preset) ?? whole(minimum) ?? usual, 1);
+  // A call without a position gets the first page, so any number above 1 is about something else.
+  const at = asked === undefined ? Math.min(reported ?? declared, 1) : whole(asked);
   // A `from` that is a time is far larger than any list that is read by offset.
   if (at === undefined || at > 1e8) return undefined;
-  const size = sizeSlot && whole(given(page, sizeSlot) ?? sizeSlot.schema.default);
-  return { slot, sizeSlot, at, passed: Math.max(at - first, 0), size };
+  const size = sizeSlot ? whole(given(page, sizeSlot) ?? sizeSlot.schema.default) : page.fixedSize;
+  // A `startIndex` counts from 1 in SCIM and from 0 elsewhere. Positions such as 11 and 21 show the first.
+  const first = slot.name === 'startindex' && at % (page.items?.length ?? 0) === 1 ? 1 : declared;
+  return { slot, at, passed: asked === undefined ? 0 : Math.max(at - first, 0), size };
 }
 
-function byCount(page: Page): { changes: Changes; isCertain: boolean } | undefined {
+function byCount(page: Page): Move | undefined {
   const position = positionOf(page);
   const length = page.items?.length;
   if (!position || !length) return undefined;
   const { slot, at, passed, size } = position;
-  const total = whole(fact(page, TOTAL, isWhole));
+  const total = whole(fact(page, TOTAL, (value) => (whole(value) ?? 0) >= length));
   const pages = whole(fact(page, TOTAL_PAGES, isWhole));
   let { hasMore } = page;
   if (slot.role === 'offset') hasMore ??= total === undefined ? undefined : passed + length < total;
@@ -280,14 +346,35 @@ function changed(args: Arguments, changes: Changes): Arguments {
   return next;
 }
 
-function pageOf(slots: Slot[], args: unknown, { headers, body, selected }: ResponseOutcome): Page {
+function pageOf(tool: Tool, args: unknown, { headers, body, selected }: ResponseOutcome): Page {
   const from = selected?.from ?? body;
   const value = from.kind === 'json' ? from.value : undefined;
-  const known = { facts: factsOf(headers, value) };
+  const items = itemsOf(value);
+  const known = { slots: slotsOf(tool), fixedSize: fixedSize(tool), items, facts: factsOf(headers, value, items) };
   const isLast = fact(known, IS_LAST, isFlag);
   const hasMore = fact(known, HAS_MORE, isFlag) ?? (isLast === undefined ? undefined : !isLast);
   const fields = objectOf(typeof args === 'string' ? unquoted(args) : args);
-  return { slots, args: fields, ...known, items: itemsOf(value), hasMore: hasMore as boolean | undefined };
+  return { args: fields, ...known, hasMore: hasMore as boolean | undefined };
+}
+
+function certain(changes?: Changes): Move | undefined {
+  return changes && { changes, isCertain: true };
+}
+
+function onward(page: Page, { headers, request }: ResponseOutcome): Move | null | undefined {
+  if (page.hasMore === false) return undefined;
+  const inBody = () => fact(page, NEXT_LINK, (value) => /^[^\s?]*\?[^\s=]*=/.test(String(value))) as string | undefined;
+  const link = linkTo(/^next$/i, headers.link) ?? inBody();
+  if (link === undefined && /rel="?(next|prev|first|last)/i.test(headers.link ?? '')) return undefined;
+  const move = (link === undefined ? undefined : certain(byLink(page, link, request.url))) ?? byCursor(page);
+  if (move !== undefined) return move;
+  if (link === undefined) {
+    return fact(page, NEXT_LINK, (value) => value === null) === null ? undefined : (byItem(page) ?? byCount(page));
+  }
+  // Where the link moves by a parameter that the tool lacks, the API may well ignore a page or an offset.
+  const sent = queryOf(request.url);
+  const movesByQuery = [...queryOf(link)].some(([name, value]) => sent.get(name) !== value && !value.includes(MASK));
+  return movesByQuery ? byItem(page) : byCount({ ...page, hasMore: true });
 }
 
 /**
@@ -297,23 +384,10 @@ function pageOf(slots: Slot[], args: unknown, { headers, body, selected }: Respo
  */
 export function nextPage(tool: Tool, args: unknown, outcome: Outcome, shown?: number): NextPage | undefined {
   if (outcome.kind !== 'response' || isWrite(tool) || !succeeded(outcome) || outcome.incomplete) return undefined;
-  const slots = slotsOf(tool);
-  // Most tools end here, so their calls pay nothing for this.
-  if (outcome.headers.link === undefined && !slots.some(isPosition)) return undefined;
-  const page = pageOf(slots, args, outcome);
-  const result = (changes?: Changes | null, isCertain = true) =>
-    changes ? { arguments: changed(page.args, changes), isCertain } : undefined;
-  if (shown !== undefined && shown < (page.items?.length ?? 0)) return result(resuming(page, shown));
-  if (page.hasMore === false) return undefined;
-
-  const { link: header } = outcome.headers;
-  const link = linkTo(/^next$/i, header) ?? fact(page, NEXT_LINK, (value) => /^[^\s?]*\?[^\s=]*=/.test(String(value)));
-  if (link === undefined && linkTo(/^(prev(ious)?|first|last)$/i, header)) return undefined;
-  const linked = link === undefined ? undefined : byLink(page, String(link), outcome.request.url);
-  const changes = linked ?? byCursor(page);
-  if (changes !== undefined) return result(changes);
-  if (link !== undefined) page.hasMore = true;
-  else if (fact(page, NEXT_LINK, (value) => value === null) === null) return undefined;
-  const counted = byCount(page);
-  return result(counted?.changes, counted?.isCertain);
+  // Most calls end here.
+  if (outcome.headers.link === undefined && !slotsOf(tool).some(isPosition)) return undefined;
+  const page = pageOf(tool, args, outcome);
+  const isPartlyShown = shown !== undefined && shown < (page.items?.length ?? 0);
+  const move = isPartlyShown ? certain(resuming(page, shown)) : onward(page, outcome);
+  return move ? { arguments: changed(page.args, move.changes), isCertain: move.isCertain } : undefined;
 }
