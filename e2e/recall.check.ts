@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { before, it } from 'node:test';
+import { catalogsOf } from '../bench/context/catalog.ts';
 import { GROUPS, modelLabelledSets } from '../bench/context/query-sets.ts';
 import { ranksOf, recallOf } from '../bench/context/recall.ts';
 
@@ -11,7 +12,9 @@ import { ranksOf, recallOf } from '../bench/context/recall.ts';
 const FLOORS = {
   'held-out': { first: 0.52, 'recall@5': 0.84 },
   tuning: { first: 0.46, 'recall@5': 0.81 },
-  tasks: { first: 0.92, 'recall@5': 0.91 },
+  'second-held-out': { first: 0.68, 'recall@5': 0.87 },
+  'second-tuning': { first: 0.53, 'recall@5': 0.81 },
+  tasks: { first: 0.92, 'recall@5': 0.92 },
 };
 /** Their answers are in fields and descriptions, and a niche operation shares more words with each. */
 const FIRST = [
@@ -58,6 +61,14 @@ for (const group of GROUPS) {
     }
   });
 }
+
+it('has labels that are all operations of their documents', async () => {
+  for (const { document, queries } of Object.values(sets).flat()) {
+    const keys = new Set((await catalogsOf(document))().tools.map(({ operation }) => operation.key));
+    const unknown = queries.flatMap(({ steps }) => steps.flat()).filter((key) => !keys.has(key));
+    assert.deepEqual(unknown, []);
+  }
+});
 
 for (const query of FIRST) {
   it(`answers "${query}" first`, () => {

@@ -62,6 +62,8 @@ export function createIdGraph(profiles: Profile[], terms: Terms) {
 
   return {
     isKind: (term: string) => kinds.has(term),
+    /** The read at the same path. */
+    readBeside: (profile: Profile) => readAt.get(pathKey(profile, profile.tool.operation.path)),
     idInputs: (profile: Profile) => [...pathIds(profile), ...otherIds(profile)],
     /** The reads that return a kind, shortest path first. */
     producers: (kind: string) => producers.get(kind) ?? [],

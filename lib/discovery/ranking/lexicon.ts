@@ -37,6 +37,9 @@ export const ASKING_VERBS = new Set(words('show give tell see look display make'
 /** A word before one of these, at the start of a clause, is a verb. */
 export const OBJECT_OPENERS = new Set(words('a an the my our all some this that these it them me every on'));
 
+/** What follows one of these is where something is or goes: "the comments on an issue". */
+export const PLACE_WORDS = new Set(words('to from on in into onto off'));
+
 /** Synthetic terms, which occur in no text: one for the caller's own things, and one for results that are people. */
 export const PERSONAL = '@personal';
 export const HUMAN = '@human';

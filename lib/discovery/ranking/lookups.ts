@@ -11,15 +11,15 @@ const MAX_KINDS = 8;
 /** How many of a clause's matches have their ids traced, and how many ids of each. */
 const TRACED = { operations: 5, ids: 6 };
 /** The highest probability of a lookup that is ranked for each reason. */
-const PROBABILITY = { linked: 0.8, mentionedId: 0.8, otherId: 0.4, search: 0.7, remainder: 0.6 };
+const PROBABILITY = { linked: 0.8, mentionedId: 0.8, otherId: 0.4, search: 0.55, remainder: 0.6, contents: 0.6 };
 /** What each sign adds to a read's score as the source of an id. */
-const EVIDENCE = { any: 0.1, listOperation: 0.8, searchForName: 2, own: 0.6, withinMentioned: 0.8 };
+const EVIDENCE = { any: 0.1, listOperation: 0.8, searchForName: 2, own: 0.6, caller: 1.5, withinMentioned: 0.8 };
 /** The factor on a source's score for each id of its own that the task says nothing of. */
 const EXTRA_ID = 0.3;
 /** The confidence that a search returns a named thing of no stated kind. */
 const ANY_SEARCH = 0.3;
 /** The part of its weight that a word keeps when the best match has it. */
-const EXPLAINED = 0.4;
+const EXPLAINED = 0.7;
 /** Lower than for matches of words, since several reads often return the same id. */
 const SOURCE_EXPONENT = 2;
 
@@ -57,11 +57,14 @@ export function createLookups(task: Task, graph: IdGraph, allows: (profile: Prof
       const extra = profile.owners.filter((kind) => !consumer.owners.includes(kind) || kinds.includes(kind));
       const isWithinMentioned =
         extra.length > 0 && extra.every((kind) => mentioned.includes(kind) && !kinds.includes(kind));
+      // What is created under a user's id is mostly the caller's own.
+      const givesCaller = consumer.intent === 'create' && profile.segments.at(-1)?.terms[0] === PERSONAL;
       const evidence =
         EVIDENCE.any +
         (profile === listOperation ? EVIDENCE.listOperation : 0) +
         (task.hasName ? EVIDENCE.searchForName * profile.searchScore : 0) +
         (profile.personal && personal ? EVIDENCE.own : 0) +
+        (givesCaller ? EVIDENCE.caller : 0) +
         (isWithinMentioned ? EVIDENCE.withinMentioned : 0);
       return { profile, score: evidence * confidence * (isWithinMentioned ? 1 : EXTRA_ID ** extra.length) };
     });
@@ -84,6 +87,10 @@ export function createLookups(task: Task, graph: IdGraph, allows: (profile: Prof
       addEvidence(lookups, likeliest(linked), probability * PROBABILITY.linked);
       // "Close an issue" asks how, not which: its places go to other readings of its words.
       if (!task.needsLookup) continue;
+      // To remove "the second entry", one reads what is there.
+      const contents = consumer.intent === 'delete' && !consumer.item && graph.readBeside(consumer);
+      if (contents)
+        addEvidence(lookups, likeliest([{ profile: contents, score: 1 }]), probability * PROBABILITY.contents);
       for (const id of graph.idInputs(consumer).slice(0, TRACED.ids)) {
         const isMentioned = id.kinds.some((kind) => mentioned.includes(kind));
         addEvidence(

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { parametersOf } from '../../document/document.fixture.ts';
 import { createCatalog } from '../../mapping/create-catalog.ts';
 import { libraryDocument, namesOf } from '../library.fixture.ts';
 import { createRanker } from './ranker.ts';
@@ -65,6 +66,33 @@ it.each([
   ['创建user', ['创', '建', 'user']],
 ])('splits %s', (text, words) => {
   expect(splitWords(text)).toEqual(words);
+});
+
+describe('things within things', () => {
+  const routes = {
+    'POST /teams': 'Create a team',
+    'GET /teams/{id}/entries': 'Get the roster',
+    'DELETE /teams/{id}/entries': 'Strike entries',
+    'PUT /teams/{id}/members/{user}': 'Add or update a team member',
+    'GET /me': 'Get your profile',
+    'GET /users': 'List users',
+    'POST /users/{user_id}/diaries': 'Create a diary',
+  };
+  const paths = {};
+  for (const [key, summary] of Object.entries(routes)) {
+    const [method, path] = key.split(' ');
+    paths[path] = { ...paths[path], [method.toLowerCase()]: { summary, parameters: parametersOf(path) } };
+  }
+  const search = createRanker(createCatalog({ ...libraryDocument(), paths }).tools);
+
+  it.each([
+    ['add Ada to the team', ['PUT /teams/{id}/members/{user}']],
+    ['create a diary "Travels"', ['POST /users/{user_id}/diaries', 'GET /me']],
+    ['strike the last two', ['DELETE /teams/{id}/entries', 'GET /teams/{id}/entries']],
+    ['my latest', ['GET /me']],
+  ])('%s', (query, keys) => {
+    expect(search(query, { limit: keys.length }).map(({ operation }) => operation.key)).toEqual(keys);
+  });
 });
 
 describe('everyday words', () => {

@@ -1,5 +1,5 @@
 import type { Intent } from '../../base/verbs.ts';
-import { synonymsOf } from './lexicon.ts';
+import { PEOPLE, synonymsOf } from './lexicon.ts';
 import type { Profile } from './profile.ts';
 import type { Clause } from './task.ts';
 import type { TextIndex } from './text-index.ts';
@@ -24,6 +24,7 @@ const FACTOR = {
   itemForPlural: 0.78,
   segment: 0.97,
   unmentionedInput: 0.88,
+  withinPlace: 1.2,
   repeat: 0.9,
 };
 /** An operation's score grows with this power of the number of operations below its path. */
@@ -50,8 +51,10 @@ export function matchClause(
 ): Scored[] {
   const perOperation = () => new Float32Array(profiles.length);
   const [scores, coverage, focus] = [perOperation(), perOperation(), perOperation()];
-  const total = clause.concepts.reduce((sum, { weight }) => sum + weight, 0);
-  for (const { term, weight, forms } of clause.concepts) {
+  const total = clause.concepts.reduce((sum, { weight, optional }) => sum + (optional ? 0 : weight), 0);
+  // A clause that has only optional words leaves nothing to account for.
+  if (total === 0) coverage.fill(1);
+  for (const { term, weight, forms, optional } of clause.concepts) {
     const [strengths, shares] = [perOperation(), perOperation()];
     for (const [form, similarity] of forms) {
       index.each(form, (id, strength, share) => {
@@ -63,7 +66,7 @@ export function matchClause(
     strengths.forEach((strength, id) => {
       if (strength === 0) return;
       scores[id] = (scores[id] ?? 0) + weight * idf * strength;
-      coverage[id] = (coverage[id] ?? 0) + (weight / total) * Math.min(1, strength / ACCOUNTED);
+      if (!optional) coverage[id] = (coverage[id] ?? 0) + (weight / total) * Math.min(1, strength / ACCOUNTED);
       focus[id] = (focus[id] ?? 0) + Math.min(1, 2 * weight) * (shares[id] ?? 0);
     });
   }
@@ -88,6 +91,9 @@ export function matchClause(
 function createPrior({ intent, verb, concepts }: Clause, index: TextIndex) {
   const plurals = new Set(concepts.filter(({ plural }) => plural).map(({ term }) => term));
   const said = new Set(concepts.flatMap(({ forms }) => [...forms.keys()]));
+  // "To a user" says who gets something, not where it is kept.
+  const places = concepts.filter(({ term, place }) => place && !PEOPLE.has(term));
+  const isPlace = (kind: string) => places.some(({ forms }) => forms.get(kind) === 1);
   const verbs = new Set(intent === 'read' ? [] : [verb, ...synonymsOf(verb)]);
   return (profile: Profile, coverage: number): number => {
     let factor = (INTENT_FIT[intent][profile.intent] ?? 0) * index.breadth(profile) ** BREADTH_POWER;
@@ -100,6 +106,8 @@ function createPrior({ intent, verb, concepts }: Clause, index: TextIndex) {
     }
     if (profile.item && plurals.has(profile.item)) factor *= FACTOR.itemForPlural;
     for (const kind of profile.owners) if (!said.has(kind)) factor *= FACTOR.unmentionedInput;
+    // "Add a member to a team" is done under `/teams/{id}`, and creates no team.
+    if (profile.owners.some(isPlace)) factor *= FACTOR.withinPlace;
     factor *= FACTOR.segment ** profile.segments.length;
     // A search needs a text, as another operation needs an id.
     return profile.searchScore === 1 && !said.has('search') ? factor * FACTOR.unmentionedInput : factor;

@@ -11,6 +11,7 @@ import {
   PERSONAL,
   PHRASES,
   PICKS_ONE,
+  PLACE_WORDS,
   relativesOf,
   SOMEBODY,
   STOP_WORDS,
@@ -30,7 +31,7 @@ const QUOTED = /^["'“‘`]/;
 const JOINS = new Set(['and', 'then', 'also', 'but', ',', ';', '.', '?', '!']);
 const INFLECTED = /([^s]s|ed|ing)$/;
 /** How much a word counts, where that is less than fully. */
-const WEIGHT = { inName: 0.2, fullName: 0.3, plainVerb: 0.5, who: 0.6, earlier: 0.45 };
+const WEIGHT = { inName: 0.2, personName: 0.3, plainVerb: 0.5, who: 0.6, earlier: 0.45 };
 /** A synonym counts for more when the API does not use the word itself. */
 const SIMILARITY = { synonym: 0.55, onlySynonym: 0.8, relative: 0.65, implied: 0.9 };
 
@@ -47,6 +48,10 @@ export interface Concept {
   weight: number;
   forms: Map<string, number>;
   plural: boolean;
+  /** Whether it says where something is or goes: "team" in "add a member to the team". */
+  place: boolean;
+  /** Whether it only adds to a match, which is complete without it. */
+  optional: boolean;
 }
 
 /** One step of a task, such as "create a list" in "create a list and share it". */
@@ -79,8 +84,7 @@ export function readTask(query: string, index: TextIndex): Task {
       .map((concept) => ({ ...concept, weight: concept.weight * WEIGHT.earlier }));
     return { intent, verb: intent === 'none' ? '' : stem(openingOf(part)), concepts: [...concepts, ...earlier] };
   });
-  const hasName = tokens.some(({ named }) => named);
-  return { clauses, hasName, needsLookup: hasName || tokens.some(({ lower }) => PICKS_ONE.has(lower)) };
+  return { clauses, hasName: tokens.some(({ named }) => named), needsLookup: picksOneThing(tokens) };
 }
 
 function readTokens(query: string, index: TextIndex): Token[] {
@@ -131,28 +135,39 @@ function intentOf(tokens: Token[], index: TextIndex): Clause['intent'] {
   return writes && !INFLECTED.test(tokens.at(-1)?.lower ?? '') ? 'act' : 'none';
 }
 
+function picksOneThing(tokens: Token[]): boolean {
+  return tokens.some(({ named, lower }) => named || PICKS_ONE.has(lower));
+}
+
 function readConcepts(tokens: Token[], index: TextIndex): Concept[] {
   const words = tokens.flatMap(({ text, named }) => splitWords(text).map((word) => ({ word, named })));
   const concepts = new Map<string, Concept>();
-  const add = (term: string, weight: number, plural = false) => {
+  const add = (term: string, weight: number, { plural = false, place = false, optional = false } = {}) => {
     const forms = formsOf(term, index);
     if (forms.size > 0 && weight > (concepts.get(term)?.weight ?? 0))
-      concepts.set(term, { term, weight, forms, plural });
+      concepts.set(term, { term, weight, forms, plural, place, optional });
   };
+  let place = false;
   for (const [at, { word, named }] of words.entries()) {
     const next = words[at + 1]?.word ?? '';
     const [term, joined] = [stem(word), stem(word + next)];
+    place = PLACE_WORDS.has(word) || (place && word !== 'of' && word !== 'for');
     if (!named && joined !== term && index.isKeyword(joined)) add(joined, 1);
-    if (!named && speaksOfSelf(word, next)) add(PERSONAL, 1);
+    // In "delete my latest post" it is the lookup of the post that is personal.
+    if (!named && speaksOfSelf(word, next)) add(PERSONAL, 1, { optional: picksOneThing(tokens) });
     if (!named && /^whom?$/.test(word)) add(HUMAN, WEIGHT.who);
     if (STOP_WORDS.has(word) || /^\d+$/.test(word) || (at === 0 && ASKING_VERBS.has(word))) continue;
     if (named) add(term, WEIGHT.inName);
     else if (at === 0 && INTENT_OF_VERB.has(word) && !IMPLIED.has(term)) add(term, WEIGHT.plainVerb);
-    else add(term, 1, /[^s]s$/.test(word));
+    else add(term, 1, { plural: /[^s]s$/.test(word), place });
   }
-  const hasFullName = tokens.some(({ named, text }, at) => named && !QUOTED.test(text) && tokens[at + 1]?.named);
-  if (hasFullName) add(SOMEBODY, WEIGHT.fullName);
+  if (namesPerson(tokens)) add(SOMEBODY, WEIGHT.personName);
   return [...concepts.values()].slice(0, MAX_CONCEPTS);
+}
+
+/** A name of two words, or one straight after the verb ("invite Ada"), is probably a person's. */
+function namesPerson(tokens: Token[]): boolean {
+  return tokens.some(({ named, text }, at) => named && !QUOTED.test(text) && (at === 1 || tokens[at + 1]?.named));
 }
 
 function formsOf(term: string, index: TextIndex): Map<string, number> {
