@@ -1,7 +1,7 @@
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { describe, expect, it } from 'vitest';
 import { createCatalog } from '../mapping/create-catalog.ts';
-import { librarySurface, namesOf, textOf } from './library.fixture.ts';
+import { libraryDocument, librarySurface, namesOf, textOf } from './library.fixture.ts';
 import { createSurface } from './surface.ts';
 
 const SEARCH = { disclosure: 'search' };
@@ -79,6 +79,43 @@ describe('browsing', () => {
     expect(new Set(pages.flatMap(({ tags }) => tags.map(({ tag }) => tag))).size).toBe(300);
   });
 
+  it('lists every tag once, with the number of tools that it gives', async () => {
+    const tags = [['Pets'], ['pets', 'Code scanning'], ['1. Orders'], ['1. Users'], ['users.message'], [' '], []];
+    const paths = Object.fromEntries(tags.map((tags, at) => [`/p${at}`, { get: { operationId: `op${at}`, tags } }]));
+    const surface = createSurface([createCatalog({ ...libraryDocument(), paths }, SEARCH as any)]);
+    const find = async (args) => (await surface.call('search_tools', args, {} as any)).structuredContent as any;
+    const found = {};
+    for (const { tag, tools } of (await find({})).tags) {
+      found[tag] = namesOf((await find({ tag })).tools);
+      expect(found[tag]).toHaveLength(tools);
+    }
+    expect(found).toEqual({
+      Pets: ['op0', 'op1'],
+      'Code scanning': ['op1'],
+      '1. Orders': ['op2'],
+      '1. Users': ['op3'],
+      users: ['op4'],
+      other: ['op5', 'op6'],
+    });
+    expect(namesOf((await find({ tag: 'code-scanning' })).tools)).toEqual(['op1']);
+    expect(namesOf((await find({ tag: 'users.message' })).tools)).toEqual(['op4']);
+  });
+
+  it('says what to try after a wrong tag, or a miss within one', async () => {
+    expect(textOf(await search({ tag: 'book' }))).toContain('Did you mean Books?');
+    expect(textOf(await search({ tag: 'Vault', query: 'books' }))).toContain('Leave out `tag`');
+  });
+
+  it("names the caller's own namespaces after a wrong one", async () => {
+    const { call } = librarySurface(['a', 'b', 'c'].map((namespace) => ({ ...SEARCH, namespace })));
+    const allows = ({ catalog }) => catalog.settings.namespace !== 'c';
+    for (const args of [{ namespace: 'c' }, { namespace: 'c', query: 'books' }]) {
+      const result = await call('search_tools', args, { allows });
+      expect(result.isError).toBe(true);
+      expect(textOf(result)).toBe('No tool has the namespace "c". Give one of a, b, or none.');
+    }
+  });
+
   it('keeps to a namespace', async () => {
     const { call } = librarySurface(['a', 'b'].map((namespace) => ({ ...SEARCH, namespace })));
     const { structuredContent } = await call('search_tools', { tag: 'Vault', namespace: 'b' });
@@ -93,6 +130,7 @@ describe('browsing', () => {
     expect(textOf(seen[0])).toContain('Books (5)');
     const hidden = await search({ tag: 'Vault' }, { allows });
     expect(hidden.isError).toBe(true);
+    expect(textOf(await search({ tag: 'Vaults' }, { allows }))).not.toContain('Did you mean');
     expect(textOf(hidden)).toBe(textOf(await search({ tag: 'Attic' })).replace('Attic', 'Vault'));
   });
 });

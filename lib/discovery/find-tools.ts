@@ -1,21 +1,23 @@
 // What `search_tools` and a script's `search` answer: the hits for a query, the tools of a tag, or the tags.
 
 import * as z from 'zod';
-import { groupBy, tally } from '../base/group-by.ts';
 import { clip } from '../base/text.ts';
 import type { Tool } from '../mapping/catalog.ts';
 import { firstSentence } from '../mapping/projection/prose.ts';
-import { areaLabel, areaNaming } from './areas.ts';
+import { allAreas, toolsTagged } from './areas.ts';
 import { type Hit, hitOf, hitText } from './hits.ts';
 import { type CallerTools, DEFAULT_HITS, limitArgument } from './meta-call.ts';
+import { didYouMean } from './suggestions.ts';
 import { estimateTokens, takeWithin } from './token-estimate.ts';
 
 /** For a page of a list, and for five hits with the names that follow them. */
 const RESULT_TOKENS = 1000;
 /** The part of a result that is kept for its message and the keys around it. */
 const FRAME = { tokens: 50, chars: 200 };
+/** How many names may follow the hits. */
 const MAX_MORE = 15;
-const UNTAGGED = 'other';
+const MAX_QUOTED = 100;
+const LIST_TAGS = 'Search with no arguments to list the tags.';
 export const NO_MATCH = 'No tool matches this query. Try other words for the resource or the action.';
 
 const optionalText = z.string().trim().nullish();
@@ -29,7 +31,7 @@ export const findInput = z.strictObject({
 type FindInput = z.infer<typeof findInput>;
 
 export interface Found {
-  /** The same as `value`, without its `message`. */
+  /** What `value` holds beside its `message`, as lines of text. */
   text: string;
   value: { message?: string; tools?: (Hit | Listed)[]; more?: string[]; tags?: Tag[] };
 }
@@ -38,44 +40,33 @@ type Tag = { tag: string; tools: number };
 
 export async function findTools(input: FindInput, caller: CallerTools): Promise<Found | { problem: string }> {
   const { query, tag, namespace } = input;
+  if (query && !tag && !namespace) return findHits(query, input, caller);
+  const tools = caller.tools().filter(({ catalog }) => !namespace || catalog.settings.namespace === namespace);
+  if (namespace && tools.length === 0) return { problem: unknownNamespace(namespace, caller.tools()) };
   if (query && !tag) return findHits(query, input, caller);
-  const areas = areasOf(caller.tools().filter(({ catalog }) => !namespace || catalog.settings.namespace === namespace));
+  const areas = allAreas(tools);
   if (!tag) {
-    const tags = [...tally([...areas.values()])]
-      .sort((a, b) => b[1] - a[1])
-      .map(([name, tools]) => ({ tag: name, tools }));
-    const { items, text, message } = pageOf(
-      tags,
-      (it) => it,
-      (it) => `${it.tag} (${it.tools})`,
-      'Tags',
-      input,
-      caller,
-    );
+    const tags = [...areas].map(([name, { length }]) => ({ tag: name, tools: length }));
+    const { items, message } = pageOf(tags, (entry) => entry, 'Tags', input, caller);
+    const text = items.map((item) => `${item.tag} (${item.tools})`).join('\n');
     return { text, value: { message: `${message} Give one as \`tag\` to list its tools.`, tags: items } };
   }
-  const isWanted = (name: string) => areaLabel(name).toLowerCase() === areaLabel(tag).toLowerCase();
-  const tagged = [...areas].flatMap(([tool, area]) =>
-    isWanted(area) || tool.operation.tags.some(isWanted) ? tool : [],
-  );
+  const tagged = toolsTagged(tag, tools, areas);
   if (tagged.length === 0) {
+    const wanted = clip(tag, MAX_QUOTED);
     return {
-      problem: `No tool has the tag ${JSON.stringify(clip(tag, 100))}. Search with no arguments to list the tags.`,
+      problem: `No tool has the tag ${JSON.stringify(wanted)}.${didYouMean(wanted, [...areas.keys()])} ${LIST_TAGS}`,
     };
   }
   if (query) return findHits(query, input, caller, new Set(tagged));
-  const { items, text, message } = pageOf(tagged, listed, (it) => `${it.name}: ${it.summary}`, 'Tools', input, caller);
-  return { text, value: { message, tools: items } };
+  const { items, message } = pageOf(tagged, listed, 'Tools', input, caller);
+  return { text: items.map(({ name, summary }) => `${name}: ${summary}`).join('\n'), value: { message, tools: items } };
 }
 
-/** Each tool's area, as the server's instructions name it. */
-function areasOf(tools: Tool[]): Map<Tool, string> {
-  const areas = new Map<Tool, string>();
-  for (const ofSource of groupBy(tools, ({ catalog }) => catalog).values()) {
-    const naming = areaNaming(ofSource);
-    for (const tool of ofSource) areas.set(tool, areaLabel(naming(tool) || UNTAGGED));
-  }
-  return areas;
+function unknownNamespace(namespace: string, permitted: Tool[]): string {
+  const known = [...new Set(permitted.flatMap(({ catalog }) => catalog.settings.namespace || []))];
+  const advice = known.length > 0 ? `Give one of ${known.join(', ')}, or none.` : 'Leave `namespace` out.';
+  return `No tool has the namespace ${JSON.stringify(clip(namespace, MAX_QUOTED))}. ${advice}`;
 }
 
 function listed(tool: Tool): Listed {
@@ -86,7 +77,6 @@ function listed(tool: Tool): Listed {
 function pageOf<T, Item>(
   all: T[],
   itemOf: (entry: T) => Item,
-  lineOf: (item: Item) => string,
   noun: string,
   { tag, namespace, limit, offset }: FindInput,
   { maxChars }: CallerTools,
@@ -108,7 +98,7 @@ function pageOf<T, Item>(
       ? `${noun} ${start + 1} to ${end} of ${all.length}.`
       : `${noun}: ${all.length} in all, and none at this offset.`;
   const message = end < all.length ? `${range} Next page: ${JSON.stringify(next)}.` : range;
-  return { items, message, text: items.map(lineOf).join('\n') };
+  return { items, message };
 }
 
 async function findHits(query: string, input: FindInput, caller: CallerTools, within?: Set<Tool>): Promise<Found> {
@@ -117,7 +107,8 @@ async function findHits(query: string, input: FindInput, caller: CallerTools, wi
   const ranked = (await caller.search(wanted, (tool) => within?.has(tool) ?? true)).slice(start);
   if (ranked.length === 0) {
     const problem = start > 0 ? 'There are no hits at this offset. Try other words.' : NO_MATCH;
-    return { text: '', value: { tools: [], message: `${problem} Or search with no arguments to list the tags.` } };
+    const advice = within ? 'Leave out `tag` to search all tools, or `query` to list those of the tag.' : LIST_TAGS;
+    return { text: '', value: { tools: [], message: `${problem} ${advice}` } };
   }
   const { kept: tools, notes } = bestThatFit(ranked.slice(0, count).map(hitOf), hitText, caller.maxChars);
   const text = tools.map(hitText).join('\n\n');

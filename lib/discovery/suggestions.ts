@@ -10,14 +10,21 @@ const MIN_LIKENESS = 0.6;
 /** Says the same of a tool that is missing and of one that the caller may not use. */
 export function unknownTool(name: string, permitted: Tool[]): string {
   const wanted = clip(name, MAX_NAME_LENGTH);
+  return `Unknown tool ${JSON.stringify(wanted)}.${didYouMean(
+    wanted,
+    permitted.map((tool) => tool.name),
+  )}`;
+}
+
+/** A sentence with the names that are most like the wanted one, after a space. Empty when none is like it. */
+export function didYouMean(wanted: string, names: string[]): string {
   const words = splitWords(wanted);
-  const near = permitted
-    .map((tool) => ({ name: tool.name, likeness: likeness(words, splitWords(tool.name)) }))
+  const near = names
+    .map((name) => ({ name, likeness: likeness(words, splitWords(name)) }))
     .filter((entry) => entry.likeness >= MIN_LIKENESS)
     .sort((a, b) => b.likeness - a.likeness)
     .slice(0, MAX_SUGGESTIONS);
-  const advice = near.length > 0 ? ` Did you mean ${near.map((entry) => entry.name).join(', ')}?` : '';
-  return `Unknown tool ${JSON.stringify(wanted)}.${advice}`;
+  return near.length > 0 ? ` Did you mean ${near.map((entry) => entry.name).join(', ')}?` : '';
 }
 
 /** From 0 to 1: by spelling, which forgives a typo, or by shared words, which forgives their order. */

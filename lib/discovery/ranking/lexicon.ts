@@ -6,8 +6,10 @@ const MAX_WORD_LENGTH = 40;
 const DERIVED = /^(.{3,}?)(er|or|ment)s?$/;
 
 /** Porter's stem, except that nouns in -er, -or and -ment stay apart from their verb: "manager" is not "managed". */
-export function stem(word: string): string {
-  if (word.length > MAX_WORD_LENGTH) return word;
+export function stem(spelled: string): string {
+  if (spelled.length > MAX_WORD_LENGTH) return spelled;
+  // People often type Latin letters without their accents.
+  const word = spelled.normalize('NFD').replace(/(?<=[a-z])\p{M}+/gu, '');
   const stemmed = stemmer(word);
   // "Registered" must still match "register", so the ending is also looked for before -ed and -ing.
   const [, root, ending] = DERIVED.exec(word.replace(/(?<=er|or|ment)(ed|ing)$/, '')) ?? [];

@@ -22,6 +22,8 @@ describe('one step', () => {
     ['birthplace', 'getAuthor'],
     ['GET /books/{id}', 'getBook'],
     ['list_author_books', 'listAuthorBooks'],
+    ['"remove a shelf"', 'deleteShelf'],
+    ['`deleteShelf`', 'deleteShelf'],
   ])('%s puts %s first', (query, name) => {
     expect(rank(query)[0]).toBe(name);
   });
@@ -66,6 +68,18 @@ it.each([
   ['创建user', ['创', '建', 'user']],
 ])('splits %s', (text, words) => {
   expect(splitWords(text)).toEqual(words);
+});
+
+it.each([
+  ['Créer une étagère', 'etagere'],
+  ['Delete a cafe', 'café'],
+  ['Удалить пользователя', 'удалить'],
+  ['创建用户', '用户'],
+  ['사용자 삭제', '삭제'],
+])('finds "%s" by "%s"', (summary, query) => {
+  const document: any = libraryDocument();
+  document.paths['/desk'].get.summary = summary;
+  expect(namesOf(createRanker(createCatalog(document).tools)(query, {}))).toEqual(['visitDesk']);
 });
 
 describe('things within things', () => {

@@ -10,6 +10,8 @@ import { createTextIndex } from './text-index.ts';
 import { createTerms } from './words.ts';
 
 const MAX_QUERY_LENGTH = 1000;
+/** Quotes around a whole query do not make it the name of a thing. */
+const ALL_QUOTED = /^(["'`])([^"'`]+)\1$/;
 
 export type Ranker = (query: string, options: SearchOptions) => Tool[];
 
@@ -29,7 +31,7 @@ export function createRanker(tools: Tool[]): Ranker {
   }
 
   return (query, { limit = DEFAULT_HITS, namespace, allows }) => {
-    const text = query.trim().slice(0, MAX_QUERY_LENGTH);
+    const text = query.trim().slice(0, MAX_QUERY_LENGTH).replace(ALL_QUOTED, '$2');
     const permits = ({ tool }: Profile) =>
       (namespace === undefined || tool.catalog.settings.namespace === namespace) && (allows?.(tool) ?? true);
     const task = readTask(text, index);

@@ -167,7 +167,10 @@ function readConcepts(tokens: Token[], index: TextIndex): Concept[] {
 
 /** A name of two words, or one straight after the verb ("invite Ada"), is probably a person's. */
 function namesPerson(tokens: Token[]): boolean {
-  return tokens.some(({ named, text }, at) => named && !QUOTED.test(text) && (at === 1 || tokens[at + 1]?.named));
+  const hasVerb = INTENT_OF_VERB.has(openingOf(tokens)) || ACTION_VERBS.has(openingOf(tokens));
+  return tokens.some(
+    ({ named, text }, at) => named && !QUOTED.test(text) && ((hasVerb && at === 1) || tokens[at + 1]?.named),
+  );
 }
 
 function formsOf(term: string, index: TextIndex): Map<string, number> {
