@@ -1,8 +1,9 @@
 import { messageOf } from '../base/errors.ts';
+import { essence } from '../base/media-type.ts';
 import { withoutQuery } from '../base/url.ts';
 import type { Tool } from '../mapping/catalog.ts';
 import { checkArguments } from './arguments/check-arguments.ts';
-import { undeclaredNotes } from './arguments/undeclared-fields.ts';
+import { refuseMistypedDelete, undeclaredNotes } from './arguments/undeclared-fields.ts';
 import {
   type Authorization,
   authorizationFor,
@@ -120,6 +121,12 @@ function strayPageNote({ request }: Call, response: FinalResponse): string {
   return `This is a web page, which the document does not promise. The request was ${requestLine(request)}${redirect}. If it is not the answer, \`baseUrl\` may lack the API's path, or a sign-in may be needed.`;
 }
 
+function mediaTypeNote({ headers }: HttpRequest): string | undefined {
+  const type = headers['content-type'];
+  if (type === undefined) return undefined;
+  return `The body was sent as ${essence(type)}. If the API wants another type, tell the user that an overlay can correct the document.`;
+}
+
 const SIGN_IN_NOTE =
   'A 303 usually means that the write is done, but this one may have led to a sign-in. Check that the write took effect.';
 
@@ -146,6 +153,7 @@ function notesOn(call: Call, response: FinalResponse, further: string | undefine
     (status === 404 || status === 405) && method === call.request.method && `The request was ${requestLine(response)}`,
     method !== call.request.method &&
       `The API redirected the ${call.request.method}; this is the answer to ${requestLine(response)}`,
+    status === 415 && mediaTypeNote(call.request),
     (status === 401 || status === 403) && deniedNote(call, response),
     incomplete === 'size' && `The response is incomplete: reading stopped at the limit of ${body.length} bytes.`,
     incomplete === 'timeout' && `The response is incomplete: it was still arriving at the timeout of ${timeout} s.`,
@@ -236,6 +244,7 @@ export async function callTool(tool: Tool, args: unknown, context: CallContext):
     if (problem && tool.plan().security.some((alternative) => alternative.length > 0)) throw new Refusal(problem);
     const checked = checkArguments(tool.plan(), args);
     request = await buildRequest(tool, checked, context);
+    if (tool.operation.method === 'DELETE') refuseMistypedDelete(tool.plan(), checked);
     notes = undeclaredNotes(tool.plan(), checked);
     for (const [name, value] of Object.entries(context.traceHeaders ?? {}))
       setHeader(request.headers, name, value, name);

@@ -16,7 +16,8 @@ const WARNINGS = {
   'no-operations': 'Add operations under `paths`, or open the file that holds them.',
   'unsupported-operation': 'Change what the message names, exclude the operation, or use the `default` preset.',
   'unmatched-setting': 'Check the spelling. Filters and `operations` use the raw name or `METHOD /path`.',
-  'duplicate-name': 'Give each operation its own operationId, or set `operations.<id>.name`.',
+  'duplicate-name':
+    'Give each operation its own operationId, or set `operations.<id>.name`. If the routes do the same, `exclude` all but one.',
   'invalid-parameter': `Give the parameter a \`name\` and an \`in\` of path, query, header or cookie. ${WAYS_OUT}`,
   'undeclared-path-parameter': 'Declare the parameter, to give it a type and a description.',
   'unused-path-parameter': 'Add its placeholder to the path, or change its `in`.',
@@ -50,6 +51,8 @@ const NOTES = {
   'multi-segment': NOTHING,
   'empty-body': `Declare the fields of the body, if it has any. ${WAYS_OUT}`,
   'strict-body': WAYS_OUT,
+  'other-body-type':
+    'If the API treats them differently, remove the others with an overlay, or name the type under `headers` as `Content-Type`.',
   'upload-as-json': 'To send the content of a file, add the `/upload` path of the method to the document.',
   'text-body': 'Describe the format in `operations.<id>.description`, or declare a JSON body too.',
   'accept-argument': 'List `accept` under `omit` to hide it, or under `fixed` to choose once.',

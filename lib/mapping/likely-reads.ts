@@ -45,6 +45,13 @@ function afterConjunctions(words: string[]): string[] {
   return words.flatMap((word, at) => (/^(and|or)$/.test(words[at - 1] ?? '') ? stem(word) : []));
 }
 
+/** Go's comments, and so the summaries of gRPC gateways, open with the name: "RoleList gets all roles." */
+function proseOf({ summary, description, operationId }: Operation['source']): string {
+  const text = (textOf(summary) ?? textOf(description) ?? '').slice(0, 200).replace(/<[^<>]*>/g, '');
+  const first = /^[A-Z][a-z]+[A-Z]\w*(?= \w+s\b)/.exec(text)?.[0];
+  return first && textOf(operationId)?.endsWith(first) ? text.slice(first.length) : text;
+}
+
 const QUALIFIER = /^(batch|bulk|admin|post)$/;
 const leadingVerb = (words: string[]) => words.find((word) => !QUALIFIER.test(word)) ?? '';
 
@@ -57,7 +64,7 @@ export function isLikelyRead(operation: Operation): boolean {
   const action = actionOf(operation);
   // Generators put the method into a name, where it says nothing.
   const name = wordsOf(textOf(source.operationId)).filter((word) => word !== 'post');
-  const prose = wordsOf((textOf(source.summary) ?? textOf(source.description))?.slice(0, 200).replace(/<[^<>]*>/g, ''));
+  const prose = wordsOf(proseOf(source));
   const opening = stem(prose[0]);
   const signs = [leadingVerb(action), leadingVerb(name), opening].map((word) => READING.has(word));
   if ([...action, ...name].some((word) => RISKY.has(word))) return false;

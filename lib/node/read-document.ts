@@ -81,7 +81,8 @@ function mainFile(location: string): string {
 
 /** A document may come from anyone, so it must not be able to put the reader's other files into its tools. */
 function allowedPath(url: URL, folder: string): string {
-  if (url.protocol !== 'file:') throw new Error('A document on disk fetches nothing. Download that file beside it.');
+  if (url.protocol !== 'file:')
+    throw new Error('A document on disk fetches nothing. Download that file beside it, and point the `$ref` there.');
   // As written first, so that the answer does not tell whether a file outside exists.
   const written = checkWithin(fileURLToPath(url), folder);
   const target = explained(() => realpathSync(written));

@@ -123,7 +123,10 @@ export function checkArguments(plan: CallPlan, args: unknown): Arguments {
     budget.steps = Math.max(budget.steps, LEAST_STEPS);
     // Null means "none" unless the document says that it is a value.
     const unchecked = plan.unchecked !== undefined && value !== null;
-    const result = conform(value, schema, { resolve, repair: true, lenient, unchecked, files, budget }, [name]);
+    const nullLists = lenient && body?.kind === 'json';
+    const result = conform(value, schema, { resolve, repair: true, lenient, nullLists, unchecked, files, budget }, [
+      name,
+    ]);
     const isJsonNull = body?.kind === 'json' && result.problems.length === 0;
     if (value === null && !required.includes(name) && !isJsonNull) continue;
     problems.push(...result.problems);

@@ -22,6 +22,8 @@ interface ConformOptions {
   repair?: boolean;
   /** Take read-only fields and, with `repair`, a whole number for a string and one value for a list. */
   lenient?: boolean;
+  /** Take null for an optional field that is a list or a map, which is how Go and Java write one that is not set. */
+  nullLists?: boolean;
   /** Refuse nothing, and repair only what a caller has no other way to say: objects, lists and long numbers as text. */
   unchecked?: boolean;
   /** Take a file object wherever the schema has a file or a string. */
@@ -109,6 +111,7 @@ export function conform(value: unknown, schema: unknown, options: ConformOptions
     resolve: options.resolve,
     repair: options.repair ?? false,
     lenient: options.lenient,
+    nullLists: options.nullLists,
     unchecked: options.unchecked,
     converts: Boolean(options.repair && options.lenient && !options.unchecked),
     wrappedAt: -1,
@@ -210,6 +213,7 @@ function visitFields(fields: JsonObject, schema: Schema, walk: Walk): Record<str
       report(walk, 'other', () => unknownNameText(key, Object.keys(properties), 'field'), undefined, key);
       continue;
     }
+    if (fields[key] === null && walk.nullLists && isListOrMap(field, walk) && !required.includes(key)) continue;
     const value = echoed ? asRead(fields[key], echoed, walk) : visitChild(fields[key], field ?? others, key, walk);
     if (value === fields[key]) continue;
     if (result === fields) result = { ...fields };
@@ -221,6 +225,12 @@ function visitFields(fields: JsonObject, schema: Schema, walk: Walk): Record<str
     report(walk, 'other', () => missingText(own(properties, key), walk), undefined, key);
   }
   return result;
+}
+
+function isListOrMap(field: unknown, { resolve }: Walk): boolean {
+  const { $ref } = objectOf(field);
+  const schema = objectOf(typeof $ref === 'string' ? resolve($ref) : field);
+  return typesOf(schema).includes('array') || (isObject(schema.additionalProperties) && !schema.properties);
 }
 
 /** A read-only field is not checked: the API wrote it, and knows better than its document. */

@@ -12,9 +12,9 @@ import {
   type Schema,
 } from '../../schema/keywords.ts';
 import { typesOf } from '../../schema/types.ts';
-import type { Arguments } from './check-arguments.ts';
+import { type Arguments, InvalidArguments } from './check-arguments.ts';
 import { FileArgument } from './file-argument.ts';
-import { type Path, pathText } from './problem.ts';
+import { type Path, type Problem, pathText, unknownNameText } from './problem.ts';
 
 // Most APIs ignore a field that they do not know and answer 200, so a mistyped one would look like success.
 
@@ -94,6 +94,32 @@ function likelyField(name: string, object: JsonObject, { fields }: Shape, shapeO
   );
 }
 
+/** A DELETE's body says what to delete. An API that ignores a mistyped field is left with no filter, and may delete all. */
+export function refuseMistypedDelete(plan: CallPlan, args: Arguments): void {
+  const body = args.get('body');
+  if (!plan.lenient || plan.unchecked || !isObject(body) || body instanceof FileArgument) return;
+  const shapeOf = shapes(plan.resolve);
+  const shape = shapeOf(propertiesOf(plan.schema).body ?? {});
+  if (shape.takesAnyKey) return;
+  const names = Object.keys(body).filter((name) => body[name] !== undefined);
+  const unknown = names.filter((name) => !shape.fields.has(name) && !shape.readOnly.has(name));
+  const isAllUnknown = unknown.length === names.length && !shape.invitesOthers;
+  const problems = unknown.slice(0, MAX_SEARCHES).flatMap((name): Problem[] => {
+    const meant = likelyField(name, body, shape, shapeOf);
+    if (isFixed(plan, name) || !(meant || isAllUnknown)) return [];
+    const text = meant
+      ? `no such field (did you mean \`${meant}\`?)`
+      : unknownNameText(name, [...shape.fields.keys()], 'field');
+    const expected = () => `${text}; a DELETE that ignores it might delete more than you meant`;
+    return [{ path: ['body', name], kind: 'other', expected }];
+  });
+  if (problems.length > 0) throw new InvalidArguments(problems, plan);
+}
+
+function isFixed({ body }: CallPlan, name: string): boolean {
+  return body?.fixedFields.some((fixed) => fixed.path.includes(name)) ?? false;
+}
+
 /** A note for each argument or field that was sent although the document does not declare it. */
 export function undeclaredNotes(plan: CallPlan, args: Arguments): string[] {
   if (!args.has('body') && !plan.unchecked) return [];
@@ -107,7 +133,7 @@ export function undeclaredNotes(plan: CallPlan, args: Arguments): string[] {
     const keys = [...path.filter((key) => typeof key === 'string'), name].join('.');
     if (seen.has(keys)) return;
     seen.add(keys);
-    if (plan.body?.fixedFields.some((fixed) => fixed.path.includes(name))) return;
+    if (isFixed(plan, name)) return;
     const isMisplaced = path.length === 0 && shapeOf(shape.fields.get('body') ?? {}).fields.has(name);
     const meant = isMisplaced ? `body.${name}` : likelyField(name, object, shape, shapeOf);
     if (!meant && (shape.invitesOthers || plan.unchecked)) return;

@@ -297,3 +297,37 @@ test.each([
   expect([all, result._meta[REFUSED_BY_DOCUMENT_KEY]]).toEqual([[], expected ? 'act' : undefined]);
   expect(text).not.toMatch(/validate|overlay/);
 });
+
+describe('null for a list or a map', () => {
+  test.each([list(string), ref('Lists'), { type: 'object', additionalProperties: string }])(
+    'is sent in an optional field: %j',
+    (schema) => expectSent(field(schema), { v: null }, { byClient: false }),
+  );
+
+  test.each([
+    ['a required one', json(object({ v: list(string) }, { required: ['v'] }))],
+    ['an object', field(ref('Role'))],
+    ['a form', bodyOf('application/x-www-form-urlencoded', object({ v: list(string) }))],
+  ])('is refused in %s', async (_, sketch) => {
+    expect((await api.call(sketch, { body: { v: null } })).text).toContain('got null');
+  });
+});
+
+describe("an undeclared field in a DELETE's body", () => {
+  const deleting = (settings = {}) =>
+    json(object({ ids: list(string), reason: string }), { method: 'delete', settings });
+
+  test.each([
+    [{ id: 'a' }, '`body.id`: no such field (did you mean `ids`?)'],
+    [{ id: 'a', reason: 'spam' }, 'did you mean `ids`?'],
+    [{ messages: ['a'] }, 'expected ids, reason'],
+  ])('is refused where the filter would be lost: %j', async (body, message) => {
+    const { all, text, result } = await api.call(deleting(), { body });
+    expect([all, text, result._meta[REFUSED_BY_DOCUMENT_KEY]]).toEqual([[], expect.stringContaining(message), 'act']);
+  });
+
+  test('is sent beside the declared ones, and without validation', async () => {
+    expect((await api.call(deleting(), { body: { ids: ['a'], purge: true } })).outcome.write).toBe('done');
+    expect((await api.call(deleting({ validate: false }), { body: { id: 'a' } })).outcome.write).toBe('done');
+  });
+});

@@ -312,3 +312,18 @@ describe('credentials that a document gets wrong', () => {
     expect((await api.call({}, {}, answering('text/plain', 'No', status))).text).toContain('the `auth` setting');
   });
 });
+
+describe('a media type that the API does not take', () => {
+  const posting = (schemas: any) => ({ method: 'post', requestBody: { content: contentOf(schemas) } });
+
+  it('is named after a 415', async () => {
+    const { text } = await api.call(posting({ [JSON_TYPE]: object }), { body: {} }, answering('text/plain', 'No', 415));
+    expect(text).toContain('The body was sent as application/json.');
+  });
+
+  it('is foreseen where another JSON type has another schema', async () => {
+    const beside = (schema: any) => codesOf(posting({ [JSON_TYPE]: object, 'application/geo+json': schema }));
+    expect(await beside({ ...object, required: ['geometry'] })).toContain('other-body-type');
+    expect(await beside(object)).not.toContain('other-body-type');
+  });
+});

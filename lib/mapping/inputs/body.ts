@@ -1,5 +1,5 @@
-import { isObject, type JsonObject, listOf, objectOf, textOf } from '../../base/json.ts';
-import { essence, isXmlType } from '../../base/media-type.ts';
+import { isObject, type JsonObject, listOf, objectOf, textOf, valueKey } from '../../base/json.ts';
+import { essence, isJsonType, isXmlType } from '../../base/media-type.ts';
 import { child, dereference, resolved } from '../../base/pointer.ts';
 import { examplesOf } from '../../document/examples.ts';
 import { changeAlternatives, type Expand, withoutProperties } from '../../schema/fields.ts';
@@ -171,6 +171,18 @@ function reportUnbuilt({ report }: OperationContext, { source, mediaType, kind }
   }
 }
 
+/** One route may do two things, told apart by the media type, such as a search and the creation of what it finds. */
+function reportOtherJson(context: OperationContext, content: JsonObject, sent: string[], place: string): void {
+  const keys = Object.keys(content);
+  if (keys.length < 2) return;
+  const schemaOf = (key: string) => valueKey(resolved(context.document, content[key]).schema);
+  const schemas = sent.map(schemaOf);
+  const other = keys.find((key) => isJsonType(key) && !schemas.includes(schemaOf(key)));
+  if (!other) return;
+  const message = `The body is sent as ${sent.join(' or ')}, never as ${other}, which has another schema.`;
+  context.report('other-body-type', message, place);
+}
+
 function addFields(
   context: OperationContext,
   input: Input,
@@ -256,6 +268,8 @@ export function planBody(
       `The body has no valid media type, so it is sent as ${media.mediaType || 'bytes'}.`,
       place,
     );
+  if (media.kind === 'json')
+    reportOtherJson(context, objectOf(body.content), steps ? [media.key, steps.key] : [media.key], place);
   if (usesAwsQueryBody(context)) report('aws-query-protocol', AWS_QUERY_WARNING, place);
 
   const { mediaType, kind, source } = media;

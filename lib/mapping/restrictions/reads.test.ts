@@ -157,6 +157,8 @@ describe('likely reads', () => {
     ['/v1/search', 'post-search', 'Search by title', true],
     ['/v1/users:batchGet', undefined, undefined, true],
     ['/#X-Amz-Target=Logs.DescribeStreams', 'DescribeStreams', undefined, true],
+    ['/shelf/list', 'ShelfList', 'ShelfList lists all shelves.', true],
+    ['/shelf/list', 'ShelfList', 'ShelfList creates a list.', false],
     ['/list', 'addList', 'Create a list', false],
     ['/filter', undefined, undefined, false],
     ['/messages/{id}/read', 'readMessage', 'Mark a message as read', false],
