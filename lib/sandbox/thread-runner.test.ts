@@ -44,6 +44,10 @@ describe('a script', () => {
     expect(JSON.parse((await run(code)).text)).toEqual([5, ['name'], 2, listed]);
   });
 
+  it('takes a limit after a tag', async () => {
+    expect((await run("return (await search({ tag: 'Books' }, 2)).tools.length")).text).toBe('2');
+  });
+
   it('reaches dotted names, and passes large ids on unharmed', async () => {
     const respond = () => ({ text: '{"id":9007199254740993}' });
     const code = "const { id } = await tools.a.getBook({ id: '1' }); await tools['a.getBook']({ id });";

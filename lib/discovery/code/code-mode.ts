@@ -170,7 +170,7 @@ function createHost(caller: CallerTools) {
 
   async function search(query: unknown, options: unknown): Promise<Reply> {
     const named = typeof options === 'object' ? options : { limit: options };
-    const parsed = findInput.loose().safeParse((typeof query === 'object' && query) || { query, ...named });
+    const parsed = findInput.loose().safeParse({ ...named, ...((typeof query === 'object' && query) || { query }) });
     if (!parsed.success) return { error: { message: `search(query, limit?): ${z.prettifyError(parsed.error)}` } };
     // The script decides what reaches the model, so `maxResultChars` does not cut what it finds.
     const found = await findTools(parsed.data, { ...caller, maxChars: Number.POSITIVE_INFINITY });
