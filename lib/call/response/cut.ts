@@ -34,6 +34,7 @@ export const CURSOR_KEY =
   /cursor|next|token|pag(e|ing|ination)|more|total|count|link|offset|continu|marker|after|^meta/i;
 /** An object with more fields than this is taken for a map. */
 export const MAP_FIELDS = 100;
+export const FEWEST_ITEMS = 8;
 /** A field with less room than this says nothing, so fewer fields are kept instead. */
 const USEFUL_ROOM = 60;
 const MAX_CUT_DEPTH = 24;
@@ -45,6 +46,14 @@ export function keysOf(fields: object): string[] {
   const keys = keysOfMaps.get(fields) ?? Object.keys(fields);
   if (keys.length > MAP_FIELDS) keysOfMaps.set(fields, keys);
   return keys;
+}
+
+/** Whether an object's values are items, as in a map by id. */
+export function isMap(fields: Record<string, unknown>, keys: string[]): boolean {
+  if (keys.length > MAP_FIELDS) return true;
+  if (keys.length < FEWEST_ITEMS) return false;
+  const firstKeys = keys.map((key) => (isObject(fields[key]) ? keysOf(fields[key])[0] : undefined));
+  return firstKeys.every((first) => first !== undefined && first === firstKeys[0]);
 }
 
 const MAY_BE_ESCAPED = /[^ !#-[\]-\ud7ff]/;
@@ -86,7 +95,7 @@ function cutString(marked: string, room: number, path: Path, cuts: Cut[]): strin
   return head + cutMark(total - head.length, 'chars');
 }
 
-function cutArray(items: unknown[], room: number, path: Path, cuts: Cut[]): unknown[] {
+function cutArray(items: unknown[], room: number, path: Path, cuts: Cut[], isData: boolean): unknown[] {
   const lost = lostFrom(items);
   const present = lost ? items.length - 1 : items.length;
   const inner = room - MARK_CHARS;
@@ -99,12 +108,12 @@ function cutArray(items: unknown[], room: number, path: Path, cuts: Cut[]): unkn
   const cutsFirst = count === 0 && present > 0 && inner >= USEFUL_ROOM && path.length < MAX_CUT_DEPTH;
   const [kept, total] = [cutsFirst ? 1 : count, present + lost];
   if (kept < total) cuts.push({ path, kept, total, unit: 'items' });
-  const shown = cutsFirst ? [cut(items[0], inner - 2, [...path, 0], cuts)] : items.slice(0, kept);
+  const shown = cutsFirst ? [cut(items[0], inner - 2, [...path, 0], cuts, isData)] : items.slice(0, kept);
   return kept < total ? [...shown, cutMark(total - kept, 'items')] : shown;
 }
 
 /** Cursors stay whole and come first; then small fields stay whole, and the large ones share what is left. */
-function cutObject(fields: Record<string, unknown>, room: number, path: Path, cuts: Cut[]) {
+function cutObject(fields: Record<string, unknown>, room: number, path: Path, cuts: Cut[], isData: boolean) {
   const lost = lostFrom(fields);
   const keys = lost ? keysOf(fields).filter((key) => key !== CUT_KEY) : keysOf(fields);
   const rooms = new Map<string, number>();
@@ -119,11 +128,11 @@ function cutObject(fields: Record<string, unknown>, room: number, path: Path, cu
     left -= cost;
   }
   // In a map of many entries, whole ones are worth more than a scrap of each.
-  const isMap = keys.length > MAP_FIELDS;
+  const holdsItems = isData ? isMap(fields, keys) : keys.length > MAP_FIELDS;
   for (const key of path.length < MAX_CUT_DEPTH ? keys : []) {
     if (rooms.has(key)) continue;
     const size = sizeOf(fields[key], room);
-    const least = isMap && size < room / 4 ? size : Math.min(size, USEFUL_ROOM);
+    const least = holdsItems && size < room / 4 ? size : Math.min(size, USEFUL_ROOM);
     const cost = least + keyCost(key);
     if (cost > left) break;
     shared.push({ key, size, least });
@@ -141,23 +150,26 @@ function cutObject(fields: Record<string, unknown>, room: number, path: Path, cu
   const kept: Record<string, unknown> = {};
   for (const key of keys) {
     const share = rooms.get(key);
-    if (share !== undefined) put(kept, key, cut(fields[key], share, [...path, key], cuts));
+    if (share !== undefined) put(kept, key, cut(fields[key], share, [...path, key], cuts, isData));
   }
   if (rooms.size < total) kept[CUT_KEY] = total - rooms.size;
   return kept;
 }
 
-function cut(value: unknown, room: number, path: Path, cuts: Cut[]): unknown {
+function cut(value: unknown, room: number, path: Path, cuts: Cut[], isData: boolean): unknown {
   if (sizeOf(value, room) <= room) return value;
-  if (Array.isArray(value)) return cutArray(value, room, path, cuts);
-  if (isObject(value)) return cutObject(value, room, path, cuts);
+  if (Array.isArray(value)) return cutArray(value, room, path, cuts, isData);
+  if (isObject(value)) return cutObject(value, room, path, cuts, isData);
   return cutString(isExact(value) ? digitsOf(value) : String(value), room, path, cuts);
 }
 
-/** Valid JSON of at most `maxChars` characters, in the shape of the value. */
-export function cutJson(value: unknown, maxChars: number): Fitted {
+/**
+ * Valid JSON of at most `maxChars` characters, in the shape of the value. With `isData`, objects that look alike are
+ * items of a map. A schema's fields look alike too, but each of their names is needed.
+ */
+export function cutJson(value: unknown, maxChars: number, isData = false): Fitted {
   const cuts: Cut[] = [];
-  return { text: printExact(cut(value, maxChars, [], cuts)), cuts };
+  return { text: printExact(cut(value, maxChars, [], cuts, isData)), cuts };
 }
 
 /** The start of a text, ending with a whole line where that loses little. */

@@ -118,3 +118,11 @@ test.each([shapeJson, cutJson])('%o always fits, stays JSON, and marks every los
   });
   fc.assert(property, { seed: 2, numRuns: 300 });
 });
+
+test('a map of a few dozen like objects loses its last entries, and not the end of each', () => {
+  const entry = Object.fromEntries(Array.from({ length: 30 }, (_, at) => [`field${at}`, `value${at}`]));
+  const alarms = Object.fromEntries(Array.from({ length: 30 }, (_, at) => [`alarm${at}`, entry]));
+  const { text, cuts } = shapeJson({ alarms }, 10_000);
+  expect(cuts.map(({ path }) => path)).toEqual([['alarms']]);
+  expect(JSON.parse(text).alarms.alarm10).toEqual(entry);
+});

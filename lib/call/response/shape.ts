@@ -5,7 +5,19 @@ import { printExact } from '../../base/exact-json.ts';
 import { isObject, own, put } from '../../base/json.ts';
 import { headOf } from '../../base/text.ts';
 import type { Path } from '../arguments/problem.ts';
-import { CURSOR_KEY, type Cut, cutJson, type Detail, type Fitted, keyCost, keysOf, MAP_FIELDS, sizeOf } from './cut.ts';
+import {
+  CURSOR_KEY,
+  type Cut,
+  cutJson,
+  type Detail,
+  FEWEST_ITEMS,
+  type Fitted,
+  isMap,
+  keyCost,
+  keysOf,
+  MAP_FIELDS,
+  sizeOf,
+} from './cut.ts';
 import { CUT_KEY, cutMark, MARK_CHARS } from './cut-marks.ts';
 import { itemsOf } from './next-page.ts';
 
@@ -48,7 +60,6 @@ const SAMPLED_CHARS = 60_000;
 const LARGEST_REPEATED_CHARS = 10_000;
 /** A shorter run without spaces is an id, a hash or a cursor, and its start is of no use. */
 const LONGEST_TOKEN = 500;
-const FEWEST_ITEMS = 8;
 const LEAST_ITEM_CHARS = 100;
 const MOST_SHARED_CHARS = 500;
 /** An object this small takes little more than the mark that would stand for it. */
@@ -86,14 +97,6 @@ export function identityOf(fields: Fields, keys: string[]): string[] {
   const [name] = keys.filter((key) => NAME.test(key) && isLabel(fields[key])).sort((a, b) => rank(a) - rank(b));
   const id = idKey(fields, keys) ?? idKey(fields, keys, OTHER_ID);
   return id || name ? keys.filter((key) => key === id || key === name || key === 'number') : [];
-}
-
-/** Whether an object's values are items, as in a map by id. */
-function isMap(fields: Fields, keys: string[]): boolean {
-  if (keys.length > MAP_FIELDS) return true;
-  if (keys.length < FEWEST_ITEMS) return false;
-  const firstKeys = keys.map((key) => (isObject(fields[key]) ? keysOf(fields[key])[0] : undefined));
-  return firstKeys.every((first) => first !== undefined && first === firstKeys[0]);
 }
 
 /** The names of the fields whose objects mostly recur from item to item, judging by the start of the value. */
@@ -324,7 +327,7 @@ export function shapeJson(value: unknown, maxChars: number, asked: ReadonlySet<s
     return { shaped: shape(value, { name: '', depth: 0 }, attempt), attempt };
   }
   function fitted({ shaped, attempt: { detail, shared, longestText } }: ReturnType<typeof attemptAt>): Fitted {
-    const { text, cuts } = cutJson(shaped, maxChars);
+    const { text, cuts } = cutJson(shaped, maxChars, true);
     if (longestText && cuts.length === 0) cuts.push(longestText);
     return {
       text,
