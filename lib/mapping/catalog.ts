@@ -145,6 +145,8 @@ export type Server = { url: string } | { problem: string; standIn?: string };
 
 /** What still holds for arguments that are not checked against the document. */
 export interface Unchecked {
+  /** The arguments that a call still needs: those of the path. */
+  required: string[];
   /** What no undeclared name may be, beside those under `fixed` and `omit`: credentials, and parts of routes. */
   reserved: ReservedName[];
   /** False where the whole body is fixed or omitted, since many servers read the query as part of it. */

@@ -1,6 +1,6 @@
 import { messageOf } from '../base/errors.ts';
 import type { Diagnostic } from '../document/document.ts';
-import { withOpenObjects, withoutReadOnly } from '../schema/fields.ts';
+import { withoutReadOnly } from '../schema/fields.ts';
 import { assemble } from '../schema/references.ts';
 import type { CallPlan, Catalog, Schema, Tool, ToolDefinition } from './catalog.ts';
 import type { OperationContext } from './context.ts';
@@ -11,6 +11,7 @@ import { declaredParameters } from './inputs/declared-parameters.ts';
 import { createInput } from './inputs/input.ts';
 import { planParameters, serverQueryPlans } from './inputs/parameters.ts';
 import { buildOutputSchema } from './output-schema.ts';
+import { uncheckedSchema } from './projection/unchecked.ts';
 import { pinEntries } from './restrictions/pinned-arguments.ts';
 import { reservedNames } from './restrictions/pinned-keys.ts';
 import { planUnchecked } from './restrictions/unchecked.ts';
@@ -74,8 +75,7 @@ function advertisedSchema(context: OperationContext, { advertised, plan }: Plann
   const translator = translatorFor(document, rules, 'input');
   let shortened = false;
   const shape = (schema: Schema) => {
-    const open = plan.unchecked ? withOpenObjects(schema) : schema;
-    const listed = translator.hasReadOnly() ? withoutReadOnly(open) : open;
+    const listed = translator.hasReadOnly() ? withoutReadOnly(schema) : schema;
     const shaped = rules.shortenEnums ? withShortEnums(listed) : listed;
     shortened ||= shaped !== listed;
     return shaped;
@@ -92,7 +92,7 @@ function advertisedSchema(context: OperationContext, { advertised, plan }: Plann
       `The input schema passes ${rules.maxSchemaBytes / 1000} kB, so its deepest optional parts are advertised by type alone.`,
     );
   if (loss === 'cycles') report('schema-loosened', "This preset's system cuts a recursive schema where it repeats.");
-  return schema;
+  return plan.unchecked ? uncheckedSchema(schema, plan.unchecked.required) : schema;
 }
 
 /** A class, since a catalog holds tens of thousands of these and most are never built. */

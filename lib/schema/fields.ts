@@ -54,13 +54,8 @@ export function withReadOnly(schema: Schema, fields: Schema): Schema {
   );
 }
 
-function opened(schema: Schema): Schema {
-  return schema.additionalProperties === false ? without(schema, 'additionalProperties') : schema;
-}
-
 /** The schema to list. An object with unlisted fields is not listed as closed, or a client would refuse them. */
-export const withoutReadOnly = everywhere((schema) =>
-  schema[READ_ONLY] ? opened(without(schema, READ_ONLY)) : schema,
-);
-
-export const withOpenObjects = everywhere(opened);
+export const withoutReadOnly = everywhere((schema) => {
+  if (!schema[READ_ONLY]) return schema;
+  return without(schema, READ_ONLY, ...(schema.additionalProperties === false ? ['additionalProperties'] : []));
+});

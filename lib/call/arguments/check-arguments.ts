@@ -80,14 +80,11 @@ export class InvalidArguments extends Refusal {
   }
 }
 
-/** Without validation, only the path cannot do without its values. */
-function requiredOf({ schema, unchecked, parameters }: CallPlan): unknown[] {
-  const required = listOf(schema.required);
-  if (!unchecked) return required;
-  const inPath = parameters.flatMap(({ in: at, value }) =>
-    at === 'path' && 'argument' in value ? value.argument : [],
+/** Empty text leaves such an argument out, whatever its type. */
+function isOptionalSegment({ parameters }: CallPlan, name: string): boolean {
+  return parameters.some(
+    ({ optionalSegment, value }) => optionalSegment && 'argument' in value && value.argument === name,
   );
-  return inPath.filter((name) => required.includes(name));
 }
 
 /** A form cannot write an empty list. One that was read, and that the API would ignore, is no reason to refuse. */
@@ -101,7 +98,7 @@ function withoutEmptyReadOnly(fields: unknown, schema: JsonObject): unknown {
 export function checkArguments(plan: CallPlan, args: unknown): Arguments {
   const given = argumentObject(args);
   const properties = objectOf(plan.schema.properties);
-  const required = requiredOf(plan);
+  const required: unknown[] = plan.unchecked?.required ?? listOf(plan.schema.required);
   const { lenient } = plan;
   const resolve = (reference: string) => plan.resolve(reference);
   const budget = { steps: MAX_STEPS };
@@ -113,7 +110,7 @@ export function checkArguments(plan: CallPlan, args: unknown): Arguments {
     const value = given[name];
     // A `body` that is not listed is fixed or omitted, or is one that this method cannot have.
     const schema = own(properties, name) ?? (plan.unchecked && name !== 'body' ? {} : undefined);
-    if (value === undefined) continue;
+    if (value === undefined || (value === '' && isOptionalSegment(plan, name))) continue;
     if (schema === undefined) {
       report([name], () => unknownArgumentText(name, plan));
       continue;

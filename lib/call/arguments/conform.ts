@@ -2,7 +2,8 @@ import { asDouble, digitsOf, isExact, nestsTooDeep, parseExact } from '../../bas
 import { isObject, type JsonObject, listOf, objectOf, own, parseJson, put, valueKey } from '../../base/json.ts';
 import { boundOf, isNullable, itemKeywords } from '../../schema/dialects.ts';
 import { isFileSchema } from '../../schema/files.ts';
-import { allowedValues, READ_ONLY, type Schema } from '../../schema/keywords.ts';
+import { allowedValues, propertiesOf, READ_ONLY, type Schema } from '../../schema/keywords.ts';
+import { expand } from '../../schema/references.ts';
 import { hasType, typesOf } from '../../schema/types.ts';
 import { asFile, FILE_SHAPE, FileArgument } from './file-argument.ts';
 import { choiceText, type Path, type Problem, schemaText, typeText, unknownNameText } from './problem.ts';
@@ -201,7 +202,7 @@ function visitFields(fields: JsonObject, schema: Schema, walk: Walk): Record<str
   const readOnly = walk.lenient ? (schema[READ_ONLY] as JsonObject | undefined) : undefined;
   const isReadOnly = (key: string) => own(properties, key) === undefined && own(readOnly, key) !== undefined;
   // `author: { id }` refers to something that exists, and needs none of the fields that would make a new one.
-  const isReference = readOnly && walk.path.length > 1 && keys.length > 0 && keys.every(isReadOnly);
+  const isReference = readOnly && walk.path.length > 1 && keys.some(isReadOnly);
   let required = isReference ? [] : listOf(schema.required);
   let result: Record<string, unknown> = fields;
   for (const key of keys) {
@@ -379,11 +380,14 @@ function asText(given: unknown, schema: Schema, walk: Walk): string | undefined 
   return isId || allowedValues(schema)?.includes(String(given)) ? String(given) : undefined;
 }
 
-/** Empty text, broken JSON, and an object where the items could be anything are more likely mistakes. */
+/** Empty text, broken JSON, and an object with none of an item's fields are more likely mistakes. */
 function mayBeOneItem(given: unknown, schema: Schema, walk: Walk): boolean {
   if (!walk.converts || given === null || walk.wrappedAt === walk.path.length) return false;
   if (typeof given === 'string') return !/^\s*(\[|$)/.test(given);
-  return !isObject(given) || Object.keys(objectOf(schema.items)).length > 0;
+  if (!isObject(given)) return true;
+  const item = expand(objectOf(schema.items), (reference) => objectOf(walk.resolve(reference)));
+  if (!item.properties) return Object.keys(item).length > 0;
+  return Object.keys(given).some((key) => own(propertiesOf(item), key) ?? own(objectOf(item[READ_ONLY]), key));
 }
 
 /** JSON text as its value, if this walk repairs that kind of value. */
@@ -435,6 +439,8 @@ function isAmong(value: unknown, choices: unknown[], walk: Walk): boolean {
 /** Checks `const`, `enum` and the limits. */
 function fitValue(given: unknown, schema: Schema, walk: Walk): unknown {
   if (given instanceof FileArgument) return given;
+  // Documents give defaults that their own enum or bounds rule out.
+  if (walk.lenient && given === schema.default && !walk.inCondition) return given;
   let value = given;
   const choices = allowedValues(schema);
   if (choices && !isAmong(value, choices, walk)) {

@@ -58,6 +58,14 @@ describe('what was read can be sent back', () => {
     expect(String(sent.body)).toBe('{"v":{"id":9007199254740993}}');
   });
 
+  test('a nested object that was read lacks the fields that are only written', async () => {
+    const account = object({ id, name: string, password: { ...string, writeOnly: true } }, { required: ['password'] });
+    await expectSent(field(account), { v: user }, { byClient: false });
+    expect((await api.call(field(account), { body: { v: { name: 'a' } } })).text).toContain(
+      '`body.v.password`: missing',
+    );
+  });
+
   test('a closed object still refuses other fields, and a body still needs its own', async () => {
     const { text } = await api.call(json(ref('User')), { body: { id: 7, nmae: 'a' } });
     expect(text).toMatch(/`body.nmae`: no such field.*; expected name\.\n.*`body.name`: missing/);
@@ -89,11 +97,22 @@ describe('a PATCH', () => {
     [object({ labels: { type: 'object', additionalProperties: string } }), { labels: { old: null } }],
     [{ allOf: [ref('User'), { required: ['name'] }] }, {}],
     [object({ v: { oneOf: kinds } }), { v: { b: null } }],
+    [list(ref('Node')), [{ next: null }, { next: { name: null } }]],
   ])('of %j takes %j', (schema, body) => expectSent(patch(schema), body));
+
+  test.each([{ omit: ['body.next.name'] }, { fixed: { 'body.next.name': 'a' } }])(
+    'of a list clears nothing under %j',
+    async (settings) => {
+      const sketch = { ...patch(list(ref('Node'))), settings };
+      expect((await api.call(sketch, { body: [{ name: 'b' }] })).all).toHaveLength(1);
+      expect((await api.call(sketch, { body: [{}, { next: null }] })).text).toContain('would clear `next.name`');
+    },
+  );
 
   test.each([
     [patch(ref('Node')), { children: [{}] }, '`body.children[0].name`: missing'],
     [patch(ref('Node')), { children: [{ name: null }] }, 'expected a string, got null'],
+    [patch(list(object({ op: string, path: string }, { required: ['op'] }))), [{}], '`body[0].op`: missing'],
     [json(ref('Node'), { method: 'put' }), {}, '`body.name`: missing'],
     [{ ...bodyOf('application/json-patch+json', list({ required: ['op'] })), method: 'patch' }, [{}], '`body[0].op`'],
   ])('leaves lists, steps and other methods as they are: %#', async (sketch, body, message) => {
@@ -112,6 +131,7 @@ describe('a schema that contradicts itself accepts either reading, and is report
     [{ ...string, enum: ['a', null] }, ['a', null], 'b', ''],
     [{ ...string, const: true }, [true, 'a'], {}, ''],
     [{ ...string, properties: { a: string } }, ['a', { a: 'a' }], true, ''],
+    [{ ...string, additionalProperties: string }, ['a', { a: 'a' }], true, ''],
     [{ type: 'object', items: string }, [{}, ['a']], true, ''],
     [both({ ...string, enum: ['a'] }, integer), ['a', 1], 'b', ''],
     [both(ref('Role'), { type: 'null' }), [{}, null], true, ''],
@@ -138,6 +158,17 @@ describe('a schema that contradicts itself accepts either reading, and is report
   });
 
   test.each([
+    [{ ...string, enum: ['a'], default: 'b' }, 'c'],
+    [{ ...integer, minimum: 1, default: 0 }, -1],
+  ])('%j takes its own default', async (schema, bad) => {
+    await expectSent(field(schema), { v: schema.default }, { byClient: false });
+    expect((await api.call(field(schema), { body: { v: bad } })).all).toEqual([]);
+    const { catalog } = await toolOf(field(schema), api.origin);
+    expect(catalog.diagnostics().map(({ code }) => code)).toContain('invalid-schema');
+  });
+
+  test.each([
+    { ...integer, minimum: 1, enum: [1], default: 1 },
     { type: 'object', oneOf: [ref('Role'), { required: ['a'] }] },
     { type: 'number', nullable: true, anyOf: [integer, { type: 'null' }], enum: [1, null] },
     { ...integer, enum: [1, 9], maximum: 5 },
@@ -161,6 +192,7 @@ test.each([
   [{ anyOf: [list(string), { type: 'null' }] }, 5, '["5"]'],
   [string, 2 ** 53 + 2, undefined],
   [{ ...string, format: 'date-time' }, 1700000000, undefined],
+  [list(ref('Role')), { roles: [{ name: 'a' }] }, undefined],
   [list(string), '["a"', undefined],
   [list(string), '', undefined],
   [{ ...list(string), minItems: 2 }, 'a', undefined],
@@ -218,6 +250,22 @@ describe('validate: false', () => {
     await expectSent(json(closed({}), { settings }), { a: 1 });
     await expectSent({ method: 'post', settings: { operations: { act: settings } } }, [{ a: 1 }]);
     expect((await api.call({ method: 'post', settings }, { body: null })).sent.body).toHaveLength(0);
+  });
+
+  test('lists as prose the rules that a client would enforce', async () => {
+    const kind = { ...string, enum: ['a', 'b'], maxLength: 1 };
+    const schema = object({ kind, user: ref('User'), other: ref('User') }, { required: ['kind'] });
+    const sketch = json(schema, { settings, parameters: [limit] });
+    await expectSent(sketch, { kind: 'other', user: { age: 1 } });
+    await expectSent(sketch, {});
+    const withPath = await listed({ ...sketch, path: '/t/{id}', parameters: [inPath('id'), limit] });
+    expect(withPath).toMatchObject({
+      required: ['id'],
+      description: expect.stringContaining('Documented: required "limit", "body".'),
+      properties: {
+        body: { properties: { kind: { ...string, description: 'Documented: enum "a", "b"; maxLength 1.' } } },
+      },
+    });
   });
 
   test('sends other arguments in the query', async () => {

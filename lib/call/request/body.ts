@@ -65,12 +65,12 @@ export function fieldsSent(plan: BodyPlan, value: unknown): Entry[] {
 }
 
 function checkReserved(plan: BodyPlan, given: unknown): void {
-  if (plan.merges)
-    refuseClearing(
-      given,
-      plan.reserved,
-      plan.omittedFields.map((path) => path.join('.')),
-    );
+  if (plan.merges) {
+    const omitted = plan.omittedFields.map((path) => path.slice(path[0] === EACH_ITEM ? 1 : 0).join('.'));
+    // Each item of a bulk update is a patch.
+    for (const patch of Array.isArray(given) ? given.filter(isObject) : [given])
+      refuseClearing(patch, plan.reserved, omitted);
+  }
   // What the caller gives for a fixed field, as the document spells it, is replaced.
   const rest = plan.fixedFields.reduce((body, { path }) => withField(body, path), given);
   if (plan.kind === 'json' || !isObject(rest)) refuseReservedInJson(rest, plan.reserved, '`body`');
@@ -143,10 +143,13 @@ async function binaryBody(value: unknown, plan: BodyPlan, readFile: CallContext[
   return { body: bytes, contentType };
 }
 
-/** The items of a JSON Patch are steps, so no fixed field is laid on them. Each is still checked for reserved names. */
+/** Where a PATCH takes both forms, a list goes as a JSON Patch. */
 function planFor(plan: BodyPlan, argument: unknown): BodyPlan {
   if (!plan.stepsType || !Array.isArray(plan.fixedValue ?? argument)) return plan;
-  return { ...plan, mediaType: plan.stepsType, fixedFields: [] };
+  const fixed = plan.fixedFields[0]?.path.join('.');
+  if (fixed)
+    throw new Refusal(`\`body\`: a list of steps cannot carry \`${fixed}\`, which this server sets. Give an object.`);
+  return { ...plan, mediaType: plan.stepsType };
 }
 
 export async function encodeBody(

@@ -90,6 +90,7 @@ const competitorsOf = oncePer((tool: Routed) => {
   const ordinary = readingsFor(tool, fillPath(splitTemplate(operation.path).path, values));
   const all = routesOf(catalog)(operation.method)
     .filter((route) => route.operation !== operation && isInReach(ends, route))
+    .flatMap((route) => [route, ...route.shorter()])
     .map((route): Competitor => {
       const taken = ordinary.filter((reading) => matches(route, reading));
       return {

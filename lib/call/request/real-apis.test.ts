@@ -29,6 +29,7 @@ describe('a patch', () => {
   const untyped = { [STEPS]: object, [STRATEGIC]: object, [MERGE]: object, 'application/apply-patch+yaml': object };
   const fields = { type: 'object', properties: { name: text, owner: text } };
   const list = { type: 'array', items: { type: 'object', properties: { op: text, path: text, value: {} } } };
+  const holder = { type: 'object', properties: { operations: { ...list, readOnly: true } } };
   const steps = [{ op: 'replace', path: '/name', value: 'a' }];
 
   it.each([
@@ -39,6 +40,10 @@ describe('a patch', () => {
     [{ [STEPS]: object }, STEPS, STEPS],
     [{ [STEPS]: fields, [JSON_TYPE]: fields }, JSON_TYPE, undefined],
     [{ [MERGE]: fields }, MERGE, undefined],
+    [{ [STEPS]: list, [MERGE]: list }, MERGE, STEPS],
+    [{ [JSON_TYPE]: list, [MERGE]: fields }, MERGE, JSON_TYPE],
+    [{ [STEPS]: fields }, STEPS, STEPS],
+    [{ [STEPS]: holder, [JSON_TYPE]: holder }, JSON_TYPE, STEPS],
   ])('of %j goes by its value', async (schemas, forObject, forList) => {
     expect(wire(await api.call(patch(schemas), { body: { name: 'a' } }))).toEqual([forObject, '{"name":"a"}']);
     for (const body of [steps, JSON.stringify(steps)])
@@ -69,7 +74,8 @@ describe('a patch', () => {
   ])('holds what is pinned in either form: %#', async (schemas, settings, merged) => {
     const send = async (body: any) => wire(await api.call(patch(schemas, settings), { body }));
     expect(await send({ name: 'a' })).toEqual([MERGE, JSON.stringify(merged)]);
-    expect(await send(steps)).toEqual([STEPS, JSON.stringify(steps)]);
+    // A list would go without the fixed field.
+    expect(await send(steps)).toEqual('owner' in merged ? undefined : [STEPS, JSON.stringify(steps)]);
     for (const body of [
       { Owner: 'you' },
       [{ op: 'replace', path: '/owner', value: 'you' }],
@@ -80,6 +86,17 @@ describe('a patch', () => {
     ])
       expect(await send(body)).toBeUndefined();
   });
+
+  it.each([true, false])(
+    'offers and sends no list that would lack a fixed field, with validate: %s',
+    async (validate) => {
+      const sketch = patch(untyped, { validate, operations: { act: { fixed: { 'body.dry_run': true } } } });
+      expect((await toolOf(sketch, api.origin)).definition().inputSchema).toMatchObject({
+        properties: { body: object },
+      });
+      for (const body of [steps, []]) expect((await api.call(sketch, { body })).all).toEqual([]);
+    },
+  );
 });
 
 describe('an absent optional body', () => {
@@ -91,7 +108,9 @@ describe('an absent optional body', () => {
     ['post', fields, { reads: ['act'] }, true],
     ['post', { ...fields, required: ['a'] }, {}, false],
     ['post', { type: 'array' }, {}, false],
-    ['post', undefined, {}, false],
+    ['post', undefined, {}, true],
+    ['post', { additionalProperties: text }, {}, true],
+    ['post', { enum: ['a'] }, {}, false],
     ['get', fields, {}, false],
     ['delete', fields, {}, false],
     ['post', fields, { omit: ['body'] }, false],
@@ -121,6 +140,7 @@ describe('headers', () => {
   it.each([
     ['Acme-Version', false, '2025-09-03', '2025-09-03'],
     ['X-Api-Version', true, 2, '2'],
+    ['revision', true, '2024-10-15', '2024-10-15'],
     ['X-Conversion', false, 'none', undefined],
     ['If-Version', false, 1, undefined],
   ])('the default of %s is sent only if it is a version', async (name, required, value, want) => {
@@ -174,6 +194,12 @@ describe('a path value', () => {
     expect((await api.call(inPath(fields), { id })).sent?.url).toBe(want && `/p/${want}/x`);
   });
 
+  it('may be called URL-encoded by a schema that it refers to', async () => {
+    const root = { components: { schemas: { Id: { ...text, ...encoded } } } };
+    const sketch = { ...inPath({ schema: { $ref: '#/components/schemas/Id' } }), root };
+    expect((await api.call(sketch, { id: 'a%2Fb' })).sent.url).toBe('/p/a%2Fb/x');
+  });
+
   it.each([encoded, { allowReserved: true }])('declared with %j reaches no withheld route', async (fields) => {
     const root = {
       paths: { '/p/me/x': { get: { operationId: 'me' } }, '/p/{id}/keys/x': { get: { operationId: 'keys' } } },
@@ -198,6 +224,9 @@ describe('an optional end of a path', () => {
   it.each([
     [optional, {}, '/x/1'],
     [{ description: '(Optional) The page.' }, {}, '/x/1'],
+    [{ description: 'The page (optional)' }, {}, '/x/1'],
+    [{ description: 'The page. Optional.' }, {}, '/x/1'],
+    [{ 'x-optional': true, schema: { type: 'integer' } }, {}, '/x/1'],
     [{}, { path: '/x/{a}/{b?}', method: 'delete' }, '/x/1'],
     [twoSigns, { method: 'delete' }, '/x/1'],
     [optional, { path: '/x/{a}/{b}/' }, '/x/1/'],
@@ -221,6 +250,25 @@ describe('an optional end of a path', () => {
   it('can be omitted, and no slash brings it back', async () => {
     const sketch = sketchOf(optional, { settings: { omit: ['b'] } });
     expect([await urlOf(sketch, { a: '1' }), await urlOf(sketch, { a: '1/2' })]).toEqual(['/x/1', undefined]);
+  });
+
+  it.each([
+    ['/x/me/{b}', optional, 'get', ['/x/1']],
+    ['/x/me/{b}', optional, 'delete', ['/x/1']],
+    ['/x/me/{b?}', {}, 'get', ['/x/1']],
+    ['/x/{a}/keys/{b}', twoSigns, 'get', ['/x/1', '/x/me']],
+    ['/x/me/{b}', {}, 'get', ['/x/1', '/x/me']],
+  ])('of the withheld %s marked %j is guarded in a %s', async (path, fields, method, want) => {
+    const root = { paths: { [path]: { [method]: { operationId: 'other', parameters: [inPath('b', fields)] } } } };
+    const settings = { exclude: ['other'] };
+    const { catalog } = await toolOf({ method, path: '/x/{a}', parameters: [inPath('a')], root, settings }, api.origin);
+    const pruned = createCatalog(pruneDocument({ catalog, settings } as any), settings);
+    for (const { byName } of [catalog, pruned]) {
+      const before = api.seen.length;
+      for (const a of ['1', 'me', ...(path.includes('keys') ? ['1/keys'] : [])])
+        await callTool(byName.get('act') as any, { a }, { transport: api.transport });
+      expect(api.seen.slice(before).map(({ url }) => url)).toEqual(want);
+    }
   });
 
   it.each(['/x/{id}', '/x/me', '/{kind}/me', '/x/{id}.json', '/x/{id}/keys/all', '/x'])(
@@ -274,6 +322,8 @@ it.each([
   ['api_key', undefined, true],
   ['api_key', 'Filter by API key', true],
   ['apiKey', 'The API key to look up', true],
+  ['api_key', 'API key to get the usage for', true],
+  ['api_key', 'API key to get access', false],
   ['access_token', 'The access token to revoke', true],
   ['api_key', 'Your API key', false],
   ['access_token', undefined, false],
@@ -283,6 +333,15 @@ it.each([
     parameters: [{ name, description, in: 'query', schema: text }],
   };
   expect((await api.call(sketch, { [name]: 'k' })).sent?.url).toBe(isArgument ? `/things?${name}=k` : undefined);
+});
+
+it.each([
+  ['Authorization', '/things?api_key=k'],
+  ['X-Api-Key', undefined],
+])('beside an API key scheme in %s, an undescribed `api_key` gives %s', async (name, url) => {
+  const root = { components: { securitySchemes: { key: { type: 'apiKey', in: 'header', name } } } };
+  const sketch = { root, security: [{ key: [] }], parameters: [{ name: 'api_key', in: 'query', schema: text }] };
+  expect((await api.call(sketch, { api_key: 'k' })).sent?.url).toBe(url);
 });
 
 it.each([

@@ -1,6 +1,7 @@
 import { once } from '../../base/once.ts';
 import type { Catalog, Operation } from '../../mapping/catalog.ts';
 import { type Declared, declaredParameters } from '../../mapping/inputs/declared-parameters.ts';
+import { optionalEnds } from '../../mapping/inputs/optional-path.ts';
 import { spansSegments } from '../../mapping/vendors/quirks.ts';
 import { encodeLiteral, PLACEHOLDER, splitTemplate } from './path.ts';
 import { comparable } from './path-readings.ts';
@@ -12,6 +13,8 @@ export interface Route {
   segments: string[][];
   /** The segments that are declared to span several. */
   catchAlls(): number[];
+  /** The same route without each optional segment at its end, which the operation answers too. */
+  shorter(): Route[];
 }
 
 function segmentsOf({ path }: Operation): string[] {
@@ -38,7 +41,14 @@ export function routeOf(catalog: Catalog, operation: Operation): Route {
   const segments = segmentsOf(operation).map((segment) =>
     segment.split(PLACEHOLDER).flatMap((piece, index) => (index % 2 ? [] : comparable(encodeLiteral(piece)))),
   );
-  return { operation, segments, catchAlls: once(() => catchAllsOf(catalog, operation)) };
+  const catchAlls = once(() => catchAllsOf(catalog, operation));
+  const shorter = once((): Route[] => {
+    const { document } = catalog;
+    // One sign is enough to guard a path, though not always to send it.
+    const ends = optionalEnds({ document, operation }, declaredParameters(document, operation), 1);
+    return ends.map((_, at) => ({ operation, segments: segments.slice(0, -at - 1), catchAlls, shorter: () => [] }));
+  });
+  return { operation, segments, catchAlls, shorter };
 }
 
 /** Whether a text is these literals in turn, with anything between each two. */

@@ -42,9 +42,10 @@ function pathParameters(document: Document, { source }: Operation): JsonObject {
   return parameters.length > 0 ? { parameters } : {};
 }
 
-/** What routing reads. Parameters matter only where one spans segments, or shows how a path is to be read. */
+/** What routing reads. Parameters matter only where one spans segments, is optional, or shows how a path is to be read. */
 function routeOutline(catalog: Catalog, operation: Operation): JsonObject {
-  const isPlain = operation.key.endsWith(` ${operation.path}`) && routeOf(catalog, operation).catchAlls().length === 0;
+  const { catchAlls, shorter } = routeOf(catalog, operation);
+  const isPlain = operation.key.endsWith(` ${operation.path}`) && catchAlls().length + shorter().length === 0;
   return { ...(!isPlain && pathParameters(catalog.document, operation)), ...UNSERVED };
 }
 

@@ -10,13 +10,13 @@ import { mapSubschemas } from '../../schema/walk.ts';
 import { isCredentialName } from '../../settings/credential-names.ts';
 import type { BodyPlan, CallPlan, Schema } from '../catalog.ts';
 import type { OperationContext } from '../context.ts';
-import { SAFE_METHODS } from '../operations.ts';
+import { bodyContentOf, SAFE_METHODS } from '../operations.ts';
 import { plainText, withSentence } from '../plain-text.ts';
 import { pinBody, reserveInFile } from '../restrictions/pinned-body.ts';
 import { EACH_ITEM } from '../restrictions/pinned-fields.ts';
 import { isUnchecked } from '../restrictions/unchecked.ts';
 import { warnOfUndeclaredCredential } from '../security/requirements.ts';
-import { asMergePatch, isMerged } from '../translation/patch.ts';
+import { isMerged, patchSchema } from '../translation/patch.ts';
 import { AWS_QUERY_WARNING, mislabelsJson, repeatsCredential, usesAwsQueryBody } from '../vendors/quirks.ts';
 import { type BodyMedia, chooseMedia, isBinarySchema } from './body-media.ts';
 import type { Input } from './input.ts';
@@ -84,7 +84,7 @@ function structuredSchema(
     input.translator.translate(() => media.source.schema ?? exampleSchema(context, media), pointer),
   );
   const isPatch = rules.lenientArguments && isMerged(context.operation.method, media.mediaType);
-  const schema = isPatch ? asMergePatch(whole, input.translator) : whole;
+  const schema = isPatch ? patchSchema(whole, input.translator) : whole;
   const description = rules.rewriteDescriptions && (schema.description ?? plainText(textOf(body.description) ?? ''));
   // Authors often leave out `type: object`, and then a client's JSON text would go out as a string.
   const isUntypedObject =
@@ -137,18 +137,19 @@ function takesEmptyObject(schema: Schema, expand: Expand, depth = 0): boolean {
   if (listOf(required).length > 0 || minProperties || depth > MAX_UNION_DEPTH) return false;
   const branches = listOf(anyOf ?? oneOf).map((branch) => expand(objectOf(branch)));
   if (branches.length > 0) return branches.some((branch) => takesEmptyObject(branch, expand, depth + 1));
-  return schema.type === undefined ? schema.properties !== undefined : typesOf(schema).includes('object');
+  return schema.type === undefined ? !allowedValues(schema) : typesOf(schema).includes('object');
 }
 
 /** Many frameworks answer 400 or 415 to a request without JSON, although their generators call the body optional. */
 function defaultsToEmpty(
-  { settings, operation }: OperationContext,
+  { document, settings, operation }: OperationContext,
   plan: BodyPlan,
   schema: Schema,
   expand: Expand,
 ): boolean {
   if (!settings.rules.vendorQuirks || plan.kind !== 'json' || plan.mediaType === plan.stepsType) return false;
-  return /^(POST|PUT|PATCH|QUERY)$/.test(operation.method) && takesEmptyObject(expand(schema), expand);
+  const isDeclared = Object.keys(bodyContentOf(document, operation)).length > 0;
+  return isDeclared && /^(POST|PUT|PATCH|QUERY)$/.test(operation.method) && takesEmptyObject(expand(schema), expand);
 }
 
 const SEQUENCE_KEYWORDS = ['itemSchema', 'prefixEncoding', 'itemEncoding'];
@@ -189,15 +190,16 @@ function addFields(
   plan: BodyPlan,
   declared: Schema,
   secured: boolean,
-  step: Schema | undefined,
+  declaredStep: Schema | undefined,
 ): BodyPlan | undefined {
   const { expand } = input.translator;
   const unpinned = pinBody(input, plan, declared, isUnchecked(context));
   withholdCredentials(context, plan, expand(declared), secured);
   const omitted = plan.omittedFields.flatMap((path) => (path.length === 1 ? path : []));
   const schema = withoutProperties(unpinned, omitted, expand);
-  plan.defaultsToEmpty =
-    Boolean(context.operation.source.requestBody) && defaultsToEmpty(context, plan, schema, expand);
+  plan.defaultsToEmpty = defaultsToEmpty(context, plan, schema, expand);
+  // A list of steps has no place for a fixed field.
+  const step = plan.fixedFields.length === 0 ? declaredStep : undefined;
 
   const hasNoFields =
     schema.type === 'object' &&

@@ -1,6 +1,6 @@
 import { isObject, type Json, type JsonObject, listOf, objectOf, textOf } from '../../base/json.ts';
 import { oncePer } from '../../base/once.ts';
-import { dereference } from '../../base/pointer.ts';
+import { dereference, resolved } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import { isHeaderName } from '../../settings/reserved-headers.ts';
 import type { Operation, ParameterLocation } from '../catalog.ts';
@@ -113,4 +113,10 @@ export function declaredParameters(document: Document, operation: Operation, rep
   readList(operation.pathItem, operation.pathItemPointer);
   readList(operation.source, operation.pointer);
   return matchPlaceholders(operation, found, report);
+}
+
+/** What a parameter and its schema say in words. */
+export function descriptionsOf(document: Document, { source }: Declared): string[] {
+  const owners = [source, objectOf(source.schema), resolved(document, source.schema)];
+  return owners.flatMap(({ description }) => textOf(description) ?? []);
 }

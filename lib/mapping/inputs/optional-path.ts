@@ -1,26 +1,44 @@
 // OpenAPI requires every path parameter, but routers have optional ones at a path's end, and documents hint at them.
 
-import { objectOf, textOf } from '../../base/json.ts';
 import { examplesOf } from '../../document/examples.ts';
 import type { OperationContext } from '../context.ts';
 import { operationsAt } from '../restrictions/patterns.ts';
 import { spansSegments } from '../vendors/quirks.ts';
-import type { Declared } from './declared-parameters.ts';
+import { type Declared, descriptionsOf } from './declared-parameters.ts';
 import { lastPlaceholder } from './path-template.ts';
+
+type Place = Pick<OperationContext, 'document' | 'operation'>;
 
 /** Without its id, one of these may act on a whole collection, so one loose sign is not enough. */
 const DESTRUCTIVE = /^(DELETE|PUT|PATCH)$/;
 
-function isMarkedOptional({ document, operation }: OperationContext, { name, source }: Declared): boolean {
-  if (operation.key.includes(`{${name}?}`) || operation.key.endsWith(`/:${name}?`)) return true;
+const SAYS_OPTIONAL = /^\W*(an |the )?optional\b|\(optional\)|\. optional(\.|$)/i;
+
+/** How many signs call a parameter optional. A router's own `{id?}` is as good as two. */
+function countSigns({ document, operation }: Place, parameter: Declared): number {
+  const { name, source } = parameter;
+  if (operation.key.includes(`{${name}?}`) || operation.key.endsWith(`/:${name}?`)) return 2;
   const signs = [
-    source.required === false,
-    /^\W*(an |the )?optional\b/i.test(textOf(source.description) ?? textOf(objectOf(source.schema).description) ?? ''),
-    source.allowEmptyValue === true || examplesOf(source, document).includes(''),
-  ].filter(Boolean);
+    source.required === false || source['x-optional'] === true,
+    descriptionsOf(document, parameter).some((text) => SAYS_OPTIONAL.test(text)),
+    source.allowEmptyValue === true,
+  ].filter(Boolean).length;
   // Generators write an empty example for want of a better one, so that counts only beside another sign.
-  const isOnlyExample = signs.length === 1 && examplesOf(source, document).includes('');
-  return signs.length >= (DESTRUCTIVE.test(operation.method) || isOnlyExample ? 2 : 1);
+  return signs > 0 && examplesOf(source, document).includes('') ? signs + 1 : signs;
+}
+
+/** The parameters at a path's end that have at least so many signs, last first, each with the path that lacks it. */
+export function optionalEnds(place: Place, declared: Declared[], leastSigns: number) {
+  const ends: { parameter: Declared; shorter: string }[] = [];
+  let last = lastPlaceholder(place.operation.path.replace(/[?#].*/s, ''));
+  while (last) {
+    const { name, shorter } = last;
+    const parameter = declared.find((each) => each.location === 'path' && each.name === name);
+    if (!parameter || countSigns(place, parameter) < leastSigns) break;
+    ends.push({ parameter, shorter });
+    last = lastPlaceholder(shorter);
+  }
+  return ends;
 }
 
 /** The parameters at the path's end that may be left out, as far as the shorter path is no other operation's. */
@@ -28,15 +46,11 @@ export function optionalPathParameters(context: OperationContext, declared: Decl
   const { operation, operations, settings } = context;
   const optional = new Set<Declared>();
   if (!settings.rules.vendorQuirks) return optional;
-  let last = lastPlaceholder(operation.path.replace(/[?#].*/s, ''));
-  while (last) {
-    const { name, shorter } = last;
-    const parameter = declared.find((each) => each.location === 'path' && each.name === name);
-    if (!parameter || !isMarkedOptional(context, parameter) || spansSegments(context, parameter)) break;
+  for (const { parameter, shorter } of optionalEnds(context, declared, DESTRUCTIVE.test(operation.method) ? 2 : 1)) {
     const route = `${operation.method} ${shorter.replace(/\/$/, '')}`;
-    if ([route, `${route}/`].some((each) => operationsAt(operations, each).length > 0)) break;
+    const isTaken = [route, `${route}/`].some((each) => operationsAt(operations, each).length > 0);
+    if (isTaken || spansSegments(context, parameter)) break;
     optional.add(parameter);
-    last = lastPlaceholder(shorter);
   }
   return optional;
 }

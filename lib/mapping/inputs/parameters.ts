@@ -254,7 +254,10 @@ export function planParameters(
     plans.push({
       ...planOf(parameter, value),
       multiSegment: isMultiSegment(context, parameter, argument),
-      ...(location === 'path' && { optionalSegment, mayBeEncoded: rules.vendorQuirks && asksForEncoding(parameter) }),
+      ...(location === 'path' && {
+        optionalSegment,
+        mayBeEncoded: rules.vendorQuirks && asksForEncoding(context.document, parameter),
+      }),
     });
   }
   plans.push(...addedPlans(input));

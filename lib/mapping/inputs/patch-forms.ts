@@ -1,13 +1,15 @@
 // A PATCH may take an object to merge (RFC 7396) or a list of steps (RFC 6902). The value says which it is.
 
-import { type JsonObject, objectOf, textOf } from '../../base/json.ts';
+import { type Json, type JsonObject, objectOf, textOf } from '../../base/json.ts';
 import { essence } from '../../base/media-type.ts';
 import { child, resolved } from '../../base/pointer.ts';
+import type { Document } from '../../document/document.ts';
 import { propertiesOf } from '../../schema/keywords.ts';
 import { typesOf } from '../../schema/types.ts';
 import type { Schema } from '../catalog.ts';
 import type { OperationContext } from '../context.ts';
 import { withSentence } from '../plain-text.ts';
+import { isStep } from '../translation/patch.ts';
 import { type BodyMedia, readMedia } from './body-media.ts';
 import type { Input } from './input.ts';
 
@@ -25,8 +27,17 @@ const STEP: Schema = {
 const isMergePatchType = (type: string) => essence(type) === 'application/merge-patch+json';
 const isJsonPatchType = (type: string) => essence(type) === 'application/json-patch+json';
 
-function isStep(schema: JsonObject): boolean {
-  return ['op', 'path'].every((name) => Object.hasOwn(propertiesOf(schema), name));
+function listsSteps(document: Document, schema: Json | undefined): boolean {
+  return isStep(resolved(document, resolved(document, schema).items));
+}
+
+/** Whether the schema under the JSON Patch type describes a resource. ASP.NET lists that type for every JSON body. */
+function describesResource(document: Document, { source }: BodyMedia): boolean {
+  const schema = resolved(document, source.schema);
+  // It also describes a list of steps by the class that holds it.
+  const { operations, contractResolver } = propertiesOf(schema);
+  if (isStep(schema) || contractResolver || listsSteps(document, operations)) return false;
+  return Boolean(schema.properties || schema.allOf || schema.anyOf || schema.oneOf);
 }
 
 /** The media type for an object, and the one for a list where the operation takes both. */
@@ -37,20 +48,22 @@ export function patchForms(
 ): { media: BodyMedia; steps?: BodyMedia } {
   if (!settings.rules.vendorQuirks || chosen.kind !== 'json') return { media: chosen };
   const all = Object.entries(content).map(([key, value]) => readMedia(document, key, resolved(document, value)));
-  const steps = all.find(({ key }) => isJsonPatchType(key));
-  const others = all.filter((each) => each.kind === 'json' && each !== steps);
+  const json = all.filter(({ kind }) => kind === 'json');
+  const merge = json.find(({ key }) => isMergePatchType(key));
+  const steps =
+    all.find(({ key }) => isJsonPatchType(key)) ??
+    (merge && json.find((each) => each !== merge && listsSteps(document, each.source.schema)));
+  const others = json.filter((each) => each !== steps);
   const wanted = Object.entries(settings.headers).find(([name]) => /^content-type$/i.test(name))?.[1];
   const named = others.find(({ key }) => wanted && essence(key) === essence(wanted));
-  const merge = steps && others.find(({ key }) => isMergePatchType(key));
-  const media = named ?? merge ?? (steps?.key === chosen.key ? others[0] : undefined) ?? chosen;
+  const media = named ?? (steps && merge) ?? (steps?.key === chosen.key ? others[0] : undefined) ?? chosen;
   if (!steps || (!merge && operation.method !== 'PATCH')) return { media };
 
-  const schema = resolved(document, steps.source.schema);
-  // ASP.NET lists the type for every JSON body, so without a merge patch beside it the schema has to agree.
-  if (resolved(document, media.source.schema).type === 'array')
-    return { media: isStep(resolved(document, schema.items)) ? steps : media };
-  const namesFields = schema.properties || schema.allOf || schema.anyOf || schema.oneOf;
-  return merge || !namesFields || isStep(schema) ? { media, steps } : { media };
+  if (resolved(document, media.source.schema).type !== 'array')
+    return merge || others.length === 0 || !describesResource(document, steps) ? { media, steps } : { media };
+  if (!listsSteps(document, steps.source.schema)) return { media };
+  // A generator that has one schema for all types gives a merge patch that of the steps.
+  return media === merge ? { media: { ...merge, source: { schema: { type: 'object' } } }, steps } : { media: steps };
 }
 
 /** The schema of one step: the document's, unless it gives both forms the schema of an object, as Kubernetes does. */

@@ -68,5 +68,8 @@ export function planUnchecked(context: OperationContext, input: Input, planned: 
     return field === undefined ? [] : reservedFor(field, entry.pin);
   });
   const isBodyPinned = input.entries.some((entry) => entry.key === 'body' && !input.pins.has(entry));
-  return { reserved: [...names.map((name) => ({ name })), ...fields], takesUndeclared: !isBodyPinned };
+  const required = planned.parameters.flatMap(({ in: at, optionalSegment, value }) =>
+    at === 'path' && !optionalSegment && value.from === 'argument' ? value.argument : [],
+  );
+  return { required, reserved: [...names.map((name) => ({ name })), ...fields], takesUndeclared: !isBodyPinned };
 }

@@ -5,7 +5,7 @@ import type { Document } from '../../document/document.ts';
 import { MAX_FLATTENED_PARTS, merge } from '../../schema/all-of.ts';
 import { conflictingTypes, conflictingValues, eitherOf, impossibleBounds } from '../../schema/contradictions.ts';
 import { isNullable } from '../../schema/dialects.ts';
-import { allowedValues, branchesOf, propertiesOf, relaxOneOf, type Schema, without } from '../../schema/keywords.ts';
+import { allowedValues, branchesOf, relaxOneOf, type Schema, without } from '../../schema/keywords.ts';
 import { admits, hasType, typeKeyword, typeOfValue, typesOf } from '../../schema/types.ts';
 import { readAssertions } from './assertions.ts';
 import type { TranslationContext } from './definitions.ts';
@@ -19,6 +19,8 @@ const MAX_COMPARISONS = 2000;
 
 const SCALAR_BOUNDS = ['minimum', 'exclusiveMinimum', 'maximum', 'exclusiveMaximum', 'minLength', 'maxLength'];
 
+const SHAPE_KEYWORDS = ['properties', 'additionalProperties', 'items'];
+
 type Found = (contradiction: string) => void;
 
 function withTypes(schema: Schema, added: string[]): Schema {
@@ -28,14 +30,12 @@ function withTypes(schema: Schema, added: string[]): Schema {
 
 /** `type: string` beside `properties` or `items`. A type that has its own such keyword makes the other a leftover. */
 function typeAgainstShape(schema: Schema, found: Found): Schema {
-  if (!schema.properties && !schema.items) return schema;
+  if (!schema.properties && !schema.items && !schema.additionalProperties) return schema;
   const types = typesOf(schema);
-  const shapes = [
-    ...(Object.keys(propertiesOf(schema)).length > 0 ? ['object'] : []),
-    ...(Object.keys(objectOf(schema.items)).length > 0 ? ['array'] : []),
-  ];
+  const keywords = SHAPE_KEYWORDS.filter((keyword) => Object.keys(objectOf(schema[keyword])).length > 0);
+  const shapes = keywords.map((keyword) => (keyword === 'items' ? 'array' : 'object'));
   if (shapes.length === 0 || shapes.some((shape) => types.includes(shape)) || schema.format === 'binary') return schema;
-  found(`\`type\` is ${types.join(' or ')}, but \`${shapes[0] === 'object' ? 'properties' : 'items'}\` says otherwise`);
+  found(`\`type\` is ${types.join(' or ')}, but \`${keywords[0]}\` says otherwise`);
   return withTypes(schema, shapes);
 }
 
@@ -70,20 +70,30 @@ function typeAgainstValues(source: JsonObject, schema: Schema, found: Found): Sc
   return eitherOf([{ [keyword]: schema[keyword] }, without(schema, 'enum', 'const')], schema);
 }
 
+function isOutOfBounds(value: Json, schema: Schema): boolean {
+  const length = typeof value === 'string' ? [...value].length : undefined;
+  const only = {
+    minLength: length,
+    maxLength: length,
+    ...(typeof value === 'number' && { minimum: value, maximum: value }),
+  };
+  return impossibleBounds(merge([schema, only], { nested: () => ({}) })).length > 0;
+}
+
+/** Calls take such a default as it is, so the schema need not change. */
+function reportStrayDefault({ default: value }: JsonObject, schema: Schema, found: Found): void {
+  if (typeof value !== 'string' && typeof value !== 'number') return;
+  if (!hasType(value, typesOf(schema))) return;
+  if (allowedValues(schema)?.includes(value) === false) found('`default` is not among the allowed values');
+  else if (SCALAR_BOUNDS.some((keyword) => keyword in schema) && isOutOfBounds(value, schema))
+    found('`default` is out of bounds');
+}
+
 /** The bounds that refuse each value of an enum. */
 function boundsAgainstValues(schema: Schema, found: Found): Schema {
   if (!schema.enum) return schema;
   const bounds = SCALAR_BOUNDS.filter((keyword) => schema[keyword] !== undefined);
-  const isOutside = (value: Json) => {
-    const length = typeof value === 'string' ? [...value].length : undefined;
-    const only = {
-      minLength: length,
-      maxLength: length,
-      ...(typeof value === 'number' && { minimum: value, maximum: value }),
-    };
-    return impossibleBounds(merge([schema, only], { nested: () => ({}) })).length > 0;
-  };
-  if (bounds.length === 0 || !listOf(schema.enum).every(isOutside)) return schema;
+  if (bounds.length === 0 || !listOf(schema.enum).every((value) => isOutOfBounds(value, schema))) return schema;
   found(`No value of \`enum\` is within \`${bounds.join('` and `')}\``);
   return eitherOf([without(schema, ...bounds), without(schema, 'enum')], schema);
 }
@@ -103,6 +113,7 @@ export function withEitherReading(context: TranslationContext, source: JsonObjec
   if (bounds.length > 0) found(boundsText(bounds));
   const schema = boundsAgainstValues(bounds.length > 0 ? without(strict, ...bounds) : strict, found);
   if (schema.type === undefined) return schema;
+  reportStrayDefault(source, schema, found);
   const shaped = typeAgainstUnion(context.document, source, typeAgainstShape(schema, found), found);
   return typeAgainstValues(source, shaped, found);
 }

@@ -1,6 +1,7 @@
+import { objectOf } from '../../base/json.ts';
 import { essence } from '../../base/media-type.ts';
 import { withNull } from '../../schema/dialects.ts';
-import { branchesOf, constraintsOf, relaxOneOf, type Schema, without } from '../../schema/keywords.ts';
+import { branchesOf, constraintsOf, propertiesOf, relaxOneOf, type Schema, without } from '../../schema/keywords.ts';
 import { DEFINITION_PREFIX } from '../../schema/references.ts';
 import { mapSubschemas, SAME_VALUE } from '../../schema/walk.ts';
 import type { Definitions } from './definitions.ts';
@@ -13,11 +14,16 @@ export function isMerged(method: string, mediaType: string): boolean {
   return type.includes('merge-patch') || (method === 'PATCH' && !type.includes('json-patch'));
 }
 
+/** Whether a schema describes one step of a JSON Patch (RFC 6902). */
+export function isStep(schema: Schema): boolean {
+  return ['op', 'path'].every((name) => Object.hasOwn(propertiesOf(schema), name));
+}
+
 /**
  * The schema of a change to a value, where documents give that of the value: no field is required, and null clears one.
  * A merge replaces a list whole, so its items stay as they are.
  */
-export function asMergePatch(schema: Schema, definitions: Definitions, isField = false): Schema {
+function asMergePatch(schema: Schema, definitions: Definitions, isField = false): Schema {
   const { $ref } = schema;
   if (typeof $ref === 'string') {
     const build = () => asMergePatch(definitions.resolve($ref), definitions, isField);
@@ -35,4 +41,12 @@ export function asMergePatch(schema: Schema, definitions: Definitions, isField =
     patch = without(patch, 'anyOf');
   // A constant names the kind of its object, which cannot be cleared.
   return isField && patch.const === undefined ? withNull(patch) : patch;
+}
+
+/** The schema of a merged body. A list of objects other than steps is a bulk update, where each item is a patch. */
+export function patchSchema(body: Schema, definitions: Definitions): Schema {
+  const list = definitions.expand(body);
+  const item = definitions.expand(objectOf(list.items));
+  const isBulk = item.properties !== undefined && !isStep(item);
+  return isBulk ? { ...list, items: asMergePatch(objectOf(list.items), definitions) } : asMergePatch(body, definitions);
 }

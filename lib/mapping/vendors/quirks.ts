@@ -5,10 +5,10 @@ import { oncePer } from '../../base/once.ts';
 import { resolved } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import { allowedValues } from '../../schema/keywords.ts';
-import type { Operation, Schema } from '../catalog.ts';
+import type { Operation, Schema, SecurityScheme } from '../catalog.ts';
 import type { OperationContext } from '../context.ts';
 import type { BodyMedia } from '../inputs/body-media.ts';
-import { type Declared, declaredParameters } from '../inputs/declared-parameters.ts';
+import { type Declared, declaredParameters, descriptionsOf } from '../inputs/declared-parameters.ts';
 import { bodyContentOf } from '../operations.ts';
 import { declaredSchemes } from '../security/schemes.ts';
 
@@ -20,7 +20,7 @@ export function onlyValue(parameter: Declared, schema: Schema): Json | undefined
   return values?.length === 1 && values[0] !== null ? values[0] : undefined;
 }
 
-const VERSION_HEADER = /^(?!if-).*(?<!con)version/i;
+const VERSION_HEADER = /^(?!if-).*(?<!con)version|^(x-)?(api-)?revision$/i;
 
 /**
  * The version to send when the caller gives none. A version header's `default` is the version that the document
@@ -69,8 +69,8 @@ export function spansSegments(
 }
 
 /** Whether the document tells the caller to percent-encode a path value, as GitLab's does for `group%2Fproject`. */
-export function asksForEncoding({ source }: Declared): boolean {
-  const text = `${textOf(source.description)} ${textOf(objectOf(source.schema).description)}`;
+export function asksForEncoding(document: Document, parameter: Declared): boolean {
+  const text = descriptionsOf(document, parameter).join(' ');
   return (
     /\b(ur[li]|percent)[ -]?(encod|escap)/i.test(text) &&
     !/(\bnot|n't|\bnon|\bdouble|\bbase64)[ -](\w+ ){0,3}(ur[li]|percent)[ -]?e|\btwice\b/i.test(text)
@@ -104,7 +104,12 @@ const parameterCounts = oncePer((document: Document) =>
 const IS_A_KEY = /^(\S+ ){0,2}(auth\w* (token|key)|api[ _-]?(key|token)|oauth|access token)/i;
 /** The call is about a key, and is not made with it. */
 const ABOUT_A_KEY =
-  /\b(filter\w*|only (return|show|list|include)|to (revoke|delete|verify|check|look up|inspect|query|search)|whose|(key|token)'s|(key|token) (id|name|hash|prefix))\b/i;
+  /\b(filter\w*|only (return|show|list|include)|to (revoke|delete|verify|check|look up|inspect|query|search|update|rotate|disable)|to (get|fetch|retrieve|show|list) [\w ]* (for|of|about)|whose|(key|token)'s|(key|token) (id|name|hash|prefix))\b/i;
+
+/** Swagger 2.0 can declare a bearer token only as an API key in the `Authorization` header. */
+function isApiKey(scheme: SecurityScheme | undefined): boolean {
+  return scheme?.type === 'apiKey' && !/^authorization$/i.test(scheme.parameter);
+}
 
 /**
  * Whether an input of a secured operation is one more way to pass its credential, as Slack's `token` and
@@ -124,7 +129,7 @@ export function repeatsCredential(
   if (word === 'accesstoken' || word === 'oauthtoken') return true;
   if (description) return IS_A_KEY.test(description) && !/\bpage\b/i.test(description);
   // Beside a token of another kind, an `api_key` is something else: a filter, or a second credential.
-  if (word === 'apikey') return [...declaredSchemes(context.document).values()].some((each) => each?.type === 'apiKey');
+  if (word === 'apikey') return [...declaredSchemes(context.document).values()].some(isApiKey);
   const share = (each: string) =>
     (parameterCounts(context.document)(context.operations).get(each) ?? 0) / context.operations.length;
   return share(name) >= 0.5 && (word === 'token' || share('access_token') + share('oauth_token') > 0);
