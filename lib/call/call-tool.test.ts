@@ -30,7 +30,7 @@ test('reading stops at 32 MB decoded', async () => {
 test('an endless stream ends at the timeout with what arrived', async () => {
   const answer = (_, response) => response.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: 1\n\n');
   const { result, text } = await api.call({ settings: { timeout: 1 } }, {}, { answer });
-  expect([result.isError, text]).toEqual([false, expect.stringMatching(/still arriving.*\n\ndata: 1/)]);
+  expect([result.isError, text]).toEqual([false, expect.stringMatching(/still arriving.*\nAsk for less.*\n\ndata: 1/)]);
 });
 
 describe('a failure names its cause, and says when a write may have happened', () => {

@@ -107,7 +107,7 @@ function deniedNote({ tool, context, auth, renewal }: Call, response: FinalRespo
   if (renewal?.failure) return renewal.failure;
   if (auth.withheld) return 'No credential was sent: this origin is not one that the server started with.';
   if (response.leftOrigin) {
-    return `The API redirected to ${new URL(response.url).origin}, and credentials never follow to another origin. If that is the API's address, set \`baseUrl\` to it.`;
+    return `The API redirected to ${new URL(response.url).origin}, and credentials never follow to another origin. If that is the API's address, tell the user to set \`baseUrl\` to it.`;
   }
   return credentialAdvice(tool, context.credentials);
 }
@@ -127,6 +127,8 @@ function mediaTypeNote({ headers }: HttpRequest): string | undefined {
   return `The body was sent as ${essence(type)}. If the API wants another type, tell the user that an overlay can correct the document.`;
 }
 
+const TRY_LESS = 'Ask for less if you can: a smaller page or a filter. Otherwise tell the user.';
+
 const SIGN_IN_NOTE =
   'A 303 usually means that the write is done, but this one may have led to a sign-in. Check that the write took effect.';
 
@@ -138,7 +140,7 @@ function writeNotes({ write, writeResponse, request, ledToSignIn }: Call): strin
   if (status !== 301 && status !== 302) return [WRITE_NOTES[write]];
   return [
     WRITE_NOTES[write],
-    `The API answered the ${request.method} with ${status}, which can mean that it did the work, that it wants a sign-in, or that it has moved. If it has moved, use the new address, as with the \`baseUrl\` setting.`,
+    `The API answered the ${request.method} with ${status}, which can mean that it did the work, that it wants a sign-in, or that it has moved. If it has moved, tell the user to set \`baseUrl\` to the new address.`,
   ];
 }
 
@@ -159,6 +161,7 @@ function notesOn(call: Call, response: FinalResponse, further: string | undefine
     incomplete === 'timeout' && `The response is incomplete: it was still arriving at the timeout of ${timeout} s.`,
     incomplete === 'memory' &&
       `The response is incomplete: this server was busy with other large responses, and the timeout of ${timeout} s passed.`,
+    incomplete && !call.write && TRY_LESS,
   ];
   return notes.flatMap((note) => note || []);
 }
@@ -196,9 +199,10 @@ function causeOf({ tool, request, deadline: { signal }, auth }: Call, error: unk
 }
 
 function failed(call: Call, cause: string): Outcome {
-  const { request, auth, sent, write } = call;
+  const { request, auth, sent, write, deadline } = call;
   const notes = sent ? writeNotes(call) : [WRITE_NOTES.not_sent];
-  const message = [cause, ...notes].join('\n');
+  const step = !write && timedOut(deadline.signal) ? [TRY_LESS] : [];
+  const message = [cause, ...step, ...notes].join('\n');
   return { kind: 'failed', message, request: displayed(request, auth), ...(write && { write }) };
 }
 

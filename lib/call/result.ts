@@ -5,7 +5,8 @@ import { byteLength } from '../base/json.ts';
 import { once } from '../base/once.ts';
 import { clip } from '../base/text.ts';
 import { withoutQuery } from '../base/url.ts';
-import type { Schema, Tool } from '../mapping/catalog.ts';
+import type { Catalog, Schema, Tool } from '../mapping/catalog.ts';
+import { CLIENTS } from '../settings/clients.ts';
 import {
   type ContentBlock,
   type Outcome,
@@ -17,7 +18,7 @@ import {
 } from './outcome.ts';
 import { cutJson, cutText, type Fitted, isShortened, sizeOf } from './response/cut.ts';
 import { headerLines } from './response/headers.ts';
-import { type Asked, askedNames, cutNotes, nextSteps } from './response/next-steps.ts';
+import { type Asked, askedNames, cutNotes, lengthNotes, pagingNotes, shortenedNotes } from './response/next-steps.ts';
 import { shapeJson } from './response/shape.ts';
 import { asStructured, withNotes } from './response/structured.ts';
 import { WRITE_KEY } from './write-status.ts';
@@ -52,6 +53,14 @@ function headText(notes: string[]): string {
 
 export function outputSchemaOf(tool: Tool): Schema | undefined {
   return tool.catalog.settings.outputSchema ? tool.definition().outputSchema : undefined;
+}
+
+const NOTES_BYTES = 3000;
+
+/** A client that counts bytes keeps fewer characters of most languages, unless the operator has asked for more. */
+export function maxBodyBytes({ client, maxResultChars }: Catalog['settings']): number {
+  const { countsBytes, maxResultChars: limit = 0 } = client === 'any' ? {} : CLIENTS[client];
+  return countsBytes && maxResultChars <= limit ? Math.max(limit - NOTES_BYTES, maxResultChars) : MAX_PAYLOAD_BYTES;
 }
 
 type Shorten = (value: unknown, maxChars: number) => Fitted;
@@ -156,25 +165,26 @@ function textResult(outcome: ResponseOutcome, body: TextBody, tool: Tool, asked:
   const mismatch = outcome.nonconformance ?? (isTooLarge ? 'it is too large for one message.' : undefined);
   const notes = [...(mismatch ? [mismatchNote(outcome, mismatch)] : []), ...responseNotes(outcome, tool)];
   const { lines, prefix } = statusParts(outcome, tool, notes.length > 0);
-  const paging = nextSteps(outcome, tool, asked);
+  const paging = pagingNotes(outcome, tool, asked);
   const { fitted, block } = fitMessage({
     body,
     maxChars,
-    maxBytes: demanded?.maxBytes ?? MAX_PAYLOAD_BYTES,
+    maxBytes: Math.min(demanded?.maxBytes ?? MAX_PAYLOAD_BYTES, maxBodyBytes(tool.catalog.settings)),
     prefix,
     shorten: (value, room) => shapeJson(value, room, askedNames(outcome)),
     notesOn: (shown) => [
       ...lines,
       ...notes,
-      ...(isShortened(shown) ? nextSteps(outcome, tool, asked, shown, maxChars) : paging),
+      ...(isShortened(shown) ? shortenedNotes(outcome, tool, asked, shown, maxChars) : paging),
     ],
   });
   const result = { content: [block], isError: failed || mismatch !== undefined };
   const isWanted = !schema && structuredContent && outcome.write !== 'unknown';
   const structured = isWanted ? optionalStructured(body, fitted) : demanded?.structured;
   if (!structured) return result;
-  const isPlain = outcome.status === 200 && notes.length + paging.length === 0;
-  const head = isPlain ? undefined : headText([`HTTP ${statusText(outcome.status)}`, ...notes, ...paging]);
+  const repeated = [...notes, ...lengthNotes(outcome, tool, asked, fitted, maxChars), ...paging];
+  const isPlain = outcome.status === 200 && repeated.length === 0;
+  const head = isPlain ? undefined : headText([`HTTP ${statusText(outcome.status)}`, ...repeated]);
   return { ...result, structuredContent: withNotes(structured, head, schema) };
 }
 
@@ -196,11 +206,12 @@ export function isLargeDownload(body: ResponseBody, tool: Tool): boolean {
   return (body.bytes.length * 4) / 3 > Math.max(maxResultChars, MEDIA.test(body.mediaType) ? MAX_MEDIA_CHARS : 0);
 }
 
-function missingBodyNote({ incomplete, write }: ResponseOutcome, url: string): string {
+function missingBodyNote({ incomplete, write, request }: ResponseOutcome, url: string): string {
   const problem = `The body is ${incomplete ? 'incomplete' : 'too large for a result'}.`;
   const saving = incomplete ? '' : ' A server that was started with --files DIR saves such files.';
   if (write) return `${problem} Do not repeat this write to get it; tell the user.${saving}`;
-  return `${problem} Tell the user that it is at ${url}${saving && `\n${saving.trim()}`}`;
+  const query = request.url.includes('?') ? " with this call's query" : '';
+  return `${problem} Tell the user that it is at ${url}${query}${saving && `\n${saving.trim()}`}`;
 }
 
 function binaryResult(outcome: ResponseOutcome, bytes: Uint8Array, mediaType: string, tool: Tool): ToolResult {
@@ -235,6 +246,7 @@ export function toToolResult(outcome: Outcome, tool: Tool, asked: Asked = { args
 
 export interface ValueOptions {
   maxChars: number;
+  maxBytes?: number;
   /** Whether a value that is whole is also sent as `structuredContent`. */
   structuredContent?: boolean;
   /** How to get what is cut. */
@@ -246,10 +258,10 @@ export interface ValueOptions {
 
 /** A computed value as a result, within the same limits as a response. */
 export function valueResult(value: unknown, options: ValueOptions): ToolResult {
-  const { maxChars, structuredContent, advice, notes = [], shorten = cutJson } = options;
+  const { maxChars, maxBytes = MAX_PAYLOAD_BYTES, structuredContent, advice, notes = [], shorten = cutJson } = options;
   const body = jsonBody(value ?? null);
   const notesOn = (shown: Fitted) => [...notes, ...cutNotes(shown, maxChars, advice)];
-  const { fitted, block } = fitMessage({ body, maxChars, maxBytes: MAX_PAYLOAD_BYTES, shorten, notesOn });
+  const { fitted, block } = fitMessage({ body, maxChars, maxBytes, shorten, notesOn });
   const structured = structuredContent && optionalStructured(body, fitted);
   return { content: [block], ...(structured && { structuredContent: withNotes(structured, headText(notes)) }) };
 }

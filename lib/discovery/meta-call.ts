@@ -31,6 +31,7 @@ export interface CallerTools {
   saveFile?: SaveFile;
   /** The largest `maxResultChars` of the sources that the meta tool stands for. */
   maxChars: number;
+  maxBytes?: number;
   /** Whether any of those sources has the setting on. */
   structuredContent: boolean;
   signal?: AbortSignal;

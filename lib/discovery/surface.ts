@@ -1,4 +1,5 @@
 import type { Invoke, SaveFile, ToolResult } from '../call/outcome.ts';
+import { maxBodyBytes } from '../call/result.ts';
 import { isWrite } from '../call/write-status.ts';
 import type { Catalog, Tool, ToolDefinition } from '../mapping/catalog.ts';
 import { advertise, toolSearch } from '../mapping/projection/advertise.ts';
@@ -78,6 +79,7 @@ export function createSurface(catalogs: Catalog[], { runCode }: { runCode?: Code
           allows: (tool) => allows(tool) && narrower(tool),
         }),
       maxChars: Math.max(...behind.map(({ settings }) => settings.maxResultChars)),
+      maxBytes: Math.min(...behind.map(({ settings }) => maxBodyBytes(settings))),
       structuredContent: behind.some(({ settings }) => settings.structuredContent),
       invoke,
       saveFile,

@@ -43,6 +43,8 @@ export interface ClientProfile {
   subset?: { keywords: readonly string[]; formats: readonly string[] };
   /** The client cuts a longer result, counting all of its text. */
   maxResultChars?: number;
+  /** Whether that limit is on UTF-8 bytes. */
+  countsBytes?: boolean;
   /** How far a tool's `_meta` can raise `maxResultChars`. */
   raisedResultChars?: number;
 }
@@ -95,6 +97,7 @@ export const CLIENTS: Record<ClientName, ClientProfile> = {
     lostKeywords: CONSTRAINTS,
     // For OpenAI's own models. One that Codex does not know gets a quarter of it.
     maxResultChars: 48_000,
+    countsBytes: true,
   },
   cursor: { label: 'Cursor', maxNameLength: 47, maxTools: 40 },
   gemini: {

@@ -39,6 +39,8 @@ export interface Rules {
   searchTools: 'search-describe-call' | 'tool_search';
   /** Whether tools take a JMESPath that trims their result. */
   selectArgument: boolean;
+  /** Which response headers a result shows: those for a next step, or also `ETag` and the declared ones. */
+  resultHeaders: 'next-step' | 'declared';
   /** Whether the parts of an `allOf` become one schema. */
   mergeAllOf: boolean;
   /** Whether a discriminator gives a titled branch for each type, and a `oneOf` without one becomes `anyOf`. */
@@ -91,6 +93,7 @@ const standard: Rules = {
   disclosure: 'auto',
   searchTools: 'search-describe-call',
   selectArgument: true,
+  resultHeaders: 'declared',
   mergeAllOf: true,
   labelUnions: true,
   rewriteDescriptions: true,
@@ -110,6 +113,7 @@ const literal: Rules = {
   looseOutput: false,
   disclosure: 'all',
   selectArgument: false,
+  resultHeaders: 'next-step',
   mergeAllOf: false,
   labelUnions: false,
   rewriteDescriptions: false,

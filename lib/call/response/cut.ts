@@ -172,12 +172,20 @@ export function cutJson(value: unknown, maxChars: number, isData = false): Fitte
   return { text: printExact(cut(value, maxChars, [], cuts, isData)), cuts };
 }
 
+/** The last line break before `most` that is not inside a CSV's quotes, or else the last of any. */
+function lineEnd(text: string, most: number): number {
+  let [isQuoted, last, lastUnquoted] = [false, 0, 0];
+  for (const { 0: found, index } of text.slice(0, most).matchAll(/["\n]/g)) {
+    if (found === '"') isQuoted = !isQuoted;
+    else [last, lastUnquoted] = [index + 1, isQuoted ? lastUnquoted : index + 1];
+  }
+  return [lastUnquoted, last].find((end) => end > most * 0.8) ?? most;
+}
+
 /** The start of a text, ending with a whole line where that loses little. */
 export function cutText(text: string, maxChars: number): Fitted {
   if (text.length <= maxChars) return { text, cuts: [] };
-  const most = maxChars - MARK_CHARS;
-  const lineEnd = text.lastIndexOf('\n', most - 1) + 1;
-  const head = headOf(text, lineEnd > most * 0.8 ? lineEnd : most);
+  const head = headOf(text, lineEnd(text, maxChars - MARK_CHARS));
   return {
     text: head + cutMark(text.length - head.length, 'chars'),
     cuts: [{ path: [], kept: head.length, total: text.length, unit: 'characters' }],

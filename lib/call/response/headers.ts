@@ -47,9 +47,10 @@ export function headerLines({ headers, request }: ResponseOutcome, tool: Tool, m
   const tooLong: string[] = [];
   let left = maxChars;
   let declaredLeft = Math.min(DECLARED_CHARS, maxChars / 2);
+  const showsMore = tool.catalog.settings.rules.resultHeaders === 'declared';
   for (const [name, value] of Object.entries(headers)) {
-    const isNeeded = describes || NEXT_STEP.test(name);
-    if (!isNeeded && !declaredHeaders(tool).has(name)) continue;
+    const isNeeded = describes || (NEXT_STEP.test(name) && (showsMore || name !== 'etag'));
+    if (!isNeeded && !(showsMore && declaredHeaders(tool).has(name))) continue;
     const title = name === 'etag' ? 'ETag' : name.replace(/\b\w/g, (first) => first.toUpperCase());
     const line = `${title}: ${value}`;
     if (line.length > Math.min(left, isNeeded ? LONGEST_HEADER : declaredLeft)) {

@@ -62,6 +62,14 @@ describe('following the notes gives every item once', () => {
     expect(results.flatMap(itemsIn).map(({ id }) => id)).toEqual(ITEMS.map(({ id }) => id));
   });
 
+  test.each(['"the-data"[0:20]', '"the-data"[:90]', '"the-data"[0:25].{id: id}'])(
+    'after the slice %s',
+    async (select) => {
+      const results = await follow(await serving(paged), 'act', { limit: 100, select });
+      expect(results.flatMap(itemsIn).map(({ id }) => id)).toEqual(ITEMS.map(({ id }) => id));
+    },
+  );
+
   test('or at least once, for a tool without select', async () => {
     const results = await follow(await serving(paged, { preset: 'oas2mcp' }), 'act', { limit: 100 });
     expect([...new Set(results.flatMap(itemsIn).map(({ id }) => id))]).toEqual(ITEMS.map(({ id }) => id));
@@ -92,6 +100,50 @@ test('the selects that a note offers give what was left out', async () => {
     offered.map(async (select) => jsonOf(await gateway.call('act', { select }))),
   );
   expect([slice, fields[0]]).toEqual([items.slice(0, 4), { id: 0, text: items[0].text }]);
+});
+
+test('a note gives the rest of an item that is too long alone', async () => {
+  const text = 'Many words. '.repeat(250);
+  const gateway = await serving(() => [{ text }, { text }]);
+  const first = await gateway.call('act', { select: '[].{text: text}' });
+  const [, select] = /For the rest of .*? use select: "(.*?)"/.exec(textOf(first));
+  const start = jsonOf(first)[0].text.replace(/….*/, '');
+  expect(start + jsonOf(await gateway.call('act', { select }))).toBe(text);
+});
+
+test('a long structuredContent says how to ask for less', async () => {
+  const content = { [JSON_TYPE]: { schema: { type: 'object' } } };
+  const gateway = await serving(
+    paged,
+    { outputSchema: true },
+    { responses: { 200: { description: 'Done', content } } },
+  );
+  const { structuredContent } = await gateway.call('act', { limit: 100 });
+  expect(structuredContent['toolwright/notes']).toMatch(/some clients cut it.*select: "\\"the-data\\"\[0:\d+]"/);
+});
+
+test.each([
+  ['act', {}, {}],
+  ['run_code', { code: 'return tools.act({})' }, { disclosure: 'code' }],
+])('%s keeps within the bytes that Codex counts', async (name, args, settings) => {
+  const gateway = await serving(() => '長い文章。\n'.repeat(4500), {
+    client: 'codex',
+    maxResultChars: 30_000,
+    ...settings,
+  });
+  const text = textOf(await gateway.call(name, args));
+  expect([Buffer.byteLength(text) <= 48_000, text.includes('Cut to')]).toEqual([true, true]);
+});
+
+test.each(['scalar', 'arion'])('the %s preset gives a bare body despite an ETag', async (preset) => {
+  const { text } = await api.call({ settings: { preset } }, {}, answering(JSON_TYPE, '{}', 200, { etag: '"1"' }));
+  expect(text).toBe('{}');
+});
+
+test('a read that times out is given a step, and a write is not', async () => {
+  const call = (sketch) => api.call({ ...sketch, settings: { timeout: 1 } }, {}, { answer: () => {} });
+  const [read, write] = await Promise.all([call({}), call({ method: 'post' })]);
+  expect([read, write].map(({ text }) => text.includes('Ask for less'))).toEqual([true, false]);
 });
 
 describe('a write', () => {

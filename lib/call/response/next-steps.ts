@@ -36,8 +36,12 @@ function jmesPath(path: Path): string {
   return path.map((key, at) => (typeof key === 'number' ? `[${key}]` : (at ? '.' : '') + keyText(key))).join('');
 }
 
-function cutText({ path, kept, total, unit }: Cut): string {
-  return `${path.length ? `\`${oneLine(jmesPath(path), 100)}\`` : 'the result'} shows ${kept} of ${total} ${unit}`;
+function placeText(path: Path): string {
+  return path.length ? `\`${oneLine(jmesPath(path), 100)}\`` : 'the result';
+}
+
+function describeCut({ path, kept, total, unit }: Cut): string {
+  return `${placeText(path)} shows ${kept} of ${total} ${unit}`;
 }
 
 function detailText(detail: Detail): string {
@@ -56,7 +60,7 @@ export function cutNotes(fitted: Fitted, limit: number, step: string): string[] 
   if (!isShortened(fitted)) return [];
   const { cuts, detail, shared } = fitted;
   const more = cuts.length > LISTED_CUTS ? `; and ${cuts.length - LISTED_CUTS} more cuts` : '';
-  const what = cuts.length > 0 ? cuts.slice(0, LISTED_CUTS).map(cutText).join('; ') + more : 'every item is here';
+  const what = cuts.length > 0 ? cuts.slice(0, LISTED_CUTS).map(describeCut).join('; ') + more : 'every item is here';
   return [
     `Cut to ${limit} characters: ${what}. ${step}`.trimEnd(),
     `${detail ? `${detailText(detail)} ` : ''}"…" marks what is cut, so do not write it back.`,
@@ -69,8 +73,8 @@ export function askedNames({ selected }: ResponseOutcome): Set<string> {
   return new Set(selected?.expression.match(/\w+/g));
 }
 
-/** An expression that ends by reading on, such as `items[50:]` or `[].name | [50:]`. */
-const READING_ON = /^(?:(.*) \| )?((?:[\w.]|"[^"]*"|\[\d+\])*)\[(\d+):\]$/s;
+/** An expression that ends in a slice, such as `items[50:]`, `[].name | [50:]` or `items[0:10].{id: id}`. */
+const ENDS_IN_SLICE = /^((?:.* \| )?(?:[\w.]|"[^"]*"|\[\d+\])*)\[(\d*):(\d*)\](\.\{[^|{}]*\})?$/s;
 
 const SLICING = /^(?:[\w.]|"[^"]*")*\[[-\d:]/;
 
@@ -79,10 +83,32 @@ function within({ selected }: ResponseOutcome, path: Path, ending: string): stri
   return `${selected ? `${selected.expression} | ` : ''}${jmesPath(path)}${ending}`;
 }
 
-function readingOn(outcome: ResponseOutcome, { path, kept }: Cut): string {
-  const [, base, place, start] = (path.length === 0 && READING_ON.exec(outcome.selected?.expression ?? '')) || [];
-  if (start === undefined) return within(outcome, path, `[${kept}:]`);
-  return `${base ? `${base} | ` : ''}${place}[${Number(start) + kept}:]`;
+function sliceIn({ selected }: ResponseOutcome) {
+  const [, list, start, end, fields = ''] = ENDS_IN_SLICE.exec(selected?.expression ?? '') ?? [];
+  return list === undefined ? undefined : { list, start: Number(start), end: end ? Number(end) : undefined, fields };
+}
+
+/** The expression for a slice of what the result shows. A slice of a slice is written as one, so that none grows. */
+function sliced(outcome: ResponseOutcome, path: Path, from: number, to?: number): string {
+  const outer = path.length === 0 ? sliceIn(outcome) : undefined;
+  if (!outer) return within(outcome, path, `[${from}:${to ?? ''}]`);
+  const { list, start, end = '', fields } = outer;
+  return `${list}[${start + from}:${to === undefined ? end : start + to}]${fields}`;
+}
+
+/** The slice after the call's own, where that stops before the end of its list. */
+function nextSlice(outcome: ResponseOutcome): string | undefined {
+  const { body, selected, write } = outcome;
+  const slice = selected && !write ? sliceIn(outcome) : undefined;
+  if (!slice?.end || body.kind !== 'json' || !Array.isArray(body.value)) return undefined;
+  const { length } = body.value;
+  const all = selected?.from.kind === 'json' ? itemsOf(selected.from.value) : undefined;
+  const isLast = length === 0 || length < slice.end - slice.start || slice.end === all?.length;
+  return isLast ? undefined : sliced(outcome, [], length, 2 * length);
+}
+
+function jsonOf({ body }: ResponseOutcome): unknown {
+  return body.kind === 'json' ? body.value : undefined;
 }
 
 function valueAt(value: unknown, path: Path): unknown {
@@ -118,23 +144,23 @@ function exampleFields(item: unknown, detail?: Detail): string[] {
 }
 
 /** How to see the detail that items lost. */
-function detailStep(outcome: ResponseOutcome, value: unknown, { detail }: Fitted, room: number, quote: Quote): string {
+function detailStep(outcome: ResponseOutcome, { detail }: Fitted, room: number, quote: Quote): string {
+  const value = jsonOf(outcome);
   const path = largestPart(value, room);
   const part = valueAt(value, path);
   if (!Array.isArray(part)) return `For one part in full, call again with ${quote(within(outcome, path, ''))}.`;
   const sample = part.slice(0, SAMPLED_ITEMS);
   const count = Math.floor((room * 0.8 * sample.length) / sizeOf(sample, room * SAMPLED_ITEMS));
-  const whole = quote(within(outcome, path, count > 1 ? `[0:${count}]` : '[0]'));
+  const whole = quote(count > 0 ? sliced(outcome, path, 0, count) : within(outcome, path, '[0]'));
   const names = exampleFields(part[0], detail).map((name) => `${name}: ${name}`);
   const fields = names.length > 0 && quote(within(outcome, path, `[].{${names.join(', ')}}`));
   return `For items in full, call again with ${whole}${fields ? `, or name the fields that you need, as in ${fields}` : ''}.`;
 }
 
-/** How to see what a cut left out. An object has no slice, so its entries are taken as a list. */
-function cutStep(outcome: ResponseOutcome, cut: Cut, quote: Quote): string {
-  if (cut.unit !== 'fields') return `To read on, call again with ${quote(readingOn(outcome, cut))}.`;
-  const entries = within(outcome, [], `items(${jmesPath(cut.path) || '@'}) | [${cut.kept}:]`);
-  return `To read on, call again with ${quote(entries)}.`;
+/** The expression for what a cut left out. An object has no slice, so its entries are taken as a list. */
+function restOf(outcome: ResponseOutcome, { path, kept, unit }: Cut): string {
+  if (unit !== 'fields') return sliced(outcome, path, kept);
+  return within(outcome, [], `items(${jmesPath(path) || '@'}) | [${kept}:]`);
 }
 
 /** The call's `select` without its slices: those were for this page alone, and the next starts at its first item. */
@@ -167,31 +193,69 @@ function difference(before: unknown, after: Record<string, unknown>): Record<str
   );
 }
 
-/** What a result lacks, if it was `fitted` into `limit` characters, and how to get that and the next page. */
-export function nextSteps(outcome: ResponseOutcome, tool: Tool, asked: Asked, fitted?: Fitted, limit = 0): string[] {
-  const paged = (lead: string, shown?: number) => {
-    const next = nextPage(tool, asked.args, outcome, shown);
-    return next ? [pageNote(next, tool, outcome, asked, lead)] : [];
-  };
-  if (!fitted || !isShortened(fitted)) return paged('Next page');
+/** Undefined for a tool that takes no `select`. */
+function quoteFor(tool: Tool, { via }: Asked): Quote | undefined {
+  const name = via === 'search' ? 'select' : selectArgument(tool);
+  return name === undefined ? undefined : (expression) => `${name}: ${JSON.stringify(expression)}`;
+}
+
+function pageNotes(outcome: ResponseOutcome, tool: Tool, asked: Asked, lead: string, shown?: number): string[] {
+  const next = nextPage(tool, asked.args, outcome, shown);
+  return next ? [pageNote(next, tool, outcome, asked, lead)] : [];
+}
+
+const ASK_FOR_LESS = 'Ask for less: a smaller page, a filter or one item.';
+const AFTER_THE_REST = 'After the rest of this page, the next page';
+const readOn = (call: string) => `To read on, call again with ${call}.`;
+
+/** How to get what follows a result that has all its items. */
+export function pagingNotes(outcome: ResponseOutcome, tool: Tool, asked: Asked): string[] {
+  const slice = nextSlice(outcome);
+  const quote = slice && quoteFor(tool, asked);
+  if (!quote) return pageNotes(outcome, tool, asked, 'Next page');
+  return [`The list goes on. ${readOn(quote(slice))}`, ...pageNotes(outcome, tool, asked, AFTER_THE_REST)];
+}
+
+/** What a result lacks, since it was `fitted` into `limit` characters, and how to get that and the next page. */
+export function shortenedNotes(
+  outcome: ResponseOutcome,
+  tool: Tool,
+  asked: Asked,
+  fitted: Fitted,
+  limit: number,
+): string[] {
   if (outcome.write) return cutNotes(fitted, limit, 'Do not repeat this write to see more: use a tool that reads.');
   if (!succeeded(outcome) || outcome.status >= 300) return cutNotes(fitted, limit, '');
 
-  const value = outcome.body.kind === 'json' ? outcome.body.value : undefined;
+  const value = jsonOf(outcome);
   const items = itemsOf(value);
   const dropped = fitted.cuts.find(({ path, unit }) => unit === 'items' && valueAt(value, path) === items);
-  const name = asked.via === 'search' ? 'select' : selectArgument(tool);
-  if (!name) {
-    const rest = dropped ? paged('The rest', dropped.kept) : paged('Next page');
-    const caution = dropped && rest.length === 0 ? ' A cursor or next link would skip the items that are cut.' : '';
-    const step = dropped && rest.length > 0 ? '' : `Ask for less: a smaller page, a filter or one item.${caution}`;
-    return [...rest, ...cutNotes(fitted, limit, step)];
+  const quote = quoteFor(tool, asked);
+  if (!quote) {
+    const rest = pageNotes(outcome, tool, asked, dropped ? 'The rest' : 'Next page', dropped?.kept);
+    const caution = dropped ? ' A cursor or next link would skip the items that are cut.' : '';
+    return [...rest, ...cutNotes(fitted, limit, dropped && rest.length > 0 ? '' : ASK_FOR_LESS + caution)];
   }
-  const quote: Quote = (expression) => `${name}: ${JSON.stringify(expression)}`;
-  const cut = dropped?.kept ? dropped : fitted.cuts.find(({ kept }) => kept > 0);
-  const steps = [cut && cutStep(outcome, cut, quote)];
-  const isAllSaid = cut && (!fitted.detail || cut.unit === 'characters');
-  if (!isAllSaid) steps.push(detailStep(outcome, value, fitted, limit, quote));
+  const [cut, other] = [...new Set([dropped, ...fitted.cuts])].filter((each) => each?.kept);
+  const steps = [
+    cut && readOn(quote(restOf(outcome, cut))),
+    other && `For the rest of ${placeText(other.path)}, use ${quote(restOf(outcome, other))}.`,
+    (!cut || (fitted.detail && cut.unit !== 'characters')) && detailStep(outcome, fitted, limit, quote),
+  ];
   const [summary = '', ...rest] = cutNotes(fitted, limit, steps.filter(Boolean).join(' '));
-  return [summary, ...paged(cut ? 'After the rest of this page, the next page' : 'Next page'), ...rest];
+  const paging = cut || dropped ? pageNotes(outcome, tool, asked, AFTER_THE_REST) : pagingNotes(outcome, tool, asked);
+  return [summary, ...paging, ...rest];
+}
+
+/** For the `structuredContent` of a shortened result, which an `outputSchema` keeps whole and a client may then cut. */
+export function lengthNotes(
+  outcome: ResponseOutcome,
+  tool: Tool,
+  asked: Asked,
+  fitted: Fitted,
+  limit: number,
+): string[] {
+  if (outcome.write || !isShortened(fitted)) return [];
+  const quote = quoteFor(tool, asked);
+  return [`This is long, and some clients cut it. ${quote ? detailStep(outcome, fitted, limit, quote) : ASK_FOR_LESS}`];
 }

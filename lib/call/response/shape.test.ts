@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { exactNumber, parseExact, printExact } from '../../base/exact-json.ts';
 import { isObject } from '../../base/json.ts';
-import { cutJson, isShortened } from './cut.ts';
+import { cutJson, cutText, isShortened } from './cut.ts';
 import { CUT_KEY, holdsCutMark, lostFrom } from './cut-marks.ts';
 import { shapeJson } from './shape.ts';
 
@@ -35,6 +35,11 @@ describe('detail goes before items', () => {
     expect([items.length, items[0]]).toEqual([20, first]);
   });
 
+  test('and links that take much go although they would fit', () => {
+    const linked = issues.map((item) => ({ ...item, body: 'Short.', url: `${item.url}?${'x'.repeat(200)}` }));
+    expect(shaped(linked, 9000)[0].url).toBeUndefined();
+  });
+
   test('and what is the same in every item is given once', () => {
     expect(shapeJson(issues, 5000).shared).toBe('{"locked":false}');
     expect(shapeJson([...issues, { ...issue(20), locked: true }], 5000).shared).toBeUndefined();
@@ -64,6 +69,24 @@ test('an item in an envelope is not taken for a reference', () => {
 test('an item without an id keeps its first link', () => {
   const items = times(20, (at) => ({ url: `https://a.example/${at}`, icon: `https://a.example/${'i'.repeat(200)}` }));
   expect(shaped(items, 2000)[0]).toEqual({ url: 'https://a.example/0', [CUT_KEY]: 1 });
+});
+
+test.each([
+  ['one holds a huge map', (id) => ({ id, files: id === 5 ? { ...times(5000, String) } : {} })],
+  ['each has hundreds of empty fields', (id) => ({ id, fields: { ...times(300, () => null), summary: 'Fix it' } })],
+])('all items stay when %s', (_, make) => {
+  expect(shaped(times(20, make), 5000).map(({ id }) => id)).toEqual(times(20, (id) => id));
+});
+
+test("an error's message outlasts its list", () => {
+  const message = 'The import failed. '.repeat(40);
+  expect(shaped({ message, errors: times(5000, (line) => ({ line })) }, 30_000).message).toBe(message);
+});
+
+test('a CSV ends with a whole record', () => {
+  const record = '1,"a ""b""\nc\nd"\n';
+  for (let room = 500; room < 520; room++)
+    expect(cutText(record.repeat(99), room).cuts[0].kept % record.length).toBe(0);
 });
 
 test('small fields outlast a huge list before them', () => {

@@ -54,6 +54,13 @@ const LEVELS: Level[] = [
 
 /** Once a value is not whole, the rest of its detail is not worth filling the room with. */
 const AIM = 0.8;
+/** Links, empty values and related objects are worth less: past this share, they go unless they add little. */
+const EARLY_AIM = 0.5;
+const LITTLE_MORE = 1.15;
+/** Text outside any item, such as an error's message, comes only once, so it keeps this share of the room. */
+const OUTER_TEXT_SHARE = 1 / 30;
+/** A record can have hundreds of fields, most of them empty. Past this many, an object inside an item is a map. */
+const MOST_ITEM_FIELDS = 1000;
 /** The last attempt reads this many times the room, so that a large list does not hide the fields after it. */
 const LAST_REACH = 4;
 const SAMPLED_CHARS = 60_000;
@@ -181,7 +188,8 @@ function counted<T>(value: T, attempt: Attempt): T {
 }
 
 function shapeText(text: string, { name, depth }: Place, attempt: Attempt): string {
-  const { textChars = text.length } = attempt.level;
+  const least = depth === 0 ? Math.floor(attempt.room * OUTER_TEXT_SHARE) : 0;
+  const textChars = Math.max(attempt.level.textChars ?? text.length, least);
   const isToken = () => text.length <= LONGEST_TOKEN && !/\s/.test(text);
   if (text.length <= textChars + 2 * MARK_CHARS || attempt.asked.has(name) || isToken()) return counted(text, attempt);
   const head = headOf(text, textChars);
@@ -235,7 +243,13 @@ function reducedKeys(fields: Fields, keys: string[], id: unknown, place: Place, 
   return keys.length > identity.length + 1 && (isTooDeep || identity.length > 0) ? identity : undefined;
 }
 
-/** The same of any other object. Where nothing else says which thing it is, its first link does. */
+/** A map inside an item is cut like a list there, or it would take the room of the items after it. */
+function firstKeys(keys: string[], { depth, name }: Place, { level: { listItems }, asked }: Attempt) {
+  const isCut = listItems !== undefined && depth > 0 && keys.length > MOST_ITEM_FIELDS && !asked.has(name);
+  return isCut ? keys.slice(0, listItems) : undefined;
+}
+
+/** The fields that stay of any other object. Where nothing else says which thing it is, its first link does. */
 function usefulKeys(fields: Fields, keys: string[], id: unknown, place: Place, attempt: Attempt): string[] {
   const { asked, detail, shared } = attempt;
   let isKnown = (id ?? place.owner) !== undefined;
@@ -252,11 +266,11 @@ function usefulKeys(fields: Fields, keys: string[], id: unknown, place: Place, a
 
 function shapeObject(fields: Fields, place: Place, attempt: Attempt): Fields {
   const keys = keysOf(fields);
-  const isHuge = keys.length > MAP_FIELDS;
+  const isHuge = keys.length > (place.depth > 0 ? MOST_ITEM_FIELDS : MAP_FIELDS);
   const holdsItems = place.depth === 0 && isMap(fields, keys);
   const idName = isHuge ? undefined : idKey(fields, keys);
   const id = idName === undefined ? undefined : fields[idName];
-  const reduced = reducedKeys(fields, keys, id, place, attempt);
+  const reduced = reducedKeys(fields, keys, id, place, attempt) ?? firstKeys(keys, place, attempt);
   if (reduced) attempt.detail.objects.add(place.name);
   const chosen = reduced ?? (attempt.level.blanks && !isHuge ? usefulKeys(fields, keys, id, place, attempt) : keys);
   const inner = place.depth > 0 ? { depth: place.depth + 1, owner: id ?? place.owner } : { depth: holdsItems ? 1 : 0 };
@@ -339,11 +353,15 @@ export function shapeJson(value: unknown, maxChars: number, asked: ReadonlySet<s
   const last = attemptAt(LEANEST, maxChars * LAST_REACH);
   if (last.attempt.spent > maxChars) return fitted(last);
   // Where no level reaches the aim, the leanest would give up much to save little.
-  const aim = Math.min(maxChars, Math.max(maxChars * AIM, last.attempt.spent * 1.05));
+  const textAim = Math.min(maxChars, Math.max(maxChars * AIM, last.attempt.spent * 1.05));
+  const withWholeText = attemptAt(SHARED, textAim).attempt.spent;
+  const earlyAim = Math.min(textAim, Math.max(maxChars * EARLY_AIM, withWholeText * LITTLE_MORE));
   let best = last;
   for (let [low, high] = [0, LEVELS.length]; low < high; ) {
     const middle = (low + high) >> 1;
-    const tried = attemptAt(LEVELS[middle] ?? LEANEST, aim);
+    const level = LEVELS[middle] ?? LEANEST;
+    const aim = level.shared ? textAim : earlyAim;
+    const tried = attemptAt(level, aim);
     if (tried.attempt.spent <= aim) [best, high] = [tried, middle];
     else low = middle + 1;
   }

@@ -40,7 +40,7 @@ export function callCodeMode(args: unknown, caller: CallerTools, runCode?: CodeR
     if (!runCode) return errorResult('This server has no code runner. Pass runCode, or choose another disclosure.');
     const host = createHost(caller);
     const { end, logs } = await supervise(runCode, code, host.answer, caller.signal);
-    const { maxChars, structuredContent } = caller;
+    const { maxChars, maxBytes, structuredContent } = caller;
     const { calls, notes, hasWritten } = host.close();
     const made = calls.length > 0 ? `Calls already made:\n${calls.join('\n')}` : 'No call was made.';
     const logged = logs.length > 0 ? [cutText(logs.join('\n'), Math.floor(maxChars * LOGS_SHARE)).text] : [];
@@ -49,7 +49,7 @@ export function callCodeMode(args: unknown, caller: CallerTools, runCode?: CodeR
     // A model that sees nothing would run the script, and its writes, again.
     if (end.json === undefined) return { content: [textBlock([NO_VALUE, made, ...remarks].join('\n\n'))] };
     const advice = hasWritten ? AFTER_WRITES : RETURN_LESS;
-    const options = { maxChars, structuredContent, advice, notes: remarks, shorten: shapeJson };
+    const options = { maxChars, maxBytes, structuredContent, advice, notes: remarks, shorten: shapeJson };
     return valueResult(host.restoreResult(JSON.parse(end.json)), options);
   });
 }
