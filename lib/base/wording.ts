@@ -1,8 +1,8 @@
 const LIST_LENGTH = 200;
 
-/** Fit for a comment or a label: no line break, control character or bidirectional override. */
+/** Fit for a comment or a label: no line break, control character, bidirectional override or invisible tag character. */
 export function oneLine(text: string, maxLength = 200): string {
-  const characters = [...text.replace(/[\s\p{Cc}\p{Cs}\p{Bidi_Control}]+/gu, ' ').trim()];
+  const characters = [...text.replace(/[\s\p{Cc}\p{Cs}\p{Bidi_Control}\u{E0000}-\u{E007F}]+/gu, ' ').trim()];
   return characters.length > maxLength ? `${characters.slice(0, maxLength - 1).join('')}…` : characters.join('');
 }
 

@@ -33,7 +33,7 @@ const NOT_FOR_MODELS = anyOf(
   'api[ _-]?keys?|(access|api|bearer|auth\\w*|refresh) tokens?|authenticat\\w+|authoriz\\w+|authoris\\w+|oauth2?|credentials|passwords?|secret',
   'https?|headers?|content-type|status codes?|url-?encod\\w+|curl|sdks?|client librar\\w+|swagger|openapi|postman|cors|tls|ssl',
   'contact us|let us know|reach out|feedback|sign up|licen[sc]ed?|terms of|copyright|welcome|hello|thank|trademarks?|rights reserved|changelog|getting started|generated',
-  'documentation|docs|guides?|tutorials?|this (page|document|section)|click|visit|see|refer to|check out|(learn|read|find out) more|here|below|above',
+  'documentation|docs|guides?|tutorials?|this (page|document|section)|click|visit|see|refer to|check out|(learn|read|find out) more|here|below|above|following',
 );
 /** An address, or a route, which may be that of a tool that the caller does not have. */
 const ADDRESS = /\w@\w|www\.|(?:^|[\s`"'(])\/[\w{]/;

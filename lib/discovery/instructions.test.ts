@@ -76,3 +76,7 @@ test('no sentence names a tool that the caller lacks', () => {
   expect(said(description)).toContain('purgeSecrets cannot be undone');
   expect(said(description, {}, ({ name }) => name !== 'purgeSecrets')).not.toMatch(/purge|vault/i);
 });
+
+test('no control or invisible character of the document reaches the model', () => {
+  expect(firstLine('It lends\u001b books\u202e\u{E0041}\u{E0042} to you.')).toBe('It lends books to you.');
+});

@@ -1,4 +1,5 @@
-import { clip, collapseSpaces } from '../base/text.ts';
+import { clip } from '../base/text.ts';
+import { oneLine } from '../base/wording.ts';
 import type { Catalog, Tool } from '../mapping/catalog.ts';
 import { sharedNoteLines } from '../mapping/projection/compact.ts';
 import { listedSelectArgument } from '../mapping/select-argument.ts';
@@ -37,7 +38,8 @@ export function writeInstructions(views: SourceView[]): string | undefined {
     // What one source does not need goes to those after it.
     const parts = introduce(view, left / (headings.length - at));
     left -= costOf(parts);
-    return [headings[at], ...parts].join(' ');
+    // A model must not be told, in invisible characters, what no person sees in the preview.
+    return oneLine([headings[at], ...parts].join(' '), Number.POSITIVE_INFINITY);
   });
   return [...lines, ...advice, ...views.flatMap(sharedArguments)].join('\n');
 }
@@ -48,7 +50,7 @@ function costOf(parts: string[]): number {
 
 function headingOf({ catalog, tools }: SourceView): string {
   const { namespace } = catalog.settings;
-  const name = `${clip(collapseSpaces(catalog.title), 60)}${namespace ? ` (${namespace})` : ''}`;
+  const name = `${clip(oneLine(catalog.title), 60)}${namespace ? ` (${namespace})` : ''}`;
   return `${name}: ${tools.length} ${tools.length === 1 ? 'tool' : 'tools'}.`;
 }
 
