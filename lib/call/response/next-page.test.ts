@@ -110,6 +110,7 @@ test('moves a cursor in the body of a POST that reads, and never repeats a write
   expect(await after(search, args, page)).toBeUndefined();
   const reading = { ...search, settings: { reads: ['act'] } };
   expect(await after(reading, args, page)).toEqual({ body: { q: 'x', start_cursor: 'c' } });
+  expect(await after(reading, { body: '{"q":"x"}' }, page)).toEqual({ body: { q: 'x', start_cursor: 'c' } });
 });
 
 test.each([

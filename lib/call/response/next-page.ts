@@ -346,6 +346,17 @@ function changed(args: Arguments, changes: Changes): Arguments {
   return next;
 }
 
+/** Models also give the arguments, or an object among them, as JSON text. */
+function argumentsOf(args: unknown, slots: Slot[]): Arguments {
+  const parsed = (value: unknown) => objectOf(typeof value === 'string' ? unquoted(value) : value);
+  const fields: Arguments = { ...parsed(args) };
+  for (const { path } of slots) {
+    const holder = path.length > 1 && own(fields, path[0]);
+    if (typeof holder === 'string') put<unknown>(fields, path[0], parsed(holder));
+  }
+  return fields;
+}
+
 function pageOf(tool: Tool, args: unknown, { headers, body, selected }: ResponseOutcome): Page {
   const from = selected?.from ?? body;
   const value = from.kind === 'json' ? from.value : undefined;
@@ -353,8 +364,7 @@ function pageOf(tool: Tool, args: unknown, { headers, body, selected }: Response
   const known = { slots: slotsOf(tool), fixedSize: fixedSize(tool), items, facts: factsOf(headers, value, items) };
   const isLast = fact(known, IS_LAST, isFlag);
   const hasMore = fact(known, HAS_MORE, isFlag) ?? (isLast === undefined ? undefined : !isLast);
-  const fields = objectOf(typeof args === 'string' ? unquoted(args) : args);
-  return { args: fields, ...known, hasMore: hasMore as boolean | undefined };
+  return { args: argumentsOf(args, known.slots), ...known, hasMore: hasMore as boolean | undefined };
 }
 
 function certain(changes?: Changes): Move | undefined {

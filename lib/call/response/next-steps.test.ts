@@ -102,6 +102,13 @@ test('the selects that a note offers give what was left out', async () => {
   expect([slice, fields[0]]).toEqual([items.slice(0, 4), { id: 0, text: items[0].text }]);
 });
 
+test('long arguments are given by what changes, which includes the slice that was for this page', async () => {
+  const sketch = { parameters: [...parameters, { name: 'q', in: 'query', schema: {} }] };
+  const gateway = await serving(paged, {}, sketch);
+  const result = await gateway.call('act', { q: 'q'.repeat(1000), limit: 10, select: '"the-data"[5:]' });
+  expect(textOf(result)).toContain('the same arguments, but for {"select":null,"page":2}');
+});
+
 test('a note gives the rest of an item that is too long alone', async () => {
   const text = 'Many words. '.repeat(250);
   const gateway = await serving(() => [{ text }, { text }]);

@@ -177,20 +177,24 @@ function nextSelect(tool: Tool, { selected }: ResponseOutcome): string | undefin
 function pageNote(next: NextPage, tool: Tool, outcome: ResponseOutcome, { args, via }: Asked, lead: string): string {
   const name = selectArgument(tool);
   const { [name ?? '']: _, ...rest } = next.arguments;
-  const select = nextSelect(tool, outcome);
-  const whole =
-    via === 'search' ? { name: tool.name, arguments: rest, select } : { ...rest, ...(name && { [name]: select }) };
-  const text = printExact(whole);
-  const certainty = next.isCertain ? '' : ', if there is one';
-  if (text.length <= LONGEST_REPEATED_ARGUMENTS) return `${lead}${certainty}: call again with ${text}`;
-  return `${lead}${certainty}: call again with these arguments changed: ${printExact(difference(args, rest))}`;
+  const callOf = (fields: object, select?: string) =>
+    via === 'search' ? { name: tool.name, arguments: fields, select } : { ...fields, ...(name && { [name]: select }) };
+  const call = callOf(rest, nextSelect(tool, outcome));
+  const text = printExact(call);
+  const start = `${lead}${next.isCertain ? '' : ', if there is one'}: call again with`;
+  if (text.length <= LONGEST_REPEATED_ARGUMENTS) return `${start} ${text}`;
+  const changes = difference(callOf(objectOf(args), outcome.selected?.expression), call);
+  return `${start} the same arguments, but for ${printExact(changes)}`;
 }
 
-function difference(before: unknown, after: Record<string, unknown>): Record<string, unknown> {
-  const entries = Object.entries(after).filter(([key, value]) => value !== own(objectOf(before), key));
-  return Object.fromEntries(
-    entries.map(([key, value]) => [key, isObject(value) ? difference(own(objectOf(before), key), value) : value]),
-  );
+/** What is gone is null, which a call takes for absent. */
+function difference(before: Record<string, unknown>, after: Record<string, unknown>): Record<string, unknown> {
+  const keys = [...new Set([...Object.keys(before), ...Object.keys(after)])];
+  const entries = keys.flatMap((key) => {
+    const [old, value] = [own(before, key), own(after, key)];
+    return old === value ? [] : [[key, isObject(old) && isObject(value) ? difference(old, value) : (value ?? null)]];
+  });
+  return Object.fromEntries(entries);
 }
 
 /** Undefined for a tool that takes no `select`. */
