@@ -1,5 +1,6 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { generate } from 'selfsigned';
 import { expect, test, vi } from 'vitest';
 import { commandOf, runCli } from './support/cli.ts';
 import { client, closing, folder, http, logOf } from './support/gateway.ts';
@@ -86,7 +87,7 @@ test("the API must show the pinned certificate, while its token's host may have 
 test.each([
   [['--pinned-certificate', 'AB:CD'], /--pinned-certificate: Cannot read.*64 hex digits/],
   [['--pinned-certificate', 'me.key'], /no PEM certificate/],
-  [['--client-certificate', 'me.pem'], /no PEM private key.*clientKey/],
+  [['--client-certificate', 'me.pem'], /no private key.*clientKey/],
   [['--client-key', 'me.key'], /needs its `clientCertificate`/],
   [['--client-certificate', 'nas.pem', '--client-key', 'me.key'], /not the key of/],
   [
@@ -118,6 +119,8 @@ test('a bundle reads its certificates beside its config, and the passphrase from
   files.write('toolwright.yaml', `${config}    pinnedCertificate: nas.pem\n    clientCertificate: both.pem\n`);
   const launch = { script: files.file('server.mjs') };
   expect((await runCli([], launch)).stderr).toMatch(/line \d+: .*Set TOOLWRIGHT_CLIENT_KEY_PASSPHRASE/);
+  files.write('.env', 'TOOLWRIGHT_CLIENT_KEY_PASSPHRASE=shut');
+  expect((await runCli([], launch)).stderr).toContain('is not its passphrase');
   files.write('.env', 'TOOLWRIGHT_CLIENT_KEY_PASSPHRASE=open');
   await (await client(commandOf([], launch))).callTool({ name: 't', arguments: {} });
   expect(api.seen).toEqual([{ url: '/x', client: 'me' }]);
@@ -141,3 +144,57 @@ test('a certificate for a server on plain HTTP is reported', async () => {
   const { stdout } = await runCli(['check', 'api.json', ...MUTUAL], { cwd: files.path });
   expect(stdout).toContain('No certificate is checked or presented at http://api.example.invalid');
 });
+
+test("a client's chain may start with the issuer, and its key may be DER", async () => {
+  const api = closing(await startTls({ ...nas, ...asksForClient }));
+  const key = createPrivateKey(me.key).export({ type: 'pkcs8', format: 'der' });
+  const chain = `${you.cert}\n${me.cert}`.replaceAll(/\r?\n/g, '\r\n');
+  const files = folder({ ...PEMS, 'me.pem': chain, 'me.key': key, 'api.json': documentFor(api.origin) });
+  await runCli(['call', 'api.json', 't', ...MUTUAL], { cwd: files.path });
+  expect(api.seen).toEqual([{ url: '/x', client: 'me' }]);
+});
+
+test('a key that TLS finds too weak stops the start', async () => {
+  const { cert, private: key } = await generate([{ name: 'commonName', value: 'old' }], { keySize: 512 });
+  const files = folder({ ...PEMS, 'me.pem': cert, 'me.key': key, 'api.json': documentFor('https://a.invalid') });
+  const { stderr } = await runCli(['tools', 'api.json', ...MUTUAL], { cwd: files.path });
+  expect(stderr).toMatch(/^--client-certificate: TLS cannot use it \(.*too small/);
+});
+
+test('a mutualTLS scheme asks for a certificate only while there is none', async () => {
+  const security = { security: [{ m: [] }], components: { securitySchemes: { m: { type: 'mutualTLS' } } } };
+  const files = folder({ ...PEMS, 'api.json': { ...documentFor('https://a.invalid'), ...security } });
+  const check = async (args: string[]) => (await runCli(['check', 'api.json', ...args], { cwd: files.path })).stdout;
+  expect(await check([])).toMatch(/warning no-client-certificate.*warning: 1/s);
+  expect(await check(MUTUAL)).toContain('warning: 0');
+});
+
+test('a replaced pin counts as wider access, so the old one holds until the file has settled', async () => {
+  const api = closing(await startTls(nas));
+  const files = folder({ ...PEMS, 'api.json': documentFor(api.origin) });
+  const server = await http(['serve', 'api.json', '--watch', '--pinned-certificate', 'nas.pem'], { cwd: files.path });
+  const mcp = await client({ url: server.url });
+  const call = async () => JSON.stringify(await mcp.callTool({ name: 't', arguments: {} }));
+  expect(await call()).toContain('secure');
+  files.write('nas.pem', you.cert);
+  await server.waitFor(/would widen access.*trusts another certificate/);
+  await server.waitFor(/access widened/);
+  expect(await call()).toContain('not the pinned one');
+  api.server.setSecureContext(you);
+  expect(await call()).toContain('secure');
+}, 30_000);
+
+test('a server that a reload moves keeps the pin, and gets no client certificate', async () => {
+  const [pinned, trusted] = await Promise.all([nas, loopback].map((own) => startTls({ ...own, ...asksForClient })));
+  const files = folder({ ...PEMS, 'api.json': documentFor('https://a.invalid') });
+  const launch = { cwd: files.path, env: { NODE_EXTRA_CA_CERTS: files.file('ca.pem') } };
+  const server = await http(['serve', 'api.json', ...MUTUAL], launch);
+  const mcp = await client({ url: server.url });
+  for (const api of [pinned, trusted].map(closing)) {
+    files.write('api.json', documentFor(api.origin));
+    server.child.kill('SIGHUP');
+    await server.waitFor(new RegExp(`source loaded.*${api.host}`));
+    await mcp.callTool({ name: 't', arguments: {} });
+  }
+  expect([pinned.seen, trusted.seen]).toEqual([[{ url: '/x' }], []]);
+}, 30_000);

@@ -24,7 +24,7 @@ export interface HttpResponse {
 /** What a connection presents and trusts, in place of the defaults. Connections are pooled by this object. */
 export interface TlsOptions {
   /** The client's certificate and key, as PEM. */
-  client?: { cert: string; key: string; passphrase?: string };
+  client?: { cert: string; key: string };
   /** The SHA-256 fingerprint of the server's certificate, as `AB:CD:...`. */
   pin?: string;
   /** Whether a certificate that passes the usual checks will do as well as the pinned one. */

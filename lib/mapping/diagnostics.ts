@@ -24,8 +24,9 @@ const WARNINGS = {
   'input-dropped': 'Use the `default` preset, which sends it.',
   'undeclared-credential': 'Declare it under `auth` so that the server sends it, or list it under `omit`.',
   'gateway-exposes-credential': 'Remove the parameter from the document before you deploy it to that gateway.',
-  'unusable-scheme':
-    'Define the scheme in `components.securitySchemes`, or under `auth` with the same name. For mutual TLS, set `clientCertificate`.',
+  'unusable-scheme': 'Define the scheme in `components.securitySchemes`, or under `auth` with the same name.',
+  'no-client-certificate':
+    'Set `clientCertificate` on a server of your own. The page and hosted endpoints present none.',
   'no-server': 'Set `baseUrl` or `serverVariables`. Previews and samples work without them.',
   'server-overridden': 'If the operation needs its own host, set `operations.<id>.baseUrl`.',
   'server-path-dropped': 'Add the path to `baseUrl`, or set `pathPrefix: ""` if the API is at the root.',

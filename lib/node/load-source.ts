@@ -120,16 +120,20 @@ async function read(
   }
 }
 
+/** A catalog knows nothing of the operator's certificates, so what it asks for may be there. */
+function findingsWith(mapped: readonly Diagnostic[], { loaded, catalog, roleFindings, tls }: LoadedSource) {
+  const open = tls?.client ? mapped.filter(({ code }) => code !== 'no-client-certificate') : mapped;
+  return [...roleFindings, ...tlsFindings(tls, catalog), ...loaded.diagnostics, ...open];
+}
+
 /** The warnings and errors that are known without building any tool's schema. */
-export function earlyFindings({ loaded, catalog, roleFindings, tls }: LoadedSource): Diagnostic[] {
-  return [...roleFindings, ...tlsFindings(tls, catalog), ...loaded.diagnostics, ...catalog.earlyDiagnostics].filter(
-    isProblem,
-  );
+export function earlyFindings(source: LoadedSource): Diagnostic[] {
+  return findingsWith(source.catalog.earlyDiagnostics, source).filter(isProblem);
 }
 
 /** With the notes. It builds every tool. */
-export function allFindings({ loaded, catalog, roleFindings, tls }: LoadedSource): Diagnostic[] {
-  return [...roleFindings, ...tlsFindings(tls, catalog), ...loaded.diagnostics, ...catalog.diagnostics()];
+export function allFindings(source: LoadedSource): Diagnostic[] {
+  return findingsWith(source.catalog.diagnostics(), source);
 }
 
 export function isProblem({ severity }: Diagnostic): boolean {

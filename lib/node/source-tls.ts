@@ -10,6 +10,8 @@ import type { Catalog } from '../mapping/catalog.ts';
 import type { SourceConfig } from '../settings/config.ts';
 import { SettingsError } from '../settings/schema.ts';
 
+export const KEY_PASSPHRASE = 'TOOLWRIGHT_CLIENT_KEY_PASSPHRASE';
+
 const TLS_KEYS = ['pinnedCertificate', 'clientCertificate', 'clientKey'] as const;
 type TlsKey = (typeof TLS_KEYS)[number];
 
@@ -53,38 +55,51 @@ function readFile(key: TlsKey, path: string): Buffer {
   }
 }
 
+/** Most starts need no crypto, so it is loaded on use. */
+const crypto = () => process.getBuiltinModule('node:crypto');
+
+const PEM_KEY = { type: 'pkcs8', format: 'pem' } as const;
 const CONVERT = 'Convert a .p12 or .pfx file with `openssl pkcs12 -in FILE -out client.pem`.';
 
-function certificateIn(bytes: Buffer, key: TlsKey) {
+function certificateIn(bytes: Buffer | string, key: TlsKey) {
   try {
-    return new (process.getBuiltinModule('node:crypto').X509Certificate)(bytes);
+    return new (crypto().X509Certificate)(bytes);
   } catch {
     throw problem(key, `The file holds no PEM certificate.${key === 'clientCertificate' ? ` ${CONVERT}` : ''}`);
   }
 }
 
+function readKey(bytes: Buffer, at: TlsKey, config: SourceConfig) {
+  const variable = sourceVariable(KEY_PASSPHRASE, config);
+  const passphrase = process.env[variable] ?? '';
+  const isPem = bytes.includes('PRIVATE KEY-----');
+  try {
+    return crypto().createPrivateKey({ key: bytes, passphrase, format: isPem ? 'pem' : 'der', type: 'pkcs8' });
+  } catch {
+    if (!isPem) throw problem(at, "The file holds no private key. Name the key's PEM file in `clientKey`.");
+    if (!bytes.includes('ENCRYPTED')) throw problem(at, 'The key is damaged.');
+    const remedy = passphrase ? `${variable} is not its passphrase.` : `Set ${variable} to its passphrase.`;
+    throw problem(at, `The key is encrypted. ${remedy}`);
+  }
+}
+
 function readClient(config: SourceConfig, path: string): TlsOptions['client'] {
   const bytes = readFile('clientCertificate', path);
-  const certificate = certificateIn(bytes, 'clientCertificate');
+  const parts = String(bytes).match(/-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----/g) ?? [bytes];
+  const chain = parts.map((part) => certificateIn(part, 'clientCertificate'));
   const at = config.clientKey ? 'clientKey' : 'clientCertificate';
-  const key = String(config.clientKey ? readFile(at, config.clientKey) : bytes);
-  if (!key.includes('PRIVATE KEY-----')) {
-    throw problem(at, "The file holds no PEM private key. Name the key's file in `clientKey`.");
-  }
-  const variable = sourceVariable('TOOLWRIGHT_CLIENT_KEY_PASSPHRASE', config);
-  const passphrase = process.env[variable] ?? '';
-  let isPair: boolean;
+  const key = readKey(config.clientKey ? readFile(at, config.clientKey) : bytes, at, config);
+  // TLS wants the key's own certificate first, and some tools write the issuer's first.
+  const own = chain.find((certificate) => certificate.checkPrivateKey(key));
+  if (!own) throw problem(at, 'This is not the key of `clientCertificate`.');
+  const client = { cert: [...new Set([own, ...chain])].join(''), key: String(key.export(PEM_KEY)) };
   try {
-    isPair = certificate.checkPrivateKey(process.getBuiltinModule('node:crypto').createPrivateKey({ key, passphrase }));
-  } catch {
-    throw problem(
-      at,
-      key.includes('ENCRYPTED') ? `The key is encrypted. Set ${variable} to its passphrase.` : 'The key is damaged.',
-    );
+    process.getBuiltinModule('node:tls').createSecureContext(client);
+  } catch (error) {
+    const { reason = messageOf(error) } = error as { reason?: string };
+    throw problem('clientCertificate', `TLS cannot use it (${reason}). Have a new one issued.`);
   }
-  if (!isPair) throw problem(at, 'This is not the key of `clientCertificate`.');
-  // The text keeps any intermediate certificates.
-  return { cert: bytes.includes('-----BEGIN') ? String(bytes) : certificate.toString(), key, passphrase };
+  return client;
 }
 
 /** Whoever set a certificate takes the connection for a secure one. */
@@ -98,6 +113,7 @@ export function tlsFindings(tls: TlsOptions | undefined, catalog: Catalog): Diag
 /**
  * Applies a source's certificates at its own origins. The API's `servers` must show the pinned certificate. The other
  * origins, which serve its document or its tokens, often have an ordinary one, so there either will do.
+ * A server that a reload has moved out of `origins` keeps the pin, and gets no client certificate.
  */
 export function withTls(
   transport: Transport,
@@ -105,11 +121,11 @@ export function withTls(
   origins: readonly string[],
   servers: string[],
 ): Transport {
-  const strict = new Set(servers.map((url) => parseWebUrl(url)?.origin));
+  const strict = new Set(servers.flatMap((url) => parseWebUrl(url)?.origin ?? []));
   const byOrigin = new Map(
-    origins.map((origin) => {
-      const own = { ...tls, trustsAuthorities: !strict.has(origin) };
-      return [origin, { own, anonymous: { ...own, client: undefined } }];
+    [...origins, ...strict].map((origin) => {
+      const anonymous = { pin: tls.pin, trustsAuthorities: !strict.has(origin) };
+      return [origin, { anonymous, own: origins.includes(origin) ? { ...anonymous, client: tls.client } : anonymous }];
     }),
   );
   return (request, context) => {

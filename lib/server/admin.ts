@@ -71,7 +71,7 @@ async function put(request: Request, namespace: string, live: LiveSources): Prom
       document: `/admin/sources/${namespace}`,
     };
     if (!config.roles && live.hasRoles()) throw new Error('This server has `roles`, so the source needs them too.');
-    // A push cannot name a certificate, and those of the operator stay with the origins that they were for.
+    // A push can neither name a certificate nor lift the operator's pin.
     const source = {
       ...(await mapSource({ config, explain: async (error) => error }, loaded, old?.catalog)),
       tls: old?.tls,

@@ -1,5 +1,6 @@
-import { listOf, objectOf } from '../../base/json.ts';
+import { listOf, objectOf, textOf } from '../../base/json.ts';
 import { oncePer } from '../../base/once.ts';
+import { resolved } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import type { ResolvedSettings } from '../../settings/resolve.ts';
 import type { Operation, SecurityRequirement, SecurityScheme } from '../catalog.ts';
@@ -14,6 +15,20 @@ type Alternatives = SecurityRequirement[][];
 const someDeclareSecurity = oncePer((operations: Operation[]) =>
   operations.some(({ source }) => source.security !== undefined),
 );
+
+function reportUnusable({ document, report }: OperationContext, name: string): void {
+  const pointer = '/components/securitySchemes';
+  const { type } = resolved(document, objectOf(objectOf(document.components).securitySchemes)[name]);
+  if (textOf(type)?.toLowerCase() === 'mutualtls') {
+    report('no-client-certificate', `The security scheme \`${name}\` needs a client certificate.`, pointer);
+  } else {
+    report(
+      'unusable-scheme',
+      `The security scheme \`${name}\` is missing or malformed, so it is not applied.`,
+      pointer,
+    );
+  }
+}
 
 function declaredAlternatives(context: OperationContext): Alternatives {
   const { document, operation, settings, report } = context;
@@ -35,12 +50,7 @@ function declaredAlternatives(context: OperationContext): Alternatives {
     Object.entries(objectOf(requirement)).flatMap(([name, scopes]) => {
       if (Object.hasOwn(settings.auth, name)) return [];
       const scheme = declaredSchemes(document).get(name);
-      if (!scheme)
-        report(
-          'unusable-scheme',
-          `The security scheme \`${name}\` is missing, malformed or mutual TLS, so it is not applied.`,
-          '/components/securitySchemes',
-        );
+      if (!scheme) reportUnusable(context, name);
       return scheme ? [{ scheme, scopes: listOf(scopes).map(String) }] : [];
     }),
   );
