@@ -50,3 +50,12 @@ test.each([
 ])('%j with %j', async (names, settings, wanted) => {
   expect(await warnings(names, settings)).toEqual(wanted);
 });
+
+test("another server's variable is not reported once this one has its own, but a slip still is", async () => {
+  const source = await mapSource({ config: { document: 'a' }, explain: async (error) => error }, loaded);
+  const names = ['TOKEN', 'BILLING_TOKEN', 'MAIL_BASIC', 'WIKI_KEY', 'ADMNI'];
+  const env = Object.fromEntries(names.map((name) => [`TOOLWRIGHT_CREDENTIAL_${name}`, `value of ${name}`]));
+  expect(findUnsentCredentials([source], env).map(({ message }) => message)).toEqual([
+    expect.stringMatching(/_ADMNI is set and never sent.*_ADMIN\?/),
+  ]);
+});

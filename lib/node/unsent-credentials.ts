@@ -33,7 +33,7 @@ export function findUnsentCredentials(
   const isRead = (name: string) => known.some((variable) => env[variable] === env[name]);
   const unread = set.filter((name) => !isRead(name) && !isAwaited(name));
   const reasons = [
-    ...unread.map((name) => [name, whyUnread(name, catalogs, known)]),
+    ...unread.map((name) => [name, whyUnread(name, catalogs, env)]).filter(([, reason]) => reason),
     ...catalogs.flatMap((catalog) => passedOver(catalog, env)),
   ];
   return reasons.map(([name, reason]) => ({
@@ -50,20 +50,28 @@ function variablesOf(scheme: SecurityScheme, { settings }: Catalog): string[] {
 
 const LISTED = 5;
 
-function whyUnread(name: string, catalogs: Catalog[], known: string[]): string {
+/** Undefined for what is most likely another server's, since a client passes its environment to each of them. */
+function whyUnread(name: string, catalogs: Catalog[], env: Environment): string | undefined {
   for (const catalog of catalogs) {
     const schemes = [...declaredSchemes(catalog.document).values()];
     const unused = schemes.find((scheme) => scheme && variablesOf(scheme, catalog).includes(name));
     if (unused) return `no served tool uses the scheme \`${unused.name}\`.`;
   }
-  if (known.length === 0)
+  const bySource = catalogs.map(credentialVariables).filter((names) => names.length > 0);
+  if (bySource.length === 0)
     return 'no served tool takes a credential. If the API needs one, declare it with the `auth` setting.';
   // The common prefix would make any two names look alike.
   const rest = (variable: string) => variable.replace(/^.*?_cr[a-z]*_/i, '').toUpperCase();
-  const [typed, rests] = [rest(name), known.map(rest)];
-  const near = closestName(typed, rests) ?? rests.find((one) => one.endsWith(`_${typed}`) || typed.endsWith(`_${one}`));
-  const meant = near ? [known[rests.indexOf(near)]] : known.slice(0, LISTED);
-  return `no source reads it. Did you mean ${meant.join(' or ')}?`;
+  const isUnset = (variable: string) => isPlaceholder(env[variable]);
+  const unset = bySource.flat().filter(isUnset);
+  const lacking = bySource.filter((names) => names.every(isUnset)).flat();
+  const typed = rest(name);
+  const closest = closestName(typed, unset.map(rest));
+  const near =
+    unset.find((one) => rest(one) === closest) ??
+    lacking.find((one) => rest(one).endsWith(`_${typed}`) || typed.endsWith(`_${rest(one)}`));
+  const meant = near ? [near] : lacking.slice(0, LISTED);
+  return meant.length > 0 ? `no source reads it. Did you mean ${meant.join(' or ')}?` : undefined;
 }
 
 /** The variables of schemes that are in use, but that lack a part or always lose to another. */
