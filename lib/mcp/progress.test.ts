@@ -44,6 +44,12 @@ test.each([
   expect(await messagesOf(answer)).toMatchObject([1, 'b'].map((id) => ({ id, error: { message } })));
 });
 
+test('so does a refusal, whose status can no longer be sent', async () => {
+  const { answer, resolve } = slow([{ id: 1 }]);
+  resolve(new Response(null, { status: 503 }));
+  expect(await messagesOf(answer)).toMatchObject([{ id: 1, error: { code: -32603 } }]);
+});
+
 test('a cancelled call ends its stream without an answer', async () => {
   const { answer, resolve } = slow([{ id: 1 }]);
   resolve(new Response(null, { status: 202 }));

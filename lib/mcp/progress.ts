@@ -49,6 +49,7 @@ export function streamWhenSlow(
     async function finish(response: Response): Promise<void> {
       clearInterval(timer);
       if (!stream) return resolve(response);
+      if (!response.ok) throw new Error(`A call ended with HTTP ${response.status} after its stream had opened.`);
       // A cancelled call has no answer.
       if (response.status === 200) stream.send(new Uint8Array(await response.arrayBuffer()));
       stream.end();
