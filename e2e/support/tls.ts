@@ -2,6 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type ServerOptions } from 'node:https';
 import { type AddressInfo, connect } from 'node:net';
+import { pipeline } from 'node:stream';
 import type { TLSSocket } from 'node:tls';
 import { generate } from 'selfsigned';
 import { sendJson, startLoopback } from './loopback.ts';
@@ -51,8 +52,8 @@ export async function startProxy() {
   proxy.server.on('connect', ({ url = '' }, client) => {
     tunnels.push(url);
     const upstream = connect(Number(url.split(':')[1]), '127.0.0.1', () => client.write('HTTP/1.1 200 OK\r\n\r\n'));
-    for (const socket of [client, upstream]) socket.on('error', () => socket.destroy());
-    client.pipe(upstream).pipe(client);
+    // Either end closes the other. The server does not track a tunnel, so one left open would keep the process alive.
+    pipeline(client, upstream, client, () => {});
   });
   return { ...proxy, tunnels };
 }
