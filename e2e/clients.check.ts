@@ -4,7 +4,7 @@
 // and the model's steps, and assert on what it returns. A client takes seconds to start and a step takes almost none,
 // so add a step to a conversation where you can. To run some cases, after `npm run build:cli`:
 //
-//   bash e2e/clients/isolated.sh node --import tsx --test --test-force-exit --test-name-pattern=codex e2e/clients.check.ts
+//   bash e2e/clients/isolated.sh node --import tsx --test --test-name-pattern=codex e2e/clients.check.ts
 
 import assert from 'node:assert/strict';
 import { chmodSync } from 'node:fs';
@@ -155,6 +155,15 @@ function profileCases(client: Client): void {
     assert.match(results[1], /"id":2/);
   });
 
+  test(`${client}: a bundle gets the variables that its config names`, async () => {
+    const source = { document: fileWith(shopDocument('https://shop.invalid')), baseUrl: `\${SHOP_KEYED_URL}` };
+    const [config, out] = [fileWith({ version: 1, sources: [source] }), folder.file(crypto.randomUUID())];
+    const env = { SHOP_KEYED_URL: shop.origin };
+    await runCli(['export', '--config', config, '--target', 'bundle', '--out', out], { env });
+    const conversation = { exported: [source.document, '--server-path', out], env, steps: [{ tool: 'get_ledger' }] };
+    assert.match((await converse(client, conversation)).results[0], /401 Unauthorized/);
+  });
+
   test(`${client}: the server gets the user's proxy, CA and document header`, async (t) => {
     const certificate = await certificateFor('127.0.0.1');
     const [api, proxy] = await Promise.all([startTls(certificate), startProxy()]);
@@ -199,6 +208,11 @@ describe('real clients', { concurrency: true }, () => {
       profileCases(client);
     }
     storyCases('codex in code mode', (conversation) => converse('codex', inCodeMode(conversation)));
+    storyCases('codex with an unknown model', async (conversation) => {
+      const sent = await converse('codex', { ...conversation, hasUnknownModel: true });
+      assert.match(sent.results[STORY.length - 1], CUT_BY_CLIENT);
+      return sent;
+    });
 
     for (const [client, impatient] of [
       ['claude-code', { env: { MCP_TOOL_TIMEOUT: '3000' } }],

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readExport } from '../lib/export/read-export.ts';
 import { commandOf, runCli, startCli } from './support/cli.ts';
-import { client, closing, folder } from './support/gateway.ts';
+import { client, closing, folder, http } from './support/gateway.ts';
 import { sendJson, startLoopback } from './support/loopback.ts';
 
 const DOCUMENT = {
@@ -47,6 +47,7 @@ test('variables are read, and no message repeats what they put in a path or a qu
   expect(check.stdout).toContain(`Requests go to ${api.origin}/bot\${BOT_TOKEN}/\${PART}.`);
   expect(dry.stdout).toContain(`GET ${api.origin}/bot\${BOT_TOKEN}/\${PART}/x?v=\${PART}\n`);
   api.close();
+  expect((await run(['check'])).stdout).toMatch(/^ +http\S+: The request to/m);
   const failures = [await run(['tools']), await run(['tools'], { API: 'http://bad host' })];
   expect(failures.map(({ code }) => code)).toEqual([1, 1]);
   for (const { stdout, stderr } of [call, check, json, dry, ...failures])
@@ -127,5 +128,37 @@ test('the page leaves out what reads the environment, and says so', async () => 
   expect(dropped?.settings).toEqual({ readOnly: true });
   expect(dropped?.notes.join('\n')).toMatch(
     /`baseUrl` is left out: it reads API, BOT_TOKEN, PART.*\n.*pinnedCertificate, server.port/,
+  );
+});
+
+test.each(['private-part+a==', 'private-part é/"', 'private-part&b=private-part', '%41private-part%'])(
+  'a query shows no value such as %s, however a call encodes it',
+  async (PART) => {
+    const { run } = await setUp({ baseUrl: '${API}?v=${PART}' });
+    const { stdout } = await run(['call', 't', '--dry-run'], { PART });
+    expect(stdout).toContain('/x?v=${PART}\n');
+  },
+);
+
+test('a variable need not be set where a flag replaces its key, or the command does not read it', async () => {
+  const { api, files, run } = await setUp({ baseUrl: '${NOPE}' }, { port: '${NOPE}', allowedHosts: ['a', '${NOPE}'] });
+  const flags = ['--base-url', api.origin];
+  await run(['call', 't', ...flags]);
+  expect(api.seen).toHaveLength(1);
+  expect((await run(['export', '--target', 'config', '--out', 'out', ...flags])).stderr).toContain('server.port');
+  expect((await run(['check', ...flags])).stderr).toMatch(/server.port: The environment variable NOPE/);
+  const serve = ['serve', '--config', files.file('toolwright.yaml'), ...flags];
+  expect((await runCli([...serve, '--http', '--port', '0'])).stderr).toMatch(/^[^\n]*allowedHosts.1: The env[^\n]*\n$/);
+  await http([...serve, '--allowed-hosts', 'a']);
+});
+
+test("a client's config passes on what its bundle reads, and misses none of the operator's keys", async () => {
+  const source = { document: 'https://a.invalid/api.json', baseUrl: '${API}', clientCertificate: 'me.pem' };
+  const { files, run } = await setUp({}, { port: 8080 });
+  files.write('out/toolwright.yaml', { version: 1, sources: [source], server: { logLevel: '${LEVEL}' } });
+  const { stderr } = await run(['export', '--target', 'codex', '--out', '.', '--server-path', 'out']);
+  expect(stderr).not.toContain('warning');
+  expect(readFileSync(files.file('.codex/config.toml'), 'utf8')).toContain(
+    '"API", "LEVEL", "TOOLWRIGHT_DOCUMENT_HEADER", "TOOLWRIGHT_CLIENT_KEY_PASSPHRASE"',
   );
 });

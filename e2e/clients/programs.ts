@@ -15,7 +15,7 @@ type Folder = ReturnType<typeof folderWith>;
 interface Program {
   dialect: Dialect;
   /** Points the client in `home`, where our export is, at the model. Returns how to start it. */
-  prepare(home: Folder, model: string): { command: string[]; env?: Record<string, string> };
+  prepare(home: Folder, model: string, conversation: Conversation): { command: string[]; env?: Record<string, string> };
 }
 
 /** By their names as export targets. */
@@ -37,7 +37,7 @@ const PROGRAMS = {
   },
   codex: {
     dialect: OPENAI,
-    prepare(_, model) {
+    prepare(_, model, { hasUnknownModel }) {
       const settings = [
         'model="mock-model"',
         'model_provider="mock"',
@@ -45,7 +45,7 @@ const PROGRAMS = {
         'analytics.enabled=false',
         'check_for_update_on_startup=false',
         // What it allows OpenAI's own models.
-        'tool_output_token_limit=10000',
+        ...(hasUnknownModel ? [] : ['tool_output_token_limit=10000']),
         `mcp_servers.${SERVER}.default_tools_approval_mode="approve"`,
         // Otherwise a busy machine gives the model its first turn before the tools are listed.
         `mcp_servers.${SERVER}.required=true`,
@@ -97,6 +97,8 @@ export interface Conversation {
   exportEnv?: Record<string, string>;
   /** More arguments for the client. */
   flags?: string[];
+  /** Codex keeps only about 12,000 characters of a result for a model that it does not know. */
+  hasUnknownModel?: boolean;
 }
 
 /** Exports a config into an empty home, runs the client there, and returns what it sent to the model. */
@@ -110,7 +112,7 @@ export async function converse(client: Client, conversation: Conversation): Prom
       env: exportEnv,
     });
     assert.equal(code, 0, stderr);
-    const launch = prepare(home, model.origin.replace('127.0.0.1', 'localhost'));
+    const launch = prepare(home, model.origin.replace('127.0.0.1', 'localhost'), conversation);
     const [file, ...args] = launch.command;
     const running = promisify(execFile)(file, [...args, ...flags], {
       cwd: home.path,

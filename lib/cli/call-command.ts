@@ -44,7 +44,7 @@ export const command: Command = {
   async run(invocation) {
     const { sample, dryRun, files } = invocation.flags as { sample?: boolean; dryRun?: boolean; files?: string };
     if (sample && dryRun) throw new UsageError('Give --sample or --dry-run, not both.');
-    const setup = await readSetup(invocation);
+    const setup = await readSetup(invocation, ['logLevel', 'files']);
     const [name, json = '{}', ...extra] = setup.rest;
     if (!name) throw new UsageError('Name the TOOL to call. `toolwright tools` lists them.');
     refuseExtra(extra);

@@ -20,7 +20,7 @@ import {
 } from '../export/targets.ts';
 import { earlyFindings, loadSource } from '../node/load-source.ts';
 import { type SourceConfig, settingsOf } from '../settings/config.ts';
-import { settingsBehind } from './client-settings.ts';
+import { bundleVariables, settingsBehind } from './client-settings.ts';
 import { type Command, type Invocation, refuseExtra } from './command.ts';
 import { refuseLostVariables, withoutValues } from './export-variables.ts';
 import { packageRoot } from './package-root.ts';
@@ -59,12 +59,18 @@ export const command: Command = {
     }),
 };
 
+const WHERE_TO_SET: Record<Connection['kind'], string> = {
+  endpoint: 'Set that on the server.',
+  bundle: "Set that in the bundle's toolwright.yaml.",
+  serve: "Add that as flags to the config's `args`.",
+};
+
 async function run(invocation: Invocation): Promise<number> {
   const { flags } = invocation;
   const target = TARGETS.find((name) => name === flags.target);
   if (!target) throw new UsageError(`Give --target, one of ${TARGETS.join(', ')}.`);
   if (typeof flags.out !== 'string' || flags.out === '') throw new UsageError('Give --out DIR.');
-  const setup = await readSetup(invocation);
+  const setup = await readSetup(invocation, []);
   refuseExtra(setup.rest);
   const [only, ...others] = setup.sources;
   if (flags.tokenEnv !== undefined && flags.url === undefined) throw new UsageError('--token-env goes with --url.');
@@ -75,7 +81,7 @@ async function run(invocation: Invocation): Promise<number> {
     );
   }
   const { config: plain, templates } = withoutValues(setup, only.config);
-  const options = { ...optionsOf(target, flags, plain, flags.out), templates };
+  const options = { ...(await optionsOf(target, flags, plain, flags.out)), templates };
   const { settings, warnings } = await settingsBehind(options.connection, settingsOf(plain));
   const source = await loadSource(only);
   const otherSources = (await Promise.all(others.map((other) => loadSource(other)))).map(({ catalog }) => catalog);
@@ -94,18 +100,20 @@ async function run(invocation: Invocation): Promise<number> {
   ];
   print(writeFiles(flags.out, files, { force: flags.force === true, inputs, advice }).join('\n'));
   reportFindings(earlyFindings(source));
-  // A config of several sources can only be the server's own, so nothing in it is lost.
-  advise(exported, others.length > 0 ? [] : [...warnings, ...operatorWarnings(source.config, setup.server)]);
+  // The config of a server that a client only points at is that server's own, so its keys are not lost.
+  const remedy = options.connection && WHERE_TO_SET[options.connection.kind];
+  const lost = onlyPoints && setup.configPath ? [] : operatorWarnings(source.config, setup.server, remedy);
+  advise(exported, others.length > 0 ? [] : [...warnings, ...lost]);
   return 0;
 }
 
-function optionsOf(
+async function optionsOf(
   target: Target,
   flags: Invocation['flags'],
   { document, root, overlays }: SourceConfig,
   out: string,
-): ExportOptions {
-  if (isClientTarget(target)) return { connection: connectionOf(flags, document) };
+): Promise<ExportOptions> {
+  if (isClientTarget(target)) return { connection: await connectionOf(flags, document) };
   if (flags.url !== undefined || flags.serverPath !== undefined) {
     throw new UsageError(`--url and --server-path are for client targets, not for ${target}.`);
   }
@@ -118,11 +126,12 @@ function optionsOf(
   };
 }
 
-function connectionOf({ url, serverPath, tokenEnv }: Invocation['flags'], document: string): Connection {
+async function connectionOf({ url, serverPath, tokenEnv }: Invocation['flags'], document: string): Promise<Connection> {
   if (url !== undefined && serverPath !== undefined) throw new UsageError('Give --url or --server-path, not both.');
   if (typeof url === 'string') return { kind: 'endpoint', url, tokenVariable: textOf(tokenEnv) };
   if (typeof serverPath === 'string') {
-    return { kind: 'bundle', serverPath: isFullPath(serverPath) ? serverPath : resolve(serverPath) };
+    const path = isFullPath(serverPath) ? serverPath : resolve(serverPath);
+    return { kind: 'bundle', serverPath: path, variables: await bundleVariables(path) };
   }
   if (isUrl(document)) return { kind: 'serve', documentUrl: document };
   throw new UsageError('A client needs --url (an endpoint), --server-path (a bundle), or a DOCUMENT that is a URL.');

@@ -5,6 +5,7 @@ import { refuseSharedDocumentHeader } from '../node/document-header.ts';
 import type { SourceSetup } from '../node/load-source.ts';
 import { type ServerOptions, type SourceConfig, sourceOptionsSchema } from '../settings/config.ts';
 import { parseSettings, type Settings, SettingsError, settingsSchema } from '../settings/schema.ts';
+import type { KeyPath } from '../settings/variables.ts';
 import { type Flag, type Flags, flagName, type Invocation } from './command.ts';
 import { asUsageError, flagsOf, parseFlagJson, readFlags } from './schema-flags.ts';
 
@@ -43,7 +44,8 @@ export interface Setup {
   rest: string[];
 }
 
-export async function readSetup({ positionals, flags }: Invocation): Promise<Setup> {
+/** `serverKeys` are those that the command reads, if not all. */
+export async function readSetup({ positionals, flags }: Invocation, serverKeys?: string[]): Promise<Setup> {
   const chosen = merged(settingsFlag(flags.settings), {
     ...readFlags(settingsSchema, flags),
     ...readFlags(sourceOptionsSchema, flags),
@@ -60,7 +62,12 @@ export async function readSetup({ positionals, flags }: Invocation): Promise<Set
     return { sources: [{ config: withOverlays({ ...chosen, document }), explain }], server: {}, rest };
   }
 
-  const file = await readConfigFile(flags.config, process.env);
+  const isUsed = ([block, ...path]: KeyPath) => {
+    if (block === 'sources') return !(path[1] === 'baseUrl' && 'baseUrl' in chosen);
+    const key = String(path[0]);
+    return flags[key] === undefined && (serverKeys?.includes(key) ?? true);
+  };
+  const file = await readConfigFile(flags.config, { env: process.env, isUsed });
   const sources = file.config.sources.map((source, index) => ({
     config: withOverlays(merged(source, chosen)),
     explain: async (error: SettingsError) =>

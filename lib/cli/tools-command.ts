@@ -15,7 +15,7 @@ export const command: Command = {
     '--config toolwright.yaml --disclosure all',
   ],
   async run(invocation) {
-    const setup = await readSetup(invocation);
+    const setup = await readSetup(invocation, []);
     refuseExtra(setup.rest);
     const sources = await loadSources(setup.sources);
     const tools = createNodeGateway(sources).list();

@@ -9,8 +9,12 @@ export function operatorKeys(source: SourceConfig, server: ServerOptions = {}): 
 }
 
 /** Exports are made of Settings alone. Someone who had roles or a JWKS must not lose them unawares. */
-export function operatorWarnings(source: SourceConfig, server?: ServerOptions): string[] {
+export function operatorWarnings(
+  source: SourceConfig,
+  server?: ServerOptions,
+  remedy = 'Copy that to the new toolwright.yaml.',
+): string[] {
   const keys = operatorKeys(source, server);
   if (keys.length === 0) return [];
-  return [`Exports leave out what only an operator sets: ${keys.join(', ')}. Copy that to the new toolwright.yaml.`];
+  return [`Exports leave out what only an operator sets: ${keys.join(', ')}. ${remedy}`];
 }

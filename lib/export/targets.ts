@@ -54,7 +54,8 @@ export interface Runtime {
 export type Connection =
   /** A sample endpoint takes no credential. `tokenVariable` names where the client finds the server's own token. */
   | { kind: 'endpoint'; url: string; isSample?: boolean; tokenVariable?: string }
-  | { kind: 'bundle'; serverPath: string }
+  /** `variables` are those that its config reads, apart from the API's credentials. */
+  | { kind: 'bundle'; serverPath: string; variables?: string[] }
   | { kind: 'serve'; documentUrl: string };
 
 export interface ExportOptions {

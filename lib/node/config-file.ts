@@ -9,14 +9,14 @@ import { parseText } from '../document/parse.ts';
 import { type Config, configKeysAt, isConfigText, parseConfig } from '../settings/config.ts';
 import { SettingsError, type SettingsProblem } from '../settings/schema.ts';
 import { parseUnexpanded } from '../settings/variables.ts';
-import { expandConfig } from './config-variables.ts';
+import { type Expansion, expandConfig } from './config-variables.ts';
 import { tlsFileKeys } from './source-tls.ts';
 
 /**
  * Gives the config with its paths made absolute, and `explain`, whose error has each problem's file, line and key.
- * Its variables are read from `env`; without that, each has a stand-in. `written` gives it so in either case.
+ * Without an `expansion`, each variable has a stand-in. `written` gives it so in either case, and `value` unchecked.
  */
-export async function readConfigFile(path: string, env?: NodeJS.ProcessEnv) {
+export async function readConfigFile(path: string, expansion?: Expansion) {
   const { text, value, diagnostics } = await parseFile(path);
   const report = async (problems: { pointer: string; message: string }[]) => {
     const locate = await (await import('../document/locate.ts')).createLocator(text);
@@ -39,8 +39,8 @@ export async function readConfigFile(path: string, env?: NodeJS.ProcessEnv) {
   if (duplicates.length > 0) throw await report(duplicates);
   try {
     const written = () => parseUnexpanded(value);
-    const config = env ? parseConfig(expandConfig(value, env)) : written().config;
-    return { config: withAbsolutePaths(config, dirname(resolve(path))), explain, written };
+    const config = expansion ? parseConfig(expandConfig(value, expansion)) : written().config;
+    return { config: withAbsolutePaths(config, dirname(resolve(path))), explain, written, value };
   } catch (error) {
     throw error instanceof SettingsError ? await explain(await withSuggestions(error.problems)) : error;
   }

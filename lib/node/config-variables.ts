@@ -1,4 +1,4 @@
-import { isUrl, parseWebUrl, percentDecoded } from '../base/url.ts';
+import { isUrl, parseWebUrl } from '../base/url.ts';
 import { REDACTED } from '../call/auth/authorization.ts';
 import { createMask, MASK } from '../call/auth/mask.ts';
 import { isPlaceholder } from '../call/credential-names.ts';
@@ -7,7 +7,7 @@ import { conceal, hide } from '../network/conceal.ts';
 import { serverOptionsSchema } from '../settings/config.ts';
 import { looksGenerated, looksLikeCredential } from '../settings/credential-names.ts';
 import { SettingsError, type SettingsProblem } from '../settings/schema.ts';
-import { expand, type KeyPath, mapExpandable } from '../settings/variables.ts';
+import { expand, type KeyPath, mapExpandable, variablesIn } from '../settings/variables.ts';
 
 /** A shorter value would be found in ordinary text. Within a URL it is hidden all the same. */
 const SHORTEST_SECRET = 8;
@@ -15,10 +15,17 @@ const SHORTEST_SECRET = 8;
 /** The values of the variables that are named like credentials, which no response may repeat either. */
 export const expandedSecrets = new Set<string>();
 
+export interface Expansion {
+  env: NodeJS.ProcessEnv;
+  /** A key that a flag replaces, or that the command never reads, needs none of its variables. */
+  isUsed(path: KeyPath): boolean;
+}
+
 /** A config file's value with each `${NAME}` read from the environment. Throws SettingsError. */
-export function expandConfig(config: unknown, env: NodeJS.ProcessEnv): unknown {
+export function expandConfig(config: unknown, { env, isUsed }: Expansion): unknown {
   const problems: SettingsProblem[] = [];
   const expanded = mapExpandable(config, (template, path) => {
+    if (variablesIn(template).length > 0 && !isUsed(path)) return undefined;
     const text = expand(template, (name, before) => {
       const value = Object.hasOwn(env, name) ? (env[name]?.trim() ?? '') : '';
       if (!/^[A-Za-z_]\w*$/.test(name)) problems.push({ path, message: BAD_NAME });
@@ -71,7 +78,9 @@ function hideValue(name: string, value: string, before: string): void {
   if (!url) return;
   if (before.includes('?')) {
     const start = before.split(/[?&]/).at(-1) ?? '';
-    for (const form of [value, percentEncode(percentDecoded(value))]) hide(start + form, start + reference);
+    // A call reads a server's query and encodes it anew, so that a `+` goes as `%20`.
+    const sent = [...new URLSearchParams(start + value)].map((pair) => pair.map(percentEncode).join('=')).join('&');
+    for (const form of [start + value, sent]) hide(form, start + reference);
   } else if (/^[^/]*\/\/[^/]*\//.test(before)) {
     const shown = conceal(addressOf(before)) + reference;
     for (const form of maskedForms(addressOf(before + value))) hide(form, shown);

@@ -9,7 +9,7 @@ import { UnmatchedError } from '../mapping/restrictions/unmatched.ts';
 import { createCredentialBindings } from '../node/credential-bindings.ts';
 import { createNodeGateway } from '../node/gateway.ts';
 import type { SourceSetup } from '../node/load-source.ts';
-import { allFindings, type LoadedSource, labelOf, loadSource } from '../node/load-source.ts';
+import { allFindings, DownloadError, type LoadedSource, labelOf, loadSource } from '../node/load-source.ts';
 import { findUnsentCredentials } from '../node/unsent-credentials.ts';
 import { compileRoles } from './roles.ts';
 
@@ -77,7 +77,10 @@ function failureOf(error: unknown): Finding {
   const code = cause?.code ?? (isUnmatched ? 'unmatched-setting' : 'not-loaded');
   const { file, ...position } = cause?.position ?? {};
   // `check` prints the file and the line itself.
-  const message = messageOf(cause ?? error).replace(file ? `${file}, line ${cause?.position?.line}: ` : '', '');
+  const message = messageOf(error instanceof DownloadError ? error.cause : (cause ?? error)).replace(
+    file ? `${file}, line ${cause?.position?.line}: ` : '',
+    '',
+  );
   return { severity: 'error', code, message, pointer: '', ...position, ...(file && { document: file }) };
 }
 

@@ -37,14 +37,17 @@ const EXPANDABLE = [
   ['server', '*', '*'],
 ];
 
-/** A copy of a config, valid or not, with `change` applied to each text that may name a variable. */
+/** A copy of a config, valid or not, with `change` applied to each text that may name a variable. Undefined unsets its key. */
 export function mapExpandable<T>(config: T, change: (text: string, path: KeyPath) => unknown): T {
   const visit = (value: unknown, path: KeyPath): unknown => {
     const patterns = EXPANDABLE.filter((pattern) =>
       path.every((key, at) => pattern[at] === '*' || pattern[at] === key),
     );
     if (patterns.length === 0) return value;
-    if (Array.isArray(value)) return value.map((item, index) => visit(item, [...path, index]));
+    if (Array.isArray(value)) {
+      const items = value.map((item, index) => visit(item, [...path, index]));
+      return items.includes(undefined) ? undefined : items;
+    }
     if (isObject(value)) return mapValues(value, (item, key) => visit(item, [...path, key]));
     const isEnd = patterns.some(({ length }) => length === path.length);
     return isEnd && typeof value === 'string' ? change(value, path) : value;
@@ -62,14 +65,11 @@ export const STAND_IN_SUFFIX = '.from-environment.invalid';
 /** A config as it reads without the environment. In a source, a template becomes its stand-in; under `server`, nothing. */
 export function parseUnexpanded(value: unknown): { config: Config; templates: Map<string, string> } {
   const templates = new Map<string, string>();
-  const unknownOptions: Record<string, undefined> = {};
-  const plain = mapExpandable(value, (text, [block, key]) => {
+  const plain = mapExpandable(value, (text, [block]) => {
     if (variablesIn(text).length === 0) return expand(text, String);
-    if (block === 'server') unknownOptions[String(key)] = undefined;
-    else templates.set(standInFor(text), text);
+    if (block === 'server') return undefined;
+    templates.set(standInFor(text), text);
     return standInFor(text);
   });
-  const whole =
-    isObject(plain) && isObject(plain.server) ? { ...plain, server: { ...plain.server, ...unknownOptions } } : plain;
-  return { config: parseConfig(whole), templates };
+  return { config: parseConfig(plain), templates };
 }

@@ -35,7 +35,7 @@ export function exportClient(
     name: serverName(...catalogs),
     launch,
     slots,
-    inherited: [...NETWORK_VARIABLES, ...documentVariables(connection, source.catalog)],
+    inherited: [...new Set([...NETWORK_VARIABLES, ...configVariables(connection, source.catalog)])],
     callSeconds: Math.max(...catalogs.map(({ settings }) => settings.timeout)),
   };
   const { content, ...shortcuts } = format.write(server);
@@ -75,9 +75,9 @@ function tokenSlots(connection: Connection): Secret[] {
   return [{ variable, clientVariable: variable, header: 'Authorization', kind: 'Server token', isBearer: true }];
 }
 
-/** A bundle holds its document. Only `serve` fetches one. */
-function documentVariables({ kind }: Connection, { settings }: Catalog): string[] {
-  return kind === 'serve' ? [sourceVariable(DOCUMENT_HEADER, settings)] : [];
+function configVariables(connection: Connection, { settings }: Catalog): string[] {
+  if (connection.kind === 'bundle') return connection.variables ?? [];
+  return connection.kind === 'serve' ? [sourceVariable(DOCUMENT_HEADER, settings)] : [];
 }
 
 /** What this client would refuse of the tools, and the setting that fixes it. */
