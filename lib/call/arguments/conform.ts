@@ -361,7 +361,7 @@ export function brokenLimit(value: unknown, schema: Schema, budget = { steps: 0 
   return countLimit(Object.keys(value).length, schema.minProperties, schema.maxProperties, 'fields');
 }
 
-const UNCHECKED = [
+const LEFT_TO_API = [
   ...['pattern', 'format', 'oneOf', 'patternProperties', 'propertyNames', 'contains', '$dynamicRef'],
   ...['dependencies', 'dependentSchemas', 'unevaluatedItems', 'unevaluatedProperties'],
 ];
@@ -457,7 +457,7 @@ function fitValue(given: unknown, schema: Schema, walk: Walk): unknown {
     brokenLimit(value, schema, walk.budget) ??
     (typeof value === 'string' ? walk.strictText?.(value, schema) : undefined);
   if (limit) report(walk, 'other', () => `expected ${limit}`, typeof value === 'number' ? value : undefined);
-  walk.unsure ||= walk.inCondition && UNCHECKED.some((keyword) => schema[keyword] !== undefined);
+  walk.unsure ||= walk.inCondition && LEFT_TO_API.some((keyword) => schema[keyword] !== undefined);
   return value;
 }
 

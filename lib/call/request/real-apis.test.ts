@@ -196,7 +196,7 @@ describe('a path value', () => {
 
   it('may be called URL-encoded by a schema that it refers to', async () => {
     const root = { components: { schemas: { Id: { ...text, ...encoded } } } };
-    const sketch = { ...inPath({ schema: { $ref: '#/components/schemas/Id' } }), root };
+    const sketch = { ...inPath({ schema: { allOf: [{ $ref: '#/components/schemas/Id' }] } }), root };
     expect((await api.call(sketch, { id: 'a%2Fb' })).sent.url).toBe('/p/a%2Fb/x');
   });
 

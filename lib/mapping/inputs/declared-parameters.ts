@@ -1,10 +1,12 @@
 import { isObject, type Json, type JsonObject, listOf, objectOf, textOf } from '../../base/json.ts';
 import { oncePer } from '../../base/once.ts';
-import { dereference, resolved } from '../../base/pointer.ts';
+import { dereference } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
+import { MAX_FLATTENED_PARTS } from '../../schema/all-of.ts';
 import { isHeaderName } from '../../settings/reserved-headers.ts';
 import type { Operation, ParameterLocation } from '../catalog.ts';
 import type { Report } from '../diagnostics.ts';
+import { lineage } from '../translation/inheritance.ts';
 
 const LOCATIONS: readonly string[] = ['path', 'query', 'header', 'cookie', 'querystring'] satisfies ParameterLocation[];
 
@@ -117,6 +119,6 @@ export function declaredParameters(document: Document, operation: Operation, rep
 
 /** What a parameter and its schema say in words. */
 export function descriptionsOf(document: Document, { source }: Declared): string[] {
-  const owners = [source, objectOf(source.schema), resolved(document, source.schema)];
+  const owners = [source, ...lineage(document, objectOf(source.schema), MAX_FLATTENED_PARTS)];
   return owners.flatMap(({ description }) => textOf(description) ?? []);
 }

@@ -37,6 +37,8 @@ export const GROUP = {
   array: group('items', 'prefixItems', 'contains'),
   condition: group('not', 'if'),
   values: group('enum', 'const'),
+  /** With `maxProperties`, which `required` can exceed. */
+  lowerBounds: group('minimum', 'exclusiveMinimum', 'minLength', 'minItems', 'minProperties', 'maxProperties'),
   union: group('oneOf', 'anyOf'),
   inherits: group('$ref', 'allOf'),
   nullable: group('nullable', 'x-nullable'),

@@ -127,6 +127,8 @@ function expandOrReport({ definitions, report }: TranslationContext, schema: Sch
   return definitions.expand(schema);
 }
 
+const MAY_CONTRADICT = GROUP.object | GROUP.array | GROUP.values | GROUP.lowerBounds | GROUP.union | GROUP.inherits;
+
 /** Everything that can refuse a value. */
 function translateConstraints(
   context: TranslationContext,
@@ -157,6 +159,7 @@ function translateConstraints(
   schema = withoutProperties(schema, hidden);
   if (hidden.length > 0 && flag === 'readOnly' && rules.lenientArguments)
     schema = withReadOnly(schema, numericTypes(document, source, hidden));
+  if (!(groups & MAY_CONTRADICT) && source.default === undefined) return schema;
   if (rules.repairSchemas && !isAllOfPart(pointer)) schema = relaxUndeclaredRequired(schema, report, pointer);
   if (!context.takesEitherReading) return schema;
   if (parts.length > 0) reportConflictingParts(context, source, pointer);
