@@ -78,6 +78,17 @@ test.each([
   expect(shaped(times(20, make), 5000).map(({ id }) => id)).toEqual(times(20, (id) => id));
 });
 
+test('a list of records too wide to read through says where it stopped', () => {
+  const { text, cuts } = shapeJson(
+    times(100, (id) => ({ id, ...times(499, () => null) })),
+    5000,
+  );
+  expect([JSON.parse(text).at(-1), cuts]).toEqual([
+    '…[cut 80 items]',
+    [{ path: [], kept: 20, total: 100, unit: 'items' }],
+  ]);
+});
+
 test("an error's message outlasts its list", () => {
   const message = 'The import failed. '.repeat(40);
   expect(shaped({ message, errors: times(5000, (line) => ({ line })) }, 30_000).message).toBe(message);

@@ -63,6 +63,8 @@ const OUTER_TEXT_SHARE = 1 / 30;
 const MOST_ITEM_FIELDS = 1000;
 /** The last attempt reads this many times the room, so that a large list does not hide the fields after it. */
 const LAST_REACH = 4;
+/** Fields that are left out take time and no room, so an attempt reads at most this many for each character of it. */
+const FIELDS_PER_CHAR = 2;
 const SAMPLED_CHARS = 60_000;
 const LARGEST_REPEATED_CHARS = 10_000;
 /** A shorter run without spaces is an id, a hash or a cursor, and its start is of no use. */
@@ -166,10 +168,13 @@ interface Attempt {
   /** Past this many characters, the attempt stops looking. */
   reach: number;
   spent: number;
+  fieldsLeft: number;
   path: Path;
   detail: Detail;
   /** The longest text outside any item that was cut. */
   longestText?: Cut;
+  /** The lists outside any item that were not read to their end. */
+  unread: Cut[];
 }
 
 interface Place {
@@ -209,12 +214,14 @@ function shapeList(items: unknown[], place: Place, attempt: Attempt): unknown[] 
   const end = Math.min(attempt.spent + attempt.room, attempt.reach);
   const kept: unknown[] = [];
   attempt.spent += items.length > 0 ? 1 : 2;
-  while (kept.length < most && attempt.spent <= end) {
+  const mayRead = () => attempt.spent <= end && (attempt.fieldsLeft > 0 || place.depth > 0 || kept.length === 0);
+  while (kept.length < most && mayRead()) {
     kept.push(shapeAt(kept.length, items[kept.length], inner, attempt));
     attempt.spent++;
   }
   if (kept.length === items.length) return kept;
   if (place.depth > 0) attempt.detail.lists.add(place.name);
+  else attempt.unread.push({ path: [...attempt.path], kept: kept.length, total: items.length, unit: 'items' });
   attempt.spent++;
   return [...kept, counted(cutMark(items.length - kept.length, 'items'), attempt)];
 }
@@ -273,6 +280,7 @@ function shapeObject(fields: Fields, place: Place, attempt: Attempt): Fields {
   const reduced = reducedKeys(fields, keys, id, place, attempt) ?? firstKeys(keys, place, attempt);
   if (reduced) attempt.detail.objects.add(place.name);
   const chosen = reduced ?? (attempt.level.blanks && !isHuge ? usefulKeys(fields, keys, id, place, attempt) : keys);
+  if (!isHuge) attempt.fieldsLeft -= keys.length;
   const inner = place.depth > 0 ? { depth: place.depth + 1, owner: id ?? place.owner } : { depth: holdsItems ? 1 : 0 };
   const kept: Fields = {};
   let count = 0;
@@ -335,13 +343,16 @@ export function shapeJson(value: unknown, maxChars: number, asked: ReadonlySet<s
       room: maxChars,
       reach,
       spent: 0,
+      fieldsLeft: maxChars * FIELDS_PER_CHAR,
+      unread: [],
       path: [],
       detail,
     };
     return { shaped: shape(value, { name: '', depth: 0 }, attempt), attempt };
   }
-  function fitted({ shaped, attempt: { detail, shared, longestText } }: ReturnType<typeof attemptAt>): Fitted {
+  function fitted({ shaped, attempt: { detail, shared, longestText, unread } }: ReturnType<typeof attemptAt>): Fitted {
     const { text, cuts } = cutJson(shaped, maxChars, true);
+    if (cuts.length === 0) cuts.push(...unread);
     if (longestText && cuts.length === 0) cuts.push(longestText);
     return {
       text,
