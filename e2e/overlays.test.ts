@@ -89,6 +89,42 @@ test('a bundle serves the corrected document, takes a new version, and is not re
   expect(await served()).toEqual(['allPets', 'createPet', 'r1']);
 }, 90_000);
 
+test.each(['openapi', 'swagger'])(
+  "no path value reaches a removed operation's route, in a bundle either: %s",
+  async (format) => {
+    const api = closing(await startLoopback((_, response) => response.end('{}')));
+    const post = (operationId: string) => ({
+      post: { operationId, parameters: [{ name: 'id', in: 'path', required: true, type: 'string' }] },
+    });
+    const paths = { '/users/{id}': post('update'), '/users/{id}/promote': post('hush') };
+    const files = folder({
+      'api.json': { [format]: format === 'swagger' ? '2.0' : '3.1.0', paths },
+      'fix.yaml': overlayOf({ target: "$.paths['/users/{id}/promote']", remove: true }),
+    });
+    const source = [files.file('api.json'), '--overlay', files.file('fix.yaml'), '--base-url', `http://${api.host}`];
+    await runCli(['export', ...source, '--target', 'bundle', '--out', files.file('out')]);
+    expect(readFileSync(files.file('out/openapi.json'), 'utf8')).not.toContain('hush');
+    for (const command of [commandOf(['serve', ...source]), commandOf([], { script: files.file('out/server.mjs') })]) {
+      const user = await client(command);
+      expect(await toolNames(user)).toEqual(['update']);
+      for (const id of ['7/promote', '7']) await user.callTool({ name: 'update', arguments: { id } });
+    }
+    expect(api.seen.map(({ url }) => url)).toEqual(['/users/7', '/users/7']);
+  },
+  60_000,
+);
+
+test("a client's file starts `serve` with the overlays, from any folder", async () => {
+  const site = closing(await startLoopback((_, response) => response.end(JSON.stringify(PETS))));
+  const files = folder({ 'fix.yaml': overlayOf(HIDE, RENAME), '$HOME.yaml': overlayOf(HIDE) });
+  const args = ['export', `http://${site.host}/api.json`, '--target', 'cursor', '--out', '.', '--overlay'];
+  expect((await runCli([...args, '$HOME.yaml'], { cwd: files.path })).stderr).toContain('may expand the $');
+  // Applied twice, the removal would match nothing.
+  await runCli([...args, 'fix.yaml', '--overlay', './fix.yaml'], { cwd: files.path });
+  const [entry]: any[] = Object.values(JSON.parse(readFileSync(files.file('.cursor/mcp.json'), 'utf8')).mcpServers);
+  expect(await toolNames(await client(commandOf(entry.args)))).toEqual(['allPets', 'createPet']);
+}, 60_000);
+
 describe('a hosted playground', () => {
   test('corrects an endpoint within its limits, and stores a share without the credential in its overlay', async () => {
     const server = await startPlayground({ TOOLWRIGHT_MAX_DOCUMENT_MB: '0.1' });

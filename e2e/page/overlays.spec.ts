@@ -37,7 +37,7 @@ const overlays = (page: Page) => page.getByRole('region', { name: 'Overlays' });
 async function openCorrected(page: Page, fix = FIX): Promise<void> {
   await visit(page);
   await openFiles(page, { 'cafe.yaml': CAFE, 'fix.yaml': fix });
-  await expectCorrected(page, '1 of 1 operation');
+  await expectCorrected(page, '1 of 2 operations');
 }
 
 async function expectCorrected(page: Page, count: string): Promise<void> {
@@ -60,7 +60,7 @@ test('an overlay shows its problems by line, and can be downloaded, removed and 
   await button(page, 'Remove fix.yaml').click();
   await expect(toolCount(page)).toHaveText('2 of 2 operations');
   await button(page, 'Undo').click();
-  await expectCorrected(page, '1 of 1 operation');
+  await expectCorrected(page, '1 of 2 operations');
 });
 
 test('an overlay outlasts a new version and a reload, blocks exports once stale, and leaves another API alone', async ({
@@ -68,12 +68,12 @@ test('an overlay outlasts a new version and a reload, blocks exports once stale,
 }) => {
   await openCorrected(page);
   await paste(page, NEXT);
-  await expectCorrected(page, '2 of 2 operations');
+  await expectCorrected(page, '2 of 3 operations');
   await expect
     .poll(async () => JSON.stringify(await page.context().storageState({ indexedDB: true })))
     .toContain('listBeans');
   await page.reload();
-  await expectCorrected(page, '2 of 2 operations');
+  await expectCorrected(page, '2 of 3 operations');
 
   await paste(page, NEXT.replace('delete:', 'post:'));
   await expect(overlays(page)).toContainText('1 problem');
@@ -99,7 +99,7 @@ test('a link, a short link and an endpoint carry it', async ({ page, browser }) 
   for (const link of [long, short]) {
     const other = await browser.newPage();
     await other.goto(link);
-    await expectCorrected(other, '1 of 1 operation');
+    await expectCorrected(other, '1 of 2 operations');
     await other.close();
   }
   await page.keyboard.press('Escape');
@@ -133,7 +133,7 @@ test('a bundle reopens with it, and it corrects the next version, whatever title
   await expectCorrected(other, '1 of 1 operation');
   await expect(overlays(other)).toContainText('Already applied');
   await openFiles(other, { 'cafe.yaml': NEXT });
-  await expectCorrected(other, '2 of 2 operations');
+  await expectCorrected(other, '2 of 3 operations');
   await other.close();
 });
 

@@ -113,7 +113,7 @@ async function optionsOf(
   { document, root, overlays }: SourceConfig,
   out: string,
 ): Promise<ExportOptions> {
-  if (isClientTarget(target)) return { connection: await connectionOf(flags, document) };
+  if (isClientTarget(target)) return { connection: await connectionOf(flags, document, overlays) };
   if (flags.url !== undefined || flags.serverPath !== undefined) {
     throw new UsageError(`--url and --server-path are for client targets, not for ${target}.`);
   }
@@ -126,14 +126,19 @@ async function optionsOf(
   };
 }
 
-async function connectionOf({ url, serverPath, tokenEnv }: Invocation['flags'], document: string): Promise<Connection> {
+async function connectionOf(
+  { url, serverPath, tokenEnv }: Invocation['flags'],
+  document: string,
+  overlays?: string[],
+): Promise<Connection> {
   if (url !== undefined && serverPath !== undefined) throw new UsageError('Give --url or --server-path, not both.');
   if (typeof url === 'string') return { kind: 'endpoint', url, tokenVariable: textOf(tokenEnv) };
   if (typeof serverPath === 'string') {
     const path = isFullPath(serverPath) ? serverPath : resolve(serverPath);
     return { kind: 'bundle', serverPath: path, variables: await bundleVariables(path) };
   }
-  if (isUrl(document)) return { kind: 'serve', documentUrl: document };
+  if (isUrl(document))
+    return { kind: 'serve', documentUrl: document, overlayPaths: overlays?.map((path) => resolve(path)) };
   throw new UsageError('A client needs --url (an endpoint), --server-path (a bundle), or a DOCUMENT that is a URL.');
 }
 

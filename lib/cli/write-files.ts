@@ -44,7 +44,7 @@ export function writeFiles(folder: string, files: ExportFile[], { force, inputs,
   })?.path;
   if (input)
     throw new Error(
-      `Nothing was written: ${input} is the document being exported, or a part of it. Choose another --out.`,
+      `Nothing was written: ${input} is the document being exported, or a part or overlay of it. Choose another --out.`,
     );
   if (existing.length > 0 && !force) {
     throw new Error(

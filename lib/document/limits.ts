@@ -5,6 +5,8 @@ import { DocumentError } from './document.ts';
 export const MAX_DOCUMENT_BYTES = 100 * MB;
 const MAX_FILES = 10_000;
 export const MAX_OVERLAYS = 100;
+/** Of an overlay's JSONPath, whose parser recurses once for each bracket. */
+export const MAX_QUERY_LENGTH = 4000;
 export const MAX_DEPTH = 256;
 /** What aliases, overlays, or references that must be copied, may each add to a document. */
 export const MAX_EXPANSION_BYTES = 50 * MB;

@@ -27,11 +27,8 @@ async function load(parsed: Parsed, size: number, options: LoadOptions): Promise
   const joined = await joinFiles(parsed, context);
   if (joined) onJoined?.(joined);
   const written = joined ?? objectOf(parsed.value);
-  const overlaid =
-    overlays.length > 0
-      ? await (await import('./overlay/apply.ts')).applyOverlays(written, overlays, context)
-      : undefined;
-  const value = overlaid?.corrected ?? written;
+  const { value = written, overlaid } =
+    overlays.length > 0 ? await (await import('./overlay/apply.ts')).applyOverlays(written, overlays, context) : {};
   return { ...(await toDocument({ value, diagnostics, ...survey(value) }, size, options)), overlaid };
 }
 

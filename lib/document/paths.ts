@@ -6,6 +6,12 @@ export const METHODS = ['get', 'put', 'post', 'delete', 'options', 'head', 'patc
 
 export const VENDOR_PATHS = 'x-ms-paths';
 
+/**
+ * Marks an operation of which only the route and name are kept, so that a server can refuse the route and no setting can
+ * make it a tool. It is `true` where an export left the operation out, and `removed` where an overlay did.
+ */
+export const OUTLINE_MARK = 'x-toolwright-outline';
+
 /** Azure lists routes that differ only by their query apart from `paths`. */
 export function withVendorPaths(document: Document, diagnostics: Diagnostic[]): Document {
   if (!isObject(document[VENDOR_PATHS])) return document;

@@ -9,7 +9,7 @@ export const DOCUMENT_REMEDIES: Record<string, string> = {
   'vendor-paths': 'Nothing needs changing.',
   'overlay-unmatched': 'Correct the target, which must fit the document as its author wrote it, or delete the action.',
   'overlay-included': 'Start again from the original document.',
-  'overlay-stale-remove': 'Point the target at what the operation is called now.',
+  'overlay-stale-restriction': 'Point the target at what that part of the document is called now.',
   'overlay-too-costly': 'Narrow the targets, and share repeated parts as components.',
   'invalid-overlay': 'Correct the overlay at the line given.',
   syntax: 'Correct the text at the line and column given.',

@@ -38,8 +38,10 @@ export function exportTarget(target: Target, document: Document, chosen: Setting
     ...options.overlaid,
     overlays: options.overlaid.overlays.map((overlay) => withoutOverlaySecrets(overlay, found)),
   };
-  if (overlaid && holdsSettings && isClientTarget(target)) {
-    throw new ExportError("A client's file cannot hold overlays. Export a bundle, and point the client at that.");
+  if (overlaid && isClientTarget(target) && options.connection?.kind === 'serve' && !options.connection.overlayPaths) {
+    throw new ExportError(
+      'This command would serve the document without its overlays. Use a bundle, or name their files with `toolwright export --overlay`.',
+    );
   }
   // An earlier export's mark names places that this one may withhold.
   const { [INCLUDED_MARK]: _, ...unmarked } = shared.document;

@@ -1,7 +1,7 @@
 import { groupBy } from '../base/group-by.ts';
 import { oneLine } from '../base/wording.ts';
 import type { Document } from '../document/document.ts';
-import type { Overlay, OverlayText } from '../document/overlay/overlay.ts';
+import { type Overlay, type OverlayText, optsOut } from '../document/overlay/overlay.ts';
 import { readOverlay } from '../document/overlay/read.ts';
 import type { Catalog, Tool } from '../mapping/catalog.ts';
 import { previewCatalog } from '../mapping/create-catalog.ts';
@@ -68,15 +68,19 @@ function droppedWithoutEffect(before: Catalog, { settings, operations }: Catalog
   ];
 }
 
-/** An earlier overlay that is not given again, or that removed something which those now given do not. */
+/** An earlier overlay that is not given again, or that hid something which those now given do not. */
 export async function lostOverlays(earlier: OverlayText[], given: Overlay[]): Promise<string[]> {
-  const removals = (overlay: Overlay) =>
-    withoutOverlaySecrets(overlay, new Removed()).actions.flatMap(({ fields }) => (fields.remove ? fields.target : []));
-  const kept = new Set(given.flatMap(removals));
+  const hiddenBy = (overlay: Overlay) =>
+    withoutOverlaySecrets(overlay, new Removed()).actions.flatMap(({ fields }) =>
+      fields.remove || optsOut(fields.update) ? fields.target : [],
+    );
+  const kept = new Set(given.flatMap(hiddenBy));
   return (await Promise.all(earlier.map(readOverlay))).flatMap((old) => {
     const isGiven = given.some(({ name }) => overlayFileName(old.name).endsWith(overlayFileName(name)));
     if (!isGiven) return `The overlay ${old.name} would be dropped. Give it with --overlay.`;
-    const lost = removals(old).filter((target) => !kept.has(target));
-    return lost.map((target) => `\`${oneLine(target)}\` would no longer be removed, as it is in ${old.name}.`);
+    const lost = hiddenBy(old).filter((target) => !kept.has(target));
+    return lost.map(
+      (target) => `\`${oneLine(target)}\` would no longer be removed or hidden, as it is in ${old.name}.`,
+    );
   });
 }

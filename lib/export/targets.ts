@@ -56,7 +56,8 @@ export type Connection =
   | { kind: 'endpoint'; url: string; isSample?: boolean; tokenVariable?: string }
   /** `variables` are those that its config reads, apart from the API's credentials. */
   | { kind: 'bundle'; serverPath: string; variables?: string[] }
-  | { kind: 'serve'; documentUrl: string };
+  /** `overlayPaths` are absolute, since a client starts the command from another folder. */
+  | { kind: 'serve'; documentUrl: string; overlayPaths?: string[] };
 
 export interface ExportOptions {
   /** The overlays that the document was corrected with. */

@@ -16,6 +16,7 @@ const MAIN_FILES = ['openapi', 'swagger'].flatMap((name) => ['yaml', 'yml', 'jso
 const CAUSES: Record<string, string> = {
   ENOENT: 'There is no such file.',
   ENOTDIR: 'There is no such file.',
+  EISDIR: 'It is a folder.',
   EACCES: 'You may not read it.',
 };
 
@@ -41,9 +42,10 @@ export async function readDocument(location: string, { root, transport, ...optio
   return fetched && { ...fetched, files: [] };
 }
 
-/** Messages call each by the path that is given. */
+/** Messages call each by the path that is given. One that is named twice, as by a config and a flag, applies once. */
 export function readOverlays(paths: string[] = []): OverlayText[] {
-  return paths.map((name) => {
+  const distinct = paths.filter((path, at) => paths.findIndex((other) => resolve(other) === resolve(path)) === at);
+  return distinct.map((name) => {
     const prefix = `Cannot read the overlay ${name}. `;
     if (isUrl(name)) throw new DocumentError('unreadable', `${prefix}Download it, and name the file.`);
     const bytes = explained(() => readBounded(name), prefix);

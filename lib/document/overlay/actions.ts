@@ -1,12 +1,13 @@
-import { copyOf, isObject, type Json, type JsonObject, objectOf, own, put } from '../../base/json.ts';
+import { copyOf, isObject, type Json, type JsonObject, own, put } from '../../base/json.ts';
 import { megabytes } from '../../base/megabytes.ts';
 import { child } from '../../base/pointer.ts';
-import { counted, oneLine, someOf } from '../../base/wording.ts';
+import { counted, oneLine } from '../../base/wording.ts';
 import { DocumentError } from '../document.ts';
 import { BYTES_PER_VALUE, checkSize, MAX_DEPTH, MAX_EXPANSION_BYTES, TOO_DEEP } from '../limits.ts';
 import { sizeOf } from '../survey.ts';
 import { createSelector, type Match } from './jsonpath.ts';
-import { type Action, type Keys, OPTIONAL_MARK, type Origins } from './overlay.ts';
+import type { Action, Keys, Origins, Overlay } from './overlay.ts';
+import { refuseStale, refuseStaleInsertion } from './stale.ts';
 
 type Collection = JsonObject | Json[];
 
@@ -21,7 +22,8 @@ const invalid = (message: string) => new DocumentError('invalid-overlay', messag
  * No two places in the document may share a node. `size` is that of the texts so far. The function throws DocumentError.
  */
 export function createEditor(document: JsonObject, origins: Origins, size: number) {
-  const { select, spend, namesIn } = createSelector(document, size);
+  const selector = createSelector(document, size);
+  const { select, spend } = selector;
   let added = 0;
 
   function originsIn(collection: Collection) {
@@ -56,6 +58,7 @@ export function createEditor(document: JsonObject, origins: Origins, size: numbe
   function merge(holder: Collection, keys: Keys, value: Json, action: Action, isStrict: boolean): void {
     const key = keys.at(-1);
     const old = key === undefined ? holder : own(holder as JsonObject, String(key));
+    if (old === undefined) refuseStaleInsertion(action, keys, value);
     if (isObject(old) && isObject(value)) {
       for (const [name, inner] of Object.entries(value)) merge(old, [...keys, name], inner ?? null, action, isStrict);
     } else if (Array.isArray(old) && Array.isArray(value)) {
@@ -99,32 +102,17 @@ export function createEditor(document: JsonObject, origins: Origins, size: numbe
     throw invalid(`\`copy\` must match one value, and \`${oneLine(copy)}\` matches ${counted(found.length, 'value')}.`);
   }
 
-  /** After a rename, what such an action hid would be served. */
-  function refuseStaleRemoval(target: string, matches: Match[]): void {
-    const { maySelectOperation, paths, operationIds } = namesIn(target);
-    if (!maySelectOperation) return;
-    const found = new Set(matches.flatMap(({ keys, value }) => [keys[1], objectOf(value).operationId]));
-    const missed = [...paths, ...operationIds].filter((name) => !found.has(name));
-    if (matches.length > 0 && missed.length === 0) return;
-    const what = matches.length > 0 ? `nothing for ${someOf(missed)}` : 'nothing';
-    throw new DocumentError(
-      'overlay-stale-remove',
-      `\`${oneLine(target)}\` matches ${what}, so an operation that it was written to remove may be served under another name. Correct or delete the action, or give it \`${OPTIONAL_MARK}: true\`.`,
-    );
-  }
-
-  return (action: Action, isStrict: boolean): boolean => {
+  return (action: Action, overlay: Overlay): boolean => {
     const { fields } = action;
     spend(fields.target.length / BYTES_PER_VALUE);
-    const matches = select(fields.target);
+    const matches = selector.selectTarget(action, overlay);
     action.matches = matches.map(({ keys }) => keys);
-    if (fields.remove) {
-      remove(matches);
-      if (fields[OPTIONAL_MARK] !== true) refuseStaleRemoval(fields.target, matches);
-    } else if (matches.length > 0) {
+    if (fields.remove) remove(matches);
+    else if (matches.length > 0) {
       const value = fields.copy === undefined ? fields.update : sourceOf(fields.copy);
-      if (value !== undefined) update(matches, value, action, isStrict);
+      if (value !== undefined) update(matches, value, action, String(overlay.fields.overlay).startsWith('1.1'));
     }
+    refuseStale(action, matches, overlay, selector);
     return matches.length > 0;
   };
 }

@@ -176,7 +176,11 @@ describe('the document that overlays see', () => {
 describe('a target that matches nothing', () => {
   test.each([
     { target: "$.paths['/gone'].get", update: { summary: 'a' } },
-    { target: `${GET}.parameters[?@.name == 'gone']`, remove: true },
+    { target: `${GET}.parameters[?@.name == 'gone']`, update: { required: false } },
+    { target: `${GET}.responses.*..properties.gone`, remove: true },
+    { target: "$.paths['/gone'].get.parameters[*]", remove: true },
+    { target: "$.paths['/gone'].get", update: { 'x-internal': false } },
+    { target: '$.components.schemas.Gone', update: { 'x-internal': true } },
     { target: '$..example', remove: true },
     { target: '$.components.schemas.*', remove: true },
   ])('is a warning with its line: $target', async (action) => {
@@ -186,7 +190,7 @@ describe('a target that matches nothing', () => {
     ]);
   });
 
-  test.each([
+  const removals = [
     "$.paths['/gone']",
     "$.paths['/orders'].delete",
     "$.paths['/orders','/gone']",
@@ -194,13 +198,55 @@ describe('a target that matches nothing', () => {
     "$.paths.*[?@.operationId == 'purge' || @.operationId == 'gone']",
     "$..[?@['x-private']]",
     '$..put',
-  ])('stops the load where it would have removed an operation, unless it is optional: %s', async (target) => {
-    await expect(load([{ target, remove: true }])).rejects.toMatchObject({
-      code: 'overlay-stale-remove',
-      position: { line: 3 },
-    });
-    expect((await load([{ target, remove: true, 'x-toolwright-optional': true }])).diagnostics).toEqual([]);
+    `${GET}.parameters[?@.name == 'gone']`,
+    "$..parameters[?(@.name == 'debug' || @.name == 'gone')]",
+    '$.components.schemas.User.properties.isAdmin',
+  ];
+  test.each([
+    ...removals.map((target) => ({ target, remove: true })),
+    { target: "$.paths['/gone'].get", update: { 'x-internal': true } },
+    { target: "$.paths['/items','/gone']", update: { 'x-mcp': { enabled: false } } },
+    { target: "$.paths['/gone'].get['x-internal']", update: true },
+    { target: "$.tags[?@.name == 'admin']", update: { 'x-internal': true } },
+    { target: '$', update: { paths: { '/gone': { get: { 'x-internal': true } } } } },
+    { target: "$.paths['/orders']", update: { put: { 'x-speakeasy-mcp': { disabled: true } } } },
+  ])('stops the load where the action hides something, unless it is optional: %j', async (action) => {
+    await expect(load([action])).rejects.toMatchObject({ code: 'overlay-stale-restriction', position: { line: 3 } });
+    expect((await load([{ ...action, 'x-toolwright-optional': true }])).diagnostics).toEqual([]);
   });
+
+  test('is only a warning where a later action writes the removed part back', async () => {
+    const replace = (name: string) => [
+      { target: `${GET}.parameters[?@.name == 'gone']`, remove: true },
+      { target: `${GET}.parameters`, update: { name, in: 'query' } },
+      { target: '$.components.schemas.Note.properties.content', remove: true },
+      { target: '$.components.schemas.Note', update: { properties: { content: {} } } },
+    ];
+    expect((await load(replace('gone'))).diagnostics.map(({ at }) => at?.line)).toEqual([3, 5, 6]);
+    await expect(load(replace('other'))).rejects.toMatchObject({ code: 'overlay-stale-restriction' });
+  });
+});
+
+test.each([
+  '$.paths./items.get',
+  "$.paths.'/items'.get",
+  '$.paths.["/items"].get',
+  '$.paths./a/{id}.get.responses.200',
+  '$..$ref',
+  '$..[?(@.$ref)]',
+  "$..[?@.description == 'a./b' && @.x-n == 1.5]",
+])('a name after a dot is read as older tools read it: %s', async (target) => {
+  const responses = { 200: { $ref: '#/info' }, 404: { description: 'a./b', 'x-n': 1.5 } };
+  const { overlaid } = await load([{ target: '$.paths', update: { '/a/{id}': { get: { responses } } } }, { target }]);
+  expect(overlaid?.overlays[0].actions[1].matches).toHaveLength(1);
+});
+
+test('fifty searches of a document fit, and too many are refused after the first few', async () => {
+  const schemas = Object.fromEntries(Array.from({ length: 4000 }, (_, at) => [`S${at}`, { type: 'string' }]));
+  const text = JSON.stringify({ openapi: '3.1.0', components: { schemas } });
+  const searches = (count: number) => load(Array(count).fill({ target: "$..[?@.type == 'a']" }), '1.1.0', text);
+  expect((await searches(50)).diagnostics).toHaveLength(50);
+  await expect(searches(500)).rejects.toMatchObject({ code: 'overlay-too-costly', position: { line: 5 } });
 });
 
 describe('refusals', () => {
@@ -217,7 +263,7 @@ describe('refusals', () => {
     [`${start}    copy: $.paths.*`, 3, 'matches 2 values'],
     [`${start}    update: text`, 3, 'cannot be merged'],
     [`${start}    update: [a`, 4, 'YAML'],
-    [`${start}  - target: $.paths./items`, 4, 'at character 9'],
+    [`${start}  - target: $.paths[/items]`, 4, 'at character 9'],
     [`${start}  - target: $..[?(process.exit())]`, 4, 'is not JSONPath'],
     [`${start}  - target: $..[?search(@, '(?=a)')]`, 4, 'regular expression'],
     [`${start}  - { target: $, remove: true }`, 4, 'whole document'],

@@ -15,13 +15,14 @@ import {
   originalTitleOf,
 } from './overlay.ts';
 import { readOverlay } from './read.ts';
+import { withRemovedRoutes } from './removed-routes.ts';
 
 /** Applies overlays in turn to a copy of the document, in which YAML's aliases no longer share their nodes. */
 export async function applyOverlays(
   written: JsonObject,
   texts: OverlayText[],
   context: LoadContext,
-): Promise<Overlaid> {
+): Promise<{ value: JsonObject; overlaid: Overlaid }> {
   if (texts.length > MAX_OVERLAYS) {
     throw new DocumentError('overlay-too-costly', `A document takes at most ${MAX_OVERLAYS} overlays. Join some.`);
   }
@@ -29,6 +30,8 @@ export async function applyOverlays(
   checkSize(size);
   const origins: Origins = new Map();
   const included = objectOf(objectOf(written[INCLUDED_MARK]).actions);
+  const pruned = objectOf(objectOf(written[INCLUDED_MARK]).pruned);
+  const held = new Set<string>();
   let corrected = written;
   // A bundle's actions are all included, so its start needs neither JSONPath nor a copy.
   const editor = once(async () => {
@@ -53,32 +56,36 @@ export async function applyOverlays(
       return { ...text, fields: {}, actions: [] };
     });
     overlays.push(overlay);
-    const isStrict = String(overlay.fields.overlay).startsWith('1.1');
     for (const action of overlay.actions) {
       const { fields, position: at } = action;
-      const pointers = written[INCLUDED_MARK] && own(included, digestOf(fields));
-      if (pointers) {
-        Object.assign(action, { isIncluded: true, matches: listOf(pointers).map(String).map(keysOf) });
+      const digest = written[INCLUDED_MARK] ? digestOf(fields) : '';
+      // A person's own copy of a bundle's overlay has the actions as they were before pruning.
+      const heldAs = Object.hasOwn(included, digest) ? digest : own(pruned, digest);
+      if (typeof heldAs === 'string') {
+        held.add(heldAs);
+        action.isIncluded = heldAs === digest;
+        action.matches = listOf(own(included, heldAs)).map(String).map(keysOf);
         continue;
       }
       try {
-        if ((await editor())(action, isStrict) || fields[OPTIONAL_MARK] === true) continue;
+        if ((await editor())(action, overlay) || fields[OPTIONAL_MARK] === true) continue;
         const message = `\`${oneLine(fields.target)}\` matches nothing, so this action has no effect.`;
         context.diagnostics.push({ severity: 'warning', code: 'overlay-unmatched', message, pointer: '', at });
       } catch (error) {
         fail(error, at);
-        if ((error as DocumentError).code === 'overlay-too-costly') break;
+        if ((error as DocumentError).code !== 'overlay-too-costly') continue;
+        // A share is searched for secrets at each match, and these are past the limits.
+        action.matches = [];
+        break;
       }
     }
   }
-  context.diagnostics.push(...noLongerWritten(Object.keys(included), overlays));
-  return { overlays, corrected, origins, originalTitle: originalTitleOf(written) };
+  context.diagnostics.push(...noLongerWritten(Object.keys(included).filter((digest) => !held.has(digest))));
+  const overlaid = { overlays, corrected, origins, originalTitle: originalTitleOf(written) };
+  return { value: withRemovedRoutes(corrected, written), overlaid };
 }
 
-function noLongerWritten(digests: string[], overlays: Overlay[]): Diagnostic[] {
-  if (digests.length === 0) return [];
-  const written = new Set(overlays.flatMap(({ actions }) => actions.map(({ fields }) => digestOf(fields))));
-  const { length } = digests.filter((digest) => !written.has(digest));
+function noLongerWritten({ length }: string[]): Diagnostic[] {
   const message = `This document was exported with ${counted(length, 'action')} that its overlays no longer have. Their changes are still in it.`;
   return length > 0 ? [{ severity: 'warning', code: 'overlay-included', message, pointer: `/${INCLUDED_MARK}` }] : [];
 }

@@ -4,6 +4,7 @@ import {
   FunctionExpressionType,
   JSONPathEnvironment,
   JSONPathError,
+  JSONPathNode,
   JSONPathNodeList,
   type JSONPathQuery,
   type JSONValue,
@@ -15,21 +16,20 @@ import { memoize } from '../../base/once.ts';
 import { patternTest } from '../../base/pattern.ts';
 import { oneLine } from '../../base/wording.ts';
 import { DocumentError } from '../document.ts';
-import { BYTES_PER_VALUE, MAX_DEPTH } from '../limits.ts';
-import { METHODS, VENDOR_PATHS } from '../paths.ts';
+import { BYTES_PER_VALUE, MAX_QUERY_LENGTH } from '../limits.ts';
 import { sizeOf } from '../survey.ts';
-import type { Keys } from './overlay.ts';
+import type { Action, Keys, Overlay } from './overlay.ts';
 
 const { expressions, selectors } = jsonpath;
-type Expression = jsonpath.expressions.FilterExpression;
+export type Expression = jsonpath.expressions.FilterExpression;
 type Spend = (steps: number) => void;
 
-/** The parser recurses once for each bracket. */
-const MAX_QUERY_LENGTH = 4000;
 const FREE_STEPS = 500_000;
-/** The size is that of `sizeOf`. This allows a few dozen actions that search the whole document with `..`. */
-const STEPS_PER_BYTE = 2;
+/** The size is that of `sizeOf`. This allows some fifty actions that search the whole document with `..`. */
+const STEPS_PER_BYTE = 5;
 const MAX_STEPS = 30_000_000;
+/** After this many searches of the whole document, the rest are expected to cost as much each. */
+const SAMPLED_SEARCHES = 3;
 const STEPS_PER_PATTERN = 1000;
 
 export interface Match {
@@ -39,25 +39,32 @@ export interface Match {
   holder?: JsonObject | Json[];
 }
 
+const tooManySteps = () =>
+  new DocumentError(
+    'overlay-too-costly',
+    'The overlays take too many steps. Write paths from the root in place of `..`, and copy less.',
+  );
+
+export type Selector = ReturnType<typeof createSelector>;
+
 /** Queries of one document, which may change between them. They share a budget that grows with it and with `size`. */
 export function createSelector(document: JsonObject, size: number) {
   let steps = Math.min(FREE_STEPS + STEPS_PER_BYTE * Math.max(size, sizeOf(document).bytes), MAX_STEPS);
   const spend: Spend = (more) => {
     steps -= more;
-    if (steps >= 0) return;
-    const message = 'The overlays take too many steps. Write paths from the root in place of `..`, and copy less.';
-    throw new DocumentError('overlay-too-costly', message);
+    if (steps < 0) throw tooManySteps();
   };
   const environment = createEnvironment(spend);
+  const searches = { done: 0, steps: 0 };
 
   /** Each match once, though JSONPath may list one several times. */
-  function select(path: string): Match[] {
+  function select(path: string, root = document): Match[] {
     const query = compile(path, environment);
-    meterQuery(query, spend, document);
+    meterQuery(query, spend, root);
     const seen = new Map<Match['holder'], Set<string | number | undefined>>();
     const matches: Match[] = [];
-    for (const { value, location: keys } of query.lazyQuery(document as JSONValue)) {
-      const holder = keys.length > 0 ? valueUnder(document, keys.slice(0, -1)) : undefined;
+    for (const { value, location: keys } of query.lazyQuery(root as JSONValue)) {
+      const holder = keys.length > 0 ? valueUnder(root, keys.slice(0, -1)) : undefined;
       const known = seen.get(holder) ?? new Set();
       if (known.has(keys.at(-1))) continue;
       seen.set(holder, known.add(keys.at(-1)));
@@ -66,8 +73,22 @@ export function createSelector(document: JsonObject, size: number) {
     return matches;
   }
 
-  return { select, spend, namesIn: (path: string) => namesIn(compile(path, environment)) };
+  /** Searches that will not all fit are refused early, since on a large document the budget lasts for seconds. */
+  function selectTarget(action: Action, overlay: Overlay): Match[] {
+    const before = steps;
+    const matches = select(action.fields.target);
+    if (!isSearch(action)) return matches;
+    searches.steps += before - steps;
+    if (++searches.done !== SAMPLED_SEARCHES) return matches;
+    const left = overlay.actions.slice(overlay.actions.indexOf(action) + 1).filter(isSearch).length;
+    if ((searches.steps / searches.done) * left > steps) throw tooManySteps();
+    return matches;
+  }
+
+  return { select, selectTarget, spend, parse: (path: string) => compile(path, environment) };
 }
+
+const isSearch = ({ fields }: Action) => fields.target.startsWith('$..');
 
 function valueUnder(root: JsonObject, keys: Keys): JsonObject {
   return keys.reduce((node: JsonObject, key) => node[key] as JsonObject, root);
@@ -117,7 +138,7 @@ function createEnvironment(spend: Spend): JSONPathEnvironment {
       return parts?.length ?? Nothing;
     },
   };
-  const environment = new JSONPathEnvironment({ maxRecursionDepth: MAX_DEPTH + 3 });
+  const environment = new JSONPathEnvironment();
   environment.functionRegister
     .set('length', length)
     .set(
@@ -128,8 +149,29 @@ function createEnvironment(spend: Spend): JSONPathEnvironment {
   return environment;
 }
 
-/** Makes each selector count the nodes that it is given and gives. A descendant segment gives it every node. */
+export const isDescendant = (segment: JSONPathQuery['segments'][number]) => segment.toString().startsWith('..');
+
+/** A node and the collections under it. The library's own walk also visits single values, and takes twice as long. */
+function* collectionsFrom(start: JSONPathNode, spend: Spend): Generator<JSONPathNode> {
+  const pending = [start];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    yield node;
+    const { value, location, root } = node;
+    if (typeof value !== 'object' || value === null) continue;
+    const keys: Keys = Array.isArray(value) ? [...value.keys()] : Object.keys(value);
+    spend(keys.length / 4);
+    for (const key of keys.reverse()) {
+      const inner = (value as Record<string, JSONValue>)[key];
+      if (typeof inner === 'object' && inner !== null) pending.push(new JSONPathNode(inner, [...location, key], root));
+    }
+  }
+}
+
+/** Makes each selector count the nodes that it is given and gives. A descendant segment gives it every collection. */
 function meterQuery(query: JSONPathQuery, spend: Spend, root: JsonObject): void {
+  for (const segment of query.segments.filter(isDescendant)) {
+    Object.assign(segment, { visit: (node: JSONPathNode) => collectionsFrom(node, spend) });
+  }
   for (const selector of query.segments.flatMap((segment) => segment.selectors)) {
     const resolve = selector.resolve.bind(selector);
     selector.resolve = (node) => {
@@ -164,50 +206,9 @@ function meterExpression(expression: Expression, spend: Spend, root: JsonObject,
   for (const operand of operands) meterExpression(operand, spend, root, comparesValues);
 }
 
-function operandsOf(expression: Expression): Expression[] {
+export function operandsOf(expression: Expression): Expression[] {
   if (expression instanceof expressions.LogicalExpression) return [expression.expression];
   if (expression instanceof expressions.PrefixExpression) return [expression.right];
   if (expression instanceof expressions.InfixExpression) return [expression.left, expression.right];
   return expression instanceof expressions.FunctionExtension ? expression.args : [];
-}
-
-/** What a query says of operations, without a document: whether it could select one, and those that it names. */
-function namesIn({ segments }: JSONPathQuery) {
-  const steps = segments.map((segment) => ({
-    isDescendant: segment.toString().startsWith('..'),
-    names: segment.selectors.flatMap((each) => (each instanceof selectors.NameSelector ? each.name : [])),
-    isOpen: segment.selectors.some(
-      (each) => each instanceof selectors.WildcardSelector || each instanceof selectors.FilterSelector,
-    ),
-  }));
-  const reaches = (at: number, [level, ...deeper]: RegExp[]): boolean => {
-    const step = steps[at];
-    if (!step || !level) return !step;
-    const fits = step.isOpen || step.names.some((name) => level.test(name));
-    return (fits && reaches(at + 1, deeper)) || (step.isDescendant && reaches(at, deeper));
-  };
-  const filters = segments
-    .flatMap((segment) => segment.selectors)
-    .flatMap((each) => (each instanceof selectors.FilterSelector ? each.expression : []));
-  return {
-    maySelectOperation: ROUTES_TO_OPERATIONS.some((levels) => reaches(0, levels)),
-    paths: steps.flatMap(({ names }) => names.filter((name) => name.startsWith('/'))),
-    operationIds: filters.flatMap(comparedIds),
-  };
-}
-
-const PATHS = new RegExp(`^(paths|${VENDOR_PATHS})$`);
-const METHOD = new RegExp(`^(${METHODS.join('|')})$`);
-const ROUTES_TO_OPERATIONS = [
-  [PATHS, /^\//, METHOD],
-  [PATHS, /^\//, /^additionalOperations$/, /^[A-Z]/],
-];
-
-function comparedIds(expression: Expression): string[] {
-  if (expression instanceof expressions.PrefixExpression) return [];
-  const operands = operandsOf(expression);
-  const isEquality = expression instanceof expressions.InfixExpression && expression.operator === '==';
-  if (!isEquality) return operands.flatMap(comparedIds);
-  if (!operands.some((operand) => operand.toString() === '@.operationId')) return [];
-  return operands.flatMap((operand) => (operand instanceof expressions.StringLiteral ? operand.value : []));
 }

@@ -2,6 +2,7 @@
 import { sha256 } from '@noble/hashes/sha2';
 import { bytesToHex } from '@noble/hashes/utils';
 import { type Json, type JsonObject, objectOf, textOf, valueKey } from '../../base/json.ts';
+import { optOut } from '../opt-out.ts';
 
 /** An overlay as it was written. Messages call it by its name. */
 export interface OverlayText {
@@ -17,7 +18,7 @@ export interface Action {
   position: { file: string; line: number; column: number };
   /** Where its target matched. Applying fills this in. */
   matches: Keys[];
-  /** Whether the document came with this action applied, as a bundle's does. */
+  /** Whether the document came with exactly this action applied, as a bundle's does. */
   isIncluded?: boolean;
 }
 
@@ -45,11 +46,17 @@ export const OPTIONAL_MARK = 'x-toolwright-optional';
 /**
  * On a bundle's document: `actions` that it already holds, each by its digest, with the pointers that it matched.
  * They are not applied twice. A new version of the document has no such field, and so gets them all.
+ * `pruned` leads from the digest of an action that the export cut to that of what is left of it, or to an empty text.
  */
 export const INCLUDED_MARK = 'x-toolwright-overlaid';
 
 export function digestOf({ target, update, copy, remove }: JsonObject): string {
   return bytesToHex(sha256(valueKey([target, update, copy, remove]))).slice(0, 16);
+}
+
+/** Whether an update keeps the operation, path or tag that gets it from models, as `x-internal: true` does. */
+export function optsOut(update: Json | undefined): boolean {
+  return optOut({}, { source: objectOf(update) }) !== undefined;
 }
 
 /** What the API is known by from one version to the next, whatever an overlay calls it. */

@@ -1,12 +1,30 @@
 import { isObject, type Json, type JsonObject, objectOf, textOf } from '../../base/json.ts';
 import { oneLine } from '../../base/wording.ts';
 import { errorAt } from '../document.ts';
+import { MAX_QUERY_LENGTH } from '../limits.ts';
 import { readValue } from '../syntax/read.ts';
 import { isTextField } from '../syntax/value-builder.ts';
 import type { Action, Overlay, OverlayText } from './overlay.ts';
 
 const ACTION_FIELDS = ['target', 'description', 'update', 'copy', 'remove'];
 const VERSION_FIELD = /^(overlay|actions\/\d+\/update\/(info\/)?version)$/;
+
+const QUOTED = String.raw`'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"`;
+const NUMBER = String.raw`(?<=[\s=<>?(,&|])-?\d+\.\d`;
+const DOTTED_NAME = new RegExp(
+  String.raw`${QUOTED}|${NUMBER}|(\.\.?)(${QUOTED}|(?=\[)|[^\s.[\]()'"*=!<>&|,~^@\\]+)`,
+  'g',
+);
+
+/** Tools older than RFC 9535 take any name after a dot: `$.paths./pets`, `.'/pets'`, `.['/pets']`, `.200` and `.$ref`. */
+function withBrackets(query: string): string {
+  if (query.length > MAX_QUERY_LENGTH) return query;
+  return query.replace(DOTTED_NAME, (whole, dots?: string, name = '') => {
+    if (!dots || /^[A-Za-z_\u0080-\uffff][\w\u0080-\uffff-]*$/.test(name)) return whole;
+    const selector = name === '' ? '' : /^['"]/.test(name) ? `[${name}]` : `['${name}']`;
+    return (dots === '..' ? dots : '') + selector;
+  });
+}
 
 /** Throws DocumentError. A target's syntax is checked when it is applied. */
 export async function readOverlay({ name, text }: OverlayText): Promise<Overlay> {
@@ -45,6 +63,8 @@ export async function readOverlay({ name, text }: OverlayText): Promise<Overlay>
     }
     const fault = faultIn(action);
     if (fault) throw refusal(action, ...fault);
+    action.target = withBrackets(action.target);
+    if (typeof action.copy === 'string') action.copy = withBrackets(action.copy);
     const { line, column } = offsets.get(action)?.has('target')
       ? positionOf(action, 'target')
       : positionOf(actions, index);

@@ -18,9 +18,10 @@ export function launchOf(connection: Connection, settings: Settings): Launch {
     case 'serve': {
       const json = JSON.stringify(settings).replace(EXPANDED, unicodeEscape);
       const url = urlWithoutExpansions(connection.documentUrl, "The document's URL");
+      const overlays = (connection.overlayPaths ?? []).flatMap((path) => ['--overlay', pathWithoutExpansions(path)]);
       return {
         command: 'toolwright',
-        args: ['serve', url, '--reload-every', '15m', ...(json === '{}' ? [] : ['--settings', json])],
+        args: ['serve', url, '--reload-every', '15m', ...overlays, ...(json === '{}' ? [] : ['--settings', json])],
       };
     }
   }
@@ -32,6 +33,12 @@ function urlWithoutExpansions(text: string, subject: string): string {
   }
   const { origin, pathname } = new URL(text);
   return (origin + pathname).replace(/[$`{}]/g, encodeURIComponent);
+}
+
+function pathWithoutExpansions(path: string): string {
+  const [sign] = path.match(EXPANDED) ?? [];
+  if (sign) throw new ExportError(`A client may expand the ${sign} in ${path}. Rename or move the file.`);
+  return path;
 }
 
 /** People paste the folder as often as the file, and Windows copies a path with its quotes. */

@@ -5,6 +5,7 @@ import { findOverlays } from '../../document/overlay/among-files.ts';
 import { createCatalog } from '../../mapping/create-catalog.ts';
 import { exported, PETS } from '../export.fixture.ts';
 import { decodeLink, encodeLink } from '../link.ts';
+import { lostOverlays } from '../lost-restrictions.ts';
 import { yamlText } from '../quoting.ts';
 import { readExport } from '../read-export.ts';
 import { withholdSecretsInText } from '../secrets/withhold.ts';
@@ -96,6 +97,25 @@ describe('a bundle', () => {
     expect(namesOf((await load(JSON.stringify(PETS))).document, settings)).toEqual(['listPets', 'createPet']);
   });
 
+  test("takes its author's whole overlay again, applies nothing twice, and exports nothing withheld from it", async () => {
+    const hush = { description: 'hush' };
+    const actions = [
+      { target: '$.paths', update: { '/pets': { get: LIMIT.update }, '/admin/users/{id}': { delete: hush } } },
+      { target: `${ADMIN}.parameters[0]`, remove: true },
+      { target: "$.paths.*[?@.operationId == 'deleteUser']", update: hush },
+    ];
+    const settings = { include: ['tag:pets'] };
+    const { text } = await bundleOf(actions, settings);
+    const { document, overlaid, diagnostics } = await loadDocument(text['openapi.json'], {
+      overlays: [overlayOf(actions)],
+    });
+    expect(diagnostics).toEqual([]);
+    expect(document.paths).toMatchObject({ '/pets': { get: LIMIT.update } });
+    const again = exported('bundle', document, settings, { overlaid }).text;
+    expect(JSON.stringify(again)).not.toContain('hush');
+    expect(again['overlays/fix.yaml']).toContain('limit');
+  });
+
   test('does not open without its overlay', async () => {
     const { 'overlays/fix.yaml': _, ...rest } = (await bundleOf([LIMIT])).text;
     await expect(readExport(filesOf(rest))).rejects.toThrow('not among the files: fix.yaml');
@@ -109,6 +129,10 @@ describe('a credential in an overlay', () => {
     { target: '$.servers', update: { url } },
     { target: '$.servers[0].url', update: url },
     { target: '$..url', update: url },
+    { target: '$..gone..url', update: url },
+    { target: "$..[?@.description == 'gone']", update: { url } },
+    { target: "$.paths['/gone'].*", update: { servers: [{ url }] } },
+    { target: '$.servers[0]', update: { url }, description: `Use ${url}` },
     { target: "$.paths['/gone'].servers[*]", update: { url } },
     { target: '$.servers[0]', update: { variables: { apiKey: { default: 'hush' } } } },
     { target: '$.components.securitySchemes.*', update: { flows: { password: { tokenUrl: url } } } },
@@ -131,6 +155,27 @@ describe('a credential in an overlay', () => {
     const { overlays } = await withholdSecretsInText('[', {}, [clean, { name: 'b', text: `actions: [ ${url}` }]);
     expect(overlays).toEqual([clean, { name: 'b', text: 'actions: [ https://new.example.com/' }]);
   });
+});
+
+test('an overlay that no longer marks an operation as internal has lost a restriction', async () => {
+  const { overlaid } = await loadValue(PETS, { overlays: [overlayOf([LIMIT])] });
+  const earlier = overlayOf([LIMIT, { target: ADMIN, update: { 'x-internal': true } }]);
+  expect(await lostOverlays([earlier], overlaid?.overlays ?? [])).toEqual([expect.stringContaining(ADMIN)]);
+});
+
+test('an operation that an overlay moves leaves no withheld route behind, and one that it removes does', async () => {
+  const { document } = await loadValue(PETS, {
+    overlays: [
+      overlayOf([
+        { target: '$.paths', update: { '/animals': {} } },
+        { target: "$.paths['/animals']", copy: "$.paths['/pets']" },
+        { target: "$.paths['/pets','/admin/users/{id}']", remove: true },
+      ]),
+    ],
+  });
+  expect(createCatalog(document).skipped).toMatchObject([
+    { operation: { key: 'DELETE /admin/users/{id}' }, reason: 'An overlay removes it.' },
+  ]);
 });
 
 test('a link with overlays has version 2', async () => {

@@ -1,8 +1,8 @@
 /** Takes out of an overlay what would be taken out of the document that it corrects. */
-import { type Json, type JsonObject, objectOf, valueKey } from '../../base/json.ts';
+import { isObject, type Json, type JsonObject, mapValues, objectOf, valueKey } from '../../base/json.ts';
 import type { Action, Keys, Overlay } from '../../document/overlay/overlay.ts';
 import { Removed, withoutDocumentSecrets, withoutUrlSecrets } from '../secrets/in-document.ts';
-import { withoutTextSecrets } from '../secrets/in-text.ts';
+import { withoutSecretsInUrls, withoutTextSecrets } from '../secrets/in-text.ts';
 import { keysNamedBy, rewritten } from './overlay-files.ts';
 
 const isIndex = (key: string | number) => typeof key === 'number' || key === '*';
@@ -18,16 +18,24 @@ function cleanAt(value: Json, keys: Keys, removed: Removed): Json {
   );
 }
 
+function withCleanUrls(value: Json | undefined, removed: Removed): Json {
+  if (typeof value === 'string') return withoutSecretsInUrls(value, removed);
+  if (Array.isArray(value)) return value.map((item) => withCleanUrls(item, removed));
+  return isObject(value) ? mapValues(value, (inner) => withCleanUrls(inner, removed)) : (value ?? null);
+}
+
 function cleanAction(action: Action, removed: Removed): Action {
   const fields = { ...action.fields };
   // A filter that names a server by its URL must go on matching it in the cleaned document.
-  const cleanQuery = (query: string) => query.replace(/\/\/[^\s'"]+/g, (url) => withoutUrlSecrets(url, removed));
-  fields.target = cleanQuery(fields.target);
-  if (fields.copy !== undefined) fields.copy = cleanQuery(fields.copy);
+  for (const key of ['target', 'copy', 'description']) {
+    if (key in fields) fields[key] = withCleanUrls(fields[key], removed);
+  }
   if (fields.update !== undefined) {
     // Only an update that was applied has had its matches counted against the limits.
     const places = [keysNamedBy(fields.target), ...(fields.remove || action.isIncluded ? [] : action.matches)];
     fields.update = places.reduce<Json>((value, keys) => cleanAt(value, keys, removed), fields.update);
+    // With no match, a server cannot be told from an example.
+    if (action.matches.length === 0) fields.update = withCleanUrls(fields.update, removed);
   }
   return { ...action, fields };
 }

@@ -3,9 +3,10 @@ import { resolved } from '../../base/pointer.ts';
 import { skippedInReach } from '../../call/request/hidden-routes.ts';
 import { routeOf } from '../../call/request/routes.ts';
 import type { Document } from '../../document/document.ts';
+import { OUTLINE_MARK } from '../../document/paths.ts';
 import type { Catalog, Operation, SkippedOperation } from '../../mapping/catalog.ts';
 import { previewCatalog } from '../../mapping/create-catalog.ts';
-import { entryMarks, OUTLINE_MARK, PRUNED_MARK } from '../../mapping/restrictions/usage.ts';
+import { entryMarks, PRUNED_MARK } from '../../mapping/restrictions/usage.ts';
 import type { ExportSource } from '../targets.ts';
 import { subsetDocument } from './subset.ts';
 

@@ -1,8 +1,8 @@
 import { filterValues, isObject, type Json, type JsonObject, listOf, mapValues, objectOf } from '../../base/json.ts';
 import { child, resolved, resolveReference, valueAt } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
+import { OUTLINE_MARK } from '../../document/paths.ts';
 import type { Catalog, Operation } from '../../mapping/catalog.ts';
-import { OUTLINE_MARK } from '../../mapping/restrictions/usage.ts';
 import { mappedReference, subtypesOf } from '../../mapping/translation/inheritance.ts';
 
 /** The pointer of the part that is kept or dropped whole: a component, a field of a path item, a named webhook. */

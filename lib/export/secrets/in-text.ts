@@ -7,6 +7,10 @@ import { type Removed, withoutDocumentSecrets, withoutUrlSecrets } from './in-do
 /** A URL from its `//`, without the punctuation that ends a list or an object. */
 const URL_TEXT = /\/\/[^\s"'<>]+(?<![,\]}])/g;
 
+export function withoutSecretsInUrls(text: string, removed: Removed): string {
+  return text.replace(URL_TEXT, (url) => withoutUrlSecrets(url, removed));
+}
+
 /** The `yaml` library reads JSON too, knows where each value ends, and reads on after most errors. */
 function withCleanValues(text: string, removed: Removed): string {
   const tree = parseDocument(text, { schema: 'failsafe', uniqueKeys: false, prettyErrors: false, logLevel: 'silent' });
@@ -38,5 +42,5 @@ function withCleanValues(text: string, removed: Removed): string {
 /** In a broken document a server cannot be told from an example, so every URL is cleaned. */
 export function withoutTextSecrets(text: string, removed: Removed, isBroken: boolean): string {
   const cleaned = text.length > MAX_TOLERANT_LENGTH ? text : withCleanValues(text, removed);
-  return isBroken ? cleaned.replace(URL_TEXT, (url) => withoutUrlSecrets(url, removed)) : cleaned;
+  return isBroken ? withoutSecretsInUrls(cleaned, removed) : cleaned;
 }

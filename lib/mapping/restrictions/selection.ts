@@ -3,6 +3,8 @@ import { essence } from '../../base/media-type.ts';
 import { oncePer } from '../../base/once.ts';
 import { dereference, resolved } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
+import { optOut } from '../../document/opt-out.ts';
+import { OUTLINE_MARK } from '../../document/paths.ts';
 import type { Rules } from '../../settings/presets.ts';
 import type { ResolvedSettings } from '../../settings/resolve.ts';
 import type { Operation, SkippedOperation } from '../catalog.ts';
@@ -12,11 +14,9 @@ import { safeArgumentName } from '../naming/argument-names.ts';
 import { bodyContentOf } from '../operations.ts';
 import { FIRST_CHOICES } from '../output-schema.ts';
 import { targetOf } from '../translation/inheritance.ts';
-import { optOut } from '../vendors/extensions.ts';
 import { matchPatterns } from './patterns.ts';
 import { whyUncheckable } from './pinned-body.ts';
 import { whyWrite } from './reads.ts';
-import { OUTLINE_MARK } from './usage.ts';
 
 const SCALARS = new Set<Json | undefined>(['string', 'number', 'integer', 'boolean', 'null']);
 
@@ -120,6 +120,7 @@ type Skip = Omit<SkippedOperation, 'operation'>;
 
 function whyNotServed(document: Document, settings: ResolvedSettings, operation: Operation): Skip | undefined {
   const { rules } = settings;
+  if (operation.source[OUTLINE_MARK] === 'removed') return { cause: 'filter', reason: 'An overlay removes it.' };
   if (operation.source[OUTLINE_MARK]) {
     return {
       cause: 'filter',
