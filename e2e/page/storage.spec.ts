@@ -61,7 +61,7 @@ test.describe('version 2 of a draft', () => {
   test('opens with its overlay and the text from before its edits', async ({ page }) => {
     await store(page, JSON.parse(readFileSync('e2e/page/fixtures/browser-v2.json', 'utf8')));
     await visit(page);
-    await expect(toolCount(page)).toContainText('1 of 1');
+    await expect(toolCount(page)).toContainText('1 of 2');
     await button(page, 'From my edits').click();
     await expect(page.getByRole('dialog')).toContainText('operationId: allCups');
   });
@@ -96,13 +96,6 @@ for (const [title, count, outcome] of [
     await expect(toolCount(page)).toHaveText('1 of 2 operations');
     await paste(page, `${documentOf(`${title}`)}x-broken: [`);
     await expectStored(page, 'x-broken');
-    // The text is stored first. A reload brings it back only once the tab has noted it as its open draft.
-    const openText = async () => {
-      const id = await page.evaluate(() => sessionStorage.getItem('toolwright-open-draft-v1'));
-      const stored = JSON.stringify(await page.context().storageState({ indexedDB: true }));
-      return stored.split(`"draft:${id}"`)[1]?.split('"key":')[0];
-    };
-    await expect.poll(openText).toContain('x-broken');
     await page.reload();
     await expect(page.getByText('Nothing to inspect yet')).toBeVisible();
     await page.setViewportSize({ width: 390, height: 800 });
@@ -115,3 +108,19 @@ for (const [title, count, outcome] of [
     await expect(toolCount(page)).toHaveText(`${count} of 2 operations`);
   });
 }
+
+test('a reload in the middle of a save brings back the new draft', async ({ page }) => {
+  await visit(page);
+  await expectStored(page, 'savedAt');
+  await page.evaluate(() => {
+    const { put } = IDBObjectStore.prototype;
+    IDBObjectStore.prototype.put = function (value, key) {
+      if (key === 'recent') throw new Error('The save ends here.');
+      return put.call(this, value, key);
+    };
+  });
+  await paste(page, documentOf('Halfway'));
+  await expectStored(page, 'Halfway');
+  await page.reload();
+  await expect(editor(page)).toContainText('Halfway');
+});

@@ -1,11 +1,11 @@
 import { toast } from 'sonner';
 import { messageOf } from '../../../lib/base/errors.ts';
 import { once } from '../../../lib/base/once.ts';
-import { markRecent, readDraft, writeChoices, writeOriginal, writeText } from './draft-storage.ts';
+import { markRecent, readDraft, writeDraft } from './draft-storage.ts';
 import { newId, type PlaygroundState, usePlayground } from './store.ts';
 
 /** Which draft this browser tab has open, so that a reload does not take another tab's. */
-export const OPEN_DRAFT = 'toolwright-open-draft-v1';
+const OPEN_DRAFT = 'toolwright-open-draft-v1';
 const SAVE_DELAY_MS = 150;
 
 /** Tabs tell each other which stored drafts they changed or dropped, and a tab with an older version saves it as a copy. */
@@ -16,6 +16,11 @@ const copies = new Map<string, string>();
 let saved: PlaygroundState | undefined;
 let writing = Promise.resolve();
 let saveTimer: ReturnType<typeof setTimeout> | undefined;
+
+/** The first of these that is stored is the one that this tab had open. */
+export function openDraftIds(): string[] {
+  return sessionStorage.getItem(OPEN_DRAFT)?.split(' ') ?? [];
+}
 
 export function storedIdOf(draftId: string): string {
   return copies.get(draftId) ?? draftId;
@@ -59,14 +64,12 @@ export function saveNow(): void {
     (before.draft !== draft || before.settings !== settings || before.overlays !== overlays);
   const name = (overview?.revision === draft.revision && !documentProblem && overview.title) || draft.name;
   const write = async () => {
+    // A reload may come at any moment of the write, so the tab notes the new draft and the one to fall back on.
+    sessionStorage.setItem(OPEN_DRAFT, [...new Set([id, ...openDraftIds()])].join(' '));
+    const stored = before?.draft?.id === draft.id && !isCopy ? before.draft : undefined;
+    const changed = { text: stored !== draft, original: stored?.original !== draft.original };
+    await writeDraft({ ...draft, id }, { settings, overlays, project, selected, tab, apiTitle, inherits }, changed);
     // A draft joins the list only once its text is there.
-    await Promise.all([
-      (before?.draft === draft && !isCopy) || writeText({ ...draft, id }),
-      draft.original === undefined ||
-        (before?.draft?.id === draft.id && before.draft.original === draft.original && !isCopy) ||
-        writeOriginal(id, draft.original),
-      writeChoices(id, { settings, overlays, project, selected, tab, apiTitle, inherits }),
-    ]);
     const forgotten = await markRecent({ id, name, savedAt: Date.now() }, abandoned);
     otherTabs().postMessage(isEdit ? [id, ...forgotten] : forgotten);
     sessionStorage.setItem(OPEN_DRAFT, id);

@@ -1,4 +1,4 @@
-import { createStore, delMany, get, getMany, set, update } from 'idb-keyval';
+import { createStore, delMany, get, getMany, setMany, update } from 'idb-keyval';
 import { once } from '../../../lib/base/once.ts';
 import type { Draft, PlaygroundState } from './store.ts';
 
@@ -40,14 +40,20 @@ export async function readDraft(id: string): Promise<{ draft: Draft; choices?: D
   };
 }
 
-/** The text is stored apart from the settings, so that ticking a tool does not write megabytes. */
-export async function writeText({ original: _, ...draft }: Draft): Promise<void> {
-  await set(`draft:${draft.id}`, { ...draft, text: await inParts(draft.text) }, database());
-}
-
-/** Written once, and not with every edit. */
-export async function writeOriginal(id: string, text: string): Promise<void> {
-  await set(`original:${id}`, await inParts(text), database());
+/**
+ * One transaction, so that a text is never there without its settings. Each part has a record of its own and is written
+ * only if it changed, so that ticking a tool does not write megabytes.
+ */
+export async function writeDraft(
+  { original, ...draft }: Draft,
+  choices: DraftChoices,
+  changed: { text: boolean; original: boolean },
+): Promise<void> {
+  const { id } = draft;
+  const records: [string, unknown][] = [[`choices:${id}`, { ...choices, version: VERSION }]];
+  if (changed.text) records.push([`draft:${id}`, { ...draft, text: await inParts(draft.text) }]);
+  if (changed.original && original !== undefined) records.push([`original:${id}`, await inParts(original)]);
+  await setMany(records, database());
 }
 
 /** Storing 20 MB as one string would stall the page. Blobs are made a part at a time, and stored without copying. */
@@ -61,10 +67,6 @@ async function inParts(text: string): Promise<BlobPart[]> {
     await new Promise((resume) => setTimeout(resume));
   }
   return parts;
-}
-
-export function writeChoices(id: string, choices: DraftChoices): Promise<void> {
-  return set(`choices:${id}`, { ...choices, version: VERSION }, database());
 }
 
 /** Moves a draft to the head of the list and forgets the oldest, and `dropped`. Returns the forgotten ids. */

@@ -2,7 +2,7 @@ import { once } from '../../../lib/base/once.ts';
 import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
 import { EXAMPLES, type Example } from '../start/examples.ts';
-import { isWorthKeeping, keepSaving, OPEN_DRAFT, saveNow, takeDraft } from './autosave.ts';
+import { isWorthKeeping, keepSaving, openDraftIds, saveNow, takeDraft } from './autosave.ts';
 import { dismissBackToast, showBackToast } from './back-toast.ts';
 import { type DraftChoices, recentDrafts } from './draft-storage.ts';
 import { withOverlays } from './overlays.ts';
@@ -76,8 +76,7 @@ function show(
 }
 
 async function reopenLast(): Promise<boolean> {
-  const own = sessionStorage.getItem(OPEN_DRAFT);
-  if (own && (await reopenDraft(own))) return true;
+  for (const id of openDraftIds()) if (await reopenDraft(id)) return true;
   const [newest] = await recentDrafts();
   return newest !== undefined && reopenDraft(newest.id);
 }
