@@ -61,6 +61,8 @@ test('an overlay shows its problems by line, and can be downloaded, removed and 
   await expect(toolCount(page)).toHaveText('2 of 2 operations');
   await button(page, 'Undo').click();
   await expectCorrected(page, '1 of 2 operations');
+  await openFiles(page, { 'fix (1).yaml': text });
+  await expect(overlays(page).getByRole('listitem')).toHaveText([/fix \(1\)\.yaml/]);
 });
 
 test('an overlay outlasts a new version and a reload, blocks exports once stale, and leaves another API alone', async ({

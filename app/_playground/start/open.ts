@@ -38,7 +38,7 @@ export function isPastedOverlay(text: string): boolean {
   return looksLikeOverlay(text.slice(0, 20_000));
 }
 
-/** The same text twice would apply twice. */
+/** A listed overlay that is pasted again keeps its name. */
 function pastedName(text: string): string {
   return usePlayground.getState().overlays.find((overlay) => overlay.text === text)?.name ?? freeOverlayName('pasted');
 }

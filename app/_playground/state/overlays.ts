@@ -7,9 +7,13 @@ import { usePlayground } from './store.ts';
 
 const { getState, setState } = usePlayground;
 
-/** A new overlay goes last. One with a known name is a new version of that one, and takes its place. */
+/** A new overlay goes last. One with a known name takes that one's place, as does a copy, which would apply twice. */
 export function withOverlays(present: OverlayText[], added: OverlayText[]): OverlayText[] {
-  return [...new Map([...present, ...added].map((overlay) => [overlay.name, overlay])).values()];
+  return added.reduce((list, overlay) => {
+    const isSame = ({ name, text }: OverlayText) => name === overlay.name || text === overlay.text;
+    const at = list.findIndex(isSame);
+    return list.filter((other) => !isSame(other)).toSpliced(at < 0 ? list.length : at, 0, overlay);
+  }, present);
 }
 
 export function addOverlays(added: OverlayText[]): void {
