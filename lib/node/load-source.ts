@@ -36,7 +36,7 @@ export async function loadSource(setup: SourceSetup, earlier?: LoadedSource): Pr
   const tls = await explained(setup, () => readTls(config));
   const known = earlier?.config.document === config.document ? earlier.loaded : undefined;
   const overlays = readOverlays(config.overlays);
-  const hasSameOverlays = isDeepStrictEqual(overlays, overlayTextsOf(known));
+  const hasSameOverlays = known !== undefined && isDeepStrictEqual(overlays, overlayTextsOf(known));
   // Stdin can be read only once, and a URL may answer that its ETag still holds.
   const fresh =
     known && config.document === '-'
