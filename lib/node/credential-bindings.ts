@@ -1,5 +1,5 @@
 import { credentialParts, credentialVariable } from '../call/credential-names.ts';
-import type { Catalog } from '../mapping/catalog.ts';
+import type { Catalog, SecurityScheme } from '../mapping/catalog.ts';
 import { type LoadedSource, labelOf } from './load-source.ts';
 
 /** What a source is known by from one load to the next. */
@@ -17,12 +17,15 @@ export function nameOf({ config }: Pick<LoadedSource, 'config'>): string {
   return config.namespace ?? labelOf(config);
 }
 
+/** All that a call reads for a scheme. Any OAuth client may use a refresh token, also where none is asked for. */
+export function variablesOf(scheme: SecurityScheme, { settings }: Catalog): string[] {
+  const asked = credentialParts(scheme);
+  const parts = asked.length > 1 ? new Set([...asked, 'refreshToken' as const]) : asked;
+  return [...parts].map((part) => credentialVariable(scheme.name, part, settings.namespace));
+}
+
 export function credentialVariables(catalog: Catalog): string[] {
-  return catalog
-    .schemes()
-    .flatMap((scheme) =>
-      credentialParts(scheme).map((part) => credentialVariable(scheme.name, part, catalog.settings.namespace)),
-    );
+  return catalog.schemes().flatMap((scheme) => variablesOf(scheme, catalog));
 }
 
 export type BoundSource = LoadedSource & { origins: readonly string[] };

@@ -38,6 +38,8 @@ test.each([
   [['*TOKEN', '*PETSTORE_TOKEN'], {}, []],
   [['*BASIC', '*ADMIN'], {}, []],
   [['*BASIC', '*O_CLIENT_ID', '*O_CLIENT_SECRET'], {}, []],
+  [['*O_REFRESH_TOKEN'], {}, []],
+  [['*O_CLIENT_ID', '*O_REFRESH_TOKEN'], {}, []],
   [['*TOKNE'], {}, ['*TOKNE: no source reads it. Did you mean *TOKEN?']],
   [['*token'], {}, ['*token: no source reads it. Did you mean *TOKEN?']],
   [['TOOLWRIGHT_CREDENTIALS_TOKEN'], {}, ['TOOLWRIGHT_CREDENTIALS_TOKEN: no source reads it. Did you mean *TOKEN?']],

@@ -1,15 +1,10 @@
 import { closestName } from '../base/closest-name.ts';
 import { heldCredentials } from '../call/auth/requirements.ts';
-import {
-  credentialParts,
-  credentialVariable,
-  environmentCredentials,
-  isPlaceholder,
-} from '../call/credential-names.ts';
+import { credentialVariable, environmentCredentials, isPlaceholder } from '../call/credential-names.ts';
 import type { Diagnostic } from '../document/document.ts';
 import type { Catalog, SecurityScheme } from '../mapping/catalog.ts';
 import { declaredSchemes } from '../mapping/security/schemes.ts';
-import { credentialVariables } from './credential-bindings.ts';
+import { credentialVariables, variablesOf } from './credential-bindings.ts';
 import type { LoadedSource, SourceSetup } from './load-source.ts';
 
 type Environment = Record<string, string | undefined>;
@@ -42,10 +37,6 @@ export function findUnsentCredentials(
     message: `${name} is set and never sent: ${reason}`,
     pointer: '',
   }));
-}
-
-function variablesOf(scheme: SecurityScheme, { settings }: Catalog): string[] {
-  return credentialParts(scheme).map((part) => credentialVariable(scheme.name, part, settings.namespace));
 }
 
 const LISTED = 5;
@@ -82,11 +73,9 @@ function passedOver(catalog: Catalog, env: Environment): [string, string][] {
     const [value = '', ...parts] = variablesOf(scheme, catalog);
     const each = (names: string[], reason: string) =>
       names.filter(isSet).map((name): [string, string] => [name, reason]);
-    if (!isSet(value)) {
-      // A refresh token is the last part, and needs no other.
-      const lacking = (credentialParts(scheme).includes('refreshToken') ? parts.slice(-1) : parts).filter(
-        (name) => !isSet(name),
-      );
+    const [id = '', secret = '', refreshToken = ''] = parts;
+    if (scheme.type === 'oauth' && !isSet(value) && !isSet(refreshToken)) {
+      const lacking = (scheme.clientCredentials ? [id, secret] : [refreshToken]).filter((name) => !isSet(name));
       if (lacking.length > 0) return each(parts, `no token can be asked for without ${lacking.join(' and ')}.`);
     }
     const winner = given.length > 1 ? winnerOver(scheme, catalog, env) : undefined;
