@@ -145,9 +145,9 @@ test('a certificate for a server on plain HTTP is reported', async () => {
   expect(stdout).toContain('No certificate is checked or presented at http://api.example.invalid');
 });
 
-test("a client's chain may start with the issuer, and its key may be DER", async () => {
+test.each(['pkcs8', 'sec1'] as const)('a chain may start with its issuer, and a key be DER (%s)', async (type) => {
   const api = closing(await startTls({ ...nas, ...asksForClient }));
-  const key = createPrivateKey(me.key).export({ type: 'pkcs8', format: 'der' });
+  const key = createPrivateKey(me.key).export({ type, format: 'der' });
   const chain = `${you.cert}\n${me.cert}`.replaceAll(/\r?\n/g, '\r\n');
   const files = folder({ ...PEMS, 'me.pem': chain, 'me.key': key, 'api.json': documentFor(api.origin) });
   await runCli(['call', 'api.json', 't', ...MUTUAL], { cwd: files.path });

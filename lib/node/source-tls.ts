@@ -72,15 +72,17 @@ function certificateIn(bytes: Buffer | string, key: TlsKey) {
 function readKey(bytes: Buffer, at: TlsKey, config: SourceConfig) {
   const variable = sourceVariable(KEY_PASSPHRASE, config);
   const passphrase = process.env[variable] ?? '';
-  const isPem = bytes.includes('PRIVATE KEY-----');
-  try {
-    return crypto().createPrivateKey({ key: bytes, passphrase, format: isPem ? 'pem' : 'der', type: 'pkcs8' });
-  } catch {
-    if (!isPem) throw problem(at, "The file holds no private key. Name the key's PEM file in `clientKey`.");
-    if (!bytes.includes('ENCRYPTED')) throw problem(at, 'The key is damaged.');
-    const remedy = passphrase ? `${variable} is not its passphrase.` : `Set ${variable} to its passphrase.`;
-    throw problem(at, `The key is encrypted. ${remedy}`);
+  const format = bytes.includes('PRIVATE KEY-----') ? 'pem' : 'der';
+  // Unlike PEM, DER does not say which of these it is.
+  for (const type of ['pkcs8', 'pkcs1', 'sec1'] as const) {
+    try {
+      return crypto().createPrivateKey({ key: bytes, passphrase, format, type });
+    } catch {}
   }
+  if (format === 'der') throw problem(at, "The file holds no private key. Name the key's file in `clientKey`.");
+  if (!bytes.includes('ENCRYPTED')) throw problem(at, 'The key is damaged.');
+  const remedy = passphrase ? `${variable} is not its passphrase.` : `Set ${variable} to its passphrase.`;
+  throw problem(at, `The key is encrypted. ${remedy}`);
 }
 
 function readClient(config: SourceConfig, path: string): TlsOptions['client'] {
