@@ -10,11 +10,13 @@ import { listenForUndo } from './shell/undo.tsx';
 import { DropZone } from './start/drop-zone.tsx';
 import { restoreDraft } from './state/drafts.ts';
 import { keepLaunchToken } from './state/launch-token.ts';
+import { usePlayground } from './state/store.ts';
 import { startSync } from './state/sync.ts';
 import { showError } from './ui/toast.ts';
 
 export function Playground({ children }: { children?: ReactNode }) {
   const { resolvedTheme } = useTheme();
+  const hasOverlays = usePlayground((state) => state.overlays.length > 0);
   useEffect(startSync, []);
   useEffect(listenForUndo, []);
   useEffect(() => {
@@ -29,7 +31,8 @@ export function Playground({ children }: { children?: ReactNode }) {
       <PaneSwitch />
       <DropZone />
       <Toaster
-        position="bottom-left"
+        // On the left a toast would cover the overlays, just as a new version shows their problems.
+        position={hasOverlays ? 'bottom-center' : 'bottom-left'}
         mobileOffset={{ bottom: 60 }}
         closeButton
         theme={resolvedTheme === 'dark' ? 'dark' : 'light'}

@@ -1,4 +1,4 @@
-import { type Json, type JsonObject, listOf, objectOf, own, put } from '../../base/json.ts';
+import { filterValues, type JsonObject, listOf, objectOf, own, put } from '../../base/json.ts';
 import { resolved } from '../../base/pointer.ts';
 import { METHODS, OUTLINE_MARK, VENDOR_PATHS } from '../paths.ts';
 
@@ -29,6 +29,7 @@ export function withRemovedRoutes(corrected: JsonObject, written: JsonObject): J
   const oldRoutes = new Set(before.map(({ route }) => route));
   const routes = new Set(left.map(({ route }) => route));
   const moved = new Set(left.flatMap(({ route, source }) => (oldRoutes.has(route) ? [] : (source.operationId ?? []))));
+  const ids = new Set(left.map(({ source }) => source.operationId));
   const document = { ...corrected };
   for (const { section, path, item, method, source, route } of before) {
     if (routes.has(route) || moved.has(source.operationId as string)) continue;
@@ -36,7 +37,10 @@ export function withRemovedRoutes(corrected: JsonObject, written: JsonObject): J
     const parameters = [...listOf(item.parameters), ...listOf(source.parameters)]
       .map((parameter) => resolved(written, parameter))
       .filter((parameter) => parameter.in === 'path');
-    const outline: Json = { [OUTLINE_MARK]: 'removed', parameters };
+    // Settings may still name it, unless another operation now has its id.
+    const operationId = ids.has(source.operationId) ? undefined : source.operationId;
+    const names = filterValues({ operationId, tags: source.tags }, (value) => value !== undefined);
+    const outline = { [OUTLINE_MARK]: 'removed', ...names, parameters };
     if (document[section] === corrected[section]) document[section] = { ...objectOf(corrected[section]) };
     const paths = objectOf(document[section]);
     const kept = resolved(corrected, own(paths, path));

@@ -173,6 +173,7 @@ test('an operation that an overlay moves leaves no withheld route behind, and on
       ]),
     ],
   });
+  expect(namesOf(document, { exclude: ['deleteUser', 'tag:admin'] })).toEqual(['listPets', 'createPet']);
   expect(createCatalog(document).skipped).toMatchObject([
     { operation: { key: 'DELETE /admin/users/{id}' }, reason: 'An overlay removes it.' },
   ]);
