@@ -94,11 +94,15 @@ test.each(['openapi', 'swagger'])(
   async (format) => {
     const api = closing(await startLoopback((_, response) => response.end('{}')));
     const post = (operationId: string) => ({
-      post: { operationId, parameters: [{ name: 'id', in: 'path', required: true, type: 'string' }] },
+      post: {
+        operationId,
+        tags: [operationId],
+        parameters: [{ name: 'id', in: 'path', required: true, type: 'string' }],
+      },
     });
     const paths = { '/users/{id}': post('update'), '/users/{id}/promote': post('hush') };
     const files = folder({
-      'api.json': { [format]: format === 'swagger' ? '2.0' : '3.1.0', paths },
+      'api.json': { [format]: format === 'swagger' ? '2.0' : '3.1.0', tags: [{ name: 'hush' }], paths },
       'fix.yaml': overlayOf({ target: "$.paths['/users/{id}/promote']", remove: true }),
     });
     const source = [files.file('api.json'), '--overlay', files.file('fix.yaml'), '--base-url', `http://${api.host}`];

@@ -123,7 +123,8 @@ function usedTags({ document, operations }: Catalog, chosen: Chosen, units: Set<
   // OpenAPI 3.2 nests tags, and a child needs its parent.
   const names = new Set(tags.map((tag) => objectOf(tag).parent));
   for (const operation of operations) {
-    if (chosen.has(operation) || units.has(operation.pointer)) for (const tag of operation.tags) names.add(tag);
+    // An outline of a route has no tags, and theirs would describe what is withheld.
+    if (chosen.get(operation)?.tags || units.has(operation.pointer)) for (const tag of operation.tags) names.add(tag);
   }
   return tags.filter((tag) => names.has(String(objectOf(tag).name)));
 }
