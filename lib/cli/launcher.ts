@@ -14,7 +14,7 @@ declare const ENTRY: string;
 export const compiled = new Map<string, InstanceType<typeof Script>>();
 /** CommonJS-style modules by name. One file may give several. */
 const chunks: Record<string, (require: typeof requireChunk, module: object, importMetaUrl: string) => void> = {};
-const modules = new Map<string, { exports: unknown }>();
+const modules = new Map<string, object>();
 
 /** V8 ignores a cache that another version of it made. Of the source it checks only the length, so names hold a hash. */
 function readChunks(name: string): void {
@@ -25,6 +25,18 @@ function readChunks(name: string): void {
   Object.assign(chunks, script.runInThisContext());
 }
 
+/**
+ * esbuild puts each export behind two getters, which every call from another chunk would pass. Functions become plain
+ * properties. Any other export may be a variable that is set later, so it keeps its getter.
+ */
+function withPlainFunctions(exports: Record<string, unknown>): object {
+  const properties = Object.getOwnPropertyDescriptors(exports);
+  for (const [name, value] of Object.entries(exports)) {
+    if (typeof value === 'function') properties[name] = { value, enumerable: true };
+  }
+  return Object.defineProperties({}, properties);
+}
+
 function requireChunk(path: string): unknown {
   if (!path.startsWith('./')) return requireOutside(path);
   const name = path.slice(2);
@@ -32,9 +44,9 @@ function requireChunk(path: string): unknown {
     const module = { exports: {} };
     if (!chunks[name]) readChunks(name);
     chunks[name]?.(requireChunk, module, import.meta.url);
-    modules.set(name, module);
+    modules.set(name, withPlainFunctions(module.exports));
   }
-  return modules.get(name)?.exports;
+  return modules.get(name);
 }
 
 requireChunk(`./${ENTRY}`);
