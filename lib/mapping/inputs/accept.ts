@@ -15,8 +15,14 @@ type Content = Map<string, Json | undefined>;
 function successContent({ document, operation }: OperationContext): Content {
   const successes = responsesOf(document, operation);
   const responses = successes.length > 0 ? successes : responsesOf(document, operation, /^default$/);
-  const entries = responses.flatMap(({ value }) => Object.entries(objectOf(value.content)));
-  return new Map(entries.filter(([type]) => /^[\x20-\x7e]+$/.test(type) && type.includes('/')));
+  const offered: Content = new Map();
+  for (const { value } of responses) {
+    const content = objectOf(value.content);
+    for (const type of Object.keys(content)) {
+      if (/^[\x20-\x7e]+$/.test(type) && type.includes('/')) offered.set(type, content[type]);
+    }
+  }
+  return offered;
 }
 
 /** Their media types, without those that only spell the JSON one another way. */

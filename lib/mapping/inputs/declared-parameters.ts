@@ -117,8 +117,14 @@ export function declaredParameters(document: Document, operation: Operation, rep
   return matchPlaceholders(operation, found, report);
 }
 
+const descriptions = oncePer((document: Document) =>
+  oncePer((source: JsonObject) => {
+    const owners = [source, ...lineage(document, objectOf(source.schema), MAX_FLATTENED_PARTS)];
+    return owners.flatMap(({ description }) => textOf(description) ?? []);
+  }),
+);
+
 /** What a parameter and its schema say in words. */
 export function descriptionsOf(document: Document, { source }: Declared): string[] {
-  const owners = [source, ...lineage(document, objectOf(source.schema), MAX_FLATTENED_PARTS)];
-  return owners.flatMap(({ description }) => textOf(description) ?? []);
+  return descriptions(document)(source);
 }

@@ -170,7 +170,6 @@ function asArgument(
 
 function isMultiSegment(context: OperationContext, parameter: Declared, argument: string): boolean {
   const { settings, report } = context;
-  if (parameter.location !== 'path') return false;
   const entry = settings.multiSegment.find((each) => each === parameter.name || each === argument);
   if (entry) context.used('multiSegment', entry);
   const spans = entry !== undefined || (settings.rules.vendorQuirks && spansSegments(context, parameter));
@@ -251,14 +250,13 @@ export function planParameters(
     const fixed = pin ? (pin.kind === 'fixed' ? pin.value : '') : headerSetting(context, parameter);
     const value: ParameterValue =
       fixed === undefined ? asArgument(context, input, parameter, argument, keyPlans) : { from: 'fixed', value: fixed };
-    plans.push({
-      ...planOf(parameter, value),
-      multiSegment: isMultiSegment(context, parameter, argument),
-      ...(location === 'path' && {
-        optionalSegment,
-        mayBeEncoded: rules.vendorQuirks && asksForEncoding(context.document, parameter),
-      }),
-    });
+    const plan = planOf(parameter, value);
+    if (location === 'path') {
+      plan.multiSegment = isMultiSegment(context, parameter, argument);
+      plan.optionalSegment = optionalSegment;
+      plan.mayBeEncoded = rules.vendorQuirks && asksForEncoding(context.document, parameter);
+    }
+    plans.push(plan);
   }
   plans.push(...addedPlans(input));
   return [...plans, ...keyPlans.filter((key) => !plans.some((plan) => plan.in === key.in && plan.name === key.name))];

@@ -47,6 +47,7 @@ export function patchForms(
   chosen: BodyMedia,
 ): { media: BodyMedia; steps?: BodyMedia } {
   if (!settings.rules.vendorQuirks || chosen.kind !== 'json') return { media: chosen };
+  if (Object.keys(content).length < 2 && !isJsonPatchType(chosen.key)) return { media: chosen };
   const all = Object.entries(content).map(([key, value]) => readMedia(document, key, resolved(document, value)));
   const json = all.filter(({ kind }) => kind === 'json');
   const merge = json.find(({ key }) => isMergePatchType(key));
