@@ -54,6 +54,12 @@ test('variables are read, and no message repeats what they put in a path or a qu
     expect(stdout + stderr).not.toMatch(ANY_SECRET);
 });
 
+test('a URL in a variable may end with a slash', async () => {
+  const { api, run } = await setUp({ document: '${API}/api.json', baseUrl: '${API}/v1' });
+  await run(['call', 't'], { API: `${api.origin}/` });
+  expect(api.seen.map(({ url }) => url)).toEqual(['/api.json', '/v1/x']);
+});
+
 test('`server` takes numbers, switches and lists from the environment', async () => {
   const { files } = await setUp({}, { http: '${HTTP}', port: '${PORT}', allowedHosts: ['${HOST}'] });
   const server = startCli(['serve', '--config', files.file('toolwright.yaml')], {

@@ -89,6 +89,24 @@ test('a reload does not wait for it, and changes what it will serve', async () =
   await soon(async () => expect(await names(mcp)).toEqual(['a_read', 'b_read']));
 });
 
+test('a host that goes down later holds back no new restriction', async () => {
+  const host = await startHost();
+  host.up();
+  const sources = [
+    { document: '0.json', namespace: 'a' },
+    { document: host.url, namespace: 'b' },
+  ];
+  const server = await gateway([{ ...sources[0], document: documentFor() }, sources[1]]);
+  const mcp = await client({ url: server.url });
+  expect(await names(mcp)).toEqual(['a_read', 'a_drop', 'b_read', 'b_drop']);
+  host.close();
+  server.files.write('toolwright.yaml', { version: 1, sources: sources.map((one) => ({ ...one, readOnly: true })) });
+  server.child.kill('SIGHUP');
+  await soon(async () => expect(await names(mcp)).toEqual(['a_read', 'b_read']));
+  expect(server.stderr()).toContain('the last document is kept');
+  expect(server.stderr()).not.toContain('hunter2');
+});
+
 test('a late source keeps its roles, and stays out if a restriction matches nothing', async () => {
   const [host, issuer] = [await startHost(), closing(await startIssuer())];
   const everyone = [{ claims: {} }];

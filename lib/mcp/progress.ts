@@ -2,7 +2,7 @@ import { ProtocolErrorCode, type RequestId } from '@modelcontextprotocol/server'
 import { asHttpError } from './problem.ts';
 
 /** Well within the idle limits of clients and proxies, which start at 30 s, and longer than most calls. */
-export const PROGRESS_SECONDS = 10;
+const PROGRESS_SECONDS = 10;
 
 export interface StartedCall {
   id: RequestId;

@@ -30,8 +30,15 @@ export interface LoadedSource extends SourceSetup {
   tls?: TlsOptions;
 }
 
-/** Gives the earlier load itself when nothing has changed, so that its built schemas are kept. */
-export async function loadSource(setup: SourceSetup, earlier?: LoadedSource): Promise<LoadedSource> {
+/**
+ * Gives the earlier load itself when nothing has changed, so that its built schemas are kept. With `onDownloadError`,
+ * the earlier document stands in for one that cannot be downloaded.
+ */
+export async function loadSource(
+  setup: SourceSetup,
+  earlier?: LoadedSource,
+  onDownloadError?: (error: DownloadError) => void,
+): Promise<LoadedSource> {
   const { config } = setup;
   const tls = await explained(setup, () => readTls(config));
   const known = earlier?.config.document === config.document ? earlier.loaded : undefined;
@@ -41,7 +48,11 @@ export async function loadSource(setup: SourceSetup, earlier?: LoadedSource): Pr
   const fresh =
     known && config.document === '-'
       ? !hasSameOverlays && { ...known, ...(await loadDocument(known.text ?? '', { overlays })) }
-      : await read(config, overlays, hasSameOverlays ? known?.etag : undefined, tls);
+      : await read(config, overlays, hasSameOverlays ? known?.etag : undefined, tls).catch((error) => {
+          if (!(error instanceof DownloadError && hasSameOverlays && onDownloadError)) throw error;
+          onDownloadError(error);
+          return undefined;
+        });
   const loaded = (fresh || known) as LoadedSource['loaded'];
   if (
     earlier &&

@@ -54,7 +54,10 @@ export function createReloader(live: LiveSources, options: ReloadOptions, log: L
       log.warn('the admin API has taken over this source until the server restarts', { namespace: config.namespace });
     }
     const earlier = byIdentity(sources);
-    const load = (setup: SourceSetup) => loadSource(setup, earlier.get(identityOf(setup)));
+    // One host that is down must not hold back a new restriction, on its own source or on another.
+    const keepLast = ({ message }: Error) =>
+      log.error('download failed; the last document is kept', { cause: message });
+    const load = (setup: SourceSetup) => loadSource(setup, earlier.get(identityOf(setup)), keepLast);
     const own = configured.filter((setup) => !isPushed(setup));
     const missing = own.filter((setup) => late?.isLate(setup));
     const loaded = await Promise.all(own.filter((setup) => !missing.includes(setup)).map(load));

@@ -16,6 +16,8 @@ export function expand(template: string, read: (name: string, before: string) =>
     made += template.slice(copied, index);
     made += name === undefined ? '${' : read(whole.endsWith('}') ? name : '', made);
     copied = index + whole.length;
+    // People end a URL with a slash or not, so `${API_URL}/v1` takes both.
+    if (/[^/:]\/$/.test(made) && template[copied] === '/') copied++;
   }
   return made + template.slice(copied);
 }
@@ -56,7 +58,7 @@ export function mapExpandable<T>(config: T, change: (text: string, path: KeyPath
 }
 
 /** A valid URL that takes a template's place, and leads nowhere. */
-export function standInFor(template: string): string {
+function standInFor(template: string): string {
   return `https://${shortHash(template)}${STAND_IN_SUFFIX}`;
 }
 
