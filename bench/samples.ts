@@ -5,7 +5,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { callTool } from '../lib/call/call-tool.ts';
-import { toToolResult } from '../lib/call/result.ts';
+import { toToolResult } from '../lib/call/result/tool-result.ts';
 import { loadDocument } from '../lib/document/load.ts';
 import type { Tool } from '../lib/mapping/catalog.ts';
 import { createCatalog } from '../lib/mapping/create-catalog.ts';

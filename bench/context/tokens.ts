@@ -1,5 +1,5 @@
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
-import { hitOf, hitText } from '../../lib/discovery/hits.ts';
+import { hitOf, hitText } from '../../lib/discovery/search/hits.ts';
 import { createSurface } from '../../lib/discovery/surface.ts';
 import type { Catalog } from '../../lib/mapping/catalog.ts';
 import { DOCUMENTS } from '../documents.ts';

@@ -4,7 +4,7 @@ import { loadValue } from '../document/load.ts';
 import { createCatalog } from '../mapping/create-catalog.ts';
 import { createDirectTransport } from '../network/http-transport.ts';
 import { callTool } from './call-tool.ts';
-import { toToolResult } from './result.ts';
+import { toToolResult } from './result/tool-result.ts';
 
 export { sendJson };
 

@@ -21,11 +21,11 @@ import { type CallContext, type Outcome, Refusal, type ResponseOutcome, succeede
 import { type FinalResponse, sendFollowing } from './redirects.ts';
 import { buildRequest } from './request/build-request.ts';
 import { setHeader } from './request/headers.ts';
-import { CUT_WRITE, holdsCutMark } from './response/cut-marks.ts';
 import { isPublicHeader } from './response/headers.ts';
 import { readBody } from './response/read-body.ts';
 import { isStrayPage } from './response/web-page.ts';
-import { outputSchemaOf } from './result.ts';
+import { outputSchemaOf } from './result/tool-result.ts';
+import { CUT_WRITE, holdsCutMark } from './shorten/cut-marks.ts';
 import { type HttpRequest, type HttpResponse, isTransportError, type TransportContext, timedOut } from './transport.ts';
 import { isWrite, WRITE_NOTES, type WriteStatus, writeStatusOf } from './write-status.ts';
 

@@ -1,15 +1,15 @@
 import type { Invoke, SaveFile, ToolResult } from '../call/outcome.ts';
-import { maxBodyBytes } from '../call/result.ts';
+import { maxBodyBytes } from '../call/result/tool-result.ts';
 import { isWrite } from '../call/write-status.ts';
 import type { Catalog, Tool, ToolDefinition } from '../mapping/catalog.ts';
 import { advertise, toolSearch } from '../mapping/projection/advertise.ts';
 import { withResultLimit } from '../mapping/projection/fit-client.ts';
 import { SettingsError } from '../settings/schema.ts';
-import { callForResult } from './call-for-result.ts';
-import { withoutClientArgument } from './client-argument.ts';
+import { callForResult } from './calling/call-for-result.ts';
+import { withoutClientArgument } from './calling/client-argument.ts';
 import type { CodeRunner } from './code/protocol.ts';
 import { chooseDisclosures, type Disclosure } from './disclosure.ts';
-import { type SourceView, writeInstructions } from './instructions.ts';
+import { type SourceView, writeInstructions } from './instructions/instructions.ts';
 import type { Allows, CallerTools, SearchOptions } from './meta-call.ts';
 import { runCodeTool, searchTools } from './meta-tools.ts';
 import type { Ranker } from './ranking/ranker.ts';
@@ -85,7 +85,8 @@ export function createSurface(catalogs: Catalog[], { runCode }: { runCode?: Code
       saveFile,
       signal,
     };
-    if (entry !== 'run_code') return (await import('./search-mode.ts')).callSearchMode(name, args, caller, behind);
+    if (entry !== 'run_code')
+      return (await import('./search/search-mode.ts')).callSearchMode(name, args, caller, behind);
     return (await import('./code/code-mode.ts')).callCodeMode(args, caller, runCode);
   }
 

@@ -2,7 +2,7 @@ import { oncePer } from '../base/once.ts';
 import { callTool } from '../call/call-tool.ts';
 import type { CallContext, Invoke, Outcome, SaveFile, ToolResult } from '../call/outcome.ts';
 import type { Transport } from '../call/transport.ts';
-import { withoutClientArgument } from '../discovery/client-argument.ts';
+import { withoutClientArgument } from '../discovery/calling/client-argument.ts';
 import type { Allows } from '../discovery/meta-call.ts';
 import { type CodeRunner, createSurface } from '../discovery/surface.ts';
 import type { Catalog, Schema, Tool, ToolDefinition } from '../mapping/catalog.ts';

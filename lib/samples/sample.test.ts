@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { bodyOf, toolOf } from '../call/api.fixture.ts';
 import { callTool } from '../call/call-tool.ts';
-import { toToolResult } from '../call/result.ts';
+import { toToolResult } from '../call/result/tool-result.ts';
 import { inPath, integer, ref, string } from '../document/document.fixture.ts';
 import { sampleArguments } from './arguments.ts';
 import { createSampleTransport, documentedStatuses } from './transport.ts';

@@ -4,7 +4,7 @@ import { essence, isJsonType, isTextType, isXmlType } from '../base/media-type.t
 import { dereference, resolved } from '../base/pointer.ts';
 import { unquoted } from '../call/arguments/conform.ts';
 import { scalarText } from '../call/request/styles.ts';
-import { outputSchemaOf } from '../call/result.ts';
+import { outputSchemaOf } from '../call/result/tool-result.ts';
 import type { HttpResponse, Transport } from '../call/transport.ts';
 import type { Document } from '../document/document.ts';
 import { examplesOf } from '../document/examples.ts';

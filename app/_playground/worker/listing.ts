@@ -1,7 +1,7 @@
 import { textOf } from '../../../lib/base/json.ts';
 import { oncePer } from '../../../lib/base/once.ts';
 import { chooseDisclosure } from '../../../lib/discovery/disclosure.ts';
-import { hitOf, hitText } from '../../../lib/discovery/hits.ts';
+import { hitOf, hitText } from '../../../lib/discovery/search/hits.ts';
 import type { Catalog, ToolDefinition } from '../../../lib/mapping/catalog.ts';
 import { buildTools } from './build-tools.ts';
 import { sendRequest } from './console.ts';

@@ -23,7 +23,7 @@ import {
 } from './path.ts';
 import { type Entry, entriesOf } from './reserved-names.ts';
 import { encodeKeepingReserved, expand, pairsOf, percentEncode, queryText, scalarText, verbatim } from './styles.ts';
-import { parametersFor } from './undeclared.ts';
+import { parametersFor } from './undeclared-arguments.ts';
 
 function chosenValue({ value }: ParameterPlan, args: Arguments): unknown {
   if (value.from === 'fixed') return value.value;

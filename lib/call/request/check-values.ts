@@ -13,7 +13,7 @@ import { fieldsSent, vanishing } from './body.ts';
 import { argumentOf, type Given } from './path.ts';
 import { type Entry, refuseReserved, refuseReservedInJson } from './reserved-names.ts';
 import { scalarText } from './styles.ts';
-import { checkUndeclared } from './undeclared.ts';
+import { checkUndeclared } from './undeclared-arguments.ts';
 
 // PHP reads a dot in a name as `_`, and Rack drops the brackets around one.
 const OVERRIDE = /^[\s[\]]*([_.]method|x-http-method(-override)?|x-method-override)([[\]].*)?$/is;

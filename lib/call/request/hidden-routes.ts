@@ -2,7 +2,7 @@ import { groupByEach } from '../../base/group-by.ts';
 import { memoize, once, oncePer } from '../../base/once.ts';
 import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
 import { hasPins } from '../../mapping/restrictions/pinned-arguments.ts';
-import { routeKeys } from '../../mapping/restrictions/unchecked.ts';
+import { routeKeys } from '../../mapping/restrictions/unchecked-names.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
 import { fillPath, type Given, splitTemplate } from './path.ts';
 import { fullyDecoded, readingsOf } from './path-readings.ts';

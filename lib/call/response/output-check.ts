@@ -7,7 +7,7 @@ import { resolverFor } from '../../schema/references.ts';
 import { conform } from '../arguments/conform.ts';
 import { problemText } from '../arguments/problem.ts';
 import type { ResponseBody } from '../outcome.ts';
-import { asStructured } from './structured.ts';
+import { asStructured } from '../result/structured.ts';
 
 /** Patterns and formats cost more than their text's length, and a stranger may have written both. */
 const LONGEST_CHECKED_TEXT = 500;

@@ -6,7 +6,7 @@ import { operationSettings } from '../../mapping/context.ts';
 import { hasPins, pinEntries } from '../../mapping/restrictions/pinned-arguments.ts';
 import { splitName } from '../../mapping/restrictions/wire-names.ts';
 import { PERSONAL, SEARCH_PARAMETER, STOP_WORDS, stem } from './lexicon.ts';
-import { createResolver, createShapeReader, firstKeys, type Shape } from './shape.ts';
+import { createResolver, createShapeReader, firstKeys, type Shape } from './vocabulary.ts';
 import { MAX_TEXT_LENGTH, splitWords, type Terms } from './words.ts';
 
 const MAX_PARAMETERS = 60;

@@ -2,7 +2,7 @@ import { append } from '../../base/group-by.ts';
 import { memoize } from '../../base/once.ts';
 import { HUMAN, PEOPLE, PERSONAL, stem } from './lexicon.ts';
 import type { Profile } from './profile.ts';
-import type { Shape } from './shape.ts';
+import type { Shape } from './vocabulary.ts';
 import type { Terms } from './words.ts';
 
 /** How strongly a word in each place says what an operation is about. */

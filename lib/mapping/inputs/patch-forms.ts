@@ -9,7 +9,7 @@ import { typesOf } from '../../schema/types.ts';
 import type { Schema } from '../catalog.ts';
 import type { OperationContext } from '../context.ts';
 import { withSentence } from '../plain-text.ts';
-import { isStep } from '../translation/patch.ts';
+import { isStep } from '../translation/merge-patch.ts';
 import { type BodyMedia, readMedia } from './body-media.ts';
 import type { Input } from './input.ts';
 

@@ -7,7 +7,7 @@ import { operationSettings } from '../context.ts';
 import { serverOf } from '../security/servers.ts';
 import { routeShape } from './patterns.ts';
 import { pinEntries } from './pinned-arguments.ts';
-import { isUnchecked } from './unchecked.ts';
+import { isUnchecked } from './unchecked-names.ts';
 import { partsOf, startsWith } from './wire-names.ts';
 
 /** Finds an operation's tool in another version of its document, where its placeholders may have other names. */

@@ -3,10 +3,10 @@ import { isObject, type Json, type JsonObject, listOf, objectOf } from '../../ba
 import { child, type Located } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import { MAX_FLATTENED_PARTS, merge } from '../../schema/all-of.ts';
-import { conflictingTypes, conflictingValues, eitherOf, impossibleBounds } from '../../schema/contradictions.ts';
 import { isNullable } from '../../schema/dialects.ts';
 import { allowedValues, branchesOf, relaxOneOf, type Schema, without } from '../../schema/keywords.ts';
 import { admits, hasType, typeKeyword, typeOfValue, typesOf } from '../../schema/types.ts';
+import { conflictingTypes, conflictingValues, eitherOf, impossibleBounds } from '../../schema/unsatisfiable.ts';
 import { readAssertions } from './assertions.ts';
 import type { TranslationContext } from './definitions.ts';
 import { declaredTypes, lineage, targetOf } from './inheritance.ts';

@@ -2,9 +2,9 @@ import type { Json } from '../../base/json.ts';
 import { shortHash } from '../../base/short-hash.ts';
 import type { Diagnostic, Document } from '../../document/document.ts';
 import { merge } from '../../schema/all-of.ts';
-import { mergeEitherWay } from '../../schema/contradictions.ts';
 import { ANNOTATIONS, type Schema } from '../../schema/keywords.ts';
 import { DEFINITION_PREFIX, expand } from '../../schema/references.ts';
+import { mergeEitherWay } from '../../schema/unsatisfiable.ts';
 import type { Rules } from '../../settings/presets.ts';
 import type { Report } from '../diagnostics.ts';
 

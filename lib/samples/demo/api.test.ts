@@ -2,7 +2,7 @@ import { crc32, inflateSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { bodyOf } from '../../../e2e/support/clients.ts';
 import { callTool } from '../../call/call-tool.ts';
-import { toToolResult } from '../../call/result.ts';
+import { toToolResult } from '../../call/result/tool-result.ts';
 import { loadDocument } from '../../document/load.ts';
 import { createCatalog } from '../../mapping/create-catalog.ts';
 import { sampleArguments } from '../arguments.ts';

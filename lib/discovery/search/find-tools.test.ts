@@ -1,8 +1,8 @@
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { describe, expect, it } from 'vitest';
-import { createCatalog } from '../mapping/create-catalog.ts';
-import { libraryDocument, librarySurface, namesOf, textOf } from './library.fixture.ts';
-import { createSurface } from './surface.ts';
+import { createCatalog } from '../../mapping/create-catalog.ts';
+import { libraryDocument, librarySurface, namesOf, textOf } from '../library.fixture.ts';
+import { createSurface } from '../surface.ts';
 
 const SEARCH = { disclosure: 'search' };
 const search = (args, context?) => librarySurface(SEARCH).call('search_tools', args, context);

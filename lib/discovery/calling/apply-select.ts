@@ -1,15 +1,15 @@
 // Applies a `select` to a response. Only calls that have one load this file.
 
-import { messageOf } from '../base/errors.ts';
-import { exactValue, jsonBody } from '../base/exact-json.ts';
-import { compileSelection, type Selection } from '../base/jmespath.ts';
-import { isObject } from '../base/json.ts';
-import { clip } from '../base/text.ts';
-import { refused } from '../call/call-tool.ts';
-import { type Outcome, type ResponseBody, type ResponseOutcome, succeeded } from '../call/outcome.ts';
-import { outputSchemaOf } from '../call/result.ts';
-import type { Schema, Tool } from '../mapping/catalog.ts';
-import { selectArgument } from '../mapping/select-argument.ts';
+import { messageOf } from '../../base/errors.ts';
+import { exactValue, jsonBody } from '../../base/exact-json.ts';
+import { compileSelection, type Selection } from '../../base/jmespath.ts';
+import { isObject } from '../../base/json.ts';
+import { clip } from '../../base/text.ts';
+import { refused } from '../../call/call-tool.ts';
+import { type Outcome, type ResponseBody, type ResponseOutcome, succeeded } from '../../call/outcome.ts';
+import { outputSchemaOf } from '../../call/result/tool-result.ts';
+import type { Schema, Tool } from '../../mapping/catalog.ts';
+import { selectArgument } from '../../mapping/select-argument.ts';
 
 const EXAMPLE = 'An example: items[].{id: id, name: name}';
 const MAX_QUOTED_CHARS = 200;
@@ -98,7 +98,7 @@ function outline(value: unknown): string {
 /** A client throws away a result that breaks the tool's `outputSchema`. A loose schema takes any new field. */
 async function withinSchema(outcome: ResponseOutcome, whole: ResponseOutcome, schema: Schema, name: string) {
   if (outcome.body.kind !== 'json') return outcome;
-  const { nonconformance } = await import('../call/response/output-check.ts');
+  const { nonconformance } = await import('../../call/response/output-check.ts');
   const bodies = [outcome.body, jsonBody({ selected: exactValue(outcome.body) })];
   const body = bodies.find((each) => !nonconformance(each, schema));
   if (!body) return noted(whole, `${name} was not applied: what it picks does not fit the tool's outputSchema.`);

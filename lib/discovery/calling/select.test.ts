@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { callTool } from '../call/call-tool.ts';
-import { query } from '../document/document.fixture.ts';
-import { createCatalog } from '../mapping/create-catalog.ts';
-import { selectArgument } from '../mapping/select-argument.ts';
-import { namesOf, textOf } from './library.fixture.ts';
-import { createSurface } from './surface.ts';
+import { callTool } from '../../call/call-tool.ts';
+import { query } from '../../document/document.fixture.ts';
+import { createCatalog } from '../../mapping/create-catalog.ts';
+import { selectArgument } from '../../mapping/select-argument.ts';
+import { namesOf, textOf } from '../library.fixture.ts';
+import { createSurface } from '../surface.ts';
 
 const PAGE = {
   items: [

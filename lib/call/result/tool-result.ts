@@ -1,12 +1,12 @@
 import { toBase64 } from '@exodus/bytes/base64.js';
 import statuses from 'statuses';
-import { exactValue, jsonBody } from '../base/exact-json.ts';
-import { byteLength } from '../base/json.ts';
-import { once } from '../base/once.ts';
-import { clip } from '../base/text.ts';
-import { withoutQuery } from '../base/url.ts';
-import type { Catalog, Schema, Tool } from '../mapping/catalog.ts';
-import { CLIENTS } from '../settings/clients.ts';
+import { exactValue, jsonBody } from '../../base/exact-json.ts';
+import { byteLength } from '../../base/json.ts';
+import { once } from '../../base/once.ts';
+import { clip } from '../../base/text.ts';
+import { withoutQuery } from '../../base/url.ts';
+import type { Catalog, Schema, Tool } from '../../mapping/catalog.ts';
+import { CLIENTS } from '../../settings/clients.ts';
 import {
   type ContentBlock,
   type Outcome,
@@ -15,13 +15,13 @@ import {
   type ResponseOutcome,
   succeeded,
   type ToolResult,
-} from './outcome.ts';
-import { cutJson, cutText, type Fitted, isShortened, sizeOf } from './response/cut.ts';
-import { headerLines } from './response/headers.ts';
-import { type Asked, askedNames, cutNotes, lengthNotes, pagingNotes, shortenedNotes } from './response/next-steps.ts';
-import { shapeJson } from './response/shape.ts';
-import { asStructured, withNotes } from './response/structured.ts';
-import { WRITE_KEY } from './write-status.ts';
+} from '../outcome.ts';
+import { headerLines } from '../response/headers.ts';
+import { cutJson, cutText, type Fitted, isShortened, sizeOf } from '../shorten/cut.ts';
+import { shapeJson } from '../shorten/drop-detail.ts';
+import { WRITE_KEY } from '../write-status.ts';
+import { type Asked, askedNames, cutNotes, lengthNotes, pagingNotes, shortenedNotes } from './next-steps.ts';
+import { asStructured, withNotes } from './structured.ts';
 
 type TextBody = Exclude<ResponseBody, { kind: 'binary' }>;
 

@@ -9,8 +9,8 @@ import { typesOf } from '../../schema/types.ts';
 import { unquoted } from '../arguments/conform.ts';
 import { MASK } from '../auth/mask.ts';
 import { type Outcome, type ResponseOutcome, succeeded } from '../outcome.ts';
+import { keysOf, MAP_FIELDS } from '../shorten/cut.ts';
 import { isWrite } from '../write-status.ts';
-import { keysOf, MAP_FIELDS } from './cut.ts';
 
 type Arguments = Record<string, unknown>;
 

@@ -1,11 +1,11 @@
 // Picks from `info` the sentences that a model needs: what the API is for, and what it warns of.
 
-import { objectOf, textOf } from '../base/json.ts';
-import { oncePer } from '../base/once.ts';
-import { collapseSpaces } from '../base/text.ts';
-import type { Document } from '../document/document.ts';
-import { plainText } from '../mapping/plain-text.ts';
-import { addsTo, sentencesOf } from '../mapping/projection/prose.ts';
+import { objectOf, textOf } from '../../base/json.ts';
+import { oncePer } from '../../base/once.ts';
+import { collapseSpaces } from '../../base/text.ts';
+import type { Document } from '../../document/document.ts';
+import { plainText } from '../../mapping/plain-text.ts';
+import { addsTo, sentencesOf } from '../../mapping/projection/prose.ts';
 
 export interface AboutApi {
   purpose?: string;

@@ -1,12 +1,10 @@
 import * as z from 'zod';
-import type { ToolResult } from '../call/outcome.ts';
-import { errorResult, notedBlock, textBlock, valueResult } from '../call/result.ts';
-import { isWrite } from '../call/write-status.ts';
-import type { Catalog } from '../mapping/catalog.ts';
-import { advertise } from '../mapping/projection/advertise.ts';
-import { callForResult } from './call-for-result.ts';
-import { bestThatFit, findInput, findTools, NO_MATCH } from './find-tools.ts';
-import { hitOf } from './hits.ts';
+import type { ToolResult } from '../../call/outcome.ts';
+import { errorResult, notedBlock, textBlock, valueResult } from '../../call/result/tool-result.ts';
+import { isWrite } from '../../call/write-status.ts';
+import type { Catalog } from '../../mapping/catalog.ts';
+import { advertise } from '../../mapping/projection/advertise.ts';
+import { callForResult } from '../calling/call-for-result.ts';
 import {
   type CallerTools,
   DESCRIBE_ADVICE,
@@ -14,8 +12,10 @@ import {
   limitArgument,
   queryArgument,
   withArguments,
-} from './meta-call.ts';
-import { unknownTool } from './suggestions.ts';
+} from '../meta-call.ts';
+import { unknownTool } from '../suggestions.ts';
+import { bestThatFit, findInput, findTools, NO_MATCH } from './find-tools.ts';
+import { hitOf } from './hits.ts';
 
 const CUT_DEFINITION = 'Call the tool as far as it is shown: a refusal names what is missing.';
 /** Text of this length fits one message whatever it holds. */

@@ -1,5 +1,5 @@
-import { isObject, objectOf } from '../base/json.ts';
-import type { Tool } from '../mapping/catalog.ts';
+import { isObject, objectOf } from '../../base/json.ts';
+import type { Tool } from '../../mapping/catalog.ts';
 
 /** Gemini CLI adds this to every tool, to order its own calls, and then passes it on. */
 const CLIENT_ARGUMENT = 'wait_for_previous';

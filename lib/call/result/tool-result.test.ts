@@ -1,11 +1,11 @@
 import { Validator } from '@cfworker/json-schema';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseExact, printExact } from '../base/exact-json.ts';
-import { integer, string } from '../document/document.fixture.ts';
-import { NOTES_KEY } from '../mapping/output-schema.ts';
-import { answering, startApi, toolOf } from './api.fixture.ts';
-import { valueResult } from './result.ts';
+import { parseExact, printExact } from '../../base/exact-json.ts';
+import { integer, string } from '../../document/document.fixture.ts';
+import { NOTES_KEY } from '../../mapping/output-schema.ts';
+import { answering, startApi, toolOf } from '../api.fixture.ts';
+import { valueResult } from './tool-result.ts';
 
 const api = await startApi();
 const LATIN_XML = '<?xml version="1.0" encoding="ISO-8859-1"?><a>é</a>';

@@ -1,11 +1,11 @@
-import { clip } from '../base/text.ts';
-import { oneLine } from '../base/wording.ts';
-import type { Catalog, Tool } from '../mapping/catalog.ts';
-import { sharedNoteLines } from '../mapping/projection/compact.ts';
-import { listedSelectArgument } from '../mapping/select-argument.ts';
+import { clip } from '../../base/text.ts';
+import { oneLine } from '../../base/wording.ts';
+import type { Catalog, Tool } from '../../mapping/catalog.ts';
+import { sharedNoteLines } from '../../mapping/projection/compact.ts';
+import { listedSelectArgument } from '../../mapping/select-argument.ts';
+import { mainAreas } from '../areas.ts';
+import { estimateTokens, takeWithin } from '../token-estimate.ts';
 import { aboutApi } from './about-api.ts';
-import { mainAreas } from './areas.ts';
-import { estimateTokens, takeWithin } from './token-estimate.ts';
 
 /** For all sources together. It is small because Codex's code mode repeats the instructions with every tool. */
 const MAX_TOKENS = 125;

@@ -5,6 +5,7 @@ import { printExact } from '../../base/exact-json.ts';
 import { isObject, own, put } from '../../base/json.ts';
 import { headOf } from '../../base/text.ts';
 import type { Path } from '../arguments/problem.ts';
+import { itemsOf } from '../paging/next-page.ts';
 import {
   CURSOR_KEY,
   type Cut,
@@ -19,7 +20,6 @@ import {
   sizeOf,
 } from './cut.ts';
 import { CUT_KEY, cutMark, MARK_CHARS } from './cut-marks.ts';
-import { itemsOf } from './next-page.ts';
 
 type Fields = Record<string, unknown>;
 

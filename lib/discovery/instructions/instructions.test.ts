@@ -1,8 +1,8 @@
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { expect, test } from 'vitest';
-import { createCatalog } from '../mapping/create-catalog.ts';
-import { libraryDocument } from './library.fixture.ts';
-import { createSurface } from './surface.ts';
+import { createCatalog } from '../../mapping/create-catalog.ts';
+import { libraryDocument } from '../library.fixture.ts';
+import { createSurface } from '../surface.ts';
 
 const catalogOf = (description, settings = {}) =>
   createCatalog({ ...libraryDocument(), info: { title: 'Library', description } }, settings);

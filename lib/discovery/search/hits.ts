@@ -1,13 +1,13 @@
-import { isObject, type Json, listOf, objectOf } from '../base/json.ts';
-import { oncePer } from '../base/once.ts';
-import { clip } from '../base/text.ts';
-import { isWrite } from '../call/write-status.ts';
-import type { Schema, Tool } from '../mapping/catalog.ts';
-import { firstSentence } from '../mapping/projection/prose.ts';
-import { flatten } from '../schema/all-of.ts';
-import { allowedValues, type Resolve } from '../schema/keywords.ts';
-import { typesOf } from '../schema/types.ts';
-import { estimateTokens } from './token-estimate.ts';
+import { isObject, type Json, listOf, objectOf } from '../../base/json.ts';
+import { oncePer } from '../../base/once.ts';
+import { clip } from '../../base/text.ts';
+import { isWrite } from '../../call/write-status.ts';
+import type { Schema, Tool } from '../../mapping/catalog.ts';
+import { firstSentence } from '../../mapping/projection/prose.ts';
+import { flatten } from '../../schema/all-of.ts';
+import { allowedValues, type Resolve } from '../../schema/keywords.ts';
+import { typesOf } from '../../schema/types.ts';
+import { estimateTokens } from '../token-estimate.ts';
 
 /** Five hits stay within 1,000 tokens, as text and as JSON, with room for some more names. */
 const HIT_TOKENS = 185;

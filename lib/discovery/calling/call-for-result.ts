@@ -1,7 +1,7 @@
-import { messageOf } from '../base/errors.ts';
-import { type Invoke, type Outcome, type SaveFile, succeeded, type ToolResult } from '../call/outcome.ts';
-import { isLargeDownload, toToolResult } from '../call/result.ts';
-import type { Tool } from '../mapping/catalog.ts';
+import { messageOf } from '../../base/errors.ts';
+import { type Invoke, type Outcome, type SaveFile, succeeded, type ToolResult } from '../../call/outcome.ts';
+import { isLargeDownload, toToolResult } from '../../call/result/tool-result.ts';
+import type { Tool } from '../../mapping/catalog.ts';
 import { invokeSelecting } from './select.ts';
 
 /** A call whose result a model reads. A script gets the Outcome itself. */

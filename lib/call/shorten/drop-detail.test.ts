@@ -4,7 +4,7 @@ import { exactNumber, parseExact, printExact } from '../../base/exact-json.ts';
 import { isObject } from '../../base/json.ts';
 import { cutJson, cutText, isShortened } from './cut.ts';
 import { CUT_KEY, holdsCutMark, lostFrom } from './cut-marks.ts';
-import { shapeJson } from './shape.ts';
+import { shapeJson } from './drop-detail.ts';
 
 const times = (count: number, make: (at: number) => unknown): any[] =>
   Array.from({ length: count }, (_, at) => make(at));

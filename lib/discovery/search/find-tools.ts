@@ -1,14 +1,14 @@
 // What `search_tools` and a script's `search` answer: the hits for a query, the tools of a tag, or the tags.
 
 import * as z from 'zod';
-import { clip } from '../base/text.ts';
-import type { Tool } from '../mapping/catalog.ts';
-import { firstSentence } from '../mapping/projection/prose.ts';
-import { allAreas, toolsTagged } from './areas.ts';
+import { clip } from '../../base/text.ts';
+import type { Tool } from '../../mapping/catalog.ts';
+import { firstSentence } from '../../mapping/projection/prose.ts';
+import { allAreas, toolsTagged } from '../areas.ts';
+import { type CallerTools, DEFAULT_HITS, limitArgument } from '../meta-call.ts';
+import { didYouMean } from '../suggestions.ts';
+import { estimateTokens, takeWithin } from '../token-estimate.ts';
 import { type Hit, hitOf, hitText } from './hits.ts';
-import { type CallerTools, DEFAULT_HITS, limitArgument } from './meta-call.ts';
-import { didYouMean } from './suggestions.ts';
-import { estimateTokens, takeWithin } from './token-estimate.ts';
 
 /** For a page of a list, and for five hits with the names that follow them. */
 const RESULT_TOKENS = 1000;

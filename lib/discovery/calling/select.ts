@@ -1,8 +1,8 @@
-import { isObject, own } from '../base/json.ts';
-import { unquoted } from '../call/arguments/conform.ts';
-import type { Invoke, Outcome } from '../call/outcome.ts';
-import type { Tool } from '../mapping/catalog.ts';
-import { defaultSelect, selectArgument } from '../mapping/select-argument.ts';
+import { isObject, own } from '../../base/json.ts';
+import { unquoted } from '../../call/arguments/conform.ts';
+import type { Invoke, Outcome } from '../../call/outcome.ts';
+import type { Tool } from '../../mapping/catalog.ts';
+import { defaultSelect, selectArgument } from '../../mapping/select-argument.ts';
 
 export interface SelectOptions {
   /** Who reads the result. A client holds a listed tool to its `outputSchema`, and a script gets no default. */
@@ -35,7 +35,7 @@ export async function invokeSelecting(
   const chosen = [select, inside].find((each) => !isBlank(each));
   const expression = chosen ?? (via === 'script' ? undefined : defaultSelect(tool));
   if (expression === undefined || expression === '@') return invoke(tool, rest);
-  const { callAndTrim } = await import('./trim.ts');
+  const { callAndTrim } = await import('./apply-select.ts');
   return callAndTrim(tool, () => invoke(tool, rest), expression, {
     isDefault: chosen === undefined,
     isListed: via === 'list',

@@ -6,7 +6,7 @@ import { integer } from '../../document/document.fixture.ts';
 import { createGateway } from '../../mcp/gateway.ts';
 import { createThreadRunner } from '../../sandbox/thread-runner.ts';
 import { answering, bodyOf, startApi, toolOf } from '../api.fixture.ts';
-import { lostFrom } from './cut-marks.ts';
+import { lostFrom } from '../shorten/cut-marks.ts';
 
 const api = await startApi();
 const BUDGET = 2000;
