@@ -229,9 +229,11 @@ export function refuseOtherRoute(
   const readings = readingsFor(short, path);
   // Another route's own last segment may be optional too.
   const takes = (route: Route) => readings.some((each) => matches(route, each) || matches(route, [...each, '']));
+  // The GET of a HEAD's own path is the same route.
+  const isOwn = (other: Competitor) => other.tool?.operation.path === tool.operation.path;
   // A slash in an earlier value could fill the segment that a setting keeps empty.
   const isTaken =
-    competitorsOf(short).all.some((other) => other.tool !== tool && takes(other.route)) ||
+    competitorsOf(short).all.some((other) => !isOwn(other) && takes(other.route)) ||
     (isFixed && reached.some((other) => other.tool === tool));
   if (isTaken) {
     throw new Refusal(

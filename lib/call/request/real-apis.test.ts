@@ -247,6 +247,16 @@ describe('an optional end of a path', () => {
     expect(urls).toEqual(['/x', '/x/1', '/x/1/2', undefined]);
   });
 
+  it('may be left out of a HEAD that has a GET of the same path, unless that is withheld', async () => {
+    const { parameters } = sketchOf(optional);
+    const paths = {
+      '/things': {},
+      '/x/{a}/{b}': { parameters, head: { operationId: 'act' }, get: { operationId: 'other' } },
+    };
+    expect(await urlOf({ root: { paths } }, { a: '1' })).toBe('/x/1');
+    expect(await urlOf({ root: { paths }, settings: { exclude: ['other'] } }, { a: '1' })).toBeUndefined();
+  });
+
   it('can be omitted, and no slash brings it back', async () => {
     const sketch = sketchOf(optional, { settings: { omit: ['b'] } });
     expect([await urlOf(sketch, { a: '1' }), await urlOf(sketch, { a: '1/2' })]).toEqual(['/x/1', undefined]);
