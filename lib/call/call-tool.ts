@@ -24,7 +24,7 @@ import { setHeader } from './request/headers.ts';
 import { isPublicHeader } from './response/headers.ts';
 import { readBody } from './response/read-body.ts';
 import { isStrayPage } from './response/web-page.ts';
-import { outputSchemaOf } from './result/tool-result.ts';
+import { outputSchemaOf } from './result/structured.ts';
 import { CUT_WRITE, holdsCutMark } from './shorten/cut-marks.ts';
 import { type HttpRequest, type HttpResponse, isTransportError, type TransportContext, timedOut } from './transport.ts';
 import { isWrite, WRITE_NOTES, type WriteStatus, writeStatusOf } from './write-status.ts';

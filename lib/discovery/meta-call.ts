@@ -5,7 +5,7 @@ import { messageOf } from '../base/errors.ts';
 import { compileSelection } from '../base/jmespath.ts';
 import { clip } from '../base/text.ts';
 import type { Invoke, SaveFile, ToolResult } from '../call/outcome.ts';
-import { errorResult } from '../call/result/tool-result.ts';
+import { errorResult } from '../call/result/blocks.ts';
 import type { Tool } from '../mapping/catalog.ts';
 import { responseShape } from './response-shape.ts';
 

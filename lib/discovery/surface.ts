@@ -1,5 +1,5 @@
 import type { Invoke, SaveFile, ToolResult } from '../call/outcome.ts';
-import { maxBodyBytes } from '../call/result/tool-result.ts';
+import { maxBodyBytes } from '../call/result/fit-message.ts';
 import { isWrite } from '../call/write-status.ts';
 import type { Catalog, Tool, ToolDefinition } from '../mapping/catalog.ts';
 import { advertise, toolSearch } from '../mapping/projection/advertise.ts';

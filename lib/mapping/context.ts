@@ -56,3 +56,7 @@ export function withRespelledRoutes(
   }
   return all;
 }
+
+export function isUnchecked({ settings, chosen }: Pick<OperationContext, 'settings' | 'chosen'>): boolean {
+  return !(chosen.validate ?? settings.validate);
+}

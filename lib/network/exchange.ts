@@ -1,20 +1,18 @@
-import type { Agent, ClientRequest, IncomingMessage, RequestOptions } from 'node:http';
+import type { Agent, ClientRequest, RequestOptions } from 'node:http';
 import type { Socket } from 'node:net';
-import type { Readable } from 'node:stream';
 import type { TLSSocket } from 'node:tls';
-import { endsEarly } from '../base/exact-json.ts';
-import { isJsonType } from '../base/media-type.ts';
 import { hostInUrl, hostOf, portOf, splitUrl } from '../base/url.ts';
 import {
   type HttpRequest,
   type HttpResponse,
-  MAX_RESPONSE_BYTES,
   type TransportContext,
   TransportError,
   timedOut,
 } from '../call/transport.ts';
 import { isReservedHeader } from '../settings/reserved-headers.ts';
 import { VERSION } from '../settings/version.ts';
+import { networkError } from './network-error.ts';
+import { readResponse, type Snapshot } from './read-response.ts';
 
 export type Protocol = 'http:' | 'https:';
 
@@ -160,122 +158,4 @@ export function exchange(
       else if (!settled) outgoing.end(body);
     });
   });
-}
-
-/** Gives the response with what has arrived so far. */
-type Snapshot = (incomplete?: HttpResponse['incomplete']) => HttpResponse;
-
-function decompressed(message: IncomingMessage): Readable {
-  const encoding = message.headers['content-encoding']?.toLowerCase() ?? '';
-  if (!/^(br|(x-)?gzip|deflate)$/.test(encoding)) return message;
-  const zlib = process.getBuiltinModule('node:zlib');
-  return message.pipe(encoding === 'br' ? zlib.createBrotliDecompress() : zlib.createUnzip());
-}
-
-/** With neither a length nor chunks, a cut connection looks like the end of the body. Only JSON shows which it was. */
-function isCutJson({ headers }: IncomingMessage, body: Uint8Array): boolean {
-  if (headers['content-length'] !== undefined || headers['transfer-encoding'] !== undefined) return false;
-  return isJsonType(headers['content-type'] ?? '') && endsEarly(new TextDecoder().decode(body));
-}
-
-function cutOff(): Error {
-  return Object.assign(new Error('The body is truncated.'), { code: 'TRUNCATED' });
-}
-
-function headersOf({ headers }: IncomingMessage): Record<string, string> {
-  const cookies = headers['set-cookie'];
-  return (cookies ? { ...headers, 'set-cookie': cookies.join(', ') } : headers) as Record<string, string>;
-}
-
-/** Collects a body until it ends or passes `maxBytes` decoded bytes. */
-function readResponse(message: IncomingMessage, context: TransportContext, onEnd: (end: HttpResponse | Error) => void) {
-  const { maxBytes = MAX_RESPONSE_BYTES, onBytes } = context;
-  const chunks: Buffer[] = [];
-  let size = 0;
-  const snapshot: Snapshot = (incomplete) => {
-    const body = Buffer.concat(chunks, Math.min(size, maxBytes));
-    return { status: message.statusCode ?? 0, headers: headersOf(message), body, ...(incomplete && { incomplete }) };
-  };
-  const source = decompressed(message);
-  source.on('data', (chunk: Buffer) => {
-    if (size > maxBytes) return;
-    try {
-      const room = onBytes?.(chunk.length);
-      if (room instanceof Promise) {
-        source.pause();
-        void room.then(() => source.resume());
-      }
-    } catch (error) {
-      source.destroy(error as Error);
-      return;
-    }
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size <= maxBytes) return;
-    onEnd(snapshot('size'));
-    source.destroy();
-  });
-  source.on('end', () => {
-    const response = snapshot();
-    // The socket's listeners keep this closure, and would keep a second copy of the body.
-    chunks.length = 0;
-    size = 0;
-    onEnd(isCutJson(message, response.body) ? cutOff() : response);
-  });
-  message.on('error', onEnd);
-  if (source !== message) {
-    source.on('error', (error: NodeJS.ErrnoException) => {
-      if (error.code !== 'Z_BUF_ERROR') onEnd(error);
-      // The answer to HEAD, or a 204, names its encoding and has no bytes.
-      else onEnd(message.readableDidRead ? cutOff() : snapshot());
-    });
-  }
-  return snapshot;
-}
-
-const UNTRUSTED = /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)|CERT_UNTRUSTED/;
-const CAUSES: Record<string, string> = {
-  ECONNREFUSED: 'the connection was refused; check that the server is running and the URL is right',
-  ENOTFOUND: 'the name was not found in DNS',
-  EAI_AGAIN: 'the name could not be looked up in DNS',
-  ECONNRESET: 'the connection was closed before the response was complete',
-  TRUNCATED: 'the body of the response stops before its end',
-  EPIPE: 'the connection was closed while the request was being sent',
-  ETIMEDOUT: 'the connection timed out',
-  EHOSTUNREACH: 'there is no route to the host',
-  ENETUNREACH: 'the network is unreachable',
-};
-
-/** What a server says when it gets no client certificate, or one that it does not take. */
-const CLIENT_ALERT = /alert (certificate \w+|(bad|unsupported) certificate|unknown ca|access denied)/;
-const USE_PIN =
-  "to trust this one certificate, name its PEM file or SHA-256 fingerprint in the source's `pinnedCertificate` (--pinned-certificate)";
-const USE_CLIENT_CERTIFICATE = "the source's `clientCertificate` and `clientKey` (--client-certificate, --client-key)";
-
-function causeOf(code: string, message: string): string {
-  const alert = CLIENT_ALERT.exec(message)?.[1];
-  if (alert) return `it wants a client certificate that it trusts (${alert}); set or check ${USE_CLIENT_CERTIFICATE}`;
-  // Before TLS 1.3, this is all that a server says of a missing one.
-  if (message.includes('alert handshake failure')) {
-    return `it refused the TLS handshake; if it wants a client certificate, set ${USE_CLIENT_CERTIFICATE}`;
-  }
-  if (UNTRUSTED.test(code)) {
-    return `its TLS certificate is not trusted (${message}); for a private CA, name its PEM file in NODE_EXTRA_CA_CERTS; ${USE_PIN}`;
-  }
-  if (code === 'ERR_TLS_CERT_ALTNAME_INVALID') {
-    return `its TLS certificate names another host (${message.trim()}); call it by that name, or, ${USE_PIN}`;
-  }
-  if (code.includes('CERT')) return `its TLS certificate was refused (${message}); have it replaced, or, ${USE_PIN}`;
-  if (code === 'EPROTO' || /^ERR_(SSL|TLS)/.test(code))
-    return 'the TLS handshake failed; the server may speak plain HTTP';
-  if (code.startsWith('HPE_')) return `the response is not valid HTTP (${message})`;
-  if (/^(Z_|ERR__ERROR_)/.test(code)) return `the response could not be decompressed (${message})`;
-  return CAUSES[code] ?? message;
-}
-
-/** `host` includes its port, and `sent` says whether the request may have left. */
-export function networkError(error: NodeJS.ErrnoException, host: string, sent: boolean): TransportError {
-  const code = typeof error.code === 'string' ? error.code : '';
-  const message = `The request to ${host} failed: ${causeOf(code, error.message)}${code ? ` (${code})` : ''}.`;
-  return new TransportError(message, { sent, retryable: code in CAUSES && code !== 'ENOTFOUND' });
 }

@@ -11,15 +11,8 @@ import {
   TransportError,
 } from '../call/transport.ts';
 import { withoutFinalDot } from './allowed-hosts.ts';
-import {
-  clientFor,
-  destinationOf,
-  exchange,
-  hostAndPort,
-  networkError,
-  POOL_OPTIONS,
-  type Protocol,
-} from './exchange.ts';
+import { clientFor, destinationOf, exchange, hostAndPort, POOL_OPTIONS, type Protocol } from './exchange.ts';
+import { networkError } from './network-error.ts';
 
 const GLOBAL_UNICAST = ipaddr.IPv6.parseCIDR('2000::/3');
 /** Azure's platform address is routed like a public one, but serves each machine its own configuration. */

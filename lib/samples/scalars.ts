@@ -1,7 +1,7 @@
 import RandExp from 'randexp';
 import { own, textOf } from '../base/json.ts';
 import { patternTest } from '../base/pattern.ts';
-import { brokenLimit } from '../call/arguments/conform.ts';
+import { brokenLimit } from '../call/arguments/limits.ts';
 import { boundOf } from '../schema/dialects.ts';
 import type { Schema } from '../schema/keywords.ts';
 

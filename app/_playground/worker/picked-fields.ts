@@ -3,7 +3,7 @@
 import { compile } from '@jmespath-community/jmespath';
 import { append } from '../../../lib/base/group-by.ts';
 import { isObject, valueKey } from '../../../lib/base/json.ts';
-import { CURSOR_KEY } from '../../../lib/call/shorten/cut.ts';
+import { CURSOR_KEY } from '../../../lib/call/response/items.ts';
 
 type Syntax = ReturnType<typeof compile>;
 

@@ -3,8 +3,9 @@ import { filterValues, isObject, type JsonObject, listOf, objectOf, own } from '
 import type { CallPlan } from '../../mapping/catalog.ts';
 import { propertiesOf, READ_ONLY } from '../../schema/keywords.ts';
 import { Refusal } from '../outcome.ts';
-import { conform, MAX_STEPS, mayBeRounded, missingText, ROUNDED, unquoted } from './conform.ts';
+import { conform, MAX_STEPS, missingText } from './conform.ts';
 import { FileArgument } from './file-argument.ts';
+import { mayBeRounded, ROUNDED, unquoted } from './json-text.ts';
 import { type Path, type Problem, problemText, unknownNameText, valueText } from './problem.ts';
 
 export type Arguments = ReadonlyMap<string, unknown>;

@@ -1,12 +1,14 @@
-import { asDouble, digitsOf, isExact, nestsTooDeep, parseExact } from '../../base/exact-json.ts';
-import { isObject, type JsonObject, listOf, objectOf, own, parseJson, put, valueKey } from '../../base/json.ts';
-import { boundOf, isNullable, itemKeywords } from '../../schema/dialects.ts';
+import { asDouble, digitsOf, isExact } from '../../base/exact-json.ts';
+import { isObject, type JsonObject, listOf, objectOf, own, put, valueKey } from '../../base/json.ts';
+import { isNullable, itemKeywords } from '../../schema/dialects.ts';
 import { isFileSchema } from '../../schema/files.ts';
 import { allowedValues, propertiesOf, READ_ONLY, type Schema } from '../../schema/keywords.ts';
 import { expand } from '../../schema/references.ts';
 import { hasType, typesOf } from '../../schema/types.ts';
 import { asFile, FILE_SHAPE, FileArgument } from './file-argument.ts';
-import { choiceText, type Path, type Problem, schemaText, typeText, unknownNameText } from './problem.ts';
+import { mayBeRounded, ROUNDED, unquoted } from './json-text.ts';
+import { brokenLimit } from './limits.ts';
+import { choiceText, explainUnion, type Path, type Problem, schemaText, typeText, unknownNameText } from './problem.ts';
 
 // Validators report on a value but cannot repair it inside a union, stop on a budget, or say "this depends on a
 // pattern that I did not run". This walk rejects only what the schema certainly rejects; the API judges the rest.
@@ -14,9 +16,6 @@ import { choiceText, type Path, type Problem, schemaText, typeText, unknownNameT
 export const MAX_STEPS = 1_000_000;
 const MAX_PROBLEMS = 20;
 const MAX_DEPTH = 500;
-/** How many branches of a union, and values of each, a message is made from. */
-const MAX_OPTIONS = 200;
-
 interface ConformOptions {
   resolve(reference: string): unknown;
   /** Turn JSON text into what the schema asks for. */
@@ -80,30 +79,6 @@ function takesProblems(walk: Walk): boolean {
 function report(walk: Walk, kind: Problem['kind'], expected: () => string, found?: unknown, key?: string): void {
   if (!takesProblems(walk)) return;
   walk.problems.push({ path: key === undefined ? [...walk.path] : [...walk.path, key], kind, expected, found });
-}
-
-/** The problem that shows a branch to be meant for other values: the wrong type, or the wrong discriminator. */
-function mismatchOf(problems: Problem[], depth: number): Problem | undefined {
-  return problems.find(({ path, kind }) =>
-    path.length === depth ? kind !== 'other' : path.length === depth + 1 && kind === 'choice',
-  );
-}
-
-/** Why a value fits no branch: the problems of the branch that it was most likely meant for, or else the options. */
-function explainUnion(failures: Problem[][], depth: number): Problem[] {
-  const plausible = failures.filter((problems) => !mismatchOf(problems, depth));
-  if (plausible.length > 0) return plausible.reduce((best, next) => (next.length < best.length ? next : best));
-  const mismatches = failures.flatMap((problems) => mismatchOf(problems, depth) ?? []);
-  const deepest = mismatches.find(({ path }) => path.length > depth) ?? mismatches[0];
-  if (!deepest) return [];
-  const alike = mismatches.filter(({ path }) => path.at(-1) === deepest.path.at(-1)).slice(0, MAX_OPTIONS);
-  if (alike.every((problem) => problem.choices)) {
-    const choices = [...new Set(alike.flatMap((problem) => problem.choices?.slice(0, MAX_OPTIONS)))];
-    return [{ ...deepest, choices, expected: () => choiceText(choices) }];
-  }
-  const expected = () =>
-    [...new Set(alike.slice(0, 8).map((problem) => problem.expected().slice(0, 300)))].join(' or ');
-  return [{ ...deepest, choices: undefined, expected }];
 }
 
 /** Checks a value against a schema and gives it back repaired. The input is never changed. */
@@ -307,60 +282,6 @@ function visitUnion(value: unknown, branches: unknown[], walk: Walk): unknown {
   return value;
 }
 
-function numberLimit(value: number, schema: Schema): string | undefined {
-  const low = boundOf(schema, 'minimum');
-  if (low && (low.exclusive ? value <= low.at : value < low.at)) {
-    return `${low.exclusive ? 'more than' : 'at least'} ${low.at}`;
-  }
-  const high = boundOf(schema, 'maximum');
-  if (high && (high.exclusive ? value >= high.at : value > high.at)) {
-    return `${high.exclusive ? 'less than' : 'at most'} ${high.at}`;
-  }
-  const step = schema.multipleOf;
-  if (typeof step !== 'number' || step <= 0) return undefined;
-  // Binary fractions make 19.99 / 0.01 slightly less than 1999.
-  const steps = value / step;
-  return Math.abs(steps - Math.round(steps)) > Math.abs(steps) * 1e-13 ? `a multiple of ${step}` : undefined;
-}
-
-/** A number that rounds onto a bound may lie on either side of it, so the API judges that one. */
-function exactLimit(rounded: number, schema: Schema): string | undefined {
-  const isOnBound = boundOf(schema, 'minimum')?.at === rounded || boundOf(schema, 'maximum')?.at === rounded;
-  return isOnBound ? undefined : numberLimit(rounded, schema);
-}
-
-function countLimit(count: number, least: unknown, most: unknown, unit: string): string | undefined {
-  if (typeof least === 'number' && count < least) return `at least ${least} ${unit}, not ${count}`;
-  return typeof most === 'number' && count > most ? `at most ${most} ${unit}, not ${count}` : undefined;
-}
-
-function codePoints(text: string): number {
-  let count = 0;
-  for (let at = 0; at < text.length; at += (text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1) count++;
-  return count;
-}
-
-/** The limit on size or range that a value breaks. Work that grows with the value is taken from `budget`. */
-export function brokenLimit(value: unknown, schema: Schema, budget = { steps: 0 }): string | undefined {
-  if (typeof value === 'number') return numberLimit(value, schema);
-  if (isExact(value)) return exactLimit(asDouble(value), schema);
-  if (typeof value === 'string') {
-    if (schema.minLength === undefined && schema.maxLength === undefined) return undefined;
-    budget.steps -= value.length / 32;
-    return countLimit(codePoints(value), schema.minLength, schema.maxLength, 'characters');
-  }
-  if (Array.isArray(value)) {
-    if (schema.uniqueItems === true) {
-      const items = value.map(valueKey);
-      budget.steps -= items.reduce((sum, item) => sum + item.length, 0);
-      if (new Set(items).size < items.length) return 'no item twice';
-    }
-    return countLimit(value.length, schema.minItems, schema.maxItems, 'items');
-  }
-  if (!isObject(value) || (schema.minProperties === undefined && schema.maxProperties === undefined)) return undefined;
-  return countLimit(Object.keys(value).length, schema.minProperties, schema.maxProperties, 'fields');
-}
-
 const LEFT_TO_API = [
   ...['pattern', 'format', 'oneOf', 'patternProperties', 'propertyNames', 'contains', '$dynamicRef'],
   ...['dependencies', 'dependentSchemas', 'unevaluatedItems', 'unevaluatedProperties'],
@@ -460,22 +381,3 @@ function fitValue(given: unknown, schema: Schema, walk: Walk): unknown {
   walk.unsure ||= walk.inCondition && LEFT_TO_API.some((keyword) => schema[keyword] !== undefined);
   return value;
 }
-
-/** The number, boolean, object or array that a client sent as JSON text. */
-export function unquoted(text: string): unknown {
-  const value = parseJson(text, parseExact);
-  return value === null || typeof value === 'string' || nestsTooDeep(value) ? undefined : value;
-}
-
-/** Whether a number is past 2^53, so that a JSON parser on its way here may have changed its last digits. */
-export function mayBeRounded(value: unknown, types: string[]): boolean {
-  if (typeof value !== 'number' || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return false;
-  // JSON.parse reads 1e999 as Infinity, which would go out as null.
-  if (!Number.isFinite(value)) return true;
-  // 1e18 and 6.02e23 are quantities; sixteen significant digits within 64 bits are an id.
-  if (types.includes('number')) return Math.abs(value) <= 2 ** 64 && /\d{15}[1-9]/.test(String(value));
-  return types.includes('integer');
-}
-
-export const ROUNDED =
-  'this number is too large to have arrived exactly; send its digits as a string, such as "9007199254740993"';

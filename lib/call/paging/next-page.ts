@@ -1,34 +1,30 @@
 // Works out the arguments that fetch the page after a response, from what APIs commonly say of their lists.
 
-import { isObject, objectOf, own, put } from '../../base/json.ts';
-import { oncePer } from '../../base/once.ts';
+import { objectOf, own } from '../../base/json.ts';
 import type { Tool } from '../../mapping/catalog.ts';
-import { propertiesOf, type Schema } from '../../schema/keywords.ts';
-import { expand } from '../../schema/references.ts';
 import { typesOf } from '../../schema/types.ts';
-import { unquoted } from '../arguments/conform.ts';
 import { MASK } from '../auth/mask.ts';
 import { type Outcome, type ResponseOutcome, succeeded } from '../outcome.ts';
-import { keysOf, MAP_FIELDS } from '../shorten/cut.ts';
+import { itemsOf } from '../response/items.ts';
 import { isWrite } from '../write-status.ts';
-
-type Arguments = Record<string, unknown>;
+import {
+  type Arguments,
+  argumentsOf,
+  type Changes,
+  changed,
+  fixedSize,
+  isPosition,
+  type Slot,
+  slotsOf,
+  whole,
+} from './page-arguments.ts';
+import { factsOf, linkTo, TOTAL } from './page-info.ts';
 
 export interface NextPage {
   arguments: Arguments;
   /** False when only a full page suggests that there is another, which may then be empty. */
   isCertain: boolean;
 }
-
-// Names are compared in lower case, without punctuation.
-const ROLES = {
-  size: /^(limit|perpage|page(size|len|limit)|size|count|max(results|items|records|keys|count)?|top|take|first|rows)$/,
-  page: /^(page|page(number|num|no|index)|currentpage)$/,
-  offset: /^((page)?offset|skip|start(at|index)?|from)$/,
-  cursor:
-    /cursor$|^(next|page|nextpage|continuation|pagination|paging|skip)(token|key)$|^(next|continue|continuation|marker|bookmark|maxid|scrollid|(starting|start|page|search)?after(id)?|pageinfo)$/,
-};
-type Role = keyof typeof ROLES;
 
 const AFTER_ID = /after(id)?$/;
 const BEFORE_ID = /^(ending)?before(id)?$/;
@@ -37,116 +33,13 @@ const PLAIN_CURSOR = /^(after|cursor)$/;
 const PAGE_NUMBER = /^(number|page(number|index)?|currentpage)$/;
 const FROM_ZERO =
   /\b(zero|0)[- ](based|indexed)|\b(start|begin|count|first)[\w ]{0,20} (at|from|with|is) \W?(0|zero)\b/i;
-const LIST_NAME = /^(data|items|results|values?|hits|records|content|entries|resources|edges|nodes)$/i;
 const NEXT_LINK = /^(odata|links?|paging|pagination|meta)?next(page)?(url|uri|link|href)?$/;
 const NEXT_CURSOR = /^(next|end)(page)?(cursor|token|marker|key|continuationtoken|after)?$/;
 const HAS_MORE =
   /^(has(more|next)(pages?|results|items)?|more(results|itemsincollection)?|(is)?truncatedlist|istruncated)$/;
 const IS_LAST = /^(islast(page)?|last)$/;
-const TOTAL = /^(total(count|results|items|records|elements|entries|size)?|odatacount)$/;
 const TOTAL_PAGES = /^(totalpages|pagecount|lastpage|pages)$/;
-const MAX_FACT_DEPTH = 3;
-const MAX_FACTS = 500;
 const LONGEST_CURSOR = 8000;
-
-const squashed = (name: string) => name.toLowerCase().replace(/[^a-z0-9]/g, '');
-
-/** A single value that the caller may set. What is fixed, omitted or a credential has none. */
-interface Slot {
-  /** As it stands in a URL's query. */
-  wireName?: string;
-  name: string;
-  /** The argument, and the field within it. */
-  path: [string] | [string, string];
-  schema: Schema;
-  isNumber: boolean;
-  isRequired?: boolean;
-  role?: Role;
-}
-
-function slotOf(path: Slot['path'], label: string, schema: Schema, wireName?: string): Slot {
-  const name = squashed(label);
-  const isNumber = typesOf(schema).some((type) => type === 'integer' || type === 'number');
-  const role = (Object.keys(ROLES) as Role[]).find((each) => ROLES[each].test(name));
-  // As text, `from` and `start` are dates or senders. Some `from` numbers are too, which `byCount` finds out.
-  const counts = isNumber || /^[01]$/.test(String(schema.default));
-  const isMistaken = /^(from|start|first)/.test(name) && role !== 'cursor' && !counts;
-  return { path, name, schema, wireName, isNumber, role: isMistaken || isTime(schema) ? undefined : role };
-}
-
-function isTime({ format }: Schema): boolean {
-  return format === 'date' || format === 'date-time';
-}
-
-const slotsOf = oncePer((tool: Tool): Slot[] => {
-  const { schema, resolve, parameters, body } = tool.plan();
-  const fieldsOf = (holder: Schema = {}) =>
-    Object.entries(propertiesOf(expand(holder, resolve))).map(([key, field]) => [key, expand(field, resolve)] as const);
-  const schemas = new Map(fieldsOf(schema));
-  const inParameters = parameters.flatMap(({ name, in: place, value, style, source }) => {
-    if (value.from !== 'argument' || (place !== 'query' && place !== 'header')) return [];
-    const { argument } = value;
-    const own = schemas.get(argument) ?? {};
-    if (place === 'header') return [slotOf([argument], name.replace(/^x-(ms-)?/i, ''), own)];
-    if (style !== 'deepObject' || !own.properties)
-      return [{ ...slotOf([argument], name, own, name), isRequired: source.required === true }];
-    return fieldsOf(own).map(([key, field]) => slotOf([argument, key], name + key, field, `${name}[${key}]`));
-  });
-  const inBody = body?.listed
-    ? fieldsOf(schemas.get('body')).map(([key, field]) => slotOf(['body', key], key, field))
-    : [];
-  return [...inParameters, ...inBody];
-});
-
-/** The page size that the settings send, which is no argument. */
-function fixedSize(tool: Tool): number | undefined {
-  const size = tool
-    .plan()
-    .parameters.find(({ name, value }) => value.from === 'fixed' && ROLES.size.test(squashed(name)));
-  return size?.value.from === 'fixed' ? whole(size.value.value) : undefined;
-}
-
-/**
- * The list that a response is a page of: the body itself, or one near its top. A usual name counts before length,
- * since related objects or facets beside the page may outnumber it.
- */
-export function itemsOf(body: unknown, levels = MAX_FACT_DEPTH): unknown[] | undefined {
-  if (Array.isArray(body)) return body;
-  if (!isObject(body) || levels === 0) return undefined;
-  let longest: unknown[] | undefined;
-  for (const key of keysOf(body).slice(0, MAP_FIELDS)) {
-    const items = /^_?links$/.test(key) ? undefined : itemsOf(body[key], levels - 1);
-    if (items && LIST_NAME.test(key)) return items;
-    if (items && items.length > (longest?.length ?? -1)) longest = items;
-  }
-  return longest;
-}
-
-/** The headers and the single values around the list, nearest first. `paging.next.after` is known as `nextafter`. */
-function factsOf(headers: Record<string, string>, body: unknown, items?: unknown[]): Map<string, unknown> {
-  const facts = new Map<string, unknown>();
-  for (const [name, value] of Object.entries(headers)) facts.set(squashed(name.replace(/^x-(ms-)?/, '')), value);
-  const holders = isObject(body) ? [{ fields: body, prefix: '', depth: 1 }] : [];
-  for (const { fields, prefix, depth } of holders) {
-    const keys = keysOf(fields).slice(0, MAP_FIELDS);
-    // Beside the list, a `total` is the list's own.
-    const holdsItems = depth > 1 && keys.some((key) => fields[key] === items);
-    for (const key of keys) {
-      const name = prefix + squashed(key);
-      const value = TOTAL.test(name) && isObject(fields[key]) ? fields[key].value : fields[key];
-      if (Array.isArray(value) && /^_?links$/.test(key)) {
-        const href = objectOf(value.find((link) => objectOf(link).rel === 'next')).href;
-        if (href) facts.set('nexthref', href);
-      } else if (isObject(value)) {
-        // What an object with an id says is about that thing, and not about the list.
-        const isAbout = depth < MAX_FACT_DEPTH && holders.length < MAX_FACTS && value.id === undefined;
-        if (isAbout)
-          holders.push({ fields: value, prefix: /^next(page)?$/.test(name) ? 'next' : '', depth: depth + 1 });
-      } else if (!Array.isArray(value) && (!facts.has(name) || holdsItems)) facts.set(name, value);
-    }
-  }
-  return facts;
-}
 
 interface Page {
   slots: Slot[];
@@ -158,9 +51,6 @@ interface Page {
   hasMore?: boolean;
 }
 
-/** An undefined value takes the argument away. */
-type Changes = [Slot, unknown][];
-
 interface Move {
   changes: Changes;
   isCertain: boolean;
@@ -169,10 +59,6 @@ interface Move {
 function fact({ facts }: Pick<Page, 'facts'>, pattern: RegExp, test: (value: unknown) => boolean): unknown {
   for (const [name, value] of facts) if (pattern.test(name) && test(value)) return value;
   return undefined;
-}
-
-function whole(value: unknown): number | undefined {
-  return /^(string|number)$/.test(typeof value) && /^\d{1,15}$/.test(String(value)) ? Number(value) : undefined;
 }
 
 const isFlag = (value: unknown) => typeof value === 'boolean';
@@ -186,21 +72,6 @@ function given({ args }: Page, { path: [argument, field] }: Slot): unknown {
 function isUsable(value: unknown): value is string | number {
   if (typeof value !== 'string') return typeof value === 'number';
   return value !== '' && value.length <= LONGEST_CURSOR && !value.includes(MASK);
-}
-
-function isPosition({ role }: Slot): boolean {
-  return role !== undefined && role !== 'size';
-}
-
-/** RFC 8288 section 3. */
-function linkTo(relation: RegExp, header = ''): string | undefined {
-  for (const [, target, parameters = ''] of header.matchAll(/<([^<>]*)>([^<]*)/g)) {
-    const [, quoted, bare] = /;\s*rel\s*=\s*(?:"([^"]*)"|([^\s;,]+))/i.exec(parameters) ?? [];
-    // Some APIs link past the end of the list, and mark that link as empty.
-    if (/;\s*results="?false/.test(parameters)) continue;
-    if ((quoted ?? bare ?? '').split(' ').some((name) => relation.test(name))) return target;
-  }
-  return undefined;
 }
 
 const queryOf = (url: string) => new URLSearchParams(/\?([^#]*)/.exec(url)?.[1]);
@@ -331,30 +202,6 @@ function resuming(page: Page, shown: number): Changes | undefined {
     [position.slot, position.at - position.passed + start / size + 1],
     [sizeSlot, size],
   ];
-}
-
-function changed(args: Arguments, changes: Changes): Arguments {
-  const next = { ...args };
-  for (const [{ path, isNumber, schema }, value] of changes) {
-    const [argument, field] = path;
-    const holder = field === undefined ? next : { ...objectOf(own(next, argument)) };
-    if (field !== undefined) put(next, argument, holder);
-    const isText = typesOf(schema).includes('string');
-    if (value === undefined) delete holder[field ?? argument];
-    else put(holder, field ?? argument, isNumber ? (whole(value) ?? value) : isText ? String(value) : value);
-  }
-  return next;
-}
-
-/** Models also give the arguments, or an object among them, as JSON text. */
-function argumentsOf(args: unknown, slots: Slot[]): Arguments {
-  const parsed = (value: unknown) => objectOf(typeof value === 'string' ? unquoted(value) : value);
-  const fields: Arguments = { ...parsed(args) };
-  for (const { path } of slots) {
-    const holder = path.length > 1 && own(fields, path[0]);
-    if (typeof holder === 'string') put<unknown>(fields, path[0], parsed(holder));
-  }
-  return fields;
 }
 
 function pageOf(tool: Tool, args: unknown, { headers, body, selected }: ResponseOutcome): Page {

@@ -7,9 +7,10 @@ import type { Tool } from '../../mapping/catalog.ts';
 import { defaultSelect, selectArgument } from '../../mapping/select-argument.ts';
 import type { Path } from '../arguments/problem.ts';
 import { type ResponseOutcome, succeeded } from '../outcome.ts';
-import { itemsOf, type NextPage, nextPage } from '../paging/next-page.ts';
-import { type Cut, type Detail, type Fitted, isShortened, keysOf, MAP_FIELDS, sizeOf } from '../shorten/cut.ts';
-import { identityOf } from '../shorten/drop-detail.ts';
+import { type NextPage, nextPage } from '../paging/next-page.ts';
+import { identityOf, itemsOf, keysOf, MAP_FIELDS } from '../response/items.ts';
+import { type Cut, type Detail, type Fitted, isShortened } from '../shorten/cut.ts';
+import { sizeOf } from '../shorten/json-length.ts';
 
 /** How the model made the call, which is how it will make the next. */
 export interface Asked {

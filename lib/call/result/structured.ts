@@ -1,7 +1,10 @@
-import { isObject, listOf, objectOf } from '../../base/json.ts';
+import { byteLength, isObject, listOf, objectOf } from '../../base/json.ts';
+import type { Tool } from '../../mapping/catalog.ts';
 import { NOTES_KEY } from '../../mapping/output-schema.ts';
 import type { Schema } from '../../schema/keywords.ts';
 import { resolverFor } from '../../schema/references.ts';
+import { type Fitted, isShortened } from '../shorten/cut.ts';
+import { MAX_PAYLOAD_BYTES, type TextBody, WORST_BYTES_PER_CHARACTER } from './fit-message.ts';
 
 type Structured = Record<string, unknown>;
 
@@ -43,4 +46,23 @@ function admitsNotes(root: Schema): boolean {
 export function withNotes(structured: Structured, notes: string | undefined, schema?: Schema): Structured {
   if (!notes || (schema && !admitsNotes(schema))) return structured;
   return Object.assign({ [NOTES_KEY]: notes, ...structured }, { [NOTES_KEY]: notes });
+}
+
+export function outputSchemaOf(tool: Tool): Schema | undefined {
+  return tool.catalog.settings.outputSchema ? tool.definition().outputSchema : undefined;
+}
+
+/** A body's value, unless that and `textBytes` are too much for one message, and the bytes that it leaves for the text. */
+export function structuredOf(body: TextBody, textBytes: () => number) {
+  if (body.kind !== 'json') return { maxBytes: MAX_PAYLOAD_BYTES };
+  const structured = asStructured(body.value);
+  const isSmall = body.text.length * WORST_BYTES_PER_CHARACTER < MAX_PAYLOAD_BYTES;
+  if (isSmall) return { structured, maxBytes: MAX_PAYLOAD_BYTES };
+  const maxBytes = MAX_PAYLOAD_BYTES - byteLength(structured);
+  return maxBytes >= textBytes() ? { structured, maxBytes } : { maxBytes: MAX_PAYLOAD_BYTES };
+}
+
+/** Where nothing demands it, only a whole body is sent twice. */
+export function optionalStructured(body: TextBody, fitted: Fitted) {
+  return isShortened(fitted) ? undefined : structuredOf(body, () => byteLength(fitted.text)).structured;
 }

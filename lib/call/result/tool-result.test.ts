@@ -5,7 +5,7 @@ import { parseExact, printExact } from '../../base/exact-json.ts';
 import { integer, string } from '../../document/document.fixture.ts';
 import { NOTES_KEY } from '../../mapping/output-schema.ts';
 import { answering, startApi, toolOf } from '../api.fixture.ts';
-import { valueResult } from './tool-result.ts';
+import { valueResult } from './value-result.ts';
 
 const api = await startApi();
 const LATIN_XML = '<?xml version="1.0" encoding="ISO-8859-1"?><a>é</a>';

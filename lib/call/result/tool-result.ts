@@ -1,12 +1,7 @@
 import { toBase64 } from '@exodus/bytes/base64.js';
 import statuses from 'statuses';
-import { exactValue, jsonBody } from '../../base/exact-json.ts';
-import { byteLength } from '../../base/json.ts';
-import { once } from '../../base/once.ts';
-import { clip } from '../../base/text.ts';
 import { withoutQuery } from '../../base/url.ts';
-import type { Catalog, Schema, Tool } from '../../mapping/catalog.ts';
-import { CLIENTS } from '../../settings/clients.ts';
+import type { Tool } from '../../mapping/catalog.ts';
 import {
   type ContentBlock,
   type Outcome,
@@ -17,114 +12,15 @@ import {
   type ToolResult,
 } from '../outcome.ts';
 import { headerLines } from '../response/headers.ts';
-import { cutJson, cutText, type Fitted, isShortened, sizeOf } from '../shorten/cut.ts';
+import { isShortened } from '../shorten/cut.ts';
 import { shapeJson } from '../shorten/drop-detail.ts';
 import { WRITE_KEY } from '../write-status.ts';
-import { type Asked, askedNames, cutNotes, lengthNotes, pagingNotes, shortenedNotes } from './next-steps.ts';
-import { asStructured, withNotes } from './structured.ts';
+import { errorResult, headText, textBlock } from './blocks.ts';
+import { fitMessage, MAX_PAYLOAD_BYTES, maxBodyBytes, type TextBody } from './fit-message.ts';
+import { type Asked, askedNames, lengthNotes, pagingNotes, shortenedNotes } from './next-steps.ts';
+import { optionalStructured, outputSchemaOf, structuredOf, withNotes } from './structured.ts';
 
-type TextBody = Exclude<ResponseBody, { kind: 'binary' }>;
-
-/** stdio clients hang up on a message of 10 MiB. This leaves room within 8 MiB for the notes and the envelope. */
-const MAX_PAYLOAD_BYTES = 8 * 1024 * 1024 - 192 * 1024;
-/** A control character takes six bytes in JSON, and `1e20` takes five times its length once parsed and printed. */
-const WORST_BYTES_PER_CHARACTER = 12;
-
-export function textBlock(text: string): ContentBlock {
-  return { type: 'text', text };
-}
-
-export function errorResult(text: string): ToolResult {
-  return { content: [textBlock(text)], isError: true };
-}
-
-/**
- * One block, with the notes first and then a blank line, as in HTTP. Clients cut a long text at its end or in its
- * middle, join blocks with nothing between, or drop the second, so only the start of the first is sure to be read.
- */
-export function notedBlock(notes: string[], text: string): ContentBlock {
-  return textBlock(notes.length ? `${headText(notes)}\n\n${text}` : text);
-}
-
-/** The first blank line ends the notes, so none may hold one. */
-function headText(notes: string[]): string {
-  return notes.join('\n').replace(/\n{2,}/g, '\n');
-}
-
-export function outputSchemaOf(tool: Tool): Schema | undefined {
-  return tool.catalog.settings.outputSchema ? tool.definition().outputSchema : undefined;
-}
-
-const NOTES_BYTES = 3000;
-
-/** A client that counts bytes keeps fewer characters of most languages, unless the operator has asked for more. */
-export function maxBodyBytes({ client, maxResultChars }: Catalog['settings']): number {
-  const { countsBytes, maxResultChars: limit = 0 } = client === 'any' ? {} : CLIENTS[client];
-  return countsBytes && maxResultChars <= limit ? Math.max(limit - NOTES_BYTES, maxResultChars) : MAX_PAYLOAD_BYTES;
-}
-
-type Shorten = (value: unknown, maxChars: number) => Fitted;
-
-/** With less, a body would be all marks. Notes give way first. */
-const LEAST_BODY_CHARS = 100;
-/** The share of a result that notes, and that headers among them, may take. */
-const NOTES_SHARE = 0.75;
 const HEADERS_SHARE = 0.3;
-/** A first guess at the notes on a cut. */
-const CUT_NOTES_CHARS = 800;
-
-interface Message {
-  body: TextBody;
-  maxChars: number;
-  maxBytes: number;
-  shorten: Shorten;
-  /** All that goes before the body, which depends on what it lost. */
-  notesOn: (fitted: Fitted) => string[];
-  prefix?: string;
-}
-
-/** Fits the notes and the body together into the one block of a result. */
-function fitMessage({ body, maxChars, maxBytes, shorten, notesOn, prefix = '' }: Message) {
-  const whole: Fitted = { text: body.kind === 'empty' ? '' : body.text, cuts: [] };
-  const value = once(() => (body.kind === 'json' ? exactValue(body) : undefined));
-  const fitTo = (room: number) => (body.kind === 'json' ? shorten(value(), room) : cutText(whole.text, room));
-  const mostNotes = Math.min(maxChars * NOTES_SHARE, maxChars - prefix.length - LEAST_BODY_CHARS - 2);
-  const headOn = (fitted: Fitted) => clip(headText(notesOn(fitted)), Math.floor(mostNotes));
-  const roomAfter = (head: string) => maxChars - prefix.length - (head ? head.length + 2 : 0);
-
-  let [fitted, head] = [whole, headOn(whole)];
-  let room = roomAfter(head);
-  // Without its indentation, JSON may fit whole.
-  const fitsCompact = () => body.kind === 'json' && sizeOf(body.value, room) <= room;
-  if (whole.text.length > room && !fitsCompact()) room -= Math.min(CUT_NOTES_CHARS, Math.floor(room / 4));
-  for (;;) {
-    if (fitted.text.length > room) {
-      fitted = fitTo(room);
-      head = headOn(fitted);
-    }
-    const { length } = fitted.text;
-    const bytes = length * WORST_BYTES_PER_CHARACTER < maxBytes ? 0 : byteLength(fitted.text);
-    if (bytes > maxBytes) room = Math.floor(((length * maxBytes) / bytes) * 0.95);
-    else if (length > roomAfter(head)) room = roomAfter(head);
-    else return { fitted, block: notedBlock(head ? [head] : [], prefix + fitted.text) };
-  }
-}
-
-/** A body's value, unless that and `textBytes` are too much for one message, and the bytes that it leaves for the text. */
-function structuredOf(body: TextBody, textBytes: () => number) {
-  if (body.kind !== 'json') return { maxBytes: MAX_PAYLOAD_BYTES };
-  const structured = asStructured(body.value);
-  const isSmall = body.text.length * WORST_BYTES_PER_CHARACTER < MAX_PAYLOAD_BYTES;
-  if (isSmall) return { structured, maxBytes: MAX_PAYLOAD_BYTES };
-  const maxBytes = MAX_PAYLOAD_BYTES - byteLength(structured);
-  return maxBytes >= textBytes() ? { structured, maxBytes } : { maxBytes: MAX_PAYLOAD_BYTES };
-}
-
-/** Where nothing demands it, only a whole body is sent twice. */
-function optionalStructured(body: TextBody, fitted: Fitted) {
-  return isShortened(fitted) ? undefined : structuredOf(body, () => byteLength(fitted.text)).structured;
-}
-
 function statusText(status: number): string {
   return `${status} ${statuses.message[status] ?? ''}`.trimEnd();
 }
@@ -242,26 +138,4 @@ export function toToolResult(outcome: Outcome, tool: Tool, asked: Asked = { args
   if (outcome.kind === 'refused' && outcome.byDocument) result._meta = { [REFUSED_BY_DOCUMENT_KEY]: tool.name };
   if (outcome.write) result._meta = { ...result._meta, [WRITE_KEY]: outcome.write };
   return result;
-}
-
-export interface ValueOptions {
-  maxChars: number;
-  maxBytes?: number;
-  /** Whether a value that is whole is also sent as `structuredContent`. */
-  structuredContent?: boolean;
-  /** How to get what is cut. */
-  advice: string;
-  notes?: string[];
-  /** By default a value keeps its start, as suits a schema, where an empty value has a meaning. */
-  shorten?: Shorten;
-}
-
-/** A computed value as a result, within the same limits as a response. */
-export function valueResult(value: unknown, options: ValueOptions): ToolResult {
-  const { maxChars, maxBytes = MAX_PAYLOAD_BYTES, structuredContent, advice, notes = [], shorten = cutJson } = options;
-  const body = jsonBody(value ?? null);
-  const notesOn = (shown: Fitted) => [...notes, ...cutNotes(shown, maxChars, advice)];
-  const { fitted, block } = fitMessage({ body, maxChars, maxBytes, shorten, notesOn });
-  const structured = structuredContent && optionalStructured(body, fitted);
-  return { content: [block], ...(structured && { structuredContent: withNotes(structured, headText(notes)) }) };
 }

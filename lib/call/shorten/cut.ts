@@ -4,7 +4,9 @@ import { digitsOf, isExact, printExact } from '../../base/exact-json.ts';
 import { isObject, put } from '../../base/json.ts';
 import { headOf } from '../../base/text.ts';
 import type { Path } from '../arguments/problem.ts';
+import { CURSOR_KEY, isMap, keysOf, MAP_FIELDS } from '../response/items.ts';
 import { CUT_KEY, cutMark, lostFrom, MARK_CHARS } from './cut-marks.ts';
+import { keyCost, sizeOf } from './json-length.ts';
 
 export interface Cut {
   path: Path;
@@ -30,57 +32,9 @@ export function isShortened({ cuts, detail, shared }: Fitted): boolean {
   return cuts.length > 0 || detail !== undefined || shared !== undefined;
 }
 
-export const CURSOR_KEY =
-  /cursor|next|token|pag(e|ing|ination)|more|total|count|link|offset|continu|marker|after|^meta/i;
-/** An object with more fields than this is taken for a map. */
-export const MAP_FIELDS = 100;
-export const FEWEST_ITEMS = 8;
 /** A field with less room than this says nothing, so fewer fields are kept instead. */
 const USEFUL_ROOM = 60;
 const MAX_CUT_DEPTH = 24;
-
-const keysOfMaps = new WeakMap<object, string[]>();
-
-/** Listing the keys of a huge map takes as long as parsing it, so that is done once. Do not change the object after. */
-export function keysOf(fields: object): string[] {
-  const keys = keysOfMaps.get(fields) ?? Object.keys(fields);
-  if (keys.length > MAP_FIELDS) keysOfMaps.set(fields, keys);
-  return keys;
-}
-
-/** Whether an object's values are items, as in a map by id. */
-export function isMap(fields: Record<string, unknown>, keys: string[]): boolean {
-  if (keys.length > MAP_FIELDS) return true;
-  if (keys.length < FEWEST_ITEMS) return false;
-  const firstKeys = keys.map((key) => (isObject(fields[key]) ? keysOf(fields[key])[0] : undefined));
-  return firstKeys.every((first) => first !== undefined && first === firstKeys[0]);
-}
-
-const MAY_BE_ESCAPED = /[^ !#-[\]-\ud7ff]/;
-
-function quotedLength(text: string): number {
-  return MAY_BE_ESCAPED.test(text) ? JSON.stringify(text).length : text.length + 2;
-}
-
-/** What a field takes in JSON beside its value. */
-export function keyCost(key: string): number {
-  return quotedLength(key) + 2;
-}
-
-/** The length of a value's JSON. Counting stops once it passes `limit`, so a huge value costs no more than that. */
-export function sizeOf(value: unknown, limit: number): number {
-  if (typeof value === 'string') return value.length > limit ? value.length + 2 : quotedLength(value);
-  if (isExact(value)) return digitsOf(value).length;
-  if (typeof value !== 'object' || value === null)
-    return (Number.isFinite(value) || typeof value === 'boolean' ? String(value) : 'null').length;
-  let size = 1;
-  const fields = value as Record<string, unknown>;
-  for (const key of Array.isArray(value) ? value.keys() : keysOf(value)) {
-    size += sizeOf(fields[key], limit - size) + (typeof key === 'number' ? 1 : keyCost(key));
-    if (size > limit) break;
-  }
-  return Math.max(size, 2);
-}
 
 function cutString(marked: string, room: number, path: Path, cuts: Cut[]): string {
   const lost = lostFrom(marked);

@@ -2,26 +2,14 @@
 // whatever the size of the value.
 
 import { printExact } from '../../base/exact-json.ts';
-import { isObject, own, put } from '../../base/json.ts';
+import { isObject, put } from '../../base/json.ts';
 import { headOf } from '../../base/text.ts';
 import type { Path } from '../arguments/problem.ts';
-import { itemsOf } from '../paging/next-page.ts';
-import {
-  CURSOR_KEY,
-  type Cut,
-  cutJson,
-  type Detail,
-  FEWEST_ITEMS,
-  type Fitted,
-  isMap,
-  keyCost,
-  keysOf,
-  MAP_FIELDS,
-  sizeOf,
-} from './cut.ts';
+import { CURSOR_KEY, type Fields, identityOf, idKey, isMap, itemsOf, keysOf, MAP_FIELDS } from '../response/items.ts';
+import { type Cut, cutJson, type Detail, type Fitted } from './cut.ts';
 import { CUT_KEY, cutMark, MARK_CHARS } from './cut-marks.ts';
-
-type Fields = Record<string, unknown>;
+import { keyCost, sizeOf } from './json-length.ts';
+import { isEmpty, isLinks, LONGEST_TOKEN, repeatedFields, sharedFields } from './redundancy.ts';
 
 /** What one attempt gives up, beside the objects that repeat from item to item. */
 interface Level {
@@ -65,97 +53,8 @@ const MOST_ITEM_FIELDS = 1000;
 const LAST_REACH = 4;
 /** Fields that are left out take time and no room, so an attempt reads at most this many for each character of it. */
 const FIELDS_PER_CHAR = 2;
-const SAMPLED_CHARS = 60_000;
-const LARGEST_REPEATED_CHARS = 10_000;
-/** A shorter run without spaces is an id, a hash or a cursor, and its start is of no use. */
-const LONGEST_TOKEN = 500;
-const LEAST_ITEM_CHARS = 100;
-const MOST_SHARED_CHARS = 500;
 /** An object this small takes little more than the mark that would stand for it. */
 const SMALL_OBJECT_CHARS = 50;
-
-const ID = /^_?(id|uid|uuid|guid|gid|sid|sha|arn)$/i;
-const OTHER_ID = /_id$|[a-z]I[dD]$/;
-const NAMES = [
-  'login',
-  'username',
-  'fullname',
-  'displayname',
-  'name',
-  'title',
-  'label',
-  'slug',
-  'key',
-  'code',
-  'email',
-];
-const NAME = new RegExp(`^(${NAMES.join('|').replaceAll('name', '_?name')})$`, 'i');
-const LINK = /^https?:\/\/\S+$/;
-
-function isLabel(value: unknown): boolean {
-  return typeof value === 'string' ? value !== '' : typeof value !== 'object' && typeof value !== 'boolean';
-}
-
-function idKey(fields: Fields, keys: string[], pattern = ID): string | undefined {
-  return keys.find((key) => pattern.test(key) && isLabel(fields[key]));
-}
-
-/** The fields that say which thing an object is: an id, a number and a name, as far as it has them. */
-export function identityOf(fields: Fields, keys: string[]): string[] {
-  const rank = (key: string) => NAMES.indexOf(key.replace('_', '').toLowerCase());
-  const [name] = keys.filter((key) => NAME.test(key) && isLabel(fields[key])).sort((a, b) => rank(a) - rank(b));
-  const id = idKey(fields, keys) ?? idKey(fields, keys, OTHER_ID);
-  return id || name ? keys.filter((key) => key === id || key === name || key === 'number') : [];
-}
-
-/** The names of the fields whose objects mostly recur from item to item, judging by the start of the value. */
-function repeatedFields(root: unknown): Set<string> {
-  const seen = new Map<string, { count: number; values: Set<string> }>();
-  let left = SAMPLED_CHARS;
-  function visit(value: unknown, name: string | undefined, inItem: boolean): void {
-    left -= 10;
-    if (Array.isArray(value)) {
-      for (let at = 0; at < value.length && left > 0; at++) visit(value[at], inItem ? name : undefined, true);
-    }
-    if (!isObject(value)) return;
-    const keys = keysOf(value);
-    const size = inItem && name !== undefined ? sizeOf(value, LARGEST_REPEATED_CHARS) : 0;
-    left -= Math.min(size, LARGEST_REPEATED_CHARS) / 2;
-    if (name !== undefined && size > 0 && size <= LARGEST_REPEATED_CHARS) {
-      const found = seen.get(name) ?? { count: 0, values: new Set() };
-      seen.set(name, { count: found.count + 1, values: found.values.add(printExact(value)) });
-    }
-    const holdsItems = !inItem && isMap(value, keys);
-    for (const key of keys) {
-      if (left <= 0) break;
-      visit(value[key], holdsItems ? undefined : key, inItem || holdsItems);
-    }
-  }
-  visit(root, undefined, false);
-  return new Set([...seen].filter(([, { count, values }]) => values.size <= count / 2).map(([name]) => name));
-}
-
-/** Text stays with its item, since it says what the item is: its state, its type. */
-function sharedFields(items: unknown[], room: number, asked: ReadonlySet<string>): Fields {
-  const shared: Fields = {};
-  const [first] = items;
-  if (items.length < FEWEST_ITEMS || !isObject(first) || keysOf(first).length > MAP_FIELDS) return shared;
-  // A longer list loses items either way, and comparing them all would take long.
-  if (items.length > room / LEAST_ITEM_CHARS) return shared;
-  let left = Math.min(MOST_SHARED_CHARS, room / 20);
-  for (const [key, value] of Object.entries(first)) {
-    if (typeof value === 'string' || isEmpty(value) || isLinks(value) || asked.has(key)) continue;
-    const size = sizeOf(value, left);
-    if (size + keyCost(key) > left) continue;
-    const text = printExact(value);
-    const isSame = (other: unknown) =>
-      other === value || (typeof other === 'object' && sizeOf(other, size) === size && printExact(other) === text);
-    if (!items.every((item) => isObject(item) && isSame(own(item, key)))) continue;
-    put<unknown>(shared, key, value);
-    left -= size + keyCost(key);
-  }
-  return shared;
-}
 
 interface Attempt {
   level: Level;
@@ -224,19 +123,6 @@ function shapeList(items: unknown[], place: Place, attempt: Attempt): unknown[] 
   else attempt.unread.push({ path: [...attempt.path], kept: kept.length, total: items.length, unit: 'items' });
   attempt.spent++;
   return [...kept, counted(cutMark(items.length - kept.length, 'items'), attempt)];
-}
-
-function isEmpty(value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) return value === null || value === '';
-  return (Array.isArray(value) ? value : keysOf(value)).length === 0;
-}
-
-/** A link, or a few of them in an object, such as `{ "self": { "href": "..." } }`. */
-function isLinks(value: unknown, levels = 2): boolean {
-  if (typeof value === 'string') return value.length < 10 * LONGEST_TOKEN && LINK.test(value);
-  if (!isObject(value) || levels === 0) return false;
-  const keys = keysOf(value);
-  return keys.length > 0 && keys.length <= MAP_FIELDS && keys.every((key) => isLinks(value[key], levels - 1));
 }
 
 /** The fields that stay of an object that gives way to its identity. Undefined for any other. */

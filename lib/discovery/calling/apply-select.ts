@@ -7,7 +7,7 @@ import { isObject } from '../../base/json.ts';
 import { clip } from '../../base/text.ts';
 import { refused } from '../../call/call-tool.ts';
 import { type Outcome, type ResponseBody, type ResponseOutcome, succeeded } from '../../call/outcome.ts';
-import { outputSchemaOf } from '../../call/result/tool-result.ts';
+import { outputSchemaOf } from '../../call/result/structured.ts';
 import type { Schema, Tool } from '../../mapping/catalog.ts';
 import { selectArgument } from '../../mapping/select-argument.ts';
 

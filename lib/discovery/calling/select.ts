@@ -1,5 +1,5 @@
 import { isObject, own } from '../../base/json.ts';
-import { unquoted } from '../../call/arguments/conform.ts';
+import { unquoted } from '../../call/arguments/json-text.ts';
 import type { Invoke, Outcome } from '../../call/outcome.ts';
 import type { Tool } from '../../mapping/catalog.ts';
 import { defaultSelect, selectArgument } from '../../mapping/select-argument.ts';

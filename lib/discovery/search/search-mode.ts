@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { ToolResult } from '../../call/outcome.ts';
-import { errorResult, notedBlock, textBlock, valueResult } from '../../call/result/tool-result.ts';
+import { errorResult, notedBlock, textBlock } from '../../call/result/blocks.ts';
+import { valueResult } from '../../call/result/value-result.ts';
 import { isWrite } from '../../call/write-status.ts';
 import type { Catalog } from '../../mapping/catalog.ts';
 import { advertise } from '../../mapping/projection/advertise.ts';

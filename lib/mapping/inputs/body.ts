@@ -1,65 +1,25 @@
-import { isObject, type JsonObject, listOf, objectOf, textOf, valueKey } from '../../base/json.ts';
-import { essence, isJsonType, isXmlType } from '../../base/media-type.ts';
+import { isObject, type JsonObject, listOf, objectOf, textOf } from '../../base/json.ts';
+import { essence, isXmlType } from '../../base/media-type.ts';
 import { child, dereference, resolved } from '../../base/pointer.ts';
 import { examplesOf } from '../../document/examples.ts';
-import { changeAlternatives, type Expand, withoutProperties } from '../../schema/fields.ts';
-import { FILE_SCHEMA } from '../../schema/files.ts';
-import { allowedValues, propertiesOf, READ_ONLY, without } from '../../schema/keywords.ts';
+import { type Expand, withoutProperties } from '../../schema/fields.ts';
+import { allowedValues, propertiesOf, READ_ONLY } from '../../schema/keywords.ts';
 import { typesOf } from '../../schema/types.ts';
-import { mapSubschemas } from '../../schema/walk.ts';
 import { isCredentialName } from '../../settings/credential-names.ts';
 import type { BodyPlan, CallPlan, Schema } from '../catalog.ts';
-import type { OperationContext } from '../context.ts';
+import { isUnchecked, type OperationContext } from '../context.ts';
 import { bodyContentOf, SAFE_METHODS } from '../operations.ts';
 import { plainText, withSentence } from '../plain-text.ts';
 import { pinBody, reserveInFile } from '../restrictions/pinned-body.ts';
 import { EACH_ITEM } from '../restrictions/pinned-fields.ts';
-import { isUnchecked } from '../restrictions/unchecked-names.ts';
 import { warnOfUndeclaredCredential } from '../security/requirements.ts';
 import { isMerged, patchSchema } from '../translation/merge-patch.ts';
 import { AWS_QUERY_WARNING, mislabelsJson, repeatsCredential, usesAwsQueryBody } from '../vendors/quirks.ts';
-import { type BodyMedia, chooseMedia, isBinarySchema } from './body-media.ts';
+import { reportOtherJson, reportUnbuilt } from './body-diagnostics.ts';
+import { type BodyMedia, chooseMedia } from './body-media.ts';
+import { asParts, fileSchema, withFileFields } from './file-parts.ts';
 import type { Input } from './input.ts';
 import { patchForms, stepSchema, withSteps } from './patch-forms.ts';
-
-function fileSchema(description?: unknown): Schema {
-  return { ...FILE_SCHEMA, description: withSentence(textOf(description), 'A file: give `base64` or `text`.') };
-}
-
-const UPLOAD_NAME = /^(files?|image|attachments?|upload|document|photo|media|content)(\[\])?$|[_-]file$/i;
-/** A file lies at most in a list within a union. */
-const MAX_PART_DEPTH = 2;
-
-function asPart(part: Schema, name: string, expand: Expand, everyString: boolean, depth = 0): Schema {
-  const schema = expand(part);
-  if (isBinarySchema(schema)) return fileSchema(schema.description);
-  if (depth < MAX_PART_DEPTH && (schema.items || schema.anyOf)) {
-    const changed = mapSubschemas(schema, (each, keyword) =>
-      keyword === 'items' || keyword === 'anyOf' ? asPart(each, name, expand, everyString, depth + 1) : each,
-    );
-    return changed === schema ? part : changed;
-  }
-  if (!typesOf(schema).includes('string') || allowedValues(schema) || !(everyString || UPLOAD_NAME.test(name)))
-    return part;
-  return {
-    anyOf: [without(schema, 'description'), fileSchema()],
-    ...(schema.description && { description: schema.description }),
-  };
-}
-
-/**
- * A multipart body whose file parts are file objects. Any string part takes one too, since some documents
- * declare an upload as a plain string; `everyString` false says so only where the name suggests it.
- */
-function withFileFields(body: Schema, expand: Expand, everyString: boolean): Schema {
-  return changeAlternatives(body, expand, (object) =>
-    mapSubschemas(object, (part, keyword, name) =>
-      keyword === 'properties' || keyword === 'additionalProperties'
-        ? asPart(part, name ?? '', expand, everyString)
-        : part,
-    ),
-  );
-}
 
 const MAX_NAMED_FIELDS = 40;
 
@@ -92,13 +52,6 @@ function structuredSchema(
     schema.type === undefined &&
     (schema.properties !== undefined || media.kind === 'form' || media.kind === 'multipart');
   return { ...(isUntypedObject && { type: 'object' }), ...schema, ...(description && { description }) };
-}
-
-/** Every part needs a name, so a multipart body that is declared as one value takes whatever fields it is given. */
-function asParts({ report }: OperationContext, schema: Schema, pointer: string): Schema {
-  if (schema.type === undefined || typesOf(schema).includes('object')) return schema;
-  report('invalid-schema', 'The multipart body declares no fields, so it takes any.', pointer);
-  return { type: 'object', description: withSentence(textOf(schema.description), 'One field for each part.') };
 }
 
 /** A body that the model writes out itself. Its schema's fields are named, as the only guide that there is. */
@@ -150,38 +103,6 @@ function defaultsToEmpty(
   if (!settings.rules.vendorQuirks || plan.kind !== 'json' || plan.mediaType === plan.stepsType) return false;
   const isDeclared = Object.keys(bodyContentOf(document, operation)).length > 0;
   return isDeclared && /^(POST|PUT|PATCH|QUERY)$/.test(operation.method) && takesEmptyObject(expand(schema), expand);
-}
-
-const SEQUENCE_KEYWORDS = ['itemSchema', 'prefixEncoding', 'itemEncoding'];
-
-/** OpenAPI 3.2 can describe a body as a sequence of items or parts, and parts within parts. We build neither. */
-function reportUnbuilt({ report }: OperationContext, { source, mediaType, kind }: BodyMedia, pointer: string): void {
-  const outcome =
-    kind === 'text' || kind === 'binary'
-      ? 'the caller must write it out whole, and it is not checked'
-      : 'it may not be what the API expects';
-  for (const keyword of SEQUENCE_KEYWORDS.filter((each) => source[each] !== undefined)) {
-    const message = `\`${keyword}\` is not applied to the ${essence(mediaType)} body, so ${outcome}.`;
-    report('unsupported-encoding', message, child(pointer, keyword));
-  }
-  for (const [name, encoding] of Object.entries(objectOf(source.encoding))) {
-    const nested = ['encoding', ...SEQUENCE_KEYWORDS].find((each) => objectOf(encoding)[each] !== undefined);
-    if (!nested) continue;
-    const message = `The \`${nested}\` inside \`body.${name}\` is not applied, so that field has no parts of its own.`;
-    report('unsupported-encoding', message, child(`${pointer}/encoding`, name));
-  }
-}
-
-/** One route may do two things, told apart by the media type, such as a search and the creation of what it finds. */
-function reportOtherJson(context: OperationContext, content: JsonObject, sent: string[], place: string): void {
-  const keys = Object.keys(content);
-  if (keys.length < 2) return;
-  const schemaOf = (key: string) => valueKey(resolved(context.document, content[key]).schema);
-  const schemas = sent.map(schemaOf);
-  const other = keys.find((key) => isJsonType(key) && !schemas.includes(schemaOf(key)));
-  if (!other) return;
-  const message = `The body is sent as ${sent.join(' or ')}, never as ${other}, which has another schema.`;
-  context.report('other-body-type', message, place);
 }
 
 function addFields(

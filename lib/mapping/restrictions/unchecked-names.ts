@@ -1,7 +1,7 @@
 import { objectOf } from '../../base/json.ts';
 import { oncePer } from '../../base/once.ts';
 import type { BodyPlan, CallPlan, Operation, ParameterPlan, Schema, Unchecked } from '../catalog.ts';
-import type { OperationContext } from '../context.ts';
+import { isUnchecked, type OperationContext } from '../context.ts';
 import type { Declared } from '../inputs/declared-parameters.ts';
 import type { Input } from '../inputs/input.ts';
 import { addedSchemes, declaredSchemes } from '../security/schemes.ts';
@@ -9,10 +9,6 @@ import { fieldOf, reservedFor } from './pinned-arguments.ts';
 import { pinField } from './pinned-fields.ts';
 
 // Under `validate: false` a caller chooses names that the document never gave, so those that it may not are listed.
-
-export function isUnchecked({ settings, chosen }: Pick<OperationContext, 'settings' | 'chosen'>): boolean {
-  return !(chosen.validate ?? settings.validate);
-}
 
 /** The names that tell a route from others with its path, as in `/bucket?acl` and `/#Action=DeleteUser`. */
 export function routeKeys({ path }: Operation): string[] {

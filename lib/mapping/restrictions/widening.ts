@@ -3,11 +3,10 @@ import { groupBy } from '../../base/group-by.ts';
 import { valueKey } from '../../base/json.ts';
 import { someOf } from '../../base/wording.ts';
 import type { Catalog, Operation, Tool } from '../catalog.ts';
-import { operationSettings } from '../context.ts';
+import { isUnchecked, operationSettings } from '../context.ts';
 import { serverOf } from '../security/servers.ts';
 import { routeShape } from './patterns.ts';
 import { pinEntries } from './pinned-arguments.ts';
-import { isUnchecked } from './unchecked-names.ts';
 import { partsOf, startsWith } from './wire-names.ts';
 
 /** Finds an operation's tool in another version of its document, where its placeholders may have other names. */

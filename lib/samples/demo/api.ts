@@ -1,6 +1,6 @@
 import { asDouble, isExact } from '../../base/exact-json.ts';
 import { objectOf } from '../../base/json.ts';
-import { unquoted } from '../../call/arguments/conform.ts';
+import { unquoted } from '../../call/arguments/json-text.ts';
 import type { HttpRequest, HttpResponse } from '../../call/transport.ts';
 import { COLOURS, idOf, LIGHTHOUSES, logbookOf, postcardOf } from './lighthouses.ts';
 import { DEMO_KEY } from './origin.ts';
