@@ -2,6 +2,7 @@ import { compile, isRegistered, type JSONValue, TreeInterpreter } from '@jmespat
 import { asDouble, digitsOf, holdsExact, isExact, printExact } from './exact-json.ts';
 import { groupBy } from './group-by.ts';
 import { isObject, mapValues, own } from './json.ts';
+import { isIdentifier } from './text.ts';
 
 // This file replaces methods of the library's interpreter, so package.json pins its version.
 type Interpreter = typeof TreeInterpreter;
@@ -179,4 +180,9 @@ function createSizer(): (value: unknown) => number {
     }
     return size;
   };
+}
+
+/** A field's name as JMESPath writes it. */
+export function jmesPathKey(name: string): string {
+  return isIdentifier(name) ? name : JSON.stringify(name);
 }

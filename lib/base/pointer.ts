@@ -9,6 +9,10 @@ export function child(pointer: string, key: string | number): string {
   return `${pointer}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
 }
 
+export function pointerTo(keys: readonly (string | number)[]): string {
+  return keys.reduce<string>(child, '');
+}
+
 export function keysOf(pointer: string): string[] {
   return pointer
     .split('/')

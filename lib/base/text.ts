@@ -24,3 +24,13 @@ export function clip(text: string, maxLength: number): string {
   const space = start.lastIndexOf(' ');
   return `${space > maxLength / 2 ? start.slice(0, space) : start}...`;
 }
+
+/** Whether a name needs no quotes in JMESPath, JSONPath or JavaScript. */
+export function isIdentifier(name: string): boolean {
+  return /^[A-Za-z_]\w*$/.test(name);
+}
+
+/** The ASCII words of a name, in lower case: `getHTTPRoute` and `get_http_route` give the same. */
+export function nameWords(name: string): string[] {
+  return (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? []).map((word) => word.toLowerCase());
+}

@@ -30,6 +30,20 @@ export function withoutQuery(url: string): string {
   return url.replace(/\?.*/s, '');
 }
 
+export function withoutQueryOrFragment(url: string): string {
+  return url.replace(/[?#].*/s, '');
+}
+
+/** What follows the last `/` of a path. */
+export function baseName(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
+
+/** A file's path as it stands in a URL. */
+export function encodePath(path: string): string {
+  return path.split('/').map(encodeURIComponent).join('/');
+}
+
 /** A URL and a Host header hold an IPv6 address in brackets. */
 export function hostInUrl(host: string): string {
   return host.includes(':') && !host.startsWith('[') ? `[${host}]` : host;

@@ -18,6 +18,11 @@ export function credentialVariable(scheme: string, part: CredentialPart = 'value
   return credentialHeader(scheme, part, namespace).toUpperCase().replaceAll('-', '_');
 }
 
+/** What every credential variable of a source starts with. */
+export function credentialVariablePrefix(namespace?: string): string {
+  return credentialVariable('', 'value', namespace);
+}
+
 export const DOCUMENT_HEADER = 'TOOLWRIGHT_DOCUMENT_HEADER';
 
 /** The name that a variable has for one source. */

@@ -2,13 +2,14 @@
 
 import { isObject, type Json, listOf, mapValues, objectOf, valueKey } from '../base/json.ts';
 import { isJsonType } from '../base/media-type.ts';
-import { keysOf, resolved, resolveReference } from '../base/pointer.ts';
+import { keysOf, resolved } from '../base/pointer.ts';
 import { clip } from '../base/text.ts';
 import type { Document } from '../document/document.ts';
 import type { Schema, Tool } from '../mapping/catalog.ts';
-import { responsesOf } from '../mapping/operations.ts';
+import { successResponses } from '../mapping/operations.ts';
 import { flatten } from '../schema/all-of.ts';
 import { allowedValues } from '../schema/keywords.ts';
+import { resolverFor } from '../schema/references.ts';
 import { impliedType, typesOf } from '../schema/types.ts';
 import { estimateTokens } from './token-estimate.ts';
 
@@ -39,7 +40,7 @@ function joined(texts: Text[], separator: string): Text {
 function createReader(document: Document) {
   const shapes = new Map<string, Shape>();
   const names = new Set<string>();
-  const resolve = (reference: string) => resolveReference(document, reference)?.value;
+  const resolve = resolverFor(document);
 
   function objectText(properties: Schema, wanted: string): Text {
     const key = valueKey(properties);
@@ -155,8 +156,7 @@ function schemaOfExample(value: Json | undefined, depth = 0): Schema {
  * it is not JSON. `...` marks what is left out. Undefined when the document does not say.
  */
 export function responseShape({ catalog: { document }, operation }: Tool, tokens: number) {
-  const successes = responsesOf(document, operation);
-  const responses = successes.length > 0 ? successes : responsesOf(document, operation, /^default$/);
+  const responses = successResponses(document, operation);
   const offered = responses.flatMap(({ value }) => Object.entries(objectOf(value.content)));
   const [type, content] = offered.find(([each]) => isJsonType(each) || each === '*/*') ?? offered[0] ?? [];
   if (type === undefined) return undefined;

@@ -1,5 +1,5 @@
 import { unzipSync } from 'fflate';
-import { percentDecoded } from '../base/url.ts';
+import { encodePath, percentDecoded } from '../base/url.ts';
 import { decodeText } from './decode.ts';
 import { DocumentError, type LoadedDocument, type LoadOptions } from './document.ts';
 import { checkFileCount, checkSize } from './limits.ts';
@@ -51,7 +51,7 @@ export async function loadFiles(
     return bytes;
   };
   const text = decodeText(files.get(entry) as Uint8Array);
-  const location = new URL(`file:///${entry.split('/').map(encodeURIComponent).join('/')}`);
+  const location = new URL(`file:///${encodePath(entry)}`);
   const loaded = await loadDocument(text, { ...options, location, loadReference });
   if (others.length > 0) {
     const message = `${entry} was opened. Other documents among the files: ${others.slice(0, 10).join(', ')}.`;

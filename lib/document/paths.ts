@@ -1,4 +1,4 @@
-import { isObject, objectOf, put } from '../base/json.ts';
+import { isObject, type JsonObject, objectOf, put } from '../base/json.ts';
 import type { Diagnostic, Document } from './document.ts';
 
 /** The fields of a Path Item that hold an operation. OpenAPI 3.2 puts any other in `additionalOperations`. */
@@ -12,6 +12,12 @@ export const VENDOR_PATHS = 'x-ms-paths';
  */
 export const OUTLINE_MARK = 'x-toolwright-outline';
 
+/** A copy of a Path Item that has this operation too. */
+export function withOperation(item: JsonObject, method: string, operation: JsonObject): JsonObject {
+  if (METHODS.includes(method.toLowerCase())) return { ...item, [method.toLowerCase()]: operation };
+  return { ...item, additionalOperations: { ...objectOf(item.additionalOperations), [method]: operation } };
+}
+
 /** Azure lists routes that differ only by their query apart from `paths`. */
 export function withVendorPaths(document: Document, diagnostics: Diagnostic[]): Document {
   if (!isObject(document[VENDOR_PATHS])) return document;
@@ -24,4 +30,11 @@ export function withVendorPaths(document: Document, diagnostics: Diagnostic[]): 
   const message = `The entries of ${VENDOR_PATHS} were read as paths.`;
   diagnostics.push({ severity: 'info', code: 'vendor-paths', message, pointer: '/paths' });
   return { ...fields, paths };
+}
+
+export const PLACEHOLDER = /\{[^{}]*\}/g;
+
+/** A route without its placeholders' names, which no request shows. */
+export function routeShape(route: string): string {
+  return route.replace(PLACEHOLDER, '{}');
 }

@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject, listOf, mapValues, objectOf, own, textOf } from '../base/json.ts';
-import { isWebUrl } from '../base/url.ts';
+import { isWebUrl, withoutQueryOrFragment } from '../base/url.ts';
 import type { Document } from './document.ts';
 import { METHODS } from './paths.ts';
 
@@ -16,7 +16,7 @@ export const BASE_PATH_MARK = 'x-toolwright-base-path';
 
 /** The path of a relative server URL, such as `/api` or `v1`. A leading variable may well be the whole origin. */
 export function relativePath(url: string): string | undefined {
-  return /^(\/\/|\{|[^/]*:)/.test(url) || isBareHost(url) ? undefined : url.replace(/[?#].*/s, '');
+  return /^(\/\/|\{|[^/]*:)/.test(url) || isBareHost(url) ? undefined : withoutQueryOrFragment(url);
 }
 
 /** Resolves every relative server against where the document was found, which links and exports do not keep. */
@@ -57,7 +57,7 @@ function resolveServer(server: Json, base: URL): Json {
   // A leading variable without a default may well be the whole origin.
   if (filled.includes('://') || filled.startsWith('{') || isBareHost(filled)) return server;
   if (filled.startsWith('//')) return { ...server, url: base.protocol + url };
-  const marked = { ...server, [BASE_PATH_MARK]: url.replace(/[?#].*/s, '') };
+  const marked = { ...server, [BASE_PATH_MARK]: withoutQueryOrFragment(url) };
   if (filled.startsWith('/')) return { ...marked, url: base.origin + url };
   if (!URL.canParse(url, base)) return server;
   return { ...marked, url: new URL(url, base).href.replaceAll('%7B', '{').replaceAll('%7D', '}') };

@@ -1,4 +1,5 @@
 import { isObject, type Json } from '../base/json.ts';
+import { baseName, encodePath } from '../base/url.ts';
 import { someOf } from '../base/wording.ts';
 import { decodeText } from '../document/decode.ts';
 import { DocumentError } from '../document/document.ts';
@@ -47,7 +48,7 @@ export async function readExport(files: ReadonlyMap<string, Uint8Array>): Promis
   });
   const document = await readDocument(files, found.path, source.document);
   const overlays = (source.overlays ?? []).map((path) => ({
-    name: path.replace(/.*\//s, ''),
+    name: baseName(path),
     bytes: fileAt(files, found.path, path),
   }));
   const missing = overlays.flatMap(({ name, bytes }) => (bytes ? [] : name)).join(', ');
@@ -85,12 +86,12 @@ async function findConfig(files: ReadonlyMap<string, Uint8Array>) {
   return undefined;
 }
 
-const urlOf = (path: string, base: string | URL) => new URL(path.split('/').map(encodeURIComponent).join('/'), base);
+const urlOf = (path: string, base: string | URL) => new URL(encodePath(path), base);
 const pathOf = (url: URL) => decodeURIComponent(url.pathname.slice(1));
 
 /** Files that are chosen one by one have lost their folders. */
 function fileAt(files: ReadonlyMap<string, Uint8Array>, configPath: string, location: string) {
-  return files.get(pathOf(urlOf(location, urlOf(configPath, ROOT)))) ?? files.get(location.replace(/.*\//s, ''));
+  return files.get(pathOf(urlOf(location, urlOf(configPath, ROOT)))) ?? files.get(baseName(location));
 }
 
 async function readDocument(files: ReadonlyMap<string, Uint8Array>, configPath: string, location: string) {
@@ -111,7 +112,7 @@ async function readDocument(files: ReadonlyMap<string, Uint8Array>, configPath: 
   // A bundle's document is one long line, which nobody could edit.
   const isEditable = !joined && text.trim().includes('\n');
   return {
-    name: pathOf(url).replace(/.*\//s, ''),
+    name: baseName(pathOf(url)),
     text: isEditable ? text : JSON.stringify(joined ?? (await parseText(text)).value, null, 2),
   };
 }

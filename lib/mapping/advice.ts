@@ -1,8 +1,8 @@
 import { tally } from '../base/group-by.ts';
 import { listOf, objectOf } from '../base/json.ts';
+import { routeShape } from '../document/paths.ts';
 import type { Catalog } from './catalog.ts';
 import type { Report } from './diagnostics.ts';
-import { routeShape } from './restrictions/patterns.ts';
 
 /** Suggests `fixed` for an argument that nearly every tool requires, such as an account's id. */
 export function suggestFixed({ tools }: Catalog, report: Report): void {

@@ -57,6 +57,12 @@ export function withRespelledRoutes(
   return all;
 }
 
+/** Whether `validate: false` holds for this operation. */
 export function isUnchecked({ settings, chosen }: Pick<OperationContext, 'settings' | 'chosen'>): boolean {
   return !(chosen.validate ?? settings.validate);
+}
+
+/** Whether `validate: false` is set for the source or for any of its operations. */
+export function isAnyUnchecked(settings: Pick<Settings, 'validate' | 'operations'>): boolean {
+  return [settings, ...Object.values(settings.operations ?? {})].some(({ validate }) => validate === false);
 }

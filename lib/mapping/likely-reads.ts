@@ -1,6 +1,7 @@
 // Guesses which POSTs only read. A guess is shown to a person and changes nothing by itself.
 
 import { objectOf, textOf } from '../base/json.ts';
+import { nameWords } from '../base/text.ts';
 import { INTENT_OF_VERB } from '../base/verbs.ts';
 import type { Catalog, Operation } from './catalog.ts';
 import type { Report } from './diagnostics.ts';
@@ -19,10 +20,6 @@ const ACTING = wordSet(`start stop run execute trigger generate import export sy
 const RISKY = wordSet(`token tokens credential credentials secret secrets key keys password login session sas signed
   presigned otp graphql sql mutation next`);
 
-function wordsOf(text = ''): string[] {
-  return (text.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? []).map((word) => word.toLowerCase());
-}
-
 function stem(word = ''): string {
   return [word, word.replace(/s$/, ''), word.replace(/es$/, ''), word.replace(/ies$/, 'y')].find(isVerb) ?? word;
 }
@@ -38,7 +35,7 @@ function isVerb(word: string): boolean {
 /** The words that end a route: `list` of `/documents.list`, `batch get` of `/users:batchGet`, or AWS's action. */
 function actionOf({ path }: Operation): string[] {
   const last = /[^/.:=]*$/.exec(path.slice(-200).replace(/(\.json|\/)$/, ''))?.[0] ?? '';
-  return last.includes('}') ? [] : wordsOf(last);
+  return last.includes('}') ? [] : nameWords(last);
 }
 
 function afterConjunctions(words: string[]): string[] {
@@ -63,8 +60,8 @@ export function isLikelyRead(operation: Operation): boolean {
   if (!responses[200] && (responses[201] || responses[202] || responses[204])) return false;
   const action = actionOf(operation);
   // Generators put the method into a name, where it says nothing.
-  const name = wordsOf(textOf(source.operationId)).filter((word) => word !== 'post');
-  const prose = wordsOf(proseOf(source));
+  const name = nameWords(textOf(source.operationId) ?? '').filter((word) => word !== 'post');
+  const prose = nameWords(proseOf(source));
   const opening = stem(prose[0]);
   const signs = [leadingVerb(action), leadingVerb(name), opening].map((word) => READING.has(word));
   if ([...action, ...name].some((word) => RISKY.has(word))) return false;

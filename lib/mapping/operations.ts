@@ -99,6 +99,12 @@ export function responsesOf(
     });
 }
 
+/** The responses that describe a success: those with a 2xx status, or else `default`. */
+export function successResponses(document: Document, operation: Operation): Located<JsonObject>[] {
+  const successes = responsesOf(document, operation);
+  return successes.length > 0 ? successes : responsesOf(document, operation, /^default$/);
+}
+
 /** The Media Type Objects of the operation's request body, by media type. */
 export function bodyContentOf(document: Document, operation: Operation): JsonObject {
   return objectOf(resolved(document, operation.source.requestBody).content);

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { messageOf, UsageError } from '../base/errors.ts';
 import { isObject } from '../base/json.ts';
-import { child } from '../base/pointer.ts';
+import { pointerTo } from '../base/pointer.ts';
 import { isUrl } from '../base/url.ts';
 import { decodeText } from '../document/decode.ts';
 import { parseText } from '../document/parse.ts';
@@ -26,7 +26,7 @@ export async function readConfigFile(path: string, expansion?: Expansion) {
   const explain = (problems: SettingsProblem[]) =>
     report(
       problems.map((problem) => ({
-        pointer: problem.path.reduce<string>(child, ''),
+        pointer: pointerTo(problem.path),
         message: new SettingsError([problem]).message,
       })),
     );

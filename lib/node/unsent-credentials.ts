@@ -1,6 +1,6 @@
 import { closestName } from '../base/closest-name.ts';
 import { heldCredentials } from '../call/auth/requirements.ts';
-import { credentialVariable, environmentCredentials, isPlaceholder } from '../call/credential-names.ts';
+import { credentialVariablePrefix, environmentCredentials, isPlaceholder } from '../call/credential-names.ts';
 import type { Diagnostic } from '../document/document.ts';
 import type { Catalog, SecurityScheme } from '../mapping/catalog.ts';
 import { declaredSchemes } from '../mapping/security/schemes.ts';
@@ -23,7 +23,7 @@ export function findUnsentCredentials(
   const catalogs = sources.map(({ catalog }) => catalog);
   const known = catalogs.flatMap(credentialVariables);
   const isAwaited = (name: string) =>
-    awaited.some(({ config }) => name.startsWith(credentialVariable('', 'value', config.namespace)));
+    awaited.some(({ config }) => name.startsWith(credentialVariablePrefix(config.namespace)));
   // By value, since a client that hands its own variable on under the server's name may pass both.
   const isRead = (name: string) => known.some((variable) => env[variable] === env[name]);
   const unread = set.filter((name) => !isRead(name) && !isAwaited(name));

@@ -1,3 +1,4 @@
+import { tally } from '../base/group-by.ts';
 import { distinct, filterValues, type Json, listOf, valueKey } from '../base/json.ts';
 import { type MergeOptions, merge } from './all-of.ts';
 import { boundOf } from './dialects.ts';
@@ -32,15 +33,13 @@ export function conflictingTypes(parts: Schema[]): string[] | undefined {
 export function conflictingValues(parts: Schema[]): Json[] | undefined {
   const lists = parts.map(allowedValues).filter((values) => values !== undefined);
   if (lists.length < 2) return undefined;
-  const counts = new Map<string, number>();
-  for (const key of lists.flatMap((values) => [...new Set(values.map(valueKey))]))
-    counts.set(key, (counts.get(key) ?? 0) + 1);
+  const counts = tally(lists.flatMap((values) => [...new Set(values.map(valueKey))]));
   counts.delete(valueKey(null));
   const isShared = counts.size === 0 || [...counts.values()].includes(lists.length);
   return isShared ? undefined : distinct(lists.toReversed().flat());
 }
 
-const NUMBER_BOUNDS = ['minimum', 'exclusiveMinimum', 'maximum', 'exclusiveMaximum'];
+export const NUMBER_BOUNDS = ['minimum', 'exclusiveMinimum', 'maximum', 'exclusiveMaximum'];
 const COUNT_BOUNDS = [
   ['minLength', 'maxLength'],
   ['minItems', 'maxItems'],

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../base/errors.ts';
 import { isUrl } from '../base/url.ts';
-import { credentialVariable, isPlaceholder } from '../call/credential-names.ts';
+import { credentialVariablePrefix, isPlaceholder } from '../call/credential-names.ts';
 import type { Log } from '../network/log.ts';
 import { identityOf } from '../node/credential-bindings.ts';
 import { DownloadError, type LoadedSource, labelOf, loadSource, type SourceSetup } from '../node/load-source.ts';
@@ -22,7 +22,7 @@ const LONGEST_RETRY_MS = 60_000;
 function hasOwnVariables({ config }: SourceSetup, setups: SourceSetup[]): boolean {
   const namespaces = setups.map((setup) => setup.config.namespace);
   if (namespaces.filter((namespace) => namespace === config.namespace).length === 1) return true;
-  const isIn = (name: string, namespace?: string) => name.startsWith(credentialVariable('', 'value', namespace));
+  const isIn = (name: string, namespace?: string) => name.startsWith(credentialVariablePrefix(namespace));
   const isShared = (name: string) => isIn(name) && !namespaces.some((other) => other && isIn(name, other));
   return (
     !config.namespace && !Object.entries(process.env).some(([name, value]) => isShared(name) && !isPlaceholder(value))

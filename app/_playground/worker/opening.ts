@@ -1,4 +1,5 @@
 import type { Json } from '../../../lib/base/json.ts';
+import { baseName } from '../../../lib/base/url.ts';
 import { decodeText } from '../../../lib/document/decode.ts';
 import type { LoadedDocument } from '../../../lib/document/document.ts';
 import { isDocumentFile, loadFiles, unzip } from '../../../lib/document/files.ts';
@@ -41,10 +42,10 @@ export async function readFiles(given: [path: string, file: Blob][]): Promise<Op
 
 async function readDocument(files: Map<string, Uint8Array>, only?: readonly [string, Uint8Array]): Promise<Opened> {
   // One file opens even when it is broken, so that it can be fixed in the editor.
-  if (only) return { document: { name: fileName(only[0]), text: decodeText(only[1]) }, notes: [] };
+  if (only) return { document: { name: baseName(only[0]), text: decodeText(only[1]) }, notes: [] };
   let joined: Json | undefined;
   const loaded = await loadFiles(files, { onJoined: (value) => (joined = value) });
-  return asOneText(loaded, joined, { name: fileName(loaded.entry) });
+  return asOneText(loaded, joined, { name: baseName(loaded.entry) });
 }
 
 /** Undefined when the browser may not read that URL. It does not tell CORS from a host that is down. */
@@ -61,7 +62,7 @@ export async function readUrl(address: string): Promise<Opened | undefined> {
       return bodyOf(await fetchAnonymously(url, 'error'));
     },
   });
-  return asOneText(loaded, joined, { name: fileName(location.pathname) || location.host, url: location.href });
+  return asOneText(loaded, joined, { name: baseName(location.pathname) || location.host, url: location.href });
 }
 
 function fetchAnonymously(url: string | URL, redirect: RequestRedirect = 'follow'): Promise<Response> {
@@ -88,10 +89,6 @@ async function bodyOf(response: Response): Promise<Uint8Array> {
 
 async function bytesOf(source: Blob | Response): Promise<Uint8Array> {
   return new Uint8Array(await source.arrayBuffer());
-}
-
-function fileName(path: string): string {
-  return path.slice(path.lastIndexOf('/') + 1);
 }
 
 /** The editor, links and endpoints hold one text, so several files are bundled as they come in. Swagger stays Swagger, which its overlays expect. */

@@ -2,6 +2,7 @@
 
 import { compile } from '@jmespath-community/jmespath';
 import { append } from '../../../lib/base/group-by.ts';
+import { jmesPathKey } from '../../../lib/base/jmespath.ts';
 import { isObject, valueKey } from '../../../lib/base/json.ts';
 import { CURSOR_KEY } from '../../../lib/call/response/items.ts';
 
@@ -31,7 +32,7 @@ export function treeOf(values: unknown[], depth = 0): Tree | undefined {
 /** Such as `{items: items[].{id: id}, next: next}`. */
 export function expressionOf({ isList, fields }: Tree, of = ''): string {
   const pairs = [...fields].map(([name, inner]) => {
-    const key = /^[A-Za-z_]\w*$/.test(name) ? name : JSON.stringify(name);
+    const key = jmesPathKey(name);
     return `${key}: ${inner ? expressionOf(inner, key) : key}`;
   });
   const subject = isList ? `${of}[]` : of;

@@ -1,4 +1,5 @@
 import { type Json, type JsonObject, listOf, objectOf, own, textOf } from '../../../lib/base/json.ts';
+import { isIdentifier } from '../../../lib/base/text.ts';
 import { credentialHeader, credentialParts } from '../../../lib/call/credential-names.ts';
 import { isWrite } from '../../../lib/call/write-status.ts';
 import { chooseDisclosure } from '../../../lib/discovery/disclosure.ts';
@@ -154,7 +155,7 @@ export function modeTools(key: string | undefined): Callable[] {
 function modeSample({ name }: ToolDefinition, chosen: Tool): JsonObject {
   if (name === 'describe_tool') return { name: chosen.name };
   if (name === 'run_code') {
-    const member = /^[A-Za-z_]\w*$/.test(chosen.name) ? `.${chosen.name}` : `[${JSON.stringify(chosen.name)}]`;
+    const member = isIdentifier(chosen.name) ? `.${chosen.name}` : `[${JSON.stringify(chosen.name)}]`;
     return {
       code: `const result = await tools${member}(${JSON.stringify(requiredArguments(chosen))});\nreturn result;`,
     };

@@ -203,9 +203,14 @@ function visitFields(fields: JsonObject, schema: Schema, walk: Walk): Record<str
   return result;
 }
 
+/** A reference's target, and any other schema as it is. */
+function targetOf(schema: unknown, resolve: ConformOptions['resolve']): Schema {
+  const { $ref } = objectOf(schema);
+  return objectOf(typeof $ref === 'string' ? resolve($ref) : schema);
+}
+
 function isListOrMap(field: unknown, { resolve }: Walk): boolean {
-  const { $ref } = objectOf(field);
-  const schema = objectOf(typeof $ref === 'string' ? resolve($ref) : field);
+  const schema = targetOf(field, resolve);
   return typesOf(schema).includes('array') || (isObject(schema.additionalProperties) && !schema.properties);
 }
 
@@ -217,8 +222,7 @@ function asRead(value: unknown, schema: unknown, walk: Walk): unknown {
 }
 
 export function missingText(schema: unknown, { resolve }: Pick<ConformOptions, 'resolve'>): string {
-  const { $ref } = objectOf(schema);
-  const target = objectOf(typeof $ref === 'string' ? resolve($ref) : schema);
+  const target = targetOf(schema, resolve);
   return `missing; expected ${isFileSchema(target) ? FILE_SHAPE : schemaText(target)}`;
 }
 

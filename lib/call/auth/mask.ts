@@ -1,5 +1,6 @@
 import { latin1toString } from '@exodus/bytes/single-byte.js';
 import { endOfString } from '../../base/exact-json.ts';
+import { nameWords } from '../../base/text.ts';
 import { looksLikeCredential } from '../../settings/credential-names.ts';
 import { Refusal } from '../outcome.ts';
 import { percentEncode } from '../request/styles.ts';
@@ -159,8 +160,7 @@ function maskJson(json: string, secret: Secret, isSecretAt: IsSecretAt, isNamed:
 }
 
 function wordsOf(name: string): string[] {
-  const words = name.replace(/%[\dA-F]{2}/gi, ' ').match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? [];
-  return words.map((word) => word.toLowerCase());
+  return nameWords(name.replace(/%[\dA-F]{2}/gi, ' '));
 }
 
 function namesCredential(name: string, carriers: readonly string[]): boolean {

@@ -18,7 +18,7 @@ import {
   slotsOf,
   whole,
 } from './page-arguments.ts';
-import { factsOf, linkTo, TOTAL } from './page-info.ts';
+import { factsOf, nextLink, TOTAL } from './page-info.ts';
 
 export interface NextPage {
   arguments: Arguments;
@@ -221,7 +221,7 @@ function certain(changes?: Changes): Move | undefined {
 function onward(page: Page, { headers, request }: ResponseOutcome): Move | null | undefined {
   if (page.hasMore === false) return undefined;
   const inBody = () => fact(page, NEXT_LINK, (value) => /^[^\s?]*\?[^\s=]*=/.test(String(value))) as string | undefined;
-  const link = linkTo(/^next$/i, headers.link) ?? inBody();
+  const link = nextLink(headers.link) ?? inBody();
   if (link === undefined && /rel="?(next|prev|first|last)/i.test(headers.link ?? '')) return undefined;
   const move = (link === undefined ? undefined : certain(byLink(page, link, request.url))) ?? byCursor(page);
   if (move !== undefined) return move;

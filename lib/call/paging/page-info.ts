@@ -1,7 +1,7 @@
 // What a response says about its list, in its headers and in the fields around the list.
 
 import { isObject, objectOf } from '../../base/json.ts';
-import { keysOf, MAP_FIELDS, WRAPPER_DEPTH } from '../response/items.ts';
+import { keysOf, LINKS_KEY, MAP_FIELDS, WRAPPER_DEPTH } from '../response/items.ts';
 import { squashed } from './page-arguments.ts';
 
 export const TOTAL = /^(total(count|results|items|records|elements|entries|size)?|odatacount)$/;
@@ -19,7 +19,7 @@ export function factsOf(headers: Record<string, string>, body: unknown, items?: 
     for (const key of keys) {
       const name = prefix + squashed(key);
       const value = TOTAL.test(name) && isObject(fields[key]) ? fields[key].value : fields[key];
-      if (Array.isArray(value) && /^_?links$/.test(key)) {
+      if (Array.isArray(value) && LINKS_KEY.test(key)) {
         const href = objectOf(value.find((link) => objectOf(link).rel === 'next')).href;
         if (href) facts.set('nexthref', href);
       } else if (isObject(value)) {
@@ -33,13 +33,13 @@ export function factsOf(headers: Record<string, string>, body: unknown, items?: 
   return facts;
 }
 
-/** RFC 8288 section 3. */
-export function linkTo(relation: RegExp, header = ''): string | undefined {
+/** The `next` URL in a Link header (RFC 8288 section 3). */
+export function nextLink(header = ''): string | undefined {
   for (const [, target, parameters = ''] of header.matchAll(/<([^<>]*)>([^<]*)/g)) {
     const [, quoted, bare] = /;\s*rel\s*=\s*(?:"([^"]*)"|([^\s;,]+))/i.exec(parameters) ?? [];
     // Some APIs link past the end of the list, and mark that link as empty.
     if (/;\s*results="?false/.test(parameters)) continue;
-    if ((quoted ?? bare ?? '').split(' ').some((name) => relation.test(name))) return target;
+    if ((quoted ?? bare ?? '').split(' ').some((name) => /^next$/i.test(name))) return target;
   }
   return undefined;
 }

@@ -1,6 +1,7 @@
 import { groupByEach } from '../../base/group-by.ts';
 import { memoize, once, oncePer } from '../../base/once.ts';
 import type { Catalog, Operation, Tool } from '../../mapping/catalog.ts';
+import { isAnyUnchecked } from '../../mapping/context.ts';
 import { hasPins } from '../../mapping/restrictions/pinned-arguments.ts';
 import { routeKeys } from '../../mapping/restrictions/unchecked-names.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
@@ -61,7 +62,7 @@ export function skippedInReach(catalog: Catalog): Set<Operation> {
   if (catalog.skipped.length === 0) return found;
   const { settings } = catalog;
   // An undeclared argument could spell what tells such a route from its neighbours.
-  if ([settings, ...Object.values(settings.operations)].some(({ validate }) => validate === false))
+  if (isAnyUnchecked(settings))
     for (const { operation } of catalog.skipped) if (routeKeys(operation).length > 0) found.add(operation);
   const seen = new Set<string>();
   for (const { operation } of catalog.tools) {

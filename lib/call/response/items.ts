@@ -25,6 +25,8 @@ export function isMap(fields: Record<string, unknown>, keys: string[]): boolean 
   return firstKeys.every((first) => first !== undefined && first === firstKeys[0]);
 }
 
+/** The field for links in HAL and JSON:API. A list of those is not the response's list. */
+export const LINKS_KEY = /^_?links$/;
 const LIST_NAME = /^(data|items|results|values?|hits|records|content|entries|resources|edges|nodes)$/i;
 /** How many objects deep a response may wrap its list, and what it says of that list. */
 export const WRAPPER_DEPTH = 3;
@@ -38,7 +40,7 @@ export function itemsOf(body: unknown, levels = WRAPPER_DEPTH): unknown[] | unde
   if (!isObject(body) || levels === 0) return undefined;
   let longest: unknown[] | undefined;
   for (const key of keysOf(body).slice(0, MAP_FIELDS)) {
-    const items = /^_?links$/.test(key) ? undefined : itemsOf(body[key], levels - 1);
+    const items = LINKS_KEY.test(key) ? undefined : itemsOf(body[key], levels - 1);
     if (items && LIST_NAME.test(key)) return items;
     if (items && items.length > (longest?.length ?? -1)) longest = items;
   }

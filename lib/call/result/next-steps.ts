@@ -1,6 +1,7 @@
 // The notes that say what a result lacks, and the call that gets it.
 
 import { printExact } from '../../base/exact-json.ts';
+import { jmesPathKey } from '../../base/jmespath.ts';
 import { isObject, objectOf, own } from '../../base/json.ts';
 import { oneLine } from '../../base/wording.ts';
 import type { Tool } from '../../mapping/catalog.ts';
@@ -33,8 +34,7 @@ const DETAIL_WORDS: Record<keyof Detail, string> = {
 };
 
 function jmesPath(path: Path): string {
-  const keyText = (key: string) => (/^[A-Za-z_]\w*$/.test(key) ? key : JSON.stringify(key));
-  return path.map((key, at) => (typeof key === 'number' ? `[${key}]` : (at ? '.' : '') + keyText(key))).join('');
+  return path.map((key, at) => (typeof key === 'number' ? `[${key}]` : (at ? '.' : '') + jmesPathKey(key))).join('');
 }
 
 function placeText(path: Path): string {

@@ -1,6 +1,6 @@
 import { copyOf, isObject, type Json, type JsonObject, own, put } from '../../base/json.ts';
 import { megabytes } from '../../base/megabytes.ts';
-import { child } from '../../base/pointer.ts';
+import { pointerTo } from '../../base/pointer.ts';
 import { counted, oneLine } from '../../base/wording.ts';
 import { DocumentError } from '../document.ts';
 import { BYTES_PER_VALUE, checkSize, MAX_DEPTH, MAX_EXPANSION_BYTES, TOO_DEEP } from '../limits.ts';
@@ -65,7 +65,7 @@ export function createEditor(document: JsonObject, origins: Origins, size: numbe
       for (const item of value) write(old, old.length, item, action);
     } else if (old === undefined || kindOf(old) === kindOf(value)) write(holder, key as string, value, action);
     else if (isStrict) {
-      const place = oneLine(keys.reduce<string>(child, '')) || 'The document';
+      const place = oneLine(pointerTo(keys)) || 'The document';
       throw invalid(
         `${place} is ${kindOf(old)}, and ${kindOf(value)} cannot be merged into it. To replace it, remove it in an action before this one, and update its parent.`,
       );

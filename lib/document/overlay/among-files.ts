@@ -1,10 +1,9 @@
 import { objectOf, textOf } from '../../base/json.ts';
+import { baseName } from '../../base/url.ts';
 import { textOrNothing } from '../files.ts';
 import { parseText } from '../parse.ts';
 import type { OverlayText } from './overlay.ts';
 import { looksLikeOverlay } from './recognise.ts';
-
-const baseName = (path: string) => path.replace(/.*\//s, '');
 
 /** Sets the overlays of a drop apart from its other files, in the order of their paths. */
 export async function findOverlays(files: ReadonlyMap<string, Uint8Array>) {

@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject, own, put, valueKey } from '../../base/json.ts';
+import { isIdentifier } from '../../base/text.ts';
 
 /** What tells an item from its neighbours in any version of a document: a parameter's name, a server's URL. */
 const IDENTITIES = [['$ref'], ['name', 'in'], ['name'], ['url']];
@@ -81,7 +82,7 @@ function namesEach(filters: (string | undefined)[], items: Json[], others: Json[
 }
 
 function member(key: string): string {
-  return /^[A-Za-z_]\w*$/.test(key) ? `.${key}` : `[${quoted(key)}]`;
+  return isIdentifier(key) ? `.${key}` : `[${quoted(key)}]`;
 }
 
 /** RFC 9535, section 2.3.1.1: JSON's escapes, between single quotes. */

@@ -1,6 +1,6 @@
 import { filterValues, type JsonObject, listOf, objectOf, own, put } from '../../base/json.ts';
 import { resolved } from '../../base/pointer.ts';
-import { METHODS, OUTLINE_MARK, VENDOR_PATHS } from '../paths.ts';
+import { METHODS, OUTLINE_MARK, routeShape, VENDOR_PATHS, withOperation } from '../paths.ts';
 
 function operationsIn(document: JsonObject) {
   return ['paths', VENDOR_PATHS].flatMap((section) =>
@@ -13,7 +13,7 @@ function operationsIn(document: JsonObject) {
         item,
         method,
         source: resolved(document, source),
-        route: `${method.toUpperCase()} ${path.replace(/\{[^{}]*\}/g, '{}')}`,
+        route: `${method.toUpperCase()} ${routeShape(path)}`,
       }));
     }),
   );
@@ -44,10 +44,7 @@ export function withRemovedRoutes(corrected: JsonObject, written: JsonObject): J
     if (document[section] === corrected[section]) document[section] = { ...objectOf(corrected[section]) };
     const paths = objectOf(document[section]);
     const kept = resolved(corrected, own(paths, path));
-    const field = METHODS.includes(method.toLowerCase())
-      ? { [method.toLowerCase()]: outline }
-      : { additionalOperations: { ...objectOf(kept.additionalOperations), [method]: outline } };
-    put(paths, path, { ...kept, ...field });
+    put(paths, path, withOperation(kept, method, outline));
   }
   return document;
 }

@@ -1,6 +1,6 @@
 import { filterValues, isObject, type Json, type JsonObject, listOf, objectOf, textOf } from '../../base/json.ts';
 import { dereference } from '../../base/pointer.ts';
-import { isWebUrl } from '../../base/url.ts';
+import { isWebUrl, withoutQueryOrFragment } from '../../base/url.ts';
 import type { Document } from '../document.ts';
 import { BASE_PATH_MARK } from '../servers.ts';
 
@@ -14,7 +14,7 @@ export function serversOf(swagger: Document, schemes: Json | undefined, location
   if (!host) return basePath ? [{ url: basePath }] : [];
   const extra = {
     ...(azure.hostTemplate ? { variables: variablesOf(swagger, azure) } : {}),
-    ...(basePath.length > 1 && { [BASE_PATH_MARK]: basePath.replace(/[?#].*/s, '') }),
+    ...(basePath.length > 1 && { [BASE_PATH_MARK]: withoutQueryOrFragment(basePath) }),
   };
   if (host.includes('://') || azure.useSchemePrefix === false) return [{ url: host + basePath, ...extra }];
   const listed = [schemes].flat().filter((scheme) => typeof scheme === 'string' && /^https?$/i.test(scheme));

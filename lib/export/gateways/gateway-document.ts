@@ -14,12 +14,14 @@ import {
 import { keysOf, resolved, resolveReference } from '../../base/pointer.ts';
 import { unicodeEscape } from '../../base/text.ts';
 import type { Document } from '../../document/document.ts';
-import { METHODS } from '../../document/paths.ts';
+import { withOperation } from '../../document/paths.ts';
 import type { Catalog, ParameterPlan, Tool } from '../../mapping/catalog.ts';
 import { operationSettings } from '../../mapping/context.ts';
 import { previewCatalog } from '../../mapping/create-catalog.ts';
 import { declaredParameters, wireKey } from '../../mapping/inputs/declared-parameters.ts';
+import { EACH_ITEM } from '../../mapping/restrictions/pinned-fields.ts';
 import { flatten } from '../../schema/all-of.ts';
+import { resolverFor } from '../../schema/references.ts';
 import { mapSubschemas } from '../../schema/walk.ts';
 import { subsetDocument } from '../prune/subset.ts';
 
@@ -30,11 +32,7 @@ export function gatewayDocument(catalog: Catalog, tools: Map<string, Tool>, url:
     const { key, method } = tool.operation;
     const path = key.slice(method.length + 1);
     const item = objectOf(own(paths, path));
-    const operation = operationOf(tool, name);
-    const field = METHODS.includes(method.toLowerCase())
-      ? { [method.toLowerCase()]: operation }
-      : { additionalOperations: { ...objectOf(item.additionalOperations), [method]: operation } };
-    put(paths, path, { ...item, ...field });
+    put(paths, path, withOperation(item, method, operationOf(tool, name)));
   }
   const whole = previewCatalog({ ...withPlainReferences(catalog.document, paths), servers: [{ url }] });
   return subsetDocument(whole, new Map(whole.operations.map((operation) => [operation, operation.source])));
@@ -95,8 +93,8 @@ function requestBodyOf(tool: Tool): Json | undefined {
 
 /** Copies what it changes, since other operations may share the schema. */
 function withoutField(document: Document, schema: Json, [name, ...rest]: string[]): Json {
-  const node = flatten(schema, (reference) => resolveReference(document, reference)?.value).schema;
-  if (name === '[]') return node.items ? { ...node, items: withoutField(document, node.items, rest) } : schema;
+  const node = flatten(schema, resolverFor(document)).schema;
+  if (name === EACH_ITEM) return node.items ? { ...node, items: withoutField(document, node.items, rest) } : schema;
   const properties = objectOf(node.properties);
   const field = name === undefined ? undefined : own(properties, name);
   if (name === undefined || field === undefined) return schema;

@@ -2,6 +2,7 @@ import { groupBy } from '../../base/group-by.ts';
 import { oneLine, someOf } from '../../base/wording.ts';
 import type { Document } from '../../document/document.ts';
 import type { Catalog, Tool } from '../../mapping/catalog.ts';
+import { isAnyUnchecked } from '../../mapping/context.ts';
 import { SAFE_METHODS } from '../../mapping/operations.ts';
 import { STAND_IN_ORIGIN } from '../../mapping/security/servers.ts';
 import { DEMO_ORIGIN } from '../../samples/demo/origin.ts';
@@ -124,7 +125,7 @@ export function settingWarnings(settings: Settings, unsupported: (keyof Settings
   const perOperation = Object.values(settings.operations ?? {});
   const lost = [
     ...[...SHARED_UNSUPPORTED, ...unsupported].filter((key) => settings[key] !== undefined),
-    ...([settings, ...perOperation].some(({ validate }) => validate === false) ? ['validate'] : []),
+    ...(isAnyUnchecked(settings) ? ['validate'] : []),
     ...(['omit', 'select', 'pinned', 'accept'] as const).filter((key) => perOperation.some((entry) => entry[key])),
   ];
   if (lost.length === 0) return [];

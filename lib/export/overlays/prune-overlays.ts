@@ -11,7 +11,7 @@ import {
   valueKey,
 } from '../../base/json.ts';
 import { once } from '../../base/once.ts';
-import { child } from '../../base/pointer.ts';
+import { pointerTo } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import {
   type Action,
@@ -178,7 +178,7 @@ export function pruneOverlays(catalog: Catalog, pruned: Document, overlaid: Over
     matches
       .map((keys) => keys.slice(0, MARKED_DEPTH))
       .filter((keys) => isVisible(visibilityOf(keys)))
-      .map((keys) => keys.reduce<string>(child, ''));
+      .map(pointerTo);
   const entries = overlays.flatMap(({ actions }) =>
     actions.map((action) => [digestOf(action.fields), [...new Set(pointersOf(action))]]),
   );

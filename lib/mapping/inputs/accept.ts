@@ -4,7 +4,7 @@ import { resolved } from '../../base/pointer.ts';
 import { allowedValues } from '../../schema/keywords.ts';
 import type { CallPlan } from '../catalog.ts';
 import type { OperationContext } from '../context.ts';
-import { responsesOf } from '../operations.ts';
+import { successResponses } from '../operations.ts';
 import { isBinarySchema } from './body-media.ts';
 import type { Declared } from './declared-parameters.ts';
 import type { Input } from './input.ts';
@@ -13,8 +13,7 @@ type Content = Map<string, Json | undefined>;
 
 /** The success responses' Media Type Objects, by media type. */
 function successContent({ document, operation }: OperationContext): Content {
-  const successes = responsesOf(document, operation);
-  const responses = successes.length > 0 ? successes : responsesOf(document, operation, /^default$/);
+  const responses = successResponses(document, operation);
   const offered: Content = new Map();
   for (const { value } of responses) {
     const content = objectOf(value.content);

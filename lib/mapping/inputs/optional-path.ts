@@ -1,5 +1,6 @@
 // OpenAPI requires every path parameter, but routers have optional ones at a path's end, and documents hint at them.
 
+import { withoutQueryOrFragment } from '../../base/url.ts';
 import { examplesOf } from '../../document/examples.ts';
 import type { OperationContext } from '../context.ts';
 import { operationsAt } from '../restrictions/patterns.ts';
@@ -30,7 +31,7 @@ function countSigns({ document, operation }: Place, parameter: Declared): number
 /** The parameters at a path's end that have at least so many signs, last first, each with the path that lacks it. */
 export function optionalEnds(place: Place, declared: Declared[], leastSigns: number) {
   const ends: { parameter: Declared; shorter: string }[] = [];
-  let last = lastPlaceholder(place.operation.path.replace(/[?#].*/s, ''));
+  let last = lastPlaceholder(withoutQueryOrFragment(place.operation.path));
   while (last) {
     const { name, shorter } = last;
     const parameter = declared.find((each) => each.location === 'path' && each.name === name);

@@ -2,6 +2,7 @@ import { RE2JS } from 're2js';
 import { messageOf } from '../../base/errors.ts';
 import { groupByEach } from '../../base/group-by.ts';
 import { oncePer } from '../../base/once.ts';
+import { PLACEHOLDER, routeShape } from '../../document/paths.ts';
 import { SettingsError } from '../../settings/schema.ts';
 import type { Operation } from '../catalog.ts';
 
@@ -23,14 +24,8 @@ function compileGlob(glob: string): RE2JS {
 
 type Test = (operation: Operation) => boolean;
 
-const PLACEHOLDER = /\{[^{}]*\}/g;
 /** A route's method, and its path up to the first wildcard. Past that, a placeholder has only its name to go by. */
 const ROUTE_HEAD = /^\S+ \/[^*?]*/;
-
-/** A route without its placeholders' names, which no request shows. */
-export function routeShape(route: string): string {
-  return route.replace(PLACEHOLDER, '{}');
-}
 
 const byShape = oncePer((operations: readonly Operation[]) =>
   groupByEach(operations, ({ key, method, path }) => [key, `${method} ${path}`].map(routeShape)),

@@ -2,10 +2,10 @@ import { listOf } from '../../base/json.ts';
 import { oncePer } from '../../base/once.ts';
 import { shortHash } from '../../base/short-hash.ts';
 import type { Document } from '../../document/document.ts';
+import { routeShape } from '../../document/paths.ts';
 import type { ResolvedSettings } from '../../settings/resolve.ts';
 import type { Catalog } from '../catalog.ts';
 import type { Report } from '../diagnostics.ts';
-import { routeShape } from './patterns.ts';
 
 /** The root key of a document that lost operations on export. It lists the `entryMark`s of the settings at that time. */
 export const PRUNED_MARK = 'x-toolwright-pruned';

@@ -2,10 +2,10 @@
 import { groupBy } from '../../base/group-by.ts';
 import { valueKey } from '../../base/json.ts';
 import { someOf } from '../../base/wording.ts';
+import { routeShape } from '../../document/paths.ts';
 import type { Catalog, Operation, Tool } from '../catalog.ts';
 import { isUnchecked, operationSettings } from '../context.ts';
 import { serverOf } from '../security/servers.ts';
-import { routeShape } from './patterns.ts';
 import { pinEntries } from './pinned-arguments.ts';
 import { partsOf, startsWith } from './wire-names.ts';
 

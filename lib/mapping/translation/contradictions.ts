@@ -6,7 +6,13 @@ import { MAX_FLATTENED_PARTS, merge } from '../../schema/all-of.ts';
 import { isNullable } from '../../schema/dialects.ts';
 import { allowedValues, branchesOf, relaxOneOf, type Schema, without } from '../../schema/keywords.ts';
 import { admits, hasType, typeKeyword, typeOfValue, typesOf } from '../../schema/types.ts';
-import { conflictingTypes, conflictingValues, eitherOf, impossibleBounds } from '../../schema/unsatisfiable.ts';
+import {
+  conflictingTypes,
+  conflictingValues,
+  eitherOf,
+  impossibleBounds,
+  NUMBER_BOUNDS,
+} from '../../schema/unsatisfiable.ts';
 import { readAssertions } from './assertions.ts';
 import type { TranslationContext } from './definitions.ts';
 import { declaredTypes, lineage, targetOf } from './inheritance.ts';
@@ -17,7 +23,7 @@ import { declaredTypes, lineage, targetOf } from './inheritance.ts';
 const MAX_DEPTH = 4;
 const MAX_COMPARISONS = 2000;
 
-const SCALAR_BOUNDS = ['minimum', 'exclusiveMinimum', 'maximum', 'exclusiveMaximum', 'minLength', 'maxLength'];
+const SCALAR_BOUNDS = [...NUMBER_BOUNDS, 'minLength', 'maxLength'];
 
 const SHAPE_KEYWORDS = ['properties', 'additionalProperties', 'items'];
 
