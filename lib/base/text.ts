@@ -34,3 +34,8 @@ export function isIdentifier(name: string): boolean {
 export function nameWords(name: string): string[] {
   return (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? []).map((word) => word.toLowerCase());
 }
+
+/** In lower case, with only letters and digits: `per_page` and `perPage` give the same. */
+export function normalizedName(name: string): string {
+  return name.toLowerCase().replace(/[^a-z0-9]/g, '');
+}

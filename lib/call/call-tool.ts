@@ -16,14 +16,14 @@ import {
 import { MASK_NOTE, refuseMaskedWrite } from './auth/mask.ts';
 import { credentialAdvice } from './auth/requirements.ts';
 import { type Deadline, startDeadline, withRetries } from './deadline.ts';
-import { restsOnDocument } from './document-refusal.ts';
+import { isRefusedOnlyByDocument } from './document-refusal.ts';
 import { type CallContext, type Outcome, Refusal, type ResponseOutcome, succeeded } from './outcome.ts';
 import { type FinalResponse, sendFollowing } from './redirects.ts';
 import { buildRequest } from './request/build-request.ts';
 import { setHeader } from './request/headers.ts';
 import { isPublicHeader } from './response/headers.ts';
 import { readBody } from './response/read-body.ts';
-import { isStrayPage } from './response/web-page.ts';
+import { isUnexpectedPage } from './response/web-page.ts';
 import { outputSchemaOf } from './result/structured.ts';
 import { CUT_WRITE, holdsCutMark } from './shorten/cut-marks.ts';
 import { type HttpRequest, type HttpResponse, isTransportError, type TransportContext, timedOut } from './transport.ts';
@@ -116,7 +116,7 @@ function requestLine({ method, url }: Pick<HttpRequest, 'method' | 'url'>): stri
   return `${method} ${withoutQuery(url)}`;
 }
 
-function strayPageNote({ request }: Call, response: FinalResponse): string {
+function unexpectedPageNote({ request }: Call, response: FinalResponse): string {
   const redirect = response.url === request.url ? '' : `, redirected to ${withoutQuery(response.url)}`;
   return `This is a web page, which the document does not promise. The request was ${requestLine(request)}${redirect}. If it is not the answer, \`baseUrl\` may lack the API's path, or a sign-in may be needed.`;
 }
@@ -227,10 +227,10 @@ async function send(tool: Tool, request: HttpRequest, context: CallContext, argu
     deadline.release();
   }
   const wasRedirected = response.url !== request.url;
-  if (response.method === request.method && isStrayPage(tool, response, wasRedirected)) {
+  if (response.method === request.method && isUnexpectedPage(tool, response, wasRedirected)) {
     // The 200 is the page's, and the API may never have seen the write.
     if (call.write && wasRedirected) call.write = 'unknown';
-    return answered(call, response, strayPageNote(call, response));
+    return answered(call, response, unexpectedPageNote(call, response));
   }
   if (response.status < 400) return answered(call, response);
   call.ledToSignIn = response.status === 401 || response.status === 403;
@@ -256,7 +256,7 @@ export async function callTool(tool: Tool, args: unknown, context: CallContext):
     if (isWrite(tool) && holdsCutMark(args)) throw new Refusal(CUT_WRITE);
   } catch (error) {
     if (error instanceof Refusal)
-      return refused(tool, error.message, await restsOnDocument(error, tool, args, context));
+      return refused(tool, error.message, await isRefusedOnlyByDocument(error, tool, args, context));
     if (error instanceof URIError)
       return refused(tool, 'An argument holds half of a surrogate pair, which no URL can carry.');
     throw error;

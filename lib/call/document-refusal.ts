@@ -9,7 +9,7 @@ import { isWrite } from './write-status.ts';
  * Whether only the document stands between these arguments and the API. The same call is made ready under
  * `validate: false`, so a restriction or a rule of safety that would also refuse it is never missed.
  */
-export async function restsOnDocument(refusal: Refusal, tool: Tool, args: unknown, context: CallContext) {
+export async function isRefusedOnlyByDocument(refusal: Refusal, tool: Tool, args: unknown, context: CallContext) {
   if (!(refusal instanceof InvalidArguments) || !refusal.isBySchema) return false;
   const unchecked = tool.unchecked();
   // Nothing is sent, so no file need be read.

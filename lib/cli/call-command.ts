@@ -15,7 +15,7 @@ import { print, printable, reportFindings } from './run-command.ts';
 import { readFlags } from './schema-flags.ts';
 import { readSetup, SAMPLE_FLAG, SOURCE_FLAGS } from './setup.ts';
 
-const WAYS_OUT = `Only the document refuses this call. If the API would take it:
+const WORKAROUNDS = `Only the document refuses this call. If the API would take it:
   --no-validate              sends arguments unchecked (\`validate: false\`, also for one operation)
   --fixed query:NAME=VALUE   always sends a query parameter that the document lacks
   --overlay FILE             corrects the document with an OpenAPI Overlay`;
@@ -72,7 +72,7 @@ export const command: Command = {
       return 0;
     }
     print(JSON.stringify(result, null, 2));
-    if (result._meta?.[REFUSED_BY_DOCUMENT_KEY]) process.stderr.write(`${WAYS_OUT}\n`);
+    if (result._meta?.[REFUSED_BY_DOCUMENT_KEY]) process.stderr.write(`${WORKAROUNDS}\n`);
     return result.isError ? 1 : 0;
   },
 };

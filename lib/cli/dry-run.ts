@@ -18,7 +18,7 @@ export function createDryRun() {
       return { status: 200, headers: {}, body: Buffer.from(TOKEN_ANSWER) };
     }
     const bytes = typeof request.body === 'string' ? Buffer.from(request.body) : request.body;
-    const whole = { ...request, headers: wireHeaders(request, bytes), body: bytes && textOf(bytes) };
+    const whole = { ...request, headers: wireHeaders(request, bytes), body: bytes && asUtf8(bytes) };
     const { body, ...head } = shownRequest(whole, context) as HttpRequest & { body?: string };
     requests.push(conceal(requestText({ ...head, body, bodyLength: body === undefined ? bytes?.length : undefined })));
     throw new Refusal('This is a dry run.');
@@ -26,6 +26,6 @@ export function createDryRun() {
   return { transport, requests, tokenUrls };
 }
 
-function textOf(bytes: Uint8Array): string | undefined {
+function asUtf8(bytes: Uint8Array): string | undefined {
   return isUtf8(bytes) && !bytes.includes(0) ? Buffer.from(bytes).toString() : undefined;
 }

@@ -30,8 +30,8 @@ interface Shape {
   isRepeated?: boolean;
 }
 
-/** Text with objects in it, of which it is not yet known how much will be shown. */
-type Text = (string | { shape: Shape; isHome: boolean })[];
+/** A type's text, with a placeholder for each object, whose fields are filled in later if the budget allows. */
+type Text = (string | { shape: Shape; isSpelledOut: boolean })[];
 
 function joined(texts: Text[], separator: string): Text {
   return texts.flatMap((text, at) => (at > 0 ? [separator, ...text] : text));
@@ -45,18 +45,18 @@ function createReader(document: Document) {
   function objectText(properties: Schema, wanted: string): Text {
     const key = valueKey(properties);
     const known = shapes.get(key);
-    if (known) return [{ shape: known, isHome: false }];
+    if (known) return [{ shape: known, isSpelledOut: false }];
     const stem = clip(wanted, 40).replace(/(?:[\W_]+|^)(\w?)/g, (_, first: string) => first.toUpperCase()) || 'Item';
     const shape = { name: names.has(stem) ? `${stem}${names.size}` : stem, properties };
     names.add(shape.name);
     shapes.set(key, shape);
-    return [{ shape, isHome: true }];
+    return [{ shape, isSpelledOut: true }];
   }
 
-  function textOf(schema: unknown, field: string, hops = 0): Text {
+  function typeText(schema: unknown, field: string, hops = 0): Text {
     if (hops > MAX_HOPS) return ['any'];
     const { schema: node, parts } = flatten(schema, resolve);
-    const inner = (part: unknown) => textOf(part, field, hops + 1);
+    const inner = (part: unknown) => typeText(part, field, hops + 1);
     const branches = listOf(node.oneOf ?? node.anyOf).filter((branch) => objectOf(branch).type !== 'null');
     const union = joined(
       [...branches.slice(0, MAX_BRANCHES).map(inner), ...(branches[MAX_BRANCHES] ? [['...']] : [])],
@@ -89,11 +89,11 @@ function createReader(document: Document) {
   /** Most fields are strings, so those go by their name alone. */
   function fieldText([name, schema]: [string, Json | undefined]): Text {
     const key = /^[A-Za-z_]\w{0,99}$/.test(name) ? name : JSON.stringify(clip(name, MAX_NAME_CHARS));
-    const text = textOf(schema, name);
+    const text = typeText(schema, name);
     return text.length === 1 && text[0] === 'string' ? [key] : [`${key}: `, ...text];
   }
 
-  return { textOf, fieldText };
+  return { typeText, fieldText };
 }
 
 function costOf(text: Text): number {
@@ -123,8 +123,8 @@ function open(root: Text, tokens: number, fieldText: ReturnType<typeof createRea
       left -= costOf(field);
       fields.push(field);
       for (const part of shapesIn(field)) {
-        part.isHome = !queue.has(part.shape);
-        part.shape.isRepeated ||= !part.isHome;
+        part.isSpelledOut = !queue.has(part.shape);
+        part.shape.isRepeated ||= !part.isSpelledOut;
         queue.add(part.shape);
       }
     }
@@ -139,7 +139,7 @@ function print(text: Text): string {
     if (typeof part === 'string') return part;
     const { name, fields, isRepeated } = part.shape;
     if (!fields) return '{...}';
-    return part.isHome ? `${isRepeated ? name : ''}{${print(joined(fields, ', '))}}` : name;
+    return part.isSpelledOut ? `${isRepeated ? name : ''}{${print(joined(fields, ', '))}}` : name;
   });
   return printed.join('');
 }
@@ -163,11 +163,11 @@ export function responseShape({ catalog: { document }, operation }: Tool, tokens
   if (!isJsonType(type) && type !== '*/*') return { text: clip(type, MAX_NAME_CHARS), isWhole: true };
   const media = resolved(document, content);
   const example = media.example ?? resolved(document, Object.values(objectOf(media.examples))[0]).value;
-  const { textOf, fieldText } = createReader(document);
-  const declared = textOf(media.schema, 'response');
+  const { typeText, fieldText } = createReader(document);
+  const declared = typeText(media.schema, 'response');
   const showsMore = shapesIn(declared).length === 0 && typeof example === 'object';
-  const root = showsMore ? textOf(schemaOfExample(example), 'response') : declared;
-  for (const { shape, isHome } of shapesIn(root)) shape.isRepeated ||= !isHome;
+  const root = showsMore ? typeText(schemaOfExample(example), 'response') : declared;
+  for (const { shape, isSpelledOut } of shapesIn(root)) shape.isRepeated ||= !isSpelledOut;
   const isWhole = open(root, tokens, fieldText);
   const text = print(root);
   return text === 'any' ? undefined : { text, isWhole };

@@ -84,7 +84,7 @@ export function createCopyMeter(inputSize: () => number): <T extends Json>(value
 }
 
 /** About the length of a value's JSON text, with a charge for each value in it, and how deeply it nests. */
-export function sizeOf(value: Json | undefined): { bytes: number; depth: number } {
+export function measure(value: Json | undefined): { bytes: number; depth: number } {
   const size = { bytes: 0, depth: 0 };
   const add = (node: Json | undefined, depth: number) => {
     size.bytes += BYTES_PER_VALUE + (typeof node === 'string' ? node.length : 0);

@@ -2,7 +2,7 @@ import { groupBy } from '../base/group-by.ts';
 import type { Diagnostic } from '../document/document.ts';
 
 const NOTHING = 'Nothing to do.';
-const WAYS_OUT =
+const WORKAROUNDS =
   'If calls are refused that the API would take, correct the document with an overlay, set `validate: false`, or add a parameter under `fixed` as `query:NAME`.';
 
 // The codes of each severity, with what a person can do about them.
@@ -18,7 +18,7 @@ const WARNINGS = {
   'unmatched-setting': 'Check the spelling. Filters and `operations` use the raw name or `METHOD /path`.',
   'duplicate-name':
     'Give each operation its own operationId, or set `operations.<id>.name`. If the routes do the same, `exclude` all but one.',
-  'invalid-parameter': `Give the parameter a \`name\` and an \`in\` of path, query, header or cookie. ${WAYS_OUT}`,
+  'invalid-parameter': `Give the parameter a \`name\` and an \`in\` of path, query, header or cookie. ${WORKAROUNDS}`,
   'undeclared-path-parameter': 'Declare the parameter, to give it a type and a description.',
   'unused-path-parameter': 'Add its placeholder to the path, or change its `in`.',
   'input-dropped': 'Use the `default` preset, which sends it.',
@@ -30,7 +30,7 @@ const WARNINGS = {
   'no-server': 'Set `baseUrl` or `serverVariables`. Previews and samples work without them.',
   'server-overridden': 'If the operation needs its own host, set `operations.<id>.baseUrl`.',
   'server-path-dropped': 'Add the path to `baseUrl`, or set `pathPrefix: ""` if the API is at the root.',
-  'invalid-schema': `Correct the schema at this place. ${WAYS_OUT}`,
+  'invalid-schema': `Correct the schema at this place. ${WORKAROUNDS}`,
   'unsafe-number': 'Write the values as strings, if the API takes them that way.',
   'schema-loosened': 'List fields that you do not need under `omit`. Calls are still checked against the uncut schema.',
   'unguarded-route': 'Exclude this operation too, or use a credential that cannot reach the other one.',
@@ -50,8 +50,8 @@ const NOTES = {
   'api-version-default': 'Set `fixed` to send another version always.',
   'optional-segment': 'Set `required: true`, and drop the word "optional", if the API needs it.',
   'multi-segment': NOTHING,
-  'empty-body': `Declare the fields of the body, if it has any. ${WAYS_OUT}`,
-  'strict-body': WAYS_OUT,
+  'empty-body': `Declare the fields of the body, if it has any. ${WORKAROUNDS}`,
+  'strict-body': WORKAROUNDS,
   'other-body-type':
     'If the API treats them differently, remove the others with an overlay, or name the type under `headers` as `Content-Type`.',
   'upload-as-json': 'To send the content of a file, add the `/upload` path of the method to the document.',

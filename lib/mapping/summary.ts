@@ -60,7 +60,7 @@ function annotationsOf(
   const byMethod = rules.annotations === 'read-and-destroy' ? method === 'GET' : SAFE_METHODS.has(method);
   // A preset shows what its system would advertise, and that system reads no hints.
   const safe = classifiedBy === 'setting' || rules.vendorExtensions ? operation.safe : byMethod;
-  // The document's other hints were written for the class that it gave the operation.
+  // Where a setting turns a write into a read or the reverse, the document's other hints no longer apply.
   const isOverruled = classifiedBy === 'setting' && (stated.readOnlyHint ?? byMethod) !== safe;
   const { destructiveHint, idempotentHint, ...neutral } = stated;
   return { ...impliedHints(method, safe, rules.annotations), ...(isOverruled ? neutral : stated), readOnlyHint: safe };

@@ -53,7 +53,7 @@ export function createServer(gateway: Gateway | (() => Gateway), caller: Caller 
 function startProgress(call: ServerContext['mcpReq'], progressToken: string | number | undefined, { onCall }: Caller) {
   onCall?.({ id: call.id, progressToken });
   if (onCall || progressToken === undefined) return undefined;
-  // A client that has gone has nothing to learn.
+  // Sending fails once the client has disconnected, which is harmless.
   return whileRunning((seconds) => call.notify(progressOf(progressToken, seconds)).catch(() => {}));
 }
 

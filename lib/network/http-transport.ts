@@ -2,7 +2,7 @@ import { oncePer } from '../base/once.ts';
 import { splitUrl } from '../base/url.ts';
 import type { TlsOptions, Transport } from '../call/transport.ts';
 import { type Connection, clientFor, type Destination, destinationOf, exchange, POOL_OPTIONS } from './exchange.ts';
-import { secured } from './tls.ts';
+import { tlsConnection } from './tls.ts';
 
 interface Route {
   destination: Destination;
@@ -21,7 +21,7 @@ async function routeTo(origin: string, tls: TlsOptions | undefined): Promise<Rou
   const connection = proxied ?? { agent: new (clientFor(destination.protocol).Agent)(pool) };
   return {
     destination,
-    connection: tls && destination.protocol === 'https:' ? { ...connection, ...secured(tls) } : connection,
+    connection: tls && destination.protocol === 'https:' ? { ...connection, ...tlsConnection(tls) } : connection,
   };
 }
 

@@ -7,7 +7,7 @@ import type { Connection } from './exchange.ts';
  * A pinned certificate need have no trusted issuer and may name any host, so `checkPeer` takes over from Node's check.
  * Every socket passes it, whether it is new, pooled or tunnelled.
  */
-export function secured({ client, pin, trustsAuthorities }: TlsOptions): Connection & RequestOptions {
+export function tlsConnection({ client, pin, trustsAuthorities }: TlsOptions): Connection & RequestOptions {
   if (!pin) return { ...client };
   const passed = new WeakSet<TLSSocket>();
   const checkPeer = (socket: TLSSocket) => {

@@ -28,7 +28,7 @@ export const network = lazyTransport(async () => {
   return logged(withDemo(withBudget(createDirectTransport())));
 });
 
-/** For one document, which takes no turn among the responses of calls. */
+/** For downloading a document, which is outside the memory budget that calls' responses share. */
 export function documentNetwork(): Transport {
   return lazyTransport(async () => logged((await import('../network/http-transport.ts')).createDirectTransport()));
 }

@@ -104,7 +104,7 @@ function readClient(config: SourceConfig, path: string): TlsOptions['client'] {
   return client;
 }
 
-/** Whoever set a certificate takes the connection for a secure one. */
+/** Warns of a certificate that is set for a plain HTTP server, where it protects nothing. */
 export function tlsFindings(tls: TlsOptions | undefined, catalog: Catalog): Diagnostic[] {
   const plain = tls ? catalog.servers().filter((url) => url.startsWith('http:')) : [];
   if (plain.length === 0) return [];

@@ -29,7 +29,7 @@ export function findUnsentCredentials(
   const unread = set.filter((name) => !isRead(name) && !isAwaited(name));
   const reasons = [
     ...unread.map((name) => [name, whyUnread(name, catalogs, env)]).filter(([, reason]) => reason),
-    ...catalogs.flatMap((catalog) => passedOver(catalog, env)),
+    ...catalogs.flatMap((catalog) => unusedVariables(catalog, env)),
   ];
   return reasons.map(([name, reason]) => ({
     severity: 'warning',
@@ -66,7 +66,7 @@ function whyUnread(name: string, catalogs: Catalog[], env: Environment): string 
 }
 
 /** The variables of schemes that are in use, but that lack a part or always lose to another. */
-function passedOver(catalog: Catalog, env: Environment): [string, string][] {
+function unusedVariables(catalog: Catalog, env: Environment): [string, string][] {
   const isSet = (name: string) => !isPlaceholder(env[name]);
   const given = catalog.schemes().filter((scheme) => variablesOf(scheme, catalog).some(isSet));
   return given.flatMap((scheme) => {

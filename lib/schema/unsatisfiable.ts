@@ -5,7 +5,7 @@ import { boundOf } from './dialects.ts';
 import { ANNOTATIONS, allowedValues, type Schema, without } from './keywords.ts';
 import { admits, typeKeyword, typesOf } from './types.ts';
 
-// Schemas that no value satisfies, or none of those that a part of them describes. Either half may be the mistake.
+// Finds keywords that no value can satisfy together. Either side may be the mistake, so a repair accepts both.
 
 /** One schema that accepts what any of the readings does, described as `described` is. */
 export function eitherOf(readings: Schema[], described: Schema): Schema {
@@ -15,11 +15,11 @@ export function eitherOf(readings: Schema[], described: Schema): Schema {
   return { ...(arePlain ? { type: typeKeyword(anyOf.flatMap(typesOf)) } : { anyOf }), ...annotations };
 }
 
-/** All that some lists hold, the last list's first, if they share nothing but `nothing`. */
-function unshared<T>(lists: T[][], nothing: T, holds: (list: T[], item: T) => boolean): T[] | undefined {
+/** The union of lists that have no item in common but `nullItem`, with the last list's items first. */
+function unshared<T>(lists: T[][], nullItem: T, holds: (list: T[], item: T) => boolean): T[] | undefined {
   if (lists.length < 2) return undefined;
   const all = [...new Set(lists.toReversed().flat())];
-  const real = all.filter((item) => item !== nothing);
+  const real = all.filter((item) => item !== nullItem);
   return real.length === 0 || real.some((item) => lists.every((list) => holds(list, item))) ? undefined : all;
 }
 

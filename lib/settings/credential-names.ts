@@ -1,3 +1,5 @@
+import { normalizedName } from '../base/text.ts';
+
 /** The one rule for what looks like a credential. */
 
 /** Names that mean nothing else. */
@@ -46,15 +48,11 @@ export function looksGenerated(value: string): boolean {
   return OPAQUE_VALUE.test(value);
 }
 
-function squashed(name: string): string {
-  return name.toLowerCase().replace(/[^a-z0-9]/g, '');
-}
-
-const stemOf = (name: string) => squashed(name).replace(/(value|header|v?\d{1,3})$/, '');
+const stemOf = (name: string) => normalizedName(name).replace(/(value|header|v?\d{1,3})$/, '');
 
 /** The certain part of `looksLikeCredential`. Settings refuse only these names, since stored ones may hold others. */
 export function isCredentialName(name: string): boolean {
-  return CREDENTIAL_NAME.test(squashed(name));
+  return CREDENTIAL_NAME.test(normalizedName(name));
 }
 
 interface Evidence {

@@ -24,7 +24,7 @@ interface ConformOptions {
   lenient?: boolean;
   /** Take null for an optional field that is a list or a map, which is how Go and Java write one that is not set. */
   nullLists?: boolean;
-  /** Refuse nothing, and repair only what a caller has no other way to say: objects, lists and long numbers as text. */
+  /** Refuse nothing, and repair only objects, lists and long numbers that came as JSON text. */
   unchecked?: boolean;
   /** Take a file object wherever the schema has a file or a string. */
   files?: boolean;
@@ -184,13 +184,15 @@ function visitFields(fields: JsonObject, schema: Schema, walk: Walk): Record<str
     const field = own(properties, key);
     if (fields[key] === undefined) continue;
     if (schema.dependentRequired) required = required.concat(listOf(own(objectOf(schema.dependentRequired), key)));
-    const echoed = field === undefined ? own(readOnly, key) : undefined;
-    if (field === undefined && echoed === undefined && others === false) {
+    const readOnlyField = field === undefined ? own(readOnly, key) : undefined;
+    if (field === undefined && readOnlyField === undefined && others === false) {
       report(walk, 'other', () => unknownNameText(key, Object.keys(properties), 'field'), undefined, key);
       continue;
     }
     if (fields[key] === null && walk.nullLists && isListOrMap(field, walk) && !required.includes(key)) continue;
-    const value = echoed ? asRead(fields[key], echoed, walk) : visitChild(fields[key], field ?? others, key, walk);
+    const value = readOnlyField
+      ? readOnlyValue(fields[key], readOnlyField, walk)
+      : visitChild(fields[key], field ?? others, key, walk);
     if (value === fields[key]) continue;
     if (result === fields) result = { ...fields };
     put(result, key, value);
@@ -215,7 +217,7 @@ function isListOrMap(field: unknown, { resolve }: Walk): boolean {
 }
 
 /** A read-only field is not checked: the API wrote it, and knows better than its document. */
-function asRead(value: unknown, schema: unknown, walk: Walk): unknown {
+function readOnlyValue(value: unknown, schema: unknown, walk: Walk): unknown {
   const types = typesOf(objectOf(schema));
   const number = walk.repair && typeof value === 'string' && !types.includes('string') ? unquoted(value) : undefined;
   return isExact(number) && hasType(number, types) ? number : value;

@@ -24,7 +24,7 @@ const MAX_SEARCHES = 50;
 const MAX_ALTERNATIVES = 2000;
 
 /** What a schema and all of its branches say about one value. */
-interface Shape {
+interface Declarations {
   fields: Map<string, Schema>;
   readOnly: Set<string>;
   items?: Schema;
@@ -32,8 +32,8 @@ interface Shape {
   entries?: Schema;
   /** Whether its keys are data, as those of a map or a free-form object are. */
   takesAnyKey: boolean;
-  /** Whether the document says in so many words that there are other fields. */
-  invitesOthers: boolean;
+  /** Whether `additionalProperties` explicitly allows other fields. */
+  allowsOthers: boolean;
   values: Set<unknown>;
 }
 
@@ -54,8 +54,8 @@ function anyOf(schemas: unknown[]): Schema | undefined {
   return given.length > 1 ? { anyOf: given } : given[0];
 }
 
-const shapes = oncePer((resolve: CallPlan['resolve']) =>
-  oncePer((schema: Schema): Shape => {
+const declarationsFor = oncePer((resolve: CallPlan['resolve']) =>
+  oncePer((schema: Schema): Declarations => {
     const all = alternativesOf(schema, resolve);
     const declared = new Map<string, Schema[]>();
     for (const [name, field] of all.flatMap((each) => Object.entries(propertiesOf(each))))
@@ -70,19 +70,24 @@ const shapes = oncePer((resolve: CallPlan['resolve']) =>
       items: anyOf(all.map(({ items }) => items)),
       entries,
       takesAnyKey: !declared.size || !!entries || all.some((each) => each.patternProperties || isFreeForm(each)),
-      invitesOthers: others.some(Boolean),
+      allowsOthers: others.some(Boolean),
       values: new Set(all.flatMap((each) => allowedValues(each) ?? [])),
     };
   }),
 );
 
 /** A near spelling, or else a field whose enum holds the value: `status: "closed"` means `state`. */
-function likelyField(name: string, object: JsonObject, { fields }: Shape, shapeOf: (schema: Schema) => Shape) {
+function likelyField(
+  name: string,
+  object: JsonObject,
+  { fields }: Declarations,
+  declarationsOf: (schema: Schema) => Declarations,
+) {
   const unused = [...fields.keys()].filter((field) => !Object.hasOwn(object, field));
   const [value] = [object[name]].flat();
   const holds = (field: string) => {
-    const { values, items } = shapeOf(fields.get(field) ?? {});
-    return values.has(value) || (items !== undefined && shapeOf(items).values.has(value));
+    const { values, items } = declarationsOf(fields.get(field) ?? {});
+    return values.has(value) || (items !== undefined && declarationsOf(items).values.has(value));
   };
   const holders = typeof value === 'string' ? unused.filter(holds) : [];
   return (
@@ -98,18 +103,18 @@ function likelyField(name: string, object: JsonObject, { fields }: Shape, shapeO
 export function refuseMistypedDelete(plan: CallPlan, args: Arguments): void {
   const body = args.get('body');
   if (!plan.lenient || plan.unchecked || !isObject(body) || body instanceof FileArgument) return;
-  const shapeOf = shapes(plan.resolve);
-  const shape = shapeOf(propertiesOf(plan.schema).body ?? {});
-  if (shape.takesAnyKey) return;
+  const declarationsOf = declarationsFor(plan.resolve);
+  const declarations = declarationsOf(propertiesOf(plan.schema).body ?? {});
+  if (declarations.takesAnyKey) return;
   const names = Object.keys(body).filter((name) => body[name] !== undefined);
-  const unknown = names.filter((name) => !shape.fields.has(name) && !shape.readOnly.has(name));
-  const isAllUnknown = unknown.length === names.length && !shape.invitesOthers;
+  const unknown = names.filter((name) => !declarations.fields.has(name) && !declarations.readOnly.has(name));
+  const isAllUnknown = unknown.length === names.length && !declarations.allowsOthers;
   const problems = unknown.slice(0, MAX_SEARCHES).flatMap((name): Problem[] => {
-    const meant = likelyField(name, body, shape, shapeOf);
+    const meant = likelyField(name, body, declarations, declarationsOf);
     if (isFixed(plan, name) || !(meant || isAllUnknown)) return [];
     const text = meant
       ? `no such field (did you mean \`${meant}\`?)`
-      : unknownNameText(name, [...shape.fields.keys()], 'field');
+      : unknownNameText(name, [...declarations.fields.keys()], 'field');
     const expected = () => `${text}; a DELETE that ignores it might delete more than you meant`;
     return [{ path: ['body', name], kind: 'other', expected }];
   });
@@ -123,37 +128,39 @@ function isFixed({ body }: CallPlan, name: string): boolean {
 /** A note for each argument or field that was sent although the document does not declare it. */
 export function undeclaredNotes(plan: CallPlan, args: Arguments): string[] {
   if (!args.has('body') && !plan.unchecked) return [];
-  const shapeOf = shapes(plan.resolve);
+  const declarationsOf = declarationsFor(plan.resolve);
   const notes: string[] = [];
   /** Without list positions, so that a thousand items with one mistake give one note. */
   const seen = new Set<string>();
   const path: Path = [];
 
-  function note(name: string, object: JsonObject, shape: Shape): void {
+  function note(name: string, object: JsonObject, declarations: Declarations): void {
     const keys = [...path.filter((key) => typeof key === 'string'), name].join('.');
     if (seen.has(keys)) return;
     seen.add(keys);
     if (isFixed(plan, name)) return;
-    const isMisplaced = path.length === 0 && shapeOf(shape.fields.get('body') ?? {}).fields.has(name);
-    const meant = isMisplaced ? `body.${name}` : likelyField(name, object, shape, shapeOf);
-    if (!meant && (shape.invitesOthers || plan.unchecked)) return;
+    const isMisplaced = path.length === 0 && declarationsOf(declarations.fields.get('body') ?? {}).fields.has(name);
+    const meant = isMisplaced ? `body.${name}` : likelyField(name, object, declarations, declarationsOf);
+    if (!meant && (declarations.allowsOthers || plan.unchecked)) return;
     const lead = `\`${pathText([...path, name])}\` was sent, but the API does not document it and may have ignored it.`;
     notes.push(meant ? `${lead} Did you mean \`${meant}\`?` : lead);
   }
 
   function visit(value: unknown, schema: Schema): void {
     if (typeof value !== 'object' || value === null || value instanceof FileArgument) return;
-    const shape = shapeOf(schema);
+    const declarations = declarationsOf(schema);
     const members = value as JsonObject;
     for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
       if (notes.length === MAX_NOTES || seen.size === MAX_SEARCHES) return;
       if (members[key] === undefined) continue;
-      const inner = typeof key === 'number' ? shape.items : (shape.fields.get(key) ?? shape.entries);
+      const inner =
+        typeof key === 'number' ? declarations.items : (declarations.fields.get(key) ?? declarations.entries);
       if (inner) {
         path.push(key);
         visit(members[key], inner);
         path.pop();
-      } else if (typeof key === 'string' && !shape.takesAnyKey && !shape.readOnly.has(key)) note(key, members, shape);
+      } else if (typeof key === 'string' && !declarations.takesAnyKey && !declarations.readOnly.has(key))
+        note(key, members, declarations);
     }
   }
 

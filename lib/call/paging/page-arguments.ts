@@ -2,6 +2,7 @@
 
 import { objectOf, own, put } from '../../base/json.ts';
 import { oncePer } from '../../base/once.ts';
+import { normalizedName } from '../../base/text.ts';
 import type { Tool } from '../../mapping/catalog.ts';
 import { propertiesOf, type Schema } from '../../schema/keywords.ts';
 import { expand } from '../../schema/references.ts';
@@ -10,9 +11,7 @@ import { unquoted } from '../arguments/json-text.ts';
 
 export type Arguments = Record<string, unknown>;
 
-export const squashed = (name: string) => name.toLowerCase().replace(/[^a-z0-9]/g, '');
-
-export function whole(value: unknown): number | undefined {
+export function wholeNumber(value: unknown): number | undefined {
   return /^(string|number)$/.test(typeof value) && /^\d{1,15}$/.test(String(value)) ? Number(value) : undefined;
 }
 
@@ -27,8 +26,8 @@ const ROLES = {
 
 type Role = keyof typeof ROLES;
 
-/** A single value that the caller may set. What is fixed, omitted or a credential has none. */
-export interface Slot {
+/** A single value that the caller may set. What is fixed, omitted or a credential is no Input. */
+export interface Input {
   /** As it stands in a URL's query. */
   wireName?: string;
   name: string;
@@ -40,8 +39,8 @@ export interface Slot {
   role?: Role;
 }
 
-function slotOf(path: Slot['path'], label: string, schema: Schema, wireName?: string): Slot {
-  const name = squashed(label);
+function inputOf(path: Input['path'], label: string, schema: Schema, wireName?: string): Input {
+  const name = normalizedName(label);
   const isNumber = typesOf(schema).some((type) => type === 'integer' || type === 'number');
   const role = (Object.keys(ROLES) as Role[]).find((each) => ROLES[each].test(name));
   // As text, `from` and `start` are dates or senders. Some `from` numbers are too, which `byCount` finds out.
@@ -54,7 +53,7 @@ function isTime({ format }: Schema): boolean {
   return format === 'date' || format === 'date-time';
 }
 
-export const slotsOf = oncePer((tool: Tool): Slot[] => {
+export const inputsOf = oncePer((tool: Tool): Input[] => {
   const { schema, resolve, parameters, body } = tool.plan();
   const fieldsOf = (holder: Schema = {}) =>
     Object.entries(propertiesOf(expand(holder, resolve))).map(([key, field]) => [key, expand(field, resolve)] as const);
@@ -63,18 +62,18 @@ export const slotsOf = oncePer((tool: Tool): Slot[] => {
     if (value.from !== 'argument' || (place !== 'query' && place !== 'header')) return [];
     const { argument } = value;
     const own = schemas.get(argument) ?? {};
-    if (place === 'header') return [slotOf([argument], name.replace(/^x-(ms-)?/i, ''), own)];
+    if (place === 'header') return [inputOf([argument], name.replace(/^x-(ms-)?/i, ''), own)];
     if (style !== 'deepObject' || !own.properties)
-      return [{ ...slotOf([argument], name, own, name), isRequired: source.required === true }];
-    return fieldsOf(own).map(([key, field]) => slotOf([argument, key], name + key, field, `${name}[${key}]`));
+      return [{ ...inputOf([argument], name, own, name), isRequired: source.required === true }];
+    return fieldsOf(own).map(([key, field]) => inputOf([argument, key], name + key, field, `${name}[${key}]`));
   });
   const inBody = body?.listed
-    ? fieldsOf(schemas.get('body')).map(([key, field]) => slotOf(['body', key], key, field))
+    ? fieldsOf(schemas.get('body')).map(([key, field]) => inputOf(['body', key], key, field))
     : [];
   return [...inParameters, ...inBody];
 });
 
-export function isPosition({ role }: Slot): boolean {
+export function isPosition({ role }: Input): boolean {
   return role !== undefined && role !== 'size';
 }
 
@@ -82,14 +81,14 @@ export function isPosition({ role }: Slot): boolean {
 export function fixedSize(tool: Tool): number | undefined {
   const size = tool
     .plan()
-    .parameters.find(({ name, value }) => value.from === 'fixed' && ROLES.size.test(squashed(name)));
-  return size?.value.from === 'fixed' ? whole(size.value.value) : undefined;
+    .parameters.find(({ name, value }) => value.from === 'fixed' && ROLES.size.test(normalizedName(name)));
+  return size?.value.from === 'fixed' ? wholeNumber(size.value.value) : undefined;
 }
 
 /** An undefined value takes the argument away. */
-export type Changes = [Slot, unknown][];
+export type Changes = [Input, unknown][];
 
-export function changed(args: Arguments, changes: Changes): Arguments {
+export function withChanges(args: Arguments, changes: Changes): Arguments {
   const next = { ...args };
   for (const [{ path, isNumber, schema }, value] of changes) {
     const [argument, field] = path;
@@ -97,16 +96,16 @@ export function changed(args: Arguments, changes: Changes): Arguments {
     if (field !== undefined) put(next, argument, holder);
     const isText = typesOf(schema).includes('string');
     if (value === undefined) delete holder[field ?? argument];
-    else put(holder, field ?? argument, isNumber ? (whole(value) ?? value) : isText ? String(value) : value);
+    else put(holder, field ?? argument, isNumber ? (wholeNumber(value) ?? value) : isText ? String(value) : value);
   }
   return next;
 }
 
 /** Models also give the arguments, or an object among them, as JSON text. */
-export function argumentsOf(args: unknown, slots: Slot[]): Arguments {
+export function argumentsOf(args: unknown, inputs: Input[]): Arguments {
   const parsed = (value: unknown) => objectOf(typeof value === 'string' ? unquoted(value) : value);
   const fields: Arguments = { ...parsed(args) };
-  for (const { path } of slots) {
+  for (const { path } of inputs) {
     const holder = path.length > 1 && own(fields, path[0]);
     if (typeof holder === 'string') put<unknown>(fields, path[0], parsed(holder));
   }

@@ -1,36 +1,37 @@
 // What a response says about its list, in its headers and in the fields around the list.
 
 import { isObject, objectOf } from '../../base/json.ts';
-import { keysOf, LINKS_KEY, MAP_FIELDS, WRAPPER_DEPTH } from '../response/items.ts';
-import { squashed } from './page-arguments.ts';
+import { normalizedName } from '../../base/text.ts';
+import { cachedKeys, LINKS_KEY, MAP_FIELDS, WRAPPER_DEPTH } from '../response/items.ts';
 
 export const TOTAL = /^(total(count|results|items|records|elements|entries|size)?|odatacount)$/;
-const MAX_FACTS = 500;
+const MAX_OBJECTS = 500;
 
 /** The headers and the single values around the list, nearest first. `paging.next.after` is known as `nextafter`. */
-export function factsOf(headers: Record<string, string>, body: unknown, items?: unknown[]): Map<string, unknown> {
-  const facts = new Map<string, unknown>();
-  for (const [name, value] of Object.entries(headers)) facts.set(squashed(name.replace(/^x-(ms-)?/, '')), value);
+export function metadataOf(headers: Record<string, string>, body: unknown, items?: unknown[]): Map<string, unknown> {
+  const metadata = new Map<string, unknown>();
+  for (const [name, value] of Object.entries(headers))
+    metadata.set(normalizedName(name.replace(/^x-(ms-)?/, '')), value);
   const holders = isObject(body) ? [{ fields: body, prefix: '', depth: 1 }] : [];
   for (const { fields, prefix, depth } of holders) {
-    const keys = keysOf(fields).slice(0, MAP_FIELDS);
+    const keys = cachedKeys(fields).slice(0, MAP_FIELDS);
     // Beside the list, a `total` is the list's own.
     const holdsItems = depth > 1 && keys.some((key) => fields[key] === items);
     for (const key of keys) {
-      const name = prefix + squashed(key);
+      const name = prefix + normalizedName(key);
       const value = TOTAL.test(name) && isObject(fields[key]) ? fields[key].value : fields[key];
       if (Array.isArray(value) && LINKS_KEY.test(key)) {
         const href = objectOf(value.find((link) => objectOf(link).rel === 'next')).href;
-        if (href) facts.set('nexthref', href);
+        if (href) metadata.set('nexthref', href);
       } else if (isObject(value)) {
         // What an object with an id says is about that thing, and not about the list.
-        const isAbout = depth < WRAPPER_DEPTH && holders.length < MAX_FACTS && value.id === undefined;
-        if (isAbout)
+        const describesList = depth < WRAPPER_DEPTH && holders.length < MAX_OBJECTS && value.id === undefined;
+        if (describesList)
           holders.push({ fields: value, prefix: /^next(page)?$/.test(name) ? 'next' : '', depth: depth + 1 });
-      } else if (!Array.isArray(value) && (!facts.has(name) || holdsItems)) facts.set(name, value);
+      } else if (!Array.isArray(value) && (!metadata.has(name) || holdsItems)) metadata.set(name, value);
     }
   }
-  return facts;
+  return metadata;
 }
 
 /** The `next` URL in a Link header (RFC 8288 section 3). */

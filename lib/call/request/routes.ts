@@ -44,7 +44,7 @@ export function routeOf(catalog: Catalog, operation: Operation): Route {
   const catchAlls = once(() => catchAllsOf(catalog, operation));
   const shorter = once((): Route[] => {
     const { document } = catalog;
-    // One sign is enough to guard a path, though not always to send it.
+    // One hint that a segment is optional is enough to guard the shorter path. Sending it may take two.
     const ends = optionalEnds({ document, operation }, declaredParameters(document, operation), 1);
     return ends.map((_, at) => ({ operation, segments: segments.slice(0, -at - 1), catchAlls, shorter: () => [] }));
   });

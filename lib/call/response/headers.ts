@@ -14,7 +14,7 @@ const NEXT_STEP =
 /** The answer to HEAD or OPTIONS is its headers. */
 const DESCRIBING = /^(allow|content-type|content-length|last-modified)$/;
 /** Documents declare these too, but they are for browsers and caches. */
-const PLUMBING =
+const FOR_BROWSERS =
   /^(access-control-.*|cache-control|connection|content-(encoding|length|security-policy|type)|date|expires|keep-alive|pragma|referrer-policy|server|strict-transport-security|transfer-encoding|vary|via|x-(content-type-options|frame-options|powered-by|xss-protection))$/;
 const SESSION = /cookie|authenticat|authoriz|[cx]srf/;
 
@@ -30,7 +30,7 @@ const declaredHeaders = oncePer(({ catalog, operation }: Tool): Set<string> => {
   );
   if (names.length === 0) return new Set();
   const carriers = catalog.schemes().map((scheme) => (scheme.type === 'apiKey' ? scheme.parameter.toLowerCase() : ''));
-  return new Set(names.filter((name) => !PLUMBING.test(name) && !SESSION.test(name) && !carriers.includes(name)));
+  return new Set(names.filter((name) => !FOR_BROWSERS.test(name) && !SESSION.test(name) && !carriers.includes(name)));
 });
 
 /** The only headers that a caller may see. Any other, such as Set-Cookie, can let it act as the server's account. */

@@ -11,7 +11,7 @@ export const FEWEST_ITEMS = 8;
 const keysOfMaps = new WeakMap<object, string[]>();
 
 /** Listing the keys of a huge map takes as long as parsing it, so that is done once. Do not change the object after. */
-export function keysOf(fields: object): string[] {
+export function cachedKeys(fields: object): string[] {
   const keys = keysOfMaps.get(fields) ?? Object.keys(fields);
   if (keys.length > MAP_FIELDS) keysOfMaps.set(fields, keys);
   return keys;
@@ -21,7 +21,7 @@ export function keysOf(fields: object): string[] {
 export function isMap(fields: Record<string, unknown>, keys: string[]): boolean {
   if (keys.length > MAP_FIELDS) return true;
   if (keys.length < FEWEST_ITEMS) return false;
-  const firstKeys = keys.map((key) => (isObject(fields[key]) ? keysOf(fields[key])[0] : undefined));
+  const firstKeys = keys.map((key) => (isObject(fields[key]) ? cachedKeys(fields[key])[0] : undefined));
   return firstKeys.every((first) => first !== undefined && first === firstKeys[0]);
 }
 
@@ -39,7 +39,7 @@ export function itemsOf(body: unknown, levels = WRAPPER_DEPTH): unknown[] | unde
   if (Array.isArray(body)) return body;
   if (!isObject(body) || levels === 0) return undefined;
   let longest: unknown[] | undefined;
-  for (const key of keysOf(body).slice(0, MAP_FIELDS)) {
+  for (const key of cachedKeys(body).slice(0, MAP_FIELDS)) {
     const items = LINKS_KEY.test(key) ? undefined : itemsOf(body[key], levels - 1);
     if (items && LIST_NAME.test(key)) return items;
     if (items && items.length > (longest?.length ?? -1)) longest = items;

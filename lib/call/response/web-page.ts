@@ -9,7 +9,7 @@ import type { HttpResponse } from '../transport.ts';
 const PAGE_START = /^\s*(<!--[^>]*>\s*)?<(!doctype html|html)[\s>]/i;
 
 /** Whether a 200 is a whole HTML page, from an operation that declares JSON, or that was redirected and declares nothing. */
-export function isStrayPage(tool: Tool, { status, headers, body }: HttpResponse, wasRedirected: boolean): boolean {
+export function isUnexpectedPage(tool: Tool, { status, headers, body }: HttpResponse, wasRedirected: boolean): boolean {
   if (status !== 200 || essence(headers['content-type'] ?? '') !== 'text/html') return false;
   if (!PAGE_START.test(new TextDecoder().decode(body.subarray(0, 1024)))) return false;
   const responses = responsesOf(tool.catalog.document, tool.operation);

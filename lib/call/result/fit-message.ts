@@ -8,7 +8,7 @@ import type { Catalog } from '../../mapping/catalog.ts';
 import { CLIENTS } from '../../settings/clients.ts';
 import type { ResponseBody } from '../outcome.ts';
 import { cutText, type Fitted } from '../shorten/cut.ts';
-import { sizeOf } from '../shorten/json-length.ts';
+import { jsonLength } from '../shorten/json-length.ts';
 import { headText, notedBlock } from './blocks.ts';
 
 export type TextBody = Exclude<ResponseBody, { kind: 'binary' }>;
@@ -57,7 +57,7 @@ export function fitMessage({ body, maxChars, maxBytes, shorten, notesOn, prefix 
   let [fitted, head] = [whole, headOn(whole)];
   let room = roomAfter(head);
   // Without its indentation, JSON may fit whole.
-  const fitsCompact = () => body.kind === 'json' && sizeOf(body.value, room) <= room;
+  const fitsCompact = () => body.kind === 'json' && jsonLength(body.value, room) <= room;
   if (whole.text.length > room && !fitsCompact()) room -= Math.min(CUT_NOTES_CHARS, Math.floor(room / 4));
   for (;;) {
     if (fitted.text.length > room) {

@@ -9,12 +9,12 @@ import { defaultSelect, selectArgument } from '../../mapping/select-argument.ts'
 import type { Path } from '../arguments/problem.ts';
 import { type ResponseOutcome, succeeded } from '../outcome.ts';
 import { type NextPage, nextPage } from '../paging/next-page.ts';
-import { identityOf, itemsOf, keysOf, MAP_FIELDS } from '../response/items.ts';
+import { cachedKeys, identityOf, itemsOf, MAP_FIELDS } from '../response/items.ts';
 import { type Cut, type Detail, type Fitted, isShortened } from '../shorten/cut.ts';
-import { sizeOf } from '../shorten/json-length.ts';
+import { jsonLength } from '../shorten/json-length.ts';
 
 /** How the model made the call, which is how it will make the next. */
-export interface Asked {
+export interface ModelCall {
   args: unknown;
   via: 'list' | 'search';
 }
@@ -70,7 +70,7 @@ export function cutNotes(fitted: Fitted, limit: number, step: string): string[] 
 }
 
 /** The names in a call's own `select`, whose fields are what the caller came for. */
-export function askedNames({ selected }: ResponseOutcome): Set<string> {
+export function selectedNames({ selected }: ResponseOutcome): Set<string> {
   return new Set(selected?.expression.match(/\w+/g));
 }
 
@@ -119,22 +119,23 @@ function valueAt(value: unknown, path: Path): unknown {
 /** The path to the largest part of a value: a list, a text, or an entry of a map. */
 function largestPart(value: unknown, room: number): Path {
   const path: Path = [];
-  for (let part = value; isObject(part) && sizeOf(part, room) > room; part = valueAt(value, path)) {
+  for (let part = value; isObject(part) && jsonLength(part, room) > room; part = valueAt(value, path)) {
     const fields = part;
-    const sizes = keysOf(fields)
+    const sizes = cachedKeys(fields)
       .slice(0, MAP_FIELDS)
-      .map((key) => ({ key, size: sizeOf(fields[key], room) }));
+      .map((key) => ({ key, size: jsonLength(fields[key], room) }));
     path.push(sizes.reduce((best, each) => (each.size > best.size ? each : best)).key);
   }
   return path;
 }
 
-type Quote = (expression: string) => string;
+/** Writes an expression as the argument that a model would pass: `select: "items[50:]"`. */
+type SelectText = (expression: string) => string;
 
 /** What identifies an item, and one field that it lost. */
 function exampleFields(item: unknown, detail?: Detail): string[] {
   const keys = isObject(item)
-    ? keysOf(item)
+    ? cachedKeys(item)
         .slice(0, MAP_FIELDS)
         .filter((key) => /^[A-Za-z_]\w{0,30}$/.test(key))
     : [];
@@ -145,16 +146,16 @@ function exampleFields(item: unknown, detail?: Detail): string[] {
 }
 
 /** How to see the detail that items lost. */
-function detailStep(outcome: ResponseOutcome, { detail }: Fitted, room: number, quote: Quote): string {
+function detailStep(outcome: ResponseOutcome, { detail }: Fitted, room: number, selectText: SelectText): string {
   const value = jsonOf(outcome);
   const path = largestPart(value, room);
   const part = valueAt(value, path);
-  if (!Array.isArray(part)) return `For one part in full, call again with ${quote(within(outcome, path, ''))}.`;
+  if (!Array.isArray(part)) return `For one part in full, call again with ${selectText(within(outcome, path, ''))}.`;
   const sample = part.slice(0, SAMPLED_ITEMS);
-  const count = Math.floor((room * 0.8 * sample.length) / sizeOf(sample, room * SAMPLED_ITEMS));
-  const whole = quote(count > 0 ? sliced(outcome, path, 0, count) : within(outcome, path, '[0]'));
+  const count = Math.floor((room * 0.8 * sample.length) / jsonLength(sample, room * SAMPLED_ITEMS));
+  const whole = selectText(count > 0 ? sliced(outcome, path, 0, count) : within(outcome, path, '[0]'));
   const names = exampleFields(part[0], detail).map((name) => `${name}: ${name}`);
-  const fields = names.length > 0 && quote(within(outcome, path, `[].{${names.join(', ')}}`));
+  const fields = names.length > 0 && selectText(within(outcome, path, `[].{${names.join(', ')}}`));
   return `For items in full, call again with ${whole}${fields ? `, or name the fields that you need, as in ${fields}` : ''}.`;
 }
 
@@ -175,7 +176,13 @@ function nextSelect(tool: Tool, { selected }: ResponseOutcome): string | undefin
   return select === defaultSelect(tool) ? undefined : select;
 }
 
-function pageNote(next: NextPage, tool: Tool, outcome: ResponseOutcome, { args, via }: Asked, lead: string): string {
+function pageNote(
+  next: NextPage,
+  tool: Tool,
+  outcome: ResponseOutcome,
+  { args, via }: ModelCall,
+  lead: string,
+): string {
   const name = selectArgument(tool);
   const { [name ?? '']: _, ...rest } = next.arguments;
   const callOf = (fields: object, select?: string) =>
@@ -199,14 +206,14 @@ function difference(before: Record<string, unknown>, after: Record<string, unkno
 }
 
 /** Undefined for a tool that takes no `select`. */
-function quoteFor(tool: Tool, { via }: Asked): Quote | undefined {
+function selectTextFor(tool: Tool, { via }: ModelCall): SelectText | undefined {
   const name = via === 'search' ? 'select' : selectArgument(tool);
   return name === undefined ? undefined : (expression) => `${name}: ${JSON.stringify(expression)}`;
 }
 
-function pageNotes(outcome: ResponseOutcome, tool: Tool, asked: Asked, lead: string, shown?: number): string[] {
-  const next = nextPage(tool, asked.args, outcome, shown);
-  return next ? [pageNote(next, tool, outcome, asked, lead)] : [];
+function pageNotes(outcome: ResponseOutcome, tool: Tool, modelCall: ModelCall, lead: string, shown?: number): string[] {
+  const next = nextPage(tool, modelCall.args, outcome, shown);
+  return next ? [pageNote(next, tool, outcome, modelCall, lead)] : [];
 }
 
 const ASK_FOR_LESS = 'Ask for less: a smaller page, a filter or one item.';
@@ -214,18 +221,18 @@ const AFTER_THE_REST = 'After the rest of this page, the next page';
 const readOn = (call: string) => `To read on, call again with ${call}.`;
 
 /** How to get what follows a result that has all its items. */
-export function pagingNotes(outcome: ResponseOutcome, tool: Tool, asked: Asked): string[] {
+export function pagingNotes(outcome: ResponseOutcome, tool: Tool, modelCall: ModelCall): string[] {
   const slice = nextSlice(outcome);
-  const quote = slice && quoteFor(tool, asked);
-  if (!quote) return pageNotes(outcome, tool, asked, 'Next page');
-  return [`The list goes on. ${readOn(quote(slice))}`, ...pageNotes(outcome, tool, asked, AFTER_THE_REST)];
+  const selectText = slice && selectTextFor(tool, modelCall);
+  if (!selectText) return pageNotes(outcome, tool, modelCall, 'Next page');
+  return [`The list goes on. ${readOn(selectText(slice))}`, ...pageNotes(outcome, tool, modelCall, AFTER_THE_REST)];
 }
 
 /** What a result lacks, since it was `fitted` into `limit` characters, and how to get that and the next page. */
 export function shortenedNotes(
   outcome: ResponseOutcome,
   tool: Tool,
-  asked: Asked,
+  modelCall: ModelCall,
   fitted: Fitted,
   limit: number,
 ): string[] {
@@ -235,20 +242,21 @@ export function shortenedNotes(
   const value = jsonOf(outcome);
   const items = itemsOf(value);
   const dropped = fitted.cuts.find(({ path, unit }) => unit === 'items' && valueAt(value, path) === items);
-  const quote = quoteFor(tool, asked);
-  if (!quote) {
-    const rest = pageNotes(outcome, tool, asked, dropped ? 'The rest' : 'Next page', dropped?.kept);
+  const selectText = selectTextFor(tool, modelCall);
+  if (!selectText) {
+    const rest = pageNotes(outcome, tool, modelCall, dropped ? 'The rest' : 'Next page', dropped?.kept);
     const caution = dropped ? ' A cursor or next link would skip the items that are cut.' : '';
     return [...rest, ...cutNotes(fitted, limit, dropped && rest.length > 0 ? '' : ASK_FOR_LESS + caution)];
   }
   const [cut, other] = [...new Set([dropped, ...fitted.cuts])].filter((each) => each?.kept);
   const steps = [
-    cut && readOn(quote(restOf(outcome, cut))),
-    other && `For the rest of ${placeText(other.path)}, use ${quote(restOf(outcome, other))}.`,
-    (!cut || (fitted.detail && cut.unit !== 'characters')) && detailStep(outcome, fitted, limit, quote),
+    cut && readOn(selectText(restOf(outcome, cut))),
+    other && `For the rest of ${placeText(other.path)}, use ${selectText(restOf(outcome, other))}.`,
+    (!cut || (fitted.detail && cut.unit !== 'characters')) && detailStep(outcome, fitted, limit, selectText),
   ];
   const [summary = '', ...rest] = cutNotes(fitted, limit, steps.filter(Boolean).join(' '));
-  const paging = cut || dropped ? pageNotes(outcome, tool, asked, AFTER_THE_REST) : pagingNotes(outcome, tool, asked);
+  const paging =
+    cut || dropped ? pageNotes(outcome, tool, modelCall, AFTER_THE_REST) : pagingNotes(outcome, tool, modelCall);
   return [summary, ...paging, ...rest];
 }
 
@@ -256,11 +264,13 @@ export function shortenedNotes(
 export function lengthNotes(
   outcome: ResponseOutcome,
   tool: Tool,
-  asked: Asked,
+  modelCall: ModelCall,
   fitted: Fitted,
   limit: number,
 ): string[] {
   if (outcome.write || !isShortened(fitted)) return [];
-  const quote = quoteFor(tool, asked);
-  return [`This is long, and some clients cut it. ${quote ? detailStep(outcome, fitted, limit, quote) : ASK_FOR_LESS}`];
+  const selectText = selectTextFor(tool, modelCall);
+  return [
+    `This is long, and some clients cut it. ${selectText ? detailStep(outcome, fitted, limit, selectText) : ASK_FOR_LESS}`,
+  ];
 }

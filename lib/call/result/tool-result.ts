@@ -13,11 +13,11 @@ import {
 } from '../outcome.ts';
 import { headerLines } from '../response/headers.ts';
 import { isShortened } from '../shorten/cut.ts';
-import { shapeJson } from '../shorten/drop-detail.ts';
+import { shortenJson } from '../shorten/drop-detail.ts';
 import { WRITE_KEY } from '../write-status.ts';
 import { errorResult, headText, textBlock } from './blocks.ts';
 import { fitMessage, MAX_PAYLOAD_BYTES, maxBodyBytes, type TextBody } from './fit-message.ts';
-import { type Asked, askedNames, lengthNotes, pagingNotes, shortenedNotes } from './next-steps.ts';
+import { lengthNotes, type ModelCall, pagingNotes, selectedNames, shortenedNotes } from './next-steps.ts';
 import { optionalStructured, outputSchemaOf, structuredOf, withNotes } from './structured.ts';
 
 const HEADERS_SHARE = 0.3;
@@ -52,7 +52,7 @@ function responseNotes(outcome: ResponseOutcome, tool: Tool): string[] {
   return [...notes, ...headers, ...(savedAs ? [`The whole body is saved as ${savedAs}`] : [])];
 }
 
-function textResult(outcome: ResponseOutcome, body: TextBody, tool: Tool, asked: Asked): ToolResult {
+function textResult(outcome: ResponseOutcome, body: TextBody, tool: Tool, modelCall: ModelCall): ToolResult {
   const { maxResultChars: maxChars, structuredContent } = tool.catalog.settings;
   const failed = !succeeded(outcome);
   const schema = outputSchemaOf(tool);
@@ -61,24 +61,24 @@ function textResult(outcome: ResponseOutcome, body: TextBody, tool: Tool, asked:
   const mismatch = outcome.nonconformance ?? (isTooLarge ? 'it is too large for one message.' : undefined);
   const notes = [...(mismatch ? [mismatchNote(outcome, mismatch)] : []), ...responseNotes(outcome, tool)];
   const { lines, prefix } = statusParts(outcome, tool, notes.length > 0);
-  const paging = pagingNotes(outcome, tool, asked);
+  const paging = pagingNotes(outcome, tool, modelCall);
   const { fitted, block } = fitMessage({
     body,
     maxChars,
     maxBytes: Math.min(demanded?.maxBytes ?? MAX_PAYLOAD_BYTES, maxBodyBytes(tool.catalog.settings)),
     prefix,
-    shorten: (value, room) => shapeJson(value, room, askedNames(outcome)),
+    shorten: (value, room) => shortenJson(value, room, selectedNames(outcome)),
     notesOn: (shown) => [
       ...lines,
       ...notes,
-      ...(isShortened(shown) ? shortenedNotes(outcome, tool, asked, shown, maxChars) : paging),
+      ...(isShortened(shown) ? shortenedNotes(outcome, tool, modelCall, shown, maxChars) : paging),
     ],
   });
   const result = { content: [block], isError: failed || mismatch !== undefined };
   const isWanted = !schema && structuredContent && outcome.write !== 'unknown';
   const structured = isWanted ? optionalStructured(body, fitted) : demanded?.structured;
   if (!structured) return result;
-  const repeated = [...notes, ...lengthNotes(outcome, tool, asked, fitted, maxChars), ...paging];
+  const repeated = [...notes, ...lengthNotes(outcome, tool, modelCall, fitted, maxChars), ...paging];
   const isPlain = outcome.status === 200 && repeated.length === 0;
   const head = isPlain ? undefined : headText([`HTTP ${statusText(outcome.status)}`, ...repeated]);
   return { ...result, structuredContent: withNotes(structured, head, schema) };
@@ -127,14 +127,18 @@ function binaryResult(outcome: ResponseOutcome, bytes: Uint8Array, mediaType: st
   };
 }
 
-function responseResult(outcome: ResponseOutcome, tool: Tool, asked: Asked): ToolResult {
+function responseResult(outcome: ResponseOutcome, tool: Tool, modelCall: ModelCall): ToolResult {
   const { body } = outcome;
   if (body.kind === 'binary') return binaryResult(outcome, body.bytes, body.mediaType, tool);
-  return textResult(outcome, body, tool, asked);
+  return textResult(outcome, body, tool, modelCall);
 }
 
-export function toToolResult(outcome: Outcome, tool: Tool, asked: Asked = { args: {}, via: 'list' }): ToolResult {
-  const result = outcome.kind === 'response' ? responseResult(outcome, tool, asked) : errorResult(outcome.message);
+export function toToolResult(
+  outcome: Outcome,
+  tool: Tool,
+  modelCall: ModelCall = { args: {}, via: 'list' },
+): ToolResult {
+  const result = outcome.kind === 'response' ? responseResult(outcome, tool, modelCall) : errorResult(outcome.message);
   if (outcome.kind === 'refused' && outcome.byDocument) result._meta = { [REFUSED_BY_DOCUMENT_KEY]: tool.name };
   if (outcome.write) result._meta = { ...result._meta, [WRITE_KEY]: outcome.write };
   return result;

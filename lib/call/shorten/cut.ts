@@ -4,9 +4,9 @@ import { digitsOf, isExact, printExact } from '../../base/exact-json.ts';
 import { isObject, put } from '../../base/json.ts';
 import { headOf } from '../../base/text.ts';
 import type { Path } from '../arguments/problem.ts';
-import { CURSOR_KEY, isMap, keysOf, MAP_FIELDS } from '../response/items.ts';
+import { CURSOR_KEY, cachedKeys, isMap, MAP_FIELDS } from '../response/items.ts';
 import { CUT_KEY, cutMark, lostFrom, MARK_CHARS } from './cut-marks.ts';
-import { keyCost, sizeOf } from './json-length.ts';
+import { jsonLength, keyCost } from './json-length.ts';
 
 export interface Cut {
   path: Path;
@@ -19,6 +19,7 @@ export interface Cut {
 /** The names of the fields that lost each kind of detail. */
 export type Detail = Record<'objects' | 'empty' | 'links' | 'texts' | 'lists', Set<string>>;
 
+/** A body within a limit on its length, and what it lost for that. */
 export interface Fitted {
   text: string;
   /** Where only the start is there. */
@@ -56,7 +57,7 @@ function cutArray(items: unknown[], room: number, path: Path, cuts: Cut[], isDat
   let left = inner - 1;
   let count = 0;
   for (; count < present; count++) {
-    left -= sizeOf(items[count], left) + 1;
+    left -= jsonLength(items[count], left) + 1;
     if (left < 0) break;
   }
   const cutsFirst = count === 0 && present > 0 && inner >= USEFUL_ROOM && path.length < MAX_CUT_DEPTH;
@@ -69,13 +70,13 @@ function cutArray(items: unknown[], room: number, path: Path, cuts: Cut[], isDat
 /** Cursors stay whole and come first; then small fields stay whole, and the large ones share what is left. */
 function cutObject(fields: Record<string, unknown>, room: number, path: Path, cuts: Cut[], isData: boolean) {
   const lost = lostFrom(fields);
-  const keys = lost ? keysOf(fields).filter((key) => key !== CUT_KEY) : keysOf(fields);
+  const keys = lost ? cachedKeys(fields).filter((key) => key !== CUT_KEY) : cachedKeys(fields);
   const rooms = new Map<string, number>();
   const shared: { key: string; size: number; least: number }[] = [];
   let left = room - MARK_CHARS;
   for (const key of path.length < MAX_CUT_DEPTH ? keys : []) {
     if (!CURSOR_KEY.test(key)) continue;
-    const size = sizeOf(fields[key], left / 2);
+    const size = jsonLength(fields[key], left / 2);
     const cost = size + keyCost(key);
     if (cost > left / 2) continue;
     rooms.set(key, size);
@@ -85,7 +86,7 @@ function cutObject(fields: Record<string, unknown>, room: number, path: Path, cu
   const holdsItems = isData ? isMap(fields, keys) : keys.length > MAP_FIELDS;
   for (const key of path.length < MAX_CUT_DEPTH ? keys : []) {
     if (rooms.has(key)) continue;
-    const size = sizeOf(fields[key], room);
+    const size = jsonLength(fields[key], room);
     const least = holdsItems && size < room / 4 ? size : Math.min(size, USEFUL_ROOM);
     const cost = least + keyCost(key);
     if (cost > left) break;
@@ -111,7 +112,7 @@ function cutObject(fields: Record<string, unknown>, room: number, path: Path, cu
 }
 
 function cut(value: unknown, room: number, path: Path, cuts: Cut[], isData: boolean): unknown {
-  if (sizeOf(value, room) <= room) return value;
+  if (jsonLength(value, room) <= room) return value;
   if (Array.isArray(value)) return cutArray(value, room, path, cuts, isData);
   if (isObject(value)) return cutObject(value, room, path, cuts, isData);
   return cutString(isExact(value) ? digitsOf(value) : String(value), room, path, cuts);

@@ -4,7 +4,7 @@ import { exactNumber, parseExact, printExact } from '../../base/exact-json.ts';
 import { isObject } from '../../base/json.ts';
 import { cutJson, cutText, isShortened } from './cut.ts';
 import { CUT_KEY, holdsCutMark, lostFrom } from './cut-marks.ts';
-import { shapeJson } from './drop-detail.ts';
+import { shortenJson } from './drop-detail.ts';
 
 const times = (count: number, make: (at: number) => unknown): any[] =>
   Array.from({ length: count }, (_, at) => make(at));
@@ -18,7 +18,7 @@ const issue = (id: number) => ({
   user: user(id % 3),
   body: `Report ${id}. `.repeat(60),
 });
-const shaped = (value: unknown, room: number, asked?: Set<string>) => JSON.parse(shapeJson(value, room, asked).text);
+const shaped = (value: unknown, room: number, asked?: Set<string>) => JSON.parse(shortenJson(value, room, asked).text);
 
 describe('detail goes before items', () => {
   const issues = times(20, issue);
@@ -41,8 +41,8 @@ describe('detail goes before items', () => {
   });
 
   test('and what is the same in every item is given once', () => {
-    expect(shapeJson(issues, 5000).shared).toBe('{"locked":false}');
-    expect(shapeJson([...issues, { ...issue(20), locked: true }], 5000).shared).toBeUndefined();
+    expect(shortenJson(issues, 5000).shared).toBe('{"locked":false}');
+    expect(shortenJson([...issues, { ...issue(20), locked: true }], 5000).shared).toBeUndefined();
   });
 
   test('in a wrapped list, whose cursors stay', () => {
@@ -79,7 +79,7 @@ test.each([
 });
 
 test('a list of records too wide to read through says where it stopped', () => {
-  const { text, cuts } = shapeJson(
+  const { text, cuts } = shortenJson(
     times(100, (id) => ({ id, ...times(499, () => null) })),
     5000,
   );
@@ -122,7 +122,7 @@ function expectFaithful(shown: any, truth: any): void {
   } else expect(printExact(shown)).toBe(printExact(truth));
 }
 
-test.each([shapeJson, cutJson])('%o always fits, stays JSON, and marks every loss', (shorten) => {
+test.each([shortenJson, cutJson])('%o always fits, stays JSON, and marks every loss', (shorten) => {
   const scalar = fc.oneof(
     fc.jsonValue({ maxDepth: 1, stringUnit: 'binary' }),
     fc.lorem({ maxCount: 150 }),
@@ -156,7 +156,7 @@ test.each([shapeJson, cutJson])('%o always fits, stays JSON, and marks every los
 test('a map of a few dozen like objects loses its last entries, and not the end of each', () => {
   const entry = Object.fromEntries(Array.from({ length: 30 }, (_, at) => [`field${at}`, `value${at}`]));
   const alarms = Object.fromEntries(Array.from({ length: 30 }, (_, at) => [`alarm${at}`, entry]));
-  const { text, cuts } = shapeJson({ alarms }, 10_000);
+  const { text, cuts } = shortenJson({ alarms }, 10_000);
   expect(cuts.map(({ path }) => path)).toEqual([['alarms']]);
   expect(JSON.parse(text).alarms.alarm10).toEqual(entry);
 });

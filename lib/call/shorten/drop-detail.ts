@@ -5,10 +5,19 @@ import { printExact } from '../../base/exact-json.ts';
 import { isObject, put } from '../../base/json.ts';
 import { headOf } from '../../base/text.ts';
 import type { Path } from '../arguments/problem.ts';
-import { CURSOR_KEY, type Fields, identityOf, idKey, isMap, itemsOf, keysOf, MAP_FIELDS } from '../response/items.ts';
+import {
+  CURSOR_KEY,
+  cachedKeys,
+  type Fields,
+  identityOf,
+  idKey,
+  isMap,
+  itemsOf,
+  MAP_FIELDS,
+} from '../response/items.ts';
 import { type Cut, cutJson, type Detail, type Fitted } from './cut.ts';
 import { CUT_KEY, cutMark, MARK_CHARS } from './cut-marks.ts';
-import { keyCost, sizeOf } from './json-length.ts';
+import { jsonLength, keyCost } from './json-length.ts';
 import { isEmpty, isLinks, LONGEST_TOKEN, repeatedFields, sharedFields } from './redundancy.ts';
 
 /** What one attempt gives up, beside the objects that repeat from item to item. */
@@ -40,10 +49,11 @@ const LEVELS: Level[] = [
   { ...SHARED, textChars: 80, depth: 3, listItems: 5 },
 ];
 
-/** Once a value is not whole, the rest of its detail is not worth filling the room with. */
+/** The share of the room that a shortened value aims at. Filling the rest would spend tokens on lesser detail. */
 const AIM = 0.8;
-/** Links, empty values and related objects are worth less: past this share, they go unless they add little. */
+/** Links, empty values and related objects are worth less, so they stay only in a value within this share. */
 const EARLY_AIM = 0.5;
+/** They also stay if they make the value longer by no more than this factor. */
 const LITTLE_MORE = 1.15;
 /** Text outside any item, such as an error's message, comes only once, so it keeps this share of the room. */
 const OUTER_TEXT_SHARE = 1 / 30;
@@ -59,10 +69,12 @@ const SMALL_OBJECT_CHARS = 50;
 interface Attempt {
   level: Level;
   repeated: Set<string>;
+  /** The names in the caller's `select`. */
   asked: ReadonlySet<string>;
   /** The main list, and what this attempt takes out of each of its items. */
   items?: unknown[];
   shared: Fields;
+  /** The limit on the result, in characters. */
   room: number;
   /** Past this many characters, the attempt stops looking. */
   reach: number;
@@ -86,25 +98,26 @@ interface Place {
   isMainItem?: boolean;
 }
 
-function counted<T>(value: T, attempt: Attempt): T {
-  attempt.spent += sizeOf(value, attempt.room);
+/** Adds a value's length to what the attempt has used, and returns the value. */
+function spend<T>(value: T, attempt: Attempt): T {
+  attempt.spent += jsonLength(value, attempt.room);
   return value;
 }
 
-function shapeText(text: string, { name, depth }: Place, attempt: Attempt): string {
+function shortenText(text: string, { name, depth }: Place, attempt: Attempt): string {
   const least = depth === 0 ? Math.floor(attempt.room * OUTER_TEXT_SHARE) : 0;
   const textChars = Math.max(attempt.level.textChars ?? text.length, least);
   const isToken = () => text.length <= LONGEST_TOKEN && !/\s/.test(text);
-  if (text.length <= textChars + 2 * MARK_CHARS || attempt.asked.has(name) || isToken()) return counted(text, attempt);
+  if (text.length <= textChars + 2 * MARK_CHARS || attempt.asked.has(name) || isToken()) return spend(text, attempt);
   const head = headOf(text, textChars);
   attempt.detail.texts.add(name);
   if (depth === 0 && text.length > (attempt.longestText?.total ?? 0)) {
     attempt.longestText = { path: [...attempt.path], kept: head.length, total: text.length, unit: 'characters' };
   }
-  return counted(head + cutMark(text.length - head.length, 'chars'), attempt);
+  return spend(head + cutMark(text.length - head.length, 'chars'), attempt);
 }
 
-function shapeList(items: unknown[], place: Place, attempt: Attempt): unknown[] {
+function shortenList(items: unknown[], place: Place, attempt: Attempt): unknown[] {
   const isOwn = place.depth > 0 && !attempt.asked.has(place.name);
   const { listItems = items.length } = attempt.level;
   // One more item is worth more than the mark that would stand for it.
@@ -115,21 +128,21 @@ function shapeList(items: unknown[], place: Place, attempt: Attempt): unknown[] 
   attempt.spent += items.length > 0 ? 1 : 2;
   const mayRead = () => attempt.spent <= end && (attempt.fieldsLeft > 0 || place.depth > 0 || kept.length === 0);
   while (kept.length < most && mayRead()) {
-    kept.push(shapeAt(kept.length, items[kept.length], inner, attempt));
+    kept.push(shortenAt(kept.length, items[kept.length], inner, attempt));
     attempt.spent++;
   }
   if (kept.length === items.length) return kept;
   if (place.depth > 0) attempt.detail.lists.add(place.name);
   else attempt.unread.push({ path: [...attempt.path], kept: kept.length, total: items.length, unit: 'items' });
   attempt.spent++;
-  return [...kept, counted(cutMark(items.length - kept.length, 'items'), attempt)];
+  return [...kept, spend(cutMark(items.length - kept.length, 'items'), attempt)];
 }
 
-/** The fields that stay of an object that gives way to its identity. Undefined for any other. */
+/** The id and name of a nested object that is reduced to those. Undefined if it keeps its other fields. */
 function reducedKeys(fields: Fields, keys: string[], id: unknown, place: Place, attempt: Attempt) {
   const { references, depth = place.depth } = attempt.level;
   if (place.depth < 2 || attempt.asked.has(place.name)) return undefined;
-  const isTooDeep = place.depth > depth && sizeOf(fields, SMALL_OBJECT_CHARS) > SMALL_OBJECT_CHARS;
+  const isTooDeep = place.depth > depth && jsonLength(fields, SMALL_OBJECT_CHARS) > SMALL_OBJECT_CHARS;
   const isReference = references && id !== undefined && place.owner !== undefined && id !== place.owner;
   if (!isTooDeep && !isReference && !attempt.repeated.has(place.name)) return undefined;
   const identity = keys.length > MAP_FIELDS ? [] : identityOf(fields, keys);
@@ -157,8 +170,8 @@ function usefulKeys(fields: Fields, keys: string[], id: unknown, place: Place, a
   });
 }
 
-function shapeObject(fields: Fields, place: Place, attempt: Attempt): Fields {
-  const keys = keysOf(fields);
+function shortenObject(fields: Fields, place: Place, attempt: Attempt): Fields {
+  const keys = cachedKeys(fields);
   const isHuge = keys.length > (place.depth > 0 ? MOST_ITEM_FIELDS : MAP_FIELDS);
   const holdsItems = place.depth === 0 && isMap(fields, keys);
   const idName = isHuge ? undefined : idKey(fields, keys);
@@ -176,38 +189,38 @@ function shapeObject(fields: Fields, place: Place, attempt: Attempt): Fields {
     const value = fields[key];
     const isItem = holdsItems && isObject(value);
     const most = attempt.room / 4;
-    const isPaging = place.depth === 0 && !isItem && CURSOR_KEY.test(key) && sizeOf(value, most) <= most;
+    const isPaging = place.depth === 0 && !isItem && CURSOR_KEY.test(key) && jsonLength(value, most) <= most;
     const name = isItem ? place.name : key;
     attempt.spent += keyCost(key);
-    put(kept, key, isPaging ? counted(value, attempt) : shapeAt(key, value, { ...inner, name }, attempt));
+    put(kept, key, isPaging ? spend(value, attempt) : shortenAt(key, value, { ...inner, name }, attempt));
     count++;
   }
   if (count === keys.length) return kept;
   attempt.spent += keyCost(CUT_KEY);
-  kept[CUT_KEY] = counted(keys.length - count + (Object.hasOwn(kept, CUT_KEY) ? 1 : 0), attempt);
+  kept[CUT_KEY] = spend(keys.length - count + (Object.hasOwn(kept, CUT_KEY) ? 1 : 0), attempt);
   return kept;
 }
 
-function shapeAt(key: string | number, value: unknown, place: Place, attempt: Attempt): unknown {
+function shortenAt(key: string | number, value: unknown, place: Place, attempt: Attempt): unknown {
   attempt.path.push(key);
-  const shaped = shape(value, place, attempt);
+  const shortened = shorten(value, place, attempt);
   attempt.path.pop();
-  return shaped;
+  return shortened;
 }
 
-function shape(value: unknown, place: Place, attempt: Attempt): unknown {
+function shorten(value: unknown, place: Place, attempt: Attempt): unknown {
   if (attempt.spent > attempt.reach) return value;
-  if (typeof value === 'string') return shapeText(value, place, attempt);
-  if (Array.isArray(value)) return shapeList(value, place, attempt);
-  return isObject(value) ? shapeObject(value, place, attempt) : counted(value, attempt);
+  if (typeof value === 'string') return shortenText(value, place, attempt);
+  if (Array.isArray(value)) return shortenList(value, place, attempt);
+  return isObject(value) ? shortenObject(value, place, attempt) : spend(value, attempt);
 }
 
 /**
  * Valid JSON of at most `maxChars` characters, with a mark wherever something is missing. The fields that a caller
  * `asked` for by name keep their detail.
  */
-export function shapeJson(value: unknown, maxChars: number, asked: ReadonlySet<string> = new Set()): Fitted {
-  if (typeof value !== 'object' || sizeOf(value, maxChars) <= maxChars) return cutJson(value, maxChars);
+export function shortenJson(value: unknown, maxChars: number, asked: ReadonlySet<string> = new Set()): Fitted {
+  if (typeof value !== 'object' || jsonLength(value, maxChars) <= maxChars) return cutJson(value, maxChars);
   const repeated = repeatedFields(value);
   const items = itemsOf(value);
   const same = sharedFields(items ?? [], maxChars, asked);
@@ -234,10 +247,13 @@ export function shapeJson(value: unknown, maxChars: number, asked: ReadonlySet<s
       path: [],
       detail,
     };
-    return { shaped: shape(value, { name: '', depth: 0 }, attempt), attempt };
+    return { shortened: shorten(value, { name: '', depth: 0 }, attempt), attempt };
   }
-  function fitted({ shaped, attempt: { detail, shared, longestText, unread } }: ReturnType<typeof attemptAt>): Fitted {
-    const { text, cuts } = cutJson(shaped, maxChars, true);
+  function fitted({
+    shortened,
+    attempt: { detail, shared, longestText, unread },
+  }: ReturnType<typeof attemptAt>): Fitted {
+    const { text, cuts } = cutJson(shortened, maxChars, true);
     if (cuts.length === 0) cuts.push(...unread);
     if (longestText && cuts.length === 0) cuts.push(longestText);
     return {
@@ -253,6 +269,7 @@ export function shapeJson(value: unknown, maxChars: number, asked: ReadonlySet<s
   const textAim = Math.min(maxChars, Math.max(maxChars * AIM, last.attempt.spent * 1.05));
   const withWholeText = attemptAt(SHARED, textAim).attempt.spent;
   const earlyAim = Math.min(textAim, Math.max(maxChars * EARLY_AIM, withWholeText * LITTLE_MORE));
+  // A binary search for the level that gives up least and meets its aim.
   let best = last;
   for (let [low, high] = [0, LEVELS.length]; low < high; ) {
     const middle = (low + high) >> 1;

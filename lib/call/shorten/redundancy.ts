@@ -2,8 +2,8 @@
 
 import { printExact } from '../../base/exact-json.ts';
 import { isObject, own, put } from '../../base/json.ts';
-import { FEWEST_ITEMS, type Fields, isMap, keysOf, MAP_FIELDS } from '../response/items.ts';
-import { keyCost, sizeOf } from './json-length.ts';
+import { cachedKeys, FEWEST_ITEMS, type Fields, isMap, MAP_FIELDS } from '../response/items.ts';
+import { jsonLength, keyCost } from './json-length.ts';
 
 const SAMPLED_CHARS = 60_000;
 const LARGEST_REPEATED_CHARS = 10_000;
@@ -15,14 +15,14 @@ const LINK = /^https?:\/\/\S+$/;
 
 export function isEmpty(value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return value === null || value === '';
-  return (Array.isArray(value) ? value : keysOf(value)).length === 0;
+  return (Array.isArray(value) ? value : cachedKeys(value)).length === 0;
 }
 
 /** A link, or a few of them in an object, such as `{ "self": { "href": "..." } }`. */
 export function isLinks(value: unknown, levels = 2): boolean {
   if (typeof value === 'string') return value.length < 10 * LONGEST_TOKEN && LINK.test(value);
   if (!isObject(value) || levels === 0) return false;
-  const keys = keysOf(value);
+  const keys = cachedKeys(value);
   return keys.length > 0 && keys.length <= MAP_FIELDS && keys.every((key) => isLinks(value[key], levels - 1));
 }
 
@@ -36,8 +36,8 @@ export function repeatedFields(root: unknown): Set<string> {
       for (let at = 0; at < value.length && left > 0; at++) visit(value[at], inItem ? name : undefined, true);
     }
     if (!isObject(value)) return;
-    const keys = keysOf(value);
-    const size = inItem && name !== undefined ? sizeOf(value, LARGEST_REPEATED_CHARS) : 0;
+    const keys = cachedKeys(value);
+    const size = inItem && name !== undefined ? jsonLength(value, LARGEST_REPEATED_CHARS) : 0;
     left -= Math.min(size, LARGEST_REPEATED_CHARS) / 2;
     if (name !== undefined && size > 0 && size <= LARGEST_REPEATED_CHARS) {
       const found = seen.get(name) ?? { count: 0, values: new Set() };
@@ -53,21 +53,21 @@ export function repeatedFields(root: unknown): Set<string> {
   return new Set([...seen].filter(([, { count, values }]) => values.size <= count / 2).map(([name]) => name));
 }
 
-/** Text stays with its item, since it says what the item is: its state, its type. */
+/** The fields that are equal in every item. Strings are not among them, since a state or type says what an item is. */
 export function sharedFields(items: unknown[], room: number, asked: ReadonlySet<string>): Fields {
   const shared: Fields = {};
   const [first] = items;
-  if (items.length < FEWEST_ITEMS || !isObject(first) || keysOf(first).length > MAP_FIELDS) return shared;
+  if (items.length < FEWEST_ITEMS || !isObject(first) || cachedKeys(first).length > MAP_FIELDS) return shared;
   // A longer list loses items either way, and comparing them all would take long.
   if (items.length > room / LEAST_ITEM_CHARS) return shared;
   let left = Math.min(MOST_SHARED_CHARS, room / 20);
   for (const [key, value] of Object.entries(first)) {
     if (typeof value === 'string' || isEmpty(value) || isLinks(value) || asked.has(key)) continue;
-    const size = sizeOf(value, left);
+    const size = jsonLength(value, left);
     if (size + keyCost(key) > left) continue;
     const text = printExact(value);
     const isSame = (other: unknown) =>
-      other === value || (typeof other === 'object' && sizeOf(other, size) === size && printExact(other) === text);
+      other === value || (typeof other === 'object' && jsonLength(other, size) === size && printExact(other) === text);
     if (!items.every((item) => isObject(item) && isSame(own(item, key)))) continue;
     put<unknown>(shared, key, value);
     left -= size + keyCost(key);

@@ -15,7 +15,7 @@ export async function callForResult(
   return toToolResult(saveFile ? await saved(outcome, tool, saveFile) : outcome, tool, { args, via: options.via });
 }
 
-/** A caller who reads on with `select` has the file already. */
+/** Saves a large body to a file. Not after a `select`, which pages through a body that an earlier call saved. */
 async function saved(outcome: Outcome, tool: Tool, saveFile: SaveFile): Promise<Outcome> {
   if (outcome.kind !== 'response' || !succeeded(outcome) || outcome.incomplete || outcome.selected) return outcome;
   const { body, request, headers, notes } = outcome;

@@ -12,7 +12,7 @@ import { errorResult, textBlock } from '../../call/result/blocks.ts';
 import { cutNotes } from '../../call/result/next-steps.ts';
 import { valueResult } from '../../call/result/value-result.ts';
 import { cutJson, cutText } from '../../call/shorten/cut.ts';
-import { shapeJson } from '../../call/shorten/drop-detail.ts';
+import { shortenJson } from '../../call/shorten/drop-detail.ts';
 import { isWrite, WRITE_NOTES, type WriteStatus, writeLabel } from '../../call/write-status.ts';
 import type { Tool } from '../../mapping/catalog.ts';
 import { invokeSelecting } from '../calling/select.ts';
@@ -50,7 +50,7 @@ export function callCodeMode(args: unknown, caller: CallerTools, runCode?: CodeR
     // A model that sees nothing would run the script, and its writes, again.
     if (end.json === undefined) return { content: [textBlock([NO_VALUE, made, ...remarks].join('\n\n'))] };
     const advice = hasWritten ? AFTER_WRITES : RETURN_LESS;
-    const options = { maxChars, maxBytes, structuredContent, advice, notes: remarks, shorten: shapeJson };
+    const options = { maxChars, maxBytes, structuredContent, advice, notes: remarks, shorten: shortenJson };
     return valueResult(host.restoreResult(JSON.parse(end.json)), options);
   });
 }

@@ -73,7 +73,7 @@ const TOPICS: [weight: number, RegExp][] = [
   [1, /^\W*(please )?note\b|\b(never|must not|do not use)\b/i],
 ];
 /** Such a sentence makes no sense without the one before it. */
-const LEANS_BACK =
+const REFERS_BACK =
   /^([a-z`(]|(This(?! API)|That|These|Those|It|They|Otherwise|However|Instead|Then|So|For example|In this)\b)/;
 
 function proseOf(markup: string): string[] {
@@ -96,7 +96,7 @@ function isUsable(sentence: string, weight = 0): boolean {
 function rankCautions(sentences: string[], isShort: boolean): string[] {
   const seen = new Map<unknown, number>();
   const weighed = sentences.flatMap((sentence) => {
-    if (sentence.length > MAX_CAUTION_CHARS || (!isShort && LEANS_BACK.test(sentence))) return [];
+    if (sentence.length > MAX_CAUTION_CHARS || (!isShort && REFERS_BACK.test(sentence))) return [];
     const topic = TOPICS.find(([, pattern]) => pattern.test(sentence));
     if (!(topic || (isShort && STATES_RULE.test(sentence))) || !isUsable(sentence, topic?.[0])) return [];
     const earlier = seen.get(topic) ?? 0;

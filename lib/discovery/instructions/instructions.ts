@@ -54,7 +54,7 @@ function headingOf({ catalog, tools }: SourceView): string {
   return `${name}: ${tools.length} ${tools.length === 1 ? 'tool' : 'tools'}.`;
 }
 
-/** The purpose, cautions and areas that fit. The first caution is the last to go: no search would find it. */
+/** The purpose, cautions and areas that fit. The first caution is dropped last, since no search would show it. */
 function introduce(view: SourceView, tokens: number): string[] {
   const about = aboutApi(view.catalog.document);
   const isSafe = namesNoHiddenTool(view);

@@ -92,7 +92,7 @@ function returnedKinds(profile: Profile, kinds: Set<string>, terms: Terms): Map<
   const last = segments.at(-1)?.terms.slice(-1) ?? [];
   for (const segment of segments.slice(lastVariable + 1)) add(segment.terms.slice(-1), 0.9);
   add(last[0] === PERSONAL ? ['user', 'account'] : last, 1);
-  for (const { shape, required } of parameters) if (required) add(shape.choices.flatMap(terms), 0.9);
+  for (const { vocabulary, required } of parameters) if (required) add(vocabulary.choices.flatMap(terms), 0.9);
   add(title, 0.6);
   if (searchScore) add(lead, 0.5);
   for (const [kind, depth] of response?.typeNames ?? []) add([kind], depth <= 1 ? 0.7 : 0.3);
@@ -101,7 +101,7 @@ function returnedKinds(profile: Profile, kinds: Set<string>, terms: Terms): Map<
 
 /** A path variable with an enum picks a collection, not one thing, and a fixed one is not among the parameters. */
 function isId({ parameters }: Profile, variable: string | undefined): variable is string {
-  return parameters.some(({ name, shape }) => name === variable && shape.choices.length === 0);
+  return parameters.some(({ name, vocabulary }) => name === variable && vocabulary.choices.length === 0);
 }
 
 function kindOfName(name: string, terms: Terms): string | undefined {

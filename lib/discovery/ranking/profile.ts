@@ -6,7 +6,7 @@ import { operationSettings } from '../../mapping/context.ts';
 import { hasPins, pinEntries } from '../../mapping/restrictions/pinned-arguments.ts';
 import { splitName } from '../../mapping/restrictions/wire-names.ts';
 import { PERSONAL, SEARCH_PARAMETER, STOP_WORDS, stem } from './lexicon.ts';
-import { createResolver, createShapeReader, firstKeys, type Shape } from './vocabulary.ts';
+import { createResolver, createVocabularyReader, firstKeys, type Vocabulary } from './vocabulary.ts';
 import { MAX_TEXT_LENGTH, splitWords, type Terms } from './words.ts';
 
 const MAX_PARAMETERS = 60;
@@ -26,7 +26,7 @@ interface Parameter {
   name: string;
   inPath: boolean;
   required: boolean;
-  shape: Shape;
+  vocabulary: Vocabulary;
 }
 
 /** The facts about one tool that ranking uses. Reading them builds no schema. */
@@ -42,8 +42,8 @@ export interface Profile {
   rest: string[];
   segments: Segment[];
   parameters: Parameter[];
-  body?: Shape;
-  response?: Shape;
+  body?: Vocabulary;
+  response?: Vocabulary;
   links: JsonObject[];
   /** The stem of the word that opens its title. */
   verb: string;
@@ -66,11 +66,11 @@ export function readProfiles(tools: Tool[], terms: Terms): Profile[] {
 
 function createReader({ document, tools, settings }: Catalog, terms: Terms) {
   const resolve = createResolver(document);
-  // What `omit` and `fixed` take from a tool must not find it. Tools that hide the same names share their shapes.
+  // What `omit` and `fixed` take from a tool must not find it. Tools that hide the same names share their vocabularies.
   const readerFor = memoize((names) => {
     const hidden = new Set(names.split(' '));
     const hides = (name: string) => names !== '' && hidden.has(plainName(name));
-    return { hides, ...createShapeReader(resolve, terms, tools.length, hides) };
+    return { hides, ...createVocabularyReader(resolve, terms, tools.length, hides) };
   });
   const segmentOf = memoize((text): Segment => {
     const variable = /^\{([^{}]+)\}/.exec(text)?.[1];
@@ -93,7 +93,7 @@ function createReader({ document, tools, settings }: Catalog, terms: Terms) {
       const name = textOf(parameter.name) ?? '';
       if ((parameter.in !== 'path' && parameter.in !== 'query') || reader.hides(name)) continue;
       const required = parameter.required === true || parameter.required === 'true';
-      parameters.push({ name, inPath: parameter.in === 'path', required, shape: reader.ofParameter(parameter) });
+      parameters.push({ name, inPath: parameter.in === 'path', required, vocabulary: reader.ofParameter(parameter) });
     }
     const verb = splitWords((title || tool.name).slice(0, 40))[0] ?? '';
     const parts = path.slice(0, MAX_TEXT_LENGTH).replace(/\?.*/, '').split(SEPARATOR).filter(Boolean).map(segmentOf);

@@ -2,7 +2,7 @@ import { append } from '../../base/group-by.ts';
 import { memoize } from '../../base/once.ts';
 import { HUMAN, PEOPLE, PERSONAL, stem } from './lexicon.ts';
 import type { Profile } from './profile.ts';
-import type { Shape } from './vocabulary.ts';
+import type { Vocabulary } from './vocabulary.ts';
 import type { Terms } from './words.ts';
 
 /** How strongly a word in each place says what an operation is about. */
@@ -29,15 +29,20 @@ export type TextIndex = ReturnType<typeof createTextIndex>;
 /** An inverted index of the operations' words. `returnedKinds` names the kinds of thing that an operation returns. */
 export function createTextIndex(profiles: Profile[], terms: Terms, returnedKinds: (profile: Profile) => string[]) {
   const postings = new Map<string, Postings>();
-  const operationsOf = new Map<Shape, number[]>();
+  const operationsOf = new Map<Vocabulary, number[]>();
   for (const profile of profiles) {
     addProfile(postings, profile, terms, returnedKinds(profile));
-    for (const shape of [profile.body, profile.response, ...profile.parameters.map(({ shape }) => shape)])
-      if (shape) append(operationsOf, shape, profile.id);
+    for (const vocabulary of [
+      profile.body,
+      profile.response,
+      ...profile.parameters.map(({ vocabulary }) => vocabulary),
+    ])
+      if (vocabulary) append(operationsOf, vocabulary, profile.id);
   }
   // Thousands of operations can share one schema, so its fields are indexed once.
-  const shapes = new Map<string, Shape[]>();
-  for (const shape of operationsOf.keys()) for (const term of shape.terms.keys()) append(shapes, term, shape);
+  const vocabularies = new Map<string, Vocabulary[]>();
+  for (const vocabulary of operationsOf.keys())
+    for (const term of vocabulary.terms.keys()) append(vocabularies, term, vocabulary);
 
   normaliseShares(postings, profiles.length);
 
@@ -45,9 +50,9 @@ export function createTextIndex(profiles: Profile[], terms: Terms, returnedKinds
   function each(term: string, visit: (id: number, weight: number, share: number) => void): void {
     const { ids, weights, shares } = postings.get(term) ?? { ids: [], weights: [], shares: [] };
     for (let at = 0; at < ids.length; at++) visit(ids[at] ?? 0, weights[at] ?? 0, shares[at] ?? 0);
-    for (const shape of shapes.get(term) ?? []) {
-      const weight = shape.terms.get(term) ?? 0;
-      for (const id of operationsOf.get(shape) ?? [])
+    for (const vocabulary of vocabularies.get(term) ?? []) {
+      const weight = vocabulary.terms.get(term) ?? 0;
+      for (const id of operationsOf.get(vocabulary) ?? [])
         visit(id, weight * (profiles[id]?.intent === 'create' ? FIELD_OF_CREATE : 1), 0);
     }
   }
@@ -74,7 +79,7 @@ export function createTextIndex(profiles: Profile[], terms: Terms, returnedKinds
     readVerbs: new Set(profiles.flatMap(({ intent, actions }) => (intent === 'read' ? actions.slice(0, 1) : []))),
     each,
     idf,
-    has: (term: string) => postings.has(term) || shapes.has(term),
+    has: (term: string) => postings.has(term) || vocabularies.has(term),
     /** Whether the term is in some title, name or path. */
     isKeyword: (term: string) => postings.get(term)?.weights.some((weight) => weight >= WEIGHT.name) ?? false,
   };

@@ -4,7 +4,7 @@ import { pointerTo } from '../../base/pointer.ts';
 import { counted, oneLine } from '../../base/wording.ts';
 import { DocumentError } from '../document.ts';
 import { BYTES_PER_VALUE, checkSize, MAX_DEPTH, MAX_EXPANSION_BYTES, TOO_DEEP } from '../limits.ts';
-import { sizeOf } from '../survey.ts';
+import { measure } from '../survey.ts';
 import { createSelector, type Match } from './jsonpath.ts';
 import type { Action, Keys, Origins, Overlay } from './overlay.ts';
 import { refuseStale, refuseStaleInsertion } from './stale.ts';
@@ -77,7 +77,7 @@ export function createEditor(document: JsonObject, origins: Origins, size: numbe
     if (isStrict && new Set(matches.map((match) => kindOf(match.value))).size > 1) {
       throw invalid('The target matches a mix of objects, lists and single values. Narrow it to one kind.');
     }
-    const { bytes, depth } = sizeOf(value);
+    const { bytes, depth } = measure(value);
     added += bytes * matches.length;
     if (added > MAX_EXPANSION_BYTES) {
       throw new DocumentError(

@@ -17,7 +17,7 @@ import { patternTest } from '../../base/pattern.ts';
 import { oneLine } from '../../base/wording.ts';
 import { DocumentError } from '../document.ts';
 import { BYTES_PER_VALUE, MAX_QUERY_LENGTH } from '../limits.ts';
-import { sizeOf } from '../survey.ts';
+import { measure } from '../survey.ts';
 import type { Action, Keys, Overlay } from './overlay.ts';
 
 const { expressions, selectors } = jsonpath;
@@ -25,7 +25,7 @@ export type Expression = jsonpath.expressions.FilterExpression;
 type Spend = (steps: number) => void;
 
 const FREE_STEPS = 500_000;
-/** The size is that of `sizeOf`. This allows some fifty actions that search the whole document with `..`. */
+/** The size is that of `measure`. This allows some fifty actions that search the whole document with `..`. */
 const STEPS_PER_BYTE = 5;
 const MAX_STEPS = 30_000_000;
 /** After this many searches of the whole document, the rest are expected to cost as much each. */
@@ -49,7 +49,7 @@ export type Selector = ReturnType<typeof createSelector>;
 
 /** Queries of one document, which may change between them. They share a budget that grows with it and with `size`. */
 export function createSelector(document: JsonObject, size: number) {
-  let steps = Math.min(FREE_STEPS + STEPS_PER_BYTE * Math.max(size, sizeOf(document).bytes), MAX_STEPS);
+  let steps = Math.min(FREE_STEPS + STEPS_PER_BYTE * Math.max(size, measure(document).bytes), MAX_STEPS);
   const spend: Spend = (more) => {
     steps -= more;
     if (steps < 0) throw tooManySteps();
@@ -193,7 +193,7 @@ function meterExpression(expression: Expression, spend: Spend, root: JsonObject,
     context.lazy = true;
     const result = evaluate(context);
     const value = result instanceof JSONPathNodeList ? result.nodes[0]?.value : result;
-    spend(isCompared ? sizeOf(value as Json).bytes / BYTES_PER_VALUE : 0.25);
+    spend(isCompared ? measure(value as Json).bytes / BYTES_PER_VALUE : 0.25);
     return result;
   };
   if (expression instanceof expressions.FilterQuery) meterQuery(expression.path, spend, root);

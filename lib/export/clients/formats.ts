@@ -144,9 +144,9 @@ export const CLIENT_FORMATS: Record<ClientTarget, ClientFormat> = {
               ...section('env_http_headers', headers, 'header', ({ clientVariable }) => clientVariable),
             }
           : { env_vars: [...slots.map(({ variable }) => variable), ...inherited] };
-      // Progress does not extend its limit. With the margin, our own account of a timeout arrives first.
-      const patience = callSeconds >= CODEX_CALL_SECONDS && { tool_timeout_sec: Math.ceil(callSeconds) + 10 };
-      return { content: tomlText({ mcp_servers: { [name]: { ...launch, ...patience, ...secrets } } }) };
+      // Progress does not extend Codex's timeout. Ten seconds more let our own timeout message arrive first.
+      const timeout = callSeconds >= CODEX_CALL_SECONDS && { tool_timeout_sec: Math.ceil(callSeconds) + 10 };
+      return { content: tomlText({ mcp_servers: { [name]: { ...launch, ...timeout, ...secrets } } }) };
     },
   },
   gemini: {

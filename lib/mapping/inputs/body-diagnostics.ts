@@ -9,7 +9,7 @@ import type { BodyMedia } from './body-media.ts';
 const SEQUENCE_KEYWORDS = ['itemSchema', 'prefixEncoding', 'itemEncoding'];
 
 /** OpenAPI 3.2 can describe a body as a sequence of items or parts, and parts within parts. We build neither. */
-export function reportUnbuilt(
+export function reportUnsupportedEncoding(
   { report }: OperationContext,
   { source, mediaType, kind }: BodyMedia,
   pointer: string,

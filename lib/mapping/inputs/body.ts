@@ -15,7 +15,7 @@ import { EACH_ITEM } from '../restrictions/pinned-fields.ts';
 import { warnOfUndeclaredCredential } from '../security/requirements.ts';
 import { isMerged, patchSchema } from '../translation/merge-patch.ts';
 import { AWS_QUERY_WARNING, mislabelsJson, repeatsCredential, usesAwsQueryBody } from '../vendors/quirks.ts';
-import { reportOtherJson, reportUnbuilt } from './body-diagnostics.ts';
+import { reportOtherJson, reportUnsupportedEncoding } from './body-diagnostics.ts';
 import { type BodyMedia, chooseMedia } from './body-media.ts';
 import { asParts, fileSchema, withFileFields } from './file-parts.ts';
 import type { Input } from './input.ts';
@@ -212,7 +212,7 @@ export function planBody(
   if (pin) return pin.kind === 'fixed' ? { ...plan, listed: false, fixedValue: pin.value } : undefined;
 
   const mediaPointer = child(`${pointer}/content`, media.key);
-  reportUnbuilt(context, media, mediaPointer);
+  reportUnsupportedEncoding(context, media, mediaPointer);
   const schemaPointer = `${mediaPointer}/schema`;
   const written = structuredSchema(context, input, body, media, schemaPointer);
   const declared = kind === 'multipart' ? asParts(context, written, schemaPointer) : written;

@@ -10,32 +10,32 @@ import { lastPlaceholder } from './path-template.ts';
 
 type Place = Pick<OperationContext, 'document' | 'operation'>;
 
-/** Without its id, one of these may act on a whole collection, so one loose sign is not enough. */
+/** Without its id, one of these may act on a whole collection, so one loose hint is not enough. */
 const DESTRUCTIVE = /^(DELETE|PUT|PATCH)$/;
 
 const SAYS_OPTIONAL = /^\W*(an |the )?optional\b|\(optional\)|\. optional(\.|$)/i;
 
-/** How many signs call a parameter optional. A router's own `{id?}` is as good as two. */
-function countSigns({ document, operation }: Place, parameter: Declared): number {
+/** How many hints call a parameter optional. A router's own `{id?}` is as good as two. */
+function countHints({ document, operation }: Place, parameter: Declared): number {
   const { name, source } = parameter;
   if (operation.key.includes(`{${name}?}`) || operation.key.endsWith(`/:${name}?`)) return 2;
-  const signs = [
+  const hints = [
     source.required === false || source['x-optional'] === true,
     descriptionsOf(document, parameter).some((text) => SAYS_OPTIONAL.test(text)),
     source.allowEmptyValue === true,
   ].filter(Boolean).length;
-  // Generators write an empty example for want of a better one, so that counts only beside another sign.
-  return signs > 0 && examplesOf(source, document).includes('') ? signs + 1 : signs;
+  // Generators write an empty example for want of a better one, so that counts only beside another hint.
+  return hints > 0 && examplesOf(source, document).includes('') ? hints + 1 : hints;
 }
 
-/** The parameters at a path's end that have at least so many signs, last first, each with the path that lacks it. */
-export function optionalEnds(place: Place, declared: Declared[], leastSigns: number) {
+/** The parameters at a path's end that have at least so many hints, last first, each with the path that lacks it. */
+export function optionalEnds(place: Place, declared: Declared[], leastHints: number) {
   const ends: { parameter: Declared; shorter: string }[] = [];
   let last = lastPlaceholder(withoutQueryOrFragment(place.operation.path));
   while (last) {
     const { name, shorter } = last;
     const parameter = declared.find((each) => each.location === 'path' && each.name === name);
-    if (!parameter || countSigns(place, parameter) < leastSigns) break;
+    if (!parameter || countHints(place, parameter) < leastHints) break;
     ends.push({ parameter, shorter });
     last = lastPlaceholder(shorter);
   }

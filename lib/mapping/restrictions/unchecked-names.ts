@@ -8,7 +8,7 @@ import { addedSchemes, declaredSchemes } from '../security/schemes.ts';
 import { fieldOf, reservedFor } from './pinned-arguments.ts';
 import { pinField } from './pinned-fields.ts';
 
-// Under `validate: false` a caller chooses names that the document never gave, so those that it may not are listed.
+// Under `validate: false` a caller may send undeclared names. This file lists the names that stay forbidden.
 
 /** The names that tell a route from others with its path, as in `/bucket?acl` and `/#Action=DeleteUser`. */
 export function routeKeys({ path }: Operation): string[] {

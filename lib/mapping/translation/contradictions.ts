@@ -68,11 +68,11 @@ function typeAgainstValues(source: JsonObject, schema: Schema, found: Found): Sc
   if (!values) return schema;
   const types = typesOf(schema);
   if (schema.type === 'string' && values.every((value) => typeof value === 'string')) return schema;
-  const strays = values.filter((value) => !hasType(value, types) && !(value === null && isNullable(source)));
-  if (strays.length === 0) return schema;
+  const misfits = values.filter((value) => !hasType(value, types) && !(value === null && isNullable(source)));
+  if (misfits.length === 0) return schema;
   const keyword = schema.enum ? 'enum' : 'const';
-  found(`\`type\` is ${types.join(' or ')}, but \`${keyword}\` has ${JSON.stringify(strays[0]).slice(0, 40)}`);
-  if (values.some((value) => hasType(value, types))) return withTypes(schema, strays.map(typeOfValue));
+  found(`\`type\` is ${types.join(' or ')}, but \`${keyword}\` has ${JSON.stringify(misfits[0]).slice(0, 40)}`);
+  if (values.some((value) => hasType(value, types))) return withTypes(schema, misfits.map(typeOfValue));
   return eitherOf([{ [keyword]: schema[keyword] }, without(schema, 'enum', 'const')], schema);
 }
 
@@ -87,7 +87,7 @@ function isOutOfBounds(value: Json, schema: Schema): boolean {
 }
 
 /** Calls take such a default as it is, so the schema need not change. */
-function reportStrayDefault({ default: value }: JsonObject, schema: Schema, found: Found): void {
+function reportInvalidDefault({ default: value }: JsonObject, schema: Schema, found: Found): void {
   if (typeof value !== 'string' && typeof value !== 'number') return;
   if (!hasType(value, typesOf(schema))) return;
   if (allowedValues(schema)?.includes(value) === false) found('`default` is not among the allowed values');
@@ -119,7 +119,7 @@ export function withEitherReading(context: TranslationContext, source: JsonObjec
   if (bounds.length > 0) found(boundsText(bounds));
   const schema = boundsAgainstValues(bounds.length > 0 ? without(strict, ...bounds) : strict, found);
   if (schema.type === undefined) return schema;
-  reportStrayDefault(source, schema, found);
+  reportInvalidDefault(source, schema, found);
   const shaped = typeAgainstUnion(context.document, source, typeAgainstShape(schema, found), found);
   return typeAgainstValues(source, shaped, found);
 }
