@@ -54,7 +54,10 @@ test('behind stalled responses a small one passes, and a large one waits, times 
   await expect.poll(() => held.now).toBe(2 * BODY.length);
   const [waiting, cancelled] = [call('/large'), call('/large', {}, impatient.signal)];
   expect((await call('/small')).status).toBe(200);
-  expect((await call('/large', { timeout: 1 })).notes).toEqual([expect.stringContaining('busy with other large')]);
+  expect((await call('/large', { timeout: 1 })).notes).toEqual([
+    expect.stringContaining('busy with other large'),
+    expect.stringContaining('Ask for less'),
+  ]);
   impatient.abort();
   expect((await cancelled).message).toContain('cancelled');
   blockers.abort();
