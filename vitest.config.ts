@@ -15,6 +15,8 @@ export default defineConfig({
   test: {
     // Playwright takes e2e/**/*.spec.ts; files named *.check.ts need a service and have their own scripts.
     include: ['{lib,app,e2e,scripts}/**/*.test.ts', 'bench/corpus/*.test.ts'],
+    // Vitest would leave one core idle, which on two cores doubles the time.
+    maxWorkers: '100%',
     testTimeout: 60_000,
     hookTimeout: 120_000,
   },
