@@ -146,11 +146,11 @@ test('a call that only the document refuses can be let through', async ({ page }
   await json(page).fill(JSON.stringify({ ...JSON.parse(await json(page).inputValue()), fields: 'id' }));
   await button(page, 'Send sample').click();
   await button(page, 'Add a fixed parameter').click();
-  await page.getByRole('dialog').getByLabel('Name').fill('fields');
-  await page.getByRole('dialog').getByLabel('Value').fill('id');
+  await expect(page.getByRole('dialog').getByLabel('Name')).toHaveValue('fields');
+  await expect(page.getByRole('dialog').getByLabel('Value')).toHaveValue('id');
   await button(page, 'Fix').click();
   await expect(page.getByRole('dialog')).toBeHidden();
-  await button(page, 'Reset').click();
+  await expect(page.getByText('fields is now always sent')).toBeVisible();
   await button(page, 'Send sample').click();
   await expect(figure(page, 'HTTP request')).toContainText('fields=id');
 });

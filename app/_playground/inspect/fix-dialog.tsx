@@ -24,15 +24,20 @@ function valueFrom(text: string, type: string): Json {
 export default function FixDialog({
   detail,
   argument,
+  suggested,
+  onFixed,
   onClose,
 }: {
   detail: ToolDetail;
   /** Absent for a query parameter that the document lacks. */
   argument?: ArgumentView;
+  /** What the fields start with. */
+  suggested?: { name: string; value: string };
+  onFixed?(name: string): void;
   onClose(): void;
 }) {
-  const [name, setName] = useState('');
-  const [text, setText] = useState('');
+  const [name, setName] = useState(suggested?.name ?? '');
+  const [text, setText] = useState(suggested?.value ?? '');
   const [scope, setScope] = useState<FixedView['scope']>('tool');
   const { run, error } = useTask();
   const submit = (event: FormEvent) => {
@@ -41,6 +46,7 @@ export default function FixDialog({
       const entry = argument?.name ?? ADDED_PREFIX + name.trim();
       const problem = await fix(detail, scope, entry, valueFrom(text, argument?.type ?? 'string'));
       if (problem) throw new Error(problem);
+      onFixed?.(name.trim());
       onClose();
     });
   };

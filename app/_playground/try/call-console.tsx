@@ -1,6 +1,6 @@
 import { List, Play } from 'lucide-react';
 import { type FormEvent, useEffect, useRef, useState } from 'react';
-import type { JsonObject } from '../../../lib/base/json.ts';
+import { type JsonObject, objectOf } from '../../../lib/base/json.ts';
 import { REFUSED_BY_DOCUMENT_KEY } from '../../../lib/call/outcome.ts';
 import { engine } from '../engine/engine.ts';
 import { useEngine } from '../engine/use-engine.ts';
@@ -83,7 +83,7 @@ export function CallConsole({ callable, isServed }: { callable: Callable; isServ
         </div>
       </form>
       {error && <Notice tone="bad">{error}</Notice>}
-      <LastAnswer name={callable.name} />
+      <LastAnswer name={callable.name} args={args} onArgs={setArgs} />
       <MessageLog onReplay={start}>
         <Button small variant="ghost" icon={List} onClick={() => start(planOf({ method: 'tools/list' }, false))}>
           Send tools/list
@@ -107,7 +107,7 @@ function LiveCallNote() {
   return outdated ? 'This first updates your hosted endpoint with your changes.' : 'Through your hosted endpoint.';
 }
 
-function LastAnswer({ name }: { name: string }) {
+function LastAnswer({ name, args, onArgs }: { name: string; args: JsonObject; onArgs(args: JsonObject): void }) {
   const last = useTry((state) => state.last);
   const place = useRef<HTMLDivElement>(null);
   const [shownAtFirst] = useState(last);
@@ -117,6 +117,13 @@ function LastAnswer({ name }: { name: string }) {
   if (!last || (last === shownAtFirst && last.plan.request.params?.name !== name)) return null;
   const { sent, plan } = last;
   const refused = sent.result?._meta?.[REFUSED_BY_DOCUMENT_KEY];
+  // In search mode, the refused tool's arguments are inside those of the tool that called it.
+  const isNested = refused !== name;
+  const toolArgs = isNested ? objectOf(args.arguments) : args;
+  const dropArgument = (dropped: string) => {
+    const { [dropped]: _, ...rest } = toolArgs;
+    onArgs(isNested ? { ...args, arguments: rest } : rest);
+  };
   return (
     <div ref={place} className="scroll-my-4">
       <Section
@@ -129,7 +136,7 @@ function LastAnswer({ name }: { name: string }) {
         }
       >
         <CallReport sent={sent} />
-        {typeof refused === 'string' && <DocumentRefusal name={refused} />}
+        {typeof refused === 'string' && <DocumentRefusal name={refused} args={toolArgs} onFixed={dropArgument} />}
       </Section>
     </div>
   );

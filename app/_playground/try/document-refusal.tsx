@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import { type JsonObject, objectOf } from '../../../lib/base/json.ts';
 import { engine } from '../engine/engine.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import FixDialog from '../inspect/fix-dialog.tsx';
@@ -22,12 +23,38 @@ async function setChecked(detail: ToolDetail, isChecked: boolean): Promise<void>
     useTry.setState(({ edited }) => ({ edited: new Map(edited).set(identityOf(changed.callable), typed) }));
 }
 
+/** The first argument that the tool lacks and that a fixed query parameter can stand for. */
+function undeclaredIn(args: JsonObject, { callable }: ToolDetail): { name: string; value: string } | undefined {
+  const declared = objectOf(callable.schema.properties);
+  const found = Object.entries(args).find(
+    ([name, value]) => !Object.hasOwn(declared, name) && typeof value !== 'object',
+  );
+  return found && { name: found[0], value: String(found[1]) };
+}
+
+interface Props {
+  name: string;
+  /** The refused tool's own arguments. */
+  args: JsonObject;
+  /** Takes an argument out of the form, since a call may not give one that is fixed. */
+  onFixed(name: string): void;
+}
+
 /** The ways round a refusal that rests on the document alone. */
-export function DocumentRefusal({ name }: { name: string }) {
+export function DocumentRefusal({ name, args, onFixed }: Props) {
   const key = usePlayground((state) => state.overview?.rows.find((row) => row.name === name)?.key);
   const { value: detail } = useEngine('toolDetail', key === undefined ? undefined : [key]);
   const [isFixing, setFixing] = useState(false);
+  const [fixed, setFixed] = useState<string>();
   if (!detail) return null;
+  if (fixed) {
+    return (
+      <Notice tone="good" title={`${fixed} is now always sent`}>
+        It is no longer an argument. Send the call again.
+      </Notice>
+    );
+  }
+  const undeclared = undeclaredIn(args, detail);
   const toggle = (
     <Button small onClick={() => setChecked(detail, !detail.isChecked).catch(showError)}>
       {detail.isChecked ? 'Stop checking this tool' : 'Check it again'}
@@ -48,9 +75,11 @@ export function DocumentRefusal({ name }: { name: string }) {
         actions={
           <>
             {toggle}
-            <Button small onClick={() => setFixing(true)}>
-              Add a fixed parameter
-            </Button>
+            {undeclared && (
+              <Button small onClick={() => setFixing(true)}>
+                Add a fixed parameter
+              </Button>
+            )}
             <Button small onClick={() => reveal({ key: detail.key }, { focus: true })}>
               Correct the document
             </Button>
@@ -59,7 +88,17 @@ export function DocumentRefusal({ name }: { name: string }) {
       >
         If the API would take it, you can let it through. Edits to the document can be kept as an overlay.
       </Notice>
-      {isFixing && <FixDialog detail={detail} onClose={() => setFixing(false)} />}
+      {isFixing && (
+        <FixDialog
+          detail={detail}
+          suggested={undeclared}
+          onFixed={(added) => {
+            setFixed(added);
+            onFixed(added);
+          }}
+          onClose={() => setFixing(false)}
+        />
+      )}
     </>
   );
 }
