@@ -37,6 +37,13 @@ test('a large bundle lists from its prepared file only while nothing has changed
   expect(await listed()).toContain('Edited');
 });
 
+test('a list from before tools took select is ignored', async () => {
+  await exportBundle();
+  change('out/openapi.tools.json', 'Reads', 'Prepared');
+  change('out/openapi.tools.json', /"version":\d+/, '"version":1');
+  expect(await listed()).toMatch(/^(?!.*Prepared).*Reads/s);
+});
+
 test('it still logs its sources unasked, and reloads', async () => {
   await exportBundle();
   const server = startCli([], launch);

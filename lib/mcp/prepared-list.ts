@@ -2,7 +2,8 @@ import type { ToolDefinition } from '../mapping/catalog.ts';
 import { VERSION } from '../settings/version.ts';
 
 export const PREPARED_FILE = 'openapi.tools.json';
-export const PREPARED_VERSION = 1;
+/** Raise it when the same files give another list, so that a newer `server.mjs` ignores an older bundle's. */
+export const PREPARED_VERSION = 2;
 
 /** The bundle's files that the list depends on. */
 const PREPARED_FROM = ['toolwright.yaml', 'openapi.json'];

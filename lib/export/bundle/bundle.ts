@@ -39,7 +39,7 @@ const contentOf = oncePer((source: ExportSource) => {
     overlays = [],
     shortened = 0,
   } = source.overlaid ? pruneOverlays(source.catalog, pruned, source.overlaid) : {};
-  const warning = `The overlays lost what they say of parts that are not served (${counted(shortened, 'action')}). Keep your own copies.`;
+  const warning = `The bundle leaves out all or part of ${counted(shortened, 'overlay action')}, about what it does not serve. Keep your own copies of the overlays.`;
   return { document, overlays: overlayFiles(overlays), warnings: shortened > 0 ? [warning] : [] };
 });
 
