@@ -51,6 +51,15 @@ test('a long text is saved once and its start shown, in search mode too', async 
   expect(readdirSync(files)).toHaveLength(1);
 });
 
+test("a script's large download is saved too, and its text is not", async () => {
+  const code = 'const body = await tools.act({ name: "a" }); return (body.base64 ?? body).length';
+  const zip = await sharing('application/zip', ZIP, { disclosure: 'code' });
+  const { result, path } = await zip.call({ code }, 'run_code');
+  expect([readFileSync(path).equals(ZIP), textOf(result).endsWith('\n\n133336')]).toEqual([true, true]);
+  const csv = await sharing('text/csv', 'a,1\n'.repeat(20_000), { disclosure: 'code' });
+  expect([textOf((await csv.call({ code }, 'run_code')).result), readdirSync(csv.files)]).toEqual(['80000', []]);
+});
+
 test.each([
   ['application/zip', 1000, 'resource'],
   ['image/png', 500_000, 'image'],

@@ -47,9 +47,8 @@ function mismatchNote({ status }: ResponseOutcome, reason: string): string {
 }
 
 function responseNotes(outcome: ResponseOutcome, tool: Tool): string[] {
-  const { notes, savedAs } = outcome;
   const headers = headerLines(outcome, tool, tool.catalog.settings.maxResultChars * HEADERS_SHARE);
-  return [...notes, ...headers, ...(savedAs ? [`The whole body is saved as ${savedAs}`] : [])];
+  return [...outcome.notes, ...headers];
 }
 
 function textResult(outcome: ResponseOutcome, body: TextBody, tool: Tool, modelCall: ModelCall): ToolResult {

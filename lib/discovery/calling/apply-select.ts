@@ -3,7 +3,7 @@
 import { messageOf } from '../../base/errors.ts';
 import { exactValue, jsonBody } from '../../base/exact-json.ts';
 import { compileSelection, type Selection } from '../../base/jmespath.ts';
-import { isObject } from '../../base/json.ts';
+import { isObject, objectOf, own } from '../../base/json.ts';
 import { clip } from '../../base/text.ts';
 import { refused } from '../../call/call-tool.ts';
 import { type Outcome, type ResponseBody, type ResponseOutcome, succeeded } from '../../call/outcome.ts';
@@ -21,20 +21,29 @@ interface Trimming {
   isDefault: boolean;
 }
 
+interface Origin {
+  isDefault: boolean;
+  isListed: boolean;
+  /** Whether the caller gives it beside the arguments, where it is always called `select`. */
+  isOuter: boolean;
+}
+
 /** A bad expression stops the call. Once the call is made, a selection that fails loses nothing. */
 export async function callAndTrim(
   tool: Tool,
   call: () => Promise<Outcome>,
   expression: unknown,
-  { isDefault, isListed }: { isDefault: boolean; isListed: boolean },
+  { isDefault, isListed, isOuter }: Origin,
 ): Promise<Outcome> {
-  const name = selectArgument(tool) ?? 'select';
+  const name = isOuter ? 'select' : (selectArgument(tool) ?? 'select');
   if (typeof expression !== 'string') return refused(tool, `${name} takes a JMESPath as a string. ${EXAMPLE}`);
   let selection: Selection;
   try {
     selection = compileSelection(expression);
   } catch (error) {
-    return refused(tool, `${name} is not valid JMESPath. ${messageOf(error)}\n${EXAMPLE}`);
+    const hasOwn = isOuter && own(objectOf(tool.plan().schema.properties), name) !== undefined;
+    const advice = hasOwn ? `${EXAMPLE}\nThe API's own select goes inside "arguments".` : EXAMPLE;
+    return refused(tool, `${name} is not valid JMESPath. ${messageOf(error)}\n${advice}`);
   }
   const whole = await call();
   // What a write was redirected to is evidence of what happened, and not the response that the selection is for.

@@ -86,6 +86,24 @@ describe('select on a listed tool', () => {
     expect(new URL(urls[0]).searchParams.get(name)).toBe('id');
   });
 
+  test('in search mode, notes say select although the API has one too', async () => {
+    const settings = { disclosure: 'search', operations: { t: { select: 'next' } } };
+    const { call } = api({ parameters: [query('select')], settings });
+    const text = async (input) => textOf(await call({ name: 't', ...input }, 'call_read_tool'));
+    expect(await text({})).toContain('pass select: "@"');
+    expect(await text({ select: 'id,name' })).toMatch(/^select is not valid.*own select goes inside "arguments"/s);
+    expect(await text({ arguments: { jmespath: 'id,name' } })).toMatch(/^jmespath is not valid/);
+  });
+
+  test("the next page has the select, and not the client's own argument", async () => {
+    const { surface, tool } = api({ parameters: [query('cursor')] });
+    const body = new TextEncoder().encode('{"items":[1],"next_cursor":"c2"}');
+    const transport = async () => ({ status: 200, headers: { 'content-type': 'application/json' }, body });
+    const invoke = () => callTool(tool, {}, { transport });
+    const result = await surface.call('t', { select: 'items', wait_for_previous: true }, { invoke });
+    expect(textOf(result)).toContain('call again with {"cursor":"c2","select":"items"}');
+  });
+
   test.each([{ fixed: { select: 'id' } }, { omit: ['select'] }])('does not take the place of %j', async (settings) => {
     const { call, urls, listed } = api({ parameters: [query('select')], settings });
     expect(Object.keys(listed)).toEqual(['jmespath']);

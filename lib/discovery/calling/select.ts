@@ -39,5 +39,6 @@ export async function invokeSelecting(
   return callAndTrim(tool, () => invoke(tool, rest), expression, {
     isDefault: chosen === undefined,
     isListed: via === 'list',
+    isOuter: via === 'search' && (chosen === undefined || chosen === select),
   });
 }

@@ -15,6 +15,7 @@ import { cutJson, cutText } from '../../call/shorten/cut.ts';
 import { shortenJson } from '../../call/shorten/drop-detail.ts';
 import { isWrite, WRITE_NOTES, type WriteStatus, writeLabel } from '../../call/write-status.ts';
 import type { Tool } from '../../mapping/catalog.ts';
+import { withSavedBody } from '../calling/call-for-result.ts';
 import { invokeSelecting } from '../calling/select.ts';
 import { type CallerTools, DESCRIBE_ADVICE, describeTool, withArguments } from '../meta-call.ts';
 import { findInput, findTools } from '../search/find-tools.ts';
@@ -161,9 +162,15 @@ function createHost(caller: CallerTools) {
     }
   }
 
+  /** A script can read a long text, but has no way to hand bytes to the user. */
+  async function saveBytes(tool: Tool, outcome: Outcome): Promise<Outcome> {
+    if (!caller.saveFile || outcome.kind !== 'response' || outcome.body.kind !== 'binary') return outcome;
+    return withSavedBody(outcome, tool, caller.saveFile);
+  }
+
   async function call(tool: Tool, args: Json, mark: string): Promise<Reply> {
     const index = calls.push(pendingRecord(tool)) - 1;
-    const outcome = await invoke(tool, args, mark);
+    const outcome = await saveBytes(tool, await invoke(tool, args, mark));
     const next = nextPage(tool, args, outcome);
     calls[index] = { ...recordOf(tool, outcome), next: next?.isCertain ? printExact(next.arguments) : undefined };
     return replyTo(tool, outcome, numbers);
