@@ -192,6 +192,29 @@ test('a script is told where it stopped in a list', async () => {
   expect(await run([1, 2, 3])).toBe('1');
 });
 
+test.each([
+  [202, '', /^Notes:\nCall 1 \(act\): HTTP 202 Accepted.* Location: \/jobs\/1\n\n1$/],
+  [201, '', /^Notes:\nCall 1 \(act\): HTTP 201 Created. Location: \/jobs\/1\n\n1$/],
+  [201, '{"id":1}', /^1$/],
+])('a script is told where a %i with the body "%s" leads, if it cannot see that', async (status, text, expected) => {
+  const { catalog } = await toolOf(
+    { method: 'post', settings: { disclosure: 'code', maxResultChars: BUDGET } },
+    api.origin,
+  );
+  let count = 0;
+  const transport = async () => {
+    const headers = { 'content-type': JSON_TYPE, location: `/jobs/${++count}` };
+    return { status, headers, body: new TextEncoder().encode(text) };
+  };
+  const gateway = createGateway([{ catalog, transport }], { runCode: createThreadRunner() });
+  const run = async (calls) =>
+    textOf(
+      await gateway.call('run_code', { code: `for (let i = 0; i < ${calls}; i++) await tools.act({}); return 1` }),
+    );
+  expect(await run(1)).toMatch(expected);
+  expect(await run(12)).toMatch(text ? /^1$/ : /Call 10 .*\nFurther such notes, not shown: 2\.\n\n1$/);
+});
+
 test('the notes count towards the limit, however long the headers', async () => {
   const headers = { link: `<?page=2&x=${'x'.repeat(3000)}>; rel="next"` };
   const sketch = { parameters, settings: { maxResultChars: 500 } };

@@ -6,8 +6,9 @@ import { append } from '../../base/group-by.ts';
 import { isObject, type Json } from '../../base/json.ts';
 import { clip } from '../../base/text.ts';
 import { refused } from '../../call/call-tool.ts';
-import { type Outcome, Refusal, type ResponseBody, type ToolResult } from '../../call/outcome.ts';
+import { type Outcome, Refusal, type ResponseBody, type ResponseOutcome, type ToolResult } from '../../call/outcome.ts';
 import { nextPage } from '../../call/paging/next-page.ts';
+import { headerLines } from '../../call/response/headers.ts';
 import { errorResult, textBlock } from '../../call/result/blocks.ts';
 import { cutNotes } from '../../call/result/next-steps.ts';
 import { valueResult } from '../../call/result/value-result.ts';
@@ -141,11 +142,14 @@ interface CallRecord {
   result: string;
   write?: WriteStatus;
   notes: string[];
+  /** Where a job or a new thing is. */
+  leads?: string[];
   /** The arguments of the page after this call's. */
   next?: string;
 }
 
 const MAX_NOTE_CHARS = 600;
+const MAX_LEAD_LINES = 10;
 
 /** Answers one script's requests, and keeps the record of its calls. */
 function createHost(caller: CallerTools) {
@@ -203,7 +207,11 @@ function createHost(caller: CallerTools) {
     close(): { calls: string[]; notes: string[]; hasWritten: boolean } {
       queue.clearQueue();
       const hasWritten = calls.some(({ write }) => write === 'done' || write === 'unknown');
-      return { calls: calls.map(callLine), notes: [...noteLines(calls), ...pagingLines(calls)], hasWritten };
+      return {
+        calls: calls.map(callLine),
+        notes: [...noteLines(calls), ...pagingLines(calls), ...leadLines(calls)],
+        hasWritten,
+      };
     },
   };
 }
@@ -214,9 +222,21 @@ function pendingRecord(tool: Tool): CallRecord {
   return isWrite(tool) ? { ...record, write: 'unknown', notes: [WRITE_NOTES.unknown] } : record;
 }
 
-function recordOf({ name }: Tool, outcome: Outcome): CallRecord {
+/** A script gets only the body. For these statuses, the headers say where the job or the new thing is. */
+function statusNotes(tool: Tool, outcome: ResponseOutcome): string[] {
+  const { status, body } = outcome;
+  if (status !== 202 && !(status === 201 && body.kind === 'empty')) return [];
+  const headers = headerLines(outcome, tool, MAX_NOTE_CHARS / 2);
+  if (status === 202) return ['HTTP 202 Accepted: the work may not be done yet.', ...headers];
+  return headers.length > 0 ? ['HTTP 201 Created.', ...headers] : [];
+}
+
+function recordOf(tool: Tool, outcome: Outcome): CallRecord {
+  const { name } = tool;
   const { write } = outcome;
-  if (outcome.kind === 'response') return { name, result: `HTTP ${outcome.status}`, write, notes: outcome.notes };
+  if (outcome.kind === 'response') {
+    return { name, result: `HTTP ${outcome.status}`, write, notes: outcome.notes, leads: statusNotes(tool, outcome) };
+  }
   const notes = write ? [WRITE_NOTES[write]] : [];
   return outcome.kind === 'refused'
     ? { name, result: 'refused, not sent', notes }
@@ -236,6 +256,13 @@ function noteLines(calls: CallRecord[]): string[] {
     if (notes.length > 0) append(numbers, line, index + 1);
   }
   return [...numbers].map(([line, all]) => `${all.length > 1 ? 'Calls' : 'Call'} ${all.join(', ')} ${line}`);
+}
+
+/** These come last and are few, so that a bulk job's cannot crowd out a warning or the logs. */
+function leadLines(calls: CallRecord[]): string[] {
+  const lines = noteLines(calls.map((call) => ({ ...call, notes: call.leads ?? [] })));
+  const rest = lines.length - MAX_LEAD_LINES;
+  return rest > 0 ? [...lines.slice(0, MAX_LEAD_LINES), `Further such notes, not shown: ${rest}.`] : lines;
 }
 
 /** A script sees no headers, so a first page can pass for a whole list. Its last call of a tool is where it stopped. */
