@@ -5,7 +5,7 @@ import type { LoadedDocument } from '../../../lib/document/document.ts';
 import { isDocumentFile, loadFiles, unzip } from '../../../lib/document/files.ts';
 import { checkFileCount, checkSize, MAX_DOCUMENT_BYTES } from '../../../lib/document/limits.ts';
 import { isZip, loadFile } from '../../../lib/document/load-file.ts';
-import { findOverlays } from '../../../lib/document/overlay/among-files.ts';
+import { findOverlays } from '../../../lib/document/overlay/find-overlays.ts';
 import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
 import { downloadRemedy } from '../../../lib/document/remedies.ts';
 import { readExport } from '../../../lib/export/read-export.ts';

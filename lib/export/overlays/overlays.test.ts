@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { loadDocument, loadValue } from '../../document/load.ts';
-import { findOverlays } from '../../document/overlay/among-files.ts';
+import { findOverlays } from '../../document/overlay/find-overlays.ts';
 import { createCatalog } from '../../mapping/create-catalog.ts';
 import { exported, PETS } from '../export.fixture.ts';
 import { decodeLink, encodeLink } from '../link.ts';
