@@ -151,6 +151,7 @@ test('a call that only the document refuses can be let through', async ({ page }
   await button(page, 'Fix').click();
   await expect(page.getByRole('dialog')).toBeHidden();
   await expect(page.getByText('fields is now always sent')).toBeVisible();
+  await expect(json(page)).not.toHaveValue(/fields/);
   await button(page, 'Send sample').click();
   await expect(figure(page, 'HTTP request')).toContainText('fields=id');
 });

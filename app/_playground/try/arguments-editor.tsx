@@ -39,7 +39,9 @@ export function ArgumentsEditor({
   onChange,
   onBroken,
 }: ArgumentsEditorProps) {
-  const [typed, setTyped] = useState<{ text: string; problem?: string }>();
+  const [lastTyped, setTyped] = useState<{ text: string; parsed?: JsonObject; problem?: string }>();
+  // The arguments can also change from outside, and then the text no longer stands for them.
+  const typed = lastTyped?.parsed && lastTyped.parsed !== value ? undefined : lastTyped;
   const json = useMemo(() => JSON.stringify(value, null, 2), [value]);
 
   function setText(next: typeof typed) {
@@ -51,7 +53,7 @@ export function ArgumentsEditor({
     try {
       const parsed = parseQuoting(text, needsExact);
       if (!isObject(parsed)) throw new Error('The arguments are one JSON object.');
-      setText({ text });
+      setText({ text, parsed });
       onChange(parsed, asSent(text, parsed, objectOf(schema.properties)));
     } catch (error) {
       setText({ text, problem: messageOf(error) });
