@@ -1,5 +1,6 @@
 import { Upload } from 'lucide-react';
 import { useState } from 'react';
+import { counted } from '../../../lib/base/wording.ts';
 import { UploadNote } from '../export/advice.tsx';
 import { Rail } from '../export/rail.tsx';
 import { downloadExport } from '../export/use-export.ts';
@@ -9,7 +10,6 @@ import { Button } from '../ui/button.tsx';
 import { Segmented } from '../ui/choice.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Notice } from '../ui/notice.tsx';
-import { countOf } from '../ui/numbers.ts';
 import { Section } from '../ui/section.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { CLIENTS, useClient } from './choices.ts';
@@ -44,7 +44,7 @@ export default function ConnectDialog({ onClose }: { onClose(): void }) {
     <Dialog
       wide
       title="Connect"
-      description={`Use ${countOf(toolCount, 'tool')} in your MCP client. Configs hold placeholders, never a credential.`}
+      description={`Use ${counted(toolCount, 'tool')} in your MCP client. Configs hold placeholders, never a credential.`}
       onClose={onClose}
       footer={
         isListing ? (

@@ -1,8 +1,8 @@
+import { counted } from '../../../lib/base/wording.ts';
 import { UnmatchedNotice } from '../settings/unmatched-notice.tsx';
 import { changeSettings, showTab, usePlayground } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/notice.tsx';
-import { countOf } from '../ui/numbers.ts';
 import { FirstSteps } from './first-steps.tsx';
 import { tick } from './ticks.ts';
 
@@ -74,7 +74,7 @@ export function Guidance() {
   return (
     <Notice
       tone="accent"
-      title={`${countOf(overview.toolCount, 'tool')} are a lot for a model`}
+      title={`${counted(overview.toolCount, 'tool')} are a lot for a model`}
       className={PLACE}
       actions={
         <>

@@ -1,5 +1,5 @@
+import { counted } from '../../../lib/base/wording.ts';
 import { Button } from '../ui/button.tsx';
-import { countOf } from '../ui/numbers.ts';
 import { showError } from '../ui/toast.ts';
 import type { Row } from '../worker/views.ts';
 import { setReads } from './row-badges.tsx';
@@ -21,10 +21,10 @@ export function LikelyReads({ rows, isShown, show }: LikelyReadsProps) {
       <p className="mr-auto text-muted">
         {isShown
           ? 'Check that each changes nothing.'
-          : `${countOf(keys.length, 'POST')} ${keys.length === 1 ? 'looks like a read' : 'look like reads'}.`}
+          : `${counted(keys.length, 'POST')} ${keys.length === 1 ? 'looks like a read' : 'look like reads'}.`}
       </p>
       <Button small variant={isShown ? 'primary' : undefined} onClick={isShown ? markAll : () => show(true)}>
-        {isShown ? `Mark ${countOf(keys.length, 'read')}` : 'Review'}
+        {isShown ? `Mark ${counted(keys.length, 'read')}` : 'Review'}
       </Button>
     </div>
   );

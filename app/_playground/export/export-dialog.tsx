@@ -1,10 +1,10 @@
 import { Blocks, Braces, Download, Network, Package, SlidersHorizontal, Waypoints } from 'lucide-react';
 import { useState } from 'react';
+import { counted } from '../../../lib/base/wording.ts';
 import { usePlayground } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Notice } from '../ui/notice.tsx';
-import { countOf } from '../ui/numbers.ts';
 import { useAction } from '../ui/use-action.ts';
 import { Steps, UploadNote, Warnings } from './advice.tsx';
 import { FileBrowser } from './file-browser.tsx';
@@ -36,7 +36,7 @@ export default function ExportDialog({ onClose }: { onClose(): void }) {
     <Dialog
       wide
       title="Export"
-      description={`Take ${countOf(toolCount, 'tool')} home. Configs for MCP clients are under Connect.`}
+      description={`Take ${counted(toolCount, 'tool')} home. Configs for MCP clients are under Connect.`}
       onClose={onClose}
       footer={
         <>

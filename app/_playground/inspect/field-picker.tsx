@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import { ChevronRight } from 'lucide-react';
 import { useState } from 'react';
+import { counted } from '../../../lib/base/wording.ts';
 import { engine } from '../engine/engine.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { editOperation } from '../settings/edit-settings.ts';
@@ -8,7 +9,7 @@ import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { CommittedText } from '../ui/committed-text.tsx';
 import { Notice } from '../ui/notice.tsx';
-import { countOf, formatNumber } from '../ui/numbers.ts';
+import { formatNumber } from '../ui/numbers.ts';
 import { Section } from '../ui/section.tsx';
 import { showError } from '../ui/toast.ts';
 import type { FieldView } from '../worker/result-fields.ts';
@@ -53,8 +54,8 @@ export function FieldPicker({ detail }: { detail: ToolDetail }) {
             >
               <Badge tone={tokens.after === undefined ? 'neutral' : 'accent'}>
                 {tokens.after === undefined
-                  ? countOf(tokens.before, 'token')
-                  : `${formatNumber(tokens.before)} → ${countOf(tokens.after, 'token')}`}
+                  ? counted(tokens.before, 'token')
+                  : `${formatNumber(tokens.before)} → ${counted(tokens.after, 'token')}`}
               </Badge>
             </span>
           )}
@@ -131,7 +132,7 @@ function Field({ field, path, startsOpen, onToggle }: Place & { field: FieldView
             className="flex h-full shrink-0 grow cursor-pointer items-center gap-1 text-muted"
           >
             {isList && 'list, '}
-            {countOf(fields.length, 'field')}
+            {counted(fields.length, 'field')}
             <ChevronRight aria-hidden size={12} className={clsx(isOpen && 'rotate-90')} />
           </button>
         )}

@@ -1,6 +1,7 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { Download } from 'lucide-react';
 import { useRef } from 'react';
+import { counted } from '../../../lib/base/wording.ts';
 import { MODE_NAMES } from '../curate/budget.tsx';
 import { engine } from '../engine/engine.ts';
 import { useEngine } from '../engine/use-engine.ts';
@@ -10,7 +11,7 @@ import { Code } from '../ui/code-block.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';
 import { download } from '../ui/download.ts';
 import { Notice } from '../ui/notice.tsx';
-import { countOf, formatBytes } from '../ui/numbers.ts';
+import { formatBytes } from '../ui/numbers.ts';
 import { Pending } from '../ui/pending.tsx';
 import { showError } from '../ui/toast.ts';
 
@@ -25,7 +26,7 @@ export default function ListTab() {
     <div className="flex h-full flex-col">
       <div className="flex shrink-0 items-center border-b py-1.5 pr-2 pl-4">
         <p className="mr-auto text-muted text-xs">
-          What a client gets: {countOf(list.count, 'tool')} in {formatBytes(list.bytes)}
+          What a client gets: {counted(list.count, 'tool')} in {formatBytes(list.bytes)}
         </p>
         <CopyButton text={async () => (await engine().listFile()).text()} />
         <Button small variant="ghost" icon={Download} onClick={() => save().catch(showError)}>

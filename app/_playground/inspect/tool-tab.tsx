@@ -1,4 +1,5 @@
 import { FileCode, Pin, Play } from 'lucide-react';
+import { counted } from '../../../lib/base/wording.ts';
 import { canTick } from '../curate/list-lines.tsx';
 import { EffectSwitch, Method } from '../curate/row-badges.tsx';
 import { tick } from '../curate/ticks.ts';
@@ -14,7 +15,6 @@ import { Button, IconButton } from '../ui/button.tsx';
 import { CodeBlock } from '../ui/code-block.tsx';
 import { CommittedText } from '../ui/committed-text.tsx';
 import { Notice } from '../ui/notice.tsx';
-import { countOf } from '../ui/numbers.ts';
 import { Pending } from '../ui/pending.tsx';
 import { Empty, Section } from '../ui/section.tsx';
 import { showError } from '../ui/toast.ts';
@@ -72,7 +72,7 @@ function Heading({ row, detail }: { row: Row; detail?: ToolDetail }) {
         <Method method={row.method} effect={row.effect} />
         <span className="wrap-anywhere font-mono text-muted">{row.path}</span>
         <EffectSwitch row={row} />
-        {tokens !== undefined && <Badge>{countOf(tokens, 'token')}</Badge>}
+        {tokens !== undefined && <Badge>{counted(tokens, 'token')}</Badge>}
       </p>
       <span className="ml-auto flex gap-1">
         <IconButton

@@ -1,5 +1,6 @@
 import clsx from 'clsx';
 import { Download } from 'lucide-react';
+import { counted } from '../../../lib/base/wording.ts';
 import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
 import { Button } from '../ui/button.tsx';
 import { Frame } from '../ui/code-block.tsx';
@@ -7,7 +8,6 @@ import { CopyButton } from '../ui/copy-button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { download } from '../ui/download.ts';
 import { Notice } from '../ui/notice.tsx';
-import { countOf } from '../ui/numbers.ts';
 import type { OverlayReport } from '../worker/views.ts';
 
 /** Laying out more at once would stall the page. */
@@ -48,7 +48,7 @@ export default function OverlayDialog({ overlay: { name, text }, report, line, o
       }
     >
       <Frame
-        label={rows.length < lines.length ? `${rows.length} of ${countOf(lines.length, 'line')}` : 'Overlay'}
+        label={rows.length < lines.length ? `${rows.length} of ${counted(lines.length, 'line')}` : 'Overlay'}
         actions={<CopyButton text={text} />}
         className="max-h-[50vh]"
       >

@@ -1,6 +1,7 @@
 import { Download, FileDiff, Layers, Plus, X } from 'lucide-react';
 import dynamic from 'next/dynamic';
 import { type ChangeEvent, useRef, useState } from 'react';
+import { counted } from '../../../lib/base/wording.ts';
 import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
 import { openFiles } from '../start/open.ts';
 import { removeOverlay } from '../state/overlays.ts';
@@ -8,7 +9,6 @@ import { usePlayground } from '../state/store.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { download } from '../ui/download.ts';
-import { countOf } from '../ui/numbers.ts';
 import { showError } from '../ui/toast.ts';
 import type { OverlayReport } from '../worker/views.ts';
 import { showOverlay, useShownOverlay } from './shown-overlay.ts';
@@ -83,6 +83,6 @@ function Row({ overlay, report }: { overlay: OverlayText; report?: OverlayReport
 
 function Status({ actions, isIncluded, problems, problemCount }: OverlayReport) {
   if (problemCount > 0)
-    return <Badge tone={problems[0]?.isError ? 'bad' : 'warn'}>{countOf(problemCount, 'problem')}</Badge>;
-  return <Badge>{isIncluded ? 'Already applied' : countOf(actions, 'action')}</Badge>;
+    return <Badge tone={problems[0]?.isError ? 'bad' : 'warn'}>{counted(problemCount, 'problem')}</Badge>;
+  return <Badge>{isIncluded ? 'Already applied' : counted(actions, 'action')}</Badge>;
 }

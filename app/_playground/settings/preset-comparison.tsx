@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import { ArrowRight, ChevronRight } from 'lucide-react';
 import { useState } from 'react';
+import { counted } from '../../../lib/base/wording.ts';
 import { PRESET_NAMES, type PresetName } from '../../../lib/settings/presets.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { changeSettings, usePlayground } from '../state/store.ts';
@@ -8,7 +9,6 @@ import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { Select } from '../ui/choice.tsx';
 import { LongList } from '../ui/long-list.tsx';
-import { countOf } from '../ui/numbers.ts';
 import { Pending } from '../ui/pending.tsx';
 
 const OPTIONS = Object.fromEntries(PRESET_NAMES.map((name) => [name, name])) as Record<PresetName, string>;
@@ -44,10 +44,10 @@ export function PresetComparison() {
       {value && fresh ? (
         <>
           <p className="text-muted text-xs">
-            {from} gives {countOf(value.counts[0], 'tool')} and {to} gives {countOf(value.counts[1], 'tool')}.{' '}
+            {from} gives {counted(value.counts[0], 'tool')} and {to} gives {counted(value.counts[1], 'tool')}.{' '}
             {value.changed.length === 0
               ? 'Their definitions are the same.'
-              : `They differ on ${countOf(value.changed.length, 'operation')}.`}
+              : `They differ on ${counted(value.changed.length, 'operation')}.`}
           </p>
           <LongList label="Differences" items={value.changed}>
             {({ key, change }) => (

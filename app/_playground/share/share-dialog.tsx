@@ -1,6 +1,7 @@
 import { Upload } from 'lucide-react';
 import { useState } from 'react';
 import { useShallow } from 'zustand/react/shallow';
+import { counted } from '../../../lib/base/wording.ts';
 import { isLoopbackUrl, isShareableUrl } from '../../../lib/export/shareable-url.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { UploadNote, Warnings } from '../export/advice.tsx';
@@ -11,7 +12,6 @@ import { Segmented } from '../ui/choice.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Notice } from '../ui/notice.tsx';
-import { countOf } from '../ui/numbers.ts';
 import { useAction } from '../ui/use-action.ts';
 import { AddressField } from './address-field.tsx';
 import { OwnedList } from './owned-list.tsx';
@@ -77,7 +77,7 @@ export default function ShareDialog({ onClose }: { onClose(): void }) {
       <Warnings title="Kept out of the link" warnings={withheld} />
       {needsShort && (
         <Notice title="Too large to fit in a link">
-          A link would pass {countOf(MAX_LENGTH, 'character')}. A short link is stored on the server instead, where
+          A link would pass {counted(MAX_LENGTH, 'character')}. A short link is stored on the server instead, where
           anyone who has it can read it until you delete it.
         </Notice>
       )}
@@ -113,7 +113,7 @@ export default function ShareDialog({ onClose }: { onClose(): void }) {
 
 function hintOf(url: string, carried: keyof typeof LINK_CONTENTS): string {
   return [
-    `${countOf(url.length, 'character')}.`,
+    `${counted(url.length, 'character')}.`,
     ...(carried === 'url' ? ['Whoever opens it sees the URL, and fetches it with a click.'] : []),
     ...(isLoopbackUrl(url) ? ['This playground is on localhost, so the link opens on this machine only.'] : []),
   ].join(' ');

@@ -1,8 +1,8 @@
 import { Tabs } from 'radix-ui';
 import { lazy, Suspense } from 'react';
+import { counted } from '../../../lib/base/wording.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { TABS, type Tab, usePlayground } from '../state/store.ts';
-import { countOf } from '../ui/numbers.ts';
 import { Empty } from '../ui/section.tsx';
 import { Boundary } from './boundary.tsx';
 
@@ -65,14 +65,14 @@ export function Inspector() {
 }
 
 function ProblemCount() {
-  const counted = usePlayground((state) => state.counted);
-  const { value: count } = useEngine('problemCount', counted ? [] : undefined);
+  const isCounted = usePlayground((state) => state.counted);
+  const { value: count } = useEngine('problemCount', isCounted ? [] : undefined);
   if (!count) return null;
   // Positioned absolutely and left out of the accessible name, so that the count neither moves nor renames the tab.
   return (
     <span
       aria-hidden
-      title={countOf(count, 'problem')}
+      title={counted(count, 'problem')}
       className="absolute top-2.5 right-0 size-1.5 rounded-full bg-warn xl:right-1"
     />
   );

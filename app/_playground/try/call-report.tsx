@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import { counted } from '../../../lib/base/wording.ts';
 import type { ContentBlock, ToolResult } from '../../../lib/call/outcome.ts';
 import { type WriteStatus, writeLabel } from '../../../lib/call/write-status.ts';
 import { useEngine } from '../engine/use-engine.ts';
@@ -8,7 +9,7 @@ import { Code, CodeBlock, Frame } from '../ui/code-block.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';
 import { LongList } from '../ui/long-list.tsx';
 import { Notice } from '../ui/notice.tsx';
-import { countOf, formatBytes } from '../ui/numbers.ts';
+import { formatBytes } from '../ui/numbers.ts';
 import type { Sent } from '../worker/calls.ts';
 import type { ShownRequest } from '../worker/request-text.ts';
 
@@ -54,7 +55,7 @@ function Result({ result: { content, isError }, json }: { result: ToolResult; js
       badges={
         <>
           {isError && <Badge tone="bad">error</Badge>}
-          {fresh && tokens !== undefined && <Badge>{countOf(tokens, 'token')}</Badge>}
+          {fresh && tokens !== undefined && <Badge>{counted(tokens, 'token')}</Badge>}
         </>
       }
       actions={

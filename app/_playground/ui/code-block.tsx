@@ -1,10 +1,10 @@
 import clsx from 'clsx';
 import { type ReactNode, useState } from 'react';
+import { counted } from '../../../lib/base/wording.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import type { Language } from '../worker/highlight.ts';
 import { Button } from './button.tsx';
 import { CopyButton } from './copy-button.tsx';
-import { countOf } from './numbers.ts';
 
 /** Laying out more text than this at once would stall the page. */
 const STEP = 40_000;
@@ -41,7 +41,7 @@ export function Code({ code, language = 'text' }: CodeProps) {
       </pre>
       {code.length > limit && (
         <Button small className="mt-2" onClick={() => setLimit(limit + STEP)}>
-          Show more ({countOf(code.length - limit, 'character')} left)
+          Show more ({counted(code.length - limit, 'character')} left)
         </Button>
       )}
     </>

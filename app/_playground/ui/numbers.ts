@@ -13,8 +13,3 @@ export function formatCompact(value: number): string {
 export function formatBytes(bytes: number): string {
   return bytes < 1000 ? `${bytes} B` : formatCompact(bytes).replace(/[kM]/, ' $&B');
 }
-
-/** `1 tool`, `1,234 tools`. */
-export function countOf(value: number, noun: string): string {
-  return `${formatNumber(value)} ${noun}${value === 1 ? '' : 's'}`;
-}
