@@ -77,7 +77,7 @@ describe('a bundle', () => {
       { include: ['tag:pets'] },
     );
     expect(all).not.toMatch(/hush|admin/i);
-    expect(warnings).toContainEqual(expect.stringContaining('7 actions'));
+    expect(warnings).toContainEqual(expect.stringContaining('7 overlay actions'));
     const next = await load(JSON.stringify(PETS));
     expect(next.document.paths).toMatchObject({ '/pets': { get: { ...LIMIT.update, summary: 'For all' } } });
 
