@@ -17,11 +17,10 @@ export function throughProxy(origin: string, { protocol, host }: Destination): R
   }
   const options = { keepAlive: true };
   if (protocol === 'http:') return { agent: new HttpProxyAgent(proxy, options) };
-  return {
-    agent: new HttpsProxyAgent(proxy, options),
-    // Without it the agent files a socket under one name and looks for it under another, and so reuses none.
-    protocol,
-    // For an IP address the agent passes no name on, and Node would check the certificate against `localhost`.
-    checkServerIdentity: (_name, certificate) => checkServerIdentity(host, certificate),
-  };
+  const agent = new HttpsProxyAgent(proxy, options);
+  // For an IP address the agent passes no name on, and Node would check the certificate against `localhost`.
+  // The check is the agent's, since newer versions of Node reuse no socket of a request that brings its own.
+  agent.options.checkServerIdentity = (_name, certificate) => checkServerIdentity(host, certificate);
+  // Without `protocol` the agent files a socket under one name and looks for it under another, and so reuses none.
+  return { agent, protocol };
 }
