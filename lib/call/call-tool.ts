@@ -13,10 +13,11 @@ import {
   NO_AUTHORIZATION,
   redacted,
 } from './auth/authorization.ts';
-import { MASK_NOTE, refuseMaskedWrite } from './auth/mask.ts';
+import { MASK_NOTE } from './auth/mask.ts';
 import { credentialAdvice } from './auth/requirements.ts';
 import { type Deadline, startDeadline, withRetries } from './deadline.ts';
 import { isRefusedOnlyByDocument } from './document-refusal.ts';
+import { refuseLossyWrite } from './lossy-write.ts';
 import { type CallContext, type Outcome, Refusal, type ResponseOutcome, succeeded } from './outcome.ts';
 import { type FinalResponse, sendFollowing } from './redirects.ts';
 import { buildRequest } from './request/build-request.ts';
@@ -25,7 +26,6 @@ import { isPublicHeader } from './response/headers.ts';
 import { readBody } from './response/read-body.ts';
 import { isUnexpectedPage } from './response/web-page.ts';
 import { outputSchemaOf } from './result/structured.ts';
-import { CUT_WRITE, holdsCutMark } from './shorten/cut-marks.ts';
 import { type HttpRequest, type HttpResponse, isTransportError, type TransportContext, timedOut } from './transport.ts';
 import { isWrite, WRITE_NOTES, type WriteStatus, writeStatusOf } from './write-status.ts';
 
@@ -252,8 +252,7 @@ export async function callTool(tool: Tool, args: unknown, context: CallContext):
     notes = undeclaredNotes(tool.plan(), checked);
     for (const [name, value] of Object.entries(context.traceHeaders ?? {}))
       setHeader(request.headers, name, value, name);
-    if (isWrite(tool)) refuseMaskedWrite(request);
-    if (isWrite(tool) && holdsCutMark(args)) throw new Refusal(CUT_WRITE);
+    refuseLossyWrite(tool, args, request);
   } catch (error) {
     if (error instanceof Refusal)
       return refused(tool, error.message, await isRefusedOnlyByDocument(error, tool, args, context));

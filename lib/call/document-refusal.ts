@@ -1,9 +1,8 @@
 import type { Tool } from '../mapping/catalog.ts';
 import { checkArguments, InvalidArguments } from './arguments/check-arguments.ts';
-import { refuseMaskedWrite } from './auth/mask.ts';
+import { refuseLossyWrite } from './lossy-write.ts';
 import { type CallContext, Refusal } from './outcome.ts';
 import { buildRequest } from './request/build-request.ts';
-import { isWrite } from './write-status.ts';
 
 /**
  * Whether only the document stands between these arguments and the API. The same call is made ready under
@@ -16,7 +15,7 @@ export async function isRefusedOnlyByDocument(refusal: Refusal, tool: Tool, args
   const readFile = context.readFile && (async () => new Uint8Array());
   try {
     const request = await buildRequest(unchecked, checkArguments(unchecked.plan(), args), { ...context, readFile });
-    if (isWrite(tool)) refuseMaskedWrite(request);
+    refuseLossyWrite(tool, args, request);
     return true;
   } catch (error) {
     if (error instanceof Refusal || error instanceof URIError) return false;
