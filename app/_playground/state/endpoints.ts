@@ -6,7 +6,7 @@ import { engine } from '../engine/engine.ts';
 import { ApiError, callApi } from './api.ts';
 import { overlaysStamp } from './overlays.ts';
 import { type PlaygroundState, usePlayground } from './store.ts';
-import { synced } from './sync.ts';
+import { settled } from './sync.ts';
 
 export interface Endpoint extends CreatedEndpoint {
   title: string;
@@ -68,10 +68,10 @@ async function refresh(endpoint: Endpoint, body: Blob | undefined): Promise<Endp
 
 /** Sends the document to this page's server, unless the draft's endpoint already serves it as it is. */
 export async function publishEndpoint(upstream: Upstream): Promise<Endpoint> {
-  await synced();
+  await settled();
   const state = usePlayground.getState();
   const { draft, settings, project, overview } = state;
-  if (!draft || !overview || state.documentProblem) throw new Error('The document has an error. Fix it first.');
+  if (!draft || !overview) throw new Error('No document is open.');
   const body = () => engine().endpointRequest(settings, upstream);
   const known = findEndpoint(useEndpoints.getState().endpoints, project, upstream);
   const served = (known && (await refresh(known, isOutdated(known, state) ? await body() : undefined))) ?? {

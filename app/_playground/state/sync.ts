@@ -5,8 +5,8 @@ import { engine, onEngineCrash, restartEngine } from '../engine/engine.ts';
 import { formatBytes } from '../ui/numbers.ts';
 import { isAbort } from '../ui/toast.ts';
 import { countTokens } from './costs.ts';
-import { forgetInheritedOverlays } from './overlays.ts';
-import { type Draft, newId, setSettings, usePlayground } from './store.ts';
+import { recognise } from './recognise.ts';
+import { type Draft, usePlayground } from './store.ts';
 
 const MAX_CRASHES = 3;
 const { getState, setState } = usePlayground;
@@ -33,6 +33,13 @@ export function synced(): Promise<void> {
     if (nextStep()) void synced();
   });
   return running;
+}
+
+/** Await this before anything leaves the page: it throws unless the preview stands for all that is on screen. */
+export async function settled(): Promise<void> {
+  await synced();
+  const { overview, documentProblem } = getState();
+  if (!overview || documentProblem) throw new Error('The document has an error. Fix it first.');
 }
 
 async function syncWorker(): Promise<void> {
@@ -66,33 +73,11 @@ async function read(draft: Draft): Promise<void> {
     if (isPresent()) setState({ documentProblem: result.problem });
     return;
   }
-  if (isPresent()) applyApiTitle(result.title);
+  if (isPresent()) await recognise(result);
   lastGood = draft;
   held = { draft };
   setState({ work: { label: 'Making tools', cancel }, ...(isPresent() && { documentProblem: undefined }) });
   await apply(getState().settings);
-}
-
-/** Inherited settings stay only with the API that they were made for. */
-function applyApiTitle(title: string): void {
-  const { apiTitle, inherits, settings } = getState();
-  setState({ apiTitle: title, inherits: false });
-  if (!inherits) return;
-  if (!title || title !== apiTitle) forgetChoices();
-  else if (Object.keys(settings).length > 0) {
-    toast('The title is the same, so your settings were kept.', {
-      id: 'kept',
-      action: { label: 'Reset them', onClick: () => setSettings({}) },
-    });
-  }
-}
-
-/** Another API's selection, server and fixed values must not reach this one. */
-function forgetChoices(): void {
-  setSettings({});
-  forgetInheritedOverlays();
-  setState({ selected: undefined, project: newId() });
-  usePlayground.temporal.getState().clear();
 }
 
 async function apply(settings: Settings): Promise<void> {
