@@ -19,25 +19,18 @@ import { DocumentRefusal } from './document-refusal.tsx';
 import { LiveSetup } from './live-setup.tsx';
 import { MessageLog } from './message-log.tsx';
 import { sampleCredentials } from './sample-credentials.ts';
-import { identityOf, type Plan, send, useTry } from './try-state.ts';
+import { type Plan, send, useTry } from './try-state.ts';
+import { useArguments } from './typed-arguments.ts';
 
 export function CallConsole({ callable, isServed }: { callable: Callable; isServed: boolean }) {
   const upstream = useTry((state) => state.upstream);
-  const identity = identityOf(callable);
-  const args = useTry((state) => state.edited.get(identity)) ?? callable.least;
+  const { args, sent, setArgs } = useArguments(callable);
   const [status, setStatus] = useState(callable.statuses[0]);
   const [isBroken, setBroken] = useState(false);
   const [confirming, setConfirming] = useState<Plan>();
   const { value: origins } = useEngine('origins', []);
   const { run, busy, error } = useTask();
 
-  const [typed, setTyped] = useState<{ args: JsonObject; sent?: JsonObject }>();
-  const sent = (typed?.args === args && typed.sent) || args;
-
-  function setArgs(changed: JsonObject, asSent?: JsonObject) {
-    setTyped({ args: changed, sent: asSent });
-    useTry.setState(({ edited }) => ({ edited: new Map(edited).set(identity, changed) }));
-  }
   const planOf = (request: Plan['request'], writes: boolean): Plan => ({
     request,
     upstream,

@@ -10,17 +10,17 @@ import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { showError } from '../ui/toast.ts';
 import type { ToolDetail } from '../worker/tool-detail.ts';
-import { identityOf, useTry } from './try-state.ts';
+import { identityOf, useEdited } from './typed-arguments.ts';
 
 /** The tool's schema changes with the setting, and the arguments that were typed for it stay. */
 async function setChecked(detail: ToolDetail, isChecked: boolean): Promise<void> {
-  const typed = useTry.getState().edited.get(identityOf(detail.callable));
+  const typed = useEdited.getState().edited.get(identityOf(detail.callable));
   const isDefault = isChecked === (usePlayground.getState().settings.validate ?? true);
   const problem = await editOperation(detail, () => ({ validate: isDefault ? undefined : isChecked }));
   if (problem) throw new Error(problem);
   const changed = await engine().toolDetail(detail.key);
   if (typed && changed)
-    useTry.setState(({ edited }) => ({ edited: new Map(edited).set(identityOf(changed.callable), typed) }));
+    useEdited.setState(({ edited }) => ({ edited: new Map(edited).set(identityOf(changed.callable), typed) }));
 }
 
 /** The first argument that the tool lacks and that a fixed query parameter can stand for. */

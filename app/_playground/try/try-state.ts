@@ -1,5 +1,4 @@
 import { create } from 'zustand';
-import type { JsonObject } from '../../../lib/base/json.ts';
 import type { Upstream } from '../../../lib/hosting/api-types.ts';
 import { engine } from '../engine/engine.ts';
 import { publishEndpoint } from '../state/endpoints.ts';
@@ -7,7 +6,6 @@ import { usePlayground } from '../state/store.ts';
 import { synced } from '../state/sync.ts';
 import type { Destination, LoggedMessage, Sent } from '../worker/calls.ts';
 import type { RpcRequest } from '../worker/console.ts';
-import type { Callable } from '../worker/tool-detail.ts';
 
 const KEPT_MESSAGES = 200;
 
@@ -30,8 +28,6 @@ export interface LogEntry extends LoggedMessage {
 
 interface TryState {
   upstream: Upstream;
-  /** By tool name and schema, once the person has changed the sample. */
-  edited: ReadonlyMap<string, JsonObject>;
   /** Values by header. They are for the origins that were named when they were typed, and no others. */
   credentials?: { origins: string; values: Record<string, string> };
   last?: { sent: Sent; plan: Plan };
@@ -39,16 +35,11 @@ interface TryState {
 }
 
 /** Kept in memory only: nothing here is stored, linked or exported. */
-export const useTry = create<TryState>(() => ({ upstream: 'sample', edited: new Map(), log: [] }));
+export const useTry = create<TryState>(() => ({ upstream: 'sample', log: [] }));
 
 usePlayground.subscribe((state, before) => {
   if (state.project !== before.project) useTry.setState(useTry.getInitialState(), true);
 });
-
-/** The key under `edited`. */
-export function identityOf({ name, schema }: Callable): string {
-  return JSON.stringify([name, schema]);
-}
 
 export function credentialsFor(
   origins: readonly string[],
