@@ -19,13 +19,16 @@ describe('one step', () => {
     ['book reviews', 'listReviews'],
     ['photos', 'listImages'],
     ['trending books', 'listPopularBooks'],
-    ['birthplace', 'getAuthor'],
     ['GET /books/{id}', 'getBook'],
     ['list_author_books', 'listAuthorBooks'],
     ['"remove a shelf"', 'deleteShelf'],
     ['`deleteShelf`', 'deleteShelf'],
   ])('%s puts %s first', (query, name) => {
     expect(rank(query)[0]).toBe(name);
+  });
+
+  it('finds the tools whose response has a field', () => {
+    expect(rank('birthplace').sort()).toEqual(['getAuthor', 'searchAuthors']);
   });
 
   it('finds each tool first by its name', () => {

@@ -108,9 +108,7 @@ function createPrior({ intent, verb, concepts }: Clause, index: TextIndex) {
     for (const kind of profile.owners) if (!said.has(kind)) factor *= FACTOR.unmentionedInput;
     // "Add a member to a team" is done under `/teams/{id}`, and creates no team.
     if (profile.owners.some(isPlace)) factor *= FACTOR.withinPlace;
-    factor *= FACTOR.segment ** profile.segments.length;
-    // A search needs a text, as another operation needs an id.
-    return profile.searchScore === 1 && !said.has('search') ? factor * FACTOR.unmentionedInput : factor;
+    return factor * FACTOR.segment ** profile.segments.length;
   };
 }
 

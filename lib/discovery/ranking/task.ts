@@ -127,7 +127,6 @@ function intentOf(tokens: Token[], index: TextIndex): Clause['intent'] {
   if (plain) return plain;
   if (ACTION_VERBS.has(opening)) return 'act';
   if (!opening || STOP_WORDS.has(opening) || INFLECTED.test(opening)) return 'none';
-  if (opening.startsWith('un') && index.isKeyword(stem(opening.slice(2)))) return 'delete';
   const writes = index.writeVerbs.has(stem(opening));
   // A verb that only read operations use, such as "recommend", does not ask for a write.
   if (OBJECT_OPENERS.has(next ?? '') || tokens[1]?.named)
@@ -185,7 +184,7 @@ function formsOf(term: string, index: TextIndex): Map<string, number> {
   add(relativesOf(term), SIMILARITY.relative);
   add(IMPLIED.get(term) ?? [], SIMILARITY.implied);
   if (term === SOMEBODY) add([...PEOPLE], 1);
-  // To unpin is to delete a pin.
+  // "Unpin" is about a pin.
   if (!isKeyword && /^un.{3}/.test(term)) add([term.slice(2)], SIMILARITY.onlySynonym);
   return forms;
 }
