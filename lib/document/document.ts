@@ -19,6 +19,8 @@ export interface Diagnostic {
   operation?: string;
   /** Every such operation, when the same finding recurs in several. */
   operations?: string[];
+  /** For a `$ref` that could not be followed: as it stands in the Document. */
+  reference?: string;
   /** For a finding about an overlay: its name, and the place in it. */
   at?: { file: string; line: number; column: number };
 }
@@ -43,6 +45,8 @@ export interface LoadOptions {
   overlays?: OverlayText[];
   /** For a preview: an overlay's error becomes a diagnostic, and the load goes on. */
   reportsOverlayErrors?: boolean;
+  /** Told of the main file before it is parsed, so that a broken one can still be shown. `path` is within a folder or zip. */
+  onMainFile?(file: { text: string; path?: string }): void;
   /** Told of a document of several files once they are joined, before any overlay or upgrade. */
   onJoined?(joined: JsonObject): void;
 }

@@ -51,6 +51,7 @@ export async function loadFiles(
     return bytes;
   };
   const text = decodeText(files.get(entry) as Uint8Array);
+  options.onMainFile?.({ text, path: entry });
   const location = new URL(`file:///${encodePath(entry)}`);
   const loaded = await loadDocument(text, { ...options, location, loadReference });
   if (others.length > 0) {

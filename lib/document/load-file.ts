@@ -16,5 +16,6 @@ export async function loadFile(bytes: Uint8Array, options: LoadOptions): Promise
     return loadFiles(unzip(bytes), options);
   }
   const text = decodeText(bytes);
+  options.onMainFile?.({ text });
   return { ...(await loadDocument(text, options)), text };
 }

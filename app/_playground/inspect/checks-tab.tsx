@@ -24,7 +24,8 @@ const NOTHING = {
 
 export default function ChecksTab() {
   const rows = usePlayground((state) => state.overview?.rows) ?? [];
-  const { value, error } = useEngine('checks', []);
+  const ofFiles = usePlayground((state) => state.draft?.findings);
+  const { value, error } = useEngine('checks', [ofFiles]);
   const [chosen, setChosen] = useState<keyof typeof NOTHING>();
   if (!value) return <Pending error={error}>Checking every tool</Pending>;
 

@@ -66,7 +66,8 @@ export function Inspector() {
 
 function ProblemCount() {
   const isCounted = usePlayground((state) => state.counted);
-  const { value: count } = useEngine('problemCount', isCounted ? [] : undefined);
+  const ofFiles = usePlayground((state) => state.draft?.findings);
+  const { value: count } = useEngine('problemCount', isCounted ? [ofFiles] : undefined);
   if (!count) return null;
   // Positioned absolutely and left out of the accessible name, so that the count neither moves nor renames the tab.
   return (

@@ -9,7 +9,7 @@ import { withOverlays } from './overlays.ts';
 import { type Draft, newId, TABS, usePlayground } from './store.ts';
 import { expectNewDocument } from './sync.ts';
 
-export interface NewDraft extends Pick<Draft, 'name' | 'text' | 'url' | 'pristine'> {
+export interface NewDraft extends Pick<Draft, 'name' | 'text' | 'url' | 'pristine' | 'findings'> {
   /** Without them, the present settings stay if the text turns out to describe the same API. */
   settings?: Settings;
   /** With `settings` they replace the present ones, and otherwise join them. */

@@ -1,5 +1,6 @@
 import { temporal } from 'zundo';
 import { create } from 'zustand';
+import type { Diagnostic } from '../../../lib/document/document.ts';
 import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
 import type { DocumentProblem, Overview } from '../worker/views.ts';
@@ -18,6 +19,8 @@ export interface Draft {
   url?: string;
   /** Whether the text is still what `url` or a built-in example gave. */
   pristine?: 'url' | 'example';
+  /** For a folder, a zip or a URL: what was found in its files, which the one text cannot show again. */
+  findings?: Diagnostic[];
   /** The text as it was opened, once it has been edited. */
   original?: string;
   /** The names of the overlays that were opened with it, which stay even if it turns out to be another API. */

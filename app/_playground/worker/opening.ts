@@ -1,7 +1,12 @@
 import type { Json } from '../../../lib/base/json.ts';
 import { baseName } from '../../../lib/base/url.ts';
 import { decodeText } from '../../../lib/document/decode.ts';
-import type { LoadedDocument } from '../../../lib/document/document.ts';
+import {
+  type Diagnostic,
+  DocumentError,
+  type LoadedDocument,
+  type LoadOptions,
+} from '../../../lib/document/document.ts';
 import { isDocumentFile, loadFiles, unzip } from '../../../lib/document/files.ts';
 import { checkFileCount, checkSize, MAX_DOCUMENT_BYTES } from '../../../lib/document/limits.ts';
 import { isZip, loadFile } from '../../../lib/document/load-file.ts';
@@ -16,7 +21,7 @@ const MAX_NOTES = 3;
 
 export interface Opened {
   /** Absent for a config or overlays alone. */
-  document?: { name: string; text: string; url?: string };
+  document?: { name: string; text: string; url?: string; findings?: Diagnostic[] };
   settings?: Settings;
   overlays?: OverlayText[];
   notes: string[];
@@ -43,9 +48,7 @@ export async function readFiles(given: [path: string, file: Blob][]): Promise<Op
 async function readDocument(files: Map<string, Uint8Array>, only?: readonly [string, Uint8Array]): Promise<Opened> {
   // One file opens even when it is broken, so that it can be fixed in the editor.
   if (only) return { document: { name: baseName(only[0]), text: decodeText(only[1]) }, notes: [] };
-  let joined: Json | undefined;
-  const loaded = await loadFiles(files, { onJoined: (value) => (joined = value) });
-  return asOneText(loaded, joined, { name: baseName(loaded.entry) });
+  return asOneText((options) => loadFiles(files, options));
 }
 
 /** Undefined when the browser may not read that URL. It does not tell CORS from a host that is down. */
@@ -53,16 +56,13 @@ export async function readUrl(address: string): Promise<Opened | undefined> {
   const response = await fetchAnonymously(address).catch(() => undefined);
   if (!response) return undefined;
   const location = new URL(response.url);
-  let joined: Json | undefined;
-  const loaded = await loadFile(await bodyOf(response), {
-    onJoined: (value) => (joined = value),
-    location,
-    async loadReference(url) {
-      if (url.origin !== location.origin) throw new Error(`Only files on ${location.origin} are fetched.`);
-      return bodyOf(await fetchAnonymously(url, 'error'));
-    },
-  });
-  return asOneText(loaded, joined, { name: baseName(location.pathname) || location.host, url: location.href });
+  const bytes = await bodyOf(response);
+  const loadReference = async (url: URL) => {
+    if (url.origin !== location.origin) throw new Error(`Only files on ${location.origin} are fetched.`);
+    return bodyOf(await fetchAnonymously(url, 'error'));
+  };
+  const origin = { name: baseName(location.pathname) || location.host, url: location.href };
+  return asOneText((options) => loadFile(bytes, { ...options, location, loadReference }), origin);
 }
 
 function fetchAnonymously(url: string | URL, redirect: RequestRedirect = 'follow'): Promise<Response> {
@@ -91,17 +91,27 @@ async function bytesOf(source: Blob | Response): Promise<Uint8Array> {
   return new Uint8Array(await source.arrayBuffer());
 }
 
-/** The editor, links and endpoints hold one text, so several files are bundled as they come in. Swagger stays Swagger, which its overlays expect. */
-function asOneText(
-  loaded: LoadedDocument & { text: string },
-  joined: Json | undefined,
-  origin: { name: string; url?: string },
-): Opened {
-  const text = joined ? JSON.stringify(joined, null, 2) : loaded.text;
-  // The bundled text no longer gives the diagnostics of bundling, so they are shown now.
-  const found = loaded.diagnostics.filter(({ severity, code }) =>
-    joined ? severity !== 'info' : code === 'several-documents',
+/**
+ * The editor, links and endpoints hold one text, so several files are bundled as they come in. Swagger stays Swagger,
+ * which its overlays expect. A main file with a mistake at some line opens as it is, to be corrected in the editor.
+ */
+async function asOneText(
+  load: (options: LoadOptions) => Promise<LoadedDocument>,
+  origin?: { name: string; url: string },
+): Promise<Opened> {
+  let main: { text: string; path?: string } = { text: '' };
+  let joined: Json | undefined;
+  const { diagnostics } = await load({
+    onMainFile: (file) => (main = file),
+    onJoined: (value) => (joined = value),
+  }).catch((error) => {
+    if (main.text && error instanceof DocumentError && error.position) return { diagnostics: [] as Diagnostic[] };
+    throw error;
+  });
+  const text = joined ? JSON.stringify(joined, null, 2) : main.text;
+  const findings = diagnostics.filter(({ severity, code, reference }) =>
+    joined ? severity !== 'info' : code === 'several-documents' || reference !== undefined,
   );
-  const notes = found.slice(0, MAX_NOTES).map(({ message }) => message);
-  return { document: { ...origin, text }, notes };
+  const notes = findings.slice(0, MAX_NOTES).map(({ message }) => message);
+  return { document: { name: baseName(main.path ?? ''), ...origin, text, findings }, notes };
 }

@@ -195,6 +195,12 @@ function reportMissing(reference: Reference, address: Address | undefined, probl
     repoint(reference, keyOf({ ...address, file: sources.nameOf(address.file) }).replace(/#$/, ''));
   const message = `The reference ${subject} could not be followed. ${problem}`;
   // A discriminator's mapping only labels schemas that are usually listed beside it.
-  const severity = isObject(valueIn(reference)) ? 'error' : 'warning';
-  bundler.options.diagnostics.push({ severity, code: 'missing-reference', message, pointer });
+  const value = valueIn(reference);
+  bundler.options.diagnostics.push({
+    severity: isObject(value) ? 'error' : 'warning',
+    code: 'missing-reference',
+    message,
+    pointer,
+    reference: textOf(isObject(value) ? value.$ref : value),
+  });
 }

@@ -38,7 +38,8 @@ export function createSources(root: { file: string; value: Json }, options: Load
       return { value };
     } catch (error) {
       if (error instanceof DocumentError && error.code === 'too-large') throw error;
-      return { problem: messageOf(error) };
+      const hasLine = error instanceof DocumentError && error.position;
+      return { problem: `${hasLine ? `${nameOf(file)}: ` : ''}${messageOf(error)}` };
     }
   }
 
