@@ -14,6 +14,7 @@ import {
   downloadBy,
   expectTitle,
   expectUsableDialog,
+  unzipFolder,
   visitWith,
   watchUploads,
 } from './support/take-home.ts';
@@ -54,7 +55,7 @@ for (const transport of ['stdio', 'HTTP']) {
       runScenario(scenario, async ({ document, settings, upstream, env, headers }) => {
         await visitWith(page, document, settings);
         await button(page, 'Export').click();
-        const folder = folderWith(unzipSync((await download(page, 'bundle')).bytes));
+        const folder = folderWith(unzipFolder(await download(page, 'bundle')));
         const [script, args] = [folder.file('server.mjs'), upstream === 'sample' ? ['--sample'] : []];
         if (transport === 'stdio') return { address: commandOf(args, { script, env, cwd: '/' }), close: folder.remove };
         const server = await startHttp(args, { script, cwd: '/' });
@@ -78,7 +79,7 @@ test.describe('in another time zone and language', () => {
         download(page, target),
         runCli(['export', folder.file('openapi.yaml'), ...flags]),
       ]);
-      if (name.endsWith('.zip')) expect(base64(unzipSync(bytes)), target).toEqual(base64(filesIn(out)));
+      if (name.endsWith('.zip')) expect(base64(unzipFolder({ name, bytes })), target).toEqual(base64(filesIn(out)));
       else expect(bytes.equals(readFileSync(join(out, name))), target).toBe(true);
     }
     folder.remove();

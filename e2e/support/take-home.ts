@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import AxeBuilder from '@axe-core/playwright';
 import type { Locator, Page } from '@playwright/test';
+import { unzipSync } from 'fflate';
 import { encodeLink } from '../../lib/export/link.ts';
 import { button, expect, toolCount } from './page.ts';
 
@@ -23,6 +24,14 @@ export function expectTitle(page: Page, title: string): Promise<void> {
 export async function downloadBy(control: Locator): Promise<{ name: string; bytes: Buffer }> {
   const [download] = await Promise.all([control.page().waitForEvent('download'), control.click()]);
   return { name: download.suggestedFilename(), bytes: readFileSync(await download.path()) };
+}
+
+/** The files of a downloaded zip, which must all be in one folder of the zip's name. */
+export function unzipFolder({ name, bytes }: { name: string; bytes: Buffer }): Record<string, Uint8Array> {
+  const folder = name.replace(/\.zip$/, '/');
+  const files = Object.entries(unzipSync(bytes));
+  expect(files.map(([path]) => path).filter((path) => !path.startsWith(folder))).toEqual([]);
+  return Object.fromEntries(files.map(([path, content]) => [path.slice(folder.length), content]));
 }
 
 export async function copyBy(page: Page, name: string): Promise<string> {

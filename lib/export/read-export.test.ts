@@ -16,11 +16,13 @@ describe('a dropped export', () => {
     expect(await dropped({ [name]: config })).toEqual({ settings: AWKWARD_SETTINGS, notes: [] });
   });
 
-  it.each(['bundle', 'mcpb'])('restores the document too from a %s, which then exports the same', async (target) => {
+  it.each([
+    ['bundle', 'my 100% api'],
+    ['bundle', undefined],
+    ['mcpb', undefined],
+  ])('restores the document too from a %s in the folder %s, which then exports the same', async (target, folder) => {
     const { files } = exported(target, AWKWARD_DOCUMENT, AWKWARD_SETTINGS);
-    const { settings, document } = await readExport(
-      unzip(zipFiles(files.map((file) => ({ ...file, path: `my 100% api/${file.path}` })))),
-    );
+    const { settings, document } = await readExport(unzip(zipFiles(files, folder)));
     expect(JSON.parse(document.text).info.title).toBe(AWKWARD);
     expect(exported(target, JSON.parse(document.text), settings).files).toEqual(files);
   });

@@ -81,10 +81,12 @@ export const exportMethods = {
 
   /** One file of the export, or without a path the whole download. */
   async downloadExport(target: Target, options: PageOptions, path?: string): Promise<File> {
-    const { files, downloadName } = await build(target, options);
+    const { files, downloadName, packedAs } = await build(target, options);
     const name = path ?? downloadName;
     const { zipFiles } = await import('../../../lib/export/archive.ts');
-    const content = files.find((file) => file.path === name)?.content ?? zipFiles(files);
+    // An extension's manifest must be at the top of its archive.
+    const folder = packedAs ? undefined : downloadName.replace(/\.zip$/, '');
+    const content = files.find((file) => file.path === name)?.content ?? zipFiles(files, folder);
     return new File([content as BlobPart], name.slice(name.lastIndexOf('/') + 1));
   },
 };

@@ -118,6 +118,16 @@ describe('client configs', () => {
     ['/srv/pets/', '/srv/pets/server.mjs', 0],
     [' "C:\\My files\\pets" ', 'C:\\My files\\pets\\server.mjs', 0],
     ['${workspaceFolder}/server.mjs', '${workspaceFolder}/server.mjs', 0],
+    ["'/My files/server.mjs' ", '/My files/server.mjs', 0],
+    ['/My\\ files/pets\\ \\(1\\)/server.mjs', '/My files/pets (1)/server.mjs', 0],
+    ["'/O'\\''Neil/my pets'", "/O'Neil/my pets/server.mjs", 0],
+    ["/O'Neil/dog's toys", "/O'Neil/dog's toys/server.mjs", 0],
+    ['/srv/"My files"/server.mjs', '/srv/My files/server.mjs', 0],
+    ['“/My files/server.mjs”', '/My files/server.mjs', 0],
+    ["& 'C:\\O''Neil\\(1)\\server.mjs'", "C:\\O'Neil\\(1)\\server.mjs", 0],
+    ['"\\\\nas\\My files"', '\\\\nas\\My files\\server.mjs', 0],
+    ['file:///My%20files/server.mjs', '/My files/server.mjs', 0],
+    ['file:///C:/My%20files/', 'C:/My files/server.mjs', 0],
     ['~/pets/server.mjs', '~/pets/server.mjs', 1],
   ])('takes the path %s as people type it', (serverPath, file, warningCount) => {
     const { entry, warnings } = client('cursor', { kind: 'bundle', serverPath });

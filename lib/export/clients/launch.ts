@@ -1,4 +1,5 @@
 import { unicodeEscape } from '../../base/text.ts';
+import { percentDecoded } from '../../base/url.ts';
 import type { Settings } from '../../settings/schema.ts';
 import { isShareableUrl } from '../shareable-url.ts';
 import { type Connection, ExportError } from '../targets.ts';
@@ -41,12 +42,29 @@ function pathWithoutExpansions(path: string): string {
   return path;
 }
 
-/** People paste the folder as often as the file, and Windows copies a path with its quotes. */
+const WINDOWS_PATH = /^([a-z]:|\\)\\/i;
+/** A shell's quotes and escapes. A quote inside a name, as in `O'Neil`, is not one, unless it follows an escape. */
+const SHELL_QUOTING = /(?<=^|\/|\\.)(?:'([^']*)'|"((?:[^"\\]|\\.)*)")|\\([^\w])/gs;
+
+/** File managers and terminals copy a path as a URL, in quotes or with escapes. A client takes it literally. */
+export function plainPath(typed: string): string {
+  const text = typed.trim().replace(/^[“‘](.*)[”’]$/s, '$1');
+  if (/^file:\/\//i.test(text)) return percentDecoded(text.replace(/^file:\/\/(localhost)?(\/(?=[a-z]:))?/i, ''));
+  // PowerShell writes `& 'C:\O''Neil'`. On Windows a backslash escapes nothing.
+  const [, quote, inner = text] = /^(?:& )?(["'])(.*)\1$/s.exec(text) ?? [];
+  if (/^[a-z]:/i.test(inner) || !inner.includes('/')) return quote === "'" ? inner.replaceAll("''", "'") : inner;
+  return text.replace(
+    SHELL_QUOTING,
+    (_, single, double, escaped) => single ?? escaped ?? double.replace(/\\([$`"\\])/g, '$1'),
+  );
+}
+
+/** People paste the folder as often as the file. */
 export function serverFile(typed: string): string {
-  const path = typed.trim().replace(/^"(.*)"$/s, '$1');
+  const path = plainPath(typed);
   if (path === '') throw new ExportError("Give the path of the bundle's server.mjs.");
   if (/\.m?js$/.test(path)) return path;
-  const separator = /^([a-z]:|\\)\\/i.test(path) ? '\\' : '/';
+  const separator = WINDOWS_PATH.test(path) ? '\\' : '/';
   return `${path.replace(/[\\/]$/, '')}${separator}server.mjs`;
 }
 
