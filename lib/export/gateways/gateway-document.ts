@@ -71,7 +71,9 @@ function parametersOf(tool: Tool): Json[] {
 function requestBodyOf(tool: Tool): Json | undefined {
   const { operation } = tool;
   const { document } = tool.catalog;
-  const omitted = tool.plan().body?.omittedFields ?? [];
+  const omitted = tool.plan().body?.omittedFields;
+  // The tool sends no body: it is omitted, or each of its fields is.
+  if (!omitted) return undefined;
   if (omitted.length === 0) return operation.source.requestBody;
   const body = resolved(document, operation.source.requestBody);
   const content = mapValues(objectOf(body.content), (media) => {

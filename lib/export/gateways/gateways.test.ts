@@ -282,6 +282,21 @@ describe.each(['oas2mcp', 'arion'])("%s's document", (target) => {
     expect(warnings.join()).not.toContain('skips');
   });
 
+  it('has no body that is omitted whole, or that holds only a credential', () => {
+    const form = (properties) => ({
+      content: { 'application/x-www-form-urlencoded': { schema: { type: 'object', properties } } },
+    });
+    const source = documentOf(
+      {
+        '/leave': { post: { requestBody: form({ token: { ...string, description: 'Authentication token' } }) } },
+        '/ping': { post: { operationId: 'ping', requestBody: form({ note: string }) } },
+      },
+      { security: [{ key: [] }], components: { securitySchemes: { key: { type: 'http', scheme: 'bearer' } } } },
+    );
+    const { paths } = written(source, { operations: { ping: { omit: ['body'] } } }).document;
+    expect([paths['/leave'].post.requestBody, paths['/ping'].post.requestBody]).toEqual([undefined, undefined]);
+  });
+
   it('has references to whole components only, and no operation that is left out', () => {
     const node = { type: 'object', properties: { example: { $ref: '#/components/schemas/Tree/properties/root' } } };
     const source = documentOf(
