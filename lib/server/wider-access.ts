@@ -1,4 +1,5 @@
-import { counterpartIn, newTools, toolNames, widening } from '../mapping/restrictions/widening.ts';
+import { earlierTools } from '../mapping/matching/match-catalogs.ts';
+import { newTools, toolNames, widening } from '../mapping/restrictions/widening.ts';
 import { byIdentity, identityOf, nameOf } from '../node/credential-bindings.ts';
 import type { LoadedSource } from '../node/load-source.ts';
 import type { Role } from '../settings/config.ts';
@@ -46,12 +47,12 @@ function implies(rule: Role, other: Role): boolean {
 function roleChanges(old: LoadedSource, { catalog, config }: LoadedSource): string[] {
   if (!old.config.roles) return [];
   if (!config.roles) return ['`roles` are gone'];
-  const earlier = counterpartIn(old.catalog);
+  const earlier = earlierTools(old.catalog, catalog);
   const oldRules = old.config.roles.map((role) => ({ role, grants: compileRole(role, old.catalog) }));
   return config.roles.flatMap((role, index) => {
     const [grants, held] = [compileRole(role, catalog), oldRules.filter((rule) => implies(role, rule.role))];
     const gained = catalog.tools.filter(({ operation }) => {
-      const was = earlier(operation);
+      const was = earlier.get(operation);
       return was && grants(operation) && !held.some((rule) => rule.grants(was.operation));
     });
     return gained.length > 0 ? [`\`roles.${index}\` grants more: ${toolNames(gained)}`] : [];

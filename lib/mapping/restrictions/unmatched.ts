@@ -1,19 +1,19 @@
 import { closestName, overlappingName } from '../../base/closest-name.ts';
 import { groupBy, groupByEach } from '../../base/group-by.ts';
 import { isObject, type Json, listOf, objectOf } from '../../base/json.ts';
-import { once } from '../../base/once.ts';
+import { once, oncePer } from '../../base/once.ts';
 import { dereference } from '../../base/pointer.ts';
-import { INTENT_OF_VERB } from '../../base/verbs.ts';
 import type { Document } from '../../document/document.ts';
 import { SettingsError } from '../../settings/schema.ts';
 import type { Catalog, Operation, Tool, UndeclaredField, Unmatched } from '../catalog.ts';
 import type { OperationContext } from '../context.ts';
 import { declaredParameters } from '../inputs/declared-parameters.ts';
 import { parameterVanishes, wouldVanish } from '../inputs/empty-values.ts';
+import { earlierTools, matchCatalogs } from '../matching/match-catalogs.ts';
+import { nearOperationName } from '../matching/near-matches.ts';
 import { compilePatterns, hasWildcard, respelledAt } from './patterns.ts';
 import { ADDED_PREFIX, namesBody, type WrittenPin, writtenPins } from './pinned-arguments.ts';
 import { PRUNED_MARK, type Usage, wasExported } from './usage.ts';
-import { counterpartIn } from './widening.ts';
 import { looseParts, splitName } from './wire-names.ts';
 
 // Restrictions that match nothing. Each would leave open what it was written to close, so each stops a load.
@@ -38,22 +38,6 @@ function nearName(entry: string, names: string[], prefix = ''): Successor | unde
   return near === undefined ? undefined : suggestion(prefix + near);
 }
 
-/** `repoGet` is spelt much like `repoDelete`, but whoever took it for the successor would serve the deletion. */
-function nearOperation(entry: string, names: string[]): Successor | undefined {
-  const read = (name: string) => {
-    const words = (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? []).map((word) => word.toLowerCase());
-    const intents = words.flatMap((word) => INTENT_OF_VERB.get(word) ?? []);
-    return { name, intents, meaning: words.map((word) => INTENT_OF_VERB.get(word) ?? word).join(' ') };
-  };
-  const wanted = read(entry);
-  const alike = names
-    .map(read)
-    .filter(({ intents }) => intents.length === 0 || wanted.intents.every((intent) => intents.includes(intent)));
-  const synonym = alike.find(({ meaning }) => meaning !== '' && meaning === wanted.meaning);
-  const candidates = alike.map(({ name }) => name);
-  return synonym ? suggestion(synonym.name) : nearName(entry, candidates);
-}
-
 /** The tool that a pattern would match by its listed name, or in another case. */
 function misspelledTool({ tools }: Catalog, pattern: string): Tool | undefined {
   const folded = pattern.startsWith('re:') ? `re:(?i)${pattern.slice(3)}` : pattern.toLowerCase();
@@ -65,15 +49,10 @@ function misspelledTool({ tools }: Catalog, pattern: string): Tool | undefined {
   return spellings.find(compilePatterns([folded], spellings, 'exclude'))?.tool;
 }
 
-/** The operation that has kept the route or the raw name of what the entry matched before a reload. */
-function renamedOperation({ operations }: Catalog, entry: string, earlier: Catalog): Operation | undefined {
-  const was = earlier.operations.find(compilePatterns([entry], earlier.operations, 'exclude'));
-  if (!was) return undefined;
-  return (
-    operations.find(({ key }) => key === was.key) ??
-    respelledAt(operations, was.key)[0] ??
-    operations.find(({ rawName }) => rawName === was.rawName)
-  );
+/** What has become of the operation that the entry matched in the earlier version. */
+function renamedOperation(catalog: Catalog, entry: string, earlier: Catalog): Operation | undefined {
+  const matched = compilePatterns([entry], earlier.operations, 'exclude');
+  return matchCatalogs(earlier, catalog).matches.find(({ before }) => matched(before.operation))?.after.operation;
 }
 
 function operationSuccessor(catalog: Catalog, entry: string, earlier?: Catalog): Successor | undefined {
@@ -94,7 +73,8 @@ function operationSuccessor(catalog: Catalog, entry: string, earlier?: Catalog):
   if (renamed) return named(renamed, 'What it matched is now');
   const meant = misspelledTool(catalog, entry);
   if (meant) return named(meant.operation, `Entries heed case and read the raw name or route: ${meant.name} is`);
-  return nearOperation(entry, operations.map(entryFor));
+  const near = nearOperationName(entry, operations.map(entryFor));
+  return near === undefined ? undefined : suggestion(near);
 }
 
 /** Looking for a successor reads every operation, and a list may hold thousands of entries. */
@@ -213,10 +193,13 @@ function undeclaredFields(tool: Tool, document = tool.catalog.document): Undecla
 }
 
 /** An operation's own entry may add a field that the document forgot. It is a mistake only when something says so. */
-function mistakenFields(tool: Tool, before: Tool | undefined): UndeclaredField[] {
+function mistakenFields(tool: Tool, earlier: Tool[]): UndeclaredField[] {
   const wasDeclared = (key: string) =>
-    before?.pins().applied.some((entry) => entry.key === key) &&
-    !undeclaredFields(before).some(({ entry }) => entry.key === key);
+    earlier.some(
+      (before) =>
+        before.pins().applied.some((entry) => entry.key === key) &&
+        !undeclaredFields(before).some(({ entry }) => entry.key === key),
+    );
   return undeclaredFields(tool).filter(
     ({ entry, meant, object }) => meant || object === 'closed' || wasDeclared(entry.key),
   );
@@ -232,16 +215,21 @@ export function warnOfUndeclaredFields({ document, chosen, report }: OperationCo
   }
 }
 
+const toolsById = oncePer(({ tools }: Catalog) =>
+  groupByEach(tools, ({ operation }) => [operation.rawName, operation.key]),
+);
+
 /** The entries under `operations.<id>` that the tools of that id do not have, or the id if no operation has it. */
 function operationMisses(catalog: Catalog, pins: WrittenPin[], { usage, earlier }: Search): Miss[] {
-  const byId = once(() => groupByEach(catalog.tools, ({ operation }) => [operation.rawName, operation.key]));
-  const before = once(() => earlier && counterpartIn(earlier));
+  const before = once(() => earlier && earlierTools(earlier, catalog));
   return [...groupBy(pins, ({ id }) => id)].flatMap(([id, entries]) => {
     if (id === undefined) return [];
     if (usage.unused('operations').has(id)) return operationMiss(catalog, ['operations', id], id, earlier);
-    const tools = byId().get(id) ?? respelledAt(catalog.operations, id).flatMap(({ key }) => byId().get(key) ?? []);
+    const byId = toolsById(catalog);
+    const tools = byId.get(id) ?? respelledAt(catalog.operations, id).flatMap(({ key }) => byId.get(key) ?? []);
     if (tools.length === 0) return [];
-    const mistaken = tools.flatMap((tool) => mistakenFields(tool, before()?.(tool.operation)));
+    const named = (earlier && toolsById(earlier).get(id)) ?? [];
+    const mistaken = tools.flatMap((tool) => mistakenFields(tool, named.concat(before()?.get(tool.operation) ?? [])));
     const unused = [...tools.flatMap((tool) => tool.pins().unapplied), ...mistaken.map(({ entry }) => entry)];
     const among = tools.map(({ operation }) => operation);
     return entries.flatMap(({ key, pin, path }) => {

@@ -2,21 +2,12 @@
 import { groupBy } from '../../base/group-by.ts';
 import { valueKey } from '../../base/json.ts';
 import { someOf } from '../../base/wording.ts';
-import { routeShape } from '../../document/paths.ts';
-import type { Catalog, Operation, Tool } from '../catalog.ts';
+import type { Catalog, Tool } from '../catalog.ts';
 import { isUnchecked, operationSettings } from '../context.ts';
+import { earlierTools } from '../matching/match-catalogs.ts';
 import { serverOf } from '../security/servers.ts';
 import { pinEntries } from './pinned-arguments.ts';
 import { partsOf, startsWith } from './wire-names.ts';
-
-/** Finds an operation's tool in another version of its document, where its placeholders may have other names. */
-export function counterpartIn({ tools }: Catalog): (operation: Operation) => Tool | undefined {
-  const byKey = new Map(tools.map((tool) => [tool.operation.key, tool]));
-  // The raw name keeps apart two operations whose routes differ in names alone.
-  const identity = ({ key, rawName, source }: Operation) => `${routeShape(key)} ${source.operationId ? rawName : ''}`;
-  const byShape = new Map(tools.map((tool) => [identity(tool.operation), tool]));
-  return (operation) => byKey.get(operation.key) ?? byShape.get(identity(operation));
-}
 
 function lostPins(before: Tool, tool: Tool): string[] {
   const { settings } = before.catalog;
@@ -52,10 +43,10 @@ export function newTools(tools: Tool[]): string[] {
 /** A line for each change. It names settings, and never their values. */
 export function widening(before: Catalog, after: Catalog, describeNew = newTools): string[] {
   const [old, now] = [before.settings, after.settings];
-  const earlier = counterpartIn(before);
+  const earlier = earlierTools(before, after);
   const origins = after.origins().filter((origin) => !before.origins().includes(origin));
   const changes = after.tools.flatMap((tool) => {
-    const was = earlier(tool.operation);
+    const was = earlier.get(tool.operation);
     if (!was) return [];
     // A server's path or query may name the sandbox, and a plain header the tenant.
     const server = serverFor(tool);
@@ -73,7 +64,7 @@ export function widening(before: Catalog, after: Catalog, describeNew = newTools
   const spanning = now.multiSegment.filter((name) => !old.multiSegment.includes(name));
   return [
     ...(old.readOnly && !now.readOnly ? ['`readOnly` is lifted'] : []),
-    ...describeNew(after.tools.filter(({ operation }) => !earlier(operation))),
+    ...describeNew(after.tools.filter(({ operation }) => !earlier.has(operation))),
     ...[...groupBy(changes, ({ text }) => text)].map(
       ([text, all]) => `${text} for ${toolNames(all.map(({ tool }) => tool))}`,
     ),

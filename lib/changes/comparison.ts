@@ -1,0 +1,97 @@
+/** What changes for the tools between two versions of an API. It is plain data: `diff --json` prints it as it is. */
+import type { Json } from '../base/json.ts';
+
+export type ChangeKind =
+  | 'added'
+  | 'removed'
+  | 'renamed'
+  | 'route'
+  | 'became-write'
+  | 'became-read'
+  | 'description'
+  | 'server'
+  | 'security'
+  | 'body-type'
+  | 'output-schema'
+  | 'pin-lost'
+  | 'unchecked'
+  | 'argument-added'
+  | 'argument-removed'
+  | 'argument-renamed'
+  | 'argument-required'
+  | 'argument-optional'
+  | 'argument-type'
+  | 'argument-values'
+  | 'argument-limit'
+  | 'argument-default'
+  /** The tool is listed differently in some other way, such as an argument's description. */
+  | 'details';
+
+export interface Marks {
+  /** A call that worked may now be refused, or do something else. */
+  breaks: boolean;
+  /** A caller can do something that it could not. */
+  widens: boolean;
+}
+
+export interface Change extends Marks {
+  kind: ChangeKind;
+  /** One line, with names in backticks. It never holds a setting's value. */
+  message: string;
+  /** Such as `limit` or `body.lines[].sku`. */
+  argument?: string;
+  before?: Json;
+  after?: Json;
+}
+
+export interface ToolVersion {
+  name: string;
+  /** `GET /pets/{id}` */
+  key: string;
+  /** Whether it only reads. */
+  safe: boolean;
+  tokens?: number;
+}
+
+/** Its marks are those of any of its changes. */
+export interface ToolChange extends Marks {
+  status: 'added' | 'removed' | 'changed';
+  /** The new name, or that of a removed tool. */
+  name: string;
+  before?: ToolVersion;
+  after?: ToolVersion;
+  /** Worst first, and never empty. */
+  changes: Change[];
+  /** For a removed tool, an operation that may have taken its place, and the reverse. It is only a guess. */
+  near?: { name: string; key: string };
+}
+
+/** An entry of the settings that applied to the old version, or is a restriction, and matches nothing in the new one. */
+export interface StaleSetting extends Marks {
+  /** The list or map that holds the entry, such as `['exclude']` or `['operations', 'listPets', 'fixed']`. */
+  setting: string[];
+  entry: string;
+  /** What to write in its place, if something is likely. */
+  successor?: string;
+  message: string;
+}
+
+export interface ApiVersion {
+  title: string;
+  version: string;
+  tools: number;
+  /** Of all tools, as if each were listed. */
+  tokens?: number;
+}
+
+export interface Comparison {
+  before: ApiVersion;
+  after: ApiVersion;
+  /** Only those that differ: what widens access first, then what breaks a caller, and by name within each. */
+  tools: ToolChange[];
+  /** New operations that get no tool, and why. */
+  leftOut: { name: string; key: string; safe: boolean; reason: string }[];
+  staleSettings: StaleSetting[];
+  /** Wider access that belongs to no one tool, such as a lifted `readOnly` or a new origin. */
+  widerAccess: string[];
+}
