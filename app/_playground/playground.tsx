@@ -1,7 +1,7 @@
 'use client';
 
 import { useTheme } from 'next-themes';
-import { type ReactNode, useEffect } from 'react';
+import { lazy, type ReactNode, Suspense, useEffect } from 'react';
 import { Toaster } from 'sonner';
 import { Header } from './shell/header.tsx';
 import { PaneSwitch } from './shell/pane-switch.tsx';
@@ -12,12 +12,18 @@ import { restoreDraft } from './state/drafts.ts';
 import { keepLaunchToken } from './state/launch-token.ts';
 import { usePlayground } from './state/store.ts';
 import { startSync } from './state/sync.ts';
+import { refusedEdit } from './state/typed.ts';
+import { keepTyped } from './state/typed-storage.ts';
 import { showError } from './ui/toast.ts';
+
+const RefusedEdit = lazy(() => import('./settings/refused-edit.tsx'));
 
 export function Playground({ children }: { children?: ReactNode }) {
   const { resolvedTheme } = useTheme();
   const hasOverlays = usePlayground((state) => state.overlays.length > 0);
+  const refused = usePlayground((state) => refusedEdit(state)?.field);
   useEffect(startSync, []);
+  useEffect(keepTyped, []);
   useEffect(listenForUndo, []);
   useEffect(() => {
     keepLaunchToken();
@@ -28,6 +34,7 @@ export function Playground({ children }: { children?: ReactNode }) {
     <div className="flex h-dvh flex-col overflow-hidden">
       <Header />
       <Panes />
+      <Suspense>{refused && <RefusedEdit field={refused} />}</Suspense>
       <PaneSwitch />
       <DropZone />
       <Toaster

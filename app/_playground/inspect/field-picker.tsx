@@ -31,7 +31,6 @@ export function FieldPicker({ detail }: { detail: ToolDetail }) {
   const { value: tokens } = useEngine('resultTokens', [detail.key]);
   if (!view) return null;
   const { expression, isHandWritten, fields } = view;
-  const write = (select: string) => editOperation(detail, () => ({ select: select.trim() || undefined }));
   const toggle = (path: string[]) =>
     report(editOperation(detail, async () => ({ select: await engine().toggleField(detail.key, path) })));
   return (
@@ -41,7 +40,7 @@ export function FieldPicker({ detail }: { detail: ToolDetail }) {
       actions={
         <>
           {expression && (
-            <Button small variant="ghost" onClick={() => report(write(''))}>
+            <Button small variant="ghost" onClick={() => report(editOperation(detail, () => ({ select: undefined })))}>
               Clear
             </Button>
           )}
@@ -72,7 +71,7 @@ export function FieldPicker({ detail }: { detail: ToolDetail }) {
         label="Default select"
         placeholder="The whole response. Or write a JMESPath here."
         value={expression ?? ''}
-        onCommit={write}
+        field={{ kind: 'operation', name: 'select', key: detail.key, entry: detail.entry }}
         className="py-1.5 font-mono text-xs placeholder:font-sans"
       />
       {tokens?.problem && <Notice tone="warn">{tokens.problem}</Notice>}

@@ -39,14 +39,14 @@ export default function ToolTab() {
         <CommittedText
           label="Tool name"
           value={detail.bareName}
-          onCommit={(name) => editOperation(detail, () => ({ name: name.trim() || undefined }))}
+          field={{ kind: 'operation', name: 'name', key: detail.key, entry: detail.entry }}
           className={`${IN_PLACE} font-mono font-semibold text-base!`}
         />
         <CommittedText
           multiline
           label="Tool description"
           value={detail.description}
-          onCommit={(description) => editOperation(detail, () => ({ description: description.trim() || undefined }))}
+          field={{ kind: 'operation', name: 'description', key: detail.key, entry: detail.entry }}
           className={IN_PLACE}
         />
         <p className="text-2xs text-muted">Click the name or description to edit it; clear it to reset it.</p>

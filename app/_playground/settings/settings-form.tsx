@@ -96,7 +96,7 @@ function SettingRow({ field: { name, description, kind, choices, fallback, text 
         <CommittedText
           id={id}
           value={text}
-          onCommit={commit}
+          field={{ kind: 'setting', name }}
           multiline={kind === 'lines' || kind === 'yaml' || name === 'instructions'}
           placeholder={fallback || (EXAMPLES[name] && `e.g. ${EXAMPLES[name]}`)}
           className="py-1.5 font-mono text-xs placeholder:font-sans"

@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import { setSettings, usePlayground } from '../state/store.ts';
+import { typedIn } from '../state/typed.ts';
 import { Button } from '../ui/button.tsx';
 import { Segmented } from '../ui/choice.tsx';
 import { Notice } from '../ui/notice.tsx';
@@ -12,7 +13,11 @@ const VIEWS = { form: 'Form', yaml: 'YAML', compare: 'Compare presets' };
 const SHOWN_PROBLEMS = 8;
 
 export default function SettingsTab() {
-  const [view, setView] = useState<keyof typeof VIEWS>('form');
+  const hasTypedYaml = usePlayground((state) => typedIn(state, { kind: 'yaml' }) !== undefined);
+  const [view, setView] = useState<keyof typeof VIEWS>(hasTypedYaml ? 'yaml' : 'form');
+  const sought = usePlayground((state) => state.sought?.kind);
+  const soughtView = sought && ({ yaml: 'yaml', setting: 'form', operation: view } as const)[sought];
+  if (soughtView && soughtView !== view) setView(soughtView);
   const isDefault = usePlayground((state) => Object.keys(state.settings).length === 0);
   const problems = usePlayground((state) => state.overview?.settingsProblems) ?? [];
   const unmatched = usePlayground((state) => state.overview?.unmatched) ?? [];

@@ -1,9 +1,7 @@
-import { engine } from '../engine/engine.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { usePlayground } from '../state/store.ts';
 import { CommittedText } from '../ui/committed-text.tsx';
 import { Pending } from '../ui/pending.tsx';
-import { editSettings } from './edit-settings.ts';
 
 export function SettingsYaml() {
   const settings = usePlayground((state) => state.settings);
@@ -15,7 +13,7 @@ export function SettingsYaml() {
         multiline
         label="Settings as YAML"
         value={text}
-        onCommit={(typed) => editSettings(() => engine().readSettings(typed))}
+        field={{ kind: 'yaml' }}
         placeholder={'# Everything is at its default. For example:\ninclude: ["GET *"]\ndetail: compact'}
         className="max-h-[60vh]! min-h-56 py-2 font-mono text-xs"
       />

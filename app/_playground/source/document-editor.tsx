@@ -26,30 +26,38 @@ function mountEditor(parent: HTMLElement): () => void {
   let shown: { id?: string; revision?: string } = {};
   let pause: ReturnType<typeof setTimeout> | undefined;
 
-  function commit(): void {
+  function endPause(): void {
     clearTimeout(pause);
+    if (pause) usePlayground.setState({ flushText: undefined });
     pause = undefined;
+  }
+
+  function commit(): void {
+    endPause();
     if (usePlayground.getState().draft?.id !== shown.id) return;
     editText(view.state.doc.toString());
     shown.revision = usePlayground.getState().draft?.revision;
   }
+
+  const flush = () => void (pause && commit());
 
   const extensions = [
     problemLine.of([]),
     EditorView.updateListener.of(({ docChanged, state }) => {
       if (!docChanged) return;
       clearTimeout(pause);
-      if (state.doc.length < LARGE_CHARS) commit();
-      else pause = setTimeout(commit, PAUSE_MS);
+      if (state.doc.length < LARGE_CHARS) return commit();
+      pause = setTimeout(commit, PAUSE_MS);
+      usePlayground.setState({ flushText: commit });
     }),
     EditorView.domEventHandlers({
-      blur: () => void (pause && commit()),
+      blur: flush,
       paste({ clipboardData }) {
         const text = clipboardData?.getData('text/plain') ?? '';
         const { from, to } = view.state.selection.main;
         const isWhole = WHOLE_DOCUMENT.test(text.slice(0, 2000)) || isPastedOverlay(text);
         if (!text || !(to - from === view.state.doc.length || isWhole)) return false;
-        if (pause) commit();
+        flush();
         openPasted(text).catch(showError);
         return true;
       },
@@ -62,7 +70,7 @@ function mountEditor(parent: HTMLElement): () => void {
     const { draft, reveal, documentProblem } = state;
     const isOther = draft !== undefined && draft.revision !== shown.revision;
     if (isOther) {
-      clearTimeout(pause);
+      endPause();
       shown = { id: draft.id, revision: draft.revision };
       view.setState(
         EditorState.create({
@@ -86,7 +94,11 @@ function mountEditor(parent: HTMLElement): () => void {
     following = setTimeout(follow);
   });
   follow();
+  // Before `pagehide`, when the draft is saved.
+  addEventListener('beforeunload', flush);
   return () => {
+    flush();
+    removeEventListener('beforeunload', flush);
     unsubscribe();
     clearTimeout(following);
     view.destroy();

@@ -3,7 +3,9 @@ import { create } from 'zustand';
 import type { Diagnostic } from '../../../lib/document/document.ts';
 import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
+import { withoutBlanks } from '../settings/changes.ts';
 import type { DocumentProblem, Overview } from '../worker/views.ts';
+import type { Field, Typed } from './typed.ts';
 
 export const TABS = ['tool', 'try', 'list', 'context', 'checks', 'clients', 'settings'] as const;
 export type Tab = (typeof TABS)[number];
@@ -26,6 +28,25 @@ export interface Draft {
   /** The names of the overlays that were opened with it, which stay even if it turns out to be another API. */
   ownOverlays?: string[];
 }
+
+/** How far the worker has followed the page. Only `sync-machine.ts` and its runner use it. */
+export interface SyncState {
+  /** The revision that the worker last tried to load, whether or not that worked. */
+  tried?: string;
+  /** The last text that loaded. It stays in the preview while a newer one is broken. */
+  good?: Draft;
+  /** Set while the running worker has `good`, with what was applied to it so far. */
+  held?: { settings?: Settings; overlays?: OverlayText[] };
+  /** What the worker is doing. The answer to any other step is dropped. */
+  step?: Step;
+  /** Since the person last changed anything. */
+  crashes: number;
+}
+
+export type Step =
+  | { kind: 'load'; draft: Draft }
+  | { kind: 'apply'; revision: string; settings: Settings; overlays: OverlayText[] }
+  | { kind: 'check'; typed: Typed; settings: Settings };
 
 export interface PlaygroundState {
   draft?: Draft;
@@ -51,6 +72,13 @@ export interface PlaygroundState {
   /** Tokens by operation key, filled in over time. */
   costs: ReadonlyMap<string, number>;
   counted: boolean;
+  sync: SyncState;
+  /** Of every API. `typedHere` gives the open one's. */
+  typed: Typed[];
+  /** The field that should take the focus as soon as it is shown. */
+  sought?: Field;
+  /** Set while the editor has text that the draft does not have yet, and hands that text over. */
+  flushText?(): void;
   work?: { label: string; cancel(): void };
   /** Where the editor should go. */
   reveal?: { line: number; column: number; focus: boolean };
@@ -65,6 +93,8 @@ const initial: PlaygroundState = {
   ticking: new Map(),
   costs: new Map(),
   counted: false,
+  sync: { crashes: 0 },
+  typed: [],
 };
 
 /** Undo and redo, in `usePlayground.temporal`, cover the settings and the overlays. The editor has its own history. */
@@ -86,12 +116,7 @@ export function changeSettings(change: Settings): void {
   setSettings(withoutBlanks({ ...usePlayground.getState().settings, ...change }));
 }
 
-/** Leaves out what says nothing, so that links and configs hold choices only. */
-export function withoutBlanks<T extends object>(record: T): T {
-  const isBlank = (value: unknown) =>
-    value === undefined || (typeof value === 'object' && value !== null && Object.keys(value).length === 0);
-  return Object.fromEntries(Object.entries(record).filter(([, value]) => !isBlank(value))) as T;
-}
+export { withoutBlanks };
 
 export function showTab(tab: Tab): void {
   usePlayground.setState({ tab, pane: 'inspector' });

@@ -1,7 +1,5 @@
 import { Globe } from 'lucide-react';
 import { DEMO_ORIGIN } from '../../../lib/samples/demo/origin.ts';
-import { engine } from '../engine/engine.ts';
-import { editSettings } from '../settings/edit-settings.ts';
 import { changeSettings, usePlayground } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
 import { CommittedText } from '../ui/committed-text.tsx';
@@ -33,7 +31,7 @@ export function LiveSetup({ callable, origins }: { callable: Callable; origins: 
             label="Base URL"
             placeholder="Or another base URL"
             value={baseUrl}
-            onCommit={(text) => editSettings((settings) => engine().readSetting(settings, 'baseUrl', text))}
+            field={{ kind: 'setting', name: 'baseUrl' }}
             className="text-xs"
           />
         </div>

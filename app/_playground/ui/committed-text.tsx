@@ -1,11 +1,12 @@
 import clsx from 'clsx';
-import { type KeyboardEvent, useId, useState } from 'react';
-import { messageOf } from '../../../lib/base/errors.ts';
+import { type KeyboardEvent, useEffect, useId, useRef } from 'react';
+import { usePlayground } from '../state/store.ts';
+import { type Field, submitted, takenBack, typedIn, typing } from '../state/typed.ts';
 
 interface CommittedTextProps {
+  field: Field;
+  /** What the settings say now. */
   value: string;
-  /** Resolves to an error message, which keeps the typed text in place, or to undefined on success. */
-  onCommit(text: string): Promise<string | undefined>;
   multiline?: boolean;
   id?: string;
   label?: string;
@@ -13,25 +14,34 @@ interface CommittedTextProps {
   className?: string;
 }
 
-/** A text field that commits on Enter or blur, so that one edit is one step of undo. Escape cancels the edit. */
-export function CommittedText({ value, onCommit, multiline, label, className, ...props }: CommittedTextProps) {
-  const [edit, setEdit] = useState<{ of: string; text: string; problem?: string }>();
-  const problemId = useId();
-  // The typed text is dropped once the value changes, by this commit or by an undo.
-  if (edit && edit.of !== value) setEdit(undefined);
+const { setState } = usePlayground;
+const submit = (again?: Field) => setState((state) => submitted(state, again));
 
-  async function commit() {
-    if (!edit || edit.text === value) return setEdit(undefined);
-    const problem = await onCommit(edit.text).catch(messageOf);
-    setEdit((latest) => (latest !== edit ? latest : problem ? { ...edit, problem } : undefined));
-  }
+/** A text field that commits on Enter or blur, so that one edit is one step of undo. Escape takes the edit back. */
+export function CommittedText({ field, value, multiline, label, className, ...props }: CommittedTextProps) {
+  const typed = usePlayground((state) => typedIn(state, field));
+  const isSought = usePlayground((state) => typed !== undefined && state.sought === typed.field);
+  const problemId = useId();
+  const input = useRef<HTMLInputElement & HTMLTextAreaElement>(null);
+
+  useEffect(() => {
+    if (!isSought) return;
+    input.current?.focus();
+    input.current?.scrollIntoView({ block: 'center' });
+    setState({ sought: undefined });
+  }, [isSought]);
 
   function onKeyDown(event: KeyboardEvent) {
-    if (event.key === 'Escape') setEdit(undefined);
-    if (event.key !== 'Enter' || event.nativeEvent.isComposing || (multiline && !event.metaKey && !event.ctrlKey))
-      return;
+    if (event.nativeEvent.isComposing) return;
+    if (event.key === 'Escape') setState((state) => takenBack(state, field));
+    if (event.key !== 'Enter' || (multiline && !event.metaKey && !event.ctrlKey)) return;
     event.preventDefault();
-    void commit();
+    submit(field);
+  }
+
+  function onChange(text: string) {
+    const isUndone = text === value && typed?.status !== 'applied';
+    setState((state) => (isUndone ? takenBack(state, field) : typing(state, field, text)));
   }
 
   const Tag = multiline ? 'textarea' : 'input';
@@ -39,20 +49,21 @@ export function CommittedText({ value, onCommit, multiline, label, className, ..
     <div className="min-w-0 flex-1">
       <Tag
         {...props}
+        ref={input}
         aria-label={label}
-        aria-invalid={edit?.problem !== undefined}
-        aria-describedby={edit?.problem ? problemId : undefined}
+        aria-invalid={typed?.problem !== undefined}
+        aria-describedby={typed?.problem ? problemId : undefined}
         spellCheck={false}
         autoComplete="off"
-        value={edit?.text ?? value}
-        onChange={({ target }) => setEdit({ of: value, text: target.value })}
-        onBlur={commit}
+        value={typed?.text ?? value}
+        onChange={({ target }) => onChange(target.value)}
+        onBlur={() => submit()}
         onKeyDown={onKeyDown}
         className={clsx('control block', multiline && 'field-sizing-content max-h-60 resize-none', className)}
       />
-      {edit?.problem && (
+      {typed?.problem && (
         <p id={problemId} role="alert" className="wrap-anywhere mt-1 whitespace-pre-line text-bad text-xs">
-          {edit.problem}
+          {typed.problem}
         </p>
       )}
     </div>

@@ -37,7 +37,7 @@ const methods = {
   ...lazily(() => import('./compare.ts'), ['comparePresets', 'diffOperation']),
   ...lazily(
     () => import('./settings-text.ts'),
-    ['settingFields', 'settingsYaml', 'checkSettings', 'readSettings', 'readSetting'],
+    ['settingFields', 'settingsYaml', 'checkSettings', 'readTyped', 'readSetting'],
   ),
 
   tick: (settings: Settings, tick: Tick) => applyTick(session().catalog.operations, settings, tick),

@@ -12,6 +12,9 @@ import {
   SettingsError,
   settingsSchema,
 } from '../../../lib/settings/schema.ts';
+import { withOperation, withoutBlanks } from '../settings/changes.ts';
+import type { Field, Typed, Verdict } from '../state/typed.ts';
+import { mergeEdits } from './merge-edits.ts';
 import { session } from './session.ts';
 
 export type SettingName = keyof Settings;
@@ -91,8 +94,18 @@ export function checkSettings(settings: Settings): Promise<Checked> {
   return checked(() => settings);
 }
 
-export function readSettings(text: string): Promise<Checked> {
-  return checked(() => readYaml(text, []));
+/** The settings with typed text in them. `base` is what the text alone says. */
+export async function readTyped(settings: Settings, { field, text, base }: Typed): Promise<Verdict> {
+  const alone = await readField(base, field, text);
+  if ('problem' in alone) return alone;
+  const joined = await checked(() => mergeEdits(base, withoutBlanks(alone.settings), settings));
+  return 'problem' in joined ? joined : { settings: joined.settings, base: withoutBlanks(alone.settings) };
+}
+
+function readField(base: Settings, field: Field, text: string): Promise<Checked> {
+  if (field.kind === 'yaml') return checked(() => readYaml(text, []));
+  if (field.kind === 'setting') return readSetting(base, field.name, text);
+  return checkSettings(withOperation(base, field.entry, { [field.name]: text.trim() || undefined }));
 }
 
 export function readSetting(settings: Settings, name: SettingName, text: string): Promise<Checked> {
