@@ -152,3 +152,15 @@ test('the journey with the keyboard alone', async ({ page, site }) => {
   }
   api.close();
 });
+
+test('a row that is unticked in the Ticked view keeps the focus until the view changes', async ({ page }) => {
+  const [view, box] = [page.getByLabel('Show', { exact: true }), page.getByRole('checkbox', { name: 'getPostcard' })];
+  await visit(page);
+  await view.selectOption('Ticked');
+  await box.press('Space');
+  await expect(toolCount(page)).toHaveText('4 of 5 operations');
+  await expect(box).toBeFocused();
+  await view.selectOption('All');
+  await view.selectOption('Ticked');
+  await expect(box).toBeHidden();
+});

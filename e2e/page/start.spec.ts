@@ -1,7 +1,7 @@
 import { strToU8, zipSync } from 'fflate';
 import { notesDocument } from '../behaviour/notes-api.ts';
 import { folderWith } from '../support/cli.ts';
-import { sendJson, startLoopback } from '../support/loopback.ts';
+import { startLoopback } from '../support/loopback.ts';
 import {
   button,
   editor,
@@ -37,18 +37,13 @@ test('a broken document shows its line, column and cause, and the last good prev
   await expect(toolCount(page)).toHaveText('0 of 0 operations');
 });
 
-test('a zip, a dropped folder and a chosen one each open, and earlier drafts can be had back', async ({ page }) => {
+test('a zip, a file and a folder each open, and earlier drafts can be had back', async ({ page }) => {
   await visit(page);
   const zip = zipSync(Object.fromEntries(Object.entries(SPLIT).map(([name, text]) => [`api/${name}`, strToU8(text)])));
   await openFiles(page, { 'api.zip': zip });
   await expect(toolList(page)).toContainText('listBirds');
 
-  const dropped = folderWith({ 'spec/notes.json': NOTES, 'node_modules/other/openapi.yaml': SPLIT['openapi.yaml'] });
-  const devtools = await page.context().newCDPSession(page);
-  for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
-    const data = { items: [], files: [dropped.path], dragOperationsMask: 1 };
-    await devtools.send('Input.dispatchDragEvent', { type, x: 200, y: 300, data });
-  }
+  await openFiles(page, { 'notes.json': JSON.stringify(NOTES) });
   await expect(toolCount(page)).toHaveText('7 of 8 operations');
   await button(page, 'Back to previous draft').click();
   await expect(toolList(page)).toContainText('listBirds');
@@ -58,7 +53,6 @@ test('a zip, a dropped folder and a chosen one each open, and earlier drafts can
   await page.getByLabel('Folder', { exact: true }).setInputFiles(folder.path);
   await expect(toolList(page)).toContainText('countBirds');
   folder.remove();
-  dropped.remove();
 
   await button(page, 'Open').click();
   await page
@@ -66,6 +60,18 @@ test('a zip, a dropped folder and a chosen one each open, and earlier drafts can
     .getByRole('button', { name: /^Notes/ })
     .click();
   await expect(toolList(page)).toContainText('listNotes');
+});
+
+test('a dropped folder opens, without its node_modules', { tag: '@chromium' }, async ({ page }) => {
+  await visit(page);
+  const dropped = folderWith({ 'spec/notes.json': NOTES, 'node_modules/other/openapi.yaml': SPLIT['openapi.yaml'] });
+  const devtools = await page.context().newCDPSession(page);
+  for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
+    const data = { items: [], files: [dropped.path], dragOperationsMask: 1 };
+    await devtools.send('Input.dispatchDragEvent', { type, x: 200, y: 300, data });
+  }
+  await expect(toolCount(page)).toHaveText('7 of 8 operations');
+  dropped.remove();
 });
 
 test("a config restores its settings, a bundle its document too, and another API inherits neither's", async ({
@@ -82,32 +88,6 @@ test("a config restores its settings, a bundle its document too, and another API
   await expect(toolCount(page)).toHaveText('4 of 8 operations');
   await paste(page, { ...NOTES, info: { title: 'Other notes', version: '1' } });
   await expect(toolCount(page)).toHaveText('7 of 8 operations');
-});
-
-test.describe(() => {
-  test.use({ expectedErrors: /CORS|ERR_FAILED/ });
-
-  test('the browser fetches a URL, and offers the server when CORS stops it', async ({ page, site }) => {
-    const host = await startLoopback(({ url }, response) => {
-      const document = { ...NOTES, info: { title: url, version: '1' }, servers: [{ url: '/v9' }] };
-      sendJson(response, document, 200, url === '/open.json' ? { 'access-control-allow-origin': '*' } : {});
-    });
-    const fetchUrl = async (path: string) => {
-      await button(page, 'Open').click();
-      await page.getByLabel('Document URL').fill(host.origin + path);
-      await button(page, 'Fetch').click();
-    };
-    await visit(page, site.address);
-    await fetchUrl('/open.json');
-    await expect(figure(page, 'HTTP request')).toContainText(`GET ${host.origin}/v9/notes`);
-    await fetchUrl('/closed.json');
-    await button(page, `Allow ${host.host}`).click();
-    await button(page, 'Allow').click();
-    await expect(page.getByText(`${host.host} is allowed`)).toBeVisible();
-    await button(page, 'Fetch through the server').click();
-    await expect(page.getByRole('banner')).toContainText('/closed.json');
-    host.close();
-  });
 });
 
 test('long work shows progress and can be cancelled', async ({ page }) => {

@@ -3,6 +3,12 @@ import { type Site, startSite } from './site.ts';
 
 export { expect };
 
+/** In a stock Firefox, Playwright's `fill` assigns to `value`, which React takes for its own change and ignores. */
+function fillByEditing(): void {
+  const insert = (text: string) => void document.execCommand('insertText', false, text);
+  Object.defineProperty(window, '__pw_bidiInsertText', { get: () => insert, set() {} });
+}
+
 /** Each worker has one playground, as `baseURL`. Any console error fails a test, unless `expectedErrors` matches it. */
 export const test = base.extend<{ expectedErrors: RegExp | undefined; quietConsole: undefined }, { site: Site }>({
   site: [
@@ -14,6 +20,10 @@ export const test = base.extend<{ expectedErrors: RegExp | undefined; quietConso
     },
     { scope: 'worker' },
   ],
+  async context({ context, browserName }, use) {
+    if (browserName === 'firefox') await context.addInitScript(fillByEditing);
+    await use(context);
+  },
   baseURL: ({ site }, use) => use(site.origin),
   expectedErrors: [undefined, { option: true }],
   quietConsole: [

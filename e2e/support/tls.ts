@@ -18,13 +18,17 @@ export async function certificateFor(name: string) {
   return { cert, key, fingerprint: new X509Certificate(cert).fingerprint256 };
 }
 
-/** An HTTPS server on loopback that keeps each request's path and client. `routes` maps a path to JSON or a redirect. */
+/**
+ * An HTTPS server on loopback that keeps each request's path and client. `routes` maps a path to JSON or a redirect.
+ * Other sites may read the paths under `/cors/`.
+ */
 export async function startTls(options: ServerOptions, routes: Record<string, object | string> = {}) {
   const seen: { url: string; client?: string }[] = [];
   const counts = { connections: 0, bytes: 0 };
   const server = createServer(options, ({ url = '', socket }, response) => {
     seen.push({ url, client: (socket as TLSSocket).getPeerCertificate()?.subject?.CN as string | undefined });
     const answer = routes[url] ?? { secure: true };
+    if (url.startsWith('/cors/')) response.setHeader('access-control-allow-origin', '*');
     if (typeof answer === 'string') response.writeHead(307, { location: answer }).end();
     else sendJson(response, answer);
   });

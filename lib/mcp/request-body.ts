@@ -16,10 +16,12 @@ export async function readText(request: Request, maxBytes: number, lease?: Budge
   if (declared > maxBytes) return 413;
   // HTTP servers hold a body to its declared length, and reading it whole costs far less than a stream.
   if (declared <= (lease ? ORDINARY_BYTES : maxBytes)) return request.text();
-  const reader = request.body?.getReader();
+  // Firefox, where the page's own client sends these requests, has no `Request.body`.
+  if (!request.body) return request.text();
+  const reader = request.body.getReader();
   const decoder = new TextDecoder();
   let [text, size] = ['', 0];
-  for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) {
+  for (let chunk = await reader.read(); chunk.value; chunk = await reader.read()) {
     size += chunk.value.length;
     if (size > maxBytes) return 413;
     if (lease && !lease.tryAdd(chunk.value.length)) return 503;

@@ -20,10 +20,11 @@ function isInView(row: Row, view: View): boolean {
   return view === 'all' || view === (row.skipped ? 'skipped' : row.on ? 'on' : 'off');
 }
 
-export function filterRows(rows: Row[], query: string, view: View): Row[] {
+/** The rows with a key in `kept` stay even though they have left the view. */
+export function filterRows(rows: Row[], query: string, view: View, kept: ReadonlySet<string>): Row[] {
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
   return rows.filter((row) => {
-    if (!isInView(row, view)) return false;
+    if (!isInView(row, view) && !kept.has(row.key)) return false;
     if (words.length === 0) return true;
     const text = `${row.name} ${row.key} ${row.summary} ${row.tag ?? ''}`.toLowerCase();
     return words.every((word) => text.includes(word));

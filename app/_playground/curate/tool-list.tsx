@@ -21,10 +21,11 @@ interface ToolListProps {
   items: Item[];
   isFolded(tag: string | undefined): boolean;
   onFold(tag: string | undefined): void;
+  onFocus(item: Item): void;
 }
 
 /** A virtual list: only visible lines are rendered. It is one Tab stop, and the arrows move between lines. */
-export function ToolList({ items, isFolded, onFold }: ToolListProps) {
+export function ToolList({ items, isFolded, onFold, onFocus }: ToolListProps) {
   const scroller = useRef<HTMLDivElement>(null);
   const chosenKey = useChosenRow()?.key;
   const [activeId, setActiveId] = useState<string>();
@@ -68,7 +69,8 @@ export function ToolList({ items, isFolded, onFold }: ToolListProps) {
     <div ref={scroller} className="min-h-0 flex-1 overflow-y-auto">
       <ul aria-label="Tools by tag" onKeyDown={move} className="relative" style={{ height: list.getTotalSize() }}>
         {list.getVirtualItems().map(({ index, start, size }) => {
-          const { id, group, row } = items[index] as Item;
+          const item = items[index] as Item;
+          const { id, group, row } = item;
           const tabIndex = index === active ? 0 : -1;
           return (
             <li
@@ -76,7 +78,10 @@ export function ToolList({ items, isFolded, onFold }: ToolListProps) {
               data-index={index}
               aria-posinset={index + 1}
               aria-setsize={items.length}
-              onFocus={() => setActiveId(id)}
+              onFocus={() => {
+                setActiveId(id);
+                onFocus(item);
+              }}
               className="absolute inset-x-0"
               style={{ top: start, height: size }}
             >

@@ -11,7 +11,7 @@ import { Budget } from './budget.tsx';
 import { BulkActions } from './bulk-actions.tsx';
 import { DocumentLink, Guidance, SEARCH_ID } from './guidance.tsx';
 import { LikelyReads } from './likely-reads.tsx';
-import { filterRows, listItems, VIEWS, type View } from './list-items.ts';
+import { filterRows, type Item, listItems, VIEWS, type View } from './list-items.ts';
 import { ToolList } from './tool-list.tsx';
 
 export function ToolsPane() {
@@ -47,7 +47,13 @@ function ToolPicker({ rows }: { rows: Row[] }) {
   const [view, setView] = useState<View>('all');
   const [folding, setFolding] = useState({ all: false, except: new Set<string | undefined>() });
   const query = useDeferredValue(typed.trim());
-  const shown = useMemo(() => filterRows(rows, query, view), [rows, query, view]);
+  // A row that is unticked in the Ticked view stays until the view changes. Removing it would drop the focus.
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each view and search starts afresh
+  const touched = useMemo(() => new Set<string>(), [query, view]);
+  const shown = useMemo(() => filterRows(rows, query, view, touched), [rows, query, view, touched]);
+  const touch = ({ row, group }: Item) => {
+    for (const { key } of row ? [row] : group.rows) touched.add(key);
+  };
   const isFolded = useMemo(() => (tag: string | undefined) => folding.all !== folding.except.has(tag), [folding]);
   const items = useMemo(() => listItems(rows, shown, isFolded), [rows, shown, isFolded]);
 
@@ -86,7 +92,7 @@ function ToolPicker({ rows }: { rows: Row[] }) {
         <BulkActions found={query ? shown : undefined} />
       </div>
       {items.length > 0 ? (
-        <ToolList key={`${view} ${query}`} items={items} isFolded={isFolded} onFold={toggleFold} />
+        <ToolList key={`${view} ${query}`} items={items} isFolded={isFolded} onFold={toggleFold} onFocus={touch} />
       ) : (
         <div className="flex-1">
           {rows.length === 0 ? (
