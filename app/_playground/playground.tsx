@@ -1,22 +1,24 @@
 'use client';
 
 import { useTheme } from 'next-themes';
-import { lazy, type ReactNode, Suspense, useEffect } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { Toaster } from 'sonner';
 import { Header } from './shell/header.tsx';
+import { lazyPart } from './shell/lazy-part.tsx';
 import { PaneSwitch } from './shell/pane-switch.tsx';
 import { Panes } from './shell/panes.tsx';
 import { listenForUndo } from './shell/undo.tsx';
 import { DropZone } from './start/drop-zone.tsx';
 import { restoreDraft } from './state/drafts.ts';
 import { keepLaunchToken } from './state/launch-token.ts';
+import { prefetchOnceInUse } from './state/outage.ts';
 import { usePlayground } from './state/store.ts';
 import { startSync } from './state/sync.ts';
 import { refusedEdit } from './state/typed.ts';
 import { keepTyped } from './state/typed-storage.ts';
 import { showError } from './ui/toast.ts';
 
-const RefusedEdit = lazy(() => import('./settings/refused-edit.tsx'));
+const RefusedEdit = lazyPart(() => import('./settings/refused-edit.tsx'));
 
 export function Playground({ children }: { children?: ReactNode }) {
   const { resolvedTheme } = useTheme();
@@ -25,6 +27,7 @@ export function Playground({ children }: { children?: ReactNode }) {
   useEffect(startSync, []);
   useEffect(keepTyped, []);
   useEffect(listenForUndo, []);
+  useEffect(prefetchOnceInUse, []);
   useEffect(() => {
     keepLaunchToken();
     restoreDraft().catch(showError);
@@ -34,7 +37,7 @@ export function Playground({ children }: { children?: ReactNode }) {
     <div className="flex h-dvh flex-col overflow-hidden">
       <Header />
       <Panes />
-      <Suspense>{refused && <RefusedEdit field={refused} />}</Suspense>
+      {refused && <RefusedEdit field={refused} />}
       <PaneSwitch />
       <DropZone />
       <Toaster

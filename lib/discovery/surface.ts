@@ -47,7 +47,7 @@ export function createSurface(catalogs: Catalog[], { runCode }: { runCode?: Code
   }));
   const metaNames = new Set(metaTools(sources).map(({ name }) => name));
   refuseMetaClash(sources.flatMap(listedTools), metaNames);
-  let ranker: Promise<Ranker> | undefined;
+  let ranker: Ranker | undefined;
 
   const permitted = (allows: Allows) => catalogs.flatMap(({ tools }) => tools.filter(allows));
   const views = (allows: Allows) =>
@@ -56,8 +56,9 @@ export function createSurface(catalogs: Catalog[], { runCode }: { runCode?: Code
       .filter(({ tools }) => tools.length > 0);
 
   async function search(query: string, options: SearchOptions = {}): Promise<Tool[]> {
-    ranker ??= import('./ranking/ranker.ts').then(({ createRanker }) => createRanker(permitted(ALL)));
-    return (await ranker)(query, options);
+    const { createRanker } = await import('./ranking/ranker.ts');
+    ranker ??= createRanker(permitted(ALL));
+    return ranker(query, options);
   }
 
   function find(name: string, allows: Allows): Tool | undefined {

@@ -1,6 +1,8 @@
 import { useEffect, useRef, useState } from 'react';
 import { messageOf } from '../../../lib/base/errors.ts';
+import { isCodeMissing, serverIsBack } from '../state/outage.ts';
 import { usePlayground } from '../state/store.ts';
+import { inPageWords } from '../ui/page-wording.ts';
 import { isAbort } from '../ui/toast.ts';
 import { type Engine, engine } from './engine.ts';
 
@@ -25,6 +27,7 @@ export function useEngine<Name extends keyof Engine>(
   const preview = usePlayground((state) => once || state.overview);
   const callKey = args && JSON.stringify(args);
   const [answer, setAnswer] = useState<{ callKey?: string; value?: Value; error?: string }>({});
+  const [attempt, setAttempt] = useState(0);
   const queue = useRef(Promise.resolve());
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: `callKey` stands for `args`, which is new on every render
@@ -38,13 +41,15 @@ export function useEngine<Name extends keyof Engine>(
         const value = await ask(...args);
         if (wanted) setAnswer({ callKey, value });
       } catch (error) {
-        if (wanted && !isAbort(error)) setAnswer({ callKey, error: messageOf(error) });
+        if (!wanted || isAbort(error)) return;
+        setAnswer({ callKey, error: inPageWords(messageOf(error)) });
+        if (isCodeMissing(messageOf(error))) void serverIsBack().then(() => wanted && setAttempt(attempt + 1));
       }
     });
     return () => {
       wanted = false;
     };
-  }, [name, callKey, preview]);
+  }, [name, callKey, preview, attempt]);
 
   return args ? { value: answer.value, error: answer.error, fresh: answer.callKey === callKey } : { fresh: false };
 }

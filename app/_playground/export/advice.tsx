@@ -1,6 +1,7 @@
 import { Lock, Upload } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Notice } from '../ui/notice.tsx';
+import { inPageWords } from '../ui/page-wording.ts';
 import { Prose } from '../ui/prose.tsx';
 
 export function Steps({ steps }: { steps: string[] }) {
@@ -32,7 +33,7 @@ export function Warnings({ title, warnings }: { title?: string; warnings: string
       <ul className={warnings.length > 1 ? 'list-disc space-y-1 pl-4' : undefined}>
         {warnings.map((warning) => (
           <li key={warning}>
-            <Prose text={warning} />
+            <Prose text={inPageWords(warning)} />
           </li>
         ))}
       </ul>

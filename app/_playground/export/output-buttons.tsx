@@ -1,14 +1,15 @@
 import { Download, Link2, Plug } from 'lucide-react';
-import { lazy, Suspense, useEffect, useState } from 'react';
+import { useEffect, useState } from 'react';
+import { lazyDialog } from '../shell/lazy-part.tsx';
 import { usePlayground } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
 
 const DIALOGS = {
-  share: lazy(() => import('../share/share-dialog.tsx')),
-  export: lazy(() => import('./export-dialog.tsx')),
-  connect: lazy(() => import('../connect/connect-dialog.tsx')),
+  share: lazyDialog(() => import('../share/share-dialog.tsx')),
+  export: lazyDialog(() => import('./export-dialog.tsx')),
+  connect: lazyDialog(() => import('../connect/connect-dialog.tsx')),
 };
-const LinkOpener = lazy(() => import('../share/link-opener.tsx'));
+const LinkOpener = lazyDialog(() => import('../share/link-opener.tsx'));
 
 /** The Share, Export and Connect buttons, and the opener of shared links. The dialogs load lazily. */
 export function OutputButtons() {
@@ -37,10 +38,9 @@ export function OutputButtons() {
       <Button small icon={Plug} variant="primary" disabled={!hasPreview} onClick={() => setOpen('connect')}>
         Connect
       </Button>
-      <Suspense>{OpenDialog && <OpenDialog onClose={() => setOpen(undefined)} />}</Suspense>
-      <Suspense>
-        {address && <LinkOpener key={address} address={address} onDone={() => setAddress(undefined)} />}
-      </Suspense>
+      {OpenDialog && <OpenDialog onClose={() => setOpen(undefined)} />}
+
+      {address && <LinkOpener key={address} address={address} onClose={() => setAddress(undefined)} />}
     </>
   );
 }

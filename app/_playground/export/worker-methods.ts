@@ -2,6 +2,7 @@ import { oncePer } from '../../../lib/base/once.ts';
 import { serverName } from '../../../lib/export/server-name.ts';
 import type { Exported, ExportOptions, Runtime } from '../../../lib/export/targets.ts';
 import { needsRuntime, type Target } from '../../../lib/export/targets.ts';
+import { CODE_MISSING } from '../state/outage.ts';
 import { type Session, session } from '../worker/session.ts';
 
 /** Past this, a preview shows the start of a file. */
@@ -25,9 +26,12 @@ export interface ExportPreview extends Omit<Exported, 'files'> {
 let runtime: Runtime | undefined;
 
 async function fetchRuntimeFile(name: string): Promise<Response> {
-  const response = await fetch(new URL(`/runtime/${name}`, location.origin)).catch(() => undefined);
-  if (!response?.ok)
-    throw new Error("The server's code could not be fetched from this site. Try again when it is back.");
+  const get = (cache: RequestCache) => fetch(new URL(`/runtime/${name}`, location.origin), { cache });
+  // While the server is down, the prefetched copy serves.
+  const response = await get('default')
+    .catch(() => get('force-cache'))
+    .catch(() => undefined);
+  if (!response?.ok) throw new Error(CODE_MISSING);
   return response;
 }
 

@@ -1,5 +1,6 @@
 import { Lock, LockOpen } from 'lucide-react';
-import { lazy, Suspense, useState } from 'react';
+import { useState } from 'react';
+import { lazyDialog } from '../shell/lazy-part.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { LongList } from '../ui/long-list.tsx';
@@ -9,7 +10,7 @@ import { showError } from '../ui/toast.ts';
 import type { ArgumentView, FixedView, ToolDetail } from '../worker/tool-detail.ts';
 import { fix, SCOPES } from './fixing.ts';
 
-const FixDialog = lazy(() => import('./fix-dialog.tsx'));
+const FixDialog = lazyDialog(() => import('./fix-dialog.tsx'));
 
 export function ArgumentTable({ detail }: { detail: ToolDetail }) {
   const [fixing, setFixing] = useState<ArgumentView>();
@@ -35,9 +36,8 @@ export function ArgumentTable({ detail }: { detail: ToolDetail }) {
           </div>
         )}
       </LongList>
-      <Suspense>
-        {fixing && <FixDialog detail={detail} argument={fixing} onClose={() => setFixing(undefined)} />}
-      </Suspense>
+
+      {fixing && <FixDialog detail={detail} argument={fixing} onClose={() => setFixing(undefined)} />}
     </Section>
   );
 }

@@ -9,6 +9,7 @@ import { Segmented } from '../ui/choice.tsx';
 import { LongList } from '../ui/long-list.tsx';
 import { ToneIcon } from '../ui/notice.tsx';
 import { formatNumber } from '../ui/numbers.ts';
+import { inPageWords } from '../ui/page-wording.ts';
 import { Pending } from '../ui/pending.tsx';
 import { Prose } from '../ui/prose.tsx';
 import { Empty } from '../ui/section.tsx';
@@ -101,11 +102,11 @@ function Entry({ tone, place, message, remedy, action, onAction }: EntryProps) {
       <div className="wrap-anywhere min-w-0 flex-1 space-y-0.5">
         <p className="font-medium font-mono">{place}</p>
         <p>
-          <Prose text={message} />
+          <Prose text={inPageWords(message)} />
         </p>
         {remedy && (
           <p className="text-muted">
-            <Prose text={remedy} />
+            <Prose text={inPageWords(remedy)} />
           </p>
         )}
       </div>

@@ -1,8 +1,8 @@
 import { Download, FileDiff, Layers, Plus, X } from 'lucide-react';
-import dynamic from 'next/dynamic';
 import { type ChangeEvent, useRef, useState } from 'react';
 import { counted } from '../../../lib/base/wording.ts';
 import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
+import { lazyDialog } from '../shell/lazy-part.tsx';
 import { openFiles } from '../start/open.ts';
 import { removeOverlay } from '../state/overlays.ts';
 import { usePlayground } from '../state/store.ts';
@@ -13,8 +13,8 @@ import { showError } from '../ui/toast.ts';
 import type { OverlayReport } from '../worker/views.ts';
 import { showOverlay, useShownOverlay } from './shown-overlay.ts';
 
-const OverlayDialog = dynamic(() => import('./overlay-dialog.tsx'));
-const EditsDialog = dynamic(() => import('./edits-dialog.tsx'));
+const OverlayDialog = lazyDialog(() => import('./overlay-dialog.tsx'));
+const EditsDialog = lazyDialog(() => import('./edits-dialog.tsx'));
 
 export function OverlayList() {
   const overlays = usePlayground((state) => state.overlays);

@@ -19,13 +19,13 @@ async function readAddress(address: string): Promise<Link | undefined> {
 }
 
 /** Opens a link as a new draft, beside the person's own. A linked URL is shown, and fetched only on a click. */
-export default function LinkOpener({ address, onDone }: { address: string; onDone(): void }) {
+export default function LinkOpener({ address, onClose }: { address: string; onClose(): void }) {
   const [waiting, setWaiting] = useState<{ problem: string } | { url: string; link: Link }>();
 
   /** Clears the link from the address bar, or a reload would open it again over the person's edits. */
   function finish(): void {
     history.replaceState(null, '', '/');
-    onDone();
+    onClose();
   }
 
   const open = useEffectEvent((link: Link | undefined) => {

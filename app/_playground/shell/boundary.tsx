@@ -2,12 +2,22 @@ import { Component, type ReactNode } from 'react';
 import { messageOf } from '../../../lib/base/errors.ts';
 import { Notice } from '../ui/notice.tsx';
 
-/** An error boundary: a part that fails to load or render does not break the whole page. */
-export class Boundary extends Component<{ children: ReactNode; advice?: string }, { message?: string }> {
+interface BoundaryProps {
+  children: ReactNode;
+  advice?: string;
+  onError?(error: unknown): void;
+}
+
+/** An error boundary: a part that fails to render does not break the whole page. */
+export class Boundary extends Component<BoundaryProps, { message?: string }> {
   override state: { message?: string } = {};
 
   static getDerivedStateFromError(error: unknown) {
     return { message: messageOf(error) };
+  }
+
+  override componentDidCatch(error: unknown) {
+    this.props.onError?.(error);
   }
 
   override render() {

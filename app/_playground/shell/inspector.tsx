@@ -1,19 +1,18 @@
 import { Tabs } from 'radix-ui';
-import { lazy, Suspense } from 'react';
 import { counted } from '../../../lib/base/wording.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { TABS, type Tab, usePlayground } from '../state/store.ts';
 import { Empty } from '../ui/section.tsx';
-import { Boundary } from './boundary.tsx';
+import { lazyPart } from './lazy-part.tsx';
 
 const PANELS = {
-  tool: { label: 'Tool', Content: lazy(() => import('../inspect/tool-tab.tsx')) },
-  try: { label: 'Try', Content: lazy(() => import('../try/try-tab.tsx')) },
-  list: { label: 'tools/list', Content: lazy(() => import('../inspect/list-tab.tsx')) },
-  context: { label: 'Context', Content: lazy(() => import('../inspect/context-tab.tsx')) },
-  checks: { label: 'Checks', Content: lazy(() => import('../inspect/checks-tab.tsx')) },
-  clients: { label: 'Clients', Content: lazy(() => import('../inspect/clients-tab.tsx')) },
-  settings: { label: 'Settings', Content: lazy(() => import('../settings/settings-tab.tsx')) },
+  tool: { label: 'Tool', Content: lazyPart(() => import('../inspect/tool-tab.tsx')) },
+  try: { label: 'Try', Content: lazyPart(() => import('../try/try-tab.tsx')) },
+  list: { label: 'tools/list', Content: lazyPart(() => import('../inspect/list-tab.tsx')) },
+  context: { label: 'Context', Content: lazyPart(() => import('../inspect/context-tab.tsx')) },
+  checks: { label: 'Checks', Content: lazyPart(() => import('../inspect/checks-tab.tsx')) },
+  clients: { label: 'Clients', Content: lazyPart(() => import('../inspect/clients-tab.tsx')) },
+  settings: { label: 'Settings', Content: lazyPart(() => import('../settings/settings-tab.tsx')) },
 } satisfies Record<Tab, unknown>;
 
 /** Only the open tab is loaded, rendered or computed. */
@@ -55,9 +54,8 @@ export function Inspector() {
           {api === undefined && hasProblem && (
             <Empty title="Nothing to inspect yet">This needs a document that can be read.</Empty>
           )}
-          <Boundary key={api}>
-            <Suspense>{api !== undefined && <Content />}</Suspense>
-          </Boundary>
+
+          {api !== undefined && <Content key={api} />}
         </Tabs.Content>
       </Tabs.Root>
     </section>

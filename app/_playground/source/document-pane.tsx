@@ -1,6 +1,6 @@
 import { ListIndentIncrease, Lock } from 'lucide-react';
-import dynamic from 'next/dynamic';
 import { OverlayList } from '../overlays/overlay-list.tsx';
+import { lazyPart } from '../shell/lazy-part.tsx';
 import { useEndpoint } from '../state/endpoints.ts';
 import { usePlayground } from '../state/store.ts';
 import { retry } from '../state/sync.ts';
@@ -11,10 +11,7 @@ import { showError } from '../ui/toast.ts';
 import { formatDraft, isMinified } from './minified.ts';
 import { revealPosition } from './reveal.ts';
 
-const DocumentEditor = dynamic(() => import('./document-editor.tsx'), {
-  ssr: false,
-  loading: () => <div className="flex-1" />,
-});
+const DocumentEditor = lazyPart(() => import('./document-editor.tsx'), <div className="flex-1" />);
 
 export function DocumentPane() {
   const version = usePlayground((state) => (state.documentProblem ? undefined : state.overview?.declaredVersion));

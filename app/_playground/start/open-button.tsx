@@ -1,9 +1,9 @@
 import { FolderOpen } from 'lucide-react';
-import { lazy, Suspense } from 'react';
+import { lazyDialog } from '../shell/lazy-part.tsx';
 import { Button } from '../ui/button.tsx';
 import { useOpenDialog } from './open.ts';
 
-const OpenDialog = lazy(async () => ({ default: (await import('./open-dialog.tsx')).OpenDialog }));
+const OpenDialog = lazyDialog(async () => ({ default: (await import('./open-dialog.tsx')).OpenDialog }));
 
 export function OpenButton() {
   const shown = useOpenDialog((state) => state.shown);
@@ -12,11 +12,10 @@ export function OpenButton() {
       <Button small icon={FolderOpen} onClick={() => useOpenDialog.setState({ shown: {} })}>
         Open
       </Button>
-      <Suspense>
-        {shown && (
-          <OpenDialog key={shown.url} url={shown.url} onClose={() => useOpenDialog.setState({ shown: undefined })} />
-        )}
-      </Suspense>
+
+      {shown && (
+        <OpenDialog key={shown.url} url={shown.url} onClose={() => useOpenDialog.setState({ shown: undefined })} />
+      )}
     </>
   );
 }

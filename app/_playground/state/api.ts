@@ -1,4 +1,5 @@
 import type { Problem, ProblemCode } from '../../../lib/hosting/api-types.ts';
+import { SERVER_DOWN } from './outage.ts';
 
 export class ApiError extends Error {
   override name = 'ApiError';
@@ -30,7 +31,7 @@ export async function callApi<T = void>(path: string, { method, token, body, sig
     body: body instanceof Blob ? body : JSON.stringify(body),
   }).catch((error) => {
     if (signal?.aborted) throw error;
-    throw new ApiError({ code: 'unavailable', detail: 'The server cannot be reached. The preview works without it.' });
+    throw new ApiError({ code: 'unavailable', detail: `${SERVER_DOWN} The preview works without it.` });
   });
   if (response.ok) return response.status === 204 ? (undefined as T) : response.json();
   if (response.headers.get('content-type')?.includes('problem+json')) throw new ApiError(await response.json());

@@ -1,6 +1,8 @@
+import { messageOf } from '../../../lib/base/errors.ts';
 import { engine } from '../engine/engine.ts';
 import { showError } from '../ui/toast.ts';
 import type { Overview } from '../worker/views.ts';
+import { isCodeMissing, serverIsBack } from './outage.ts';
 import { usePlayground } from './store.ts';
 
 const REDRAW_MS = 300;
@@ -9,7 +11,7 @@ const TICK_PAUSE_MS = 50;
 let counting: string | undefined;
 
 /** Asks for token counts a slice at a time, so that the worker stays free for whatever the person does meanwhile. */
-export async function countTokens({ costStamp }: Overview): Promise<void> {
+export async function countTokens({ costStamp }: Pick<Overview, 'costStamp'>): Promise<void> {
   if (counting === costStamp) return;
   counting = costStamp;
   usePlayground.setState({ counted: false });
@@ -30,5 +32,10 @@ export async function countTokens({ costStamp }: Overview): Promise<void> {
     }
   } catch (error) {
     showError(error);
+    if (!isCodeMissing(messageOf(error))) return;
+    await serverIsBack();
+    if (counting !== costStamp) return;
+    counting = undefined;
+    await countTokens({ costStamp });
   }
 }

@@ -2,6 +2,7 @@
 import { toast } from 'sonner';
 import { engine, onEngineCrash, restartEngine } from '../engine/engine.ts';
 import { countTokens } from './costs.ts';
+import { isCodeMissing, serverIsBack } from './outage.ts';
 import { recognise } from './recognise.ts';
 import { type PlaygroundState, usePlayground } from './store.ts';
 import { crashed, opening, retried } from './sync-machine.ts';
@@ -43,6 +44,10 @@ export function startSync(): () => void {
     runner.start(),
     usePlayground.subscribe(({ overview }, before) => {
       if (overview && overview !== before.overview) void countTokens(overview);
+    }),
+    usePlayground.subscribe(({ documentProblem: problem }, before) => {
+      if (problem && problem !== before.documentProblem && isCodeMissing(problem.message))
+        void serverIsBack().then(() => getState().documentProblem === problem && retry());
     }),
   ];
   return () => {

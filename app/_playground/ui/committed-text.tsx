@@ -2,6 +2,7 @@ import clsx from 'clsx';
 import { type KeyboardEvent, useEffect, useId, useRef } from 'react';
 import { usePlayground } from '../state/store.ts';
 import { type Field, submitted, takenBack, typedIn, typing } from '../state/typed.ts';
+import { inPageWords } from './page-wording.ts';
 
 interface CommittedTextProps {
   field: Field;
@@ -63,7 +64,7 @@ export function CommittedText({ field, value, multiline, label, className, ...pr
       />
       {typed?.problem && (
         <p id={problemId} role="alert" className="wrap-anywhere mt-1 whitespace-pre-line text-bad text-xs">
-          {typed.problem}
+          {inPageWords(typed.problem)}
         </p>
       )}
     </div>

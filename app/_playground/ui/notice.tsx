@@ -2,6 +2,7 @@ import clsx from 'clsx';
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Tone } from './badge.tsx';
+import { inPageWords } from './page-wording.ts';
 import { Prose } from './prose.tsx';
 
 const STYLES = {
@@ -36,7 +37,7 @@ export function Notice({ tone = 'neutral', title, actions, className, children }
         {title && <p className="font-semibold">{title}</p>}
         {children && (
           <div className="wrap-anywhere whitespace-pre-line">
-            {typeof children === 'string' ? <Prose text={children} /> : children}
+            {typeof children === 'string' ? <Prose text={inPageWords(children)} /> : children}
           </div>
         )}
         {actions && <div className="flex flex-wrap gap-1.5 pt-1">{actions}</div>}

@@ -1,5 +1,6 @@
 import { toast } from 'sonner';
 import { messageOf } from '../../../lib/base/errors.ts';
+import { inPageWords } from './page-wording.ts';
 
 /** Whether the work was cancelled or its worker restarted. The code that did so has already shown a message. */
 export function isAbort(error: unknown): boolean {
@@ -7,5 +8,5 @@ export function isAbort(error: unknown): boolean {
 }
 
 export function showError(error: unknown): void {
-  if (!isAbort(error)) toast.error(messageOf(error), { duration: 12_000 });
+  if (!isAbort(error)) toast.error(inPageWords(messageOf(error)), { duration: 12_000 });
 }

@@ -1,4 +1,4 @@
-import { once } from '../../../lib/base/once.ts';
+import type { HighlighterCore } from 'shiki/core';
 
 export type Language = 'json' | 'yaml' | 'toml' | 'shell' | 'text';
 
@@ -9,14 +9,20 @@ const GRAMMARS = {
   shell: () => import('shiki/langs/shellscript.mjs'),
 };
 
-const loadHighlighter = once(async () => {
+let loaded: Promise<HighlighterCore> | undefined;
+
+/** Only a success is kept: the imports fail while the server is down. */
+async function loadHighlighter(): Promise<HighlighterCore> {
   const [{ createCssVariablesTheme, createHighlighterCore }, { createJavaScriptRegexEngine }] = await Promise.all([
     import('shiki/core'),
     import('shiki/engine/javascript'),
   ]);
-  const theme = createCssVariablesTheme({ name: 'page', variablePrefix: '--code-' });
-  return createHighlighterCore({ themes: [theme], engine: createJavaScriptRegexEngine() });
-});
+  loaded ??= createHighlighterCore({
+    themes: [createCssVariablesTheme({ name: 'page', variablePrefix: '--code-' })],
+    engine: createJavaScriptRegexEngine(),
+  });
+  return loaded;
+}
 
 /** The code, split into coloured spans. The page renders them as text, so the worker sends no HTML. */
 export async function highlight(code: string, language: Exclude<Language, 'text'>) {

@@ -4,6 +4,7 @@ import type { Catalog } from '../../../lib/mapping/catalog.ts';
 import { createFetchHandler } from '../../../lib/mcp/fetch-handler.ts';
 import { createGateway, type Gateway } from '../../../lib/mcp/gateway.ts';
 import { createSampleTransport } from '../../../lib/samples/transport.ts';
+import { CODE_MISSING } from '../state/outage.ts';
 import { session } from './session.ts';
 
 const runCode: CodeRunner = (onMessage) => {
@@ -12,7 +13,8 @@ const runCode: CodeRunner = (onMessage) => {
   worker.onerror = (event) => {
     // Unhandled, the error would be reported as a crash of the worker.
     event.preventDefault();
-    onMessage({ type: 'failed', message: event.message });
+    // A script that could not be fetched gives no message.
+    onMessage({ type: 'failed', message: event.message ?? CODE_MISSING });
   };
   return worker;
 };

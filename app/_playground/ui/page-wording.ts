@@ -1,0 +1,28 @@
+import { CHUNK_FAILURE, CODE_MISSING } from '../state/outage.ts';
+
+const OPEN_THE_FILE = 'Download the document and open the file instead.';
+
+/** The engine's advice is written for the command line. Each entry gives the page's way to do the same. */
+const REWORDINGS: [RegExp, string][] = [
+  [CHUNK_FAILURE, CODE_MISSING],
+  [/ \(--base-url\)/, ' under Settings'],
+  [/add this as an overlay \(--overlay FILE\)/, 'then open or paste this overlay'],
+  [/Use a bundle, or name their files with .*/, 'Choose Bundle or Hosted instead.'],
+  [/The `mcpb` extension/, 'Extension, above,'],
+  [/ If it is for the document's URL, set TOOLWRIGHT_\w+\./, ' Then type its value under Try, with Live chosen.'],
+  [/To allow it, start the server with --allow-host \S+/, OPEN_THE_FILE],
+  [
+    /; (for a private CA|have it replaced|call it by that name|set or check|if it wants a client).*\(--.*/,
+    `. ${OPEN_THE_FILE}`,
+  ],
+  [/ \(TOOLWRIGHT_MAX_\w+\)/, " (this server's limit)"],
+  [
+    /This is not the launch token .*/,
+    'The server was restarted. Open the address that it printed, then allow the host.',
+  ],
+];
+
+/** For the page's own messages only. What it shows as a model's or a client's input is never reworded. */
+export function inPageWords(message: string): string {
+  return REWORDINGS.reduce((text, [phrase, replacement]) => text.replace(phrase, replacement), message);
+}
