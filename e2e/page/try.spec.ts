@@ -44,7 +44,7 @@ test('the form sends only what was touched, and takes unions, lists, recursion a
 
   await chooseTool(page, 'attachFile');
   await field(page, 'file').setInputFiles({ name: 'call.txt', mimeType: 'text/plain', buffer: Buffer.from('cur-lee') });
-  await expect(json(page)).toHaveValue(/"base64": "Y3VyLWxlZQ==",\s+"filename": "call.txt"/);
+  await expect(json(page)).toHaveValue(/"base64": "\(file 1, 7 B\)",\s+"filename": "call.txt"/);
   await button(page, 'Send sample').click();
   await expect(figure(page, 'HTTP request')).toContainText('multipart/form-data');
 });

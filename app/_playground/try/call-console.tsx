@@ -24,9 +24,9 @@ import { useArguments } from './typed-arguments.ts';
 
 export function CallConsole({ callable, isServed }: { callable: Callable; isServed: boolean }) {
   const upstream = useTry((state) => state.upstream);
-  const { args, sent, setArgs } = useArguments(callable);
+  const editing = useArguments(callable);
+  const { args, sent, problem, setArgs } = editing;
   const [status, setStatus] = useState(callable.statuses[0]);
-  const [isBroken, setBroken] = useState(false);
   const [confirming, setConfirming] = useState<Plan>();
   const { value: origins } = useEngine('origins', []);
   const { run, busy, error } = useTask();
@@ -50,14 +50,14 @@ export function CallConsole({ callable, isServed }: { callable: Callable; isServ
     <>
       {upstream === 'live' && origins && <LiveSetup callable={callable} origins={origins} />}
       <form onSubmit={submit} noValidate className="space-y-3">
-        <ArgumentsEditor callable={callable} value={args} onChange={setArgs} onBroken={setBroken} />
+        <ArgumentsEditor callable={callable} editing={editing} />
         <div className="sticky bottom-0 flex flex-wrap items-center gap-2 border-t bg-surface py-2.5">
           <Button
             type="submit"
             variant="primary"
             icon={Play}
             aria-busy={busy}
-            disabled={isBroken || (upstream === 'live' && !isServed)}
+            disabled={problem !== undefined || (upstream === 'live' && !isServed)}
           >
             {busy ? 'Sending…' : upstream === 'live' ? 'Send live' : 'Send sample'}
           </Button>

@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import { type JsonObject, objectOf } from '../../../lib/base/json.ts';
-import { engine } from '../engine/engine.ts';
+import { scalarText } from '../../../lib/call/request/styles.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import FixDialog from '../inspect/fix-dialog.tsx';
 import { editOperation } from '../settings/edit-settings.ts';
@@ -10,17 +10,11 @@ import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { showError } from '../ui/toast.ts';
 import type { ToolDetail } from '../worker/tool-detail.ts';
-import { identityOf, useEdited } from './typed-arguments.ts';
 
-/** The tool's schema changes with the setting, and the arguments that were typed for it stay. */
 async function setChecked(detail: ToolDetail, isChecked: boolean): Promise<void> {
-  const typed = useEdited.getState().edited.get(identityOf(detail.callable));
   const isDefault = isChecked === (usePlayground.getState().settings.validate ?? true);
   const problem = await editOperation(detail, () => ({ validate: isDefault ? undefined : isChecked }));
   if (problem) throw new Error(problem);
-  const changed = await engine().toolDetail(detail.key);
-  if (typed && changed)
-    useEdited.setState(({ edited }) => ({ edited: new Map(edited).set(identityOf(changed.callable), typed) }));
 }
 
 /** The first argument that the tool lacks and that a fixed query parameter can stand for. */
@@ -29,7 +23,7 @@ function undeclaredIn(args: JsonObject, { callable }: ToolDetail): { name: strin
   const found = Object.entries(args).find(
     ([name, value]) => !Object.hasOwn(declared, name) && typeof value !== 'object',
   );
-  return found && { name: found[0], value: String(found[1]) };
+  return found && { name: found[0], value: scalarText(found[1]) };
 }
 
 interface Props {

@@ -1,30 +1,28 @@
-import { useState } from 'react';
+import { useMemo } from 'react';
 import { create } from 'zustand';
-import type { JsonObject } from '../../../lib/base/json.ts';
+import { type JsonObject, objectOf } from '../../../lib/base/json.ts';
 import { usePlayground } from '../state/store.ts';
 import type { Callable } from '../worker/tool-detail.ts';
+import { readArguments, type Typed } from './form/arguments.ts';
+import { entryOf, plainValue } from './form/entry.ts';
+import { shapeOf } from './form/shape.ts';
 
-/** By tool name and schema, once the person has changed the sample. Kept in memory only. */
-export const useEdited = create<{ edited: ReadonlyMap<string, JsonObject> }>(() => ({ edited: new Map() }));
+/** By each Callable's key, once the person has changed the sample. Kept in memory only. */
+const useEdited = create<{ edited: ReadonlyMap<string, Typed> }>(() => ({ edited: new Map() }));
 
 usePlayground.subscribe((state, before) => {
   if (state.project !== before.project) useEdited.setState(useEdited.getInitialState(), true);
 });
 
-/** The key under `edited`. */
-export function identityOf({ name, schema }: Callable): string {
-  return JSON.stringify([name, schema]);
-}
-
-/** A tool's arguments as the form shows them, and as they are sent. */
-export function useArguments(callable: Callable) {
-  const identity = identityOf(callable);
-  const args = useEdited((state) => state.edited.get(identity)) ?? callable.least;
-  const [typed, setTyped] = useState<{ args: JsonObject; sent?: JsonObject }>();
-
-  function setArgs(changed: JsonObject, asSent?: JsonObject) {
-    setTyped({ args: changed, sent: asSent });
-    useEdited.setState(({ edited }) => ({ edited: new Map(edited).set(identity, changed) }));
-  }
-  return { args, sent: (typed?.args === args && typed.sent) || args, setArgs };
+/** A tool's arguments as the form shows them, and as they are sent. Nothing may be sent while there is a `problem`. */
+export function useArguments({ key, least, form, calling }: Callable) {
+  const edited = useEdited((state) => state.edited.get(key));
+  const typed = useMemo((): Typed => edited ?? { entry: entryOf(least) }, [edited, least]);
+  const schema = calling && objectOf(plainValue(typed.entry)).name === calling.name ? calling.form : form;
+  const shape = useMemo(() => shapeOf(schema), [schema]);
+  const { value: args, sent, problem } = useMemo(() => readArguments(typed, shape), [typed, shape]);
+  const setTyped = (changed: Typed) =>
+    useEdited.setState((state) => ({ edited: new Map(state.edited).set(key, changed) }));
+  const setArgs = (changed: JsonObject) => setTyped({ entry: entryOf(changed) });
+  return { typed, shape, args, sent, problem, setTyped, setArgs };
 }

@@ -10,6 +10,7 @@ import { advertise } from '../../../lib/mapping/projection/advertise.ts';
 import { selectArgument, withSelect } from '../../../lib/mapping/select-argument.ts';
 import { sampleArguments } from '../../../lib/samples/arguments.ts';
 import { documentedStatuses } from '../../../lib/samples/transport.ts';
+import { withArguments, withSentAs } from './form-schema.ts';
 import { previewGateway } from './preview-server.ts';
 import { requiredOnly } from './required-only.ts';
 import { findTool, session } from './session.ts';
@@ -30,8 +31,14 @@ export interface FixedView {
 
 /** Something that Try can call: an operation's tool, or one of search or code mode. */
 export interface Callable {
+  /** What its typed arguments are kept under. It outlasts a new name and a new schema. */
+  key: string;
   name: string;
   schema: Schema;
+  /** The schema that the form is built from. */
+  form: Schema;
+  /** For a tool that calls another by name: the form to use while it names this one. */
+  calling?: { name: string; form: Schema };
   sample: JsonObject;
   /** The part of the sample that is required. */
   least: JsonObject;
@@ -106,9 +113,12 @@ function fixedOf(tool: Tool): FixedView[] {
 
 function callableOf(tool: Tool): Callable {
   const { server, security } = tool.plan();
+  const schema = withSelect(tool.definition(), tool).inputSchema;
   return {
+    key: tool.operation.key,
     name: tool.name,
-    schema: withSelect(tool.definition(), tool).inputSchema,
+    schema,
+    form: formOf(tool, schema),
     sample: sampleArguments(tool) as JsonObject,
     least: requiredArguments(tool),
     statuses: documentedStatuses(tool),
@@ -119,6 +129,10 @@ function callableOf(tool: Tool): Callable {
     ),
     serverProblem: 'problem' in server ? server.problem : undefined,
   };
+}
+
+function formOf(tool: Tool, schema = tool.definition().inputSchema): Schema {
+  return withSentAs(schema, 'body', tool.plan().body?.kind);
 }
 
 function requiredArguments(tool: Tool): JsonObject {
@@ -144,25 +158,38 @@ export function modeTools(key: string | undefined): Callable[] {
     .map((definition) => ({
       name: definition.name,
       schema: definition.inputSchema,
-      sample: chosen ? modeSample(definition, chosen) : {},
-      least: chosen ? modeSample(definition, chosen) : {},
+      ...modeForm(definition, chosen),
       statuses: [],
       writes: definition.name === 'call_write_tool' || (definition.name === 'run_code' && catalog.tools.some(isWrite)),
       credentials: /^(call|run)_/.test(definition.name) ? credentials : [],
     }));
 }
 
-function modeSample({ name }: ToolDefinition, chosen: Tool): JsonObject {
-  if (name === 'describe_tool') return { name: chosen.name };
+type ModeForm = Pick<Callable, 'key' | 'form' | 'calling' | 'sample' | 'least'>;
+
+/** A tool that names an operation keeps its arguments apart for each one. A query or a script is kept across them. */
+function modeForm({ name, inputSchema }: ToolDefinition, chosen: Tool | undefined): ModeForm {
+  const startingWith = (sample: JsonObject, named?: Tool) => ({
+    key: named ? `${name} ${named.operation.key}` : name,
+    form: withSentAs(inputSchema, 'code', 'text'),
+    sample,
+    least: sample,
+  });
+  if (!chosen) return startingWith({});
+  if (name === 'describe_tool') return startingWith({ name: chosen.name }, chosen);
   if (name === 'run_code') {
     const member = isIdentifier(chosen.name) ? `.${chosen.name}` : `[${JSON.stringify(chosen.name)}]`;
-    return {
-      code: `const result = await tools${member}(${JSON.stringify(requiredArguments(chosen))});\nreturn result;`,
-    };
+    const code = `const result = await tools${member}(${JSON.stringify(requiredArguments(chosen))});\nreturn result;`;
+    return startingWith({ code });
   }
-  if (!name.startsWith('call_')) return { query: chosen.summary().title ?? chosen.name };
-  const fitting = [chosen, ...chosen.catalog.tools].find((tool) => isWrite(tool) !== (name === 'call_read_tool'));
-  return fitting ? { name: fitting.name, arguments: requiredArguments(fitting) } : {};
+  if (!name.startsWith('call_')) return startingWith({ query: chosen.summary().title ?? chosen.name });
+  const called = [chosen, ...chosen.catalog.tools].find((tool) => isWrite(tool) !== (name === 'call_read_tool'));
+  if (!called) return startingWith({});
+  return {
+    ...startingWith({ name: called.name, arguments: requiredArguments(called) }, called),
+    sample: { name: called.name, arguments: sampleArguments(called) },
+    calling: { name: called.name, form: withArguments(inputSchema, formOf(called)) },
+  };
 }
 
 /** Every origin that a live call, and so a credential, may reach. */

@@ -1,0 +1,166 @@
+// The controls that hold one value: text, a choice and a file.
+
+import clsx from 'clsx';
+import { type ClipboardEvent, type KeyboardEvent, useEffect, useEffectEvent } from 'react';
+import { messageOf } from '../../../../lib/base/errors.ts';
+import { printExact } from '../../../../lib/base/exact-json.ts';
+import { type Json, valueKey } from '../../../../lib/base/json.ts';
+import { asFile, checkUploadSize } from '../../../../lib/call/arguments/file-argument.ts';
+import { type Entry, entryOf, holds, plainValue, readText, textIn } from './entry.ts';
+import { decodedSize } from './file-data.ts';
+import type { ScalarControl } from './shape.ts';
+
+interface InputProps {
+  id: string;
+  entry: Entry | undefined;
+  onChange(entry: Entry | undefined): void;
+}
+
+interface ScalarProps extends InputProps {
+  control: ScalarControl;
+  /** The schema's default. */
+  fallback: Json | undefined;
+}
+
+const labelOf = (value: unknown) => (typeof value === 'string' && value !== '' ? value : printExact(value));
+
+/** Enter sends, as in any form. Clicking the button, unlike `requestSubmit`, does nothing while it is disabled. */
+function submitOnEnter(event: KeyboardEvent<HTMLTextAreaElement>) {
+  if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
+  event.preventDefault();
+  event.currentTarget.form?.querySelector<HTMLButtonElement>('[type=submit]')?.click();
+}
+
+/** A line copied from a terminal or a spreadsheet ends in a line break that nobody means to send. */
+function pasteLine(event: ClipboardEvent) {
+  const [, line] = /^(.*)\r?\n$/.exec(event.clipboardData.getData('text')) ?? [];
+  if (line === undefined) return;
+  event.preventDefault();
+  // Nothing else inserts text and keeps the undo history.
+  document.execCommand('insertText', false, line);
+}
+
+/** Always a text area, since an `input` turns pasted line breaks into spaces. In a document, Enter starts a line. */
+export function TextInput({
+  id,
+  entry,
+  control,
+  fallback,
+  isDocument,
+  onChange,
+}: ScalarProps & { isDocument: boolean }) {
+  const text = textIn(entry, control);
+  const problem = entry?.kind === 'text' ? readText(text, control).problem?.text : undefined;
+  const choices = control.values.filter((value) => value !== '').slice(0, 5);
+  const hint = fallback === undefined || fallback === null ? choices.map(labelOf).join(', ') : labelOf(fallback);
+  return (
+    <>
+      <textarea
+        id={id}
+        rows={Math.max(isDocument ? 3 : 1, Math.min(text.split('\n').length, 12))}
+        autoComplete="off"
+        autoCapitalize="off"
+        spellCheck={false}
+        aria-invalid={problem !== undefined}
+        aria-describedby={problem && `${id}-problem`}
+        placeholder={holds(entry, null) ? 'Sent as null' : holds(entry, '') ? 'Sent as empty text' : hint}
+        value={text}
+        onChange={({ target }) => onChange({ kind: 'text', text: target.value })}
+        onKeyDown={isDocument ? undefined : submitOnEnter}
+        onPaste={isDocument ? undefined : pasteLine}
+        className={clsx(
+          'control field-sizing-content block max-h-96 resize-none py-1.25',
+          isDocument && 'min-h-20 font-mono text-xs',
+        )}
+      />
+      {problem && (
+        <p id={`${id}-problem`} className="text-2xs text-bad">
+          {problem}
+        </p>
+      )}
+    </>
+  );
+}
+
+/** A box could not tell "false" from "not sent", so a boolean is a choice too. */
+export function ChoiceInput({ id, entry, control, fallback, onChange }: ScalarProps) {
+  const value = entry?.kind === 'text' ? readText(entry.text, control).value : plainValue(entry);
+  // The JSON view can give a value that is not among the choices.
+  const byKey = new Map([...control.values, value].map((each) => [valueKey(each), each]));
+  byKey.delete('');
+  return (
+    <select
+      id={id}
+      value={valueKey(value)}
+      onChange={({ target }) =>
+        onChange(target.value ? { kind: 'value', value: byKey.get(target.value) } : { kind: 'text', text: '' })
+      }
+      className="control"
+    >
+      <option value="">
+        {fallback === undefined || fallback === null ? 'Not sent' : `Not sent (default: ${labelOf(fallback)})`}
+      </option>
+      {[...byKey].map(([key, each]) => (
+        <option key={key} value={key}>
+          {labelOf(each)}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+async function fileArgument(file: File) {
+  checkUploadSize(file.size);
+  const base64 = await new Promise<string>((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result).replace(/^[^,]*,?/, ''));
+    reader.onerror = () => reject(new Error(`${file.name} could not be read. Choose it again.`));
+    reader.readAsDataURL(file);
+  });
+  return { base64, filename: file.name, ...(file.type && { contentType: file.type }) };
+}
+
+function fileLabel(entry: Entry | undefined): string {
+  if (entry?.kind === 'file') return entry.file?.name ?? 'None yet';
+  const file = asFile(plainValue(entry));
+  if (!file) return holds(entry, null) ? 'Sent as null' : 'None yet';
+  const detail = file.source === 'base64' ? decodedSize(file.content) : JSON.stringify(file.content.slice(0, 80));
+  return [file.filename, detail].filter(Boolean).join(' · ');
+}
+
+/** A chosen file takes the old one's place at once, and holds up sending until it is read. */
+export function FileInput({ id, entry, onChange }: InputProps) {
+  const { file, problem } = entry?.kind === 'file' ? entry : {};
+  const finish = useEffectEvent(onChange);
+  useEffect(() => {
+    if (!file || problem) return;
+    let isCurrent = true;
+    fileArgument(file)
+      .then(entryOf, (error): Entry => ({ kind: 'file', file, problem: messageOf(error) }))
+      .then((read) => isCurrent && finish(read));
+    return () => {
+      isCurrent = false;
+    };
+  }, [file, problem]);
+  return (
+    <>
+      <div className="control relative flex items-center gap-2 text-xs outline-accent has-focus-visible:outline-2">
+        <span className="link shrink-0">Choose a file</span>
+        <span className="truncate text-muted">{fileLabel(entry)}</span>
+        <input
+          id={id}
+          type="file"
+          title=""
+          onChange={({ target }) => {
+            const [chosen] = target.files ?? [];
+            if (chosen) onChange({ kind: 'file', file: chosen });
+            // A browser reports no change when the same path is chosen again.
+            target.value = '';
+          }}
+          className="absolute inset-0 size-full cursor-pointer opacity-0"
+        />
+      </div>
+      {problem && <p className="wrap-anywhere text-2xs text-bad">{problem}</p>}
+    </>
+  );
+}
