@@ -1,7 +1,7 @@
 /** How the worker is kept in step with the page: plain data and pure transitions. `sync-runner.ts` does the waiting. */
 import type { DocumentProblem, Overview } from '../worker/views.ts';
 import type { Draft, PlaygroundState, Step } from './store.ts';
-import { typedHere } from './typed.ts';
+import { checked, typedHere } from './typed.ts';
 
 const MAX_CRASHES = 3;
 
@@ -60,12 +60,15 @@ export function crashed(state: PlaygroundState): Change {
 }
 
 /** Stops trying the present text. An earlier one stays in the preview, unless it may be the cause. */
-export function gaveUp({ sync, draft, documentProblem }: PlaygroundState, message: string): Change {
+export function gaveUp(state: PlaygroundState, message: string): Change {
+  const { sync, draft, documentProblem } = state;
   const tried = draft?.revision;
   const good = sync.held && !documentProblem && sync.good?.revision !== tried ? sync.good : undefined;
   return {
     sync: { tried, good, crashes: sync.crashes },
     documentProblem: { message, retry: true },
     ...(!good && { overview: undefined }),
+    // Typed text that ends the worker must not end the next one too.
+    ...(sync.step?.kind === 'check' && checked(state, sync.step.typed, { problem: message })),
   };
 }

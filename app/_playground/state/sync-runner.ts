@@ -75,8 +75,13 @@ export function createSync({ store, engine, restartEngine, recognise }: Parts) {
       }
     } catch (error) {
       const problem = messageOf(error);
-      if (step.kind === 'check') setState((state) => checked(state, step.typed, { problem }));
-      else if (isCurrent()) setState((state) => gaveUp(state, `Toolwright failed on this document: ${problem}`));
+      // A step that a restart cut short is taken again.
+      if (!isCurrent()) return;
+      setState((state) =>
+        step.kind === 'check'
+          ? checked(state, step.typed, { problem })
+          : gaveUp(state, `Toolwright failed on this document: ${problem}`),
+      );
     }
   }
 

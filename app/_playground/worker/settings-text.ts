@@ -99,7 +99,9 @@ export async function readTyped(settings: Settings, { field, text, base }: Typed
   const alone = await readField(base, field, text);
   if ('problem' in alone) return alone;
   const joined = await checked(() => mergeEdits(base, withoutBlanks(alone.settings), settings));
-  return 'problem' in joined ? joined : { settings: joined.settings, base: withoutBlanks(alone.settings) };
+  return 'problem' in joined
+    ? joined
+    : { settings: withoutBlanks(joined.settings), base: withoutBlanks(alone.settings) };
 }
 
 function readField(base: Settings, field: Field, text: string): Promise<Checked> {
