@@ -66,13 +66,15 @@ export interface ToolChange extends Marks {
   near?: { name: string; key: string };
 }
 
-/** An entry of the settings that applied to the old version, or is a restriction, and matches nothing in the new one. */
+/** An entry that has lost what it matched, or a restriction that matches nothing. It `breaks` if it stops a load. */
 export interface StaleSetting extends Marks {
   /** The list or map that holds the entry, such as `['exclude']` or `['operations', 'listPets', 'fixed']`. */
   setting: string[];
   entry: string;
   /** What to write in its place, if something is likely. */
   successor?: string;
+  /** Set for an entry that other tools still need: its successor goes beside it, and it should not be dropped. */
+  stillUsed?: boolean;
   message: string;
 }
 

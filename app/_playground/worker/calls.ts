@@ -1,11 +1,11 @@
 import { objectOf, textOf } from '../../../lib/base/json.ts';
 import type { ToolResult } from '../../../lib/call/outcome.ts';
+import { tokenCounter } from '../../../lib/changes/tokens.ts';
 import { EXCHANGES_KEY, type Exchange } from '../../../lib/mcp/exchange.ts';
 import { type RpcRequest, sendRequest, type Transcript } from './console.ts';
 import { previewGateway } from './preview-server.ts';
 import { type ShownRequest, showRequest } from './request-text.ts';
 import { session } from './session.ts';
-import { tokenCounter } from './tokens.ts';
 
 const MAX_LOGGED_CHARS = 200_000;
 

@@ -1,5 +1,6 @@
 import { textOf } from '../../../lib/base/json.ts';
 import { oncePer } from '../../../lib/base/once.ts';
+import { modelText, sum, tokenCounter } from '../../../lib/changes/tokens.ts';
 import { chooseDisclosure } from '../../../lib/discovery/disclosure.ts';
 import { hitOf, hitText } from '../../../lib/discovery/search/hits.ts';
 import type { Catalog, ToolDefinition } from '../../../lib/mapping/catalog.ts';
@@ -7,7 +8,6 @@ import { buildTools } from './build-tools.ts';
 import { sendRequest } from './console.ts';
 import { previewGateway } from './preview-server.ts';
 import { session } from './session.ts';
-import { modelText, sum, tokenCounter } from './tokens.ts';
 
 /** Every page of tools/list, as a client gets it. */
 const listOf = oncePer(async (catalog: Catalog) => {

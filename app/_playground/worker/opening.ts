@@ -1,5 +1,6 @@
 import type { Json } from '../../../lib/base/json.ts';
 import { baseName } from '../../../lib/base/url.ts';
+import { sum } from '../../../lib/changes/tokens.ts';
 import { decodeText } from '../../../lib/document/decode.ts';
 import {
   type Diagnostic,
@@ -15,7 +16,6 @@ import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
 import { downloadRemedy } from '../../../lib/document/remedies.ts';
 import { readExport } from '../../../lib/export/read-export.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
-import { sum } from './tokens.ts';
 
 const MAX_NOTES = 3;
 

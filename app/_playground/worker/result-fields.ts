@@ -3,13 +3,13 @@ import { exactValue, printExact } from '../../../lib/base/exact-json.ts';
 import { compileSelection } from '../../../lib/base/jmespath.ts';
 import { oncePer } from '../../../lib/base/once.ts';
 import { callTool } from '../../../lib/call/call-tool.ts';
+import { tokenCounter } from '../../../lib/changes/tokens.ts';
 import type { Tool } from '../../../lib/mapping/catalog.ts';
 import { defaultSelect, listedSelectArgument } from '../../../lib/mapping/select-argument.ts';
 import { sampleArguments } from '../../../lib/samples/arguments.ts';
 import { createSampleTransport } from '../../../lib/samples/transport.ts';
 import { expressionOf, pickedBy, type Tree, toggled, treeOf } from './picked-fields.ts';
 import { findTool } from './session.ts';
-import { tokenCounter } from './tokens.ts';
 
 export interface FieldView {
   name: string;

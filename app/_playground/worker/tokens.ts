@@ -1,30 +1,12 @@
 import { oncePer } from '../../../lib/base/once.ts';
-import type { Tool, ToolDefinition } from '../../../lib/mapping/catalog.ts';
+import { modelText, tokenCounter } from '../../../lib/changes/tokens.ts';
+import type { Tool } from '../../../lib/mapping/catalog.ts';
 import { operationSettings } from '../../../lib/mapping/context.ts';
 import { advertise } from '../../../lib/mapping/projection/advertise.ts';
 import { type Session, type Source, session } from './session.ts';
 
 /** Counting runs in short slices, so that ticking a tool never waits long for the worker. */
 const SLICE_MS = 12;
-/** Byte-pair encoding is quadratic in the length of one unbroken run, such as base64. */
-const PIECES = /[\s\S]{1,2000}(?:\s|$)|[\s\S]{1,2000}/g;
-const AS_TEXT = { disallowedSpecial: new Set<string>() };
-
-/** The tokenizer's vocabulary is over a megabyte, so nothing waits for it but the counts. */
-export async function tokenCounter(): Promise<(text: string) => number> {
-  const { countTokens } = await import('gpt-tokenizer/encoding/o200k_base');
-  const count = (text: string) => countTokens(text, AS_TEXT);
-  return (text) => (/[^\s",:]{2000}/.test(text) ? sum((text.match(PIECES) ?? []).map(count)) : count(text));
-}
-
-export function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}
-
-/** The parts of a definition that a client sends to the model. */
-export function modelText({ name, description, inputSchema }: ToolDefinition): string {
-  return JSON.stringify({ name, description, inputSchema });
-}
 
 const countsOf = oncePer((_: Source) => ({ shared: '', byTool: new Map<string, number>() }));
 

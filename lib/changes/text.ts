@@ -1,0 +1,122 @@
+/** A Comparison for people, worst first. No text of a document can start a line in it or drive a terminal. */
+import { groupBy } from '../base/group-by.ts';
+import { counted, firstLines, oneLine } from '../base/wording.ts';
+import type { ApiVersion, Change, Comparison, Marks, ToolChange } from './comparison.ts';
+
+/** Without `all`, how many entries of one section and changes of one tool are shown. */
+const MAX_ENTRIES = 40;
+const MAX_CHANGES = 6;
+const SIGNS = { added: '+', removed: '-', changed: '~' };
+
+export function hasChanges({ tools, leftOut, staleSettings, widerAccess }: Comparison): boolean {
+  return [tools, leftOut, staleSettings, widerAccess].some((list) => list.length > 0);
+}
+
+const number = (value: number) => value.toLocaleString('en');
+
+/** `3 tools added, 1 removed, 2 changed; 4 widen access, 2 break callers; 1 setting no longer applies.` */
+export function comparisonSummary(comparison: Comparison): string {
+  const { tools, leftOut, staleSettings, widerAccess } = comparison;
+  if (!hasChanges(comparison)) return 'Nothing changes for the tools.';
+  const howMany = (test: (tool: ToolChange) => boolean) => tools.filter(test).length;
+  const statuses = Object.keys(SIGNS)
+    .map((status) => ({ status, count: howMany((tool) => tool.status === status) }))
+    .filter(({ count }) => count > 0)
+    .map(({ status, count }, at) => `${at === 0 ? counted(count, 'tool') : number(count)} ${status}`);
+  const clause = (count: number, one: string, many: string) =>
+    count > 0 ? [`${number(count)} ${count === 1 ? one : many}`] : [];
+  const clauses = [
+    statuses.length > 0 ? statuses : ['No tool changed'],
+    [
+      ...clause(howMany(({ widens }) => widens) + widerAccess.length, 'widens access', 'widen access'),
+      ...clause(
+        howMany(({ breaks }) => breaks),
+        'breaks callers',
+        'break callers',
+      ),
+    ],
+    clause(staleSettings.length, 'setting no longer applies', 'settings no longer apply'),
+    clause(leftOut.length, 'new operation is left out', 'new operations are left out'),
+  ];
+  return `${clauses.flatMap((parts) => parts.join(', ') || []).join('; ')}.`;
+}
+
+function marked({ message, widens, breaks }: Marks & { message: string }): string {
+  const marks = [...(widens ? ['widens'] : []), ...(breaks ? ['breaks'] : [])];
+  return marks.length > 0 ? `${message} [${marks.join(', ')}]` : message;
+}
+
+function fromTo(before: string | undefined, after: string | undefined): string {
+  return before !== undefined && after !== undefined && before !== after
+    ? `${before} -> ${after}`
+    : (after ?? before ?? '');
+}
+
+function tokens(before?: { tokens?: number }, after?: { tokens?: number }): string[] {
+  const text = fromTo(before?.tokens?.toLocaleString('en'), after?.tokens?.toLocaleString('en'));
+  return text ? [`${text} tokens`] : [];
+}
+
+function toolLines({ status, name, before, after, changes, near }: ToolChange, most: number): string[] {
+  const head = [`${SIGNS[status]} ${name}`, oneLine((after ?? before)?.key ?? ''), ...tokens(before, after)].join('  ');
+  // The sign says as much, unless the operation is in both versions.
+  const lines =
+    status === 'changed'
+      ? changes.map(marked)
+      : changes.flatMap(({ message }) => (message.includes(':') ? message : []));
+  if (near)
+    lines.push(`${status === 'added' ? 'may replace' : 'may have become'} ${oneLine(`${near.name} (${near.key})`)}`);
+  return [head, ...firstLines(lines, most, '').map((line) => `    ${line}`)];
+}
+
+const isWording = ({ kind, breaks, argument }: Change) =>
+  kind === 'description' || (kind === 'details' && !breaks && !argument);
+
+/** A tool is in the first section that fits it. */
+const SECTIONS: [heading: string, fits: (tool: ToolChange) => boolean][] = [
+  ['Changed tools that widen access', ({ status, widens }) => status === 'changed' && widens],
+  ['New tools that write', ({ status, after }) => status === 'added' && !after?.safe],
+  ['Removed tools', ({ status }) => status === 'removed'],
+  ['Changed tools that break callers', ({ breaks }) => breaks],
+  ['New tools that read', ({ status }) => status === 'added'],
+  ['Other changed tools', ({ changes }) => !changes.every(isWording)],
+  ['Tools with only new wording', () => true],
+];
+
+/** `more` ends the line that counts what is not shown, and may say how to see it. */
+export function comparisonText(comparison: Comparison, { all = false, more = '' } = {}): string {
+  const { before, after, tools, leftOut, staleSettings, widerAccess } = comparison;
+  const [mostEntries, mostChanges] = all ? [Infinity, Infinity] : [MAX_ENTRIES, MAX_CHANGES];
+  const section = (heading: string, entries: string[], most = mostEntries) =>
+    entries.length === 0
+      ? []
+      : [[`${heading} (${number(entries.length)})`, ...firstLines(entries, most, more)].join('\n  ')];
+  const bySection = groupBy(tools, (tool) => SECTIONS.findIndex(([, fits]) => fits(tool)));
+  const toolSections = SECTIONS.flatMap(([heading], at) => {
+    const isBrief = !all && at === SECTIONS.length - 1;
+    const entries = (bySection.get(at) ?? []).map((tool) =>
+      toolLines(tool, mostChanges)
+        .slice(0, isBrief ? 1 : undefined)
+        .join('\n  '),
+    );
+    return section(heading, entries, isBrief ? MAX_CHANGES : mostEntries);
+  });
+  const label = ({ title, version }: ApiVersion) => oneLine(`${title} ${version}`);
+  const sizes = [
+    `${fromTo(number(before.tools), number(after.tools))} tool${after.tools === 1 ? '' : 's'}`,
+    ...tokens(before, after),
+  ];
+  return [
+    [fromTo(label(before), label(after)), sizes.join(', '), comparisonSummary(comparison)].join('\n'),
+    ...section(
+      'Settings that no longer apply',
+      staleSettings.map(({ message, widens }) => marked({ message, widens, breaks: false })),
+    ),
+    ...section('Wider access', widerAccess),
+    ...toolSections,
+    ...section(
+      'New operations that are left out',
+      leftOut.map(({ name, key, reason }) => [name, key, reason].map((text) => oneLine(text)).join('  ')),
+    ),
+  ].join('\n\n');
+}

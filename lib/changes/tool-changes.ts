@@ -1,0 +1,159 @@
+/** What differs between two versions of one tool. */
+import { groupBy } from '../base/group-by.ts';
+import { isObject, valueKey } from '../base/json.ts';
+import { PLACEHOLDER, routeShape } from '../document/paths.ts';
+import type { CallPlan, ParameterPlan, SecurityRequirement, Tool } from '../mapping/catalog.ts';
+import { advertise } from '../mapping/projection/advertise.ts';
+import { lostPins, toolWidening } from '../mapping/restrictions/widening.ts';
+import type { Change, ChangeKind } from './comparison.ts';
+import { renamedArgument, renamedFields, schemaChanges } from './schema-changes.ts';
+
+export function change(kind: ChangeKind, message: string, rest?: Partial<Change>): Change {
+  return { kind, message, breaks: false, widens: false, ...rest };
+}
+
+export const argumentOf = ({ name, value }: ParameterPlan) => (value.from === 'argument' ? value.argument : name);
+
+/** From new names to old. A placeholder is known by its place in the route, whatever it is called. */
+function renamedPlaceholders(was: Tool, tool: Tool): Map<string, string> {
+  const [from, to] = [was.operation.path, tool.operation.path];
+  if (from === to || routeShape(from) !== routeShape(to)) return new Map();
+  const namesIn = (owner: Tool) =>
+    (owner.operation.path.match(PLACEHOLDER) ?? []).map((placeholder) => {
+      const name = placeholder.slice(1, -1);
+      const parameter = owner.plan().parameters.find((each) => each.in === 'path' && each.name === name);
+      return parameter ? argumentOf(parameter) : name;
+    });
+  const old = namesIn(was);
+  return new Map(namesIn(tool).map((name, at) => [name, old[at] ?? name]));
+}
+
+/** A fixed or omitted input is in no schema, so under a new name it first looks like a new argument. */
+function withRenamedPins(changes: Change[], lost: string[], placeholders: Map<string, string>): Change[] {
+  const added = new Set(changes.flatMap(({ kind, argument }) => (kind === 'argument-added' && argument) || []));
+  const earlier = new Map([...placeholders].filter(([to, from]) => to !== from && lost.includes(from)));
+  const gone = lost.filter((key) => !added.has(key) && ![...earlier.values()].includes(key));
+  const fieldAt = (path: string) => {
+    const at = path.lastIndexOf('.') + 1;
+    return { path, name: path.slice(at), parent: path.slice(0, at).replaceAll('[]', '') };
+  };
+  const come = groupBy(
+    [...added].filter((path) => !earlier.has(path) && !lost.includes(path)).map(fieldAt),
+    ({ parent }) => parent,
+  );
+  for (const [parent, fields] of groupBy(gone.map(fieldAt), ({ parent }) => parent)) {
+    for (const { before, after } of renamedFields(fields, come.get(parent) ?? [])) earlier.set(after.path, before.path);
+  }
+  return changes.map((each) => {
+    const from = each.kind === 'argument-added' && earlier.get(each.argument ?? '');
+    return from ? { ...renamedArgument(from, each.argument ?? ''), breaks: each.breaks } : each;
+  });
+}
+
+function argumentChanges(was: Tool, tool: Tool): Change[] {
+  const placeholders = renamedPlaceholders(was, tool);
+  const changes = schemaChanges(was.plan(), tool.plan(), placeholders);
+  const lost = lostPins(was, tool).flatMap(({ key, isChanged }) => (isChanged ? [] : key));
+  return lost.length > 0 ? withRenamedPins(changes, lost, placeholders) : changes;
+}
+
+function securityChanges({ security: old }: CallPlan, { security: now }: CallPlan): Change[] {
+  const identity = ({ scheme: { description, ...scheme } }: SecurityRequirement) => valueKey(scheme);
+  const covers = (held: SecurityRequirement[], needed: SecurityRequirement[]) =>
+    needed.every((need) =>
+      held.some(
+        (each) => identity(each) === identity(need) && need.scopes.every((scope) => each.scopes.includes(scope)),
+      ),
+    );
+  const keyOf = (all: SecurityRequirement[][]) =>
+    unorderedKey(all.map((schemes) => schemes.map((each) => [identity(each), each.scopes])));
+  if (keyOf(old) === keyOf(now)) return [];
+  const named = ({ scheme, scopes }: SecurityRequirement) =>
+    `\`${scheme.name}\`${scopes.length > 0 ? ` (${scopes.join(', ')})` : ''}`;
+  const words = (all: SecurityRequirement[][]) =>
+    all.map((schemes) => schemes.map(named).join(' and ') || 'no credential').join(' or ') || 'no credential';
+  const [before, after] = [words(old), words(now)];
+  const held = old.length > 0 ? old : [[]];
+  const breaks = now.length > 0 && !held.every((schemes) => now.some((needed) => covers(schemes, needed)));
+  const message = before === after ? `${after} is defined differently` : `it takes ${after} (was ${before})`;
+  return [change('security', message, { breaks, before, after })];
+}
+
+/** How the same arguments are sent. */
+function wireChanges(old: CallPlan, now: CallPlan): Change[] {
+  const earlier = new Map(old.parameters.map((each) => [argumentOf(each), each]));
+  const way = ({ name, in: location, style, explode, mediaType }: ParameterPlan) =>
+    [location === 'header' ? name.toLowerCase() : name, location, style, explode, mediaType].join();
+  const ways = new Set(old.parameters.map(way));
+  const found = now.parameters.flatMap((parameter) => {
+    const argument = argumentOf(parameter);
+    const was = earlier.get(argument);
+    if (!was || ways.has(way(parameter))) return [];
+    const how = was.in === parameter.in ? 'in another style' : `in the ${parameter.in} (was the ${was.in})`;
+    return change('details', `\`${argument}\` is sent ${how}`, { argument });
+  });
+  const [before, after] = [old.body?.mediaType, now.body?.mediaType];
+  if (before && after && before !== after) {
+    found.push(change('body-type', `the body is sent as ${after} (was ${before})`, { before, after }));
+  }
+  return found;
+}
+
+/** Text that is the same for values that differ only in the order of their keys and lists. */
+function unorderedKey(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(unorderedKey).sort()}]`;
+  if (!isObject(value)) return valueKey(value);
+  return `{${Object.keys(value)
+    .sort()
+    .map((key) => `${JSON.stringify(key)}:${unorderedKey(value[key])}`)}}`;
+}
+
+const differ = (a: unknown, b: unknown) =>
+  JSON.stringify(a) !== JSON.stringify(b) && unorderedKey(a) !== unorderedKey(b);
+
+/** `toolWidening` says which changes widen access. This adds the rest, and what the two versions were. */
+function accessChanges(was: Tool, tool: Tool): Change[] {
+  const wider = toolWidening(was, tool);
+  const has = (wanted: ChangeKind) => wider.some(({ kind }) => kind === wanted);
+  const found = wider.flatMap(({ kind, text, argument }) =>
+    kind === 'server' ? [] : change(kind, text, { widens: true, breaks: kind === 'became-write', argument }),
+  );
+  if (was.operation.safe && !tool.operation.safe && !has('became-write')) {
+    found.push(change('became-write', 'a read now counts as a write'));
+  }
+  const [before, after] = [was, tool]
+    .map((each) => each.plan().server)
+    .map((server) => ('url' in server ? server.url : undefined));
+  if (has('server') || before !== after) {
+    const message =
+      before === after
+        ? "the server's query changed"
+        : `the server is ${after ?? 'unknown'} (was ${before ?? 'unknown'})`;
+    found.push(change('server', message, { widens: has('server'), breaks: after === undefined, before, after }));
+  }
+  return found;
+}
+
+export function toolChanges(was: Tool, tool: Tool, sameRequest: boolean): Change[] {
+  const { name: oldName, description: oldText, outputSchema: oldOutput, ...oldRest } = advertise(was);
+  const { name, description, outputSchema, ...rest } = advertise(tool);
+  const [old, now] = [was.plan(), tool.plan()];
+  const found = [...accessChanges(was, tool), ...argumentChanges(was, tool)];
+  if (found.length === 0 && differ(oldRest, rest)) {
+    found.push(change('details', 'its title, hints, examples or other details changed'));
+  }
+  found.push(...securityChanges(old, now), ...wireChanges(old, now));
+  if (oldName !== name) {
+    found.push(change('renamed', `renamed from \`${oldName}\``, { breaks: true, before: oldName, after: name }));
+  }
+  const [before, after] = [was.operation.key, tool.operation.key];
+  if (before !== after) {
+    const breaks = was.operation.method !== tool.operation.method;
+    found.push(change('route', `the route was \`${before}\``, { widens: !sameRequest, breaks, before, after }));
+  }
+  if (oldText !== description) {
+    found.push(change('description', 'the description changed', { before: oldText, after: description }));
+  }
+  if (differ(oldOutput, outputSchema)) found.push(change('output-schema', 'the output schema changed'));
+  return found;
+}
