@@ -107,7 +107,7 @@ test.each(
     ['{"a": [1 2]}', 1, 10, 'A comma is missing'],
     ['{"a": tru}', 1, 7, 'not a JSON value'],
     ['{“a”: 1}', 1, 2, 'straight double quotes'],
-    ['{"a": {"b": 1}', 1, 15, 'closing } is missing'],
+    ['{"a": {"b": 1}', 1, 1, 'The { that opens here is not closed'],
     ['```json\n{"a": 1}}\n```', 2, 9, 'already ended'],
     ['a:\n\tb: 1', 2, 1, 'Indent with spaces'],
     ['a: 1\nb: note: this', 2, 4, 'Quote a value'],

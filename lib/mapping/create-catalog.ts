@@ -5,10 +5,12 @@ import type { Diagnostic, Document } from '../document/document.ts';
 import { type ResolvedSettings, resolveSettings } from '../settings/resolve.ts';
 import { type Settings, SettingsError } from '../settings/schema.ts';
 import { noteStrictBodies, suggestFixed, warnOfUnguardedRoutes } from './advice.ts';
+import { reportBrokenReferences } from './broken-references.ts';
 import type { Catalog, Operation, SkippedOperation } from './catalog.ts';
 import { type OperationContext, operationSettings, withRespelledRoutes } from './context.ts';
 import { collapse, reportInto } from './diagnostics.ts';
 import { suggestReads } from './likely-reads.ts';
+import { findMisplaced } from './misplaced.ts';
 import { compileRenames, nameTools } from './naming/tool-names.ts';
 import { listOperations } from './operations.ts';
 import { classify } from './restrictions/reads.ts';
@@ -45,10 +47,10 @@ function allDiagnostics(catalog: Catalog, tools: MappedTool[], usage: Usage): Di
   warnOfUnguardedRoutes(catalog, (pointer, key) => reportInto(general, pointer, key));
   const units = findings.flatMap((each) => each.units);
   const ofSchemas = reachableDiagnostics(units, translatorFor(catalog.document, catalog.settings.rules, 'input'));
-  return [
-    ...catalog.earlyDiagnostics,
-    ...collapse([...general, ...findings.flatMap(({ diagnostics }) => diagnostics), ...ofSchemas]),
-  ];
+  const ofTools = [...findings.flatMap(({ diagnostics }) => diagnostics), ...ofSchemas];
+  const missing = ofTools.filter(({ code }) => code === 'missing-reference').map(({ pointer }) => pointer);
+  reportBrokenReferences(catalog, new Set(missing), reportInto(general));
+  return [...findMisplaced(catalog.document), ...catalog.earlyDiagnostics, ...collapse([...general, ...ofTools])];
 }
 
 /**

@@ -14,6 +14,9 @@ const ERRORS = {
 
 const WARNINGS = {
   'no-operations': 'Add operations under `paths`, or open the file that holds them.',
+  'lost-operation': 'Correct the indentation or the spelling. Until then, the operation is not served as written.',
+  'ignored-field': 'Correct the indentation or the spelling. Start a field of your own with `x-`.',
+  'broken-reference': 'Correct the `$ref`, or add what it points to. Until then, that part is read as empty.',
   'unsupported-operation': 'Change what the message names, exclude the operation, or use the `default` preset.',
   'unmatched-setting': 'Check the spelling. Filters and `operations` use the raw name or `METHOD /path`.',
   'duplicate-name':

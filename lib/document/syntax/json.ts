@@ -1,5 +1,6 @@
-import { printParseErrorCode, visit } from 'jsonc-parser';
+import { createScanner, printParseErrorCode, visit } from 'jsonc-parser';
 import { errorAt } from '../document.ts';
+import { type Token, unclosedError } from './unclosed.ts';
 import { NON_BREAKING_SPACES, type Source, type ValueBuilder } from './value-builder.ts';
 
 const CAUSES: Record<string, string> = {
@@ -20,8 +21,19 @@ const CAUSES: Record<string, string> = {
   InvalidCharacter: 'This string holds a control character. Write a tab as \\t.',
 };
 
+const KINDS: Record<string, Token['kind']> = { '"': 'quoted', '{': 'open', '[': 'open', '}': 'close', ']': 'close' };
+
+function* jsonTokens(body: string): Iterable<Token> {
+  const scanner = createScanner(body, true);
+  for (scanner.scan(); scanner.getTokenOffset() < body.length; scanner.scan()) {
+    const offset = scanner.getTokenOffset();
+    yield { kind: KINDS[body.charAt(offset)] ?? 'other', offset, length: scanner.getTokenLength() };
+  }
+}
+
 /** JSON, with comments and trailing commas. */
-export function readJson({ body, positionOf }: Source, builder: ValueBuilder): void {
+export function readJson(source: Source, builder: ValueBuilder): void {
+  const { body, positionOf } = source;
   visit(
     body,
     {
@@ -37,7 +49,9 @@ export function readJson({ body, positionOf }: Source, builder: ValueBuilder): v
       onError: (code, offset) => {
         const name = printParseErrorCode(code);
         const cause = body[offset] === '\u00A0' ? NON_BREAKING_SPACES : CAUSES[name];
-        throw errorAt(positionOf(offset), 'syntax', `Invalid JSON. ${cause ?? name}`);
+        const mayBeEffect = name.endsWith('Expected') || body[offset - 1] === '"';
+        const unclosed = mayBeEffect ? unclosedError('JSON', source, jsonTokens(body), offset) : undefined;
+        throw unclosed ?? errorAt(positionOf(offset), 'syntax', `Invalid JSON. ${cause ?? name}`);
       },
     },
     { allowTrailingComma: true },

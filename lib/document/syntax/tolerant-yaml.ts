@@ -1,7 +1,9 @@
 import { type ErrorCode, isAlias, isMap, isNode, isPair, isScalar, isSeq, parseAllDocuments } from 'yaml';
-import { errorAt } from '../document.ts';
+import { type DocumentError, errorAt } from '../document.ts';
 import { TOO_DEEP } from '../limits.ts';
+import { unclosedError } from './unclosed.ts';
 import { NON_BREAKING_SPACES, type Source, type ValueBuilder } from './value-builder.ts';
+import { withLineFeeds, yamlTokens } from './yaml-tokens.ts';
 
 const CHECK_INDENT = 'Check the indentation of this line and the one above.';
 const ADVICE: Partial<Record<ErrorCode, string>> = {
@@ -13,17 +15,25 @@ const ADVICE: Partial<Record<ErrorCode, string>> = {
   TAB_AS_INDENT: 'Indent with spaces.',
 };
 
-export function readTolerantYaml({ body, positionOf }: Source, builder: ValueBuilder): void {
+/** The error for a parser's complaint at an offset, or for the open quote or bracket that caused it. */
+export function yamlError(source: Source, offset: number, message: string): DocumentError {
+  return (
+    unclosedError('YAML', source, yamlTokens(source.body), offset) ??
+    errorAt(source.positionOf(offset), 'syntax', message)
+  );
+}
+
+export function readTolerantYaml(source: Source, builder: ValueBuilder): void {
+  const { body, positionOf } = source;
   const options = { schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false, prettyErrors: false };
-  // YAML counts a lone CR as a line break, which this parser does not.
-  for (const { errors, contents } of parseAllDocuments(body.replace(/\r(?!\n)/g, '\n'), options)) {
+  for (const { errors, contents } of parseAllDocuments(withLineFeeds(body), options)) {
     const [error] = errors;
     if (error?.code === 'RESOURCE_EXHAUSTION') throw errorAt(positionOf(error.pos[0]), 'too-deep', TOO_DEEP);
     if (error) {
       const hasFalseSpace = /^[^\n]*(^ *|[:-])\u00A0/.test(body.slice(error.pos[0]));
       const advice = hasFalseSpace ? NON_BREAKING_SPACES : ADVICE[error.code];
       const message = `Invalid YAML. ${error.message}. ${advice ?? ''}`;
-      throw errorAt(positionOf(error.pos[0]), 'syntax', message.trimEnd());
+      throw yamlError(source, error.pos[0], message.trimEnd());
     }
     report(contents, 0, builder);
   }

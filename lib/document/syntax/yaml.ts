@@ -10,10 +10,10 @@ export async function readYaml(source: Source, builder: ValueBuilder): Promise<v
     events = parseEvents(source.body, { maxDepth: MAX_DEPTH + 2 });
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    const position = source.positionOf(error.mark?.position ?? 0);
-    if (error.reason.includes('maxDepth')) throw errorAt(position, 'too-deep', TOO_DEEP);
-    if (source.body.length > MAX_TOLERANT_LENGTH) throw errorAt(position, 'syntax', `Invalid YAML: ${error.reason}.`);
-    const { readTolerantYaml } = await import('./tolerant-yaml.ts');
+    const offset = error.mark?.position ?? 0;
+    if (error.reason.includes('maxDepth')) throw errorAt(source.positionOf(offset), 'too-deep', TOO_DEEP);
+    const { readTolerantYaml, yamlError } = await import('./tolerant-yaml.ts');
+    if (source.body.length > MAX_TOLERANT_LENGTH) throw yamlError(source, offset, `Invalid YAML: ${error.reason}.`);
     return readTolerantYaml(source, builder);
   }
   replay(events, source.body, builder);
