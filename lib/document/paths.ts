@@ -8,7 +8,8 @@ export const VENDOR_PATHS = 'x-ms-paths';
 
 /**
  * Marks an operation of which only the route and name are kept, so that a server can refuse the route and no setting can
- * make it a tool. It is `true` where an export left the operation out, and `removed` where an overlay did.
+ * make it a tool. It is `true` where an export left the operation out, `removed` where an overlay did, and `waiting`
+ * where a lock did.
  */
 export const OUTLINE_MARK = 'x-toolwright-outline';
 

@@ -194,8 +194,33 @@ export interface Tool {
 
 export interface SkippedOperation {
   operation: Operation;
-  cause: 'filter' | 'read-only' | 'deprecated' | 'opted-out' | 'no-operation-id' | 'unsupported';
+  cause: 'filter' | 'read-only' | 'deprecated' | 'opted-out' | 'no-operation-id' | 'unsupported' | 'waiting';
   reason: string;
+  /** Set where a lock withholds it. */
+  reasons?: Waiting['reasons'];
+}
+
+/** A tool that has no name yet. */
+export type Candidate = Pick<Tool, 'operation' | 'plan' | 'pins'>;
+
+/** An operation that is withheld until it is accepted. */
+export interface Waiting {
+  operation: Operation;
+  /** Each `text` is a clause. With `losesRestriction`, the settings still ask for something that no longer holds. */
+  reasons: { text: string; losesRestriction?: boolean }[];
+}
+
+export interface Review {
+  waiting: Waiting[];
+  /** The names that tools keep. */
+  names: Map<Operation, string>;
+}
+
+/** The operations as last reviewed. It is passed in, so that a start without one loads none of its code. */
+export interface Lock {
+  review(source: Pick<Catalog, 'document' | 'settings' | 'operations'>, tools: Candidate[]): Review;
+  /** Whether the entry was there at the review, so that the lock holds what it did. Any other is a mistake. */
+  wasReviewed(unmatched: Unmatched, catalog: Catalog): boolean;
 }
 
 /** Names are computed at once. Each method computes its result on first use and keeps it. */
@@ -209,6 +234,7 @@ export interface Catalog {
   tools: Tool[];
   byName: ReadonlyMap<string, Tool>;
   skipped: SkippedOperation[];
+  lock?: Lock;
   /** The schemes that some tool uses. */
   schemes(): SecurityScheme[];
   /** The URLs that the tools' paths are added to. */

@@ -1,7 +1,6 @@
 import { isObject, own } from '../base/json.ts';
 import type { Allows } from '../discovery/meta-call.ts';
-import type { Catalog, Operation } from '../mapping/catalog.ts';
-import { compilePatterns } from '../mapping/restrictions/patterns.ts';
+import { compileRole } from '../mapping/restrictions/tool-access.ts';
 import { nameOf } from '../node/credential-bindings.ts';
 import type { LoadedSource } from '../node/load-source.ts';
 import type { Role } from '../settings/config.ts';
@@ -51,12 +50,6 @@ function rolesOf(source: Pick<LoadedSource, 'config'>): Role[] {
   throw new Error(
     `${nameOf(source)} has no \`roles\`, but another source has. To open it to every admitted caller, write \`roles: [{ claims: {} }]\`.`,
   );
-}
-
-export function compileRole({ include, exclude = [], readOnly }: Role, { operations }: Catalog) {
-  const included = include ? compilePatterns(include, operations, 'include') : () => true;
-  const excluded = compilePatterns(exclude, operations, 'exclude');
-  return (operation: Operation) => (operation.safe || !readOnly) && included(operation) && !excluded(operation);
 }
 
 function wantedClaims({ claims }: Role): { name: string; values: string[] }[] {

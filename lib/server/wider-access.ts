@@ -1,9 +1,9 @@
 import { earlierTools } from '../mapping/matching/match-catalogs.ts';
+import { compileRole } from '../mapping/restrictions/tool-access.ts';
 import { newTools, toolNames, widening } from '../mapping/restrictions/widening.ts';
 import { byIdentity, identityOf, nameOf } from '../node/credential-bindings.ts';
 import type { LoadedSource } from '../node/load-source.ts';
 import type { Role } from '../settings/config.ts';
-import { compileRole } from './roles.ts';
 
 /** Each way in which the new sources let a caller do more than the old. It names settings, and never their values. */
 export function widerAccess(before: LoadedSource[], after: LoadedSource[]): string[] {

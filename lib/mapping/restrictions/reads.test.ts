@@ -8,9 +8,9 @@ import { createSurface } from '../../discovery/surface.ts';
 import { exportOas2mcp } from '../../export/gateways/oas2mcp.ts';
 import { lostRestrictions } from '../../export/lost-restrictions.ts';
 import { pruneDocument } from '../../export/prune/prune-document.ts';
-import { compileRole } from '../../server/roles.ts';
 import { catalogOf, toolNames } from '../catalog.fixture.ts';
 import { createCatalog } from '../create-catalog.ts';
+import { compileRole } from './tool-access.ts';
 import { widening } from './widening.ts';
 
 const api = await startApi();

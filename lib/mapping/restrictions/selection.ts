@@ -121,6 +121,9 @@ type Skip = Omit<SkippedOperation, 'operation'>;
 function whyNotServed(document: Document, settings: ResolvedSettings, operation: Operation): Skip | undefined {
   const { rules } = settings;
   if (operation.source[OUTLINE_MARK] === 'removed') return { cause: 'filter', reason: 'An overlay removes it.' };
+  if (operation.source[OUTLINE_MARK] === 'waiting') {
+    return { cause: 'waiting', reason: 'It waits to be accepted, and this bundle holds only its route.' };
+  }
   if (operation.source[OUTLINE_MARK]) {
     return {
       cause: 'filter',

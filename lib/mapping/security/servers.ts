@@ -1,8 +1,10 @@
 import { type Json, listOf, objectOf, own, textOf } from '../../base/json.ts';
-import { oncePer } from '../../base/once.ts';
+import { once, oncePer } from '../../base/once.ts';
 import { isUrl, parseUrl } from '../../base/url.ts';
+import type { Document } from '../../document/document.ts';
 import { BASE_PATH_MARK, isBareHost, relativePath } from '../../document/servers.ts';
-import type { ResolvedSettings } from '../../settings/resolve.ts';
+import { type ResolvedSettings, resolveSettings } from '../../settings/resolve.ts';
+import type { Operation } from '../catalog.ts';
 import type { OperationContext } from '../context.ts';
 import type { Report } from '../diagnostics.ts';
 
@@ -93,8 +95,27 @@ const rebase = oncePer((settings: ResolvedSettings) =>
   }),
 );
 
-function ownServers({ operation }: OperationContext): Json[] | undefined {
+function ownServers({ operation }: Pick<OperationContext, 'operation'>): Json[] | undefined {
   return usableList(operation.source.servers) ?? usableList(operation.pathItem.servers);
+}
+
+const noSettings = once(() => resolveSettings({}));
+
+const documented = oncePer((servers: Json[]) => {
+  const choice = chooseServer(noSettings())(servers);
+  // Settings may make an earlier server usable, so those count too.
+  const usable = servers.findIndex((server) => 'url' in readServer(server, noSettings()));
+  const unusable = usable < 0 ? servers : servers.slice(0, usable);
+  const texts = unusable.map((server) => fillVariables(writtenUrl(server), server, noSettings()).text);
+  return 'url' in choice ? [...texts, choice.url.href] : texts;
+});
+
+/** The URLs from which an operation's server is chosen, by the document alone. */
+export function documentedServers(document: Document, operation: Operation): string[] {
+  const general = documented(usableList(document.servers) ?? NO_SERVERS);
+  const own = ownServers({ operation });
+  if (!own) return general;
+  return documented(own).every(isUrl) ? documented(own) : [...documented(own), ...general];
 }
 
 function rebased(context: OperationContext) {

@@ -1,0 +1,156 @@
+/** What a lock records of one source. It holds no value of a setting, and nothing that the environment gave. */
+import { valueKey } from '../../base/json.ts';
+import { shortHash } from '../../base/short-hash.ts';
+import { parseWebUrl, withoutQueryOrFragment } from '../../base/url.ts';
+import { routeShape } from '../../document/paths.ts';
+import type { Role } from '../../settings/config.ts';
+import { looksGenerated } from '../../settings/credential-names.ts';
+import type { ResolvedSettings } from '../../settings/resolve.ts';
+import type { SettingsProblem } from '../../settings/schema.ts';
+import type { Catalog, Operation, SecurityScheme, Tool } from '../catalog.ts';
+import { operationIdentity } from '../matching/match-catalogs.ts';
+import { matchOperations, type OperationIdentity } from '../matching/match-operations.ts';
+import { matchPatterns } from '../restrictions/patterns.ts';
+import { writtenPins } from '../restrictions/pinned-arguments.ts';
+import { accessOf, type HeldPin } from '../restrictions/tool-access.ts';
+import { PRUNED_MARK } from '../restrictions/usage.ts';
+import { declaredSchemes } from '../security/schemes.ts';
+import { documentedServers } from '../security/servers.ts';
+
+export interface LockedTool extends OperationIdentity {
+  name: string;
+  safe: boolean;
+  tags: string[];
+  pins: Omit<HeldPin, 'value'>[];
+  server: string;
+}
+
+export interface LockedSource {
+  tools: LockedTool[];
+  /** A hash of the settings that make names. While it holds, so do the names. */
+  naming: string;
+  /** The origins of the document's OAuth token URLs, which are sent a client's secret. */
+  tokenOrigins: string[];
+  /** For each entry of `exclude`, the `operationMarks` of what it matched. */
+  excluded: Map<string, string[]>;
+  /** The other restrictions of the settings, by `restrictionName`. */
+  restrictions: string[];
+}
+
+/** What the operator says of a source beyond its settings. */
+export interface LockOptions {
+  roles?: Role[];
+  /** The origin that the document came from. The operator chose it, and it may differ between deployments. */
+  home?: string;
+}
+
+/** A URL or path without the parts that may be secret: its user, its query and any segment that looks like a key. */
+export function publicLocation(location: string): string {
+  const [, origin = '', path = ''] = /^((?:\w+:)?\/\/[^/]*)?(.*)$/s.exec(withoutQueryOrFragment(location)) ?? [];
+  const isKey = (part: string) => looksGenerated(part) && !/\.(json|ya?ml|zip)$/.test(part);
+  return origin.replace(/\/\/.*@/s, '//') + path.replace(/[^/:]+/g, (part) => (isKey(part) ? '*' : part));
+}
+
+/** The server as the document gives it, whatever `baseUrl` and `serverVariables` make of that. */
+export function lockedServer({ document }: Pick<Catalog, 'document'>, operation: Operation, home?: string): string {
+  const local = (url: string) => (home && `${url}/`.startsWith(`${home}/`) ? url.slice(home.length) : url);
+  const urls = documentedServers(document, operation).map((url) => local(publicLocation(url)).replace(/\/$/, ''));
+  return urls.map((url) => url || '/').join(' ') || '/';
+}
+
+/** A relative token URL goes to the tool's server, and one under `auth` is the operator's choice. */
+export function tokenOriginsOf({ document }: Pick<Catalog, 'document'>, schemes: SecurityScheme[], home?: string) {
+  const urls = schemes.flatMap(({ name, type }) => {
+    const declared = type === 'oauth' ? declaredSchemes(document).get(name) : undefined;
+    return declared?.type === 'oauth' ? [declared.tokenUrl, declared.refreshUrl] : [];
+  });
+  // A URL that starts with `//` names a host too.
+  const origins = urls.flatMap((url = '') => parseWebUrl(url.replace(/^[/\\]{2}/, 'https://'))?.origin ?? []);
+  return origins.filter((origin) => origin !== home);
+}
+
+/** Hashes of the route and the id, so that a bundle knows an excluded operation again without naming it. */
+export function operationMarks(operation: Operation): string[] {
+  const { key, operationId } = operationIdentity(operation);
+  return [routeShape(key), ...(operationId ? [operationId] : [])].map(shortHash);
+}
+
+export function excludedBy({ settings, operations }: Pick<Catalog, 'settings' | 'operations'>): Map<string, string[]> {
+  const marks = new Map(settings.exclude.map((entry): [string, string[]] => [entry, []]));
+  const match = matchPatterns(settings.exclude, operations, 'exclude');
+  for (const operation of operations) {
+    for (const entry of match(operation)) marks.get(entry)?.push(...operationMarks(operation));
+  }
+  return marks;
+}
+
+export function namingOf({ preset, namespace, rename, maxNameLength, client, operations }: ResolvedSettings): string {
+  const names = Object.entries(operations).flatMap(([id, { name }]) => (name ? `${routeShape(id)} ${name}` : []));
+  return shortHash(valueKey([preset, namespace, rename, maxNameLength, client, sorted(names)]));
+}
+
+/** `operations.listPets.omit.debug`. A place in a list is left out, since it may change. */
+export function restrictionName(path: SettingsProblem['path'], entry: string): string {
+  return routeShape([...path.slice(0, -1).filter((key) => typeof key === 'string'), entry].join('.'));
+}
+
+function restrictionsOf(settings: ResolvedSettings, roles: Role[] = []): string[] {
+  return [
+    ...writtenPins(settings).map(({ path, key }) => restrictionName(path, key)),
+    ...settings.writes.map((entry) => restrictionName(['writes', 0], entry)),
+    ...roles.flatMap(({ exclude = [] }) => exclude.map((entry) => restrictionName(['roles', 'exclude', 0], entry))),
+  ];
+}
+
+function lockedTool(tool: Tool, home?: string): LockedTool {
+  const { name, catalog, operation } = tool;
+  const { safe, pins } = accessOf(tool, catalog.settings);
+  return {
+    ...operationIdentity(operation),
+    name,
+    safe,
+    tags: sorted(operation.tags),
+    pins: pins().map(({ value: _, ...pin }) => pin),
+    server: lockedServer(catalog, operation, home),
+  };
+}
+
+const sorted = (texts: string[]) => [...new Set(texts)].sort();
+
+/** The earlier records of the tools that still wait, whose restrictions must be known when they are accepted. */
+function stillWaiting({ operations, skipped }: Catalog, { tools }: LockedSource): LockedTool[] {
+  const waiting = new Set(skipped.flatMap(({ cause, operation }) => (cause === 'waiting' ? operation.key : [])));
+  const { matches } = matchOperations(tools, operations.map(operationIdentity));
+  return matches.flatMap(({ before, after }) => (waiting.has(after.key) ? before : []));
+}
+
+/**
+ * Records what a Catalog serves. One that was made under a lock, or from a bundle's document, does not show all that was
+ * decided, so `earlier` supplies the rest.
+ */
+export function recordSource(
+  catalog: Catalog,
+  { roles, home }: LockOptions = {},
+  earlier?: LockedSource,
+): LockedSource {
+  const carried = catalog.lock || catalog.document[PRUNED_MARK] ? earlier : undefined;
+  const tools = catalog.tools.map((tool) => lockedTool(tool, home));
+  const [keys, names] = [new Set(tools.map(({ key }) => key)), new Set(tools.map(({ name }) => name))];
+  const waiting = carried
+    ? stillWaiting(catalog, carried).filter(({ key, name }) => !keys.has(key) && !names.has(name))
+    : [];
+  const excluded = [...excludedBy(catalog)].map(([entry, marks]): [string, string[]] => [
+    entry,
+    sorted([...marks, ...(carried?.excluded.get(entry) ?? [])]),
+  ]);
+  return {
+    tools: [...tools, ...waiting],
+    naming: namingOf(catalog.settings),
+    tokenOrigins: sorted([
+      ...tokenOriginsOf(catalog, catalog.schemes(), home),
+      ...(carried && waiting.length > 0 ? carried.tokenOrigins : []),
+    ]),
+    excluded: new Map(excluded),
+    restrictions: sorted(restrictionsOf(catalog.settings, roles)),
+  };
+}

@@ -1,0 +1,182 @@
+/** The lock's rule: which tools must wait until they are accepted, and why. */
+import { once } from '../../base/once.ts';
+import { oneLine } from '../../base/wording.ts';
+import type { Role } from '../../settings/config.ts';
+import type { Candidate, Catalog, Lock, Operation, Review, Unmatched, Waiting } from '../catalog.ts';
+import { operationSettings } from '../context.ts';
+import { wouldVanish } from '../inputs/empty-values.ts';
+import { operationIdentity } from '../matching/match-catalogs.ts';
+import { matchOperations } from '../matching/match-operations.ts';
+import { fallbackName } from '../naming/safe-name.ts';
+import { compilePatterns } from '../restrictions/patterns.ts';
+import { pinEntries, writtenPins } from '../restrictions/pinned-arguments.ts';
+import { accessOf, accessWidening, compileRole, skipsChecks } from '../restrictions/tool-access.ts';
+import { declaredSchemes } from '../security/schemes.ts';
+import {
+  excludedBy,
+  type LockedSource,
+  type LockedTool,
+  type LockOptions,
+  lockedServer,
+  namingOf,
+  operationMarks,
+  recordSource,
+  restrictionName,
+  tokenOriginsOf,
+} from './record.ts';
+
+type Source = Pick<Catalog, 'document' | 'settings' | 'operations'>;
+type Reason = Waiting['reasons'][number];
+
+/** An operation and the tool that it was. */
+interface Pair {
+  locked: LockedTool;
+  /** The operation with its reviewed id, route and tags, to ask what today's settings say of that. */
+  reviewed: Operation;
+  sameRequest: boolean;
+}
+
+function pairUp({ settings, operations }: Source, { tools }: LockedSource): Map<Operation, Pair> {
+  const identities = operations.map((operation) => ({ ...operationIdentity(operation), operation }));
+  return new Map(
+    matchOperations(tools, identities).matches.map(({ before: locked, after: { operation }, sameRequest }) => {
+      const { key, operationId, tags, safe } = locked;
+      const [method = '', route = ''] = key.split(/ (.*)/s);
+      const path = key === operation.key ? operation.path : route;
+      const rawName = operationId ?? fallbackName(method, path, settings.rules);
+      return [operation, { locked, reviewed: { ...operation, key, method, path, rawName, tags, safe }, sameRequest }];
+    }),
+  );
+}
+
+/** Finds the entry of `exclude` that matched an operation under its earlier id, route or tag, and is still written. */
+function escapes(source: Source, { excluded }: LockedSource): (operation: Operation) => string | undefined {
+  const entries = once(() => {
+    const now = excludedBy(source);
+    const gone = [...now].flatMap(([entry, marks]) => {
+      const current = new Set(marks);
+      return (excluded.get(entry) ?? []).flatMap((mark) => (current.has(mark) ? [] : [[mark, entry] as const]));
+    });
+    return new Map(gone);
+  });
+  return (operation) => operationMarks(operation).flatMap((mark) => entries().get(mark) ?? [])[0];
+}
+
+function accessReasons({ settings }: Source, tool: Candidate, { locked, reviewed }: Pair): Reason[] {
+  const now = accessOf(tool, settings);
+  const before = { ...locked, unchecked: skipsChecks(settings, reviewed), pins: () => locked.pins };
+  const written = () => pinEntries({ settings, chosen: operationSettings(settings, reviewed) });
+  return accessWidening(before, now).map(({ text, argument }) => {
+    const lostPin = locked.pins.find(({ key }) => key === argument);
+    if (!lostPin) return { text };
+    const isWritten = written().some(({ key, pin }) => key === lostPin.key && pin.kind === lostPin.kind);
+    const isNew = (key: string) => !locked.pins.some((pin) => pin.key === key);
+    const wasMoved = now.pins().some(({ key, kind }) => kind === lostPin.kind && isNew(key));
+    return { text, losesRestriction: isWritten && !wasMoved };
+  });
+}
+
+const pathsOf = (servers: string) => servers.replace(/(\w+:)?\/\/[^/ ]*\/?|(?<=^| )\//g, '');
+
+function serverReasons(source: Source, operation: Operation, { locked, reviewed }: Pair, home?: string): Reason[] {
+  const { settings } = source;
+  if (operationSettings(settings, operation).baseUrl) return [];
+  if (operationSettings(settings, reviewed).baseUrl) {
+    return [{ text: 'its own `baseUrl` no longer applies', losesRestriction: true }];
+  }
+  const server = lockedServer(source, operation, home);
+  if (server === locked.server || server === locked.server.replace(/^http:/, 'https:')) return [];
+  if (settings.baseUrl) {
+    // Only a `baseUrl` without a path may take one from the document.
+    const hasOwnPath = settings.pathPrefix !== undefined || new URL(settings.baseUrl).pathname !== '/';
+    if (hasOwnPath || pathsOf(server) === pathsOf(locked.server)) return [];
+  }
+  return [{ text: `its server changed from ${oneLine(locked.server)} to ${oneLine(server)}` }];
+}
+
+function tokenReasons(source: Source, { tokenOrigins }: LockedSource, home?: string): (tool: Candidate) => Reason[] {
+  const isNew = (origin: string) => !tokenOrigins.includes(origin);
+  const declared = [...declaredSchemes(source.document).values()].flatMap((scheme) => scheme ?? []);
+  if (!tokenOriginsOf(source, declared, home).some(isNew)) return () => [];
+  return (tool) => {
+    const schemes = tool.plan().security.flatMap((all) => all.map(({ scheme }) => scheme));
+    const origins = new Set(tokenOriginsOf(source, schemes, home).filter(isNew));
+    return [...origins].map((origin) => ({ text: `its OAuth credentials would go to ${origin}` }));
+  };
+}
+
+/** Patterns that treat an operation otherwise than they would have under its reviewed id, route or tags. */
+function patternReasons(source: Source, pairs: Pair[], roles: Role[] = []) {
+  const operations = pairs.map(({ reviewed }) => reviewed);
+  const wasWrite = compilePatterns(source.settings.writes, operations, 'writes');
+  const rules = roles.map((role) => ({
+    granted: compileRole(role, { operations }),
+    excluded: compilePatterns(role.exclude ?? [], operations, 'exclude'),
+    grants: compileRole(role, source),
+  }));
+  return (operation: Operation, { reviewed }: Pair): Reason[] => [
+    ...(operation.safe && wasWrite(reviewed)
+      ? [{ text: '`writes` no longer matches it', losesRestriction: true }]
+      : []),
+    ...rules.flatMap(({ granted, excluded, grants }, index) =>
+      grants(operation) && !granted(reviewed)
+        ? { text: `\`roles.${index}\` would now grant it`, losesRestriction: excluded(reviewed) }
+        : [],
+    ),
+  ];
+}
+
+function review(source: Source, tools: Candidate[], record: LockedSource, { roles, home }: LockOptions): Review {
+  const pairs = pairUp(source, record);
+  const escapedFrom = escapes(source, record);
+  const ofTokens = tokenReasons(source, record, home);
+  const ofPatterns = patternReasons(source, [...pairs.values()], roles);
+
+  function reasonsFor(tool: Candidate): Reason[] {
+    const { operation } = tool;
+    const pair = pairs.get(operation);
+    const isAsReviewed = pair?.reviewed.key === operation.key && pair.reviewed.rawName === operation.rawName;
+    const entry = isAsReviewed ? undefined : escapedFrom(operation);
+    if (entry) return [{ text: `\`${oneLine(entry)}\` in \`exclude\` no longer matches it`, losesRestriction: true }];
+    if (!pair) return [{ text: 'it was not served before' }];
+    return [
+      ...(pair.sameRequest ? [] : [{ text: `it was ${oneLine(pair.locked.key)}` }]),
+      ...accessReasons(source, tool, pair),
+      ...serverReasons(source, operation, pair, home),
+      ...ofTokens(tool),
+      ...ofPatterns(operation, pair),
+    ];
+  }
+
+  const keepsNames = record.naming === namingOf(source.settings);
+  return {
+    waiting: tools
+      .map((tool) => ({ operation: tool.operation, reasons: reasonsFor(tool) }))
+      .filter(({ reasons }) => reasons.length > 0),
+    names: new Map(keepsNames ? [...pairs].map(([operation, { locked }]) => [operation, locked.name]) : []),
+  };
+}
+
+function wasReviewed({ path, entry }: Unmatched, { settings }: Source, { excluded, restrictions }: LockedSource) {
+  if (path[0] === 'exclude') return excluded.has(entry);
+  const name = restrictionName(path, entry);
+  // The lock holds no values, so it cannot vouch for one that would not be sent.
+  const isEmpty = writtenPins(settings).some(
+    ({ path, key, pin }) => pin.kind === 'fixed' && wouldVanish(pin.value, true) && restrictionName(path, key) === name,
+  );
+  const isOperation = path[0] === 'operations' && path.length === 2;
+  return !isEmpty && restrictions.some((each) => (isOperation ? each.startsWith(`${name}.`) : each === name));
+}
+
+/** What `createCatalog` takes, to serve only what the record allows. */
+export function createLock(record: LockedSource, options: LockOptions = {}): Lock {
+  return {
+    review: (source, tools) => review(source, tools, record, options),
+    wasReviewed: (unmatched, source) => wasReviewed(unmatched, source, record),
+  };
+}
+
+/** The tools of `after` that would wait if `before` had been locked. */
+export function whatWaits(before: Catalog, after: Catalog): Waiting[] {
+  return review(after, after.tools, recordSource(before), {}).waiting;
+}
