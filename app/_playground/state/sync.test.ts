@@ -25,6 +25,7 @@ function createPage() {
   const typed = new Map();
   /** The entries of `exclude` that each API was told it has. */
   const unticked = [];
+  const pageSizes = new Map();
   let worker = {};
   let serial = 0;
   let unanswered = 0;
@@ -99,7 +100,10 @@ function createPage() {
           edit(text);
         },
       }),
-    change: withPreview(() => setState(({ settings }) => ({ settings: { ...settings, pageSize: serial++ } }))),
+    change: withPreview(() => {
+      pageSizes.set(getState().project, ++serial);
+      setState(({ settings }) => ({ settings: { ...settings, pageSize: serial } }));
+    }),
     overlay: () => setState({ overlays: [{ name: `o${serial++}`, text: '' }] }),
     untick: withPreview(() => {
       const [{ draft }, entry] = [getState(), `op${serial++}`];
@@ -149,6 +153,7 @@ function createPage() {
       check(shown === text, 'Lost typed text');
     }
     for (const [project, entry] of unticked) check(stored.get(project).exclude?.includes(entry), 'Lost a restriction');
+    for (const [project, size] of pageSizes) check(stored.get(project).pageSize === size, 'Lost a change');
     expect(faults).toEqual([]);
   }
 
