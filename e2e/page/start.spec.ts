@@ -9,6 +9,7 @@ import {
   figure,
   openExample,
   openFiles,
+  openFolder,
   paste,
   showTab,
   test,
@@ -49,8 +50,7 @@ test('a zip, a file and a folder each open, and earlier drafts can be had back',
   await expect(toolList(page)).toContainText('listBirds');
 
   const folder = folderWith({ ...SPLIT, 'birds.yaml': 'get: { operationId: countBirds }' });
-  await button(page, 'Open').click();
-  await page.getByLabel('Folder', { exact: true }).setInputFiles(folder.path);
+  await openFolder(page, folder.path);
   await expect(toolList(page)).toContainText('countBirds');
   folder.remove();
 
@@ -105,7 +105,7 @@ test('long work shows progress and can be cancelled', async ({ page }) => {
   silent.close();
 });
 
-test('a crashed worker recovers, whether it throws or just dies', async ({ page }) => {
+test('a crashed worker recovers, whether it throws or just dies', { tag: '@chromium' }, async ({ page }) => {
   await visit(page);
   const crashes = {
     getPostcard: () => void setTimeout(() => reportError(new Error('A crash'))),

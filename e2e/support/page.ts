@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { test as base, expect, type Page } from '@playwright/test';
 import { type Site, startSite } from './site.ts';
 
@@ -68,6 +70,25 @@ export async function openFiles(page: Page, files: Record<string, string | Uint8
     buffer: Buffer.from(content),
   }));
   await page.getByLabel('Files', { exact: true }).setInputFiles(entries);
+}
+
+export async function openFolder(page: Page, folder: string): Promise<void> {
+  await button(page, 'Open').click();
+  const input = page.getByLabel('Folder', { exact: true });
+  if (page.context().browser()?.browserType().name() !== 'firefox') return input.setInputFiles(folder);
+  // WebDriver BiDi cannot choose a folder, so the input gets the files that Firefox's picker would give it.
+  const files = readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((path) => statSync(join(folder, path)).isFile())
+    .map((path) => ({ path: `${basename(folder)}/${path}`, bytes: [...readFileSync(join(folder, path))] }));
+  await input.evaluate((element: HTMLInputElement, files) => {
+    const transfer = new DataTransfer();
+    for (const { path, bytes } of files) {
+      const file = new File([new Uint8Array(bytes)], path.replace(/.*\//, ''));
+      transfer.items.add(Object.defineProperty(file, 'webkitRelativePath', { value: path }));
+    }
+    element.files = transfer.files;
+    element.dispatchEvent(new Event('change', { bubbles: true }));
+  }, files);
 }
 
 export async function openExample(page: Page, name: string): Promise<void> {
