@@ -1,7 +1,9 @@
 /** The package's library entry: load a document, convert it, create a server. See docs/library.md. */
+
 import { fileURLToPath } from 'node:url';
 import type { Server } from '@modelcontextprotocol/server';
 import { oncePer } from './base/once.ts';
+import { checkFixedValues } from './call/arguments/fixed-values.ts';
 import { environmentCredentials } from './call/credential-names.ts';
 import type { CredentialLookup } from './call/outcome.ts';
 import { createSurface } from './discovery/surface.ts';
@@ -61,7 +63,7 @@ export function convert(loaded: LoadedDocument, settings: Settings = {}): Conver
       return createSurface([catalog]).list();
     },
     get diagnostics() {
-      return [...loaded.diagnostics, ...catalog.diagnostics()];
+      return [...loaded.diagnostics, ...catalog.diagnostics(), ...checkFixedValues(catalog.tools)];
     },
   };
 }

@@ -1,8 +1,9 @@
 import { tally } from '../base/group-by.ts';
 import { listOf, objectOf } from '../base/json.ts';
 import { routeShape } from '../document/paths.ts';
-import type { Catalog } from './catalog.ts';
+import type { Catalog, Operation } from './catalog.ts';
 import type { Report } from './diagnostics.ts';
+import { readableName } from './naming/safe-name.ts';
 
 /** Suggests `fixed` for an argument that nearly every tool requires, such as an account's id. */
 export function suggestFixed({ tools }: Catalog, report: Report): void {
@@ -14,6 +15,19 @@ export function suggestFixed({ tools }: Catalog, report: Report): void {
       'suggest-fixed',
       `${count} of ${tools.length} tools require \`${name}\`. If its value never changes, set it under \`fixed\`.`,
     );
+  }
+}
+
+/** Notes each tool that has the name of another operation, one that was renamed or left out. */
+export function noteReusedNames(catalog: Catalog, reportFor: (pointer: string, key: string) => Report): void {
+  const { tools, operations, settings } = catalog;
+  const prefix = settings.namespace ? settings.namespace + settings.rules.namespaceSeparator : '';
+  const spelt = ({ rawName }: Operation) => prefix + readableName(rawName, settings.rules.underscores);
+  const owners = new Map(operations.map((operation) => [spelt(operation), operation.key]));
+  for (const { name, operation } of tools) {
+    if (!owners.has(name) || spelt(operation) === name) continue;
+    const message = `The document gives the name \`${name}\` to ${owners.get(name)}, but here it calls ${operation.key}.`;
+    reportFor(operation.pointer, operation.key)('name-reused', message);
   }
 }
 

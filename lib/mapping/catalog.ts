@@ -189,7 +189,7 @@ export interface Tool {
   /** The same tool under `validate: false`. */
   unchecked(): Tool;
   /** The entries of `fixed` and `omit`, strongest first, by whether they name one of this tool's inputs. */
-  pins(): { applied: PinEntry[]; unapplied: PinEntry[] };
+  pins(): { applied: PinEntry[]; unapplied: PinEntry[]; fixed: FixedInput[] };
 }
 
 export interface SkippedOperation {
@@ -257,6 +257,16 @@ export interface PinEntry {
   pin: Pin;
   /** Set for this operation, not for the whole source. */
   specific: boolean;
+}
+
+/** An entry of `fixed`, with what the document says of the input that it sets. */
+export interface FixedInput {
+  key: string;
+  value: Json;
+  /** One for each branch of a union that declares it. Only a check needs them, so they are made on demand. */
+  schemas(): Schema[];
+  /** Whether the value is sent as JSON, where its type shows. */
+  isJson: boolean;
 }
 
 /** A restriction that matches nothing. */

@@ -21,6 +21,9 @@ const WARNINGS = {
   'unmatched-setting': 'Check the spelling. Filters and `operations` use the raw name or `METHOD /path`.',
   'duplicate-name':
     'Give each operation its own operationId, or set `operations.<id>.name`. If the routes do the same, `exclude` all but one.',
+  'name-taken': 'Choose another name, or rename the other operation too.',
+  'invalid-fixed-value':
+    'Correct the value, which is sent as it is. If the document is wrong, correct it with an overlay or set `validate: false`.',
   'invalid-parameter': `Give the parameter a \`name\` and an \`in\` of path, query, header or cookie. ${WORKAROUNDS}`,
   'undeclared-path-parameter': 'Declare the parameter, to give it a type and a description.',
   'unused-path-parameter': 'Add its placeholder to the path, or change its `in`.',
@@ -44,6 +47,7 @@ const WARNINGS = {
 
 const NOTES = {
   'name-shortened': 'Choose a shorter name with `rename` or `operations.<id>.name`.',
+  'name-reused': 'Check that no prompt or saved permission still means the other operation by this name.',
   'name-suffix-dropped': 'Set `operations.<id>.name` to keep the whole operationId.',
   'path-respelled': 'Write each placeholder as `{name}`.',
   'argument-renamed': 'Nothing to do: the request uses the original name.',
@@ -93,8 +97,8 @@ export function reportInto(list: Diagnostic[], defaultPointer = '', operation?: 
 /** One diagnostic for a finding that recurs word for word, so that a shared parameter is not reported 1,000 times. */
 export function collapse(diagnostics: Iterable<Diagnostic>): Diagnostic[] {
   const groups = groupBy(diagnostics, ({ severity, code, message, pointer }) => {
-    // Other warnings need a fix at each place; one setting fixes every use of a credential.
-    const isGeneral = severity === 'info' || code === 'undeclared-credential';
+    // Other warnings need a fix at each place; one setting fixes every use of a credential or a fixed value.
+    const isGeneral = severity === 'info' || code === 'undeclared-credential' || code === 'invalid-fixed-value';
     return `${code} ${message} ${isGeneral ? '' : pointer}`;
   });
   return Array.from(groups.values(), (group) => {

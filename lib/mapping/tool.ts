@@ -65,7 +65,8 @@ function planCall(context: OperationContext): Planned {
     server: target,
     security,
   };
-  const pins = { applied: input.entries.filter((entry) => !input.pins.has(entry)), unapplied: [...input.pins] };
+  const applied = input.entries.filter((entry) => !input.pins.has(entry));
+  const pins = { applied, unapplied: [...input.pins], fixed: input.fixed };
   return { plan, advertised, units: input.units, pins };
 }
 
@@ -191,6 +192,11 @@ export class MappedTool implements Tool {
     const schema = { type: 'object', properties: {} };
     const nothing = { parameters: [], reserved: [], accept: {}, security: [] };
     const plan = { ...nothing, schema, resolve: () => ({}), server: { problem } };
-    return { plan, advertised: schema, units: [], pins: { applied: pinEntries(this.#context), unapplied: [] } };
+    return {
+      plan,
+      advertised: schema,
+      units: [],
+      pins: { applied: pinEntries(this.#context), unapplied: [], fixed: [] },
+    };
   }
 }

@@ -1,4 +1,5 @@
 import { own } from '../../../lib/base/json.ts';
+import { checkFixedValues } from '../../../lib/call/arguments/fixed-values.ts';
 import type { Diagnostic } from '../../../lib/document/document.ts';
 import { DOCUMENT_REMEDIES } from '../../../lib/document/remedies.ts';
 import { REMEDIES } from '../../../lib/mapping/diagnostics.ts';
@@ -40,7 +41,11 @@ async function allFindings(ofFiles: Diagnostic[] | undefined): Promise<Finding[]
   // The mapping meets the same references again, and knows less about why they fail.
   const explained = new Set(ofDocument.flatMap(({ reference, pointer }) => (reference === undefined ? [] : pointer)));
   const isRepeat = ({ code, pointer }: Diagnostic) => code === 'missing-reference' && explained.has(pointer);
-  return [...ofDocument, ...catalog.diagnostics().filter((found) => !isRepeat(found))];
+  return [
+    ...ofDocument,
+    ...catalog.diagnostics().filter((found) => !isRepeat(found)),
+    ...checkFixedValues(catalog.tools),
+  ];
 }
 
 export async function checks(ofFiles?: Diagnostic[]) {

@@ -16,6 +16,7 @@ import { withOperation, withoutBlanks } from '../settings/changes.ts';
 import type { Field, Typed, Verdict } from '../state/typed.ts';
 import { mergeEdits } from './merge-edits.ts';
 import { session } from './session.ts';
+import { takenName } from './taken-name.ts';
 
 export type SettingName = keyof Settings;
 
@@ -83,7 +84,8 @@ async function checked(read: () => unknown): Promise<Checked> {
     const settings = parseSettings(await read());
     // A preset that would refuse the document, or an entry that matches nothing, is accepted in order to show why.
     previewCatalog(session().source.document, { ...settings, unsupported: 'skip' });
-    return { settings };
+    const problem = takenName(settings);
+    return problem ? { problem } : { settings };
   } catch (error) {
     if (error instanceof SettingsError || error instanceof DocumentError) return { problem: error.message };
     throw error;

@@ -208,12 +208,15 @@ export function planBody(
     reserved: [],
     source,
   };
+  const mediaPointer = child(`${pointer}/content`, media.key);
+  const schemaPointer = `${mediaPointer}/schema`;
   const pin = input.takePin(['body']);
+  // A list that is fixed for a PATCH of two forms follows the other form's schema.
+  if (pin && (kind === 'json' || kind === 'form') && !steps)
+    input.noteFixed(pin, () => [structuredSchema(context, input, body, media, schemaPointer)], kind === 'json');
   if (pin) return pin.kind === 'fixed' ? { ...plan, listed: false, fixedValue: pin.value } : undefined;
 
-  const mediaPointer = child(`${pointer}/content`, media.key);
   reportUnsupportedEncoding(context, media, mediaPointer);
-  const schemaPointer = `${mediaPointer}/schema`;
   const written = structuredSchema(context, input, body, media, schemaPointer);
   const declared = kind === 'multipart' ? asParts(context, written, schemaPointer) : written;
   const step = steps && stepSchema(input, steps, `${pointer}/content`);

@@ -1,7 +1,7 @@
 import { put } from '../../base/json.ts';
 import { branchesOf } from '../../schema/keywords.ts';
 import { typeKeyword, typesOf } from '../../schema/types.ts';
-import type { Pin, PinEntry, ReservedName, Schema } from '../catalog.ts';
+import type { FixedInput, Pin, PinEntry, ReservedName, Schema } from '../catalog.ts';
 import type { OperationContext } from '../context.ts';
 import { pinEntries, strongestFirst } from '../restrictions/pinned-arguments.ts';
 import type { Unit } from '../translation/definitions.ts';
@@ -17,6 +17,7 @@ export interface Input {
   entries: PinEntry[];
   /** The wire names that are pinned here: in the query, in the body, and in other parameters. */
   pinned: Record<'query' | 'body' | 'other', ReservedName[]>;
+  fixed: FixedInput[];
   /** Why no call can be made, if so. */
   problem?: string;
   /** Records a translated piece and gives it as an argument's schema. */
@@ -27,6 +28,8 @@ export interface Input {
   take(entry: PinEntry): void;
   /** The strongest entry for one of these names, or for another spelling that `isAlike` accepts. */
   takePin(names: string[], isAlike?: (entry: PinEntry) => boolean): Pin | undefined;
+  /** Records what a pin's value must fit, if it is a fixed one. */
+  noteFixed(pin: Pin, schemas: FixedInput['schemas'], isJson: boolean): void;
   refuse(problem: string): void;
   schemas(): { full: Schema; advertised: Schema };
 }
@@ -62,6 +65,7 @@ export function createInput(context: OperationContext, translator: Translator): 
     pins: new Set(all),
     entries: all,
     pinned: { query: [], body: [], other: [] },
+    fixed: [],
     use(unit) {
       input.units.push(unit);
       return rules.repairSchemas ? withVisibleType(unit.schema, translator) : unit.schema;
@@ -83,6 +87,10 @@ export function createInput(context: OperationContext, translator: Translator): 
         .filter(({ entry, exact }) => exact || isAlike?.(entry));
       for (const { entry } of found) input.take(entry);
       return strongestFirst(found)[0]?.entry.pin;
+    },
+    noteFixed(pin, schemas, isJson) {
+      const entry = all.find((each) => each.pin === pin);
+      if (entry && pin.kind === 'fixed') input.fixed.push({ key: entry.key, value: pin.value, schemas, isJson });
     },
     refuse(problem) {
       input.problem ??= problem;

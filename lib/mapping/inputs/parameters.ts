@@ -59,6 +59,10 @@ function describedSchema({ document, settings: { rules } }: OperationContext, so
   };
 }
 
+function translated(context: OperationContext, { translator }: Input, { source, pointer, variant }: Declared) {
+  return translator.translate(() => describedSchema(context, source), `${pointer}/schema`, variant);
+}
+
 const GENERATED_HEADER = /(^|[-_])(idempotency[-_]?(key|token)|request[-_]?id)$/i;
 const OTHER_REQUEST = /(^|[-_])(original|parent|previous|related|reference|target)[-_]/i;
 const UUID_LENGTH = 36;
@@ -140,8 +144,8 @@ function asArgument(
   keyPlans: ParameterPlan[],
 ): ParameterValue {
   const { report, settings } = context;
-  const { name, location, source, pointer, variant } = parameter;
-  const unit = input.translator.translate(() => describedSchema(context, source), `${pointer}/schema`, variant);
+  const { name, location, pointer } = parameter;
+  const unit = translated(context, input, parameter);
   const schema = withNameHint(context, parameter, argument, asTextIfReadOnly(context, parameter, input.use(unit)));
   if (isGenerated(parameter, schema)) {
     report('header-managed', `The ${name} header is generated for each call, so it is not an argument.`, pointer);
@@ -247,6 +251,7 @@ export function planParameters(
         input.refuse(`The path needs \`${name}\`, which \`omit\` leaves out. Give it a value under \`fixed\` instead.`);
       continue;
     }
+    if (pin) input.noteFixed(pin, () => [translated(context, input, parameter).schema], false);
     const fixed = pin ? (pin.kind === 'fixed' ? pin.value : '') : headerSetting(context, parameter);
     const value: ParameterValue =
       fixed === undefined ? asArgument(context, input, parameter, argument, keyPlans) : { from: 'fixed', value: fixed };

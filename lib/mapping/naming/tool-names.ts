@@ -64,6 +64,8 @@ export interface Named {
   context: OperationContext;
   name: string;
   problem?: string;
+  /** Whether `name` or a `rename` rule changed it. */
+  isRenamed: boolean;
 }
 
 /** FastAPI ends each operationId with the path and the method. */
@@ -89,11 +91,16 @@ function baseNames(
   const all = contexts.map((context) => {
     const { chosen, operation } = context;
     const declared = rules.vendorExtensions ? overridesOf(operation).name : undefined;
-    const named = { context, name: safe(chosen.name ?? rename(declared ?? operation.rawName), context) };
+    const original = declared ?? operation.rawName;
+    const wanted = chosen.name ?? rename(original);
+    const name = safe(wanted, context);
+    const named = { context, name, isRenamed: wanted !== original && name !== safe(original, context) };
     const stem = rules.vendorQuirks && !chosen.name && !declared ? withoutRouteSuffix(context) : undefined;
     if (stem) {
       shortened.set(named, named.name);
-      named.name = safe(rename(stem), context);
+      const renamed = rename(stem);
+      named.name = safe(renamed, context);
+      named.isRenamed = renamed !== stem;
     }
     return named;
   });
@@ -150,11 +157,22 @@ function addCounts([, ...later]: Named[], taken: Set<string>): void {
   }
 }
 
+/** Operations that a rule merely brings together take nothing from each other. */
+function reportTaking(name: string, group: Named[]): void {
+  const unchanged = group.find(({ isRenamed }) => !isRenamed);
+  for (const taker of group.filter(({ isRenamed }) => isRenamed)) {
+    const owner = unchanged ?? (taker.context.chosen.name ? group.find((other) => other !== taker) : undefined);
+    const message = `Calling ${taker.context.operation.key} \`${name}\` takes that name from ${owner?.context.operation.key}.`;
+    if (owner) taker.context.report('name-taken', message);
+  }
+}
+
 function separateDuplicates(all: Named[], { rules, maxNameLength }: ResolvedSettings): void {
   const groups = groupBy(all, ({ name }) => name);
   if (groups.size === all.length) return;
   const taken = new Set(groups.keys());
   for (const [name, group] of [...groups].filter(([, each]) => each.length > 1).sort(([a], [b]) => (a < b ? -1 : 1))) {
+    reportTaking(name, group);
     if (rules.duplicateName === 'stable-suffix') addStableSuffixes(group, taken, maxNameLength);
     else if (rules.duplicateName === 'count') addCounts(group, taken);
     else

@@ -31,16 +31,16 @@ export function pinBody(input: Input, plan: BodyPlan, declared: Schema, isUnchec
   const found = input.entries.flatMap((entry) => {
     const name = fieldOf(entry);
     if (name === undefined) return [];
-    const { paths, lookalikes, searched } = pinField(declared, name, expand);
+    const { paths, schemas, lookalikes, searched } = pinField(declared, name, expand);
     const isReadOnly = searched.some(({ object, dotted }) => own(objectOf(object[READ_ONLY]), dotted));
     // Calls take a read-only field, so omitting one has an effect although the schema lacks it.
     if (isReadOnly && entry.pin.kind === 'omit') input.take(entry);
     const exact = paths.some((path) => path.filter((key) => key !== EACH_ITEM).join('.') === name);
-    return { entry, name, paths, lookalikes, exact };
+    return { entry, name, paths, schemas, lookalikes, exact };
   });
   const decided = new Set<string>();
   let schema = declared;
-  for (const { entry, name, paths, lookalikes } of strongestFirst(found)) {
+  for (const { entry, name, paths, schemas, lookalikes } of strongestFirst(found)) {
     const { pin, specific } = entry;
     if (paths.length > 0 || specific) input.take(entry);
     input.pinned.body.push(reservedFor(name, pin));
@@ -52,6 +52,7 @@ export function pinBody(input: Input, plan: BodyPlan, declared: Schema, isUnchec
       if (pin.kind === 'fixed') plan.fixedFields.push({ path, value: pin.value });
       else plan.omittedFields.push(path);
     }
+    if (fresh.length > 0) input.noteFixed(pin, () => schemas, plan.kind === 'json');
     if (chosen.length > 0) schema = pinField(schema, name, expand).schema;
     const keys = pin.kind === 'fixed' && fresh.length > 0 ? fresh.flat() : undefined;
     plan.reserved.push({ ...reservedFor(name, pin), keys, lookalikes });

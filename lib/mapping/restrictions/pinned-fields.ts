@@ -14,6 +14,8 @@ export interface PinnedField {
   schema: Schema;
   /** Where the schema declares it: the branches of a union may differ. */
   paths: string[][];
+  /** What it is declared as, in each of those places. */
+  schemas: Schema[];
   /** Other declared fields, whose names a lenient server would take for it. */
   lookalikes: string[];
   /** Each object on the way, with what was left of the name there. */
@@ -32,6 +34,7 @@ function namesOnTheWay(names: string[], dotted: string): string[] {
 /** Takes a dotted name's field out of a schema, through unions and lists. A property may have dots in its own name. */
 export function pinField(root: Schema, name: string, expand: Expand): PinnedField {
   const paths = new Map<string, string[]>();
+  const schemas: Schema[] = [];
   const lookalikes = new Set<string>();
   const searched: PinnedField['searched'] = [];
 
@@ -50,6 +53,7 @@ export function pinField(root: Schema, name: string, expand: Expand): PinnedFiel
       const rest = splitName(dotted).slice(splitName(key).length);
       if (rest.length === 0) {
         found.push(key);
+        schemas.push(objectOf(properties[key]));
         continue;
       }
       const declared = objectOf(properties[key]);
@@ -78,5 +82,5 @@ export function pinField(root: Schema, name: string, expand: Expand): PinnedFiel
   const schema = visit(root, name, [], 0);
   const keys = new Set([...paths.values()].flat());
   const others = [...lookalikes].filter((other) => !keys.has(other));
-  return { schema, paths: [...paths.values()], lookalikes: others, searched };
+  return { schema, paths: [...paths.values()], schemas, lookalikes: others, searched };
 }

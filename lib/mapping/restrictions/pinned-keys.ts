@@ -56,6 +56,7 @@ export function pinKeys(input: Input, parameter: ParameterPlan, declared: Schema
     if (name === undefined || pinned.some((other) => isSameName(other.name, name))) continue;
     pinned.push(reservedFor(name, pin));
     if (pin.kind === 'omit') continue;
+    input.noteFixed(pin, () => found.schemas, false);
     const location = parameter.in === 'cookie' ? 'cookie' : 'query';
     plans.push({ ...parameter, name, in: location, mediaType: undefined, value: { from: 'fixed', value: pin.value } });
   }
