@@ -5,6 +5,7 @@ import { isJsonType } from '../base/media-type.ts';
 import { keysOf, resolved } from '../base/pointer.ts';
 import { clip } from '../base/text.ts';
 import type { Document } from '../document/document.ts';
+import { examplesOf } from '../document/examples.ts';
 import type { Schema, Tool } from '../mapping/catalog.ts';
 import { successResponses } from '../mapping/operations.ts';
 import { flatten } from '../schema/all-of.ts';
@@ -162,7 +163,7 @@ export function responseShape({ catalog: { document }, operation }: Tool, tokens
   if (type === undefined) return undefined;
   if (!isJsonType(type) && type !== '*/*') return { text: clip(type, MAX_NAME_CHARS), isWhole: true };
   const media = resolved(document, content);
-  const example = media.example ?? resolved(document, Object.values(objectOf(media.examples))[0]).value;
+  const [example] = examplesOf(media, document);
   const { typeText, fieldText } = createReader(document);
   const declared = typeText(media.schema, 'response');
   const showsMore = shapesIn(declared).length === 0 && typeof example === 'object';

@@ -58,12 +58,13 @@ function* candidates(tool: Tool, name: string, schema: unknown, source: JsonObje
   if (source.schema !== undefined) {
     yield sampleValue(source.schema, name, {
       resolve: resolverFor(document),
+      document,
       hides: 'readOnly',
       optional: SOME_FIELDS,
     });
   }
-  yield sampleValue(schema, name, { resolve, files, optional: SOME_FIELDS });
-  yield sampleValue(schema, name, { resolve, files, optional: NO_FIELDS });
+  yield sampleValue(schema, name, { resolve, document, files, optional: SOME_FIELDS });
+  yield sampleValue(schema, name, { resolve, document, files, optional: NO_FIELDS });
   yield name;
   yield { key: 'value' };
 }

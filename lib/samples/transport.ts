@@ -44,6 +44,7 @@ function sampleOf(media: JsonObject, document: Document): Json | undefined {
   if (example !== undefined || media.schema === undefined) return example;
   return sampleValue(media.schema, 'sample', {
     resolve: resolverFor(document),
+    document,
     hides: 'writeOnly',
     optional: OPTIONAL_FIELDS,
   });

@@ -1,6 +1,8 @@
 import { printExact } from '../base/exact-json.ts';
 import { filterValues, isObject, type Json, type JsonObject, listOf, objectOf, own, put } from '../base/json.ts';
 import { conform } from '../call/arguments/conform.ts';
+import type { Document } from '../document/document.ts';
+import { resolveExample } from '../document/examples.ts';
 import { flatten } from '../schema/all-of.ts';
 import { boundOf, itemKeywords } from '../schema/dialects.ts';
 import { isFileSchema } from '../schema/files.ts';
@@ -13,6 +15,8 @@ import { countOf, fitPattern, sampleNumber, sampleString } from './scalars.ts';
 
 interface SampleOptions {
   resolve(reference: string): unknown;
+  /** Where the references in examples lead. */
+  document: Document;
   /** A request leaves out `readOnly` fields and a response `writeOnly` ones. */
   hides?: 'readOnly' | 'writeOnly';
   /** How many levels show their optional fields, and how many such fields there may be in all. */
@@ -81,7 +85,8 @@ function visiblePart(example: Json | undefined, schema: Schema, sampling: Sampli
 }
 
 function declaredValue(schema: Schema, { variant }: Place, sampling: Sampling): Json | undefined {
-  const suggested = variant ? [] : [schema.example, ...listOf(schema.examples).slice(0, 3), schema.default];
+  const examples = variant ? [] : [schema.example, ...listOf(schema.examples).slice(0, 3), schema.default];
+  const suggested = examples.map((example) => resolveExample(example, sampling.document, sampling.budget));
   const choices = listOf(schema.enum).slice(variant, variant + 20);
   const values = [schema.const, ...suggested, ...choices].filter((value) => value !== undefined);
   const usable = values.find((value) => value !== null && value !== '' && fits(value, schema, sampling));
