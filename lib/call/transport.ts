@@ -1,5 +1,17 @@
 import type { Operation } from '../mapping/catalog.ts';
 
+/** One part of a multipart body, or a file that is the whole body. */
+export interface BodyPart {
+  /** A multipart part's field name and its header lines. */
+  name?: string;
+  headers?: string[];
+  filename?: string;
+  contentType?: string;
+  bytes: number;
+  /** The content, when it was given as text. */
+  text?: string;
+}
+
 export interface HttpRequest {
   method: string;
   /** Absolute and already encoded: a transport sends its path and query as they are. */
@@ -7,6 +19,8 @@ export interface HttpRequest {
   /** Names are lower case. */
   headers: Record<string, string>;
   body?: string | Uint8Array;
+  /** What a body of bytes is made of, for showing it. A transport ignores this. */
+  parts?: BodyPart[];
   /** It may change data, whatever its method, so it goes again only if the server says that it did nothing. */
   isWrite?: true;
 }

@@ -34,7 +34,8 @@ export function createServer(gateway: Gateway | (() => Gateway), caller: Caller 
     const options: CallOptions = {
       signal: mcpReq.signal,
       traceHeaders: traceHeadersOf(params._meta, http?.req?.headers),
-      onOutcome: (tool, outcome) => exchanges?.push(...exchangesOf(tool, outcome, caller.seesRequests)),
+      onOutcome: (tool, outcome) =>
+        exchanges?.push(...exchangesOf(tool, outcome, caller.seesRequests, exchanges.length === 0)),
     };
     const progress = startProgress(mcpReq, params._meta?.progressToken, caller);
     try {

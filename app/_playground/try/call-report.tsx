@@ -20,14 +20,21 @@ export function CallReport({ sent: { requests, result, json, error } }: { sent: 
   return (
     <>
       <LongList label="HTTP requests" items={requests} step={3} className="space-y-2">
-        {({ http, curl, status, write }) => (
-          <CodeBlock
-            label="HTTP request"
-            code={http}
-            className="max-h-56"
-            badges={<StatusBadge status={status} write={write} />}
-            actions={<CopyButton text={curl}>Copy as curl</CopyButton>}
-          />
+        {({ http, curl, files, status, write }) => (
+          <>
+            <CodeBlock
+              label="HTTP request"
+              code={http}
+              className="max-h-56"
+              badges={<StatusBadge status={status} write={write} />}
+              actions={<CopyButton text={curl}>Copy as curl</CopyButton>}
+            />
+            {files.length > 0 && (
+              <p className="wrap-anywhere mt-1 text-2xs text-muted">
+                The curl line reads {files.join(', ')} from the folder where you run it.
+              </p>
+            )}
+          </>
         )}
       </LongList>
       {error && <Notice tone="bad">{error}</Notice>}

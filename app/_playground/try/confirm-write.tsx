@@ -3,6 +3,7 @@ import { CodeBlock } from '../ui/code-block.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { hostsOf } from '../ui/hosts.ts';
 import type { RpcRequest } from '../worker/console.ts';
+import { sentText } from './form/arguments.ts';
 
 interface ConfirmWriteProps {
   request: RpcRequest;
@@ -30,7 +31,7 @@ export function ConfirmWrite({ request: { params }, origins, onConfirm, onClose 
         </>
       }
     >
-      <CodeBlock label="Arguments" language="json" code={JSON.stringify(params?.arguments, null, 2)} actions={false} />
+      <CodeBlock label="Arguments" language="json" code={sentText(params?.arguments)} actions={false} />
     </Dialog>
   );
 }

@@ -182,7 +182,9 @@ export function redacted(request: HttpRequest, auth: Authorization): HttpRequest
       : shown('header', name, value),
   );
   const url = masked(address + shownPairs('query', query, /(?<=^\?|&)([^&=]+)=([^&]*)/g));
-  return { ...request, url, headers, body: typeof request.body === 'string' ? masked(request.body) : request.body };
+  const body = typeof request.body === 'string' ? masked(request.body) : request.body;
+  const parts = request.parts?.map((part) => ({ ...part, text: part.text && masked(part.text) }));
+  return { ...request, url, headers, body, parts };
 }
 
 function isNamed({ name }: Placement, wireName: string): boolean {

@@ -7,6 +7,7 @@ import { EACH_ITEM } from '../../mapping/restrictions/pinned-fields.ts';
 import { splitName } from '../../mapping/restrictions/wire-names.ts';
 import { asFile, FILE_SHAPE, FileArgument } from '../arguments/file-argument.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
+import type { BodyPart } from '../transport.ts';
 import { encodingOf, formText, goesAsJson, styleOf } from './form.ts';
 import {
   type Entry,
@@ -23,6 +24,7 @@ import { pairsOf, type Styled, scalarText, verbatim } from './styles.ts';
 export interface EncodedBody {
   body: string | Uint8Array;
   contentType: string;
+  parts?: BodyPart[];
 }
 
 /** Sets a field in a copy, in each item where there is a list. Without a `field` it clears it, and adds nothing. */
@@ -136,11 +138,11 @@ async function binaryBody(value: unknown, plan: BodyPlan, readFile: CallContext[
   const file = asFile(value);
   if (!file) throw new Refusal(`\`body\`: expected ${FILE_SHAPE}.`);
   const { fileContent } = await import('./file-content.ts');
-  const { bytes, contentType } = await fileContent(file, 'body', plan.mediaType, readFile);
+  const { bytes, contentType, filename, text } = await fileContent(file, 'body', plan.mediaType, readFile);
   checkFile(plan, bytes, contentType);
   // Where the document says JSON, the API may read JSON whatever the label.
   if (isJsonType(plan.mediaType) && !isJsonType(contentType)) checkFile(plan, bytes, 'application/json');
-  return { body: bytes, contentType };
+  return { body: bytes, contentType, parts: [{ filename, bytes: bytes.length, text }] };
 }
 
 /** Where a PATCH takes both forms, a list goes as a JSON Patch. */

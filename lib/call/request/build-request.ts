@@ -146,6 +146,7 @@ export async function buildRequest(
     const target = tool.catalog.settings.rules.vendorQuirks ? request.headers['x-amz-target'] : undefined;
     setHeader(request.headers, 'content-type', awsJsonType(target, encoded.contentType), '`body`');
     request.body = encoded.body;
+    if (encoded.parts) request.parts = encoded.parts;
   }
   return request;
 }

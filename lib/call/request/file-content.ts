@@ -8,6 +8,8 @@ export interface FileContent {
   bytes: Uint8Array;
   filename: string | undefined;
   contentType: string;
+  /** The same content, when it was given as text. */
+  text: string | undefined;
 }
 
 const MEDIA_TYPE = /^[\w.+-]+\/[\w.+-]+( ?;[\x20-\x7e]*)?$/;
@@ -55,5 +57,5 @@ export async function fileContent(
   if (!MEDIA_TYPE.test(contentType)) {
     throw new Refusal(`\`${name}.contentType\`: expected a media type, such as image/png.`);
   }
-  return { bytes, filename, contentType };
+  return { bytes, filename, contentType, text: file.source === 'text' ? file.content : undefined };
 }

@@ -5,6 +5,7 @@ import type { BodyPlan } from '../../mapping/catalog.ts';
 import { isHeaderName } from '../../settings/reserved-headers.ts';
 import { asEvidentFile, checkUploadSize } from '../arguments/file-argument.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
+import type { BodyPart } from '../transport.ts';
 import { fileContent } from './file-content.ts';
 import { encodingOf, needsQuotes, styleOf } from './form.ts';
 import { pairsOf, percentEncode, scalarText, verbatim } from './styles.ts';
@@ -16,6 +17,8 @@ interface Part {
   content: string | Uint8Array;
   filename?: string;
   contentType?: string;
+  /** A file's content, when it was given as text. */
+  text?: string;
 }
 
 /** As browsers escape names (WHATWG HTML, multipart/form-data). */
@@ -33,14 +36,14 @@ function declaredHeaders(encoding: JsonObject): [string, string | undefined][] {
     });
 }
 
-function partHeaders({ name, filename, contentType }: Part, encoding: JsonObject): string {
+function partHeaders({ name, filename, contentType }: Part, encoding: JsonObject): string[] {
   const file = filename === undefined ? '' : `; filename=${quoted(filename)}`;
   const headers = [
     ['Content-Disposition', `form-data; name=${quoted(name)}${file}`],
     ['Content-Type', contentType],
     ...declaredHeaders(encoding),
   ];
-  return headers.map(([header, value]) => (value ? `${header}: ${value.replace(/[\r\n]/g, ' ')}\r\n` : '')).join('');
+  return headers.flatMap(([header, value]) => (value ? `${header}: ${value.replace(/[\r\n]/g, ' ')}` : []));
 }
 
 function dataPart(name: string, value: unknown, declared: string | undefined): Part {
@@ -62,8 +65,8 @@ async function* partsOf(name: string, value: unknown, encoding: JsonObject, read
   for (const item of items) {
     const file = asEvidentFile(item);
     if (file) {
-      const { bytes, filename = name, contentType } = await fileContent(file, `body.${name}`, declared, readFile);
-      yield { name, content: bytes, filename, contentType };
+      const { bytes, filename = name, ...rest } = await fileContent(file, `body.${name}`, declared, readFile);
+      yield { name, content: bytes, filename, ...rest };
     } else if (item !== undefined) yield dataPart(name, item, declared);
   }
 }
@@ -73,17 +76,22 @@ export async function multipartBody(value: unknown, plan: BodyPlan, readFile: Ca
   if (!isObject(value)) throw new Refusal('`body`: expected an object with one field for each part.');
   const boundary = `toolwright-${crypto.getRandomValues(new Uint32Array(4)).join('')}`;
   const pieces: (string | Uint8Array)[] = [];
+  const parts: BodyPart[] = [];
   let size = 0;
   for (const [name, field] of Object.entries(value)) {
     const encoding = encodingOf(plan.source, name);
     for await (const part of partsOf(name, field, encoding, readFile)) {
-      size += part.content.length;
+      const { content, ...described } = part;
+      const bytes = typeof content === 'string' ? new TextEncoder().encode(content) : content;
+      const headers = partHeaders(part, encoding);
+      size += bytes.length;
       checkUploadSize(size);
-      pieces.push(`--${boundary}\r\n${partHeaders(part, encoding)}\r\n`, part.content, '\r\n');
+      pieces.push(`--${boundary}\r\n${headers.join('\r\n')}\r\n\r\n`, bytes, '\r\n');
+      parts.push({ ...described, headers, bytes: bytes.length, ...(typeof content === 'string' && { text: content }) });
     }
   }
   pieces.push(`--${boundary}--\r\n`);
   const type = plan.mediaType.includes('*') ? 'multipart/form-data' : essence(plan.mediaType);
   const body = new Uint8Array(await new Blob(pieces as BlobPart[]).arrayBuffer());
-  return { body, contentType: `${type}; boundary=${boundary}` };
+  return { body, contentType: `${type}; boundary=${boundary}`, parts };
 }

@@ -12,6 +12,7 @@ import {
   printExact,
 } from '../../../../lib/base/exact-json.ts';
 import { isObject, type Json, type JsonObject, mapValues, objectOf } from '../../../../lib/base/json.ts';
+import { unquoted } from '../../../../lib/call/arguments/json-text.ts';
 import { pathText } from '../../../../lib/call/arguments/problem.ts';
 import { indentJson } from '../../worker/indent-json.ts';
 import { controlFor, type Entry, entryOf, type Reading, read } from './entry.ts';
@@ -34,6 +35,15 @@ export interface Typed {
 export function jsonViewOf(value: unknown): JsonView {
   const { shown, hidden } = hideFileData(value);
   return { text: indentJson(printExact(shown)), hidden };
+}
+
+/** A message's arguments as the JSON view showed them, before `readArguments` made text of some. */
+export function sentText(sent: unknown): string {
+  const shown = mapValues(objectOf(sent), (field) => {
+    const parsed = typeof field === 'string' ? unquoted(field) : undefined;
+    return typeof parsed === 'object' && holdsExact(parsed) ? parsed : field;
+  });
+  return jsonViewOf(shown).text;
 }
 
 /** While the text has an error, the form keeps what it had. */
