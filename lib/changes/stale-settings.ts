@@ -65,12 +65,12 @@ function entryFor([first, ...others]: Operation[], entry: string, isKey: boolean
 /** An entry for the whole source may be lost on one tool while it still holds for others. */
 function argumentEntries(after: Catalog, compared: ComparedTool[]): Found[] {
   const lost = compared.flatMap(({ was, tool, changes }) =>
-    lostPins(was, tool).flatMap(({ key, pin, specific, isChanged }) => {
+    lostPins(was, tool).flatMap(({ key, kind: pinKind, entry, isChanged }) => {
       if (isChanged) return [];
       const renamed = changes.find(({ kind, before }) => kind === 'argument-renamed' && before === key);
       const { key: route, rawName } = tool.operation;
-      const owners = specific ? [route, rawName] : [''];
-      return { places: owners.map((id) => `${id} ${pin.kind} ${key}`), tool, successor: renamed?.argument };
+      const owners = entry?.specific ? [route, rawName] : [''];
+      return { places: owners.map((id) => `${id} ${pinKind} ${key}`), tool, successor: renamed?.argument };
     }),
   );
   if (lost.length === 0) return [];

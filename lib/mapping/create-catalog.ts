@@ -6,12 +6,12 @@ import { type ResolvedSettings, resolveSettings } from '../settings/resolve.ts';
 import { type Settings, SettingsError } from '../settings/schema.ts';
 import { noteStrictBodies, suggestFixed, warnOfUnguardedRoutes } from './advice.ts';
 import { reportBrokenReferences } from './broken-references.ts';
-import type { Catalog, Operation, SkippedOperation } from './catalog.ts';
+import type { Catalog, Lock, Operation, SkippedOperation, Waiting } from './catalog.ts';
 import { type OperationContext, operationSettings, withRespelledRoutes } from './context.ts';
 import { collapse, reportInto } from './diagnostics.ts';
 import { suggestReads } from './likely-reads.ts';
 import { findMisplaced } from './misplaced.ts';
-import { compileRenames, nameTools } from './naming/tool-names.ts';
+import { compileRenames, type Named, nameTools } from './naming/tool-names.ts';
 import { listOperations } from './operations.ts';
 import { classify } from './restrictions/reads.ts';
 import { createSelection } from './restrictions/selection.ts';
@@ -35,6 +35,11 @@ function refuseUnsupported(skipped: SkippedOperation[], settings: ResolvedSettin
   }
 }
 
+function asSkipped({ operation, reasons }: Waiting): SkippedOperation {
+  const reason = `It waits to be accepted: ${reasons.map(({ text }) => text).join('; ')}.`;
+  return { operation, cause: 'waiting', reason, reasons };
+}
+
 function allDiagnostics(catalog: Catalog, tools: MappedTool[], usage: Usage): Diagnostic[] {
   const findings = tools.map((tool) => tool.findings());
   const general: Diagnostic[] = [];
@@ -55,17 +60,18 @@ function allDiagnostics(catalog: Catalog, tools: MappedTool[], usage: Usage): Di
 
 /**
  * Maps a Document to tools. It throws a SettingsError for a bad pattern, for a restriction that matches nothing, or
- * under `unsupported: fail`. The Catalog that this one replaces shows what was renamed.
+ * under `unsupported: fail`. The Catalog that this one replaces shows what was renamed. A lock withholds whatever a
+ * restriction that it knows has stopped matching, so that one need not stop the load.
  */
-export function createCatalog(document: Document, chosenSettings: Settings = {}, earlier?: Catalog): Catalog {
-  const catalog = previewCatalog(document, chosenSettings);
-  const unmatched = catalog.unmatched(earlier);
+export function createCatalog(document: Document, chosen: Settings = {}, earlier?: Catalog, lock?: Lock): Catalog {
+  const catalog = previewCatalog(document, chosen, lock);
+  const unmatched = catalog.unmatched(earlier).filter((entry) => !lock?.wasReviewed(entry, catalog));
   if (unmatched.length > 0) throw new UnmatchedError(unmatched);
   return catalog;
 }
 
 /** The same, but the caller decides about `unmatched()`: for settings that are being edited, or were stored. */
-export function previewCatalog(document: Document, chosenSettings: Settings = {}): Catalog {
+export function previewCatalog(document: Document, chosenSettings: Settings = {}, lock?: Lock): Catalog {
   const settings = resolveSettings(chosenSettings);
   checkDefaultSelects(settings.operations);
   const early: Diagnostic[] = [];
@@ -85,23 +91,36 @@ export function previewCatalog(document: Document, chosenSettings: Settings = {}
     used: usage.used,
   });
 
+  const toolFor = (operation: Operation) => new MappedTool(operation.rawName, contextOf(operation), () => catalog);
+
   const whySkipped = createSelection(document, settings, operations, usage.used);
   const skipped: SkippedOperation[] = [];
-  const contexts: OperationContext[] = [];
+  const selected = new Map<Operation, OperationContext>();
   for (const operation of operations) {
     usage.used('operations', operation.key);
     usage.used('operations', operation.rawName);
     const skip = whySkipped(operation);
     if (skip) skipped.push({ operation, ...skip });
-    else contexts.push(contextOf(operation));
+    else selected.set(operation, contextOf(operation));
   }
+
+  // Before naming, so that an operation that waits takes no other's name.
+  const review = lock?.review({ document, settings, operations }, [...selected.keys()].map(toolFor));
+  for (const waiting of review?.waiting ?? []) {
+    skipped.push(asSkipped(waiting));
+    selected.delete(waiting.operation);
+  }
+  const contexts = [...selected.values()];
 
   reportBasePaths(contexts, reportInto(early));
 
   const rename = compileRenames(settings.rename, usage.used);
   // A rule for an operation that is left out is no mistake.
   for (const { operation } of skipped) rename(operation.rawName);
-  const named = nameTools(contexts, settings, rename);
+  const named = nameTools(contexts, settings, rename).map((each): Named => {
+    const name = review?.names.get(each.context.operation);
+    return name ? { ...each, name, problem: undefined } : each;
+  });
   for (const { context, problem } of named)
     if (problem) skipped.push({ operation: context.operation, cause: 'unsupported', reason: problem });
   refuseUnsupported(skipped, settings, early);
@@ -110,7 +129,6 @@ export function previewCatalog(document: Document, chosenSettings: Settings = {}
   const served = named.filter(({ problem }) => !problem);
   const tools = served.map(({ name, context }) => new MappedTool(name, context, () => catalog));
   for (const [at, { context }] of served.entries()) warnOfUndeclaredFields(context, tools[at] as MappedTool);
-  const toolFor = (operation: Operation) => new MappedTool(operation.rawName, contextOf(operation), () => catalog);
   const search = (earlier?: Catalog) => findUnmatched(catalog, { usage, written, toolFor, earlier });
   const unmatched = once(search);
   const destinations = once(() => destinationsOf(served.map(({ context }) => context)));
@@ -124,6 +142,7 @@ export function previewCatalog(document: Document, chosenSettings: Settings = {}
     tools,
     byName: new Map(tools.map((tool) => [tool.name, tool])),
     skipped,
+    lock,
     schemes: () => destinations().schemes,
     servers: () => destinations().servers,
     origins: () => destinations().origins,

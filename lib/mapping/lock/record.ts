@@ -21,7 +21,7 @@ export interface LockedTool extends OperationIdentity {
   name: string;
   safe: boolean;
   tags: string[];
-  pins: Omit<HeldPin, 'value'>[];
+  pins: HeldPin[];
   server: string;
 }
 
@@ -110,7 +110,7 @@ function lockedTool(tool: Tool, home?: string): LockedTool {
     name,
     safe,
     tags: sorted(operation.tags),
-    pins: pins().map(({ value: _, ...pin }) => pin),
+    pins: pins().map(({ entry: _, ...pin }) => pin),
     server: lockedServer(catalog, operation, home),
   };
 }

@@ -118,6 +118,9 @@ function patternReasons(source: Source, pairs: Pair[], roles: Role[] = []) {
     ...(operation.safe && wasWrite(reviewed)
       ? [{ text: '`writes` no longer matches it', losesRestriction: true }]
       : []),
+    ...(reviewed.safe && !operation.safe && operation.classifiedBy === 'setting' && !wasWrite(reviewed)
+      ? [{ text: '`writes` now matches it' }]
+      : []),
     ...rules.flatMap(({ granted, excluded, grants }, index) =>
       grants(operation) && !granted(reviewed)
         ? { text: `\`roles.${index}\` would now grant it`, losesRestriction: excluded(reviewed) }

@@ -1,9 +1,9 @@
-/** What one tool lets a caller do that its earlier self did not. A reload, an export and the lock all ask this. */
+/** What one tool lets a caller do that its earlier self did not. A reload, an export, a diff and the lock all ask this. */
 import { valueKey } from '../../base/json.ts';
 import { PLACEHOLDER } from '../../document/paths.ts';
 import type { Role } from '../../settings/config.ts';
 import type { ResolvedSettings } from '../../settings/resolve.ts';
-import type { Candidate, Catalog, Operation, Pin } from '../catalog.ts';
+import type { Candidate, Catalog, Operation, Pin, PinEntry } from '../catalog.ts';
 import { isUnchecked, operationSettings } from '../context.ts';
 import { compilePatterns } from './patterns.ts';
 import { hasPins } from './pinned-arguments.ts';
@@ -13,8 +13,8 @@ import { looseParts, partsOf, startsWith } from './wire-names.ts';
 export interface HeldPin {
   key: string;
   kind: Pin['kind'];
-  /** The fixed value's `valueKey`. A lock does not know it. */
-  value?: string;
+  /** As in the settings. A lock does not know it, since it holds no value. */
+  entry?: PinEntry;
   /** Set for a field that the body does not declare. */
   undeclared?: boolean;
 }
@@ -38,7 +38,7 @@ function heldPins(tool: Candidate): HeldPin[] {
   const undeclared = new Set(tool.plan().body?.undeclared?.map(({ entry }) => entry.key));
   return applied
     .filter((entry) => applied.find(({ key }) => key === entry.key) === entry)
-    .map(({ key, pin }) => ({ key, kind: pin.kind, value: valueKey(pin), undeclared: undeclared.has(key) }));
+    .map((entry) => ({ key: entry.key, kind: entry.pin.kind, entry, undeclared: undeclared.has(entry.key) }));
 }
 
 export function accessOf(tool: Candidate, settings: ResolvedSettings): ToolAccess {
@@ -62,7 +62,7 @@ export interface Widening {
 }
 
 /** The entries that held for the earlier tool, and now do not or have another value. */
-export function lostPins(before: ToolAccess, after: ToolAccess): (HeldPin & { isChanged: boolean })[] {
+export function pinsLost(before: ToolAccess, after: ToolAccess): (HeldPin & { isChanged: boolean })[] {
   const old = before.pins();
   const kept = old.length > 0 ? after.pins() : [];
   return old.flatMap((pin) => {
@@ -71,13 +71,14 @@ export function lostPins(before: ToolAccess, after: ToolAccess): (HeldPin & { is
     const place = placeOf(pin, before.key);
     // The entry may still apply while the field or the path segment that it was written for has another name.
     const holds = now && (pin.undeclared || !now.undeclared) && (place < 0 || place === placeOf(now, after.key));
-    if (holds && now.kind === pin.kind && (pin.value ?? now.value) === now.value) return [];
+    if (holds && now.kind === pin.kind && (!pin.entry || valueKey(pin.entry.pin) === valueKey(now.entry?.pin)))
+      return [];
     return { ...pin, isChanged: Boolean(holds) };
   });
 }
 
 export function accessWidening(before: ToolAccess, after: ToolAccess): Widening[] {
-  const found = lostPins(before, after).map(
+  const found = pinsLost(before, after).map(
     ({ key, kind, isChanged }): Widening => ({
       kind: 'pin-lost',
       text: `\`${key}\` in \`${kind}\` ${isChanged ? 'changed' : 'no longer holds'}`,

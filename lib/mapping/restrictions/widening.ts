@@ -2,32 +2,16 @@
 import { groupBy } from '../../base/group-by.ts';
 import { valueKey } from '../../base/json.ts';
 import { someOf } from '../../base/wording.ts';
-import type { Catalog, PinEntry, Tool } from '../catalog.ts';
-import { isUnchecked, operationSettings } from '../context.ts';
+import type { Catalog, Tool } from '../catalog.ts';
+import { operationSettings } from '../context.ts';
 import { earlierTools } from '../matching/match-catalogs.ts';
 import { serverOf } from '../security/servers.ts';
-import { pinEntries } from './pinned-arguments.ts';
-import { partsOf, startsWith } from './wire-names.ts';
+import { accessOf, accessWidening, pinsLost, type Widening } from './tool-access.ts';
 
-/** The entries of `fixed` and `omit` that held for the earlier tool, and now do not or have another value. */
-export function lostPins(before: Tool, tool: Tool): (PinEntry & { isChanged: boolean })[] {
-  const { settings } = before.catalog;
-  if (pinEntries({ settings, chosen: operationSettings(settings, before.operation) }).length === 0) return [];
-  const old = before.pins().applied;
-  // An operation's own entry is still sent when its field is gone, but it no longer guards the field's successor.
-  const isUndeclared = (owner: Tool, key: string) =>
-    owner.plan().body?.undeclared?.some(({ entry }) => entry.key === key);
-  const kept = tool.pins().applied.filter(({ key }) => !isUndeclared(tool, key) || isUndeclared(before, key));
-  const inForce = old.filter((entry) => old.find(({ key }) => key === entry.key) === entry);
-  return inForce.flatMap((entry) => {
-    // An entry for `body` covers `body.team`.
-    const now = kept.find(({ key }) => startsWith(partsOf(entry.key), partsOf(key)));
-    return valueKey(now?.pin) === valueKey(entry.pin) ? [] : { ...entry, isChanged: now !== undefined };
-  });
-}
+const access = (tool: Tool) => accessOf(tool, tool.catalog.settings);
 
-function skipsChecks({ catalog: { settings }, operation }: Tool): boolean {
-  return isUnchecked({ settings, chosen: operationSettings(settings, operation) });
+export function lostPins(was: Tool, tool: Tool) {
+  return pinsLost(access(was), access(tool));
 }
 
 /** Found without planning the tool, which would build its schemas. */
@@ -44,35 +28,14 @@ export function newTools(tools: Tool[]): string[] {
   return tools.length > 0 ? [`new tools: ${toolNames(tools)}`] : [];
 }
 
-export interface Widening {
-  kind: 'pin-lost' | 'server' | 'unchecked' | 'became-read' | 'became-write';
-  /** It names settings, and never their values. */
-  text: string;
-  /** The entry of `fixed` or `omit`. */
-  argument?: string;
-}
-
 /** How a tool lets a caller do more than its earlier version did. */
 export function toolWidening(was: Tool, tool: Tool): Widening[] {
-  const found = lostPins(was, tool).map(
-    ({ key, pin, isChanged }): Widening => ({
-      kind: 'pin-lost',
-      text: `\`${key}\` in \`${pin.kind}\` ${isChanged ? 'changed' : 'no longer holds'}`,
-      argument: key,
-    }),
-  );
+  const found = accessWidening(access(was), access(tool));
   // A server's path or query may name the sandbox.
   const server = serverFor(tool);
   if ('url' in server && valueKey(server) !== valueKey(serverFor(was))) {
     found.push({ kind: 'server', text: "the server's URL changed" });
   }
-  if (skipsChecks(tool) && !skipsChecks(was)) found.push({ kind: 'unchecked', text: '`validate` is off' });
-  const [old, now] = [was.operation, tool.operation];
-  // Clients call a read without asking, and it may be sent twice.
-  if (now.safe && !old.safe) found.push({ kind: 'became-read', text: 'a write now counts as a read' });
-  // A setting that calls the same request a write only adds care. When the document does, the API has changed.
-  const isBySetting = old.method === now.method && [old, now].some(({ classifiedBy }) => classifiedBy === 'setting');
-  if (old.safe && !now.safe && !isBySetting) found.push({ kind: 'became-write', text: 'a read is now a write' });
   return found;
 }
 
