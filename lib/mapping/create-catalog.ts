@@ -4,7 +4,7 @@ import { collapseSpaces } from '../base/text.ts';
 import type { Diagnostic, Document } from '../document/document.ts';
 import { type ResolvedSettings, resolveSettings } from '../settings/resolve.ts';
 import { type Settings, SettingsError } from '../settings/schema.ts';
-import { noteStrictBodies, suggestFixed, warnOfUnguardedRoutes } from './advice.ts';
+import { noteReusedNames, noteStrictBodies, suggestFixed, warnOfUnguardedRoutes } from './advice.ts';
 import { reportBrokenReferences } from './broken-references.ts';
 import type { Catalog, Lock, Operation, SkippedOperation, Waiting } from './catalog.ts';
 import { type OperationContext, operationSettings, withRespelledRoutes } from './context.ts';
@@ -48,6 +48,7 @@ function allDiagnostics(catalog: Catalog, tools: MappedTool[], usage: Usage): Di
   usage.reportUnused(['fixed', 'omit', 'multiSegment'], reportInto(general));
   suggestFixed(catalog, reportInto(general));
   suggestReads(catalog, reportInto(general));
+  noteReusedNames(catalog, (pointer, key) => reportInto(general, pointer, key));
   noteStrictBodies(catalog, (pointer, key) => reportInto(general, pointer, key));
   warnOfUnguardedRoutes(catalog, (pointer, key) => reportInto(general, pointer, key));
   const units = findings.flatMap((each) => each.units);
