@@ -3,6 +3,7 @@
 import { useTheme } from 'next-themes';
 import { type ReactNode, useEffect } from 'react';
 import { Toaster } from 'sonner';
+import { useUnsaved } from './apis/autosave.ts';
 import { Header } from './shell/header.tsx';
 import { lazyPart } from './shell/lazy-part.tsx';
 import { PaneSwitch } from './shell/pane-switch.tsx';
@@ -18,12 +19,15 @@ import { refusedEdit } from './state/typed.ts';
 import { keepTyped } from './state/typed-storage.ts';
 import { showError } from './ui/toast.ts';
 
+const ApiNotices = lazyPart(() => import('./apis/notices.tsx'));
 const RefusedEdit = lazyPart(() => import('./settings/refused-edit.tsx'));
 
 export function Playground({ children }: { children?: ReactNode }) {
   const { resolvedTheme } = useTheme();
   const hasOverlays = usePlayground((state) => state.overlays.length > 0);
   const refused = usePlayground((state) => refusedEdit(state)?.field);
+  const isAsking = usePlayground(({ arrival }) => Boolean(arrival?.candidates ?? arrival?.wanted));
+  const hasUnsaved = useUnsaved(({ saves }) => Object.keys(saves).length > 0);
   useEffect(startSync, []);
   useEffect(keepTyped, []);
   useEffect(listenForUndo, []);
@@ -36,6 +40,7 @@ export function Playground({ children }: { children?: ReactNode }) {
   return (
     <div className="flex h-dvh flex-col overflow-hidden">
       <Header />
+      {(isAsking || hasUnsaved) && <ApiNotices />}
       <Panes />
       {refused && <RefusedEdit field={refused} />}
       <PaneSwitch />

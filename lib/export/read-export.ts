@@ -20,6 +20,8 @@ const ROOT = 'dropped:/';
 
 export interface RestoredExport {
   settings: Settings;
+  /** The path or URL of the config's document, as it is written. */
+  location: string;
   /** Present when the config's document is among the files, as in a bundle. */
   document?: { name: string; text: string };
   /** Present when the config names overlays, and they are among the files. */
@@ -58,6 +60,7 @@ export async function readExport(files: ReadonlyMap<string, Uint8Array>): Promis
   const present = overlays.flatMap(({ name, bytes }) => (bytes ? { name, text: decodeText(bytes) } : []));
   return {
     settings: JSON.parse(settings),
+    location: templates.get(source.document) ?? source.document,
     document,
     ...(present.length > 0 && { overlays: present }),
     notes: [

@@ -16,7 +16,7 @@ function keepAsOverlay(name: string, text: string): void {
   const { draft, settings, overlays, project, selected } = usePlayground.getState();
   if (!draft?.original) return;
   const source = { name: draft.name, url: draft.url, text: draft.original };
-  openDraft(
+  void openDraft(
     { ...source, settings, overlays: [{ name, text }, ...overlays], project, selected },
     `Moved your edits to ${name}`,
   );

@@ -69,5 +69,5 @@ export default function LinkOpener({ address, onClose }: { address: string; onCl
 }
 
 function choicesOf({ settings, overlays, view }: Link) {
-  return { settings, overlays, selected: view.tool, tab: view.tab };
+  return { settings, overlays, selected: view.tool, tab: view.tab, isFromLink: true };
 }

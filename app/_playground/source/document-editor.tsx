@@ -1,8 +1,8 @@
-import { Compartment, EditorState, type Text } from '@codemirror/state';
-import { Decoration, EditorView } from '@codemirror/view';
+import { type ChangeSet, Compartment, EditorState, Prec, type Text } from '@codemirror/state';
+import { Decoration, EditorView, keymap } from '@codemirror/view';
 import { useEffect, useRef } from 'react';
 import { isPastedOverlay, openPasted } from '../start/open.ts';
-import { editText } from '../state/drafts.ts';
+import { canGoBack, editText, goBack, replaceText } from '../state/drafts.ts';
 import { type PlaygroundState, usePlayground } from '../state/store.ts';
 import { showError } from '../ui/toast.ts';
 import { editorSetup } from './editor-setup.ts';
@@ -24,6 +24,7 @@ export default function DocumentEditor() {
 function mountEditor(parent: HTMLElement): () => void {
   const view = new EditorView({ parent });
   let shown: { id?: string; revision?: string } = {};
+  let opened: Text | undefined;
   let pause: ReturnType<typeof setTimeout> | undefined;
 
   function endPause(): void {
@@ -32,22 +33,40 @@ function mountEditor(parent: HTMLElement): () => void {
     pause = undefined;
   }
 
-  function commit(): void {
+  function commit(text = view.state.doc): void {
     endPause();
     if (usePlayground.getState().draft?.id !== shown.id) return;
-    editText(view.state.doc.toString());
+    editText(text.toString());
     shown.revision = usePlayground.getState().draft?.revision;
+  }
+
+  /** The editor keeps its history, so undoing this gives the old text, which is then recognised. */
+  function startOver(before: Text): void {
+    if (pause) commit(before);
+    if (usePlayground.getState().draft?.id !== shown.id) return;
+    replaceText(view.state.doc.toString());
+    const { draft } = usePlayground.getState();
+    shown = { id: draft?.id, revision: draft?.revision };
+  }
+
+  /** With no edit left to undo, the next step back is the paste that opened this text. */
+  function undoOpening(): boolean {
+    if (!canGoBack() || !(opened && view.state.doc.eq(opened))) return false;
+    goBack().catch(showError);
+    return true;
   }
 
   const flush = () => void (pause && commit());
 
   const extensions = [
     problemLine.of([]),
-    EditorView.updateListener.of(({ docChanged, state }) => {
+    Prec.high(keymap.of([{ key: 'Mod-z', run: undoOpening }])),
+    EditorView.updateListener.of(({ docChanged, changes, startState, state }) => {
       if (!docChanged) return;
+      if (replacesAll(changes, startState.doc)) return startOver(startState.doc);
       clearTimeout(pause);
       if (state.doc.length < LARGE_CHARS) return commit();
-      pause = setTimeout(commit, PAUSE_MS);
+      pause = setTimeout(() => commit(), PAUSE_MS);
       usePlayground.setState({ flushText: commit });
     }),
     EditorView.domEventHandlers({
@@ -78,6 +97,7 @@ function mountEditor(parent: HTMLElement): () => void {
           extensions: [editorSetup(isMinified(draft.text)), extensions],
         }),
       );
+      opened = view.state.doc;
       view.scrollDOM.scrollTo(0, 0);
     }
     if (isOther || documentProblem !== before.documentProblem) markProblem(view, documentProblem?.position);
@@ -103,6 +123,14 @@ function mountEditor(parent: HTMLElement): () => void {
     clearTimeout(following);
     view.destroy();
   };
+}
+
+function replacesAll(changes: ChangeSet, before: Text): boolean {
+  let removed = 0;
+  changes.iterChangedRanges((from, to) => {
+    removed += to - from;
+  });
+  return removed > 0 && removed === before.length;
 }
 
 /** The text may have become shorter since the position was found. */

@@ -1,9 +1,10 @@
 import { FileDown } from 'lucide-react';
 import { useEffect, useState } from 'react';
+import { toast } from 'sonner';
 import { isInTextField } from '../shell/undo.tsx';
 import { showError } from '../ui/toast.ts';
 import { droppedFiles } from './dropped-files.ts';
-import { openFiles, openPasted } from './open.ts';
+import { looksOpenable, openFiles, openPasted } from './open.ts';
 
 /** A file that is dropped on a tool's file argument is not a document. */
 function bringsFiles({ dataTransfer, target }: DragEvent): boolean {
@@ -33,8 +34,9 @@ export function DropZone() {
     };
     const onPaste = (event: ClipboardEvent) => {
       const text = isInTextField(event) ? undefined : event.clipboardData?.getData('text/plain');
-      // A single word pasted outside its field, such as an API key, must not become a stored draft.
-      if (text && /\S\s+\S|^\s*(\{|https?:)/.test(text)) openPasted(text).catch(showError);
+      if (!text?.trim()) return;
+      if (looksOpenable(text)) openPasted(text).catch(showError);
+      else toast('Nothing was opened: what you pasted is not an OpenAPI document, a config or a URL.', { id: 'paste' });
     };
     addEventListener('dragover', onDragOver, options);
     addEventListener('dragleave', (event) => event.relatedTarget || setOver(false), options);
@@ -48,7 +50,7 @@ export function DropZone() {
     <div className="pointer-events-none fixed inset-2 z-50 grid place-content-center justify-items-center gap-2 rounded-xl border-2 border-accent border-dashed bg-accent-soft/90 text-accent">
       <FileDown aria-hidden size={28} />
       <p className="font-semibold text-base">Drop a document, overlay, folder, zip or config</p>
-      <p>It stays in your browser, and your present draft is kept.</p>
+      <p>It stays in your browser, and the API that you have open is kept.</p>
     </div>
   );
 }

@@ -1,8 +1,7 @@
-import { BookOpen, ClipboardPaste, FileUp, FolderUp, History, type LucideIcon } from 'lucide-react';
-import { type ChangeEvent, useEffect, useRef, useState } from 'react';
-import { storedIdOf } from '../state/autosave.ts';
-import { type RecentDraft, recentDrafts } from '../state/draft-storage.ts';
-import { type Choices, openDraft, openExample, reopenDraft } from '../state/drafts.ts';
+import { BookOpen, ClipboardPaste, FileUp, FolderUp, type LucideIcon } from 'lucide-react';
+import { type ChangeEvent, useRef } from 'react';
+import { ApiList } from '../apis/api-list.tsx';
+import { type Choices, openDraft, openExample } from '../state/drafts.ts';
 import { usePlayground } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
@@ -11,8 +10,6 @@ import { showError } from '../ui/toast.ts';
 import { EXAMPLES } from './examples.ts';
 import { openFiles } from './open.ts';
 import { UrlForm } from './url-form.tsx';
-
-const WHEN = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle: 'short' });
 
 interface OpenDialogProps {
   onClose(): void;
@@ -42,6 +39,7 @@ export function OpenDialog({ onClose, url, linked }: OpenDialogProps) {
     >
       <FilePickers onClose={onClose} />
       <UrlForm url={url} onOpened={onClose} />
+      <ApiList onOpened={onClose} />
       <Section title="Examples">
         <ul aria-label="Examples" className="-mx-2">
           {EXAMPLES.map((example) => (
@@ -55,7 +53,6 @@ export function OpenDialog({ onClose, url, linked }: OpenDialogProps) {
           ))}
         </ul>
       </Section>
-      <RecentDrafts onClose={onClose} />
     </Dialog>
   );
 }
@@ -70,8 +67,8 @@ function FilePickers({ onClose }: { onClose(): void }) {
     // Choosing the same file again must count as a change.
     event.target.value = '';
   };
-  const startEmpty = () => {
-    openDraft({ name: 'an empty document', text: '', settings: {} });
+  const startEmpty = async () => {
+    await openDraft({ name: 'Untitled', text: '' }, 'Opened an empty editor');
     onClose();
     usePlayground.setState({ pane: 'document', reveal: { line: 1, column: 1, focus: true } });
   };
@@ -95,31 +92,6 @@ function FilePickers({ onClose }: { onClose(): void }) {
       <input ref={files} type="file" multiple hidden aria-label="Files" onChange={onChange} />
       <input ref={folder} type="file" hidden aria-label="Folder" onChange={onChange} {...{ webkitdirectory: '' }} />
     </div>
-  );
-}
-
-function RecentDrafts({ onClose }: { onClose(): void }) {
-  const openId = usePlayground((state) => state.draft && storedIdOf(state.draft.id));
-  const [recent, setRecent] = useState<RecentDraft[]>([]);
-  useEffect(() => {
-    recentDrafts().then(setRecent, showError);
-  }, []);
-  const others = recent.filter(({ id }) => id !== openId);
-  if (others.length === 0) return null;
-  return (
-    <Section title="Recent drafts">
-      <ul className="-mx-2">
-        {others.map(({ id, name, savedAt }) => (
-          <Entry
-            key={id}
-            icon={History}
-            name={name}
-            about={WHEN.format(savedAt)}
-            open={() => reopenDraft(id).then(onClose)}
-          />
-        ))}
-      </ul>
-    </Section>
   );
 }
 

@@ -1,7 +1,9 @@
 import { toast } from 'sonner';
 import { create } from 'zustand';
+import { baseName } from '../../../lib/base/url.ts';
 import { looksLikeOverlay } from '../../../lib/document/overlay/recognise.ts';
 import type { ImportedDocument } from '../../../lib/hosting/api-types.ts';
+import { deleteVersions } from '../apis/autosave.ts';
 import { engine } from '../engine/engine.ts';
 import { callApi } from '../state/api.ts';
 import { type Choices, type NewDraft, openDraft } from '../state/drafts.ts';
@@ -12,26 +14,39 @@ import type { Opened } from '../worker/opening.ts';
 import type { NamedFile } from './dropped-files.ts';
 
 const LARGE_PASTE_CHARS = 1_000_000;
+/** How `apis/backup.ts` starts its files. */
+const BACKUP_START = '{"toolwrightBackup":';
 
 /** The Open dialog, which starts with `url` filled in. */
 export const useOpenDialog = create<{ shown?: { url?: string } }>(() => ({}));
 
-function open({ document, settings, overlays, notes }: Opened, extra?: Partial<NewDraft>): void {
-  const { draft, project, selected, overlays: present } = usePlayground.getState();
-  if (document) openDraft({ ...document, settings, overlays, ...extra });
-  else if (draft && settings) {
-    const choices = { settings, overlays: withOverlays(present, overlays ?? []), project, selected };
-    openDraft({ ...draft, ...choices }, 'Applied the settings of the config');
+async function open(
+  { document, location, settings, overlays, notes }: Opened,
+  extra?: Partial<NewDraft>,
+): Promise<void> {
+  const waiting = usePlayground.getState();
+  useOpenDialog.setState({ shown: undefined });
+  if (document && waiting.arrival?.wanted && !settings && !extra?.settings) {
+    const choices = { settings: waiting.settings, overlays: withOverlays(waiting.overlays, overlays ?? []) };
+    await openDraft({ ...document, ...choices, ...extra });
+    if (waiting.draft?.text === '') await deleteVersions([waiting.draft.id]);
+  } else if (document) await openDraft({ ...document, settings, overlays, ...extra });
+  else if (settings) {
+    const name = `Settings for ${baseName(location ?? '') || location}`;
+    await openDraft({ name, text: '', settings, overlays, wanted: location }, 'Opened a config');
   } else if (overlays) {
     addOverlays(overlays);
     usePlayground.setState({ pane: 'document' });
   }
-  useOpenDialog.setState({ shown: undefined });
   for (const note of notes) toast.warning(note, { duration: 15_000 });
 }
 
 export async function openFiles(files: NamedFile[]): Promise<void> {
-  if (files.length > 0) open(await withProgress('Reading files', () => engine().readFiles(files)));
+  const [only] = files.length === 1 ? files : [];
+  if (only && (await only[1].slice(0, BACKUP_START.length).text()) === BACKUP_START) {
+    await (await import('../apis/backup.ts')).restoreBackup(only[1]);
+    useOpenDialog.setState({ shown: undefined });
+  } else if (files.length > 0) await open(await withProgress('Reading files', () => engine().readFiles(files)));
 }
 
 export function isPastedOverlay(text: string): boolean {
@@ -43,19 +58,45 @@ function pastedName(text: string): string {
   return usePlayground.getState().overlays.find((overlay) => overlay.text === text)?.name ?? freeOverlayName('pasted');
 }
 
+/** Opens one of this page's own links, as if it had been followed. False for any other address. */
+export function openLink(address: string): boolean {
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  const isShort = url?.origin === location.origin && url.pathname.startsWith('/s/');
+  // A plain link holds all that it opens, so it does not matter which playground made it.
+  if (!url || !(isShort || (url.pathname === '/' && /^#v\d/.test(url.hash)))) return false;
+  useOpenDialog.setState({ shown: undefined });
+  history.replaceState(null, '', isShort ? url.pathname : `/${url.hash}`);
+  dispatchEvent(new Event('hashchange'));
+  return true;
+}
+
+/** Whether text that is pasted outside any field is meant to be opened. Stray words, or an API key, are not. */
+export function looksOpenable(text: string): boolean {
+  const start = text.slice(0, 2000);
+  return (
+    /^\s*https?:\S+\s*$/.test(text) ||
+    /^sources:/m.test(start) ||
+    /\b(openapi|swagger)["']?\s*:\s*["']?\d/.test(text) ||
+    isPastedOverlay(text)
+  );
+}
+
 export async function openPasted(text: string): Promise<void> {
-  if (/^https?:\/\/\S+$/.test(text.trim())) return useOpenDialog.setState({ shown: { url: text.trim() } });
+  if (/^https?:\/\/\S+$/.test(text.trim())) {
+    if (!openLink(text.trim())) useOpenDialog.setState({ shown: { url: text.trim() } });
+    return;
+  }
   if (/^sources:/m.test(text.slice(0, 2000))) return openFiles([['toolwright.yaml', new File([text], '')]]);
   if (isPastedOverlay(text)) return open({ overlays: [{ name: pastedName(text), text }], notes: [] });
   // Yield to the browser: reading megabytes from the clipboard has already made this task long.
   if (text.length > LARGE_PASTE_CHARS) await new Promise((resume) => setTimeout(resume));
-  open({ document: { name: 'Pasted document', text }, notes: [] });
+  await open({ document: { name: 'Pasted document', text }, notes: [] });
 }
 
 /** False when the browser may not fetch it. */
 export async function openUrl(url: string, choices?: Choices): Promise<boolean> {
   const opened = await withProgress(`Fetching from ${new URL(url).host}`, () => engine().readUrl(url));
-  if (opened) open(opened, { ...choices, pristine: 'url' });
+  if (opened) await open(opened, { ...choices, pristine: 'url' });
   return opened !== undefined;
 }
 
@@ -64,7 +105,7 @@ export async function openUrlThroughServer(url: string, choices?: Choices): Prom
   const imported = await withProgress(`Fetching from ${host} through the server`, (signal) =>
     callApi<ImportedDocument>('/api/import', { method: 'POST', body: { url }, signal }),
   );
-  open(
+  await open(
     { document: { name: host, text: imported.document, url: imported.url }, notes: [] },
     { ...choices, pristine: 'url' },
   );

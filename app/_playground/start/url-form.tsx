@@ -6,9 +6,17 @@ import { Button } from '../ui/button.tsx';
 import { TextField } from '../ui/field.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { useTask } from '../ui/use-task.ts';
-import { openUrl, openUrlThroughServer } from './open.ts';
+import { openLink, openUrl, openUrlThroughServer } from './open.ts';
 
-export function UrlForm({ url: given = '', choices, onOpened }: { url?: string; choices?: Choices; onOpened(): void }) {
+export function UrlForm({
+  url: given = '',
+  choices,
+  onOpened,
+}: {
+  url?: string;
+  choices?: Choices;
+  onOpened?(): void;
+}) {
   const [url, setUrl] = useState(given);
   const [refused, setRefused] = useState<string>();
   const cancel = usePlayground((state) => state.work?.cancel);
@@ -19,7 +27,8 @@ export function UrlForm({ url: given = '', choices, onOpened }: { url?: string; 
     setRefused(undefined);
     run(async () => {
       if (!/^https?:/i.test(url)) throw new Error('A document URL starts with http:// or https://.');
-      if (await openUrl(url, choices)) onOpened();
+      if (!choices && openLink(url)) return;
+      if (await openUrl(url, choices)) onOpened?.();
       else setRefused(url);
     });
   };

@@ -7,13 +7,15 @@ function forget(): void {
   shownId = undefined;
 }
 
-/** Shows a toast that leads back to the previous draft, in place of any earlier such toast. */
-export function showBackToast(message: string, goBack: () => void): void {
-  const onClick = () => {
-    forget();
-    goBack();
+/** Shows a toast that undoes an opening, in place of any earlier such toast. */
+export function showBackToast(message: string, onClick: () => void, label = 'Back to previous draft'): void {
+  const action = {
+    label,
+    onClick: () => {
+      forget();
+      onClick();
+    },
   };
-  const action = { label: 'Back to previous draft', onClick };
   shownId = toast(message, { id: shownId, action, duration: 10_000, onDismiss: forget, onAutoClose: forget });
 }
 

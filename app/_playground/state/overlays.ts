@@ -1,7 +1,5 @@
-import { toast } from 'sonner';
 import { oncePer } from '../../../lib/base/once.ts';
 import { shortHash } from '../../../lib/base/short-hash.ts';
-import { counted } from '../../../lib/base/wording.ts';
 import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
 import { usePlayground } from './store.ts';
 
@@ -30,18 +28,6 @@ export function freeOverlayName(stem: string): string {
   let count = 1;
   while (getState().overlays.some(({ name }) => name === nameOf(count))) count++;
   return nameOf(count);
-}
-
-/** For a draft of another API: keeps only the overlays that came with it. */
-export function forgetInheritedOverlays(): void {
-  const { overlays, draft } = getState();
-  const own = overlays.filter(({ name }) => draft?.ownOverlays?.includes(name));
-  if (own.length === overlays.length) return;
-  setState({ overlays: own });
-  toast(`This is another API, so ${counted(overlays.length - own.length, 'overlay')} stayed with the previous draft.`, {
-    id: 'kept',
-    action: { label: 'Use here too', onClick: () => setState({ overlays }) },
-  });
 }
 
 /** Tells whether an endpoint or a link was made with these overlays. Undefined for none, as in what 0.1.0 stored. */

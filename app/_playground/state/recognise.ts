@@ -1,27 +1,18 @@
-import { toast } from 'sonner';
-import { forgetInheritedOverlays } from './overlays.ts';
-import { newId, setSettings, usePlayground } from './store.ts';
+import { isAbort, showError } from '../ui/toast.ts';
+import { usePlayground } from './store.ts';
 
-const { getState, setState } = usePlayground;
-
-/** Inherited settings stay only with the API that they were made for. */
-export async function recognise({ title }: { title: string }): Promise<void> {
-  const { apiTitle, inherits, settings } = getState();
-  setState({ apiTitle: title, inherits: false });
-  if (!inherits) return;
-  if (!title || title !== apiTitle) forgetChoices();
-  else if (Object.keys(settings).length > 0) {
-    toast('The title is the same, so your settings were kept.', {
-      id: 'kept',
-      action: { label: 'Reset them', onClick: () => setSettings({}) },
-    });
+/**
+ * Call it when the open text has loaded, before its settings are applied. A newly opened document may then join a
+ * stored API, which changes the settings, the overlays and the project, or give way to a stored draft.
+ */
+export async function recognise(): Promise<void> {
+  const { arrival } = usePlayground.getState();
+  if (!arrival || arrival.candidates) return;
+  try {
+    await (await import('../apis/arrival.ts')).placeArrival();
+  } catch (error) {
+    if (isAbort(error)) throw error;
+    // It stays an API of its own until it next loads.
+    showError(error);
   }
-}
-
-/** Another API's selection, server and fixed values must not reach this one. */
-function forgetChoices(): void {
-  setSettings({});
-  forgetInheritedOverlays();
-  setState({ selected: undefined, project: newId() });
-  usePlayground.temporal.getState().clear();
 }

@@ -1,5 +1,6 @@
 import { temporal } from 'zundo';
 import { create } from 'zustand';
+import type { JsonObject } from '../../../lib/base/json.ts';
 import type { Diagnostic } from '../../../lib/document/document.ts';
 import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
@@ -25,8 +26,20 @@ export interface Draft {
   findings?: Diagnostic[];
   /** The text as it was opened, once it has been edited. */
   original?: string;
-  /** The names of the overlays that were opened with it, which stay even if it turns out to be another API. */
-  ownOverlays?: string[];
+}
+
+/** Of a newly opened document, until it is known which API it is. Meanwhile it is an API of its own. */
+export interface Arrival {
+  /** Set if settings came with it. */
+  settingsFrom?: 'file' | 'link';
+  /** The API that it is known to be a version of. */
+  versionOf?: string;
+  /** The API that was open before it. */
+  openBefore?: string;
+  /** The path or URL of the document that a config names. The draft is empty until that is opened. */
+  wanted?: string;
+  /** The APIs that the person is asked about, and how many of their operations it has. */
+  candidates?: { id: string; name: string; shared: number; total: number }[];
 }
 
 /** How far the worker has followed the page. Only `sync-machine.ts` and its runner use it. */
@@ -51,14 +64,15 @@ export type Step =
 export interface PlaygroundState {
   draft?: Draft;
   settings: Settings;
-  /** Applied to the draft in turn. They pass to the next draft as the settings do. */
+  /** Applied to the draft in turn. They pass to the next version as the settings do. */
   overlays: OverlayText[];
-  /** Shared by successive drafts of one API, which therefore share its endpoints and typed credentials. */
+  /** The API's id, which its versions share, and with it their endpoints and typed credentials. */
   project: string;
-  /** The `info.title` of the last text that loaded: the API that the settings were made for. */
-  apiTitle?: string;
-  /** Whether the settings come from the previous draft. They are kept only if this one turns out to be the same API. */
-  inherits?: boolean;
+  /** The id of the version that this one was made from. */
+  previousVersion?: string;
+  /** Where the review of this version's changes stands. It is stored with the version. */
+  review?: JsonObject;
+  arrival?: Arrival;
   /** The chosen operation's key, or the name of a search or code mode tool. */
   selected?: string;
   tab: Tab;

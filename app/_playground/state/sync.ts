@@ -5,7 +5,7 @@ import { countTokens } from './costs.ts';
 import { isCodeMissing, serverIsBack } from './outage.ts';
 import { recognise } from './recognise.ts';
 import { type PlaygroundState, usePlayground } from './store.ts';
-import { crashed, opening, retried } from './sync-machine.ts';
+import { crashed, retried } from './sync-machine.ts';
 import { blockerOf, createSync, isEdited } from './sync-runner.ts';
 import { typedHere } from './typed.ts';
 
@@ -13,10 +13,6 @@ const { getState, setState } = usePlayground;
 const runner = createSync({ store: usePlayground, engine, restartEngine, recognise });
 
 export const { synced, settled, editSettings, withProgress } = runner;
-
-export function expectNewDocument({ inheritsSettings }: { inheritsSettings: boolean }): void {
-  setState((state) => opening(state, inheritsSettings));
-}
 
 export function retry(): void {
   setState(retried);

@@ -27,6 +27,7 @@ const methods = {
   highlight,
   indentJson,
   ...lazily(() => import('./opening.ts'), ['readFiles', 'readUrl']),
+  ...lazily(() => import('../apis/worker-methods.ts'), ['loadedSignature', 'storedSignature', 'describeVersion']),
   ...lazily(() => import('../overlays/worker-methods.ts'), ['overlayOfEdits']),
   ...lazily(() => import('./tool-detail.ts'), ['toolDetail', 'modeTools', 'origins']),
   ...lazily(() => import('./result-fields.ts'), ['resultFields', 'resultTokens', 'toggleField']),

@@ -22,6 +22,8 @@ const MAX_NOTES = 3;
 export interface Opened {
   /** Absent for a config or overlays alone. */
   document?: { name: string; text: string; url?: string; findings?: Diagnostic[] };
+  /** The path or URL of the document that a config names. */
+  location?: string;
   settings?: Settings;
   overlays?: OverlayText[];
   notes: string[];

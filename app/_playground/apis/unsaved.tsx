@@ -1,0 +1,56 @@
+import { Download } from 'lucide-react';
+import { useEffect } from 'react';
+import { useOpenDialog } from '../start/open.ts';
+import { Button } from '../ui/button.tsx';
+import { Notice } from '../ui/notice.tsx';
+import { useAction } from '../ui/use-action.ts';
+import { listApis, saveAgain, useUnsaved } from './autosave.ts';
+import { downloadBackup } from './backup.ts';
+
+async function download(project: string): Promise<void> {
+  const api = (await listApis()).find(({ id }) => id === project);
+  if (api) await downloadBackup(api);
+}
+
+/** Stays for as long as some work is in this tab alone. */
+export function Unsaved() {
+  const { saves, reason } = useUnsaved();
+  const [isBusy, run] = useAction();
+  useEffect(() => {
+    const askFirst = (event: Event) => event.preventDefault();
+    addEventListener('beforeunload', askFirst);
+    return () => removeEventListener('beforeunload', askFirst);
+  }, []);
+  const names = new Map(
+    Object.values(saves).map(({ version, entry }) => [version.project, entry.title || version.draft.name]),
+  );
+  return (
+    <Notice
+      tone="bad"
+      title="Your latest work is not saved"
+      actions={
+        <>
+          {[...names].map(([project, name]) => (
+            <Button
+              key={project}
+              small
+              icon={Download}
+              className="max-w-full"
+              onClick={() => run(() => download(project))}
+            >
+              <span className="truncate">Download {name}</span>
+            </Button>
+          ))}
+          <Button small onClick={() => useOpenDialog.setState({ shown: {} })}>
+            Make room
+          </Button>
+          <Button small disabled={isBusy} onClick={() => run(saveAgain)}>
+            Try again
+          </Button>
+        </>
+      }
+    >
+      {reason} Nothing was deleted. Before you close this tab, download a backup, which opens here like any file.
+    </Notice>
+  );
+}
