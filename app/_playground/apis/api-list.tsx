@@ -6,6 +6,7 @@ import { useEndpoints } from '../state/endpoints.ts';
 import { usePlayground } from '../state/store.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
+import { TextField } from '../ui/field.tsx';
 import { Section } from '../ui/section.tsx';
 import { showError } from '../ui/toast.ts';
 import { useAction } from '../ui/use-action.ts';
@@ -83,16 +84,14 @@ function ApiRow({ api, change, open }: Actions & { api: ApiEntry }) {
         />
       </div>
       {mode === 'rename' && (
-        <form action={rename} className="flex gap-2 p-2">
-          {/* biome-ignore lint/a11y/noAutofocus: the person has just asked to type here */}
-          <input
+        <form action={rename} className="flex items-end gap-2 p-2">
+          <TextField
             autoFocus
             name="name"
-            aria-label="Name"
+            label="Name"
             defaultValue={name}
             placeholder={current.title}
             maxLength={100}
-            className="control"
             onFocus={({ target }) => target.select()}
           />
           <Button type="submit">Rename</Button>
