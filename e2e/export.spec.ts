@@ -6,7 +6,7 @@ import { decodeLink } from '../lib/export/link.ts';
 import { SCENARIOS } from './behaviour/cases.ts';
 import { runScenario } from './behaviour/run.ts';
 import { commandOf, folderWith, runCli, startHttp } from './support/cli.ts';
-import { button, expect, openFiles, paste, showTab, test, toolCount, toolList } from './support/page.ts';
+import { button, editor, expect, openFiles, paste, showTab, test, toolCount, toolList } from './support/page.ts';
 import {
   choose,
   copyBy,
@@ -116,6 +116,7 @@ test('a dropped bundle or config brings the work back, and the earlier draft can
 
   await visitWith(page, PETS, { namespace: 'other' });
   await openFiles(page, { [config.name]: config.bytes });
+  await button(page, 'Apply to Pet Shop API').click();
   await expect(toolList(page)).toContainText('shop_listPets');
   await expect(toolCount(page)).toContainText('2 of 3');
   await goBack(page);
@@ -141,7 +142,8 @@ test("a gateway's gaps and each file can be read before downloading", async ({ p
 
 test('a broken document is not exported as its last good version', async ({ page }) => {
   await visitWith(page, PETS);
-  await paste(page, '{ "openapi": ');
+  await editor(page).press('ControlOrMeta+End');
+  await page.keyboard.type('{');
   await button(page, 'Export').click();
   await expect(dialog(page, 'Export').getByRole('alert')).toContainText('The document has an error');
   await expect(button(page, 'Download')).toBeDisabled();

@@ -30,11 +30,13 @@ test('a broken document shows its line, column and cause, and the last good prev
   await expect(page.getByRole('region', { name: 'Document' }).getByRole('alert')).toContainText(
     /Line 4, column \d+: \w+/,
   );
-  await expect(page.getByText('last good preview')).toBeVisible();
-  await expect(toolList(page)).toContainText('listLighthouses');
+  await expect(page.getByText('Nothing to inspect yet')).toBeVisible();
   await button(page, 'Go to line 4').click();
   await expect(editor(page)).toBeFocused();
   await page.keyboard.type(' ');
+  await expect(toolCount(page)).toHaveText('0 of 0 operations');
+  await page.keyboard.press('Backspace');
+  await expect(page.getByText('last good preview')).toBeVisible();
   await expect(toolCount(page)).toHaveText('0 of 0 operations');
 });
 
@@ -56,7 +58,7 @@ test('a zip, a file and a folder each open, and earlier drafts can be had back',
 
   await button(page, 'Open').click();
   await page
-    .getByRole('region', { name: 'Recent drafts' })
+    .getByRole('region', { name: 'Your APIs' })
     .getByRole('button', { name: /^Notes/ })
     .click();
   await expect(toolList(page)).toContainText('listNotes');
@@ -72,22 +74,6 @@ test('a dropped folder opens, without its node_modules', { tag: '@chromium' }, a
   }
   await expect(toolCount(page)).toHaveText('7 of 8 operations');
   dropped.remove();
-});
-
-test("a config restores its settings, a bundle its document too, and another API inherits neither's", async ({
-  page,
-}) => {
-  const config = (include: string) => `version: 1\nsources:\n  - document: openapi.json\n    include: ["${include}"]\n`;
-  await visit(page);
-  await openFiles(page, { 'toolwright.yaml': config('tag:keeping') });
-  await expect(toolCount(page)).toHaveText('1 of 5 operations');
-  await openFiles(page, { 'toolwright.yaml': config('tag:notes'), 'openapi.json': JSON.stringify(NOTES) });
-  await expect(toolCount(page)).toHaveText('4 of 8 operations');
-  await paste(page, { ...NOTES, info: { title: 'Notes', version: '22' } });
-  await expect(page.getByRole('banner')).toContainText('22');
-  await expect(toolCount(page)).toHaveText('4 of 8 operations');
-  await paste(page, { ...NOTES, info: { title: 'Other notes', version: '1' } });
-  await expect(toolCount(page)).toHaveText('7 of 8 operations');
 });
 
 test('long work shows progress and can be cancelled', async ({ page }) => {

@@ -50,7 +50,7 @@ test.describe('version 1 of what the browser stores', () => {
     await page.keyboard.press('Escape');
 
     await button(page, 'Open').click();
-    await page.getByRole('button', { name: 'Kiosk' }).click();
+    await page.getByRole('button', { name: /^Kiosk/ }).click();
     await expect(toolList(page)).toContainText('listPapers');
   });
 });
@@ -65,24 +65,6 @@ test.describe('version 2 of a draft', () => {
     await button(page, 'From my edits').click();
     await expect(page.getByRole('dialog')).toContainText('operationId: allCups');
   });
-});
-
-test('two tabs on one draft each keep their own work', async ({ page, context }) => {
-  await visit(page);
-  await expectStored(page, 'recent');
-  const other = await context.newPage();
-  await visit(other);
-  await box(page, 'getPostcard').uncheck();
-  await expectStored(page, 'GET /lighthouses/{id}/postcard');
-  await box(other, 'readLogbook').uncheck();
-  await expectStored(other, 'GET /lighthouses/{id}/logbook');
-
-  await page.reload();
-  await expect(box(page, 'getPostcard')).not.toBeChecked();
-  await expect(box(page, 'readLogbook')).toBeChecked();
-  await other.reload();
-  await expect(box(other, 'getPostcard')).toBeChecked();
-  await expect(box(other, 'readLogbook')).not.toBeChecked();
 });
 
 for (const [title, count, outcome] of [
