@@ -8,6 +8,7 @@ import { Prose } from '../ui/prose.tsx';
 import { Section } from '../ui/section.tsx';
 import { showError } from '../ui/toast.ts';
 import type { ArgumentView, FixedView, ToolDetail } from '../worker/tool-detail.ts';
+import { FixedValueNotice } from './fixed-value-notice.tsx';
 import { fix, SCOPES } from './fixing.ts';
 
 const FixDialog = lazyDialog(() => import('./fix-dialog.tsx'));
@@ -36,7 +37,7 @@ export function ArgumentTable({ detail }: { detail: ToolDetail }) {
           </div>
         )}
       </LongList>
-
+      {detail.fixed.length > 0 && <FixedValueNotice operation={detail.key} />}
       {fixing && <FixDialog detail={detail} argument={fixing} onClose={() => setFixing(undefined)} />}
     </Section>
   );

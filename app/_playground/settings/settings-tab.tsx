@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import { FixedValueNotice } from '../inspect/fixed-value-notice.tsx';
 import { setSettings, usePlayground } from '../state/store.ts';
 import { typedIn } from '../state/typed.ts';
 import { Button } from '../ui/button.tsx';
@@ -37,6 +38,7 @@ export default function SettingsTab() {
       {unmatched.map((each) => (
         <UnmatchedNotice key={each.path.join()} unmatched={each} />
       ))}
+      <FixedValueNotice />
       {view === 'form' && <SettingsForm />}
       {view === 'yaml' && <SettingsYaml />}
       {view === 'compare' && <PresetComparison />}

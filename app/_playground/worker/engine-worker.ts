@@ -30,6 +30,7 @@ const methods = {
   ...lazily(() => import('../apis/worker-methods.ts'), ['loadedSignature', 'storedSignature', 'describeVersion']),
   ...lazily(() => import('../overlays/worker-methods.ts'), ['overlayOfEdits']),
   ...lazily(() => import('./tool-detail.ts'), ['toolDetail', 'modeTools', 'origins']),
+  ...lazily(() => import('./fixing.ts'), ['argumentSchema', 'tryFixedValue', 'fixedValueProblems']),
   ...lazily(() => import('./result-fields.ts'), ['resultFields', 'resultTokens', 'toggleField']),
   ...lazily(() => import('./listing.ts'), ['listSummary', 'listPart', 'listFile', 'overhead', 'modelSearch']),
   ...lazily(() => import('./calls.ts'), ['send', 'cancelSending', 'countText']),

@@ -50,6 +50,27 @@ describe('names', () => {
   });
 });
 
+describe('no name passes to another operation in silence', () => {
+  const paths = { '/orders': { get: { operationId: 'listOrders' } }, '/order': { get: { operationId: 'getOrder' } } };
+  const taking = { getOrder: { name: 'listOrders' } };
+
+  test.each([
+    [{ operations: taking }, ['name-taken', 'name-reused']],
+    [{ operations: taking, namespace: 'shop' }, ['name-taken', 'name-reused']],
+    [{ rename: ['getOrder=listOrders'] }, ['name-taken']],
+    [{ operations: { getOrder: { name: 'x' }, listOrders: { name: 'x' } } }, ['name-taken', 'name-taken']],
+    [{ operations: taking, exclude: ['listOrders'] }, ['name-reused']],
+    [{ operations: { ...taking, listOrders: { name: 'all' } } }, ['name-reused']],
+    [{ operations: { getOrder: { name: 'getOrder' } } }, []],
+    [{ rename: ['.+=orders'] }, []],
+  ])('%j', (settings, want) => {
+    const codes = catalogOf(paths, settings)
+      .diagnostics()
+      .map(({ code }) => code);
+    expect(codes.filter((code) => code.startsWith('name-'))).toEqual(want);
+  });
+});
+
 describe('selection', () => {
   const paths = {
     '/pets': { get: { operationId: 'listPets', tags: ['Pets'] }, post: { operationId: 'createPet', tags: ['Pets'] } },
