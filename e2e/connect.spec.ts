@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import { unzipSync } from 'fflate';
 import { PETS } from '../lib/export/export.fixture.ts';
 import { folderWith, runCli } from './support/cli.ts';
-import { connect, toolNames } from './support/clients.ts';
+import { connect, namesAt, toolNames } from './support/clients.ts';
 import { startLoopback } from './support/loopback.ts';
-import { button, expect, test, toolCount, toolList, visit } from './support/page.ts';
+import { button, expect, expectStored, test, toolCount, toolList, visit } from './support/page.ts';
 import {
   choose,
   copyBy,
@@ -24,11 +24,6 @@ const CLIENTS = {
   gemini: 'Gemini CLI',
   windsurf: 'Windsurf',
 };
-
-async function namesAt(url: string): Promise<string[]> {
-  const client = await connect({ url });
-  return toolNames(client).finally(() => client.close());
-}
 
 test('an endpoint is made on a click, follows edits at the same URL, is remembered, and can be deleted', async ({
   page,
@@ -113,6 +108,28 @@ test("each client's config for a bundle has the bytes of `toolwright export`", a
   expect(uploads).toEqual([]);
 });
 
+test('a path to the bundle as a terminal copies it starts the server, and is remembered', async ({ page }) => {
+  await visitWith(page, PETS);
+  await button(page, 'Connect').click();
+  await choose(page, 'Windsurf');
+  await page.getByRole('radio', { name: 'Bundle' }).check();
+  const files = Object.entries(unzipSync((await downloadBy(button(page, 'Download bundle'))).bytes));
+  const folder = folderWith(Object.fromEntries(files.map(([path, bytes]) => [`my files/${path}`, bytes])));
+  const escaped = folder.file('my\\ files/pet-shop-mcp/server.mjs');
+  await page.getByLabel('Path to server.mjs').fill(escaped);
+  await expectStored(page, 'Pet Shop API');
+
+  await visit(page);
+  await button(page, 'Connect').click();
+  await page.getByRole('radio', { name: 'Bundle' }).check();
+  await expect(page.getByLabel('Path to server.mjs')).toHaveValue(escaped);
+  const { args } = JSON.parse(await copyBy(page, 'Copy config')).mcpServers['pet-shop'];
+  const client = await connect({ command: process.execPath, args });
+  expect(await toolNames(client)).toEqual(['listPets', 'createPet', 'deleteUser']);
+  await client.close();
+  folder.remove();
+});
+
 test('Claude Desktop is offered the extension first, by keyboard too', async ({ page }) => {
   await visitWith(page, PETS);
   await button(page, 'Connect').press('Enter');
@@ -145,6 +162,7 @@ test('a document that keeps changing is served from its URL, unless that may hol
   await page.getByLabel('URL of the document').fill('https://pets.example.com/spec?key=1');
   await expect(dialog(page, 'Connect').getByRole('alert')).toContainText('no query or password');
   await page.getByLabel('URL of the document').fill('https://pets.example.com/spec');
+  await expect(dialog(page, 'Connect')).toContainText('npm install -g ./toolwright-');
   expect(await copyBy(page, 'Copy command')).toMatch(/"serve","https:\/\/pets.example.com\/spec",.*readOnly/);
 });
 

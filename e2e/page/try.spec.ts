@@ -85,6 +85,7 @@ test('without the launch token a local API is refused, and a credential does not
   await page.getByLabel('apiKey').fill('a-secret');
   await button(page, 'Send live').click();
   await expect(figure(page, 'MCP result')).toContainText(`--allow-host ${api.host}`);
+  await expect(page.getByRole('tabpanel')).toContainText('That button is there for whoever started this server');
   await expect(button(page, `Allow ${api.host}`)).toHaveCount(0);
   expect(api.seen).toEqual([]);
   await page.getByLabel('Base URL').fill('https://elsewhere.example.com');

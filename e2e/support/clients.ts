@@ -47,6 +47,11 @@ export async function toolNames(client: any): Promise<string[]> {
   return (await listAll(client)).map((tool) => tool.name);
 }
 
+export async function namesAt(url: string): Promise<string[]> {
+  const client = await connect({ url });
+  return toolNames(client).finally(() => client.close());
+}
+
 /** The JSON of a result, which follows its status and notes. */
 export function bodyOf(result: any): any {
   return JSON.parse(result.content[0].text.replace(/^.*?\n\n/s, ''));

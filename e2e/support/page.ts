@@ -40,6 +40,17 @@ export const test = base.extend<{ expectedErrors: RegExp | undefined; quietConso
   ],
 });
 
+/** For a test that stops the server, or needs one that nobody else has used. It may call loopback. */
+export const testWithOwnSite = test.extend<{ ownSite: Site }>({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+  ownSite: async ({}, use) => {
+    const site = await startSite({ TOOLWRIGHT_ALLOW_HOSTS: '127.0.0.1' });
+    await use(site);
+    await site.stop();
+  },
+  baseURL: ({ ownSite }, use) => use(ownSite.origin),
+});
+
 export const toolCount = (page: Page) => page.getByRole('status', { name: 'Tool count' });
 export const toolList = (page: Page) => page.getByRole('list', { name: 'Tools by tag' });
 export const editor = (page: Page) => page.getByRole('textbox', { name: 'OpenAPI document' });

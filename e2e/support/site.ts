@@ -4,9 +4,22 @@ import { folderWith, startCli } from './cli.ts';
 export async function startSite(variables: Record<string, string> = {}) {
   const folder = folderWith();
   const env = { TOOLWRIGHT_DATA_DIR: folder.path, NEXT_TELEMETRY_DISABLED: '1', ...variables };
-  const started = startCli(['playground', '--port', '0'], { env });
-  const [, address = ''] = await started.waitFor(/Toolwright is at (\S+)\n/);
-  return { address, origin: new URL(address).origin, stop: () => started.stop().finally(folder.remove) };
+  const start = (port: string, more = {}) => startCli(['playground', '--port', port], { env: { ...env, ...more } });
+  const ready = /Toolwright is at (\S+)\n/;
+  let started = start('0');
+  const [, address = ''] = await started.waitFor(ready);
+  const { origin, port } = new URL(address);
+
+  async function kill(): Promise<void> {
+    started.child.kill('SIGKILL');
+    await started.exited;
+  }
+  /** After `kill`: the same address and data. */
+  async function restart(more: Record<string, string> = {}): Promise<void> {
+    started = start(port, more);
+    await started.waitFor(ready);
+  }
+  return { address, origin, kill, restart, stop: () => started.stop().finally(folder.remove) };
 }
 
 export type Site = Awaited<ReturnType<typeof startSite>>;

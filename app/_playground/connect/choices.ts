@@ -16,3 +16,14 @@ export const CLIENTS: Record<ClientTarget, { label: string }> = {
 export const useClient = create<{ client: ClientTarget }>()(
   persist(() => ({ client: 'claude-code' as ClientTarget }), { name: 'toolwright-client', version: 1 }),
 );
+
+/** Where each API's bundle is on this machine, by project. */
+export const useServerPaths = create<{ paths: Record<string, string> }>()(
+  persist(() => ({ paths: {} }), { name: 'toolwright-server-paths', version: 1 }),
+);
+
+export function rememberPath(project: string, path: string): void {
+  // Another tab may have stored a path since.
+  void useServerPaths.persist.rehydrate();
+  useServerPaths.setState(({ paths }) => ({ paths: { ...paths, [project]: path } }));
+}

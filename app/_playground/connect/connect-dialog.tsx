@@ -4,7 +4,7 @@ import { counted } from '../../../lib/base/wording.ts';
 import { UploadNote } from '../export/advice.tsx';
 import { Rail } from '../export/rail.tsx';
 import { downloadExport } from '../export/use-export.ts';
-import { publishEndpoint, useEndpoints } from '../state/endpoints.ts';
+import { endpointsOf, useEndpoints } from '../state/endpoints.ts';
 import { usePlayground } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
 import { Segmented } from '../ui/choice.tsx';
@@ -14,6 +14,7 @@ import { Section } from '../ui/section.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { CLIENTS, useClient } from './choices.ts';
 import { ClientConfig, InstallButton } from './client-config.tsx';
+import { createEndpoint, useHosting } from './client-endpoints.ts';
 import { ExtensionPreview } from './extension-preview.tsx';
 import { EndpointList, HostedEndpoint } from './hosted-endpoint.tsx';
 import { DownloadButton, EXAMPLE_PATH, EXAMPLE_SERVER, EXAMPLE_URL, LocationField } from './local-ways.tsx';
@@ -29,7 +30,7 @@ const HINTS: Record<Way, string> = {
 
 export default function ConnectDialog({ onClose }: { onClose(): void }) {
   const toolCount = usePlayground((state) => state.overview?.toolCount ?? 0);
-  const endpointCount = useEndpoints(({ endpoints }) => endpoints.length);
+  const endpointCount = useEndpoints(({ endpoints }) => endpointsOf(endpoints).length);
   const [wantsList, setWantsList] = useState(false);
   const isListing = wantsList && endpointCount > 0;
   const setup = useSetup();
@@ -88,7 +89,7 @@ function ClientSetup({ setup }: { setup: Setup }) {
           />
         }
       />
-      {way === 'endpoint' && <HostedEndpoint upstream={setup.upstream} onChange={(upstream) => choose({ upstream })} />}
+      {way === 'endpoint' && <HostedEndpoint setup={setup} />}
       {way === 'bundle' && (
         <LocationField
           label="Path to server.mjs"
@@ -152,8 +153,9 @@ function Footer({ setup }: { setup: Setup }) {
   );
 }
 
-function NextStep({ setup: { way, address, upstream, client, preview, error, isReady } }: { setup: Setup }) {
-  const [isBusy, run] = useAction();
+function NextStep({ setup: { way, address, main, upstream, client, preview, error, isReady } }: { setup: Setup }) {
+  const [, run] = useAction();
+  const isBusy = useHosting().work === 'creating';
   if (way === 'extension')
     return <DownloadButton target="mcpb" variant="primary" className="max-sm:w-full" disabled={!isReady} />;
   if (way !== 'endpoint' || address) {
@@ -166,9 +168,9 @@ function NextStep({ setup: { way, address, upstream, client, preview, error, isR
       className="max-sm:w-full"
       disabled={error !== undefined}
       aria-busy={isBusy}
-      onClick={() => isBusy || run(() => publishEndpoint(upstream))}
+      onClick={() => isBusy || run(() => createEndpoint(upstream))}
     >
-      {isBusy ? 'Creating…' : 'Create endpoint'}
+      {isBusy ? 'Creating…' : main ? 'Create a new endpoint' : 'Create endpoint'}
     </Button>
   );
 }

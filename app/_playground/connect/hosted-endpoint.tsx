@@ -1,11 +1,12 @@
 import { RefreshCw } from 'lucide-react';
-import type { Upstream } from '../../../lib/hosting/api-types.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { AddressField } from '../share/address-field.tsx';
 import { OwnedList } from '../share/owned-list.tsx';
-import { deleteEndpoint, publishEndpoint, useEndpoint, useEndpoints } from '../state/endpoints.ts';
+import { SERVER_DOWN } from '../state/outage.ts';
+import { usePlayground } from '../state/store.ts';
+import { useBlocked } from '../state/sync.ts';
 import { AllowHosts } from '../try/allow-hosts.tsx';
-import { Badge } from '../ui/badge.tsx';
+import { Badge, type Tone } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { Segmented } from '../ui/choice.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';
@@ -13,14 +14,33 @@ import { hostsOf } from '../ui/hosts.ts';
 import { Notice } from '../ui/notice.tsx';
 import { Section } from '../ui/section.tsx';
 import { useAction } from '../ui/use-action.ts';
+import { updateEndpoints, useEndpointViews, useHosting } from './client-endpoints.ts';
+import { deleteEndpoint, noteEndpoint } from './endpoint-requests.ts';
+import { type EndpointState, type EndpointView, isGone, isUsable, UPSTREAMS, updateLabel } from './endpoint-state.ts';
+import type { Setup } from './use-setup.ts';
 
-const UPSTREAMS = { live: 'Live', sample: 'Sample' };
+const BADGES: Record<EndpointState, [label: string, tone: Tone]> = {
+  checking: ['Checking…', 'neutral'],
+  running: ['Running', 'neutral'],
+  current: ['Current', 'good'],
+  stale: ['Earlier version', 'warn'],
+  moved: ['Earlier version, other host', 'warn'],
+  expired: ['Expired', 'bad'],
+  deleted: ['Deleted', 'bad'],
+  unknown: ['State unknown', 'neutral'],
+};
 
-export function HostedEndpoint({ upstream, onChange }: { upstream: Upstream; onChange(upstream: Upstream): void }) {
-  const { endpoint, outdated } = useEndpoint(upstream);
-  const [isBusy, run] = useAction();
+const NEW_URL = 'A new endpoint has a new URL, which each client needs in its config.';
+
+function StateBadge({ state }: { state: EndpointState }) {
+  const [label, tone] = BADGES[state];
+  return <Badge tone={tone}>{label}</Badge>;
+}
+
+export function HostedEndpoint({ setup: { upstream, choose, views, main } }: { setup: Setup }) {
   const { value: draftOrigins } = useEngine('origins', []);
-  const origins = endpoint?.origins ?? draftOrigins ?? [];
+  const usable = isUsable(main?.state) ? main?.endpoint : undefined;
+  const origins = usable?.origins ?? draftOrigins ?? [];
   const hosts = origins.length > 0 ? hostsOf(origins) : 'the real API';
   return (
     <>
@@ -31,48 +51,129 @@ export function HostedEndpoint({ upstream, onChange }: { upstream: Upstream; onC
             ? `From ${hosts}. Your client sends its credentials with each call; none is stored.`
             : "From the document's examples. Nothing is called."
         }
-        actions={<Segmented label="Answers" options={UPSTREAMS} value={upstream} onChange={onChange} />}
+        actions={
+          <Segmented
+            label="Answers"
+            options={UPSTREAMS}
+            value={upstream}
+            onChange={(kind) => choose({ upstream: kind })}
+          />
+        }
       />
       {upstream === 'live' && draftOrigins?.length === 0 && (
         <Notice tone="warn" title="There is no server to call">
           No chosen tool has an address, so live calls would fail. Set the base URL in Settings, or choose Sample.
         </Notice>
       )}
-      {endpoint && (
+      {main && (
         <div className="flex items-end gap-2">
-          <AddressField label="Endpoint URL" url={endpoint.url} />
-          <CopyButton variant="secondary" small={false} text={endpoint.url}>
+          <AddressField
+            label={
+              <span className="flex items-center gap-1.5">
+                Endpoint URL <StateBadge state={main.state} />
+              </span>
+            }
+            url={main.endpoint.url}
+          />
+          <CopyButton variant="secondary" small={false} disabled={isGone(main.state)} text={main.endpoint.url}>
             Copy URL
           </CopyButton>
         </div>
       )}
-      {outdated && (
-        <Notice
-          tone="accent"
-          title="The endpoint serves an earlier version"
-          actions={
-            <Button small icon={RefreshCw} disabled={isBusy} onClick={() => run(() => publishEndpoint(upstream))}>
-              Update endpoint
-            </Button>
-          }
-        >
-          Updating uploads the document again. The URL stays, unless the API has moved to another host.
-        </Notice>
-      )}
-      {endpoint && upstream === 'live' && <AllowHosts origins={endpoint.origins} />}
+      {main && <StateNotice view={main} draftOrigins={draftOrigins ?? []} />}
+      <UpdateNotice views={views} />
+      {usable && upstream === 'live' && <AllowHosts origins={usable.origins} />}
+      <Endpoints title="Other endpoints of this API" views={views.filter((view) => view !== main)} />
     </>
   );
 }
 
-export function EndpointList() {
-  const { endpoints } = useEndpoints();
+function StateNotice({ view: { endpoint, state }, draftOrigins }: { view: EndpointView; draftOrigins: string[] }) {
+  const { successor } = useHosting();
+  if (isGone(state)) {
+    return (
+      <Notice tone="warn" title={`This endpoint ${state === 'expired' ? 'has expired' : 'no longer exists'}`}>
+        Clients that use its URL get an error. {NEW_URL}
+      </Notice>
+    );
+  }
+  if (state === 'moved') {
+    return (
+      <Notice tone="warn" title="This endpoint cannot be updated">
+        It still serves the earlier version, from {hostsOf(endpoint.origins)}. Your clients' credentials are for that
+        host, so it may not call {hostsOf(draftOrigins.filter((origin) => !endpoint.origins.includes(origin)))}.{' '}
+        {NEW_URL}
+      </Notice>
+    );
+  }
+  if (state === 'unknown')
+    return <Notice title="Its state is not known">{SERVER_DOWN} This is checked again when it is back.</Notice>;
   return (
-    <OwnedList
+    successor === endpoint.id && (
+      <Notice tone="accent" title="This URL is new">
+        Clients that have the earlier URL do not follow. Give each the config below.
+      </Notice>
+    )
+  );
+}
+
+function UpdateNotice({ views }: { views: EndpointView[] }) {
+  const { work } = useHosting();
+  const blocker = useBlocked();
+  const [, run] = useAction();
+  const stale = views.filter(({ state }) => state === 'stale');
+  const [first] = stale;
+  if (!first) return null;
+  const which =
+    stale.length > 1 ? `${stale.length} endpoints serve` : `The ${UPSTREAMS[first.endpoint.upstream]} endpoint serves`;
+  return (
+    <Notice
+      tone="accent"
+      title={`${which} an earlier version`}
+      actions={
+        <Button small icon={RefreshCw} disabled={Boolean(work ?? blocker)} onClick={() => run(updateEndpoints)}>
+          {updateLabel(views)}
+        </Button>
+      }
+    >
+      Updating uploads the document again. No URL changes.
+    </Notice>
+  );
+}
+
+export function EndpointList() {
+  return (
+    <Endpoints
       title="Your endpoints"
       hint="Anyone who has the URL can use one. It expires when left idle, and only this browser can delete it."
-      items={endpoints}
-      badges={({ upstream }) => <Badge tone={upstream === 'live' ? 'good' : 'neutral'}>{UPSTREAMS[upstream]}</Badge>}
-      onDelete={deleteEndpoint}
+      views={useEndpointViews('all')}
+    />
+  );
+}
+
+function Endpoints({ views, ...labels }: { title: string; hint?: string; views: EndpointView[] }) {
+  const project = usePlayground((state) => state.project);
+  return (
+    <OwnedList
+      {...labels}
+      items={views.map(({ endpoint, state }) => ({ ...endpoint, state }))}
+      badges={(item) => (
+        <>
+          <Badge>{UPSTREAMS[item.upstream]}</Badge>
+          <StateBadge state={item.state} />
+          {item.state === 'running' && (
+            <button
+              type="button"
+              className="link text-xs"
+              title="It serves what it does now, until you update it."
+              onClick={() => noteEndpoint(item, { project })}
+            >
+              Use for the open API
+            </button>
+          )}
+        </>
+      )}
+      onDelete={(item) => deleteEndpoint(item)}
     />
   );
 }

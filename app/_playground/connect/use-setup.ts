@@ -3,9 +3,10 @@ import { sourceVariable } from '../../../lib/call/credential-names.ts';
 import type { Connection, Target } from '../../../lib/export/targets.ts';
 import type { Upstream } from '../../../lib/hosting/api-types.ts';
 import { useDocumentUrl, useExportPreview } from '../export/use-export.ts';
-import { useEndpoint } from '../state/endpoints.ts';
 import { usePlayground } from '../state/store.ts';
-import { useClient } from './choices.ts';
+import { rememberPath, useClient, useServerPaths } from './choices.ts';
+import { useEndpointViews } from './client-endpoints.ts';
+import { isUsable, mainEndpoint, mostUrgent } from './endpoint-state.ts';
 import { EXAMPLE_PATH, EXAMPLE_SERVER, EXAMPLE_URL } from './local-ways.tsx';
 
 export type Way = Connection['kind'] | 'extension' | 'own';
@@ -27,20 +28,23 @@ interface Choices {
 export function useSetup() {
   const { client } = useClient();
   const serverName = usePlayground((state) => state.overview?.serverName);
+  const project = usePlayground((state) => state.project);
+  const views = useEndpointViews();
+  const urgent = mostUrgent(views);
   const [choices, setChoices] = useState<Choices>({
-    way: 'extension',
-    upstream: useEndpoint().endpoint?.upstream ?? 'live',
-    serverPath: '',
+    way: urgent ? 'endpoint' : 'extension',
+    upstream: (urgent ?? views[0])?.endpoint.upstream ?? 'live',
+    serverPath: useServerPaths().paths[project] ?? '',
     documentUrl: useDocumentUrl() ?? '',
     serverUrl: '',
     // A client's servers share one environment, and none may get another's token.
     tokenVariable: sourceVariable('TOOLWRIGHT_TOKEN', { namespace: serverName }),
   });
-  const { endpoint } = useEndpoint(choices.upstream);
+  const main = mainEndpoint(views, choices.upstream);
   const ways = (client === 'claude-desktop' ? DESKTOP_WAYS : WAYS) as Record<Way, string>;
   const way = choices.way in ways ? choices.way : 'endpoint';
   const addresses = {
-    endpoint: endpoint?.url,
+    endpoint: isUsable(main?.state) ? main?.endpoint.url : undefined,
     bundle: choices.serverPath,
     serve: choices.documentUrl,
     own: choices.serverUrl,
@@ -49,8 +53,23 @@ export function useSetup() {
   const address = addresses[way]?.trim();
   const target: Target = way === 'extension' ? 'mcpb' : client;
   const options = { connection: connectionOf(way, address, choices) };
-  const choose = (change: Partial<Choices>) => setChoices({ ...choices, ...change });
-  return { ...choices, choose, client, ways, way, address, target, options, ...useExportPreview(target, options) };
+  function choose(change: Partial<Choices>): void {
+    setChoices({ ...choices, ...change });
+    if (change.serverPath !== undefined) rememberPath(project, change.serverPath);
+  }
+  return {
+    ...choices,
+    choose,
+    client,
+    ways,
+    way,
+    views,
+    main,
+    address,
+    target,
+    options,
+    ...useExportPreview(target, options),
+  };
 }
 
 export type Setup = ReturnType<typeof useSetup>;

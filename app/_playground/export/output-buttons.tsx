@@ -1,7 +1,10 @@
 import { Download, Link2, Plug } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { lazyDialog } from '../shell/lazy-part.tsx';
+import { useOutputDialog } from '../state/output-dialog.ts';
 import { usePlayground } from '../state/store.ts';
+import { settled } from '../state/sync.ts';
+import { refusedEdit } from '../state/typed.ts';
 import { Button } from '../ui/button.tsx';
 
 const DIALOGS = {
@@ -11,10 +14,18 @@ const DIALOGS = {
 };
 const LinkOpener = lazyDialog(() => import('../share/link-opener.tsx'));
 
+const setOpen = (open?: keyof typeof DIALOGS) => useOutputDialog.setState({ open });
+
+/** Applies what is being typed first. If that is refused, the dialog would only cover the place to fix it. */
+async function openSettled(dialog: keyof typeof DIALOGS): Promise<void> {
+  await settled().catch(() => "A document's error is explained in the dialog.");
+  if (!refusedEdit(usePlayground.getState())) setOpen(dialog);
+}
+
 /** The Share, Export and Connect buttons, and the opener of shared links. The dialogs load lazily. */
 export function OutputButtons() {
-  const hasPreview = usePlayground((state) => state.overview !== undefined);
-  const [open, setOpen] = useState<keyof typeof DIALOGS>();
+  const isOffered = usePlayground((state) => state.overview !== undefined && !refusedEdit(state));
+  const { open } = useOutputDialog();
   const [address, setAddress] = useState<string>();
   const OpenDialog = open && DIALOGS[open];
 
@@ -29,17 +40,18 @@ export function OutputButtons() {
 
   return (
     <>
-      <Button small icon={Link2} disabled={!hasPreview} onClick={() => setOpen('share')}>
+      <Button small icon={Link2} disabled={!isOffered} onClick={() => openSettled('share')}>
         <span className="max-sm:sr-only">Share</span>
       </Button>
-      <Button small icon={Download} disabled={!hasPreview} onClick={() => setOpen('export')}>
+      <Button small icon={Download} disabled={!isOffered} onClick={() => openSettled('export')}>
         <span className="max-sm:sr-only">Export</span>
       </Button>
-      <Button small icon={Plug} variant="primary" disabled={!hasPreview} onClick={() => setOpen('connect')}>
+      <Button small icon={Plug} variant="primary" disabled={!isOffered} onClick={() => openSettled('connect')}>
         Connect
       </Button>
       {OpenDialog && <OpenDialog onClose={() => setOpen(undefined)} />}
-
+      {/* The person's own API must not be taken for the link's while that loads. */}
+      {address && <div className="fixed inset-0 z-30 bg-canvas" />}
       {address && <LinkOpener key={address} address={address} onClose={() => setAddress(undefined)} />}
     </>
   );

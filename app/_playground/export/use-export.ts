@@ -2,22 +2,20 @@ import type { Target } from '../../../lib/export/targets.ts';
 import { engine } from '../engine/engine.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { usePlayground } from '../state/store.ts';
+import { assertUnchanged, settled, useBlocked } from '../state/sync.ts';
 import { download } from '../ui/download.ts';
 import type { PageOptions } from './worker-methods.ts';
 
-/** While the text is broken, the worker holds the last good document, which is not what the person sees. */
-export function useDocumentError(): string | undefined {
-  return usePlayground((state) => state.documentProblem && 'The document has an error. Fix it first.');
-}
-
 export function useExportPreview(target: Target, options: PageOptions) {
-  const documentError = useDocumentError();
-  const { value, error, fresh } = useEngine('previewExport', documentError ? undefined : [target, options]);
-  return { preview: value, error: documentError ?? (fresh ? error : undefined), isReady: fresh && value !== undefined };
+  const blocker = useBlocked();
+  const { value, error, fresh } = useEngine('previewExport', blocker ? undefined : [target, options]);
+  return { preview: value, error: blocker ?? (fresh ? error : undefined), isReady: fresh && value !== undefined };
 }
 
 export async function downloadExport(target: Target, options: PageOptions = {}, path?: string): Promise<void> {
+  const state = await settled();
   const file = await engine().downloadExport(target, options, path);
+  assertUnchanged(state);
   download(file.name, file);
 }
 

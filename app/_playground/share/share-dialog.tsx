@@ -5,8 +5,9 @@ import { counted } from '../../../lib/base/wording.ts';
 import { isLoopbackUrl, isShareableUrl } from '../../../lib/export/shareable-url.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { UploadNote, Warnings } from '../export/advice.tsx';
-import { useDocumentError, useDocumentUrl } from '../export/use-export.ts';
+import { useDocumentUrl } from '../export/use-export.ts';
 import { usePlayground } from '../state/store.ts';
+import { useBlocked } from '../state/sync.ts';
 import { Button } from '../ui/button.tsx';
 import { Segmented } from '../ui/choice.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';
@@ -15,7 +16,15 @@ import { Notice } from '../ui/notice.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { AddressField } from './address-field.tsx';
 import { OwnedList } from './owned-list.tsx';
-import { createShortLink, deleteShortLink, stampOf, useShortLinks, viewOf } from './short-links.ts';
+import {
+  createShortLink,
+  deleteShortLink,
+  isLinkTo,
+  stampOf,
+  useShortening,
+  useShortLinks,
+  viewOf,
+} from './short-links.ts';
 
 /** Chats and mail programs cut longer links. */
 const SAFE_LENGTH = 2000;
@@ -28,8 +37,9 @@ export default function ShareDialog({ onClose }: { onClose(): void }) {
   const { link, error, isReady, withheld } = useFragmentLink(carried === 'url' ? documentUrl : undefined);
   const { links } = useShortLinks();
   const stamp = usePlayground(stampOf);
-  const short = carried === 'text' ? links.find((made) => made.stamp === stamp) : undefined;
-  const [isBusy, run] = useAction();
+  const short = carried === 'text' && !error ? links.find((made) => isLinkTo(stamp, made)) : undefined;
+  const { isBusy } = useShortening();
+  const [, run] = useAction();
   const url = short?.url ?? link;
   const needsShort = isReady && !url;
   const shorten = { icon: Upload, disabled: isBusy, onClick: () => run(createShortLink) };
@@ -37,7 +47,7 @@ export default function ShareDialog({ onClose }: { onClose(): void }) {
   return (
     <Dialog
       title="Share"
-      description="A link opens this document with your settings, at this tool and tab. It holds no credential and makes no call."
+      description={`A link opens this document with your settings, at ${short ? 'the tool and tab where it was made' : 'this tool and tab'}. It holds no credential and makes no call.`}
       onClose={onClose}
       footer={
         <>
@@ -123,12 +133,12 @@ function hintOf(url: string, carried: keyof typeof LINK_CONTENTS): string {
 function useFragmentLink(url: string | undefined) {
   const view = usePlayground(useShallow(viewOf));
   const wasFetched = usePlayground((state) => state.draft?.url !== undefined);
-  const documentError = useDocumentError();
-  const { value, error, fresh } = useEngine('linkFragment', documentError ? undefined : [view, { url, wasFetched }]);
+  const blocker = useBlocked();
+  const { value, error, fresh } = useEngine('linkFragment', blocker ? undefined : [view, { url, wasFetched }]);
   const link = fresh && value?.fragment ? `${location.origin}/#${value.fragment}` : undefined;
   return {
     link: link && link.length <= MAX_LENGTH ? link : undefined,
-    error: documentError ?? error,
+    error: blocker ?? error,
     withheld: value?.withheld ?? [],
     isReady: fresh && value !== undefined,
   };

@@ -4,8 +4,8 @@ import type { CreatedShare } from '../../../lib/hosting/api-types.ts';
 import { engine } from '../engine/engine.ts';
 import { ApiError, callApi } from '../state/api.ts';
 import { overlaysStamp } from '../state/overlays.ts';
-import { type PlaygroundState, usePlayground } from '../state/store.ts';
-import { synced } from '../state/sync.ts';
+import type { PlaygroundState } from '../state/store.ts';
+import { assertUnchanged, settled } from '../state/sync.ts';
 
 export interface ShortLink extends CreatedShare {
   title: string;
@@ -23,8 +23,13 @@ export function viewOf({ selected, tab }: Pick<PlaygroundState, 'selected' | 'ta
   return selected === undefined ? { tab } : { tool: selected, tab };
 }
 
-export function stampOf(state: PlaygroundState): string {
-  return JSON.stringify([state.draft?.revision, state.settings, viewOf(state)]) + (overlaysStamp(state.overlays) ?? '');
+export function stampOf({ draft, settings, overlays }: PlaygroundState): string {
+  return JSON.stringify([draft?.revision, settings]) + (overlaysStamp(overlays) ?? '');
+}
+
+/** Version 0.1.0 also wrote the open tool and tab into a stamp, after the settings. They are no reason to upload again. */
+export function isLinkTo(stamp: string, link: ShortLink): boolean {
+  return link.stamp.replace(/,\{("tool":"([^"\\]|\\.)*",)?"tab":"\w+"\}\](?=[^\]]*$)/, ']') === stamp;
 }
 
 /** Reads storage first: another tab may have added a link, whose token must not be lost. */
@@ -33,13 +38,21 @@ async function changeLinks(change: (links: ShortLink[]) => ShortLink[]): Promise
   useShortLinks.setState(({ links }) => ({ links: change(links) }));
 }
 
+/** Kept outside the dialog, which can be closed and opened again during an upload. */
+export const useShortening = create(() => ({ isBusy: false }));
+
 export async function createShortLink(): Promise<void> {
-  await synced();
-  const state = usePlayground.getState();
-  const body = await engine().shareRequest(viewOf(state), state.draft?.url !== undefined);
-  const created = await callApi<CreatedShare>('/api/shares', { method: 'POST', body });
-  const link = { ...created, title: state.overview?.title ?? '', createdAt: Date.now(), stamp: stampOf(state) };
-  await changeLinks((links) => [link, ...links]);
+  useShortening.setState({ isBusy: true });
+  try {
+    const state = await settled();
+    const body = await engine().shareRequest(viewOf(state), state.draft.url !== undefined);
+    assertUnchanged(state);
+    const created = await callApi<CreatedShare>('/api/shares', { method: 'POST', body });
+    const link = { ...created, title: state.overview.title, createdAt: Date.now(), stamp: stampOf(state) };
+    await changeLinks((links) => [link, ...links]);
+  } finally {
+    useShortening.setState({ isBusy: false });
+  }
 }
 
 export async function deleteShortLink({ id, token }: ShortLink): Promise<void> {

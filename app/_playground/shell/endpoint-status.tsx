@@ -1,38 +1,12 @@
-import { RefreshCw } from 'lucide-react';
-import { useState } from 'react';
-import { toast } from 'sonner';
-import { publishEndpoint, useEndpoint } from '../state/endpoints.ts';
+import { endpointsOf, useEndpoints } from '../state/endpoints.ts';
 import { usePlayground } from '../state/store.ts';
-import { Button } from '../ui/button.tsx';
-import { showError } from '../ui/toast.ts';
+import { lazyPart } from './lazy-part.tsx';
 
-/** Offers to update the draft's hosted endpoint once the draft has changed. */
+const EndpointAlert = lazyPart(() => import('../connect/endpoint-alert.tsx'));
+
+/** Most visits have no endpoint, and need none of the code that watches one. */
 export function EndpointStatus() {
-  const { endpoint, outdated } = useEndpoint();
-  const [busy, setBusy] = useState(false);
-  const isBroken = usePlayground((state) => state.documentProblem !== undefined);
-  if (!endpoint || !outdated || isBroken) return null;
-
-  const update = async () => {
-    setBusy(true);
-    const { id } = await publishEndpoint(endpoint.upstream);
-    if (id === endpoint.id) toast.success('The endpoint now serves your changes, at the same URL.');
-    else toast('The old endpoint is gone or may not reach this server, so there is a new one. Connect shows its URL.');
-  };
-  return (
-    <Button
-      small
-      icon={RefreshCw}
-      disabled={busy}
-      title="Your hosted endpoint still serves an earlier version. This sends the document and settings to the server."
-      onClick={() =>
-        update()
-          .catch(showError)
-          .finally(() => setBusy(false))
-      }
-      className="border-transparent! bg-warn-soft! text-warn max-sm:order-last max-sm:w-full"
-    >
-      Update endpoint
-    </Button>
-  );
+  const project = usePlayground((state) => state.project);
+  const hasEndpoint = useEndpoints(({ endpoints }) => endpointsOf(endpoints, project).length > 0);
+  return hasEndpoint && <EndpointAlert />;
 }

@@ -1,7 +1,7 @@
 import { ListIndentIncrease, Lock } from 'lucide-react';
 import { OverlayList } from '../overlays/overlay-list.tsx';
 import { lazyPart } from '../shell/lazy-part.tsx';
-import { useEndpoint } from '../state/endpoints.ts';
+import { useEndpoints } from '../state/endpoints.ts';
 import { usePlayground } from '../state/store.ts';
 import { retry } from '../state/sync.ts';
 import { Badge } from '../ui/badge.tsx';
@@ -17,7 +17,8 @@ export function DocumentPane() {
   const version = usePlayground((state) => (state.documentProblem ? undefined : state.overview?.declaredVersion));
   const isExample = usePlayground((state) => state.draft?.pristine === 'example');
   const canFormat = usePlayground((state) => isMinified(state.draft?.text ?? ''));
-  const { endpoint } = useEndpoint();
+  const project = usePlayground((state) => state.project);
+  const isHosted = useEndpoints(({ endpoints }) => endpoints.some((endpoint) => endpoint.project === project));
   return (
     <section aria-labelledby="document-title" className="flex h-full flex-col">
       <div className="flex h-10 shrink-0 items-center gap-2 overflow-hidden border-b px-3">
@@ -43,8 +44,8 @@ export function DocumentPane() {
       <p className="flex h-9 shrink-0 items-center gap-1.5 border-t bg-canvas px-3 text-muted text-xs">
         <Lock aria-hidden size={12} className="shrink-0" />
         <span className="truncate">
-          {endpoint
-            ? 'A copy is on the server, for your endpoint.'
+          {isHosted
+            ? 'A copy is on the server, for an endpoint or live calls.'
             : 'Stays in your browser until you host or share it.'}
         </span>
       </p>

@@ -17,23 +17,34 @@ interface ApiRequest {
   /** A Blob holds JSON that the worker has already written. */
   body?: object | Blob;
   signal?: AbortSignal;
+  /** Lets the request outlive the page. */
+  keepalive?: boolean;
 }
 
 /** Calls this page's own server. Throws an ApiError whose message is fit to show. */
-export async function callApi<T = void>(path: string, { method, token, body, signal }: ApiRequest = {}): Promise<T> {
+export async function callApi<T = void>(path: string, { token, body, ...init }: ApiRequest = {}): Promise<T> {
+  function lost(error: unknown): never {
+    if (init.signal?.aborted) throw error;
+    throw new ApiError({ code: 'unavailable', detail: `${SERVER_DOWN} Try again when it is back.` });
+  }
   const response = await fetch(path, {
-    method,
-    signal,
+    ...init,
     headers: {
       ...(body && { 'content-type': 'application/json' }),
       ...(token && { authorization: `Bearer ${token}` }),
     },
     body: body instanceof Blob ? body : JSON.stringify(body),
-  }).catch((error) => {
-    if (signal?.aborted) throw error;
-    throw new ApiError({ code: 'unavailable', detail: `${SERVER_DOWN} The preview works without it.` });
+  }).catch(lost);
+  if (response.ok) return response.status === 204 ? (undefined as T) : response.json().catch(lost);
+  throw await failureOf(response);
+}
+
+export async function failureOf(response: Response): Promise<ApiError> {
+  if (response.headers.get('content-type')?.includes('problem+json')) return new ApiError(await response.json());
+  // Such as a proxy's answer while the server behind it is down.
+  const advice = response.status >= 500 ? ' Try again in a moment.' : '';
+  return new ApiError({
+    code: 'internal',
+    detail: `This page's server answered with HTTP ${response.status}.${advice}`,
   });
-  if (response.ok) return response.status === 204 ? (undefined as T) : response.json();
-  if (response.headers.get('content-type')?.includes('problem+json')) throw new ApiError(await response.json());
-  throw new ApiError({ code: 'internal', detail: `The server answered ${response.status} ${response.statusText}.` });
 }

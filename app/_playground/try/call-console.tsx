@@ -1,26 +1,31 @@
 import { List, Play } from 'lucide-react';
-import { type FormEvent, useEffect, useRef, useState } from 'react';
+import { type FormEvent, useEffect, useState } from 'react';
 import { type JsonObject, objectOf } from '../../../lib/base/json.ts';
 import { REFUSED_BY_DOCUMENT_KEY } from '../../../lib/call/outcome.ts';
 import { engine } from '../engine/engine.ts';
 import { useEngine } from '../engine/use-engine.ts';
-import { useEndpoint } from '../state/endpoints.ts';
-import { Badge } from '../ui/badge.tsx';
+import { usePlayground } from '../state/store.ts';
+import { settled, useBlocked } from '../state/sync.ts';
 import { Button } from '../ui/button.tsx';
 import { Select } from '../ui/choice.tsx';
-import { Notice } from '../ui/notice.tsx';
-import { Section } from '../ui/section.tsx';
-import { useTask } from '../ui/use-task.ts';
+import { showError } from '../ui/toast.ts';
 import type { Callable } from '../worker/tool-detail.ts';
 import { ArgumentsEditor } from './arguments-editor.tsx';
-import { CallReport } from './call-report.tsx';
+import { CallOutcome } from './call-outcome.tsx';
+import { type Call, findCall, send, useCalls } from './calls.ts';
 import { ConfirmWrite } from './confirm-write.tsx';
 import { DocumentRefusal } from './document-refusal.tsx';
 import { LiveSetup } from './live-setup.tsx';
 import { MessageLog } from './message-log.tsx';
 import { sampleCredentials } from './sample-credentials.ts';
-import { type Plan, send, useTry } from './try-state.ts';
+import { isLiveWrite, type Plan, useTry } from './try-state.ts';
 import { useArguments } from './typed-arguments.ts';
+
+const LIST = 'tools/list';
+const NOTES = {
+  sample: 'Answered in your browser, from the document.',
+  live: "This uploads the document to this page's server, which makes the call. Your clients' endpoints stay as they are.",
+};
 
 export function CallConsole({ callable, isServed }: { callable: Callable; isServed: boolean }) {
   const upstream = useTry((state) => state.upstream);
@@ -29,9 +34,23 @@ export function CallConsole({ callable, isServed }: { callable: Callable; isServ
   const [status, setStatus] = useState(callable.statuses[0]);
   const [confirming, setConfirming] = useState<Plan>();
   const { value: origins } = useEngine('origins', []);
-  const { run, busy, error } = useTask();
+  const blocker = useBlocked();
+  const project = usePlayground((state) => state.project);
+  const calls = useCalls((state) => state.calls).filter((call) => call.project === project);
+  const callOf = (key: string) => findCall(calls, project, key);
+  const own = callOf(callable.key);
+  const busy = own?.cancel !== undefined;
+  // A tools/list, or another tool's call that was replayed from here, borrows the place of this tool's answer.
+  const [guest, setGuest] = useState<string>();
+  const shown = guest ?? callable.key;
+  const isShown = (call: Call) => call.key === shown || call.cancel || call.mayHaveWritten;
+  useEffect(() => {
+    useCalls.setState({ shown });
+    return () => void useCalls.setState({ shown: undefined });
+  }, [shown]);
 
-  const planOf = (request: Plan['request'], writes: boolean): Plan => ({
+  const planOf = (key: string, request: Plan['request'], writes: boolean): Plan => ({
+    key,
     request,
     upstream,
     status,
@@ -39,11 +58,23 @@ export function CallConsole({ callable, isServed }: { callable: Callable; isServ
     standIns: sampleCredentials(callable),
     headers: callable.credentials.map(({ header }) => header),
   });
-  const start = (plan: Plan) => (plan.upstream === 'live' && plan.writes ? setConfirming(plan) : run(() => send(plan)));
+  const canSend = (key: string) => !blocker && !callOf(key)?.cancel;
+  const isReady = problem === undefined && !blocker && (upstream === 'sample' || isServed);
+
+  function sendNow(plan: Plan): void {
+    setGuest(plan.key === callable.key ? undefined : plan.key);
+    void send(plan);
+  }
+  /** The confirmation names the hosts, so a base URL that is still being typed is applied first. */
+  async function confirm(plan: Plan): Promise<void> {
+    await settled();
+    setConfirming({ ...plan, confirmed: await engine().origins() });
+  }
+  const start = (plan: Plan) => (isLiveWrite(plan) ? confirm(plan).catch(showError) : sendNow(plan));
   const submit = (event: FormEvent) => {
     event.preventDefault();
-    if (!busy)
-      start(planOf({ method: 'tools/call', params: { name: callable.name, arguments: sent } }, callable.writes));
+    const request = { method: 'tools/call', params: { name: callable.name, arguments: sent } };
+    if (isReady && !busy) start(planOf(callable.key, request, callable.writes));
   };
 
   return (
@@ -57,11 +88,12 @@ export function CallConsole({ callable, isServed }: { callable: Callable; isServ
             variant="primary"
             icon={Play}
             aria-busy={busy}
-            disabled={problem !== undefined || (upstream === 'live' && !isServed)}
+            disabled={!isReady}
+            aria-disabled={busy || undefined}
           >
             {busy ? 'Sending…' : upstream === 'live' ? 'Send live' : 'Send sample'}
           </Button>
-          {busy && <Button onClick={() => engine().cancelSending()}>Cancel</Button>}
+          {busy && <Button onClick={own?.cancel}>Cancel</Button>}
           {upstream === 'sample' && callable.statuses.length > 1 && (
             <Select
               label="Status to answer with"
@@ -70,23 +102,30 @@ export function CallConsole({ callable, isServed }: { callable: Callable; isServ
               onChange={(code) => setStatus(Number(code))}
             />
           )}
-          <p className="min-w-48 flex-1 text-muted text-xs">
-            {upstream === 'live' ? <LiveCallNote /> : 'Answered in your browser, from the document.'}
-          </p>
+          <p className="min-w-48 flex-1 text-muted text-xs">{blocker ?? NOTES[upstream]}</p>
         </div>
       </form>
-      {error && <Notice tone="bad">{error}</Notice>}
-      <LastAnswer name={callable.name} args={args} onArgs={setArgs} />
-      <MessageLog onReplay={start}>
-        <Button small variant="ghost" icon={List} onClick={() => start(planOf({ method: 'tools/list' }, false))}>
+      {calls.filter(isShown).map((call) => (
+        <CallOutcome key={call.key} call={call} isForeign={call !== own}>
+          {call === own && <Refusal call={call} name={callable.name} args={args} onArgs={setArgs} />}
+        </CallOutcome>
+      ))}
+      <MessageLog canReplay={({ key }) => canSend(key)} onReplay={start}>
+        <Button
+          small
+          variant="ghost"
+          icon={List}
+          disabled={!canSend(LIST)}
+          onClick={() => start(planOf(LIST, { method: LIST }, false))}
+        >
           Send tools/list
         </Button>
       </MessageLog>
       {confirming && (
         <ConfirmWrite
           request={confirming.request}
-          origins={origins ?? []}
-          onConfirm={() => run(() => send(confirming))}
+          origins={confirming.confirmed ?? []}
+          onConfirm={() => sendNow(confirming)}
           onClose={() => setConfirming(undefined)}
         />
       )}
@@ -94,22 +133,16 @@ export function CallConsole({ callable, isServed }: { callable: Callable; isServ
   );
 }
 
-function LiveCallNote() {
-  const { endpoint, outdated } = useEndpoint('live');
-  if (!endpoint) return "This uploads the document to this page's server, which hosts an endpoint and makes the call.";
-  return outdated ? 'This first updates your hosted endpoint with your changes.' : 'Through your hosted endpoint.';
+interface RefusalProps {
+  call: Call;
+  name: string;
+  args: JsonObject;
+  onArgs(args: JsonObject): void;
 }
 
-function LastAnswer({ name, args, onArgs }: { name: string; args: JsonObject; onArgs(args: JsonObject): void }) {
-  const last = useTry((state) => state.last);
-  const place = useRef<HTMLDivElement>(null);
-  const [shownAtFirst] = useState(last);
-  useEffect(() => {
-    if (last && last !== shownAtFirst) place.current?.scrollIntoView({ block: 'nearest' });
-  }, [last, shownAtFirst]);
-  if (!last || (last === shownAtFirst && last.plan.request.params?.name !== name)) return null;
-  const { sent, plan } = last;
-  const refused = sent.result?._meta?.[REFUSED_BY_DOCUMENT_KEY];
+function Refusal({ call, name, args, onArgs }: RefusalProps) {
+  const refused = call.answer?.sent.result?._meta?.[REFUSED_BY_DOCUMENT_KEY];
+  if (typeof refused !== 'string') return null;
   // In search mode, the refused tool's arguments are inside those of the tool that called it.
   const isNested = refused !== name;
   const toolArgs = isNested ? objectOf(args.arguments) : args;
@@ -117,20 +150,5 @@ function LastAnswer({ name, args, onArgs }: { name: string; args: JsonObject; on
     const { [dropped]: _, ...rest } = toolArgs;
     onArgs(isNested ? { ...args, arguments: rest } : rest);
   };
-  return (
-    <div ref={place} className="scroll-my-4">
-      <Section
-        title="Answer"
-        actions={
-          <p role="status" className="flex gap-1.5">
-            <Badge tone={plan.upstream === 'live' ? 'accent' : 'neutral'}>{plan.upstream}</Badge>
-            <Badge>{Math.ceil(sent.milliseconds)} ms</Badge>
-          </p>
-        }
-      >
-        <CallReport sent={sent} />
-        {typeof refused === 'string' && <DocumentRefusal name={refused} args={toolArgs} onFixed={dropArgument} />}
-      </Section>
-    </div>
-  );
+  return <DocumentRefusal name={refused} args={toolArgs} onFixed={dropArgument} />;
 }

@@ -1,6 +1,8 @@
 import { Globe } from 'lucide-react';
 import { DEMO_ORIGIN } from '../../../lib/samples/demo/origin.ts';
 import { changeSettings, usePlayground } from '../state/store.ts';
+import { useBlocked } from '../state/sync.ts';
+import { typedIn } from '../state/typed.ts';
 import { Button } from '../ui/button.tsx';
 import { CommittedText } from '../ui/committed-text.tsx';
 import { TextField } from '../ui/field.tsx';
@@ -8,14 +10,13 @@ import { hostsOf } from '../ui/hosts.ts';
 import { Notice } from '../ui/notice.tsx';
 import type { Callable } from '../worker/tool-detail.ts';
 import { AllowHosts } from './allow-hosts.tsx';
-import { credentialsFor, useTry } from './try-state.ts';
+import { credentialProblem, typeCredential, useCredentials, valuesFor } from './credentials.ts';
+
+const BASE_URL = { kind: 'setting', name: 'baseUrl' } as const;
 
 /** Where a live call goes, and the credentials that go with it. */
 export function LiveSetup({ callable, origins }: { callable: Callable; origins: string[] }) {
   const baseUrl = usePlayground((state) => state.settings.baseUrl ?? '');
-  const values = credentialsFor(origins, useTry());
-  const setCredential = (header: string, value: string) =>
-    useTry.setState({ credentials: { origins: origins.join(' '), values: { ...values, [header]: value } } });
   return (
     <>
       <section aria-label="Live server" className="space-y-3 rounded-lg border bg-canvas p-3 text-xs">
@@ -31,33 +32,62 @@ export function LiveSetup({ callable, origins }: { callable: Callable; origins: 
             label="Base URL"
             placeholder="Or another base URL"
             value={baseUrl}
-            field={{ kind: 'setting', name: 'baseUrl' }}
+            field={BASE_URL}
             className="text-xs"
           />
         </div>
-        {callable.credentials.map(({ scheme, header, kind, place, about }) => (
+        {callable.credentials.length > 0 && <CredentialFields slots={callable.credentials} origins={origins} />}
+        {callable.credentials.length === 0 && !origins.includes(DEMO_ORIGIN) && <UndeclaredAuth />}
+      </section>
+      {callable.serverProblem && <Notice tone="warn">{callable.serverProblem}</Notice>}
+      <AllowHosts origins={origins.filter((origin) => origin !== DEMO_ORIGIN)} />
+    </>
+  );
+}
+
+function CredentialFields({ slots, origins }: { slots: Callable['credentials']; origins: string[] }) {
+  const blocker = useBlocked();
+  const project = usePlayground((state) => state.project);
+  const overview = usePlayground((state) => state.overview);
+  const isMoving = usePlayground((state) => (typedIn(state, BASE_URL)?.status ?? 'typing') !== 'typing');
+  const { byProject, unbound } = useCredentials();
+  const typed = byProject[project];
+  // `origins` comes a moment after the preview that it belongs to.
+  const kept = typed && typed.overview === overview ? typed.values : valuesFor(origins, typed);
+  // While a new base URL is being checked, what is typed must not be added to the old server's credential.
+  const values = { ...(!isMoving && kept), ...unbound };
+  const wasCleared = slots.some(({ header }) => typed?.values[header] && !kept[header] && !unbound[header]);
+  return (
+    <>
+      {slots.map(({ scheme, header, kind, place, about }) => {
+        const problem = credentialProblem(values[header] ?? '');
+        return (
           <TextField
             key={header}
             type="password"
             label={`${scheme}: ${kind}`}
             hint={
               <>
+                {problem && <span className="block text-bad">{problem}</span>}
                 {about && <span className="block">{about}</span>}Sent {place}.
               </>
             }
+            aria-invalid={problem !== undefined}
+            disabled={blocker !== undefined}
             value={values[header] ?? ''}
-            onChange={(event) => setCredential(header, event.target.value)}
+            onChange={(event) => typeCredential(header, event.target.value)}
           />
-        ))}
-        {callable.credentials.length > 0 && (
-          <p className="wrap-anywhere border-t pt-2 text-muted">
-            Credentials go to {hostsOf(origins)} only. They are kept in memory, never stored.
-          </p>
-        )}
-        {callable.credentials.length === 0 && !origins.includes(DEMO_ORIGIN) && <UndeclaredAuth />}
-      </section>
-      {callable.serverProblem && <Notice tone="warn">{callable.serverProblem}</Notice>}
-      <AllowHosts origins={origins.filter((origin) => origin !== DEMO_ORIGIN)} />
+        );
+      })}
+      {wasCleared && (
+        <Notice tone="warn">
+          The credential was cleared: you typed it for {hostsOf(typed?.origins ?? [])}, and calls now go to{' '}
+          {hostsOf(origins)}.
+        </Notice>
+      )}
+      <p className="wrap-anywhere border-t pt-2 text-muted">
+        Credentials go to {hostsOf(origins)} only. They are never stored, so a reload clears them.
+      </p>
     </>
   );
 }

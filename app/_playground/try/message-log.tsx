@@ -6,7 +6,12 @@ import { CodeBlock } from '../ui/code-block.tsx';
 import { Section } from '../ui/section.tsx';
 import { type LogEntry, type Plan, useTry } from './try-state.ts';
 
-export function MessageLog({ onReplay, children }: { onReplay(plan: Plan): void; children: ReactNode }) {
+interface Replaying {
+  canReplay(plan: Plan): boolean;
+  onReplay(plan: Plan): void;
+}
+
+export function MessageLog({ children, ...replaying }: Replaying & { children: ReactNode }) {
   const log = useTry((state) => state.log);
   const [withHandshakes, setWithHandshakes] = useState(false);
   const shown = log.filter((entry, index) => withHandshakes || entry.replay || (!entry.sent && log[index - 1]?.replay));
@@ -33,7 +38,7 @@ export function MessageLog({ onReplay, children }: { onReplay(plan: Plan): void;
       {shown.length > 0 && (
         <ol className="divide-y rounded-lg border">
           {shown.map((entry) => (
-            <Message key={entry.id} entry={entry} onReplay={onReplay} />
+            <Message key={entry.id} entry={entry} {...replaying} />
           ))}
         </ol>
       )}
@@ -43,11 +48,9 @@ export function MessageLog({ onReplay, children }: { onReplay(plan: Plan): void;
 
 function Message({
   entry: { sent, label, text, upstream, replay },
+  canReplay,
   onReplay,
-}: {
-  entry: LogEntry;
-  onReplay(plan: Plan): void;
-}) {
+}: Replaying & { entry: LogEntry }) {
   const [isOpen, setOpen] = useState(false);
   const Arrow = sent ? ArrowUpRight : ArrowDownLeft;
   return (
@@ -69,7 +72,7 @@ function Message({
           {replay && <Badge tone={upstream === 'live' ? 'accent' : 'neutral'}>{upstream}</Badge>}
         </button>
         {replay && (
-          <Button small variant="ghost" icon={RotateCw} onClick={() => onReplay(replay)}>
+          <Button small variant="ghost" icon={RotateCw} disabled={!canReplay(replay)} onClick={() => onReplay(replay)}>
             Replay
           </Button>
         )}

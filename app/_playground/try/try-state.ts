@@ -1,20 +1,19 @@
 import { create } from 'zustand';
 import type { Upstream } from '../../../lib/hosting/api-types.ts';
-import { engine } from '../engine/engine.ts';
-import { publishEndpoint } from '../state/endpoints.ts';
 import { usePlayground } from '../state/store.ts';
-import { synced } from '../state/sync.ts';
-import type { Destination, LoggedMessage, Sent } from '../worker/calls.ts';
+import type { LoggedMessage } from '../worker/calls.ts';
 import type { RpcRequest } from '../worker/console.ts';
-
-const KEPT_MESSAGES = 200;
 
 /** All that is needed to send a request, or to send it again. */
 export interface Plan {
+  /** Whose call it is: a tool's key, or the method of a request that calls none. */
+  key: string;
   request: RpcRequest;
   upstream: Upstream;
   status?: number;
   writes: boolean;
+  /** The origins that the person agreed to send a live write to. */
+  confirmed?: string[];
   standIns: Record<string, string>;
   /** The credential headers that the tool has fields for. The server refuses one that its document no longer names. */
   headers: string[];
@@ -28,46 +27,16 @@ export interface LogEntry extends LoggedMessage {
 
 interface TryState {
   upstream: Upstream;
-  /** Values by header. They are for the origins that were named when they were typed, and no others. */
-  credentials?: { origins: string; values: Record<string, string> };
-  last?: { sent: Sent; plan: Plan };
+  /** The tool of search or code mode that is tried in place of the chosen operation, whose key is `beside`. */
+  picked: { name?: string; beside?: string };
   log: LogEntry[];
 }
 
 /** Kept in memory only: nothing here is stored, linked or exported. */
-export const useTry = create<TryState>(() => ({ upstream: 'sample', log: [] }));
+export const useTry = create<TryState>(() => ({ upstream: 'sample', picked: {}, log: [] }));
 
 usePlayground.subscribe((state, before) => {
   if (state.project !== before.project) useTry.setState(useTry.getInitialState(), true);
 });
 
-export function credentialsFor(
-  origins: readonly string[],
-  { credentials } = useTry.getState(),
-): Record<string, string> {
-  return credentials?.origins === origins.join(' ') ? credentials.values : {};
-}
-
-async function routeOf({ upstream, status, standIns, headers }: Plan): Promise<[Destination, Record<string, string>]> {
-  if (upstream === 'sample') return [{ upstream, status }, standIns];
-  const { id } = await publishEndpoint('live');
-  const typed = Object.entries(credentialsFor(await engine().origins()));
-  return [{ upstream, path: `/mcp/${id}` }, Object.fromEntries(typed.filter(([header]) => headers.includes(header)))];
-}
-
-let nextId = 0;
-
-export async function send(plan: Plan): Promise<void> {
-  const { project } = usePlayground.getState();
-  useTry.setState({ last: undefined });
-  await synced();
-  const sent = await engine().send(plan.request, ...(await routeOf(plan)));
-  if (usePlayground.getState().project !== project) return;
-  const entries = sent.log.map((message) => ({
-    ...message,
-    id: nextId++,
-    upstream: plan.upstream,
-    replay: message.replayable ? plan : undefined,
-  }));
-  useTry.setState(({ log }) => ({ last: { sent, plan }, log: [...log, ...entries].slice(-KEPT_MESSAGES) }));
-}
+export const isLiveWrite = ({ upstream, writes }: Plan) => upstream === 'live' && writes;

@@ -1,4 +1,3 @@
-import { useState } from 'react';
 import { useChosenRow } from '../curate/use-chosen-row.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { Unticked } from '../inspect/tool-tab.tsx';
@@ -17,7 +16,8 @@ export default function TryTab() {
   const upstream = useTry((state) => state.upstream);
   const { value: detail, error, fresh } = useEngine('toolDetail', row && [row.key]);
   const { value: modeTools = [] } = useEngine('modeTools', [row?.key]);
-  const [picked, setPicked] = useState<{ name?: string; beside?: string }>({});
+  const picked = useTry((state) => state.picked);
+  const setPicked = (chosen: typeof picked) => useTry.setState({ picked: chosen });
   if (!row || row.skipped) return <Empty title="Nothing to try">Choose a tool in the list.</Empty>;
   if (!detail || !fresh) return <Pending error={error} />;
 

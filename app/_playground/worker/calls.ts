@@ -2,6 +2,7 @@ import { objectOf, textOf } from '../../../lib/base/json.ts';
 import type { ToolResult } from '../../../lib/call/outcome.ts';
 import { tokenCounter } from '../../../lib/changes/tokens.ts';
 import { EXCHANGES_KEY, type Exchange } from '../../../lib/mcp/exchange.ts';
+import { CODE_MISSING, isCodeMissing } from '../state/outage.ts';
 import { type RpcRequest, sendRequest, type Transcript } from './console.ts';
 import { previewGateway } from './preview-server.ts';
 import { type ShownRequest, showRequest } from './request-text.ts';
@@ -22,40 +23,43 @@ export interface LoggedMessage {
   replayable?: boolean;
 }
 
-export interface Sent {
+export interface Sent extends Pick<Transcript, 'milliseconds' | 'error' | 'mayHaveRun'> {
   log: LoggedMessage[];
-  milliseconds: number;
-  error?: string;
   requests: ShownRequest[];
   result?: ToolResult;
   /** The result as the server sent it. */
   json?: string;
 }
 
-let underWay = new AbortController();
+const underWay = new Map<number | undefined, AbortController>();
 
-export function cancelSending(): void {
-  underWay.abort(new Error('Cancelled. The API may have got the request all the same.'));
-  underWay = new AbortController();
+export function cancelSending(id: number): void {
+  underWay.get(id)?.abort();
 }
 
-/** Sends one MCP request. A call also asks the server which HTTP requests it made. */
+/** Sends one MCP request. A call also asks the server which HTTP requests it made. With `id` it can be cancelled. */
 export async function send(
   request: RpcRequest,
   destination: Destination,
   headers: Record<string, string>,
+  id?: number,
 ): Promise<Sent> {
   const isCall = request.method === 'tools/call';
   const server = destination.upstream === 'live' ? destination.path : previewOf(request, destination.status);
   const asked = isCall ? { ...request, params: { ...request.params, _meta: { [EXCHANGES_KEY]: true } } } : request;
-  const { messages, milliseconds, error, result } = await sendRequest({ server, headers }, asked, underWay.signal);
+  const abort = new AbortController();
+  underWay.set(id, abort);
+  const { messages, result, ...ending } = await sendRequest({ server, headers }, asked, abort.signal);
+  underWay.delete(id);
+  // The preview reports its own missing code as it would a tool's failure, which no model would get.
+  const failure = ending.error ?? (result?.isError ? JSON.stringify(result.content) : '');
+  if (destination.upstream === 'sample' && isCodeMissing(failure)) throw new Error(CODE_MISSING);
   const { _meta, ...rest } = result ?? {};
   const { [EXCHANGES_KEY]: exchanges = [], ...meta } = objectOf(_meta);
   const shown = result && { ...rest, ...(Object.keys(meta).length > 0 && { _meta: meta }) };
   return {
     log: messages.map(logged),
-    milliseconds,
-    error,
+    ...ending,
     requests: (exchanges as unknown as Exchange[]).map(showRequest),
     result: isCall ? (shown as ToolResult | undefined) : undefined,
     json: shown && JSON.stringify(shown, null, 2),

@@ -1,10 +1,12 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { type JSONRPCMessage, ResultSchema } from '@modelcontextprotocol/sdk/types.js';
+import { ErrorCode, type JSONRPCMessage, McpError, ResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import { CfWorkerJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/cfworker';
+import { messageOf } from '../../../lib/base/errors.ts';
 import type { JsonObject } from '../../../lib/base/json.ts';
 import type { Gateway } from '../../../lib/mcp/gateway.ts';
 import { VERSION } from '../../../lib/settings/version.ts';
+import { ApiError, failureOf } from '../state/api.ts';
 import { askPreview } from './preview-server.ts';
 
 /** Longer than any `timeout` setting, so that the server's own message is the one that is shown. */
@@ -26,6 +28,8 @@ export interface Transcript {
   messages: { sent: boolean; message: JSONRPCMessage }[];
   result?: JsonObject;
   error?: string;
+  /** With `error`: whether the request had left, and the server did not say that it turned it down. */
+  mayHaveRun?: boolean;
   milliseconds: number;
 }
 
@@ -47,7 +51,11 @@ export async function sendRequest(
     const result = (await client.request(request, ResultSchema, { timeout: TIMEOUT_MS, signal })) as JsonObject;
     return { messages, result, milliseconds: performance.now() - started };
   } catch (error) {
-    return { messages, error: (error as Error).message, milliseconds: performance.now() - started };
+    const hasLeft = messages.some(
+      ({ sent, message }) => sent && 'method' in message && message.method === request.method,
+    );
+    const ending = { error: signal?.aborted ? 'Cancelled.' : explain(error), mayHaveRun: hasLeft && !isRefusal(error) };
+    return { messages, ...ending, milliseconds: performance.now() - started };
   } finally {
     await client.close();
   }
@@ -60,8 +68,10 @@ function recordingTransport({ server, headers }: Connection, messages: Transcrip
     async fetch(_, init = {}) {
       // The client asks for a stream that these servers do not offer, and a browser would log the refusal as an error.
       if (typeof init.body !== 'string') return new Response(null, { status: 405 });
-      messages.push({ sent: true, message: JSON.parse(init.body) });
-      if (typeof server === 'string') return throwIfProblem(await fetch(url, init));
+      const message = JSON.parse(init.body);
+      messages.push({ sent: true, message });
+      // The notice that a call is cancelled must outlast the client, which is closed right after it.
+      if (typeof server === 'string') return fetchWhole(url, { ...init, signal: 'id' in message ? init.signal : null });
       const request = { method: 'POST', headers: Object.fromEntries(new Headers(init.headers)), body: init.body };
       const { body, ...head } = await askPreview(request, server);
       return new Response(body, head);
@@ -72,7 +82,24 @@ function recordingTransport({ server, headers }: Connection, messages: Transcrip
   return transport;
 }
 
-async function throwIfProblem(response: Response): Promise<Response> {
-  if (!response.headers.get('content-type')?.includes('problem+json')) return response;
-  throw new Error((await response.json()).detail);
+/** A slow call is answered in a stream. If that broke while the client read it, the client would wait for ever. */
+async function fetchWhole(url: URL, init: RequestInit): Promise<Response> {
+  function lost(): never {
+    throw new Error("The connection to this page's server was lost.");
+  }
+  const response = await fetch(url, init).catch(lost);
+  if (!response.ok) throw await failureOf(response);
+  return new Response((await response.text().catch(lost)) || null, response);
+}
+
+function isRefusal(error: unknown): boolean {
+  if (error instanceof ApiError) return ['not-found', 'expired', 'forbidden', 'rate-limited'].includes(error.code);
+  return error instanceof McpError && error.code === ErrorCode.InvalidParams;
+}
+
+/** The log has the error as it was sent, with its code. */
+function explain(error: unknown): string {
+  if (error instanceof McpError && error.code === ErrorCode.RequestTimeout)
+    return "This page's server did not answer in time.";
+  return messageOf(error).replace(/^(MCP error -?\d+: )+/, '');
 }

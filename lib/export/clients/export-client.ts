@@ -13,6 +13,9 @@ import { isFullPath, type Launch, launchOf } from './launch.ts';
 const WITHOUT_CREDENTIALS = 'To call without any credential, delete the credential headers from the config.';
 const SERVERS_OWN = 'If the server has the credentials for the API, delete the `Toolwright-Credential-…` headers.';
 
+const INSTALL =
+  "Put `toolwright` on the client's PATH. It is not on a registry, so in a checkout of its source run `npm ci && npm pack && npm install -g ./toolwright-*.tgz`.";
+
 const NETWORK_VARIABLES = [
   'NODE_EXTRA_CA_CERTS',
   ...['HTTPS_PROXY', 'HTTP_PROXY', 'ALL_PROXY', 'NO_PROXY'].flatMap((name) => [name, name.toLowerCase()]),
@@ -50,7 +53,7 @@ export function exportClient(
   return {
     files: [{ path: format.path, content }],
     steps: [
-      ...(connection.kind === 'serve' ? ["Install Toolwright, so that `toolwright` is on the client's PATH."] : []),
+      ...(connection.kind === 'serve' ? [INSTALL] : []),
       `${shortcut} the config into ${format.home}.`,
       ...(slots.length > 0 ? [format.secrets(server) + alternative] : []),
       ...token.map(({ variable }) => `\`${variable}\` is the token for the server itself, without the word Bearer.`),

@@ -1,0 +1,69 @@
+/** The requests that make, change and delete one endpoint. Each keeps the browser's list in step. */
+import { create } from 'zustand';
+import type { CreatedEndpoint, Upstream } from '../../../lib/hosting/api-types.ts';
+import { engine } from '../engine/engine.ts';
+import { ApiError, callApi } from '../state/api.ts';
+import { type Content, changeEndpoints, type Endpoint } from '../state/endpoints.ts';
+import { overlaysStamp } from '../state/overlays.ts';
+import type { PlaygroundState } from '../state/store.ts';
+import { assertUnchanged } from '../state/sync.ts';
+import type { Settled } from '../state/sync-runner.ts';
+import { isGone, type Presence } from './endpoint-state.ts';
+
+const CHECK_TIMEOUT_MS = 10_000;
+
+/** By endpoint id. It is not stored, since it may change while the page is closed. */
+export const usePresence = create<Record<string, Presence>>(() => ({}));
+
+export function contentOf({ draft, settings, overlays }: PlaygroundState): Content {
+  return { revision: draft?.revision ?? '', settings, overlays: overlaysStamp(overlays) };
+}
+
+function presenceAfter(error: unknown): Presence {
+  const code = error instanceof ApiError && error.code;
+  if (code === 'expired') return code;
+  return code === 'not-found' ? 'deleted' : 'unknown';
+}
+
+export async function checkEndpoint({ id, token }: Endpoint): Promise<Presence> {
+  const request = callApi(`/api/endpoints/${id}`, { token, signal: AbortSignal.timeout(CHECK_TIMEOUT_MS) });
+  const presence = await request.then(() => 'running' as const, presenceAfter);
+  usePresence.setState({ [id]: presence });
+  return presence;
+}
+
+async function bodyOf(state: Settled, upstream: Upstream): Promise<Blob> {
+  const body = await engine().endpointRequest(state.settings, upstream);
+  assertUnchanged(state);
+  return body;
+}
+
+export function noteEndpoint({ id }: Endpoint, change: Partial<Endpoint>): Promise<void> {
+  return changeEndpoints((endpoints) => endpoints.map((each) => (each.id === id ? { ...each, ...change } : each)));
+}
+
+export async function postEndpoint(state: Settled, upstream: Upstream, triedAt?: number): Promise<Endpoint> {
+  const body = await bodyOf(state, upstream);
+  const created = await callApi<CreatedEndpoint>('/api/endpoints', { method: 'POST', body });
+  const { project, overview } = state;
+  const endpoint = { ...created, ...contentOf(state), title: overview.title, project, createdAt: Date.now(), triedAt };
+  usePresence.setState({ [endpoint.id]: 'running' });
+  await changeEndpoints((endpoints) => [endpoint, ...endpoints]);
+  return endpoint;
+}
+
+/** Replaces what the endpoint serves. It never makes another, so the URL stays. */
+export async function putEndpoint(endpoint: Endpoint, state: Settled): Promise<void> {
+  const body = await bodyOf(state, endpoint.upstream);
+  // If the answer is lost, nobody knows what the endpoint serves, so it must not count as current after an undo.
+  await noteEndpoint(endpoint, { revision: '' });
+  await callApi(`/api/endpoints/${endpoint.id}`, { method: 'PUT', token: endpoint.token, body });
+  await noteEndpoint(endpoint, { ...contentOf(state), title: state.overview.title });
+}
+
+export async function deleteEndpoint({ id, token }: Endpoint): Promise<void> {
+  await callApi(`/api/endpoints/${id}`, { method: 'DELETE', token, keepalive: true }).catch((error) => {
+    if (!isGone(presenceAfter(error))) throw error;
+  });
+  await changeEndpoints((endpoints) => endpoints.filter((endpoint) => endpoint.id !== id));
+}

@@ -1,0 +1,4 @@
+import { create } from 'zustand';
+
+/** Which of the header's dialogs is open. */
+export const useOutputDialog = create<{ open?: 'share' | 'export' | 'connect' }>(() => ({}));

@@ -1,0 +1,68 @@
+/** Live calls go through an endpoint that belongs to this tab, so that trying never changes what a client gets. */
+import {
+  checkEndpoint,
+  contentOf,
+  deleteEndpoint,
+  noteEndpoint,
+  postEndpoint,
+  putEndpoint,
+} from '../connect/endpoint-requests.ts';
+import { abandoned, stateOf } from '../connect/endpoint-state.ts';
+import { type Endpoint, useEndpoints } from '../state/endpoints.ts';
+import { SERVER_DOWN } from '../state/outage.ts';
+import type { Settled } from '../state/sync-runner.ts';
+
+/** The endpoints of this tab, by id, with the number of calls that are using each. The last is the present one. */
+const calls = new Map<string, number>();
+let queue: Promise<unknown> = Promise.resolve();
+
+const own = () =>
+  [...calls.keys()].flatMap((id) => useEndpoints.getState().endpoints.find((each) => each.id === id) ?? []);
+
+function discard(endpoint: Endpoint): void {
+  calls.delete(endpoint.id);
+  deleteEndpoint(endpoint).catch(() => 'It stays in the list, and is deleted later as abandoned.');
+}
+
+function discardUnused(): void {
+  for (const endpoint of own().slice(0, -1)) if (calls.get(endpoint.id) === 0) discard(endpoint);
+}
+
+addEventListener('pagehide', () => own().forEach(discard));
+
+async function endpointFor(state: Settled, origins: string[]): Promise<Endpoint> {
+  const known = own().at(-1);
+  if (known) {
+    const found = stateOf(known, await checkEndpoint(known), { ...contentOf(state), project: state.project, origins });
+    if (found === 'unknown') throw new Error(`${SERVER_DOWN} Live calls go through it. Samples do not.`);
+    if (found === 'current') return known;
+    // A call that is under way keeps the endpoint as it found it.
+    if (found === 'stale' && calls.get(known.id) === 0) return putEndpoint(known, state).then(() => known);
+  }
+  const created = await postEndpoint(state, 'live', Date.now());
+  abandoned(useEndpoints.getState().endpoints, Date.now()).forEach(discard);
+  return created;
+}
+
+/** Runs `call` with the path of an endpoint that serves exactly `state`, and goes on doing so until the call ends. */
+export async function withTryEndpoint<T>(
+  state: Settled,
+  origins: string[],
+  call: (path: string) => Promise<T>,
+): Promise<T> {
+  const count = (id: string, change: number) => calls.set(id, (calls.get(id) ?? 0) + change);
+  const taken = queue.then(async () => {
+    const endpoint = await endpointFor(state, origins);
+    await noteEndpoint(endpoint, { triedAt: Date.now() });
+    count(endpoint.id, 1);
+    return endpoint;
+  });
+  queue = taken.catch(() => 'The caller gets the failure.');
+  const { id } = await taken;
+  try {
+    return await call(`/mcp/${id}`);
+  } finally {
+    if (calls.has(id)) count(id, -1);
+    discardUnused();
+  }
+}

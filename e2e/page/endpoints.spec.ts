@@ -1,0 +1,148 @@
+import { PETS } from '../../lib/export/export.fixture.ts';
+import { connect, namesAt } from '../support/clients.ts';
+import { startLoopback } from '../support/loopback.ts';
+import { button, expect, figure, showTab, testWithOwnSite as test, toolList, visit } from '../support/page.ts';
+import { bearer, rpc, send } from '../support/playground.ts';
+import { choose, dialog, expectUsableDialog, visitWith, watchUploads } from '../support/take-home.ts';
+
+test.use({ expectedErrors: /404|410|net::ERR_/ });
+
+const header = (page) => page.locator('header').first();
+const untick = (page, name) => toolList(page).getByRole('checkbox', { name }).uncheck();
+
+/** With Connect open. Gives the server's answer. */
+async function create(page, name = 'Create endpoint') {
+  const answered = page.waitForResponse('**/api/endpoints');
+  await button(page, name).click();
+  const created = await (await answered).json();
+  await expect(page.getByLabel('Endpoint URL')).toHaveValue(created.url);
+  return created;
+}
+
+async function setBaseUrl(page, url) {
+  await page.getByLabel('Base URL').fill(url);
+  await page.getByLabel('Base URL').press('Enter');
+}
+
+test("trying leaves clients' endpoints alone and none of its own behind, and Update reaches them all", async ({
+  page,
+}) => {
+  const [first, second] = [await startLoopback(), await startLoopback()];
+  await visitWith(page, PETS, { baseUrl: first.origin });
+  await button(page, 'Connect').click();
+  const live = await create(page);
+  await dialog(page, 'Connect').getByRole('radio', { name: 'Sample' }).check();
+  const sample = await create(page);
+  await page.keyboard.press('Escape');
+
+  const tried = new Set<string>();
+  page.context().on('request', (request) => request.url().includes('/mcp/') && tried.add(request.url()));
+  const statuses = () => Promise.all([...tried].map(async (url) => (await rpc(url, 'tools/list')).status));
+  await showTab(page, 'Try');
+  await page.getByRole('radio', { name: 'Live' }).check();
+  for (const [api, path] of [
+    [second, '/a'],
+    [first, '/b'],
+    [first, '/c'],
+  ] as const) {
+    await setBaseUrl(page, api.origin + path);
+    await button(page, 'Send live').click();
+    await expect(figure(page, 'HTTP request')).toContainText(`${api.origin}${path}/pets`);
+  }
+  const client = await connect({ url: live.url });
+  await client.callTool({ name: 'listPets', arguments: {} });
+  await client.close();
+  expect([first, second].map(({ seen }) => seen.map(({ url }) => url))).toEqual([
+    ['/b/pets', '/c/pets', '/pets'],
+    ['/a/pets'],
+  ]);
+  await expect.poll(statuses).toEqual([404, 200]);
+
+  await untick(page, 'deleteUser');
+  await button(page, 'Update 2 endpoints').click();
+  await expect(page.getByText('2 endpoints now serve your changes, at the same URLs.')).toBeVisible();
+  for (const { url } of [live, sample]) expect(await namesAt(url)).toEqual(['listPets', 'createPet']);
+
+  await visit(page);
+  await expect.poll(statuses).toEqual([404, 404]);
+  await button(page, 'Connect').click();
+  await choose(page, 'Your endpoints');
+  await expect(page.getByRole('dialog').getByRole('listitem')).toHaveText([/Sample\s*Current/, /Live\s*Current/]);
+  first.close();
+  second.close();
+});
+
+test('a URL changes only on a button that says so, and a slow upload makes one endpoint', async ({ page }) => {
+  const uploads = watchUploads(page);
+  await visitWith(page, PETS, { baseUrl: 'http://127.0.0.1:1' });
+  const held = new Promise<any>((hold) => page.route('**/api/endpoints', hold, { times: 1 }));
+  await button(page, 'Connect').click();
+  await button(page, 'Create endpoint').click();
+  const upload = await held;
+  await page.keyboard.press('Escape');
+  await button(page, 'Connect').click();
+  await button(page, 'Creating…').click();
+  await upload.continue();
+  const url = await page.getByLabel('Endpoint URL').inputValue();
+  expect(uploads).toEqual(['POST /api/endpoints']);
+  await page.keyboard.press('Escape');
+
+  await showTab(page, 'Try');
+  await page.getByRole('radio', { name: 'Live' }).check();
+  await setBaseUrl(page, 'http://127.0.0.1:2');
+  await untick(page, 'deleteUser');
+  await button(page, 'Endpoint calls another host').click();
+  await expect(dialog(page, 'Connect')).toContainText('A new endpoint has a new URL');
+  await expect(button(page, 'Update endpoint')).toBeHidden();
+  const successor = await create(page, 'Create a new endpoint');
+  await expect(dialog(page, 'Connect')).toContainText('This URL is new');
+  await expect(page.getByRole('region', { name: 'Other endpoints of this API' })).toContainText(url);
+  await expectUsableDialog(page);
+  await page.keyboard.press('Escape');
+
+  await untick(page, 'createPet');
+  await button(page, 'Update endpoint').click();
+  await expect(page.getByText(/One endpoint now serves .* still serves an earlier version/)).toBeVisible();
+  expect([await namesAt(successor.url), await namesAt(url)]).toEqual([
+    ['listPets'],
+    ['listPets', 'createPet', 'deleteUser'],
+  ]);
+});
+
+test('an endpoint shows as unknown, expired or deleted when it is, in every tab', async ({
+  page,
+  ownSite,
+  context,
+}) => {
+  await visitWith(page, PETS);
+  await button(page, 'Connect').click();
+  await dialog(page, 'Connect').getByRole('radio', { name: 'Sample' }).check();
+  const { id, token } = await create(page);
+  await page.keyboard.press('Escape');
+
+  await ownSite.kill();
+  await button(page, 'Connect').click();
+  await expect(dialog(page, 'Connect')).toContainText('State unknown');
+  await ownSite.restart();
+  await expect(dialog(page, 'Connect')).toContainText('Current');
+  await page.keyboard.press('Escape');
+
+  await send('DELETE', `${ownSite.origin}/api/endpoints/${id}`, undefined, bearer(token));
+  await untick(page, 'deleteUser');
+  await button(page, 'Update endpoint').click();
+  await expect(page.getByText('A Sample endpoint no longer exists.')).toBeVisible();
+  const other = await context.newPage();
+  await visit(other);
+  await expect(header(other)).toContainText('Endpoint deleted');
+  await button(page, 'Endpoint deleted').click();
+  await expect(button(page, 'Copy URL')).toBeDisabled();
+  expect(await namesAt((await create(page, 'Create a new endpoint')).url)).toEqual(['listPets', 'createPet']);
+  await expect(dialog(page, 'Connect')).toContainText('This URL is new');
+  await expect(header(other)).not.toContainText('Endpoint deleted');
+
+  await ownSite.kill();
+  await ownSite.restart({ TOOLWRIGHT_MAX_IDLE_DAYS: '0.00000001' });
+  await visit(page);
+  await button(page, 'Endpoint expired').click();
+  await expect(button(page, 'Create a new endpoint')).toBeEnabled();
+});
