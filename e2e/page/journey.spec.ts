@@ -58,12 +58,14 @@ test('from 1,200 operations to 15 tools in a client', async ({ page, site }) => 
   await button(page, 'Send live').click();
   await expect(page.getByRole('dialog')).toContainText(api.host);
   expect(api.seen).toEqual([]);
-  const created = page.waitForResponse('**/api/endpoints');
   await button(page, 'Send the write').click();
   await expect(figure(page, 'MCP result')).toContainText('the real API');
   expect(api.seen.map(({ method, url }) => `${method} ${url}`)).toEqual(['POST /acme/invoices/drafts']);
 
-  const { url } = await (await created).json();
+  await button(page, 'Connect').click();
+  await button(page, 'Create endpoint').click();
+  const url = await page.getByLabel('Endpoint URL').inputValue();
+  await page.keyboard.press('Escape');
   const client = await connect({ url });
   expect(await toolNames(client)).toHaveLength(15);
   await page.getByRole('checkbox', { name: 'list_invoices_drafts' }).uncheck();

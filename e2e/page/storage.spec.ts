@@ -29,6 +29,7 @@ test.describe('version 1 of what the browser stores', () => {
   test('opens: drafts, short links and endpoints, with their tokens', async ({ page }) => {
     const deletions: string[] = [];
     page.on('request', (request) => request.method() === 'DELETE' && deletions.push(request.headers().authorization));
+    await page.route('**/api/endpoints/fixture*', (route) => route.fulfill({ json: {} }));
     await store(page, FIXTURE);
     await visit(page);
     await expect(toolCount(page)).toHaveText('2 of 3 operations');
@@ -52,6 +53,22 @@ test.describe('version 1 of what the browser stores', () => {
     await button(page, 'Open').click();
     await page.getByRole('button', { name: /^Kiosk/ }).click();
     await expect(toolList(page)).toContainText('listPapers');
+  });
+
+  test("opens: a bundle's path, and a write that is in doubt", async ({ page }) => {
+    await store(page, FIXTURE);
+    await page.evaluate(
+      (areas) => {
+        for (const [area, items] of Object.entries<object>(areas))
+          for (const [key, value] of Object.entries(items)) window[area].setItem(key, JSON.stringify(value));
+      },
+      JSON.parse(readFileSync('e2e/page/fixtures/paths-and-writes-v1.json', 'utf8')),
+    );
+    await visit(page);
+    await expect(page.getByText('The write of cafe_orderCup may have happened')).toBeVisible();
+    await button(page, 'Connect').click();
+    await page.getByRole('radio', { name: 'Bundle' }).check();
+    await expect(page.getByLabel('Path to server.mjs')).toHaveValue('/srv/cafe-mcp/server.mjs');
   });
 });
 
