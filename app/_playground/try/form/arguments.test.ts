@@ -99,6 +99,11 @@ test('a union shows the branch that a value names, and a change of branch keeps 
   expect(read(freshEntry(pet.controls[0], dog), pet).value).toEqual({ kind: 'cat', name: 'Rex' });
 });
 
+test('a branch with no name is called by its discriminator', () => {
+  const oneOf = ['push', 'merge'].map((rule) => object({ type: { enum: [rule] }, on: string }, ['type']));
+  expect(shape({ oneOf }).controls.map(({ title }) => title)).toEqual(['{ type: push }', '{ type: merge }']);
+});
+
 test('text that would be read as another type is shown in quotes', () => {
   const anything: any = shape({}).controls[0];
   expect(['7', 7, 'tern'].map((value) => textIn(entryOf(value), anything))).toEqual(['"7"', '7', 'tern']);

@@ -119,7 +119,7 @@ function BranchChoice({
       {controls.map(({ title }, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a branch is known by its place
         <option key={index} value={index}>
-          {title}
+          {controls.some((other, at) => at !== index && other.title === title) ? `${title} (${index + 1})` : title}
         </option>
       ))}
     </select>

@@ -95,6 +95,15 @@ function scalarControl(branches: Branch[]): ScalarControl {
   return { kind: 'scalar', title: mentioned.join(' or ') || 'null', types, values };
 }
 
+/** Such as `{ kind: cat, name }`, which tells a union's branches apart better than their numbers. */
+function objectTitle(names: string[], properties: Record<string, Schema>, resolve: Resolve): string {
+  const fields = names.slice(0, 3).map((name) => {
+    const [only, another] = allowedValues(flatten(own(properties, name), resolve).schema) ?? [];
+    return textOf(only) && another === undefined ? `${name}: ${only}` : name;
+  });
+  return fields.length > 0 ? `{ ${fields.join(', ')} }` : 'object';
+}
+
 function objectControl({ schema, title }: Branch, resolve: Resolve): ObjectControl {
   const properties = propertiesOf(schema);
   const required = listOf(schema.required).map(String);
@@ -108,10 +117,9 @@ function objectControl({ schema, title }: Branch, resolve: Resolve): ObjectContr
     ),
   );
   const declared = memoize((name) => read(properties[name], resolve));
-  const telling = (required.length > 0 ? required : names).slice(0, 3).join(', ');
   return {
     kind: 'object',
-    title: title ?? (telling ? `{ ${telling} }` : 'object'),
+    title: title ?? objectTitle(required.length > 0 ? required : names, properties, resolve),
     names,
     required,
     isOpen: patterned.length > 0 || Boolean(additionalProperties ?? Object.keys(properties).length === 0),
