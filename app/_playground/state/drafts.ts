@@ -30,7 +30,7 @@ import { EXAMPLES, type Example } from '../start/examples.ts';
 import { showError } from '../ui/toast.ts';
 import { dismissBackToast, showBackToast } from './back-toast.ts';
 import { type Arrival, type Draft, newId, TABS, usePlayground } from './store.ts';
-import { opening } from './sync-machine.ts';
+import { draftReplaced } from './sync-machine.ts';
 
 const { getState, setState } = usePlayground;
 
@@ -199,8 +199,8 @@ function show(version: Version, view?: View): void {
   void saveNow();
   const { draft } = version;
   const isShown = getState().draft?.id === draft.id;
-  const fresh = { overview: undefined, documentProblem: undefined, reveal: undefined, selected: undefined };
-  setState({ ...versionOf(version, draft), ...(!isShown && { ...fresh, ...opening(getState(), false) }) });
+  const fresh = { ...draftReplaced(), reveal: undefined, selected: undefined };
+  setState({ ...versionOf(version, draft), ...(!isShown && fresh) });
   showView(view);
   usePlayground.temporal.getState().clear();
 }

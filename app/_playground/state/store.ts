@@ -4,7 +4,7 @@ import type { JsonObject } from '../../../lib/base/json.ts';
 import type { Diagnostic } from '../../../lib/document/document.ts';
 import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
-import { withoutBlanks } from '../settings/changes.ts';
+import { unlessSame, withoutBlanks } from '../settings/changes.ts';
 import type { DocumentProblem, Overview } from '../worker/views.ts';
 import type { Field, Typed } from './typed.ts';
 
@@ -121,8 +121,7 @@ export const usePlayground = create<PlaygroundState>()(
 );
 
 export function setSettings(settings: Settings): void {
-  if (JSON.stringify(settings) !== JSON.stringify(usePlayground.getState().settings))
-    usePlayground.setState({ settings });
+  usePlayground.setState((state) => ({ settings: unlessSame(state.settings, settings) }));
 }
 
 /** Sets some keys; `undefined` takes one back to its default. */

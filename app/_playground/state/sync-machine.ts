@@ -11,12 +11,11 @@ type Change = Partial<PlaygroundState>;
 export function nextStep(state: PlaygroundState): Step | undefined {
   const { draft, settings, overlays } = state;
   const { tried, good, held } = state.sync;
-  const apply: Step | undefined = good && held && { kind: 'apply', revision: good.revision, settings, overlays };
-  // The worker keeps a loaded text only until the next one, unless it is applied.
-  if (apply && !held?.settings) return apply;
   if (draft && draft.revision !== tried) return { kind: 'load', draft };
-  if (!held) return good && { kind: 'load', draft: good };
-  if (held.settings !== settings || held.overlays !== overlays) return apply;
+  if (!good) return undefined;
+  if (!held) return { kind: 'load', draft: good };
+  if (held.settings !== settings || held.overlays !== overlays)
+    return { kind: 'apply', revision: good.revision, settings, overlays };
   const typed = typedHere(state).find(({ status }) => status === 'submitted');
   return typed && { kind: 'check', typed, settings };
 }
@@ -26,8 +25,8 @@ export function loaded({ sync, draft: shown }: PlaygroundState, draft: Draft, pr
   const tried = isShown ? draft.revision : sync.tried;
   const verdict = isShown && { documentProblem: problem };
   if (problem && draft === sync.good) return { sync: { tried, crashes: 0 }, overview: undefined, ...verdict };
-  // An outdated text of a new draft is of no use: nobody has asked yet whether the settings are meant for it.
-  const isUsable = !problem && (isShown || draft.id === sync.good?.id);
+  // An outdated first text is of no use: it was not recognised, so its API's settings are not known.
+  const isUsable = !problem && (isShown || sync.good);
   return { sync: { ...sync, tried, ...(isUsable && { good: draft, held: {} }) }, ...verdict };
 }
 
@@ -39,9 +38,9 @@ export function applied(
   return { sync: { ...sync, held: { settings, overlays } }, overview };
 }
 
-/** A document with settings of its own leaves nothing of the previous one to fall back on. */
-export function opening({ sync }: PlaygroundState, inheritsSettings: boolean): Change {
-  return { sync: { ...(inheritsSettings && sync), tried: undefined, crashes: 0 } };
+/** Another draft leaves nothing of the previous one to fall back on. */
+export function draftReplaced(): Change {
+  return { sync: { crashes: 0 }, overview: undefined, documentProblem: undefined };
 }
 
 export function retried({ sync }: PlaygroundState): Change {

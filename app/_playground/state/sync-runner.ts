@@ -2,10 +2,11 @@ import type { StoreApi } from 'zustand';
 import { messageOf } from '../../../lib/base/errors.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
 import type { Engine } from '../engine/engine.ts';
+import { unlessSame, withoutBlanks } from '../settings/changes.ts';
 import { formatBytes } from '../ui/numbers.ts';
 import type { Checked } from '../worker/settings-text.ts';
 import type { Overview } from '../worker/views.ts';
-import { type Draft, type PlaygroundState, type Step, withoutBlanks } from './store.ts';
+import type { Draft, PlaygroundState, Step } from './store.ts';
 import { applied, gaveUp, loaded, nextStep, restarted } from './sync-machine.ts';
 import { checked, labelOf, refusedEdit, submitted, typedHere } from './typed.ts';
 
@@ -15,7 +16,7 @@ interface Parts {
   store: StoreApi<PlaygroundState>;
   engine(): Pick<Engine, 'load' | 'apply' | 'readTyped'>;
   restartEngine(): void;
-  recognise(result: Exclude<Awaited<ReturnType<Engine['load']>>, { problem: unknown }>): Promise<void>;
+  recognise(): Promise<void>;
 }
 
 export type Settled = PlaygroundState & { draft: Draft; overview: Overview };
@@ -63,7 +64,7 @@ export function createSync({ store, engine, restartEngine, recognise }: Parts) {
         setState((state) => loaded(state, step.draft, 'problem' in result ? result.problem : undefined));
         if ('problem' in result) return;
         setState({ work: { label: 'Making tools', cancel } });
-        if (getState().draft?.revision === step.draft.revision) await recognise(result);
+        if (getState().draft?.revision === step.draft.revision) await recognise();
       } else if (step.kind === 'apply') {
         const overview = await engine().apply(step.settings, step.revision, step.overlays);
         if (isCurrent()) setState((state) => applied(state, step, overview));
@@ -104,8 +105,7 @@ export function createSync({ store, engine, restartEngine, recognise }: Parts) {
         if (!result || !isWanted()) return resolve(undefined);
         if ('problem' in result) return resolve(result.problem);
         if (getState().settings !== settings) return void edits.unshift(edit);
-        const changed = withoutBlanks(result.settings);
-        if (JSON.stringify(changed) !== JSON.stringify(settings)) setState({ settings: changed });
+        setState({ settings: unlessSame(settings, withoutBlanks(result.settings)) });
         resolve(undefined);
       }
       const edit = () => attempt().catch(reject);

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { createStore } from 'zustand';
 import { mergeEdits } from '../worker/merge-edits.ts';
 import { usePlayground } from './store.ts';
-import { crashed, opening, retried } from './sync-machine.ts';
+import { crashed, draftReplaced, retried } from './sync-machine.ts';
 import { createSync } from './sync-runner.ts';
 import { submitted, takenBack, typedHere, typedIn, typing } from './typed.ts';
 
@@ -87,10 +87,8 @@ function createPage() {
 
   const actions = {
     open([name, text]) {
-      setState((state) => opening(state, false));
       const draft = { id: `d${serial++}`, revision: `r${serial++}`, name, text };
-      const clean = { settings: {}, overlays: [], overview: undefined, documentProblem: undefined };
-      setState({ draft, project: draft.id, flushText: undefined, ...clean });
+      setState({ draft, project: draft.id, settings: {}, overlays: [], flushText: undefined, ...draftReplaced() });
     },
     edit,
     editSlowly: (text) =>

@@ -1,5 +1,6 @@
 /** Text that was typed into a field and is not part of the settings yet. */
 import type { Settings } from '../../../lib/settings/schema.ts';
+import { unlessSame } from '../settings/changes.ts';
 
 export type Field =
   | { kind: 'yaml' }
@@ -66,9 +67,8 @@ export function checked(state: State, typed: Typed, verdict: Verdict): Partial<S
   if (!typedHere(state).includes(typed)) return {};
   const mark = (change: Partial<Typed>) => state.typed.map((each) => (each === typed ? { ...each, ...change } : each));
   if ('problem' in verdict) return { typed: mark({ status: 'refused', problem: verdict.problem }) };
-  const isSame = JSON.stringify(verdict.settings) === JSON.stringify(state.settings);
   return {
     typed: mark({ status: 'applied', problem: undefined, base: verdict.base }),
-    settings: isSame ? state.settings : verdict.settings,
+    settings: unlessSame(state.settings, verdict.settings),
   };
 }

@@ -96,27 +96,25 @@ export function checkSettings(settings: Settings): Promise<Checked> {
   return checked(() => settings);
 }
 
-/** The settings with typed text in them. `base` is what the text alone says. */
+/** The settings with typed text in them. `base` becomes what the text alone says. */
 export async function readTyped(settings: Settings, { field, text, base }: Typed): Promise<Verdict> {
-  const alone = await readField(base, field, text);
-  if ('problem' in alone) return alone;
-  const joined = await checked(() => mergeEdits(base, withoutBlanks(alone.settings), settings));
-  return 'problem' in joined
-    ? joined
-    : { settings: withoutBlanks(joined.settings), base: withoutBlanks(alone.settings) };
-}
-
-function readField(base: Settings, field: Field, text: string): Promise<Checked> {
-  if (field.kind === 'yaml') return checked(() => readYaml(text, []));
-  if (field.kind === 'setting') return readSetting(base, field.name, text);
-  return checkSettings(withOperation(base, field.entry, { [field.name]: text.trim() || undefined }));
+  let alone = base;
+  const joined = await checked(async () => {
+    alone = withoutBlanks(parseSettings(await withText(base, field, text)));
+    return mergeEdits(base, alone, settings);
+  });
+  return 'problem' in joined ? joined : { settings: withoutBlanks(joined.settings), base: alone };
 }
 
 export function readSetting(settings: Settings, name: SettingName, text: string): Promise<Checked> {
-  return checked(async () => ({
-    ...settings,
-    [name]: text.trim() === '' ? undefined : await settingFrom(name, text.trim()),
-  }));
+  return checked(() => withText(settings, { kind: 'setting', name }, text));
+}
+
+async function withText(settings: Settings, field: Field, text: string): Promise<unknown> {
+  if (field.kind === 'yaml') return readYaml(text, []);
+  const value = text.trim() || undefined;
+  if (field.kind === 'operation') return withOperation(settings, field.entry, { [field.name]: value });
+  return { ...settings, [field.name]: value && (await settingFrom(field.name, value)) };
 }
 
 function settingFrom(name: SettingName, text: string): unknown {
