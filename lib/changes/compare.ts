@@ -79,11 +79,14 @@ export function compareCatalogs(before: Catalog, after: Catalog, countTokens?: (
       const message = reason
         ? `no longer left out. Until now: ${reason}`
         : `a new ${now.operation.safe ? 'read' : 'write'}`;
-      report(old, now, [change('added', message, { widens: true })]);
+      report(old, now, [change('added', message, { widens: true, before: reason })]);
     } else if (old?.tool) {
       const reason = newReasons.get(now?.operation);
       report(old, now, [
-        change('removed', reason ? `now left out: ${reason}` : 'the operation is gone', { breaks: true }),
+        change('removed', reason ? `now left out: ${reason}` : 'the operation is gone', {
+          breaks: true,
+          after: reason,
+        }),
       ]);
     }
   }

@@ -40,6 +40,7 @@ export interface Change extends Marks {
   message: string;
   /** Such as `limit` or `body.lines[].sku`. */
   argument?: string;
+  /** What it was and is. For `added` and `removed`, why the operation was or is left out. */
   before?: Json;
   after?: Json;
 }

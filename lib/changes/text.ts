@@ -3,8 +3,8 @@ import { groupBy } from '../base/group-by.ts';
 import { counted, firstLines, oneLine } from '../base/wording.ts';
 import type { ApiVersion, Change, Comparison, Marks, ToolChange } from './comparison.ts';
 
-/** Without `all`, how many entries of one section and changes of one tool are shown. */
-const MAX_ENTRIES = 40;
+/** Without `all`, how many entries of a section are shown: of one that needs a decision, and of any other. */
+const [MANY, FEW] = [40, 10];
 const MAX_CHANGES = 6;
 const SIGNS = { added: '+', removed: '-', changed: '~' };
 
@@ -59,11 +59,11 @@ function tokens(before?: { tokens?: number }, after?: { tokens?: number }): stri
 
 function toolLines({ status, name, before, after, changes, near }: ToolChange, most: number): string[] {
   const head = [`${SIGNS[status]} ${name}`, oneLine((after ?? before)?.key ?? ''), ...tokens(before, after)].join('  ');
-  // The sign says as much, unless the operation is in both versions.
+  // The sign says that a tool came or went, but not that its operation was or is only left out.
   const lines =
     status === 'changed'
-      ? changes.map(marked)
-      : changes.flatMap(({ message }) => (message.includes(':') ? message : []));
+      ? changes.toSorted((a, b) => Number(isWording(a)) - Number(isWording(b))).map(marked)
+      : changes.flatMap((change) => ((change.before ?? change.after) ? change.message : []));
   if (near)
     lines.push(`${status === 'added' ? 'may replace' : 'may have become'} ${oneLine(`${near.name} (${near.key})`)}`);
   return [head, ...firstLines(lines, most, '').map((line) => `    ${line}`)];
@@ -73,33 +73,27 @@ const isWording = ({ kind, breaks, argument }: Change) =>
   kind === 'description' || (kind === 'details' && !breaks && !argument);
 
 /** A tool is in the first section that fits it. */
-const SECTIONS: [heading: string, fits: (tool: ToolChange) => boolean][] = [
-  ['Changed tools that widen access', ({ status, widens }) => status === 'changed' && widens],
-  ['New tools that write', ({ status, after }) => status === 'added' && !after?.safe],
-  ['Removed tools', ({ status }) => status === 'removed'],
-  ['Changed tools that break callers', ({ breaks }) => breaks],
-  ['New tools that read', ({ status }) => status === 'added'],
-  ['Other changed tools', ({ changes }) => !changes.every(isWording)],
-  ['Tools with only new wording', () => true],
+const SECTIONS: [heading: string, most: number, fits: (tool: ToolChange) => boolean][] = [
+  ['Changed tools that widen access', MANY, ({ status, widens }) => status === 'changed' && widens],
+  ['Changed tools that break callers', MANY, ({ status, breaks }) => status === 'changed' && breaks],
+  ['Removed tools', MANY, ({ status }) => status === 'removed'],
+  ['New tools that write', MANY, ({ status, after }) => status === 'added' && !after?.safe],
+  ['New tools that read', FEW, ({ status }) => status === 'added'],
+  ['Other changed tools', FEW, ({ changes }) => !changes.every(isWording)],
+  ['Tools with only new wording', FEW, () => true],
 ];
 
 /** `more` ends the line that counts what is not shown, and may say how to see it. */
 export function comparisonText(comparison: Comparison, { all = false, more = '' } = {}): string {
   const { before, after, tools, leftOut, staleSettings, widerAccess } = comparison;
-  const [mostEntries, mostChanges] = all ? [Infinity, Infinity] : [MAX_ENTRIES, MAX_CHANGES];
-  const section = (heading: string, entries: string[], most = mostEntries) =>
+  const section = (heading: string, most: number, entries: string[]) =>
     entries.length === 0
       ? []
-      : [[`${heading} (${number(entries.length)})`, ...firstLines(entries, most, more)].join('\n  ')];
-  const bySection = groupBy(tools, (tool) => SECTIONS.findIndex(([, fits]) => fits(tool)));
-  const toolSections = SECTIONS.flatMap(([heading], at) => {
-    const isBrief = !all && at === SECTIONS.length - 1;
-    const entries = (bySection.get(at) ?? []).map((tool) =>
-      toolLines(tool, mostChanges)
-        .slice(0, isBrief ? 1 : undefined)
-        .join('\n  '),
-    );
-    return section(heading, entries, isBrief ? MAX_CHANGES : mostEntries);
+      : [[`${heading} (${number(entries.length)})`, ...firstLines(entries, all ? Infinity : most, more)].join('\n  ')];
+  const bySection = groupBy(tools, (tool) => SECTIONS.findIndex(([, , fits]) => fits(tool)));
+  const toolSections = SECTIONS.flatMap(([heading, most], at) => {
+    const entries = (bySection.get(at) ?? []).map((tool) => toolLines(tool, all ? Infinity : MAX_CHANGES).join('\n  '));
+    return section(heading, most, entries);
   });
   const label = ({ title, version }: ApiVersion) => oneLine(`${title} ${version}`);
   const sizes = [
@@ -110,12 +104,14 @@ export function comparisonText(comparison: Comparison, { all = false, more = '' 
     [fromTo(label(before), label(after)), sizes.join(', '), comparisonSummary(comparison)].join('\n'),
     ...section(
       'Settings that no longer apply',
+      MANY,
       staleSettings.map(({ message, widens }) => marked({ message, widens, breaks: false })),
     ),
-    ...section('Wider access', widerAccess),
+    ...section('Wider access', MANY, widerAccess),
     ...toolSections,
     ...section(
       'New operations that are left out',
+      FEW,
       leftOut.map(({ name, key, reason }) => [name, key, reason].map((text) => oneLine(text)).join('  ')),
     ),
   ].join('\n\n');

@@ -114,8 +114,10 @@ export function annotationChanges(old: Schema, now: Schema): Difference[] {
   if (old.default !== now.default && valueKey(old.default) !== valueKey(now.default)) {
     const [before, after] = [old.default, now.default];
     const text = `has the default ${shown(after)} (was ${shown(before)})`;
-    // A call that leaves the argument out now does something else.
-    found.push({ kind: 'argument-default', text, breaks: before !== undefined && after !== undefined, before, after });
+    // A call that leaves the argument out now does something else, unless only the spelling changed: 1 for "1".
+    const spelt = (value: Json) => valueKey(value).replaceAll('"', '');
+    const breaks = before !== undefined && after !== undefined && spelt(before) !== spelt(after);
+    found.push({ kind: 'argument-default', text, breaks, before, after });
   }
   if (old.description !== now.description) {
     const [before, after] = [old.description, now.description];

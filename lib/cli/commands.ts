@@ -5,6 +5,7 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   playground: () => import('./playground-command.ts'),
   tools: () => import('./tools-command.ts'),
   check: () => import('./check-command.ts'),
+  diff: () => import('./diff-command.ts'),
   call: () => import('./call-command.ts'),
   serve: () => import('./serve-command.ts'),
   export: () => import('./export-command.ts'),

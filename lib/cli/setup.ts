@@ -57,7 +57,7 @@ export async function readSetup({ positionals, flags }: Invocation, serverKeys?:
   if (typeof flags.config !== 'string') {
     const [document, ...rest] = positionals;
     if (!document) throw new UsageError('Give a DOCUMENT (a file, a folder, a zip, a URL or -) or --config FILE.');
-    if (/(^|[\\/])toolwright\.ya?ml$/.test(document)) throw new UsageError(`For a config, write --config ${document}.`);
+    refuseConfigAsDocument(document);
     const explain = async (error: SettingsError) => (fromFlags(error) ? asUsageError(error) : error);
     return { sources: [{ config: withOverlays({ ...chosen, document }), explain }], server: {}, rest };
   }
@@ -87,6 +87,10 @@ export async function readSetup({ positionals, flags }: Invocation, serverKeys?:
     return { sources: config.sources.map((source) => merged(source, chosen)), templates };
   };
   return { configPath: flags.config, sources, written, server: file.config.server ?? {}, rest: positionals };
+}
+
+export function refuseConfigAsDocument(document: string): void {
+  if (/(^|[\\/])toolwright\.ya?ml$/.test(document)) throw new UsageError(`For a config, write --config ${document}.`);
 }
 
 function settingsFlag(text: unknown): Settings {

@@ -19,7 +19,7 @@ export const command: Command = {
     refuseExtra(setup.rest);
     const sources = await loadSources(setup.sources);
     const tools = createNodeGateway(sources).list();
-    print(JSON.stringify({ tools }, null, process.stdout.isTTY ? 2 : undefined));
+    print(JSON.stringify({ tools }, null, 2));
     const disclosureOf = chooseDisclosures(sources.map(({ catalog }) => catalog));
     for (const source of sources) report(source, disclosureOf(source.catalog));
     return 0;

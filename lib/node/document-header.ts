@@ -26,7 +26,7 @@ export function documentHeaders(config: SourceConfig): Record<string, string> | 
 }
 
 /** Clashes between sources show only once they are loaded, and by then both hosts would have had the header. */
-export function refuseSharedDocumentHeader(configs: SourceConfig[]): void {
+export function refuseSharedDocumentHeader(configs: SourceConfig[], advice = 'Give them distinct namespaces.'): void {
   const origins = new Map<string, string>();
   for (const config of configs) {
     const variable = variableOf(config);
@@ -34,7 +34,7 @@ export function refuseSharedDocumentHeader(configs: SourceConfig[]): void {
     const { origin } = new URL(config.document);
     const first = origins.get(variable) ?? origin;
     if (first !== origin) {
-      throw new Error(`${variable} would go to both ${first} and ${origin}. Give them distinct namespaces.`);
+      throw new Error(`${variable} would go to both ${first} and ${origin}. ${advice}`);
     }
     origins.set(variable, origin);
   }

@@ -6,7 +6,7 @@ import { type Diagnostic, DocumentError, type LoadedDocument } from '../document
 import { loadDocument } from '../document/load.ts';
 import type { OverlayText } from '../document/overlay/overlay.ts';
 import type { Catalog } from '../mapping/catalog.ts';
-import { createCatalog } from '../mapping/create-catalog.ts';
+import { createCatalog, previewCatalog } from '../mapping/create-catalog.ts';
 import { UnmatchedError } from '../mapping/restrictions/unmatched.ts';
 import { type SourceConfig, settingsOf } from '../settings/config.ts';
 import { SettingsError } from '../settings/schema.ts';
@@ -63,6 +63,14 @@ export async function loadSource(
     return earlier;
   }
   return { ...(await mapSource(setup, loaded, earlier?.catalog)), tls };
+}
+
+/** A source's tools to look at and not to serve: a restriction that matches nothing is left to the caller. */
+export async function previewSource(setup: SourceSetup): Promise<Catalog> {
+  const { config } = setup;
+  const tls = await explained(setup, () => readTls(config));
+  const { document } = (await read(config, readOverlays(config.overlays), undefined, tls)) as ReadDocument;
+  return explained(setup, () => previewCatalog(document, settingsOf(config)));
 }
 
 export function overlayTextsOf(loaded: LoadedDocument | undefined): OverlayText[] {

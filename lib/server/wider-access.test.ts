@@ -12,7 +12,7 @@ function source({ placeholder = 'id', argument = 'tenant', ...chosen }: any): an
     },
   };
   const config = { document: 'a', ...chosen };
-  return { config, catalog: catalogOf(paths, settingsOf(config)) };
+  return { config, loaded: {}, catalog: catalogOf(paths, settingsOf(config)) };
 }
 
 const changes = (before, after) => widerAccess([source(before)], [source(after)]);

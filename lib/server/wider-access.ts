@@ -1,3 +1,4 @@
+import { returnedArguments } from '../changes/returned-arguments.ts';
 import { earlierTools } from '../mapping/matching/match-catalogs.ts';
 import { compileRole } from '../mapping/restrictions/tool-access.ts';
 import { newTools, toolNames, widening } from '../mapping/restrictions/widening.ts';
@@ -14,6 +15,7 @@ export function widerAccess(before: LoadedSource[], after: LoadedSource[]): stri
     const changes = old
       ? [
           ...widening(old.catalog, source.catalog),
+          ...returnedArguments(old, source),
           ...newlyForwarded(old, source),
           ...pinChanges(old, source),
           ...roleChanges(old, source),

@@ -13,7 +13,11 @@ function readName(name: string) {
 }
 
 /** `repoGet` is spelt much like `repoDelete`, but whoever took it for the successor would serve the deletion. */
-export function nearOperationName(name: string, names: string[], read = readName): string | undefined {
+export function nearOperationName(
+  name: string,
+  names: string[],
+  { read = readName, lettersPerEdit = 3 } = {},
+): string | undefined {
   const wanted = read(name);
   const alike = names
     .filter((other) => other !== name)
@@ -21,7 +25,7 @@ export function nearOperationName(name: string, names: string[], read = readName
     .filter(({ intents }) => intents.length === 0 || wanted.intents.every((intent) => intents.includes(intent)));
   const synonym = alike.find(({ meaning }) => meaning !== '' && meaning === wanted.meaning);
   const candidates = alike.map((other) => other.name);
-  return synonym?.name ?? closestName(name, candidates) ?? overlappingName(name, candidates);
+  return synonym?.name ?? closestName(name, candidates, lettersPerEdit) ?? overlappingName(name, candidates);
 }
 
 const methodOf = ({ key }: OperationIdentity) => key.slice(0, key.indexOf(' '));
@@ -56,7 +60,8 @@ export function nearMatches<Before extends OperationIdentity, After extends Oper
   for (const before of rest.removed) {
     const free = (byMethod.get(methodOf(before)) ?? []).filter((each) => !taken.has(each));
     const ids = free.flatMap(({ operationId }) => operationId ?? []);
-    const id = before.operationId && nearOperationName(before.operationId, ids, read);
+    // Long ids share most of their letters with their neighbours.
+    const id = before.operationId && nearOperationName(before.operationId, ids, { read, lettersPerEdit: 8 });
     const after = id && free.find(({ operationId }) => operationId === id);
     if (!after) continue;
     taken.add(after);
