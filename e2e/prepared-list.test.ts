@@ -40,7 +40,7 @@ test('a large bundle lists from its prepared file only while nothing has changed
 test('a list from before tools took select is ignored', async () => {
   await exportBundle();
   change('out/openapi.tools.json', 'Reads', 'Prepared');
-  change('out/openapi.tools.json', /"version":\d+/, '"version":1');
+  change('out/openapi.tools.json', /"version": \d+/, '"version":1');
   expect(await listed()).toMatch(/^(?!.*Prepared).*Reads/s);
 });
 

@@ -144,7 +144,9 @@ describe('a stale setting', () => {
     const { staleSettings } = compare(before, after, settings);
     expect(staleSettings).toHaveLength(1);
     expect(moveSetting(settings, staleSettings[0])).toEqual(moved);
-    expect(compare(before, after, moved).staleSettings).toEqual([]);
+    const reviewed = compare(before, after, settings, moved);
+    expect(reviewed.staleSettings).toEqual([]);
+    expect(lines(reviewed).join()).not.toContain('no longer holds');
   });
 
   test('of an operation that is gone is not offered a neighbour that was there before', () => {

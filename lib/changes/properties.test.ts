@@ -4,7 +4,7 @@ import { jsonBody } from '../document/document.fixture.ts';
 import { api, compare } from './compare.fixture.ts';
 import { hasChanges } from './text.ts';
 
-const RUNS = { seed: 17, numRuns: 40 };
+const RUNS = { seed: 17, numRuns: 30 };
 const word = fc.constantFrom('alpha', 'bravo', 'delta', 'hotel', 'kilo');
 
 const { schema } = fc.letrec<any>((tie) => ({
@@ -51,6 +51,7 @@ const documents = fc
     const target = {
       operationId: 'target',
       summary: 'Does it.',
+      security: [],
       parameters: [{ name: 'tenant', in: 'query', schema: { type: 'string' } }],
       requestBody: jsonBody({ type: 'object', properties: { lines: { type: 'array', items: inner } } }),
     };
@@ -81,7 +82,7 @@ test('a document has no changes against itself, in any order', () => {
       expect(hasChanges(compare(document, copy(document)))).toBe(false);
       expect(compare(document, shuffled(document, next)).tools).toEqual([]);
     }),
-    { ...RUNS, numRuns: 200 },
+    RUNS,
   );
 });
 

@@ -66,7 +66,7 @@ function entryFor([first, ...others]: Operation[], entry: string, isKey: boolean
 function argumentEntries(after: Catalog, compared: ComparedTool[]): Found[] {
   const lost = compared.flatMap(({ was, tool, changes }) =>
     lostPins(was, tool).flatMap(({ key, kind: pinKind, entry, isChanged }) => {
-      if (isChanged) return [];
+      if (isChanged || !changes.some((each) => each.kind === 'pin-lost' && each.argument === key)) return [];
       const renamed = changes.find(({ kind, before }) => kind === 'argument-renamed' && before === key);
       const { key: route, rawName } = tool.operation;
       const owners = entry?.specific ? [route, rawName] : [''];

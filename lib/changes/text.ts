@@ -83,6 +83,14 @@ const SECTIONS: [heading: string, most: number, fits: (tool: ToolChange) => bool
   ['Tools with only new wording', FEW, () => true],
 ];
 
+/** The sections that are not empty, worst first, each with how many of its tools are worth showing at first. */
+export function toolSections(tools: ToolChange[]): { heading: string; most: number; tools: ToolChange[] }[] {
+  const bySection = groupBy(tools, (tool) => SECTIONS.findIndex(([, , fits]) => fits(tool)));
+  return SECTIONS.map(([heading, most], at) => ({ heading, most, tools: bySection.get(at) ?? [] })).filter(
+    ({ tools }) => tools.length > 0,
+  );
+}
+
 /** `more` ends the line that counts what is not shown, and may say how to see it. */
 export function comparisonText(comparison: Comparison, { all = false, more = '' } = {}): string {
   const { before, after, tools, leftOut, staleSettings, widerAccess } = comparison;
@@ -90,11 +98,13 @@ export function comparisonText(comparison: Comparison, { all = false, more = '' 
     entries.length === 0
       ? []
       : [[`${heading} (${number(entries.length)})`, ...firstLines(entries, all ? Infinity : most, more)].join('\n  ')];
-  const bySection = groupBy(tools, (tool) => SECTIONS.findIndex(([, , fits]) => fits(tool)));
-  const toolSections = SECTIONS.flatMap(([heading, most], at) => {
-    const entries = (bySection.get(at) ?? []).map((tool) => toolLines(tool, all ? Infinity : MAX_CHANGES).join('\n  '));
-    return section(heading, most, entries);
-  });
+  const ofTools = toolSections(tools).flatMap(({ heading, most, tools }) =>
+    section(
+      heading,
+      most,
+      tools.map((tool) => toolLines(tool, all ? Infinity : MAX_CHANGES).join('\n  ')),
+    ),
+  );
   const label = ({ title, version }: ApiVersion) => oneLine(`${title} ${version}`);
   const sizes = [
     `${fromTo(number(before.tools), number(after.tools))} tool${after.tools === 1 ? '' : 's'}`,
@@ -108,7 +118,7 @@ export function comparisonText(comparison: Comparison, { all = false, more = '' 
       staleSettings.map(({ message, widens }) => marked({ message, widens, breaks: false })),
     ),
     ...section('Wider access', MANY, widerAccess),
-    ...toolSections,
+    ...ofTools,
     ...section(
       'New operations that are left out',
       FEW,

@@ -28,33 +28,55 @@ function renamedPlaceholders(was: Tool, tool: Tool): Map<string, string> {
   return new Map(namesIn(tool).map((name, at) => [name, old[at] ?? name]));
 }
 
-/** A fixed or omitted input is in no schema, so under a new name it first looks like a new argument. */
-function withRenamedPins(changes: Change[], lost: string[], placeholders: Map<string, string>): Change[] {
-  const added = new Set(changes.flatMap(({ kind, argument }) => (kind === 'argument-added' && argument) || []));
-  const earlier = new Map([...placeholders].filter(([to, from]) => to !== from && lost.includes(from)));
-  const gone = lost.filter((key) => !added.has(key) && ![...earlier.values()].includes(key));
-  const fieldAt = (path: string) => {
-    const at = path.lastIndexOf('.') + 1;
-    return { path, name: path.slice(at), parent: path.slice(0, at).replaceAll('[]', '') };
-  };
-  const come = groupBy(
-    [...added].filter((path) => !earlier.has(path) && !lost.includes(path)).map(fieldAt),
-    ({ parent }) => parent,
+/** Which of the inputs that came are those that went: by their place in the route, or by name within one object. */
+function renamedInputs(gone: string[], come: string[], placeholders: Map<string, string>): Map<string, string> {
+  const earlier = new Map(
+    [...placeholders].filter(([to, from]) => to !== from && gone.includes(from) && come.includes(to)),
   );
-  for (const [parent, fields] of groupBy(gone.map(fieldAt), ({ parent }) => parent)) {
-    for (const { before, after } of renamedFields(fields, come.get(parent) ?? [])) earlier.set(after.path, before.path);
+  const taken = new Set([...earlier].flat());
+  const byParent = (paths: string[], others: string[]) => {
+    const fields = paths
+      .filter((path) => !taken.has(path) && !others.includes(path))
+      .map((path) => {
+        const at = path.lastIndexOf('.') + 1;
+        return { path, name: path.slice(at), parent: path.slice(0, at).replaceAll('[]', '') };
+      });
+    return groupBy(fields, ({ parent }) => parent);
+  };
+  const added = byParent(come, gone);
+  for (const [parent, fields] of byParent(gone, come)) {
+    for (const { before, after } of renamedFields(fields, added.get(parent) ?? []))
+      earlier.set(after.path, before.path);
   }
-  return changes.map((each) => {
-    const from = each.kind === 'argument-added' && earlier.get(each.argument ?? '');
-    return from ? { ...renamedArgument(from, each.argument ?? ''), breaks: each.breaks } : each;
-  });
+  return earlier;
 }
 
-function argumentChanges(was: Tool, tool: Tool): Change[] {
-  const placeholders = renamedPlaceholders(was, tool);
-  const changes = schemaChanges(was.plan(), tool.plan(), placeholders);
-  const lost = lostPins(was, tool).flatMap(({ key, isChanged }) => (isChanged ? [] : key));
-  return lost.length > 0 ? withRenamedPins(changes, lost, placeholders) : changes;
+/**
+ * A fixed or omitted input is in no schema, so under a new name it first looks like a new argument and a lost entry.
+ * Once the settings give the new name the same entry, nothing is lost.
+ */
+function withRenamedPins(changes: Change[], was: Tool, tool: Tool, placeholders: Map<string, string>): Change[] {
+  const lost = new Map(
+    lostPins(was, tool).flatMap(({ key, entry, isChanged }) => (isChanged ? [] : [[key, entry?.pin]])),
+  );
+  if (lost.size === 0) return changes;
+  const held = new Set(was.pins().applied.map(({ key }) => key));
+  const pinned = new Map(
+    tool
+      .pins()
+      .applied.toReversed()
+      .flatMap(({ key, pin }) => (held.has(key) ? [] : [[key, pin]])),
+  );
+  const added = changes.flatMap(({ kind, argument }) => (kind === 'argument-added' && argument) || []);
+  const earlier = renamedInputs([...lost.keys()], [...added, ...pinned.keys()], placeholders);
+  const later = new Map([...earlier].map(([to, from]) => [from, to]));
+  return changes.map((each) => {
+    const name = each.argument ?? '';
+    const [from, to] = [earlier.get(name), later.get(name)];
+    if (each.kind === 'argument-added' && from) return { ...renamedArgument(from, name), breaks: each.breaks };
+    const isCarried = each.kind === 'pin-lost' && to && valueKey(pinned.get(to)) === valueKey(lost.get(name));
+    return isCarried ? { ...renamedArgument(name, to), breaks: false } : each;
+  });
 }
 
 function securityChanges({ security: old }: CallPlan, { security: now }: CallPlan): Change[] {
@@ -135,12 +157,14 @@ function accessChanges(was: Tool, tool: Tool): Change[] {
 }
 
 export function toolChanges(was: Tool, tool: Tool, sameRequest: boolean): Change[] {
-  const { name: oldName, description: oldText, outputSchema: oldOutput, ...oldRest } = advertise(was);
-  const { name, description, outputSchema, ...rest } = advertise(tool);
+  const { name: oldName, title: oldTitle, description: oldText, outputSchema: oldOutput, ...oldRest } = advertise(was);
+  const { name, title, description, outputSchema, ...rest } = advertise(tool);
   const [old, now] = [was.plan(), tool.plan()];
-  const found = [...accessChanges(was, tool), ...argumentChanges(was, tool)];
+  const placeholders = renamedPlaceholders(was, tool);
+  const changes = [...accessChanges(was, tool), ...schemaChanges(old, now, placeholders)];
+  const found = withRenamedPins(changes, was, tool, placeholders);
   if (found.length === 0 && differ(oldRest, rest)) {
-    found.push(change('details', 'its title, hints, examples or other details changed'));
+    found.push(change('details', 'its hints, examples or other details changed'));
   }
   found.push(...securityChanges(old, now), ...wireChanges(old, now));
   if (oldName !== name) {
@@ -153,7 +177,8 @@ export function toolChanges(was: Tool, tool: Tool, sameRequest: boolean): Change
   }
   if (oldText !== description) {
     found.push(change('description', 'the description changed', { before: oldText, after: description }));
-  }
+  } else if (oldTitle !== title)
+    found.push(change('description', 'the title changed', { before: oldTitle, after: title }));
   if (differ(oldOutput, outputSchema)) found.push(change('output-schema', 'the output schema changed'));
   return found;
 }

@@ -21,7 +21,7 @@ import type { Exported, ExportFile, ExportSource, Runtime } from '../targets.ts'
 const PREPARE_FROM_TOOLS = 100;
 
 /** Pure ASCII decodes to a one-byte string, which parses faster and takes half the memory. */
-const dataFile = (value: unknown) => `${asciiJson(JSON.stringify(value))}\n`;
+const dataFile = (value: unknown, indent?: number) => `${asciiJson(JSON.stringify(value, null, indent))}\n`;
 
 /** The variables that the bundle's config reads. */
 function configVariables({ settings, templates = new Map() }: ExportSource): string[] {
@@ -61,7 +61,7 @@ function preparedFiles(source: ExportSource, files: ExportFile[], overlays: stri
     instructions: gateway.instructions(),
     tools: page.tools,
   };
-  return [{ path: PREPARED_FILE, content: dataFile(prepared) }];
+  return [{ path: PREPARED_FILE, content: dataFile(prepared, 2) }];
 }
 
 /** Fixed code plus data: all that a standalone server needs. */

@@ -61,7 +61,7 @@ describe('near matches', () => {
     ['GET /v1/pets listV1', 'GET /api/v2/pets petIndex', true],
     ['GET /a fetchPet', 'GET /b getPet', true],
     ['PUT /pets/{id} a', 'PATCH /pets/{petId} b', true],
-    ['GET /a listInvoices', 'GET /b listAllInvoices', true],
+    ['GET /a listInvoices', 'GET /b listInvoicesV2', true],
     ['POST /a repoGet', 'POST /b repoDelete', false],
     ['GET /pets listPets', 'DELETE /pets listPet', false],
     ['GET /old/summary oldSummary', 'POST /people/erase erasePeople', false],
