@@ -81,7 +81,7 @@ export function TagLine({
         onClick={onFold}
         className="flex h-full min-w-0 flex-1 items-center gap-1.5 pr-3 text-left text-xs -outline-offset-2"
       >
-        <span className="truncate font-semibold">{tag ?? UNTAGGED}</span>
+        <span className="wrap-anywhere font-semibold lg:truncate">{tag ?? UNTAGGED}</span>
         <ChevronRight aria-hidden size={13} className={clsx('shrink-0 text-muted', !folded && 'rotate-90')} />
         <span className="ml-auto shrink-0 text-2xs text-muted tabular-nums">
           {formatNumber(on.length)} of {formatNumber(rows.length)}
@@ -107,13 +107,15 @@ export function ToolLine({ row, chosen, tabIndex }: { row: Row; chosen: boolean;
         tabIndex={tabIndex}
         title={[row.name, row.summary].filter(Boolean).join('\n')}
         onClick={() => choose(row.key)}
-        className="flex h-full min-w-0 flex-1 flex-col justify-center gap-0.5 pr-3 text-left -outline-offset-2"
+        className="flex h-full min-w-0 flex-1 flex-col justify-center gap-0.5 py-1 pr-3 text-left -outline-offset-2"
       >
-        <span className="flex w-full items-center gap-1.5">
-          <span className={clsx('truncate font-mono text-xs', row.on ? 'font-medium' : 'text-muted')}>{row.name}</span>
+        <span className="flex w-full items-center gap-1.5 max-lg:items-start">
+          <span className={clsx('wrap-anywhere font-mono text-xs lg:truncate', row.on ? 'font-medium' : 'text-muted')}>
+            {row.name}
+          </span>
           {row.pinned && <Pin role="img" aria-label="Pinned" size={12} className="shrink-0 text-accent" />}
-          {/* A button cannot hold another, so this keeps the room and the switch lies over it. */}
-          <span className={clsx('ml-auto flex', !row.skipped && 'invisible')}>
+          {/* A button cannot hold another, so this keeps the room and the switch lies over it. A finger would hit it by mistake. */}
+          <span className={clsx('ml-auto flex', !row.skipped && 'not-pointer-coarse:invisible')}>
             {row.skipped ? <Badge>skipped</Badge> : <EffectBadge effect={row.effect} />}
           </span>
         </span>
@@ -123,7 +125,9 @@ export function ToolLine({ row, chosen, tabIndex }: { row: Row; chosen: boolean;
           {!row.skipped && <Cost rows={[row]} />}
         </span>
       </button>
-      {!row.skipped && <EffectSwitch row={row} tabIndex={tabIndex} className="absolute top-0.5 right-3" />}
+      {!row.skipped && (
+        <EffectSwitch row={row} tabIndex={tabIndex} className="absolute top-0.5 right-3 pointer-coarse:hidden" />
+      )}
     </div>
   );
 }

@@ -17,6 +17,9 @@ const STEPS: Record<string, number> = {
 /** The arrows keep to the same control in the next line, if it has one. */
 const COLUMNS = ['input:enabled', '[data-column=effect]'];
 
+/** On a narrow screen a long name wraps, and its line grows. */
+const leastHeight = (item?: Item) => (item?.row ? ROW_HEIGHT : TAG_HEIGHT);
+
 interface ToolListProps {
   items: Item[];
   isFolded(tag: string | undefined): boolean;
@@ -37,7 +40,7 @@ export function ToolList({ items, isFolded, onFold, onFocus }: ToolListProps) {
     count: items.length,
     getScrollElement: () => scroller.current,
     getItemKey: useCallback((index: number) => items[index]?.id ?? index, [items]),
-    estimateSize: (index) => (items[index]?.row ? ROW_HEIGHT : TAG_HEIGHT),
+    estimateSize: (index) => leastHeight(items[index]),
     rangeExtractor: useCallback(
       (range: Parameters<typeof defaultRangeExtractor>[0]) =>
         [...new Set([...defaultRangeExtractor(range), active])].sort((a, b) => a - b),
@@ -68,13 +71,14 @@ export function ToolList({ items, isFolded, onFold, onFocus }: ToolListProps) {
   return (
     <div ref={scroller} className="min-h-0 flex-1 overflow-y-auto">
       <ul aria-label="Tools by tag" onKeyDown={move} className="relative" style={{ height: list.getTotalSize() }}>
-        {list.getVirtualItems().map(({ index, start, size }) => {
+        {list.getVirtualItems().map(({ index, start }) => {
           const item = items[index] as Item;
           const { id, group, row } = item;
           const tabIndex = index === active ? 0 : -1;
           return (
             <li
               key={id}
+              ref={list.measureElement}
               data-index={index}
               aria-posinset={index + 1}
               aria-setsize={items.length}
@@ -82,8 +86,8 @@ export function ToolList({ items, isFolded, onFold, onFocus }: ToolListProps) {
                 setActiveId(id);
                 onFocus(item);
               }}
-              className="absolute inset-x-0"
-              style={{ top: start, height: size }}
+              className="absolute inset-x-0 grid grid-cols-1"
+              style={{ top: start, minHeight: leastHeight(item) }}
             >
               {row ? (
                 <ToolLine row={row} chosen={row.key === chosenKey} tabIndex={tabIndex} />

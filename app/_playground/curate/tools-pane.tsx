@@ -19,7 +19,7 @@ export function ToolsPane() {
   const isStuck = usePlayground((state) => state.documentProblem !== undefined);
   return (
     <section aria-labelledby="tools-title" className="flex h-full flex-col">
-      <div className="flex h-10 shrink-0 items-center gap-2 border-b pr-1.5 pl-3">
+      <div className="flex min-h-10 shrink-0 items-center gap-2 border-b pr-1.5 pl-3">
         <h2 id="tools-title" className="font-semibold">
           Tools
         </h2>
@@ -68,7 +68,11 @@ function ToolPicker({ rows }: { rows: Row[] }) {
       <div className="shrink-0 space-y-1.5 border-b p-2">
         <div className="flex gap-1.5">
           <div className="relative min-w-0 flex-1">
-            <Search aria-hidden size={13} className="pointer-events-none absolute top-2 left-2 text-muted" />
+            <Search
+              aria-hidden
+              size={13}
+              className="pointer-events-none absolute inset-y-0 left-2 my-auto text-muted"
+            />
             <input
               id={SEARCH_ID}
               type="search"

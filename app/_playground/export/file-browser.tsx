@@ -52,7 +52,7 @@ export function FileBrowser({ files, onDownload }: { files: FilePreview[]; onDow
         ))}
       </Tabs.List>
       <div className="flex min-w-0 flex-1 flex-col bg-canvas">
-        <div className="flex h-8.5 shrink-0 items-center border-b pr-0.5 pl-3">
+        <div className="flex min-h-8.5 shrink-0 items-center border-b pr-0.5 pl-3">
           <span className="mr-auto truncate font-medium text-muted text-xs">{file.path}</span>
           {file.text && file.isWhole && <CopyButton text={file.text} />}
           <IconButton label={`Save ${file.path} alone`} icon={Download} onClick={() => onDownload(file.path)} />

@@ -108,8 +108,8 @@ function Field({ field, path, startsOpen, onToggle }: Place & { field: FieldView
   const label = path.join('.') || '""';
   return (
     <li>
-      <div className="flex h-7 items-center rounded-md hover:bg-canvas">
-        <label className="flex h-full min-w-0 cursor-pointer items-center gap-2 px-2">
+      <div className="flex min-h-7 rounded-md hover:bg-canvas">
+        <label className="flex min-w-0 cursor-pointer items-center gap-2 px-2">
           <input
             type="checkbox"
             aria-label={label}
@@ -120,7 +120,7 @@ function Field({ field, path, startsOpen, onToggle }: Place & { field: FieldView
             onChange={() => onToggle(path)}
             className="size-3.5 shrink-0 cursor-[inherit] outline-offset-2"
           />
-          <code className="truncate">{name || '""'}</code>
+          <code className="wrap-anywhere">{name || '""'}</code>
         </label>
         {fields.length > 0 && (
           <button
@@ -128,7 +128,7 @@ function Field({ field, path, startsOpen, onToggle }: Place & { field: FieldView
             aria-label={`Fields of ${label}`}
             aria-expanded={isOpen}
             onClick={() => setOpen(!isOpen)}
-            className="flex h-full shrink-0 grow cursor-pointer items-center gap-1 text-muted"
+            className="flex shrink-0 grow cursor-pointer items-center gap-1 text-muted"
           >
             {isList && 'list, '}
             {counted(fields.length, 'field')}

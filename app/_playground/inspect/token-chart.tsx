@@ -94,11 +94,11 @@ function Breakdown({ rows, costs }: { rows: Row[]; costs: ReadonlyMap<string, nu
             type="button"
             onClick={open}
             className={clsx(
-              'grid h-6.5 w-full items-center gap-2 rounded px-2 text-left text-xs hover:bg-hover',
+              'grid min-h-6.5 w-full items-center gap-2 rounded px-2 text-left text-xs hover:bg-hover',
               view.by === 'tag' ? 'grid-cols-[1fr_3fr_2.5rem]' : 'grid-cols-[3fr_2fr_2.5rem]',
             )}
           >
-            <span title={name} className={clsx('truncate', view.by === 'tool' && 'font-mono')}>
+            <span title={name} className={clsx('wrap-anywhere min-w-0 lg:truncate', view.by === 'tool' && 'font-mono')}>
               {name}
             </span>
             <span className="h-2.5 min-w-0.5 rounded-xs bg-accent/70" style={{ width: `${(tokens / most) * 100}%` }} />

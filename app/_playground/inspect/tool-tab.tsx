@@ -37,6 +37,7 @@ export default function ToolTab() {
       <div className="space-y-1">
         <Heading row={row} detail={detail} />
         <CommittedText
+          wraps
           label="Tool name"
           value={detail.bareName}
           field={{ kind: 'operation', name: 'name', key: detail.key, entry: detail.entry }}

@@ -31,7 +31,7 @@ export function OverlayList() {
   };
   return (
     <section aria-labelledby="overlays-title" className="shrink-0 border-t">
-      <div className="flex h-9 items-center gap-0.5 overflow-hidden pr-1.5 pl-3">
+      <div className="flex min-h-9 items-center gap-0.5 overflow-hidden pr-1.5 pl-3">
         <h3
           id="overlays-title"
           className="mr-auto font-semibold text-xs"

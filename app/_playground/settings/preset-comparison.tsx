@@ -56,14 +56,14 @@ export function PresetComparison() {
                   type="button"
                   aria-expanded={key === openKey}
                   onClick={() => setOpened(key === openKey ? null : key)}
-                  className="flex h-8 w-full items-center gap-1.5 px-2 text-left"
+                  className="flex min-h-8 w-full items-center gap-1.5 px-2 text-left"
                 >
                   <ChevronRight
                     aria-hidden
                     size={13}
                     className={clsx('shrink-0 text-muted', key === openKey && 'rotate-90')}
                   />
-                  <span className="mr-auto truncate font-mono text-xs">{key}</span>
+                  <span className="wrap-anywhere mr-auto font-mono text-xs">{key}</span>
                   <Badge tone={TONES[change]}>{change}</Badge>
                 </button>
                 {key === openKey && <Diff from={from} to={to} operation={key} />}

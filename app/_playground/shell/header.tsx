@@ -13,20 +13,22 @@ export function Header() {
   const { resolvedTheme, setTheme } = useTheme();
   const toggleTheme = () => setTheme(resolvedTheme === 'dark' ? 'light' : 'dark');
   return (
-    <header className="relative flex min-h-12 shrink-0 flex-wrap items-center gap-x-1.5 gap-y-1 border-b bg-canvas px-3 py-1.5 sm:gap-x-2">
-      <h1 className="flex shrink-0 items-center gap-2 font-semibold text-sm tracking-tight">
-        <span aria-hidden className="size-5.5 bg-[url(/icon.svg)] bg-contain" />
-        <span className="max-md:sr-only">Toolwright</span>
-      </h1>
-      <p hidden={!title} className="min-w-0 max-w-[28vw] truncate max-md:hidden">
-        <span aria-hidden className="mr-2 text-line-strong">
-          /
-        </span>
-        <span className="font-medium">{title}</span>{' '}
-        <span className="ml-1 text-muted text-xs">{version?.slice(0, 16)}</span>
-      </p>
+    <header className="relative flex min-h-12 shrink-0 flex-wrap items-center gap-1 border-b bg-canvas px-2 py-1.5 sm:gap-x-2 sm:px-3">
+      <div className="flex min-w-0 items-center gap-2 max-sm:w-full">
+        <h1 className="flex shrink-0 items-center gap-2 font-semibold text-sm tracking-tight">
+          <span aria-hidden className="size-5.5 bg-[url(/icon.svg)] bg-contain" />
+          <span className={title && 'max-md:sr-only'}>Toolwright</span>
+        </h1>
+        <p hidden={!title} title={title} className="wrap-anywhere line-clamp-2 min-w-0 sm:line-clamp-1 sm:max-w-[28vw]">
+          <span aria-hidden className="mr-2 text-line-strong max-md:hidden">
+            /
+          </span>
+          <span className="font-medium">{title}</span>{' '}
+          <span className="ml-1 text-muted text-xs">{version?.slice(0, 16)}</span>
+        </p>
+      </div>
       <OpenButton />
-      <span className="flex-1" />
+      <span className="-mr-1 flex-1" />
       <EndpointStatus />
       <IconButton
         label="Switch to the dark theme"

@@ -31,15 +31,12 @@ export function Inspector() {
         onValueChange={(value) => usePlayground.setState({ tab: value as Tab })}
         className="flex h-full flex-col"
       >
-        <Tabs.List
-          aria-label="Inspector"
-          className="flex h-10 shrink-0 overflow-x-auto border-b px-1 max-sm:justify-between sm:px-2"
-        >
+        <Tabs.List aria-label="Inspector" className="flex min-h-10 shrink-0 overflow-x-auto border-b sm:px-2">
           {TABS.map((name) => (
             <Tabs.Trigger
               key={name}
               value={name}
-              className="relative shrink-0 px-1.5 font-medium text-muted -outline-offset-4 after:absolute after:inset-x-1.5 after:bottom-0 after:h-0.5 hover:text-ink aria-selected:text-ink aria-selected:after:bg-accent max-sm:text-xs xl:px-2.5 xl:after:inset-x-2.5"
+              className="relative shrink-0 px-1 font-medium text-muted -outline-offset-4 after:absolute after:inset-x-1.5 after:bottom-0 after:h-0.5 hover:text-ink aria-selected:text-ink aria-selected:after:bg-accent max-sm:grow max-sm:text-xs sm:px-1.5 xl:px-2.5 xl:after:inset-x-2.5"
             >
               {PANELS[name].label}
               {name === 'checks' && <ProblemCount />}

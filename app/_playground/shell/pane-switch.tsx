@@ -11,7 +11,7 @@ const PANES = [
 export function PaneSwitch() {
   const shown = usePlayground((state) => state.pane);
   return (
-    <nav aria-label="Panes" className="flex shrink-0 border-t bg-canvas lg:hidden">
+    <nav aria-label="Panes" className="order-last flex shrink-0 border-t bg-canvas lg:hidden">
       {PANES.map(({ pane, label, Icon }) => (
         <button
           key={pane}

@@ -20,10 +20,10 @@ export function Button({ variant = 'secondary', small, icon: Icon, className, ch
     <button
       type="button"
       className={clsx(
-        'inline-flex shrink-0 items-center justify-center gap-1.5 whitespace-nowrap rounded-md font-medium',
+        'inline-flex max-w-full shrink-0 items-center justify-center gap-1.5 rounded-md font-medium',
         'disabled:pointer-events-none disabled:opacity-45',
         'aria-pressed:border-accent aria-pressed:bg-accent-soft aria-pressed:text-accent',
-        small ? 'h-7 min-w-7 text-xs' : 'h-8 min-w-8 text-sm',
+        small ? 'min-h-7 min-w-7 text-xs' : 'min-h-8 min-w-8 text-sm',
         children !== undefined && (small ? 'px-2' : 'px-3'),
         VARIANTS[variant],
         className,

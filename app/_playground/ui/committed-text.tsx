@@ -9,6 +9,8 @@ interface CommittedTextProps {
   /** What the settings say now. */
   value: string;
   multiline?: boolean;
+  /** One line of text that wraps when it is long. Enter still commits it. */
+  wraps?: boolean;
   id?: string;
   label?: string;
   placeholder?: string;
@@ -19,7 +21,7 @@ const { setState } = usePlayground;
 const submit = (again?: Field) => setState((state) => submitted(state, again));
 
 /** A text field that commits on Enter or blur, so that one edit is one step of undo. Escape takes the edit back. */
-export function CommittedText({ field, value, multiline, label, className, ...props }: CommittedTextProps) {
+export function CommittedText({ field, value, multiline, wraps, label, className, ...props }: CommittedTextProps) {
   const typed = usePlayground((state) => typedIn(state, field));
   const isSought = usePlayground((state) => typed !== undefined && state.sought === typed.field);
   const problemId = useId();
@@ -45,7 +47,7 @@ export function CommittedText({ field, value, multiline, label, className, ...pr
     setState((state) => (isUndone ? takenBack(state, field) : typing(state, field, text)));
   }
 
-  const Tag = multiline ? 'textarea' : 'input';
+  const Tag = multiline || wraps ? 'textarea' : 'input';
   return (
     <div className="min-w-0 flex-1">
       <Tag
@@ -57,10 +59,10 @@ export function CommittedText({ field, value, multiline, label, className, ...pr
         spellCheck={false}
         autoComplete="off"
         value={typed?.text ?? value}
-        onChange={({ target }) => onChange(target.value)}
+        onChange={({ target }) => onChange(wraps ? target.value.replaceAll('\n', '') : target.value)}
         onBlur={() => submit()}
         onKeyDown={onKeyDown}
-        className={clsx('control block', multiline && 'field-sizing-content max-h-60 resize-none', className)}
+        className={clsx('control block', Tag === 'textarea' && 'field-sizing-content max-h-60 resize-none', className)}
       />
       {typed?.problem && (
         <p id={problemId} role="alert" className="wrap-anywhere mt-1 whitespace-pre-line text-bad text-xs">

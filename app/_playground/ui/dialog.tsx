@@ -43,7 +43,12 @@ export function Dialog({ title, description, onClose, wide, footer, children }: 
               </div>
             )}
             {footer && <div className="flex flex-wrap items-center justify-end gap-2 border-t px-5 py-3">{footer}</div>}
-            <IconButton label="Close" icon={X} onClick={onClose} className="absolute top-3.5 right-3.5" />
+            <IconButton
+              label="Close"
+              icon={X}
+              onClick={onClose}
+              className="absolute top-3.5 right-3.5 pointer-coarse:top-1.5 pointer-coarse:right-1.5"
+            />
           </Radix.Content>
         </Radix.Overlay>
       </Radix.Portal>

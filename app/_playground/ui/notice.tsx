@@ -34,7 +34,7 @@ export function Notice({ tone = 'neutral', title, actions, className, children }
     >
       <ToneIcon tone={tone} />
       <div className="min-w-0 flex-1 space-y-1">
-        {title && <p className="font-semibold">{title}</p>}
+        {title && <p className="wrap-anywhere font-semibold">{title}</p>}
         {children && (
           <div className="wrap-anywhere whitespace-pre-line">
             {typeof children === 'string' ? <Prose text={inPageWords(children)} /> : children}
