@@ -1,6 +1,7 @@
 // Toolwright beside its peers. `npm run bench -- speed [SECTION...] [--rounds N] [--profile DIR]`
 import { cpus, loadavg } from 'node:os';
 import { calls } from './speed/calls.ts';
+import { diff } from './speed/diff.ts';
 import { exportTimes } from './speed/exports.ts';
 import { hosted } from './speed/hosted.ts';
 import { inProcess } from './speed/in-process.ts';
@@ -18,6 +19,7 @@ const SECTIONS: Record<string, (upstream: Upstream) => Promise<void>> = {
   formats,
   payloads,
   exports: exportTimes,
+  diff,
   'in-process': inProcess,
 };
 

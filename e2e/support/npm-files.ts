@@ -23,9 +23,9 @@ export function unpack(spec: string, files: string[]): void {
 /** The paths of two real versions of GitHub's document. */
 export function githubVersions(): { older: string; newer: string } {
   const file = 'generated/api.github.com.json';
-  const [older, newer] = ['22.0.0', '24.0.0'].map((version) => {
+  const pathOf = (version: string) => {
     unpack(`@octokit/openapi@${version}`, [file]);
     return pathIn(`@octokit/openapi@${version}`, file);
-  });
-  return { older, newer };
+  };
+  return { older: pathOf('22.0.0'), newer: pathOf('24.0.0') };
 }

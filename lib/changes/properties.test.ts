@@ -51,14 +51,16 @@ const documents = fc
     const target = {
       operationId: 'target',
       summary: 'Does it.',
-      security: [],
       parameters: [{ name: 'tenant', in: 'query', schema: { type: 'string' } }],
       requestBody: jsonBody({ type: 'object', properties: { lines: { type: 'array', items: inner } } }),
     };
     const schemas = { A: { type: 'object', properties: { a } }, B: { type: 'object', properties: { b } } };
     const securitySchemes = { token: { type: 'http', scheme: 'bearer' } };
     return copy(
-      api({ ...Object.fromEntries(paths), '/target': { post: target } }, { components: { schemas, securitySchemes } }),
+      api(
+        { ...Object.fromEntries(paths), '/target': { post: target } },
+        { security: [], components: { schemas, securitySchemes } },
+      ),
     );
   });
 

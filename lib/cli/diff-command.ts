@@ -1,4 +1,5 @@
 import { UsageError } from '../base/errors.ts';
+import { unicodeEscape } from '../base/text.ts';
 import { compareCatalogs } from '../changes/compare.ts';
 import { comparisonText } from '../changes/text.ts';
 import { tokenCounter } from '../changes/tokens.ts';
@@ -48,8 +49,7 @@ export const command: Command = {
 
 /** JSON.stringify leaves some characters as they are that a terminal obeys. */
 function printableJson(value: unknown): string {
-  const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\p{Bidi_Control}]/gu, escaped);
+  return JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\p{Bidi_Control}]/gu, unicodeEscape);
 }
 
 async function readVersions(invocation: Invocation): Promise<[SourceSetup, SourceSetup]> {
