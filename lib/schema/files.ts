@@ -10,6 +10,7 @@ export const FILE_SCHEMA: Schema = {
     contentType: { type: 'string' },
   },
 };
+export const FILE_HINT = 'A file: give `base64` or `text`.';
 const FILE_FIELDS = Object.keys(propertiesOf(FILE_SCHEMA)).join();
 
 export function isFileSchema(schema: Schema): boolean {

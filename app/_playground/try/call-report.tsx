@@ -9,9 +9,9 @@ import { Code, CodeBlock, Frame } from '../ui/code-block.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';
 import { LongList } from '../ui/long-list.tsx';
 import { Notice } from '../ui/notice.tsx';
-import { formatBytes } from '../ui/numbers.ts';
 import type { Sent } from '../worker/calls.ts';
 import type { ShownRequest } from '../worker/request-text.ts';
+import { decodedSize } from './form/file-data.ts';
 
 const WRITE_TONES: Record<WriteStatus, Tone> = { not_sent: 'bad', done: 'good', refused: 'bad', unknown: 'warn' };
 
@@ -25,7 +25,7 @@ export function CallReport({ sent: { requests, result, json, error } }: { sent: 
             <CodeBlock
               label="HTTP request"
               code={http}
-              className="max-h-56"
+              className={files.length > 0 ? 'max-h-96' : 'max-h-56'}
               badges={<StatusBadge status={status} write={write} />}
               actions={<CopyButton text={curl}>Copy as curl</CopyButton>}
             />
@@ -107,7 +107,7 @@ function Block({ block }: { block: ContentBlock }) {
   if (block.type === 'resource') {
     const { mimeType, blob } = block.resource;
     return (
-      <p className="text-muted text-xs">{`A ${mimeType} file of ${formatBytes(Math.floor(blob.length * 0.75))}, as an embedded resource.`}</p>
+      <p className="text-muted text-xs">{`A ${mimeType} file of ${decodedSize(blob)}, as an embedded resource.`}</p>
     );
   }
   const src = `data:${block.mimeType};base64,${block.data}`;

@@ -2,7 +2,7 @@
 
 import { textOf } from '../../base/json.ts';
 import { changeAlternatives, type Expand } from '../../schema/fields.ts';
-import { FILE_SCHEMA } from '../../schema/files.ts';
+import { FILE_HINT, FILE_SCHEMA } from '../../schema/files.ts';
 import { allowedValues, without } from '../../schema/keywords.ts';
 import { typesOf } from '../../schema/types.ts';
 import { mapSubschemas } from '../../schema/walk.ts';
@@ -16,7 +16,7 @@ const UPLOAD_NAME = /^(files?|image|attachments?|upload|document|photo|media|con
 const MAX_PART_DEPTH = 2;
 
 export function fileSchema(description?: unknown): Schema {
-  return { ...FILE_SCHEMA, description: withSentence(textOf(description), 'A file: give `base64` or `text`.') };
+  return { ...FILE_SCHEMA, description: withSentence(textOf(description), FILE_HINT) };
 }
 
 function asPart(part: Schema, name: string, expand: Expand, everyString: boolean, depth = 0): Schema {

@@ -3,6 +3,7 @@ import { type MouseEvent, type ReactNode, useId, useState } from 'react';
 import { flushSync } from 'react-dom';
 import { textOf } from '../../../../lib/base/json.ts';
 import { counted } from '../../../../lib/base/wording.ts';
+import { FILE_HINT } from '../../../../lib/schema/files.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { Prose } from '../../ui/prose.tsx';
 import { SENT_AS } from '../../worker/form-schema.ts';
@@ -49,7 +50,7 @@ export function Field({ shape, isRequired, keyInput, onRemove, ...props }: Field
   const isFolded = isNested && (!entry || holds(entry, null));
   const canClear = entry && (control.kind === 'file' || (isNested && !isRequired) || branch === -1) && !isFolded;
   const remove = onRemove ?? (canClear ? () => props.onChange(undefined) : undefined);
-  const description = textOf(schema.description);
+  const description = textOf(schema.description)?.replace(FILE_HINT, '');
   const blanks = [
     ...(inJson && shape.isNullable ? [null] : []),
     ...(control.kind === 'scalar' && control.types.length > 0 && control.values.includes('') ? ['' as const] : []),
@@ -74,7 +75,7 @@ export function Field({ shape, isRequired, keyInput, onRemove, ...props }: Field
             title={`Send ${name} as ${blank === null ? 'null' : 'empty text'}`}
             aria-pressed={holds(entry, blank)}
             onClick={() => onChange(holds(entry, blank) ? undefined : { kind: 'value', value: blank })}
-            className="-my-1 font-mono"
+            className="-my-1 max-h-6 font-mono"
           >
             {JSON.stringify(blank)}
           </Button>
@@ -92,7 +93,7 @@ export function Field({ shape, isRequired, keyInput, onRemove, ...props }: Field
         </p>
       )}
       {controls.length > 1 && !isFolded && <BranchChoice {...props} controls={controls} branch={branch} />}
-      {!isFolded && <Value {...props} {...{ id, shape, control, inJson, onChange }} />}
+      {!isFolded && <Value {...props} {...{ id, shape, control, inJson, onChange }} hasLabel={!keyInput} />}
     </div>
   );
 }
@@ -130,13 +131,14 @@ function Value({
   id,
   shape: { schema },
   control,
+  hasLabel,
   ...props
-}: ValueProps & { id: string; shape: Shape; control: Control }) {
+}: ValueProps & { id: string; shape: Shape; control: Control; hasLabel: boolean }) {
   if (control.kind === 'file') return <FileInput id={id} {...props} />;
   if (control.kind === 'scalar') {
     const scalar = { ...props, id, control, fallback: schema.default };
     if (control.types.length === 0) return <ChoiceInput {...scalar} />;
-    return <TextInput {...scalar} isDocument={schema[SENT_AS] === 'text'} />;
+    return <TextInput {...scalar} isDocument={schema[SENT_AS] === 'text'} hasLabel={hasLabel} />;
   }
   return (
     <div className="space-y-2.5 border-l pt-0.5 pl-3">

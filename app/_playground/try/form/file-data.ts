@@ -8,7 +8,8 @@ import { formatBytes } from '../../ui/numbers.ts';
 const SHORT_DATA = 200;
 
 export function decodedSize(base64: string): string {
-  return formatBytes(Math.floor(base64.replace(/==?$/, '').length * 0.75));
+  const padding = base64.slice(-2).split('=').length - 1;
+  return formatBytes(Math.floor((base64.length - padding) * 0.75));
 }
 
 function changeData(value: unknown, change: (base64: string, filename?: string) => string): unknown {

@@ -47,12 +47,15 @@ export function TextInput({
   control,
   fallback,
   isDocument,
+  hasLabel,
   onChange,
-}: ScalarProps & { isDocument: boolean }) {
+}: ScalarProps & { isDocument: boolean; hasLabel: boolean }) {
   const text = textIn(entry, control);
   const problem = entry?.kind === 'text' ? readText(text, control).problem?.text : undefined;
   const choices = control.values.filter((value) => value !== '').slice(0, 5);
-  const hint = fallback === undefined || fallback === null ? choices.map(labelOf).join(', ') : labelOf(fallback);
+  const suggestion =
+    fallback === undefined || fallback === null ? choices.map(labelOf).join(', ') : `Default: ${labelOf(fallback)}`;
+  const hint = suggestion || (hasLabel ? undefined : `Value (${control.title})`);
   return (
     <>
       <textarea

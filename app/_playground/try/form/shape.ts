@@ -69,11 +69,16 @@ function branchesOf(start: unknown, resolve: Resolve): Branch[] {
     const members = union.flatMap((member) => {
       const { title, $ref } = objectOf(member);
       const merged = { allOf: [member, schema, ...others.map((anyOf) => ({ anyOf }))] };
-      return member === false ? [] : visit(merged, new Set(seen), textOf(title) ?? textOf($ref)?.split('/').at(-1));
+      return member === false ? [] : visit(merged, new Set(seen), textOf(title) ?? definitionName($ref));
     });
     return [...members, ...nulls];
   }
   return visit(start, new Set());
+}
+
+/** Without the hash that tells a changed copy of a component from the original. */
+function definitionName(reference: unknown): string | undefined {
+  return textOf(reference)?.replace(/^.*\/|_[0-9a-f]{6}$/g, '');
 }
 
 function typesIn(schema: Schema): string[] {
@@ -90,9 +95,14 @@ function scalarControl(branches: Branch[]): ScalarControl {
   const values = distinct(branches.flatMap(valuesIn).filter((value) => value !== null));
   const named = [...new Set(branches.map(({ type }) => type))].filter((type) => type !== 'null');
   const types = named.filter((type) => type !== 'enum' && type !== 'boolean');
-  // The empty string has a button of its own, so it needs no mention.
-  const mentioned = values.some((value) => value !== '') || types.length === 0 ? named : types;
-  return { kind: 'scalar', title: mentioned.join(' or ') || 'null', types, values };
+  // Beside a type, the empty string has a button of its own and needs no mention.
+  const mentioned = values.some((value) => value !== '') ? named : types;
+  return {
+    kind: 'scalar',
+    title: mentioned.join(' or ') || (values.length > 0 ? 'empty text' : 'null'),
+    types,
+    values,
+  };
 }
 
 /** Such as `{ kind: cat, name }`, which tells a union's branches apart better than their numbers. */
