@@ -110,8 +110,9 @@ describe('a lost operation or field is reported at its line', () => {
     [
       'addOrder',
       'addOrder\n      description: |\n        Adds.\n        put:\n          summary: Lost',
-      '24 lost-operation `put` gets no tool',
+      '24 lost-operation `put` is lost',
     ],
+    ['  /carts:', '      description: |\n        Adds.\n        /carts:', '25 lost-operation `/carts` is lost'],
   ])('%j written as %j', async (right, wrong, want) => {
     expect(await problemsOf(TEXT.replace(right, wrong))).toContainEqual(expect.stringContaining(want));
   });

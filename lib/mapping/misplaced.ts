@@ -28,7 +28,11 @@ const ESSENTIAL = new Set(
   words('paths components servers security operationId parameters requestBody responses required schema content $ref'),
 );
 
-const OPERATION_IN_TEXT = new RegExp(`^ *(${METHODS.join('|')}):\\n +(operationId|summary|responses|tags):`, 'm');
+/** A method followed by a field of an operation, or a path on the last line. */
+const KEY_IN_TEXT = new RegExp(
+  `^ *(${METHODS.join('|')}):\\n *(?:${[...OPERATION_ONLY, ...SHARED].join('|')}):|^ *(/\\S*):\\n?(?![^])`,
+  'm',
+);
 
 const isMethod = (key: string) => METHODS.includes(key.toLowerCase());
 const quoted = (key: string | number | undefined) => `\`${oneLine(String(key), 80)}\``;
@@ -79,8 +83,9 @@ function lostPath({ key, value, kind, keys }: Field): string | undefined {
 function lostInText({ key, value, keys }: Field): string | undefined {
   if (key !== 'description' || keys[0] !== 'paths' || typeof value !== 'string' || value.includes('```'))
     return undefined;
-  const method = OPERATION_IN_TEXT.exec(value)?.[1];
-  return method && `${quoted(method)} gets no tool, because it is part of this description's text. Indent it less.`;
+  const [, method, path] = KEY_IN_TEXT.exec(value) ?? [];
+  const lost = method ?? path;
+  return lost && `${quoted(lost)} is lost, because it is part of this description's text. Indent it less.`;
 }
 
 /** The field that an unknown key stands for, if the object lacks it. */

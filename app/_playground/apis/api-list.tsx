@@ -70,7 +70,7 @@ function ApiRow({ api, change, open }: Actions & { api: ApiEntry }) {
           onClick={() => open(() => openVersion(current.id))}
           more={others.length > 0 && counted(api.versions.length, 'version')}
         >
-          <span className="truncate font-medium">{name}</span>
+          <span className="wrap-anywhere font-medium">{name}</span>
           {isOpen && <Badge tone="accent">Open now</Badge>}
           {api.isFromLink && <Badge>From a link</Badge>}
         </OpenVersion>
@@ -168,7 +168,7 @@ function OpenVersion(props: { entry: VersionEntry; more?: string | false; onClic
       onClick={props.onClick}
       className="min-w-0 flex-1 rounded-md px-2 py-1 text-left hover:bg-hover"
     >
-      <span className="flex items-center gap-1.5">{props.children}</span>
+      <span className="flex flex-wrap items-center gap-x-1.5">{props.children}</span>
       <span className="block text-muted text-xs">{facts.filter(Boolean).join(' · ')}</span>
     </button>
   );

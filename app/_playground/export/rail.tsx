@@ -41,7 +41,7 @@ export function Rail<T extends string>({ label, items, value, onChange, children
               key={key}
               value={key}
               className={clsx(
-                'flex gap-2.5 rounded-md px-2.5 py-1.5 text-left hover:bg-hover aria-selected:bg-accent-soft aria-selected:text-accent sm:py-2',
+                'flex gap-2.5 rounded-md px-2.5 py-1.5 text-left hover:bg-hover aria-selected:bg-accent-soft aria-selected:text-accent sm:py-2 max-sm:items-center',
                 isApart && 'items-center justify-between sm:mt-auto',
               )}
             >

@@ -97,7 +97,7 @@ interface EntryProps {
 
 function Entry({ tone, place, message, remedy, action, onAction }: EntryProps) {
   return (
-    <div className="flex gap-2 py-2.5 pr-1.5 pl-3 text-xs">
+    <div className="flex items-start gap-x-2 py-2.5 pr-1.5 pl-3 text-xs @max-sm:flex-wrap">
       <ToneIcon tone={tone} />
       <div className="wrap-anywhere min-w-0 flex-1 space-y-0.5">
         <p className="font-medium font-mono">{place}</p>
@@ -111,7 +111,12 @@ function Entry({ tone, place, message, remedy, action, onAction }: EntryProps) {
         )}
       </div>
       {action && (
-        <Button small variant="ghost" className="-mt-1" onClick={onAction}>
+        <Button
+          small
+          variant="ghost"
+          className="-mt-1 @max-sm:mt-0 @max-sm:-mb-2 @max-sm:w-full @max-sm:justify-end"
+          onClick={onAction}
+        >
           {action}
         </Button>
       )}

@@ -68,14 +68,14 @@ function Heading({ row, detail }: { row: Row; detail?: ToolDetail }) {
   const togglePin = (names: ToolDetail) =>
     editOperation(names, () => ({ pinned: row.pinned ? undefined : true })).catch(showError);
   return (
-    <div className="flex items-start gap-2 text-xs">
+    <div className="flex items-start gap-x-2 text-xs @max-sm:flex-wrap">
       <p className="flex min-h-7 min-w-0 flex-wrap items-center gap-x-2 gap-y-1">
         <Method method={row.method} effect={row.effect} />
         <span className="wrap-anywhere font-mono text-muted">{row.path}</span>
         <EffectSwitch row={row} />
         {tokens !== undefined && <Badge>{counted(tokens, 'token')}</Badge>}
       </p>
-      <span className="ml-auto flex gap-1">
+      <span className="ml-auto flex shrink-0 gap-1">
         <IconButton
           label="Show in the document"
           icon={FileCode}

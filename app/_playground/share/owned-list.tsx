@@ -45,7 +45,7 @@ function Row({ item, onDelete, children }: { item: Owned; onDelete(): Promise<vo
     <li className="flex items-center gap-1 py-2 pr-1.5 pl-3">
       <div className="min-w-0 flex-1">
         <p className="flex flex-wrap items-center gap-x-1.5 gap-y-0.5">
-          <span className="truncate font-medium">{item.title}</span>
+          <span className="wrap-anywhere font-medium">{item.title}</span>
           {children}
           <span className="shrink-0 text-muted text-xs max-sm:hidden">{DATE.format(item.createdAt)}</span>
         </p>

@@ -111,11 +111,11 @@ function Entry({
       <button
         type="button"
         onClick={() => open().catch(showError)}
-        className="flex h-8 w-full items-center gap-2 rounded-md px-2 text-left hover:bg-hover"
+        className="flex min-h-8 w-full items-center gap-2 rounded-md px-2 text-left hover:bg-hover"
       >
         <Icon aria-hidden size={14} className="shrink-0 text-muted" />
-        <span className="truncate font-medium">{name}</span>
-        <span className="ml-auto shrink-0 text-muted text-xs">{about}</span>
+        <span className="shrink-0 font-medium">{name}</span>
+        <span className="ml-auto text-right text-muted text-xs">{about}</span>
       </button>
     </li>
   );

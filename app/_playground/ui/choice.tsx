@@ -20,7 +20,7 @@ export function Segmented<T extends string>({ label, options, value, onChange }:
       {(Object.keys(options) as T[]).map((option) => (
         <label
           key={option}
-          className="relative flex h-6 items-center justify-center whitespace-nowrap rounded px-2 sm:px-2.5 font-medium text-muted text-xs outline-accent hover:text-ink has-checked:bg-raised has-checked:text-ink has-checked:shadow-xs has-focus-visible:outline-2"
+          className="relative flex h-6 grow items-center justify-center whitespace-nowrap rounded px-2 sm:px-2.5 font-medium text-muted text-xs outline-accent hover:text-ink has-checked:bg-raised has-checked:text-ink has-checked:shadow-xs has-focus-visible:outline-2"
         >
           <input
             type="radio"

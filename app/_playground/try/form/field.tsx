@@ -19,6 +19,8 @@ interface ValueProps {
   entry: Entry | undefined;
   /** Whether this is within a JSON body. Elsewhere a null is not sent, so it is not offered. */
   inJson: boolean;
+  /** What a drop-down says while nothing is chosen, where that does not mean "Not sent". */
+  blankLabel?: string;
   onChange(entry: Entry | undefined): void;
 }
 

@@ -20,6 +20,7 @@ interface ScalarProps extends InputProps {
   control: ScalarControl;
   /** The schema's default. */
   fallback: Json | undefined;
+  blankLabel?: string;
 }
 
 const labelOf = (value: unknown) => (typeof value === 'string' && value !== '' ? value : printExact(value));
@@ -86,7 +87,7 @@ export function TextInput({
 }
 
 /** A box could not tell "false" from "not sent", so a boolean is a choice too. */
-export function ChoiceInput({ id, entry, control, fallback, onChange }: ScalarProps) {
+export function ChoiceInput({ id, entry, control, fallback, blankLabel, onChange }: ScalarProps) {
   const value = entry?.kind === 'text' ? readText(entry.text, control).value : plainValue(entry);
   // The JSON view can give a value that is not among the choices.
   const byKey = new Map([...control.values, value].map((each) => [valueKey(each), each]));
@@ -101,7 +102,8 @@ export function ChoiceInput({ id, entry, control, fallback, onChange }: ScalarPr
       className="control"
     >
       <option value="">
-        {fallback === undefined || fallback === null ? 'Not sent' : `Not sent (default: ${labelOf(fallback)})`}
+        {blankLabel ??
+          (fallback === undefined || fallback === null ? 'Not sent' : `Not sent (default: ${labelOf(fallback)})`)}
       </option>
       {[...byKey].map(([key, each]) => (
         <option key={key} value={key}>

@@ -27,5 +27,7 @@ export default function ValueEditor({ label, schema, root, initial, inJson = fal
     setEntry(changed);
     onChange({ value: quoted(reading.value), problem: problemText(reading) });
   }
-  return <Field name={label} shape={shape} entry={entry} inJson={inJson} onChange={change} />;
+  return (
+    <Field name={label} shape={shape} entry={entry} inJson={inJson} blankLabel="Choose a value" onChange={change} />
+  );
 }
