@@ -1,10 +1,22 @@
+import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
-import { button, editor, expect, expectStored, paste, test, toolCount, toolList, visit } from '../support/page.ts';
-import { choose, expectTitle } from '../support/take-home.ts';
+import {
+  button,
+  editor,
+  expect,
+  expectStored,
+  openFiles,
+  paste,
+  test,
+  toolCount,
+  toolList,
+  visit,
+} from '../support/page.ts';
+import { apiOf, box, curate, listed, openApi, showApis } from '../support/stored-apis.ts';
+import { choose, downloadBy, expectTitle } from '../support/take-home.ts';
 
 const FIXTURE = JSON.parse(readFileSync('e2e/page/fixtures/browser-v1.json', 'utf8'));
-const box = (page: Page, name: string) => page.getByRole('checkbox', { name, exact: true });
 const documentOf = (title: string) =>
   `openapi: 3.1.0\ninfo: { title: ${title} }\npaths:\n  /a:\n    get: { operationId: one }\n    put: { operationId: two }\n`;
 
@@ -21,6 +33,15 @@ async function store(page: Page, fixture: typeof FIXTURE): Promise<void> {
     await new Promise((resolve) => opening.addEventListener('success', resolve));
     opening.result.close();
   }, fixture);
+}
+
+/** Runs in the page. */
+function refuseToPut(refused: string): void {
+  const { put } = IDBObjectStore.prototype;
+  IDBObjectStore.prototype.put = function (value, key) {
+    if (key === refused) throw new Error('The save ends here.');
+    return put.call(this, value, key);
+  };
 }
 
 test.describe('version 1 of what the browser stores', () => {
@@ -50,9 +71,27 @@ test.describe('version 1 of what the browser stores', () => {
     await expect.poll(() => deletions).toEqual(['Bearer link-owner-token', 'Bearer endpoint-owner-token']);
     await page.keyboard.press('Escape');
 
-    await button(page, 'Open').click();
-    await page.getByRole('button', { name: /^Kiosk/ }).click();
+    await openApi(page, /^Kiosk 1 · 1 tool/);
     await expect(toolList(page)).toContainText('listPapers');
+  });
+
+  test('survives a migration that fails half way, and one in two tabs, and is recognised afterwards', async ({
+    page,
+    context,
+  }) => {
+    await store(page, FIXTURE);
+    const failing = await context.newPage();
+    await failing.addInitScript(refuseToPut, 'version:1-1-1');
+    await visit(failing);
+    await expect(failing.getByText('The save ends here').first()).toBeVisible();
+    await failing.close();
+
+    const other = await context.newPage();
+    await Promise.all([visit(page), visit(other)]);
+    await paste(other, `${FIXTURE.indexedDB.records['draft:1-1-1'].text}# Changed\n`);
+    await expect(box(other, 'cafe_clearCups')).not.toBeChecked();
+    await showApis(other);
+    await expect(listed(other)).toHaveText([/^Café.*2 tools · 2 versions/, /^Kiosk/]);
   });
 
   test("opens: a bundle's path, and a write that is in doubt", async ({ page }) => {
@@ -72,16 +111,91 @@ test.describe('version 1 of what the browser stores', () => {
   });
 });
 
-test.describe('version 2 of a draft', () => {
-  test.use({ expectedErrors: /404/ });
+test('version 2 opens: an API with its name, versions, overlay and the text from before its edits', async ({
+  page,
+}) => {
+  await store(page, JSON.parse(readFileSync('e2e/page/fixtures/browser-v2.json', 'utf8')));
+  await visit(page);
+  await expect(toolCount(page)).toContainText('1 of 2');
+  await button(page, 'From my edits').click();
+  await expect(page.getByRole('dialog')).toContainText('operationId: allCups');
+  await page.keyboard.press('Escape');
+  await showApis(page);
+  await button(page, 'Versions and backup of My café').click();
+  await page.getByRole('button', { name: /^Café 1 / }).click();
+  await expect(toolList(page)).toContainText('old_listCups');
+  await page.reload();
+  await openFiles(page, { 'backup.json': readFileSync('e2e/page/fixtures/backup-v1.json') });
+  await expect(toolList(page)).toContainText('kiosk_listPapers');
+});
 
-  test('opens with its overlay and the text from before its edits', async ({ page }) => {
-    await store(page, JSON.parse(readFileSync('e2e/page/fixtures/browser-v2.json', 'utf8')));
-    await visit(page);
-    await expect(toolCount(page)).toContainText('1 of 2');
-    await button(page, 'From my edits').click();
-    await expect(page.getByRole('dialog')).toContainText('operationId: allCups');
-  });
+test('two tabs on one API show each other’s work, and looking changes nothing', async ({ page, context }) => {
+  await curate(page, apiOf('Shop', ['orders', 'refunds', 'customers']), 'refunds');
+  const other = await context.newPage();
+  await visit(other);
+  await box(page, 'orders').uncheck();
+  await expect(box(other, 'orders')).not.toBeChecked();
+  await box(other, 'refunds').check();
+  await expect(box(page, 'refunds')).toBeChecked();
+  await paste(page, apiOf('Shop', ['orders', 'refunds', 'customers'], '22'));
+  await expectTitle(other, '22');
+  await other.reload();
+  await expect(box(other, 'orders')).not.toBeChecked();
+  await showApis(other);
+  await expect(listed(other)).toHaveText([/2 tools · 2 versions/]);
+});
+
+test('a tab that has not heard of a change never writes over it', async ({ page, context }) => {
+  await curate(page, apiOf('Shop', ['orders', 'refunds', 'customers', 'stock']), 'refunds');
+  const deaf = await context.newPage();
+  await deaf.addInitScript(() => Object.defineProperty(BroadcastChannel.prototype, 'onmessage', { set() {} }));
+  await visit(deaf);
+  await box(page, 'orders').uncheck();
+  await expectStored(page, 'GET /orders');
+  await deaf.getByRole('tab', { name: 'Try' }).click();
+  await expectStored(deaf, '"try"');
+  await box(deaf, 'stock').uncheck();
+  await expect(deaf.getByText('kept as “Shop (copy)”')).toBeVisible();
+  await expectStored(deaf, 'Shop (copy)');
+
+  for (const [tab, unticked, ticked] of [
+    [page, 'orders', 'stock'],
+    [deaf, 'stock', 'orders'],
+  ] as const) {
+    await tab.reload();
+    await expect(box(tab, unticked)).not.toBeChecked();
+    await expect(box(tab, ticked)).toBeChecked();
+  }
+});
+
+test('full storage deletes nothing, and the download that it offers opens whole', { tag: '@chromium' }, async ({
+  page,
+  browser,
+  site,
+}) => {
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send('Storage.overrideQuotaForOrigin', { origin: site.origin, quotaSize: 150_000 });
+  await curate(page, apiOf('Shop', ['orders', 'refunds']), 'refunds');
+  await paste(page, `${apiOf('Bank', ['loans', 'fees'])}# ${randomBytes(300_000).toString('base64')}\n`);
+  await box(page, 'fees').uncheck();
+  await expect(toolCount(page)).toHaveText('1 of 2 operations');
+  await expect(page.getByText("This browser's storage is full")).toBeVisible();
+  await openApi(page, /^Shop/);
+  await expect(box(page, 'refunds')).not.toBeChecked();
+  const { name, bytes } = await downloadBy(button(page, 'Download Bank'));
+
+  const elsewhere = await browser.newPage();
+  await visit(elsewhere, site.origin);
+  await openFiles(elsewhere, { [name]: bytes });
+  await expect(box(elsewhere, 'fees')).not.toBeChecked();
+  await elsewhere.close();
+
+  await devtools.send('Storage.overrideQuotaForOrigin', { origin: site.origin });
+  await button(page, 'Try again').click();
+  await expect(page.getByText('Your latest work is not saved')).toBeHidden();
+  await page.reload();
+  await openApi(page, /^Bank/);
+  await expect(box(page, 'fees')).not.toBeChecked();
 });
 
 for (const [title, count, outcome] of [
@@ -108,18 +222,13 @@ for (const [title, count, outcome] of [
   });
 }
 
-test('a reload in the middle of a save brings back the new draft', async ({ page }) => {
-  await visit(page);
-  await expectStored(page, 'savedAt');
-  await page.evaluate(() => {
-    const { put } = IDBObjectStore.prototype;
-    IDBObjectStore.prototype.put = function (value, key) {
-      if (key === 'recent') throw new Error('The save ends here.');
-      return put.call(this, value, key);
-    };
-  });
+test('a save that fails half way leaves what was stored as it was', async ({ page }) => {
+  await curate(page, apiOf('Shop', ['orders', 'refunds']), 'refunds');
+  await page.evaluate(refuseToPut, 'apis');
   await paste(page, documentOf('Halfway'));
-  await expectStored(page, 'Halfway');
+  await expect(page.getByText('Your latest work is not saved')).toBeVisible();
+  page.on('dialog', (leaving) => leaving.accept());
   await page.reload();
-  await expect(editor(page)).toContainText('Halfway');
+  await expect(box(page, 'refunds')).not.toBeChecked();
+  expect(JSON.stringify(await page.context().storageState({ indexedDB: true }))).not.toContain('Halfway');
 });

@@ -54,10 +54,7 @@ export async function placeArrival(): Promise<void> {
 
   // Typing or undoing may have led back to a stored text.
   const twin = await findOpened(opened);
-  if (twin && isOpen()) {
-    await openVersion(twin);
-    return deleteVersions([draft.id]);
-  }
+  if (twin && isOpen()) return giveWayTo(twin, draft.id);
 
   await keepSignature(draft, signature);
   const { same, candidates } = arrival.versionOf
@@ -75,6 +72,12 @@ export async function placeArrival(): Promise<void> {
   setState({ arrival: named.length > 0 ? { ...arrival, candidates: named } : undefined });
 }
 
+/** For a document that adds nothing to a stored version. */
+async function giveWayTo(storedId: string, openId: string): Promise<void> {
+  await openVersion(storedId);
+  await deleteVersions([openId]);
+}
+
 /** Makes the open document the next version of an API. With `keepsApiSettings`, those that came with it are dropped. */
 export async function adopt(apiId: string, { keepsApiSettings = false } = {}): Promise<void> {
   const api = (await listApis()).find(({ id }) => id === apiId);
@@ -85,8 +88,10 @@ export async function adopt(apiId: string, { keepsApiSettings = false } = {}): P
     ? { ...opened, settings: {}, arrival: undefined, ...(opened.arrival?.settingsFrom && { overlays: [] }) }
     : opened;
   const next = await nextVersion(previous, offered);
+  const twin = await findOpened({ ...next, arrival: { versionOf: apiId, settingsFrom: 'file' } });
   const { draft, selected } = getState();
   if (!draft || draft.id !== opened.draft.id) return;
+  if (twin) return giveWayTo(twin, draft.id);
   setState({ ...versionOf(next, draft), selected: selected ?? api.selected });
   usePlayground.temporal.getState().clear();
   // Where storage is refused, the notice of unsaved work already says so.

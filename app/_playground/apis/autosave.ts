@@ -8,6 +8,7 @@ import {
   type ApiEntry,
   changeApi,
   changeVersion,
+  isBareExample,
   isCurated,
   VERSION_KEYS,
   type Version,
@@ -42,7 +43,7 @@ function stampOf(record: VersionRecord): string {
   return JSON.stringify([record.draft.revision, ...VERSION_KEYS.map((key) => record[key])]);
 }
 
-export function isAsSeen(version: Version): boolean {
+export function isAsSeen(version: VersionRecord): boolean {
   return seen.get(version.draft.id) === stampOf(version);
 }
 
@@ -107,7 +108,7 @@ export function saveNow(): Promise<unknown> {
     title: loaded?.title ?? '',
     ...(loaded && { version: loaded.version, toolCount: loaded.toolCount }),
     savedAt: Date.now(),
-    isExample: draft.pristine === 'example' && !isCurated(version),
+    isExample: isBareExample(version),
   };
   // A reload may come at any moment of the write, so the tab notes the version to fall back on too.
   const note = () =>
@@ -120,14 +121,21 @@ export function saveNow(): Promise<unknown> {
   });
 }
 
-export function save(saved: Save): Promise<unknown> {
+/** Stores a version even if this tab knows it, and has seen it deleted. */
+export function saveAnew(saved: Save): Promise<unknown> {
+  seen.delete(saved.entry.id);
+  return save(saved);
+}
+
+function save(saved: Save): Promise<unknown> {
   const { id } = saved.entry;
   writing = writing
     .then(() => write(saved))
     .then(
       () => setUnsaved(id, undefined),
       (error) => {
-        if (isAsSeen(saved.version) || isScrap(saved.version)) return setUnsaved(id, undefined);
+        if (isAsSeen(saved.version) || isScrap(saved.version) || saved.entry.isExample)
+          return setUnsaved(id, undefined);
         setUnsaved(id, saved);
         const isFull = error?.name === 'QuotaExceededError';
         useUnsaved.setState({ reason: isFull ? "This browser's storage is full." : messageOf(error) });

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { openVersion } from '../state/drafts.ts';
 import { newId } from '../state/store.ts';
 import { download } from '../ui/download.ts';
-import { listApis, readVersion, save } from './autosave.ts';
+import { listApis, readVersion, saveAnew } from './autosave.ts';
 import { type ApiEntry, hasSameChoices, nameOf, type Version, versionOf } from './list.ts';
 
 const FORMAT = 1;
@@ -25,6 +25,7 @@ const backupSchema = z.object({
           text: z.string(),
           original: z.string().optional(),
           url: z.url().optional(),
+          askedUrl: z.url().optional(),
           pristine: z.enum(['url', 'example']).optional(),
           findings: z.array(z.looseObject({ message: z.string(), pointer: z.string() })).optional(),
         }),
@@ -78,7 +79,11 @@ export async function restoreBackup(file: Blob): Promise<void> {
       toolCount,
       savedAt,
     };
-    await save({ version: { ...version, draft: { ...version.draft, id: current } }, entry, api: name ? { name } : {} });
+    await saveAnew({
+      version: { ...version, draft: { ...version.draft, id: current } },
+      entry,
+      api: name ? { name } : {},
+    });
   }
   await openVersion(current);
 }

@@ -44,6 +44,12 @@ export function isCurated({ settings, overlays }: Pick<Version, 'settings' | 'ov
   return Object.keys(settings).length + overlays.length > 0;
 }
 
+export function isBareExample(
+  version: Pick<Version, 'settings' | 'overlays'> & { draft?: Pick<Draft, 'pristine'> },
+): boolean {
+  return version.draft?.pristine === 'example' && !isCurated(version);
+}
+
 /** Whether a new document has settings that did not come from a stored API: a config's, a link's, or ones made here. */
 export function hasOwnSettings({ settings, arrival }: Pick<Version, 'settings' | 'arrival'>): boolean {
   return arrival?.settingsFrom !== undefined || Object.keys(settings).length > 0;

@@ -1,6 +1,6 @@
 /** Reads version 1 of the records: a list `recent` of drafts, each with a `draft:ID` and a `choices:ID`. */
 import type { Draft } from '../state/store.ts';
-import { type ApiEntry, changeApi, type Version, withVersion } from './list.ts';
+import { type ApiEntry, changeApi, isBareExample, type Version, withVersion } from './list.ts';
 import type { Records, VersionRecord } from './storage.ts';
 
 type OldDraft = Omit<Draft, 'text'> & { text: (string | Blob)[] };
@@ -41,7 +41,15 @@ export async function migrateDrafts(known: ApiEntry[], records: Records): Promis
     records.put(`version:${id}`, { draft, project, settings, overlays } satisfies VersionRecord);
     records.delete(`choices:${oldId}`);
     const length = typeof text[0] === 'string' ? text.join('').length : undefined;
-    const entry = { id, revision: draft.revision, length, title, savedAt, isUndescribed: true };
+    const entry = {
+      id,
+      revision: draft.revision,
+      length,
+      title,
+      savedAt,
+      isUndescribed: true,
+      isExample: isBareExample({ draft, settings, overlays }),
+    };
     apis = changeApi(withVersion(apis, project, entry), project, { selected, tab });
   }
   records.delete('recent');

@@ -63,6 +63,10 @@ export function recordOf({ draft: { text, original, ...draft }, ...choices }: Ve
   return { ...choices, draft };
 }
 
+export function readRecord(id: string): Promise<VersionRecord | undefined> {
+  return get(`version:${id}`, database());
+}
+
 export async function readStored(id: string): Promise<Version | undefined> {
   const [record, draft, original] = await getMany([`version:${id}`, `draft:${id}`, `original:${id}`], database());
   if (!record || !draft) return undefined;

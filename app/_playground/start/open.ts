@@ -15,7 +15,7 @@ import type { NamedFile } from './dropped-files.ts';
 
 const LARGE_PASTE_CHARS = 1_000_000;
 /** How `apis/backup.ts` starts its files. */
-const BACKUP_START = '{"toolwrightBackup":';
+const BACKUP_START = /^\s*\{\s*"toolwrightBackup"/;
 
 /** The Open dialog, which starts with `url` filled in. */
 export const useOpenDialog = create<{ shown?: { url?: string } }>(() => ({}));
@@ -43,7 +43,7 @@ async function open(
 
 export async function openFiles(files: NamedFile[]): Promise<void> {
   const [only] = files.length === 1 ? files : [];
-  if (only && (await only[1].slice(0, BACKUP_START.length).text()) === BACKUP_START) {
+  if (only && BACKUP_START.test(await only[1].slice(0, 100).text())) {
     await (await import('../apis/backup.ts')).restoreBackup(only[1]);
     useOpenDialog.setState({ shown: undefined });
   } else if (files.length > 0) await open(await withProgress('Reading files', () => engine().readFiles(files)));
@@ -96,7 +96,7 @@ export async function openPasted(text: string): Promise<void> {
 /** False when the browser may not fetch it. */
 export async function openUrl(url: string, choices?: Choices): Promise<boolean> {
   const opened = await withProgress(`Fetching from ${new URL(url).host}`, () => engine().readUrl(url));
-  if (opened) await open(opened, { ...choices, pristine: 'url' });
+  if (opened) await open(opened, { ...choices, askedUrl: url, pristine: 'url' });
   return opened !== undefined;
 }
 
@@ -107,6 +107,6 @@ export async function openUrlThroughServer(url: string, choices?: Choices): Prom
   );
   await open(
     { document: { name: host, text: imported.document, url: imported.url }, notes: [] },
-    { ...choices, pristine: 'url' },
+    { ...choices, askedUrl: url, pristine: 'url' },
   );
 }

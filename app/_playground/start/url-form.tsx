@@ -8,6 +8,8 @@ import { Notice } from '../ui/notice.tsx';
 import { useTask } from '../ui/use-task.ts';
 import { openLink, openUrl, openUrlThroughServer } from './open.ts';
 
+const SHORT_LINK = /^https?:\/\/[^/]+\/s\/[\w-]{22}$/;
+
 export function UrlForm({
   url: given = '',
   choices,
@@ -68,6 +70,15 @@ export function UrlForm({
         </>
       )}
       {error && <Notice tone="bad">{error}</Notice>}
+      {(error || refused) && SHORT_LINK.test(url) && (
+        <Notice>
+          This looks like a short link of another playground, which only that one can open:{' '}
+          <a href={url} target="_blank" rel="noreferrer" className="underline">
+            open it there
+          </a>
+          .
+        </Notice>
+      )}
     </div>
   );
 }

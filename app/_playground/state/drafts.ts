@@ -20,12 +20,13 @@ import {
   apiWith,
   hasOwnSettings,
   hasSameChoices,
-  isCurated,
+  isBareExample,
+  VERSION_KEYS,
   type Version,
   versionOf,
   withVersion,
 } from '../apis/list.ts';
-import { database, readList, transact } from '../apis/storage.ts';
+import { database, readList, readRecord, transact } from '../apis/storage.ts';
 import { EXAMPLES, type Example } from '../start/examples.ts';
 import { showError } from '../ui/toast.ts';
 import { dismissBackToast, showBackToast } from './back-toast.ts';
@@ -35,7 +36,7 @@ import { draftReplaced } from './sync-machine.ts';
 const { getState, setState } = usePlayground;
 
 export interface NewDraft
-  extends Pick<Draft, 'name' | 'text' | 'url' | 'pristine' | 'findings'>,
+  extends Pick<Draft, 'name' | 'text' | 'url' | 'askedUrl' | 'pristine' | 'findings'>,
     Pick<Arrival, 'wanted'> {
   /** Without them, it gets those of the API that it turns out to be a version of. */
   settings?: Settings;
@@ -74,13 +75,24 @@ export async function openDraft(opened: NewDraft, message = `Opened “${opened.
   leaveFor(twin ?? version);
   if (twin) await showStored(twin, opened.selected || opened.tab ? opened : api);
   else show(version, opened);
-  const wasExample = before.draft?.pristine === 'example' && !isCurated(before);
-  if (left && !wasExample) showBackToast(message, () => goBack().catch(showError));
+  if (left && !isBareExample(before)) showBackToast(message, () => goBack().catch(showError));
   else dismissBackToast();
 }
 
 function arrivalOf(opened: NewDraft): Version {
-  const { name, text, url, pristine, findings, settings, overlays = [], project, isFromLink, wanted } = opened;
+  const {
+    name,
+    text,
+    url,
+    askedUrl,
+    pristine,
+    findings,
+    settings,
+    overlays = [],
+    project,
+    isFromLink,
+    wanted,
+  } = opened;
   const { draft, project: open } = getState();
   const arrival: Arrival = {
     settingsFrom: isFromLink ? 'link' : settings && 'file',
@@ -89,7 +101,7 @@ function arrivalOf(opened: NewDraft): Version {
     wanted,
   };
   return {
-    draft: { id: newId(), revision: newId(), name, text, url, pristine, findings },
+    draft: { id: newId(), revision: newId(), name, text, url, askedUrl, pristine, findings },
     project: newId(),
     settings: settings ?? {},
     overlays,
@@ -108,7 +120,7 @@ export async function findOpened({ draft, settings, overlays, arrival = {} }: Ve
     const [{ id, length = draft.text.length }] = versions;
     const stored = id !== draft.id && length === draft.text.length ? await readVersion(id) : undefined;
     if (stored?.draft.text !== draft.text || (draft.url && draft.url !== stored.draft.url)) continue;
-    if (JSON.stringify(draft.findings ?? []) !== JSON.stringify(stored.draft.findings ?? [])) continue;
+    if (draft.findings && JSON.stringify(draft.findings) !== JSON.stringify(stored.draft.findings ?? [])) continue;
     if (hasSettings ? hasSameChoices(stored, { settings, overlays }) : overlays.every(hasOverlay(stored))) return id;
   }
   return undefined;
@@ -211,15 +223,20 @@ function showView({ selected = getState().selected, tab }: View = {}): void {
 
 /** Shows what another tab has made of the open API, unless this tab has changes of its own. */
 async function catchUp(): Promise<void> {
+  const before = getState();
+  const { draft, project } = before;
+  if (!draft) return;
   const apis = await listApis();
-  const { draft, project, selected } = getState();
-  const api = draft && (apiWith(apis, draft.id) ?? apis.find(({ id }) => id === project));
-  const stored = api && (await readVersion(api.versions[0].id));
-  if (!stored || getState().draft !== draft || getState().flushText || !isAsSeen(versionOf(getState(), draft))) return;
-  const isOpen = stored.draft.id === draft.id;
-  if (isOpen && isAsSeen(stored)) return;
+  const id = (apiWith(apis, draft.id) ?? apis.find((api) => api.id === project))?.versions[0].id;
+  const record = id ? await readRecord(id) : undefined;
+  if (!record || (id === draft.id && isAsSeen(record))) return;
+  const hasText = id === draft.id && record.draft.revision === draft.revision;
+  const stored = hasText ? { ...record, draft } : await readVersion(record.draft.id);
+  const state = getState();
+  const isUntouched = state.draft === draft && VERSION_KEYS.every((key) => state[key] === before[key]);
+  if (!stored || !isUntouched || state.flushText || !isAsSeen(versionOf(state, draft))) return;
   markSeen(stored);
-  show(isOpen && stored.draft.revision === draft.revision ? { ...stored, draft } : stored, { selected });
+  show(stored, { selected: state.selected });
 }
 
 async function reopenLast(): Promise<void> {
@@ -235,7 +252,11 @@ async function reopenLast(): Promise<void> {
 
 /** Brings back the last API, or the first example. Await it before opening anything at start-up. */
 export const restoreDraft = once(async () => {
-  keepSaving(() => catchUp().catch(showError));
+  // One at a time, so that the last to finish has read the latest.
+  let catchingUp = Promise.resolve();
+  keepSaving(() => {
+    catchingUp = catchingUp.then(catchUp).catch(showError);
+  });
   await reopenLast().catch(showError);
   if (getState().draft) return;
   const [{ name, text }] = EXAMPLES;

@@ -20,6 +20,8 @@ export interface Draft {
   revision: string;
   /** Where the text was fetched from: the base of its relative servers. */
   url?: string;
+  /** The URL as it was given, before any redirect: where to look for a new version. */
+  askedUrl?: string;
   /** Whether the text is still what `url` or a built-in example gave. */
   pristine?: 'url' | 'example';
   /** For a folder, a zip or a URL: what was found in its files, which the one text cannot show again. */
