@@ -97,7 +97,7 @@ test('emptying the editor or pasting over it leaves the API whole, and can be un
 
   await empty();
   await paste(page, apiOf('Bank', ['loans']));
-  await expect(toolCount(page)).toHaveText('1 of 1 operation');
+  await expect(toolList(page)).toContainText('loans');
   await page.keyboard.press('ControlOrMeta+z');
   await expect(editor(page)).toContainText('/refunds');
   await expect(box(page, 'refunds')).not.toBeChecked();

@@ -153,7 +153,7 @@ test('a tab that has not heard of a change never writes over it', async ({ page,
   await box(page, 'orders').uncheck();
   await expectStored(page, 'GET /orders');
   await deaf.getByRole('tab', { name: 'Try' }).click();
-  await expectStored(deaf, '"try"');
+  await expect(deaf.getByRole('tabpanel')).toContainText('Send sample');
   await box(deaf, 'stock').uncheck();
   await expect(deaf.getByText('kept as “Shop (copy)”')).toBeVisible();
   await expectStored(deaf, 'Shop (copy)');

@@ -1,5 +1,5 @@
 /** Finds the place of a document that has just loaded: an API of its own, or the next version of a stored one. */
-import { getMany, set } from 'idb-keyval';
+import { getMany } from 'idb-keyval';
 import { toast } from 'sonner';
 import { engine } from '../engine/engine.ts';
 import { showBackToast } from '../state/back-toast.ts';
@@ -9,7 +9,7 @@ import { changeList, deleteVersions, listApis, readVersion } from './autosave.ts
 import { type ApiEntry, changeApi, hasOwnSettings, isCurated, nameOf, type Version, versionOf } from './list.ts';
 import { nextVersion } from './new-version.ts';
 import { type Known, recogniseAmong, type Signature } from './recognition.ts';
-import { database } from './storage.ts';
+import { database, transact } from './storage.ts';
 
 const SHOWN_CANDIDATES = 3;
 const { getState, setState } = usePlayground;
@@ -21,7 +21,10 @@ function openedVersion(): Version | undefined {
 
 /** A signature can be made again, so a browser that refuses to store one costs only time. */
 function keepSignature({ id, revision }: { id: string; revision: string }, signature: Signature): Promise<unknown> {
-  return set(`signature:${id}`, { revision, signature }, database()).catch(() => undefined);
+  return transact(async (apis, records) => {
+    if (await records.get(`version:${id}`)) records.put(`signature:${id}`, { revision, signature });
+    return apis;
+  }).catch(() => undefined);
 }
 
 /** Only a document that was edited or migrated since its signature was made is loaded, and only once. */
