@@ -1,13 +1,24 @@
 import { PETS } from '../../lib/export/export.fixture.ts';
 import { connect, namesAt } from '../support/clients.ts';
 import { startLoopback } from '../support/loopback.ts';
-import { button, expect, figure, showTab, testWithOwnSite as test, toolList, visit } from '../support/page.ts';
+import {
+  button,
+  expect,
+  figure,
+  openFiles,
+  showTab,
+  testWithOwnSite as test,
+  toolList,
+  visit,
+} from '../support/page.ts';
 import { bearer, rpc, send } from '../support/playground.ts';
-import { choose, dialog, expectUsableDialog, visitWith, watchUploads } from '../support/take-home.ts';
+import { choose, dialog, expectTitle, expectUsableDialog, visitWith, watchUploads } from '../support/take-home.ts';
 
 test.use({ expectedErrors: /404|410|net::ERR_/ });
 
 const header = (page) => page.locator('header').first();
+const storedIds = (page) =>
+  page.evaluate(() => JSON.parse(localStorage['toolwright-endpoints']).state.endpoints.map(({ id }) => id));
 const untick = (page, name) => toolList(page).getByRole('checkbox', { name }).uncheck();
 
 /** With Connect open. Gives the server's answer. */
@@ -65,6 +76,7 @@ test("trying leaves clients' endpoints alone and none of its own behind, and Upd
 
   await visit(page);
   await expect.poll(statuses).toEqual([404, 404]);
+  expect(await storedIds(page)).toEqual([sample.id, live.id]);
   await button(page, 'Connect').click();
   await choose(page, 'Your endpoints');
   await expect(page.getByRole('dialog').getByRole('listitem')).toHaveText([/Sample\s*Current/, /Live\s*Current/]);
@@ -145,4 +157,22 @@ test('an endpoint shows as unknown, expired or deleted when it is, in every tab'
   await visit(page);
   await button(page, 'Endpoint expired').click();
   await expect(button(page, 'Create a new endpoint')).toBeEnabled();
+});
+
+test('an endpoint passes to another API only when asked', async ({ page }) => {
+  await visitWith(page, PETS);
+  await button(page, 'Connect').click();
+  const { url } = await create(page);
+  await page.keyboard.press('Escape');
+
+  const inn = { openapi: '3.1.0', info: { title: 'Inn' }, paths: { '/inn': { get: { operationId: 'stay' } } } };
+  await openFiles(page, { 'inn.json': JSON.stringify(inn) });
+  await expectTitle(page, 'Inn');
+  await expect(button(page, 'Update endpoint')).toBeHidden();
+  await button(page, 'Connect').click();
+  await choose(page, 'Your endpoints');
+  await button(page, 'Use for the open API').click();
+  await page.keyboard.press('Escape');
+  await button(page, 'Update endpoint').click();
+  await expect.poll(() => namesAt(url)).toEqual(['stay']);
 });

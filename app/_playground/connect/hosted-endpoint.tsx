@@ -40,7 +40,7 @@ function StateBadge({ state }: { state: EndpointState }) {
 export function HostedEndpoint({ setup: { upstream, choose, views, main } }: { setup: Setup }) {
   const { value: draftOrigins } = useEngine('origins', []);
   const usable = isUsable(main?.state) ? main?.endpoint : undefined;
-  const origins = usable?.origins ?? draftOrigins ?? [];
+  const origins = (main && !isGone(main.state) ? main.endpoint.origins : draftOrigins) ?? [];
   const hosts = origins.length > 0 ? hostsOf(origins) : 'the real API';
   return (
     <>
@@ -69,7 +69,7 @@ export function HostedEndpoint({ setup: { upstream, choose, views, main } }: { s
         <div className="flex items-end gap-2">
           <AddressField
             label={
-              <span className="flex items-center gap-1.5">
+              <span className="flex items-center gap-1.5 whitespace-nowrap">
                 Endpoint URL <StateBadge state={main.state} />
               </span>
             }
@@ -83,7 +83,10 @@ export function HostedEndpoint({ setup: { upstream, choose, views, main } }: { s
       {main && <StateNotice view={main} draftOrigins={draftOrigins ?? []} />}
       <UpdateNotice views={views} />
       {usable && upstream === 'live' && <AllowHosts origins={usable.origins} />}
-      <Endpoints title="Other endpoints of this API" views={views.filter((view) => view !== main)} />
+      <Endpoints
+        title="Other endpoints of this API"
+        views={views.filter((view) => view !== main && view.endpoint.upstream === upstream)}
+      />
     </>
   );
 }

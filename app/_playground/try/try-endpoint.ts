@@ -8,7 +8,7 @@ import {
   putEndpoint,
 } from '../connect/endpoint-requests.ts';
 import { abandoned, stateOf } from '../connect/endpoint-state.ts';
-import { type Endpoint, useEndpoints } from '../state/endpoints.ts';
+import { changeEndpoints, type Endpoint, useEndpoints } from '../state/endpoints.ts';
 import { SERVER_DOWN } from '../state/outage.ts';
 import type { Settled } from '../state/sync-runner.ts';
 
@@ -28,7 +28,12 @@ function discardUnused(): void {
   for (const endpoint of own().slice(0, -1)) if (calls.get(endpoint.id) === 0) discard(endpoint);
 }
 
-addEventListener('pagehide', () => own().forEach(discard));
+addEventListener('pagehide', () => {
+  const leaving = own().map(({ id }) => id);
+  own().forEach(discard);
+  // The page will not see the answers.
+  void changeEndpoints((endpoints) => endpoints.filter(({ id }) => !leaving.includes(id)));
+});
 
 async function endpointFor(state: Settled, origins: string[]): Promise<Endpoint> {
   const known = own().at(-1);

@@ -2,9 +2,15 @@ import { CHUNK_FAILURE, CODE_MISSING } from '../state/outage.ts';
 
 const OPEN_THE_FILE = 'Download the document and open the file instead.';
 
-/** The engine's advice is written for the command line. Each entry gives the page's way to do the same. */
+/** The engine's advice is written for the command line, and a browser's errors for programmers. */
 const REWORDINGS: [RegExp, string][] = [
   [CHUNK_FAILURE, CODE_MISSING],
+  // Chromium's, Firefox's and Safari's words for a request that failed.
+  [
+    /Failed to fetch\.?|NetworkError when attempting to fetch resource\.|Load failed\.?/,
+    'The browser could not read it: its host is down, redirects, or does not allow other pages (CORS).',
+  ],
+  [/Failed to execute 'writeText'.*|Clipboard write .*/, 'The browser refused to copy. Select the text instead.'],
   [/ \(--base-url\)/, ' under Settings'],
   [/add this as an overlay \(--overlay FILE\)/, 'then open or paste this overlay'],
   [/Use a bundle, or name their files with .*/, 'Choose Bundle or Hosted instead.'],
