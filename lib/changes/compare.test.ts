@@ -48,6 +48,16 @@ describe('a field of the body', () => {
     [{ oneOf: [cat, dog] }, { oneOf: [dog, cat] }, []],
     [{ oneOf: [cat, dog] }, cat, ['`body.x` no longer takes one of its forms B']],
     [{ oneOf: [cat, dog] }, { oneOf: [dog, object({ kind: { const: 'cat' } })] }, ['`body.x.lives` is gone B']],
+    [
+      { anyOf: [object({ a: string }), object({ a: integer })] },
+      object({ a: { type: ['string', 'integer'] } }),
+      ['`body.x.a` takes integer or string (was integer)', '`body.x.a` takes integer or string (was string)'],
+    ],
+    [
+      { anyOf: [object({ a: string }), object({ a: integer })] },
+      object({ a: string }),
+      ['`body.x.a` takes string (was integer) B'],
+    ],
     [object({}), object({ constructor: string }), ['`body.x.constructor` is new']],
   ])('%j to %j', (before, after, want) => {
     expect(lines(compare(withBody(object({ x: before })), withBody(object({ x: after }))))).toEqual(want);

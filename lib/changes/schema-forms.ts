@@ -1,4 +1,5 @@
 /** A schema read as the plain forms that a value may take, so that `$ref`, `allOf` and unions hide no change. */
+import { groupBy } from '../base/group-by.ts';
 import { isObject, type Json, listOf, objectOf, textOf, valueKey } from '../base/json.ts';
 import { oncePer } from '../base/once.ts';
 import { pairBy } from '../mapping/matching/match-operations.ts';
@@ -54,6 +55,8 @@ const kindOf = (form: Schema) =>
     .sort()
     .join();
 
+const outlineOf = (form: Schema) => `${kindOf(form)} ${traitsOf(form)}`;
+
 /** Likeness is weighed pair by pair, so only while that is quick. Past it, forms pair in their order. */
 const MAX_COMPARISONS = 2500;
 
@@ -63,7 +66,7 @@ export function pairForms(before: Schema[], after: Schema[]) {
     return { pairs: [{ before: before[0] as Schema, after: after[0] as Schema }], removed: [], added: [] };
   }
   const { pairs, removed, added } = pairBy<Schema, Schema, Schema>(before, after, [
-    (form) => `${kindOf(form)} ${traitsOf(form)}`,
+    outlineOf,
     valueKey,
     (form) => textOf(form.title),
   ]);
@@ -81,6 +84,12 @@ export function pairForms(before: Schema[], after: Schema[]) {
     lost.delete(pair.before);
     free.delete(pair.after);
     pairs.push(pair);
+  }
+  // Two branches with the same fields may have been joined into one.
+  const byOutline = groupBy(after, outlineOf);
+  for (const old of lost) {
+    const [joined, another] = byOutline.get(outlineOf(old)) ?? [];
+    if (joined && !another && lost.delete(old)) pairs.push({ before: old, after: joined });
   }
   return { pairs, removed: [...lost], added: [...free] };
 }
