@@ -1,4 +1,3 @@
-import { Client, InMemoryTransport } from '@modelcontextprotocol/client';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { createCatalog, previewCatalog } from '../lib/mapping/create-catalog.ts';
@@ -6,21 +5,13 @@ import { parseLock } from '../lib/mapping/lock/lock-file.ts';
 import { lockText } from '../lib/mapping/lock/lock-text.ts';
 import { recordSource } from '../lib/mapping/lock/record.ts';
 import { createLock } from '../lib/mapping/lock/waiting.ts';
-import { createServer } from '../lib/mcp/server.ts';
-import { createNodeGateway } from '../lib/node/gateway.ts';
-import { changingApi, newlyServed, observe, versionsOf } from './support/changing-api.fixture.ts';
+import { changingApi, newlyServed, observeCatalog, versionsOf } from './support/changing-api.fixture.ts';
 import { startLoopback } from './support/loopback.ts';
 
 const api = await startLoopback();
 afterAll(() => api.close());
 
-async function served(catalog) {
-  const [near, far] = InMemoryTransport.createLinkedPair();
-  const client = new Client({ name: 'test', version: '1' });
-  await createServer(createNodeGateway([{ catalog }]), { credentials: () => undefined }).connect(far);
-  await client.connect(near);
-  return observe(client, api, catalog.document).finally(() => client.close());
-}
+const served = (catalog) => observeCatalog(catalog, api);
 
 /** By way of the file's text. */
 async function lockOf(catalog) {

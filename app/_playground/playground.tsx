@@ -4,6 +4,7 @@ import { useTheme } from 'next-themes';
 import { type ReactNode, useEffect } from 'react';
 import { Toaster } from 'sonner';
 import { useUnsaved } from './apis/autosave.ts';
+import { followTicks } from './changes/follow-ticks.ts';
 import { Header } from './shell/header.tsx';
 import { lazyPart } from './shell/lazy-part.tsx';
 import { PaneSwitch } from './shell/pane-switch.tsx';
@@ -31,6 +32,7 @@ export function Playground({ children }: { children?: ReactNode }) {
   useEffect(startSync, []);
   useEffect(keepTyped, []);
   useEffect(listenForUndo, []);
+  useEffect(followTicks, []);
   useEffect(prefetchOnceInUse, []);
   useEffect(() => {
     keepLaunchToken();

@@ -1,6 +1,9 @@
 // A curated API, generated changes to its document, and a judge that knows only what a client and the API see.
+import { Client, InMemoryTransport } from '@modelcontextprotocol/client';
 import fc from 'fast-check';
 import { jsonBody, object, parametersOf, query, string } from '../../lib/document/document.fixture.ts';
+import { createServer } from '../../lib/mcp/server.ts';
+import { createNodeGateway } from '../../lib/node/gateway.ts';
 import { listAll } from './clients.ts';
 import type { Loopback } from './loopback.ts';
 
@@ -150,6 +153,14 @@ export async function observe(client, api: Loopback, document) {
     }
   }
   return { tools, steered };
+}
+
+export async function observeCatalog(catalog, api: Loopback) {
+  const [near, far] = InMemoryTransport.createLinkedPair();
+  const client = new Client({ name: 'test', version: '1' });
+  await createServer(createNodeGateway([{ catalog }]), { credentials: () => undefined }).connect(far);
+  await client.connect(near);
+  return observe(client, api, catalog.document).finally(() => client.close());
 }
 
 /** All that `after` serves and `before` did not. Both come from `observe`. */

@@ -4,7 +4,7 @@ import { toast } from 'sonner';
 import { engine } from '../engine/engine.ts';
 import { showBackToast } from '../state/back-toast.ts';
 import { findOpened, openVersion } from '../state/drafts.ts';
-import { newId, usePlayground } from '../state/store.ts';
+import { newId, showTab, usePlayground } from '../state/store.ts';
 import { changeList, deleteVersions, listApis, readVersion } from './autosave.ts';
 import { type ApiEntry, changeApi, hasOwnSettings, isCurated, nameOf, type Version, versionOf } from './list.ts';
 import { nextVersion } from './new-version.ts';
@@ -96,6 +96,8 @@ export async function adopt(apiId: string, { keepsApiSettings = false } = {}): P
   if (!draft || draft.id !== opened.draft.id) return;
   if (twin) return giveWayTo(twin, draft.id);
   setState({ ...versionOf(next, draft), selected: selected ?? api.selected });
+  // Other settings for the same text are no change of the API.
+  if (draft.text !== previous.draft.text) showTab('changes');
   usePlayground.temporal.getState().clear();
   // Where storage is refused, the notice of unsaved work already says so.
   if (api.isFromLink) changeList((apis) => changeApi(apis, apiId, { isFromLink: false })).catch(() => undefined);

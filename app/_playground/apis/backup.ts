@@ -25,7 +25,7 @@ const backupSchema = z.object({
           text: z.string(),
           original: z.string().optional(),
           url: z.url().optional(),
-          askedUrl: z.url().optional(),
+          fetched: z.object({ address: z.url(), throughServer: z.boolean().optional() }).optional(),
           pristine: z.enum(['url', 'example']).optional(),
           findings: z.array(z.looseObject({ message: z.string(), pointer: z.string() })).optional(),
         }),
@@ -33,7 +33,17 @@ const backupSchema = z.object({
         settings: z.looseObject({}),
         overlays: z.array(z.object({ name: z.string(), text: z.string() })),
         previousVersion: z.string().optional(),
-        review: z.looseObject({}).optional(),
+        review: z
+          .object({
+            since: z.string(),
+            waiting: z.record(
+              z.string(),
+              z.array(z.object({ text: z.string(), losesRestriction: z.boolean().optional() })),
+            ),
+            added: z.array(z.string()),
+            isFinished: z.boolean().optional(),
+          })
+          .optional(),
         arrival: z
           .object({ settingsFrom: z.enum(['file', 'link']).optional(), wanted: z.string().optional() })
           .optional(),

@@ -1,3 +1,4 @@
+import clsx from 'clsx';
 import { counted } from '../../../lib/base/wording.ts';
 import { UnmatchedNotice } from '../settings/unmatched-notice.tsx';
 import { changeSettings, showTab, usePlayground } from '../state/store.ts';
@@ -34,6 +35,9 @@ export function Guidance() {
   const isUncurated = usePlayground(({ settings }) => !settings.include && !settings.exclude && !settings.disclosure);
   const isExample = usePlayground((state) => state.draft?.pristine === 'example');
   const isEmpty = usePlayground((state) => state.draft?.text === '');
+  const waiting = usePlayground(({ review }) => Object.keys(review?.waiting ?? {}).length);
+  const isUnreviewed = usePlayground(({ review }) => review !== undefined && !review.isFinished);
+  const isReviewShown = usePlayground((state) => state.tab === 'changes');
   if (!overview) return null;
 
   if (isStale) {
@@ -66,6 +70,25 @@ export function Guidance() {
       >
         {problem}
       </Notice>
+    );
+  }
+  // The review knows the earlier version, and so has better advice on an entry that matches nothing.
+  if (isUnreviewed && (waiting > 0 || overview.unmatched[0])) {
+    return (
+      <Notice
+        tone="warn"
+        title={
+          waiting > 0
+            ? `${counted(waiting, 'tool')} ${waiting === 1 ? 'waits' : 'wait'} for you`
+            : 'A setting no longer applies'
+        }
+        className={clsx(PLACE, isReviewShown && 'lg:hidden')}
+        actions={
+          <Button small onClick={() => showTab('changes')}>
+            Review the changes
+          </Button>
+        }
+      />
     );
   }
   if (overview.unmatched[0]) return <UnmatchedNotice unmatched={overview.unmatched[0]} className={PLACE} />;

@@ -1,5 +1,6 @@
 import clsx from 'clsx';
 import { ChevronRight, Pin } from 'lucide-react';
+import { markOf } from '../changes/review.ts';
 import { choose } from '../source/reveal.ts';
 import { usePlayground } from '../state/store.ts';
 import { Badge } from '../ui/badge.tsx';
@@ -93,6 +94,7 @@ export function TagLine({
 }
 
 export function ToolLine({ row, chosen, tabIndex }: { row: Row; chosen: boolean; tabIndex: number }) {
+  const mark = usePlayground(({ review }) => markOf(review, row.key));
   return (
     <div
       className={clsx(
@@ -113,6 +115,7 @@ export function ToolLine({ row, chosen, tabIndex }: { row: Row; chosen: boolean;
           <span className={clsx('wrap-anywhere font-mono text-xs lg:truncate', row.on ? 'font-medium' : 'text-muted')}>
             {row.name}
           </span>
+          {mark && <Badge tone="accent">{mark}</Badge>}
           {row.pinned && <Pin role="img" aria-label="Pinned" size={12} className="shrink-0 text-accent" />}
           {/* A button cannot hold another, so this keeps the room and the switch lies over it. A finger would hit it by mistake. */}
           <span className={clsx('ml-auto flex', !row.skipped && 'not-pointer-coarse:invisible')}>

@@ -60,13 +60,17 @@ function Listed({ name, type, required, description }: ArgumentView) {
   );
 }
 
-function Fixed({ name, value, scope }: FixedView) {
+function Fixed({ name, value, scope, isUndeclared }: FixedView) {
   return (
     <p className="flex min-w-0 flex-1 flex-wrap items-center gap-x-2">
       <code className="wrap-anywhere line-clamp-4">
         <span className="font-medium">{name}</span> = {JSON.stringify(value)}
       </code>
-      <Badge tone="accent">fixed for {SCOPES[scope].toLowerCase()}</Badge>
+      {isUndeclared ? (
+        <Badge tone="warn">sent, but not declared</Badge>
+      ) : (
+        <Badge tone="accent">fixed for {SCOPES[scope].toLowerCase()}</Badge>
+      )}
     </p>
   );
 }

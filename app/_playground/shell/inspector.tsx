@@ -6,6 +6,7 @@ import { Empty } from '../ui/section.tsx';
 import { lazyPart } from './lazy-part.tsx';
 
 const PANELS = {
+  changes: { label: 'Changes', Content: lazyPart(() => import('../changes/changes-tab.tsx')) },
   tool: { label: 'Tool', Content: lazyPart(() => import('../inspect/tool-tab.tsx')) },
   try: { label: 'Try', Content: lazyPart(() => import('../try/try-tab.tsx')) },
   list: { label: 'tools/list', Content: lazyPart(() => import('../inspect/list-tab.tsx')) },
@@ -17,7 +18,9 @@ const PANELS = {
 
 /** Only the open tab is loaded, rendered or computed. */
 export function Inspector() {
-  const tab = usePlayground((state) => state.tab);
+  const hasReview = usePlayground((state) => state.review !== undefined);
+  const tabs = TABS.filter((name) => hasReview || name !== 'changes');
+  const tab = usePlayground((state) => (tabs.includes(state.tab) ? state.tab : 'tool'));
   const api = usePlayground((state) => state.overview?.title);
   const hasProblem = usePlayground((state) => state.documentProblem !== undefined);
   const { Content } = PANELS[tab];
@@ -32,7 +35,7 @@ export function Inspector() {
         className="flex h-full flex-col"
       >
         <Tabs.List aria-label="Inspector" className="flex min-h-10 shrink-0 overflow-x-auto border-b sm:px-2">
-          {TABS.map((name) => (
+          {tabs.map((name) => (
             <Tabs.Trigger
               key={name}
               value={name}

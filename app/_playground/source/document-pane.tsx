@@ -1,4 +1,4 @@
-import { ListIndentIncrease, Lock } from 'lucide-react';
+import { ListIndentIncrease, Lock, RefreshCw } from 'lucide-react';
 import { OverlayList } from '../overlays/overlay-list.tsx';
 import { lazyPart } from '../shell/lazy-part.tsx';
 import { useEndpoints } from '../state/endpoints.ts';
@@ -13,10 +13,15 @@ import { revealPosition } from './reveal.ts';
 
 const DocumentEditor = lazyPart(() => import('./document-editor.tsx'), <div className="flex-1" />);
 
+function checkForChanges(): void {
+  import('../changes/check-for-changes.ts').then((module) => module.checkForChanges()).catch(showError);
+}
+
 export function DocumentPane() {
   const version = usePlayground((state) => (state.documentProblem ? undefined : state.overview?.declaredVersion));
   const isExample = usePlayground((state) => state.draft?.pristine === 'example');
   const canFormat = usePlayground((state) => isMinified(state.draft?.text ?? ''));
+  const isFetched = usePlayground((state) => state.draft?.url !== undefined);
   const project = usePlayground((state) => state.project);
   const isHosted = useEndpoints(({ endpoints }) => endpoints.some((endpoint) => endpoint.project === project));
   return (
@@ -27,16 +32,24 @@ export function DocumentPane() {
         </h2>
         {version && <Badge>{`${version.startsWith('2') ? 'Swagger' : 'OpenAPI'} ${version}`}</Badge>}
         {isExample && <Badge tone="accent">Example: paste yours over it</Badge>}
-        {canFormat && (
-          <Button
-            small
-            icon={ListIndentIncrease}
-            className="-mr-1 ml-auto"
-            onClick={() => formatDraft().catch(showError)}
-          >
-            Format
-          </Button>
-        )}
+        <span className="-mr-1 ml-auto flex gap-1">
+          {canFormat && (
+            <Button small icon={ListIndentIncrease} onClick={() => formatDraft().catch(showError)}>
+              Format
+            </Button>
+          )}
+          {isFetched && (
+            <Button
+              small
+              icon={RefreshCw}
+              aria-label="Check for changes"
+              title="Fetch the document again"
+              onClick={checkForChanges}
+            >
+              {canFormat ? undefined : 'Check for changes'}
+            </Button>
+          )}
+        </span>
       </div>
       <DocumentEditor />
       <DocumentProblemNotice />

@@ -93,20 +93,27 @@ export async function openPasted(text: string): Promise<void> {
   await open({ document: { name: 'Pasted document', text }, notes: [] });
 }
 
+/** Undefined when the browser may not fetch it. */
+export function fetchInBrowser(address: string): Promise<Opened | undefined> {
+  return withProgress(`Fetching from ${new URL(address).host}`, () => engine().readUrl(address));
+}
+
+export async function fetchThroughServer(address: string): Promise<Opened> {
+  const { host } = new URL(address);
+  const imported = await withProgress(`Fetching from ${host} through the server`, (signal) =>
+    callApi<ImportedDocument>('/api/import', { method: 'POST', body: { url: address }, signal }),
+  );
+  return { document: { name: host, text: imported.document, url: imported.url }, notes: [] };
+}
+
 /** False when the browser may not fetch it. */
-export async function openUrl(url: string, choices?: Choices): Promise<boolean> {
-  const opened = await withProgress(`Fetching from ${new URL(url).host}`, () => engine().readUrl(url));
-  if (opened) await open(opened, { ...choices, askedUrl: url, pristine: 'url' });
+export async function openUrl(address: string, choices?: Choices): Promise<boolean> {
+  const opened = await fetchInBrowser(address);
+  if (opened) await open(opened, { ...choices, fetched: { address }, pristine: 'url' });
   return opened !== undefined;
 }
 
-export async function openUrlThroughServer(url: string, choices?: Choices): Promise<void> {
-  const { host } = new URL(url);
-  const imported = await withProgress(`Fetching from ${host} through the server`, (signal) =>
-    callApi<ImportedDocument>('/api/import', { method: 'POST', body: { url }, signal }),
-  );
-  await open(
-    { document: { name: host, text: imported.document, url: imported.url }, notes: [] },
-    { ...choices, askedUrl: url, pristine: 'url' },
-  );
+export async function openUrlThroughServer(address: string, choices?: Choices): Promise<void> {
+  const fetched = { address, throughServer: true };
+  await open(await fetchThroughServer(address), { ...choices, fetched, pristine: 'url' });
 }

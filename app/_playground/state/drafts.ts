@@ -36,7 +36,7 @@ import { draftReplaced } from './sync-machine.ts';
 const { getState, setState } = usePlayground;
 
 export interface NewDraft
-  extends Pick<Draft, 'name' | 'text' | 'url' | 'askedUrl' | 'pristine' | 'findings'>,
+  extends Pick<Draft, 'name' | 'text' | 'url' | 'fetched' | 'pristine' | 'findings'>,
     Pick<Arrival, 'wanted'> {
   /** Without them, it gets those of the API that it turns out to be a version of. */
   settings?: Settings;
@@ -80,19 +80,7 @@ export async function openDraft(opened: NewDraft, message = `Opened “${opened.
 }
 
 function arrivalOf(opened: NewDraft): Version {
-  const {
-    name,
-    text,
-    url,
-    askedUrl,
-    pristine,
-    findings,
-    settings,
-    overlays = [],
-    project,
-    isFromLink,
-    wanted,
-  } = opened;
+  const { name, text, url, fetched, pristine, findings, settings, overlays = [], project, isFromLink, wanted } = opened;
   const { draft, project: open } = getState();
   const arrival: Arrival = {
     settingsFrom: isFromLink ? 'link' : settings && 'file',
@@ -101,7 +89,7 @@ function arrivalOf(opened: NewDraft): Version {
     wanted,
   };
   return {
-    draft: { id: newId(), revision: newId(), name, text, url, askedUrl, pristine, findings },
+    draft: { id: newId(), revision: newId(), name, text, url, fetched, pristine, findings },
     project: newId(),
     settings: settings ?? {},
     overlays,

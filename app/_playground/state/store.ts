@@ -1,14 +1,14 @@
 import { temporal } from 'zundo';
 import { create } from 'zustand';
-import type { JsonObject } from '../../../lib/base/json.ts';
 import type { Diagnostic } from '../../../lib/document/document.ts';
 import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
+import type { VersionReview } from '../changes/review.ts';
 import { unlessSame, withoutBlanks } from '../settings/changes.ts';
 import type { DocumentProblem, Overview } from '../worker/views.ts';
 import type { Field, Typed } from './typed.ts';
 
-export const TABS = ['tool', 'try', 'list', 'context', 'checks', 'clients', 'settings'] as const;
+export const TABS = ['changes', 'tool', 'try', 'list', 'context', 'checks', 'clients', 'settings'] as const;
 export type Tab = (typeof TABS)[number];
 
 /** A document as it is in the editor. */
@@ -20,8 +20,8 @@ export interface Draft {
   revision: string;
   /** Where the text was fetched from: the base of its relative servers. */
   url?: string;
-  /** The URL as it was given, before any redirect: where to look for a new version. */
-  askedUrl?: string;
+  /** The address as it was given, before any redirect, and who fetched it. */
+  fetched?: { address: string; throughServer?: boolean };
   /** Whether the text is still what `url` or a built-in example gave. */
   pristine?: 'url' | 'example';
   /** For a folder, a zip or a URL: what was found in its files, which the one text cannot show again. */
@@ -73,7 +73,7 @@ export interface PlaygroundState {
   /** The id of the version that this one was made from. */
   previousVersion?: string;
   /** Where the review of this version's changes stands. It is stored with the version. */
-  review?: JsonObject;
+  review?: VersionReview;
   arrival?: Arrival;
   /** The chosen operation's key, or the name of a search or code mode tool. */
   selected?: string;
@@ -113,11 +113,12 @@ const initial: PlaygroundState = {
   typed: [],
 };
 
-/** Undo and redo, in `usePlayground.temporal`, cover the settings and the overlays. The editor has its own history. */
+/** Undo and redo, in `usePlayground.temporal`, cover the settings, overlays and review. The editor has its own history. */
 export const usePlayground = create<PlaygroundState>()(
   temporal(() => initial, {
-    partialize: ({ settings, overlays }) => ({ settings, overlays }),
-    equality: (past, present) => past.settings === present.settings && past.overlays === present.overlays,
+    partialize: ({ settings, overlays, review }) => ({ settings, overlays, review }),
+    equality: (past, present) =>
+      past.settings === present.settings && past.overlays === present.overlays && past.review === present.review,
     limit: 200,
   }),
 );

@@ -19,6 +19,9 @@ interface Parts {
   recognise(): Promise<void>;
 }
 
+/** An edit may change the review in the same step. */
+type Edited = Checked & Pick<PlaygroundState, 'review'>;
+
 export type Settled = PlaygroundState & { draft: Draft; overview: Overview };
 
 /** Why nothing may leave the page, if that is so. */
@@ -95,17 +98,17 @@ export function createSync({ store, engine, restartEngine, recognise }: Parts) {
    * Changes the settings once the worker has validated the change, and resolves to its objection, if any.
    * Each edit starts from the result of the last, so `check` may run twice. It must not wait for `synced`.
    */
-  async function editSettings(check: (settings: Settings) => Promise<Checked>): Promise<string | undefined> {
+  async function editSettings(check: (settings: Settings) => Promise<Edited>): Promise<string | undefined> {
     const { draft, project } = getState();
     const isWanted = () => getState().draft?.id === draft?.id && getState().project === project;
     const problem = await new Promise<string | undefined>((resolve, reject) => {
       async function attempt(): Promise<void> {
-        const { settings } = getState();
+        const { settings, review } = getState();
         const result = isWanted() && (await check(settings));
         if (!result || !isWanted()) return resolve(undefined);
         if ('problem' in result) return resolve(result.problem);
-        if (getState().settings !== settings) return void edits.unshift(edit);
-        setState({ settings: unlessSame(settings, withoutBlanks(result.settings)) });
+        if (getState().settings !== settings || getState().review !== review) return void edits.unshift(edit);
+        setState({ settings: unlessSame(settings, withoutBlanks(result.settings)), review: result.review ?? review });
         resolve(undefined);
       }
       const edit = () => attempt().catch(reject);

@@ -28,6 +28,10 @@ const methods = {
   indentJson,
   ...lazily(() => import('./opening.ts'), ['readFiles', 'readUrl']),
   ...lazily(() => import('../apis/worker-methods.ts'), ['loadedSignature', 'storedSignature', 'describeVersion']),
+  ...lazily(
+    () => import('../changes/worker-methods.ts'),
+    ['loadEarlier', 'hasEarlier', 'withholdNew', 'moveStale', 'compareVersions'],
+  ),
   ...lazily(() => import('../overlays/worker-methods.ts'), ['overlayOfEdits']),
   ...lazily(() => import('./tool-detail.ts'), ['toolDetail', 'modeTools', 'origins']),
   ...lazily(() => import('./fixing.ts'), ['argumentSchema', 'tryFixedValue', 'fixedValueProblems']),

@@ -57,5 +57,10 @@ test('ticks are written as a person would write them', () => {
     include: ['GET *'],
     exclude: ['GET /orders'],
   });
+  expect(tick({ include: ['gone', 'listPets'] }, 'on', ['POST /pets']).include).toEqual([
+    'gone',
+    'listPets',
+    'POST /pets',
+  ]);
   expect(tick({ exclude: ['* /admin*'] }, 'off', ['POST /pets']).exclude).toEqual(['* /admin*', 'POST /pets']);
 });

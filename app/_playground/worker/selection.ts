@@ -35,6 +35,8 @@ export function applyTick(operations: readonly Operation[], before: Selection, {
   const patternsOf = (entries: string[]) => [...new Set(entries)].filter((entry) => !known.has(entry));
   const touchesWanted = (pattern: string) => [...wanted].some(excluding([pattern]));
   const staysWithin = (pattern: string) => operations.filter(including([pattern])).every((match) => wanted.has(match));
+  // A new version may have renamed what it named, and the review can still move it.
+  const isStale = (pattern: string) => !operations.some(including([pattern]));
   const tagPattern = operations.some(({ tags }) => tags[0] === tag && tag) ? [`tag:${tag}`] : [];
 
   // Someone who started from none has an allow-list, which operations added to the API later must not join.
@@ -42,7 +44,7 @@ export function applyTick(operations: readonly Operation[], before: Selection, {
   const includePatterns = patternsOf([
     ...(action === 'only' ? [] : include),
     ...(action === 'off' ? [] : tagPattern.filter(staysWithin)),
-  ]).filter(touchesWanted);
+  ]).filter((pattern) => touchesWanted(pattern) || isStale(pattern));
   const nextInclude = isAllowList ? completed(includePatterns, [...wanted], including) : [];
 
   const isLetIn = isAllowList ? including(nextInclude) : () => true;

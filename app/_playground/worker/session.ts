@@ -41,7 +41,12 @@ export function session(): Session {
   return present;
 }
 
-async function read({ text, revision, url, overlays }: Omit<Source, keyof LoadedDocument>): Promise<Source> {
+export async function readSource({
+  text,
+  revision,
+  url,
+  overlays,
+}: Omit<Source, keyof LoadedDocument>): Promise<Source> {
   const location = url ? new URL(url) : undefined;
   const result = await loadDocument(text, { location, overlays, reportsOverlayErrors: true });
   return { ...result, text, revision, url, overlays };
@@ -54,7 +59,7 @@ export async function load(draft: {
 }): Promise<{ title: string } | { problem: DocumentProblem }> {
   const { text, revision, url } = draft;
   try {
-    loaded = await read({ text, revision, url, overlays: [] });
+    loaded = await readSource({ text, revision, url, overlays: [] });
     return { title: originalTitleOf(loaded.document) };
   } catch (error) {
     if (error instanceof DocumentError) return { problem: { message: error.message, position: error.position } };
@@ -68,10 +73,10 @@ export async function sourceFor(revision: string | undefined, overlays: OverlayT
   const same = known.find((source) => JSON.stringify(source?.overlays) === JSON.stringify(overlays));
   if (same) return same;
   const base = known[0] ?? session().source;
-  return read({ ...base, overlays }).catch(async (error): Promise<Source> => {
+  return readSource({ ...base, overlays }).catch(async (error): Promise<Source> => {
     if (!(error instanceof DocumentError)) throw error;
     // The text loads alone, so it is the overlays that make it no document.
-    const plain = await read({ ...base, overlays: [] });
+    const plain = await readSource({ ...base, overlays: [] });
     const at = { file: overlays.at(-1)?.name ?? '', line: 1, column: 1 };
     const message = `The overlays were not applied. ${error.message}`;
     plain.diagnostics.push({ severity: 'error', code: 'invalid-overlay', message, pointer: '', at });

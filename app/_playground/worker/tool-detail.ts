@@ -5,7 +5,7 @@ import { isWrite } from '../../../lib/call/write-status.ts';
 import { chooseDisclosure } from '../../../lib/discovery/disclosure.ts';
 import { type CredentialSlot, credentialSlots } from '../../../lib/export/credential-slots.ts';
 import type { Catalog, Schema, SecurityScheme, Tool, ToolDefinition } from '../../../lib/mapping/catalog.ts';
-import { operationSettings, strongestEntry } from '../../../lib/mapping/context.ts';
+import { strongestEntry } from '../../../lib/mapping/context.ts';
 import { advertise } from '../../../lib/mapping/projection/advertise.ts';
 import { selectArgument, withSelect } from '../../../lib/mapping/select-argument.ts';
 import { sampleArguments } from '../../../lib/samples/arguments.ts';
@@ -27,6 +27,8 @@ export interface FixedView {
   name: string;
   value: Json;
   scope: 'tool' | 'all';
+  /** It is sent, but takes the place of no argument: the body has no such field, or no longer has it. */
+  isUndeclared: boolean;
 }
 
 /** Something that Try can call: an operation's tool, or one of search or code mode. */
@@ -94,21 +96,14 @@ function typeOf({ type, anyOf, oneOf }: Schema): string {
 
 /** The fixed values that reach this tool's requests. */
 function fixedOf(tool: Tool): FixedView[] {
-  const { settings } = tool.catalog;
-  const ofTool = operationSettings(settings, tool.operation).fixed ?? {};
-  const { parameters, body } = tool.plan();
-  const sent = [
-    ...parameters.flatMap(({ value }) => (value.from === 'fixed' ? [value.value] : [])),
-    ...(body?.fixedFields ?? []).map(({ value }) => value),
-    body?.fixedValue,
-  ].map((value) => JSON.stringify(value));
-  const shared = Object.entries(settings.fixed).filter(
-    ([name, value]) => !Object.hasOwn(ofTool, name) && sent.includes(JSON.stringify(value)),
-  );
-  return [
-    ...Object.entries(ofTool).map(([name, value]) => ({ name, value, scope: 'tool' as const })),
-    ...shared.map(([name, value]) => ({ name, value, scope: 'all' as const })),
-  ];
+  const { applied } = tool.pins();
+  const undeclared = new Set(tool.plan().body?.undeclared?.map(({ entry }) => entry.key));
+  return applied.flatMap((entry) => {
+    const { key, pin, specific } = entry;
+    const isStrongest = applied.find((other) => other.key === key) === entry;
+    if (pin.kind !== 'fixed' || !isStrongest) return [];
+    return { name: key, value: pin.value, scope: specific ? 'tool' : 'all', isUndeclared: undeclared.has(key) };
+  });
 }
 
 function callableOf(tool: Tool): Callable {

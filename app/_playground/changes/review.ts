@@ -1,0 +1,29 @@
+/** Where the review of a new version stands. It is stored with that version, and Undo covers it. */
+import type { Waiting } from '../../../lib/mapping/catalog.ts';
+
+export type Reason = Waiting['reasons'][number];
+
+export interface VersionReview {
+  /** The id of the last version whose review was finished, which this one is compared with. */
+  since: string;
+  /** The operations that were unticked until they are accepted, by key, and why. */
+  waiting: Record<string, Reason[]>;
+  /** The keys of the new operations that have not been ticked, whether they wait or the settings leave them out. */
+  added: string[];
+  isFinished?: boolean;
+}
+
+export function markOf(review: VersionReview | undefined, key: string): 'new' | 'changed' | undefined {
+  if (review?.added.includes(key)) return 'new';
+  return review?.waiting[key] && 'changed';
+}
+
+/** The review once these operations have been accepted or left out. */
+export function decided(review: VersionReview, keys: Iterable<string>): VersionReview {
+  const gone = new Set(keys);
+  return {
+    ...review,
+    waiting: Object.fromEntries(Object.entries(review.waiting).filter(([key]) => !gone.has(key))),
+    added: review.added.filter((key) => !gone.has(key)),
+  };
+}

@@ -1,0 +1,21 @@
+import { isCurated, type Version } from '../apis/list.ts';
+import { engine } from '../engine/engine.ts';
+import { useEndpoints } from '../state/endpoints.ts';
+
+/** `next` with what must wait unticked, and the review that says so. The worker must have loaded its text. */
+export async function withReview(previous: Version, next: Version, hasOwnSettings: boolean): Promise<Version> {
+  const { id } = previous.draft;
+  const { draft, overlays, settings } = next;
+  const open = previous.review?.isFinished ? undefined : previous.review;
+  const since = open?.since ?? id;
+  const isServed = useEndpoints.getState().endpoints.some(({ project }) => project === previous.project);
+  // Someone who has chosen nothing, and serves nothing, is only looking at the document.
+  if (!isCurated(previous) && !isServed) return { ...next, review: { since, waiting: {}, added: [] } };
+
+  await engine().loadEarlier(id, previous);
+  const { settings: withheld, ...pending } = await engine().withholdNew(
+    { id, review: open },
+    { revision: draft.revision, overlays, settings, hasOwnSettings },
+  );
+  return { ...next, settings: withheld, review: { since, ...pending } };
+}

@@ -1,0 +1,8 @@
+import { defineConfig } from '@playwright/test';
+import base from '../../playwright.config.ts';
+
+export default defineConfig(base, {
+  testDir: '.',
+  testMatch: 'versions.check.ts',
+  outputDir: '../../test-results/versions',
+});
