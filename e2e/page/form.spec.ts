@@ -185,6 +185,8 @@ test('typed arguments outlast an edit to the schema, and call_write_tool follows
   await field(page, 'ring').fill('42');
   await paste(page, ringingDocument(api.origin, { ...integer, description: 'Digits only.' }));
   await expect(page.getByRole('tabpanel').getByText('Digits only.')).toBeVisible();
+  await expect(field(page, 'ring')).toHaveValue('42');
+  await page.getByRole('radio', { name: 'Live' }).check();
   expect(String((await received(page, api)).body)).toBe('{"ring":42}');
 
   await button(page, 'search mode').click();

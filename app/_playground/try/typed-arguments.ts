@@ -7,15 +7,13 @@ import { readArguments, type Typed } from './form/arguments.ts';
 import { entryOf, plainValue } from './form/entry.ts';
 import { shapeOf } from './form/shape.ts';
 
-/** By each Callable's key, once the person has changed the sample. Kept in memory only. */
+/** By project and Callable, so that they are still there for a new version of the document. Kept in memory only. */
 const useEdited = create<{ edited: ReadonlyMap<string, Typed> }>(() => ({ edited: new Map() }));
 
-usePlayground.subscribe((state, before) => {
-  if (state.project !== before.project) useEdited.setState(useEdited.getInitialState(), true);
-});
-
 /** A tool's arguments as the form shows them, and as they are sent. Nothing may be sent while there is a `problem`. */
-export function useArguments({ key, least, form, calling }: Callable) {
+export function useArguments(callable: Callable) {
+  const { least, form, calling } = callable;
+  const key = usePlayground(({ project }) => `${project} ${callable.key}`);
   const edited = useEdited((state) => state.edited.get(key));
   const typed = useMemo((): Typed => edited ?? { entry: entryOf(least) }, [edited, least]);
   const schema = calling && objectOf(plainValue(typed.entry)).name === calling.name ? calling.form : form;

@@ -61,8 +61,9 @@ test.each([
   expect(curl).not.toMatch(/(?!\n)\p{Cc}/u);
   writeFileSync(join(folder.path, 'copied.sh'), curl);
   for (const shell of ['sh', 'bash']) {
+    const count = api.seen.length;
     await promisify(execFile)(shell, ['copied.sh'], { cwd: folder.path, env: { PATH: process.env.PATH } });
-    expect(api.last()).not.toBe(sent);
+    expect(api.seen.length).toBe(count + 1);
     expect(comparable(api.last())).toEqual(comparable(sent));
   }
   expect(readdirSync(folder.path)).not.toContain('ran');
