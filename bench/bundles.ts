@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { readRuntime } from '../lib/cli/export-command.ts';
+import { readRuntime } from '../lib/cli/bundle-folder.ts';
 import { writeFiles } from '../lib/cli/write-files.ts';
 import { createSurface } from '../lib/discovery/surface.ts';
 import type { Document } from '../lib/document/document.ts';

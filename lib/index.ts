@@ -9,18 +9,21 @@ import type { CredentialLookup } from './call/outcome.ts';
 import { createSurface } from './discovery/surface.ts';
 import type { Diagnostic, LoadedDocument } from './document/document.ts';
 import { loadValue } from './document/load.ts';
-import type { Catalog, ToolDefinition } from './mapping/catalog.ts';
+import type { Catalog, Lock, ToolDefinition } from './mapping/catalog.ts';
 import { createCatalog } from './mapping/create-catalog.ts';
+import { NOTHING_REVIEWED, recordsFor } from './mapping/lock/lock-file.ts';
+import { createLock } from './mapping/lock/waiting.ts';
 import type { Gateway } from './mcp/gateway.ts';
 import { createServer as createGatewayServer } from './mcp/server.ts';
 import { createNodeGateway } from './node/gateway.ts';
+import { readLock } from './node/lock.ts';
 import { readDocument, readOverlays } from './node/read-document.ts';
 import { parseSettings, type Settings } from './settings/schema.ts';
 
 export { DocumentError } from './document/document.ts';
 export { loadDocument as parse } from './document/load.ts';
 export { SettingsError } from './settings/schema.ts';
-export type { Catalog, CredentialLookup, Diagnostic, LoadedDocument, Settings, ToolDefinition };
+export type { Catalog, CredentialLookup, Diagnostic, LoadedDocument, Lock, Settings, ToolDefinition };
 
 export interface LoadOptions {
   /** OpenAPI Overlays, applied in turn: files, or parsed overlays. */
@@ -54,9 +57,15 @@ export interface Conversion {
   readonly catalog: Catalog;
 }
 
-/** Throws SettingsError. */
-export function convert(loaded: LoadedDocument, settings: Settings = {}): Conversion {
-  const catalog = createCatalog(loaded.document, parseSettings(settings));
+/** Reads a `toolwright.lock`. Of one with several sources, it gives the part for `namespace`. */
+export async function loadLock(path: string | URL, namespace?: string): Promise<Lock> {
+  const [record = NOTHING_REVIEWED] = recordsFor(await readLock(locationOf(path)), [{ document: '', namespace }]);
+  return createLock(record);
+}
+
+/** With a lock, only what that allows is a tool. Throws SettingsError. */
+export function convert(loaded: LoadedDocument, settings: Settings = {}, { lock }: { lock?: Lock } = {}): Conversion {
+  const catalog = createCatalog(loaded.document, parseSettings(settings), undefined, lock);
   return {
     catalog,
     get tools() {

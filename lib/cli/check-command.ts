@@ -10,19 +10,23 @@ import { print, printable } from './run-command.ts';
 import { readSetup, SOURCE_FLAGS } from './setup.ts';
 
 export const command: Command = {
-  usage: 'DOCUMENT [--json] [options]',
+  usage: 'DOCUMENT [--json] [--strict] [options]',
   summary: 'Lists skipped operations, diagnostics, and what each client would refuse or cut. Exits 1 on an error.',
   flags: {
-    Options: { json: { description: 'Print { sources, skipped, diagnostics, clients } as JSON.' } },
+    Options: {
+      json: { description: 'Print { sources, skipped, diagnostics, clients } as JSON.' },
+      strict: { description: 'Exit 1 on a warning too, or on a difference from the lock.' },
+    },
     ...SOURCE_FLAGS,
   },
-  examples: ['openapi.yaml', 'openapi.yaml --client cursor --disclosure all', '--config toolwright.yaml --json'],
+  examples: ['openapi.yaml', 'openapi.yaml --client cursor --disclosure all', '--config toolwright.yaml --strict'],
   async run(invocation) {
     const setup = await readSetup(invocation);
     refuseExtra(setup.rest);
     const report = await checkSources(setup.sources);
     print(invocation.flags.json ? conceal(JSON.stringify(report, null, 2)) : printable(formatReport(report)));
-    return report.diagnostics.some(({ severity }) => severity === 'error') ? 1 : 0;
+    const failing = invocation.flags.strict ? ['error', 'warning'] : ['error'];
+    return report.diagnostics.some(({ severity }) => failing.includes(severity)) ? 1 : 0;
   },
 };
 

@@ -6,6 +6,8 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   tools: () => import('./tools-command.ts'),
   check: () => import('./check-command.ts'),
   diff: () => import('./diff-command.ts'),
+  lock: () => import('./lock-command.ts'),
+  update: () => import('./update-command.ts'),
   call: () => import('./call-command.ts'),
   serve: () => import('./serve-command.ts'),
   export: () => import('./export-command.ts'),

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import { UsageError } from '../base/errors.ts';
 import { textOf } from '../base/json.ts';
@@ -14,16 +14,19 @@ import {
   type ExportOptions,
   isClientTarget,
   needsRuntime,
-  type Runtime,
   TARGETS,
   type Target,
 } from '../export/targets.ts';
+import { recordSource } from '../mapping/lock/record.ts';
+import { lockAsServed } from '../mapping/lock/waiting.ts';
 import { earlyFindings, loadSource } from '../node/load-source.ts';
+import { lockOptionsOf } from '../node/lock.ts';
+import { replaceFiles } from '../node/replace-files.ts';
 import { type SourceConfig, settingsOf } from '../settings/config.ts';
+import { filesFor, readBundle, readRuntime } from './bundle-folder.ts';
 import { bundleVariables, settingsBehind } from './client-settings.ts';
-import { type Command, type Invocation, refuseExtra } from './command.ts';
+import { type Command, flagName, type Invocation, refuseExtra } from './command.ts';
 import { refuseLostVariables, withoutValues } from './export-variables.ts';
-import { packageRoot } from './package-root.ts';
 import { print, printable, reportFindings } from './run-command.ts';
 import { readSetup, SOURCE_FLAGS } from './setup.ts';
 import { refuseLossyReplacement, writeFiles } from './write-files.ts';
@@ -70,6 +73,7 @@ async function run(invocation: Invocation): Promise<number> {
   const target = TARGETS.find((name) => name === flags.target);
   if (!target) throw new UsageError(`Give --target, one of ${TARGETS.join(', ')}.`);
   if (typeof flags.out !== 'string' || flags.out === '') throw new UsageError('Give --out DIR.');
+  if (target === 'bundle' && isOwnConfig(invocation, flags.out)) return renew(flags.out, invocation);
   const setup = await readSetup(invocation, []);
   refuseExtra(setup.rest);
   const [only, ...others] = setup.sources;
@@ -86,7 +90,13 @@ async function run(invocation: Invocation): Promise<number> {
   const source = await loadSource(only);
   const otherSources = (await Promise.all(others.map((other) => loadSource(other)))).map(({ catalog }) => catalog);
   const { document, overlaid } = source.loaded;
-  const exported = exportTarget(target, document, settings, { ...options, otherSources, overlaid });
+  const exported = exportTarget(target, document, settings, {
+    ...options,
+    otherSources,
+    overlaid,
+    lock: lockAsServed(source.catalog),
+    locked: source.locked,
+  });
   refuseLostVariables(target, exported, templates.has(plain.document) ? document : undefined);
   const files = exported.packedAs ? [{ path: exported.packedAs, content: zipFiles(exported.files) }] : exported.files;
   const config = files.find(({ path }) => path === 'toolwright.yaml');
@@ -104,6 +114,28 @@ async function run(invocation: Invocation): Promise<number> {
   const remedy = options.connection && WHERE_TO_SET[options.connection.kind];
   const lost = onlyPoints && setup.configPath ? [] : operatorWarnings(source.config, setup.server, remedy);
   advise(exported, others.length > 0 ? [] : [...warnings, ...lost]);
+  return 0;
+}
+
+function isOwnConfig({ flags: { config } }: Invocation, out: string): boolean {
+  const isBundle = existsSync(join(out, 'server.mjs'));
+  return isBundle && typeof config === 'string' && resolve(config) === resolve(out, 'toolwright.yaml');
+}
+
+/** Exports a bundle over itself: it gets today's server and follows its config, which stays as it is. */
+async function renew(folder: string, { positionals, flags }: Invocation): Promise<number> {
+  refuseExtra(positionals);
+  const setting = Object.keys(flags).find((key) => !['config', 'target', 'out', 'force'].includes(key));
+  if (setting) throw new UsageError(`The bundle keeps its own config. Write ${flagName(setting)} there as a setting.`);
+  if (!flags.force)
+    throw new Error("Nothing was written, because the bundle's files exist. Pass --force to replace them.");
+  const bundle = await readBundle(folder);
+  const { catalog, loaded, ...source } = await loadSource(bundle.setup);
+  const record = recordSource(catalog, lockOptionsOf(source), source.locked);
+  const files = await filesFor(bundle, { catalog, record, overlaid: loaded.overlaid, accepts: false });
+  replaceFiles(files);
+  print(files.flatMap(({ path, content }) => (content === undefined ? [] : path)).join('\n'));
+  reportFindings(earlyFindings({ ...source, catalog, loaded }));
   return 0;
 }
 
@@ -146,14 +178,6 @@ async function connectionOf(
 function locationFrom(out: string, document: string): string | undefined {
   if (document === '-') return undefined;
   return isUrl(document) ? document : relative(out, document).replaceAll(sep, '/');
-}
-
-export function readRuntime(): Runtime {
-  const folder = join(packageRoot(), 'public', 'runtime');
-  return {
-    server: readFileSync(join(folder, 'server.mjs')),
-    licenses: readFileSync(join(folder, 'THIRD-PARTY-LICENSES.txt'), 'utf8'),
-  };
 }
 
 function advise({ warnings, steps, command, installLink }: Exported, moreWarnings: string[]): void {

@@ -16,6 +16,12 @@ async function main(args: string[]): Promise<void> {
   if (prepared)
     return servePrepared(prepared, async (log) => (await import('./serve-command.ts')).openConfig(config, log));
 
+  if (args[0] === 'lock') {
+    const { command: lock } = await import('./lock-command.ts');
+    const run: typeof lock.run = ({ positionals, flags }) => lock.run({ positionals, flags: { config, ...flags } });
+    return runCommand(`${PROGRAM} lock`, { ...lock, usage: '[--force]', examples: [''], run }, args.slice(1));
+  }
+
   const { command: serve } = await import('./serve-command.ts');
   await runCommand(
     PROGRAM,

@@ -31,14 +31,15 @@ export const command: Command = {
     const options = { ...setup.server, ...readFlags(serverOptionsSchema, invocation.flags) };
     checkTransport(setup, options, invocation.flags);
     const [sample, readAgain] = [invocation.flags.sample === true, () => setupOf(invocation)];
-    return serve(setup.sources, { ...options, sample, configPath: setup.configPath, readAgain });
+    return serve(setup.sources, { ...options, sample, configPath: setup.configPath, lock: setup.lock, readAgain });
   },
 };
 
 /** The sources of a config that has no server options, as an export writes it. */
 export async function openConfig(config: string, log: Log): Promise<LiveSources> {
   const readAgain = () => readSetup({ positionals: [], flags: { config } });
-  return openSources((await readAgain()).sources, { configPath: config, readAgain }, log);
+  const { sources, lock } = await readAgain();
+  return openSources(sources, { configPath: config, lock, readAgain }, log);
 }
 
 /** A server that a control plane fills may start with no source. */

@@ -1,6 +1,8 @@
 import { messageOf, UsageError } from '../base/errors.ts';
-import { isObject } from '../base/json.ts';
-import { readConfigFile } from '../node/config-file.ts';
+import { isObject, listOf, objectOf, textOf } from '../base/json.ts';
+import { parseWebUrl } from '../base/url.ts';
+import type { LockFile } from '../mapping/lock/lock-file.ts';
+import { hasLock, lockPathOf, readConfigFile } from '../node/config-file.ts';
 import { refuseSharedDocumentHeader } from '../node/document-header.ts';
 import type { SourceSetup } from '../node/load-source.ts';
 import { type ServerOptions, type SourceConfig, sourceOptionsSchema } from '../settings/config.ts';
@@ -37,6 +39,7 @@ export const SOURCE_FLAGS: Record<string, Flags> = {
 export interface Setup {
   configPath?: string;
   sources: SourceSetup[];
+  lock?: LockFile;
   /** The sources with stand-ins for the config's variables, and the template behind each stand-in. */
   written?: () => { sources: SourceConfig[]; templates: Map<string, string> };
   server: ServerOptions;
@@ -68,12 +71,10 @@ export async function readSetup({ positionals, flags }: Invocation, serverKeys?:
     return flags[key] === undefined && (serverKeys?.includes(key) ?? true);
   };
   const file = await readConfigFile(flags.config, { env: process.env, isUsed });
-  const sources = file.config.sources.map((source, index) => ({
-    config: withOverlays(merged(source, chosen)),
-    explain: async (error: SettingsError) =>
-      fromFlags(error)
-        ? asUsageError(error)
-        : file.explain(error.problems.map(({ path, message }) => ({ path: ['sources', index, ...path], message }))),
+  const sources = sourcesOf(file, flags.config).map((source) => ({
+    ...source,
+    config: withOverlays(merged(source.config, chosen)),
+    explain: async (error: SettingsError) => (fromFlags(error) ? asUsageError(error) : source.explain(error)),
   }));
   const tlsFlag = Object.keys(SOURCE_FLAGS.TLS ?? {}).find((key) => key in chosen);
   if (tlsFlag && sources.length > 1) {
@@ -86,7 +87,26 @@ export async function readSetup({ positionals, flags }: Invocation, serverKeys?:
     const { config, templates } = file.written();
     return { sources: config.sources.map((source) => merged(source, chosen)), templates };
   };
-  return { configPath: flags.config, sources, written, server: file.config.server ?? {}, rest: positionals };
+  const locked = await underLock(sources, flags.config);
+  return { ...locked, configPath: flags.config, written, server: file.config.server ?? {}, rest: positionals };
+}
+
+export function sourcesOf(file: Awaited<ReturnType<typeof readConfigFile>>, configPath: string): SourceSetup[] {
+  return file.config.sources.map((config, index) => ({
+    config,
+    configPath,
+    writtenDocument: textOf(objectOf(listOf(objectOf(file.value).sources)[index]).document),
+    home: parseWebUrl(config.document)?.origin,
+    explain: ({ problems }) =>
+      file.explain(problems.map(({ path, message }) => ({ path: ['sources', index, ...path], message }))),
+  }));
+}
+
+export async function underLock(sources: SourceSetup[], configPath: string): Promise<Pick<Setup, 'sources' | 'lock'>> {
+  if (!hasLock(configPath)) return { sources };
+  const { readLock, withLock } = await import('../node/lock.ts');
+  const lock = await readLock(lockPathOf(configPath));
+  return { sources: withLock(sources, lock), lock };
 }
 
 export function refuseConfigAsDocument(document: string): void {

@@ -1,14 +1,4 @@
-import {
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, lstatSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { messageOf } from '../base/errors.ts';
 import { firstLines } from '../base/wording.ts';
@@ -19,6 +9,7 @@ import { OVERLAY_FOLDER } from '../export/overlays/overlay-files.ts';
 import type { ExportFile } from '../export/targets.ts';
 import { readConfigFile } from '../node/config-file.ts';
 import { readOverlays } from '../node/read-document.ts';
+import { replaceFiles } from '../node/replace-files.ts';
 import { settingsOf } from '../settings/config.ts';
 import type { Settings } from '../settings/schema.ts';
 
@@ -53,20 +44,8 @@ export function writeFiles(folder: string, files: ExportFile[], { force, inputs,
   }
   const directory = existing.find((path) => lstatSync(path).isDirectory());
   if (directory) throw new Error(`Nothing was written: ${directory} is a folder. Move it, or choose another --out.`);
-  for (const file of placed) replace(file);
+  replaceFiles(placed);
   return placed.map(({ path }) => path);
-}
-
-/** A rename follows no link, and a watching server never reads half a file. */
-function replace({ path, content, executable }: ExportFile): void {
-  const temporary = `${path}.${process.pid}.tmp`;
-  mkdirSync(dirname(path), { recursive: true });
-  try {
-    writeFileSync(temporary, content, { mode: executable ? 0o777 : 0o666 });
-    renameSync(temporary, path);
-  } finally {
-    rmSync(temporary, { force: true });
-  }
 }
 
 const MAX_LINES = 20;

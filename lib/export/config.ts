@@ -1,5 +1,7 @@
 import * as z from 'zod';
-import { CONFIG_VERSION, configSchema } from '../settings/config.ts';
+import { lockText } from '../mapping/lock/lock-text.ts';
+import { publicLocation } from '../mapping/lock/record.ts';
+import { CONFIG_VERSION, configSchema, LOCK_FILE } from '../settings/config.ts';
 import { escapeVariables, mapExpandable } from '../settings/variables.ts';
 import { overlayFiles } from './overlays/overlay-files.ts';
 import { jsonText, yamlText } from './quoting.ts';
@@ -21,8 +23,18 @@ export function configFiles(
   const config = yamlText(mapExpandable(value, (text) => templates?.get(text) ?? escapeVariables(text)));
   return [
     { path: 'toolwright.yaml', content: `# yaml-language-server: $schema=./${SCHEMA_PATH}\n${config}` },
-    { path: SCHEMA_PATH, content: jsonText(z.toJSONSchema(configSchema, { io: 'input', target: 'draft-7' })) },
+    schemaFile(),
   ];
+}
+
+export function schemaFile(): ExportFile {
+  return { path: SCHEMA_PATH, content: jsonText(z.toJSONSchema(configSchema, { io: 'input', target: 'draft-7' })) };
+}
+
+/** Without it, the config would serve what waits. */
+function lockFiles({ locked, settings: { namespace }, templates }: ExportSource, location: string): ExportFile[] {
+  const document = publicLocation(templates?.get(location) ?? location);
+  return locked ? [{ path: LOCK_FILE, content: lockText([{ ...locked, document, namespace }]) }] : [];
 }
 
 export function exportConfig(source: ExportSource, options: ExportOptions): Exported {
@@ -30,8 +42,9 @@ export function exportConfig(source: ExportSource, options: ExportOptions): Expo
   const beside = overlayLocations ? [] : overlayFiles(source.overlaid?.overlays ?? []);
   const overlays = overlayLocations ?? beside.map(({ path }) => path);
   const isWithheld = /^https?:/i.test(location) && !isShareableUrl(location);
+  const document = isWithheld ? DEFAULT_LOCATION : location;
   return {
-    files: [...configFiles(source, isWithheld ? DEFAULT_LOCATION : location, overlays, rootLocation), ...beside],
+    files: [...configFiles(source, document, overlays, rootLocation), ...lockFiles(source, document), ...beside],
     steps: [
       'Check that `document` names your OpenAPI file or URL, then run `toolwright serve --config toolwright.yaml`.',
       'Drop `toolwright.yaml` on the playground to get these settings back.',

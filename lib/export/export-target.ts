@@ -43,13 +43,22 @@ export function exportTarget(target: Target, document: Document, chosen: Setting
       'This command would serve the document without its overlays. Use a bundle, or name their files with `toolwright export --overlay`.',
     );
   }
+  if (options.lock && options.connection?.kind === 'serve') {
+    throw new ExportError('This command would serve the document without its lock. Use a bundle or an endpoint.');
+  }
   // An earlier export's mark names places that this one may withhold.
   const { [INCLUDED_MARK]: _, ...unmarked } = shared.document;
   // Parsing also puts the keys in the schema's order, whichever way they were entered.
   const settings = parseSettings(shared.settings);
   // An extension has no `.env` to read.
   const templates = target === 'mcpb' ? undefined : options.templates;
-  const source = { catalog: createCatalog(unmarked, settings), settings, templates, overlaid };
+  const source = {
+    catalog: createCatalog(unmarked, settings, undefined, options.lock),
+    settings,
+    templates,
+    overlaid,
+    locked: options.locked,
+  };
   const exported = build(target, source, options);
   const empty = source.catalog.tools.length > 0 ? [] : ['No operation is selected, so there are no tools.'];
   const unfilled = holdsSettings ? unfilledValues(settings) : [];

@@ -1,5 +1,6 @@
 import type { Overlaid } from '../document/overlay/overlay.ts';
-import type { Catalog } from '../mapping/catalog.ts';
+import type { Catalog, Lock } from '../mapping/catalog.ts';
+import type { LockedSource } from '../mapping/lock/record.ts';
 import type { Settings } from '../settings/schema.ts';
 
 export const CLIENT_TARGETS = [
@@ -62,6 +63,9 @@ export type Connection =
 export interface ExportOptions {
   /** The overlays that the document was corrected with. */
   overlaid?: Overlaid;
+  /** For a source under a lock: what that decided, and its record. */
+  lock?: Lock;
+  locked?: LockedSource;
   /** For `config`: their paths as seen from the config. Without these they are written beside it. */
   overlayLocations?: string[];
   /** For `bundle` and `mcpb`. */
@@ -81,7 +85,7 @@ export interface ExportOptions {
 }
 
 /** What every target is built from. `settings` are as chosen, without defaults. */
-export interface ExportSource extends Pick<ExportOptions, 'templates'> {
+export interface ExportSource extends Pick<ExportOptions, 'templates' | 'locked'> {
   catalog: Catalog;
   settings: Settings;
   overlaid?: Overlaid;

@@ -207,7 +207,7 @@ export type Candidate = Pick<Tool, 'operation' | 'plan' | 'pins'>;
 export interface Waiting {
   operation: Operation;
   /** Each `text` is a clause. With `losesRestriction`, the settings still ask for something that no longer holds. */
-  reasons: { text: string; losesRestriction?: boolean }[];
+  reasons: { text: string; losesRestriction?: boolean; wasExcluded?: boolean }[];
 }
 
 export interface Review {

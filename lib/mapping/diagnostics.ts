@@ -19,6 +19,9 @@ const WARNINGS = {
   'broken-reference': 'Correct the `$ref`, or add what it points to. Until then, that part is read as empty.',
   'unsupported-operation': 'Change what the message names, exclude the operation, or use the `default` preset.',
   'unmatched-setting': 'Check the spelling. Filters and `operations` use the raw name or `METHOD /path`.',
+  waiting: 'Review the operations under Skipped. Exclude any that should stay out, and accept the rest.',
+  'stale-restriction': 'Correct or remove the entry. Until then, the lock withholds what it restricted.',
+  'lock-outdated': 'Review the change, and run `toolwright lock`.',
   'duplicate-name':
     'Give each operation its own operationId, or set `operations.<id>.name`. If the routes do the same, `exclude` all but one.',
   'name-taken': 'Choose another name, or rename the other operation too.',

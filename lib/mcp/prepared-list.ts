@@ -1,12 +1,13 @@
 import type { ToolDefinition } from '../mapping/catalog.ts';
+import { LOCK_FILE } from '../settings/config.ts';
 import { VERSION } from '../settings/version.ts';
 
 export const PREPARED_FILE = 'openapi.tools.json';
 /** Raise it when the same files give another list, so that a newer `server.mjs` ignores an older bundle's. */
-export const PREPARED_VERSION = 2;
+export const PREPARED_VERSION = 3;
 
 /** The bundle's files that the list depends on. */
-const PREPARED_FROM = ['toolwright.yaml', 'openapi.json'];
+const PREPARED_FROM = ['toolwright.yaml', 'openapi.json', LOCK_FILE];
 
 /** What a large bundle tells a client at start, worked out at export so that it need not load its document first. */
 export interface PreparedList {

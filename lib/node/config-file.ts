@@ -1,12 +1,12 @@
-import { readFileSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { lstatSync, readFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { messageOf, UsageError } from '../base/errors.ts';
 import { isObject } from '../base/json.ts';
 import { pointerTo } from '../base/pointer.ts';
 import { isUrl } from '../base/url.ts';
 import { decodeText } from '../document/decode.ts';
 import { parseText } from '../document/parse.ts';
-import { type Config, configKeysAt, isConfigText, parseConfig } from '../settings/config.ts';
+import { type Config, configKeysAt, isConfigText, LOCK_FILE, parseConfig } from '../settings/config.ts';
 import { SettingsError, type SettingsProblem } from '../settings/schema.ts';
 import { parseUnexpanded } from '../settings/variables.ts';
 import { type Expansion, expandConfig } from './config-variables.ts';
@@ -73,4 +73,13 @@ function withAbsolutePaths(config: Config, directory: string): Config {
   }
   if (config.server?.files) config.server.files = resolve(directory, config.server.files);
   return config;
+}
+
+export function lockPathOf(configPath: string): string {
+  return join(dirname(configPath), LOCK_FILE);
+}
+
+/** A link that leads nowhere counts, so that it stops the load and does not open everything. */
+export function hasLock(configPath: string): boolean {
+  return lstatSync(lockPathOf(configPath), { throwIfNoEntry: false }) !== undefined;
 }

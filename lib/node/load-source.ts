@@ -5,7 +5,7 @@ import type { TlsOptions } from '../call/transport.ts';
 import { type Diagnostic, DocumentError, type LoadedDocument } from '../document/document.ts';
 import { loadDocument } from '../document/load.ts';
 import type { OverlayText } from '../document/overlay/overlay.ts';
-import type { Catalog } from '../mapping/catalog.ts';
+import type { Catalog, Lock } from '../mapping/catalog.ts';
 import { createCatalog, previewCatalog } from '../mapping/create-catalog.ts';
 import { UnmatchedError } from '../mapping/restrictions/unmatched.ts';
 import { type SourceConfig, settingsOf } from '../settings/config.ts';
@@ -14,19 +14,17 @@ import { documentHeaderAdvice, documentHeaders } from './document-header.ts';
 import { documentNetwork } from './network.ts';
 import { type ReadDocument, readDocument, readOverlays } from './read-document.ts';
 import { checkRolePatterns } from './role-patterns.ts';
+import type { SourceSetup } from './source-setup.ts';
 import { readTls, tlsFindings, withTls } from './source-tls.ts';
 
-export interface SourceSetup {
-  config: SourceConfig;
-  /** Turns a problem with this source's settings into an error that names the flag, or the file and line. */
-  explain(error: SettingsError): Promise<Error>;
-}
+export type { SourceSetup };
 
 export interface LoadedSource extends SourceSetup {
   /** A pushed document was read from nowhere, so it has no more than a LoadedDocument. */
   loaded: LoadedDocument & Partial<ReadDocument>;
   catalog: Catalog;
-  roleFindings: Diagnostic[];
+  /** About the roles and the lock. */
+  operatorFindings: Diagnostic[];
   tls?: TlsOptions;
 }
 
@@ -57,7 +55,10 @@ export async function loadSource(
   if (
     earlier &&
     hasSameOverlays &&
-    isDeepStrictEqual([config, loaded.document, tls], [earlier.config, known?.document, earlier.tls])
+    isDeepStrictEqual(
+      [config, loaded.document, tls, setup.locked],
+      [earlier.config, known?.document, earlier.tls, earlier.locked],
+    )
   ) {
     earlier.loaded.etag = loaded.etag;
     return earlier;
@@ -65,26 +66,36 @@ export async function loadSource(
   return { ...(await mapSource(setup, loaded, earlier?.catalog)), tls };
 }
 
-/** A source's tools to look at and not to serve: a restriction that matches nothing is left to the caller. */
-export async function previewSource(setup: SourceSetup): Promise<Catalog> {
+/** A source's document, without its tools. */
+export async function readSource(setup: SourceSetup): Promise<ReadDocument> {
   const { config } = setup;
   const tls = await explained(setup, () => readTls(config));
-  const { document } = (await read(config, readOverlays(config.overlays), undefined, tls)) as ReadDocument;
-  return explained(setup, () => previewCatalog(document, settingsOf(config)));
+  return (await read(config, readOverlays(config.overlays), undefined, tls)) as ReadDocument;
+}
+
+/** A source's tools to look at and not to serve: a restriction that matches nothing is left to the caller. */
+export async function previewSource(setup: SourceSetup, lock?: Lock): Promise<Catalog> {
+  const { document } = await readSource(setup);
+  return explained(setup, () => previewCatalog(document, settingsOf(setup.config), lock));
 }
 
 export function overlayTextsOf(loaded: LoadedDocument | undefined): OverlayText[] {
   return loaded?.overlaid?.overlays.map(({ name, text }) => ({ name, text })) ?? [];
 }
 
-export function mapSource(
+export async function mapSource(
   setup: SourceSetup,
   loaded: LoadedSource['loaded'],
   earlier?: Catalog,
 ): Promise<LoadedSource> {
+  const locking = setup.locked && (await import('./lock.ts'));
   return explained(setup, () => {
-    const catalog = createCatalog(loaded.document, settingsOf(setup.config), earlier);
-    return { ...setup, loaded, catalog, roleFindings: checkRolePatterns(catalog, setup.config.roles, earlier) };
+    const catalog = createCatalog(loaded.document, settingsOf(setup.config), earlier, locking?.lockOf(setup));
+    const operatorFindings = [
+      ...(locking?.lockFindings(setup, catalog, earlier) ?? []),
+      ...checkRolePatterns(catalog, setup.config.roles, earlier),
+    ];
+    return { ...setup, loaded, catalog, operatorFindings };
   });
 }
 
@@ -140,9 +151,9 @@ async function read(
 }
 
 /** A catalog knows nothing of the operator's certificates, so what it asks for may be there. */
-function findingsWith(mapped: readonly Diagnostic[], { loaded, catalog, roleFindings, tls }: LoadedSource) {
+function findingsWith(mapped: readonly Diagnostic[], { loaded, catalog, operatorFindings, tls }: LoadedSource) {
   const open = tls?.client ? mapped.filter(({ code }) => code !== 'no-client-certificate') : mapped;
-  return [...roleFindings, ...tlsFindings(tls, catalog), ...loaded.diagnostics, ...open];
+  return [...operatorFindings, ...tlsFindings(tls, catalog), ...loaded.diagnostics, ...open];
 }
 
 /** The warnings and errors that are known without building any tool's schema. */

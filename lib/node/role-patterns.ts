@@ -26,7 +26,9 @@ export function checkRolePatterns(catalog: Catalog, roles: Role[] = [], earlier?
     }
   });
   const exclusions = unmatched.filter(({ key }) => key === 'exclude');
-  const mistakes = unmatchedExclusions(catalog, exclusions, earlier);
+  const mistakes = unmatchedExclusions(catalog, exclusions, earlier).filter(
+    (each) => !catalog.lock?.wasReviewed(each, catalog),
+  );
   if (mistakes.length > 0) throw new UnmatchedError(mistakes);
   return unmatched.map(({ entry, path }) => {
     const message = `\`${entry}\` in \`${path.slice(0, -1).join('.')}\` matches nothing.`;

@@ -7,10 +7,11 @@ import { parseBody } from '../mcp/json-body.ts';
 import { HttpError } from '../mcp/problem.ts';
 import { readText } from '../mcp/request-body.ts';
 import type { Log } from '../network/log.ts';
-import { mapSource, overlayTextsOf } from '../node/load-source.ts';
+import { mapSource, overlayTextsOf, type SourceSetup } from '../node/load-source.ts';
 import { type SourceConfig, settingsOf, sourceOptionsSchema } from '../settings/config.ts';
 import { parseSettings, parseWith, SettingsError, settingsSchema } from '../settings/schema.ts';
-import type { LiveSources } from './live-sources.ts';
+import { recordOfPushed } from './live-lock.ts';
+import { type LiveSources, waitingIn } from './live-sources.ts';
 
 const pushSchema = z.strictObject({
   document: z.union([z.string(), z.looseObject({})], 'Expected the document, as an object or as text.'),
@@ -71,14 +72,21 @@ async function put(request: Request, namespace: string, live: LiveSources): Prom
       document: `/admin/sources/${namespace}`,
     };
     if (!config.roles && live.hasRoles()) throw new Error('This server has `roles`, so the source needs them too.');
+    const setup: SourceSetup = {
+      config,
+      explain: async (error) => error,
+      locked: old?.locked ?? (await recordOfPushed(live, namespace)),
+      configPath: old?.configPath,
+      home: old?.home,
+    };
     // A push can neither name a certificate nor lift the operator's pin.
     const source = {
-      ...(await mapSource({ config, explain: async (error) => error }, loaded, old?.catalog)),
+      ...(await mapSource(setup, loaded, old?.catalog)),
       tls: old?.tls,
     };
     const { tools, skipped } = source.catalog;
     const summary = { namespace, tools: tools.length, skipped: skipped.length, origins: source.catalog.origins() };
-    response = Response.json(summary, { status: old ? 200 : 201 });
+    response = Response.json({ ...summary, waiting: waitingIn(source.catalog) }, { status: old ? 200 : 201 });
     return old ? sources.map((other) => (other === old ? source : other)) : [...sources, source];
   });
   return response;

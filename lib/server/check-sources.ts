@@ -84,9 +84,14 @@ function failureOf(error: unknown): Finding {
   return { severity: 'error', code, message, pointer: '', ...position, ...(file && { document: file }) };
 }
 
+async function lockDifferences(source: LoadedSource): Promise<Diagnostic[]> {
+  const lines = source.locked ? (await import('../node/accept.ts')).differencesFromLock(source) : [];
+  return lines.map((message) => ({ severity: 'warning', code: 'lock-outdated', message, pointer: '' }));
+}
+
 async function findingsOf(source: LoadedSource): Promise<Finding[]> {
   const { config, loaded } = source;
-  const diagnostics = allFindings(source);
+  const diagnostics = [...allFindings(source), ...(await lockDifferences(source))];
   // Finding lines means reading the text again, which notes alone are not worth.
   const needsLines = diagnostics.some(({ severity, pointer }) => severity !== 'info' && pointer !== '');
   const locate = needsLines && loaded.text ? await createLocator(loaded.text, loaded.overlaid) : undefined;

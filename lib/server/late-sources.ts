@@ -124,7 +124,9 @@ function createLateSources(
       const earlier = [...live.unavailable];
       live.unavailable.clear();
       for (const setup of late) {
-        const same = earlier.find((entry) => isDeepStrictEqual(entry.setup.config, setup.config));
+        const same = earlier.find((entry) =>
+          isDeepStrictEqual([entry.setup.config, entry.setup.locked], [setup.config, setup.locked]),
+        );
         if (same) live.unavailable.add(same);
         else retry(enter(setup), delay);
       }

@@ -1,4 +1,6 @@
 import { isPlaceholder } from '../call/credential-names.ts';
+import type { Catalog } from '../mapping/catalog.ts';
+import type { LockFile } from '../mapping/lock/lock-file.ts';
 import type { Gateway } from '../mcp/gateway.ts';
 import type { Log } from '../network/log.ts';
 import { type BoundSource, createCredentialBindings, credentialVariables } from '../node/credential-bindings.ts';
@@ -26,6 +28,8 @@ export interface LiveSources {
   /** Namespaces that were pushed or deleted through the admin API. The config no longer speaks for them. */
   adminOwned: Set<string | undefined>;
   unavailable: Set<Unavailable>;
+  /** The lock as last read. */
+  lock?: LockFile;
   /** Whether the sources have `roles`, or had them when the last one was deleted. */
   hasRoles(): boolean;
   /**
@@ -85,6 +89,13 @@ export function createLiveSources(
 const MAX_NAMES = 2000;
 const MAX_FINDINGS = 20;
 
+/** Why each operation waits, by its route. Undefined when none does. */
+export function waitingIn({ skipped }: Catalog): Record<string, string> | undefined {
+  const waiting = skipped.filter(({ cause }) => cause === 'waiting').slice(0, MAX_NAMES);
+  if (waiting.length === 0) return undefined;
+  return Object.fromEntries(waiting.map(({ operation, reason }) => [operation.key, reason]));
+}
+
 /** Logs what a source became: its tools, where its requests go, and which credentials are set. */
 function logSource(source: BoundSource, log: Log): void {
   const { config, catalog, origins } = source;
@@ -97,6 +108,7 @@ function logSource(source: BoundSource, log: Log): void {
       credentialVariables(catalog).map((name) => [name, isPlaceholder(process.env[name] ?? '') ? 'unset' : 'set']),
     ),
     skipped: catalog.skipped.length,
+    waiting: waitingIn(catalog),
     toolCount: catalog.tools.length,
     tools: catalog.tools.slice(0, MAX_NAMES).map((tool) => tool.name),
   });

@@ -2,11 +2,13 @@ import { statSync, unwatchFile, watchFile } from 'node:fs';
 import { messageOf } from '../base/errors.ts';
 import { isUrl } from '../base/url.ts';
 import type { Log } from '../network/log.ts';
+import { lockPathOf } from '../node/config-file.ts';
 import { byIdentity, identityOf } from '../node/credential-bindings.ts';
 import { type LoadedSource, loadSource, type SourceSetup } from '../node/load-source.ts';
 import { tlsFileKeys } from '../node/source-tls.ts';
 import { millisecondsOf } from '../settings/config.ts';
 import type { LateSources } from './late-sources.ts';
+import { followLock } from './live-lock.ts';
 import type { LiveSources, SourcesUpdate } from './live-sources.ts';
 
 export interface ReloadOptions {
@@ -16,7 +18,14 @@ export interface ReloadOptions {
 }
 
 /** Starts the watching and polling that are configured. `reload` reads the config and every document again. */
-export function createReloader(live: LiveSources, options: ReloadOptions, log: Log, late?: LateSources) {
+export function createReloader(
+  live: LiveSources,
+  setups: SourceSetup[],
+  options: ReloadOptions,
+  log: Log,
+  late?: LateSources,
+) {
+  const lock = followLock(live, options.configPath, setups, log);
   const timers = new Map<string, NodeJS.Timeout>();
   const quiet = createQuietTime(log);
   const watcher = options.watch ? createWatcher(reload) : undefined;
@@ -45,11 +54,16 @@ export function createReloader(live: LiveSources, options: ReloadOptions, log: L
     );
     const certificates = sources.flatMap(({ config }) => tlsFileKeys(config).flatMap((key) => config[key] ?? []));
     const overlays = sources.flatMap(({ config }) => config.overlays ?? []);
-    return [...(options.configPath ? [options.configPath] : []), ...documents, ...overlays, ...certificates];
+    return [
+      ...(options.configPath ? [options.configPath, lockPathOf(options.configPath)] : []),
+      ...documents,
+      ...overlays,
+      ...certificates,
+    ];
   }
 
   async function readAll(sources: LoadedSource[]): Promise<LoadedSource[]> {
-    const configured = (await options.readAgain()).sources;
+    const configured = await lock.read((await options.readAgain()).sources);
     for (const { config } of configured.filter(isPushed)) {
       log.warn('the admin API has taken over this source until the server restarts', { namespace: config.namespace });
     }
@@ -62,7 +76,7 @@ export function createReloader(live: LiveSources, options: ReloadOptions, log: L
     const missing = own.filter((setup) => late?.isLate(setup));
     const loaded = await Promise.all(own.filter((setup) => !missing.includes(setup)).map(load));
     late?.follow(own, missing, QUIET_MS);
-    return [...loaded, ...sources.filter(isPushed)];
+    return [...loaded, ...(await Promise.all(sources.filter(isPushed).map(lock.apply)))];
   }
 
   function reload(): Promise<void> {
@@ -73,7 +87,9 @@ export function createReloader(live: LiveSources, options: ReloadOptions, log: L
     const due = (source: LoadedSource) => identityOf(source) === identity && !isPushed(source);
     const readOne = async (sources: LoadedSource[]) => {
       try {
-        return await Promise.all(sources.map((source) => (due(source) ? loadSource(source, source) : source)));
+        await lock.read();
+        const held = await Promise.all(sources.map(lock.apply));
+        return await Promise.all(held.map((source) => (due(source) ? loadSource(source, source) : source)));
       } finally {
         // Only now may the next poll be set, so that a slow server never has two waiting.
         clearTimeout(timers.get(identity));
@@ -126,7 +142,7 @@ function createWatcher(onChange: () => void): { watch(paths: string[]): void } {
 const QUIET_MS = 5000;
 
 function stampOf(path: string): string {
-  const { ino, size, mtimeNs, ctimeNs } = statSync(path, { bigint: true });
+  const { ino, size, mtimeNs, ctimeNs } = statSync(path, { bigint: true, throwIfNoEntry: false }) ?? {};
   return `${ino} ${size} ${mtimeNs} ${ctimeNs}`;
 }
 

@@ -1,5 +1,6 @@
 import { once } from '../base/once.ts';
 import { isUrl } from '../base/url.ts';
+import type { LockFile } from '../mapping/lock/lock-file.ts';
 import { createLog, type Log } from '../network/log.ts';
 import type { BoundSource } from '../node/credential-bindings.ts';
 import { createNodeGateway } from '../node/gateway.ts';
@@ -14,7 +15,7 @@ import type { ReloadOptions } from './reload.ts';
 import { drainAtEnd } from './shutdown.ts';
 import { startStdio } from './stdio-server.ts';
 
-type ServeOptions = ServerOptions & ReloadOptions & { sample?: boolean };
+type ServeOptions = ServerOptions & ReloadOptions & { sample?: boolean; lock?: LockFile };
 
 /** Serves over stdio or HTTP until the process ends. */
 export async function serve(setups: SourceSetup[], options: ServeOptions): Promise<never> {
@@ -40,10 +41,11 @@ export async function openSources(setups: SourceSetup[], options: ServeOptions, 
   const mayStartPartly = setups.length > 1 && setups.some(({ config }) => isUrl(config.document));
   const partial = mayStartPartly ? await (await import('./late-sources.ts')).loadAvailable(setups, log) : undefined;
   const live = createLiveSources(partial?.sources ?? (await loadSources(setups)), build, log);
+  live.lock = options.lock;
   const late = partial?.keepTrying(live);
   warnOfUnsentCredentials(live, log);
 
-  const reloader = once(async () => (await import('./reload.ts')).createReloader(live, options, log, late));
+  const reloader = once(async () => (await import('./reload.ts')).createReloader(live, setups, options, log, late));
   if (options.watch || setups.some(({ config }) => config.reloadEvery)) await reloader();
   process.on('SIGHUP', async () => (await reloader()).reload());
   return live;

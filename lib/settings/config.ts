@@ -3,6 +3,8 @@ import { isHeaderName, isReservedHeader } from './reserved-headers.ts';
 import { parseWith, refuseLongDecimal, type Settings, settingsSchema } from './schema.ts';
 
 export const CONFIG_VERSION = 1;
+/** The operations as last reviewed, beside the config. */
+export const LOCK_FILE = 'toolwright.lock';
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const DURATION = /^(\d+(?:\.\d+)?)(ms|s|m|h|d)$/;

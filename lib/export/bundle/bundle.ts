@@ -4,9 +4,12 @@ import { oncePer } from '../../base/once.ts';
 import { asciiJson } from '../../base/text.ts';
 import { counted, oneLine, someOf } from '../../base/wording.ts';
 import type { Catalog } from '../../mapping/catalog.ts';
+import { lockText } from '../../mapping/lock/lock-text.ts';
+import { recordSource } from '../../mapping/lock/record.ts';
 import { createGateway } from '../../mcp/gateway.ts';
 import { digestParts, PREPARED_FILE, PREPARED_VERSION, type PreparedList } from '../../mcp/prepared-list.ts';
 import { createSampleTransport } from '../../samples/transport.ts';
+import { LOCK_FILE } from '../../settings/config.ts';
 import { STAND_IN_SUFFIX, variablesIn } from '../../settings/variables.ts';
 import { configFiles } from '../config.ts';
 import { type CredentialSlot, credentialSlots, NO_CREDENTIALS } from '../credential-slots.ts';
@@ -43,7 +46,11 @@ const contentOf = oncePer((source: ExportSource) => {
   return { document, overlays: overlayFiles(overlays), warnings: shortened > 0 ? [warning] : [] };
 });
 
-function preparedFiles(source: ExportSource, files: ExportFile[], overlays: string[]): ExportFile[] {
+export function preparedFiles(
+  source: ExportSource,
+  read: (name: string) => ExportFile['content'],
+  overlays: string[],
+): ExportFile[] {
   const { catalog } = source;
   // A variable that is not set must stop the start, and not only the first call.
   if (catalog.tools.length < PREPARE_FROM_TOOLS || configVariables(source).length > 0) return [];
@@ -51,8 +58,7 @@ function preparedFiles(source: ExportSource, files: ExportFile[], overlays: stri
   const page = gateway.page(undefined);
   if (!page || page.nextCursor) return [];
   const hash = sha256.create();
-  for (const part of digestParts((name) => files.find(({ path }) => path === name)?.content ?? '', overlays))
-    hash.update(part);
+  for (const part of digestParts(read, overlays)) hash.update(part);
   const prepared: PreparedList = {
     version: PREPARED_VERSION,
     digest: bytesToHex(hash.digest()),
@@ -64,18 +70,35 @@ function preparedFiles(source: ExportSource, files: ExportFile[], overlays: stri
   return [{ path: PREPARED_FILE, content: dataFile(prepared, 2) }];
 }
 
+export function runtimeFiles({ server, licenses }: Runtime): ExportFile[] {
+  return [
+    { path: 'server.mjs', content: server },
+    { path: 'THIRD-PARTY-LICENSES.txt', content: licenses },
+  ];
+}
+
+export function documentFile(source: ExportSource): ExportFile {
+  return { path: 'openapi.json', content: dataFile(contentOf(source).document) };
+}
+
+function lockFile({ catalog, locked }: ExportSource): ExportFile {
+  const label = { document: 'openapi.json', namespace: catalog.settings.namespace };
+  return { path: LOCK_FILE, content: lockText([{ ...recordSource(catalog, {}, locked), ...label }]) };
+}
+
 /** Fixed code plus data: all that a standalone server needs. */
 function serverFiles(source: ExportSource, runtime: Runtime): ExportFile[] {
-  const { document, overlays } = contentOf(source);
+  const { overlays } = contentOf(source);
   const paths = overlays.map(({ path }) => path);
   const files = [
-    { path: 'server.mjs', content: runtime.server },
-    { path: 'openapi.json', content: dataFile(document) },
+    ...runtimeFiles(runtime),
+    documentFile(source),
     ...configFiles(source, 'openapi.json', paths),
+    lockFile(source),
     ...overlays,
-    { path: 'THIRD-PARTY-LICENSES.txt', content: runtime.licenses },
   ];
-  return [...files, ...preparedFiles(source, files, paths)];
+  const read = (name: string) => files.find(({ path }) => path === name)?.content ?? '';
+  return [...files, ...preparedFiles(source, read, paths)];
 }
 
 function serverWarnings({ tools }: Catalog): string[] {
@@ -137,7 +160,7 @@ const IGNORED = '.env\n.env.*\n!.env.example\n';
 
 const dockerfile = (hasOverlays: boolean) => `FROM node:22-slim
 WORKDIR /app
-COPY server.mjs openapi*.json toolwright.yaml THIRD-PARTY-LICENSES.txt ./
+COPY server.mjs openapi*.json toolwright.yaml ${LOCK_FILE}* THIRD-PARTY-LICENSES.txt ./
 ${hasOverlays ? `COPY ${OVERLAY_FOLDER} ${OVERLAY_FOLDER}\n` : ''}USER node
 EXPOSE 8080
 ENTRYPOINT ["node", "server.mjs"]
@@ -145,15 +168,30 @@ ENTRYPOINT ["node", "server.mjs"]
 CMD ["--http", "--host", "0.0.0.0", "--port", "8080"]
 `;
 
-export function exportBundle(source: ExportSource, runtime: Runtime): Exported {
+/** Adds the lock to the Dockerfile of a bundle from before there were locks. */
+export function withLockCopied(text: string): string {
+  return text.includes(LOCK_FILE) ? text : text.replace(/^COPY .*toolwright\.yaml(?= .*\/\s*$)/m, `$& ${LOCK_FILE}*`);
+}
+
+/** The files that describe this API, and that a person may edit. */
+export function guideFiles(source: ExportSource): ExportFile[] {
   const hasOverlays = contentOf(source).overlays.length > 0;
   const slots = credentialSlots(source.catalog);
+  return [
+    { path: 'README.md', content: bundleReadme(source.catalog, slots, hasOverlays) },
+    { path: '.env.example', content: envExample(slots, configVariables(source)) },
+    { path: 'Dockerfile', content: dockerfile(hasOverlays) },
+  ];
+}
+
+export function exportBundle(source: ExportSource, runtime: Runtime): Exported {
+  const slots = credentialSlots(source.catalog);
+  const [readme, ...guides] = guideFiles(source);
   return {
     files: [
-      { path: 'README.md', content: bundleReadme(source.catalog, slots, hasOverlays) },
+      readme as ExportFile,
       ...serverFiles(source, runtime),
-      { path: '.env.example', content: envExample(slots, configVariables(source)) },
-      { path: 'Dockerfile', content: dockerfile(hasOverlays) },
+      ...guides,
       { path: '.gitignore', content: IGNORED },
       { path: '.dockerignore', content: IGNORED },
     ],
@@ -180,8 +218,7 @@ function envExample(slots: CredentialSlot[], variables: string[]): string {
 const TOOLS_SHOWN = 25;
 
 const OVERLAYS_NOTE = `
-It is already corrected by the files in \`${OVERLAY_FOLDER}/\`. If you replace it with a new version of the document, they are
-applied to that.`;
+The document is already corrected by the files in \`${OVERLAY_FOLDER}/\`, which are applied to a new version too.`;
 
 function bundleReadme(catalog: Catalog, slots: CredentialSlot[], hasOverlays: boolean): string {
   const name = serverName(catalog);
@@ -210,7 +247,8 @@ ${credentials(catalog, slots)}
 ${tools(catalog)}
 
 \`toolwright.yaml\` holds the settings. \`openapi.json\` holds the chosen operations only: to add others, export again
-from the full document.${hasOverlays ? OVERLAYS_NOTE : ''}
+from the full document. \`${LOCK_FILE}\` lists the tools as they were reviewed: if you lift a restriction, accept that
+with \`node server.mjs lock\`. To move to a new version of the document, run \`toolwright update FOLDER DOCUMENT\`.${hasOverlays ? OVERLAYS_NOTE : ''}
 
 ## Docker
 

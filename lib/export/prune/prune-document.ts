@@ -20,13 +20,22 @@ export function pruneDocument({ catalog, settings }: ExportSource): Document {
     inReach.has(operation) ? [[operation, routeOutline(catalog, operation)] as const] : [],
   );
   const names = catalog.skipped.map((skipped) => [skipped.operation, nameOutline(catalog.document, skipped)] as const);
+  // These stay so that the bundle can say what waits.
+  const waiting = catalog.skipped
+    .filter(({ cause }) => cause === 'waiting')
+    .map(
+      (skipped) =>
+        [skipped.operation, { ...nameOutline(catalog.document, skipped), [OUTLINE_MARK]: 'waiting' }] as const,
+    );
   for (const outlines of [routes, names]) {
     const chosen = new Map([
       ...catalog.tools.map(({ operation }) => [operation, operation.source] as const),
       ...outlines,
+      ...waiting,
     ]);
     const pruned = { ...subsetDocument(catalog, chosen), [PRUNED_MARK]: entryMarks(catalog) };
-    if (catalog.skipped.length === 0 || namesOf(previewCatalog(pruned, settings)) === namesOf(catalog)) return pruned;
+    if (catalog.skipped.length === 0 || namesOf(previewCatalog(pruned, settings, catalog.lock)) === namesOf(catalog))
+      return pruned;
   }
   return catalog.document;
 }

@@ -1,5 +1,5 @@
 /** Writes `toolwright.lock`: a sorted line for each tool, so that a pull request shows what is being accepted. */
-import { Document, isMap, isSeq, visit } from 'yaml';
+import { Document, isCollection, isScalar, visit } from 'yaml';
 import { tally } from '../../base/group-by.ts';
 import {
   impliedName,
@@ -62,9 +62,8 @@ export function lockText(lock: LockFile): string {
   const sources = sortedBy(lock, ({ namespace = '', document }) => `${namespace} ${document}`).map(writtenSource);
   const yaml = new Document({ version: LOCK_VERSION, sources }, { aliasDuplicateObjects: false, compat: 'yaml-1.1' });
   visit(yaml, (_, node, { length }) => {
-    if (!(isMap(node) || isSeq(node)) || length < TOOL_DEPTH) return undefined;
-    node.flow = true;
-    return visit.SKIP;
+    if (isCollection(node) && length >= TOOL_DEPTH) node.flow = true;
+    if (isScalar(node) && String(node.value).includes('\n')) node.type = 'QUOTE_DOUBLE';
   });
   const oneLineEach = { lineWidth: 0, blockQuote: false, doubleQuotedMinMultiLineLength: Number.POSITIVE_INFINITY };
   return HEADER + yaml.toString({ ...oneLineEach, flowCollectionPadding: false });

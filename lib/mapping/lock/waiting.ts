@@ -28,6 +28,8 @@ import {
 type Source = Pick<Catalog, 'document' | 'settings' | 'operations'>;
 type Reason = Waiting['reasons'][number];
 
+const NOT_SERVED: Reason = { text: 'it was not served before' };
+
 /** An operation and the tool that it was. */
 interface Pair {
   locked: LockedTool;
@@ -140,8 +142,15 @@ function review(source: Source, tools: Candidate[], record: LockedSource, { role
     const pair = pairs.get(operation);
     const isAsReviewed = pair?.reviewed.key === operation.key && pair.reviewed.rawName === operation.rawName;
     const entry = isAsReviewed ? undefined : escapedFrom(operation);
-    if (entry) return [{ text: `\`${oneLine(entry)}\` in \`exclude\` no longer matches it`, losesRestriction: true }];
-    if (!pair) return [{ text: 'it was not served before' }];
+    if (entry)
+      return [
+        {
+          text: `\`${oneLine(entry)}\` in \`exclude\` no longer matches it`,
+          losesRestriction: true,
+          wasExcluded: true,
+        },
+      ];
+    if (!pair) return [NOT_SERVED];
     return [
       ...(pair.sameRequest ? [] : [{ text: `it was ${oneLine(pair.locked.key)}` }]),
       ...accessReasons(source, tool, pair),
@@ -182,4 +191,17 @@ export function createLock(record: LockedSource, options: LockOptions = {}): Loc
 /** The tools of `after` that would wait if `before` had been locked. */
 export function whatWaits(before: Catalog, after: Catalog): Waiting[] {
   return review(after, after.tools, recordSource(before), {}).waiting;
+}
+
+/** Repeats what a Catalog's lock decided, for a part or a cleaned copy of the same document. */
+export function lockAsServed({ lock, tools, skipped }: Catalog): Lock | undefined {
+  const names = new Map(tools.map(({ operation, name }) => [operation.key, name]));
+  const reasons = new Map(skipped.map(({ operation, reasons }) => [operation.key, reasons]));
+  const review: Lock['review'] = ({ operations }, candidates) => ({
+    waiting: candidates.flatMap(({ operation }) =>
+      names.has(operation.key) ? [] : { operation, reasons: reasons.get(operation.key) ?? [NOT_SERVED] },
+    ),
+    names: new Map(operations.flatMap((each) => (names.has(each.key) ? [[each, names.get(each.key) as string]] : []))),
+  });
+  return lock && { ...lock, review };
 }
