@@ -128,6 +128,31 @@ test('an update that fails changes nothing', async () => {
   expect((await update(shop())).stderr).toContain('`getOrdr` matches no operation');
 });
 
+/** Sends the process a signal just before it puts a given file in place. */
+const KILLER = `const fs = require('node:fs');
+const { renameSync } = fs;
+fs.renameSync = (from, to) => {
+  if (to.endsWith(process.env.BEFORE)) process.kill(process.pid, process.env.SIGNAL);
+  renameSync(from, to);
+};`;
+
+test('an update that is killed leaves the old tools, and one that is asked to stop is finished', async () => {
+  const { path, served, snapshot } = await exported([], { 'killer.cjs': KILLER, 'next.json': shop(addPurge) });
+  const names = Object.keys(snapshot());
+  const interrupted = (SIGNAL: string, BEFORE: string) =>
+    runCli(['update', 'out', 'next.json', '--accept'], {
+      cwd: path,
+      env: { NODE_OPTIONS: '--require ./killer.cjs', SIGNAL, BEFORE },
+    });
+  for (const name of ['openapi.json', 'toolwright.lock']) {
+    expect((await interrupted('SIGKILL', name)).code).toBe(null);
+    expect(await served()).toEqual(SHOP_TOOLS);
+  }
+  await interrupted('SIGINT', 'toolwright.lock');
+  expect(await served()).toContain('purgeOrders');
+  expect(Object.keys(snapshot())).toEqual(names);
+});
+
 test('a bundle from 0.1.0 gets a lock for what it served', async () => {
   const { update, served, file, write, read, run } = workspace({ 'out/server.mjs': '// 0.1.0' });
   cpSync('lib/export/fixtures/bundle-v1', file('out'), { recursive: true });

@@ -28,7 +28,8 @@ async function main(args: string[]): Promise<void> {
     {
       ...serve,
       usage: '[--http] [options]',
-      summary: 'Serves the toolwright.yaml beside this file over MCP, with credentials from the .env beside it. `lock` accepts a change to it.',
+      summary:
+        'Serves the toolwright.yaml beside this file over MCP, with credentials from the .env beside it. `lock` accepts a change to it.',
       examples: ['', '--http --port 8080', '--sample'],
       run: ({ positionals, flags }) =>
         serve.run({ positionals, flags: { config: positionals.length === 0 ? config : undefined, ...flags } }),

@@ -1,5 +1,4 @@
 import type { ToolDefinition } from '../mapping/catalog.ts';
-import { LOCK_FILE } from '../settings/config.ts';
 import { VERSION } from '../settings/version.ts';
 
 export const PREPARED_FILE = 'openapi.tools.json';
@@ -7,7 +6,7 @@ export const PREPARED_FILE = 'openapi.tools.json';
 export const PREPARED_VERSION = 3;
 
 /** The bundle's files that the list depends on. */
-const PREPARED_FROM = ['toolwright.yaml', 'openapi.json', LOCK_FILE];
+const PREPARED_FROM = ['toolwright.yaml', 'openapi.json', 'toolwright.lock'];
 
 /** What a large bundle tells a client at start, worked out at export so that it need not load its document first. */
 export interface PreparedList {

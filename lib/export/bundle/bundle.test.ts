@@ -30,6 +30,7 @@ describe('bundle', () => {
       'THIRD-PARTY-LICENSES.txt',
       'openapi.json',
       'server.mjs',
+      'toolwright.lock',
       'toolwright.schema.json',
       'toolwright.yaml',
     ]);
