@@ -19,6 +19,7 @@ import {
 } from '../export/targets.ts';
 import { recordSource } from '../mapping/lock/record.ts';
 import { lockAsServed } from '../mapping/lock/waiting.ts';
+import { PRUNED_MARK } from '../mapping/restrictions/usage.ts';
 import { earlyFindings, loadSource } from '../node/load-source.ts';
 import { lockOptionsOf } from '../node/lock.ts';
 import { replaceFiles } from '../node/replace-files.ts';
@@ -130,6 +131,9 @@ async function renew(folder: string, { positionals, flags }: Invocation): Promis
   if (!flags.force)
     throw new Error("Nothing was written, because the bundle's files exist. Pass --force to replace them.");
   const bundle = await readBundle(folder);
+  if (!bundle.catalog.document[PRUNED_MARK]) {
+    throw new Error(`Nothing was written: ${bundle.documentPath} is a whole document. Choose another --out.`);
+  }
   const { catalog, loaded, ...source } = await loadSource(bundle.setup);
   const record = recordSource(catalog, lockOptionsOf(source), source.locked);
   const files = await filesFor(bundle, { catalog, record, overlaid: loaded.overlaid, accepts: false });
