@@ -35,3 +35,26 @@ test.each([
   await call(tool, given, '--no-validate', '--disclosure', disclosure);
   expect(api.seen.map(({ url }) => url)).toEqual(['/x?rack=a']);
 });
+
+test('`check` and `call` warn of a fixed value that the document forbids, and it is still sent', async () => {
+  const api = closing(await startLoopback((_, response) => sendJson(response, {})));
+  const get = {
+    operationId: 'list',
+    parameters: [{ name: 'limit', in: 'query', schema: { type: 'integer', maximum: 100 } }],
+  };
+  const { file } = folder({
+    'api.json': {
+      openapi: '3.1.0',
+      servers: [{ url: api.origin }],
+      paths: { '/x': { get, psot: { operationId: 'add' } } },
+    },
+    'toolwright.yaml': 'version: 1\nsources:\n  - document: api.json\n    fixed: { limit: 5000 }\n',
+  });
+  const checked = await runCli(['check', '--config', file('toolwright.yaml')]);
+  expect(checked.stdout).toMatch(
+    /warning lost-operation.*Did you mean `post`.*warning invalid-fixed-value.*at most 100, got 5000/s,
+  );
+  const called = await runCli(['call', file('api.json'), 'list', '{}', '--fixed', 'limit=5000']);
+  expect(called.stderr).toContain('at most 100, got 5000');
+  expect([checked.code, called.code, api.seen.map(({ url }) => url)]).toEqual([0, 0, ['/x?limit=5000']]);
+});

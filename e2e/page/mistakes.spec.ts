@@ -144,7 +144,7 @@ test("a rename cannot take another operation's name, even an unticked one's", as
   await name.fill('listOrders');
   await name.press('Enter');
   await expect(name).toHaveAccessibleDescription(
-    /Calling GET \/latest .?listOrders.? takes that name from GET \/orders/,
+    /Renaming GET \/latest to .?listOrders.? takes that name from GET \/orders/,
   );
   await expect(toolList(page).getByText('getOrder', { exact: true })).toBeVisible();
   await name.fill('latestOrder');

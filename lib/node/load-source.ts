@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../base/errors.ts';
 import { isUrl, parseWebUrl } from '../base/url.ts';
+import { checkFixedValues, spotCheckFixedValues } from '../call/arguments/fixed-values.ts';
 import type { TlsOptions } from '../call/transport.ts';
 import { type Diagnostic, DocumentError, type LoadedDocument } from '../document/document.ts';
 import { loadDocument } from '../document/load.ts';
@@ -156,14 +157,16 @@ function findingsWith(mapped: readonly Diagnostic[], { loaded, catalog, operator
   return [...operatorFindings, ...tlsFindings(tls, catalog), ...loaded.diagnostics, ...open];
 }
 
-/** The warnings and errors that are known without building any tool's schema. */
+/** The warnings and errors that are known without building every tool. */
 export function earlyFindings(source: LoadedSource): Diagnostic[] {
-  return findingsWith(source.catalog.earlyDiagnostics, source).filter(isProblem);
+  return findingsWith([...source.catalog.earlyDiagnostics, ...spotCheckFixedValues(source.catalog)], source).filter(
+    isProblem,
+  );
 }
 
 /** With the notes. It builds every tool. */
 export function allFindings(source: LoadedSource): Diagnostic[] {
-  return findingsWith(source.catalog.diagnostics(), source);
+  return findingsWith([...source.catalog.diagnostics(), ...checkFixedValues(source.catalog.tools)], source);
 }
 
 export function isProblem({ severity }: Diagnostic): boolean {

@@ -117,8 +117,8 @@ export function ToolLine({ row, chosen, tabIndex }: { row: Row; chosen: boolean;
           </span>
           {mark && <Badge tone="accent">{mark}</Badge>}
           {row.pinned && <Pin role="img" aria-label="Pinned" size={12} className="shrink-0 text-accent" />}
-          {/* A button cannot hold another, so this keeps the room and the switch lies over it. A finger would hit it by mistake. */}
-          <span className={clsx('ml-auto flex', !row.skipped && 'not-pointer-coarse:invisible')}>
+          {/* A button cannot hold another, so this keeps the room and the switch lies over it. */}
+          <span className={clsx('ml-auto flex', !row.skipped && 'invisible')}>
             {row.skipped ? <Badge>skipped</Badge> : <EffectBadge effect={row.effect} />}
           </span>
         </span>
@@ -129,7 +129,11 @@ export function ToolLine({ row, chosen, tabIndex }: { row: Row; chosen: boolean;
         </span>
       </button>
       {!row.skipped && (
-        <EffectSwitch row={row} tabIndex={tabIndex} className="absolute top-0.5 right-3 pointer-coarse:hidden" />
+        <EffectSwitch
+          row={row}
+          tabIndex={tabIndex}
+          className="absolute top-0.5 right-3 pointer-coarse:items-start pointer-coarse:pt-0.75"
+        />
       )}
     </div>
   );

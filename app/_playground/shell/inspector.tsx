@@ -16,6 +16,12 @@ const PANELS = {
   settings: { label: 'Settings', Content: lazyPart(() => import('../settings/settings-tab.tsx')) },
 } satisfies Record<Tab, unknown>;
 
+/** On a narrow screen the row of tabs scrolls. `scrollIntoView` would also move where the Tab key starts. */
+function bringIntoView(trigger: HTMLElement | null): void {
+  const row = trigger?.parentElement;
+  row?.scrollTo({ left: (trigger?.offsetLeft ?? 0) - row.clientWidth / 2 });
+}
+
 /** Only the open tab is loaded, rendered or computed. */
 export function Inspector() {
   const hasReview = usePlayground((state) => state.review !== undefined);
@@ -34,11 +40,12 @@ export function Inspector() {
         onValueChange={(value) => usePlayground.setState({ tab: value as Tab })}
         className="flex h-full flex-col"
       >
-        <Tabs.List aria-label="Inspector" className="flex min-h-10 shrink-0 overflow-x-auto border-b sm:px-2">
+        <Tabs.List aria-label="Inspector" className="relative flex min-h-10 shrink-0 overflow-x-auto border-b sm:px-2">
           {tabs.map((name) => (
             <Tabs.Trigger
               key={name}
               value={name}
+              ref={name === tab ? bringIntoView : undefined}
               className="relative shrink-0 px-1 font-medium text-muted -outline-offset-4 after:absolute after:inset-x-1.5 after:bottom-0 after:h-0.5 hover:text-ink aria-selected:text-ink aria-selected:after:bg-accent max-sm:grow max-sm:text-xs sm:px-1.5 xl:px-2.5 xl:after:inset-x-2.5"
             >
               {PANELS[name].label}

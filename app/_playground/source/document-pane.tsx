@@ -26,7 +26,7 @@ export function DocumentPane() {
   const isHosted = useEndpoints(({ endpoints }) => endpoints.some((endpoint) => endpoint.project === project));
   return (
     <section aria-labelledby="document-title" className="flex h-full flex-col">
-      <div className="flex h-10 shrink-0 items-center gap-2 overflow-hidden border-b px-3">
+      <div className="flex min-h-10 shrink-0 items-center gap-2 overflow-hidden border-b px-3">
         <h2 id="document-title" className="font-semibold">
           Document
         </h2>

@@ -162,7 +162,7 @@ function reportTaking(name: string, group: Named[]): void {
   const unchanged = group.find(({ isRenamed }) => !isRenamed);
   for (const taker of group.filter(({ isRenamed }) => isRenamed)) {
     const owner = unchanged ?? (taker.context.chosen.name ? group.find((other) => other !== taker) : undefined);
-    const message = `Calling ${taker.context.operation.key} \`${name}\` takes that name from ${owner?.context.operation.key}.`;
+    const message = `Renaming ${taker.context.operation.key} to \`${name}\` takes that name from ${owner?.context.operation.key}.`;
     if (owner) taker.context.report('name-taken', message);
   }
 }
