@@ -27,6 +27,11 @@ describe('a dropped export', () => {
     expect(exported(target, JSON.parse(document.text), settings).files).toEqual(files);
   });
 
+  it("says that a config's lock is not applied", async () => {
+    const files = { 'toolwright.yaml': 'version: 1\nsources: [{ document: a.json }]', 'toolwright.lock': 'version: 1' };
+    expect((await dropped(files)).notes).toEqual([expect.stringContaining('does not apply toolwright.lock')]);
+  });
+
   it("bundles a document's other files", async () => {
     const { document } = await dropped({
       'toolwright.yaml': 'version: 1\nsources: [{ document: ./api/main.yaml }]',

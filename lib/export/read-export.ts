@@ -6,7 +6,8 @@ import { DocumentError } from '../document/document.ts';
 import { loadDocument } from '../document/load.ts';
 import type { OverlayText } from '../document/overlay/overlay.ts';
 import { parseText } from '../document/parse.ts';
-import { isConfigText, settingsOf } from '../settings/config.ts';
+import { PRUNED_MARK } from '../mapping/restrictions/usage.ts';
+import { isConfigText, LOCK_FILE, settingsOf } from '../settings/config.ts';
 import type { Settings } from '../settings/schema.ts';
 import { parseUnexpanded, variablesIn } from '../settings/variables.ts';
 import { operatorWarnings } from './operator-warnings.ts';
@@ -57,6 +58,9 @@ export async function readExport(files: ReadonlyMap<string, Uint8Array>): Promis
   const absence = `The config names overlays that are not among the files: ${missing}.`;
   // Without an overlay, the document may show what it was written to hide.
   if (missing && document) throw new DocumentError('unreadable', `${absence} Open them all together.`);
+  const hasLock = fileAt(files, found.path, LOCK_FILE) !== undefined;
+  // A bundle's document holds nothing that waits.
+  const isBundle = document?.text.includes(`"${PRUNED_MARK}"`);
   const present = overlays.flatMap(({ name, bytes }) => (bytes ? { name, text: decodeText(bytes) } : []));
   return {
     settings: JSON.parse(settings),
@@ -71,6 +75,7 @@ export async function readExport(files: ReadonlyMap<string, Uint8Array>): Promis
             `\`baseUrl\` is left out: it reads ${someOf([...new Set(left)])} from the environment, which the page cannot. Until you set it here, calls go to the document's own server.`,
           ]
         : []),
+      ...(hasLock && !isBundle ? [`The page does not apply ${LOCK_FILE}, so it may show tools that wait there.`] : []),
       ...operatorWarnings(source, config.server),
     ],
   };

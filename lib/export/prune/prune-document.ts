@@ -6,6 +6,7 @@ import type { Document } from '../../document/document.ts';
 import { OUTLINE_MARK } from '../../document/paths.ts';
 import type { Catalog, Operation, SkippedOperation } from '../../mapping/catalog.ts';
 import { previewCatalog } from '../../mapping/create-catalog.ts';
+import { EXCLUDED_MARK, excludedMark } from '../../mapping/lock/record.ts';
 import { entryMarks, PRUNED_MARK } from '../../mapping/restrictions/usage.ts';
 import type { ExportSource } from '../targets.ts';
 import { subsetDocument } from './subset.ts';
@@ -27,13 +28,18 @@ export function pruneDocument({ catalog, settings }: ExportSource): Document {
       (skipped) =>
         [skipped.operation, { ...nameOutline(catalog.document, skipped), [OUTLINE_MARK]: 'waiting' }] as const,
     );
+  const excluded = excludedMark(catalog);
   for (const outlines of [routes, names]) {
     const chosen = new Map([
       ...catalog.tools.map(({ operation }) => [operation, operation.source] as const),
       ...outlines,
       ...waiting,
     ]);
-    const pruned = { ...subsetDocument(catalog, chosen), [PRUNED_MARK]: entryMarks(catalog) };
+    const pruned = {
+      ...subsetDocument(catalog, chosen),
+      [PRUNED_MARK]: entryMarks(catalog),
+      ...(excluded && { [EXCLUDED_MARK]: excluded }),
+    };
     if (catalog.skipped.length === 0 || namesOf(previewCatalog(pruned, settings, catalog.lock)) === namesOf(catalog))
       return pruned;
   }

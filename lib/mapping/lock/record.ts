@@ -1,5 +1,5 @@
 /** What a lock records of one source. It holds no value of a setting, and nothing that the environment gave. */
-import { valueKey } from '../../base/json.ts';
+import { type JsonObject, listOf, objectOf, valueKey } from '../../base/json.ts';
 import { shortHash } from '../../base/short-hash.ts';
 import { parseWebUrl, withoutQueryOrFragment } from '../../base/url.ts';
 import { routeShape } from '../../document/paths.ts';
@@ -13,7 +13,7 @@ import { matchOperations, type OperationIdentity } from '../matching/match-opera
 import { matchPatterns } from '../restrictions/patterns.ts';
 import { writtenPins } from '../restrictions/pinned-arguments.ts';
 import { accessOf, type HeldPin } from '../restrictions/tool-access.ts';
-import { PRUNED_MARK } from '../restrictions/usage.ts';
+import { entryMark, PRUNED_MARK } from '../restrictions/usage.ts';
 import { declaredSchemes } from '../security/schemes.ts';
 import { documentedServers } from '../security/servers.ts';
 
@@ -84,6 +84,22 @@ export function excludedBy({ settings, operations }: Pick<Catalog, 'settings' | 
   return marks;
 }
 
+/** The root key under which a bundle's document keeps `exclusionsOf`, so that exporting it again loses none. */
+export const EXCLUDED_MARK = 'x-toolwright-excluded';
+
+function exclusionsOf(catalog: Catalog, earlier?: LockedSource): [entry: string, marks: string[]][] {
+  const pruned = objectOf(catalog.document[EXCLUDED_MARK]);
+  return [...excludedBy(catalog)].map(([entry, marks]) => {
+    const gone = listOf(pruned[entryMark('exclude', entry)]).map(String);
+    return [entry, sorted([...marks, ...gone, ...(earlier?.excluded.get(entry) ?? [])])];
+  });
+}
+
+export function excludedMark(catalog: Catalog): JsonObject | undefined {
+  const entries = exclusionsOf(catalog).map(([entry, marks]) => [entryMark('exclude', entry), marks]);
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
 export function namingOf({ preset, namespace, rename, maxNameLength, client, operations }: ResolvedSettings): string {
   const names = Object.entries(operations).flatMap(([id, { name }]) => (name ? `${routeShape(id)} ${name}` : []));
   return shortHash(valueKey([preset, namespace, rename, maxNameLength, client, sorted(names)]));
@@ -139,10 +155,6 @@ export function recordSource(
   const waiting = carried
     ? stillWaiting(catalog, carried).filter(({ key, name }) => !keys.has(key) && !names.has(name))
     : [];
-  const excluded = [...excludedBy(catalog)].map(([entry, marks]): [string, string[]] => [
-    entry,
-    sorted([...marks, ...(carried?.excluded.get(entry) ?? [])]),
-  ]);
   return {
     tools: [...tools, ...waiting],
     naming: namingOf(catalog.settings),
@@ -150,7 +162,7 @@ export function recordSource(
       ...tokenOriginsOf(catalog, catalog.schemes(), home),
       ...(carried && waiting.length > 0 ? carried.tokenOrigins : []),
     ]),
-    excluded: new Map(excluded),
+    excluded: new Map(exclusionsOf(catalog, carried)),
     restrictions: sorted(restrictionsOf(catalog.settings, roles)),
   };
 }
