@@ -13,7 +13,11 @@ const dropped = (files: Record<string, string>) =>
 describe('a dropped export', () => {
   it.each(['toolwright.yaml', 'toolwright (1).yaml', 'renamed.yml'])('restores the settings from %s', async (name) => {
     const config = exported('config', AWKWARD_DOCUMENT, AWKWARD_SETTINGS).text['toolwright.yaml'];
-    expect(await dropped({ [name]: config })).toEqual({ settings: AWKWARD_SETTINGS, notes: [] });
+    expect(await dropped({ [name]: config })).toEqual({
+      settings: AWKWARD_SETTINGS,
+      location: 'openapi.yaml',
+      notes: [],
+    });
   });
 
   it.each([
