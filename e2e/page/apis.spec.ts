@@ -33,7 +33,7 @@ test('thirteen other APIs push none out, and a new version finds its API under a
   await expect(toolCount(page)).toHaveText('6 of 6 operations');
   await showApis(page);
   await expect(listed(page)).toHaveCount(15);
-  await expect(listed(page).filter({ hasText: 'Shop' })).toContainText(/1 · 2 tools · \w+ \d+, \d{4}/);
+  await expect(listed(page).filter({ hasText: 'Shop' })).toContainText(/1 · 2 tools · \w+\s\d+,\s\d{4}/);
   await button(page, 'Versions and backup of Shop').click();
   await button(page, 'Add the open document as a version').click();
   await expect(box(page, 'refunds')).not.toBeChecked();
@@ -68,20 +68,20 @@ test("a document or link that is opened again is one entry, and a link leaves th
     await paste(page, link);
     await expect(box(page, 'theirs_refunds')).toBeChecked();
     await expect(question(page)).toBeVisible();
-    await openApi(page, /^Shop 1 · 2 tools/);
+    await openApi(page, /^Shop v1 · 2 tools/);
     await expect(box(page, 'refunds')).not.toBeChecked();
     await paste(page, text);
     await expect(page.getByText('That document is already open').first()).toBeVisible();
   }
   await showApis(page);
-  await expect(listed(page)).toHaveText([/^ShopOpen now1 · 2 tools · \w+ \d/, /^ShopFrom a link1 · 3 tools/]);
+  await expect(listed(page)).toHaveText([/^ShopOpen nowv1 · 2 tools · \w+\s\d/, /^ShopFrom a linkv1 · 3 tools/]);
   await page.keyboard.press('Escape');
 
   await paste(page, link);
-  await button(page, 'Yes, with its settings').click();
+  await button(page, 'Yes, keep my settings').click();
   await expect(box(page, 'refunds')).not.toBeChecked();
   await showApis(page);
-  await expect(listed(page)).toHaveText([/^ShopOpen now1 · 2 tools · \w+ \d/]);
+  await expect(listed(page)).toHaveText([/^ShopOpen nowv1 · 2 tools · \w+\s\d/]);
 });
 
 test('emptying the editor or pasting over it leaves the API whole, and can be undone', async ({ page }) => {
@@ -111,7 +111,7 @@ test('emptying the editor or pasting over it leaves the API whole, and can be un
   await box(page, 'orders').press('ControlOrMeta+v');
   await expect(page.getByText('Nothing was opened')).toBeVisible();
   await showApis(page);
-  await expect(listed(page)).toHaveText([/^ShopOpen now1 · 2 tools · 2 versions/, /^Bank/]);
+  await expect(listed(page)).toHaveText([/^ShopOpen nowv1 · 2 tools · 2 versions/, /^Bank/]);
 });
 
 test('an API can be renamed, taken back a version, deleted, and brought back whole from its backup', async ({
@@ -148,7 +148,7 @@ test('an API can be renamed, taken back a version, deleted, and brought back who
   await showApis(page);
   await button(page, 'Versions and backup of Staging').click();
   const versions = page.getByRole('list', { name: 'Versions of Staging' }).getByRole('button', { name: /^Shop/ });
-  await expect(versions).toHaveText([/Current2 · 1 tool/, /1 · 2 tools/]);
+  await expect(versions).toHaveText([/Currentv2 · 1 tool/, /1 · 2 tools/]);
   await versions.last().click();
   await expect(toolCount(page)).toHaveText('2 of 3 operations');
 });
@@ -174,7 +174,7 @@ test('a config waits for the document that it names, and leaves the open API alo
   await openFiles(page, { 'zoo.yaml': apiOf('Zoo', ['owls']) });
   await expect(toolList(page)).toContainText('mine_owls');
   await showApis(page);
-  await expect(listed(page)).toHaveText([/^Zoo/, /^Bank/, /^Shop1 · 2 tools/]);
+  await expect(listed(page)).toHaveText([/^Zoo/, /^Bank/, /^Shopv1 · 2 tools/]);
 });
 
 test("one's own bundle opens as a version of its API, with that API's endpoint", async ({ page }) => {

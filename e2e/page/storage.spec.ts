@@ -71,7 +71,7 @@ test.describe('version 1 of what the browser stores', () => {
     await expect.poll(() => deletions).toEqual(['Bearer link-owner-token', 'Bearer endpoint-owner-token']);
     await page.keyboard.press('Escape');
 
-    await openApi(page, /^Kiosk 1 · 1 tool/);
+    await openApi(page, /^Kiosk v1 · 1 tool/);
     await expect(toolList(page)).toContainText('listPapers');
   });
 
@@ -122,7 +122,7 @@ test('version 2 opens: an API with its name, versions, overlay and the text from
   await page.keyboard.press('Escape');
   await showApis(page);
   await button(page, 'Versions and backup of My café').click();
-  await page.getByRole('button', { name: /^Café 1 / }).click();
+  await page.getByRole('button', { name: /^Café v1 / }).click();
   await expect(toolList(page)).toContainText('old_listCups');
   await page.reload();
   await openFiles(page, { 'backup.json': readFileSync('e2e/page/fixtures/backup-v1.json') });

@@ -2,7 +2,7 @@ import { ChevronDown, ChevronRight, Download, Pencil, Split, Trash2 } from 'luci
 import { type ReactNode, useEffect, useState } from 'react';
 import { counted } from '../../../lib/base/wording.ts';
 import { openVersion } from '../state/drafts.ts';
-import { useEndpoints } from '../state/endpoints.ts';
+import { endpointsOf, useEndpoints } from '../state/endpoints.ts';
 import { usePlayground } from '../state/store.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
@@ -54,7 +54,7 @@ function ApiRow({ api, change, open }: Actions & { api: ApiEntry }) {
   const canJoin = usePlayground(
     (state) => !isOpen && !!state.overview && !state.documentProblem && state.draft?.pristine !== 'example',
   );
-  const hasEndpoints = useEndpoints(({ endpoints }) => endpoints.some(({ project }) => project === api.id));
+  const hasEndpoints = useEndpoints(({ endpoints }) => endpointsOf(endpoints, api.id).length > 0);
   const [current, ...others] = api.versions;
   const name = nameOf(api);
   const toggle = (next: typeof mode) => () => setMode(mode === next ? undefined : next);
@@ -157,10 +157,10 @@ function VersionRow({ entry, isCurrent, change, open }: Actions & { entry: Versi
 function OpenVersion(props: { entry: VersionEntry; more?: string | false; onClick(): void; children: ReactNode }) {
   const { version, toolCount, savedAt } = props.entry;
   const facts = [
-    version?.slice(0, 24),
+    version?.slice(0, 24).replace(/^\d/, 'v$&'),
     toolCount !== undefined && counted(toolCount, 'tool'),
     props.more,
-    savedAt && WHEN.format(savedAt),
+    savedAt && WHEN.format(savedAt).replaceAll(' ', '\u00a0'),
   ];
   return (
     <button
@@ -178,12 +178,14 @@ function Confirm({ onKeep, onDelete, children }: { onKeep(): void; onDelete(): v
   return (
     <div className="flex flex-wrap items-center justify-end gap-1.5 p-2">
       <p className="min-w-48 flex-1 text-xs">{children}</p>
-      <Button small autoFocus onClick={onKeep}>
-        Keep
-      </Button>
-      <Button small variant="danger" onClick={onDelete}>
-        Delete
-      </Button>
+      <div className="flex gap-1.5">
+        <Button small autoFocus onClick={onKeep}>
+          Keep
+        </Button>
+        <Button small variant="danger" onClick={onDelete}>
+          Delete
+        </Button>
+      </div>
     </div>
   );
 }

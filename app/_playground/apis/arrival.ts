@@ -113,5 +113,8 @@ export function separate({ settings, overlays }: Pick<Version, 'settings' | 'ove
   if (!draft) return;
   setState(versionOf({ project: newId(), settings, overlays }, draft));
   usePlayground.temporal.getState().clear();
-  toast('It is now an API of its own.');
+  const { project } = getState();
+  const reset = () => getState().project === project && setState({ settings: {}, overlays: [] });
+  const action = isCurated({ settings, overlays }) ? { label: 'Reset its settings', onClick: reset } : undefined;
+  toast('It is now an API of its own.', { action, duration: 10_000 });
 }

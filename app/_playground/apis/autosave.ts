@@ -14,9 +14,10 @@ import {
   type Version,
   type VersionEntry,
   versionOf,
+  withoutVersions,
   withVersion,
 } from './list.ts';
-import { inParts, readList, readStored, recordOf, removeVersions, transact, type VersionRecord } from './storage.ts';
+import { deleteRecords, inParts, readList, readStored, recordOf, transact, type VersionRecord } from './storage.ts';
 
 /** Which version this browser tab has open, so that a reload does not take another tab's. */
 const OPEN_VERSION = 'toolwright-open-draft-v1';
@@ -81,7 +82,12 @@ export async function changeList(change: Parameters<typeof transact>[0]): Promis
 }
 
 export async function deleteVersions(ids: string[]): Promise<void> {
-  await changeList((apis, records) => removeVersions(apis, records, ids));
+  // The records go first, by themselves: a full browser refuses a transaction that writes anything, even the list.
+  await changeList((apis, records) => {
+    deleteRecords(records, ids);
+    return apis;
+  });
+  await changeList((apis) => withoutVersions(apis, ids));
   for (const id of ids) setUnsaved(id, undefined);
   await saveAgain();
 }
@@ -170,8 +176,10 @@ async function write(saved: Save, parts?: { text: BlobPart[]; original?: BlobPar
     }
     if (isAsSeen(version)) return apis;
     if (stored && stampOf(stored) !== seen.get(id)) outcome = 'conflict';
-    else if (isScrap(version)) return removeVersions(apis, records, [id]);
-    else outcome = parts || stored?.draft.revision === revision ? 'written' : 'needs-text';
+    else if (isScrap(version)) {
+      deleteRecords(records, [id]);
+      return withoutVersions(apis, [id]);
+    } else outcome = parts || stored?.draft.revision === revision ? 'written' : 'needs-text';
     if (outcome !== 'written') return apis;
     records.put(`version:${id}`, recordOf(version));
     if (parts) records.put(`draft:${id}`, { text: parts.text });

@@ -26,11 +26,11 @@ export function Question({ candidates = [], settingsFrom }: Arrival) {
                 disabled={isBusy || isBroken}
                 onClick={() => run(() => adopt(id, { keepsApiSettings: true }))}
               >
-                {hasSettings ? 'Yes, with its settings' : 'Yes, a new version'}
+                {hasSettings ? 'Yes, keep my settings' : 'Yes, a new version'}
               </Button>
               {hasSettings && (
                 <Button small disabled={isBusy || isBroken} onClick={() => run(() => adopt(id))}>
-                  {settingsFrom === 'link' ? "Yes, with the link's settings" : 'Yes, with these settings'}
+                  {settingsFrom === 'link' ? "Yes, take the link's" : 'Yes, take the new ones'}
                 </Button>
               )}
             </li>

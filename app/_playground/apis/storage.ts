@@ -9,7 +9,7 @@
 import { createStore, get, getMany, promisifyRequest } from 'idb-keyval';
 import { once } from '../../../lib/base/once.ts';
 import type { Draft } from '../state/store.ts';
-import { type ApiEntry, type Version, withoutVersions } from './list.ts';
+import type { ApiEntry, Version } from './list.ts';
 
 /** The number in the name is that of the layout: one table of records. */
 const DATABASE = 'toolwright-drafts-v1';
@@ -74,10 +74,9 @@ export async function readStored(id: string): Promise<Version | undefined> {
   return { ...record, draft: { ...record.draft, ...texts } };
 }
 
-export function removeVersions(apis: ApiEntry[], records: Records, ids: string[]): ApiEntry[] {
+export function deleteRecords(records: Records, ids: string[]): void {
   for (const id of ids)
     for (const kind of ['version', 'draft', 'original', 'signature']) records.delete(`${kind}:${id}`);
-  return withoutVersions(apis, ids);
 }
 
 function joined(parts: BlobPart[]): Promise<string> {
