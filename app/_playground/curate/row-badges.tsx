@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import { ArrowLeftRight } from 'lucide-react';
 import { engine } from '../engine/engine.ts';
-import { editSettings } from '../settings/edit-settings.ts';
+import { editSettings } from '../state/sync.ts';
 import { Badge } from '../ui/badge.tsx';
 import { showError } from '../ui/toast.ts';
 import type { Effect, Row } from '../worker/views.ts';

@@ -1,6 +1,7 @@
 import type { Json } from '../../../lib/base/json.ts';
 import { engine } from '../engine/engine.ts';
-import { editOperation, editSettings } from '../settings/edit-settings.ts';
+import { editOperation } from '../settings/edit-settings.ts';
+import { editSettings } from '../state/sync.ts';
 import type { FixedView, ToolDetail } from '../worker/tool-detail.ts';
 
 export const SCOPES = { tool: 'This tool', all: 'All tools' };

@@ -6,6 +6,7 @@ import { MODE_NAMES } from '../curate/budget.tsx';
 import { engine } from '../engine/engine.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { changeSettings, usePlayground } from '../state/store.ts';
+import { settled, useBlocked } from '../state/sync.ts';
 import { Button } from '../ui/button.tsx';
 import { Code } from '../ui/code-block.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';
@@ -17,19 +18,22 @@ import { showError } from '../ui/toast.ts';
 
 const ESTIMATED_HEIGHT = 600;
 
+const listFile = () => settled().then(() => engine().listFile());
+
 export default function ListTab() {
   const disclosure = usePlayground((state) => state.overview?.disclosure);
   const { value: list, error } = useEngine('listSummary', []);
+  const isBlocked = useBlocked() !== undefined;
   if (!list) return <Pending error={error}>Listing the tools</Pending>;
-  const save = async () => download('tools.json', await engine().listFile());
+  const save = async () => download('tools.json', await listFile());
   return (
     <div className="flex h-full flex-col">
       <div className="flex shrink-0 items-center border-b py-1.5 pr-2 pl-4">
         <p className="mr-auto text-muted text-xs">
           What a client gets: {counted(list.count, 'tool')} in {formatBytes(list.bytes)}
         </p>
-        <CopyButton text={async () => (await engine().listFile()).text()} />
-        <Button small variant="ghost" icon={Download} onClick={() => save().catch(showError)}>
+        <CopyButton disabled={isBlocked} text={async () => (await listFile()).text()} />
+        <Button small variant="ghost" icon={Download} disabled={isBlocked} onClick={() => save().catch(showError)}>
           <span className="max-sm:sr-only">Download</span>
         </Button>
       </div>

@@ -5,8 +5,6 @@ import { editSettings } from '../state/sync.ts';
 import type { ToolDetail } from '../worker/tool-detail.ts';
 import { withOperation } from './changes.ts';
 
-export { editSettings };
-
 /** Changes one operation's settings, under the name that they already have, if any. */
 export function editOperation(
   { entry }: ToolDetail,

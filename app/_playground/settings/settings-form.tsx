@@ -3,13 +3,13 @@ import { useId } from 'react';
 import { engine } from '../engine/engine.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { usePlayground } from '../state/store.ts';
+import { editSettings } from '../state/sync.ts';
 import { CommittedText } from '../ui/committed-text.tsx';
 import { Pending } from '../ui/pending.tsx';
 import { Prose } from '../ui/prose.tsx';
 import { Section } from '../ui/section.tsx';
 import { showError } from '../ui/toast.ts';
 import type { SettingField, SettingName } from '../worker/settings-text.ts';
-import { editSettings } from './edit-settings.ts';
 
 /** A setting that is named nowhere here lands in the last group. */
 const GROUPS: Record<string, SettingName[]> = {

@@ -121,16 +121,24 @@ export function createSync({ store, engine, restartEngine, recognise }: Parts) {
 
   /** Await this before anything leaves the page: it throws unless the preview stands for all that is on screen. */
   async function settled(): Promise<Settled> {
-    do {
-      getState().flushText?.();
-      setState((state) => submitted(state));
-      await synced();
-    } while (running || getState().flushText || typedHere(getState()).some(({ status }) => status === 'typing'));
+    getState().flushText?.();
+    setState((state) => submitted(state));
+    do await synced();
+    while (running);
     const state = getState();
     const { draft, overview } = state;
     const blocker = blockerOf(state);
     if (blocker || !draft || !overview) throw new Error(blocker ?? DOCUMENT_ERROR);
+    // Text that was begun during the wait may be half an address.
+    assertUnchanged(state);
     return { ...state, draft, overview };
+  }
+
+  /** For an action that had to wait after `settled`, and must not act on what is no longer on screen. */
+  function assertUnchanged(before: PlaygroundState): void {
+    const state = getState();
+    if (isEdited(state, before) || state.flushText || typedHere(state).length > 0)
+      throw new Error('The document or its settings changed in the meantime, so this was stopped. Try again.');
   }
 
   /** Shows that the worker is busy with a task. Cancelling ends the worker, and a new one gets the draft back. */
@@ -160,9 +168,9 @@ export function createSync({ store, engine, restartEngine, recognise }: Parts) {
     });
   }
 
-  return { start, synced, settled, editSettings, withProgress };
+  return { start, synced, settled, assertUnchanged, editSettings, withProgress };
 }
 
-export function isEdited(state: PlaygroundState, before: PlaygroundState): boolean {
+function isEdited(state: PlaygroundState, before: PlaygroundState): boolean {
   return (['draft', 'settings', 'overlays', 'project'] as const).some((key) => state[key] !== before[key]);
 }

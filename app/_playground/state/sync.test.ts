@@ -235,3 +235,13 @@ test('the third crash in a row gives up until the person retries', async () => {
   await finish();
   expect(getState()).toMatchObject({ overview: { title: 'pets' }, documentProblem: undefined });
 });
+
+test('text that is begun while an action waits stops the action, and is not applied half typed', async () => {
+  const { act, finish, getState, sync } = await openPets();
+  await act('change');
+  const outcome = sync.settled().catch((error) => error.message);
+  await act('type', [FIELDS[0], 'right']);
+  await finish();
+  expect(await outcome).toContain('changed in the meantime');
+  expect(getState().settings.baseUrl).toBeUndefined();
+});

@@ -4,15 +4,14 @@ import { engine, onEngineCrash, restartEngine } from '../engine/engine.ts';
 import { countTokens } from './costs.ts';
 import { isCodeMissing, serverIsBack } from './outage.ts';
 import { recognise } from './recognise.ts';
-import { type PlaygroundState, usePlayground } from './store.ts';
+import { usePlayground } from './store.ts';
 import { crashed, retried } from './sync-machine.ts';
-import { blockerOf, createSync, isEdited } from './sync-runner.ts';
-import { typedHere } from './typed.ts';
+import { blockerOf, createSync } from './sync-runner.ts';
 
 const { getState, setState } = usePlayground;
 const runner = createSync({ store: usePlayground, engine, restartEngine, recognise });
 
-export const { synced, settled, editSettings, withProgress } = runner;
+export const { synced, settled, assertUnchanged, editSettings, withProgress } = runner;
 
 export function retry(): void {
   setState(retried);
@@ -21,13 +20,6 @@ export function retry(): void {
 /** What `settled` would throw, for buttons to show that they are blocked. */
 export function useBlocked(): string | undefined {
   return usePlayground(blockerOf);
-}
-
-/** For an action that had to wait after `settled`, and must not act on what is no longer on screen. */
-export function assertUnchanged(before: PlaygroundState): void {
-  const state = getState();
-  if (isEdited(state, before) || state.flushText || typedHere(state).length > 0)
-    throw new Error('The document or its settings changed in the meantime, so this was stopped. Try again.');
 }
 
 export function startSync(): () => void {

@@ -27,6 +27,15 @@ export function valuesFor(origins: readonly string[], credentials: Credentials |
   return credentials?.origins.join(' ') === origins.join(' ') ? credentials.values : {};
 }
 
+// What is edited after a credential was typed must not decide where it goes.
+usePlayground.subscribe(({ draft, settings, typed }, before) => {
+  const isEdited =
+    typed === before.typed
+      ? draft !== before.draft || settings !== before.settings
+      : typed.some((each) => each.status === 'typing' && !before.typed.includes(each));
+  if (isEdited) useCredentials.setState({ unbound: {} });
+});
+
 let binding = Promise.resolve();
 
 export function typeCredential(header: string, value: string): void {
