@@ -37,6 +37,16 @@ test('a large bundle lists from its prepared file only while nothing has changed
   expect(await listed()).toContain('Edited');
 });
 
+test('an update prepares the list anew, and a change to the lock makes it stale', async () => {
+  await exportBundle();
+  folder.write('next.json', readFileSync(folder.file('api.json'), 'utf8').replaceAll('Reads', 'Fetches'));
+  await runCli(['update', 'out', 'next.json'], { cwd: folder.path });
+  change('out/openapi.tools.json', 'Fetches', 'Prepared');
+  expect(await listed()).toContain('Prepared');
+  change('out/toolwright.lock', /.*get_r99.*\n/, '');
+  expect(await listed()).not.toMatch(/Prepared|get_r99/);
+});
+
 test('a list from before tools took select is ignored', async () => {
   await exportBundle();
   change('out/openapi.tools.json', 'Reads', 'Prepared');

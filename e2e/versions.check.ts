@@ -15,6 +15,7 @@ const settings = {
   exclude: ['DELETE *', 'issues/lock'],
   fixed: { owner: 'acme' },
   disclosure: 'all',
+  maxNameLength: 128,
 };
 const files = folderWith({ 'toolwright.yaml': { version: 1, sources: [{ document: older, ...settings }] } });
 after(() => Promise.all([api.close(), files.remove()]));
@@ -57,7 +58,7 @@ async function sentBy(name: string, args: object): Promise<string[]> {
   return api.seen.slice(count).map(({ method, url }) => `${method} ${url}`);
 }
 
-const NEW_CALL = ['actions_get-actions-cache-storage-limit-for-repository', { repo: 'shop' }] as const;
+const NEW_CALL = ['actions_list-concurrency-groups-for-repository', { repo: 'shop' }] as const;
 
 it('exports the curated API with a lock', async () => {
   await run(0, 'export', '--config', 'toolwright.yaml', '--target', 'bundle', '--out', 'github');
@@ -83,7 +84,7 @@ it('updates the bundle, and a client sees nothing new', async () => {
 it('serves what is new once it is accepted, under the same restrictions', async () => {
   await run(0, 'update', 'github', newer, '--accept');
   assert.deepEqual(await served(), [...now.keys()].sort());
-  assert.deepEqual(await sentBy(...NEW_CALL), ['GET /repos/acme/shop/actions/cache/storage-limit']);
+  assert.deepEqual(await sentBy(...NEW_CALL), ['GET /repos/acme/shop/actions/concurrency_groups']);
   assert.doesNotMatch(await run(0, 'check', '--config', 'github/toolwright.yaml'), /warning (waiting|lock-outdated)/);
   assert.match(readFileSync(files.file('github/toolwright.yaml'), 'utf8'), /# Reviewed\.\n$/);
 });
