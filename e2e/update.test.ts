@@ -110,6 +110,12 @@ test('a lost restriction withholds its tool, and is accepted only once the setti
   expect(await served()).toEqual(SHOP_TOOLS);
 });
 
+test("an update needs none of the config's variables", async () => {
+  const { update, edit } = await exported(['--base-url', 'https://api.example.com/v1']);
+  edit('toolwright.yaml', 'https://api.example.com/v1', `\${API_URL}`);
+  expect(await update(shop(addPurge), '--accept')).toMatchObject({ code: 0, stderr: '' });
+});
+
 test('an update that fails changes nothing', async () => {
   const { update, run, snapshot, file, edit } = await exported();
   const before = snapshot();

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import { UsageError } from '../base/errors.ts';
+import type { Diagnostic } from '../document/document.ts';
 import type { Overlaid } from '../document/overlay/overlay.ts';
 import { updatedFiles } from '../export/bundle/update.ts';
 import { operatorKeys } from '../export/operator-warnings.ts';
@@ -14,10 +15,11 @@ import { type LockedSource, recordSource } from '../mapping/lock/record.ts';
 import { lockAsServed } from '../mapping/lock/waiting.ts';
 import { readConfigFile } from '../node/config-file.ts';
 import { loadEnvFile } from '../node/env-file.ts';
-import { loadSources, readSource, type SourceSetup } from '../node/load-source.ts';
+import { earlyFindings, type LoadedSource, loadSources, readSource, type SourceSetup } from '../node/load-source.ts';
 import { lockOf, lockOptionsOf, sourceLabel } from '../node/lock.ts';
 import type { Replacement } from '../node/replace-files.ts';
 import { settingsOf } from '../settings/config.ts';
+import { STAND_IN_SUFFIX } from '../settings/variables.ts';
 import { packageRoot } from './package-root.ts';
 import { readSetup, sourcesOf, underLock } from './setup.ts';
 
@@ -43,6 +45,11 @@ export async function readBundle(folder: string) {
   const { document, overlaid } = await readSource(setup);
   const catalog = previewCatalog(document, settingsOf(setup.config), lockOf(setup));
   return { folder, configPath, documentPath, file, sources, setup, catalog, overlaid };
+}
+
+/** What a stand-in for a variable's URL causes is untrue of the real one. */
+export function bundleFindings(source: LoadedSource): Diagnostic[] {
+  return earlyFindings(source).filter(({ message }) => !message.includes(STAND_IN_SUFFIX));
 }
 
 /** The records of the sources that an operator has added. Without a lock, they keep what they serve today. */

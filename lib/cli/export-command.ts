@@ -24,7 +24,7 @@ import { earlyFindings, loadSource } from '../node/load-source.ts';
 import { lockOptionsOf } from '../node/lock.ts';
 import { replaceFiles } from '../node/replace-files.ts';
 import { type SourceConfig, settingsOf } from '../settings/config.ts';
-import { filesFor, readBundle, readRuntime } from './bundle-folder.ts';
+import { bundleFindings, filesFor, readBundle, readRuntime } from './bundle-folder.ts';
 import { bundleVariables, settingsBehind } from './client-settings.ts';
 import { type Command, flagName, type Invocation, refuseExtra } from './command.ts';
 import { refuseLostVariables, withoutValues } from './export-variables.ts';
@@ -139,7 +139,7 @@ async function renew(folder: string, { positionals, flags }: Invocation): Promis
   const files = await filesFor(bundle, { catalog, record, overlaid: loaded.overlaid, accepts: false });
   replaceFiles(files);
   print(files.flatMap(({ path, content }) => (content === undefined ? [] : path)).join('\n'));
-  reportFindings(earlyFindings({ ...source, catalog, loaded }));
+  reportFindings(bundleFindings({ ...source, catalog, loaded }));
   return 0;
 }
 

@@ -13,11 +13,11 @@ import { type LockedSource, recordSource, restrictionName } from '../mapping/loc
 import { matchCatalogs } from '../mapping/matching/match-catalogs.ts';
 import { exactPattern } from '../mapping/restrictions/patterns.ts';
 import { accept, describeChanges } from '../node/accept.ts';
-import { earlyFindings, type LoadedSource, mapSource, readSource, type SourceSetup } from '../node/load-source.ts';
+import { type LoadedSource, mapSource, readSource, type SourceSetup } from '../node/load-source.ts';
 import { lockOptionsOf } from '../node/lock.ts';
 import { replaceFiles } from '../node/replace-files.ts';
 import { settingsOf } from '../settings/config.ts';
-import { type Bundle, filesFor, readBundle } from './bundle-folder.ts';
+import { type Bundle, bundleFindings, filesFor, readBundle } from './bundle-folder.ts';
 import { type Command, type Invocation, refuseExtra } from './command.ts';
 import { print, printable, reportFindings } from './run-command.ts';
 import { refuseConfigAsDocument, SOURCE_FLAGS } from './setup.ts';
@@ -71,7 +71,7 @@ async function run({ positionals: [folder, document, ...rest], flags }: Invocati
   for (const note of notes) process.stderr.write(`${printable(`warning: ${note}`)}\n`);
   // The comparison and the list above have said these.
   const said = ['waiting', 'stale-restriction', 'unmatched-setting'];
-  reportFindings(earlyFindings(held).filter(({ code }) => !said.includes(code)));
+  reportFindings(bundleFindings(held).filter(({ code }) => !said.includes(code)));
   return 0;
 }
 
