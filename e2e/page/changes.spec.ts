@@ -141,6 +141,8 @@ test('a second version before the review loses nothing, however each comes in', 
   await expect(toolCount(page)).toHaveText('5 of 8 operations');
   folder.remove();
 
+  await page.getByLabel('Show', { exact: true }).selectOption('To review');
+  await expect(toolList(page).getByRole('checkbox')).toHaveCount(3);
   await box(page, 'setFines').check();
   await button(page, 'Finish, leaving out 1 tool').click();
   await expect(marks(page)).toHaveCount(0);

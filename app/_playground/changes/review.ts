@@ -1,4 +1,5 @@
 /** Where the review of a new version stands. It is stored with that version, and Undo covers it. */
+import { oncePer } from '../../../lib/base/once.ts';
 import type { Waiting } from '../../../lib/mapping/catalog.ts';
 
 export type Reason = Waiting['reasons'][number];
@@ -13,8 +14,10 @@ export interface VersionReview {
   isFinished?: boolean;
 }
 
+const addedIn = oncePer((review: VersionReview) => new Set(review.added));
+
 export function markOf(review: VersionReview | undefined, key: string): 'new' | 'changed' | undefined {
-  if (review?.added.includes(key)) return 'new';
+  if (review && addedIn(review).has(key)) return 'new';
   return review?.waiting[key] && 'changed';
 }
 

@@ -8,11 +8,11 @@ export async function withReview(previous: Version, next: Version, hasOwnSetting
   const { draft, overlays, settings } = next;
   const open = previous.review?.isFinished ? undefined : previous.review;
   const since = open?.since ?? id;
+  await engine().loadEarlier(id, previous);
   const isServed = useEndpoints.getState().endpoints.some(({ project }) => project === previous.project);
   // Someone who has chosen nothing, and serves nothing, is only looking at the document.
   if (!isCurated(previous) && !isServed) return { ...next, review: { since, waiting: {}, added: [] } };
 
-  await engine().loadEarlier(id, previous);
   const { settings: withheld, ...pending } = await engine().withholdNew(
     { id, review: open },
     { revision: draft.revision, overlays, settings, hasOwnSettings },

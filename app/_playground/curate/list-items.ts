@@ -1,7 +1,9 @@
+import { markOf, type VersionReview } from '../changes/review.ts';
 import type { Row } from '../worker/views.ts';
 
 export const VIEWS = { all: 'All', on: 'Ticked', off: 'Unticked', skipped: 'Skipped', likely: 'Likely reads' };
-export type View = keyof typeof VIEWS;
+export const REVIEW_VIEWS = { ...VIEWS, marked: 'To review' };
+export type View = keyof typeof REVIEW_VIEWS;
 
 export interface Group {
   tag: string | undefined;
@@ -15,16 +17,23 @@ export type Item = { id: string; group: Group; row?: undefined } | { id: string;
 
 export const UNTAGGED = 'Untagged';
 
-function isInView(row: Row, view: View): boolean {
+function isInView(row: Row, view: View, review?: VersionReview): boolean {
+  if (view === 'marked') return markOf(review, row.key) !== undefined;
   if (view === 'likely') return row.likelyRead === true;
   return view === 'all' || view === (row.skipped ? 'skipped' : row.on ? 'on' : 'off');
 }
 
 /** The rows with a key in `kept` stay even though they have left the view. */
-export function filterRows(rows: Row[], query: string, view: View, kept: ReadonlySet<string>): Row[] {
+export function filterRows(
+  rows: Row[],
+  query: string,
+  view: View,
+  kept: ReadonlySet<string>,
+  review?: VersionReview,
+): Row[] {
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
   return rows.filter((row) => {
-    if (!isInView(row, view) && !kept.has(row.key)) return false;
+    if (!isInView(row, view, review) && !kept.has(row.key)) return false;
     if (words.length === 0) return true;
     const text = `${row.name} ${row.key} ${row.summary} ${row.tag ?? ''}`.toLowerCase();
     return words.every((word) => text.includes(word));

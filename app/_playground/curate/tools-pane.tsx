@@ -11,7 +11,7 @@ import { Budget } from './budget.tsx';
 import { BulkActions } from './bulk-actions.tsx';
 import { DocumentLink, Guidance, SEARCH_ID } from './guidance.tsx';
 import { LikelyReads } from './likely-reads.tsx';
-import { filterRows, type Item, listItems, VIEWS, type View } from './list-items.ts';
+import { filterRows, type Item, listItems, REVIEW_VIEWS, VIEWS, type View } from './list-items.ts';
 import { ToolList } from './tool-list.tsx';
 
 export function ToolsPane() {
@@ -43,14 +43,16 @@ export function ToolsPane() {
 }
 
 function ToolPicker({ rows }: { rows: Row[] }) {
+  const review = usePlayground((state) => state.review);
   const [typed, setTyped] = useState('');
   const [view, setView] = useState<View>('all');
   const [folding, setFolding] = useState({ all: false, except: new Set<string | undefined>() });
+  const views = (view === 'marked' || (review && !review.isFinished) ? REVIEW_VIEWS : VIEWS) as Record<View, string>;
   const query = useDeferredValue(typed.trim());
   // A row that is unticked in the Ticked view stays until the view changes. Removing it would drop the focus.
   // biome-ignore lint/correctness/useExhaustiveDependencies: each view and search starts afresh
   const touched = useMemo(() => new Set<string>(), [query, view]);
-  const shown = useMemo(() => filterRows(rows, query, view, touched), [rows, query, view, touched]);
+  const shown = useMemo(() => filterRows(rows, query, view, touched, review), [rows, query, view, touched, review]);
   const touch = ({ row, group }: Item) => {
     for (const { key } of row ? [row] : group.rows) touched.add(key);
   };
@@ -86,7 +88,7 @@ function ToolPicker({ rows }: { rows: Row[] }) {
               className="control h-7 min-h-7 truncate pl-6.5 text-xs"
             />
           </div>
-          <Select label="Show" options={VIEWS} value={view} onChange={setView} />
+          <Select label="Show" options={views} value={view} onChange={setView} />
           <IconButton
             label={folding.all ? 'Unfold all tags' : 'Fold all tags'}
             icon={folding.all ? ChevronsUpDown : ChevronsDownUp}
