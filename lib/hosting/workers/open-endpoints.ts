@@ -60,7 +60,8 @@ function openCold(revision: string, origins: string[], context: JobContext): Pro
 export async function answerMcp(input: Jobs['mcp']['input'], context: JobContext): Promise<HttpResponse> {
   const { revision, origins, route, method, headers, body } = input;
   const { gateway, live } = warm.get(revision) ?? (await openCold(revision, origins, context));
-  const relay: Transport = (request, { operation, signal, maxBytes }) =>
+  // An upload's `parts` repeat its text, which the main process would hold outside its transfer budget.
+  const relay: Transport = ({ parts, ...request }, { operation, signal, maxBytes }) =>
     context.exchange({ kind: 'exchange', request, operation: operation?.key, maxBytes }, signal);
   const request = new Request('http://localhost/mcp', {
     method,
