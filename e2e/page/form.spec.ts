@@ -29,6 +29,17 @@ function ringingDocument(origin: string, ring: object = optional(string)) {
     counts: { type: 'object', additionalProperties: optional(integer) },
     extra: { type: 'object' },
   };
+  const degrees = (title: string) => ({ type: 'number', title });
+  const sighting = {
+    type: 'object',
+    properties: {
+      place: { type: 'array', prefixItems: [degrees('North'), degrees('East')], items: false },
+      wind: { oneOf: ['Calm', 'Gale'].map((title, force) => ({ const: force, title })) },
+      ringer: { oneOf: [string, integer] },
+      species: { anyOf: [string, { ...string, enum: ['tern', 'skua'] }] },
+      nest: { type: 'object', properties: { eggs: integer } },
+    },
+  };
   const photo = { type: 'string', contentMediaType: 'application/octet-stream' };
   const upload = { type: 'object', properties: { photo: optional(photo), caption: optional(string) } };
   return {
@@ -40,6 +51,7 @@ function ringingDocument(origin: string, ring: object = optional(string)) {
         get: { operationId: 'listBirds', parameters },
         ...post('addBird', 'application/json', { type: 'object', properties }),
       },
+      '/sightings': post('addSighting', 'application/json', sighting),
       '/photos': post('addPhoto', 'multipart/form-data', upload),
       '/table': post('importTable', 'text/csv', string),
     },
@@ -139,6 +151,43 @@ test('a body keeps its nulls, digits and keys, and nothing is sent while it is h
   );
 });
 
+test('the form has a control for tuples, named and listed values, a number among text, and any null', async ({
+  page,
+  api,
+}) => {
+  await chooseTool(page, 'addSighting');
+  await json(page).fill('{"body":{"nest":null}}');
+  await button(page, 'Send nest as null').click();
+  await button(page, 'Add place').press('Enter');
+  await expect(field(page, 'North')).toBeFocused();
+  await expect(button(page, 'Add an item to place')).toBeHidden();
+  await button(page, 'Remove East').press('Enter');
+  await expect(button(page, 'Add an item to place')).toBeFocused();
+  await button(page, 'Remove place').press('Enter');
+  await expect(button(page, 'Add place')).toBeFocused();
+  await page.keyboard.press('Enter');
+  await page.keyboard.type('54');
+  await field(page, 'East').fill('8');
+
+  await field(page, 'wind').selectOption({ label: '1 (Gale)' });
+  await field(page, 'ringer').fill('7');
+  await expect(button(page, 'Send ringer as text')).toHaveAttribute('aria-pressed', 'true');
+  await button(page, 'Send ringer as text').click();
+  await field(page, 'Listed values of species').selectOption({ label: 'skua' });
+  expect(String((await received(page, api)).body)).toBe('{"place":[54,8],"wind":1,"ringer":7,"species":"skua"}');
+
+  await page.setViewportSize({ width: 1280, height: 500 });
+  await button(page, 'Reset').click();
+  await field(page, 'wind').focus();
+  for (let presses = 0; presses < 4; presses++) {
+    await page.keyboard.press('Tab');
+    const [focused, send] = await Promise.all(
+      [page.locator(':focus'), button(page, 'Send live')].map((each) => each.boundingBox()),
+    );
+    expect(focused.y + focused.height).toBeLessThan(send.y);
+  }
+});
+
 test('a corrected file goes with its new bytes, and the copied curl line sends the same', async ({ page, api }) => {
   const folder = folderWith();
   const path = join(folder.path, 'tern.png');
@@ -184,6 +233,8 @@ test('typed arguments outlast an edit to the schema, and call_write_tool follows
   await json(page).fill('{"body":{}}');
   await field(page, 'ring').fill('42');
   await paste(page, ringingDocument(api.origin, { ...integer, description: 'Digits only.' }));
+  await button(page, 'Finish the review').click();
+  await showTab(page, 'Try');
   await expect(page.getByRole('tabpanel').getByText('Digits only.')).toBeVisible();
   await expect(field(page, 'ring')).toHaveValue('42');
   await page.getByRole('radio', { name: 'Live' }).check();

@@ -56,7 +56,8 @@ export function Inspector() {
         <Tabs.Content
           key={tab}
           value={tab}
-          className="@container relative min-h-0 flex-1 overflow-y-auto -outline-offset-2"
+          // The padding keeps a focused control clear of a bar that floats at the bottom, such as Send's.
+          className="@container relative min-h-0 flex-1 scroll-pb-24 overflow-y-auto -outline-offset-2"
         >
           {api === undefined && hasProblem && (
             <Empty title="Nothing to inspect yet">This needs a document that can be read.</Empty>

@@ -82,7 +82,7 @@ export function CallConsole({ callable, isServed }: { callable: Callable; isServ
       {upstream === 'live' && origins && <LiveSetup callable={callable} origins={origins} />}
       <form onSubmit={submit} noValidate className="space-y-3">
         <ArgumentsEditor callable={callable} editing={editing} />
-        <div className="sticky bottom-0 flex flex-wrap items-center gap-2 border-t bg-surface py-2.5">
+        <div className="sticky bottom-0 -mx-1 flex flex-wrap items-center gap-2 border-t bg-surface px-1 py-2.5">
           <Button
             type="submit"
             variant="primary"

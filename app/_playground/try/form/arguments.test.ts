@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { holdsExact, parseExact, printExact } from '../../../../lib/base/exact-json.ts';
+import { withSentAs } from '../../worker/form-schema.ts';
 import { jsonViewOf, readArguments, sentText, withJsonText } from './arguments.ts';
-import { controlFor, entryOf, freshEntry, read, textIn } from './entry.ts';
+import { controlFor, entryOf, freshEntry, otherReading, read, textIn } from './entry.ts';
 import { shapeOf } from './shape.ts';
 
 const [string, number, integer, nothing] = ['string', 'number', 'integer', 'null'].map((type) => ({ type }));
@@ -104,6 +105,30 @@ test('a branch with no name is called by its discriminator', () => {
   expect(shape({ oneOf }).controls.map(({ title }) => title)).toEqual(['{ type: push }', '{ type: merge }']);
 });
 
+test.each([
+  [[1], 1],
+  [['1'], 0],
+  [[{ kind: 'dog' }], 3],
+  [[[1]], 4],
+])('a union of lists shows %j on the branch of its items', (value, branch) => {
+  const lists = shape({ anyOf: [string, integer, ref('Cat'), ref('Dog'), { items: {} }].map((items) => ({ items })) });
+  expect(lists.controls.indexOf(controlFor(entryOf(value), lists))).toBe(branch);
+});
+
+test.each([
+  [{ type: ['string', 'integer'] }, typed('7'), 7],
+  [{ type: ['integer', 'string'] }, typed('7'), '7'],
+  [{ type: ['number', 'string'] }, typed('12.50'), 12.5],
+  [{ type: ['string', 'boolean'] }, typed('false'), 'false'],
+  [{ type: ['string', 'integer'] }, typed('1.5'), undefined],
+  [string, entryOf(7), '7'],
+  [string, typed('7'), undefined],
+  [string, entryOf(null), undefined],
+  [integer, typed('7'), undefined],
+])('under %j, %j could also mean %j', (schema, entry, other) => {
+  expect(otherReading(entry, shape(schema).controls[0] as any)).toBe(other);
+});
+
 test('text that would be read as another type is shown in quotes', () => {
   const anything: any = shape({}).controls[0];
   expect(['7', 7, 'tern'].map((value) => textIn(entryOf(value), anything))).toEqual(['"7"', '7', 'tern']);
@@ -128,6 +153,13 @@ test('a long number travels in JSON text, or holds up the call where that text w
   expect(sent).toEqual({ body: '{"id":9007199254740993}' });
   expect(sentText(sent)).toContain('"id": 9007199254740993');
   expect(readArguments(long, shape(object({ body: {} }))).problem).toContain('keeps its digits');
+
+  const [bare, anything] = [fromJson('{"body":9007199254740993}'), object({ body: {} })];
+  expect(readArguments(bare, shape(anything))).toMatchObject({
+    sent: { body: '9007199254740993' },
+    problem: undefined,
+  });
+  expect(readArguments(bare, shape(withSentAs(anything, 'body', 'json'))).problem).toContain('keeps its digits');
 });
 
 test("the JSON view shows a file's size, and an edit to the view keeps its bytes", () => {

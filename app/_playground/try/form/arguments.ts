@@ -14,6 +14,7 @@ import {
 import { isObject, type Json, type JsonObject, mapValues, objectOf } from '../../../../lib/base/json.ts';
 import { unquoted } from '../../../../lib/call/arguments/json-text.ts';
 import { pathText } from '../../../../lib/call/arguments/problem.ts';
+import { SENT_AS } from '../../worker/form-schema.ts';
 import { indentJson } from '../../worker/indent-json.ts';
 import { controlFor, type Entry, entryOf, type Reading, read } from './entry.ts';
 import { hideFileData, restoreFileData } from './file-data.ts';
@@ -70,8 +71,9 @@ export function quoted(value: unknown): Json | undefined {
   return (holdsExact(value) ? parseQuoting(printExact(value), needsExact) : value) as Json | undefined;
 }
 
-/** Whether the server would take JSON text as the text that it is, and not parse it. */
-function takesText({ controls }: Shape): boolean {
+/** Whether an argument that goes as JSON text would reach the API as text. In a URL or a header, digits are digits. */
+function staysText(value: unknown, { controls, schema }: Shape): boolean {
+  if (!holdsExact(value) || (isExact(value) && schema[SENT_AS] !== 'json')) return false;
   return controls.some((one) => one.kind === 'scalar' && one.types.some((type) => type === 'string' || type === 'any'));
 }
 
@@ -80,13 +82,11 @@ export function readArguments({ entry, json }: Typed, shape: Shape) {
   const reading = read(entry, shape);
   const value = objectOf(reading.value);
   const control = controlFor(entry, shape);
-  const inexpressible = Object.entries(value).find(
-    ([name, field]) =>
-      !isExact(field) && holdsExact(field) && control.kind === 'object' && takesText(control.field(name)),
+  const lost = Object.keys(value).find(
+    (name) => control.kind === 'object' && staysText(value[name], control.field(name)),
   );
   const tooLong =
-    inexpressible &&
-    `${inexpressible[0]}: A number this long keeps its digits only where the document says object or array. Put it in quotes.`;
+    lost && `${lost}: A number this long keeps its digits only where the document rules out text. Put it in quotes.`;
   return {
     value,
     sent: mapValues(value, (field) => (holdsExact(field) ? printExact(field) : field)) as JsonObject,

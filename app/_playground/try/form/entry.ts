@@ -6,7 +6,7 @@ import { isObject, parseJson, put, valueKey } from '../../../../lib/base/json.ts
 import { asFile } from '../../../../lib/call/arguments/file-argument.ts';
 import type { Path } from '../../../../lib/call/arguments/problem.ts';
 import { hasType } from '../../../../lib/schema/types.ts';
-import { ANY_CONTROLS, type Control, type ObjectControl, type ScalarControl, type Shape } from './shape.ts';
+import { type Control, type ObjectControl, type ScalarControl, type Shape, shapeOf } from './shape.ts';
 
 export interface Row {
   key: string;
@@ -31,6 +31,8 @@ export interface Reading {
   /** The first thing that keeps the value from being what the form shows. */
   problem?: { path: Path; text: string };
 }
+
+const ANYTHING = shapeOf({ anyOf: [{}, { type: 'object' }, { type: 'array' }] });
 
 export function entryOf(value: unknown): Entry | undefined {
   if (value === undefined) return undefined;
@@ -70,42 +72,52 @@ export function textIn(entry: Entry | undefined, control: ScalarControl): string
   return control.types.includes('string') || readText(value, control).value === value ? value : printExact(value);
 }
 
-/** The one value that a discriminator can have. */
-export function constantOf({ controls: [control, another] }: Shape): unknown {
-  const isConstant = !another && control.kind === 'scalar' && control.types.length === 0 && control.values.length === 1;
-  return isConstant ? control.values[0] : undefined;
+function allows({ types, values }: ScalarControl, value: unknown): boolean {
+  return hasType(value, types) || values.some((each) => each === value);
+}
+
+/** The other value that a control's text could mean, where both text and a number or a boolean are allowed. */
+export function otherReading(entry: Entry | undefined, control: ScalarControl): unknown {
+  if (!control.types.includes('string')) return undefined;
+  const text = textIn(entry, control);
+  const { value } = entry?.kind === 'value' ? entry : readText(text, control);
+  if (typeof value !== 'string') return text || undefined;
+  const parsed = parseJson(text, parseExact);
+  return typeof parsed !== 'string' && allows(control, parsed) ? parsed : undefined;
+}
+
+/** The one value that these controls allow, as with a discriminator. */
+export function constantOf([control, another]: Control[]): unknown {
+  const isChoice = !another && control?.kind === 'scalar' && control.types.length === 0;
+  return isChoice && control.values.length === 1 ? control.values[0] : undefined;
 }
 
 export function plainValue(entry: Entry | undefined): unknown {
   return read(entry, ANYTHING).value;
 }
 
-const ANYTHING: Shape = { controls: ANY_CONTROLS, isNullable: true, schema: {} };
-
 /** How well a control suits an entry: zero when it cannot show it at all. */
 function suitability(entry: Entry, control: Control): number {
-  if (control.kind === 'file') {
-    return entry.kind === 'file' || (entry.kind === 'object' && asFile(plainValue(entry))) ? Infinity : 0;
+  if (control.kind === 'file') return entry.kind === 'object' && asFile(plainValue(entry)) ? Infinity : 0;
+  if (control.kind === 'scalar') {
+    if (entry.kind === 'value') return allows(control, entry.value) ? 2 : 1;
+    return entry.kind === 'text' ? 1 : 0;
   }
-  if (control.kind === 'scalar') return entry.kind === 'text' || entry.kind === 'value' ? 1 : 0;
   if (control.kind === 'list') {
     if (entry.kind !== 'list') return 0;
-    const [first] = entry.items;
-    return first && control.item(0).controls.some((each) => each.kind === kindOf(first)) ? 2 : 1;
+    // The first item decides, and only by its own level: lists within a recursive union would multiply the work.
+    const first = entry.items[0]?.kind === 'list' ? entryOf([]) : entry.items[0];
+    return 1 + (first ? Math.max(...control.item(0).controls.map((each) => suitability(first, each))) : 0);
   }
   if (entry.kind !== 'object') return 0;
   const keys = new Set(entry.rows.map(({ key }) => key));
   const hasOtherTag = entry.rows.some(({ key, entry }) => {
-    const tag = constantOf(control.field(key));
+    const tag = constantOf(control.field(key).controls);
     return tag !== undefined && valueKey(tag) !== valueKey(plainValue(entry));
   });
   if (hasOtherTag) return Number.MIN_VALUE;
   const missing = control.required.filter((name) => !keys.has(name)).length;
   return (1 + control.names.filter((name) => keys.has(name)).length) / (1 + missing);
-}
-
-function kindOf({ kind }: Entry): Control['kind'] {
-  return kind === 'text' || kind === 'value' ? 'scalar' : kind;
 }
 
 export function holds(entry: Entry | undefined, value: null | ''): boolean {
@@ -116,24 +128,22 @@ export function holds(entry: Entry | undefined, value: null | ''): boolean {
 export function controlFor(entry: Entry | undefined, { controls }: Shape): Control {
   const chosen = controls[entry?.branch ?? -1];
   if (!entry || holds(entry, null)) return chosen ?? controls[0];
+  if (entry.kind === 'file') return controls.find(({ kind }) => kind === 'file') ?? { kind: 'file', title: 'file' };
   if (chosen && suitability(entry, chosen) > 0) return chosen;
   const scores = controls.map((control) => suitability(entry, control));
   const best = Math.max(...scores);
-  const found = best > 0 ? controls[scores.indexOf(best)] : ANY_CONTROLS.find(({ kind }) => kind === kindOf(entry));
-  return found ?? { kind: 'file', title: 'file' };
+  // A value of another kind than its schema names must still be shown.
+  return (best > 0 && controls[scores.indexOf(best)]) || controlFor({ ...entry, branch: undefined }, ANYTHING);
 }
 
 /** A control's entry when it is added or chosen. An object gets its discriminator, and keeps what it shares with `before`. */
 export function freshEntry(control: Control, before?: Entry): Entry {
-  if (control.kind === 'scalar') {
-    const [only, another] = control.types.length === 0 ? control.values : [];
-    return only !== undefined && another === undefined ? { kind: 'value', value: only } : { kind: 'text', text: '' };
-  }
+  if (control.kind === 'scalar') return entryOf(constantOf([control])) ?? { kind: 'text', text: '' };
   if (control.kind === 'file') return { kind: 'file' };
-  if (control.kind === 'list') return { kind: 'list', items: [] };
+  if (control.kind === 'list') return { kind: 'list', items: Array(control.tupleLength).fill(undefined) };
   const kept = before?.kind === 'object' ? before.rows : [];
   const rows = control.names.flatMap((key): Row[] => {
-    const constant = constantOf(control.field(key));
+    const constant = constantOf(control.field(key).controls);
     if (constant === undefined) return kept.filter((row) => row.key === key);
     return control.required.includes(key) || kept.some((row) => row.key === key)
       ? [{ key, entry: entryOf(constant) }]

@@ -7,12 +7,24 @@ import { FILE_HINT } from '../../../../lib/schema/files.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { Prose } from '../../ui/prose.tsx';
 import { SENT_AS } from '../../worker/form-schema.ts';
-import { blankEntry, constantOf, controlFor, type Entry, freshEntry, holds, plainValue, type Row } from './entry.ts';
-import { ChoiceInput, FileInput, TextInput } from './inputs.tsx';
+import {
+  blankEntry,
+  constantOf,
+  controlFor,
+  type Entry,
+  freshEntry,
+  holds,
+  otherReading,
+  plainValue,
+  type Row,
+} from './entry.ts';
+import { ChoiceInput, FileInput, labelOf, TextInput } from './inputs.tsx';
 import type { Control, ListControl, ObjectControl, Shape } from './shape.ts';
 
 /** The JSON view can hold more items than the page could lay out at once. */
 const ROWS_AT_ONCE = 100;
+/** Passes over the toggles and the Remove button in a field's heading, which all have a title. */
+const FIRST_CONTROL = 'input, textarea, select, button:not([title])';
 
 interface ValueProps {
   name: string;
@@ -53,13 +65,9 @@ export function Field({ shape, isRequired, keyInput, onRemove, ...props }: Field
   const canClear = entry && (control.kind === 'file' || (isNested && !isRequired) || branch === -1) && !isFolded;
   const remove = onRemove ?? (canClear ? () => props.onChange(undefined) : undefined);
   const description = textOf(schema.description)?.replace(FILE_HINT, '');
-  const blanks = [
-    ...(inJson && shape.isNullable ? [null] : []),
-    ...(control.kind === 'scalar' && control.types.length > 0 && control.values.includes('') ? ['' as const] : []),
-  ];
   return (
-    <div className="min-w-0 space-y-1">
-      <div className="flex items-center gap-1">
+    <div data-field className="min-w-0 space-y-1">
+      <div className="flex min-h-5 items-center gap-1">
         {keyInput}
         <p className={keyInput ? 'sr-only' : 'wrap-anywhere min-w-0 flex-1 text-xs'}>
           <label htmlFor={isNested ? undefined : id} className="mr-1.5 font-medium font-mono">
@@ -68,26 +76,20 @@ export function Field({ shape, isRequired, keyInput, onRemove, ...props }: Field
           <span className="text-2xs text-muted">{typeLabel(shape)}</span>
           {isRequired && <span className="ml-1.5 text-2xs text-warn">required</span>}
         </p>
-        {blanks.map((blank) => (
-          <Button
-            key={String(blank)}
-            small
-            variant="ghost"
-            aria-label={`Send ${name} as ${blank === null ? 'null' : 'empty text'}`}
-            title={`Send ${name} as ${blank === null ? 'null' : 'empty text'}`}
-            aria-pressed={holds(entry, blank)}
-            onClick={() => onChange(holds(entry, blank) ? undefined : { kind: 'value', value: blank })}
-            className="-my-1 max-h-6 font-mono"
-          >
-            {JSON.stringify(blank)}
-          </Button>
-        ))}
+        <Readings {...props} {...{ control, onChange }} offersNull={inJson && shape.isNullable} />
         {isFolded && (
           <AddButton unfolds label={`Add ${name}`} onAdd={() => onChange(freshEntry(control))}>
             Add
           </AddButton>
         )}
-        {remove && <IconButton label={`Remove ${name}`} icon={X} onClick={remove} className="-my-1" />}
+        {remove && (
+          <IconButton
+            label={`Remove ${name}`}
+            icon={X}
+            onClick={(event) => removeKeepingFocus(event, remove)}
+            className="-my-1"
+          />
+        )}
       </div>
       {description && !isFolded && (
         <p title={description} className="wrap-anywhere line-clamp-2 text-2xs text-muted">
@@ -97,6 +99,51 @@ export function Field({ shape, isRequired, keyInput, onRemove, ...props }: Field
       {controls.length > 1 && !isFolded && <BranchChoice {...props} controls={controls} branch={branch} />}
       {!isFolded && <Value {...props} {...{ id, shape, control, inJson, onChange }} hasLabel={!keyInput} />}
     </div>
+  );
+}
+
+/** A removed button would take the focus with it, so the focus goes to the button that adds the thing back. */
+function removeKeepingFocus({ currentTarget }: MouseEvent<HTMLElement>, remove: () => void) {
+  const field = currentTarget.closest('[data-field]');
+  const siblings = field?.parentElement;
+  flushSync(remove);
+  if (currentTarget.isConnected) return;
+  const next = field?.isConnected ? field.querySelector(FIRST_CONTROL) : siblings?.lastElementChild;
+  (next as HTMLElement | null)?.focus();
+}
+
+/** Toggles for what typing cannot say: null, empty text, and whether `7` is text. */
+function Readings({
+  name,
+  entry,
+  control,
+  offersNull,
+  onChange,
+}: ValueProps & { control: Control; offersNull: boolean }) {
+  const toggle = (label: string, meaning: string, isPressed: boolean, value: unknown) => (
+    <Button
+      small
+      variant="ghost"
+      aria-label={`Send ${name} as ${meaning}`}
+      title={`Send ${name} as ${meaning}`}
+      aria-pressed={isPressed}
+      onClick={() => onChange(value === undefined ? undefined : { kind: 'value', value })}
+      className="-mt-1 pointer-fine:min-h-6 border font-mono"
+    >
+      {label}
+    </Button>
+  );
+  const isText = control.kind === 'scalar' && control.types.length > 0;
+  const other = isText ? otherReading(entry, control) : undefined;
+  const [isNull, isEmpty] = [holds(entry, null), holds(entry, '')];
+  return (
+    <>
+      {other !== undefined && toggle('text', 'text', typeof other !== 'string', other)}
+      {isText &&
+        (isEmpty || control.values.includes('')) &&
+        toggle('""', 'empty text', isEmpty, isEmpty ? undefined : '')}
+      {(isNull || offersNull) && toggle('null', 'null', isNull, isNull ? undefined : null)}
+    </>
   );
 }
 
@@ -138,7 +185,12 @@ function Value({
 }: ValueProps & { id: string; shape: Shape; control: Control; hasLabel: boolean }) {
   if (control.kind === 'file') return <FileInput id={id} {...props} />;
   if (control.kind === 'scalar') {
-    const scalar = { ...props, id, control, fallback: schema.default };
+    const scalar = {
+      ...props,
+      id,
+      control,
+      fallback: (schema.default ?? null) === null ? undefined : labelOf(schema.default),
+    };
     if (control.types.length === 0) return <ChoiceInput {...scalar} />;
     return <TextInput {...scalar} isDocument={schema[SENT_AS] === 'text'} hasLabel={hasLabel} />;
   }
@@ -149,7 +201,7 @@ function Value({
   );
 }
 
-/** Adds something, and puts the focus in it: the contents of a folded field, or else the row before the button. */
+/** Adds something, and puts the focus in it: the contents of a folded field, or else the last row. */
 function AddButton({
   label,
   unfolds,
@@ -162,10 +214,10 @@ function AddButton({
   children: string;
 }) {
   function add({ currentTarget: button }: MouseEvent<HTMLElement>) {
-    const field = button.parentElement?.parentElement;
+    const [field, rows] = [button.closest('[data-field]'), button.parentElement];
     flushSync(onAdd);
-    const added = unfolds ? field?.lastElementChild : button.previousElementSibling;
-    added?.querySelector<HTMLElement>('input, textarea, select, button:not([aria-pressed], [title])')?.focus();
+    const added = unfolds ? field?.lastElementChild : rows?.querySelector(':scope > div:last-of-type');
+    added?.querySelector<HTMLElement>(FIRST_CONTROL)?.focus();
   }
   return (
     <Button small variant={unfolds ? 'ghost' : 'secondary'} icon={Plus} aria-label={label} onClick={add}>
@@ -199,7 +251,7 @@ function Items({ name, entry, control, inJson, onChange }: ValueProps & { contro
           <Field
             // biome-ignore lint/suspicious/noArrayIndexKey: all that an item shows comes from its entry
             key={index}
-            name={`item ${index + 1}`}
+            name={(index < control.tupleLength && textOf(control.item(index).schema.title)) || `item ${index + 1}`}
             shape={control.item(index)}
             entry={item}
             inJson={inJson}
@@ -208,9 +260,14 @@ function Items({ name, entry, control, inJson, onChange }: ValueProps & { contro
           />
         ))}
       </Rows>
-      <AddButton label={`Add an item to ${name}`} onAdd={() => set([...items, blankEntry(control.item(items.length))])}>
-        Add an item
-      </AddButton>
+      {items.length < control.maxItems && (
+        <AddButton
+          label={`Add an item to ${name}`}
+          onAdd={() => set([...items, blankEntry(control.item(items.length))])}
+        >
+          Add an item
+        </AddButton>
+      )}
     </>
   );
 }
@@ -224,7 +281,7 @@ export function Fields({ name, entry, control, inJson, onChange }: ValueProps & 
   const declared = control.names.map((key) => {
     const index = rows.findIndex((row) => row.key === key && isDeclared(row));
     const [shape, isRequired, field] = [control.field(key), control.required.includes(key), rows[index]?.entry];
-    const constant = isRequired && control.names.length > 1 ? constantOf(shape) : undefined;
+    const constant = isRequired && control.names.length > 1 ? constantOf(shape.controls) : undefined;
     // A discriminator has one possible value, which is already filled in.
     if (constant !== undefined && constant === plainValue(field)) return null;
     const change = (changed: Entry | undefined) =>

@@ -17,13 +17,22 @@ interface InputProps {
 }
 
 interface ScalarProps extends InputProps {
+  name: string;
   control: ScalarControl;
-  /** The schema's default. */
-  fallback: Json | undefined;
+  /** The schema's default, in words. */
+  fallback: string | undefined;
   blankLabel?: string;
 }
 
-const labelOf = (value: unknown) => (typeof value === 'string' && value !== '' ? value : printExact(value));
+export const labelOf = (value: unknown) => (typeof value === 'string' && value !== '' ? value : printExact(value));
+
+function Options({ control: { values, labels } }: { control: ScalarControl }) {
+  return values.map((value, index) => (
+    <option key={valueKey(value)} value={index}>
+      {labels.has(value) ? `${labelOf(value)} (${labels.get(value)})` : labelOf(value)}
+    </option>
+  ));
+}
 
 /** Enter sends, as in any form. Clicking the button, unlike `requestSubmit`, does nothing while it is disabled. */
 function submitOnEnter(event: KeyboardEvent<HTMLTextAreaElement>) {
@@ -44,6 +53,7 @@ function pasteLine(event: ClipboardEvent) {
 /** Always a text area, since an `input` turns pasted line breaks into spaces. In a document, Enter starts a line. */
 export function TextInput({
   id,
+  name,
   entry,
   control,
   fallback,
@@ -53,30 +63,42 @@ export function TextInput({
 }: ScalarProps & { isDocument: boolean; hasLabel: boolean }) {
   const text = textIn(entry, control);
   const problem = entry?.kind === 'text' ? readText(text, control).problem?.text : undefined;
-  const choices = control.values.filter((value) => value !== '').slice(0, 5);
-  const suggestion =
-    fallback === undefined || fallback === null ? choices.map(labelOf).join(', ') : `Default: ${labelOf(fallback)}`;
-  const hint = suggestion || (hasLabel ? undefined : `Value (${control.title})`);
+  const hint = fallback ? `Default: ${fallback}` : hasLabel ? undefined : `Value (${control.title})`;
   return (
     <>
-      <textarea
-        id={id}
-        rows={Math.max(isDocument ? 3 : 1, Math.min(text.split('\n').length, 12))}
-        autoComplete="off"
-        autoCapitalize="off"
-        spellCheck={false}
-        aria-invalid={problem !== undefined}
-        aria-describedby={problem && `${id}-problem`}
-        placeholder={holds(entry, null) ? 'Sent as null' : holds(entry, '') ? 'Sent as empty text' : hint}
-        value={text}
-        onChange={({ target }) => onChange({ kind: 'text', text: target.value })}
-        onKeyDown={isDocument ? undefined : submitOnEnter}
-        onPaste={isDocument ? undefined : pasteLine}
-        className={clsx(
-          'control field-sizing-content block max-h-96 resize-none py-1.25',
-          isDocument && 'min-h-20 font-mono text-xs',
+      <div className="flex items-start gap-1">
+        <textarea
+          id={id}
+          rows={Math.max(isDocument ? 3 : 1, Math.min(text.split('\n').length, 12))}
+          autoComplete="off"
+          autoCapitalize="off"
+          spellCheck={false}
+          aria-invalid={problem !== undefined}
+          aria-describedby={problem && `${id}-problem`}
+          placeholder={holds(entry, null) ? 'Sent as null' : holds(entry, '') ? 'Sent as empty text' : hint}
+          value={text}
+          onChange={({ target }) => onChange({ kind: 'text', text: target.value })}
+          onKeyDown={isDocument ? undefined : submitOnEnter}
+          onPaste={isDocument ? undefined : pasteLine}
+          className={clsx(
+            'control field-sizing-content block max-h-96 resize-none py-1.25',
+            isDocument && 'min-h-20 font-mono text-xs',
+          )}
+        />
+        {control.values.some((value) => value !== '') && (
+          <select
+            aria-label={`Listed values of ${name}`}
+            value=""
+            onChange={({ target }) => onChange({ kind: 'value', value: control.values[Number(target.value)] })}
+            className="control w-24 shrink-0"
+          >
+            <option value="" hidden>
+              Choose
+            </option>
+            <Options control={control} />
+          </select>
         )}
-      />
+      </div>
       {problem && (
         <p id={`${id}-problem`} className="text-2xs text-bad">
           {problem}
@@ -89,27 +111,22 @@ export function TextInput({
 /** A box could not tell "false" from "not sent", so a boolean is a choice too. */
 export function ChoiceInput({ id, entry, control, fallback, blankLabel, onChange }: ScalarProps) {
   const value = entry?.kind === 'text' ? readText(entry.text, control).value : plainValue(entry);
-  // The JSON view can give a value that is not among the choices.
-  const byKey = new Map([...control.values, value].map((each) => [valueKey(each), each]));
-  byKey.delete('');
+  const index = control.values.indexOf(value as Json);
   return (
     <select
       id={id}
-      value={valueKey(value)}
+      value={value === undefined ? '' : index}
       onChange={({ target }) =>
-        onChange(target.value ? { kind: 'value', value: byKey.get(target.value) } : { kind: 'text', text: '' })
+        onChange(
+          target.value ? { kind: 'value', value: control.values[Number(target.value)] } : { kind: 'text', text: '' },
+        )
       }
       className="control"
     >
-      <option value="">
-        {blankLabel ??
-          (fallback === undefined || fallback === null ? 'Not sent' : `Not sent (default: ${labelOf(fallback)})`)}
-      </option>
-      {[...byKey].map(([key, each]) => (
-        <option key={key} value={key}>
-          {labelOf(each)}
-        </option>
-      ))}
+      <option value="">{blankLabel ?? (fallback ? `Not sent (default: ${fallback})` : 'Not sent')}</option>
+      {/* A null, or what the JSON view gave, need not be among the choices. */}
+      {value !== undefined && index === -1 && <option value={-1}>{labelOf(value)}</option>}
+      <Options control={control} />
     </select>
   );
 }

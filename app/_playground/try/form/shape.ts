@@ -19,6 +19,8 @@ export interface ScalarControl {
   /** In the schema's order. `any` stands for a schema that names none. */
   types: string[];
   values: Json[];
+  /** What the document calls a value, where each has a titled branch. */
+  labels: Map<Json, string>;
 }
 
 export interface ObjectControl {
@@ -36,6 +38,7 @@ export interface ListControl {
   title: string;
   /** How many of the first items have a schema of their own, so that their places matter. */
   tupleLength: number;
+  maxItems: number;
   item(index: number): Shape;
 }
 
@@ -57,7 +60,7 @@ interface Branch {
 }
 
 /** One branch for each type and each member of a union, merged with what stands around it. */
-function branchesOf(start: unknown, resolve: Resolve): Branch[] {
+function allBranches(start: unknown, resolve: Resolve): Branch[] {
   let visits = 0;
   function visit(given: unknown, seen: Set<unknown>, title?: string): Branch[] {
     if (++visits > MAX_BRANCH_VISITS) return [];
@@ -102,6 +105,9 @@ function scalarControl(branches: Branch[]): ScalarControl {
     title: mentioned.join(' or ') || (values.length > 0 ? 'empty text' : 'null'),
     types,
     values,
+    labels: new Map(
+      branches.flatMap(({ schema, title }) => (title && schema.const !== undefined ? [[schema.const, title]] : [])),
+    ),
   };
 }
 
@@ -121,12 +127,12 @@ function objectControl({ schema, title }: Branch, resolve: Resolve): ObjectContr
   const { additionalProperties, patternProperties } = schema;
   const patterned = Object.values(objectOf(patternProperties));
   const others = once(() =>
-    read(
+    shapeIn(
       patterned.length > 0 ? { anyOf: [...patterned, additionalProperties ?? false] } : additionalProperties,
       resolve,
     ),
   );
-  const declared = memoize((name) => read(properties[name], resolve));
+  const declared = memoize((name) => shapeIn(properties[name], resolve));
   return {
     kind: 'object',
     title: title ?? objectTitle(required.length > 0 ? required : names, properties, resolve),
@@ -139,13 +145,14 @@ function objectControl({ schema, title }: Branch, resolve: Resolve): ObjectContr
 
 function listControl({ schema, title }: Branch, resolve: Resolve): ListControl {
   const [tupleKey, restKey] = itemKeywords(schema);
-  const first = listOf(schema[tupleKey]).map((item) => once(() => read(item, resolve)));
-  const rest = once(() => read(schema[restKey], resolve));
+  const first = listOf(schema[tupleKey]).map((item) => once(() => shapeIn(item, resolve)));
+  const rest = once(() => shapeIn(schema[restKey], resolve));
   const [itemType] = typesOf(objectOf(schema[restKey]));
   return {
     kind: 'list',
     title: title ?? (itemType ? `array of ${itemType}` : 'array'),
     tupleLength: first.length,
+    maxItems: schema[restKey] === false ? first.length : Number(schema.maxItems ?? Infinity),
     item: (index) => (first[index] ?? rest)(),
   };
 }
@@ -155,8 +162,8 @@ function nestedControl(branch: Branch, resolve: Resolve): Control {
   return isFileSchema(branch.schema) ? { kind: 'file', title: 'file' } : objectControl(branch, resolve);
 }
 
-function read(schema: unknown, resolve: Resolve): Shape {
-  const branches = branchesOf(schema, resolve);
+function shapeIn(schema: unknown, resolve: Resolve): Shape {
+  const branches = allBranches(schema, resolve);
   const isNested = ({ type }: Branch) => type === 'object' || type === 'array';
   const scalar = scalarControl(branches.filter((branch) => !isNested(branch)));
   const controls = branches.filter(isNested).map((branch) => nestedControl(branch, resolve));
@@ -173,8 +180,5 @@ function read(schema: unknown, resolve: Resolve): Shape {
 
 /** `root` holds what references point to. Fields and items are read on first use, so a recursive schema is finite. */
 export function shapeOf(schema: Schema, root = schema): Shape {
-  return read(schema, resolverFor(root));
+  return shapeIn(schema, resolverFor(root));
 }
-
-/** For a value of another kind than its schema names, which the form must still show. */
-export const ANY_CONTROLS = shapeOf({ anyOf: [{}, { type: 'object' }, { type: 'array' }] }).controls;
