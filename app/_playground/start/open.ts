@@ -44,7 +44,7 @@ async function open(
 export async function openFiles(files: NamedFile[]): Promise<void> {
   const [only] = files.length === 1 ? files : [];
   if (only && BACKUP_START.test(await only[1].slice(0, 100).text())) {
-    await (await import('../apis/backup.ts')).restoreBackup(only[1]);
+    await (await import('../apis/restore-backup.ts')).restoreBackup(only[1]);
     useOpenDialog.setState({ shown: undefined });
   } else if (files.length > 0) await open(await withProgress('Reading files', () => engine().readFiles(files)));
 }
