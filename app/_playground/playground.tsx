@@ -1,5 +1,6 @@
 'use client';
 
+import './worker/no-eval.ts';
 import { useTheme } from 'next-themes';
 import { type ReactNode, useEffect } from 'react';
 import { Toaster } from 'sonner';

@@ -89,7 +89,7 @@ export function WaitingTools({ review, tools }: { review: VersionReview; tools: 
     },
     {
       title: 'Waiting for you',
-      hint: 'No preview, endpoint, link or export has these until you accept them.',
+      hint: 'No endpoint, link or export serves these until you accept them.',
       rows: rows.filter((row) => !isLoose(row)),
       suffix: '',
     },
@@ -112,6 +112,7 @@ export function WaitingTools({ review, tools }: { review: VersionReview; tools: 
                 route={row.key}
                 row={row}
                 change={changeOf.get(row.key)}
+                isNew={added.has(row.key)}
                 reasons={added.has(row.key) && !suffix ? [] : review.waiting[row.key]}
               >
                 <Decide

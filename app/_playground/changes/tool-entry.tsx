@@ -16,6 +16,7 @@ interface ToolEntryProps {
   /** Absent for a tool that is gone. */
   row?: Row;
   change?: ToolChange;
+  isNew?: boolean;
   /** Why it waits. */
   reasons?: Reason[];
   /** Its buttons. */
@@ -36,7 +37,7 @@ function linesOf(change: ToolChange | undefined, reasons: Reason[]) {
   ];
 }
 
-export function ToolEntry({ name, route, row, change, reasons = [], children }: ToolEntryProps) {
+export function ToolEntry({ name, route, row, change, isNew, reasons = [], children }: ToolEntryProps) {
   const tokens = new Set([change?.before?.tokens, change?.after?.tokens].flatMap((count) => count ?? []));
   return (
     <div className={ENTRY}>
@@ -54,6 +55,7 @@ export function ToolEntry({ name, route, row, change, reasons = [], children }: 
           ) : (
             <span className="wrap-anywhere font-medium font-mono">{name}</span>
           )}
+          {isNew && <Badge tone="accent">new</Badge>}
           {row && row.effect !== 'read' && <Badge tone={row.effect === 'write' ? 'warn' : 'bad'}>{row.effect}</Badge>}
         </p>
         <p className="wrap-anywhere text-2xs text-muted">
