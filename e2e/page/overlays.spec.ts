@@ -3,6 +3,7 @@ import {
   button,
   editor,
   expect,
+  expectStored,
   figure,
   openFiles,
   paste,
@@ -70,10 +71,9 @@ test('an overlay outlasts a new version and a reload, blocks exports once stale,
 }) => {
   await openCorrected(page);
   await paste(page, NEXT);
+  await button(page, 'Accept listBeans').click();
   await expectCorrected(page, '2 of 3 operations');
-  await expect
-    .poll(async () => JSON.stringify(await page.context().storageState({ indexedDB: true })))
-    .toContain('listBeans');
+  await expectStored(page, '"waiting":{}');
   await page.reload();
   await expectCorrected(page, '2 of 3 operations');
 
@@ -135,6 +135,7 @@ test('a bundle reopens with it, and it corrects the next version, whatever title
   await expectCorrected(other, '1 of 1 operation');
   await expect(overlays(other)).toContainText('Already applied');
   await openFiles(other, { 'cafe.yaml': NEXT });
+  await button(other, 'Accept listBeans').click();
   await expectCorrected(other, '2 of 3 operations');
   await other.close();
 });
@@ -152,5 +153,6 @@ test('edits become an overlay, which the next version gets', async ({ page }) =>
   await expect(editor(page)).not.toContainText('orderCup');
   await expect(overlays(page)).toContainText('1 action');
   await paste(page, NEXT);
+  await button(page, 'Accept listBeans').click();
   await expect(toolCount(page)).toHaveText('4 of 4 operations');
 });
