@@ -71,10 +71,10 @@ test('an overlay outlasts a new version and a reload, blocks exports once stale,
 }) => {
   await openCorrected(page);
   await paste(page, NEXT);
-  await button(page, 'Accept listBeans').click();
-  await expectCorrected(page, '2 of 3 operations');
-  await expectStored(page, '"waiting":{}');
+  await expectCorrected(page, '1 of 3 operations');
+  await expectStored(page, 'GET /beans');
   await page.reload();
+  await button(page, 'Accept listBeans').click();
   await expectCorrected(page, '2 of 3 operations');
 
   await paste(page, NEXT.replace('delete:', 'post:'));
