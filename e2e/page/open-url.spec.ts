@@ -42,6 +42,22 @@ test('the browser follows redirects to another HTTPS host that allows it', async
   front.close();
 });
 
+test("a file or a copy that the browser refuses is explained in the page's words", async ({ page }) => {
+  const host = await startTls(await certificateFor('127.0.0.1'), {
+    ...aviary('/cors', 'owls'),
+    '/cors/birds.json': '/cors/moved.json',
+  });
+  await visit(page);
+  await page.evaluate(() => {
+    navigator.clipboard.writeText = () => Promise.reject(new DOMException('Denied', 'NotAllowedError'));
+  });
+  await button(page, 'Copy').first().click();
+  await expect(page.getByText('The browser refused to copy.')).toBeVisible();
+  await fetchUrl(page, `${host.origin}/cors/openapi.json`);
+  await expect(page.getByText('The browser could not read it').first()).toBeVisible();
+  host.close();
+});
+
 test('the server fetches what CORS keeps from the browser, at a redirect or at its end', async ({ page }) => {
   const certificate = await certificateFor('127.0.0.1');
   const host = await startTls(certificate, {

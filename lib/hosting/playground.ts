@@ -1,7 +1,6 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { type RequestListener, Server } from 'node:http';
 import { join } from 'node:path';
-import { once } from '../base/once.ts';
 import { causeOf } from '../mcp/problem.ts';
 import { createLog, type Log } from '../network/log.ts';
 import { listen } from '../network/node-server.ts';
@@ -66,20 +65,9 @@ async function startNext({ root, dev }: Page, log: Log): Promise<RequestListener
   const app = next({ dir: root, dev, quiet: !dev, httpServer: dev ? undefined : new Server() });
   await app.prepare();
   const handle = app.getRequestHandler();
-  const prefetched = once(() => JSON.stringify(dev ? [] : codeOfPage(root)));
-  return async (incoming, outgoing) => {
-    try {
-      if (incoming.url !== '/_next/prefetch.json') await handle(incoming, outgoing);
-      else outgoing.setHeader('content-type', 'application/json').end(prefetched());
-    } catch (error) {
+  return (incoming, outgoing) =>
+    handle(incoming, outgoing).catch((error) => {
       log.error('page failed', { error: causeOf(error) });
       outgoing.destroy();
-    }
-  };
-}
-
-/** The URL paths of all that the page may load later: its scripts, and the server that it exports. */
-function codeOfPage(root: string): string[] {
-  const list = (folder: string, path: string) => readdirSync(join(root, folder)).map((name) => `${path}/${name}`);
-  return [...list('.next/static/chunks', '/_next/static/chunks'), ...list('public/runtime', '/runtime')];
+    });
 }

@@ -42,7 +42,7 @@ export default function EditsDialog({ onClose }: { onClose(): void }) {
     <Dialog
       wide
       title="Your edits as an overlay"
-      description="An overlay makes the same changes to the next version of the document, here or with --overlay."
+      description="An overlay makes the same changes to the next version of the document."
       onClose={onClose}
       footer={
         <>

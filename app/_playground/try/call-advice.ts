@@ -1,7 +1,7 @@
 import type { ToolResult } from '../../../lib/call/outcome.ts';
 
 /** A phrase of the server's advice, which is written for a model and an operator, and what to do on the page. */
-const ADVICE: [RegExp, string][] = [
+export const ADVICE: [RegExp, string][] = [
   [
     /A credential is missing\. Set the request header/,
     'Type the credential into its field above. The page sets the header.',

@@ -12,7 +12,9 @@ export function CopyButton({ text, children = 'Copy', ...props }: CopyButtonProp
   async function copy() {
     if (!navigator.clipboard)
       throw new Error('The browser allows copying on https and localhost only. Select the text instead.');
-    await navigator.clipboard.writeText(typeof text === 'string' ? text : await text());
+    await navigator.clipboard.writeText(typeof text === 'string' ? text : await text()).catch(() => {
+      throw new Error('The browser refused to copy. Select the text instead.');
+    });
     setCopied(true);
     setTimeout(() => setCopied(false), 1500);
   }

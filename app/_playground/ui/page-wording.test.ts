@@ -1,13 +1,17 @@
 import { expect, test } from 'vitest';
+import { answering, bodyOf, startApi, toolOf } from '../../../lib/call/api.fixture.ts';
+import { callerCredentials } from '../../../lib/call/auth/caller-credentials.ts';
 import { loadDocument } from '../../../lib/document/load.ts';
 import { exported, PETS } from '../../../lib/export/export.fixture.ts';
 import { limitText, readLimits } from '../../../lib/hosting/limits.ts';
+import { hostRoutes } from '../../../lib/hosting/routes/hosts.ts';
 import { createCatalog } from '../../../lib/mapping/create-catalog.ts';
+import { hashOf } from '../../../lib/network/bearer-token.ts';
 import { EgressError } from '../../../lib/network/guarded-transport.ts';
 import { networkError } from '../../../lib/network/network-error.ts';
 import { parseSettings } from '../../../lib/settings/schema.ts';
-import { adviceFor } from '../try/call-advice.ts';
-import { inPageWords } from './page-wording.ts';
+import { ADVICE, adviceFor } from '../try/call-advice.ts';
+import { inPageWords, REWORDINGS } from './page-wording.ts';
 
 const thrownBy = (action) =>
   Promise.resolve()
@@ -27,29 +31,62 @@ const CERTIFICATES = [
   tls('EPROTO', 'alert handshake failure'),
 ];
 
+const hosted = { kind: 'endpoint', url: 'http://localhost:3000/mcp/id' };
+
+async function oldLaunchToken() {
+  const routes = hostRoutes({ launchTokenHash: hashOf('new') } as any).onError((error, c) => c.text(error.message));
+  return (await routes.request('/allow', { method: 'POST', headers: { authorization: 'Bearer old' } })).text();
+}
+
 // Each message is the engine's own, so that a change to its words is noticed here.
-test.each([
-  ['no server', noServer, '`baseUrl` under Settings'],
-  ['an overlay alone', () => thrownBy(() => loadDocument('overlay: 1.0.0')), 'open or paste this overlay'],
-  ['a secret header', () => thrownBy(() => parseSettings({ headers: { Authorization: 'a' } })), 'under Try'],
-  ['a private host', () => new EgressError('localhost:1').message, 'open the file instead'],
-  ['a limit', () => limitText(readLimits({}), 'documentMb', 'MB'), "64 MB (this server's limit)"],
+const MESSAGES = [
+  [noServer(), '`baseUrl` under Settings'],
+  [await thrownBy(() => loadDocument('overlay: 1.0.0')), 'open or paste this overlay'],
+  [await thrownBy(() => parseSettings({ headers: { Authorization: 'a' } })), 'under Try'],
+  [new EgressError('localhost:1').message, 'open the file instead'],
+  [limitText(readLimits({}), 'documentMb', 'MB'), "64 MB (this server's limit)"],
   [
-    'overlays with a URL',
-    () => thrownBy(() => exported('cursor', PETS, {}, { connection: serve, overlaid: { overlays: [] } })),
+    await thrownBy(() => exported('cursor', PETS, {}, { connection: serve, overlaid: { overlays: [] } })),
     'Choose Bundle or Hosted',
   ],
-  ...CERTIFICATES.map((message) => [message.slice(34, 70), () => message, 'open the file instead']),
-])('advice on %s names no flag or variable', async (_, message, wanted) => {
-  const text = inPageWords(await message());
-  expect(text).toContain(wanted);
-  expect(text).not.toMatch(/--[a-z]|TOOLWRIGHT_|NODE_/);
-});
+  [exported('claude-desktop', PETS, {}, { connection: hosted }).warnings.join(' '), 'Extension, above, needs neither'],
+  [await oldLaunchToken(), 'The server was restarted.'],
+  ...CERTIFICATES.map((message) => [message, 'open the file instead']),
+];
 
-test.each([
+const api = await startApi();
+const keyed = { root: { security: PETS.security, components: PETS.components } };
+const resultOf = async (...call: Parameters<typeof api.call>) => (await api.call(...call)).text;
+
+async function refusedWith(key: string) {
+  const { catalog } = await toolOf(keyed, api.origin);
+  const credentials = callerCredentials(new Headers({ 'Toolwright-Credential-apiKey': key }), catalog);
+  return resultOf(keyed, {}, { ...answering('text/plain', 'No', 401), credentials });
+}
+
+const upload = bodyOf('application/octet-stream', { type: 'string', format: 'binary' });
+const RESULTS = [
+  [await refusedWith(''), 'Type the credential into its field'],
+  [await refusedWith('${KEY}'), 'holds a placeholder'],
+  [await refusedWith('wrong-key'), 'Check the credential'],
+  [await resultOf({}, {}, answering('text/plain', 'No', 401)), 'Add a credential'],
+  [await resultOf(upload, { body: { path: 'a.png' } }), 'Choose the file'],
+  [await resultOf({}, {}, answering('application/zip', new Uint8Array(200_000))), 'The page saves no files'],
   [noServer(), 'Base URL above'],
   [new EgressError('localhost:1').message, 'Press Allow'],
   ...CERTIFICATES.map((message) => [message, 'Export a bundle']),
-])('a live result that says "%s" gets advice for the page', (text, wanted) => {
+];
+
+test.each(MESSAGES)('"%s" names no flag or variable on the page', (message, wanted) => {
+  expect(inPageWords(message)).toContain(wanted);
+  expect(inPageWords(message)).not.toMatch(/--[a-z]|TOOLWRIGHT_|NODE_/);
+});
+
+test.each(RESULTS)('a live result that says "%s" gets advice for the page', (text, wanted) => {
   expect(adviceFor({ content: [{ type: 'text', text }] }, true)).toContain(wanted);
+});
+
+test('every phrase that the page looks for is in one of those messages', () => {
+  const unmatched = (rules, cases) => rules.filter(([phrase]) => !cases.some(([message]) => phrase.test(message)));
+  expect([...unmatched(REWORDINGS, MESSAGES), ...unmatched(ADVICE, RESULTS)]).toEqual([]);
 });

@@ -2,15 +2,8 @@ import { CHUNK_FAILURE, CODE_MISSING } from '../state/outage.ts';
 
 const OPEN_THE_FILE = 'Download the document and open the file instead.';
 
-/** The engine's advice is written for the command line, and a browser's errors for programmers. */
-const REWORDINGS: [RegExp, string][] = [
-  [CHUNK_FAILURE, CODE_MISSING],
-  // Chromium's, Firefox's and Safari's words for a request that failed.
-  [
-    /Failed to fetch\.?|NetworkError when attempting to fetch resource\.|Load failed\.?/,
-    'The browser could not read it: its host is down, redirects, or does not allow other pages (CORS).',
-  ],
-  [/Failed to execute 'writeText'.*|Clipboard write .*/, 'The browser refused to copy. Select the text instead.'],
+/** The engine's advice is written for the command line. A test holds each phrase to the engine's own message. */
+export const REWORDINGS: [RegExp, string][] = [
   [/ \(--base-url\)/, ' under Settings'],
   [/add this as an overlay \(--overlay FILE\)/, 'then open or paste this overlay'],
   [/Use a bundle, or name their files with .*/, 'Choose Bundle or Hosted instead.'],
@@ -30,5 +23,6 @@ const REWORDINGS: [RegExp, string][] = [
 
 /** For the page's own messages only. What it shows as a model's or a client's input is never reworded. */
 export function inPageWords(message: string): string {
-  return REWORDINGS.reduce((text, [phrase, replacement]) => text.replace(phrase, replacement), message);
+  const plain = message.replace(CHUNK_FAILURE, CODE_MISSING);
+  return REWORDINGS.reduce((text, [phrase, replacement]) => text.replace(phrase, replacement), plain);
 }

@@ -61,7 +61,7 @@ export async function readUrl(address: string): Promise<Opened | undefined> {
   const bytes = await bodyOf(response);
   const loadReference = async (url: URL) => {
     if (url.origin !== location.origin) throw new Error(`Only files on ${location.origin} are fetched.`);
-    return bodyOf(await fetchAnonymously(url, 'error'));
+    return bodyOf(await fetchAnonymously(url, 'error').catch(unreadable));
   };
   const origin = { name: baseName(location.pathname) || location.host, url: location.href };
   return asOneText((options) => loadFile(bytes, { ...options, location, loadReference }), origin);
@@ -69,6 +69,11 @@ export async function readUrl(address: string): Promise<Opened | undefined> {
 
 function fetchAnonymously(url: string | URL, redirect: RequestRedirect = 'follow'): Promise<Response> {
   return fetch(url, { redirect, credentials: 'omit', referrerPolicy: 'no-referrer', cache: 'no-cache' });
+}
+
+/** A browser tells a page no more than that a request failed. */
+function unreadable(): never {
+  throw new Error('The browser could not read it: its host is down, redirects, or does not allow other pages (CORS).');
 }
 
 async function bodyOf(response: Response): Promise<Uint8Array> {
@@ -84,7 +89,7 @@ async function bodyOf(response: Response): Promise<Uint8Array> {
       else output.enqueue(chunk);
     },
   });
-  const bytes = await bytesOf(new Response(response.body?.pipeThrough(bounded)));
+  const bytes = await bytesOf(new Response(response.body?.pipeThrough(bounded))).catch(unreadable);
   checkSize(size);
   return bytes;
 }
