@@ -4,7 +4,7 @@ import { sendJson, startLoopback } from '../support/loopback.ts';
 import { button, chooseTool, expect, figure, showTab, testWithOwnSite as test, toolCount } from '../support/page.ts';
 import { visitWith } from '../support/take-home.ts';
 
-test.use({ expectedErrors: /net::ERR_/ });
+test.use({ expectedErrors: /net::ERR_|Crashed/ });
 
 const panel = (page) => page.getByRole('tabpanel');
 
@@ -81,9 +81,14 @@ test('a write that is cancelled, reloaded or cut off may have happened, unless i
   await button(page, 'Dismiss').click();
 
   await write();
+  // The worker's uncaught error restarts the engine, as cancelling a long read does.
+  await page.workers()[0].evaluate(() => void setTimeout(() => reportError(new Error('Crashed'))));
+  await expect(panel(page)).toContainText(`${inDoubt}The call was interrupted`);
+
+  await write();
   await ownSite.kill();
   await expect(panel(page)).toContainText(`${inDoubt}The connection to this page's server was lost.`);
-  expect(api.seen).toHaveLength(3);
+  expect(api.seen).toHaveLength(4);
   api.close();
 });
 

@@ -1,20 +1,31 @@
 import { PETS } from '../../lib/export/export.fixture.ts';
+import { folderWith } from '../support/cli.ts';
 import { connect, namesAt } from '../support/clients.ts';
 import { startLoopback } from '../support/loopback.ts';
 import {
   button,
+  editor,
   expect,
   figure,
   openFiles,
+  paste,
   showTab,
   testWithOwnSite as test,
   toolList,
   visit,
 } from '../support/page.ts';
 import { bearer, rpc, send } from '../support/playground.ts';
-import { choose, dialog, expectTitle, expectUsableDialog, visitWith, watchUploads } from '../support/take-home.ts';
+import {
+  choose,
+  dialog,
+  downloadBy,
+  expectTitle,
+  expectUsableDialog,
+  visitWith,
+  watchUploads,
+} from '../support/take-home.ts';
 
-test.use({ expectedErrors: /404|410|net::ERR_/ });
+test.use({ expectedErrors: /404|410|429|net::ERR_/ });
 
 const header = (page) => page.locator('header').first();
 const storedIds = (page) =>
@@ -157,6 +168,111 @@ test('an endpoint shows as unknown, expired or deleted when it is, in every tab'
   await visit(page);
   await button(page, 'Endpoint expired').click();
   await expect(button(page, 'Create a new endpoint')).toBeEnabled();
+});
+
+test('an endpoint stays with its API through its own bundle, and Try notices a server that has lost it', async ({
+  page,
+  ownSite,
+}) => {
+  await visitWith(page, PETS, { exclude: ['deleteUser'], baseUrl: 'http://127.0.0.1:1' });
+  await button(page, 'Connect').click();
+  const { url } = await create(page);
+  await page.getByRole('radio', { name: 'Bundle' }).check();
+  const { name, bytes } = await downloadBy(button(page, 'Download bundle'));
+  await page.keyboard.press('Escape');
+  await openFiles(page, { [name]: bytes });
+  await expect(page.getByText('Opened as a new version')).toBeVisible();
+  await untick(page, 'createPet');
+  await button(page, 'Update endpoint').click();
+  await expect.poll(() => namesAt(url)).toEqual(['listPets']);
+
+  await showTab(page, 'Try');
+  await page.getByRole('radio', { name: 'Live' }).check();
+  await button(page, 'Send tools/list').click();
+  await expect(page.getByText('Answer to tools/list')).toBeVisible();
+  const empty = folderWith();
+  await ownSite.kill();
+  await ownSite.restart({ TOOLWRIGHT_DATA_DIR: empty.path });
+  await button(page, 'Send tools/list').click();
+  await expect(button(page, 'Endpoint deleted')).toBeVisible();
+  await expect(page.getByText('Answer to tools/list')).toBeVisible();
+  await ownSite.kill();
+  empty.remove();
+});
+
+test('the state follows what is served, and Live outlasts a new version', async ({ page }) => {
+  const api = await startLoopback();
+  const first = { ...PETS, servers: [{ url: api.origin }] };
+  const second = structuredClone(first);
+  second.paths['/pets'].get.summary = 'Find pets';
+  await visit(page);
+  await paste(page, first);
+  await expectTitle(page, 'Pet Shop');
+  await button(page, 'Connect').click();
+  const { url } = await create(page);
+  await page.keyboard.press('Escape');
+  const summary = async () => (await rpc(url, 'tools/list')).body.result.tools[0].description;
+
+  await editor(page).getByText('1.2.3').click();
+  await page.keyboard.press('End');
+  await page.keyboard.press('ArrowLeft');
+  await page.keyboard.type('4');
+  await expect(button(page, 'Update endpoint')).toBeVisible();
+  await page.keyboard.press('Backspace');
+  await expect(button(page, 'Update endpoint')).toBeHidden();
+
+  await showTab(page, 'Try');
+  await page.getByRole('radio', { name: 'Live' }).check();
+  await paste(page, second);
+  await expect(page.getByRole('tab', { name: 'Changes' })).toBeVisible();
+  await showTab(page, 'Try');
+  await expect(page.getByRole('radio', { name: 'Live' })).toBeChecked();
+  await button(page, 'Update endpoint').click();
+  await expect.poll(summary).toContain('Find pets');
+  await paste(page, first);
+  await button(page, 'Update endpoint').click();
+  await expect.poll(summary).toContain('List pets');
+  api.close();
+});
+
+test("Try's endpoints go with their API or page, even when the server takes no more", async ({ page, ownSite }) => {
+  await ownSite.kill();
+  await ownSite.restart({ TOOLWRIGHT_MAX_CREATIONS_PER_HOUR: '3' });
+  const body = { document: PETS, upstream: 'sample' };
+  const crashed = { ...(await send('POST', `${ownSite.origin}/api/endpoints`, body)).body, triedAt: 0 };
+  const status = async ({ url }) => (await rpc(url, 'tools/list')).status;
+  async function tryLive() {
+    const answered = page.waitForResponse('**/api/endpoints');
+    await showTab(page, 'Try');
+    await page.getByRole('radio', { name: 'Live' }).check();
+    await button(page, 'Send tools/list').click();
+    return (await answered).json();
+  }
+  await visitWith(page, PETS);
+  const cached = await tryLive();
+  await expect(page.getByText('Answer to tools/list')).toBeVisible();
+
+  // Into the back-forward cache and out again.
+  await page.evaluate(() => dispatchEvent(new PageTransitionEvent('pagehide', { persisted: true })));
+  await expect.poll(() => status(cached)).toBe(404);
+  const restored = await tryLive();
+  await expect(page.getByText('Answer to tools/list')).toBeVisible();
+  // What a tab that crashed has stored meanwhile.
+  await page.evaluate((endpoint) => {
+    const stored = JSON.parse(localStorage['toolwright-endpoints']);
+    stored.state.endpoints.push(endpoint);
+    localStorage['toolwright-endpoints'] = JSON.stringify(stored);
+    dispatchEvent(new PageTransitionEvent('pageshow', { persisted: true }));
+  }, crashed);
+
+  await button(page, 'Open').click();
+  await page.getByRole('button', { name: 'Delete Pet Shop' }).click();
+  await button(page, 'Delete').click();
+  await expect.poll(() => status(restored)).toBe(404);
+  await page.keyboard.press('Escape');
+  await tryLive();
+  await expect(page.getByRole('tabpanel')).toContainText("links and imports an hour (this server's limit)");
+  expect(await status(crashed)).toBe(404);
 });
 
 test('an endpoint passes to another API only when asked', async ({ page }) => {

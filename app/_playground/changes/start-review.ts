@@ -1,6 +1,6 @@
 import { isCurated, type Version } from '../apis/list.ts';
 import { engine } from '../engine/engine.ts';
-import { useEndpoints } from '../state/endpoints.ts';
+import { endpointsOf, useEndpoints } from '../state/endpoints.ts';
 
 /** `next` with what must wait unticked, and the review that says so. The worker must have loaded its text. */
 export async function withReview(previous: Version, next: Version, hasOwnSettings: boolean): Promise<Version> {
@@ -9,7 +9,7 @@ export async function withReview(previous: Version, next: Version, hasOwnSetting
   const open = previous.review?.isFinished ? undefined : previous.review;
   const since = open?.since ?? id;
   await engine().loadEarlier(id, previous);
-  const isServed = useEndpoints.getState().endpoints.some(({ project }) => project === previous.project);
+  const isServed = endpointsOf(useEndpoints.getState().endpoints, previous.project).length > 0;
   // Someone who has chosen nothing, and serves nothing, is only looking at the document.
   if (!isCurated(previous) && !isServed) return { ...next, review: { since, waiting: {}, added: [] } };
 

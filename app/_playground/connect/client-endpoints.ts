@@ -4,13 +4,12 @@ import { create } from 'zustand';
 import { useShallow } from 'zustand/react/shallow';
 import { messageOf } from '../../../lib/base/errors.ts';
 import type { Upstream } from '../../../lib/hosting/api-types.ts';
-import { engine } from '../engine/engine.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { changeEndpoints, type Endpoint, endpointsOf, useEndpoints } from '../state/endpoints.ts';
 import { serverIsBack } from '../state/outage.ts';
 import { usePlayground } from '../state/store.ts';
 import { settled } from '../state/sync.ts';
-import { checkEndpoint, contentOf, postEndpoint, putEndpoint, usePresence } from './endpoint-requests.ts';
+import { checkEndpoint, contentOf, postEndpoint, putEndpoint, usePresence, wantedBy } from './endpoint-requests.ts';
 import { type EndpointView, isGone, stateOf, updateReport } from './endpoint-state.ts';
 
 /** Kept outside the dialog, which can be closed and opened again during an upload. */
@@ -24,12 +23,15 @@ export const useHosting = create<{
 export function useEndpointViews(which: 'open' | 'all' = 'open'): EndpointView[] {
   const project = usePlayground((state) => state.project);
   const content = usePlayground(useShallow(contentOf));
-  const { value: origins = [] } = useEngine('origins', []);
   const endpoints = endpointsOf(useEndpoints().endpoints, which === 'open' ? project : undefined);
+  const { value: origins = [] } = useEngine('origins', []);
+  const { value: documentHash } = useEngine('documentHash', endpoints.length > 0 ? [] : undefined);
   const presence = usePresence();
   const ids = endpoints.map(({ id }) => id).join(' ');
   const isAnyUnknown = endpoints.some(({ id }) => presence[id] === 'unknown');
+  const goneCount = Object.values(presence).filter(isGone).length;
 
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a server that has lost Try's endpoint may have lost these too
   useEffect(() => {
     let isMounted = true;
     async function check(): Promise<void> {
@@ -45,9 +47,9 @@ export function useEndpointViews(which: 'open' | 'all' = 'open'): EndpointView[]
       isMounted = false;
       removeEventListener('focus', check);
     };
-  }, [ids, isAnyUnknown]);
+  }, [ids, isAnyUnknown, goneCount]);
 
-  const wanted = { ...content, project, origins };
+  const wanted = { ...content, documentHash, project, origins };
   return endpoints.map((endpoint) => ({ endpoint, state: stateOf(endpoint, presence[endpoint.id], wanted) }));
 }
 
@@ -74,7 +76,7 @@ export function createEndpoint(upstream: Upstream): Promise<void> {
 export function updateEndpoints(): Promise<string> {
   return doing('updating', async () => {
     const state = await settled();
-    const wanted = { ...contentOf(state), project: state.project, origins: await engine().origins() };
+    const wanted = await wantedBy(state);
     const failures = new Set<string>();
 
     async function update(endpoint: Endpoint): Promise<EndpointView> {

@@ -8,7 +8,7 @@ import { overlaysStamp } from '../state/overlays.ts';
 import type { PlaygroundState } from '../state/store.ts';
 import { assertUnchanged } from '../state/sync.ts';
 import type { Settled } from '../state/sync-runner.ts';
-import { isGone, type Presence } from './endpoint-state.ts';
+import { isGone, type Presence, type Wanted } from './endpoint-state.ts';
 
 const CHECK_TIMEOUT_MS = 10_000;
 
@@ -17,6 +17,11 @@ export const usePresence = create<Record<string, Presence>>(() => ({}));
 
 export function contentOf({ draft, settings, overlays }: PlaygroundState): Content {
   return { revision: draft?.revision ?? '', settings, overlays: overlaysStamp(overlays) };
+}
+
+export async function wantedBy(state: Settled): Promise<Wanted> {
+  const [documentHash, origins] = await Promise.all([engine().documentHash(), engine().origins()]);
+  return { ...contentOf(state), documentHash, origins, project: state.project };
 }
 
 function presenceAfter(error: unknown): Presence {
@@ -32,10 +37,12 @@ export async function checkEndpoint({ id, token }: Endpoint): Promise<Presence> 
   return presence;
 }
 
-async function bodyOf(state: Settled, upstream: Upstream): Promise<Blob> {
+/** A request's body, and what to note of the endpoint once the server has taken it. */
+async function uploadOf(state: Settled, upstream: Upstream) {
   const body = await engine().endpointRequest(state.settings, upstream);
+  const documentHash = await engine().documentHash();
   assertUnchanged(state);
-  return body;
+  return { body, content: { ...contentOf(state), documentHash, title: state.overview.title } };
 }
 
 export function noteEndpoint({ id }: Endpoint, change: Partial<Endpoint>): Promise<void> {
@@ -43,10 +50,9 @@ export function noteEndpoint({ id }: Endpoint, change: Partial<Endpoint>): Promi
 }
 
 export async function postEndpoint(state: Settled, upstream: Upstream, triedAt?: number): Promise<Endpoint> {
-  const body = await bodyOf(state, upstream);
+  const { body, content } = await uploadOf(state, upstream);
   const created = await callApi<CreatedEndpoint>('/api/endpoints', { method: 'POST', body });
-  const { project, overview } = state;
-  const endpoint = { ...created, ...contentOf(state), title: overview.title, project, createdAt: Date.now(), triedAt };
+  const endpoint = { ...created, ...content, project: state.project, createdAt: Date.now(), triedAt };
   usePresence.setState({ [endpoint.id]: 'running' });
   await changeEndpoints((endpoints) => [endpoint, ...endpoints]);
   return endpoint;
@@ -54,11 +60,11 @@ export async function postEndpoint(state: Settled, upstream: Upstream, triedAt?:
 
 /** Replaces what the endpoint serves. It never makes another, so the URL stays. */
 export async function putEndpoint(endpoint: Endpoint, state: Settled): Promise<void> {
-  const body = await bodyOf(state, endpoint.upstream);
+  const { body, content } = await uploadOf(state, endpoint.upstream);
   // If the answer is lost, nobody knows what the endpoint serves, so it must not count as current after an undo.
-  await noteEndpoint(endpoint, { revision: '' });
+  await noteEndpoint(endpoint, { revision: '', documentHash: undefined });
   await callApi(`/api/endpoints/${endpoint.id}`, { method: 'PUT', token: endpoint.token, body });
-  await noteEndpoint(endpoint, { ...contentOf(state), title: state.overview.title });
+  await noteEndpoint(endpoint, content);
 }
 
 export async function deleteEndpoint({ id, token }: Endpoint): Promise<void> {

@@ -4,6 +4,7 @@ import { abandoned, mainEndpoint, mostUrgent, stateOf, updateReport } from './en
 const wanted = {
   project: 'p',
   revision: 'r',
+  documentHash: 'h',
   settings: { readOnly: true, namespace: 'a' },
   origins: ['https://a.test'],
 };
@@ -17,9 +18,12 @@ const views = (...states) =>
 test.each([
   [{}, 'running', 'current'],
   [{ settings: { namespace: 'a', readOnly: true }, overlays: undefined }, 'running', 'current'],
-  [{ revision: 'old' }, 'running', 'stale'],
+  [{ revision: 'old' }, 'running', 'current'],
+  [{ revision: 'old', documentHash: 'old' }, 'running', 'stale'],
+  [{ documentHash: undefined }, 'running', 'current'],
+  [{ revision: 'old', documentHash: undefined }, 'running', 'stale'],
   [{ settings: {} }, 'running', 'stale'],
-  [{ overlays: '1-a' }, 'running', 'stale'],
+  [{ overlays: '1-a', documentHash: 'old' }, 'running', 'stale'],
   [{ settings: {}, origins: ['https://b.test', 'https://a.test'] }, 'running', 'stale'],
   [{ settings: {}, origins: ['http://a.test'] }, 'running', 'moved'],
   [{ settings: {}, origins: [], upstream: 'sample' }, 'running', 'stale'],

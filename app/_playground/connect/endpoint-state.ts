@@ -29,10 +29,15 @@ export interface Wanted extends Content {
   origins: string[];
 }
 
+function serves(endpoint: Content, wanted: Content): boolean {
+  const isSameText = endpoint.revision === wanted.revision && endpoint.overlays === wanted.overlays;
+  const isSameDocument = wanted.documentHash !== undefined && endpoint.documentHash === wanted.documentHash;
+  return (isSameText || isSameDocument) && valueKey(endpoint.settings) === valueKey(wanted.settings);
+}
+
 export function stateOf(endpoint: Endpoint, presence: Presence | undefined, wanted: Wanted): EndpointState {
   if (presence !== 'running' || endpoint.project !== wanted.project) return presence ?? 'checking';
-  const keyOf = ({ revision, settings, overlays }: Content) => valueKey([revision, settings, overlays ?? '']);
-  if (keyOf(endpoint) === keyOf(wanted)) return 'current';
+  if (serves(endpoint, wanted)) return 'current';
   const mayCall = endpoint.upstream === 'sample' || wanted.origins.every((origin) => endpoint.origins.includes(origin));
   return mayCall ? 'stale' : 'moved';
 }

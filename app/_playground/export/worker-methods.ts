@@ -27,7 +27,7 @@ let runtime: Runtime | undefined;
 
 async function fetchRuntimeFile(name: string): Promise<Response> {
   const get = (cache: RequestCache) => fetch(new URL(`/runtime/${name}`, location.origin), { cache });
-  // While the server is down, the prefetched copy serves.
+  // While the server is down, the browser's copy serves a restarted worker.
   const response = await get('default')
     .catch(() => get('force-cache'))
     .catch(() => undefined);
@@ -35,7 +35,7 @@ async function fetchRuntimeFile(name: string): Promise<Response> {
   return response;
 }
 
-async function loadRuntime(): Promise<Runtime> {
+export async function loadRuntime(): Promise<Runtime> {
   runtime ??= {
     server: new Uint8Array(await (await fetchRuntimeFile('server.mjs')).arrayBuffer()),
     licenses: await (await fetchRuntimeFile('THIRD-PARTY-LICENSES.txt')).text(),

@@ -8,6 +8,8 @@ export interface Content {
   revision: string;
   settings: Settings;
   overlays?: string;
+  /** Of the document that they give, which other text may give too. Version 0.1.0 stored none. */
+  documentHash?: string;
 }
 
 export interface Endpoint extends CreatedEndpoint, Content {
@@ -27,6 +29,8 @@ export const useEndpoints = create<{ endpoints: Endpoint[] }>()(
 
 // The page is also rendered on the server, which has no events.
 globalThis.addEventListener?.('storage', ({ key }) => key === STORAGE_KEY && useEndpoints.persist.rehydrate());
+// A page in the back-forward cache misses what other tabs store.
+globalThis.addEventListener?.('pageshow', () => useEndpoints.persist.rehydrate());
 
 /** The endpoints that clients may be using: one API's, or all. */
 export function endpointsOf(endpoints: Endpoint[], project?: string): Endpoint[] {

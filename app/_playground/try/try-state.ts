@@ -35,8 +35,13 @@ interface TryState {
 /** Kept in memory only: nothing here is stored, linked or exported. */
 export const useTry = create<TryState>(() => ({ upstream: 'sample', picked: {}, log: [] }));
 
-usePlayground.subscribe((state, before) => {
-  if (state.project !== before.project) useTry.setState(useTry.getInitialState(), true);
+/** Live is chosen for one API. A new version is another API until it is recognised, and then gets the choice back. */
+const upstreams = new Map<string, Upstream>();
+
+usePlayground.subscribe(({ project }, before) => {
+  if (project === before.project) return;
+  upstreams.set(before.project, useTry.getState().upstream);
+  useTry.setState({ ...useTry.getInitialState(), upstream: upstreams.get(project) ?? 'sample' });
 });
 
 export const isLiveWrite = ({ upstream, writes }: Plan) => upstream === 'live' && writes;

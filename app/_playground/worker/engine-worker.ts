@@ -2,10 +2,11 @@
 import './no-eval.ts';
 import { expose } from 'comlink';
 import { oncePer } from '../../../lib/base/once.ts';
+import { shortHash } from '../../../lib/base/short-hash.ts';
 import { createLocator } from '../../../lib/document/locate.ts';
 import type { EndpointRequest, Upstream } from '../../../lib/hosting/api-types.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
-import { exportMethods, validSession } from '../export/worker-methods.ts';
+import { exportMethods, loadRuntime, validSession } from '../export/worker-methods.ts';
 import { shareMethods } from '../share/worker-methods.ts';
 import { highlight } from './highlight.ts';
 import { indentJson } from './indent-json.ts';
@@ -17,6 +18,10 @@ import { findOperation, load, type Source, session } from './session.ts';
 import { countTokens } from './tokens.ts';
 
 const locatorOf = oncePer(({ text, overlaid }: Source) => createLocator(text, overlaid));
+const hashOf = oncePer(({ document }: Source) => {
+  const json = JSON.stringify(document);
+  return `${json.length}-${shortHash(json)}`;
+});
 
 const methods = {
   ...exportMethods,
@@ -56,9 +61,26 @@ const methods = {
     return pointer === undefined ? undefined : (await locatorOf(session().source))(pointer);
   },
 
+  documentHash: () => hashOf(session().source),
+
   endpointRequest(settings: Settings, upstream: Upstream): Blob {
     const request: EndpointRequest = { document: validSession().source.document, settings, upstream };
     return new Blob([JSON.stringify(request)]);
+  },
+
+  /** The worker's part of `shell/prefetch.ts`. */
+  async prefetch(): Promise<void> {
+    await Promise.all([
+      import('./calls.ts'),
+      import('./tool-detail.ts'),
+      import('../../../lib/call/response/output-check.ts'),
+      import('../../../lib/discovery/calling/apply-select.ts'),
+      import('../../../lib/export/link.ts'),
+      import('../../../lib/export/secrets/withhold.ts'),
+      import('../../../lib/export/export-target.ts'),
+      import('../../../lib/export/archive.ts'),
+    ]);
+    await loadRuntime();
   },
 
   holdLock: (name: string) =>
