@@ -14,11 +14,12 @@ import {
   toolCount,
   visit,
 } from '../support/page.ts';
+import { bearer, send } from '../support/playground.ts';
 import { copyBy, dialog, downloadBy, expectTitle, visitWith, watchUploads } from '../support/take-home.ts';
 
 const OUTAGE: Problem = { title: 'Unavailable', status: 503, code: 'unavailable', detail: 'The database is away.' };
 
-test.use({ expectedErrors: /503|net::ERR_/ });
+test.use({ expectedErrors: /404|503|net::ERR_/ });
 
 test('while the API answers 503 the page says so, and all that needs no server works', async ({ page, context }) => {
   await context.route(/\/(api|mcp)\//, (route) =>
@@ -85,21 +86,22 @@ testWithOwnSite(
 );
 
 testWithOwnSite(
-  'once the page has been in use, all that needs no server works without one',
-  async ({ page, ownSite }) => {
+  'once the page has been in use, samples, Share, Export and Connect work without a server',
+  async ({ page, context, ownSite }) => {
     await page.clock.install();
-    await visitWith(page, PETS, { disclosure: 'code' });
-    const last = (await (await page.request.get('/_next/prefetch.json')).json()).at(-1);
-    const fetched = page.waitForEvent('requestfinished', (request) => request.url().endsWith(last));
-    await chooseTool(page, 'listPets');
+    await visitWith(page, PETS);
+    await expect(figure(page, 'MCP result')).toBeVisible();
+    const fetched = [];
+    context.on('request', (request) => fetched.push(request));
+    const last = context.waitForEvent('requestfinished', (request) => request.url().endsWith('LICENSES.txt'));
+    await chooseTool(page, 'createPet');
     await page.clock.fastForward(10_000);
-    await fetched;
+    await last;
+    const sizes = await Promise.all(fetched.map((request) => request.sizes()));
+    expect(sizes.reduce((sum, size) => sum + size.responseBodySize, 0)).toBeLessThan(1_500_000);
     await ownSite.kill();
 
     await showTab(page, 'Try');
-    await button(page, 'code mode').or(button(page, 'search mode')).click();
-    await button(page, 'code mode').click();
-    await page.getByLabel('Tool to call').selectOption('run_code');
     await button(page, 'Send sample').click();
     await expect(figure(page, 'HTTP request')).toContainText('/v1/pets');
     await page.getByRole('radio', { name: 'Live' }).check();
@@ -108,12 +110,33 @@ testWithOwnSite(
     await button(page, 'Share').click();
     expect(await copyBy(page, 'Copy link')).toContain('/#v1');
     await page.keyboard.press('Escape');
+    await button(page, 'Connect').click();
+    await page.getByRole('radio', { name: 'Bundle' }).check();
+    await expect(dialog(page, 'Connect')).toContainText('mcpServers');
+    await page.keyboard.press('Escape');
     await button(page, 'Export').click();
     expect((await downloadBy(button(page, 'Download pet-shop-mcp.zip'))).bytes.length).toBeGreaterThan(100_000);
   },
 );
 
-test('a short link is uploaded once, hides the previous API while it loads, and can be tried again', async ({
+test('a browser that saves data fetches no code before it is needed', async ({ page, context }) => {
+  await page.addInitScript(() => Object.defineProperty(navigator, 'connection', { value: { saveData: true } }));
+  await page.clock.install();
+  await visitWith(page, PETS);
+  const fetched: string[] = [];
+  context.on('request', (request) => fetched.push(request.url()));
+  await chooseTool(page, 'createPet');
+  await page.clock.fastForward(10_000);
+  // This loads the code that a prefetch would have loaded before the runtime.
+  await button(page, 'Share').click();
+  await copyBy(page, 'Copy link');
+  await page.keyboard.press('Escape');
+  await button(page, 'Connect').click();
+  await expect(dialog(page, 'Connect')).toContainText('ENDPOINT_ID');
+  expect(fetched.filter((url) => url.includes('/runtime/'))).toEqual([]);
+});
+
+test('a short link is uploaded once, hides the previous API while it loads, and can be tried or made again', async ({
   page,
 }) => {
   const uploads = watchUploads(page);
@@ -143,4 +166,11 @@ test('a short link is uploaded once, hides the previous API while it loads, and 
   await expect(page.getByRole('dialog')).toContainText("This page's server cannot be reached.");
   await button(page, 'Try again').click();
   await expectTitle(page, 'Linked');
+
+  const [{ token }] = await page.evaluate(() => JSON.parse(localStorage['toolwright-links']).state.links);
+  await send('DELETE', link.replace('/s/', '/api/shares/'), undefined, bearer(token));
+  await button(page, 'Share').click();
+  await expect(dialog(page, 'Share')).toContainText('The server no longer has your last short link');
+  await button(page, 'Create short link').click();
+  await expect(page.getByRole('textbox', { name: 'Short link' })).not.toHaveValue(link);
 });

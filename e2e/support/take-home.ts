@@ -44,7 +44,8 @@ export async function copyBy(page: Page, name: string): Promise<string> {
 export function watchUploads(page: Page): string[] {
   const uploads: string[] = [];
   page.context().on('request', (request) => {
-    if (request.method() !== 'GET') uploads.push(`${request.method()} ${new URL(request.url()).pathname}`);
+    if (!['GET', 'HEAD'].includes(request.method()))
+      uploads.push(`${request.method()} ${new URL(request.url()).pathname}`);
   });
   return uploads;
 }

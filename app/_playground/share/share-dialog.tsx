@@ -21,6 +21,7 @@ import {
   deleteShortLink,
   isLinkTo,
   stampOf,
+  useIsLost,
   useShortening,
   useShortLinks,
   viewOf,
@@ -37,7 +38,9 @@ export default function ShareDialog({ onClose }: { onClose(): void }) {
   const { link, error, isReady, withheld } = useFragmentLink(carried === 'url' ? documentUrl : undefined);
   const { links } = useShortLinks();
   const stamp = usePlayground(stampOf);
-  const short = carried === 'text' && !error ? links.find((made) => isLinkTo(stamp, made)) : undefined;
+  const latest = carried === 'text' && !error ? links.find((made) => isLinkTo(stamp, made)) : undefined;
+  const isLost = useIsLost(latest?.id);
+  const short = isLost ? undefined : latest;
   const { isBusy } = useShortening();
   const [, run] = useAction();
   const url = short?.url ?? link;
@@ -84,6 +87,7 @@ export default function ShareDialog({ onClose }: { onClose(): void }) {
           {error}
         </Notice>
       )}
+      {isLost && <Notice tone="warn">The server no longer has your last short link, so it opens for nobody.</Notice>}
       <Warnings title="Kept out of the link" warnings={withheld} />
       {needsShort && (
         <Notice title="Too large to fit in a link">

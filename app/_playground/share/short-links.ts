@@ -1,3 +1,4 @@
+import { useEffect, useState } from 'react';
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 import type { CreatedShare } from '../../../lib/hosting/api-types.ts';
@@ -53,6 +54,19 @@ export async function createShortLink(): Promise<void> {
   } finally {
     useShortening.setState({ isBusy: false });
   }
+}
+
+/** A link that the server has lost must not be offered, nor stand in the way of a new one. */
+export function useIsLost(id: string | undefined): boolean {
+  const [lost, setLost] = useState<string>();
+  useEffect(() => {
+    if (!id) return;
+    fetch(`/api/shares/${id}`, { method: 'HEAD' }).then(
+      ({ status }) => status === 404 && setLost(id),
+      () => 'It may work again when the server is back.',
+    );
+  }, [id]);
+  return id !== undefined && id === lost;
 }
 
 export async function deleteShortLink({ id, token }: ShortLink): Promise<void> {

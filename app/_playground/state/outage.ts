@@ -1,5 +1,4 @@
 const POLL_MS = 2000;
-const PREFETCH_AFTER_MS = 10_000;
 
 export const SERVER_DOWN = "This page's server cannot be reached.";
 export const CODE_MISSING =
@@ -26,22 +25,4 @@ export function serverIsBack(): Promise<void> {
 async function poll(): Promise<void> {
   do await new Promise((resume) => setTimeout(resume, POLL_MS));
   while (!(await fetch('/api/health').catch(() => undefined))?.ok);
-}
-
-/** Puts the rest of the page's code in the browser's cache, without running it, so that it outlasts the server. */
-async function prefetchCode(): Promise<void> {
-  const paths: string[] = await (await fetch('/_next/prefetch.json')).json();
-  for (const path of paths) await (await fetch(path, { priority: 'low' })).blob();
-}
-
-/** It is megabytes, so it waits until someone has begun to work, and their first steps have had the network. */
-export function prefetchOnceInUse(): () => void {
-  const listening = new AbortController();
-  const start = () => {
-    listening.abort();
-    setTimeout(() => prefetchCode().catch(() => 'Each part is fetched when it is needed.'), PREFETCH_AFTER_MS);
-  };
-  for (const type of ['pointerdown', 'keydown', 'drop'])
-    addEventListener(type, start, { capture: true, signal: listening.signal });
-  return () => listening.abort();
 }
