@@ -7,6 +7,7 @@ import {
   editor,
   expect,
   figure,
+  openExample,
   openFiles,
   paste,
   showTab,
@@ -273,6 +274,23 @@ test("Try's endpoints go with their API or page, even when the server takes no m
   await tryLive();
   await expect(page.getByRole('tabpanel')).toContainText("links and imports an hour (this server's limit)");
   expect(await status(crashed)).toBe(404);
+});
+
+test('trying holds no new operation back, and another API starts on Sample', async ({ page }) => {
+  await visit(page);
+  await paste(page, PETS);
+  await expectTitle(page, 'Pet Shop');
+  await showTab(page, 'Try');
+  await page.getByRole('radio', { name: 'Live' }).check();
+  await button(page, 'Send tools/list').click();
+  await expect(page.getByText('Answer to tools/list')).toBeVisible();
+  await paste(page, { ...PETS, paths: { ...PETS.paths, '/vets': { post: { operationId: 'addVet' } } } });
+  await expect(page.getByRole('tab', { name: 'Changes' })).toBeVisible();
+  await expect(toolList(page).getByRole('checkbox', { name: 'addVet' })).toBeChecked();
+  await openExample(page, 'Field notes');
+  await expectTitle(page, 'Field notes');
+  await showTab(page, 'Try');
+  await expect(page.getByRole('radio', { name: 'Sample' })).toBeChecked();
 });
 
 test('an endpoint passes to another API only when asked', async ({ page }) => {
