@@ -97,7 +97,7 @@ test('a refused edit keeps its text and error, and nothing leaves the page past 
   await button(page, 'Go to it').click();
   await expect(yaml).toBeFocused();
   await expect(yaml).toHaveValue('readonly: true');
-  await expect(yaml).toHaveAccessibleDescription(/no such setting/);
+  await expect(yaml).toHaveAccessibleDescription(/no such setting. Did you mean readOnly/);
 
   await yaml.fill('detail: fulll');
   await button(page, 'Export').dispatchEvent('click');

@@ -6,7 +6,7 @@ import { pointerTo } from '../base/pointer.ts';
 import { isUrl } from '../base/url.ts';
 import { decodeText } from '../document/decode.ts';
 import { parseText } from '../document/parse.ts';
-import { type Config, configKeysAt, isConfigText, LOCK_FILE, parseConfig } from '../settings/config.ts';
+import { type Config, isConfigText, LOCK_FILE, parseConfig } from '../settings/config.ts';
 import { SettingsError, type SettingsProblem } from '../settings/schema.ts';
 import { parseUnexpanded } from '../settings/variables.ts';
 import { type Expansion, expandConfig } from './config-variables.ts';
@@ -42,17 +42,8 @@ export async function readConfigFile(path: string, expansion?: Expansion) {
     const config = expansion ? parseConfig(expandConfig(value, expansion)) : written().config;
     return { config: withAbsolutePaths(config, dirname(resolve(path))), explain, written, value };
   } catch (error) {
-    throw error instanceof SettingsError ? await explain(await withSuggestions(error.problems)) : error;
+    throw error instanceof SettingsError ? await explain(error.problems) : error;
   }
-}
-
-async function withSuggestions(problems: SettingsProblem[]): Promise<SettingsProblem[]> {
-  const { closestName } = await import('../base/closest-name.ts');
-  return problems.map(({ path, message }) => {
-    const key = String(path.at(-1));
-    const meant = path.length > 0 && closestName(key, configKeysAt(path.slice(0, -1)));
-    return { path, message: meant && meant !== key ? `${message} Did you mean ${meant}?` : message };
-  });
 }
 
 async function parseFile(path: string) {

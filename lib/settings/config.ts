@@ -134,20 +134,6 @@ export function isConfigText([, , ...keys]: string[], text: string): boolean {
   return ['headers', 'serverVariables', 'namespace', 'roles', 'pinnedCertificate'].includes(key);
 }
 
-/** The keys that the object at this path of a config may have. */
-export function configKeysAt(path: (string | number)[]): string[] {
-  const schema = path.reduce<unknown>((outer, key) => {
-    const inner = outer instanceof z.ZodObject ? outer.shape[key] : itemsOf(outer);
-    return inner instanceof z.ZodOptional ? inner.unwrap() : inner;
-  }, configSchema);
-  return schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
-}
-
-function itemsOf(schema: unknown): unknown {
-  if (schema instanceof z.ZodRecord) return schema.valueType;
-  return schema instanceof z.ZodArray ? schema.element : undefined;
-}
-
 export function parseConfig(value: unknown): Config {
   return parseWith(configSchema, value);
 }

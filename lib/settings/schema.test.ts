@@ -16,6 +16,8 @@ test.each([
   [{ exclude: 'DELETE *' }, 'exclude: Expected a list'],
   [{ timeout: '30s' }, 'timeout: Expected a number'],
   [{ inclde: [] }, 'inclde: There is no such setting'],
+  [{ readonly: true }, 'readonly: There is no such setting. Did you mean readOnly?'],
+  [{ operations: { a: { nmae: 'b' } } }, 'operations.a.nmae: There is no such setting. Did you mean name?'],
 ])('%j is refused', (settings, message) => {
   expect(() => parseSettings(settings)).toThrow(message);
 });

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { closestName } from '../base/closest-name.ts';
 import { isLongDecimal } from '../base/exact-json.ts';
 import { isInexact } from '../base/json.ts';
 import { parseWebUrl } from '../base/url.ts';
@@ -190,6 +191,20 @@ function wrongType(issue: z.core.$ZodRawIssue): string | undefined {
     : `Expected ${TYPE_WORDS[issue.expected] ?? issue.expected}.`;
 }
 
+/** The keys that the object at this path may have. */
+function keysAt(root: z.ZodType, path: SettingsProblem['path']): string[] {
+  const schema = path.reduce<unknown>((outer, key) => {
+    const inner = outer instanceof z.ZodObject ? outer.shape[key] : itemsOf(outer);
+    return inner instanceof z.ZodOptional ? inner.unwrap() : inner;
+  }, root);
+  return schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
+}
+
+function itemsOf(schema: unknown): unknown {
+  if (schema instanceof z.ZodRecord) return schema.valueType;
+  return schema instanceof z.ZodArray ? schema.element : undefined;
+}
+
 /** Validates a value, with one problem per wrong or unknown key. */
 export function parseWith<T>(schema: z.ZodType<T>, value: unknown): T {
   const result = schema.safeParse(value, { error: wrongType });
@@ -198,7 +213,11 @@ export function parseWith<T>(schema: z.ZodType<T>, value: unknown): T {
     result.error.issues.flatMap((issue) => {
       const path = issue.path.map((key) => (typeof key === 'number' ? key : String(key)));
       if (issue.code !== 'unrecognized_keys') return [{ path, message: issue.message }];
-      return issue.keys.map((key) => ({ path: [...path, key], message: 'There is no such setting.' }));
+      const known = keysAt(schema, path);
+      return issue.keys.map((key) => {
+        const meant = closestName(key, known);
+        return { path: [...path, key], message: `There is no such setting.${meant ? ` Did you mean ${meant}?` : ''}` };
+      });
     }),
   );
 }
