@@ -5,12 +5,22 @@ import { type Loopback, startLoopback } from '../support/loopback.ts';
 import { bearer, type Playground, startPlayground } from '../support/playground.ts';
 
 const WHOLE = '# A comment\r\nopenapi: 3.1.0\r\ninfo: {title: Whole, version: "1"}\r\npaths: {}\r\n';
+const BROKEN = {
+  '/quote.yaml': `\uFEFF${WHOLE.replace('"1"', '"1')}`,
+  '/minified.json': '{"swagger":"2.0","paths":{}',
+  '/sorted.json': '{\r\n\t"info": {"title": "A},\r\n\t"openapi": "3.0.0"\r\n}',
+};
 const FILES = {
+  ...BROKEN,
   '/whole.yaml': WHOLE,
   '/split.yaml': 'openapi: 3.1.0\ninfo: {title: Split, version: "1"}\npaths: {/a: {$ref: part.yaml}}',
   '/part.yaml': 'get: {operationId: fromThePart}',
   '/other.json': '{"private": "not-for-you"}',
   '/broken.yaml': 'private: [not-for-you\n}',
+  '/nested.yaml': 'api:\n  openapi: 3.1.0\nprivate: [not-for-you\n}',
+  '/nested.json': '{\n  "api": {\n    "openapi": "3.1.0"\n  },\n  "private": "not-for-you\n}',
+  '/page.html': '<html><pre>\nopenapi: 3.1.0\n</pre>not-for-you',
+  '/outer.yaml': 'openapi: 3.1.0\npaths: {/a: {$ref: broken.yaml}}',
 };
 
 let server: Playground;
@@ -79,7 +89,22 @@ describe('an import', () => {
     expect(JSON.stringify(JSON.parse((await importOf('/split.yaml')).document))).toContain('fromThePart');
   });
 
+  test.each(Object.entries(BROKEN))('gives %s with its mistake, for the editor', async (path, text) => {
+    expect(await importOf(path)).toEqual({ document: text.replace('\uFEFF', ''), url: site.origin + path });
+  });
+
+  test('quotes nothing of a broken part, and gives only the line of a broken stranger', async () => {
+    expect(await importOf('/outer.yaml')).toEqual({
+      document: expect.not.stringContaining('not-for-you'),
+      url: `${site.origin}/outer.yaml`,
+    });
+    expect((await importOf('/broken.yaml')).detail).toContain('(line 1, column 10)');
+  });
+
   test.each([
+    ['/nested.yaml', 'invalid-document'],
+    ['/nested.json', 'invalid-document'],
+    ['/page.html', 'invalid-document'],
     ['/other.json', 'invalid-document'],
     ['/broken.yaml', 'invalid-document'],
     ['/missing', 'import-failed'],

@@ -12,6 +12,7 @@ import {
   settingsYaml,
   showTab,
   test,
+  testWithOwnSite,
   toolCount,
   toolList,
   visit,
@@ -113,6 +114,22 @@ test('a broken document from a folder or a URL opens in the editor', async ({ pa
   host.close();
 });
 
+testWithOwnSite.describe(() => {
+  testWithOwnSite.use({ expectedErrors: /CORS|ERR_FAILED/ });
+
+  testWithOwnSite('a broken document that the server fetches opens in the editor', async ({ page }) => {
+    const host = await startLoopback((_, response) => response.end(SHOP.replace('"Shop"', '"Shop')));
+    await visit(page);
+    await button(page, 'Open').click();
+    await page.getByLabel('Document URL').fill(`${host.origin}/openapi.yaml`);
+    await button(page, 'Fetch').click();
+    await button(page, 'Fetch through the server').click();
+    await expect(documentError(page)).toContainText('Line 5, column 10');
+    await expect(editor(page)).toContainText('title: "Shop');
+    host.close();
+  });
+});
+
 test("Fix value has the schema's control and checks the value, as typed settings do", async ({ page }) => {
   await openShop(page);
   const dialog = page.getByRole('dialog');
@@ -152,15 +169,32 @@ test("a rename cannot take another operation's name, even an unticked one's", as
   await expect(toolList(page)).toContainText('latestOrder');
 });
 
-test('the Clients tab says which client is fitted, and what a press replaces', async ({ page }) => {
+test('nor can a rule or the settings as YAML', async ({ page }) => {
   await openShop(page);
+  const yaml = await settingsYaml(page);
+  for (const [text, taker] of [
+    ['rename: [getOrder=listOrders]', 'GET /latest'],
+    ['operations: { addOrder: { name: listOrders } }', 'POST /orders'],
+  ]) {
+    await yaml.fill(text);
+    await yaml.blur();
+    await expect(yaml).toHaveAccessibleDescription(new RegExp(`Renaming ${taker} .* takes that name from GET /orders`));
+  }
+  await yaml.fill('rename: [listOrders=allOrders, getOrder=listOrders]');
+  await yaml.blur();
+  await expect(toolList(page)).toContainText('allOrders');
+});
+
+test('the Clients tab says which client is fitted, and what a press replaces', async ({ page }) => {
+  await visit(page);
+  await paste(page, SHOP.replace('getOrder', 'getTheOrderThatWasPlacedMostRecentlyByAnyCustomer'));
+  await expect(toolCount(page)).toHaveText('3 of 3 operations');
   await showTab(page, 'Clients');
   const panel = page.getByRole('tabpanel');
   await expect(panel).toContainText('fitted to no client');
   await button(page, 'Fit tools to Codex').click();
   await expect(panel).toContainText('The tools are fitted to Codex');
   await expect(page.getByRole('rowheader', { name: 'Codex Fitted' })).toBeVisible();
-  await paste(page, SHOP.replace('getOrder', 'getTheOrderThatWasPlacedMostRecentlyByAnyCustomer'));
   await expect(page.getByRole('row', { name: /^Cursor/ })).toContainText('Replaces the fit to Codex');
   await button(page, 'Fit tools to Cursor').click();
   await expect(panel).toContainText('The tools are fitted to Cursor');

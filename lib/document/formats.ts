@@ -18,6 +18,15 @@ export function versionOf(value: unknown) {
   return { declared: patch ? full : `${major}.${minor}`, full, isSwagger: major === '2' };
 }
 
+/** Whether a text that cannot be parsed has an `openapi` or `swagger` version among its top-level keys. */
+export function declaresOpenApi(text: string): boolean {
+  const version = String.raw`["']?(openapi|swagger)["']?[ \t]*:[ \t]*["']?[23]`;
+  if (!/^\s*[{[]/.test(text)) return new RegExp(`^${version}`, 'm').test(text);
+  // In JSON, those are the first key and the ones that are indented like it.
+  const [, indent] = /^\s*\{[\r\n]+([ \t]{1,8})"/.exec(text) ?? [];
+  return new RegExp(String.raw`^\s*\{\s*${version}${indent ? `|[\r\n]${indent}${version}` : ''}`).test(text);
+}
+
 function whyNot(value: unknown): string {
   if (value === null || value === undefined) return 'The document is empty.';
   if (isObject(value) && value.paths) return 'The document has no version. Add "openapi: 3.1.0" or "swagger: 2.0".';

@@ -64,7 +64,7 @@ export interface ImportRequest {
 }
 
 export interface ImportedDocument {
-  /** The file's own text; bundled JSON when it refers to other files. */
+  /** The file's own text, even with a syntax error; bundled JSON when it refers to other files. */
   document: string;
   /** Pass it to `loadDocument` as `location`, which makes relative servers absolute. */
   url: string;

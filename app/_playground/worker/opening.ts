@@ -1,16 +1,11 @@
-import type { Json } from '../../../lib/base/json.ts';
 import { baseName } from '../../../lib/base/url.ts';
 import { sum } from '../../../lib/changes/tokens.ts';
 import { decodeText } from '../../../lib/document/decode.ts';
-import {
-  type Diagnostic,
-  DocumentError,
-  type LoadedDocument,
-  type LoadOptions,
-} from '../../../lib/document/document.ts';
+import type { Diagnostic } from '../../../lib/document/document.ts';
 import { isDocumentFile, loadFiles, unzip } from '../../../lib/document/files.ts';
 import { checkFileCount, checkSize, MAX_DOCUMENT_BYTES } from '../../../lib/document/limits.ts';
 import { isZip, loadFile } from '../../../lib/document/load-file.ts';
+import { asOneText, type OneText } from '../../../lib/document/one-text.ts';
 import { findOverlays } from '../../../lib/document/overlay/find-overlays.ts';
 import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
 import { downloadRemedy } from '../../../lib/document/remedies.ts';
@@ -50,7 +45,7 @@ export async function readFiles(given: [path: string, file: Blob][]): Promise<Op
 async function readDocument(files: Map<string, Uint8Array>, only?: readonly [string, Uint8Array]): Promise<Opened> {
   // One file opens even when it is broken, so that it can be fixed in the editor.
   if (only) return { document: { name: baseName(only[0]), text: decodeText(only[1]) }, notes: [] };
-  return asOneText((options) => loadFiles(files, options));
+  return asOpened(await asOneText((options) => loadFiles(files, options)));
 }
 
 /** Undefined when the browser may not read that URL. It does not tell CORS from a host that is down. */
@@ -64,7 +59,7 @@ export async function readUrl(address: string): Promise<Opened | undefined> {
     return bodyOf(await fetchAnonymously(url, 'error').catch(unreadable));
   };
   const origin = { name: baseName(location.pathname) || location.host, url: location.href };
-  return asOneText((options) => loadFile(bytes, { ...options, location, loadReference }), origin);
+  return asOpened(await asOneText((options) => loadFile(bytes, { ...options, location, loadReference })), origin);
 }
 
 function fetchAnonymously(url: string | URL, redirect: RequestRedirect = 'follow'): Promise<Response> {
@@ -98,27 +93,10 @@ async function bytesOf(source: Blob | Response): Promise<Uint8Array> {
   return new Uint8Array(await source.arrayBuffer());
 }
 
-/**
- * The editor, links and endpoints hold one text, so several files are bundled as they come in. Swagger stays Swagger,
- * which its overlays expect. A main file with a mistake at some line opens as it is, to be corrected in the editor.
- */
-async function asOneText(
-  load: (options: LoadOptions) => Promise<LoadedDocument>,
-  origin?: { name: string; url: string },
-): Promise<Opened> {
-  let main: { text: string; path?: string } = { text: '' };
-  let joined: Json | undefined;
-  const { diagnostics } = await load({
-    onMainFile: (file) => (main = file),
-    onJoined: (value) => (joined = value),
-  }).catch((error) => {
-    if (main.text && error instanceof DocumentError && error.position) return { diagnostics: [] as Diagnostic[] };
-    throw error;
-  });
-  const text = joined ? JSON.stringify(joined, null, 2) : main.text;
+function asOpened({ text, path, isJoined, diagnostics }: OneText, origin?: { name: string; url: string }): Opened {
   const findings = diagnostics.filter(({ severity, code, reference }) =>
-    joined ? severity !== 'info' : code === 'several-documents' || reference !== undefined,
+    isJoined ? severity !== 'info' : code === 'several-documents' || reference !== undefined,
   );
   const notes = findings.slice(0, MAX_NOTES).map(({ message }) => message);
-  return { document: { name: baseName(main.path ?? ''), ...origin, text, findings }, notes };
+  return { document: { name: baseName(path ?? ''), ...origin, text, findings }, notes };
 }

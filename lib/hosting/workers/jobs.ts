@@ -1,9 +1,10 @@
 import * as z from 'zod';
-import type { Json } from '../../base/json.ts';
 import { megabytes } from '../../base/megabytes.ts';
 import type { Transport } from '../../call/transport.ts';
 import { DocumentError } from '../../document/document.ts';
+import { declaresOpenApi } from '../../document/formats.ts';
 import { loadValue } from '../../document/load.ts';
+import { asOneText } from '../../document/one-text.ts';
 import { overlaysSchema } from '../../document/overlay/schema.ts';
 import { withholdSecretsInText } from '../../export/secrets/withhold.ts';
 import { isShareableUrl } from '../../export/shareable-url.ts';
@@ -118,13 +119,12 @@ async function prepareShare(input: Jobs['share']['input']): Promise<Jobs['share'
 
 async function importDocument(input: Jobs['import']['input'], context: JobContext): Promise<Jobs['import']['output']> {
   const served: string[] = [];
-  let joined: Json | undefined;
   const transport: Transport = async (request, { signal, maxBytes }) => {
     const response = await context.exchange({ kind: 'exchange', request, maxBytes }, signal);
     if (response.status < 300) served.push(request.url);
     return response;
   };
-  const fetched = await fetchDocument(input.url, transport, { onJoined: (value) => (joined = value) }).catch(
+  const { text } = await asOneText((options) => fetchDocument(input.url, transport, options), declaresOpenApi).catch(
     (error) => {
       // A parser's message can quote the text, and nothing but an OpenAPI document may come back.
       if (!(error instanceof DocumentError) || error.code === 'unreadable') throw error;
@@ -135,6 +135,5 @@ async function importDocument(input: Jobs['import']['input'], context: JobContex
       );
     },
   );
-  const document = joined ? JSON.stringify(joined, null, 2) : fetched.text;
-  return { json: Buffer.from(JSON.stringify({ document, url: served[0] })) };
+  return { json: Buffer.from(JSON.stringify({ document: text, url: served[0] })) };
 }
