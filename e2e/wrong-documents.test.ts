@@ -58,3 +58,11 @@ test('`check` and `call` warn of a fixed value that the document forbids, and it
   expect(called.stderr).toContain('at most 100, got 5000');
   expect([checked.code, called.code, api.seen.map(({ url }) => url)]).toEqual([0, 0, ['/x?limit=5000']]);
 });
+
+test.each(['paths:\n  /a: { gte: {} }', 'info:\n  title: "A'])(
+  '`check` of a folder names the file of a line: %j',
+  async (rest) => {
+    const { file } = folder({ 'openapi.yaml': `openapi: 3.1.0\n${rest}\n` });
+    expect((await runCli(['check', file('.')])).stdout).toContain(`${file('openapi.yaml')}:3:`);
+  },
+);

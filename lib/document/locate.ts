@@ -1,4 +1,5 @@
 import { type Json, type JsonObject, objectOf, own } from '../base/json.ts';
+import { oncePer } from '../base/once.ts';
 import { keysOf } from '../base/pointer.ts';
 import type { Position } from './document.ts';
 import { DocumentError } from './document.ts';
@@ -8,6 +9,13 @@ import { sourceKeys } from './swagger/source-keys.ts';
 import { readValue } from './syntax/read.ts';
 
 export type Locator = (pointer: string) => Position | undefined;
+
+/** From alternating keys and offsets. Of a repeated key, the last counts. */
+const offsetsIn = oncePer((written: (string | number)[]) => {
+  const offsets = new Map<string, number>();
+  for (let at = 0; at < written.length; at += 2) offsets.set(written[at] as string, written[at + 1] as number);
+  return offsets;
+});
 
 /**
  * Finds where a pointer into the loaded Document was written in its text, or else its nearest ancestor.
@@ -30,10 +38,9 @@ export async function createLocator(text: string, overlaid?: Overlaid): Promise<
       let offset: number | undefined;
       let node: Json | undefined = value;
       for (const key of keys) {
-        const written = entries.get(node) ?? [];
-        const index = written.lastIndexOf(key);
-        if (index < 0) break;
-        offset = written[index + 1] as number;
+        const found = offsetsIn(entries.get(node) ?? []).get(key);
+        if (found === undefined) break;
+        offset = found;
         node = (node as JsonObject)[key];
       }
       return offset === undefined ? undefined : source.positionOf(offset);

@@ -18,7 +18,13 @@ function whyDangling(document: Document, reference: string, guesses: boolean): s
   const at = keys.findIndex((_, index) => valueAt(document, pointerTo(keys.slice(0, index + 1))) === undefined);
   const missing = keys[at] ?? '';
   const meant = guesses && closestName(missing, Object.keys(objectOf(valueAt(document, pointerTo(keys.slice(0, at))))));
-  const lacking = at === keys.length - 1 || meant ? missing : keys.slice(at).join('/');
+  // Upgrading Swagger turned its `definitions` into these, which its author would not recognise.
+  const lacking = meant
+    ? missing
+    : keys
+        .slice(at)
+        .join('/')
+        .replace(/^(components\/)?schemas\//, '');
   return `This \`$ref\` leads nowhere: there is no \`${oneLine(lacking)}\`.${meant ? ` Did you mean \`${oneLine(meant)}\`?` : ''}`;
 }
 

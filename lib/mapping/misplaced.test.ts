@@ -160,6 +160,12 @@ describe('a broken reference that a tool reaches is reported once', () => {
     }
   });
 
+  test("in Swagger's own words", async () => {
+    const text =
+      "swagger: '2.0'\nhost: a.example\npaths: {/a: {get: {responses: {200: {schema: {$ref: '#/definitions/Cat'}}}}}}";
+    expect(await problemsOf(text)).toContainEqual(expect.stringContaining('there is no `Cat`.'));
+  });
+
   test('but not for an operation that is left out', async () => {
     expect(await problemsOf(TEXT.replace("schemas/Order'", "Gone'"), { exclude: ['listOrders'] })).toEqual([]);
   });

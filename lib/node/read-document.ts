@@ -58,7 +58,7 @@ export function readOverlays(paths: string[] = []): OverlayText[] {
 }
 
 async function readFromDisk(location: string, { root, overlays }: ReadOptions): Promise<ReadDocument> {
-  const given = explained(() => mainFile(location), `Cannot read ${location}. `);
+  const given = explained(() => mainFile(resolve(location)), `Cannot read ${location}. `);
   // A pipe, as from the shell's <(...), has no size and no folder.
   if (!statSync(given).isFile()) return loadStream(createReadStream(given), overlays);
   const path = realpathSync(given);
@@ -73,8 +73,8 @@ async function readFromDisk(location: string, { root, overlays }: ReadOptions): 
   return { ...(await loadFile(bytes, { location: pathToFileURL(path), loadReference, overlays })), files };
 }
 
-function mainFile(location: string): string {
-  const path = resolve(location);
+/** The path itself, or the document in that folder. */
+export function mainFile(path: string): string {
   if (!statSync(path).isDirectory()) return path;
   const main = MAIN_FILES.map((name) => join(path, name)).find(existsSync);
   if (!main) throw new Error('It is a folder with no openapi.yaml or openapi.json. Name the main file.');

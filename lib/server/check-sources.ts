@@ -1,5 +1,5 @@
 import { messageOf, UsageError } from '../base/errors.ts';
-import { withoutQuery } from '../base/url.ts';
+import { isUrl, withoutQuery } from '../base/url.ts';
 import { chooseDisclosures } from '../discovery/disclosure.ts';
 import { type Diagnostic, DocumentError } from '../document/document.ts';
 import { createLocator } from '../document/locate.ts';
@@ -10,6 +10,7 @@ import { createCredentialBindings } from '../node/credential-bindings.ts';
 import { createNodeGateway } from '../node/gateway.ts';
 import type { SourceSetup } from '../node/load-source.ts';
 import { allFindings, DownloadError, type LoadedSource, labelOf, loadSource } from '../node/load-source.ts';
+import { mainFile } from '../node/read-document.ts';
 import { findUnsentCredentials } from '../node/unsent-credentials.ts';
 import { compileRoles } from './roles.ts';
 
@@ -27,7 +28,8 @@ export async function checkSources(setups: SourceSetup[]) {
     } catch (error) {
       if (error instanceof UsageError) throw error;
       unloaded.push(setup);
-      failures.push({ document: labelOf(setup.config), ...failureOf(error) });
+      const failure = failureOf(error);
+      failures.push({ document: failure.line ? fileOf(setup) : labelOf(setup.config), ...failure });
     }
   }
   try {
@@ -64,6 +66,11 @@ export async function checkSources(setups: SourceSetup[]) {
   };
 }
 
+/** What a line number counts in: of a folder, its main file. */
+function fileOf({ config }: SourceSetup): string {
+  return isUrl(config.document) || config.document === '-' ? labelOf(config) : mainFile(config.document);
+}
+
 function tokenUrlsOf(catalog: Catalog): string[] {
   const urls = catalog
     .schemes()
@@ -91,12 +98,13 @@ async function lockDifferences(source: LoadedSource): Promise<Diagnostic[]> {
 
 async function findingsOf(source: LoadedSource): Promise<Finding[]> {
   const { config, loaded } = source;
+  const main = fileOf(source);
   const diagnostics = [...allFindings(source), ...(await lockDifferences(source))];
   // Finding lines means reading the text again, which notes alone are not worth.
   const needsLines = diagnostics.some(({ severity, pointer }) => severity !== 'info' && pointer !== '');
   const locate = needsLines && loaded.text ? await createLocator(loaded.text, loaded.overlaid) : undefined;
   return diagnostics.map(({ at, ...diagnostic }) => {
     const { file, line, column } = at ?? locate?.(diagnostic.pointer) ?? {};
-    return { document: file ?? labelOf(config), ...diagnostic, line, column };
+    return { document: file ?? (line ? main : labelOf(config)), ...diagnostic, line, column };
   });
 }
