@@ -79,3 +79,16 @@ test('a start meets each entry, and a full check counts the operations', () => {
   ]);
   expect(checkFixedValues(catalog.tools)).toMatchObject([{ message: expect.stringContaining('(30 operations)') }]);
 });
+
+test('a start checks all of a small API, and only the first use of an entry in a large one', () => {
+  const operationsAt = (length) => {
+    const paths = Array.from({ length }, (_, n) => [
+      `/p${n}`,
+      { get: { parameters: [n === 0 ? query('limit', {}) : LIMIT] } },
+    ]);
+    return spotCheckFixedValues(catalogOf(Object.fromEntries(paths), { fixed: { limit: 5000 } })).map(
+      ({ operation }) => operation,
+    );
+  };
+  expect([operationsAt(2), operationsAt(100)]).toEqual([['GET /p1'], []]);
+});

@@ -8,8 +8,8 @@ import { type Problem, problemText } from './problem.ts';
 
 // A fixed value that its schema forbids is a warning, and is still sent: the document may be the one that is wrong.
 
-/** At start-up, this many tools are checked whatever they fix. */
-const FIRST_TOOLS = 50;
+/** Up to this many, a start checks every tool. */
+const FEW_TOOLS = 50;
 
 function problemOf({ key, value, schemas, isJson }: FixedInput, tool: Tool): Problem | undefined {
   const { resolve } = tool.plan();
@@ -40,11 +40,11 @@ export function checkFixedValues(tools: Tool[], key?: string): Diagnostic[] {
 /** The same, for enough tools to meet every entry once, so that a large server need not build them all to start. */
 export function spotCheckFixedValues({ tools, settings }: Catalog): Diagnostic[] {
   const unmet = new Set(Object.keys(settings.fixed));
-  const first = unmet.size > 0 ? FIRST_TOOLS : 0;
-  const chosen = tools.filter((tool, index) => {
-    if (index >= first && unmet.size === 0 && !operationSettings(settings, tool.operation).fixed) return false;
-    for (const { key, specific } of tool.pins().applied) if (!specific) unmet.delete(key);
-    return true;
-  });
+  const checksAll = unmet.size > 0 && tools.length <= FEW_TOOLS;
+  const meetsEntry = (tool: Tool) =>
+    unmet.size > 0 && tool.pins().applied.filter(({ key, specific }) => !specific && unmet.delete(key)).length > 0;
+  const chosen = tools.filter(
+    (tool) => checksAll || meetsEntry(tool) || operationSettings(settings, tool.operation).fixed,
+  );
   return checkFixedValues(chosen);
 }
