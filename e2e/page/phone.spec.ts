@@ -1,5 +1,5 @@
 import type { Page } from '@playwright/test';
-import { button, expect, figure, openFiles, showTab, test, toolList, visit } from '../support/page.ts';
+import { button, editor, expect, figure, openFiles, showTab, test, toolList, visit } from '../support/page.ts';
 
 const TITLE = 'Warehouse Fulfilment and Reverse Logistics API';
 const NAME = 'createReverseLogisticsShipmentLabelForWarehouseReturnRequest';
@@ -21,10 +21,27 @@ const DOCUMENT = {
         requestBody: { content },
         responses: { 200: { description: 'Made', content } },
       },
+      delete: { operationId: 'voidLabel' },
       gte: { operationId: 'lost' },
     },
   },
 };
+const [[PATH, { post }]] = Object.entries(DOCUMENT.paths);
+const NEXT = {
+  ...DOCUMENT,
+  info: { title: TITLE, version: '2' },
+  paths: {
+    [PATH]: { post: { ...post, parameters: [{ name: FIELD, in: 'query', required: true }] } },
+    [`${PATH}/again`]: { post: { ...post, operationId: 'reprintLabel' } },
+  },
+};
+const OVERLAY_NAME = 'reverse-logistics-corrections.overlay.yaml';
+const OVERLAY = `overlay: 1.1.0
+info: { title: Corrections, version: '1' }
+actions:
+  - target: $.paths['${PATH}'].put
+    update: { summary: Labels }
+`;
 
 /** Each tab and dialog, and text that it shows once it has loaded. */
 const TABS = {
@@ -67,13 +84,13 @@ function faultsOn(page: Page): Promise<string[]> {
       const cut = [...shown('*').filter(hasName), ...shown('[role=tabpanel]')].filter(isCut);
       return [...faults, ...cut.map(({ outerHTML }) => `cut: ${outerHTML.slice(0, 300)}`)];
     },
-    [TITLE, NAME, FIELD],
+    [TITLE, NAME, FIELD, OVERLAY_NAME, `Really call ${NAME}?`],
   );
 }
 
-async function openLongNames(page: Page): Promise<void> {
+async function openLongNames(page: Page, others = {}): Promise<void> {
   await visit(page);
-  await openFiles(page, { 'openapi.json': JSON.stringify(DOCUMENT, null, 2) });
+  await openFiles(page, { 'openapi.json': JSON.stringify(DOCUMENT, null, 2), ...others });
   await expect(toolList(page)).toContainText(NAME);
 }
 
@@ -108,6 +125,47 @@ for (const width of [390, 320]) {
       await check(name);
       await page.getByRole('dialog').getByRole('button', { name: 'Close' }).tap();
     }
+  });
+
+  test(`at ${width} px so do a write's question, a new version and overlays`, async ({ page }) => {
+    const check = async (screen: string) => expect.soft(await faultsOn(page), screen).toEqual([]);
+    async function checkDialog(screen: string, text: string) {
+      await expect(page.getByRole('dialog')).toContainText(text);
+      await check(screen);
+      await page.getByRole('dialog').getByRole('button', { name: 'Close' }).tap();
+    }
+    await page.setViewportSize({ width, height: 720 });
+    await page.emulateMedia({ reducedMotion: 'reduce' });
+    await openLongNames(page, {
+      'toolwright.yaml': `version: 1\nsources: [{ document: openapi.json, exclude: [voidLabel] }]`,
+    });
+    await toolList(page).getByText(NAME).tap();
+    await showTab(page, 'Try');
+    await page.getByRole('radio', { name: 'Live' }).tap();
+    await button(page, 'Send live').tap();
+    await checkDialog('Write', 'Send the write');
+
+    await openFiles(page, { 'openapi.json': JSON.stringify(NEXT, null, 2) });
+    await expect(page.getByRole('region', { name: 'Review of the changes' })).toContainText('reprintLabel');
+    await check('Changes');
+    await button(page, 'Open').tap();
+    await button(page, `Versions and backup of ${TITLE}`).tap();
+    const name = page.getByRole('listitem', { name: TITLE }).getByRole('button').first();
+    expect((await name.boundingBox()).width).toBeGreaterThanOrEqual(160);
+    await checkDialog('APIs', 'Download a backup');
+
+    await openFiles(page, { [OVERLAY_NAME]: OVERLAY });
+    await expect(page.getByRole('region', { name: 'Overlays' })).toContainText('1 problem');
+    await editor(page).focus();
+    await page.keyboard.press('ControlOrMeta+Home');
+    await page.keyboard.press('ArrowRight');
+    await page.keyboard.insertText('"x-edited": true,');
+    await expect(button(page, 'From my edits')).toBeVisible();
+    await check('Overlays');
+    await page.getByRole('region', { name: 'Overlays' }).getByText(OVERLAY_NAME).tap();
+    await checkDialog('Overlay', 'matches nothing');
+    await button(page, 'From my edits').tap();
+    await checkDialog('Edits', 'x-edited');
   });
 }
 

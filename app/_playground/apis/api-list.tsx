@@ -64,7 +64,7 @@ function ApiRow({ api, change, open }: Actions & { api: ApiEntry }) {
   };
   return (
     <li aria-label={name} className="p-1">
-      <div className="flex items-center">
+      <div className="flex flex-wrap items-center justify-end">
         <OpenVersion
           entry={current}
           onClick={() => open(() => openVersion(current.id))}
@@ -74,14 +74,16 @@ function ApiRow({ api, change, open }: Actions & { api: ApiEntry }) {
           {isOpen && <Badge tone="accent">Open now</Badge>}
           {api.isFromLink && <Badge>From a link</Badge>}
         </OpenVersion>
-        <IconButton label={`Rename ${name}`} icon={Pencil} onClick={toggle('rename')} />
-        <IconButton label={`Delete ${name}`} icon={Trash2} onClick={toggle('delete')} />
-        <IconButton
-          label={`Versions and backup of ${name}`}
-          icon={mode === 'more' ? ChevronDown : ChevronRight}
-          aria-expanded={mode === 'more'}
-          onClick={toggle('more')}
-        />
+        <div className="flex">
+          <IconButton label={`Rename ${name}`} icon={Pencil} onClick={toggle('rename')} />
+          <IconButton label={`Delete ${name}`} icon={Trash2} onClick={toggle('delete')} />
+          <IconButton
+            label={`Versions and backup of ${name}`}
+            icon={mode === 'more' ? ChevronDown : ChevronRight}
+            aria-expanded={mode === 'more'}
+            onClick={toggle('more')}
+          />
+        </div>
       </div>
       {mode === 'rename' && (
         <form action={rename} className="flex items-end gap-2 p-2">
@@ -135,7 +137,7 @@ function VersionRow({ entry, isCurrent, change, open }: Actions & { entry: Versi
     <li>
       <div className="flex items-center">
         <OpenVersion entry={entry} onClick={() => open(() => openVersion(entry.id))}>
-          <span className="truncate">{entry.title}</span>
+          <span className="wrap-anywhere">{entry.title}</span>
           {isCurrent && <Badge>Current</Badge>}
         </OpenVersion>
         <IconButton
@@ -166,7 +168,7 @@ function OpenVersion(props: { entry: VersionEntry; more?: string | false; onClic
     <button
       type="button"
       onClick={props.onClick}
-      className="min-w-0 flex-1 rounded-md px-2 py-1 text-left hover:bg-hover"
+      className="min-w-0 grow basis-40 rounded-md px-2 py-1 text-left hover:bg-hover"
     >
       <span className="flex flex-wrap items-center gap-x-1.5">{props.children}</span>
       <span className="block text-muted text-xs">{facts.filter(Boolean).join(' · ')}</span>

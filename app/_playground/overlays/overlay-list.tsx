@@ -69,11 +69,13 @@ function Row({ overlay, report }: { overlay: OverlayText; report?: OverlayReport
       <button
         type="button"
         onClick={() => showOverlay(name)}
-        className="flex h-7 min-w-0 flex-1 items-center gap-2 rounded-md px-1.5 text-left text-xs hover:bg-hover"
+        className="flex min-h-7 min-w-0 flex-1 items-center gap-2 rounded-md px-1.5 py-0.5 text-left text-xs hover:bg-hover"
       >
         <Layers aria-hidden size={14} className="shrink-0 text-muted" />
-        <span className="truncate font-mono">{name}</span>
-        {report && <Status {...report} />}
+        <span className="flex flex-wrap items-center gap-x-2">
+          <span className="wrap-anywhere font-mono">{name}</span>
+          {report && <Status {...report} />}
+        </span>
       </button>
       <IconButton label={`Download ${name}`} icon={Download} onClick={() => download(name, text)} />
       <IconButton label={`Remove ${name}`} icon={X} onClick={() => removeOverlay(overlay)} />

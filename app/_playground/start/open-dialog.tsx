@@ -74,7 +74,7 @@ function FilePickers({ onClose }: { onClose(): void }) {
   };
   return (
     <div className="flex flex-col gap-3 rounded-lg border border-line-strong border-dashed bg-canvas px-4 py-5 text-center">
-      <div className="flex flex-wrap justify-center gap-2">
+      <div className="flex flex-wrap justify-center gap-2 max-sm:*:grow">
         <Button variant="primary" icon={FileUp} onClick={() => files.current?.click()}>
           Choose files
         </Button>

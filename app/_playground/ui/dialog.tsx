@@ -42,7 +42,11 @@ export function Dialog({ title, description, onClose, wide, footer, children }: 
                 <Notice tone="bad">{failure}</Notice>
               </div>
             )}
-            {footer && <div className="flex flex-wrap items-center justify-end gap-2 border-t px-5 py-3">{footer}</div>}
+            {footer && (
+              <div className="flex flex-wrap items-center justify-end gap-2 border-t px-5 py-3 max-sm:*:grow">
+                {footer}
+              </div>
+            )}
             <IconButton
               label="Close"
               icon={X}
