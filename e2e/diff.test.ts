@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { afterAll, expect, test } from 'vitest';
 import { query } from '../lib/document/document.fixture.ts';
 import { folderWith, runCli } from './support/cli.ts';
@@ -76,6 +77,24 @@ test('takes settings and the old document from a config, a URL, and overlays', a
   expect(JSON.stringify(one)).not.toContain('north');
   expect(two.tools.map(({ name }) => name)).toEqual(['b_burnBooks', 'b_listBooks']);
   expect(overlaid.tools.find(({ status }) => status === 'changed').name).toBe('findBooks');
+});
+
+test('counts the tokens of what `tools` lists, for each tool and each version', async () => {
+  const counted = async (document) => {
+    const { tools } = JSON.parse((await runCli(['tools', document], { cwd: folder.path })).stdout);
+    const count = ({ name, description, inputSchema }) =>
+      countTokens(JSON.stringify({ name, description, inputSchema }));
+    return Object.fromEntries(tools.map((tool) => [tool.name, count(tool)]));
+  };
+  const [old, now, found] = await Promise.all([counted('old.json'), counted('new.json'), json('old.json', 'new.json')]);
+  expect(found).toMatchObject({
+    before: { tokens: old.listBooks + old.oldStats },
+    after: { tokens: now.listBooks + now.burnBooks },
+  });
+  expect(found.tools.find(({ name }) => name === 'listBooks')).toMatchObject({
+    before: { tokens: old.listBooks },
+    after: { tokens: now.listBooks },
+  });
 });
 
 test('finds no change in the same document as another editor saves it', async () => {

@@ -84,6 +84,11 @@ describe('a field of the body', () => {
   });
 });
 
+test('a part that reads the same has changed if what it refers to has', () => {
+  const version = (Size) => withBody(object({ list: { type: 'array', items: ref('Size') } }), { Size });
+  expect(lines(compare(version(object({ a: string })), version(object({}))))).toEqual(['`body.list[].a` is gone B']);
+});
+
 describe('a tool', () => {
   const at = (name) => one({ summary: 'S', parameters: [inPath(name)] }, { path: `/a/{${name}}` });
   const schemes = { key: { type: 'apiKey', in: 'header', name: 'X-Key' }, token: { type: 'http', scheme: 'bearer' } };

@@ -1,4 +1,4 @@
-import { memoize } from '../base/once.ts';
+import { memoize, oncePer } from '../base/once.ts';
 import { oneLine } from '../base/wording.ts';
 import type { Catalog, Operation, Tool } from '../mapping/catalog.ts';
 import { type Listed, matchCatalogs } from '../mapping/matching/match-catalogs.ts';
@@ -6,8 +6,8 @@ import { nearMatches } from '../mapping/matching/near-matches.ts';
 import { advertise } from '../mapping/projection/advertise.ts';
 import { sourceWidening } from '../mapping/restrictions/widening.ts';
 import type { ApiVersion, Change, Comparison, Marks, ToolChange, ToolVersion } from './comparison.ts';
+import { modelText, sum } from './model-text.ts';
 import { type ComparedTool, staleSettings } from './stale-settings.ts';
-import { modelText, sum } from './tokens.ts';
 import { change, toolChanges } from './tool-changes.ts';
 
 const MAX_MESSAGE = 600;
@@ -33,7 +33,8 @@ function reasonsIn({ skipped }: Catalog): Map<Operation | undefined, string> {
 export function compareCatalogs(before: Catalog, after: Catalog, countTokens?: (text: string) => number): Comparison {
   // Most tools read the same in both versions.
   const count = countTokens && memoize(countTokens);
-  const tokensOf = (tools: Tool[]) => count && { tokens: sum(tools.map((tool) => count(modelText(advertise(tool))))) };
+  const countTool = count && oncePer((tool: Tool) => count(modelText(advertise(tool))));
+  const tokensOf = (tools: Tool[]) => countTool && { tokens: sum(tools.map(countTool)) };
   const apiVersion = ({ title, version, tools }: Catalog): ApiVersion => ({
     title,
     version,

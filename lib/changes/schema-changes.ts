@@ -10,7 +10,7 @@ import { looseParts } from '../mapping/restrictions/wire-names.ts';
 import { propertiesOf, type Resolve, type Schema } from '../schema/keywords.ts';
 import { expand } from '../schema/references.ts';
 import type { Change } from './comparison.ts';
-import { formsIn, pairForms, typesOfForm } from './schema-forms.ts';
+import { formsIn, isPlainlySame, pairForms, typesOfForm } from './schema-forms.ts';
 import { annotationChanges, type Difference, limitChanges, typesTaken, valueChanges } from './value-changes.ts';
 
 const [SAME, DIFFERS, BREAKS] = [0, 1, 2];
@@ -129,6 +129,7 @@ function createComparer(resolveOld: Resolve, resolveNew: Resolve) {
         note(name, { kind, text: `is now ${isRequired ? 'required' : 'optional'}`, breaks: isRequired });
       }
       const [from, to] = [objectOf(own(before, was)), objectOf(own(after, name))];
+      if (isPlainlySame(from, to)) continue;
       for (const change of annotationChanges(expand(from, resolveOld), expand(to, resolveNew))) note(name, change);
       link(pair, name, from, to);
     }
@@ -202,6 +203,7 @@ interface Place {
 
 /** `renames` leads from an argument's new name to its old one, where that is known already. */
 export function schemaChanges(before: Input, after: Input, renames: Map<string, string>): Change[] {
+  if (renames.size === 0 && isPlainlySame(before.schema, after.schema)) return [];
   const root = comparerFor(before.resolve)(after.resolve)(before.schema, after.schema, renames);
   // The branches of a union may each have the same change.
   const changes = new Map<string, Change>();

@@ -1,4 +1,4 @@
-import type { ToolDefinition } from '../mapping/catalog.ts';
+import { sum } from './model-text.ts';
 
 /** Byte-pair encoding is quadratic in the length of one unbroken run, such as base64. */
 const LONG_RUN = /(?:^|[\s",:])[^\s",:]{2000}/;
@@ -10,13 +10,4 @@ export async function tokenCounter(): Promise<(text: string) => number> {
   const { countTokens } = await import('gpt-tokenizer/encoding/o200k_base');
   const count = (text: string) => countTokens(text, AS_TEXT);
   return (text) => (LONG_RUN.test(text) ? sum((text.match(PIECES) ?? []).map(count)) : count(text));
-}
-
-export function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}
-
-/** The parts of a definition that a client sends to the model. */
-export function modelText({ name, description, inputSchema }: ToolDefinition): string {
-  return JSON.stringify({ name, description, inputSchema });
 }

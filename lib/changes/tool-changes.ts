@@ -7,6 +7,7 @@ import { advertise } from '../mapping/projection/advertise.ts';
 import { lostPins, toolWidening } from '../mapping/restrictions/widening.ts';
 import type { Change, ChangeKind } from './comparison.ts';
 import { renamedArgument, renamedFields, schemaChanges } from './schema-changes.ts';
+import { isPlainlySame } from './schema-forms.ts';
 
 export function change(kind: ChangeKind, message: string, rest?: Partial<Change>): Change {
   return { kind, message, breaks: false, widens: false, ...rest };
@@ -131,7 +132,7 @@ function unorderedKey(value: unknown): string {
 }
 
 const differ = (a: unknown, b: unknown) =>
-  JSON.stringify(a) !== JSON.stringify(b) && unorderedKey(a) !== unorderedKey(b);
+  !isPlainlySame(a, b) && JSON.stringify(a) !== JSON.stringify(b) && unorderedKey(a) !== unorderedKey(b);
 
 /** `toolWidening` says which changes widen access. This adds the rest, and what the two versions were. */
 function accessChanges(was: Tool, tool: Tool): Change[] {

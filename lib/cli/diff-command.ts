@@ -2,13 +2,13 @@ import { UsageError } from '../base/errors.ts';
 import { unicodeEscape } from '../base/text.ts';
 import { compareCatalogs } from '../changes/compare.ts';
 import { comparisonText } from '../changes/text.ts';
-import { tokenCounter } from '../changes/tokens.ts';
 import { conceal } from '../network/conceal.ts';
 import { refuseSharedDocumentHeader } from '../node/document-header.ts';
 import { previewSource, type SourceSetup } from '../node/load-source.ts';
 import { type Command, type Invocation, refuseExtra } from './command.ts';
 import { print, printable } from './run-command.ts';
 import { readSetup, refuseConfigAsDocument, SOURCE_FLAGS } from './setup.ts';
+import { startTokenThread } from './token-thread.ts';
 
 /** It rises when a field of the JSON goes or changes its meaning. */
 const JSON_VERSION = 1;
@@ -38,8 +38,9 @@ export const command: Command = {
   ],
   async run(invocation) {
     const [old, next] = await readVersions(invocation);
-    const [before, after, count] = await Promise.all([previewSource(old), previewSource(next), tokenCounter()]);
-    const comparison = compareCatalogs(before, after, count);
+    const counterFor = startTokenThread();
+    const [before, after] = await Promise.all([previewSource(old), previewSource(next)]);
+    const comparison = compareCatalogs(before, after, await counterFor(after, before));
     const { json, all } = invocation.flags;
     if (json) print(conceal(printableJson({ version: JSON_VERSION, ...comparison })));
     else print(printable(comparisonText(comparison, { all: all === true, more: ' (--all shows them).' })));

@@ -4,7 +4,6 @@ import { textOf } from '../base/json.ts';
 import { counted, oneLine } from '../base/wording.ts';
 import { compareCatalogs } from '../changes/compare.ts';
 import { comparisonText } from '../changes/text.ts';
-import { tokenCounter } from '../changes/tokens.ts';
 import { INCLUDED_MARK } from '../document/overlay/overlay.ts';
 import { withholdSecrets } from '../export/secrets/withhold.ts';
 import type { Catalog } from '../mapping/catalog.ts';
@@ -21,6 +20,7 @@ import { type Bundle, bundleFindings, filesFor, readBundle } from './bundle-fold
 import { type Command, type Invocation, refuseExtra } from './command.ts';
 import { print, printable, reportFindings } from './run-command.ts';
 import { refuseConfigAsDocument, SOURCE_FLAGS } from './setup.ts';
+import { startTokenThread } from './token-thread.ts';
 
 export const command: Command = {
   usage: 'BUNDLE DOCUMENT [--accept] [options]',
@@ -47,6 +47,7 @@ async function run({ positionals: [folder, document, ...rest], flags }: Invocati
   refuseExtra(rest);
   refuseConfigAsDocument(document);
   const force = flags.force === true;
+  const counterFor = startTokenThread();
   const bundle = await readBundle(folder);
   const { setup, catalog: before } = bundle;
   const config = { ...setup.config, document, root: textOf(flags.root) };
@@ -57,7 +58,8 @@ async function run({ positionals: [folder, document, ...rest], flags }: Invocati
   if (!keepsAny && before.tools.length > 0 && !force) {
     throw new Error("The document has none of the bundle's tools. If it is the right one, pass --force.");
   }
-  const comparison = compareCatalogs(before, ifAccepted(held), await tokenCounter());
+  const after = ifAccepted(held);
+  const comparison = compareCatalogs(before, after, await counterFor(after, before));
   // A bundle does not know the operations that it left out, so it cannot tell which of them are new.
   print(printable(comparisonText({ ...comparison, leftOut: [] }, { more: '.' })));
 

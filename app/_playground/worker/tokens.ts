@@ -1,5 +1,6 @@
 import { oncePer } from '../../../lib/base/once.ts';
-import { modelText, tokenCounter } from '../../../lib/changes/tokens.ts';
+import { modelText } from '../../../lib/changes/model-text.ts';
+import { tokenCounter } from '../../../lib/changes/tokens.ts';
 import type { Tool } from '../../../lib/mapping/catalog.ts';
 import { operationSettings } from '../../../lib/mapping/context.ts';
 import { advertise } from '../../../lib/mapping/projection/advertise.ts';
