@@ -22,6 +22,9 @@ const [string, integer] = [{ type: 'string' }, { type: 'integer' }];
 describe('a field of the body', () => {
   const cat = object({ kind: { const: 'cat' }, lives: integer });
   const dog = object({ kind: { const: 'dog' }, tricks: integer });
+  const conditional = (required) =>
+    // biome-ignore lint/suspicious/noThenProperty: JSON Schema's keyword
+    object({ a: string, b: string }, { if: { required: ['a'] }, then: { required } });
   test.each([
     [{ type: 'number' }, integer, ['`body.x` takes integer (was number) B']],
     [integer, { type: 'number' }, ['`body.x` takes number (was integer)']],
@@ -58,6 +61,16 @@ describe('a field of the body', () => {
       object({ a: string }),
       ['`body.x.a` takes string (was integer) B'],
     ],
+    [{ ...string, minLength: 1 }, object({}), ['`body.x` takes object (was string) B']],
+    [
+      { type: 'array', prefixItems: [string, string] },
+      { type: 'array', prefixItems: [string, integer] },
+      ['`body.x[1]` takes integer (was string) B'],
+    ],
+    [string, { ...string, not: { const: 'a' } }, ['`body.x` has a new `not` rule B']],
+    [{ ...string, not: { const: 'a' } }, string, ['`body.x` no longer has its `not` rule']],
+    [conditional(['b']), conditional(['a', 'b']), ['`body.x` has another `then` rule B']],
+    [conditional(['a', 'b']), conditional(['b', 'a']), []],
     [object({}), object({ constructor: string }), ['`body.x.constructor` is new']],
   ])('%j to %j', (before, after, want) => {
     expect(lines(compare(withBody(object({ x: before })), withBody(object({ x: after }))))).toEqual(want);
@@ -95,6 +108,53 @@ describe('a tool', () => {
   const secured = (...names) =>
     one({ security: names.map((name) => ({ [name]: [] })) }, { components: { securitySchemes: schemes } });
 
+  const oauth = { type: 'oauth2', flows: { clientCredentials: { tokenUrl: '/token', scopes: {} } } };
+  const scoped = (...scopes) => one({ security: [{ oauth: scopes }] }, { components: { securitySchemes: { oauth } } });
+
+  test("gains no access by a credential of the operator's own", () => {
+    expect(lines(compare(secured('key'), secured('key'), {}, { auth: { mine: 'bearer' } }))).toEqual([
+      'it takes `mine` and `key` (was `key`) B',
+    ]);
+  });
+
+  test('has a hint that changed named, also beside another change', () => {
+    const hinted = (destructiveHint, parameters) => one({ 'x-mcp': { annotations: { destructiveHint } }, parameters });
+    expect(lines(compare(hinted(true, []), hinted(false, [query('a')])))).toEqual([
+      '`a` is new',
+      '`destructiveHint` is false (was true)',
+    ]);
+  });
+
+  test('says how an argument is now sent', () => {
+    const list = (explode) => one({ parameters: [{ name: 'a', in: 'query', explode, schema: { type: 'array' } }] });
+    expect(lines(compare(list(false), list(true)))).toEqual([
+      '`a` is sent as `a`, style form, exploded (was `a`, style form)',
+    ]);
+  });
+
+  test('is not hidden behind a new server that all share', () => {
+    const version = (url, parameters) => {
+      const paths = Array.from({ length: 50 }, (_, at) => [`/a${at}`, { get: {} }]);
+      return api({ ...Object.fromEntries(paths), '/z': { get: { parameters } } }, { servers: [{ url }] });
+    };
+    const comparison = compare(version('https://a.example', [query('q')]), version('https://b.example', []));
+    expect(comparisonText(comparison).replace(/[\d,]+ -> [\d,]+ tokens/g, 'N')).toBe(`Test 1
+51 tools, N
+51 tools changed; 51 widen access, 1 breaks callers; 1 change to the whole API widens access.
+
+Wider access (1)
+  new origins: https://b.example
+
+Changes that several tools share (1)
+  the server is https://b.example (was https://a.example) [widens]
+      for all 51 tools
+
+Changed tools that break callers (1)
+  ~ get_z  GET /z  N
+      \`q\` is gone [breaks]`);
+    expect(comparisonText(comparison, { all: true }).match(/the server is/g)).toHaveLength(51);
+  });
+
   test('has its placeholders paired by their place', () => {
     expect(lines(compare(at('owner'), at('org')))).toEqual([
       '`owner` is now `org` B',
@@ -103,7 +163,7 @@ describe('a tool', () => {
   });
 
   test('breaks callers only if their credential no longer does', () => {
-    expect(lines(compare(secured('key'), secured('token')))).toEqual(['it takes `token` (was `key`) B']);
+    expect(lines(compare(secured('key'), secured('token')))).toEqual(['it takes `token` (was `key`) W B']);
     expect(compare(secured('key'), secured('key', 'token')).tools).toMatchObject([{ breaks: false }]);
   });
 
@@ -118,6 +178,11 @@ describe('a tool', () => {
       [ids('x', 'y'), ids('p', 'q'), false],
       [one({}), one({ servers: [{ url: 'https://api.example.com/live' }] }), true],
       [one({}), one({ parameters: [query('more')] }), false],
+      [secured(), secured('key'), true],
+      [secured('key'), secured('key', 'token'), true],
+      [secured('key', 'token'), secured('token'), false],
+      [scoped('read'), scoped('read', 'write'), true],
+      [scoped('read', 'write'), scoped('read'), false],
     ]) {
       expect(compare(before, after).tools.some((tool) => tool.widens)).toBe(widens);
       expect(widening(previewCatalog(before), previewCatalog(after)).length > 0).toBe(widens);

@@ -5,19 +5,13 @@ import { type Listed, matchCatalogs } from '../mapping/matching/match-catalogs.t
 import { nearMatches } from '../mapping/matching/near-matches.ts';
 import { advertise } from '../mapping/projection/advertise.ts';
 import { sourceWidening } from '../mapping/restrictions/widening.ts';
-import type { ApiVersion, Change, Comparison, Marks, ToolChange, ToolVersion } from './comparison.ts';
-import { modelText, sum } from './model-text.ts';
+import type { ApiVersion, Change, Comparison, ToolChange, ToolVersion } from './comparison.ts';
+import { marksOf, worstFirst } from './marks.ts';
+import { modelText } from './model-text.ts';
 import { type ComparedTool, staleSettings } from './stale-settings.ts';
 import { change, toolChanges } from './tool-changes.ts';
 
 const MAX_MESSAGE = 600;
-
-const severity = ({ widens, breaks }: Marks) => (widens ? 2 : 0) + (breaks ? 1 : 0);
-
-/** The order depends on neither the document's nor the machine's locale. */
-function worstFirst<T extends Marks>(items: T[], nameOf: (item: T) => string): T[] {
-  return items.toSorted((a, b) => severity(b) - severity(a) || (nameOf(a) < nameOf(b) ? -1 : 1));
-}
 
 /** A document's names may hold line breaks and control characters. */
 const inOneLine = <T extends { message: string }>(item: T): T => ({
@@ -34,7 +28,8 @@ export function compareCatalogs(before: Catalog, after: Catalog, countTokens?: (
   // Most tools read the same in both versions.
   const count = countTokens && memoize(countTokens);
   const countTool = count && oncePer((tool: Tool) => count(modelText(advertise(tool))));
-  const tokensOf = (tools: Tool[]) => countTool && { tokens: sum(tools.map(countTool)) };
+  const tokensOf = (tools: Tool[]) =>
+    countTool && { tokens: tools.reduce((total, tool) => total + countTool(tool), 0) };
   const apiVersion = ({ title, version, tools }: Catalog): ApiVersion => ({
     title,
     version,
@@ -65,8 +60,7 @@ export function compareCatalogs(before: Catalog, after: Catalog, countTokens?: (
     tools.push({
       status: was && tool ? 'changed' : tool ? 'added' : 'removed',
       name: ((tool ?? was) as Tool).name,
-      breaks: changes.some(({ breaks }) => breaks),
-      widens: changes.some(({ widens }) => widens),
+      ...marksOf(changes),
       ...(was && { before: toolVersion(was) }),
       ...(tool && { after: toolVersion(tool) }),
       changes: worstFirst(changes.map(inOneLine), ({ message }) => message),

@@ -9,6 +9,7 @@ export type ChangeKind =
   | 'became-write'
   | 'became-read'
   | 'description'
+  | 'hint'
   | 'server'
   | 'security'
   | 'body-type'
@@ -69,7 +70,7 @@ export interface ToolChange extends Marks {
 
 /** An entry that has lost what it matched, or a restriction that matches nothing. It `breaks` if it stops a load. */
 export interface StaleSetting extends Marks {
-  /** The list or map that holds the entry, such as `['exclude']` or `['operations', 'listPets', 'fixed']`. */
+  /** The list or map that holds the entry, such as `['exclude']`, `['operations', 'listPets', 'fixed']` or `['overlays', FILE]`. */
   setting: string[];
   entry: string;
   /** What to write in its place, if something is likely. */

@@ -4,7 +4,3 @@ import type { ToolDefinition } from '../mapping/catalog.ts';
 export function modelText({ name, description, inputSchema }: ToolDefinition): string {
   return JSON.stringify({ name, description, inputSchema });
 }
-
-export function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}

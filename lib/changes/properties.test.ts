@@ -95,7 +95,7 @@ const CHANGES: [kind: string, marks: string, apply: (parts: any) => unknown, arg
   ['route', 'widens', ({ paths }) => Object.assign(paths, { '/moved': paths['/target'] }) && delete paths['/target']],
   ['description', '', ({ target }) => Object.assign(target, { summary: 'Does more.' })],
   ['server', 'widens', ({ target }) => Object.assign(target, { servers: [{ url: 'https://api.example.com/live' }] })],
-  ['security', 'breaks', ({ target }) => Object.assign(target, { security: [{ token: [] }] })],
+  ['security', 'widens, breaks', ({ target }) => Object.assign(target, { security: [{ token: [] }] })],
   ['argument-added', '', ({ inner }) => Object.assign(inner.properties, { note: {} }), 'body.lines[].note'],
   [
     'argument-added',
@@ -134,7 +134,7 @@ test.each(CHANGES)('a change of the kind %s is reported as that alone, marked "%
       });
       const found = compare(document, shuffled(changed, next)).tools.flatMap(({ changes }) => changes);
       expect(found).toMatchObject([
-        { kind, breaks: marks === 'breaks', widens: marks === 'widens', ...(argument && { argument }) },
+        { kind, breaks: marks.includes('breaks'), widens: marks.includes('widens'), ...(argument && { argument }) },
       ]);
     }),
     RUNS,

@@ -9,8 +9,10 @@ import { pairBy } from '../mapping/matching/match-operations.ts';
 import { looseParts } from '../mapping/restrictions/wire-names.ts';
 import { propertiesOf, type Resolve, type Schema } from '../schema/keywords.ts';
 import { expand } from '../schema/references.ts';
+import { admits } from '../schema/types.ts';
 import type { Change } from './comparison.ts';
-import { formsIn, isPlainlySame, pairForms, typesOfForm } from './schema-forms.ts';
+import { isPlainlySame } from './equality.ts';
+import { formsIn, pairForms, typesOfForm } from './schema-forms.ts';
 import { annotationChanges, type Difference, limitChanges, typesTaken, valueChanges } from './value-changes.ts';
 
 const [SAME, DIFFERS, BREAKS] = [0, 1, 2];
@@ -19,7 +21,7 @@ interface Pair {
   before: Schema;
   after: Schema;
   differences: Difference[];
-  /** By a field's new name, `[]` for a list's items, or `*` for a map's values. */
+  /** By a field's new name, `[]` for a list's items, `[0]` for a tuple's first, or `*` for a map's values. */
   children: [step: string, pair: Pair][];
   parents: Pair[];
   /** The worst that is in it or below it. */
@@ -135,6 +137,14 @@ function createComparer(resolveOld: Resolve, resolveNew: Resolve) {
     }
   }
 
+  function compareItems(pair: Pair, old: Schema, now: Schema): void {
+    const [before, after] = [listOf(old.prefixItems), listOf(now.prefixItems)];
+    for (let at = 0; at < Math.max(before.length, after.length); at++) {
+      link(pair, `[${at}]`, before[at] ?? old.items, after[at] ?? now.items);
+    }
+    link(pair, '[]', old.items, now.items);
+  }
+
   function compare(pair: Pair, renames?: Map<string, string>): void {
     const [old, now] = [oldForms(pair.before), newForms(pair.after)];
     pair.differences = valueChanges(old, now);
@@ -142,9 +152,16 @@ function createComparer(resolveOld: Resolve, resolveNew: Resolve) {
     for (const { before, after } of pairs) {
       const [had, has] = [typesOfForm(before), typesOfForm(after)];
       const bothTake = (type: string) => had.includes(type) && has.includes(type);
-      pair.differences.push(...limitChanges(before, after));
+      // Once the type is another, its limits are no news.
+      if (
+        had.length === 0 ||
+        has.length === 0 ||
+        had.some((type) => admits(has, type)) ||
+        has.some((type) => admits(had, type))
+      )
+        pair.differences.push(...limitChanges(before, after));
       if (bothTake('object')) compareFields(pair, before, after, renames);
-      if (bothTake('array')) link(pair, '[]', before.items, after.items);
+      if (bothTake('array')) compareItems(pair, before, after);
       const others = [before.additionalProperties, after.additionalProperties];
       if (others.some(isObject) && !others.includes(false)) link(pair, '*', others[0], others[1]);
     }
@@ -176,7 +193,7 @@ const MAX_NESTED_CHANGES = 100;
 const MAX_PATHS = 1000;
 
 function pathTo(path: string, step: string): string {
-  return path === '' || step === '[]' ? path + step : `${path}.${step}`;
+  return path === '' || /^\[\d*\]$/.test(step) ? path + step : `${path}.${step}`;
 }
 
 export function renamedArgument(before: string, after: string): Change {

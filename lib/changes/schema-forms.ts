@@ -30,16 +30,6 @@ export const formsIn = oncePer((resolve: Resolve) => {
   });
 });
 
-/** A quick test that spares most schemas a comparison. It says no to any `$ref`, whose target may have changed. */
-export function isPlainlySame(a: unknown, b: unknown): boolean {
-  if (Array.isArray(a)) {
-    return Array.isArray(b) && a.length === b.length && a.every((item, at) => isPlainlySame(item, b[at]));
-  }
-  if (!isObject(a) || !isObject(b)) return a === b;
-  for (const key in a) if (key === '$ref' || !isPlainlySame(a[key], b[key])) return false;
-  return Object.keys(a).length === Object.keys(b).length && Object.keys(b).every((key) => Object.hasOwn(a, key));
-}
-
 /** Empty when any type will do. */
 export function typesOfForm(form: Schema): string[] {
   if (form.type !== undefined) return typesOf(form);

@@ -1,7 +1,8 @@
 /** A Comparison for people, worst first. No text of a document can start a line in it or drive a terminal. */
 import { groupBy } from '../base/group-by.ts';
-import { counted, firstLines, oneLine } from '../base/wording.ts';
+import { counted, firstLines, oneLine, someOf } from '../base/wording.ts';
 import type { ApiVersion, Change, Comparison, Marks, ToolChange } from './comparison.ts';
+import { marksOf, worstFirst } from './marks.ts';
 
 /** Without `all`, how many entries of a section are shown: of one that needs a decision, and of any other. */
 const [MANY, FEW] = [40, 10];
@@ -28,13 +29,18 @@ export function comparisonSummary(comparison: Comparison): string {
   const clauses = [
     statuses.length > 0 ? statuses : ['No tool changed'],
     [
-      ...clause(howMany(({ widens }) => widens) + widerAccess.length, 'widens access', 'widen access'),
+      ...clause(
+        howMany(({ widens }) => widens),
+        'widens access',
+        'widen access',
+      ),
       ...clause(
         howMany(({ breaks }) => breaks),
         'breaks callers',
         'break callers',
       ),
     ],
+    clause(widerAccess.length, 'change to the whole API widens access', 'changes to the whole API widen access'),
     clause(staleSettings.length, 'setting no longer applies', 'settings no longer apply'),
     clause(leftOut.length, 'new operation is left out', 'new operations are left out'),
   ];
@@ -57,7 +63,7 @@ function tokens(before?: { tokens?: number }, after?: { tokens?: number }): stri
   return text ? [`${text} tokens`] : [];
 }
 
-function toolLines({ status, name, before, after, changes, near }: ToolChange, most: number): string[] {
+function toolLines({ status, name, before, after, changes, near }: ToolChange, most: number, more: string): string[] {
   const head = [`${SIGNS[status]} ${name}`, oneLine((after ?? before)?.key ?? ''), ...tokens(before, after)].join('  ');
   // The sign says that a tool came or went, but not that its operation was or is only left out.
   const lines =
@@ -66,7 +72,7 @@ function toolLines({ status, name, before, after, changes, near }: ToolChange, m
       : changes.flatMap((change) => ((change.before ?? change.after) ? change.message : []));
   if (near)
     lines.push(`${status === 'added' ? 'may replace' : 'may have become'} ${oneLine(`${near.name} (${near.key})`)}`);
-  return [head, ...firstLines(lines, most, '').map((line) => `    ${line}`)];
+  return [head, ...firstLines(lines, most, more).map((line) => `    ${line}`)];
 }
 
 const isWording = ({ kind, breaks, argument }: Change) =>
@@ -91,6 +97,30 @@ export function toolSections(tools: ToolChange[]): { heading: string; most: numb
   );
 }
 
+/** From this many tools on, a change of server or credentials that they share is told once. */
+const MIN_SHARING = 3;
+
+/** A new server, as `/v2` for `/v1`, would fill the first section with one line and push the rest out of sight. */
+function takeShared(tools: ToolChange[], total: number): { shared: string[]; rest: ToolChange[] } {
+  const all = tools.flatMap(({ name, changes }) =>
+    changes.flatMap((change) => (change.kind === 'server' || change.kind === 'security' ? { name, change } : [])),
+  );
+  const groups = [...groupBy(all, ({ change }) => marked(change))].filter(([, group]) => group.length >= MIN_SHARING);
+  const told = new Set(groups.flatMap(([, group]) => group.map(({ change }) => change)));
+  const shared = groups.map(([line, group]) => {
+    const names = group.length === total ? `all ${counted(total, 'tool')}` : someOf(group.map(({ name }) => name));
+    return { line, names, ...marksOf(group.map(({ change }) => change)) };
+  });
+  const rest = tools.flatMap((tool) => {
+    const changes = tool.changes.filter((change) => !told.has(change));
+    return changes.length > 0 ? { ...tool, ...marksOf(changes), changes } : [];
+  });
+  return {
+    shared: worstFirst(shared, ({ line }) => line).map(({ line, names }) => `${line}\n      for ${names}`),
+    rest: worstFirst(rest, ({ name }) => name),
+  };
+}
+
 /** `more` ends the line that counts what is not shown, and may say how to see it. */
 export function comparisonText(comparison: Comparison, { all = false, more = '' } = {}): string {
   const { before, after, tools, leftOut, staleSettings, widerAccess } = comparison;
@@ -98,11 +128,12 @@ export function comparisonText(comparison: Comparison, { all = false, more = '' 
     entries.length === 0
       ? []
       : [[`${heading} (${number(entries.length)})`, ...firstLines(entries, all ? Infinity : most, more)].join('\n  ')];
-  const ofTools = toolSections(tools).flatMap(({ heading, most, tools }) =>
+  const { shared, rest } = all ? { shared: [], rest: tools } : takeShared(tools, after.tools);
+  const ofTools = toolSections(rest).flatMap(({ heading, most, tools }) =>
     section(
       heading,
       most,
-      tools.map((tool) => toolLines(tool, all ? Infinity : MAX_CHANGES).join('\n  ')),
+      tools.map((tool) => toolLines(tool, all ? Infinity : MAX_CHANGES, more).join('\n  ')),
     ),
   );
   const label = ({ title, version }: ApiVersion) => oneLine(`${title} ${version}`);
@@ -118,6 +149,7 @@ export function comparisonText(comparison: Comparison, { all = false, more = '' 
       staleSettings.map(({ message, widens }) => marked({ message, widens, breaks: false })),
     ),
     ...section('Wider access', MANY, widerAccess),
+    ...section('Changes that several tools share', MANY, shared),
     ...ofTools,
     ...section(
       'New operations that are left out',

@@ -1,5 +1,3 @@
-import { sum } from './model-text.ts';
-
 /** Byte-pair encoding is quadratic in the length of one unbroken run, such as base64. */
 const LONG_RUN = /(?:^|[\s",:])[^\s",:]{2000}/;
 const PIECES = /[\s\S]{1,2000}(?:\s|$)|[\s\S]{1,2000}/g;
@@ -10,4 +8,8 @@ export async function tokenCounter(): Promise<(text: string) => number> {
   const { countTokens } = await import('gpt-tokenizer/encoding/o200k_base');
   const count = (text: string) => countTokens(text, AS_TEXT);
   return (text) => (LONG_RUN.test(text) ? sum((text.match(PIECES) ?? []).map(count)) : count(text));
+}
+
+export function sum(values: number[]): number {
+  return values.reduce((total, value) => total + value, 0);
 }

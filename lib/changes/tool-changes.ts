@@ -1,13 +1,13 @@
 /** What differs between two versions of one tool. */
 import { groupBy } from '../base/group-by.ts';
-import { isObject, valueKey } from '../base/json.ts';
+import { valueKey } from '../base/json.ts';
 import { PLACEHOLDER, routeShape } from '../document/paths.ts';
-import type { CallPlan, ParameterPlan, SecurityRequirement, Tool } from '../mapping/catalog.ts';
+import type { CallPlan, ParameterPlan, SecurityRequirement, Tool, ToolAnnotations } from '../mapping/catalog.ts';
 import { advertise } from '../mapping/projection/advertise.ts';
-import { lostPins, toolWidening } from '../mapping/restrictions/widening.ts';
+import { lostPins, schemeKey, toolWidening } from '../mapping/restrictions/widening.ts';
 import type { Change, ChangeKind } from './comparison.ts';
+import { differ, unorderedKey } from './equality.ts';
 import { renamedArgument, renamedFields, schemaChanges } from './schema-changes.ts';
-import { isPlainlySame } from './schema-forms.ts';
 
 export function change(kind: ChangeKind, message: string, rest?: Partial<Change>): Change {
   return { kind, message, breaks: false, widens: false, ...rest };
@@ -80,8 +80,8 @@ function withRenamedPins(changes: Change[], was: Tool, tool: Tool, placeholders:
   });
 }
 
-function securityChanges({ security: old }: CallPlan, { security: now }: CallPlan): Change[] {
-  const identity = ({ scheme: { description, ...scheme } }: SecurityRequirement) => valueKey(scheme);
+function securityChanges({ security: old }: CallPlan, { security: now }: CallPlan, widens: boolean): Change[] {
+  const identity = ({ scheme }: SecurityRequirement) => schemeKey(scheme);
   const covers = (held: SecurityRequirement[], needed: SecurityRequirement[]) =>
     needed.every((need) =>
       held.some(
@@ -90,7 +90,7 @@ function securityChanges({ security: old }: CallPlan, { security: now }: CallPla
     );
   const keyOf = (all: SecurityRequirement[][]) =>
     unorderedKey(all.map((schemes) => schemes.map((each) => [identity(each), each.scopes])));
-  if (keyOf(old) === keyOf(now)) return [];
+  if (!widens && keyOf(old) === keyOf(now)) return [];
   const named = ({ scheme, scopes }: SecurityRequirement) =>
     `\`${scheme.name}\`${scopes.length > 0 ? ` (${scopes.join(', ')})` : ''}`;
   const words = (all: SecurityRequirement[][]) =>
@@ -99,20 +99,25 @@ function securityChanges({ security: old }: CallPlan, { security: now }: CallPla
   const held = old.length > 0 ? old : [[]];
   const breaks = now.length > 0 && !held.every((schemes) => now.some((needed) => covers(schemes, needed)));
   const message = before === after ? `${after} is defined differently` : `it takes ${after} (was ${before})`;
-  return [change('security', message, { breaks, before, after })];
+  return [change('security', message, { widens, breaks, before, after })];
 }
 
 /** How the same arguments are sent. */
 function wireChanges(old: CallPlan, now: CallPlan): Change[] {
   const earlier = new Map(old.parameters.map((each) => [argumentOf(each), each]));
-  const way = ({ name, in: location, style, explode, mediaType }: ParameterPlan) =>
-    [location === 'header' ? name.toLowerCase() : name, location, style, explode, mediaType].join();
+  const styleOf = ({ name, style, explode, mediaType }: ParameterPlan) =>
+    `\`${name}\`, ${mediaType ?? `style ${style}${explode ? ', exploded' : ''}`}`;
+  const way = (each: ParameterPlan) =>
+    `${each.in} ${each.in === 'header' ? styleOf(each).toLowerCase() : styleOf(each)}`;
   const ways = new Set(old.parameters.map(way));
   const found = now.parameters.flatMap((parameter) => {
     const argument = argumentOf(parameter);
     const was = earlier.get(argument);
     if (!was || ways.has(way(parameter))) return [];
-    const how = was.in === parameter.in ? 'in another style' : `in the ${parameter.in} (was the ${was.in})`;
+    const how =
+      was.in !== parameter.in
+        ? `in the ${parameter.in} (was the ${was.in})`
+        : `as ${styleOf(parameter)} (was ${styleOf(was)})`;
     return change('details', `\`${argument}\` is sent ${how}`, { argument });
   });
   const [before, after] = [old.body?.mediaType, now.body?.mediaType];
@@ -122,24 +127,14 @@ function wireChanges(old: CallPlan, now: CallPlan): Change[] {
   return found;
 }
 
-/** Text that is the same for values that differ only in the order of their keys and lists. */
-function unorderedKey(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(unorderedKey).sort()}]`;
-  if (!isObject(value)) return valueKey(value);
-  return `{${Object.keys(value)
-    .sort()
-    .map((key) => `${JSON.stringify(key)}:${unorderedKey(value[key])}`)}}`;
-}
-
-const differ = (a: unknown, b: unknown) =>
-  !isPlainlySame(a, b) && JSON.stringify(a) !== JSON.stringify(b) && unorderedKey(a) !== unorderedKey(b);
-
 /** `toolWidening` says which changes widen access. This adds the rest, and what the two versions were. */
 function accessChanges(was: Tool, tool: Tool): Change[] {
   const wider = toolWidening(was, tool);
   const has = (wanted: ChangeKind) => wider.some(({ kind }) => kind === wanted);
   const found = wider.flatMap(({ kind, text, argument }) =>
-    kind === 'server' ? [] : change(kind, text, { widens: true, breaks: kind === 'became-write', argument }),
+    kind === 'server' || kind === 'security'
+      ? []
+      : change(kind, text, { widens: true, breaks: kind === 'became-write', argument }),
   );
   if (was.operation.safe && !tool.operation.safe && !has('became-write')) {
     found.push(change('became-write', 'a read now counts as a write'));
@@ -154,7 +149,17 @@ function accessChanges(was: Tool, tool: Tool): Change[] {
         : `the server is ${after ?? 'unknown'} (was ${before ?? 'unknown'})`;
     found.push(change('server', message, { widens: has('server'), breaks: after === undefined, before, after }));
   }
-  return found;
+  return [...found, ...securityChanges(was.plan(), tool.plan(), has('security'))];
+}
+
+/** Clients decide by these whether to ask before a call. Whether a tool reads is told as a change of access. */
+function hintChanges(old: ToolAnnotations = {}, now: ToolAnnotations = {}): Change[] {
+  if (old.readOnlyHint !== now.readOnlyHint) return [];
+  return (['destructiveHint', 'idempotentHint', 'openWorldHint'] as const).flatMap((hint) => {
+    const [before, after] = [old[hint], now[hint]];
+    const message = `\`${hint}\` is ${after ?? 'not set'} (was ${before ?? 'not set'})`;
+    return before === after ? [] : change('hint', message, { before, after });
+  });
 }
 
 export function toolChanges(was: Tool, tool: Tool, sameRequest: boolean): Change[] {
@@ -163,11 +168,14 @@ export function toolChanges(was: Tool, tool: Tool, sameRequest: boolean): Change
   const [old, now] = [was.plan(), tool.plan()];
   const placeholders = renamedPlaceholders(was, tool);
   const changes = [...accessChanges(was, tool), ...schemaChanges(old, now, placeholders)];
-  const found = withRenamedPins(changes, was, tool, placeholders);
+  const found = [
+    ...withRenamedPins(changes, was, tool, placeholders),
+    ...hintChanges(oldRest.annotations, rest.annotations),
+  ];
   if (found.length === 0 && differ(oldRest, rest)) {
-    found.push(change('details', 'its hints, examples or other details changed'));
+    found.push(change('details', 'its examples or other details changed'));
   }
-  found.push(...securityChanges(old, now), ...wireChanges(old, now));
+  found.push(...wireChanges(old, now));
   if (oldName !== name) {
     found.push(change('renamed', `renamed from \`${oldName}\``, { breaks: true, before: oldName, after: name }));
   }

@@ -1,10 +1,12 @@
 /** How the values that one argument takes have changed, leaving its fields aside. */
-import { distinct, type Json, valueKey } from '../base/json.ts';
+import { distinct, isObject, type Json, valueKey } from '../base/json.ts';
 import { oneLine, someOf } from '../base/wording.ts';
 import { boundOf } from '../schema/dialects.ts';
-import { allowedValues, type Schema } from '../schema/keywords.ts';
+import { ANNOTATIONS, allowedValues, type Schema, without } from '../schema/keywords.ts';
 import { admits } from '../schema/types.ts';
+import { mapSubschemas } from '../schema/walk.ts';
 import type { Change } from './comparison.ts';
+import { unorderedKey } from './equality.ts';
 import { typesOfForm } from './schema-forms.ts';
 
 /** A change before it is known which argument it belongs to, since many may share one schema. */
@@ -93,6 +95,15 @@ const LIMITS = Object.entries<Narrows>({
   format: (before, after) => before.format !== undefined && after.format !== undefined && after.format !== 'int64',
 });
 
+/** Which way such a rule moved is hard to tell, so any that is new or different may refuse a call. */
+const RULES = `not if then else contains propertyNames patternProperties unevaluatedProperties
+  dependentRequired dependentSchemas`.split(/\s+/);
+
+function ruleKey(rule: Json | undefined): string {
+  const bare = (schema: Schema): Schema => mapSubschemas(without(schema, ...ANNOTATIONS), bare);
+  return unorderedKey(isObject(rule) ? bare(rule) : rule);
+}
+
 export function limitChanges(old: Schema, now: Schema): Difference[] {
   const kind = 'argument-limit';
   const found: Difference[] = [];
@@ -101,6 +112,12 @@ export function limitChanges(old: Schema, now: Schema): Difference[] {
     if (before === after || valueKey(before) === valueKey(after)) continue;
     const text = `has \`${keyword}\` ${shown(after)} (was ${shown(before)})`;
     found.push({ kind, text, breaks: narrows(old, now, keyword), before, after });
+  }
+  for (const keyword of RULES) {
+    const [before, after] = [old[keyword], now[keyword]];
+    if (before === after || ruleKey(before) === ruleKey(after)) continue;
+    const text = after === undefined ? 'no longer has its' : before === undefined ? 'has a new' : 'has another';
+    found.push({ kind, text: `${text} \`${keyword}\` rule`, breaks: after !== undefined });
   }
   const [wasClosed, isClosed] = [old.additionalProperties === false, now.additionalProperties === false];
   if (wasClosed !== isClosed) {

@@ -1,7 +1,7 @@
 import { textOf } from '../../../lib/base/json.ts';
 import { oncePer } from '../../../lib/base/once.ts';
-import { modelText, sum } from '../../../lib/changes/model-text.ts';
-import { tokenCounter } from '../../../lib/changes/tokens.ts';
+import { modelText } from '../../../lib/changes/model-text.ts';
+import { sum, tokenCounter } from '../../../lib/changes/tokens.ts';
 import { chooseDisclosure } from '../../../lib/discovery/disclosure.ts';
 import { hitOf, hitText } from '../../../lib/discovery/search/hits.ts';
 import type { Catalog, ToolDefinition } from '../../../lib/mapping/catalog.ts';

@@ -2,9 +2,12 @@
 import { groupBy } from '../../base/group-by.ts';
 import { valueKey } from '../../base/json.ts';
 import { someOf } from '../../base/wording.ts';
-import type { Catalog, Tool } from '../catalog.ts';
-import { operationSettings } from '../context.ts';
+import type { Catalog, SecurityScheme, Tool } from '../catalog.ts';
+import { type OperationContext, operationSettings } from '../context.ts';
+import { declaredParameters } from '../inputs/declared-parameters.ts';
 import { earlierTools } from '../matching/match-catalogs.ts';
+import { securityOf } from '../security/requirements.ts';
+import { declaredSchemes } from '../security/schemes.ts';
 import { serverOf } from '../security/servers.ts';
 import { accessOf, accessWidening, pinsLost, type Widening } from './tool-access.ts';
 
@@ -14,10 +17,25 @@ export function lostPins(was: Tool, tool: Tool) {
   return pinsLost(access(was), access(tool));
 }
 
-/** Found without planning the tool, which would build its schemas. */
-function serverFor({ catalog: { document, settings, operations }, operation }: Tool) {
+/** To find a tool's server and credentials without planning it, which would build its schemas. */
+function contextOf({ catalog: { document, settings, operations }, operation }: Tool): OperationContext {
   const chosen = operationSettings(settings, operation);
-  return serverOf({ document, settings, operations, operation, chosen, report() {}, used() {} });
+  return { document, settings, operations, operation, chosen, report() {}, used() {} };
+}
+
+const serverFor = (tool: Tool) => serverOf(contextOf(tool));
+
+export const schemeKey = ({ description, ...scheme }: SecurityScheme) => valueKey(scheme);
+
+/** Each credential and scope that the document gives a tool. Those under `auth` are the operator's own choice. */
+function grantsOf(tool: Tool): string[] {
+  const context = contextOf(tool);
+  const { document, operation, settings } = context;
+  if (declaredSchemes(document).size === 0) return [];
+  return securityOf(context, declaredParameters(document, operation), undefined)
+    .flat()
+    .filter(({ scheme }) => !Object.hasOwn(settings.auth, scheme.name))
+    .flatMap(({ scheme, scopes }) => ['', ...scopes].map((scope) => `${schemeKey(scheme)} ${scope}`));
 }
 
 export function toolNames(tools: Tool[]): string {
@@ -35,6 +53,10 @@ export function toolWidening(was: Tool, tool: Tool): Widening[] {
   const server = serverFor(tool);
   if ('url' in server && valueKey(server) !== valueKey(serverFor(was))) {
     found.push({ kind: 'server', text: "the server's URL changed" });
+  }
+  const held = new Set(grantsOf(was));
+  if (grantsOf(tool).some((grant) => !held.has(grant))) {
+    found.push({ kind: 'security', text: 'a credential or a scope is new' });
   }
   return found;
 }
