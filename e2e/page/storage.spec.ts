@@ -51,6 +51,7 @@ test.describe('version 1 of what the browser stores', () => {
     const deletions: string[] = [];
     page.on('request', (request) => request.method() === 'DELETE' && deletions.push(request.headers().authorization));
     await page.route('**/api/endpoints/fixture*', (route) => route.fulfill({ json: {} }));
+    await page.route('**/api/shares/fixture*', (route) => route.fulfill({ json: {} }));
     await store(page, FIXTURE);
     await visit(page);
     await expect(toolCount(page)).toHaveText('2 of 3 operations');
