@@ -33,6 +33,21 @@ const folder = folderWith({
       { ...source, namespace: 'b' },
     ],
   },
+  'hides.yaml': `overlay: 1.0.0
+info: { title: Hides, version: '1' }
+actions:
+  - target: $.paths.*.*.parameters[?@.name == 'branch']
+    remove: true
+  - target: $.paths['/stats'].get
+    update: { summary: Counts. }
+  - target: $.never
+    update: {}
+`,
+  'broken.json': {
+    overlay: '1.0.0',
+    info: { title: 'Broken', version: '1' },
+    actions: [{ target: '$[', remove: true }],
+  },
   'overlay.json': {
     overlay: '1.0.0',
     info: { title: 'Moves', version: '1' },
@@ -79,6 +94,20 @@ test('takes settings and the old document from a config, a URL, and overlays', a
   expect(overlaid.tools.find(({ status }) => status === 'changed').name).toBe('findBooks');
 });
 
+test.each(['new.json', host.origin])(
+  "lists an overlay's actions that no longer fit, and still compares",
+  async (next) => {
+    const { staleSettings, tools } = await json('old.json', next, '--overlay', 'hides.yaml');
+    const setting = ['overlays', 'hides.yaml'];
+    expect(staleSettings).toMatchObject([
+      { setting, entry: "$.paths.*.*.parameters[?@.name == 'branch']", widens: true, breaks: true },
+      { setting, entry: "$.paths['/stats'].get", widens: false, breaks: false },
+    ]);
+    expect(staleSettings[0].message).toMatch(/^hides.yaml, line 4: .* matches nothing/);
+    expect(tools.find(({ name }) => name === 'listBooks').changes[0].argument).toBe('branchId');
+  },
+);
+
 test('counts the tokens of what `tools` lists, for each tool and each version', async () => {
   const counted = async (document) => {
     const { tools } = JSON.parse((await runCli(['tools', document], { cwd: folder.path })).stdout);
@@ -115,6 +144,7 @@ test.each([
   [['-', '-'], 2, 'Only one'],
   [['old.json', 'new.json', 'more.json'], 2, 'Unexpected argument'],
   [['new.json', '--config', 'two.yaml'], 2, '--source: a, b'],
+  [['old.json', 'new.json', '--overlay', 'broken.json'], 1, 'is not JSONPath'],
   [['old.json', 'absent.json'], 1, 'absent.json'],
 ])('refuses %j', async (args, code, message) => {
   expect(await diff(args)).toMatchObject({ code, stdout: '', stderr: expect.stringContaining(message) });

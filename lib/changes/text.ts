@@ -107,8 +107,10 @@ function takeShared(tools: ToolChange[], total: number): { shared: string[]; res
   );
   const groups = [...groupBy(all, ({ change }) => marked(change))].filter(([, group]) => group.length >= MIN_SHARING);
   const told = new Set(groups.flatMap(([, group]) => group.map(({ change }) => change)));
+  const kept = total - tools.filter(({ status }) => status === 'added').length;
+  const everyTool = `all ${counted(kept, 'tool')}${kept < total ? ' that are not new' : ''}`;
   const shared = groups.map(([line, group]) => {
-    const names = group.length === total ? `all ${counted(total, 'tool')}` : someOf(group.map(({ name }) => name));
+    const names = group.length === kept ? everyTool : someOf(group.map(({ name }) => name));
     return { line, names, ...marksOf(group.map(({ change }) => change)) };
   });
   const rest = tools.flatMap((tool) => {

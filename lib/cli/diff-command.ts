@@ -1,6 +1,8 @@
 import { UsageError } from '../base/errors.ts';
 import { unicodeEscape } from '../base/text.ts';
 import { compareCatalogs } from '../changes/compare.ts';
+import { worstFirst } from '../changes/marks.ts';
+import { staleActions } from '../changes/stale-actions.ts';
 import { comparisonText } from '../changes/text.ts';
 import { conceal } from '../network/conceal.ts';
 import { refuseSharedDocumentHeader } from '../node/document-header.ts';
@@ -40,7 +42,9 @@ export const command: Command = {
     const [old, next] = await readVersions(invocation);
     const counterFor = startTokenThread();
     const [before, after] = await Promise.all([previewSource(old), previewSource(next)]);
-    const comparison = compareCatalogs(before, after, await counterFor(after, before));
+    const stale = staleActions(before.loaded, after.loaded);
+    const comparison = compareCatalogs(before.catalog, after.catalog, await counterFor(after.catalog, before.catalog));
+    comparison.staleSettings = worstFirst([...comparison.staleSettings, ...stale], ({ message }) => message);
     const { json, all } = invocation.flags;
     if (json) print(conceal(printableJson({ version: JSON_VERSION, ...comparison })));
     else print(printable(comparisonText(comparison, { all: all === true, more: ' (--all shows them).' })));

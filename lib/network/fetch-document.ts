@@ -10,7 +10,8 @@ import { downloadRemedy } from '../document/remedies.ts';
 const TIMEOUT_MS = 120_000;
 const ACCEPT = 'application/json, application/yaml, */*;q=0.5';
 
-export interface FetchOptions extends Pick<LoadOptions, 'overlays' | 'onMainFile' | 'onJoined'> {
+export interface FetchOptions
+  extends Pick<LoadOptions, 'overlays' | 'reportsOverlayErrors' | 'onMainFile' | 'onJoined'> {
   /** Sent to the URL's own origin only. */
   headers?: Record<string, string>;
   /** Of an earlier download: the answer is undefined if the document is still the same. */
@@ -44,7 +45,7 @@ export async function fetchDocument(
 ): Promise<FetchedDocument | undefined> {
   const asked = parseWebUrl(url);
   if (!asked) throw new DocumentError('unreadable', 'A document URL must be a whole http or https URL.');
-  const { etag, overlays, onMainFile, onJoined } = options;
+  const { etag, overlays, reportsOverlayErrors, onMainFile, onJoined } = options;
   const headers = { ...basicAuthorization(asked), ...options.headers };
   const signal = options.signal ?? AbortSignal.timeout(TIMEOUT_MS);
   const send: Transport = (request, context) => {
@@ -71,7 +72,8 @@ export async function fetchDocument(
     return bodyOf(await download(part, sendWithinOrigin, {}), advice);
   };
   const bytes = bodyOf(response, advice);
-  const loaded = await loadFile(bytes, { location, loadReference, overlays, onMainFile, onJoined }).catch((error) => {
+  const loading = { location, loadReference, overlays, reportsOverlayErrors, onMainFile, onJoined };
+  const loaded = await loadFile(bytes, loading).catch((error) => {
     throw error.code === 'not-openapi' && ledToWebPage(asked, response)
       ? webPageError(response, options.deniedAdvice)
       : error;

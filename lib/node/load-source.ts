@@ -6,14 +6,14 @@ import type { TlsOptions } from '../call/transport.ts';
 import { type Diagnostic, DocumentError, type LoadedDocument } from '../document/document.ts';
 import { loadDocument } from '../document/load.ts';
 import type { OverlayText } from '../document/overlay/overlay.ts';
-import type { Catalog, Lock } from '../mapping/catalog.ts';
+import type { Catalog } from '../mapping/catalog.ts';
 import { createCatalog, previewCatalog } from '../mapping/create-catalog.ts';
 import { UnmatchedError } from '../mapping/restrictions/unmatched.ts';
 import { type SourceConfig, settingsOf } from '../settings/config.ts';
 import { SettingsError } from '../settings/schema.ts';
 import { documentHeaderAdvice, documentHeaders } from './document-header.ts';
 import { documentNetwork } from './network.ts';
-import { type ReadDocument, readDocument, readOverlays } from './read-document.ts';
+import { type OverlayOptions, type ReadDocument, readDocument, readOverlays } from './read-document.ts';
 import { checkRolePatterns } from './role-patterns.ts';
 import type { SourceSetup } from './source-setup.ts';
 import { readTls, tlsFindings, withTls } from './source-tls.ts';
@@ -47,7 +47,7 @@ export async function loadSource(
   const fresh =
     known && config.document === '-'
       ? !hasSameOverlays && { ...known, ...(await loadDocument(known.text ?? '', { overlays })) }
-      : await read(config, overlays, hasSameOverlays ? known?.etag : undefined, tls).catch((error) => {
+      : await read(config, { overlays }, hasSameOverlays ? known?.etag : undefined, tls).catch((error) => {
           if (!(error instanceof DownloadError && hasSameOverlays && onDownloadError)) throw error;
           onDownloadError(error);
           return undefined;
@@ -68,16 +68,21 @@ export async function loadSource(
 }
 
 /** A source's document, without its tools. */
-export async function readSource(setup: SourceSetup): Promise<ReadDocument> {
+export async function readSource(setup: SourceSetup, { reportsOverlayErrors = false } = {}): Promise<ReadDocument> {
   const { config } = setup;
   const tls = await explained(setup, () => readTls(config));
-  return (await read(config, readOverlays(config.overlays), undefined, tls)) as ReadDocument;
+  return (await read(
+    config,
+    { overlays: readOverlays(config.overlays), reportsOverlayErrors },
+    undefined,
+    tls,
+  )) as ReadDocument;
 }
 
-/** A source's tools to look at and not to serve: a restriction that matches nothing is left to the caller. */
-export async function previewSource(setup: SourceSetup, lock?: Lock): Promise<Catalog> {
-  const { document } = await readSource(setup);
-  return explained(setup, () => previewCatalog(document, settingsOf(setup.config), lock));
+/** A source's tools to look at and not to serve: a restriction or an overlay that fails is left to the caller. */
+export async function previewSource(setup: SourceSetup): Promise<Pick<LoadedSource, 'loaded' | 'catalog'>> {
+  const loaded = await readSource(setup, { reportsOverlayErrors: true });
+  return { loaded, catalog: await explained(setup, () => previewCatalog(loaded.document, settingsOf(setup.config))) };
 }
 
 export function overlayTextsOf(loaded: LoadedDocument | undefined): OverlayText[] {
@@ -132,7 +137,7 @@ function transportFor({ document, baseUrl }: SourceConfig, tls: TlsOptions | und
 
 async function read(
   config: SourceConfig,
-  overlays: OverlayText[],
+  overlaying: OverlayOptions,
   etag: string | undefined,
   tls: TlsOptions | undefined,
 ) {
@@ -142,7 +147,7 @@ async function read(
     transport: transportFor(config, tls),
   };
   try {
-    return await readDocument(config.document, { root: config.root, etag, overlays, ...access });
+    return await readDocument(config.document, { root: config.root, etag, ...overlaying, ...access });
   } catch (error) {
     const [label, message] = [labelOf(config), messageOf(error)];
     const isInOverlay = error instanceof DocumentError && error.position?.file !== undefined;

@@ -20,7 +20,9 @@ const CAUSES: Record<string, string> = {
   EACCES: 'You may not read it.',
 };
 
-interface ReadOptions extends Pick<FetchOptions, 'headers' | 'etag' | 'deniedAdvice' | 'overlays'> {
+export type OverlayOptions = Pick<FetchOptions, 'overlays' | 'reportsOverlayErrors'>;
+
+interface ReadOptions extends OverlayOptions, Pick<FetchOptions, 'headers' | 'etag' | 'deniedAdvice'> {
   transport?: Transport;
   /** The folder that references may read; the document's own by default. */
   root?: string;
@@ -35,7 +37,7 @@ export interface ReadDocument extends FetchedDocument {
 export function readDocument(location: string, options?: ReadOptions & { etag?: undefined }): Promise<ReadDocument>;
 export function readDocument(location: string, options: ReadOptions): Promise<ReadDocument | undefined>;
 export async function readDocument(location: string, { root, transport, ...options }: ReadOptions = {}) {
-  if (location === '-') return loadStream(process.stdin, options.overlays);
+  if (location === '-') return loadStream(process.stdin, options);
   if (!isUrl(location)) return readFromDisk(location, { root, ...options });
   const { fetchDocument } = await import('../network/fetch-document.ts');
   const fetched = await fetchDocument(location, transport ?? documentNetwork(), options);
@@ -57,10 +59,10 @@ export function readOverlays(paths: string[] = []): OverlayText[] {
   });
 }
 
-async function readFromDisk(location: string, { root, overlays }: ReadOptions): Promise<ReadDocument> {
+async function readFromDisk(location: string, { root, ...options }: ReadOptions): Promise<ReadDocument> {
   const given = explained(() => mainFile(resolve(location)), `Cannot read ${location}. `);
   // A pipe, as from the shell's <(...), has no size and no folder.
-  if (!statSync(given).isFile()) return loadStream(createReadStream(given), overlays);
+  if (!statSync(given).isFile()) return loadStream(createReadStream(given), options);
   const path = realpathSync(given);
   const folder = explained(() => realpathSync(root ?? dirname(path)), `Cannot use ${root} as the root. `);
   const files = [path];
@@ -70,7 +72,7 @@ async function readFromDisk(location: string, { root, overlays }: ReadOptions): 
     return explained(() => readBounded(part));
   };
   const bytes = explained(() => readBounded(path), `Cannot read ${location}. `);
-  return { ...(await loadFile(bytes, { location: pathToFileURL(path), loadReference, overlays })), files };
+  return { ...(await loadFile(bytes, { ...options, location: pathToFileURL(path), loadReference })), files };
 }
 
 /** The path itself, or the document in that folder. */
@@ -109,7 +111,7 @@ function readBounded(path: string): Uint8Array {
   return readFileSync(path);
 }
 
-async function loadStream(stream: AsyncIterable<Uint8Array>, overlays?: OverlayText[]): Promise<ReadDocument> {
+async function loadStream(stream: AsyncIterable<Uint8Array>, options: OverlayOptions): Promise<ReadDocument> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of stream) {
@@ -117,7 +119,7 @@ async function loadStream(stream: AsyncIterable<Uint8Array>, overlays?: OverlayT
     checkSize(size);
     chunks.push(chunk);
   }
-  return { ...(await loadFile(Buffer.concat(chunks), { overlays })), files: [] };
+  return { ...(await loadFile(Buffer.concat(chunks), options)), files: [] };
 }
 
 /** Node's own messages hold absolute paths, which would travel with the diagnostics. */
