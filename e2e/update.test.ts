@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { appendFileSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { addPurge, renameTenant, SHOP_SETTINGS, SHOP_TOOLS, shop } from '../lib/mapping/lock/shop.fixture.ts';
@@ -110,6 +110,42 @@ test('a lost restriction withholds its tool, and is accepted only once the setti
   expect(await served()).toEqual(SHOP_TOOLS);
 });
 
+test('an operation that `include` left out is not accepted as a new one when its tag changes', async () => {
+  const { update, served, edit } = await exported(['--include', 'tag:orders']);
+  const next = shop((paths) => (paths['/customers'].get.tags = ['orders']));
+  expect((await update(next)).stdout).toMatch(/listCustomers .*no longer leaves it out/);
+  expect(await update(next, '--accept')).toMatchObject({ code: 1, stderr: expect.stringContaining('listCustomers') });
+  edit('toolwright.yaml', '- tag:orders', '- tag:orders\n      - listCustomers');
+  await update(next, '--accept');
+  expect(await served()).toContain('listCustomers');
+});
+
+test('a bundle withholds a tool whose hidden argument is back, until the overlay hides it again', async () => {
+  const hide = (name: string) => ({ target: `$..parameters[?@.name == '${name}']`, remove: true });
+  const { update, served, write, run } = workspace({ 'hide.json': { ...SUMMARY, actions: [hide('tenant')] } });
+  await run('export', 'shop.json', '--target', 'bundle', '--out', 'out', '--overlay', 'hide.json');
+  expect((await run('check', '--strict', '--config', 'out/toolwright.yaml')).code).toBe(0);
+  await update(shop(renameTenant));
+  expect(await served()).not.toContain('listOrders');
+  expect((await update(shop(renameTenant), '--accept')).stderr).toContain('an overlay no longer hides');
+  write('out/overlays/hide.json', { ...SUMMARY, actions: [hide('tenant'), hide('tenantId')] });
+  await update(shop(renameTenant), '--accept');
+  expect(await served()).toContain('listOrders');
+});
+
+test('`export --force` over a bundle accepts nothing', async () => {
+  const { run, write, snapshot, file, served } = await exported();
+  const settings = ['--settings', JSON.stringify(SHOP_SETTINGS)];
+  const again = () => run('export', 'shop.json', '--target', 'bundle', '--out', 'out', '--force', ...settings);
+  const before = snapshot();
+  write('shop.json', shop(addPurge));
+  expect(await again()).toMatchObject({ code: 1, stderr: expect.stringMatching(/purgeOrders.*toolwright update/s) });
+  expect(snapshot()).toEqual(before);
+  rmSync(file('out/toolwright.lock'));
+  await again();
+  expect(await served()).toContain('purgeOrders');
+});
+
 test("an update needs none of the config's variables", async () => {
   const { update, edit } = await exported(['--base-url', 'https://api.example.com/v1']);
   edit('toolwright.yaml', 'https://api.example.com/v1', `\${API_URL}`);
@@ -157,6 +193,7 @@ test('an update that is killed leaves the old tools, and one that is asked to st
   await interrupted('SIGINT', 'toolwright.lock');
   expect(await served()).toContain('purgeOrders');
   expect(Object.keys(snapshot())).toEqual(names);
+  expect(snapshot()['README.md']).toContain('purgeOrders');
 });
 
 test('a bundle from 0.1.0 gets a lock for what it served', async () => {
@@ -168,7 +205,10 @@ test('a bundle from 0.1.0 gets a lock for what it served', async () => {
     addPurge(paths);
     paths['/orders/{id}'].delete.operationId = 'dropOrder';
   });
-  expect((await update(next)).code).toBe(0);
+  expect(await update(next)).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('no record of what it excluded'),
+  });
   expect(await served()).toEqual([...SHOP_TOOLS, 'ping']);
   expect(read('Dockerfile')).toContain('toolwright.yaml toolwright.lock* THIRD');
   expect((await run('update', 'out', 'next.json', '--accept')).stderr).toContain('`deleteOrder` matches no operation');

@@ -2,10 +2,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import { UsageError } from '../base/errors.ts';
+import { firstLines, oneLine } from '../base/wording.ts';
 import type { Diagnostic } from '../document/document.ts';
 import type { Overlaid } from '../document/overlay/overlay.ts';
 import { updatedFiles } from '../export/bundle/update.ts';
 import { operatorKeys } from '../export/operator-warnings.ts';
+import { withholdSecrets } from '../export/secrets/withhold.ts';
 import type { Runtime } from '../export/targets.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { previewCatalog } from '../mapping/create-catalog.ts';
@@ -18,7 +20,7 @@ import { loadEnvFile } from '../node/env-file.ts';
 import { earlyFindings, type LoadedSource, loadSources, readSource, type SourceSetup } from '../node/load-source.ts';
 import { lockOf, lockOptionsOf, sourceLabel } from '../node/lock.ts';
 import type { Replacement } from '../node/replace-files.ts';
-import { settingsOf } from '../settings/config.ts';
+import { LOCK_FILE, settingsOf } from '../settings/config.ts';
 import { STAND_IN_SUFFIX } from '../settings/variables.ts';
 import { packageRoot } from './package-root.ts';
 import { readSetup, sourcesOf, underLock } from './setup.ts';
@@ -45,6 +47,32 @@ export async function readBundle(folder: string) {
   const { document, overlaid } = await readSource(setup);
   const catalog = previewCatalog(document, settingsOf(setup.config), lockOf(setup));
   return { folder, configPath, documentPath, file, sources, setup, catalog, overlaid };
+}
+
+const MAX_LINES = 20;
+
+/** An export writes a new lock, so over a bundle it must not accept what the bundle's own would withhold. */
+export async function refuseUnaccepted(folder: string, source: LoadedSource): Promise<void> {
+  const { lock, sources } = await underLock([{ ...source, home: undefined }], join(folder, 'toolwright.yaml'));
+  if (!lock) return;
+  const { document, settings } = withholdSecrets(source.loaded.document, settingsOf(source.config));
+  const lines = waitingLines(previewCatalog(document, settings, sources.map(lockOf)[0]));
+  if (lines.length === 0) return;
+  throw new Error(
+    [
+      `Nothing was written: ${join(folder, LOCK_FILE)} has not accepted all that this export would serve.`,
+      ...firstLines(lines, MAX_LINES, '.').map((line) => `  ${line}`),
+      `To review that, run \`toolwright update ${folder} DOCUMENT\`. To accept it all, delete the lock and export again.`,
+    ].join('\n'),
+  );
+}
+
+export function waitingLines({ skipped }: Catalog): string[] {
+  return skipped.flatMap(({ operation: { rawName, key }, reasons }) =>
+    reasons
+      ? [rawName, key, reasons.map(({ text }) => text).join('; ')].map((text) => oneLine(text, 600)).join('  ')
+      : [],
+  );
 }
 
 /** What a stand-in for a variable's URL causes is untrue of the real one. */

@@ -24,7 +24,7 @@ import { earlyFindings, loadSource } from '../node/load-source.ts';
 import { lockOptionsOf } from '../node/lock.ts';
 import { replaceFiles } from '../node/replace-files.ts';
 import { type SourceConfig, settingsOf } from '../settings/config.ts';
-import { bundleFindings, filesFor, readBundle, readRuntime } from './bundle-folder.ts';
+import { bundleFindings, filesFor, readBundle, readRuntime, refuseUnaccepted } from './bundle-folder.ts';
 import { bundleVariables, settingsBehind } from './client-settings.ts';
 import { type Command, flagName, type Invocation, refuseExtra } from './command.ts';
 import { refuseLostVariables, withoutValues } from './export-variables.ts';
@@ -102,6 +102,7 @@ async function run(invocation: Invocation): Promise<number> {
   const files = exported.packedAs ? [{ path: exported.packedAs, content: zipFiles(exported.files) }] : exported.files;
   const config = files.find(({ path }) => path === 'toolwright.yaml');
   if (config) await refuseLossyReplacement(join(flags.out, config.path), settings, source.loaded);
+  if (target === 'bundle' && flags.force && !source.locked) await refuseUnaccepted(flags.out, source);
   const advice = isClientTarget(target)
     ? 'Export to another --out and merge by hand: --force replaces the whole file, with any other servers in it.'
     : undefined;

@@ -1,14 +1,14 @@
 import { realpathSync } from 'node:fs';
 import { messageOf, UsageError } from '../base/errors.ts';
 import { textOf } from '../base/json.ts';
-import { counted, oneLine } from '../base/wording.ts';
+import { counted } from '../base/wording.ts';
 import { compareCatalogs } from '../changes/compare.ts';
 import { comparisonText } from '../changes/text.ts';
 import { INCLUDED_MARK } from '../document/overlay/overlay.ts';
 import { withholdSecrets } from '../export/secrets/withhold.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { previewCatalog } from '../mapping/create-catalog.ts';
-import { type LockedSource, recordSource, restrictionName } from '../mapping/lock/record.ts';
+import { EXCLUDED_MARK, type LockedSource, recordSource, restrictionName } from '../mapping/lock/record.ts';
 import { matchCatalogs } from '../mapping/matching/match-catalogs.ts';
 import { exactPattern } from '../mapping/restrictions/patterns.ts';
 import { accept, describeChanges } from '../node/accept.ts';
@@ -16,7 +16,7 @@ import { type LoadedSource, mapSource, readSource, type SourceSetup } from '../n
 import { lockOptionsOf } from '../node/lock.ts';
 import { replaceFiles } from '../node/replace-files.ts';
 import { settingsOf } from '../settings/config.ts';
-import { type Bundle, bundleFindings, filesFor, readBundle } from './bundle-folder.ts';
+import { type Bundle, bundleFindings, filesFor, readBundle, waitingLines } from './bundle-folder.ts';
 import { type Command, type Invocation, refuseExtra } from './command.ts';
 import { print, printable, reportFindings } from './run-command.ts';
 import { refuseConfigAsDocument, SOURCE_FLAGS } from './setup.ts';
@@ -68,8 +68,14 @@ async function run({ positionals: [folder, document, ...rest], flags }: Invocati
     : { catalog: held.catalog, record: recordSource(held.catalog, lockOptionsOf(held), held.locked) };
   replaceFiles(await filesFor(bundle, { catalog, record, overlaid: loaded.overlaid, accepts: flags.accept === true }));
 
-  const outcome = flags.accept ? section('Accepted', describeChanges(held, record)) : waiting(catalog);
+  const outcome = flags.accept
+    ? section('Accepted', describeChanges(held, record))
+    : section('Withheld until you run this again with --accept', waitingLines(catalog));
   print(printable(['', ...outcome, `${folder} now serves ${counted(catalog.tools.length, 'tool')}.`].join('\n')));
+  // Without a lock, nothing says what `exclude` matched.
+  if (!setup.locked && before.settings.exclude.length > 0) {
+    notes.push('This bundle had no record of what it excluded. Check that nothing above was left out on purpose.');
+  }
   for (const note of notes) process.stderr.write(`${printable(`warning: ${note}`)}\n`);
   // The comparison and the list above have said these.
   const said = ['waiting', 'stale-restriction', 'unmatched-setting'];
@@ -77,15 +83,15 @@ async function run({ positionals: [folder, document, ...rest], flags }: Invocati
   return 0;
 }
 
-/** The new version, with the bundle's overlays and, like any export, without credentials. */
-async function readVersion(setup: SourceSetup, { documentPath }: Bundle) {
+/** The new version, with the bundle's overlays, its record of what it left out and, like any export, without credentials. */
+async function readVersion(setup: SourceSetup, { documentPath, catalog }: Bundle) {
   const loaded = await readSource(setup);
   if (loaded.files.includes(realpathSync(documentPath))) {
     throw new Error(`${documentPath} is the bundle's own document. Keep the new version outside of the bundle.`);
   }
   const { document, notes } = withholdSecrets(loaded.document, {});
   const { [INCLUDED_MARK]: _, ...unmarked } = document;
-  return { loaded: { ...loaded, document: unmarked }, notes };
+  return { loaded: { ...loaded, document: { ...unmarked, [EXCLUDED_MARK]: catalog.document[EXCLUDED_MARK] } }, notes };
 }
 
 /**
@@ -110,13 +116,4 @@ function ifAccepted({ config, catalog }: LoadedSource): Catalog {
 
 function section(heading: string, lines: string[]): string[] {
   return lines.length === 0 ? [] : [`${heading} (${lines.length})`, ...lines.map((line) => `  ${line}`), ''];
-}
-
-function waiting({ skipped }: Catalog): string[] {
-  const lines = skipped.flatMap(({ operation: { rawName, key }, reasons }) =>
-    reasons
-      ? [rawName, key, reasons.map(({ text }) => text).join('; ')].map((text) => oneLine(text, 600)).join('  ')
-      : [],
-  );
-  return section('Withheld until you run this again with --accept', lines);
 }

@@ -5,7 +5,7 @@ import { DocumentError, type LoadedDocument, type LoadOptions } from './document
 import { checkFileCount, checkSize } from './limits.ts';
 import { loadDocument } from './load.ts';
 
-const READABLE = /\.(json[c5]?|ya?ml|md|markdown|txt)$|(^|\/)[^./]+$/i;
+const READABLE = /\.(json[c5]?|ya?ml|md|markdown|txt)$|(^|\/)([^./]+|toolwright\.lock)$/i;
 const HIDDEN = /(^|\/)(\.[^./]|__MACOSX\/|node_modules\/)/;
 const DECLARES_VERSION = /(^|[{,])[ \t]*["']?(openapi|swagger)["']?\s*:\s*["']?[23]/m;
 const HAS_PATHS = /(^|[{,]|^[ \t]+(?="))["']?paths["']?\s*:(?!\s*\{\s*\})/m;

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, objectOf, put } from '../base/json.ts';
+import { isObject, type JsonObject, listOf, objectOf, put } from '../base/json.ts';
 import type { Diagnostic, Document } from './document.ts';
 
 /** The fields of a Path Item that hold an operation. OpenAPI 3.2 puts any other in `additionalOperations`. */
@@ -12,6 +12,11 @@ export const VENDOR_PATHS = 'x-ms-paths';
  * where a lock did.
  */
 export const OUTLINE_MARK = 'x-toolwright-outline';
+
+/** On an operation: a hash of the name of each parameter or field that an overlay has removed from its inputs. */
+export const HIDDEN_MARK = 'x-toolwright-hidden';
+
+export const hiddenInputsOf = (operation: JsonObject) => listOf(operation[HIDDEN_MARK]).map(String);
 
 /** A copy of a Path Item that has this operation too. */
 export function withOperation(item: JsonObject, method: string, operation: JsonObject): JsonObject {

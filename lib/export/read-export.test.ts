@@ -2,6 +2,9 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { unzip } from '../document/files.ts';
+import { toolNames } from '../mapping/catalog.fixture.ts';
+import { previewCatalog } from '../mapping/create-catalog.ts';
+import { addPurge, renameTenant, SHOP_SETTINGS, SHOP_TOOLS, shop } from '../mapping/lock/shop.fixture.ts';
 import { parseConfig, settingsOf } from '../settings/config.ts';
 import { zipFiles } from './archive.ts';
 import { AWKWARD, AWKWARD_DOCUMENT, AWKWARD_SETTINGS, exported, PETS } from './export.fixture.ts';
@@ -31,9 +34,22 @@ describe('a dropped export', () => {
     expect(exported(target, JSON.parse(document.text), settings).files).toEqual(files);
   });
 
-  it("says that a config's lock is not applied", async () => {
-    const files = { 'toolwright.yaml': 'version: 1\nsources: [{ document: a.json }]', 'toolwright.lock': 'version: 1' };
-    expect((await dropped(files)).notes).toEqual([expect.stringContaining('does not apply toolwright.lock')]);
+  it('leaves out what the lock beside it withholds, and does not open if it cannot tell', async () => {
+    const next = shop((paths) => [addPurge, renameTenant].map((change) => change(paths)));
+    const files = (document = 'shop.json') => ({
+      'toolwright.yaml': JSON.stringify({ version: 1, sources: [{ document, ...SHOP_SETTINGS }] }),
+      'toolwright.lock': readFileSync('lib/mapping/lock/fixtures/toolwright-v1.lock', 'utf8'),
+    });
+    const zipped = (all: object) =>
+      readExport(unzip(zipFiles(Object.entries(all).map(([path, content]) => ({ path, content })))));
+    for (const location of ['shop.json', 'https://docs.example.com/shop.json?v=2']) {
+      const { settings, notes } = await zipped({ ...files(location), 'shop.json': JSON.stringify(next) });
+      expect(toolNames(previewCatalog(next, settings))).toEqual(SHOP_TOOLS.slice(1));
+      expect(notes).toEqual([expect.stringMatching(/has not accepted them: .*listOrders.*purgeOrders/)]);
+    }
+    await expect(zipped(files())).rejects.toThrow('shop.json, which is not among the files');
+    const damaged = { ...files(), 'shop.json': JSON.stringify(next), 'toolwright.lock': '=======' };
+    await expect(zipped(damaged)).rejects.toThrow('merge conflict');
   });
 
   it("bundles a document's other files", async () => {

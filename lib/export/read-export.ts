@@ -1,13 +1,18 @@
+import { messageOf } from '../base/errors.ts';
 import { isObject, type Json } from '../base/json.ts';
-import { baseName, encodePath } from '../base/url.ts';
+import { baseName, encodePath, parseWebUrl, withoutQueryOrFragment } from '../base/url.ts';
 import { someOf } from '../base/wording.ts';
 import { decodeText } from '../document/decode.ts';
 import { DocumentError } from '../document/document.ts';
 import { loadDocument } from '../document/load.ts';
 import type { OverlayText } from '../document/overlay/overlay.ts';
 import { parseText } from '../document/parse.ts';
-import { PRUNED_MARK } from '../mapping/restrictions/usage.ts';
-import { isConfigText, LOCK_FILE, settingsOf } from '../settings/config.ts';
+import { previewCatalog } from '../mapping/create-catalog.ts';
+import { NOTHING_REVIEWED, parseLock, recordsFor } from '../mapping/lock/lock-file.ts';
+import { publicLocation } from '../mapping/lock/record.ts';
+import { createLock } from '../mapping/lock/waiting.ts';
+import { exactPattern } from '../mapping/restrictions/patterns.ts';
+import { isConfigText, LOCK_FILE, type SourceConfig, settingsOf } from '../settings/config.ts';
 import type { Settings } from '../settings/schema.ts';
 import { parseUnexpanded, variablesIn } from '../settings/variables.ts';
 import { operatorWarnings } from './operator-warnings.ts';
@@ -49,7 +54,11 @@ export async function readExport(files: ReadonlyMap<string, Uint8Array>): Promis
     left.push(...variablesIn(templates.get(value) ?? ''));
     return undefined;
   });
-  const document = await readDocument(files, found.path, source.document);
+  const lock = files.get(pathOf(urlOf(LOCK_FILE, urlOf(found.path, ROOT))));
+  // A lock is of no use without the document, so a copy that was chosen with it will do.
+  const document =
+    (await readDocument(files, found.path, source.document)) ??
+    (lock && (await readDocument(files, found.path, baseName(withoutQueryOrFragment(source.document)))));
   const overlays = (source.overlays ?? []).map((path) => ({
     name: baseName(path),
     bytes: fileAt(files, found.path, path),
@@ -58,12 +67,12 @@ export async function readExport(files: ReadonlyMap<string, Uint8Array>): Promis
   const absence = `The config names overlays that are not among the files: ${missing}.`;
   // Without an overlay, the document may show what it was written to hide.
   if (missing && document) throw new DocumentError('unreadable', `${absence} Open them all together.`);
-  const hasLock = fileAt(files, found.path, LOCK_FILE) !== undefined;
-  // A bundle's document holds nothing that waits.
-  const isBundle = document?.text.includes(`"${PRUNED_MARK}"`);
   const present = overlays.flatMap(({ name, bytes }) => (bytes ? { name, text: decodeText(bytes) } : []));
+  const chosen: Settings = JSON.parse(settings);
+  const waiting = lock ? await withheldBy(lock, config.sources, document?.text, present) : [];
+  if (waiting.length > 0) chosen.exclude = [...(chosen.exclude ?? []), ...waiting.map(exactPattern)];
   return {
-    settings: JSON.parse(settings),
+    settings: chosen,
     location: templates.get(source.document) ?? source.document,
     document,
     ...(present.length > 0 && { overlays: present }),
@@ -75,10 +84,37 @@ export async function readExport(files: ReadonlyMap<string, Uint8Array>): Promis
             `\`baseUrl\` is left out: it reads ${someOf([...new Set(left)])} from the environment, which the page cannot. Until you set it here, calls go to the document's own server.`,
           ]
         : []),
-      ...(hasLock && !isBundle ? [`The page does not apply ${LOCK_FILE}, so it may show tools that wait there.`] : []),
+      ...(waiting.length > 0
+        ? [`Unticked, because ${LOCK_FILE} has not accepted them: ${someOf(waiting.map(({ rawName }) => rawName))}.`]
+        : []),
       ...operatorWarnings(source, config.server),
     ],
   };
+}
+
+/** The operations of the first source that its settings would serve, and its lock withholds. */
+async function withheldBy(
+  lock: Uint8Array,
+  sources: SourceConfig[],
+  text: string | undefined,
+  overlays: OverlayText[],
+) {
+  const [source] = sources as [SourceConfig];
+  const otherwise = 'To see all that the settings allow, accepted or not, leave the lock out.';
+  if (text === undefined) {
+    const cause = `${LOCK_FILE} applies to ${publicLocation(source.document)}, which is not among the files.`;
+    throw new DocumentError('unreadable', `${cause} Open them together. ${otherwise}`);
+  }
+  const records = await parseLock(decodeText(lock)).catch((error) => {
+    throw new DocumentError('unreadable', `Cannot read ${LOCK_FILE}: ${messageOf(error)} ${otherwise}`);
+  });
+  const labels = sources.map(({ document, namespace }) => ({ document: publicLocation(document), namespace }));
+  const [record = NOTHING_REVIEWED] = recordsFor(records, labels);
+  const held = createLock(record, { roles: source.roles, home: parseWebUrl(source.document)?.origin });
+  const { document } = await loadDocument(text, { overlays, reportsOverlayErrors: true });
+  const { skipped } = previewCatalog(document, { ...settingsOf(source), unsupported: 'skip' }, held);
+  // An outline has no reasons, and can never be a tool.
+  return skipped.flatMap(({ operation, reasons }) => (reasons ? operation : []));
 }
 
 async function findConfig(files: ReadonlyMap<string, Uint8Array>) {

@@ -1,5 +1,4 @@
 /** Accepting what a lock withholds: what `toolwright lock` and `update --accept` share, and what `check` compares. */
-
 import { messageOf } from '../base/errors.ts';
 import { valueKey } from '../base/json.ts';
 import { firstLines, oneLine } from '../base/wording.ts';
@@ -22,7 +21,7 @@ function refuseLosses({ skipped }: Catalog): void {
   );
   if (losses.length === 0) return;
   const advice =
-    'Name these operations or their new arguments in the settings, so that the restrictions hold again. To serve them without, pass --force.';
+    'Name these operations or their new arguments in the settings or overlays, so that the restrictions hold again. To serve them without, pass --force.';
   throw new Error(['Accepting would lose restrictions:', ...firstLines(losses, MAX_LOSSES, '.'), advice].join('\n'));
 }
 
@@ -48,6 +47,7 @@ function changedParts(before: LockedTool, after: LockedTool): string[] {
     ...(valueKey(pins(before)) === valueKey(pins(after))
       ? []
       : [`it now has ${pins(after).join(', ') || 'nothing fixed or omitted'}`]),
+    ...(valueKey(before.hidden) === valueKey(after.hidden) ? [] : ['overlays hide other arguments of it']),
     ...(['operationId', 'tags', 'server'] as const).flatMap((key) =>
       valueKey(before[key]) === valueKey(after[key]) ? [] : `its ${key} changed`,
     ),

@@ -5,6 +5,7 @@ import { counted, oneLine } from '../../base/wording.ts';
 import { DocumentError } from '../document.ts';
 import { BYTES_PER_VALUE, checkSize, MAX_DEPTH, MAX_EXPANSION_BYTES, TOO_DEEP } from '../limits.ts';
 import { measure } from '../survey.ts';
+import { withHiddenInputs } from './hidden-inputs.ts';
 import { createSelector, type Match } from './jsonpath.ts';
 import type { Action, Keys, Origins, Overlay } from './overlay.ts';
 import { refuseStale, refuseStaleInsertion } from './stale.ts';
@@ -18,12 +19,13 @@ function kindOf(value: Json | undefined): string {
 const invalid = (message: string) => new DocumentError('invalid-overlay', message);
 
 /**
- * Returns a function that applies one action to the document, in place, and says whether its target matched.
- * No two places in the document may share a node. `size` is that of the texts so far. The function throws DocumentError.
+ * Edits the document in place. No two places in it may share a node. `size` is that of the texts so far.
+ * Both methods throw DocumentError.
  */
 export function createEditor(document: JsonObject, origins: Origins, size: number) {
   const selector = createSelector(document, size);
   const { select, spend } = selector;
+  const removals: Match[][] = [];
   let added = 0;
 
   function originsIn(collection: Collection) {
@@ -38,6 +40,7 @@ export function createEditor(document: JsonObject, origins: Origins, size: numbe
   }
 
   function remove(matches: Match[]): void {
+    removals.push(matches);
     const dropped = new Map<Json[], Set<unknown>>();
     for (const { holder, keys } of matches) {
       if (!holder) throw invalid('The whole document cannot be removed.');
@@ -102,7 +105,8 @@ export function createEditor(document: JsonObject, origins: Origins, size: numbe
     throw invalid(`\`copy\` must match one value, and \`${oneLine(copy)}\` matches ${counted(found.length, 'value')}.`);
   }
 
-  return (action: Action, overlay: Overlay): boolean => {
+  /** Says whether the action's target matched. */
+  function apply(action: Action, overlay: Overlay): boolean {
     const { fields } = action;
     spend(fields.target.length / BYTES_PER_VALUE);
     const matches = selector.selectTarget(action, overlay);
@@ -114,5 +118,7 @@ export function createEditor(document: JsonObject, origins: Origins, size: numbe
     }
     refuseStale(action, matches, overlay, selector);
     return matches.length > 0;
-  };
+  }
+
+  return { apply, result: () => withHiddenInputs(document, removals.flat(), spend) };
 }

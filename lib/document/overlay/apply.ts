@@ -68,7 +68,7 @@ export async function applyOverlays(
         continue;
       }
       try {
-        if ((await editor())(action, overlay) || fields[OPTIONAL_MARK] === true) continue;
+        if ((await editor()).apply(action, overlay) || fields[OPTIONAL_MARK] === true) continue;
         const message = `\`${oneLine(fields.target)}\` matches nothing, so this action has no effect.`;
         context.diagnostics.push({ severity: 'warning', code: 'overlay-unmatched', message, pointer: '', at });
       } catch (error) {
@@ -82,7 +82,10 @@ export async function applyOverlays(
   }
   context.diagnostics.push(...noLongerWritten(Object.keys(included).filter((digest) => !held.has(digest))));
   const overlaid = { overlays, corrected, origins, originalTitle: originalTitleOf(written) };
-  return { value: withRemovedRoutes(corrected, written), overlaid };
+  // Overlays that have used up their steps are only shown, never served.
+  const hasSteps = !context.diagnostics.some(({ code }) => code === 'overlay-too-costly');
+  const value = corrected !== written && hasSteps ? (await editor()).result() : corrected;
+  return { value: withRemovedRoutes(value, written), overlaid };
 }
 
 function noLongerWritten({ length }: string[]): Diagnostic[] {

@@ -2,7 +2,7 @@ import { filterValues, type JsonObject, listOf, objectOf, own, put } from '../..
 import { resolved } from '../../base/pointer.ts';
 import { METHODS, OUTLINE_MARK, routeShape, VENDOR_PATHS, withOperation } from '../paths.ts';
 
-function operationsIn(document: JsonObject) {
+export function operationsIn(document: JsonObject) {
   return ['paths', VENDOR_PATHS].flatMap((section) =>
     Object.entries(objectOf(document[section])).flatMap(([path, value]) => {
       const item = path.startsWith('x-') ? {} : resolved(document, value);

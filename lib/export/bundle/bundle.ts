@@ -246,8 +246,9 @@ ${credentials(catalog, slots)}
 
 ${tools(catalog)}
 
-\`toolwright.yaml\` holds the settings. \`openapi.json\` holds the chosen operations only: to add others, export again
-from the full document. \`${LOCK_FILE}\` lists the tools as they were reviewed: if you lift a restriction, accept that
+\`toolwright.yaml\` holds the settings. \`openapi.json\` holds the chosen operations only: to add others, change the
+settings and run \`toolwright update FOLDER DOCUMENT --accept\` with the full document.
+\`${LOCK_FILE}\` lists the tools as they were reviewed: if you lift a restriction, accept that
 with \`node server.mjs lock\`. To move to a new version of the document, run \`toolwright update FOLDER DOCUMENT\`.${hasOverlays ? OVERLAYS_NOTE : ''}
 
 ## Docker

@@ -45,9 +45,10 @@ export function updatedFiles(
   const [prepared] = overlays ? preparedFiles(after, contentOf, overlays) : [];
   return [
     ...runtimeFiles(runtime),
+    // Once the document is replaced, a second run could not tell these from files that were edited.
+    ...guides(update),
     ...reviewed,
     prepared ?? { path: PREPARED_FILE, content: undefined },
     schemaFile(),
-    ...guides(update),
   ];
 }

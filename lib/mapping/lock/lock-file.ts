@@ -21,6 +21,7 @@ const toolSchema = z.strictObject({
   fixed: texts,
   omit: texts,
   undeclared: texts,
+  hidden: texts,
   server: z.string().optional(),
 });
 
@@ -51,13 +52,14 @@ export function impliedName(id: string | undefined, namespace: string | undefine
 }
 
 function readTool(key: string, written: WrittenTool, source: WrittenSource): LockedTool {
-  const { id, effect, tags = [], undeclared = [], server = source.server } = written;
+  const { id, effect, tags = [], undeclared = [], hidden = [], server = source.server } = written;
   const name = written.name ?? impliedName(id, source.namespace);
   if (!name) throw new Error(`${key} has neither an id nor a name.`);
   const pins = (['omit', 'fixed'] as const).flatMap((kind) =>
     (written[kind] ?? []).map((entry) => ({ key: entry, kind, undeclared: undeclared.includes(entry) })),
   );
-  return { key, operationId: id, name, safe: effect ? effect === 'read' : impliesRead(key), tags, pins, server };
+  const safe = effect ? effect === 'read' : impliesRead(key);
+  return { key, operationId: id, name, safe, tags, pins, hidden, server };
 }
 
 function readSource(source: WrittenSource): LockFile[number] {

@@ -29,6 +29,7 @@ function writtenTool(tool: LockedTool, namespace: string | undefined, server: st
     fixed: keysOf(({ kind }) => kind === 'fixed'),
     omit: keysOf(({ kind }) => kind === 'omit'),
     undeclared: keysOf(({ undeclared }) => undeclared),
+    hidden: unlessEmpty(tool.hidden),
     server: tool.server === server ? undefined : tool.server,
   };
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { jsonBody, object, string } from '../../document/document.fixture.ts';
+import { jsonBody, object, query, string } from '../../document/document.fixture.ts';
+import { loadDocument } from '../../document/load.ts';
 import { toolNames } from '../catalog.fixture.ts';
 import { createCatalog, previewCatalog } from '../create-catalog.ts';
 import { NOTHING_REVIEWED, parseLock, recordsFor } from './lock-file.ts';
@@ -74,6 +75,37 @@ describe('the rule', () => {
     expect(waiting(catalog)).toEqual(want);
     const fromCatalogs = whatWaits(previewCatalog(shop(), SHOP_SETTINGS), previewCatalog(shop(change), SHOP_SETTINGS));
     expect(waiting({ skipped: fromCatalogs })).toEqual(want);
+  });
+
+  test('a tool waits when an argument that an overlay hid is back', async () => {
+    const remove = (target: string) => ({ target, remove: true, 'x-toolwright-optional': true });
+    const actions = [
+      remove("$..parameters[?@.name == 'tenant']"),
+      remove('$.components.schemas.Order.properties.cost'),
+    ];
+    const text = JSON.stringify({ overlay: '1.0.0', info: { title: 'Hide', version: '1' }, actions });
+    async function corrected(schema: string, change?) {
+      const document = shop((paths, document) => {
+        document.components = { schemas: { [schema]: object({ sku: string, cost: string }) } };
+        paths['/orders'].post.requestBody = jsonBody(object({ order: { $ref: `#/components/schemas/${schema}` } }));
+        change?.(paths);
+      });
+      return (await loadDocument(JSON.stringify(document), { overlays: [{ name: 'hide.json', text }] })).document;
+    }
+    const lock = textOf(await corrected('Order'), {});
+    const waits = async (...args: [string, unknown?]) => waiting(await under(lock, await corrected(...args), {}));
+    expect(await waits('Order', (paths) => paths['/orders'].get.parameters.push(query('limit')))).toEqual([]);
+    expect(await waits('Order', renameTenant)).toEqual([
+      'listOrders: an overlay no longer hides one of its arguments!',
+    ]);
+    expect(await waits('Purchase')).toEqual(['createOrder: an overlay no longer hides one of its arguments!']);
+    expect(lock).not.toMatch(/tenant|cost/);
+  });
+
+  test('a fixed parameter that is still declared is checked without planning its tool', () => {
+    const catalog = createCatalog(shop(), { fixed: { tenant: 'acme' } });
+    const unplanned = catalog.tools.map(({ operation }) => ({ operation }) as any);
+    expect(createLock(recordSource(catalog)).review(catalog, unplanned).waiting).toEqual([]);
   });
 
   test('tools keep their names, until the settings name them otherwise', async () => {

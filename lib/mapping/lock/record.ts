@@ -2,7 +2,7 @@
 import { type JsonObject, listOf, objectOf, valueKey } from '../../base/json.ts';
 import { shortHash } from '../../base/short-hash.ts';
 import { parseWebUrl, withoutQueryOrFragment } from '../../base/url.ts';
-import { routeShape } from '../../document/paths.ts';
+import { hiddenInputsOf, OUTLINE_MARK, routeShape } from '../../document/paths.ts';
 import type { Role } from '../../settings/config.ts';
 import { looksGenerated } from '../../settings/credential-names.ts';
 import type { ResolvedSettings } from '../../settings/resolve.ts';
@@ -22,6 +22,8 @@ export interface LockedTool extends OperationIdentity {
   safe: boolean;
   tags: string[];
   pins: HeldPin[];
+  /** Hashes of the inputs that overlays remove. */
+  hidden: string[];
   server: string;
 }
 
@@ -84,7 +86,10 @@ export function excludedBy({ settings, operations }: Pick<Catalog, 'settings' | 
   return marks;
 }
 
-/** The root key under which a bundle's document keeps `exclusionsOf`, so that exporting it again loses none. */
+/**
+ * The root key under which a bundle's document keeps the `operationMarks` of what was left out on purpose. Those that no
+ * `exclude` matched are kept only there, since they are often most of an API and would swamp the lock.
+ */
 export const EXCLUDED_MARK = 'x-toolwright-excluded';
 
 function exclusionsOf(catalog: Catalog, earlier?: LockedSource): [entry: string, marks: string[]][] {
@@ -95,8 +100,27 @@ function exclusionsOf(catalog: Catalog, earlier?: LockedSource): [entry: string,
   });
 }
 
+/** Whoever changes `include` has decided anew. */
+const includeMark = ({ include }: ResolvedSettings) => entryMark('include', valueKey(sorted(include)));
+
+/** The `operationMarks` of what this `include`, or an overlay, has kept out of a bundle. */
+export function leftOutEarlier({ document, settings }: Pick<Catalog, 'document' | 'settings'>): string[] {
+  return listOf(objectOf(document[EXCLUDED_MARK])[includeMark(settings)]).map(String);
+}
+
+function leftOutOf(catalog: Catalog): string[] {
+  const exclusions = matchPatterns(catalog.settings.exclude, catalog.operations, 'exclude');
+  const marks = catalog.skipped.flatMap(({ operation, cause }) => {
+    const isDecided = cause === 'filter' && operation.source[OUTLINE_MARK] !== true;
+    return isDecided && exclusions(operation).length === 0 ? operationMarks(operation) : [];
+  });
+  return sorted([...marks, ...leftOutEarlier(catalog)]);
+}
+
 export function excludedMark(catalog: Catalog): JsonObject | undefined {
   const entries = exclusionsOf(catalog).map(([entry, marks]) => [entryMark('exclude', entry), marks]);
+  const leftOut = leftOutOf(catalog);
+  if (leftOut.length > 0) entries.push([includeMark(catalog.settings), leftOut]);
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
@@ -127,6 +151,7 @@ function lockedTool(tool: Tool, home?: string): LockedTool {
     safe,
     tags: sorted(operation.tags),
     pins: pins().map(({ entry: _, ...pin }) => pin),
+    hidden: hiddenInputsOf(operation.source),
     server: lockedServer(catalog, operation, home),
   };
 }

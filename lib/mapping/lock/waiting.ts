@@ -1,15 +1,17 @@
 /** The lock's rule: which tools must wait until they are accepted, and why. */
 import { once } from '../../base/once.ts';
 import { oneLine } from '../../base/wording.ts';
+import { hiddenInputsOf } from '../../document/paths.ts';
 import type { Role } from '../../settings/config.ts';
 import type { Candidate, Catalog, Lock, Operation, Review, Unmatched, Waiting } from '../catalog.ts';
 import { operationSettings } from '../context.ts';
+import { declaredParameters } from '../inputs/declared-parameters.ts';
 import { wouldVanish } from '../inputs/empty-values.ts';
 import { operationIdentity } from '../matching/match-catalogs.ts';
 import { matchOperations } from '../matching/match-operations.ts';
 import { fallbackName } from '../naming/safe-name.ts';
 import { compilePatterns } from '../restrictions/patterns.ts';
-import { pinEntries, writtenPins } from '../restrictions/pinned-arguments.ts';
+import { namesBody, pinEntries, writtenPins } from '../restrictions/pinned-arguments.ts';
 import { accessOf, accessWidening, compileRole, skipsChecks } from '../restrictions/tool-access.ts';
 import { declaredSchemes } from '../security/schemes.ts';
 import {
@@ -17,6 +19,7 @@ import {
   type LockedSource,
   type LockedTool,
   type LockOptions,
+  leftOutEarlier,
   lockedServer,
   namingOf,
   operationMarks,
@@ -29,6 +32,8 @@ type Source = Pick<Catalog, 'document' | 'settings' | 'operations'>;
 type Reason = Waiting['reasons'][number];
 
 const NOT_SERVED: Reason = { text: 'it was not served before' };
+
+const escaped = (text: string): Reason => ({ text, losesRestriction: true, wasExcluded: true });
 
 /** An operation and the tool that it was. */
 interface Pair {
@@ -64,9 +69,26 @@ function escapes(source: Source, { excluded }: LockedSource): (operation: Operat
   return (operation) => operationMarks(operation).flatMap((mark) => entries().get(mark) ?? [])[0];
 }
 
-function accessReasons({ settings }: Source, tool: Candidate, { locked, reviewed }: Pair): Reason[] {
+/**
+ * Whether each locked entry is still written and names a declared parameter exactly, so that it holds. This spares a start
+ * from planning every tool that has one.
+ */
+function pinsPlainlyHold({ document, settings }: Source, operation: Operation, { key, pins }: LockedTool): boolean {
+  if (pins.length === 0) return true;
+  if (key !== operation.key) return false;
+  const entries = pinEntries({ settings, chosen: operationSettings(settings, operation) });
+  const declared = declaredParameters(document, operation);
+  return pins.every((pin) => {
+    const entry = entries.find((each) => each.key === pin.key);
+    return entry?.pin.kind === pin.kind && !namesBody(entry) && declared.some(({ name }) => name === pin.key);
+  });
+}
+
+function accessReasons(source: Source, tool: Candidate, { locked, reviewed }: Pair): Reason[] {
+  const { settings } = source;
   const now = accessOf(tool, settings);
-  const before = { ...locked, unchecked: skipsChecks(settings, reviewed), pins: () => locked.pins };
+  const inDoubt = pinsPlainlyHold(source, tool.operation, locked) ? [] : locked.pins;
+  const before = { ...locked, unchecked: skipsChecks(settings, reviewed), pins: () => inDoubt };
   const written = () => pinEntries({ settings, chosen: operationSettings(settings, reviewed) });
   return accessWidening(before, now).map(({ text, argument }) => {
     const lostPin = locked.pins.find(({ key }) => key === argument);
@@ -76,6 +98,13 @@ function accessReasons({ settings }: Source, tool: Candidate, { locked, reviewed
     const wasMoved = now.pins().some(({ key, kind }) => kind === lostPin.kind && isNew(key));
     return { text, losesRestriction: isWritten && !wasMoved };
   });
+}
+
+function overlayReasons(operation: Operation, { locked }: Pair): Reason[] {
+  const now = hiddenInputsOf(operation.source);
+  if (locked.hidden.every((mark) => now.includes(mark))) return [];
+  const wasMoved = now.some((mark) => !locked.hidden.includes(mark));
+  return [{ text: 'an overlay no longer hides one of its arguments', losesRestriction: !wasMoved }];
 }
 
 const pathsOf = (servers: string) => servers.replace(/(\w+:)?\/\/[^/ ]*\/?|(?<=^| )\//g, '');
@@ -134,6 +163,7 @@ function patternReasons(source: Source, pairs: Pair[], roles: Role[] = []) {
 function review(source: Source, tools: Candidate[], record: LockedSource, { roles, home }: LockOptions): Review {
   const pairs = pairUp(source, record);
   const escapedFrom = escapes(source, record);
+  const leftOut = once(() => new Set(leftOutEarlier(source)));
   const ofTokens = tokenReasons(source, record, home);
   const ofPatterns = patternReasons(source, [...pairs.values()], roles);
 
@@ -142,18 +172,15 @@ function review(source: Source, tools: Candidate[], record: LockedSource, { role
     const pair = pairs.get(operation);
     const isAsReviewed = pair?.reviewed.key === operation.key && pair.reviewed.rawName === operation.rawName;
     const entry = isAsReviewed ? undefined : escapedFrom(operation);
-    if (entry)
-      return [
-        {
-          text: `\`${oneLine(entry)}\` in \`exclude\` no longer matches it`,
-          losesRestriction: true,
-          wasExcluded: true,
-        },
-      ];
-    if (!pair) return [NOT_SERVED];
+    if (entry) return [escaped(`\`${oneLine(entry)}\` in \`exclude\` no longer matches it`)];
+    if (!pair) {
+      const wasLeftOut = operationMarks(operation).some((mark) => leftOut().has(mark));
+      return [wasLeftOut ? escaped('`include` or an overlay no longer leaves it out') : NOT_SERVED];
+    }
     return [
       ...(pair.sameRequest ? [] : [{ text: `it was ${oneLine(pair.locked.key)}` }]),
       ...accessReasons(source, tool, pair),
+      ...overlayReasons(operation, pair),
       ...serverReasons(source, operation, pair, home),
       ...ofTokens(tool),
       ...ofPatterns(operation, pair),
