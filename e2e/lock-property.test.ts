@@ -38,7 +38,7 @@ test('after any change to a document, a lock serves nothing new until it is acce
     if (newlyServed(was, open).length > 0) openedWithoutLock++;
   });
   const numRuns = Number(process.env.PROPERTY_RUNS ?? 120);
-  await fc.assert(property, { seed: 17, numRuns });
+  await fc.assert(property, { seed: Number(process.env.PROPERTY_SEED ?? 17), numRuns });
   // Otherwise the changes are too mild, or the judge is blind.
   expect(openedWithoutLock).toBeGreaterThan(numRuns / 3);
 });

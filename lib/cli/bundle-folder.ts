@@ -1,9 +1,10 @@
 /** A bundle on disk, for the commands that renew one in place. */
 import { existsSync, readFileSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
-import { UsageError } from '../base/errors.ts';
+import { messageOf, UsageError } from '../base/errors.ts';
 import { firstLines, oneLine } from '../base/wording.ts';
 import type { Diagnostic } from '../document/document.ts';
+import { loadFile } from '../document/load-file.ts';
 import type { Overlaid } from '../document/overlay/overlay.ts';
 import { updatedFiles } from '../export/bundle/update.ts';
 import { operatorKeys } from '../export/operator-warnings.ts';
@@ -17,8 +18,9 @@ import { type LockedSource, recordSource } from '../mapping/lock/record.ts';
 import { lockAsServed } from '../mapping/lock/waiting.ts';
 import { readConfigFile } from '../node/config-file.ts';
 import { loadEnvFile } from '../node/env-file.ts';
-import { earlyFindings, type LoadedSource, loadSources, readSource, type SourceSetup } from '../node/load-source.ts';
+import { earlyFindings, type LoadedSource, loadSources, type SourceSetup } from '../node/load-source.ts';
 import { lockOf, lockOptionsOf, sourceLabel } from '../node/lock.ts';
+import { readOverlays } from '../node/read-document.ts';
 import type { Replacement } from '../node/replace-files.ts';
 import { LOCK_FILE, settingsOf } from '../settings/config.ts';
 import { STAND_IN_SUFFIX } from '../settings/variables.ts';
@@ -44,7 +46,11 @@ export async function readBundle(folder: string) {
   const { sources } = await underLock(sourcesOf(file, configPath), configPath);
   const [setup, twin] = sources.filter(({ config }) => config.document === documentPath);
   if (!setup || twin) throw new Error(`Exactly one source of ${configPath} must read openapi.json.`);
-  const { document, overlaid } = await readSource(setup);
+  // An action may already be written for the next version, whose load is the one to report its errors.
+  const options = { overlays: readOverlays(setup.config.overlays), reportsOverlayErrors: true };
+  const { document, overlaid } = await loadFile(readFileSync(documentPath), options).catch((error) => {
+    throw new Error(`${documentPath}: ${messageOf(error)}`, { cause: error });
+  });
   const catalog = previewCatalog(document, settingsOf(setup.config), lockOf(setup));
   return { folder, configPath, documentPath, file, sources, setup, catalog, overlaid };
 }
