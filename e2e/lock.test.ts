@@ -5,6 +5,7 @@ import { addPurge, renameTenant, SHOP_SETTINGS, SHOP_TOOLS, shop } from '../lib/
 import { commandOf, runCli } from './support/cli.ts';
 import { textOf, toolNames } from './support/clients.ts';
 import { bearer, client, closing, folder, http, logOf } from './support/gateway.ts';
+import { startIssuer } from './support/issuer.ts';
 import { sendJson, startLoopback } from './support/loopback.ts';
 
 const SOON = { timeout: 30_000 };
@@ -157,4 +158,19 @@ test('it holds for a source that loads late, and for its polls', async () => {
   expect(await toolNames(user)).not.toContain('b_purgeOrders');
   await run('lock');
   await expect.poll(() => toolNames(user), SOON).toContain('b_purgeOrders');
+});
+
+test('a new tag gives a tool to no other role, and `lock` does not accept that unasked', async () => {
+  const issuer = closing(await startIssuer());
+  const sources = [source({ roles: [{ claims: { groups: 'guests' }, exclude: ['tag:orders'] }] })];
+  const { config, run, write } = await locked(sources);
+  write('toolwright.yaml', { ...configOf(...sources), server: issuer.options });
+  write(
+    'shop.json',
+    shop((paths) => (paths['/orders/{id}'].get.tags = ['public'])),
+  );
+  const server = await http(['serve', ...config]);
+  const guest = await client({ url: server.url, headers: bearer(await issuer.sign({ groups: 'guests' })) });
+  expect(await toolNames(guest)).toEqual(['listCustomers', 'get_health']);
+  expect((await run('lock')).stderr).toContain('`roles.0` would now grant it');
 });

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { afterAll, expect, test, vi } from 'vitest';
 import { commandOf, folderWith, runCli, startCli } from './support/cli.ts';
 import { bodyOf, connect } from './support/clients.ts';
@@ -10,8 +10,10 @@ const folder = folderWith({ 'api.json': { openapi: '3.1.0', servers: [{ url: api
 const launch = { script: folder.file('out/server.mjs') };
 afterAll(() => Promise.all([api.close(), folder.remove()]));
 
-const exportBundle = () =>
-  runCli(['export', 'api.json', '--target', 'bundle', '--out', 'out', '--force'], { cwd: folder.path });
+function exportBundle() {
+  rmSync(folder.file('out'), { recursive: true, force: true });
+  return runCli(['export', 'api.json', '--target', 'bundle', '--out', 'out'], { cwd: folder.path });
+}
 const change = (name: string, from: string, to: string) =>
   folder.write(name, readFileSync(folder.file(name), 'utf8').replace(from, to));
 
