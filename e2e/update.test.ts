@@ -207,6 +207,7 @@ test('a bundle from 0.1.0 gets a lock for what it served', async () => {
   });
   expect(await update(next)).toMatchObject({
     code: 0,
+    stdout: expect.stringContaining('5 tools from this document'),
     stderr: expect.stringContaining('no record of what it excluded'),
   });
   expect(await served()).toEqual([...SHOP_TOOLS, 'ping']);

@@ -71,7 +71,8 @@ async function run({ positionals: [folder, document, ...rest], flags }: Invocati
   const outcome = flags.accept
     ? section('Accepted', describeChanges(held, record))
     : section('Withheld until you run this again with --accept', waitingLines(catalog));
-  print(printable(['', ...outcome, `${folder} now serves ${counted(catalog.tools.length, 'tool')}.`].join('\n')));
+  const total = `${counted(catalog.tools.length, 'tool')}${bundle.sources.length > 1 ? ' from this document' : ''}`;
+  print(printable(['', ...outcome, `${folder} now serves ${total}.`].join('\n')));
   // Without a lock, nothing says what `exclude` matched.
   if (!setup.locked && before.settings.exclude.length > 0) {
     notes.push('This bundle had no record of what it excluded. Check that nothing above was left out on purpose.');
