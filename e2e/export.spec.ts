@@ -35,8 +35,8 @@ async function download(page, target) {
 
 async function goBack(page) {
   // The notice of an earlier draft may still be fading.
-  await expect(button(page, 'Back to previous draft')).toHaveCount(1);
-  await button(page, 'Back to previous draft').click();
+  await expect(button(page, 'Go back')).toHaveCount(1);
+  await button(page, 'Go back').click();
 }
 
 const base64 = (files) =>

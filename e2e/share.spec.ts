@@ -46,13 +46,13 @@ test('a link leaves a way back to the draft, and does not stay in the address', 
   await visitWith(page, PETS);
   await page.goto(`/${FIXTURE}`);
   await expect(toolList(page)).toContainText('cafe_listCups');
-  await button(page, 'Back to previous draft').click();
+  await button(page, 'Go back').click();
   await expectTitle(page, 'Pet Shop API');
 
   await page.goto('about:blank');
   await page.goto(`/${FIXTURE}`);
   await expectTitle(page, 'Café');
-  await expect(button(page, 'Back to previous draft')).toBeVisible();
+  await expect(button(page, 'Go back')).toBeVisible();
   await expect(page).toHaveURL('/');
 });
 
@@ -72,7 +72,7 @@ test('a cut link says so, and the draft stays', async ({ page }) => {
   await visitWith(page, PETS);
   await page.goto(`/${FIXTURE.slice(0, 80)}`);
   await expect(page.getByRole('dialog')).toContainText('This link was cut off');
-  await button(page, 'Go to my draft').click();
+  await button(page, 'Go to my work').click();
   await expectTitle(page, 'Pet Shop API');
 });
 

@@ -27,7 +27,7 @@ test('while the API answers 503 the page says so, and all that needs no server w
   );
   await page.goto('/s/someStoredLink00000000');
   await expect(page.getByRole('dialog')).toContainText(OUTAGE.detail);
-  await button(page, 'Go to my draft').click();
+  await button(page, 'Go to my work').click();
   await showTab(page, 'Try');
   await page.getByRole('radio', { name: 'Live' }).check();
   await button(page, 'Send live').click();

@@ -48,7 +48,7 @@ test('a zip, a file and a folder each open, and earlier drafts can be had back',
 
   await openFiles(page, { 'notes.json': JSON.stringify(NOTES) });
   await expect(toolCount(page)).toHaveText('7 of 8 operations');
-  await button(page, 'Back to previous draft').click();
+  await button(page, 'Go back').click();
   await expect(toolList(page)).toContainText('listBirds');
 
   const folder = folderWith({ ...SPLIT, 'birds.yaml': 'get: { operationId: countBirds }' });

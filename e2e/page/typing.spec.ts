@@ -59,6 +59,8 @@ testWithOwnSite('a live call and its key go only to the server that the page sho
   await stallWorker(page);
   await key.fill('newest-key');
   await baseUrl.fill(second.origin);
+  await expect(page.getByText('The credential was cleared: another edit')).toBeVisible();
+  await expect(key).toHaveValue('');
   await send.click();
   await expect(figure(page, 'HTTP request')).toContainText(second.host);
   expect(keysSeen(second)).toEqual([undefined, undefined]);
@@ -129,7 +131,7 @@ test('typed text survives a reload, and stays with the API that it was typed for
   await expect(toolList(page)).toContainText('createNotebook');
   await expect(refusal(page)).toHaveCount(0);
   await expect(page.getByLabel('baseUrl')).toHaveValue('');
-  await button(page, 'Back to previous draft').click();
+  await button(page, 'Go back').click();
   await expect(refusal(page)).toContainText('baseUrl');
   await expect(page.getByLabel('baseUrl')).toHaveValue('localhost:8000');
 });

@@ -92,7 +92,7 @@ export default function LinkOpener({ address, onClose }: { address: string; onCl
       footer={
         <>
           <Button variant={canRetry ? 'secondary' : 'primary'} onClick={finish}>
-            Go to my draft
+            Go to my work
           </Button>
           {canRetry && (
             <Button variant="primary" onClick={() => setWaiting(undefined)}>

@@ -21,7 +21,7 @@ export class Boundary extends Component<BoundaryProps, { message?: string }> {
   }
 
   override render() {
-    const { children, advice = 'Reload the page to try again: your draft is saved.' } = this.props;
+    const { children, advice = 'Reload the page to try again: your work is saved.' } = this.props;
     if (this.state.message === undefined) return children;
     return (
       <Notice tone="bad" title="This part cannot be shown" className="m-2">

@@ -24,7 +24,7 @@ export function OpenDialog({ onClose, url, linked }: OpenDialogProps) {
     return (
       <Dialog
         title="Open a linked document"
-        description="This link names its document by URL. Nothing is fetched until you say so, and your own draft is kept."
+        description="This link names its document by URL. Nothing is fetched until you say so, and your own APIs are kept."
         onClose={onClose}
       >
         <UrlForm url={address} choices={choices} onOpened={onClose} />

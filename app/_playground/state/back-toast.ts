@@ -8,7 +8,7 @@ function forget(): void {
 }
 
 /** Shows a toast that undoes an opening, in place of any earlier such toast. */
-export function showBackToast(message: string, onClick: () => void, label = 'Back to previous draft'): void {
+export function showBackToast(message: string, onClick: () => void, label = 'Go back'): void {
   const action = {
     label,
     onClick: () => {

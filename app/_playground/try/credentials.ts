@@ -1,4 +1,5 @@
 /** The credentials that are typed for live calls. They are kept in memory only. */
+import { toast } from 'sonner';
 import { create } from 'zustand';
 import { engine } from '../engine/engine.ts';
 import { usePlayground } from '../state/store.ts';
@@ -27,25 +28,41 @@ export function valuesFor(origins: readonly string[], credentials: Credentials |
   return credentials?.origins.join(' ') === origins.join(' ') ? credentials.values : {};
 }
 
+/** The whole credential goes: what was bound before may be only its first letters, or the one that it replaced. */
+function dropUnbound(project: string): void {
+  const { byProject, unbound } = useCredentials.getState();
+  if (Object.keys(unbound).length === 0) return;
+  const bound = byProject[project];
+  const values = Object.fromEntries(Object.entries(bound?.values ?? {}).filter(([header]) => !(header in unbound)));
+  useCredentials.setState({
+    unbound: {},
+    byProject: { ...byProject, ...(bound && { [project]: { ...bound, values } }) },
+  });
+  toast.warning('The credential was cleared: another edit came before its server was known. Type it again.', {
+    id: 'credential',
+    duration: 15_000,
+  });
+}
+
 // What is edited after a credential was typed must not decide where it goes.
 usePlayground.subscribe(({ draft, settings, typed }, before) => {
   const isEdited =
     typed === before.typed
       ? draft !== before.draft || settings !== before.settings
       : typed.some((each) => each.status === 'typing' && !before.typed.includes(each));
-  if (isEdited) useCredentials.setState({ unbound: {} });
+  if (isEdited) dropUnbound(before.project);
 });
 
-let binding = Promise.resolve();
+let binding: Promise<unknown> | undefined;
 
 export function typeCredential(header: string, value: string): void {
   const { project } = usePlayground.getState();
   useCredentials.setState(({ unbound }) => ({ unbound: { ...unbound, [header]: value } }));
-  binding = binding.then(() => bind(project)).catch(() => useCredentials.setState({ unbound: {} }));
+  const latest: Promise<unknown> = bind(project).catch(() => binding === latest && dropUnbound(project));
+  binding = latest;
 }
 
 async function bind(project: string): Promise<void> {
-  if (Object.keys(useCredentials.getState().unbound).length === 0) return;
   const state = await settled();
   const origins = await engine().origins();
   assertUnchanged({ ...state, project });
