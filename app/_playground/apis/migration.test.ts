@@ -49,10 +49,21 @@ test("a project's drafts become versions, each with its own settings, and one th
     recent: recent('broken', 'new', 'old'),
     ...draft('old', { project: 'p', settings: { namespace: 'old' } }),
     ...draft('new', { project: 'p', settings: { namespace: 'new' } }),
-    ...draft('broken', { project: 'p', settings: { namespace: 'new' }, inherits: true }),
+    ...draft('broken', { project: 'p', settings: { namespace: 'edited' }, inherits: true }),
   });
   expect(outline).toEqual(['p: new old broken']);
   expect(table['version:old'].settings).toEqual({ namespace: 'old' });
+});
+
+test('a draft that never loaded does not keep the settings and endpoints that it borrowed from another', async () => {
+  const choices = { project: 'p', settings: { baseUrl: 'https://shop.example' } };
+  const { outline, table } = await migrate({
+    recent: recent('broken', 'shop'),
+    ...draft('shop', choices),
+    ...draft('broken', { ...choices, inherits: true }),
+  });
+  expect(outline).toEqual(['p: shop', 'broken: broken']);
+  expect(table['version:broken']).toEqual(expect.objectContaining({ settings: {}, arrival: {} }));
 });
 
 test('a save that was interrupted before its settings or the list is kept too', async () => {

@@ -5,12 +5,14 @@ import type { Records, VersionRecord } from './storage.ts';
 
 type OldDraft = Omit<Draft, 'text'> & { text: (string | Blob)[] };
 
-interface OldChoices extends Partial<Pick<Version, 'settings' | 'overlays' | 'project'>> {
+interface OldChoices extends Partial<Pick<Version, 'settings' | 'project'>> {
   selected?: string;
   tab?: string;
   /** Its text never loaded, so its settings and project may be another API's. */
   inherits?: boolean;
 }
+
+const stampOf = ({ project, settings }: OldChoices) => JSON.stringify([project, settings]);
 
 /**
  * Drafts of one project become the versions of one API, which takes the project's id and so keeps its endpoints.
@@ -32,13 +34,18 @@ export async function migrateDrafts(known: ApiEntry[], records: Records): Promis
 
   let apis = known;
   for (const { id: oldId, draft: old, choices, title, savedAt } of drafts.sort((one, other) => one.rank - other.rank)) {
-    const { settings = {}, overlays = [], project = oldId, selected, tab } = choices;
+    // Settings that it only borrowed are still with the draft that lent them. It is recognised once it is repaired.
+    const isBorrowed =
+      choices.inherits &&
+      drafts.some((other) => !other.choices.inherits && stampOf(other.choices) === stampOf(choices));
+    const { settings = {}, project = oldId, selected, tab } = isBorrowed ? ({} as OldChoices) : choices;
+    const own = { settings, overlays: [], ...(isBorrowed && { arrival: {} }) };
     // A tab that still runs the old page has saved a draft again since it was migrated. Both are kept.
     const migrated = await records.get<VersionRecord>(`version:${oldId}`);
     const id = migrated ? `${oldId}-${savedAt}` : oldId;
     const { text, ...draft } = { ...migrated?.draft, ...old, id };
     if (migrated) records.put(`draft:${id}`, { text });
-    records.put(`version:${id}`, { draft, project, settings, overlays } satisfies VersionRecord);
+    records.put(`version:${id}`, { draft, project, ...own } satisfies VersionRecord);
     records.delete(`choices:${oldId}`);
     const length = typeof text[0] === 'string' ? text.join('').length : undefined;
     const entry = {
@@ -48,7 +55,7 @@ export async function migrateDrafts(known: ApiEntry[], records: Records): Promis
       title,
       savedAt,
       isUndescribed: true,
-      isExample: isBareExample({ draft, settings, overlays }),
+      isExample: isBareExample({ draft, ...own }),
     };
     apis = changeApi(withVersion(apis, project, entry), project, { selected, tab });
   }
