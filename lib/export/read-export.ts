@@ -30,7 +30,7 @@ export interface RestoredExport {
   location: string;
   /** Present when the config's document is among the files, as in a bundle. */
   document?: { name: string; text: string };
-  /** Present when the config names overlays, and they are among the files. */
+  /** Those that the config names. One that is not among the files has no text, so that it fails until it is added. */
   overlays?: OverlayText[];
   /** What the config holds that the page has no place for. */
   notes: string[];
@@ -59,25 +59,24 @@ export async function readExport(files: ReadonlyMap<string, Uint8Array>): Promis
   const document =
     (await readDocument(files, found.path, source.document)) ??
     (lock && (await readDocument(files, found.path, baseName(withoutQueryOrFragment(source.document)))));
-  const overlays = (source.overlays ?? []).map((path) => ({
-    name: baseName(path),
-    bytes: fileAt(files, found.path, path),
-  }));
-  const missing = overlays.flatMap(({ name, bytes }) => (bytes ? [] : name)).join(', ');
+  const overlays = (source.overlays ?? []).map((path) => {
+    const bytes = fileAt(files, found.path, path);
+    return { name: baseName(path), text: bytes ? decodeText(bytes) : '' };
+  });
+  const missing = overlays.flatMap(({ name, text }) => (text ? [] : name)).join(', ');
   const absence = `The config names overlays that are not among the files: ${missing}.`;
   // Without an overlay, the document may show what it was written to hide.
   if (missing && document) throw new DocumentError('unreadable', `${absence} Open them all together.`);
-  const present = overlays.flatMap(({ name, bytes }) => (bytes ? { name, text: decodeText(bytes) } : []));
   const chosen: Settings = JSON.parse(settings);
-  const waiting = lock ? await withheldBy(lock, config.sources, document?.text, present) : [];
+  const waiting = lock ? await withheldBy(lock, config.sources, document?.text, overlays) : [];
   if (waiting.length > 0) chosen.exclude = [...(chosen.exclude ?? []), ...waiting.map(exactPattern)];
   return {
     settings: chosen,
     location: templates.get(source.document) ?? source.document,
     document,
-    ...(present.length > 0 && { overlays: present }),
+    ...(overlays.length > 0 && { overlays }),
     notes: [
-      ...(missing ? [`${absence} Add those that the page does not list.`] : []),
+      ...(missing ? [`${absence} Add them under Overlays.`] : []),
       ...(length > 1 ? [`The config has ${length} sources; the page shows the first.`] : []),
       ...(left.length > 0
         ? [

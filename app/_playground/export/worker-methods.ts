@@ -50,6 +50,8 @@ const lastExport = oncePer<Session, { callKey?: string; exported?: Exported }>((
 export function validSession(): Session {
   const present = session();
   if (present.problems.length > 0) throw new Error('The settings have an error. Fix it first.');
+  const missing = present.source.overlays.find(({ text }) => !text);
+  if (missing) throw new Error(`The config's overlay ${missing.name} is missing. Add it under Overlays first.`);
   const broken = present.source.diagnostics.find(({ at, severity }) => at && severity === 'error')?.at;
   if (broken)
     throw new Error(`The overlay ${broken.file} has an error in line ${broken.line}. Correct or remove it first.`);

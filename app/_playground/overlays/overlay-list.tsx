@@ -74,7 +74,7 @@ function Row({ overlay, report }: { overlay: OverlayText; report?: OverlayReport
         <Layers aria-hidden size={14} className="shrink-0 text-muted" />
         <span className="flex flex-wrap items-center gap-x-2">
           <span className="wrap-anywhere font-mono">{name}</span>
-          {report && <Status {...report} />}
+          {text ? report && <Status {...report} /> : <Badge tone="bad">Missing: add this file</Badge>}
         </span>
       </button>
       <IconButton label={`Download ${name}`} icon={Download} onClick={() => download(name, text)} />

@@ -5,9 +5,13 @@ import { usePlayground } from './store.ts';
 
 const { getState, setState } = usePlayground;
 
-/** A new overlay goes last. One with a known name takes that one's place, as does a copy, which would apply twice. */
+/**
+ * A new overlay goes last. One with a known name takes that one's place, as does a copy, which would apply twice.
+ * One with no text stands for a file that a config names, and replaces nothing.
+ */
 export function withOverlays(present: OverlayText[], added: OverlayText[]): OverlayText[] {
   return added.reduce((list, overlay) => {
+    if (!overlay.text) return list.some(({ name }) => name === overlay.name) ? list : list.concat(overlay);
     const isSame = ({ name, text }: OverlayText) => name === overlay.name || text === overlay.text;
     const at = list.findIndex(isSame);
     return list.filter((other) => !isSame(other)).toSpliced(at < 0 ? list.length : at, 0, overlay);
