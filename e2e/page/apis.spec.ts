@@ -8,7 +8,9 @@ import {
   expectStored,
   openFiles,
   paste,
+  settingsYaml,
   test,
+  testWithOwnSite,
   toolCount,
   toolList,
   visit,
@@ -53,6 +55,10 @@ test("apps with a framework's title share nothing, and a likely version is asked
   await expectStored(page, 'candidates');
   await page.reload();
   await expect(toolCount(page)).toHaveText('3 of 3 operations');
+  await (await settingsYaml(page)).fill('readonly: true');
+  await page.keyboard.press('Tab');
+  await expect(button(page, 'Yes, a new version')).toBeDisabled();
+  await button(page, 'Take it back').click();
   await button(page, 'Yes, a new version').click();
   await expect(box(page, 'health')).not.toBeChecked();
   await expect(question(page)).toBeHidden();
@@ -82,6 +88,18 @@ test("a document or link that is opened again is one entry, and a link leaves th
   await expect(box(page, 'refunds')).not.toBeChecked();
   await showApis(page);
   await expect(listed(page)).toHaveText([/^ShopOpen nowv1 · 2 tools · \w+\s\d/]);
+});
+
+test("a link's base URL never passes unasked to the person's own document", async ({ page }) => {
+  const settings = { baseUrl: 'https://theirs.example' };
+  await visit(page, `/#${await encodeLink({ source: { text: apiOf('Shop', SHOP) }, settings, view: {} })}`);
+  await expectStored(page, 'isFromLink');
+  await paste(page, apiOf('Shop', SHOP, '2'));
+  await expect(question(page)).toContainText('Shop 1 (from a link) shares 3');
+  await box(page, 'orders').uncheck();
+  await button(page, 'Yes, with those made here').click();
+  await expect(question(page)).toBeHidden();
+  await expect(await settingsYaml(page)).toHaveValue('exclude:\n  - GET /orders');
 });
 
 test('emptying the editor or pasting over it leaves the API whole, and can be undone', async ({ page }) => {
@@ -175,6 +193,52 @@ test('a config waits for the document that it names, and leaves the open API alo
   await expect(toolList(page)).toContainText('mine_owls');
   await showApis(page);
   await expect(listed(page)).toHaveText([/^Zoo/, /^Bank/, /^Shopv1 · 2 tools/]);
+});
+
+test('nothing leaves the page without an overlay that its config names', async ({ page }) => {
+  const hide =
+    "overlay: 1.1.0\ninfo: { title: Hide, version: '1' }\nactions:\n  - { target: \"$.paths['/refunds']\", remove: true }\n";
+  await visit(page);
+  await openFiles(page, {
+    'toolwright.yaml': 'version: 1\nsources:\n  - { document: shop.yaml, overlays: [hide.yaml] }\n',
+  });
+  await expect(page.getByRole('region', { name: "The config's document" })).toBeVisible();
+  await openFiles(page, { 'shop.yaml': apiOf('Shop', SHOP) });
+  await expect(toolCount(page)).toHaveText('3 of 3 operations');
+  await expect(page.getByRole('region', { name: 'Overlays' })).toContainText(/hide.yaml.*Missing/);
+  await button(page, 'Export').click();
+  await expect(page.getByRole('dialog')).toContainText('hide.yaml is missing');
+  await expect(page.getByRole('dialog').getByRole('button', { name: /^Download/, disabled: false })).toHaveCount(0);
+  await page.keyboard.press('Escape');
+  await openFiles(page, { 'hide.yaml': hide });
+  await expect(toolCount(page)).toHaveText('2 of 3 operations');
+
+  // The same text under a config with no overlay: what the overlay hid waits.
+  await openFiles(page, {
+    'toolwright.yaml': 'version: 1\nsources:\n  - { document: shop.yaml }\n',
+    'shop.yaml': apiOf('Shop', SHOP),
+  });
+  await expect(page.getByText('Its earlier settings and overlays stay with the previous version')).toBeVisible();
+  await expect(page.getByRole('tabpanel', { name: 'Changes' })).toContainText('refunds');
+  await expect(toolCount(page)).toHaveText('2 of 3 operations');
+});
+
+testWithOwnSite.describe(() => {
+  testWithOwnSite.use({ expectedErrors: /net::ERR_/ });
+  testWithOwnSite(
+    'a version that is pasted while the server is down joins its API afterwards',
+    async ({ page, ownSite }) => {
+      await curate(page, apiOf('Shop', SHOP), 'refunds');
+      await page.reload();
+      await expect(box(page, 'refunds')).not.toBeChecked();
+      await ownSite.kill();
+      await paste(page, apiOf('Shop', SHOP, '2'));
+      await expect(page.getByText('cannot be matched with your APIs')).toBeVisible();
+      await ownSite.restart();
+      await expect(page.getByText('Opened as a new version of “Shop”')).toBeVisible();
+      await expect(box(page, 'refunds')).not.toBeChecked();
+    },
+  );
 });
 
 test("one's own bundle opens as a version of its API, with that API's endpoint", async ({ page }) => {

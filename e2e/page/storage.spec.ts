@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { EventEmitter, once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import {
@@ -93,6 +94,30 @@ test.describe('version 1 of what the browser stores', () => {
     await expect(box(other, 'cafe_clearCups')).not.toBeChecked();
     await showApis(other);
     await expect(listed(other)).toHaveText([/^Café.*2 tools · 2 versions/, /^Kiosk/]);
+  });
+
+  test('a document that is pasted before the migration has run still finds its API', async ({ page }) => {
+    await store(page, FIXTURE);
+    const gate = new EventEmitter();
+    const migrating = once(gate, 'reached');
+    await page.route('**/_next/**/*.js', async (route) => {
+      const response = await route.fetch();
+      if (/\.delete\(.recent.\)/.test(await response.text())) {
+        gate.emit('reached');
+        await once(gate, 'open');
+      }
+      await route.fulfill({ response });
+    });
+    await page.goto('/');
+    await migrating;
+    await page.evaluate(
+      (text) => navigator.clipboard.writeText(`${text}# Changed\n`),
+      FIXTURE.indexedDB.records['draft:1-1-1'].text,
+    );
+    await page.keyboard.press('ControlOrMeta+v');
+    await expect(page.getByText('Making tools')).toBeVisible();
+    gate.emit('open');
+    await expect(box(page, 'cafe_clearCups')).not.toBeChecked();
   });
 
   test("opens: a bundle's path, and a write that is in doubt", async ({ page }) => {
@@ -232,4 +257,21 @@ test('a save that fails half way leaves what was stored as it was', async ({ pag
   await page.reload();
   await expect(box(page, 'refunds')).not.toBeChecked();
   expect(JSON.stringify(await page.context().storageState({ indexedDB: true }))).not.toContain('Halfway');
+});
+
+test('where storage is blocked the page says so, and a new version still finds its API', async ({ page }) => {
+  await page.addInitScript(() => {
+    const refuse = () => {
+      throw new DOMException('Denied.', 'SecurityError');
+    };
+    for (const area of ['localStorage', 'sessionStorage']) Object.defineProperty(window, area, { get: refuse });
+    IDBFactory.prototype.open = refuse;
+  });
+  await visit(page);
+  await paste(page, apiOf('Shop', ['orders', 'refunds']));
+  await box(page, 'refunds').uncheck();
+  await expect(toolCount(page)).toHaveText('1 of 2 operations');
+  await paste(page, apiOf('Shop', ['orders', 'refunds', 'stock'], '2'));
+  await expect(toolCount(page)).toHaveText('1 of 3 operations');
+  await expect(page.getByText('This browser blocks storage for this page. Nothing was deleted')).toBeVisible();
 });

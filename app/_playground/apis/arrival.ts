@@ -1,13 +1,23 @@
 /** Finds the place of a document that has just loaded: an API of its own, or the next version of a stored one. */
 import { getMany } from 'idb-keyval';
 import { toast } from 'sonner';
+import { withReview } from '../changes/start-review.ts';
 import { engine } from '../engine/engine.ts';
 import { showBackToast } from '../state/back-toast.ts';
-import { findOpened, openVersion } from '../state/drafts.ts';
+import { findOpened, openVersion, restoreDraft } from '../state/drafts.ts';
+import { withOverlays } from '../state/overlays.ts';
 import { newId, showTab, usePlayground } from '../state/store.ts';
 import { changeList, deleteVersions, listApis, readVersion } from './autosave.ts';
-import { type ApiEntry, changeApi, hasOwnSettings, isCurated, nameOf, type Version, versionOf } from './list.ts';
-import { nextVersion } from './new-version.ts';
+import {
+  type ApiEntry,
+  changeApi,
+  hasOwnSettings,
+  hasSameChoices,
+  isCurated,
+  nameOf,
+  type Version,
+  versionOf,
+} from './list.ts';
 import { type Known, recogniseAmong, type Signature } from './recognition.ts';
 import { database, transact } from './storage.ts';
 
@@ -30,7 +40,7 @@ function keepSignature({ id, revision }: { id: string; revision: string }, signa
 /** Only a document that was edited or migrated since its signature was made is loaded, and only once. */
 async function knownApis(apis: ApiEntry[]): Promise<Known[]> {
   const keys = apis.map(({ versions }) => `signature:${versions[0].id}`);
-  const kept = await getMany<{ revision: string; signature: Signature } | undefined>(keys, database()).catch(() => []);
+  const kept = await getMany<{ revision: string; signature: Signature } | undefined>(keys, database).catch(() => []);
   const known: Known[] = [];
   for (const [index, { id, versions, isFromLink }] of apis.entries()) {
     let signature = kept[index]?.revision === versions[0].revision ? kept[index].signature : undefined;
@@ -51,6 +61,8 @@ export async function placeArrival(): Promise<void> {
   const { draft, arrival, project } = opened;
   const isOpen = () => getState().draft?.revision === draft.revision && getState().arrival === arrival;
   const signature = await engine().loadedSignature(draft.revision);
+  // The stored APIs may still be migrating.
+  await restoreDraft();
   const apis = (await listApis()).filter(({ id }) => id !== project);
   // A document that is being typed cannot be told from others until it has an operation.
   if (!isOpen() || (signature.operations.length === 0 && !arrival.versionOf)) return;
@@ -65,12 +77,13 @@ export async function placeArrival(): Promise<void> {
     : recogniseAmong(await knownApis(apis), signature, arrival.openBefore);
   if (!isOpen()) return;
   // A stranger's settings, or ones made here while the text was broken, never displace an API's own unasked.
-  const mustAsk = arrival.settingsFrom === 'link' || (!arrival.settingsFrom && hasOwnSettings(getState()));
+  const mustAsk = hasOwnSettings(getState()) && arrival.settingsFrom !== 'file';
   const sameApi = apis.find(({ id }) => id === same);
   if (sameApi && !mustAsk) return adopt(sameApi.id);
   const named = candidates.slice(0, SHOWN_CANDIDATES).map((candidate) => {
     const api = apis.find(({ id }) => id === candidate.id) as ApiEntry;
-    return { ...candidate, name: `${nameOf(api)} ${api.versions[0].version ?? ''}`.trim() };
+    const words = [nameOf(api), api.versions[0].version, api.isFromLink && '(from a link)'];
+    return { ...candidate, name: words.filter(Boolean).join(' ') };
   });
   setState({ arrival: named.length > 0 ? { ...arrival, candidates: named } : undefined });
 }
@@ -82,29 +95,39 @@ async function giveWayTo(storedId: string, openId: string): Promise<void> {
 }
 
 /** Makes the open document the next version of an API. With `keepsApiSettings`, those that came with it are dropped. */
-export async function adopt(apiId: string, { keepsApiSettings = false } = {}): Promise<void> {
+export async function adopt(apiId: string, keepsApiSettings = false): Promise<void> {
   const api = (await listApis()).find(({ id }) => id === apiId);
   const previous = api && (await readVersion(api.versions[0].id));
   const opened = openedVersion();
   if (!previous || !opened) throw new Error('That API has been deleted.');
-  const offered = keepsApiSettings
-    ? { ...opened, settings: {}, arrival: undefined, ...(opened.arrival?.settingsFrom && { overlays: [] }) }
-    : opened;
-  const next = await nextVersion(previous, offered);
+  const replaces = hasOwnSettings(opened) && !keepsApiSettings;
+  const { settings, overlays } = replaces ? opened : previous;
+  const choices = {
+    settings,
+    // A config's or a link's overlays go with its settings. Any others were added by the person.
+    overlays: opened.arrival?.settingsFrom ? overlays : withOverlays(previous.overlays, opened.overlays),
+  };
+  const joined = { ...choices, draft: opened.draft, project: apiId, previousVersion: previous.draft.id };
+  const next = await withReview(previous, joined, replaces);
   const twin = await findOpened({ ...next, arrival: { versionOf: apiId, settingsFrom: 'file' } });
   const { draft, selected } = getState();
   if (!draft || draft.id !== opened.draft.id) return;
   if (twin) return giveWayTo(twin, draft.id);
   setState({ ...versionOf(next, draft), selected: selected ?? api.selected });
   // Other settings for the same text are no change of the API.
-  if (draft.text !== previous.draft.text) showTab('changes');
+  if (draft.text !== previous.draft.text || !hasSameChoices(previous, { ...previous, overlays: next.overlays }))
+    showTab('changes');
   usePlayground.temporal.getState().clear();
   // Where storage is refused, the notice of unsaved work already says so.
   if (api.isFromLink) changeList((apis) => changeApi(apis, apiId, { isFromLink: false })).catch(() => undefined);
   if (opened.arrival?.versionOf) return;
-  const kept = isCurated(previous) && !hasOwnSettings(offered) ? ', with its settings' : '';
+  const whose = replaces ? '. Its earlier settings and overlays stay with the previous version' : ', with its settings';
   const undo = () => getState().draft?.id === draft.id && separate(opened);
-  showBackToast(`Opened as a new version of “${nameOf(api)}”${kept}`, undo, 'It is another API');
+  showBackToast(
+    `Opened as a new version of “${nameOf(api)}”${isCurated(previous) ? whose : ''}`,
+    undo,
+    'It is another API',
+  );
 }
 
 /** Takes the open version out of its API, to be an API of its own with these settings and overlays. */

@@ -143,8 +143,7 @@ function save(saved: Save): Promise<unknown> {
         if (isAsSeen(saved.version) || isScrap(saved.version) || saved.entry.isExample)
           return setUnsaved(id, undefined);
         setUnsaved(id, saved);
-        const isFull = error?.name === 'QuotaExceededError';
-        useUnsaved.setState({ reason: isFull ? "This browser's storage is full." : messageOf(error) });
+        useUnsaved.setState({ reason: messageOf(error) });
       },
     );
   return writing;

@@ -3,6 +3,7 @@ import { engine } from '../engine/engine.ts';
 import { EXAMPLES } from '../start/examples.ts';
 import { forgetWayBack, openDraft, openExample, openVersion } from '../state/drafts.ts';
 import { usePlayground } from '../state/store.ts';
+import { settled } from '../state/sync.ts';
 import { adopt, separate } from './arrival.ts';
 import { changeList, deleteVersions, listApis, readVersion } from './autosave.ts';
 import { changeApi, changeVersion, isCurated, type VersionEntry } from './list.ts';
@@ -32,8 +33,8 @@ export async function separateVersion(id: string): Promise<void> {
 
 /** For a version that was taken for another API. If it has been curated since, that stays as it is, and a copy joins. */
 export async function joinApi(id: string): Promise<void> {
-  const state = usePlayground.getState();
-  if (state.draft && isCurated(state)) await openDraft({ ...state.draft, project: id });
+  const state = await settled();
+  if (isCurated(state)) await openDraft({ ...state.draft, project: id });
   else await adopt(id);
 }
 

@@ -1,16 +1,27 @@
 import { counted } from '../../../lib/base/wording.ts';
 import { type Arrival, usePlayground } from '../state/store.ts';
+import { settled, useBlocked } from '../state/sync.ts';
 import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { adopt } from './arrival.ts';
 import { hasOwnSettings } from './list.ts';
 
+/** By where the open document's settings came from: to keep the API's, and to replace them. */
+const ANSWERS = {
+  link: ['Yes, keep my settings', "Yes, take the link's"],
+  file: ['Yes, keep my settings', "Yes, take the config's"],
+  page: ['Yes, with its earlier settings', 'Yes, with those made here'],
+};
+
 /** Asks whether the open document is a version of a stored API. Until the answer it is an API of its own. */
 export function Question({ candidates = [], settingsFrom }: Arrival) {
   const [isBusy, run] = useAction();
-  const isBroken = usePlayground((state) => !state.overview || state.documentProblem !== undefined);
+  const isBlocked = useBlocked() !== undefined;
   const hasSettings = usePlayground(hasOwnSettings);
+  const [keeping, taking] = ANSWERS[settingsFrom ?? 'page'];
+  // Text that is still being typed belongs to the document as it is now, and would be left behind.
+  const join = (id: string, keepsApiSettings: boolean) => run(() => settled().then(() => adopt(id, keepsApiSettings)));
   return (
     <section aria-label="Which API is this?">
       <Notice tone="accent" title="Is this a new version of an API that you have?">
@@ -21,16 +32,12 @@ export function Question({ candidates = [], settingsFrom }: Arrival) {
               <span className="mr-1.5">
                 <span className="font-medium">{name}</span> shares {shared} of its {counted(total, 'operation')}.
               </span>
-              <Button
-                small
-                disabled={isBusy || isBroken}
-                onClick={() => run(() => adopt(id, { keepsApiSettings: true }))}
-              >
-                {hasSettings ? 'Yes, keep my settings' : 'Yes, a new version'}
+              <Button small disabled={isBusy || isBlocked} onClick={() => join(id, true)}>
+                {hasSettings ? keeping : 'Yes, a new version'}
               </Button>
               {hasSettings && (
-                <Button small disabled={isBusy || isBroken} onClick={() => run(() => adopt(id))}>
-                  {settingsFrom === 'link' ? "Yes, take the link's" : 'Yes, take the new ones'}
+                <Button small disabled={isBusy || isBlocked} onClick={() => join(id, false)}>
+                  {taking}
                 </Button>
               )}
             </li>

@@ -82,11 +82,12 @@ describe('among all stored APIs', () => {
     expect(recogniseAmong([known('a'), known('b', api('Shop', many('a', 3)))], shop, 'b').same).toBeUndefined();
   });
 
-  test("a link's API is asked about unless it is open", () => {
+  test("a link's API is asked about even while it is open, and never wins over the person's own", () => {
     expect(recogniseAmong([known('link', shop, false)], shop)).toMatchObject({
       same: undefined,
       candidates: [{ id: 'link' }],
     });
-    expect(recogniseAmong([known('link', shop, false)], shop, 'link').same).toBe('link');
+    expect(recogniseAmong([known('link', shop, false)], shop, 'link').same).toBeUndefined();
+    expect(recogniseAmong([known('link', shop, false), known('own')], shop, 'link').same).toBe('own');
   });
 });

@@ -63,7 +63,7 @@ export function recogniseAmong(known: Known[], opened: Signature, openId?: strin
     }))
     .filter(({ verdict }) => verdict !== 'other')
     .sort((one, other) => other.shared - one.shared);
-  const sure = candidates.filter(({ id, verdict, isTrusted }) => verdict === 'same' && (isTrusted || id === openId));
+  const sure = candidates.filter(({ verdict, isTrusted }) => verdict === 'same' && isTrusted);
   const same = sure.length === 1 ? sure[0] : sure.find(({ id, shared }) => id === openId && shared === sure[0]?.shared);
   return { same: same?.id, candidates: candidates.map(({ id, shared, total }) => ({ id, shared, total })) };
 }

@@ -6,8 +6,7 @@
  *   draft:ID       its text, and `original:ID` the text as it was opened
  *   signature:ID   its operations, by which a new version is recognised
  */
-import { createStore, get, getMany, promisifyRequest } from 'idb-keyval';
-import { once } from '../../../lib/base/once.ts';
+import { createStore, get, getMany, promisifyRequest, type UseStore } from 'idb-keyval';
 import type { Draft } from '../state/store.ts';
 import type { ApiEntry, Version } from './list.ts';
 
@@ -26,11 +25,26 @@ export interface Records {
   delete(key: string): void;
 }
 
-export const database = once(() => createStore(DATABASE, 'drafts'));
+const REFUSALS: Record<string, string> = {
+  QuotaExceededError: "This browser's storage is full.",
+  SecurityError: 'This browser blocks storage for this page.',
+};
+
+const table = createStore(DATABASE, 'drafts');
+
+/** It only ever rejects, although a browser that blocks storage may throw at once. */
+export const database: UseStore = async (mode, task) => {
+  try {
+    return await table(mode, task);
+  } catch (error) {
+    const refusal = error instanceof DOMException && REFUSALS[error.name];
+    throw refusal ? new Error(refusal) : error;
+  }
+};
 
 /** `change` gives the new list. It may await its records and nothing else, or the browser ends the transaction. */
 export function transact(change: (apis: ApiEntry[], records: Records) => ApiEntry[] | Promise<ApiEntry[]>) {
-  return database()('readwrite', async (store) => {
+  return database('readwrite', async (store) => {
     const records: Records = {
       keys: () => promisifyRequest(store.getAllKeys()),
       get: (key) => promisifyRequest(store.get(key)),
@@ -56,7 +70,7 @@ function listIn(record: { format: number; apis: ApiEntry[] } | undefined): ApiEn
 
 /** The last used first. */
 export async function readList(): Promise<ApiEntry[]> {
-  return listIn(await get('apis', database()));
+  return listIn(await get('apis', database));
 }
 
 export function recordOf({ draft: { text, original, ...draft }, ...choices }: Version): VersionRecord {
@@ -64,11 +78,11 @@ export function recordOf({ draft: { text, original, ...draft }, ...choices }: Ve
 }
 
 export function readRecord(id: string): Promise<VersionRecord | undefined> {
-  return get(`version:${id}`, database());
+  return get(`version:${id}`, database);
 }
 
 export async function readStored(id: string): Promise<Version | undefined> {
-  const [record, draft, original] = await getMany([`version:${id}`, `draft:${id}`, `original:${id}`], database());
+  const [record, draft, original] = await getMany([`version:${id}`, `draft:${id}`, `original:${id}`], database);
   if (!record || !draft) return undefined;
   const texts = { text: await joined(draft.text), original: original && (await joined(original)) };
   return { ...record, draft: { ...record.draft, ...texts } };

@@ -1,11 +1,10 @@
 import { listOf, objectOf, textOf } from '../../../lib/base/json.ts';
 import { type Document, DocumentError } from '../../../lib/document/document.ts';
-import { loadDocument } from '../../../lib/document/load.ts';
 import { originalTitleOf } from '../../../lib/document/overlay/overlay.ts';
 import { previewCatalog } from '../../../lib/mapping/create-catalog.ts';
 import { operationIdentity } from '../../../lib/mapping/matching/match-catalogs.ts';
 import { parseSettings, SettingsError } from '../../../lib/settings/schema.ts';
-import { sourceFor } from '../worker/session.ts';
+import { readSource, sourceFor } from '../worker/session.ts';
 import type { Version } from './list.ts';
 import type { Signature } from './recognition.ts';
 
@@ -32,18 +31,16 @@ function unlessBroken<T>(reading: Promise<T>): Promise<T | undefined> {
   });
 }
 
-const load = (text: string, url?: string, overlays?: Version['overlays']) =>
-  loadDocument(text, { location: url ? new URL(url) : undefined, overlays, reportsOverlayErrors: true });
-
 /** Of a version that is not open. If edits broke its text, the text as it was opened stands for it. */
-export async function storedSignature({ text, original, url }: Version['draft']): Promise<Signature> {
-  const loaded = (await unlessBroken(load(text, url))) ?? (await unlessBroken(load(original ?? '', url)));
+export async function storedSignature(draft: Version['draft']): Promise<Signature> {
+  const load = (text = '') => unlessBroken(readSource({ ...draft, text, overlays: [] }));
+  const loaded = (await load(draft.text)) ?? (await load(draft.original));
   return loaded ? signatureOf(loaded.document) : { title: '', hosts: [], operations: [] };
 }
 
 export function describeVersion({ draft, settings, overlays }: Version) {
   return unlessBroken(
-    load(draft.text, draft.url, overlays).then(({ document }) => {
+    readSource({ ...draft, overlays }).then(({ document }) => {
       const { title, version, tools } = previewCatalog(document, parseSettings(settings));
       return { title, version, toolCount: tools.length };
     }),

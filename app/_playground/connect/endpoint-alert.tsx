@@ -1,6 +1,6 @@
 import { RefreshCw, TriangleAlert } from 'lucide-react';
 import { toast } from 'sonner';
-import { useOutputDialog } from '../state/output-dialog.ts';
+import { useOutputDialog } from '../export/output-buttons.tsx';
 import { useBlocked } from '../state/sync.ts';
 import { Button } from '../ui/button.tsx';
 import { showError } from '../ui/toast.ts';

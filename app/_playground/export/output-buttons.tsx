@@ -1,7 +1,7 @@
 import { Download, Link2, Plug } from 'lucide-react';
 import { useEffect, useState } from 'react';
+import { create } from 'zustand';
 import { lazyDialog } from '../shell/lazy-part.tsx';
-import { useOutputDialog } from '../state/output-dialog.ts';
 import { usePlayground } from '../state/store.ts';
 import { settled } from '../state/sync.ts';
 import { refusedEdit } from '../state/typed.ts';
@@ -14,6 +14,7 @@ const DIALOGS = {
 };
 const LinkOpener = lazyDialog(() => import('../share/link-opener.tsx'));
 
+export const useOutputDialog = create<{ open?: keyof typeof DIALOGS }>(() => ({}));
 const setOpen = (open?: keyof typeof DIALOGS) => useOutputDialog.setState({ open });
 
 /** Applies what is being typed first. If that is refused, the dialog would only cover the place to fix it. */

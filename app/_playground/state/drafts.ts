@@ -228,7 +228,7 @@ async function catchUp(): Promise<void> {
 }
 
 async function reopenLast(): Promise<void> {
-  if (await get('recent', database())) await transact((await import('../apis/migration.ts')).migrateDrafts);
+  if (await get('recent', database)) await transact((await import('../apis/migration.ts')).migrateDrafts);
   const apis = await readList();
   const [api = apis[0]] = openVersionIds().flatMap((id) => apiWith(apis, id) ?? []);
   const version = api && (await readVersion(api.versions[0].id));

@@ -132,8 +132,6 @@ export function changeSettings(change: Settings): void {
   setSettings(withoutBlanks({ ...usePlayground.getState().settings, ...change }));
 }
 
-export { withoutBlanks };
-
 export function showTab(tab: Tab): void {
   usePlayground.setState({ tab, pane: 'inspector' });
 }

@@ -62,10 +62,10 @@ export function createSync({ store, engine, restartEngine, recognise }: Parts) {
     try {
       if (step.kind === 'load') {
         setState({ work: { label: `Reading ${formatBytes(step.draft.text.length)}`, cancel } });
-        const result = await engine().load(step.draft);
+        const problem = await engine().load(step.draft);
         if (!isCurrent()) return;
-        setState((state) => loaded(state, step.draft, 'problem' in result ? result.problem : undefined));
-        if ('problem' in result) return;
+        setState((state) => loaded(state, step.draft, problem));
+        if (problem) return;
         setState({ work: { label: 'Making tools', cancel } });
         if (getState().draft?.revision === step.draft.revision) await recognise();
       } else if (step.kind === 'apply') {

@@ -43,9 +43,9 @@ function createPage() {
     load: (draft) =>
       later(() => {
         if (draft.text === 'fatal') return Promise.reject(new Error('A bug'));
-        if (draft.text === 'broken') return { problem: { message: draft.revision } };
+        if (draft.text === 'broken') return { message: draft.revision };
         worker.loaded = draft;
-        return { title: draft.name };
+        return undefined;
       }),
     apply: (settings, revision, overlays) =>
       later(() => {

@@ -1,9 +1,10 @@
 /** The machine, connected to the page's store and worker. */
 import { toast } from 'sonner';
+import { messageOf } from '../../../lib/base/errors.ts';
 import { engine, onEngineCrash, restartEngine } from '../engine/engine.ts';
+import { isAbort, showError } from '../ui/toast.ts';
 import { countTokens } from './costs.ts';
 import { isCodeMissing, serverIsBack } from './outage.ts';
-import { recognise } from './recognise.ts';
 import { usePlayground } from './store.ts';
 import { crashed, retried } from './sync-machine.ts';
 import { blockerOf, createSync } from './sync-runner.ts';
@@ -12,6 +13,24 @@ const { getState, setState } = usePlayground;
 const runner = createSync({ store: usePlayground, engine, restartEngine, recognise });
 
 export const { synced, settled, assertUnchanged, editSettings, withProgress } = runner;
+
+/** A newly opened document may join a stored API, which changes its settings, overlays and project. */
+async function recognise(): Promise<void> {
+  const { arrival } = getState();
+  if (!arrival || arrival.candidates) return;
+  try {
+    await (await import('../apis/arrival.ts')).placeArrival();
+  } catch (error) {
+    if (isAbort(error)) throw error;
+    // It stays an API of its own until it next loads.
+    if (!isCodeMissing(messageOf(error))) return showError(error);
+    toast.warning('Until the server is back, this document cannot be matched with your APIs, or get their settings.', {
+      id: 'unmatched',
+      duration: 15_000,
+    });
+    void serverIsBack().then(() => getState().arrival === arrival && retry());
+  }
+}
 
 export function retry(): void {
   setState(retried);

@@ -1,6 +1,6 @@
 import { DocumentError, type LoadedDocument } from '../../../lib/document/document.ts';
 import { loadDocument } from '../../../lib/document/load.ts';
-import { type OverlayText, originalTitleOf } from '../../../lib/document/overlay/overlay.ts';
+import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
 import type { Catalog, Operation, Tool, Unmatched } from '../../../lib/mapping/catalog.ts';
 import { previewCatalog } from '../../../lib/mapping/create-catalog.ts';
 import { parseSettings, type Settings, SettingsError, type SettingsProblem } from '../../../lib/settings/schema.ts';
@@ -52,17 +52,13 @@ export async function readSource({
   return { ...result, text, revision, url, overlays };
 }
 
-export async function load(draft: {
-  text: string;
-  revision: string;
-  url?: string;
-}): Promise<{ title: string } | { problem: DocumentProblem }> {
-  const { text, revision, url } = draft;
+/** Resolves to what is wrong with the text, if it does not load. */
+export async function load(draft: Pick<Source, 'text' | 'revision' | 'url'>): Promise<DocumentProblem | undefined> {
   try {
-    loaded = await readSource({ text, revision, url, overlays: [] });
-    return { title: originalTitleOf(loaded.document) };
+    loaded = await readSource({ ...draft, overlays: [] });
+    return undefined;
   } catch (error) {
-    if (error instanceof DocumentError) return { problem: { message: error.message, position: error.position } };
+    if (error instanceof DocumentError) return { message: error.message, position: error.position };
     throw error;
   }
 }
