@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { inPath, jsonBody, query } from '../document/document.fixture.ts';
 import { loadDocument } from '../document/load.ts';
 import { previewCatalog } from '../mapping/create-catalog.ts';
+import { entryMark, PRUNED_MARK } from '../mapping/restrictions/usage.ts';
 import { widening } from '../mapping/restrictions/widening.ts';
 import { api, compare } from './compare.fixture.ts';
 import { canMoveSetting, dropSetting, moveSetting } from './edit-settings.ts';
@@ -270,4 +271,12 @@ test('an argument widens access if an overlay stops hiding it, and not if the AP
   ]);
   expect(returnedArguments(before, await version(['force', 'page'], retitle, hide))).toEqual([]);
   expect(returnedArguments(before, await version(['force'], hide))).toEqual([]);
+});
+
+test('an entry for what an export left out of its document is not stale', () => {
+  const [kept, settings] = [{ '/a': { get: {} } }, { exclude: ['GET /b'] }];
+  const whole = api({ ...kept, '/b': { get: {} } });
+  const pruned = api(kept, { [PRUNED_MARK]: [entryMark('exclude', 'GET /b')] });
+  expect(compare(whole, pruned, settings).staleSettings).toEqual([]);
+  expect(compare(whole, api(kept), settings).staleSettings).toMatchObject([{ entry: 'GET /b' }]);
 });

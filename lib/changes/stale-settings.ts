@@ -5,6 +5,7 @@ import type { Catalog, Operation, Tool } from '../mapping/catalog.ts';
 import { compileRenames } from '../mapping/naming/tool-names.ts';
 import { exactPattern, hasWildcard, matchPatterns, respelledAt } from '../mapping/restrictions/patterns.ts';
 import { writtenPins } from '../mapping/restrictions/pinned-arguments.ts';
+import { wasExported } from '../mapping/restrictions/usage.ts';
 import { lostPins, toolNames } from '../mapping/restrictions/widening.ts';
 import type { Change, StaleSetting } from './comparison.ts';
 import { argumentOf } from './tool-changes.ts';
@@ -34,7 +35,7 @@ function operationEntries(before: Catalog, after: Catalog, successors: Successor
     const [had, has] = [matchedIn(before, setting), matchedIn(after, setting)];
     return [...new Set(entries)].flatMap((entry) => {
       const matched = had.get(entry);
-      if (!matched || has.has(entry)) return [];
+      if (!matched || has.has(entry) || wasExported(after.document, setting, entry)) return [];
       const heirs = matched.flatMap((operation) => successors.get(operation) ?? []);
       const chosen = setting === 'operations' ? own(settings.operations, entry) : undefined;
       const restricts = setting === 'exclude' || setting === 'writes' || Boolean(chosen?.fixed || chosen?.omit);
