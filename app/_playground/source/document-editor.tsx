@@ -12,6 +12,7 @@ import { isMinified } from './minified.ts';
 const LARGE_CHARS = 200_000;
 const PAUSE_MS = 400;
 const WHOLE_DOCUMENT = /^[\s{]{0,8}["']?(openapi|swagger)["']?\s*:[\s\S]*\binfo\b/m;
+const PATHS = /^paths\s*:|"paths"\s*:/m;
 
 const problemLine = new Compartment();
 
@@ -63,7 +64,7 @@ function mountEditor(parent: HTMLElement): () => void {
     Prec.high(keymap.of([{ key: 'Mod-z', run: undoOpening }])),
     EditorView.updateListener.of(({ docChanged, changes, startState, state }) => {
       if (!docChanged) return;
-      if (replacesAll(changes, startState.doc)) return startOver(startState.doc);
+      if (replacesDocument(changes, startState.doc)) return startOver(startState.doc);
       clearTimeout(pause);
       if (state.doc.length < LARGE_CHARS) return commit();
       pause = setTimeout(() => commit(), PAUSE_MS);
@@ -125,12 +126,13 @@ function mountEditor(parent: HTMLElement): () => void {
   };
 }
 
-function replacesAll(changes: ChangeSet, before: Text): boolean {
-  let removed = 0;
+/** All of the text goes, or most of it along with its `paths`. What takes its place is no edit of that document. */
+function replacesDocument(changes: ChangeSet, before: Text): boolean {
+  let removed = '';
   changes.iterChangedRanges((from, to) => {
-    removed += to - from;
+    removed += before.sliceString(from, to);
   });
-  return removed > 0 && removed === before.length;
+  return removed.length > before.length / 2 && (removed.length === before.length || PATHS.test(removed));
 }
 
 /** The text may have become shorter since the position was found. */
