@@ -13,7 +13,8 @@ import { Notice } from '../ui/notice.tsx';
 import { formatNumber } from '../ui/numbers.ts';
 import { Pending } from '../ui/pending.tsx';
 import { isAbort, showError } from '../ui/toast.ts';
-import { finishReview, provideEarlier } from './decisions.ts';
+import { finishReview } from './decisions.ts';
+import { provideEarlier } from './earlier-version.ts';
 import type { VersionReview } from './review.ts';
 import { OtherChanges, StaleSettings, WaitingTools } from './sections.tsx';
 
@@ -35,7 +36,7 @@ function useComparison() {
       await synced();
       const { review } = usePlayground.getState();
       if (!review || !wanted) return;
-      await provideEarlier(review);
+      await provideEarlier(review.since);
       const compared = wanted && (await engine().compareVersions(review));
       if (compared && wanted) setAnswer(compared);
     }

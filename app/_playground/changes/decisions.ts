@@ -1,17 +1,12 @@
 /** What a person can decide in a review. Each decision is one step of the history. */
 import { dropSetting, type SettingEntry } from '../../../lib/changes/edit-settings.ts';
-import { readVersion } from '../apis/autosave.ts';
 import { engine } from '../engine/engine.ts';
 import { setSettings, usePlayground } from '../state/store.ts';
 import { editSettings } from '../state/sync.ts';
-import { decided, type VersionReview } from './review.ts';
+import { provideEarlier } from './earlier-version.ts';
+import { decided } from './review.ts';
 
 const { getState, setState } = usePlayground;
-
-/** The worker loses it when it restarts, or when another version is reviewed. */
-export async function provideEarlier({ since }: VersionReview): Promise<void> {
-  if (!(await engine().hasEarlier(since))) await engine().loadEarlier(since, await readVersion(since));
-}
 
 export function leaveOut(keys: string[]): void {
   setState(({ review }) => ({ review: review && decided(review, keys) }));
@@ -31,7 +26,7 @@ export async function moveStale(entries: SettingEntry[]): Promise<void> {
     const open = getState().review;
     if (!open) return { settings: present };
     let [settings, review] = [present, open];
-    await provideEarlier(review);
+    await provideEarlier(review.since);
     for (const stale of entries) {
       const { settings: moved, ...pending } = await engine().moveStale(review, settings, stale);
       [settings, review] = [moved, { ...review, ...pending }];

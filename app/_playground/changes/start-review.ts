@@ -1,6 +1,7 @@
 import { isCurated, type Version } from '../apis/list.ts';
 import { engine } from '../engine/engine.ts';
 import { endpointsOf, useEndpoints } from '../state/endpoints.ts';
+import { provideEarlier } from './earlier-version.ts';
 
 /** `next` with what must wait unticked, and the review that says so. The worker must have loaded its text. */
 export async function withReview(previous: Version, next: Version, hasOwnSettings: boolean): Promise<Version> {
@@ -8,13 +9,14 @@ export async function withReview(previous: Version, next: Version, hasOwnSetting
   const { draft, overlays, settings } = next;
   const open = previous.review?.isFinished ? undefined : previous.review;
   const since = open?.since ?? id;
-  await engine().loadEarlier(id, previous);
+  // Now, while the worker still has the previous text parsed.
+  await provideEarlier(since, open ? undefined : previous);
   const isServed = endpointsOf(useEndpoints.getState().endpoints, previous.project).length > 0;
   // Someone who has chosen nothing, and serves nothing, is only looking at the document.
   if (!isCurated(previous) && !isServed) return { ...next, review: { since, waiting: {}, added: [] } };
 
   const { settings: withheld, ...pending } = await engine().withholdNew(
-    { id, review: open },
+    { since, open, previous: open && previous },
     { revision: draft.revision, overlays, settings, hasOwnSettings },
   );
   return { ...next, settings: withheld, review: { since, ...pending } };

@@ -53,3 +53,51 @@ test('settings that a server refuses leave every operation waiting', () => {
   const document = documentOf({ '/a': reading('a') });
   expect(withhold({ document, settings }, { document, settings }).settings.exclude).toEqual(['re:(', 'GET /a']);
 });
+
+/** Opens each version in turn, and reviews none. */
+function unreviewed(settings, [first, ...later], edit = (settings) => settings) {
+  const reviewed = { document: documentOf(first), settings };
+  let last: any = reviewed;
+  for (const document of later.map(documentOf)) {
+    const next = withhold(last, { ...last, document }, last.waiting && { ...last, reviewed });
+    last = { ...next, document, settings: edit(next.settings) };
+  }
+  return last;
+}
+
+test('a tool that waits is served again when a later version takes the change back', () => {
+  const first = { '/a': reading('a', 'tenant'), '/b': reading('b') };
+  const second = { '/a': reading('a', 'tenantId'), '/b': reading('renamed') };
+  const last = unreviewed({ fixed: { tenant: 'acme' } }, [first, second, first]);
+  expect(last.waiting).toEqual({});
+  expect(last.settings).toEqual({ fixed: { tenant: 'acme' } });
+});
+
+test('a tool that already waits is still seen to lose a restriction', () => {
+  const versions = [reading('a', 'tenant'), reading('b', 'tenant'), reading('b', 'tenantId')];
+  const paths = versions.map((item) => ({ '/a': item }));
+  expect(unreviewed({ fixed: { tenant: 'acme' } }, paths).waiting['GET /a']).toEqual([
+    { text: '`tenant` in `fixed` no longer holds', losesRestriction: true },
+    { text: 'it was named `a`' },
+  ]);
+});
+
+test('a value that was fixed while its tool waited is not lost when the change is taken back', () => {
+  const versions = [reading('a', 'tenant'), reading('b', 'owner'), reading('a', 'tenant')];
+  const paths = versions.map((item) => ({ '/a': item }));
+  const last = unreviewed({}, paths, (settings) => ({ ...settings, fixed: { owner: 'acme' } }));
+  expect(last.waiting['GET /a']).toMatchObject([{ losesRestriction: true }]);
+});
+
+test('a served tool keeps its name while a new one of the same name waits', () => {
+  const last = unreviewed({}, [{ '/a': reading('list') }, { '/a': reading('list'), '/b': reading('list') }]);
+  expect(served(last.document, last)).toEqual(['list']);
+  expect(Object.keys(last.waiting)).toEqual(['GET /b']);
+});
+
+test('the comparison gets the Catalogs whose tools were planned to find what waits', () => {
+  const document = documentOf({ '/a': reading('a') });
+  const settings = { exclude: ['b'], omit: ['debug'] };
+  expect(catalogOf({ document, settings })).toBe(catalogOf({ document, settings: { ...settings, readOnly: false } }));
+  expect(catalogOf({ document, settings: { ...settings, exclude: ['a'] } }).tools).toEqual([]);
+});

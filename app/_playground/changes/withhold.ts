@@ -2,11 +2,13 @@
  * The lock's rule, written into the settings: what must wait in a new version is unticked. Links, endpoints and exports
  * therefore withhold it without knowing of reviews.
  */
+import { valueKey } from '../../../lib/base/json.ts';
+import { oncePer } from '../../../lib/base/once.ts';
 import { moveSetting, type SettingEntry } from '../../../lib/changes/edit-settings.ts';
 import type { Document } from '../../../lib/document/document.ts';
 import type { Catalog, Operation, Tool } from '../../../lib/mapping/catalog.ts';
 import { previewCatalog } from '../../../lib/mapping/create-catalog.ts';
-import { whatWaits } from '../../../lib/mapping/lock/waiting.ts';
+import { NOT_SERVED, whatWaits } from '../../../lib/mapping/lock/waiting.ts';
 import { matchCatalogs, operationIdentity } from '../../../lib/mapping/matching/match-catalogs.ts';
 import { matchOperations } from '../../../lib/mapping/matching/match-operations.ts';
 import { compilePatterns, exactPattern } from '../../../lib/mapping/restrictions/patterns.ts';
@@ -22,13 +24,25 @@ export interface Configured {
 }
 
 type Pending = Pick<VersionReview, 'waiting' | 'added'>;
+/** A review that was not finished, with the version that it compares with. */
+type OpenReview = Pending & { reviewed: Configured };
 export type Withheld = Pending & { settings: Settings };
 
 /** Stands for a version that cannot be read. Nothing is known to have been served, so everything waits. */
 export const UNKNOWN: Configured = { document: { openapi: '3.1.0', paths: {} }, settings: {} };
 
+const KEPT_CATALOGS = 6;
+const catalogsOf = oncePer((_: Document) => new Map<string, Catalog>());
+
+/** The last few are kept: planning a large API's tools takes long, and the comparison needs the same ones again. */
 export function catalogOf({ document, settings }: Configured): Catalog {
-  return previewCatalog(document, parseSettings({ ...settings, unsupported: 'skip' }));
+  const chosen = parseSettings({ readOnly: false, ...settings, unsupported: 'skip' });
+  const [kept, key] = [catalogsOf(document), valueKey(chosen)];
+  const catalog = kept.get(key) ?? previewCatalog(document, chosen);
+  kept.delete(key);
+  kept.set(key, catalog);
+  for (const oldest of [...kept.keys()].slice(0, -KEPT_CATALOGS)) kept.delete(oldest);
+  return catalog;
 }
 
 export function isUsable(version: Configured): boolean {
@@ -42,7 +56,11 @@ export function isUsable(version: Configured): boolean {
 }
 
 /** Lifting `readOnly` later must not serve a write that nobody has accepted. */
-const withWrites = ({ document, settings }: Configured) => ({ document, settings: { ...settings, readOnly: false } });
+function withWrites({ document, settings }: Configured): Catalog {
+  return catalogOf({ document, settings: { ...settings, readOnly: false } });
+}
+
+const has = (reasons: Reason[] | undefined, { text }: Reason) => reasons?.some((reason) => reason.text === text);
 
 function excluding(settings: Settings, operations: Operation[]): Settings {
   const exclude = [...new Set([...(settings.exclude ?? []), ...operations.map(exactPattern)])];
@@ -52,7 +70,7 @@ function excluding(settings: Settings, operations: Operation[]): Settings {
 /** The settings as they would be if these operations were ticked. */
 export function accepting({ document, settings }: Configured, keys: string[]): Settings {
   if (keys.length === 0) return settings;
-  const { operations } = previewCatalog(document);
+  const { operations } = catalogOf({ document, settings: {} });
   return withoutBlanks({ ...settings, ...applyTick(operations, settings, { action: 'on', keys }) });
 }
 
@@ -65,63 +83,104 @@ function servedAs(before: Catalog, after: Catalog): Map<Operation, Tool> {
   return new Map(matches.map(({ before, after }) => [after.operation, before.tool]));
 }
 
-/** A lock keeps a tool's name. Settings cannot, so a tool that is renamed waits too, unless `mayRename`. */
+const wasNamed = (name: string): Reason => ({ text: `it was named \`${name}\`` });
+
+/** A lock keeps a tool's name until it is accepted. Settings cannot, so a renamed tool waits too, unless `mayRename`. */
 function reasonsToWait(before: Catalog, after: Catalog, mayRename = (_: Operation) => false): Map<string, Reason[]> {
   const reasons = new Map(whatWaits(before, after).map(({ operation, reasons }) => [operation.key, reasons]));
   const earlier = servedAs(before, after);
   for (const { name, operation } of after.tools) {
     const was = earlier.get(operation)?.name ?? name;
     if (was !== name && !mayRename(operation))
-      reasons.set(operation.key, [...(reasons.get(operation.key) ?? []), { text: `it was named \`${was}\`` }]);
+      reasons.set(operation.key, [...(reasons.get(operation.key) ?? []), wasNamed(was)]);
   }
   return reasons;
 }
 
 /**
- * The settings for the next version, and what waits in it. `earlier` is what was still undecided in the previous one.
- * `settings` are the previous version's, or else ones that came with the new document.
+ * Why each tool that already waited in `previous` still does, by its key in `next`. There is no reason left for one that
+ * is back as it was reviewed. Both Catalogs have what waited ticked.
  */
-export function withhold(previous: Configured, { document, settings }: Configured, earlier?: Pending): Withheld {
-  const undecided = previewCatalog(previous.document).operations.filter(({ key }) => earlier?.waiting[key]);
+function stillWaiting({ reviewed, waiting }: OpenReview, previous: Catalog, next: Catalog): Map<string, Reason[]> {
+  const were = reasonsToWait(withWrites(reviewed), previous);
+  const are = reasonsToWait(withWrites(reviewed), next);
+  const fresh = reasonsToWait(previous, next);
+  return new Map(
+    matchCatalogs(previous, next).matches.flatMap(({ before, after }) => {
+      const earlier = waiting[before.key];
+      if (!earlier || !after.tool) return [];
+      const reasons = [
+        // The reviewed version knows nothing of what was restricted since.
+        ...(fresh.get(after.key) ?? []).filter(({ losesRestriction }) => losesRestriction),
+        ...earlier.filter((reason) => has(are.get(after.key), reason) || !has(were.get(before.key), reason)),
+        ...(are.get(after.key) ?? []),
+      ];
+      return [[after.key, reasons.filter((reason, at) => !has(reasons.slice(0, at), reason))] as const];
+    }),
+  );
+}
+
+/** The tools that do not have these names. Leaving a tool out may give its name to another, or let that one in. */
+function renamed(after: Catalog, names: Map<string, string>): Map<string, Reason[]> {
+  return new Map(
+    after.tools.flatMap(({ name, operation: { key } }) => {
+      const was = names.get(key);
+      return was === name ? [] : [[key, [was ? wasNamed(was) : NOT_SERVED]] as const];
+    }),
+  );
+}
+
+/** The settings for the next version, and what waits in it. Its `settings` are the previous one's, or came with it. */
+export function withhold(previous: Configured, { document, settings }: Configured, open?: OpenReview): Withheld {
+  const { operations } = catalogOf({ ...previous, settings: {} });
+  const undecided = operations.filter(({ key }) => open?.waiting[key]);
   // Their entries are written afresh. One whose operation has moved or gone would stop a server.
   const written = new Set(undecided.map(exactPattern));
-  let next: Settings = withoutBlanks({
-    ...settings,
-    exclude: settings.exclude?.filter((entry) => !written.has(entry)),
-  });
-  const canTell = isUsable(previous) && isUsable({ document, settings });
-  const old = canTell ? { ...previous, settings: excluding(previous.settings, undecided) } : UNKNOWN;
-  const before = catalogOf(withWrites(old));
-  const afterWith = (settings: Settings) => catalogOf(withWrites({ document, settings }));
-  const first = afterWith(isUsable({ document, settings }) ? next : {});
-
-  const waiting = new Map<string, Reason[]>();
-  // Leaving a tool out may give its name to another, so this repeats until nothing more waits.
-  for (let after = first; ; after = afterWith(next)) {
-    // A tool that kept its id may only have lost its name to one that waits, so it is judged last.
-    const earlierOf = servedAs(before, after);
-    const keptId = (operation: Operation) => earlierOf.get(operation)?.operation.rawName === operation.rawName;
-    const sure = reasonsToWait(before, after, keptId);
-    const found = sure.size > 0 ? sure : reasonsToWait(before, after);
-    for (const [key, reasons] of found) waiting.set(key, reasons);
-    next = excluding(
-      next,
-      after.operations.filter(({ key }) => found.has(key)),
+  const ticked = ({ exclude, ...rest }: Settings): Settings =>
+    withoutBlanks({ ...rest, exclude: exclude?.filter((entry) => !written.has(entry)) });
+  const withheld = (waiting: Map<string, Reason[]>, { operations }: Catalog) =>
+    excluding(
+      ticked(settings),
+      operations.filter(({ key }) => waiting.has(key)),
     );
-    if (found.size === 0 || !canTell) break;
+
+  const isValid = isUsable({ document, settings });
+  const first = withWrites({ document, settings: isValid ? ticked(settings) : {} });
+  if (!isValid || !isUsable(previous)) {
+    const all = reasonsToWait(withWrites(UNKNOWN), first);
+    return { settings: withheld(all, first), waiting: Object.fromEntries(all), added: [] };
   }
+
+  const before = withWrites({ ...previous, settings: excluding(previous.settings, undecided) });
+  const earlier = servedAs(before, first);
+  const names = new Map([...earlier].map(([{ key }, { name }]) => [key, name]));
+  // A tool that kept its id may only have lost its name to one that waits, so its name is judged last.
+  const keptId = (operation: Operation) => earlier.get(operation)?.operation.rawName === operation.rawName;
+  const waiting = reasonsToWait(before, first, keptId);
+  if (open && undecided.length > 0) {
+    const still = stillWaiting(open, withWrites({ ...previous, settings: ticked(previous.settings) }), first);
+    for (const { name, operation } of first.tools) {
+      const reasons = still.get(operation.key);
+      if (reasons?.length) waiting.set(operation.key, reasons);
+      else if (reasons) {
+        waiting.delete(operation.key);
+        names.set(operation.key, name);
+      }
+    }
+  }
+  let found: Map<string, Reason[]>;
+  do {
+    found = renamed(withWrites({ document, settings: withheld(waiting, first) }), names);
+    for (const [key, reasons] of found) waiting.set(key, reasons);
+  } while (found.size > 0);
 
   const { matches, added } = matchCatalogs(before, first);
-  const wasAdded = new Set(earlier?.added);
-  for (const match of matches) {
-    const reasons = earlier?.waiting[match.before.key];
-    if (reasons && waiting.has(match.after.key)) waiting.set(match.after.key, reasons);
-  }
+  const wasAdded = new Set(open?.added);
   const stillNew = matches.flatMap((match) => (wasAdded.has(match.before.key) ? match.after : []));
   return {
-    settings: next,
+    settings: withheld(waiting, first),
     waiting: Object.fromEntries(waiting),
-    added: canTell ? [...stillNew, ...added].map(({ key }) => key) : [],
+    added: [...stillNew, ...added].map(({ key }) => key),
   };
 }
 
@@ -132,9 +191,9 @@ export function withhold(previous: Configured, { document, settings }: Configure
 export function move(reviewed: Configured, present: Configured, pending: Pending, stale: SettingEntry): Withheld {
   const { document } = present;
   const { successor = '' } = stale;
-  const before = catalogOf(withWrites(reviewed));
+  const before = withWrites(reviewed);
   const ifAccepted = (settings: Settings, keys: string[]) =>
-    catalogOf(withWrites({ document, settings: accepting({ document, settings }, keys) }));
+    withWrites({ document, settings: accepting({ document, settings }, keys) });
   const unmoved = ifAccepted(present.settings, Object.keys(pending.waiting));
   const isNamed = compilePatterns([successor], unmoved.operations, 'exclude');
   const isPin = ['fixed', 'omit'].includes(stale.setting.at(-1) ?? '');
@@ -146,7 +205,8 @@ export function move(reviewed: Configured, present: Configured, pending: Pending
     settings,
     Object.keys(pending.waiting).filter((key) => !leftOut.has(key)),
   );
-  const [were, are] = [reasonsToWait(before, unmoved), reasonsToWait(before, moved, (each) => !isPin && isNamed(each))];
+  const were = reasonsToWait(before, unmoved);
+  const are = reasonsToWait(before, moved, (operation) => !isPin && isNamed(operation));
   const earlier = servedAs(before, moved);
 
   /** The rule still counts a moved `fixed` or `omit` as lost, since it cannot know that the move was meant. */
@@ -154,11 +214,10 @@ export function move(reviewed: Configured, present: Configured, pending: Pending
     const was = earlier.get(tool.operation);
     const holds = isPin && was && tool.pins().applied.some(({ key }) => key === successor);
     const settled = holds ? toolWidening(was, tool).filter(({ argument }) => argument === stale.entry) : [];
-    return (are.get(tool.operation.key) ?? []).filter(({ text }) => !settled.some((each) => each.text === text));
+    return (are.get(tool.operation.key) ?? []).filter((reason) => !has(settled, reason));
   }
 
   const had = new Set(unmoved.tools.map(({ operation }) => operation.key));
-  const has = (reasons: Reason[] | undefined, { text }: Reason) => reasons?.some((reason) => reason.text === text);
   const waiting = Object.fromEntries(Object.entries(pending.waiting).filter(([key]) => !leftOut.has(key)));
   const back: string[] = [];
   const letIn: Operation[] = [];

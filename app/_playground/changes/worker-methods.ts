@@ -1,54 +1,66 @@
+import { memoize, oncePer } from '../../../lib/base/once.ts';
 import { compareCatalogs } from '../../../lib/changes/compare.ts';
-import type { Comparison } from '../../../lib/changes/comparison.ts';
 import type { SettingEntry } from '../../../lib/changes/edit-settings.ts';
 import { tokenCounter } from '../../../lib/changes/tokens.ts';
-import { type Document, DocumentError } from '../../../lib/document/document.ts';
-import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
+import { DocumentError } from '../../../lib/document/document.ts';
+import type { Catalog } from '../../../lib/mapping/catalog.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
 import type { Version } from '../apis/list.ts';
-import { readSource, session, sourceFor } from '../worker/session.ts';
+import { session, sourceFor, sourceOf } from '../worker/session.ts';
 import type { VersionReview } from './review.ts';
 import { accepting, type Configured, catalogOf, isUsable, move, UNKNOWN, type Withheld, withhold } from './withhold.ts';
 
+type Earlier = Configured & { id: string; compare?: ReturnType<typeof comparerOf> };
+
 /** The one earlier version that the worker holds. */
-let held: (Configured & { id: string }) | undefined;
-let last: { document: Document; earlier: Configured; stamp: string; comparison: Comparison } | undefined;
+let held: Earlier | undefined;
 
 /** With no version, or one that cannot be read, everything counts as new. */
-export async function loadEarlier(id: string, version?: Version): Promise<void> {
+async function read(version?: Version): Promise<Configured> {
   try {
-    const source = version && (await readSource({ ...version.draft, overlays: version.overlays }));
+    const source = version && (await sourceOf({ ...version.draft, overlays: version.overlays }));
     const earlier = source && { document: source.document, settings: version.settings };
-    held = { id, ...(earlier && isUsable(earlier) ? earlier : UNKNOWN) };
+    return earlier && isUsable(earlier) ? earlier : UNKNOWN;
   } catch (error) {
-    if (!(error instanceof DocumentError)) throw error;
-    held = { id, ...UNKNOWN };
+    if (error instanceof DocumentError) return UNKNOWN;
+    throw error;
   }
-  last = undefined;
+}
+
+export async function loadEarlier(id: string, version?: Version): Promise<void> {
+  held = { id, ...(await read(version)) };
 }
 
 export function hasEarlier(id: string): boolean {
   return held?.id === id;
 }
 
-function earlierVersion(id: string): Configured {
+function earlierVersion(id: string): Earlier {
   if (held?.id !== id) throw new DOMException('Another version has been opened.', 'AbortError');
   return held;
 }
 
+/** `open` is the previous version's review if that was not finished. The worker must hold the version `since`. */
 export async function withholdNew(
-  previous: { id: string; review?: VersionReview },
-  next: { revision: string; overlays: OverlayText[]; settings: Settings; hasOwnSettings: boolean },
+  { since, open, previous }: { since: string; open?: VersionReview; previous?: Version },
+  next: Pick<Version, 'overlays' | 'settings'> & { revision: string; hasOwnSettings: boolean },
 ): Promise<Withheld> {
-  const earlier = earlierVersion(previous.id);
+  const reviewed = earlierVersion(since);
+  const earlier = open ? await read(previous) : reviewed;
   const { document } = await sourceFor(next.revision, next.overlays);
   // What the new settings would have served of the old document is their own choice, and no change of the API.
   const settings = next.hasOwnSettings ? next.settings : earlier.settings;
-  return withhold({ ...earlier, settings }, { document, settings: next.settings }, previous.review);
+  return withhold({ ...earlier, settings }, { document, settings: next.settings }, open && { ...open, reviewed });
 }
 
 export function moveStale(review: VersionReview, settings: Settings, stale: SettingEntry): Withheld {
   return move(earlierVersion(review.since), { document: session().source.document, settings }, review, stale);
+}
+
+function comparerOf(earlier: Configured, countTokens: (text: string) => number) {
+  // Most tools read the same after a change of the settings, so their counts are kept.
+  const count = memoize(countTokens);
+  return oncePer((after: Catalog) => compareCatalogs(catalogOf(earlier), after, count));
 }
 
 /** What changes once all that waits is accepted. Accepting a tool therefore needs no new comparison. */
@@ -57,10 +69,9 @@ export async function compareVersions({ since, waiting }: VersionReview) {
   const earlier = earlierVersion(since);
   const { document } = session().source;
   const settings = accepting({ document, settings: session().settings }, Object.keys(waiting));
-  const stamp = JSON.stringify(settings);
-  if (last?.document !== document || last.earlier !== earlier || last.stamp !== stamp) {
-    const comparison = compareCatalogs(catalogOf(earlier), catalogOf({ document, settings }), count);
-    last = { document, earlier, stamp, comparison };
-  }
-  return { comparison: last.comparison, isKnown: earlier.document !== UNKNOWN.document };
+  earlier.compare ??= comparerOf(earlier, count);
+  return {
+    comparison: earlier.compare(catalogOf({ document, settings })),
+    isKnown: earlier.document !== UNKNOWN.document,
+  };
 }

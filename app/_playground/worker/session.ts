@@ -41,12 +41,7 @@ export function session(): Session {
   return present;
 }
 
-export async function readSource({
-  text,
-  revision,
-  url,
-  overlays,
-}: Omit<Source, keyof LoadedDocument>): Promise<Source> {
+async function readSource({ text, revision, url, overlays }: Omit<Source, keyof LoadedDocument>): Promise<Source> {
   const location = url ? new URL(url) : undefined;
   const result = await loadDocument(text, { location, overlays, reportsOverlayErrors: true });
   return { ...result, text, revision, url, overlays };
@@ -63,12 +58,22 @@ export async function load(draft: Pick<Source, 'text' | 'revision' | 'url'>): Pr
   }
 }
 
+/** The text is parsed only if the worker does not have it so already. */
+export async function sourceOf(wanted: Omit<Source, keyof LoadedDocument>): Promise<Source> {
+  return keptSource(wanted.revision, wanted.overlays) ?? readSource(wanted);
+}
+
+function keptSource(revision: string | undefined, overlays: OverlayText[]): Source | undefined {
+  return [present?.source, loaded].find(
+    (source) => source?.revision === revision && JSON.stringify(source?.overlays) === JSON.stringify(overlays),
+  );
+}
+
 /** That revision of the text, which is either just loaded or already in use, with these overlays. */
 export async function sourceFor(revision: string | undefined, overlays: OverlayText[]): Promise<Source> {
-  const known = [present?.source, loaded].filter((source) => source && source.revision === revision);
-  const same = known.find((source) => JSON.stringify(source?.overlays) === JSON.stringify(overlays));
+  const same = keptSource(revision, overlays);
   if (same) return same;
-  const base = known[0] ?? session().source;
+  const base = [present?.source, loaded].find((source) => source?.revision === revision) ?? session().source;
   return readSource({ ...base, overlays }).catch(async (error): Promise<Source> => {
     if (!(error instanceof DocumentError)) throw error;
     // The text loads alone, so it is the overlays that make it no document.

@@ -31,7 +31,7 @@ import {
 type Source = Pick<Catalog, 'document' | 'settings' | 'operations'>;
 type Reason = Waiting['reasons'][number];
 
-const NOT_SERVED: Reason = { text: 'it was not served before' };
+export const NOT_SERVED: Reason = { text: 'it was not served before' };
 
 const escaped = (text: string): Reason => ({ text, losesRestriction: true, wasExcluded: true });
 
