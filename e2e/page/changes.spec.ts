@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import type { Page } from '@playwright/test';
+import { stringify } from 'yaml';
 import { folderWith } from '../support/cli.ts';
 import { namesAt } from '../support/clients.ts';
 import {
@@ -16,6 +18,7 @@ import {
   toolList,
   visit,
 } from '../support/page.ts';
+import { startSite } from '../support/site.ts';
 import { certificateFor, startTls } from '../support/tls.ts';
 
 const query = (name: string) => [{ name, in: 'query', schema: { type: 'string' } }];
@@ -151,6 +154,74 @@ test('a second version before the review loses nothing, however each comes in', 
   await expect(toolCount(page)).toHaveText('6 of 8 operations');
 });
 
+test('ticking many at once lifts no restriction, and accepts no write that Reads only hides', async ({ page }) => {
+  await curate(page, { exclude: ['pulpBook'], fixed: { branch: 'north' } });
+  const books = { ...PATHS['/books'], get: { operationId: 'listBooks', parameters: query('branchId') } };
+  await paste(page, library('2', { ...ADDED, '/books': books }));
+  await expect(toolCount(page)).toHaveText('4 of 8 operations');
+  await button(page, 'Reads only').click();
+  await toolList(page).getByRole('checkbox', { name: /^Tag / }).check();
+  await expect(box(page, 'getNews')).toBeChecked();
+  await button(page, 'Tick all').click();
+  await button(page, 'Reads only').click();
+  await expect(toolCount(page)).toHaveText('6 of 8 operations');
+  await expect(box(page, 'banMembers')).not.toBeChecked();
+  await expect(box(page, 'listBooks')).not.toBeChecked();
+
+  // The notice under Settings moves an entry as the review does.
+  await showTab(page, 'Settings');
+  await button(page, 'Use branchId').click();
+  await expect(box(page, 'listBooks')).toBeChecked();
+});
+
+test('a paste that spares the first line is a new version too, compared with the old as it now is', async ({
+  page,
+}) => {
+  await visit(page);
+  await paste(page, stringify(FIRST));
+  await box(page, 'pulpBook').uncheck();
+  await page.evaluate((text) => navigator.clipboard.writeText(text), stringify(SECOND).replace(/.*\n/, ''));
+  for (const key of ['ControlOrMeta+Home', 'ArrowDown', 'ControlOrMeta+Shift+End', 'ControlOrMeta+v'])
+    await editor(page).press(key);
+  await expect(review(page)).toContainText(/Tools\s*5\s*7/);
+  await expect(toolCount(page)).toHaveText('5 of 8 operations');
+
+  await button(page, 'Previous version').click();
+  await expect(toolCount(page)).toHaveText('5 of 6 operations');
+  await box(page, 'getHours').uncheck();
+  await expect(toolCount(page)).toHaveText('4 of 6 operations');
+  await button(page, 'Open').click();
+  await button(page, 'Versions and backup of Library').click();
+  await page.getByRole('list', { name: 'Versions of Library' }).getByRole('button', { name: /v2/ }).click();
+  await showTab(page, 'Changes');
+  await expect(review(page)).toContainText(/Tools\s*4\s*7/);
+});
+
+test('a served tool keeps its name until a new one of that name is accepted, and says so', async ({ page }) => {
+  await curate(page);
+  await paste(page, library('2', { '/hours/today': { post: { operationId: 'getHours' } } }));
+  await expect(review(page)).toContainText('becomes getHours_get if you accept');
+  await expect(box(page, 'getHours')).toBeChecked();
+  await button(page, 'Accept getHours_post').click();
+  await expect(review(page)).toContainText('renamed from getHours');
+  await expect(box(page, 'getHours_get')).toBeChecked();
+});
+
+test('a fixed field that the body no longer declares says so', async ({ page }) => {
+  const withField = (name: string) => {
+    const schema = { type: 'object', properties: { title: { type: 'string' }, [name]: { type: 'string' } } };
+    const post = { operationId: 'addBook', requestBody: { content: { 'application/json': { schema } } } };
+    return JSON.stringify(library(name, { '/books': { ...PATHS['/books'], post } }));
+  };
+  await visit(page);
+  const settings = { operations: { addBook: { fixed: { 'body.shelf': 'A' } } } };
+  await openFiles(page, { 'api.json': withField('shelf'), 'toolwright.yaml': config(settings) });
+  await expect(toolCount(page)).toHaveText('6 of 6 operations');
+  await openFiles(page, { 'api.json': withField('shelfId') });
+  await listed(page, 'Lost a restriction').getByRole('button', { name: 'addBook', exact: true }).click();
+  await expect(page.getByRole('list', { name: 'Arguments' })).toContainText(/shelf = "A"\s*sent, but not declared/);
+});
+
 test('after a version that cannot be read, every tool waits', async ({ page }) => {
   await curate(page);
   await editor(page).press('ControlOrMeta+End');
@@ -191,5 +262,37 @@ test.describe(() => {
     await showTab(page, 'Tool');
     await showTab(page, 'Changes');
     await expect(listed(page, 'Waiting for you')).toContainText('banMembers');
+  });
+
+  test('Check for changes goes through the server if the document did, and says when that is down', async ({
+    page,
+  }) => {
+    const certificate = await certificateFor('127.0.0.1');
+    const host = await startTls(certificate, { '/api.json': FIRST });
+    const trusted = folderWith({ 'ca.pem': certificate.cert });
+    const site = await startSite({
+      NODE_EXTRA_CA_CERTS: join(trusted.path, 'ca.pem'),
+      TOOLWRIGHT_ALLOW_HOSTS: '127.0.0.1',
+    });
+    await visit(page, site.address);
+    await button(page, 'Open').click();
+    await page.getByLabel('Document URL').fill(`${host.origin}/api.json`);
+    await button(page, 'Fetch').click();
+    await button(page, 'Fetch through the server').click();
+    await box(page, 'pulpBook').uncheck();
+    await button(page, 'Check for changes').click();
+    await expect(page.getByText('has not changed')).toBeVisible();
+
+    host.routes['/api.json'] = SECOND;
+    await button(page, 'Check for changes').click();
+    await expect(listed(page, 'Waiting for you')).toContainText('banMembers');
+    await expect(page.getByText('has not changed')).toBeHidden();
+
+    await site.stop();
+    await button(page, 'Check for changes').click();
+    await expect(button(page, 'Other ways')).toBeVisible();
+    await expect(toolCount(page)).toHaveText('5 of 8 operations');
+    trusted.remove();
+    host.close();
   });
 });

@@ -21,6 +21,10 @@ export function markOf(review: VersionReview | undefined, key: string): 'new' | 
   return review?.waiting[key] && 'changed';
 }
 
+export function losesRestriction({ waiting }: VersionReview, key: string): boolean {
+  return waiting[key]?.some((reason) => reason.losesRestriction) ?? false;
+}
+
 /** The review once these operations have been accepted or left out. */
 export function decided(review: VersionReview, keys: Iterable<string>): VersionReview {
   const gone = new Set(keys);

@@ -16,7 +16,7 @@ import { Section } from '../ui/section.tsx';
 import { showError } from '../ui/toast.ts';
 import type { Row } from '../worker/views.ts';
 import { dropStale, leaveOut, moveStale } from './decisions.ts';
-import type { VersionReview } from './review.ts';
+import { losesRestriction, type VersionReview } from './review.ts';
 import { ENTRY, ToolEntry } from './tool-entry.tsx';
 
 const STEP = 8;
@@ -78,7 +78,7 @@ export function WaitingTools({ review, tools }: { review: VersionReview; tools: 
   const added = new Set(review.added);
   const rank = ({ key, effect }: Row) => Number(added.has(key)) * 3 + ['destructive', 'write', 'read'].indexOf(effect);
   const rows = all.filter(({ key }) => review.waiting[key]).sort((one, other) => rank(one) - rank(other));
-  const isLoose = ({ key }: Row) => review.waiting[key]?.some(({ losesRestriction }) => losesRestriction);
+  const isLoose = ({ key }: Row) => losesRestriction(review, key);
   // They have a button of their own, so that accepting all that is new never lifts a restriction.
   const groups = [
     {
@@ -108,8 +108,6 @@ export function WaitingTools({ review, tools }: { review: VersionReview; tools: 
           <LongList label={title} items={rows} step={STEP}>
             {(row) => (
               <ToolEntry
-                name={row.name}
-                route={row.key}
                 row={row}
                 change={changeOf.get(row.key)}
                 isNew={added.has(row.key)}
@@ -160,19 +158,12 @@ export function OtherChanges({ review, comparison }: { review: VersionReview; co
           items={tools}
           isOpen={isShort || tools.some(({ status, widens, breaks }) => breaks || (widens && status === 'changed'))}
         >
-          {(change) => (
-            <ToolEntry
-              name={change.name}
-              route={(change.after ?? change.before)?.key ?? ''}
-              row={change.after && rows.get(change.after.key)}
-              change={change}
-            />
-          )}
+          {(change) => <ToolEntry row={change.after && rows.get(change.after.key)} change={change} />}
         </Folded>
       ))}
       <Folded title="New operations that are left out" items={unticked} isOpen={isShort}>
         {(row) => (
-          <ToolEntry name={row.name} route={row.key} row={row}>
+          <ToolEntry row={row}>
             {canTick(row, readOnly) && (
               <Decide aria-label={`Tick ${row.name}`} action={() => accept([row])}>
                 Tick

@@ -11,8 +11,6 @@ import type { Reason } from './review.ts';
 export const ENTRY = 'flex flex-wrap items-start gap-x-3 gap-y-1.5 py-2 pr-2 pl-3 text-xs';
 
 interface ToolEntryProps {
-  name: string;
-  route: string;
   /** Absent for a tool that is gone. */
   row?: Row;
   change?: ToolChange;
@@ -23,21 +21,28 @@ interface ToolEntryProps {
   children?: ReactNode;
 }
 
-function linesOf(change: ToolChange | undefined, reasons: Reason[]) {
+function linesOf({ row, change, reasons = [] }: ToolEntryProps) {
   const { status, changes = [], near } = change ?? {};
   const isLost = reasons.some(({ losesRestriction }) => losesRestriction);
   const why = reasons.map(({ text }) => ({ message: text, widens: isLost, breaks: false }));
   // The heading of its section says that a tool was added or removed.
   const told = status === 'changed' ? changes : changes.filter(({ before, after }) => before ?? after);
   const guess = near && `${status === 'added' ? 'may replace' : 'may have become'} \`${near.name}\``;
+  // The comparison counts the tools that wait, and one of those may ask for this one's name.
+  const later = row?.on && change && change.name !== row.name ? change.name : undefined;
   return [
     ...(status === 'changed' && told.some(({ widens, breaks }) => widens || breaks) ? [] : why),
-    ...told,
+    ...told.map((line) =>
+      later && line.kind === 'renamed'
+        ? { ...line, message: `becomes \`${later}\` if you accept the waiting tool that shares its name` }
+        : line,
+    ),
     ...(guess ? [{ message: guess, widens: false, breaks: false }] : []),
   ];
 }
 
-export function ToolEntry({ name, route, row, change, isNew, reasons = [], children }: ToolEntryProps) {
+export function ToolEntry({ row, change, isNew, reasons, children }: ToolEntryProps) {
+  const name = row?.name ?? change?.name;
   const tokens = new Set([change?.before?.tokens, change?.after?.tokens].flatMap((count) => count ?? []));
   return (
     <div className={ENTRY}>
@@ -59,7 +64,7 @@ export function ToolEntry({ name, route, row, change, isNew, reasons = [], child
           {row && row.effect !== 'read' && <Badge tone={row.effect === 'write' ? 'warn' : 'bad'}>{row.effect}</Badge>}
         </p>
         <p className="wrap-anywhere text-2xs text-muted">
-          {route}
+          {row?.key ?? change?.before?.key}
           {tokens.size > 0 && (
             <span className="whitespace-nowrap tabular-nums">
               {' '}
@@ -68,7 +73,12 @@ export function ToolEntry({ name, route, row, change, isNew, reasons = [], child
           )}
         </p>
         {row?.summary && change?.status !== 'changed' && <p className="wrap-anywhere">{row.summary}</p>}
-        <LongList label={`Changes of ${name}`} items={linesOf(change, reasons)} step={4} className="space-y-0.5 pt-0.5">
+        <LongList
+          label={`Changes of ${name}`}
+          items={linesOf({ row, change, reasons })}
+          step={4}
+          className="space-y-0.5 pt-0.5"
+        >
           {({ message, widens, breaks }) => (
             <p className="wrap-anywhere">
               <Prose text={message} /> {widens && <Badge tone="bad">widens access</Badge>}{' '}

@@ -4,13 +4,19 @@ import { Button } from '../ui/button.tsx';
 import { formatNumber } from '../ui/numbers.ts';
 import type { Tick } from '../worker/selection.ts';
 import type { Row } from '../worker/views.ts';
-import { canTick } from './list-lines.tsx';
+import { canTick, useBulkRows } from './list-lines.tsx';
 import { tick } from './ticks.ts';
 
 /** Ticks many at once: what a search found, or else everything. */
 export function BulkActions({ found }: { found?: Row[] }) {
   const readOnly = usePlayground((state) => state.settings.readOnly);
-  const keys = found?.filter((row) => canTick(row, readOnly)).map(({ key }) => key);
+  const all = usePlayground((state) => state.overview?.rows) ?? [];
+  const rows = useBulkRows(found ?? all);
+  const keys = found && rows.filter((row) => canTick(row, readOnly)).map(({ key }) => key);
+  function tickAll(): void {
+    if (rows.length === all.length) changeSettings({ include: undefined, exclude: undefined });
+    else tick({ action: 'on', keys: rows.map(({ key }) => key) });
+  }
   const tickFound = (action: Tick['action'], label: string) => (
     <Button small variant="ghost" disabled={!keys?.length} onClick={() => tick({ action, keys: keys ?? [] })}>
       {label}
@@ -26,7 +32,7 @@ export function BulkActions({ found }: { found?: Row[] }) {
         </>
       ) : (
         <>
-          <Button small variant="ghost" onClick={() => changeSettings({ include: undefined, exclude: undefined })}>
+          <Button small variant="ghost" onClick={tickAll}>
             Tick all
           </Button>
           <Button small variant="ghost" onClick={() => tick({ action: 'only', keys: [] })}>

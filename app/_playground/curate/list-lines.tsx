@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import { ChevronRight, Pin } from 'lucide-react';
-import { markOf } from '../changes/review.ts';
+import { losesRestriction, markOf } from '../changes/review.ts';
 import { choose } from '../source/reveal.ts';
 import { usePlayground } from '../state/store.ts';
 import { Badge } from '../ui/badge.tsx';
@@ -16,6 +16,15 @@ export const ROW_HEIGHT = 48;
 
 export function canTick(row: Row, readOnly: boolean | undefined): boolean {
   return !row.skipped && !(readOnly && row.effect !== 'read');
+}
+
+/** The rows that may be ticked together: not one that waits and has lost a restriction, or that Reads only holds back. */
+export function useBulkRows(rows: Row[]): Row[] {
+  const review = usePlayground((state) => state.review);
+  const readOnly = usePlayground((state) => state.settings.readOnly);
+  return rows.filter(
+    (row) => !review?.waiting[row.key] || (canTick(row, readOnly) && !losesRestriction(review, row.key)),
+  );
 }
 
 interface TickBoxProps {
@@ -72,9 +81,10 @@ export function TagLine({
 }) {
   const { tag, rows, whole } = group;
   const on = rows.filter((row) => row.on);
+  const bulkRows = useBulkRows(rows);
   return (
     <div className="flex h-full items-center border-b bg-canvas">
-      <TickBox label={`Tag ${tag ?? UNTAGGED}`} rows={rows} tag={whole ? tag : undefined} tabIndex={tabIndex} />
+      <TickBox label={`Tag ${tag ?? UNTAGGED}`} rows={bulkRows} tag={whole ? tag : undefined} tabIndex={tabIndex} />
       <button
         type="button"
         aria-expanded={!folded}

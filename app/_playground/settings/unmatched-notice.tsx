@@ -4,12 +4,19 @@ import { setSettings, usePlayground } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Prose } from '../ui/prose.tsx';
+import { showError } from '../ui/toast.ts';
 
 /** A restriction that matches nothing, with buttons to replace or remove it. */
 export function UnmatchedNotice({ unmatched, className }: { unmatched: Unmatched; className?: string }) {
   const { path, entry, message, successor } = unmatched;
   const settings = usePlayground((state) => state.settings);
   const stale = { setting: path.slice(0, -1).map(String), entry, successor };
+  async function move(): Promise<void> {
+    const { review } = usePlayground.getState();
+    // In a review, a move also decides which tools wait.
+    if (review && !review.isFinished) await (await import('../changes/decisions.ts')).moveStale([stale]);
+    else setSettings(moveSetting(settings, stale));
+  }
   return (
     <Notice
       tone="bad"
@@ -18,7 +25,7 @@ export function UnmatchedNotice({ unmatched, className }: { unmatched: Unmatched
       actions={
         <>
           {canMoveSetting(settings, stale) && (
-            <Button small className="max-w-full" onClick={() => setSettings(moveSetting(settings, stale))}>
+            <Button small className="max-w-full" onClick={() => move().catch(showError)}>
               <span className="truncate">Use {successor}</span>
             </Button>
           )}
