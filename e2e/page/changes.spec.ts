@@ -180,6 +180,7 @@ test('a paste that spares the first line is a new version too, compared with the
   await visit(page);
   await paste(page, stringify(FIRST));
   await box(page, 'pulpBook').uncheck();
+  await expect(toolCount(page)).toHaveText('5 of 6 operations');
   await page.evaluate((text) => navigator.clipboard.writeText(text), stringify(SECOND).replace(/.*\n/, ''));
   for (const key of ['ControlOrMeta+Home', 'ArrowDown', 'ControlOrMeta+Shift+End', 'ControlOrMeta+v'])
     await editor(page).press(key);
