@@ -41,7 +41,12 @@ export function session(): Session {
   return present;
 }
 
-export async function readSource({ text, revision, url, overlays }: Omit<Source, keyof LoadedDocument>): Promise<Source> {
+export async function readSource({
+  text,
+  revision,
+  url,
+  overlays,
+}: Omit<Source, keyof LoadedDocument>): Promise<Source> {
   const location = url ? new URL(url) : undefined;
   const result = await loadDocument(text, { location, overlays, reportsOverlayErrors: true });
   return { ...result, text, revision, url, overlays };
