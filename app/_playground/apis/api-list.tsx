@@ -30,6 +30,10 @@ export function ApiList({ onOpened }: { onOpened(): void }) {
   useEffect(() => {
     const refresh = () => listApis().then(setApis);
     refresh().then(describeUnopened).then(refresh).catch(showError);
+    // A document that was just opened may join its API while the list is shown.
+    return usePlayground.subscribe(({ overview }, before) => {
+      if (overview !== before.overview) refresh().catch(showError);
+    });
   }, []);
   const actions: Actions = {
     change: (action) => run(() => action().then(listApis).then(setApis)),
