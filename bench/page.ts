@@ -65,11 +65,11 @@ async function untilCountChanges(page: Page, event: string, act: () => Promise<v
         let start = Number.NaN;
         addEventListener(type, ({ timeStamp }) => (start = timeStamp), { capture: true, once: true });
         const afterPaint = () => requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
-        new MutationObserver(afterPaint).observe(document.querySelector(selector) as Node, {
-          subtree: true,
-          childList: true,
-          characterData: true,
-        });
+        const count = document.querySelector(selector) as Node;
+        const before = count.textContent;
+        // The count is empty while another document is read.
+        const observer = new MutationObserver(() => count.textContent && count.textContent !== before && afterPaint());
+        observer.observe(count, { subtree: true, childList: true, characterData: true });
       }),
     }),
     [event, COUNT] as const,
