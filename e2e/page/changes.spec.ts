@@ -53,6 +53,24 @@ async function curate(page: Page, settings: object = { exclude: ['pulpBook'] }):
   await expect(toolCount(page)).toHaveText('5 of 6 operations');
 }
 
+test('an untick that is still being applied when a new version is pasted is kept', async ({ page }) => {
+  await visit(page);
+  await paste(page, FIRST);
+  await expect(toolCount(page)).toContainText('6');
+  // A busy worker answers late.
+  await page.evaluate(() => {
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = function (...message) {
+      setTimeout(() => postMessage.apply(this, message), 500);
+    };
+  });
+  await box(page, 'pulpBook').uncheck();
+  await paste(page, SECOND);
+  await expect(listed(page, 'Waiting for you')).toContainText(/banMembers.*getNews/s);
+  await expect(toolCount(page)).toHaveText('5 of 8 operations');
+  await expect(box(page, 'pulpBook')).not.toBeChecked();
+});
+
 test('new operations wait through a reload and an update of the endpoint, until they are accepted', async ({
   page,
 }) => {

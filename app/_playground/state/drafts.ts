@@ -61,6 +61,7 @@ let openings = 0;
 /** Opens a document. One that is stored already opens as it was left; any other is on its own until it has loaded. */
 export async function openDraft(opened: NewDraft, message = `Opened “${opened.name}”`): Promise<void> {
   const turn = ++openings;
+  await getState().lastEdit;
   getState().flushText?.();
   const version = arrivalOf(opened);
   const twinId = await findOpened(version);

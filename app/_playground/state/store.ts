@@ -95,6 +95,8 @@ export interface PlaygroundState {
   sought?: Field;
   /** Set while the editor has text that the draft does not have yet, and hands that text over. */
   flushText?(): void;
+  /** Ends once every edit of the settings so far is made. Leaving the draft sooner would drop them. */
+  lastEdit?: Promise<unknown>;
   work?: { label: string; cancel(): void };
   /** Where the editor should go. */
   reveal?: { line: number; column: number; focus: boolean };

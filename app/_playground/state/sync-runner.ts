@@ -101,7 +101,7 @@ export function createSync({ store, engine, restartEngine, recognise }: Parts) {
   async function editSettings(check: (settings: Settings) => Promise<Edited>): Promise<string | undefined> {
     const { draft, project } = getState();
     const isWanted = () => getState().draft?.id === draft?.id && getState().project === project;
-    const problem = await new Promise<string | undefined>((resolve, reject) => {
+    const verdict = new Promise<string | undefined>((resolve, reject) => {
       async function attempt(): Promise<void> {
         const { settings, review } = getState();
         const result = isWanted() && (await check(settings));
@@ -115,6 +115,8 @@ export function createSync({ store, engine, restartEngine, recognise }: Parts) {
       edits.push(edit);
       void synced();
     });
+    setState({ lastEdit: verdict.catch(() => undefined) });
+    const problem = await verdict;
     await synced();
     return problem;
   }
