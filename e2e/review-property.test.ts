@@ -79,5 +79,5 @@ test('moving every stale setting makes no request that was not made before', asy
     }
   });
   await fc.assert(property, { seed, numRuns: numRuns * 2 });
-  expect(broughtBack).toBeGreaterThan(0);
+  expect(broughtBack).toBeGreaterThan(numRuns / 12);
 });

@@ -175,7 +175,13 @@ test('an endpoint stays with its API through its own bundle, and Try notices a s
   page,
   ownSite,
 }) => {
-  await visitWith(page, PETS, { exclude: ['deleteUser'], baseUrl: 'http://127.0.0.1:1' });
+  const source = { document: 'pets.json', exclude: ['deleteUser'], baseUrl: 'http://127.0.0.1:1' };
+  await visit(page);
+  await openFiles(page, {
+    'pets.json': JSON.stringify(PETS),
+    'toolwright.yaml': JSON.stringify({ version: 1, sources: [source] }),
+  });
+  await expectTitle(page, 'Pet Shop');
   await button(page, 'Connect').click();
   const { url } = await create(page);
   await page.getByRole('radio', { name: 'Bundle' }).check();

@@ -118,6 +118,8 @@ test.describe('version 1 of what the browser stores', () => {
     await expect(page.getByText('Making tools')).toBeVisible();
     gate.emit('open');
     await expect(box(page, 'cafe_clearCups')).not.toBeChecked();
+    // The page is still fetching code ahead of need.
+    await page.unrouteAll({ behavior: 'ignoreErrors' });
   });
 
   test("opens: a bundle's path, and a write that is in doubt", async ({ page }) => {
