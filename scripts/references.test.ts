@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { VERSION } from '../lib/settings/version.ts';
 import { references } from './references.ts';
@@ -6,7 +7,7 @@ import { references } from './references.ts';
 test('the reference pages match the schemas and commands (run `npm run docs`)', async () => {
   const pages = Object.entries(await references());
   expect(pages).toHaveLength(2);
-  for (const [path, text] of pages) expect(readFileSync(path, 'utf8'), path).toBe(text);
+  for (const [path, text] of pages) await expect(text).toMatchFileSnapshot(resolve(path));
 });
 
 test("the version that servers report is the package's", () => {
