@@ -261,7 +261,7 @@ test('a save that fails half way leaves what was stored as it was', async ({ pag
   expect(JSON.stringify(await page.context().storageState({ indexedDB: true }))).not.toContain('Halfway');
 });
 
-test('where storage is blocked the page says so, and a new version still finds its API', async ({ page }) => {
+test('where storage is blocked the page says so, and versions and endpoints still work', async ({ page }) => {
   await page.addInitScript(() => {
     const refuse = () => {
       throw new DOMException('Denied.', 'SecurityError');
@@ -276,4 +276,9 @@ test('where storage is blocked the page says so, and a new version still finds i
   await paste(page, apiOf('Shop', ['orders', 'refunds', 'stock'], '2'));
   await expect(toolCount(page)).toHaveText('1 of 3 operations');
   await expect(page.getByText('This browser blocks storage for this page. Nothing was deleted')).toBeVisible();
+
+  await button(page, 'Connect').click();
+  await page.getByRole('radio', { name: 'Sample' }).check();
+  await button(page, 'Create endpoint').click();
+  await expect(page.getByLabel('Endpoint URL')).toHaveValue(/\/mcp\//);
 });

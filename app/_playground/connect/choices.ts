@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 import type { ClientTarget } from '../../../lib/export/targets.ts';
+import { reread } from '../state/reread.ts';
 
 export const CLIENTS: Record<ClientTarget, { label: string }> = {
   'claude-code': { label: 'Claude Code' },
@@ -24,6 +25,6 @@ export const useServerPaths = create<{ paths: Record<string, string> }>()(
 
 export function rememberPath(project: string, path: string): void {
   // Another tab may have stored a path since.
-  void useServerPaths.persist.rehydrate();
+  void reread(useServerPaths);
   useServerPaths.setState(({ paths }) => ({ paths: { ...paths, [project]: path } }));
 }

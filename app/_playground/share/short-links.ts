@@ -5,6 +5,7 @@ import type { CreatedShare } from '../../../lib/hosting/api-types.ts';
 import { engine } from '../engine/engine.ts';
 import { ApiError, callApi } from '../state/api.ts';
 import { overlaysStamp } from '../state/overlays.ts';
+import { reread } from '../state/reread.ts';
 import type { PlaygroundState } from '../state/store.ts';
 import { assertUnchanged, settled } from '../state/sync.ts';
 
@@ -35,7 +36,7 @@ export function isLinkTo(stamp: string, link: ShortLink): boolean {
 
 /** Reads storage first: another tab may have added a link, whose token must not be lost. */
 async function changeLinks(change: (links: ShortLink[]) => ShortLink[]): Promise<void> {
-  await useShortLinks.persist.rehydrate();
+  await reread(useShortLinks);
   useShortLinks.setState(({ links }) => ({ links: change(links) }));
 }
 

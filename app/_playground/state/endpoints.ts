@@ -2,6 +2,7 @@ import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 import type { CreatedEndpoint } from '../../../lib/hosting/api-types.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
+import { reread } from './reread.ts';
 
 /** What an endpoint serves: a revision of the text, with these settings and overlays. */
 export interface Content {
@@ -28,9 +29,9 @@ export const useEndpoints = create<{ endpoints: Endpoint[] }>()(
 );
 
 // The page is also rendered on the server, which has no events.
-globalThis.addEventListener?.('storage', ({ key }) => key === STORAGE_KEY && useEndpoints.persist.rehydrate());
+globalThis.addEventListener?.('storage', ({ key }) => key === STORAGE_KEY && reread(useEndpoints));
 // A page in the back-forward cache misses what other tabs store.
-globalThis.addEventListener?.('pageshow', () => useEndpoints.persist.rehydrate());
+globalThis.addEventListener?.('pageshow', () => reread(useEndpoints));
 
 /** The endpoints that clients may be using: one API's, or all. */
 export function endpointsOf(endpoints: Endpoint[], project?: string): Endpoint[] {
@@ -39,6 +40,6 @@ export function endpointsOf(endpoints: Endpoint[], project?: string): Endpoint[]
 
 /** Reads storage first: another tab may have added an endpoint, whose token must not be lost. */
 export async function changeEndpoints(change: (endpoints: Endpoint[]) => Endpoint[]): Promise<void> {
-  await useEndpoints.persist.rehydrate();
+  await reread(useEndpoints);
   useEndpoints.setState(({ endpoints }) => ({ endpoints: change(endpoints) }));
 }
