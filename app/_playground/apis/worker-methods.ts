@@ -3,6 +3,8 @@ import { type Document, DocumentError } from '../../../lib/document/document.ts'
 import { originalTitleOf } from '../../../lib/document/overlay/overlay.ts';
 import { previewCatalog } from '../../../lib/mapping/create-catalog.ts';
 import { operationIdentity } from '../../../lib/mapping/matching/match-catalogs.ts';
+import { listOperations } from '../../../lib/mapping/operations.ts';
+import { resolveSettings } from '../../../lib/settings/resolve.ts';
 import { parseSettings, SettingsError } from '../../../lib/settings/schema.ts';
 import { readSource, sourceFor } from '../worker/session.ts';
 import type { Version } from './list.ts';
@@ -15,7 +17,7 @@ function signatureOf(document: Document): Signature {
   return {
     title: originalTitleOf(document),
     hosts,
-    operations: previewCatalog(document).operations.map(operationIdentity),
+    operations: listOperations(document, resolveSettings({}).rules, () => {}).map(operationIdentity),
   };
 }
 
