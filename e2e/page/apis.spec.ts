@@ -16,7 +16,7 @@ import {
   visit,
 } from '../support/page.ts';
 import { apiOf, box, curate, listed, openApi, showApis } from '../support/stored-apis.ts';
-import { downloadBy, expectTitle, expectUsableDialog } from '../support/take-home.ts';
+import { createEndpoint, downloadBy, expectTitle, expectUsableDialog } from '../support/take-home.ts';
 
 const SHOP = ['orders', 'refunds', 'customers'];
 const question = (page: Page) => page.getByRole('region', { name: 'Which API is this?' });
@@ -244,12 +244,7 @@ testWithOwnSite.describe(() => {
 test("one's own bundle opens as a version of its API, with that API's endpoint", async ({ page }) => {
   await curate(page, apiOf('Shop', SHOP), 'refunds');
   await button(page, 'Connect').click();
-  const created = page.waitForResponse('**/api/endpoints');
-  await page
-    .getByRole('dialog')
-    .getByRole('button', { name: /^Create/ })
-    .click();
-  const { url } = await (await created).json();
+  const { url } = await createEndpoint(page);
   await expect(page.getByRole('dialog')).toContainText(url);
   await page.keyboard.press('Escape');
   await button(page, 'Export').click();

@@ -19,6 +19,7 @@ import {
   visit,
 } from '../support/page.ts';
 import { startSite } from '../support/site.ts';
+import { createEndpoint } from '../support/take-home.ts';
 import { certificateFor, startTls } from '../support/tls.ts';
 
 const query = (name: string) => [{ name, in: 'query', schema: { type: 'string' } }];
@@ -77,8 +78,7 @@ test('new operations wait through a reload and an update of the endpoint, until 
   await curate(page);
   await button(page, 'Connect').click();
   await page.getByRole('radio', { name: 'Sample' }).check();
-  await button(page, 'Create endpoint').click();
-  const url = await page.getByLabel('Endpoint URL').inputValue();
+  const { url } = await createEndpoint(page);
   const served = await namesAt(url);
   await page.keyboard.press('Escape');
 

@@ -18,6 +18,7 @@ import {
 import { bearer, rpc, send } from '../support/playground.ts';
 import {
   choose,
+  createEndpoint,
   dialog,
   downloadBy,
   expectTitle,
@@ -34,14 +35,6 @@ const storedIds = (page) =>
 const untick = (page, name) => toolList(page).getByRole('checkbox', { name }).uncheck();
 
 /** With Connect open. Gives the server's answer. */
-async function create(page, name = 'Create endpoint') {
-  const answered = page.waitForResponse('**/api/endpoints');
-  await button(page, name).click();
-  const created = await (await answered).json();
-  await expect(page.getByLabel('Endpoint URL')).toHaveValue(created.url);
-  return created;
-}
-
 async function setBaseUrl(page, url) {
   await page.getByLabel('Base URL').fill(url);
   await page.getByLabel('Base URL').press('Enter');
@@ -53,9 +46,9 @@ test("trying leaves clients' endpoints alone and none of its own behind, and Upd
   const [first, second] = [await startLoopback(), await startLoopback()];
   await visitWith(page, PETS, { baseUrl: first.origin });
   await button(page, 'Connect').click();
-  const live = await create(page);
+  const live = await createEndpoint(page);
   await dialog(page, 'Connect').getByRole('radio', { name: 'Sample' }).check();
-  const sample = await create(page);
+  const sample = await createEndpoint(page);
   await page.keyboard.press('Escape');
 
   const tried = new Set<string>();
@@ -118,7 +111,7 @@ test('a URL changes only on a button that says so, and a slow upload makes one e
   await button(page, 'Endpoint calls another host').click();
   await expect(dialog(page, 'Connect')).toContainText('A new endpoint has a new URL');
   await expect(button(page, 'Update endpoint')).toBeHidden();
-  const successor = await create(page, 'Create a new endpoint');
+  const successor = await createEndpoint(page, 'Create a new endpoint');
   await expect(dialog(page, 'Connect')).toContainText('This URL is new');
   await expect(page.getByRole('region', { name: 'Other endpoints of this API' })).toContainText(url);
   await expectUsableDialog(page);
@@ -141,7 +134,7 @@ test('an endpoint shows as unknown, expired or deleted when it is, in every tab'
   await visitWith(page, PETS);
   await button(page, 'Connect').click();
   await dialog(page, 'Connect').getByRole('radio', { name: 'Sample' }).check();
-  const { id, token } = await create(page);
+  const { id, token } = await createEndpoint(page);
   await page.keyboard.press('Escape');
 
   await ownSite.kill();
@@ -160,7 +153,7 @@ test('an endpoint shows as unknown, expired or deleted when it is, in every tab'
   await expect(header(other)).toContainText('Endpoint deleted');
   await button(page, 'Endpoint deleted').click();
   await expect(button(page, 'Copy URL')).toBeDisabled();
-  expect(await namesAt((await create(page, 'Create a new endpoint')).url)).toEqual(['listPets', 'createPet']);
+  expect(await namesAt((await createEndpoint(page, 'Create a new endpoint')).url)).toEqual(['listPets', 'createPet']);
   await expect(dialog(page, 'Connect')).toContainText('This URL is new');
   await expect(header(other)).not.toContainText('Endpoint deleted');
 
@@ -183,7 +176,7 @@ test('an endpoint stays with its API through its own bundle, and Try notices a s
   });
   await expectTitle(page, 'Pet Shop');
   await button(page, 'Connect').click();
-  const { url } = await create(page);
+  const { url } = await createEndpoint(page);
   await page.getByRole('radio', { name: 'Bundle' }).check();
   const { name, bytes } = await downloadBy(button(page, 'Download bundle'));
   await page.keyboard.press('Escape');
@@ -216,7 +209,7 @@ test('the state follows what is served, and Live outlasts a new version', async 
   await paste(page, first);
   await expectTitle(page, 'Pet Shop');
   await button(page, 'Connect').click();
-  const { url } = await create(page);
+  const { url } = await createEndpoint(page);
   await page.keyboard.press('Escape');
   const summary = async () => (await rpc(url, 'tools/list')).body.result.tools[0].description;
 
@@ -302,7 +295,7 @@ test('trying holds no new operation back, and another API starts on Sample', asy
 test('an endpoint passes to another API only when asked', async ({ page }) => {
   await visitWith(page, PETS);
   await button(page, 'Connect').click();
-  const { url } = await create(page);
+  const { url } = await createEndpoint(page);
   await page.keyboard.press('Escape');
 
   const inn = { openapi: '3.1.0', info: { title: 'Inn' }, paths: { '/inn': { get: { operationId: 'stay' } } } };

@@ -14,7 +14,7 @@ import {
   visit,
 } from '../support/page.ts';
 import { listNames } from '../support/playground.ts';
-import { copyBy, dialog, downloadBy, expectTitle, expectUsableDialog } from '../support/take-home.ts';
+import { copyBy, createEndpoint, dialog, downloadBy, expectTitle, expectUsableDialog } from '../support/take-home.ts';
 
 const CAFE = `openapi: 3.1.0
 info: { title: Café, version: '1' }
@@ -106,12 +106,8 @@ test('a link, a short link and an endpoint carry it', async ({ page, browser }) 
   }
   await page.keyboard.press('Escape');
   await button(page, 'Connect').click();
-  const created = page.waitForResponse('**/api/endpoints');
-  await page
-    .getByRole('dialog')
-    .getByRole('button', { name: /^Create/ })
-    .click();
-  expect(await listNames((await (await created).json()).url)).toEqual(['allCups']);
+  const { url } = await createEndpoint(page);
+  expect(await listNames(url)).toEqual(['allCups']);
   await page.keyboard.press('Escape');
   await button(page, 'Remove fix.yaml').click();
   await expect(button(page, 'Update endpoint')).toBeVisible();

@@ -1,10 +1,11 @@
 // The whole round in a browser, with two real versions of GitHub's document and a real client.
+
 import { readFileSync } from 'node:fs';
 import { commandOf, folderWith } from '../support/cli.ts';
 import { connect, namesAt, toolNames } from '../support/clients.ts';
 import { githubVersions } from '../support/npm-files.ts';
 import { button, expect, openFiles, test, toolCount, visit } from '../support/page.ts';
-import { choose, dialog, downloadBy, unzipFolder } from '../support/take-home.ts';
+import { choose, createEndpoint, dialog, downloadBy, unzipFolder } from '../support/take-home.ts';
 
 const { older, newer } = githubVersions();
 
@@ -55,8 +56,7 @@ test('curate, export, open a new version, review it, and a client sees only what
   expect(await exported()).toEqual(was);
   await button(page, 'Connect').click();
   await page.getByRole('radio', { name: 'Sample' }).check();
-  await button(page, 'Create endpoint').click();
-  const url = await page.getByLabel('Endpoint URL').inputValue();
+  const { url } = await createEndpoint(page);
   await page.keyboard.press('Escape');
 
   await openFiles(page, { 'github.json': readFileSync(newer) });

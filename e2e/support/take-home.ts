@@ -21,6 +21,15 @@ export function expectTitle(page: Page, title: string): Promise<void> {
   return expect(page.locator('header').first()).toContainText(title);
 }
 
+/** In the open Connect dialog. Gives the server's answer once its URL is shown. */
+export async function createEndpoint(page: Page, name = 'Create endpoint') {
+  const answered = page.waitForResponse('**/api/endpoints');
+  await button(page, name).click();
+  const created = await (await answered).json();
+  await expect(page.getByLabel('Endpoint URL')).toHaveValue(created.url);
+  return created;
+}
+
 export async function downloadBy(control: Locator): Promise<{ name: string; bytes: Buffer }> {
   const [download] = await Promise.all([control.page().waitForEvent('download'), control.click()]);
   return { name: download.suggestedFilename(), bytes: readFileSync(await download.path()) };
