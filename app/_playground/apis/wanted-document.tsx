@@ -1,4 +1,5 @@
 import { useEffect, useState } from 'react';
+import { isUrl } from '../../../lib/base/url.ts';
 import { useOpenDialog } from '../start/open.ts';
 import { UrlForm } from '../start/url-form.tsx';
 import { openDraft } from '../state/drafts.ts';
@@ -28,7 +29,7 @@ export function WantedDocument({ wanted = '', openBefore }: Arrival) {
   useEffect(() => {
     listApis().then((apis) => setBefore(apis.find(({ id }) => id === openBefore)), showError);
   }, [openBefore]);
-  const isUrl = /^https?:\/\//i.test(wanted);
+  const canFetch = isUrl(wanted);
   return (
     <section aria-label="The config's document">
       <Notice
@@ -38,7 +39,7 @@ export function WantedDocument({ wanted = '', openBefore }: Arrival) {
           <>
             <Button
               small
-              variant={isUrl ? 'secondary' : 'primary'}
+              variant={canFetch ? 'secondary' : 'primary'}
               onClick={() => useOpenDialog.setState({ shown: {} })}
             >
               Choose the document
@@ -52,10 +53,10 @@ export function WantedDocument({ wanted = '', openBefore }: Arrival) {
         }
       >
         <p>
-          It names <code>{wanted}</code>. Its settings are kept for the document that you {isUrl && 'fetch, '}choose,
+          It names <code>{wanted}</code>. Its settings are kept for the document that you {canFetch && 'fetch, '}choose,
           drop or paste now.
         </p>
-        {isUrl && (
+        {canFetch && (
           <div className="max-w-xl pt-2">
             <UrlForm key={wanted} url={wanted} />
           </div>

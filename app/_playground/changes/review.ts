@@ -1,4 +1,5 @@
 /** Where the review of a new version stands. It is stored with that version, and Undo covers it. */
+import { filterValues } from '../../../lib/base/json.ts';
 import { oncePer } from '../../../lib/base/once.ts';
 import type { Waiting } from '../../../lib/mapping/catalog.ts';
 
@@ -30,7 +31,7 @@ export function decided(review: VersionReview, keys: Iterable<string>): VersionR
   const gone = new Set(keys);
   return {
     ...review,
-    waiting: Object.fromEntries(Object.entries(review.waiting).filter(([key]) => !gone.has(key))),
+    waiting: filterValues(review.waiting, (_, key) => !gone.has(key)),
     added: review.added.filter((key) => !gone.has(key)),
   };
 }

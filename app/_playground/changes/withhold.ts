@@ -2,7 +2,7 @@
  * The lock's rule, written into the settings: what must wait in a new version is unticked. Links, endpoints and exports
  * therefore withhold it without knowing of reviews.
  */
-import { valueKey } from '../../../lib/base/json.ts';
+import { filterValues, valueKey } from '../../../lib/base/json.ts';
 import { oncePer } from '../../../lib/base/once.ts';
 import { moveSetting, type SettingEntry } from '../../../lib/changes/edit-settings.ts';
 import type { Document } from '../../../lib/document/document.ts';
@@ -218,7 +218,7 @@ export function move(reviewed: Configured, present: Configured, pending: Pending
   }
 
   const had = new Set(unmoved.tools.map(({ operation }) => operation.key));
-  const waiting = Object.fromEntries(Object.entries(pending.waiting).filter(([key]) => !leftOut.has(key)));
+  const waiting = filterValues(pending.waiting, (_, key) => !leftOut.has(key));
   const back: string[] = [];
   const letIn: Operation[] = [];
   for (const tool of moved.tools) {

@@ -1,6 +1,6 @@
 import { toast } from 'sonner';
 import { create } from 'zustand';
-import { baseName } from '../../../lib/base/url.ts';
+import { baseName, parseUrl } from '../../../lib/base/url.ts';
 import { looksLikeOverlay } from '../../../lib/document/overlay/recognise.ts';
 import type { ImportedDocument } from '../../../lib/hosting/api-types.ts';
 import { deleteVersions } from '../apis/autosave.ts';
@@ -60,7 +60,7 @@ function pastedName(text: string): string {
 
 /** Opens one of this page's own links, as if it had been followed. False for any other address. */
 export function openLink(address: string): boolean {
-  const url = URL.canParse(address) ? new URL(address) : undefined;
+  const url = parseUrl(address);
   const isShort = url?.origin === location.origin && url.pathname.startsWith('/s/');
   // A plain link holds all that it opens, so it does not matter which playground made it.
   if (!url || !(isShort || (url.pathname === '/' && /^#v\d/.test(url.hash)))) return false;
@@ -70,12 +70,13 @@ export function openLink(address: string): boolean {
   return true;
 }
 
+const isPastedConfig = (text: string) => /^sources:/m.test(text.slice(0, 2000));
+
 /** Whether text that is pasted outside any field is meant to be opened. Stray words, or an API key, are not. */
 export function looksOpenable(text: string): boolean {
-  const start = text.slice(0, 2000);
   return (
     /^\s*https?:\S+\s*$/.test(text) ||
-    /^sources:/m.test(start) ||
+    isPastedConfig(text) ||
     /\b(openapi|swagger)["']?\s*:\s*["']?\d/.test(text) ||
     isPastedOverlay(text)
   );
@@ -86,7 +87,7 @@ export async function openPasted(text: string): Promise<void> {
     if (!openLink(text.trim())) useOpenDialog.setState({ shown: { url: text.trim() } });
     return;
   }
-  if (/^sources:/m.test(text.slice(0, 2000))) return openFiles([['toolwright.yaml', new File([text], '')]]);
+  if (isPastedConfig(text)) return openFiles([['toolwright.yaml', new File([text], '')]]);
   if (isPastedOverlay(text)) return open({ overlays: [{ name: pastedName(text), text }], notes: [] });
   // Yield to the browser: reading megabytes from the clipboard has already made this task long.
   if (text.length > LARGE_PASTE_CHARS) await new Promise((resume) => setTimeout(resume));

@@ -155,12 +155,6 @@ export async function openVersion(id: string): Promise<void> {
   await showStored(version, apiWith(apis, id));
 }
 
-/** The version that the open one was made from, with the settings and overlays that it had. Its text may be broken. */
-export async function readPreviousVersion(): Promise<Version | undefined> {
-  const { previousVersion } = getState();
-  return previousVersion ? readVersion(previousVersion) : undefined;
-}
-
 function showStored(version: Version, view?: View): Promise<void> {
   markSeen(version);
   show(version, view);

@@ -1,6 +1,8 @@
 /** The credentials that are typed for live calls. They are kept in memory only. */
+
 import { toast } from 'sonner';
 import { create } from 'zustand';
+import { filterValues } from '../../../lib/base/json.ts';
 import { engine } from '../engine/engine.ts';
 import { usePlayground } from '../state/store.ts';
 import { assertUnchanged, settled } from '../state/sync.ts';
@@ -33,7 +35,7 @@ function dropUnbound(project: string): void {
   const { byProject, unbound } = useCredentials.getState();
   if (Object.keys(unbound).length === 0) return;
   const bound = byProject[project];
-  const values = Object.fromEntries(Object.entries(bound?.values ?? {}).filter(([header]) => !(header in unbound)));
+  const values = filterValues(bound?.values ?? {}, (_, header) => !(header in unbound));
   useCredentials.setState({
     unbound: {},
     byProject: { ...byProject, ...(bound && { [project]: { ...bound, values } }) },

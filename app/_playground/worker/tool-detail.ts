@@ -7,6 +7,7 @@ import { type CredentialSlot, credentialSlots } from '../../../lib/export/creden
 import type { Catalog, Schema, SecurityScheme, Tool, ToolDefinition } from '../../../lib/mapping/catalog.ts';
 import { strongestEntry } from '../../../lib/mapping/context.ts';
 import { advertise } from '../../../lib/mapping/projection/advertise.ts';
+import { heldPins } from '../../../lib/mapping/restrictions/tool-access.ts';
 import { selectArgument, withSelect } from '../../../lib/mapping/select-argument.ts';
 import { sampleArguments } from '../../../lib/samples/arguments.ts';
 import { documentedStatuses } from '../../../lib/samples/transport.ts';
@@ -96,14 +97,11 @@ function typeOf({ type, anyOf, oneOf }: Schema): string {
 
 /** The fixed values that reach this tool's requests. */
 function fixedOf(tool: Tool): FixedView[] {
-  const { applied } = tool.pins();
-  const undeclared = new Set(tool.plan().body?.undeclared?.map(({ entry }) => entry.key));
-  return applied.flatMap((entry) => {
-    const { key, pin, specific } = entry;
-    const isStrongest = applied.find((other) => other.key === key) === entry;
-    if (pin.kind !== 'fixed' || !isStrongest) return [];
-    return { name: key, value: pin.value, scope: specific ? 'tool' : 'all', isUndeclared: undeclared.has(key) };
-  });
+  return heldPins(tool).flatMap(({ key, entry: { pin, specific }, undeclared }) =>
+    pin.kind === 'fixed'
+      ? { name: key, value: pin.value, scope: specific ? 'tool' : 'all', isUndeclared: undeclared }
+      : [],
+  );
 }
 
 function callableOf(tool: Tool): Callable {

@@ -1,5 +1,5 @@
 /** Notes on each operation which of its inputs the overlays removed, so that a lock can tell when one comes back. */
-import { groupBy } from '../../base/group-by.ts';
+import { append, groupBy } from '../../base/group-by.ts';
 import { isObject, type Json, type JsonObject, objectOf, own, put, textOf } from '../../base/json.ts';
 import { resolved, resolveReference } from '../../base/pointer.ts';
 import { shortHash } from '../../base/short-hash.ts';
@@ -25,9 +25,7 @@ function hiddenName(document: JsonObject, { holder, keys, value }: Match): strin
 function parentsOf(document: JsonObject, operations: Located[]): Map<unknown, unknown[]> {
   const parents = new Map<unknown, unknown[]>();
   function link(node: unknown, parent: unknown): void {
-    if (typeof node !== 'object' || node === null) return;
-    if (!parents.has(node)) parents.set(node, []);
-    parents.get(node)?.push(parent);
+    if (typeof node === 'object' && node !== null) append(parents, node, parent);
   }
   for (const { item, source } of operations) {
     for (const input of [item.parameters, source.parameters, source.requestBody]) link(input, source);

@@ -1,10 +1,11 @@
 /** `toolwright.lock`: its format, and how it is read. */
+
 import * as z from 'zod';
 import { groupBy } from '../../base/group-by.ts';
 import { objectOf } from '../../base/json.ts';
 import { parseText } from '../../document/parse.ts';
 import { parseWith } from '../../settings/schema.ts';
-import { pairBy } from '../matching/match-operations.ts';
+import { methodOf, pairBy } from '../matching/match-operations.ts';
 import { SAFE_METHODS } from '../operations.ts';
 import type { LockedSource, LockedTool } from './record.ts';
 
@@ -45,7 +46,7 @@ export type WrittenSource = z.infer<typeof sourceSchema>;
 export type SourceLabel = Pick<WrittenSource, 'document' | 'namespace'>;
 export type LockFile = (SourceLabel & LockedSource)[];
 
-export const impliesRead = (key: string) => SAFE_METHODS.has(key.slice(0, key.indexOf(' ')));
+export const impliesRead = (key: string) => SAFE_METHODS.has(methodOf({ key }));
 
 export function impliedName(id: string | undefined, namespace: string | undefined): string | undefined {
   return id && (namespace ? `${namespace}_` : '') + id.replace(/[^\w-]/g, '_');

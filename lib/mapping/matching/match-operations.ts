@@ -9,6 +9,8 @@ export interface OperationIdentity {
   operationId?: string;
 }
 
+export const methodOf = ({ key }: OperationIdentity) => key.slice(0, key.indexOf(' '));
+
 export interface Match<Before, After> {
   before: Before;
   after: After;

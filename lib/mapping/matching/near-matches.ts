@@ -1,10 +1,11 @@
 /** Guesses at what took an operation's place. They are offered to a person, and never taken as the same operation. */
+
 import { closestName, overlappingName } from '../../base/closest-name.ts';
 import { groupBy } from '../../base/group-by.ts';
 import { memoize } from '../../base/once.ts';
 import { INTENT_OF_VERB } from '../../base/verbs.ts';
 import { routeShape } from '../../document/paths.ts';
-import { type OperationIdentity, pairBy } from './match-operations.ts';
+import { methodOf, type OperationIdentity, pairBy } from './match-operations.ts';
 
 function readName(name: string) {
   const words = (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? []).map((word) => word.toLowerCase());
@@ -27,8 +28,6 @@ export function nearOperationName(
   const candidates = alike.map((other) => other.name);
   return synonym?.name ?? closestName(name, candidates, lettersPerEdit) ?? overlappingName(name, candidates);
 }
-
-const methodOf = ({ key }: OperationIdentity) => key.slice(0, key.indexOf(' '));
 
 /** A route without what a new version often changes: `/api`, `/v2`, case, separators and plurals. */
 function looseRoute({ key }: OperationIdentity): string {

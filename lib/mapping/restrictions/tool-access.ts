@@ -1,10 +1,12 @@
 /** What one tool lets a caller do that its earlier self did not. A reload, an export, a diff and the lock all ask this. */
+
 import { valueKey } from '../../base/json.ts';
 import { PLACEHOLDER } from '../../document/paths.ts';
 import type { Role } from '../../settings/config.ts';
 import type { ResolvedSettings } from '../../settings/resolve.ts';
 import type { Candidate, Catalog, Operation, Pin, PinEntry } from '../catalog.ts';
 import { isUnchecked, operationSettings } from '../context.ts';
+import { methodOf } from '../matching/match-operations.ts';
 import { compilePatterns } from './patterns.ts';
 import { hasPins } from './pinned-arguments.ts';
 import { looseParts, partsOf, startsWith } from './wire-names.ts';
@@ -33,7 +35,7 @@ export function skipsChecks(settings: ResolvedSettings, operation: Operation): b
   return isUnchecked({ settings, chosen: operationSettings(settings, operation) });
 }
 
-function heldPins(tool: Candidate): HeldPin[] {
+export function heldPins(tool: Candidate): Required<HeldPin>[] {
   const { applied } = tool.pins();
   const undeclared = new Set(tool.plan().body?.undeclared?.map(({ entry }) => entry.key));
   return applied
@@ -89,7 +91,7 @@ export function accessWidening(before: ToolAccess, after: ToolAccess): Widening[
   // Clients call a read without asking, and it may be sent twice.
   if (after.safe && !before.safe) found.push({ kind: 'became-read', text: 'a write now counts as a read' });
   // A setting that calls the same request a write only adds care. When the document does, the API has changed.
-  const isSameMethod = before.key.split(' ')[0] === after.key.split(' ')[0];
+  const isSameMethod = methodOf(before) === methodOf(after);
   const isBySetting = isSameMethod && [before, after].some(({ classifiedBy }) => classifiedBy === 'setting');
   if (before.safe && !after.safe && !isBySetting) found.push({ kind: 'became-write', text: 'a read is now a write' });
   return found;
