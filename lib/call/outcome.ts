@@ -4,6 +4,20 @@ import type { WriteStatus } from './write-status.ts';
 
 export type CredentialPart = 'value' | 'clientId' | 'clientSecret' | 'refreshToken';
 
+/** What a person's sign-in left for one scheme. */
+export interface StoredCredential {
+  /** The only origins that may get it. */
+  origins: readonly string[];
+  /** The key or token, renewed first if it is due. Throws Refusal when the person has to sign in again. */
+  read(transport: Transport): Promise<{
+    value: string;
+    /** Further texts to mask, such as the refresh token. */
+    secrets?: string[];
+    /** Present when a new value can be had: after it is called, `read` gives another. */
+    forget?: () => void;
+  }>;
+}
+
 export interface CredentialLookup {
   /** Finds one part of one scheme's credential. `namespace` is the source's. */
   (scheme: string, part: CredentialPart, namespace?: string): string | undefined;
@@ -11,6 +25,12 @@ export interface CredentialLookup {
   hint?: (scheme: string, part: CredentialPart, namespace?: string) => string;
   /** Why what the caller offered cannot be used. No call that takes a credential is then made. */
   problem?: string;
+  /** Asked when the lookup itself has nothing for a scheme. */
+  stored?: (scheme: string, tool: Tool) => StoredCredential | undefined;
+  /** How to sign in, as a sentence for a call that lacks a credential. */
+  signInAdvice?: (tool: Tool) => string | undefined;
+  /** Whose credentials these are, for the log. */
+  owner?: 'caller' | 'server';
 }
 
 export interface CallContext {

@@ -21,6 +21,8 @@ export interface Source {
 
 /** Who is asking. */
 export interface Caller extends Pick<CallContext, 'credentials'> {
+  /** For the log and the rate limit: the person and the client that a token names, and where the request came from. */
+  identity?: { subject?: string; client?: string; address?: string };
   /** Asked when there are no `credentials`. Those of an HTTP request differ by source. */
   credentialsFor?: (catalog: Catalog) => CallContext['credentials'];
   /** Whether it may see the whole requests of its calls, which hold the source's `headers` and `fixed` values. */

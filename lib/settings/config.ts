@@ -84,6 +84,13 @@ export const serverOptionsSchema = z
     issuer: z.string().min(1).describe('The `iss` that a JWT must have: the authorization server.'),
     audience: z.string().min(1).describe('The `aud` that a JWT must have.'),
     scopes: z.array(z.string().regex(/^[\x21\x23-\x5b\x5d-\x7e]+$/)).describe('Scopes that every JWT must have.'),
+    signIn: z
+      .boolean()
+      .describe(
+        "Lead each caller through MCP's authorization to their own API credential. Needs TOOLWRIGHT_SIGN_IN_KEY.",
+      ),
+    rateLimit: z.int().min(0).describe('Calls a minute for each caller; 0 is no limit.'),
+    logPathValues: z.boolean().describe("Add the values of a call's path parameters to its log line."),
     metrics: z.boolean().describe('Serve Prometheus metrics at /metrics.'),
     watch: z.boolean().describe('Reload when the config or a document changes on disk.'),
     files: z

@@ -25,6 +25,7 @@ export function resolveSettings(settings: Settings = {}): ResolvedSettings {
     readOnly: false,
     reads: [],
     writes: [],
+    confirm: 'none',
     deprecated: rules.deprecated,
     unsupported: rules.unsupported,
     rename: [],

@@ -104,6 +104,9 @@ export const settingsSchema = z
     readOnly: z.boolean().describe('Serve only the operations that read.'),
     reads: patterns.describe('Operations that only read although their method is unsafe, written like `include`.'),
     writes: patterns.describe('Operations that write although their method is safe. It wins over `reads`.'),
+    confirm: z
+      .enum(['none', 'destructive', 'writes'])
+      .describe('Which calls the person must approve first, each as the request that it would send.'),
     deprecated: z.enum(['skip', 'keep']).describe('Whether deprecated operations become tools.'),
     unsupported: z.enum(['skip', 'fail']).describe('Whether an unsupported operation is skipped or stops the load.'),
     rename: z
