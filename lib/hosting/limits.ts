@@ -4,6 +4,7 @@ export const LIMITS = {
   requestMb: ['TOOLWRIGHT_MAX_REQUEST_MB', 48],
   responseMb: ['TOOLWRIGHT_MAX_RESPONSE_MB', 32],
   storageMb: ['TOOLWRIGHT_MAX_STORAGE_MB', 2048],
+  signInMb: ['TOOLWRIGHT_MAX_SIGN_IN_MB', 16],
   transferMb: ['TOOLWRIGHT_MAX_TRANSFER_MB', 512],
   callsPerMinute: ['TOOLWRIGHT_MAX_CALLS_PER_MINUTE', 6000],
   callsAtOnce: ['TOOLWRIGHT_MAX_CALLS_AT_ONCE', 64],

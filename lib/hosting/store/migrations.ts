@@ -43,6 +43,33 @@ function migrations({ bytesType }: Engine): Record<string, Migration> {
         }
       },
     },
+    '0002-sign-in': {
+      async up(db) {
+        const { schema } = db;
+        const endpoints = (await db.introspection.getTables()).find(({ name }) => name === 'endpoints');
+        if (!endpoints?.columns.some(({ name }) => name === 'sign_in')) {
+          await schema.alterTable('endpoints').addColumn('sign_in', 'text').execute();
+        }
+        await schema
+          .createTable('records')
+          .ifNotExists()
+          .addColumn('endpoint_id', 'text', (column) => column.notNull())
+          .addColumn('key', 'text', (column) => column.notNull())
+          .addColumn('size', 'integer', (column) => column.notNull())
+          .addColumn('expires_at', 'double precision')
+          .addColumn('value', 'text', (column) => column.notNull())
+          .addPrimaryKeyConstraint('records_key', ['endpoint_id', 'key'])
+          .execute();
+        await schema.createIndex('records_size').ifNotExists().on('records').columns(['endpoint_id', 'size']).execute();
+        await schema
+          .createTable('locks')
+          .ifNotExists()
+          .addColumn('key', 'text', (column) => column.primaryKey())
+          .addColumn('holder', 'text', (column) => column.notNull())
+          .addColumn('expires_at', 'double precision', (column) => column.notNull())
+          .execute();
+      },
+    },
   };
 }
 

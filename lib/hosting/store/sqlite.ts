@@ -41,6 +41,8 @@ function open(directory: string): SqliteDatabase {
       database.close();
     },
     prepare(statement) {
+      // The driver would abort the process.
+      if (!database.open) throw new Error('The database has been closed.');
       // SQLite would go on writing to a deleted file, and lose it all at exit.
       if (statSync(file, { throwIfNoEntry: false })?.ino !== ino) {
         throw new Error(`${file} was deleted or replaced. Restart the server.`);

@@ -1,13 +1,10 @@
 import { sql } from 'kysely';
-import { MB } from '../../base/megabytes.ts';
-import { HttpError } from '../../mcp/problem.ts';
 import type { Upstream } from '../api-types.ts';
-import { type Limits, limitText } from '../limits.ts';
+import type { Limits } from '../limits.ts';
 import type { Lane } from '../workers/protocol.ts';
-import type { Database, Queries } from './database.ts';
+import type { Database } from './database.ts';
+import { ROW_BYTES, requireRoom } from './room.ts';
 
-/** Counted for each row besides its content, so that tiny rows fill the storage limit too. */
-const ROW_BYTES = 1024;
 const EXPIRED_ROWS_KEPT_MS = 365 * 24 * 3600_000;
 
 /** What a replacement changes. */
@@ -28,24 +25,11 @@ export type Store = ReturnType<typeof createStore>;
 
 /** Every query, written once for both databases. */
 export function createStore({ run, runAlone }: Database, limits: Limits) {
-  async function requireRoom(db: Queries, moreBytes: number): Promise<void> {
-    const { rows } = await sql<{ bytes: number | string }>`select
-      (select coalesce(sum(size), 0) from endpoints) + (select coalesce(sum(size), 0) from shares) as bytes`.execute(
-      db,
-    );
-    if (moreBytes <= 0 || Number(rows[0]?.bytes) + moreBytes <= limits.storageMb * MB) return;
-    const limit = limitText(limits, 'storageMb', 'MB');
-    throw new HttpError(
-      'storage-full',
-      `The server stores at most ${limit} and is full. Delete a link or an endpoint.`,
-    );
-  }
-
   return {
     addEndpoint: ({ id, tokenHash, origins, usedAt, ...revision }: EndpointRecord, content: Uint8Array) =>
       runAlone(async (db) => {
         const columns = revisionColumns(revision, content);
-        await requireRoom(db, columns.size);
+        await requireRoom(db, limits, columns.size);
         await db
           .insertInto('endpoints')
           .values({ id, token_hash: tokenHash, origins: JSON.stringify(origins), used_at: usedAt, ...columns })
@@ -58,7 +42,7 @@ export function createStore({ run, runAlone }: Database, limits: Limits) {
         const old = await db.selectFrom('endpoints').select('size').where('id', '=', id).executeTakeFirst();
         if (!old?.size) return false;
         const columns = { ...revisionColumns(revision, content), used_at: Date.now() };
-        await requireRoom(db, columns.size - old.size);
+        await requireRoom(db, limits, columns.size - old.size);
         await db.updateTable('endpoints').set(columns).where('id', '=', id).execute();
         return true;
       }),
@@ -82,7 +66,7 @@ export function createStore({ run, runAlone }: Database, limits: Limits) {
     addShare: (id: string, tokenHash: string, content: Uint8Array) =>
       runAlone(async (db) => {
         const columns = contentColumns(content);
-        await requireRoom(db, columns.size);
+        await requireRoom(db, limits, columns.size);
         await db
           .insertInto('shares')
           .values({ id, token_hash: tokenHash, created_at: Date.now(), ...columns })
@@ -101,7 +85,10 @@ export function createStore({ run, runAlone }: Database, limits: Limits) {
       }),
 
     remove: (table: 'endpoints' | 'shares', id: string) =>
-      run((db) => db.deleteFrom(table).where('id', '=', id).execute()),
+      runAlone(async (db) => {
+        await db.deleteFrom(table).where('id', '=', id).execute();
+        if (table === 'endpoints') await db.deleteFrom('records').where('endpoint_id', '=', id).execute();
+      }),
 
     /** Adds to a counter whose window starts at its first use. */
     count: (key: string, amount: number, windowMs: number) =>
@@ -121,12 +108,12 @@ export function createStore({ run, runAlone }: Database, limits: Limits) {
           .executeTakeFirstOrThrow();
       }),
 
-    /** Drops the content of endpoints last used before this time, and counters that have run out. */
+    /** Drops the content and records of endpoints last used before this time, and whatever else has run out. */
     sweep: (idleSince: number) =>
       run(async (db) => {
         await db
           .updateTable('endpoints')
-          .set({ content: null, size: 0, origins: '[]' })
+          .set({ content: null, size: 0, origins: '[]', sign_in: null })
           .where('used_at', '<', idleSince)
           .where('size', '>', 0)
           .execute();
@@ -135,6 +122,16 @@ export function createStore({ run, runAlone }: Database, limits: Limits) {
           .where('used_at', '<', idleSince - EXPIRED_ROWS_KEPT_MS)
           .execute();
         await db.deleteFrom('counters').where('ends_at', '<', Date.now()).execute();
+        const live = db.selectFrom('endpoints').select('id').where('size', '>', 0);
+        await db
+          .deleteFrom('records')
+          .where((row) =>
+            row('expires_at', '<', Date.now()).or(
+              row.not(row.exists(live.where('id', '=', sql.ref<string>('endpoint_id')))),
+            ),
+          )
+          .execute();
+        await db.deleteFrom('locks').where('expires_at', '<', Date.now()).execute();
       }),
 
     ping: () => run((db) => db.selectFrom('counters').select('key').limit(1).execute()),

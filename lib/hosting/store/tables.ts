@@ -16,9 +16,14 @@ export interface Tables {
     size: number;
     /** Null once the endpoint has expired: the row stays, so that its URL can say so. */
     content: Uint8Array | null;
+    /** A StoredSignIn as JSON, if callers sign in. */
+    sign_in: string | null;
   };
   shares: { id: string; token_hash: string; created_at: number; size: number; content: Uint8Array };
   counters: { key: string; used: number; ends_at: number };
+  /** What an endpoint's authorization server keeps, such as its callers' grants. */
+  records: { endpoint_id: string; key: string; value: string; size: number; expires_at: number | null };
+  locks: { key: string; holder: string; expires_at: number };
 }
 
 /** All that differs between SQLite and PostgreSQL. */

@@ -3,6 +3,7 @@ import { HttpError } from '../../mcp/problem.ts';
 import type { Log } from '../../network/log.ts';
 import type { ProblemCode } from '../api-types.ts';
 import { type Limits, limitText } from '../limits.ts';
+import { oneAtATime } from '../one-at-a-time.ts';
 import type { Lease } from '../transfer-budget.ts';
 import { FairQueue } from './fair-queue.ts';
 import { Journal, type Send } from './journal.ts';
@@ -211,16 +212,4 @@ function serialQueueOf(job: Job): 'imports' | 'uploads' | undefined {
 
 function noIo(): Promise<never> {
   return Promise.reject(new Error('This job takes no I/O.'));
-}
-
-/** Runs the tasks of each key one after another. */
-function oneAtATime(): <T>(key: string, task: () => Promise<T>) => Promise<T> {
-  const last = new Map<string, Promise<unknown>>();
-  return (key, task) => {
-    const result = (last.get(key) ?? Promise.resolve()).then(task, task).finally(() => {
-      if (last.get(key) === result) last.delete(key);
-    });
-    last.set(key, result);
-    return result;
-  };
 }
