@@ -29,11 +29,11 @@ LEVEL = Error
 `;
 }
 
-/** An empty Gitea on a free loopback port, with one user and that user's token. */
-export async function startGitea() {
+/** An empty Gitea on a free loopback port, with one user and that user's token. `sections` are added to its app.ini. */
+export async function startGitea(sections = '') {
   const PATH = pathWithGitea();
   const origin = await freeOrigin();
-  const folder = folderWith({ 'app.ini': configOf(origin) });
+  const folder = folderWith({ 'app.ini': configOf(origin) + sections });
   const place = ['--work-path', folder.path, '--config', folder.file('app.ini')];
   const env = { PATH, HOME: folder.path, USER } as any;
   const run = (...args: string[]) => execFileSync('gitea', [...place, ...args], { env, encoding: 'utf8' });
@@ -56,3 +56,5 @@ export async function startGitea() {
   const end = await startService('gitea', [...place, 'web'], env, `${origin}/api/healthz`);
   return { origin, user: USER, token, stop: () => end().then(folder.remove) };
 }
+
+export type Gitea = Awaited<ReturnType<typeof startGitea>>;
