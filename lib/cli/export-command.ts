@@ -33,7 +33,7 @@ import { readSetup, SOURCE_FLAGS } from './setup.ts';
 import { refuseLossyReplacement, writeFiles } from './write-files.ts';
 
 export const command: Command = {
-  usage: 'DOCUMENT --target T --out DIR [--url U [--token-env NAME] | --server-path P] [--force] [options]',
+  usage: 'DOCUMENT --target T --out DIR [--url U [--token-env NAME | --sign-in] | --server-path P] [--force] [options]',
   summary: 'Writes a server that just runs, or a config for a client or a gateway.',
   flags: {
     Options: {
@@ -41,6 +41,7 @@ export const command: Command = {
       out: { value: 'DIR', description: 'The folder to write to. It is made if need be.' },
       url: { value: 'U', description: 'For a client: the MCP endpoint to connect to.' },
       tokenEnv: { value: 'NAME', description: "With --url: the client's variable that holds the server's token." },
+      signIn: { description: 'With --url: the server signs people in, so the client needs no credential.' },
       serverPath: {
         value: 'P',
         description: "For a client: the bundle's server.mjs. With neither, DOCUMENT must be a URL.",
@@ -78,7 +79,10 @@ async function run(invocation: Invocation): Promise<number> {
   const setup = await readSetup(invocation, []);
   refuseExtra(setup.rest);
   const [only, ...others] = setup.sources;
-  if (flags.tokenEnv !== undefined && flags.url === undefined) throw new UsageError('--token-env goes with --url.');
+  const [way, otherWay] = ['tokenEnv', 'signIn'].filter((key) => flags[key]).map(flagName);
+  if (otherWay) throw new UsageError(`Give ${way} or ${otherWay}, not both.`);
+  if (way && flags.url === undefined) throw new UsageError(`${way} goes with --url.`);
+  const signIn = flags.signIn ?? (!flags.tokenEnv && setup.server.signIn);
   const onlyPoints = flags.url !== undefined || flags.serverPath !== undefined;
   if (!only || (others.length > 0 && !onlyPoints)) {
     throw new UsageError(
@@ -86,7 +90,7 @@ async function run(invocation: Invocation): Promise<number> {
     );
   }
   const { config: plain, templates } = withoutValues(setup, only.config);
-  const options = { ...(await optionsOf(target, flags, plain, flags.out)), templates };
+  const options = { ...(await optionsOf(target, { ...flags, signIn }, plain, flags.out)), templates };
   const { settings, warnings } = await settingsBehind(options.connection, settingsOf(plain));
   const source = await loadSource(only);
   const otherSources = (await Promise.all(others.map((other) => loadSource(other)))).map(({ catalog }) => catalog);
@@ -164,12 +168,13 @@ async function optionsOf(
 }
 
 async function connectionOf(
-  { url, serverPath, tokenEnv }: Invocation['flags'],
+  { url, serverPath, tokenEnv, signIn }: Invocation['flags'],
   document: string,
   overlays?: string[],
 ): Promise<Connection> {
   if (url !== undefined && serverPath !== undefined) throw new UsageError('Give --url or --server-path, not both.');
-  if (typeof url === 'string') return { kind: 'endpoint', url, tokenVariable: textOf(tokenEnv) };
+  if (typeof url === 'string')
+    return { kind: 'endpoint', url, signIn: signIn === true, tokenVariable: textOf(tokenEnv) };
   if (typeof serverPath === 'string') {
     const path = isFullPath(serverPath) ? serverPath : resolve(serverPath);
     return { kind: 'bundle', serverPath: path, variables: await bundleVariables(path) };

@@ -53,8 +53,11 @@ export interface Runtime {
 
 /** How a client reaches the tools. */
 export type Connection =
-  /** A sample endpoint takes no credential. `tokenVariable` names where the client finds the server's own token. */
-  | { kind: 'endpoint'; url: string; isSample?: boolean; tokenVariable?: string }
+  /**
+   * A sample endpoint takes no credential, and one with `signIn` asks the person for theirs. `tokenVariable` names
+   * where the client finds the server's own token.
+   */
+  | { kind: 'endpoint'; url: string; isSample?: boolean; signIn?: boolean; tokenVariable?: string }
   /** `variables` are those that its config reads, apart from the API's credentials. */
   | { kind: 'bundle'; serverPath: string; variables?: string[] }
   /** `overlayPaths` are absolute, since a client starts the command from another folder. */

@@ -149,6 +149,13 @@ describe('client configs', () => {
     expect(client('cursor', { kind: 'endpoint', url }, { ...PETS, info: { title } }).name).toBe(name);
   });
 
+  it.each(CLIENT_TARGETS)('gives %s no credential for a server that signs people in, and says how to', (target) => {
+    const { entry, steps } = client(target, { kind: 'endpoint', url, signIn: true });
+    expect(JSON.stringify(entry)).toContain(url);
+    expect(JSON.stringify(entry)).not.toMatch(/credential|header/i);
+    expect(steps.slice(1)).toEqual([expect.stringMatching(/sign (you )?in/)]);
+  });
+
   it('reaches localhost from Claude Desktop over stdio, and says why', () => {
     const { entry, warnings } = client('claude-desktop', { kind: 'endpoint', url: 'http://localhost:3000/mcp/abc' });
     expect(entry.command).toBe('npx');

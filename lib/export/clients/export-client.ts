@@ -12,6 +12,7 @@ import { isFullPath, type Launch, launchOf } from './launch.ts';
 
 const WITHOUT_CREDENTIALS = 'To call without any credential, delete the credential headers from the config.';
 const SERVERS_OWN = 'If the server has the credentials for the API, delete the `Toolwright-Credential-…` headers.';
+const SIGN_IN = 'When the client connects, it offers to sign you in, in your browser.';
 
 const INSTALL =
   "Put `toolwright` on the client's PATH. It is not on a registry, so in a checkout of its source run `npm ci && npm pack && npm install -g ./toolwright-*.tgz`.";
@@ -32,7 +33,8 @@ export function exportClient(
   const launch = launchOf(connection, source.settings);
   const isSample = connection.kind === 'endpoint' && connection.isSample;
   const token = tokenSlots(connection);
-  const credentials = isSample ? [] : catalogs.flatMap(credentialSlots);
+  const signsIn = connection.kind === 'endpoint' && connection.signIn;
+  const credentials = isSample || signsIn ? [] : catalogs.flatMap(credentialSlots);
   const slots = [...token, ...credentials];
   const server = {
     name: serverName(...catalogs),
@@ -57,7 +59,8 @@ export function exportClient(
       `${shortcut} the config into ${format.home}.`,
       ...(slots.length > 0 ? [format.secrets(server) + alternative] : []),
       ...token.map(({ variable }) => `\`${variable}\` is the token for the server itself, without the word Bearer.`),
-      ...(credentials.length === 0 && !isSample ? [NO_CREDENTIALS] : []),
+      ...(signsIn ? [format.signIn?.(server) ?? SIGN_IN] : []),
+      ...(credentials.length === 0 && !isSample && !signsIn ? [NO_CREDENTIALS] : []),
       ...('url' in launch && credentials.length > 0 ? [token.length > 0 ? SERVERS_OWN : WITHOUT_CREDENTIALS] : []),
     ],
     warnings: [

@@ -29,6 +29,8 @@ interface ClientFormat {
   home: string;
   /** How the secrets get in. */
   secrets(server: ClientServer): string;
+  /** How a person signs in to the server, where the client does not offer that by itself. */
+  signIn?(server: ClientServer): string;
   write(server: ClientServer): { content: string } & Pick<Exported, 'command' | 'installLink'>;
 }
 
@@ -85,6 +87,7 @@ export const CLIENT_FORMATS: Record<ClientTarget, ClientFormat> = {
     path: '.mcp.json',
     home: 'its `.mcp.json`',
     secrets: fromEnvironment,
+    signIn: ({ name }) => `To sign in, type \`/mcp\` in Claude Code and choose \`${name}\`.`,
     write(server) {
       // With a default, an unset variable does not fail the whole file.
       const entry = { type: typeOf(server), ...entryOf(server, ({ clientVariable }) => `\${${clientVariable}:-}`) };
@@ -134,6 +137,7 @@ export const CLIENT_FORMATS: Record<ClientTarget, ClientFormat> = {
     home: "`~/.codex/config.toml`, or a trusted project's `.codex/config.toml`",
     // Codex passes a variable on to a process under its own name only.
     secrets: (server) => fromEnvironment(server, 'url' in server.launch ? 'clientVariable' : 'variable'),
+    signIn: ({ name }) => `To sign in, run \`codex mcp login ${name}\`.`,
     write({ name, launch, slots, inherited, callSeconds }) {
       const token = slots.find(({ isBearer }) => isBearer);
       const headers = slots.filter((slot) => slot !== token);
@@ -154,6 +158,7 @@ export const CLIENT_FORMATS: Record<ClientTarget, ClientFormat> = {
     path: '.gemini/settings.json',
     home: "your project's `.gemini/settings.json`, or `~/.gemini/settings.json`",
     secrets: fromEnvironment,
+    signIn: ({ name }) => `To sign in, type \`/mcp auth ${name}\` in Gemini CLI.`,
     write(server) {
       const entry = entryOf(server, ({ clientVariable }) => `\${${clientVariable}}`, 'httpUrl');
       // It withholds a variable whose name or value looks secret: NODE_EXTRA_CA_CERTS, or a proxy with a password.
