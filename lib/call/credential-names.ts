@@ -1,12 +1,16 @@
+import { splitUrl } from '../base/url.ts';
 import { oneLine } from '../base/wording.ts';
 import type { SecurityScheme } from '../mapping/catalog.ts';
-import type { CredentialLookup, CredentialPart } from './outcome.ts';
+import type { CredentialLookup, CredentialPart, OAuthClient } from './outcome.ts';
 
 const SUFFIXES: Record<CredentialPart, string> = {
   value: '',
   clientId: '-Client-Id',
   clientSecret: '-Client-Secret',
+  privateKey: '-Private-Key',
   refreshToken: '-Refresh-Token',
+  username: '-Username',
+  password: '-Password',
 };
 
 export function credentialHeader(scheme: string, part: CredentialPart = 'value', namespace?: string): string {
@@ -30,12 +34,37 @@ export function sourceVariable(name: string, { namespace }: { namespace?: string
   return namespace ? `${name}_${namespace.toUpperCase().replaceAll('-', '_')}` : name;
 }
 
-/** The parts that a person may supply for a scheme. */
+/**
+ * Where a call may take a user's password. A flow at another origin than the scheme's token URL is left to `login`,
+ * since no lock or stored endpoint has vouched for that origin.
+ */
+export function passwordUrl(scheme: SecurityScheme): string | undefined {
+  if (scheme.type !== 'oauth') return undefined;
+  const url = scheme.flows?.password?.tokenUrl;
+  return url && splitUrl(url).origin === splitUrl(scheme.tokenUrl ?? '').origin ? url : undefined;
+}
+
+/** The parts that forms, exports and advice offer for a scheme: those of its usual ways. */
 export function credentialParts(scheme: SecurityScheme): CredentialPart[] {
   if (scheme.type !== 'oauth' || !(scheme.tokenUrl ?? scheme.refreshUrl)) return ['value'];
-  return scheme.clientCredentials
-    ? ['value', 'clientId', 'clientSecret']
-    : ['value', 'clientId', 'clientSecret', 'refreshToken'];
+  const user: CredentialPart[] = passwordUrl(scheme) ? ['username', 'password'] : [];
+  if (scheme.clientCredentials) return ['value', 'clientId', 'clientSecret', ...user];
+  return user.length > 0 ? ['value', ...user] : ['value', 'clientId', 'clientSecret', 'refreshToken'];
+}
+
+/** Every part that a call reads for a scheme. */
+export function acceptedParts(scheme: SecurityScheme): CredentialPart[] {
+  const offered = credentialParts(scheme);
+  if (scheme.type !== 'oauth' || offered.length === 1) return offered;
+  return [...new Set<CredentialPart>([...offered, ...CLIENT_PARTS, 'refreshToken'])];
+}
+
+export const CLIENT_PARTS = ['clientId', 'clientSecret', 'privateKey'] as const;
+
+/** The OAuth client that a lookup holds for a scheme. */
+export function oauthClientOf(lookup: CredentialLookup | undefined, scheme: string, namespace?: string): OAuthClient {
+  const [clientId, clientSecret, privateKey] = CLIENT_PARTS.map((part) => lookup?.(scheme, part, namespace));
+  return { clientId, clientSecret, privateKey };
 }
 
 /** What the `value` part of a scheme holds. */
@@ -91,5 +120,6 @@ export function environmentCredentials(env: Record<string, string | undefined>):
     return isPlaceholder(value) ? undefined : value?.trim();
   };
   lookup.hint = (...key) => `the environment variable ${credentialVariable(...key)}`;
+  lookup.owner = 'server';
   return lookup;
 }

@@ -2,7 +2,40 @@ import type { Tool } from '../mapping/catalog.ts';
 import type { HttpRequest, HttpResponse, Transport } from './transport.ts';
 import type { WriteStatus } from './write-status.ts';
 
-export type CredentialPart = 'value' | 'clientId' | 'clientSecret' | 'refreshToken';
+export type CredentialPart =
+  'value' | 'clientId' | 'clientSecret' | 'privateKey' | 'refreshToken' | 'username' | 'password';
+
+/** Where tokens come from. It is plain JSON and holds no secret, so it can be stored beside them. */
+export interface OAuthProvider {
+  tokenUrl: string;
+  refreshUrl?: string;
+  /** The authorization URL, or the device authorization URL. */
+  startUrl?: string;
+  revocationUrl?: string;
+  /** Known only from discovery, as is `sendsIssuer`: that every callback names it (RFC 9207). */
+  issuer?: string;
+  sendsIssuer?: boolean;
+  /** Which of `openid` and `offline_access` a sign-in has to add to its scopes. */
+  protocolScopes?: string[];
+  /** Set when it says that it does not take a client's secret as Basic. */
+  secretInBody?: boolean;
+  /** `audience` and `resource`, beside those in the token URL's query. */
+  targets?: [name: string, value: string][];
+}
+
+/** The application that is registered with a provider. A public one has only an id. */
+export interface OAuthClient {
+  clientId?: string;
+  clientSecret?: string;
+  /** For `private_key_jwt`: PKCS #8 in PEM, or a JWK. */
+  privateKey?: string;
+}
+
+export interface RefreshGrant {
+  provider: OAuthProvider;
+  client: OAuthClient;
+  refreshToken: string;
+}
 
 /** What a person's sign-in left for one scheme. */
 export interface StoredCredential {
@@ -27,6 +60,8 @@ export interface CredentialLookup {
   problem?: string;
   /** Asked when the lookup itself has nothing for a scheme. */
   stored?: (scheme: string, tool: Tool) => StoredCredential | undefined;
+  /** Keeps the tokens that follow from this lookup's refresh token, in place of this process's memory. */
+  refreshed?: (grant: RefreshGrant) => Pick<StoredCredential, 'read'>;
   /** How to sign in, as a sentence for a call that lacks a credential. */
   signInAdvice?: (tool: Tool) => string | undefined;
   /** Whose credentials these are, for the log. */

@@ -35,7 +35,10 @@ export const NO_CREDENTIALS =
 const PART_KINDS: Record<Exclude<CredentialPart, 'value'>, string> = {
   clientId: 'OAuth client id',
   clientSecret: 'OAuth client secret',
+  privateKey: 'OAuth client private key',
   refreshToken: 'OAuth refresh token',
+  username: 'User name',
+  password: 'Password',
 };
 
 export function credentialSlots(catalog: Catalog): CredentialSlot[] {

@@ -123,12 +123,34 @@ export interface BodyPlan {
   source: JsonObject;
 }
 
+/** One way for a person to get a token. `startUrl` is the authorization URL, or the device authorization URL. */
+export interface OAuthFlow {
+  startUrl?: string;
+  tokenUrl: string;
+  refreshUrl?: string;
+}
+
+export type OAuthFlowName = 'browser' | 'device' | 'password';
+
+/** OAuth 2 and OpenID Connect. A supplied token always works; the URLs are absolute. */
+interface OAuthDetails {
+  type: 'oauth';
+  /** Where a call takes a client's secret or a refresh token. */
+  tokenUrl?: string;
+  refreshUrl?: string;
+  clientCredentials: boolean;
+  flows?: Partial<Record<OAuthFlowName, OAuthFlow>>;
+  /** The provider's metadata (OpenID Connect Discovery or RFC 8414), which may name further flows. */
+  discoveryUrl?: string;
+}
+
+export type OAuthScheme = Extract<SecurityScheme, { type: 'oauth' }>;
+
 export type SecurityScheme = { name: string; description?: string } & (
   | { type: 'apiKey'; in: 'header' | 'query' | 'cookie'; parameter: string }
   /** `basic` and `bearer` are lower case. Any other scheme is spelt as the document has it. */
   | { type: 'http'; scheme: string }
-  /** OAuth 2 and OpenID Connect. A supplied token always works; the URLs are absolute. */
-  | { type: 'oauth'; tokenUrl?: string; refreshUrl?: string; clientCredentials: boolean }
+  | OAuthDetails
   | { type: 'aws'; service?: string; region?: string }
 );
 
@@ -239,7 +261,7 @@ export interface Catalog {
   schemes(): SecurityScheme[];
   /** The URLs that the tools' paths are added to. */
   servers(): string[];
-  /** Every origin that a tool or a token request may reach. */
+  /** Every origin that a tool or a call's token request may reach. A sign-in names its own. */
   origins(): string[];
   /** The restrictions that match nothing. With the Catalog before a reload, they say what was renamed. */
   unmatched(earlier?: Catalog): Unmatched[];

@@ -2,7 +2,7 @@ import { own, put } from '../base/json.ts';
 import type { Document } from '../document/document.ts';
 import type { ResolvedSettings } from '../settings/resolve.ts';
 import type { OperationSettings, Settings } from '../settings/schema.ts';
-import type { Operation } from './catalog.ts';
+import type { Operation, Tool } from './catalog.ts';
 import type { Report } from './diagnostics.ts';
 import { respelledAt } from './restrictions/patterns.ts';
 
@@ -65,4 +65,10 @@ export function isUnchecked({ settings, chosen }: Pick<OperationContext, 'settin
 /** Whether `validate: false` is set for the source or for any of its operations. */
 export function isAnyUnchecked(settings: Pick<Settings, 'validate' | 'operations'>): boolean {
   return [settings, ...Object.values(settings.operations ?? {})].some(({ validate }) => validate === false);
+}
+
+/** To find a tool's server and credentials without planning it, which would build its schemas. */
+export function contextOf({ catalog: { document, settings, operations }, operation }: Tool): OperationContext {
+  const chosen = operationSettings(settings, operation);
+  return { document, settings, operations, operation, chosen, report() {}, used() {} };
 }

@@ -1,4 +1,4 @@
-import { credentialParts, credentialVariable } from '../call/credential-names.ts';
+import { acceptedParts, CLIENT_PARTS, credentialVariable } from '../call/credential-names.ts';
 import type { Catalog, SecurityScheme } from '../mapping/catalog.ts';
 import { type LoadedSource, labelOf } from './load-source.ts';
 
@@ -17,10 +17,12 @@ export function nameOf({ config }: Pick<LoadedSource, 'config'>): string {
   return config.namespace ?? labelOf(config);
 }
 
-/** All that a call reads for a scheme. Any OAuth client may use a refresh token, also where none is asked for. */
+/** All that a call or a sign-in reads for a scheme. */
 export function variablesOf(scheme: SecurityScheme, { settings }: Catalog): string[] {
-  const asked = credentialParts(scheme);
-  const parts = asked.length > 1 ? new Set([...asked, 'refreshToken' as const]) : asked;
+  const parts = new Set([
+    ...acceptedParts(scheme),
+    ...(scheme.type === 'oauth' && scheme.discoveryUrl ? CLIENT_PARTS : []),
+  ]);
   return [...parts].map((part) => credentialVariable(scheme.name, part, settings.namespace));
 }
 

@@ -1,6 +1,13 @@
 import { closestName } from '../base/closest-name.ts';
 import { heldCredentials } from '../call/auth/requirements.ts';
-import { credentialVariablePrefix, environmentCredentials, isPlaceholder } from '../call/credential-names.ts';
+import {
+  credentialVariable,
+  credentialVariablePrefix,
+  environmentCredentials,
+  isPlaceholder,
+  passwordUrl,
+} from '../call/credential-names.ts';
+import type { CredentialPart } from '../call/outcome.ts';
 import type { Diagnostic } from '../document/document.ts';
 import type { Catalog, SecurityScheme } from '../mapping/catalog.ts';
 import { declaredSchemes } from '../mapping/security/schemes.ts';
@@ -65,6 +72,17 @@ function whyUnread(name: string, catalogs: Catalog[], env: Environment): string 
   return meant.length > 0 ? `no source reads it. Did you mean ${meant.join(' or ')}?` : undefined;
 }
 
+/** What is missing from the way to a token that the parts which are set point to. */
+function lackingParts(scheme: SecurityScheme, has: (part: CredentialPart) => boolean): CredentialPart[] {
+  if (has('refreshToken')) return [];
+  const missing = (...parts: CredentialPart[]) => parts.filter((part) => !has(part));
+  if (scheme.type !== 'oauth' || has('username') || has('password')) return missing('username', 'password');
+  // A person's sign-in uses the client.
+  if (scheme.discoveryUrl || scheme.flows?.browser || scheme.flows?.device) return missing('clientId');
+  if (scheme.clientCredentials) return missing('clientId', has('privateKey') ? 'privateKey' : 'clientSecret');
+  return passwordUrl(scheme) ? ['username', 'password'] : ['refreshToken'];
+}
+
 /** The variables of schemes that are in use, but that lack a part or always lose to another. */
 function unusedVariables(catalog: Catalog, env: Environment): [string, string][] {
   const isSet = (name: string) => !isPlaceholder(env[name]);
@@ -73,11 +91,10 @@ function unusedVariables(catalog: Catalog, env: Environment): [string, string][]
     const [value = '', ...parts] = variablesOf(scheme, catalog);
     const each = (names: string[], reason: string) =>
       names.filter(isSet).map((name): [string, string] => [name, reason]);
-    const [id = '', secret = '', refreshToken = ''] = parts;
-    if (scheme.type === 'oauth' && !isSet(value) && !isSet(refreshToken)) {
-      const lacking = (scheme.clientCredentials ? [id, secret] : [refreshToken]).filter((name) => !isSet(name));
-      if (lacking.length > 0) return each(parts, `no token can be asked for without ${lacking.join(' and ')}.`);
-    }
+    const variable = (part: CredentialPart) => credentialVariable(scheme.name, part, catalog.settings.namespace);
+    const lacking = isSet(value) ? [] : lackingParts(scheme, (part) => isSet(variable(part)));
+    if (lacking.length > 0)
+      return each(parts, `no token can be asked for without ${lacking.map(variable).join(' and ')}.`);
     const winner = given.length > 1 ? winnerOver(scheme, catalog, env) : undefined;
     if (winner)
       return each([value, ...parts], `the credential for \`${winner}\` comes first for every tool. Unset one of them.`);

@@ -18,8 +18,16 @@ export type CallerOf = (headers: Headers, headerNames: string[], claims: Claims,
  */
 export type HeaderUsers = Map<string, Set<string>>;
 
-/** `awaited` are the namespaces of sources that have yet to load, whose headers are no misspelling. */
-export function compileCallers(sources: LoadedSource[], users: HeaderUsers, awaited: string[]): CallerOf {
+/**
+ * `awaited` are the namespaces of sources that have yet to load, whose headers are no misspelling. `own` are the
+ * server's credentials: by default a copy of the environment, since each read of that is a call into the system.
+ */
+export function compileCallers(
+  sources: LoadedSource[],
+  users: HeaderUsers,
+  awaited: string[],
+  own = environmentCredentials({ ...process.env }),
+): CallerOf {
   const allowsFor = compileRoles(sources);
   const forwarded = new Map(sources.map(({ catalog, config }) => [catalog, config.forwardHeaders]));
   const anyForwarded = new Set(
@@ -27,8 +35,6 @@ export function compileCallers(sources: LoadedSource[], users: HeaderUsers, awai
   );
   for (const source of sources) noteUsers(users, source);
   const meanings = new Map(sources.map((source) => [source.catalog, meaningsFor(users, identityOf(source), awaited)]));
-  // Each read of `process.env` is a call into the system.
-  const fromEnvironment = environmentCredentials({ ...process.env });
 
   return (headers, headerNames, claims, serverToken) => {
     const passable = (value: string | null | undefined) =>
@@ -39,7 +45,7 @@ export function compileCallers(sources: LoadedSource[], users: HeaderUsers, awai
     };
     const credentialsFor = (catalog: Catalog) => {
       const forwardsOwn = forwarded.get(catalog)?.some((name) => headers.get(name) && carriesCredential(catalog, name));
-      const fallback = forwardsOwn ? undefined : fromEnvironment;
+      const fallback = forwardsOwn ? undefined : own;
       return callerCredentials(headers, catalog, {
         fallback,
         meaningOf: meanings.get(catalog),
@@ -48,8 +54,14 @@ export function compileCallers(sources: LoadedSource[], users: HeaderUsers, awai
         serverToken,
       });
     };
-    return { allows: allowsFor?.(claims), credentialsFor, forward };
+    return { identity: identityIn(claims), allows: allowsFor?.(claims), credentialsFor, forward };
   };
+}
+
+/** RFC 9068 names the client `client_id`, OpenID Connect `azp`, Okta `cid` and Entra `appid`. */
+function identityIn({ sub, client_id, azp, cid, appid }: Claims): Caller['identity'] {
+  const text = (...values: unknown[]) => values.find((one): one is string => typeof one === 'string' && one !== '');
+  return { subject: text(typeof sub === 'number' ? String(sub) : sub), client: text(client_id, azp, cid, appid) };
 }
 
 /** A forwarded header in the place of a scheme's own is the caller's credential too. */

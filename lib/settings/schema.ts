@@ -9,7 +9,16 @@ import { PRESET_NAMES } from './presets.ts';
 import { isHeaderName, isReservedHeader } from './reserved-headers.ts';
 
 const USE_AUTH = 'Settings are shared and exported, so they hold no secret: declare the scheme under `auth` instead.';
-const AUTH_FORM = /^(bearer|basic|(header|query|cookie):\S+|oauth2:https?:\/\/[^\s@]+( \S+)*|aws(:[\w-]+){0,2})$/;
+/** Absolute, or a path on the API's server. */
+const AUTH_URL = String.raw`(https?://|/(?![/\\]))[^\s@]+`;
+const AUTH_FORMS = [
+  String.raw`bearer|basic|(header|query|cookie):\S+|aws(:[\w-]+){0,2}`,
+  String.raw`(oauth2|oauth2-password|openid):${AUTH_URL}( \S+)*`,
+  String.raw`oauth2-(code|device):${AUTH_URL} ${AUTH_URL}( \S+)*`,
+];
+const AUTH_FORM = new RegExp(`^(${AUTH_FORMS.join('|')})$`);
+const AUTH_HELP =
+  '`bearer`, `basic`, `header:NAME`, `query:NAME`, `cookie:NAME`, `aws[:SERVICE[:REGION]]`, or one of these and then any scopes: `openid:DISCOVERY_URL`, `oauth2:TOKEN_URL`, `oauth2-password:TOKEN_URL`, `oauth2-code:AUTHORIZATION_URL TOKEN_URL`, `oauth2-device:DEVICE_URL TOKEN_URL`';
 
 const patterns = z.array(z.string().min(1).max(2000)).max(50_000);
 
@@ -137,13 +146,10 @@ export const settingsSchema = z
       .record(
         z.string().regex(/^[\w.-]{1,64}$/),
         z.string().regex(AUTH_FORM, {
-          error:
-            'Expected bearer, basic, header:NAME, query:NAME, cookie:NAME, oauth2:TOKEN_URL [SCOPE...] or aws[:SERVICE[:REGION]], never the secret itself.',
+          error: `Expected ${AUTH_HELP.replaceAll('`', '')}; never the secret itself.`,
         }),
       )
-      .describe(
-        'Security schemes that the document forgot, by name: `bearer`, `basic`, `header:NAME`, `query:NAME`, `cookie:NAME`, `oauth2:TOKEN_URL [SCOPE...]` or `aws[:SERVICE[:REGION]]`.',
-      ),
+      .describe(`Security schemes that the document forgot, by name: ${AUTH_HELP}.`),
     headers: headers.describe('Plain headers for every request.'),
     timeout: z.number().positive().max(3600).describe('Seconds that one call may take.'),
     retries: z.int().min(0).max(10).describe('Further attempts for reads after a temporary failure.'),

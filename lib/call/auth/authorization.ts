@@ -1,15 +1,15 @@
 import { mapValues } from '../../base/json.ts';
-import { percentDecoded, splitUrl } from '../../base/url.ts';
+import { percentDecoded } from '../../base/url.ts';
 import type { SecurityScheme, Tool } from '../../mapping/catalog.ts';
 import { looksLikeCredential } from '../../settings/credential-names.ts';
 import { authorizationWord } from '../credential-names.ts';
 import { unlessAborted } from '../deadline.ts';
-import { type CallContext, Refusal } from '../outcome.ts';
+import { type CallContext, Refusal, type StoredCredential } from '../outcome.ts';
 import { setCookie, setHeader } from '../request/headers.ts';
 import { percentEncode } from '../request/styles.ts';
 import type { HttpRequest } from '../transport.ts';
 import { createMask, MASK, type Mask } from './mask.ts';
-import { basicToken, type HeldCredential, heldCredentials } from './requirements.ts';
+import { basicToken, type HeldCredential, heldCredentials, isAmong, type TokenGrant } from './requirements.ts';
 
 interface Placement {
   in: 'header' | 'query' | 'cookie';
@@ -67,27 +67,41 @@ function placeSecret(auth: Authorization, scheme: SecurityScheme, secret: string
 }
 
 function mayReceive(url: string, { origins }: CallContext): boolean {
-  // Most URLs spell their origin as a parser would, and need no parsing.
-  return !origins || origins.includes(splitUrl(url).origin) || origins.includes(new URL(url).origin);
+  return !origins || isAmong(url, origins);
+}
+
+async function readHeld(
+  { name }: SecurityScheme,
+  credential: TokenGrant | StoredCredential,
+  tool: Tool,
+  context: CallContext,
+): ReturnType<StoredCredential['read']> {
+  if ('read' in credential) return credential.read(context.transport);
+  if (!mayReceive(credential.provider.tokenUrl, context)) {
+    throw new Refusal(`The token URL of \`${name}\` has moved to an origin that may not have its credentials.`);
+  }
+  const { accessToken } = await import('./token-cache.ts');
+  return accessToken(credential, context, tool.catalog.settings.timeout);
 }
 
 async function placeHeld(
   auth: Authorization,
-  held: HeldCredential,
+  { scheme, credential }: HeldCredential,
   tool: Tool,
   context: CallContext,
   signal: AbortSignal,
 ) {
-  const { scheme, credential } = held;
   if (typeof credential === 'string') return placeSecret(auth, scheme, credential, tool);
-  if (!mayReceive(credential.tokenUrl, context)) {
-    throw new Refusal(`The token URL of \`${scheme.name}\` has moved to an origin that may not have its credentials.`);
+  const { value, secrets = [], forget } = await unlessAborted(readHeld(scheme, credential, tool, context), signal);
+  auth.secrets.push(...secrets);
+  const forgetEarlier = auth.forgetTokens;
+  if (forget) {
+    auth.forgetTokens = () => {
+      forgetEarlier?.();
+      forget();
+    };
   }
-  const { accessToken } = await import('./oauth.ts');
-  const token = await unlessAborted(accessToken(credential, context.transport, tool.catalog.settings.timeout), signal);
-  auth.secrets.push(credential.clientSecret ?? '', credential.refreshToken ?? '');
-  auth.forgetTokens = token.forget ?? auth.forgetTokens;
-  placeSecret(auth, scheme, token.value, tool);
+  placeSecret(auth, scheme, value, tool);
 }
 
 export async function authorizationFor(

@@ -2,7 +2,7 @@ import { closestName } from '../../base/closest-name.ts';
 import { oncePer } from '../../base/once.ts';
 import type { Catalog, SecurityScheme } from '../../mapping/catalog.ts';
 import { declaredSchemes } from '../../mapping/security/schemes.ts';
-import { credentialHeader, credentialParts, isPlaceholder } from '../credential-names.ts';
+import { acceptedParts, credentialHeader, credentialParts, isPlaceholder } from '../credential-names.ts';
 import type { CredentialLookup, CredentialPart } from '../outcome.ts';
 
 /** Only a header with one of these words is looked at. */
@@ -28,7 +28,7 @@ function headersFor(scheme: string, part: CredentialPart, namespace: string | un
 }
 
 function slotsOf(schemes: SecurityScheme[], namespace: string | undefined) {
-  const slots = schemes.flatMap((scheme) => credentialParts(scheme).map((part) => ({ scheme: scheme.name, part })));
+  const slots = schemes.flatMap((scheme) => acceptedParts(scheme).map((part) => ({ scheme: scheme.name, part })));
   return new Map(slots.flatMap((slot) => headersFor(slot.scheme, slot.part, namespace).map((name) => [name, slot])));
 }
 
@@ -93,6 +93,7 @@ export function callerCredentials(headers: Headers, catalog: Catalog, server: Se
 
   if (fallback && usable.size === 0 && !problem) {
     const lookup: CredentialLookup = (...key) => fallback(...key);
+    Object.assign(lookup, fallback);
     lookup.hint = (scheme, part) => `${hint(scheme, part)} or ${fallback.hint?.(scheme, part, namespace)}`;
     return lookup;
   }
@@ -100,5 +101,5 @@ export function callerCredentials(headers: Headers, catalog: Catalog, server: Se
     headersFor(scheme, part, namespace)
       .map((header) => usable.get(header))
       .find(Boolean);
-  return Object.assign(lookup, { hint, problem });
+  return Object.assign(lookup, { hint, problem, owner: 'caller' as const });
 }

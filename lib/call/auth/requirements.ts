@@ -1,4 +1,5 @@
 import { toBase64 } from '@exodus/bytes/base64.js';
+import { splitUrl } from '../../base/url.ts';
 import { oneLine } from '../../base/wording.ts';
 import type { SecurityRequirement, SecurityScheme, Tool } from '../../mapping/catalog.ts';
 import {
@@ -7,50 +8,93 @@ import {
   credentialParts,
   credentialPlace,
   credentialVariable,
+  oauthClientOf,
+  passwordUrl,
   safestFirst,
   schemeDescription,
 } from '../credential-names.ts';
-import type { CredentialLookup, CredentialPart } from '../outcome.ts';
+import type { CredentialLookup, CredentialPart, OAuthClient, OAuthProvider, StoredCredential } from '../outcome.ts';
 
-export interface OAuthClient {
-  tokenUrl: string;
-  clientId?: string;
-  clientSecret?: string;
-  refreshToken?: string;
+/** A token request that needs no person. */
+export interface TokenGrant {
+  provider: OAuthProvider;
+  client: OAuthClient;
   scopes: string[];
+  /** With neither of these, the client asks in its own name. */
+  refreshToken?: string;
+  user?: { username: string; password: string };
 }
 
-/** A scheme with what the caller has for it: the secret itself, or the means to get a token. */
+/** A scheme with what the caller has for it: the secret itself, the means to get a token, or a sign-in. */
 export interface HeldCredential {
   scheme: SecurityScheme;
-  credential: string | OAuthClient;
+  credential: string | TokenGrant | StoredCredential;
 }
 
-function oauthClient({ scheme, scopes }: SecurityRequirement, part: (name: CredentialPart) => string | undefined) {
+function tokenGrant({ scheme, scopes }: SecurityRequirement, lookup: CredentialLookup, namespace?: string) {
   if (scheme.type !== 'oauth') return undefined;
+  const part = (name: CredentialPart) => lookup(scheme.name, name, namespace);
+  const client = oauthClientOf(lookup, scheme.name, namespace);
+  const grant = (tokenUrl: string | undefined, more?: Partial<TokenGrant>): TokenGrant | undefined =>
+    tokenUrl ? { provider: { tokenUrl }, client, scopes, ...more } : undefined;
   const refreshToken = part('refreshToken');
-  const tokenUrl = refreshToken ? (scheme.refreshUrl ?? scheme.tokenUrl) : scheme.tokenUrl;
-  const client = { clientId: part('clientId'), clientSecret: part('clientSecret'), refreshToken };
-  const isEnough = refreshToken || (scheme.clientCredentials && client.clientId && client.clientSecret);
-  return tokenUrl && isEnough ? { ...client, tokenUrl, scopes } : undefined;
+  if (refreshToken) return grant(scheme.refreshUrl ?? scheme.tokenUrl, { refreshToken });
+  const [username, password] = passwordUrl(scheme) ? [part('username'), part('password')] : [];
+  if (username && password) return grant(passwordUrl(scheme), { user: { username, password } });
+  // Half of a user's login must not turn into the client's own, wider account.
+  if (username || password) return undefined;
+  const isEnough = scheme.clientCredentials && client.clientId && (client.clientSecret ?? client.privateKey);
+  return isEnough ? grant(scheme.tokenUrl) : undefined;
 }
 
-function heldFor(requirement: SecurityRequirement, tool: Tool, lookup: CredentialLookup | undefined): HeldCredential[] {
+function storedFor({ name }: SecurityScheme, tool: Tool, lookup: CredentialLookup): StoredCredential | undefined {
+  const stored = lookup.stored?.(name, tool);
+  const { server } = tool.plan();
+  return stored && 'url' in server && isAmong(server.url, stored.origins) ? stored : undefined;
+}
+
+export function isAmong(url: string, origins: readonly string[]): boolean {
+  // Most URLs spell their origin as a parser would, and need no parsing.
+  return origins.includes(splitUrl(url).origin) || origins.includes(new URL(url).origin);
+}
+
+function heldFor(
+  requirement: SecurityRequirement,
+  tool: Tool,
+  lookup: CredentialLookup | undefined,
+  withStored = true,
+): HeldCredential[] {
+  if (!lookup) return [];
   const { scheme } = requirement;
-  const part = (name: CredentialPart) => lookup?.(scheme.name, name, tool.catalog.settings.namespace);
-  const credential = part('value') ?? oauthClient(requirement, part);
+  const { namespace } = tool.catalog.settings;
+  const credential =
+    lookup(scheme.name, 'value', namespace) ??
+    tokenGrant(requirement, lookup, namespace) ??
+    (withStored ? storedFor(scheme, tool, lookup) : undefined);
   return credential ? [{ scheme, credential }] : [];
 }
 
-/** The first alternative that the caller can meet in full, or else the one that it comes nearest to. */
+/**
+ * The first alternative that the caller can meet in full, or else the one that it comes nearest to. A credential
+ * that was set by name beats a sign-in, which may be long forgotten.
+ */
 export function heldCredentials(tool: Tool, lookup: CredentialLookup | undefined): HeldCredential[] {
   let nearest: HeldCredential[] = [];
-  for (const alternative of tool.plan().security) {
-    const held = alternative.flatMap((requirement) => heldFor(requirement, tool, lookup));
-    if (held.length > 0 && held.length === alternative.length) return held;
-    if (held.length > nearest.length) nearest = held;
+  for (const withStored of lookup?.stored ? [false, true] : [false]) {
+    for (const alternative of tool.plan().security) {
+      const held = alternative.flatMap((requirement) => heldFor(requirement, tool, lookup, withStored));
+      if (held.length > 0 && held.length === alternative.length) return held;
+      if (held.length > nearest.length) nearest = held;
+    }
   }
   return nearest;
+}
+
+/** Whether the tool takes a credential, and the lookup can meet none of its alternatives in full. */
+export function lacksCredential(tool: Tool, lookup: CredentialLookup | undefined): boolean {
+  const { security } = tool.plan();
+  const isMet = (all: SecurityRequirement[]) => all.every((one) => heldFor(one, tool, lookup).length > 0);
+  return security.length > 0 && !security.some(isMet);
 }
 
 function placeOf(scheme: SecurityScheme, part: CredentialPart, tool: Tool, lookup?: CredentialLookup): string {
@@ -64,7 +108,12 @@ function howToSet(scheme: SecurityScheme, tool: Tool, lookup: CredentialLookup |
   const direct = `${place('value')} to ${credentialFormat(scheme)}`;
   const parts = credentialParts(scheme);
   if (parts.length === 1) return direct;
-  return `${direct} (or ${place('clientId')} and ${place(parts.includes('refreshToken') ? 'refreshToken' : 'clientSecret')})`;
+  const pairs: CredentialPart[][] = [
+    ['username', 'password'],
+    ['clientId', parts.includes('refreshToken') ? 'refreshToken' : 'clientSecret'],
+  ];
+  const offered = pairs.filter((pair) => pair.every((part) => parts.includes(part)));
+  return `${direct} (or ${offered.map((pair) => pair.map(place).join(' and ')).join(', or ')})`;
 }
 
 /** A document may describe any number of schemes, and a model reads all of this. */
@@ -98,8 +147,9 @@ export function credentialAdvice(tool: Tool, lookup: CredentialLookup | undefine
     ].join('\n');
   }
   const ways = missing.map((all) => all.map(({ scheme }) => howToSet(scheme, tool, lookup)).join(', and '));
+  const signIn = lookup?.signInAdvice?.(tool);
   return [
-    `A credential is missing. Set ${[...new Set(ways)].join('; or ')}.`,
+    `A credential is missing. ${signIn ? `${signIn} Or set` : 'Set'} ${[...new Set(ways)].join('; or ')}.`,
     ...aboutSchemes(schemesOf(missing.flat())),
   ].join('\n');
 }

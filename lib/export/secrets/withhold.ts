@@ -77,9 +77,9 @@ function cleanSettings(settings: Settings, found: Removed): Settings {
     cleaned.serverVariables = mapValues(serverVariables, (value, name) => withoutVariableSecret(name, value, found));
   }
   if (auth) {
-    const tokenUrl = /(?<=^oauth2:)\S+/;
+    const urls = /(?<=^(?:oauth2[\w-]*|openid):|^oauth2-(?:code|device):\S+ )\S+/g;
     cleaned.auth = mapValues(auth, (form) =>
-      form.replace(tokenUrl, (url) => withoutUrlSecrets(url, found, found.oauthQuery)),
+      form.replace(urls, (url) => withoutUrlSecrets(url, found, found.oauthQuery)),
     );
   }
   if (operations) cleaned.operations = mapValues(operations, withCleanUrl);

@@ -3,7 +3,7 @@ import { groupBy } from '../../base/group-by.ts';
 import { valueKey } from '../../base/json.ts';
 import { someOf } from '../../base/wording.ts';
 import type { Catalog, SecurityScheme, Tool } from '../catalog.ts';
-import { type OperationContext, operationSettings } from '../context.ts';
+import { contextOf } from '../context.ts';
 import { declaredParameters } from '../inputs/declared-parameters.ts';
 import { earlierTools } from '../matching/match-catalogs.ts';
 import { securityOf } from '../security/requirements.ts';
@@ -15,12 +15,6 @@ const access = (tool: Tool) => accessOf(tool, tool.catalog.settings);
 
 export function lostPins(was: Tool, tool: Tool) {
   return pinsLost(access(was), access(tool));
-}
-
-/** To find a tool's server and credentials without planning it, which would build its schemas. */
-function contextOf({ catalog: { document, settings, operations }, operation }: Tool): OperationContext {
-  const chosen = operationSettings(settings, operation);
-  return { document, settings, operations, operation, chosen, report() {}, used() {} };
 }
 
 const serverFor = (tool: Tool) => serverOf(contextOf(tool));

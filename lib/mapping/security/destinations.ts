@@ -1,5 +1,5 @@
-import type { SecurityScheme } from '../catalog.ts';
-import type { OperationContext } from '../context.ts';
+import type { SecurityRequirement, SecurityScheme, Tool } from '../catalog.ts';
+import { contextOf, type OperationContext } from '../context.ts';
 import { declaredParameters } from '../inputs/declared-parameters.ts';
 import { securityOf } from './requirements.ts';
 import { addedSchemes, declaredSchemes } from './schemes.ts';
@@ -31,4 +31,12 @@ export function destinationsOf(contexts: OperationContext[]): {
   }
   for (const url of tokenUrls) if (url) origins.add(new URL(url).origin);
   return { servers: [...servers], origins: [...origins], schemes: [...schemes.values()] };
+}
+
+/** One tool's origin and the alternatives of its plan, found without building a schema. */
+export function accessOf(tool: Tool): { origin?: string; alternatives: SecurityRequirement[][] } {
+  const context = contextOf(tool);
+  const server = serverOf(context);
+  const { url, origin } = 'url' in server ? server : {};
+  return { origin, alternatives: securityOf(context, declaredParameters(context.document, tool.operation), url) };
 }
