@@ -17,6 +17,9 @@ export interface OAuthProvider {
   sendsIssuer?: boolean;
   /** Which of `openid` and `offline_access` a sign-in has to add to its scopes. */
   protocolScopes?: string[];
+  /** For naming the person: which of `profile` and `email` it knows, and where to ask. */
+  profileScopes?: string[];
+  userInfoUrl?: string;
   /** Set when it says that it does not take a client's secret as Basic. */
   secretInBody?: boolean;
   /** `audience` and `resource`, beside those in the token URL's query. */

@@ -64,6 +64,8 @@ async function discover(discoveryUrl: string, io: OAuthIo): Promise<Providers> {
       sendsIssuer: metadata.authorization_response_iss_parameter_supported === true,
     }),
     protocolScopes: ['openid', 'offline_access'].filter((scope) => lists('scopes', scope)),
+    profileScopes: ['profile', 'email'].filter((scope) => lists('scopes', scope)),
+    userInfoUrl: endpoint('userinfo'),
     secretInBody: takesSecret('post') && !takesSecret('basic'),
     targets: targetsIn(discoveryUrl),
   };
@@ -87,8 +89,13 @@ export async function providersOf({ flows = {}, discoveryUrl }: OAuthScheme, io:
 }
 
 /** Every origin that a sign-in with this provider opens or sends a secret to. */
-export function providerOrigins({ startUrl, tokenUrl, refreshUrl, revocationUrl }: OAuthProvider): string[] {
-  return [
-    ...new Set([startUrl, tokenUrl, refreshUrl, revocationUrl].flatMap((url) => (url ? new URL(url).origin : []))),
+export function providerOrigins(provider: OAuthProvider): string[] {
+  const urls = [
+    provider.startUrl,
+    provider.tokenUrl,
+    provider.refreshUrl,
+    provider.revocationUrl,
+    provider.userInfoUrl,
   ];
+  return [...new Set(urls.flatMap((url) => (url ? new URL(url).origin : [])))];
 }

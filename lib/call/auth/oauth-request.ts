@@ -28,6 +28,8 @@ export interface Tokens {
   renewAt: number;
   /** What was granted, if the provider said. */
   scopes?: string[];
+  /** As it came, unchecked. It is good for naming the person in a log, and is no credential. */
+  idToken?: string;
 }
 
 /** Its message holds no secret. */
@@ -188,7 +190,7 @@ export function renewalTime(lifetime = DEFAULT_LIFETIME_S): number {
   return Date.now() + Math.max(lifetime - RENEWAL_MARGIN_S, lifetime / 2) * 1000;
 }
 
-/** `token_type` is often missing or odd, and an `id_token` is not ours to use, so neither is read. */
+/** `token_type` is often missing or odd, so it is not read. */
 export function tokensOf(fields: JsonObject): Tokens {
   const lifetime = secondsOf(fields.expires_in);
   return {
@@ -197,5 +199,6 @@ export function tokensOf(fields: JsonObject): Tokens {
     expiresAt: lifetime && Date.now() + lifetime * 1000,
     renewAt: renewalTime(lifetime),
     scopes: textOf(fields.scope)?.match(/[^\s,]+/g) ?? undefined,
+    idToken: textOf(fields.id_token),
   };
 }

@@ -44,7 +44,8 @@ export async function cached(
   let next = pending.get(key);
   if (!next) {
     next = renew(last)
-      .then((kept) => {
+      .then(({ accessToken, refreshToken, renewAt }) => {
+        const kept = { accessToken, refreshToken, renewAt };
         tokens.set(key, kept);
         return kept;
       })
