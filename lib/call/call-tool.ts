@@ -2,7 +2,8 @@ import { messageOf } from '../base/errors.ts';
 import { essence } from '../base/media-type.ts';
 import { withoutQuery } from '../base/url.ts';
 import type { Tool } from '../mapping/catalog.ts';
-import { checkArguments } from './arguments/check-arguments.ts';
+import { needsConfirmation } from '../mapping/restrictions/confirm.ts';
+import { type Arguments, checkArguments } from './arguments/check-arguments.ts';
 import { refuseMistypedDelete, undeclaredNotes } from './arguments/undeclared-fields.ts';
 import {
   type Authorization,
@@ -15,6 +16,7 @@ import {
 } from './auth/authorization.ts';
 import { MASK_NOTE } from './auth/mask.ts';
 import { credentialAdvice } from './auth/requirements.ts';
+import { NOT_APPROVED, type Verdict } from './confirmation.ts';
 import { type Deadline, startDeadline, withRetries } from './deadline.ts';
 import { isRefusedOnlyByDocument } from './document-refusal.ts';
 import { refuseLossyWrite } from './lossy-write.ts';
@@ -28,6 +30,26 @@ import { isUnexpectedPage } from './response/web-page.ts';
 import { outputSchemaOf } from './result/structured.ts';
 import { type HttpRequest, type HttpResponse, isTransportError, type TransportContext, timedOut } from './transport.ts';
 import { isWrite, WRITE_NOTES, type WriteStatus, writeStatusOf } from './write-status.ts';
+
+/** What a call's log line needs beyond its Outcome. The call fills it in as it goes. */
+export interface CallFacts {
+  /** By `performance.now()`. */
+  startedAt: number;
+  args?: Arguments;
+  /** Whose credential went to the API. */
+  credential?: 'caller' | 'server';
+  confirmation?: Verdict;
+  /** How long the person took to answer. */
+  waitedMs?: number;
+  /** Whether a limit refused it. */
+  wasBarred?: boolean;
+}
+
+export interface CallControl {
+  facts?: CallFacts;
+  /** Asks the person, for a tool that `confirm` covers. */
+  approve?: (request: HttpRequest) => Promise<Verdict>;
+}
 
 interface Call {
   tool: Tool;
@@ -212,7 +234,18 @@ function answeredWithoutResult(call: Call, cause: string): Promise<Outcome> | un
   return answered(call, call.writeResponse, `Its result could not be read. ${cause}`);
 }
 
-async function send(tool: Tool, request: HttpRequest, context: CallContext, argumentNotes: string[]): Promise<Outcome> {
+/** A call's secrets start with the context's, which are only there to be masked. */
+function sentCredential({ sent, auth, context }: Call): boolean {
+  return sent && auth.secrets.length > (context.secrets?.length ?? 0);
+}
+
+async function send(
+  tool: Tool,
+  request: HttpRequest,
+  context: CallContext,
+  argumentNotes: string[],
+  facts?: CallFacts,
+): Promise<Outcome> {
   const deadline = startDeadline(tool.catalog.settings.timeout, context.signal);
   const write = isWrite(tool) ? 'not_sent' : undefined;
   const call: Call = { tool, context, request, argumentNotes, deadline, auth: NO_AUTHORIZATION, sent: false, write };
@@ -225,6 +258,7 @@ async function send(tool: Tool, request: HttpRequest, context: CallContext, argu
     return answeredWithoutResult(call, cause) ?? failed(call, cause);
   } finally {
     deadline.release();
+    if (facts && sentCredential(call)) facts.credential = context.credentials?.owner ?? 'server';
   }
   const wasRedirected = response.url !== request.url;
   if (response.method === request.method && isUnexpectedPage(tool, response, wasRedirected)) {
@@ -239,15 +273,37 @@ async function send(tool: Tool, request: HttpRequest, context: CallContext, argu
   );
 }
 
+async function verdictOn(request: HttpRequest, { transport }: CallContext, { approve, facts }: CallControl) {
+  // With nobody to ask, only a call that sends nothing goes on.
+  if (!approve) return transport.offline ? 'approved' : 'unsupported';
+  const start = performance.now();
+  const confirmation = await approve(request);
+  if (facts) Object.assign(facts, { confirmation, waitedMs: performance.now() - start });
+  return confirmation;
+}
+
+/** A write that is not asked about must not reach, by a path value or a method override, an operation that is. */
+function guarded(tool: Tool, context: CallContext): CallContext {
+  if (tool.catalog.settings.confirm === 'none' || !isWrite(tool) || needsConfirmation(tool)) return context;
+  return { ...context, allows: (other) => !needsConfirmation(other) && context.allows?.(other) !== false };
+}
+
 /** Checks the arguments, makes the request and reads the response. Bad input and network faults are outcomes. */
-export async function callTool(tool: Tool, args: unknown, context: CallContext): Promise<Outcome> {
+export async function callTool(
+  tool: Tool,
+  args: unknown,
+  context: CallContext,
+  control: CallControl = {},
+): Promise<Outcome> {
+  const { facts } = control;
   let request: HttpRequest;
   let notes: string[];
   try {
     const problem = context.credentials?.problem;
     if (problem && tool.plan().security.some((alternative) => alternative.length > 0)) throw new Refusal(problem);
     const checked = checkArguments(tool.plan(), args);
-    request = await buildRequest(tool, checked, context);
+    if (facts) facts.args = checked;
+    request = await buildRequest(tool, checked, guarded(tool, context));
     if (tool.operation.method === 'DELETE') refuseMistypedDelete(tool.plan(), checked);
     notes = undeclaredNotes(tool.plan(), checked);
     for (const [name, value] of Object.entries(context.traceHeaders ?? {}))
@@ -260,5 +316,10 @@ export async function callTool(tool: Tool, args: unknown, context: CallContext):
       return refused(tool, 'An argument holds half of a surrogate pair, which no URL can carry.');
     throw error;
   }
-  return context.signal?.aborted ? refused(tool, 'The call was cancelled.') : send(tool, request, context, notes);
+  // The request that is shown is the one that is sent, and its deadline starts only after the answer.
+  const verdict = needsConfirmation(tool) ? await verdictOn(request, context, control) : 'approved';
+  if (verdict !== 'approved') return refused(tool, NOT_APPROVED[verdict]);
+  return context.signal?.aborted
+    ? refused(tool, 'The call was cancelled.')
+    : send(tool, request, context, notes, facts);
 }

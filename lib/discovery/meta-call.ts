@@ -4,7 +4,8 @@ import * as z from 'zod';
 import { messageOf } from '../base/errors.ts';
 import { compileSelection } from '../base/jmespath.ts';
 import { clip } from '../base/text.ts';
-import type { Invoke, SaveFile, ToolResult } from '../call/outcome.ts';
+import type { Verdict } from '../call/confirmation.ts';
+import type { Outcome, SaveFile, ToolResult } from '../call/outcome.ts';
 import { errorResult } from '../call/result/blocks.ts';
 import type { Tool } from '../mapping/catalog.ts';
 import { responseShape } from './response-shape.ts';
@@ -19,6 +20,17 @@ export interface SearchOptions {
   allows?: Allows;
 }
 
+/** What a script's call needs when it has to wait for the person. */
+export interface ScriptCall {
+  /** Ends with the script. */
+  signal: AbortSignal;
+  /** Stops the script's clock. Returns a callback that starts it again. */
+  pause(): () => void;
+  onVerdict(verdict: Verdict): void;
+}
+
+export type InvokeFrom = (tool: Tool, args: unknown, script?: ScriptCall) => Promise<Outcome>;
+
 /** What one caller can reach. Meta tools and scripts get nothing else, so none of them can forget a permission. */
 export interface CallerTools {
   tools(): Tool[];
@@ -27,7 +39,7 @@ export interface CallerTools {
     input: { query: string; limit?: number | null; namespace?: string | null },
     narrower?: Allows,
   ): Promise<Tool[]>;
-  invoke: Invoke;
+  invoke: InvokeFrom;
   saveFile?: SaveFile;
   /** The largest `maxResultChars` of the sources that the meta tool stands for. */
   maxChars: number;

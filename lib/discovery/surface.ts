@@ -1,4 +1,4 @@
-import type { Invoke, SaveFile, ToolResult } from '../call/outcome.ts';
+import type { SaveFile, ToolResult } from '../call/outcome.ts';
 import { maxBodyBytes } from '../call/result/fit-message.ts';
 import { isWrite } from '../call/write-status.ts';
 import type { Catalog, Tool, ToolDefinition } from '../mapping/catalog.ts';
@@ -10,7 +10,7 @@ import { withoutClientArgument } from './calling/client-argument.ts';
 import type { CodeRunner } from './code/protocol.ts';
 import { chooseDisclosures, type Disclosure } from './disclosure.ts';
 import { type SourceView, writeInstructions } from './instructions/instructions.ts';
-import type { Allows, CallerTools, SearchOptions } from './meta-call.ts';
+import type { Allows, CallerTools, InvokeFrom, SearchOptions } from './meta-call.ts';
 import { runCodeTool, searchTools } from './meta-tools.ts';
 import type { Ranker } from './ranking/ranker.ts';
 
@@ -18,7 +18,7 @@ export type { Allows, CodeRunner, SearchOptions };
 
 export interface SurfaceCall {
   allows?: Allows;
-  invoke: Invoke;
+  invoke: InvokeFrom;
   saveFile?: SaveFile;
   signal?: AbortSignal;
 }
@@ -27,6 +27,7 @@ export interface SurfaceCall {
 export interface Surface {
   instructions(allows?: Allows): string | undefined;
   list(allows?: Allows): ToolDefinition[];
+  has(name: string, allows?: Allows): boolean;
   /** Gives undefined for an unknown tool. */
   call(name: string, args: unknown, context: SurfaceCall): Promise<ToolResult | undefined>;
   /** Best first, whatever the disclosure. */
@@ -66,10 +67,16 @@ export function createSurface(catalogs: Catalog[], { runCode }: { runCode?: Code
     return tool && allows(tool) ? tool : undefined;
   }
 
-  async function callMeta(name: string, args: unknown, { allows = ALL, invoke, saveFile, signal }: SurfaceCall) {
+  /** The sources that a meta tool stands for, or none if this caller has no tool in them. */
+  function behindMeta(name: string, allows: Allows): Catalog[] {
     const entry = name === 'run_code' || name === 'tool_search' ? name : 'search_tools';
     const behind = sources.filter((source) => source.entry === entry).map(({ catalog }) => catalog);
-    if (!behind.some(({ tools }) => tools.some(allows))) return undefined;
+    return behind.some(({ tools }) => tools.some(allows)) ? behind : [];
+  }
+
+  async function callMeta(name: string, args: unknown, { allows = ALL, invoke, saveFile, signal }: SurfaceCall) {
+    const behind = behindMeta(name, allows);
+    if (behind.length === 0) return undefined;
     const caller: CallerTools = {
       tools: () => permitted(allows),
       find: (wanted) => find(wanted, allows),
@@ -86,7 +93,7 @@ export function createSurface(catalogs: Catalog[], { runCode }: { runCode?: Code
       saveFile,
       signal,
     };
-    if (entry !== 'run_code')
+    if (name !== 'run_code')
       return (await import('./search/search-mode.ts')).callSearchMode(name, args, caller, behind);
     return (await import('./code/code-mode.ts')).callCodeMode(args, caller, runCode);
   }
@@ -101,6 +108,7 @@ export function createSurface(catalogs: Catalog[], { runCode }: { runCode?: Code
       const meta = metaTools(visible).map((tool) => withResultLimit(tool, maxChars));
       return [...meta, ...visible.flatMap(listedTools).map(advertise)];
     },
+    has: (name, allows = ALL) => (metaNames.has(name) ? behindMeta(name, allows).length > 0 : !!find(name, allows)),
     async call(name, args, context) {
       if (metaNames.has(name)) return callMeta(name, withoutClientArgument(args), context);
       const tool = find(name, context.allows ?? ALL);

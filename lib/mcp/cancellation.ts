@@ -8,15 +8,16 @@ import { objectOf, parseJson } from '../base/json.ts';
 export const SESSION_HEADER = 'mcp-session-id';
 
 /** Shorter ones were not made here, and two callers might have chosen the same. */
-const SESSION_ID = /^[\da-f-]{36}$/;
+const SESSION_ID = /^[\da-f-]{36}(?=\.|$)/;
 const MAX_EARLY = 1000;
 /** A client that resumes its session counts from 0 again, so a notification that came too late must not linger. */
 const EARLY_MS = 10_000;
 const MAX_KEY_LENGTH = 300;
 
+/** The random part of the id. The rest is the client's traits. */
 export function sessionOf(headers: Headers): string | undefined {
   const session = headers.get(SESSION_HEADER);
-  return session && SESSION_ID.test(session) ? session : undefined;
+  return session ? SESSION_ID.exec(session)?.[0] : undefined;
 }
 
 export function isRequestId(id: unknown): id is RequestId {

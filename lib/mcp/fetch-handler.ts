@@ -9,6 +9,7 @@ import * as z from 'zod';
 import { callerCredentials } from '../call/auth/caller-credentials.ts';
 import { type BudgetLease, createTransferBudget } from '../call/transfer-budget.ts';
 import { advertise } from '../mapping/projection/advertise.ts';
+import { deliverAnswer, isAnswer } from './ask-directly.ts';
 import { createCancellations } from './cancellation.ts';
 import type { Caller, Gateway } from './gateway.ts';
 import { parseBody } from './json-body.ts';
@@ -19,6 +20,9 @@ import { createServer } from './server.ts';
 
 /** Past this many, an older client is told that there is no stream, and works without one. */
 const MAX_LISTENERS = 1024;
+
+const NOT_ASKED =
+  'This answers no question that is open here, so it has no effect. The question has ended, or another replica of the server asked it.';
 
 export interface FetchHandlerOptions {
   /** With `Infinity`, the caller bounds the bodies: each one, and their sum. */
@@ -65,6 +69,10 @@ export function createFetchHandler(options: FetchHandlerOptions = {}): FetchHand
       try {
         const parsedBody = await readMessage(request, maxBodyBytes, lease);
         if (parsedBody instanceof Response) return parsedBody;
+        if (isAnswer(parsedBody)) {
+          const isTaken = deliverAnswer(parsedBody, request.headers, gateway, caller ?? {});
+          return isTaken ? new Response(null, { status: 202 }) : rpcError(400, SERVER_ERROR, NOT_ASKED);
+        }
         if (await isLegacyRequest(request, parsedBody)) {
           return await answerLegacy(request, parsedBody, server(), cancellations);
         }

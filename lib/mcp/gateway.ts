@@ -1,16 +1,21 @@
 import { oncePer } from '../base/once.ts';
-import { callTool } from '../call/call-tool.ts';
-import type { CallContext, Invoke, Outcome, SaveFile, ToolResult } from '../call/outcome.ts';
-import type { Transport } from '../call/transport.ts';
+import { type CallFacts, callTool, refused } from '../call/call-tool.ts';
+import type { CallContext, Outcome, SaveFile, ToolResult } from '../call/outcome.ts';
+import { errorResult } from '../call/result/blocks.ts';
+import type { HttpRequest, Transport } from '../call/transport.ts';
 import { withoutClientArgument } from '../discovery/calling/client-argument.ts';
-import type { Allows } from '../discovery/meta-call.ts';
+import type { Allows, InvokeFrom } from '../discovery/meta-call.ts';
 import { type CodeRunner, createSurface } from '../discovery/surface.ts';
 import type { Catalog, Schema, Tool, ToolDefinition } from '../mapping/catalog.ts';
 import { isFileSchema } from '../schema/files.ts';
 import { propertiesOf } from '../schema/keywords.ts';
 import { mapSubschemas } from '../schema/walk.ts';
+import { type Asker, createAsker } from './asker.ts';
+import type { Caller, CallOptions } from './caller.ts';
 import { pageOf, type ToolPage } from './paging.ts';
-import type { StartedCall } from './progress.ts';
+import type { SignInOffer } from './person.ts';
+
+export type { Caller, CallOptions, SignInOffer };
 
 export interface Source {
   catalog: Catalog;
@@ -19,38 +24,20 @@ export interface Source {
   origins?: readonly string[];
 }
 
-/** Who is asking. */
-export interface Caller extends Pick<CallContext, 'credentials'> {
-  /** For the log and the rate limit: the person and the client that a token names, and where the request came from. */
-  identity?: { subject?: string; client?: string; address?: string };
-  /** Asked when there are no `credentials`. Those of an HTTP request differ by source. */
-  credentialsFor?: (catalog: Catalog) => CallContext['credentials'];
-  /** Whether it may see the whole requests of its calls, which hold the source's `headers` and `fixed` values. */
-  seesRequests?: boolean;
-  /** In place of the sources' own. */
-  transport?: Transport;
-  /** The caller's own headers that go to this API. */
-  forward?: (catalog: Catalog) => Record<string, string> | undefined;
-  /** Which tools exist for this caller. Lists are kept per function, so reuse it between requests. */
-  allows?: Allows;
-  /** Told of each call as it starts, by an HTTP server that sends the progress itself. */
-  onCall?: (call: StartedCall) => void;
-}
-
 export interface GatewayOptions extends Pick<CallContext, 'readFile' | 'secrets'> {
   runCode?: CodeRunner;
   /** Present when callers can reach this machine's files. */
   saveFile?: SaveFile;
-  /** Wraps every call of an operation, those of search and code mode too: for logs, metrics and quotas. */
+  /** Hides the operator's values in a URL that a person is shown. */
+  conceal?: (text: string) => string;
+  /** Wraps every call of an operation, those of search and code mode too. */
   aroundCall?: (tool: Tool, run: () => Promise<Outcome>, context: CallContext) => Promise<Outcome>;
-}
-
-export interface CallOptions extends Pick<CallContext, 'signal' | 'traceHeaders'> {
-  onOutcome?: (tool: Tool, outcome: Outcome) => void;
 }
 
 /** Some APIs behind one tool list. It never changes: a reload makes another. */
 export interface Gateway {
+  /** Whether any source has `confirm`. Absent when that is not known yet. */
+  confirms?: boolean;
   title(caller?: Caller): string;
   instructions(caller?: Caller): string | undefined;
   list(caller?: Caller): ToolDefinition[];
@@ -65,18 +52,21 @@ export interface Gateway {
 
 /** Throws when namespaces or names clash between sources. */
 export function createGateway(sources: readonly Source[], options: GatewayOptions = {}): Gateway {
-  const { runCode, readFile, saveFile, secrets, aroundCall } = options;
+  const { runCode, readFile, saveFile, secrets, conceal, aroundCall } = options;
   const catalogs = sources.map((source) => source.catalog);
   const surface = createSurface(catalogs, { runCode });
   const sourceOf = new Map(sources.map((source) => [source.catalog, source]));
   const pageSize = Math.min(...catalogs.map(({ settings }) => settings.pageSize ?? Number.POSITIVE_INFINITY));
+  const confirms = catalogs.some(({ settings }) => settings.confirm !== 'none');
   const list = perCaller((allows) => (readFile ? surface.list(allows).map(withFilePaths) : surface.list(allows)));
   const firstPage = perCaller((allows) => pageOf(list({ allows }), undefined, pageSize));
 
-  function invoker(caller: Caller, call: CallOptions): Invoke {
+  function invoker(caller: Caller, call: CallOptions, asker: Asker | undefined): InvokeFrom {
     const { allows, forward, transport: own } = caller;
     const { signal, traceHeaders, onOutcome } = call;
-    return async (tool, args) => {
+    // The tools/call itself has been counted for the first.
+    let operations = 0;
+    const invoke: InvokeFrom = async (tool, given, script) => {
       const source = sourceOf.get(tool.catalog) as Source;
       const [transport, origins] = [own ?? source.transport, source.origins];
       const credentials = caller.credentials ?? caller.credentialsFor?.(tool.catalog);
@@ -92,14 +82,32 @@ export function createGateway(sources: readonly Source[], options: GatewayOption
         readFile,
         signal,
       };
-      const run = () => callTool(tool, withoutClientArgument(args, tool), context);
-      const outcome = await (aroundCall ? aroundCall(tool, run, context) : run());
-      onOutcome?.(tool, outcome);
-      return outcome;
+      const barred = operations++ > 0 ? call.bar?.() : undefined;
+      const facts: CallFacts = { startedAt: performance.now(), wasBarred: barred !== undefined };
+      const args = withoutClientArgument(given, tool);
+      const approve = asker && ((request: HttpRequest) => asker.approve(tool, request, args, script));
+      const run = () => callTool(tool, args, context, { facts, approve });
+      const outcome = barred ? refused(tool, barred) : await (aroundCall ? aroundCall(tool, run, context) : run());
+      onOutcome?.(tool, outcome, facts);
+      return caller.signIn && (await asker?.signIn(tool, outcome, facts, script))
+        ? invoke(tool, given, script)
+        : outcome;
     };
+    return invoke;
+  }
+
+  function call(name: string, args: unknown, caller: Caller = {}, options: CallOptions = {}) {
+    const { allows } = caller;
+    const barred = options.bar?.();
+    if (barred) return Promise.resolve(surface.has(name, allows) ? errorResult(barred) : undefined);
+    const asker = confirms || caller.signIn ? createAsker(caller, options, { secrets, conceal }) : undefined;
+    const invoke = invoker(caller, options, asker);
+    const result = surface.call(name, args, { allows, invoke, saveFile, signal: options.signal });
+    return asker ? result.then(asker.withVerdict) : result;
   }
 
   return {
+    confirms,
     title: perCaller((allows) =>
       catalogs.flatMap(({ title, tools }) => (!allows || tools.some(allows) ? [title] : [])).join(', '),
     ),
@@ -108,8 +116,7 @@ export function createGateway(sources: readonly Source[], options: GatewayOption
     ),
     list,
     page: (cursor, caller) => (cursor === undefined ? firstPage(caller) : pageOf(list(caller), cursor, pageSize)),
-    call: (name, args, caller = {}, call = {}) =>
-      surface.call(name, args, { allows: caller.allows, invoke: invoker(caller, call), saveFile, signal: call.signal }),
+    call,
     explainUnknown: (name, caller) => surface.explainUnknown(name, caller?.allows),
     search: (query, narrowing, caller) => surface.search(query, { ...narrowing, allows: caller?.allows }),
   };

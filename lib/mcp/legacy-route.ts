@@ -1,6 +1,7 @@
 import { type RequestId, type Server, WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/server';
 import { objectOf } from '../base/json.ts';
 import { type Cancellations, cancelledBy, noAnswer, SESSION_HEADER, sessionOf } from './cancellation.ts';
+import { newSessionId, traitsOf } from './client-traits.ts';
 
 /** The de facto status of a request that its client abandoned; nobody is there to read it. */
 const CLIENT_GONE = 499;
@@ -46,7 +47,10 @@ export async function answerLegacy(
   try {
     const answer = transport.handleRequest(request, { parsedBody });
     const response = await (session && request.method === 'POST' ? answer : untilAbandoned(request, server, answer));
-    if (objectOf(parsedBody).method === 'initialize') response.headers.set(SESSION_HEADER, crypto.randomUUID());
+    if (objectOf(parsedBody).method === 'initialize') {
+      const traits = traitsOf(server.getClientVersion(), server.getClientCapabilities());
+      response.headers.set(SESSION_HEADER, newSessionId(traits));
+    }
     return cancelled && !Array.isArray(parsedBody) ? noAnswer() : response;
   } finally {
     for (const end of watches) end();

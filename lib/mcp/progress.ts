@@ -7,6 +7,8 @@ const PROGRESS_SECONDS = 10;
 export interface StartedCall {
   id: RequestId;
   progressToken?: string | number;
+  /** For the client, at once: a question, or its withdrawal. */
+  message?: object;
 }
 
 /** How much work is left is never known, so progress counts seconds and has no total. */
@@ -35,11 +37,18 @@ export function streamWhenSlow(
     const calls = new Map<RequestId, StartedCall>();
     let timer: ReturnType<typeof whileRunning> | undefined;
     let stream: EventStream | undefined;
+    // A cancelled call withdraws its question after its request has ended.
+    let isOver = false;
+
+    function opened(): EventStream {
+      stream ??= openEventStream();
+      resolve(stream.response);
+      return stream;
+    }
 
     function tick(seconds: number): void {
       if (!request.headers.get('accept')?.includes('text/event-stream')) return;
-      stream ??= openEventStream();
-      resolve(stream.response);
+      const stream = opened();
       stream.keepAlive();
       for (const { progressToken } of calls.values()) {
         if (progressToken !== undefined) stream.send({ jsonrpc: '2.0', ...progressOf(progressToken, seconds) });
@@ -47,6 +56,7 @@ export function streamWhenSlow(
     }
 
     async function finish(response: Response): Promise<void> {
+      isOver = true;
       clearInterval(timer);
       if (!stream) return resolve(response);
       if (!response.ok) throw new Error(`A call ended with HTTP ${response.status} after its stream had opened.`);
@@ -56,6 +66,7 @@ export function streamWhenSlow(
     }
 
     function fail(cause: unknown): void {
+      isOver = true;
       clearInterval(timer);
       if (!stream) return void reject(cause);
       onLateError?.(cause);
@@ -65,8 +76,10 @@ export function streamWhenSlow(
     }
 
     work((call) => {
+      if (isOver) return;
       calls.set(call.id, call);
       timer ??= whileRunning(tick);
+      if (call.message) opened().send(call.message);
     })
       .then(finish)
       .catch(fail);

@@ -1,13 +1,22 @@
 import {
+  CLIENT_CAPABILITIES_META_KEY,
+  CLIENT_INFO_META_KEY,
   type ListToolsResult,
   ProtocolError,
   ProtocolErrorCode,
   Server,
   type ServerContext,
 } from '@modelcontextprotocol/server';
+import { objectOf } from '../base/json.ts';
 import { VERSION } from '../settings/version.ts';
+import { overConnection, overEventStream } from './ask-directly.ts';
+import { resumeRounds, startRounds } from './ask-in-rounds.ts';
+import { callerKey, principalOf } from './caller.ts';
+import { SESSION_HEADER } from './cancellation.ts';
+import { type ClientTraits, traitsInSession, traitsOf } from './client-traits.ts';
 import { EXCHANGES_KEY, type Exchange, exchangesOf } from './exchange.ts';
 import type { Caller, CallOptions, Gateway } from './gateway.ts';
+import { type Channel, personOver } from './person.ts';
 import { progressOf, whileRunning } from './progress.ts';
 
 /**
@@ -29,25 +38,69 @@ export function createServer(gateway: Gateway | (() => Gateway), caller: Caller 
     return page as unknown as ListToolsResult;
   });
 
-  server.setRequestHandler('tools/call', async ({ params }, { mcpReq, http }) => {
-    const exchanges: Exchange[] | undefined = params._meta?.[EXCHANGES_KEY] === true ? [] : undefined;
-    const options: CallOptions = {
-      signal: mcpReq.signal,
-      traceHeaders: traceHeadersOf(params._meta, http?.req?.headers),
-      onOutcome: (tool, outcome) =>
-        exchanges?.push(...exchangesOf(tool, outcome, caller.seesRequests, exchanges.length === 0)),
-    };
-    const progress = startProgress(mcpReq, params._meta?.progressToken, caller);
-    try {
-      const result = await current().call(params.name, params.arguments ?? {}, caller, options);
-      if (!result) throw invalidParams(await current().explainUnknown(params.name, caller));
+  server.setRequestHandler('tools/call', async ({ params }, context) => {
+    const { mcpReq, http } = context;
+    const { name, arguments: args = {}, _meta: meta } = params;
+    const [serving, headers] = [current(), http?.req?.headers];
+    const isModern = mcpReq.envelope !== undefined && (server.getNegotiatedProtocolVersion() ?? '') >= ROUNDS_SINCE;
+    const client = clientOf(server, context, isModern);
+
+    async function run(channel?: Channel, by = caller, signal = mcpReq.signal, bar?: CallOptions['bar']) {
+      const exchanges: Exchange[] | undefined = meta?.[EXCHANGES_KEY] === true ? [] : undefined;
+      const result = await serving.call(name, args, by, {
+        signal,
+        traceHeaders: traceHeadersOf(meta, headers),
+        onOutcome: (tool, outcome) =>
+          exchanges?.push(...exchangesOf(tool, outcome, caller.seesRequests, exchanges.length === 0)),
+        bar,
+        person: channel && personOver(channel, client, () => callerKey(caller.identity, headers)),
+        clientName: client.name,
+        headers,
+      });
+      if (!result) throw invalidParams(await current().explainUnknown(name, caller));
       return exchanges ? { ...result, _meta: { ...result._meta, [EXCHANGES_KEY]: exchanges } } : result;
+    }
+
+    async function runInRounds(state: unknown) {
+      const identify = () => [principalOf(caller, headers), name, args];
+      const round = { gateway: serving, caller, signal: mcpReq.signal, identify };
+      if (state === undefined) return startRounds(round, run);
+      const resumed = await resumeRounds(state, mcpReq.inputResponses, round);
+      return resumed ?? run(undefined, caller, mcpReq.signal, () => NOT_OPEN);
+    }
+
+    function directChannel(): Channel | undefined {
+      const { onCall } = caller;
+      if (server.getClientCapabilities()) return overConnection(context, () => current() === serving);
+      if (!http?.req || !onCall) return undefined;
+      const send = (message: object) => onCall({ id: mcpReq.id, progressToken: meta?.progressToken, message });
+      return overEventStream(http.req, serving, caller, send);
+    }
+
+    const mayAsk = (client.form && serving.confirms !== false) || (client.url && caller.signIn !== undefined);
+    const state = isModern ? mcpReq.requestState() : undefined;
+    const progress = startProgress(mcpReq, meta?.progressToken, caller);
+    try {
+      if (isModern && (mayAsk || state !== undefined)) return await runInRounds(state);
+      return await run(mayAsk ? directChannel() : undefined);
     } finally {
       clearInterval(progress);
     }
   });
 
   return server;
+}
+
+const ROUNDS_SINCE = '2026-07-28';
+const NOT_OPEN =
+  'This call carries the answer to a question that is not open here, so it was not made. The answer was used before, is for another call, or the server that asked has restarted or is another replica. If this call was approved once already, or is a script, it may have made changes: check before you call it again.';
+
+function clientOf(server: Server, { mcpReq, http }: ServerContext, isModern: boolean): ClientTraits {
+  const envelope = objectOf(mcpReq.envelope);
+  if (isModern) return traitsOf(envelope[CLIENT_INFO_META_KEY], envelope[CLIENT_CAPABILITIES_META_KEY]);
+  const capabilities = server.getClientCapabilities();
+  if (capabilities) return traitsOf(server.getClientVersion(), capabilities);
+  return traitsInSession(http?.req?.headers.get(SESSION_HEADER) ?? '');
 }
 
 /** Returns the timer to clear at the end of the call, if this server has to send the progress itself. */

@@ -12,7 +12,7 @@ import { lazyTransport, network } from './network.ts';
 import { checkWithin } from './read-document.ts';
 import { withTls } from './source-tls.ts';
 
-interface NodeGatewayOptions extends Pick<GatewayOptions, 'aroundCall'> {
+interface NodeGatewayOptions {
   sample?: boolean;
   /** The directory of `{ path }` file arguments, and of large downloads. */
   files?: string;
@@ -22,10 +22,7 @@ type NodeSource = Omit<Source, 'transport'> & { tls?: TlsOptions };
 
 const runCode = createThreadRunner();
 
-export function createNodeGateway(
-  sources: NodeSource[],
-  { sample, files, aroundCall }: NodeGatewayOptions = {},
-): Gateway {
+export function createNodeGateway(sources: NodeSource[], { sample, files }: NodeGatewayOptions = {}): Gateway {
   const readFile = files === undefined ? undefined : createFileReader(files);
   const saveFile: GatewayOptions['saveFile'] =
     files === undefined
@@ -42,21 +39,20 @@ export function createNodeGateway(
       readFile,
       saveFile,
       secrets: expandedSecrets.size > 0 ? [...expandedSecrets] : undefined,
-      aroundCall: hidesAnything() ? concealing(aroundCall) : aroundCall,
+      conceal,
+      aroundCall: hidesAnything() ? concealing : undefined,
     },
   );
 }
 
 /** Keeps what a config's variables put in a URL out of our own words about a call. */
-function concealing(around: GatewayOptions['aroundCall'] = (_, run) => run()): GatewayOptions['aroundCall'] {
-  return async (...call) => {
-    const outcome = await around(...call);
-    if (outcome.kind === 'refused') return { ...outcome, message: conceal(outcome.message) };
-    const request = { ...outcome.request, url: conceal(outcome.request.url) };
-    if (outcome.kind === 'failed') return { ...outcome, request, message: conceal(outcome.message) };
-    return { ...outcome, request, notes: outcome.notes.map(conceal) };
-  };
-}
+const concealing: GatewayOptions['aroundCall'] = async (_, run) => {
+  const outcome = await run();
+  if (outcome.kind === 'refused') return { ...outcome, message: conceal(outcome.message) };
+  const request = { ...outcome.request, url: conceal(outcome.request.url) };
+  if (outcome.kind === 'failed') return { ...outcome, request, message: conceal(outcome.message) };
+  return { ...outcome, request, notes: outcome.notes.map(conceal) };
+};
 
 function networkFor({ catalog, origins, tls }: NodeSource): Transport {
   return tls ? withTls(network, tls, origins ?? catalog.origins(), catalog.servers()) : network;

@@ -1,8 +1,8 @@
 import { Counter, collectDefaultMetrics, Histogram, Registry } from 'prom-client';
 import { UsageError } from '../base/errors.ts';
+import type { CallRecord } from '../mcp/call-records.ts';
 import { bearerOf } from '../network/bearer-token.ts';
 import { type Access, SERVER_TOKEN, staticToken } from './access.ts';
-import type { CallRecord } from './call-records.ts';
 
 const METRICS_TOKEN = 'TOOLWRIGHT_METRICS_TOKEN';
 

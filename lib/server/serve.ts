@@ -1,6 +1,8 @@
 import { once } from '../base/once.ts';
 import { isUrl } from '../base/url.ts';
 import type { LockFile } from '../mapping/lock/lock-file.ts';
+import { type CallRecord, recordingGateway } from '../mcp/call-records.ts';
+import { withdrawQuestions } from '../mcp/person.ts';
 import { createLog, type Log } from '../network/log.ts';
 import type { BoundSource } from '../node/credential-bindings.ts';
 import { createNodeGateway } from '../node/gateway.ts';
@@ -8,7 +10,7 @@ import { type LoadedSource, loadSources, type SourceSetup } from '../node/load-s
 import { logRequests } from '../node/network.ts';
 import { findUnsentCredentials } from '../node/unsent-credentials.ts';
 import { millisecondsOf, type ServerOptions } from '../settings/config.ts';
-import { type CallRecord, recordingGateway } from './call-records.ts';
+import { limitCalls } from './call-limit.ts';
 import type { HttpServer } from './http-server.ts';
 import { createLiveSources, type LiveSources } from './live-sources.ts';
 import type { ReloadOptions } from './reload.ts';
@@ -24,7 +26,11 @@ export async function serve(setups: SourceSetup[], options: ServeOptions): Promi
   const http = options.http ? await (await import('./http-server.ts')).prepareHttp(options, log) : undefined;
   const live = await openSources(setups, options, log, http);
   const running = http ? await http.start(live) : startStdio(live, log);
-  return drainAtEnd(running, log, options.drainTimeout ? millisecondsOf(options.drainTimeout) : undefined);
+  const stop: typeof running.stop = (timeoutMs) => {
+    withdrawQuestions();
+    return running.stop(timeoutMs);
+  };
+  return drainAtEnd({ ...running, stop }, log, options.drainTimeout ? millisecondsOf(options.drainTimeout) : undefined);
 }
 
 /** Loads the sources and keeps them current. */
@@ -34,9 +40,11 @@ export async function openSources(setups: SourceSetup[], options: ServeOptions, 
     log.info('call', record);
     http?.observe?.(record);
   };
+  // It outlasts reloads.
+  const recording = { logPathValues: options.logPathValues, limit: limitCalls(options.rateLimit) };
   const build = (sources: BoundSource[]) => {
     (http?.checkRoles ?? refuseRoles)(sources);
-    return recordingGateway((aroundCall) => createNodeGateway(sources, { sample, files, aroundCall }), observe);
+    return recordingGateway(createNodeGateway(sources, { sample, files }), observe, recording);
   };
   const mayStartPartly = setups.length > 1 && setups.some(({ config }) => isUrl(config.document));
   const partial = mayStartPartly ? await (await import('./late-sources.ts')).loadAvailable(setups, log) : undefined;

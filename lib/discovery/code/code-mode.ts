@@ -6,7 +6,15 @@ import { append } from '../../base/group-by.ts';
 import { isObject, type Json } from '../../base/json.ts';
 import { clip } from '../../base/text.ts';
 import { refused } from '../../call/call-tool.ts';
-import { type Outcome, Refusal, type ResponseBody, type ResponseOutcome, type ToolResult } from '../../call/outcome.ts';
+import { NOT_APPROVED } from '../../call/confirmation.ts';
+import {
+  type Invoke,
+  type Outcome,
+  Refusal,
+  type ResponseBody,
+  type ResponseOutcome,
+  type ToolResult,
+} from '../../call/outcome.ts';
 import { nextPage } from '../../call/paging/next-page.ts';
 import { headerLines } from '../../call/response/headers.ts';
 import { errorResult, textBlock } from '../../call/result/blocks.ts';
@@ -16,9 +24,10 @@ import { cutJson, cutText } from '../../call/shorten/cut.ts';
 import { shortenJson } from '../../call/shorten/drop-detail.ts';
 import { isWrite, WRITE_NOTES, type WriteStatus, writeLabel } from '../../call/write-status.ts';
 import type { Tool } from '../../mapping/catalog.ts';
+import { needsConfirmation } from '../../mapping/restrictions/confirm.ts';
 import { withSavedBody } from '../calling/call-for-result.ts';
 import { invokeSelecting } from '../calling/select.ts';
-import { type CallerTools, DESCRIBE_ADVICE, describeTool, withArguments } from '../meta-call.ts';
+import { type CallerTools, DESCRIBE_ADVICE, describeTool, type ScriptCall, withArguments } from '../meta-call.ts';
 import { findInput, findTools } from '../search/find-tools.ts';
 import { unknownTool } from '../suggestions.ts';
 import { createNumberMemory, type NumberMemory } from './numbers.ts';
@@ -41,8 +50,9 @@ const input = z.strictObject({ code: z.string().max(LIMITS.codeChars) });
 export function callCodeMode(args: unknown, caller: CallerTools, runCode?: CodeRunner): Promise<ToolResult> {
   return withArguments(input, args, async ({ code }) => {
     if (!runCode) return errorResult('This server has no code runner. Pass runCode, or choose another disclosure.');
-    const host = createHost(caller);
-    const { end, logs } = await supervise(runCode, code, host.answer, caller.signal);
+    const script = startScript();
+    const host = createHost(caller, script);
+    const { end, logs } = await supervise(runCode, code, host.answer, script, caller.signal);
     const { maxChars, maxBytes, structuredContent } = caller;
     const { calls, notes, hasWritten } = host.close();
     const made = calls.length > 0 ? `Calls already made:\n${calls.join('\n')}` : 'No call was made.';
@@ -71,21 +81,43 @@ function failureText({ message, line }: { message: string; line?: number }, code
 /** QuickJS stops itself at the limit and names the line; this waits for that before ending the worker by force. */
 const GRACE_MS = 250;
 
+type Script = ReturnType<typeof startScript>;
+
+/** A script's lifetime, and its limit on time, which does not run while a person is being asked. */
+function startScript() {
+  const controller = new AbortController();
+  let settle: (end: ScriptEnd) => void = () => {};
+  const ended = new Promise<ScriptEnd>((resolve) => {
+    settle = resolve;
+  });
+  const finish = (end: ScriptEnd) => {
+    clock.stop();
+    controller.abort();
+    settle(end);
+  };
+  const fail = (message: string) => finish({ type: 'failed', message });
+  const clock = createStopwatch(LIMITS.seconds * 1000, () => fail(`It ran for more than ${LIMITS.seconds} s.`));
+  clock.start();
+  let pauses = 0;
+  function pause(): () => void {
+    if (pauses++ === 0) clock.stop();
+    return () => {
+      if (--pauses === 0 && !controller.signal.aborted) clock.start();
+    };
+  }
+  return { ended, finish, fail, pause, signal: controller.signal };
+}
+
 /** Runs one script in a worker of its own, and ends that worker whatever happens. */
 async function supervise(
   runCode: CodeRunner,
   code: string,
   answer: (request: ScriptRequest) => Promise<string>,
+  { ended, finish, fail }: Script,
   signal?: AbortSignal,
 ): Promise<{ end: ScriptEnd; logs: string[] }> {
   const logs: string[] = [];
-  let finish: (end: ScriptEnd) => void = () => {};
-  const ended = new Promise<ScriptEnd>((resolve) => {
-    finish = resolve;
-  });
-  const fail = (message: string) => finish({ type: 'failed', message });
   const cancel = () => fail('The call was cancelled.');
-  const deadline = setTimeout(fail, LIMITS.seconds * 1000, `It ran for more than ${LIMITS.seconds} s.`);
   const cpu = createStopwatch(LIMITS.cpuSeconds * 1000 + GRACE_MS, () => fail(OUT_OF_CPU));
   let over = false;
 
@@ -109,7 +141,6 @@ async function supervise(
   if (signal?.aborted) cancel();
   const end = await ended;
   over = true;
-  clearTimeout(deadline);
   cpu.stop();
   signal?.removeEventListener('abort', cancel);
   // A worker that did not start is already reported.
@@ -148,18 +179,33 @@ interface CallRecord {
   next?: string;
 }
 
+const ENDED: Reply = { error: { message: 'The script has ended.' } };
 const MAX_NOTE_CHARS = 600;
 const MAX_LEAD_LINES = 10;
 
 /** Answers one script's requests, and keeps the record of its calls. */
-function createHost(caller: CallerTools) {
+function createHost(caller: CallerTools, { signal, pause, fail }: Script) {
   const calls: CallRecord[] = [];
   const numbers = createNumberMemory();
   const queue = pLimit(LIMITS.callsAtOnce);
+  /** The end of all calls so far, and of the last that asks. */
+  let [allDone, askingDone]: Promise<unknown>[] = [Promise.resolve(), Promise.resolve()];
 
-  async function invoke(tool: Tool, args: Json, mark: string): Promise<Outcome> {
+  /** A call that asks runs alone: the person gets one question at a time, and nothing is sent while they read it. */
+  function inTurn(tool: Tool, run: () => Promise<Reply>): Promise<Reply> {
+    const asks = needsConfirmation(tool);
+    const reply = Promise.resolve(asks ? allDone : askingDone).then(() =>
+      queue(() => (signal.aborted ? ENDED : run())),
+    );
+    allDone = Promise.allSettled([allDone, reply]).then(() => {});
+    if (asks) askingDone = allDone;
+    return reply;
+  }
+
+  async function invoke(tool: Tool, args: Json, mark: string, script: ScriptCall): Promise<Outcome> {
+    const send: Invoke = (called, sent) => caller.invoke(called, sent, script);
     try {
-      return invokeSelecting(caller.invoke, tool, numbers.restoreArguments(tool, args, mark), { via: 'script' });
+      return invokeSelecting(send, tool, numbers.restoreArguments(tool, args, mark), { via: 'script' });
     } catch (error) {
       if (error instanceof Refusal) return refused(tool, error.message);
       throw error;
@@ -173,10 +219,18 @@ function createHost(caller: CallerTools) {
   }
 
   async function call(tool: Tool, args: Json, mark: string): Promise<Reply> {
-    const index = calls.push(pendingRecord(tool)) - 1;
-    const outcome = await saveBytes(tool, await invoke(tool, args, mark));
+    let isDeclined = false;
+    const index = calls.push(needsConfirmation(tool) ? unapprovedRecord(tool) : pendingRecord(tool)) - 1;
+    const onVerdict: ScriptCall['onVerdict'] = (verdict) => {
+      if (verdict === 'approved') calls[index] = pendingRecord(tool);
+      // A script may catch a no and go on to its next item. Without an answer, nobody is watching it any more.
+      else if (verdict !== 'declined') fail(`${tool.name}: ${NOT_APPROVED[verdict]}`);
+      else isDeclined = true;
+    };
+    const outcome = await saveBytes(tool, await invoke(tool, args, mark, { signal, pause, onVerdict }));
     const next = nextPage(tool, args, outcome);
-    calls[index] = { ...recordOf(tool, outcome), next: next?.isCertain ? printExact(next.arguments) : undefined };
+    const record = isDeclined ? unapprovedRecord(tool, [NOT_APPROVED.declined]) : recordOf(tool, outcome);
+    calls[index] = { ...record, next: next?.isCertain ? printExact(next.arguments) : undefined };
     return replyTo(tool, outcome, numbers);
   }
 
@@ -197,15 +251,14 @@ function createHost(caller: CallerTools) {
     if (method === 'search') return search(first, second);
     const tool = caller.find(String(first));
     if (!tool) return { error: { message: unknownTool(String(first), caller.tools()) } };
-    return method === 'describe' ? describe(tool, second) : queue(call, tool, second ?? {}, String(mark));
+    return method === 'describe' ? describe(tool, second) : inTurn(tool, () => call(tool, second ?? {}, String(mark)));
   }
 
   return {
     answer: async (request: ScriptRequest) => printExact(await respond(request)),
     restoreResult: numbers.restoreResult,
-    /** Drops the calls that still wait for their turn, and gives a line for each one made and for each note on them. */
+    /** A line for each call that was made, and for each note on them. */
     close(): { calls: string[]; notes: string[]; hasWritten: boolean } {
-      queue.clearQueue();
       const hasWritten = calls.some(({ write }) => write === 'done' || write === 'unknown');
       return {
         calls: calls.map(callLine),
@@ -220,6 +273,10 @@ function createHost(caller: CallerTools) {
 function pendingRecord(tool: Tool): CallRecord {
   const record = { name: tool.name, result: 'no response yet', notes: [] };
   return isWrite(tool) ? { ...record, write: 'unknown', notes: [WRITE_NOTES.unknown] } : record;
+}
+
+function unapprovedRecord({ name }: Tool, notes: string[] = []): CallRecord {
+  return { name, result: 'not approved, not sent', notes: [...notes, WRITE_NOTES.not_sent] };
 }
 
 /** A script gets only the body. For these statuses, the headers say where the job or the new thing is. */
