@@ -10,6 +10,7 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   update: () => import('./update-command.ts'),
   call: () => import('./call-command.ts'),
   serve: () => import('./serve-command.ts'),
+  revoke: () => import('./revoke-command.ts'),
   export: () => import('./export-command.ts'),
 };
 

@@ -1,3 +1,4 @@
+import { isIPv4 } from 'node:net';
 import { hostOf } from '../base/url.ts';
 
 export interface AllowedHost {
@@ -27,4 +28,8 @@ export function parseAllowedHost(entry: string): AllowedHost {
 
 export function allowsHost(entries: readonly AllowedHost[], host: string, port: number): boolean {
   return entries.some((entry) => entry.host === host && (entry.port ?? port) === port);
+}
+
+export function isLoopback(host: string): boolean {
+  return host === 'localhost' || host === '::1' || (isIPv4(host) && host.startsWith('127.'));
 }

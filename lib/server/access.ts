@@ -1,14 +1,24 @@
-import { isIPv4 } from 'node:net';
 import { UsageError } from '../base/errors.ts';
 import { isPlaceholder } from '../call/credential-names.ts';
+import type { Caller } from '../mcp/gateway.ts';
+import { isLoopback } from '../network/allowed-hosts.ts';
 import { hasHash, hashOf, tokenNeeded } from '../network/bearer-token.ts';
 import type { Log } from '../network/log.ts';
+import type { BoundSource } from '../node/credential-bindings.ts';
 import type { ServerOptions } from '../settings/config.ts';
 
 export const SERVER_TOKEN = 'TOOLWRIGHT_SERVER_TOKEN';
 
 export type Claims = Record<string, unknown>;
-const NO_CLAIMS: Claims = {};
+
+interface Admitted {
+  /** None, without a JWT. */
+  claims: Claims;
+  /** Takes the place of the credentials in the request and of the server's own. */
+  signedIn?: Pick<Caller, 'identity' | 'credentialsFor'>;
+}
+
+const ANYONE: Admitted = { claims: {} };
 
 export type Access = Awaited<ReturnType<typeof createAccess>>;
 
@@ -16,22 +26,27 @@ export type Access = Awaited<ReturnType<typeof createAccess>>;
 export async function createAccess(options: ServerOptions & { host: string }, log: Log) {
   const serverToken = staticToken(SERVER_TOKEN);
   const jwt = await jwtAccess(options, log);
-  const authenticates = Boolean(serverToken ?? jwt);
+  const signIn = options.signIn ? (await import('./sign-in-access.ts')).createSignInAccess(options, log) : undefined;
+  const authenticates = Boolean(serverToken ?? jwt ?? signIn);
   if (!authenticates && !isLoopback(options.host) && !options.allowUnauthenticated) {
     throw new UsageError(
       `On ${options.host}, anyone who reaches the port could call the API with this server's credentials. ` +
-        `Set ${SERVER_TOKEN}, or --jwks-url with --issuer and --audience, or pass --allow-unauthenticated.`,
+        `Set ${SERVER_TOKEN}, or --sign-in, or --jwks-url with --issuer and --audience, or pass --allow-unauthenticated.`,
     );
   }
   return {
     /** False when anyone who can reach the port is let in. */
     authenticates,
     jwt,
-    /** The caller's claims (none, without a JWT). Throws HttpError. */
-    async admit(token: string | undefined, resource: () => string): Promise<Claims> {
-      if (jwt && !serverToken?.matches(token)) return jwt.verify(token, resource());
+    signIn,
+    /** Throws HttpError. */
+    async admit(token: string | undefined, resource: () => string, sources: BoundSource[]): Promise<Admitted> {
+      if (serverToken?.matches(token)) return ANYONE;
+      // A signed JWT has three parts, and a token of ours five.
+      if (jwt && (!signIn || token?.split('.').length === 3)) return { claims: await jwt.verify(token, resource()) };
+      if (signIn) return { claims: {}, signedIn: await signIn.admit(token, resource(), sources) };
       serverToken?.require(token);
-      return NO_CLAIMS;
+      return ANYONE;
     },
   };
 }
@@ -58,8 +73,4 @@ async function jwtAccess({ jwksUrl, issuer, audience, scopes }: ServerOptions, l
     throw new UsageError('Checking JWTs takes all three of --jwks-url, --issuer and --audience.');
   }
   return (await import('./jwt-access.ts')).createJwtAccess({ jwksUrl, issuer, audience, scopes }, log);
-}
-
-export function isLoopback(host: string): boolean {
-  return host === 'localhost' || host === '::1' || (isIPv4(host) && host.startsWith('127.'));
 }

@@ -7,11 +7,12 @@ import type { Caller } from '../mcp/gateway.ts';
 import { HttpError } from '../mcp/problem.ts';
 import { streamWhenSlow } from '../mcp/progress.ts';
 import { createRequestGuard } from '../mcp/request-guard.ts';
+import { isLoopback } from '../network/allowed-hosts.ts';
 import { bearerOf } from '../network/bearer-token.ts';
 import { corsFor, createHttpApp } from '../network/http-app.ts';
 import type { Log } from '../network/log.ts';
 import type { ServerOptions } from '../settings/config.ts';
-import { type Access, isLoopback, SERVER_TOKEN, staticToken } from './access.ts';
+import { type Access, SERVER_TOKEN, staticToken } from './access.ts';
 import { compileCallers, type HeaderUsers } from './http-caller.ts';
 import type { LiveSources } from './live-sources.ts';
 
@@ -50,13 +51,17 @@ export function createRoutes({ options, live, mcp, access, metrics, isDraining, 
 
   const logFailure = (cause: unknown) => log.error('request failed', { cause: messageOf(cause) });
 
+  const admit = (request: Request, token: string | undefined) =>
+    access.admit(token, () => resourceOf(request), live.current().sources);
+
   async function serve({ req: { raw: request }, env }: Context<NodeEnv>, route: 'fetch' | 'search'): Promise<Response> {
     const token = access.authenticates ? bearerOf(request) : undefined;
-    const claims = await access.admit(token, () => resourceOf(request));
-    const caller = callerOf(request.headers, Object.keys(env.incoming.headers), claims, token);
+    const { claims, signedIn } = await admit(request, token);
+    const caller = { ...callerOf(request.headers, Object.keys(env.incoming.headers), claims, token), ...signedIn };
+    const identity = { ...caller.identity, address: env.incoming.socket.remoteAddress };
     let work: Promise<Response> | undefined;
     const start = (onCall: Caller['onCall']) => {
-      work = mcp[route](request, live.current().gateway, { ...caller, onCall });
+      work = mcp[route](request, live.current().gateway, { ...caller, identity, onCall });
       return work;
     };
     const response = await streamWhenSlow(request, start, logFailure);
@@ -84,6 +89,17 @@ export function createRoutes({ options, live, mcp, access, metrics, isDraining, 
     return c.json({ status: 'ready', ...(unavailable.length > 0 && { unavailable }) });
   });
 
+  const { jwt, signIn } = access;
+  if (signIn) {
+    // Pages of any origin may sign in, so only the host is checked. A proxy may put /mcp before the well-known paths.
+    const paths = ['/mcp/oauth/*', '/.well-known/*', '/mcp/.well-known/*'];
+    app.on(['GET', 'POST', 'OPTIONS'], paths, ({ req: { raw: request }, env }) => {
+      guard({ headers: new Headers({ host: request.headers.get('host') ?? '' }) } as Request);
+      const address = env.incoming.socket.remoteAddress ?? '';
+      return signIn.handle(request, resourceOf(request), live.current().sources, address);
+    });
+  }
+
   if (allowedOrigins?.length) app.use(corsFor((origin) => validateOriginHeader(origin, allowedOrigins).ok, CORS));
   app.use((c, next) => {
     // Scrapers come by IP address too.
@@ -95,11 +111,10 @@ export function createRoutes({ options, live, mcp, access, metrics, isDraining, 
   app.post('/mcp/search', (c) => serve(c, 'search'));
   // A caller without a token is told that, whatever its method.
   app.all('/mcp/search', async (c) => {
-    await access.admit(bearerOf(c.req.raw), () => resourceOf(c.req.raw));
+    await admit(c.req.raw, bearerOf(c.req.raw));
     return c.notFound();
   });
   if (metrics) app.all('/metrics', (c) => metrics.route(c.req.raw));
-  const { jwt } = access;
   if (jwt) app.all('/.well-known/oauth-protected-resource/*', (c) => c.json(jwt.metadata(resourceOf(c.req.raw))));
   if (adminToken) {
     app.use('/admin/sources/:namespace', (c, next) => {

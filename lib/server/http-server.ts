@@ -2,7 +2,7 @@ import { getRequestListener } from '@hono/node-server';
 import { createFetchHandler } from '../mcp/fetch-handler.ts';
 import type { Log } from '../network/log.ts';
 import { listen } from '../network/node-server.ts';
-import type { LoadedSource } from '../node/load-source.ts';
+import type { BoundSource } from '../node/credential-bindings.ts';
 import type { ServerOptions } from '../settings/config.ts';
 import { createAccess } from './access.ts';
 import { createRoutes } from './http-routes.ts';
@@ -22,8 +22,10 @@ export async function prepareHttp(given: ServerOptions, log: Log) {
   const access = await createAccess(options, log);
   const metrics = options.metrics ? (await import('./metrics.ts')).createMetrics(access) : undefined;
 
-  function checkRoles(sources: LoadedSource[]): void {
+  /** Throws for sources that must not be served. */
+  function checkSources(sources: BoundSource[]): void {
     if (compileRoles(sources) && !access.jwt) throw new Error('`roles` read JWT claims, so they need --jwks-url.');
+    access.signIn?.check(sources);
   }
 
   async function start(live: LiveSources): Promise<Running> {
@@ -45,6 +47,7 @@ export async function prepareHttp(given: ServerOptions, log: Log) {
     const listener = getRequestListener((request, env) => requests.track(Promise.resolve(app.fetch(request, env))));
     const listening = await listen(listener, options);
     log.info('listening', { url: `${listening.origin}/mcp`, authenticates: access.authenticates });
+    access.signIn?.announce(options.publicUrl ?? `${listening.origin}/mcp`, live.current().sources);
 
     return {
       async stop(timeoutMs) {
@@ -57,5 +60,5 @@ export async function prepareHttp(given: ServerOptions, log: Log) {
     };
   }
 
-  return { observe: metrics?.observe, checkRoles, start };
+  return { observe: metrics?.observe, checkSources, checkRoles: checkSources, start };
 }

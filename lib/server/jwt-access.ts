@@ -1,4 +1,3 @@
-import { getOAuthProtectedResourceMetadataUrl } from '@modelcontextprotocol/server';
 import {
   createRemoteJWKSet,
   customFetch,
@@ -10,6 +9,7 @@ import {
 } from 'jose';
 import { messageOf } from '../base/errors.ts';
 import { HttpError, type ProblemCode } from '../mcp/problem.ts';
+import { bearerChallenge, resourceMetadata } from '../network/bearer-token.ts';
 import type { Log } from '../network/log.ts';
 import { network } from '../node/network.ts';
 
@@ -66,16 +66,8 @@ export function createJwtAccess({ jwksUrl, issuer, audience, scopes = [] }: JwtO
     }
   }
 
-  // RFC 6750 section 3: a request with no token gets no error code.
-  function challenge(resource: string, code: ProblemCode, detail: string, error?: string): HttpError {
-    const fields = {
-      error,
-      scope: scopes.join(' '),
-      resource_metadata: getOAuthProtectedResourceMetadataUrl(new URL(resource)),
-    };
-    const pairs = Object.entries(fields).flatMap(([name, value]) => (value ? [`${name}="${value}"`] : []));
-    return new HttpError(code, detail, { headers: { 'www-authenticate': `Bearer ${pairs.join(', ')}` } });
-  }
+  const challenge = (resource: string, code: ProblemCode, detail: string, error?: string) =>
+    bearerChallenge(resource, code, detail, { error, scope: scopes.join(' ') });
 
   return {
     /** The token's claims. Throws HttpError. */
@@ -92,13 +84,7 @@ export function createJwtAccess({ jwksUrl, issuer, audience, scopes = [] }: JwtO
       if (scopes.every((scope) => granted.includes(scope))) return payload;
       throw challenge(resource, 'forbidden', `The token needs the scopes ${scopes.join(', ')}.`, 'insufficient_scope');
     },
-    /** RFC 9728. */
-    metadata: (resource: string) => ({
-      resource,
-      authorization_servers: [issuer],
-      bearer_methods_supported: ['header'],
-      ...(scopes.length > 0 && { scopes_supported: scopes }),
-    }),
+    metadata: (resource: string) => resourceMetadata(resource, issuer, scopes),
   };
 }
 
