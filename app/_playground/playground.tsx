@@ -4,7 +4,7 @@ import './worker/no-eval.ts';
 import { useTheme } from 'next-themes';
 import { type ReactNode, useEffect } from 'react';
 import { Toaster } from 'sonner';
-import { useUnsaved } from './apis/autosave.ts';
+import { useIsRefused } from './apis/autosave.ts';
 import { followTicks } from './changes/follow-ticks.ts';
 import { Header } from './shell/header.tsx';
 import { lazyPart } from './shell/lazy-part.tsx';
@@ -13,13 +13,12 @@ import { Panes } from './shell/panes.tsx';
 import { prefetchOnceInUse } from './shell/prefetch.ts';
 import { listenForUndo } from './shell/undo.tsx';
 import { DropZone } from './start/drop-zone.tsx';
-import { restoreDraft } from './state/drafts.ts';
+import { startDrafts } from './state/drafts.ts';
+import { followTyped } from './state/edits.ts';
 import { keepLaunchToken } from './state/launch-token.ts';
 import { usePlayground } from './state/store.ts';
 import { startSync } from './state/sync.ts';
 import { refusedEdit } from './state/typed.ts';
-import { keepTyped } from './state/typed-storage.ts';
-import { showError } from './ui/toast.ts';
 
 const ApiNotices = lazyPart(() => import('./apis/notices.tsx'));
 const RefusedEdit = lazyPart(() => import('./settings/refused-edit.tsx'));
@@ -29,16 +28,14 @@ export function Playground({ children }: { children?: ReactNode }) {
   const hasOverlays = usePlayground((state) => state.overlays.length > 0);
   const refused = usePlayground((state) => refusedEdit(state)?.field);
   const isAsking = usePlayground(({ arrival }) => Boolean(arrival?.candidates ?? arrival?.wanted));
-  const hasUnsaved = useUnsaved(({ saves }) => Object.keys(saves).length > 0);
+  const hasUnsaved = useIsRefused();
   useEffect(startSync, []);
-  useEffect(keepTyped, []);
+  useEffect(followTyped, []);
   useEffect(listenForUndo, []);
   useEffect(followTicks, []);
   useEffect(prefetchOnceInUse, []);
-  useEffect(() => {
-    keepLaunchToken();
-    restoreDraft().catch(showError);
-  }, []);
+  useEffect(keepLaunchToken, []);
+  useEffect(startDrafts, []);
 
   return (
     <div className="flex h-dvh flex-col overflow-hidden">

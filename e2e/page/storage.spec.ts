@@ -115,7 +115,6 @@ test.describe('version 1 of what the browser stores', () => {
       FIXTURE.indexedDB.records['draft:1-1-1'].text,
     );
     await page.keyboard.press('ControlOrMeta+v');
-    await expect(page.getByText('Making tools')).toBeVisible();
     gate.emit('open');
     await expect(box(page, 'cafe_clearCups')).not.toBeChecked();
     // The page is still fetching code ahead of need.

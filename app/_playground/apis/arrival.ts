@@ -4,9 +4,9 @@ import { toast } from 'sonner';
 import { withReview } from '../changes/start-review.ts';
 import { engine } from '../engine/engine.ts';
 import { showBackToast } from '../state/back-toast.ts';
-import { findOpened, openVersion, restoreDraft } from '../state/drafts.ts';
+import { findOpened, showVersion } from '../state/drafts.ts';
 import { withOverlays } from '../state/overlays.ts';
-import { newId, showTab, usePlayground } from '../state/store.ts';
+import { inOrder, newId, showTab, usePlayground } from '../state/store.ts';
 import { changeList, deleteVersions, listApis, readVersion } from './autosave.ts';
 import {
   type ApiEntry,
@@ -55,21 +55,20 @@ async function knownApis(apis: ApiEntry[]): Promise<Known[]> {
   return known;
 }
 
+/** It is a step of `synced`, so edits wait for it. Typing and opening do not, and make it stop. */
 export async function placeArrival(): Promise<void> {
   const opened = openedVersion();
   if (!opened?.arrival) return;
   const { draft, arrival, project } = opened;
   const isOpen = () => getState().draft?.revision === draft.revision && getState().arrival === arrival;
   const signature = await engine().loadedSignature(draft.revision);
-  // The stored APIs may still be migrating.
-  await restoreDraft();
   const apis = (await listApis()).filter(({ id }) => id !== project);
   // A document that is being typed cannot be told from others until it has an operation.
   if (!isOpen() || (signature.operations.length === 0 && !arrival.versionOf)) return;
 
   // Typing or undoing may have led back to a stored text.
   const twin = await findOpened(opened);
-  if (twin && isOpen()) return giveWayTo(twin, draft.id);
+  if (twin) return giveWayTo(twin, draft);
 
   await keepSignature(draft, signature);
   const { same, candidates } = arrival.versionOf
@@ -89,9 +88,9 @@ export async function placeArrival(): Promise<void> {
 }
 
 /** For a document that adds nothing to a stored version. */
-async function giveWayTo(storedId: string, openId: string): Promise<void> {
-  await openVersion(storedId);
-  await deleteVersions([openId]);
+async function giveWayTo(storedId: string, { id, revision }: Version['draft']): Promise<void> {
+  await showVersion(storedId, () => getState().draft?.revision === revision);
+  if (getState().draft?.id === storedId) await deleteVersions([id]);
 }
 
 /** Makes the open document the next version of an API. With `keepsApiSettings`, those that came with it are dropped. */
@@ -112,7 +111,7 @@ export async function adopt(apiId: string, keepsApiSettings = false): Promise<vo
   const twin = await findOpened({ ...next, arrival: { versionOf: apiId, settingsFrom: 'file' } });
   const { draft, selected } = getState();
   if (!draft || draft.id !== opened.draft.id) return;
-  if (twin) return giveWayTo(twin, draft.id);
+  if (twin) return giveWayTo(twin, opened.draft);
   setState({ ...versionOf(next, draft), selected: selected ?? api.selected });
   // Other settings for the same text are no change of the API.
   if (draft.text !== previous.draft.text || !hasSameChoices(previous, { ...previous, overlays: next.overlays }))
@@ -122,7 +121,7 @@ export async function adopt(apiId: string, keepsApiSettings = false): Promise<vo
   if (api.isFromLink) changeList((apis) => changeApi(apis, apiId, { isFromLink: false })).catch(() => undefined);
   if (opened.arrival?.versionOf) return;
   const whose = replaces ? '. Its earlier settings and overlays stay with the previous version' : ', with its settings';
-  const undo = () => getState().draft?.id === draft.id && separate(opened);
+  const undo = () => inOrder(() => getState().draft?.id === draft.id && separate(opened));
   showBackToast(
     `Opened as a new version of “${nameOf(api)}”${isCurated(previous) ? whose : ''}`,
     undo,
@@ -137,7 +136,7 @@ export function separate({ settings, overlays }: Pick<Version, 'settings' | 'ove
   setState(versionOf({ project: newId(), settings, overlays }, draft));
   usePlayground.temporal.getState().clear();
   const { project } = getState();
-  const reset = () => getState().project === project && setState({ settings: {}, overlays: [] });
+  const reset = () => inOrder(() => getState().project === project && setState({ settings: {}, overlays: [] }));
   const action = isCurated({ settings, overlays }) ? { label: 'Reset its settings', onClick: reset } : undefined;
   toast('It is now an API of its own.', { action, duration: 10_000 });
 }

@@ -1,9 +1,10 @@
 /** Stores the open version as it changes. A tab writes only what it changed, and never over what it has not seen. */
+import pLimit from 'p-limit';
 import { toast } from 'sonner';
 import { create } from 'zustand';
 import { messageOf } from '../../../lib/base/errors.ts';
 import { once } from '../../../lib/base/once.ts';
-import { newId, type PlaygroundState, usePlayground } from '../state/store.ts';
+import { type Draft, hasTasks, newId, type PlaygroundState, usePlayground } from '../state/store.ts';
 import {
   type ApiEntry,
   changeApi,
@@ -17,11 +18,23 @@ import {
   withoutVersions,
   withVersion,
 } from './list.ts';
-import { deleteRecords, inParts, readList, readStored, recordOf, transact, type VersionRecord } from './storage.ts';
+import {
+  deleteRecords,
+  inParts,
+  readList,
+  readRecord,
+  readStored,
+  recordOf,
+  transact,
+  type VersionRecord,
+} from './storage.ts';
 
 /** Which version this browser tab has open, so that a reload does not take another tab's. */
 const OPEN_VERSION = 'toolwright-open-draft-v1';
-const SAVE_DELAY_MS = 50;
+/** What was still to be saved when the page was left. Session storage is written at once, and the database is not. */
+const LEFTOVERS = 'toolwright-unsaved-v1';
+/** Browsers allow session storage about twice this. */
+const MAX_LEFTOVER_CHARS = 2_000_000;
 /** Less than this, typed into an empty editor, is no document yet. */
 const SCRAP_CHARS = 20;
 
@@ -29,16 +42,19 @@ export interface Save {
   version: Version;
   entry: VersionEntry;
   api: Partial<ApiEntry>;
+  /** Why the browser refused it last time. */
+  problem?: string;
 }
 
-/** What the browser refused to store, by version. It stays in memory, where it can be opened and downloaded. */
-export const useUnsaved = create<{ saves: Record<string, Save>; reason?: string }>(() => ({ saves: {} }));
+/** What is not stored yet, by version, the latest last. What the browser refuses stays, to be opened and downloaded. */
+export const useUnsaved = create<{ saves: Record<string, Save> }>(() => ({ saves: {} }));
+const unsaved = () => Object.values(useUnsaved.getState().saves);
+export const useIsRefused = () => useUnsaved(({ saves }) => Object.values(saves).some(({ problem }) => problem));
 
 const otherTabs = once(() => new BroadcastChannel('toolwright-apis'));
 /** Each version's record as this tab last read or wrote it. */
 const seen = new Map<string, string>();
-let writing: Promise<unknown> = Promise.resolve();
-let saveTimer: ReturnType<typeof setTimeout> | undefined;
+const writing = pLimit(1);
 
 function stampOf(record: VersionRecord): string {
   return JSON.stringify([record.draft.revision, ...VERSION_KEYS.map((key) => record[key])]);
@@ -49,8 +65,8 @@ export function isAsSeen(version: VersionRecord): boolean {
 }
 
 /** Lets this tab overwrite a version that it has just read. */
-export function markSeen(version: Version): void {
-  if (!useUnsaved.getState().saves[version.draft.id]) seen.set(version.draft.id, stampOf(version));
+export function markSeen(version: VersionRecord): void {
+  if (!useUnsaved.getState().saves[version.draft.id]?.problem) seen.set(version.draft.id, stampOf(version));
 }
 
 export function isScrap(version: Version): boolean {
@@ -66,45 +82,62 @@ export function openVersionIds(): string[] {
 /** The list, once this tab's saves are in it. Where storage is blocked, they are all that there is. */
 export async function listApis(): Promise<ApiEntry[]> {
   await saveNow();
-  return Object.values(useUnsaved.getState().saves).reduce(withSave, await readList().catch(() => []));
+  const stored = await readList().catch(() => []);
+  return unsaved().filter(isNews).reduce(withSave, stored);
 }
 
 export async function readVersion(id: string): Promise<Version | undefined> {
-  await saveNow();
-  return useUnsaved.getState().saves[id]?.version ?? readStored(id);
+  const save = useUnsaved.getState().saves[id];
+  return save && isNews(save) ? save.version : readStored(id);
 }
 
 /** A change to the list, after this tab's saves. The other tabs hear of it. */
 export async function changeList(change: Parameters<typeof transact>[0]): Promise<void> {
   await saveNow();
   await transact(change);
-  otherTabs().postMessage('changed');
+  otherTabs().postMessage({});
 }
 
 export async function deleteVersions(ids: string[]): Promise<void> {
-  // The records go first, by themselves: a full browser refuses a transaction that writes anything, even the list.
-  await changeList((apis, records) => {
-    deleteRecords(records, ids);
-    return apis;
+  await writing(async () => {
+    // The records go first, by themselves: a full browser refuses a transaction that writes anything, even the list.
+    await transact((apis, records) => {
+      deleteRecords(records, ids);
+      return apis;
+    });
+    await transact((apis) => withoutVersions(apis, ids));
+    for (const id of ids) setUnsaved(id, undefined);
   });
-  await changeList((apis) => withoutVersions(apis, ids));
-  for (const id of ids) setUnsaved(id, undefined);
-  await saveAgain();
-}
-
-export async function saveAgain(): Promise<void> {
+  otherTabs().postMessage({ deleted: ids });
   await saveNow();
-  await Promise.all(Object.values(useUnsaved.getState().saves).map(save));
 }
 
-/** Saves what is waiting to be saved. It never fails: see `useUnsaved`. */
-export function saveNow(): Promise<unknown> {
-  if (!saveTimer) return writing;
-  clearTimeout(saveTimer);
-  saveTimer = undefined;
-  const state = usePlayground.getState();
-  if (!state.draft) return writing;
-  const { draft, overview, selected, tab, arrival } = state;
+/** Writes all that is unsaved. It never fails: see `useUnsaved`. */
+export function saveNow(): Promise<void> {
+  return writing(async () => {
+    for (const save of unsaved()) await store(save);
+  });
+}
+
+/** Stores a version even if this tab knows it, and has seen it deleted. */
+export function saveAnew(save: Save): Promise<void> {
+  seen.delete(save.entry.id);
+  setUnsaved(save.entry.id, save);
+  return saveNow();
+}
+
+function setUnsaved(id: string, save: Save | undefined): void {
+  const { [id]: _, ...saves } = useUnsaved.getState().saves;
+  useUnsaved.setState({ saves: save ? { ...saves, [id]: save } : saves });
+}
+
+/** Whether it holds work that the database lacks, and not only which tool and tab are shown. */
+function isNews({ version, entry }: Save): boolean {
+  return !isAsSeen(version) && !isScrap(version) && !entry.isExample;
+}
+
+function noteChange(state: PlaygroundState, draft: Draft): void {
+  const { overview, selected, tab, arrival } = state;
   const version = versionOf(state, draft);
   const loaded = overview?.revision === draft.revision ? overview : undefined;
   const entry: VersionEntry = {
@@ -116,42 +149,25 @@ export function saveNow(): Promise<unknown> {
     savedAt: Date.now(),
     isExample: isBareExample(version),
   };
-  // A reload may come at any moment of the write, so the tab notes the version to fall back on too.
-  const note = () =>
+  const { api: { name } = {}, problem } = useUnsaved.getState().saves[draft.id] ?? {};
+  const api = { selected, tab, ...(name && { name }), ...(arrival?.settingsFrom === 'link' && { isFromLink: true }) };
+  setUnsaved(draft.id, { version, entry, api, problem });
+  if (writing.pendingCount === 0) void saveNow();
+  try {
+    // The tab notes the versions to fall back on too, in case this one is never stored.
     sessionStorage.setItem(OPEN_VERSION, [...new Set([draft.id, ...openVersionIds()])].slice(0, 5).join(' '));
-  writing = writing.then(note).catch(() => 'Storage is blocked, which the save itself reports.');
-  return save({
-    version,
-    entry,
-    api: { selected, tab, ...(arrival?.settingsFrom === 'link' && { isFromLink: true }) },
-  });
+  } catch {
+    // Storage is blocked, which the save itself reports.
+  }
 }
 
-/** Stores a version even if this tab knows it, and has seen it deleted. */
-export function saveAnew(saved: Save): Promise<unknown> {
-  seen.delete(saved.entry.id);
-  return save(saved);
-}
-
-function save(saved: Save): Promise<unknown> {
-  const { id } = saved.entry;
-  writing = writing
-    .then(() => write(saved))
-    .then(
-      () => setUnsaved(id, undefined),
-      (error) => {
-        if (isAsSeen(saved.version) || isScrap(saved.version) || saved.entry.isExample)
-          return setUnsaved(id, undefined);
-        setUnsaved(id, saved);
-        useUnsaved.setState({ reason: messageOf(error) });
-      },
-    );
-  return writing;
-}
-
-function setUnsaved(id: string, saved: Save | undefined): void {
-  const { [id]: before, ...saves } = useUnsaved.getState().saves;
-  if (before !== saved) useUnsaved.setState({ saves: saved ? { ...saves, [id]: saved } : saves });
+async function store(save: Save): Promise<void> {
+  const { id } = save.entry;
+  const outcome = await write(save).catch((error) => ({ problem: messageOf(error) }));
+  const latest = useUnsaved.getState().saves[id] ?? save;
+  if (outcome === 'conflict') return store(copyOf(latest));
+  if (typeof outcome === 'object' && isNews(latest)) setUnsaved(id, { ...latest, ...outcome });
+  else setUnsaved(id, latest === save ? undefined : { ...latest, problem: undefined });
 }
 
 /** A text that does not load keeps the title and counts that it had. */
@@ -161,11 +177,13 @@ function withSave(apis: ApiEntry[], { version, entry, api }: Save): ApiEntry[] {
   return changeApi(withVersion(apis, version.project, { ...before, ...entry, title }), version.project, api);
 }
 
-async function write(saved: Save, parts?: { text: BlobPart[]; original?: BlobPart[] }): Promise<void> {
+type Outcome = 'unchanged' | 'written' | 'needs-text' | 'conflict';
+
+async function write(saved: Save, parts?: { text: BlobPart[]; original?: BlobPart[] }): Promise<Outcome> {
   const { version, entry } = saved;
   const { id, revision, text, original } = version.draft;
   const stamp = stampOf(version);
-  let outcome = 'unchanged' as 'unchanged' | 'written' | 'needs-text' | 'conflict';
+  let outcome = 'unchanged' as Outcome;
   await transact(async (apis, records) => {
     const stored = await records.get<VersionRecord>(`version:${id}`);
     if (stored && stampOf(stored) === stamp) {
@@ -187,38 +205,63 @@ async function write(saved: Save, parts?: { text: BlobPart[]; original?: BlobPar
   });
   if (outcome === 'needs-text')
     return write(saved, { text: await inParts(text), original: original ? await inParts(original) : undefined });
-  if (outcome === 'conflict') return writeCopy(saved);
-  seen.set(id, stamp);
-  if (outcome === 'written') otherTabs().postMessage('changed');
+  if (outcome !== 'conflict') seen.set(id, stamp);
+  if (outcome === 'written') otherTabs().postMessage({});
+  return outcome;
 }
 
-/** The ids under which this tab keeps the versions that another tab changed first. */
-const copies = new Map<string, { id: string; project: string }>();
-
-async function writeCopy({ version, entry, api }: Save): Promise<void> {
-  const { id, project } = copies.get(entry.id) ?? { id: newId(), project: newId() };
-  const name = `${entry.title || version.draft.name} (copy)`;
-  const { draft } = usePlayground.getState();
-  copies.set(entry.id, { id, project });
-  if (draft?.id === entry.id) usePlayground.setState({ draft: { ...draft, id }, project });
+/** Moves this tab's work to an API of its own, since another tab changed the version first. */
+function copyOf({ version, entry, api }: Save): Save {
+  const [id, project, name] = [newId(), newId(), `${entry.title || version.draft.name} (copy)`];
+  const draft = { ...version.draft, id };
+  const copy = { version: { ...version, project, draft }, entry: { ...entry, id }, api: { ...api, name } };
+  setUnsaved(entry.id, undefined);
+  setUnsaved(id, copy);
+  if (usePlayground.getState().draft?.id === entry.id) usePlayground.setState({ draft, project });
   toast.warning(`Another tab changed this API at the same time. This tab's work is kept as “${name}”.`, {
     id: 'copy',
     duration: Infinity,
   });
-  const copy = { ...version, project, draft: { ...version.draft, id } };
-  await write({ version: copy, entry: { ...entry, id }, api: { ...api, name } });
-  // Saves that were already waiting go to the same copy, and a later conflict gets its own.
-  void writing.then(() => copies.delete(entry.id));
+  return copy;
 }
 
-/** `catchUp` is called when another tab may have changed the open API. A hidden tab waits until it is shown. */
-export function keepSaving(catchUp: () => void): void {
-  const catchUpIfShown = () => document.hidden || catchUp();
-  otherTabs().onmessage = catchUpIfShown;
-  document.addEventListener('visibilitychange', catchUpIfShown);
+/** Saves what this tab had no time to save before it was reloaded. */
+export async function saveLeftovers(): Promise<void> {
+  const leftovers: Save[] = JSON.parse(sessionStorage.getItem(LEFTOVERS) ?? '[]');
+  const entries = (await readList()).flatMap(({ versions }) => versions);
+  for (const save of leftovers) {
+    const { id, savedAt } = save.entry;
+    const stored = await readRecord(id);
+    // What another tab has written since is a conflict.
+    if (stored && !entries.some((entry) => entry.id === id && entry.savedAt > savedAt)) markSeen(stored);
+    setUnsaved(id, save);
+  }
+  await saveNow();
+  sessionStorage.removeItem(LEFTOVERS);
+}
+
+function keepLeftovers(): void {
+  const leftovers = unsaved().filter((save) => isNews(save) && !isAtRisk(save));
+  if (leftovers.length > 0) sessionStorage.setItem(LEFTOVERS, JSON.stringify(leftovers));
+}
+
+function isAtRisk({ problem, version: { draft } }: Save): boolean {
+  return problem !== undefined || draft.text.length + (draft.original?.length ?? 0) > MAX_LEFTOVER_CHARS;
+}
+
+/** `catchUp` is called when another tab may have changed the open API. A hidden tab hears only of deletions. */
+export function keepSaving(catchUp: (deleted: string[]) => void): () => void {
+  otherTabs().onmessage = ({ data }) => (data.deleted || !document.hidden) && catchUp(data.deleted ?? []);
+  document.onvisibilitychange = () => document.hidden || catchUp([]);
+  window.onpagehide = keepLeftovers;
+  // A page that comes back from the back-forward cache still has them in memory.
+  window.onpageshow = ({ persisted }) => persisted && sessionStorage.removeItem(LEFTOVERS);
+  window.onbeforeunload = (event) => {
+    if (hasTasks() || unsaved().some((save) => isNews(save) && isAtRisk(save))) event.preventDefault();
+    usePlayground.getState().flushText?.();
+  };
   const watched: (keyof PlaygroundState)[] = [...VERSION_KEYS, 'draft', 'selected', 'tab', 'overview'];
-  usePlayground.subscribe((state, before) => {
-    if (watched.some((key) => state[key] !== before[key])) saveTimer ??= setTimeout(saveNow, SAVE_DELAY_MS);
+  return usePlayground.subscribe((state, before) => {
+    if (state.draft && watched.some((key) => state[key] !== before[key])) noteChange(state, state.draft);
   });
-  addEventListener('pagehide', saveNow);
 }

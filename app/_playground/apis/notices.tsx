@@ -1,5 +1,5 @@
 import { usePlayground } from '../state/store.ts';
-import { useUnsaved } from './autosave.ts';
+import { useIsRefused } from './autosave.ts';
 import { Question } from './question.tsx';
 import { Unsaved } from './unsaved.tsx';
 import { WantedDocument } from './wanted-document.tsx';
@@ -7,7 +7,7 @@ import { WantedDocument } from './wanted-document.tsx';
 /** What the page needs to know from the person about the open API, or to tell them. */
 export default function Notices() {
   const arrival = usePlayground((state) => state.arrival);
-  const hasUnsaved = useUnsaved(({ saves }) => Object.keys(saves).length > 0);
+  const hasUnsaved = useIsRefused();
   return (
     <div className="max-h-[45dvh] shrink-0 space-y-2 overflow-y-auto border-b p-2">
       {hasUnsaved && <Unsaved />}

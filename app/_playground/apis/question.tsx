@@ -1,6 +1,6 @@
 import { counted } from '../../../lib/base/wording.ts';
+import { edit, useBlocked, whenSettled } from '../state/edits.ts';
 import { type Arrival, usePlayground } from '../state/store.ts';
-import { settled, useBlocked } from '../state/sync.ts';
 import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { useAction } from '../ui/use-action.ts';
@@ -21,7 +21,7 @@ export function Question({ candidates = [], settingsFrom }: Arrival) {
   const hasSettings = usePlayground(hasOwnSettings);
   const [keeping, taking] = ANSWERS[settingsFrom ?? 'page'];
   // Text that is still being typed belongs to the document as it is now, and would be left behind.
-  const join = (id: string, keepsApiSettings: boolean) => run(() => settled().then(() => adopt(id, keepsApiSettings)));
+  const join = (id: string, keepsApiSettings: boolean) => run(() => whenSettled(() => adopt(id, keepsApiSettings)));
   return (
     <section aria-label="Which API is this?">
       <Notice tone="accent" title="Is this a new version of an API that you have?">
@@ -43,7 +43,7 @@ export function Question({ candidates = [], settingsFrom }: Arrival) {
             </li>
           ))}
         </ul>
-        <Button small className="mt-1.5" onClick={() => usePlayground.setState({ arrival: undefined })}>
+        <Button small className="mt-1.5" onClick={() => edit(() => ({ arrival: undefined }))}>
           No, keep it separate
         </Button>
       </Notice>

@@ -1,10 +1,9 @@
 import { Download } from 'lucide-react';
-import { useEffect } from 'react';
 import { useOpenDialog } from '../start/open.ts';
 import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { listApis, saveAgain, useUnsaved } from './autosave.ts';
+import { listApis, saveNow, useUnsaved } from './autosave.ts';
 import { downloadBackup } from './backup.ts';
 
 async function download(project: string): Promise<void> {
@@ -14,16 +13,9 @@ async function download(project: string): Promise<void> {
 
 /** Stays for as long as some work is in this tab alone. */
 export function Unsaved() {
-  const { saves, reason } = useUnsaved();
+  const refused = Object.values(useUnsaved().saves).filter(({ problem }) => problem);
   const [isBusy, run] = useAction();
-  useEffect(() => {
-    const askFirst = (event: Event) => event.preventDefault();
-    addEventListener('beforeunload', askFirst);
-    return () => removeEventListener('beforeunload', askFirst);
-  }, []);
-  const names = new Map(
-    Object.values(saves).map(({ version, entry }) => [version.project, entry.title || version.draft.name]),
-  );
+  const names = new Map(refused.map(({ version, entry }) => [version.project, entry.title || version.draft.name]));
   return (
     <Notice
       tone="bad"
@@ -44,13 +36,14 @@ export function Unsaved() {
           <Button small onClick={() => useOpenDialog.setState({ shown: {} })}>
             Make room
           </Button>
-          <Button small disabled={isBusy} onClick={() => run(saveAgain)}>
+          <Button small disabled={isBusy} onClick={() => run(saveNow)}>
             Try again
           </Button>
         </>
       }
     >
-      {reason} Nothing was deleted. Before you close this tab, download a backup, which opens here like any file.
+      {refused.at(-1)?.problem} Nothing was deleted. Before you close this tab, download a backup, which opens here like
+      any file.
     </Notice>
   );
 }

@@ -14,9 +14,9 @@ import { formatNumber } from '../ui/numbers.ts';
 import { Pending } from '../ui/pending.tsx';
 import { isAbort, showError } from '../ui/toast.ts';
 import { finishReview } from './decisions.ts';
-import { provideEarlier } from './earlier-version.ts';
 import type { VersionReview } from './review.ts';
 import { OtherChanges, StaleSettings, WaitingTools } from './sections.tsx';
+import { provideEarlier } from './start-review.ts';
 
 export default function ChangesTab() {
   const review = usePlayground((state) => state.review);

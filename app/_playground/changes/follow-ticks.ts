@@ -1,4 +1,4 @@
-import { usePlayground } from '../state/store.ts';
+import { inOrder, usePlayground } from '../state/store.ts';
 import { decided, markOf } from './review.ts';
 
 function acceptTicked(): void {
@@ -16,8 +16,7 @@ function acceptTicked(): void {
 
 /** Ticking an operation accepts it, in whichever way it was ticked. */
 export function followTicks(): () => void {
-  // Not at once: the history would take it for a part of the change that is being announced.
   return usePlayground.subscribe(
-    ({ overview }, before) => overview !== before.overview && queueMicrotask(acceptTicked),
+    ({ overview, review }, before) => review && overview !== before.overview && inOrder(acceptTicked),
   );
 }

@@ -1,7 +1,14 @@
+import { listApis, readVersion } from '../apis/autosave.ts';
 import { isCurated, type Version } from '../apis/list.ts';
 import { engine } from '../engine/engine.ts';
 import { endpointsOf, useEndpoints } from '../state/endpoints.ts';
-import { provideEarlier } from './earlier-version.ts';
+
+/** Gives the worker the version that a review compares with, unless it has it as it was last saved. */
+export async function provideEarlier(id: string, version?: Version): Promise<void> {
+  const { savedAt } = (await listApis()).flatMap(({ versions }) => versions).find((entry) => entry.id === id) ?? {};
+  if (version || !(await engine().hasEarlier(id, savedAt)))
+    await engine().loadEarlier(id, savedAt, version ?? (await readVersion(id)));
+}
 
 /** `next` with what must wait unticked, and the review that says so. The worker must have loaded its text. */
 export async function withReview(previous: Version, next: Version, hasOwnSettings: boolean): Promise<Version> {

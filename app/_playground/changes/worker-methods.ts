@@ -10,7 +10,7 @@ import { session, sourceFor, sourceOf } from '../worker/session.ts';
 import type { VersionReview } from './review.ts';
 import { accepting, type Configured, catalogOf, isUsable, move, UNKNOWN, type Withheld, withhold } from './withhold.ts';
 
-type Earlier = Configured & { id: string; compare?: ReturnType<typeof comparerOf> };
+type Earlier = Configured & { id: string; savedAt?: number; compare?: ReturnType<typeof comparerOf> };
 
 /** The one earlier version that the worker holds. */
 let held: Earlier | undefined;
@@ -27,12 +27,12 @@ async function read(version?: Version): Promise<Configured> {
   }
 }
 
-export async function loadEarlier(id: string, version?: Version): Promise<void> {
-  held = { id, ...(await read(version)) };
+export async function loadEarlier(id: string, savedAt?: number, version?: Version): Promise<void> {
+  held = { id, savedAt, ...(await read(version)) };
 }
 
-export function hasEarlier(id: string): boolean {
-  return held?.id === id;
+export function hasEarlier(id: string, savedAt?: number): boolean {
+  return held?.id === id && held.savedAt === savedAt;
 }
 
 function earlierVersion(id: string): Earlier {

@@ -5,10 +5,10 @@ import { useShallow } from 'zustand/react/shallow';
 import { messageOf } from '../../../lib/base/errors.ts';
 import type { Upstream } from '../../../lib/hosting/api-types.ts';
 import { useEngine } from '../engine/use-engine.ts';
+import { settled } from '../state/edits.ts';
 import { changeEndpoints, type Endpoint, endpointsOf, useEndpoints } from '../state/endpoints.ts';
 import { serverIsBack } from '../state/outage.ts';
 import { usePlayground } from '../state/store.ts';
-import { settled } from '../state/sync.ts';
 import { checkEndpoint, contentOf, postEndpoint, putEndpoint, usePresence, wantedBy } from './endpoint-requests.ts';
 import { type EndpointView, isGone, stateOf, updateReport } from './endpoint-state.ts';
 

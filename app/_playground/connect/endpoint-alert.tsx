@@ -1,7 +1,7 @@
 import { RefreshCw, TriangleAlert } from 'lucide-react';
 import { toast } from 'sonner';
 import { useOutputDialog } from '../export/output-buttons.tsx';
-import { useBlocked } from '../state/sync.ts';
+import { useBlocked } from '../state/edits.ts';
 import { Button } from '../ui/button.tsx';
 import { showError } from '../ui/toast.ts';
 import { updateEndpoints, useEndpointViews, useHosting } from './client-endpoints.ts';

@@ -3,11 +3,11 @@ import { create } from 'zustand';
 import type { CreatedEndpoint, Upstream } from '../../../lib/hosting/api-types.ts';
 import { engine } from '../engine/engine.ts';
 import { ApiError, callApi } from '../state/api.ts';
+import type { Settled } from '../state/edits.ts';
+import { assertUnchanged } from '../state/edits.ts';
 import { type Content, changeEndpoints, type Endpoint } from '../state/endpoints.ts';
 import { overlaysStamp } from '../state/overlays.ts';
 import type { PlaygroundState } from '../state/store.ts';
-import { assertUnchanged } from '../state/sync.ts';
-import type { Settled } from '../state/sync-runner.ts';
 import { isGone, type Presence, type Wanted } from './endpoint-state.ts';
 
 const CHECK_TIMEOUT_MS = 10_000;

@@ -1,5 +1,6 @@
 import { Eye } from 'lucide-react';
-import { changeSettings, usePlayground } from '../state/store.ts';
+import { changeSettings } from '../state/edits.ts';
+import { usePlayground } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
 import { formatNumber } from '../ui/numbers.ts';
 import type { Tick } from '../worker/selection.ts';

@@ -1,7 +1,8 @@
 import clsx from 'clsx';
 import { counted } from '../../../lib/base/wording.ts';
 import { UnmatchedNotice } from '../settings/unmatched-notice.tsx';
-import { changeSettings, showTab, usePlayground } from '../state/store.ts';
+import { changeSettings } from '../state/edits.ts';
+import { showTab, usePlayground } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { FirstSteps } from './first-steps.tsx';

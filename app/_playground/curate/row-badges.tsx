@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import { ArrowLeftRight } from 'lucide-react';
 import { engine } from '../engine/engine.ts';
-import { editSettings } from '../state/sync.ts';
+import { edit } from '../state/edits.ts';
 import { Badge } from '../ui/badge.tsx';
 import { showError } from '../ui/toast.ts';
 import type { Effect, Row } from '../worker/views.ts';
@@ -19,7 +19,7 @@ export function EffectBadge({ effect }: { effect: Effect }) {
 
 /** One step of the history, however many operations it marks. */
 export function setReads(keys: string[], safe: boolean) {
-  return editSettings(async (settings) => ({
+  return edit(async ({ settings }) => ({
     settings: { ...settings, ...(await engine().markReads(settings, keys, safe)) },
   }));
 }

@@ -1,6 +1,6 @@
 import { engine } from '../engine/engine.ts';
+import { edit } from '../state/edits.ts';
 import { usePlayground } from '../state/store.ts';
-import { editSettings } from '../state/sync.ts';
 import { showError } from '../ui/toast.ts';
 import type { Tick } from '../worker/selection.ts';
 
@@ -12,7 +12,7 @@ export function tick(change: Tick): void {
   const others = change.action === 'only' ? (overview?.rows ?? []).map(({ key }) => [key, false] as const) : [];
   const shown = new Map([...ticking, ...others, ...change.keys.map((key) => [key, change.action !== 'off'] as const)]);
   setState({ ticking: shown });
-  editSettings(async (settings) => {
+  edit(async ({ settings }) => {
     const { include, exclude } = settings;
     return { settings: { ...settings, ...(await engine().tick({ include, exclude }, change)) } };
   })

@@ -2,8 +2,8 @@ import { Download, Link2, Plug } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { create } from 'zustand';
 import { lazyDialog } from '../shell/lazy-part.tsx';
+import { settled } from '../state/edits.ts';
 import { usePlayground } from '../state/store.ts';
-import { settled } from '../state/sync.ts';
 import { refusedEdit } from '../state/typed.ts';
 import { Button } from '../ui/button.tsx';
 

@@ -1,8 +1,8 @@
 import type { Target } from '../../../lib/export/targets.ts';
 import { engine } from '../engine/engine.ts';
 import { useEngine } from '../engine/use-engine.ts';
+import { assertUnchanged, settled, useBlocked } from '../state/edits.ts';
 import { usePlayground } from '../state/store.ts';
-import { assertUnchanged, settled, useBlocked } from '../state/sync.ts';
 import { download } from '../ui/download.ts';
 import type { PageOptions } from './worker-methods.ts';
 

@@ -1,5 +1,6 @@
 import { useEngine } from '../engine/use-engine.ts';
-import { changeSettings, usePlayground } from '../state/store.ts';
+import { changeSettings } from '../state/edits.ts';
+import { usePlayground } from '../state/store.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/notice.tsx';

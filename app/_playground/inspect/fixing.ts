@@ -1,7 +1,7 @@
 import type { Json } from '../../../lib/base/json.ts';
 import { engine } from '../engine/engine.ts';
 import { editOperation } from '../settings/edit-settings.ts';
-import { editSettings } from '../state/sync.ts';
+import { edit } from '../state/edits.ts';
 import type { FixedView, ToolDetail } from '../worker/tool-detail.ts';
 
 export const SCOPES = { tool: 'This tool', all: 'All tools' };
@@ -14,5 +14,5 @@ export function fix(detail: ToolDetail, scope: FixedView['scope'], name: string,
       ...(value === undefined ? [] : [[name, value]]),
     ]);
   if (scope === 'tool') return editOperation(detail, ({ fixed }) => ({ fixed: changed(fixed) }));
-  return editSettings((settings) => engine().checkSettings({ ...settings, fixed: changed(settings.fixed) }));
+  return edit(({ settings }) => engine().checkSettings({ ...settings, fixed: changed(settings.fixed) }));
 }

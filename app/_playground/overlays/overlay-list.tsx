@@ -4,7 +4,7 @@ import { counted } from '../../../lib/base/wording.ts';
 import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
 import { lazyDialog } from '../shell/lazy-part.tsx';
 import { openFiles } from '../start/open.ts';
-import { removeOverlay } from '../state/overlays.ts';
+import { edit } from '../state/edits.ts';
 import { usePlayground } from '../state/store.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
@@ -78,7 +78,11 @@ function Row({ overlay, report }: { overlay: OverlayText; report?: OverlayReport
         </span>
       </button>
       <IconButton label={`Download ${name}`} icon={Download} onClick={() => download(name, text)} />
-      <IconButton label={`Remove ${name}`} icon={X} onClick={() => removeOverlay(overlay)} />
+      <IconButton
+        label={`Remove ${name}`}
+        icon={X}
+        onClick={() => edit(({ overlays }) => ({ overlays: overlays.filter((other) => other !== overlay) }))}
+      />
     </li>
   );
 }

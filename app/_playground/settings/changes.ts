@@ -12,8 +12,3 @@ export function withOperation(settings: Settings, entry: string, change: Operati
   const changed = withoutBlanks({ ...own(settings.operations, entry), ...change });
   return { ...settings, operations: withoutBlanks({ ...settings.operations, [entry]: changed }) };
 }
-
-/** The present object if nothing differs, so that the worker and the undo history see no change. */
-export function unlessSame(present: Settings, changed: Settings): Settings {
-  return JSON.stringify(changed) === JSON.stringify(present) ? present : changed;
-}

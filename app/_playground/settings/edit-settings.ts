@@ -1,7 +1,7 @@
 import { own } from '../../../lib/base/json.ts';
 import type { OperationSettings } from '../../../lib/settings/schema.ts';
 import { engine } from '../engine/engine.ts';
-import { editSettings } from '../state/sync.ts';
+import { edit } from '../state/edits.ts';
 import type { ToolDetail } from '../worker/tool-detail.ts';
 import { withOperation } from './changes.ts';
 
@@ -10,7 +10,7 @@ export function editOperation(
   { entry }: ToolDetail,
   change: (before: OperationSettings) => OperationSettings | Promise<OperationSettings>,
 ) {
-  return editSettings(async (settings) =>
+  return edit(async ({ settings }) =>
     engine().checkSettings(withOperation(settings, entry, await change(own(settings.operations, entry) ?? {}))),
   );
 }

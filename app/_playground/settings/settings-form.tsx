@@ -2,8 +2,8 @@ import clsx from 'clsx';
 import { useId } from 'react';
 import { engine } from '../engine/engine.ts';
 import { useEngine } from '../engine/use-engine.ts';
+import { edit } from '../state/edits.ts';
 import { usePlayground } from '../state/store.ts';
-import { editSettings } from '../state/sync.ts';
 import { CommittedText } from '../ui/committed-text.tsx';
 import { Pending } from '../ui/pending.tsx';
 import { Prose } from '../ui/prose.tsx';
@@ -67,7 +67,7 @@ export function SettingsForm() {
 
 function SettingRow({ field: { name, description, kind, choices, fallback, text } }: { field: SettingField }) {
   const id = useId();
-  const commit = (typed: string) => editSettings((settings) => engine().readSetting(settings, name, typed));
+  const commit = (typed: string) => edit(({ settings }) => engine().readSetting(settings, name, typed));
   return (
     <div className="grid items-start gap-x-4 gap-y-1.5 px-3 py-2.5 @md:grid-cols-2">
       <div className="min-w-0">

@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import { FixedValueNotice } from '../inspect/fixed-value-notice.tsx';
-import { setSettings, usePlayground } from '../state/store.ts';
+import { edit } from '../state/edits.ts';
+import { usePlayground } from '../state/store.ts';
 import { typedIn } from '../state/typed.ts';
 import { Button } from '../ui/button.tsx';
 import { Segmented } from '../ui/choice.tsx';
@@ -26,7 +27,7 @@ export default function SettingsTab() {
     <div className="space-y-4 p-4">
       <div className="flex items-center justify-between gap-2">
         <Segmented label="View" options={VIEWS} value={view} onChange={setView} />
-        <Button small variant="ghost" disabled={isDefault} onClick={() => setSettings({})}>
+        <Button small variant="ghost" disabled={isDefault} onClick={() => edit(() => ({ settings: {} }))}>
           Reset all
         </Button>
       </div>

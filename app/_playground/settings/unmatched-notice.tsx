@@ -1,6 +1,7 @@
 import { canMoveSetting, dropSetting, moveSetting } from '../../../lib/changes/edit-settings.ts';
 import type { Unmatched } from '../../../lib/mapping/catalog.ts';
-import { setSettings, usePlayground } from '../state/store.ts';
+import { edit } from '../state/edits.ts';
+import { usePlayground } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Prose } from '../ui/prose.tsx';
@@ -15,7 +16,7 @@ export function UnmatchedNotice({ unmatched, className }: { unmatched: Unmatched
     const { review } = usePlayground.getState();
     // In a review, a move also decides which tools wait.
     if (review && !review.isFinished) await (await import('../changes/decisions.ts')).moveStale([stale]);
-    else setSettings(moveSetting(settings, stale));
+    else await edit((state) => ({ settings: moveSetting(state.settings, stale) }));
   }
   return (
     <Notice
@@ -29,7 +30,7 @@ export function UnmatchedNotice({ unmatched, className }: { unmatched: Unmatched
               <span className="truncate">Use {successor}</span>
             </Button>
           )}
-          <Button small onClick={() => setSettings(dropSetting(settings, stale))}>
+          <Button small onClick={() => edit((state) => ({ settings: dropSetting(state.settings, stale) }))}>
             Remove the entry
           </Button>
         </>

@@ -5,7 +5,7 @@ import type { Share } from '../../../lib/hosting/api-types.ts';
 import { engine } from '../engine/engine.ts';
 import { OpenDialog } from '../start/open-dialog.tsx';
 import { ApiError, callApi } from '../state/api.ts';
-import { openDraft, restoreDraft } from '../state/drafts.ts';
+import { openDraft } from '../state/drafts.ts';
 import { isCodeMissing, serverIsBack } from '../state/outage.ts';
 import { usePlayground } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
@@ -51,8 +51,8 @@ export default function LinkOpener({ address, onClose }: { address: string; onCl
   useEffect(() => {
     if (!isLoading) return;
     let isWanted = true;
-    Promise.all([readAddress(address), restoreDraft()]).then(
-      ([link]) => isWanted && open(link),
+    readAddress(address).then(
+      (link) => isWanted && open(link),
       (error) => isWanted && setWaiting({ problem: messageOf(error), canRetry: isTemporary(error) }),
     );
     return () => {

@@ -6,8 +6,8 @@ import { isLoopbackUrl, isShareableUrl } from '../../../lib/export/shareable-url
 import { useEngine } from '../engine/use-engine.ts';
 import { UploadNote, Warnings } from '../export/advice.tsx';
 import { useDocumentUrl } from '../export/use-export.ts';
+import { useBlocked } from '../state/edits.ts';
 import { usePlayground } from '../state/store.ts';
-import { useBlocked } from '../state/sync.ts';
 import { Button } from '../ui/button.tsx';
 import { Segmented } from '../ui/choice.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';

@@ -4,10 +4,10 @@ import { persist } from 'zustand/middleware';
 import type { CreatedShare } from '../../../lib/hosting/api-types.ts';
 import { engine } from '../engine/engine.ts';
 import { ApiError, callApi } from '../state/api.ts';
+import { assertUnchanged, settled } from '../state/edits.ts';
 import { overlaysStamp } from '../state/overlays.ts';
 import { reread } from '../state/reread.ts';
 import type { PlaygroundState } from '../state/store.ts';
-import { assertUnchanged, settled } from '../state/sync.ts';
 
 export interface ShortLink extends CreatedShare {
   title: string;

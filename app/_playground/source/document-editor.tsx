@@ -2,7 +2,7 @@ import { type ChangeSet, Compartment, EditorState, Prec, type Text } from '@code
 import { Decoration, EditorView, keymap } from '@codemirror/view';
 import { useEffect, useRef } from 'react';
 import { isPastedOverlay, openPasted } from '../start/open.ts';
-import { canGoBack, editText, goBack, replaceText } from '../state/drafts.ts';
+import { changeText, goBack } from '../state/drafts.ts';
 import { type PlaygroundState, usePlayground } from '../state/store.ts';
 import { showError } from '../ui/toast.ts';
 import { editorSetup } from './editor-setup.ts';
@@ -24,7 +24,8 @@ export default function DocumentEditor() {
 
 function mountEditor(parent: HTMLElement): () => void {
   const view = new EditorView({ parent });
-  let shown: { id?: string; revision?: string } = {};
+  /** The draft that the editor's text was made from. Each text that comes from elsewhere gets a new object. */
+  let shown: { revision?: string } = {};
   let opened: Text | undefined;
   let pause: ReturnType<typeof setTimeout> | undefined;
 
@@ -34,25 +35,20 @@ function mountEditor(parent: HTMLElement): () => void {
     pause = undefined;
   }
 
-  function commit(text = view.state.doc): void {
+  function commit(text = view.state.doc, replaces = false): void {
     endPause();
-    if (usePlayground.getState().draft?.id !== shown.id) return;
-    editText(text.toString());
-    shown.revision = usePlayground.getState().draft?.revision;
+    void changeText(shown, text, replaces);
   }
 
   /** The editor keeps its history, so undoing this gives the old text, which is then recognised. */
   function startOver(before: Text): void {
     if (pause) commit(before);
-    if (usePlayground.getState().draft?.id !== shown.id) return;
-    replaceText(view.state.doc.toString());
-    const { draft } = usePlayground.getState();
-    shown = { id: draft?.id, revision: draft?.revision };
+    commit(view.state.doc, true);
   }
 
   /** With no edit left to undo, the next step back is the paste that opened this text. */
   function undoOpening(): boolean {
-    if (!canGoBack() || !(opened && view.state.doc.eq(opened))) return false;
+    if (!usePlayground.getState().back || !(opened && view.state.doc.eq(opened))) return false;
     goBack().catch(showError);
     return true;
   }
@@ -77,7 +73,6 @@ function mountEditor(parent: HTMLElement): () => void {
         const { from, to } = view.state.selection.main;
         const isWhole = WHOLE_DOCUMENT.test(text.slice(0, 2000)) || isPastedOverlay(text);
         if (!text || !(to - from === view.state.doc.length || isWhole)) return false;
-        flush();
         openPasted(text).catch(showError);
         return true;
       },
@@ -91,7 +86,7 @@ function mountEditor(parent: HTMLElement): () => void {
     const isOther = draft !== undefined && draft.revision !== shown.revision;
     if (isOther) {
       endPause();
-      shown = { id: draft.id, revision: draft.revision };
+      shown = { revision: draft.revision };
       view.setState(
         EditorState.create({
           doc: draft.text,
@@ -115,11 +110,8 @@ function mountEditor(parent: HTMLElement): () => void {
     following = setTimeout(follow);
   });
   follow();
-  // Before `pagehide`, when the draft is saved.
-  addEventListener('beforeunload', flush);
   return () => {
     flush();
-    removeEventListener('beforeunload', flush);
     unsubscribe();
     clearTimeout(following);
     view.destroy();

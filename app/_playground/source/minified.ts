@@ -1,5 +1,5 @@
 import { engine } from '../engine/engine.ts';
-import { editText } from '../state/drafts.ts';
+import { changeText } from '../state/drafts.ts';
 import { usePlayground } from '../state/store.ts';
 import { withProgress } from '../state/sync.ts';
 
@@ -10,5 +10,5 @@ export function isMinified(text: string): boolean {
 export async function formatDraft(): Promise<void> {
   const { draft } = usePlayground.getState();
   const text = await withProgress('Formatting', () => engine().indentJson(draft?.text ?? ''));
-  if (usePlayground.getState().draft === draft) editText(text);
+  await changeText({ revision: draft?.revision }, text);
 }

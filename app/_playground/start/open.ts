@@ -7,7 +7,8 @@ import { deleteVersions } from '../apis/autosave.ts';
 import { engine } from '../engine/engine.ts';
 import { callApi } from '../state/api.ts';
 import { type Choices, type NewDraft, openDraft } from '../state/drafts.ts';
-import { addOverlays, freeOverlayName, withOverlays } from '../state/overlays.ts';
+import { whenSynced } from '../state/edits.ts';
+import { freeOverlayName, withOverlays } from '../state/overlays.ts';
 import { usePlayground } from '../state/store.ts';
 import { withProgress } from '../state/sync.ts';
 import type { Opened } from '../worker/opening.ts';
@@ -35,8 +36,10 @@ async function open(
     const name = `Settings for ${baseName(location ?? '') || location}`;
     await openDraft({ name, text: '', settings, overlays, wanted: location }, 'Opened a config');
   } else if (overlays) {
-    addOverlays(overlays);
-    usePlayground.setState({ pane: 'document' });
+    // They go to the document that is open by their turn, which may have been pasted just before them.
+    await whenSynced((state) =>
+      usePlayground.setState({ overlays: withOverlays(state.overlays, overlays), pane: 'document' }),
+    );
   }
   for (const note of notes) toast.warning(note, { duration: 15_000 });
 }

@@ -1,7 +1,6 @@
-/** Which draft is open: a new document, or a version of a stored API. */
+/** Which draft is open: a new document, or a version of a stored API. Every opening takes its turn in `inOrder`. */
 import { get } from 'idb-keyval';
 import { toast } from 'sonner';
-import { once } from '../../../lib/base/once.ts';
 import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
 import {
@@ -13,7 +12,7 @@ import {
   markSeen,
   openVersionIds,
   readVersion,
-  saveNow,
+  saveLeftovers,
 } from '../apis/autosave.ts';
 import {
   type ApiEntry,
@@ -21,17 +20,15 @@ import {
   hasOwnSettings,
   hasSameChoices,
   isBareExample,
-  VERSION_KEYS,
   type Version,
   versionOf,
   withVersion,
 } from '../apis/list.ts';
-import { database, readList, readRecord, transact } from '../apis/storage.ts';
+import { database, readRecord, transact } from '../apis/storage.ts';
 import { EXAMPLES, type Example } from '../start/examples.ts';
 import { showError } from '../ui/toast.ts';
 import { dismissBackToast, showBackToast } from './back-toast.ts';
-import { type Arrival, type Draft, newId, TABS, usePlayground } from './store.ts';
-import { draftReplaced } from './sync-machine.ts';
+import { type Arrival, type Draft, inOrder, newId, type PlaygroundState, TABS, usePlayground } from './store.ts';
 
 const { getState, setState } = usePlayground;
 
@@ -53,40 +50,33 @@ export type Choices = Omit<NewDraft, keyof Draft>;
 
 type View = Pick<ApiEntry, 'selected' | 'tab'>;
 
-/** The version that was open before the last document was opened, and whether that one was new to this browser. */
-let left: { id: string; project: string; opened: string; isNew: boolean } | undefined;
-/** Counts openings, so that a slow one cannot replace a later one. */
-let openings = 0;
-
 /** Opens a document. One that is stored already opens as it was left; any other is on its own until it has loaded. */
-export async function openDraft(opened: NewDraft, message = `Opened “${opened.name}”`): Promise<void> {
-  const turn = ++openings;
-  await getState().lastEdit;
-  getState().flushText?.();
-  const version = arrivalOf(opened);
-  const twinId = await findOpened(version);
-  const twin = twinId ? await readVersion(twinId) : undefined;
-  const api = twin && apiWith(await listApis(), twin.draft.id);
-  if (turn !== openings) return;
-  const before = getState();
-  if (twin && twin.draft.id === before.draft?.id) {
-    showView(opened);
-    return void toast('That document is already open.', { id: 'already' });
-  }
-  leaveFor(twin ?? version);
-  if (twin) await showStored(twin, opened.selected || opened.tab ? opened : api);
-  else show(version, opened);
-  if (left && !isBareExample(before)) showBackToast(message, () => goBack().catch(showError));
-  else dismissBackToast();
+export function openDraft(opened: NewDraft, message = `Opened “${opened.name}”`): Promise<void> {
+  return inOrder(async () => {
+    const version = arrivalOf(opened);
+    const twinId = await findOpened(version);
+    const twin = twinId ? await readVersion(twinId) : undefined;
+    const api = twin && apiWith(await listApis(), twin.draft.id);
+    const before = getState();
+    if (twin && twin.draft.id === before.draft?.id) {
+      setState(viewOf(opened));
+      return void toast('That document is already open.', { id: 'already' });
+    }
+    const back = backFrom(twin ?? version);
+    if (twin) await showStored(twin, opened.selected || opened.tab ? opened : api, back);
+    else show(version, opened, back);
+    if (back && !isBareExample(before)) showBackToast(message, () => goBack().catch(showError));
+    else dismissBackToast();
+  });
 }
 
 function arrivalOf(opened: NewDraft): Version {
   const { name, text, url, fetched, pristine, findings, settings, overlays = [], project, isFromLink, wanted } = opened;
-  const { draft, project: open } = getState();
+  const { draft, project: open, back } = getState();
   const arrival: Arrival = {
     settingsFrom: isFromLink ? 'link' : settings && 'file',
     versionOf: project,
-    openBefore: draft && !getState().arrival ? open : left?.project,
+    openBefore: draft && !getState().arrival ? open : back?.project,
     wanted,
   };
   return {
@@ -115,29 +105,21 @@ export async function findOpened({ draft, settings, overlays, arrival = {} }: Ve
   return undefined;
 }
 
-function leaveFor(next: Version): void {
-  const { draft, project, arrival } = getState();
+/** Where Go back will lead from `next`. It passes over a draft that holds no document. */
+function backFrom(next: Version): PlaygroundState['back'] {
+  const { draft, project, arrival, back } = getState();
   const isKept = draft && !isScrap(versionOf(getState(), draft)) && !arrival?.wanted;
-  const from = isKept ? { id: draft.id, project } : left;
-  left = from && { ...from, opened: next.draft.id, isNew: next.arrival !== undefined };
-}
-
-/** Whether the open draft took the place of another, which `goBack` then brings back. */
-export function canGoBack(): boolean {
-  return left !== undefined && left.opened === getState().draft?.id;
-}
-
-export function forgetWayBack(): void {
-  left = undefined;
-  dismissBackToast();
+  const from = isKept ? { id: draft.id, project } : back;
+  return from && { ...from, isNew: next.arrival !== undefined };
 }
 
 /** Undoes the last opening. If that made a new version, its API goes back too. Nothing is deleted. */
-export async function goBack(): Promise<void> {
-  const { previousVersion, draft } = getState();
-  const target = left?.id;
-  if (previousVersion && draft?.id === left?.opened && left?.isNew) await makeCurrent(previousVersion);
-  if (target) await openVersion(target);
+export function goBack(): Promise<void> {
+  return inOrder(async () => {
+    const { previousVersion, back } = getState();
+    if (previousVersion && back?.isNew) await makeCurrent(previousVersion);
+    if (back) await showVersion(back.id);
+  });
 }
 
 export async function openExample({ name, text }: Example): Promise<void> {
@@ -145,19 +127,21 @@ export async function openExample({ name, text }: Example): Promise<void> {
 }
 
 /** Opens a stored version with the settings that it had, and makes it its API's current one. The others are kept. */
-export async function openVersion(id: string): Promise<void> {
-  const turn = ++openings;
-  getState().flushText?.();
-  const [version, apis] = [await readVersion(id), await listApis()];
+export const openVersion = (id: string) => inOrder(() => showVersion(id));
+
+/** `openVersion` for a caller that cannot wait for a turn. */
+export async function showVersion(id: string, isWanted = () => true): Promise<void> {
+  const [apis, version] = [await listApis(), await readVersion(id)];
   if (!version) throw new Error('That version has been deleted.');
-  if (turn !== openings) return;
-  forgetWayBack();
+  // What was read of the open version may be outdated by now.
+  if (!isWanted() || id === getState().draft?.id) return;
+  dismissBackToast();
   await showStored(version, apiWith(apis, id));
 }
 
-function showStored(version: Version, view?: View): Promise<void> {
+function showStored(version: Version, view?: View, back?: PlaygroundState['back']): Promise<void> {
   markSeen(version);
-  show(version, view);
+  show(version, view, back);
   return makeCurrent(version.draft.id);
 }
 
@@ -169,80 +153,99 @@ async function makeCurrent(id: string): Promise<void> {
   }).catch(() => 'A browser that is full can still open what it has. The next edit reports it.');
 }
 
-export function editText(text: string): void {
-  const { draft } = getState();
-  if (!draft) return;
-  const original = draft.original ?? draft.text;
-  setState({ draft: { ...draft, text, original, revision: newId(), pristine: undefined } });
+/**
+ * Takes the editor's text. `from` names the revision that it is an edit of, and is moved on to the new one.
+ * A text that replaces the whole document starts another draft, so that the open API keeps its document.
+ */
+export function changeText(
+  from: { revision?: string },
+  typed: { toString(): string },
+  replaces = false,
+): Promise<void> {
+  return inOrder(() => {
+    const { draft, arrival } = getState();
+    if (!draft || draft.revision !== from.revision) return;
+    const text = typed.toString();
+    if (replaces && draft.text && !arrival?.wanted && !isScrap(versionOf(getState(), draft))) {
+      const version = arrivalOf({ name: 'Untitled', text });
+      dismissBackToast();
+      show(version, {}, backFrom(version));
+    } else {
+      const original = draft.original ?? draft.text;
+      setState({ draft: { ...draft, text, original, revision: newId(), pristine: undefined } });
+    }
+    from.revision = getState().draft?.revision;
+  });
 }
 
-/** For an edit that replaces the whole text. It starts another draft, so that the open API keeps its document. */
-export function replaceText(text: string): void {
-  const { draft, arrival } = getState();
-  if (!draft?.text || arrival?.wanted || isScrap(versionOf(getState(), draft))) {
-    editText(text);
-    return;
-  }
-  const version = arrivalOf({ name: 'Untitled', text });
-  openings++;
-  leaveFor(version);
-  dismissBackToast();
-  show(version);
-}
-
-function show(version: Version, view?: View): void {
-  void saveNow();
+function show(version: Version, view?: View, back?: PlaygroundState['back']): void {
   const { draft } = version;
-  const isShown = getState().draft?.id === draft.id;
-  const fresh = { ...draftReplaced(), reveal: undefined, selected: undefined };
-  setState({ ...versionOf(version, draft), ...(!isShown && fresh) });
-  showView(view);
+  // Another draft leaves nothing of the previous one to fall back on.
+  const fresh = { sync: { crashes: 0 }, overview: undefined, documentProblem: undefined, reveal: undefined };
+  const isOther = getState().draft?.id !== draft.id;
+  setState({ ...versionOf(version, draft), ...(isOther && { ...fresh, selected: undefined, back }), ...viewOf(view) });
   usePlayground.temporal.getState().clear();
 }
 
-function showView({ selected = getState().selected, tab }: View = {}): void {
-  setState({ selected, tab: TABS.find((name) => name === tab) ?? getState().tab });
+function viewOf({ selected, tab }: View = {}) {
+  return { ...(selected !== undefined && { selected }), tab: TABS.find((name) => name === tab) ?? getState().tab };
+}
+
+async function showFirstExample(): Promise<void> {
+  const [{ name, text }] = EXAMPLES;
+  const example = arrivalOf({ name, text: await text(), pristine: 'example' });
+  const twin = await findOpened(example).catch(() => undefined);
+  if (twin) await showVersion(twin);
+  else show(example);
+}
+
+/** If the open version is among them, what is left of its API opens in its place, or else an example. */
+export async function leaveDeleted(ids: string[]): Promise<void> {
+  const { draft, project, back } = getState();
+  if (!ids.some((id) => id === draft?.id || id === back?.id)) return;
+  setState({ back: undefined });
+  dismissBackToast();
+  if (!draft || !ids.includes(draft.id)) return;
+  const rest = (await listApis()).find(({ id }) => id === project);
+  await (rest ? showVersion(rest.versions[0].id) : showFirstExample());
 }
 
 /** Shows what another tab has made of the open API, unless this tab has changes of its own. */
-async function catchUp(): Promise<void> {
-  const before = getState();
-  const { draft, project } = before;
-  if (!draft) return;
+async function catchUp(deleted: string[]): Promise<void> {
   const apis = await listApis();
+  const { draft, project, selected } = getState();
+  const isUntouched = () => draft && getState().draft === draft && isAsSeen(versionOf(getState(), draft));
+  if (!draft || !isUntouched()) return;
+  if (deleted.includes(draft.id)) {
+    toast('What you had open was deleted in another tab.');
+    return leaveDeleted(deleted);
+  }
   const id = (apiWith(apis, draft.id) ?? apis.find((api) => api.id === project))?.versions[0].id;
   const record = id ? await readRecord(id) : undefined;
   if (!record || (id === draft.id && isAsSeen(record))) return;
   const hasText = id === draft.id && record.draft.revision === draft.revision;
   const stored = hasText ? { ...record, draft } : await readVersion(record.draft.id);
-  const state = getState();
-  const isUntouched = state.draft === draft && VERSION_KEYS.every((key) => state[key] === before[key]);
-  if (!stored || !isUntouched || state.flushText || !isAsSeen(versionOf(state, draft))) return;
+  if (!stored || !isUntouched()) return;
   markSeen(stored);
-  show(stored, { selected: state.selected });
+  show(stored, { selected });
 }
 
 async function reopenLast(): Promise<void> {
   if (await get('recent', database)) await transact((await import('../apis/migration.ts')).migrateDrafts);
-  const apis = await readList();
+  await saveLeftovers();
+  const apis = await listApis();
   const [api = apis[0]] = openVersionIds().flatMap((id) => apiWith(apis, id) ?? []);
   const version = api && (await readVersion(api.versions[0].id));
-  // Someone quick may have pasted already.
-  if (!version || openings > 0) return;
+  if (!version) return;
   markSeen(version);
   show(version, api);
 }
 
-/** Brings back the last API, or the first example. Await it before opening anything at start-up. */
-export const restoreDraft = once(async () => {
-  // One at a time, so that the last to finish has read the latest.
-  let catchingUp = Promise.resolve();
-  keepSaving(() => {
-    catchingUp = catchingUp.then(catchUp).catch(showError);
-  });
-  await reopenLast().catch(showError);
-  if (getState().draft) return;
-  const [{ name, text }] = EXAMPLES;
-  const example = await text();
-  if (openings === 0) show(arrivalOf({ name, text: example, pristine: 'example' }));
-});
+/** Brings back the last API, or the first example, and from then on keeps what is open and what is stored in step. */
+export function startDrafts(): () => void {
+  inOrder(async () => {
+    await reopenLast().catch(showError);
+    if (!getState().draft) await showFirstExample();
+  }).catch(showError);
+  return keepSaving((deleted) => inOrder(() => catchUp(deleted)).catch(showError));
+}

@@ -3,8 +3,6 @@ import { shortHash } from '../../../lib/base/short-hash.ts';
 import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
 import { usePlayground } from './store.ts';
 
-const { getState, setState } = usePlayground;
-
 /**
  * A new overlay goes last. One with a known name takes that one's place, as does a copy, which would apply twice.
  * One with no text stands for a file that a config names, and replaces nothing.
@@ -18,19 +16,11 @@ export function withOverlays(present: OverlayText[], added: OverlayText[]): Over
   }, present);
 }
 
-export function addOverlays(added: OverlayText[]): void {
-  setState({ overlays: withOverlays(getState().overlays, added) });
-}
-
-export function removeOverlay(removed: OverlayText): void {
-  setState({ overlays: getState().overlays.filter((overlay) => overlay !== removed) });
-}
-
 /** `STEM.overlay.yaml`, with a number if that is taken. */
 export function freeOverlayName(stem: string): string {
   const nameOf = (count: number) => `${stem}${count > 1 ? `-${count}` : ''}.overlay.yaml`;
   let count = 1;
-  while (getState().overlays.some(({ name }) => name === nameOf(count))) count++;
+  while (usePlayground.getState().overlays.some(({ name }) => name === nameOf(count))) count++;
   return nameOf(count);
 }
 

@@ -1,10 +1,10 @@
+import pLimit from 'p-limit';
 import { temporal } from 'zundo';
 import { create } from 'zustand';
 import type { Diagnostic } from '../../../lib/document/document.ts';
 import type { OverlayText } from '../../../lib/document/overlay/overlay.ts';
 import type { Settings } from '../../../lib/settings/schema.ts';
 import type { VersionReview } from '../changes/review.ts';
-import { unlessSame, withoutBlanks } from '../settings/changes.ts';
 import type { DocumentProblem, Overview } from '../worker/views.ts';
 import type { Field, Typed } from './typed.ts';
 
@@ -44,7 +44,7 @@ export interface Arrival {
   candidates?: { id: string; name: string; shared: number; total: number }[];
 }
 
-/** How far the worker has followed the page. Only `sync-machine.ts` and its runner use it. */
+/** How far the worker has followed the page. Only `sync.ts` takes it further. */
 export interface SyncState {
   /** The revision that the worker last tried to load, whether or not that worked. */
   tried?: string;
@@ -59,9 +59,7 @@ export interface SyncState {
 }
 
 export type Step =
-  | { kind: 'load'; draft: Draft }
-  | { kind: 'apply'; revision: string; settings: Settings; overlays: OverlayText[] }
-  | { kind: 'check'; typed: Typed; settings: Settings };
+  { kind: 'load'; draft: Draft } | { kind: 'apply'; revision: string; settings: Settings; overlays: OverlayText[] };
 
 export interface PlaygroundState {
   draft?: Draft;
@@ -75,6 +73,8 @@ export interface PlaygroundState {
   /** Where the review of this version's changes stands. It is stored with the version. */
   review?: VersionReview;
   arrival?: Arrival;
+  /** The version whose place the open one took, and whether the open one was new to this browser then. */
+  back?: { id: string; project: string; isNew: boolean };
   /** The chosen operation's key, or the name of a search or code mode tool. */
   selected?: string;
   tab: Tab;
@@ -95,8 +95,6 @@ export interface PlaygroundState {
   sought?: Field;
   /** Set while the editor has text that the draft does not have yet, and hands that text over. */
   flushText?(): void;
-  /** Ends once every edit of the settings so far is made. Leaving the draft sooner would drop them. */
-  lastEdit?: Promise<unknown>;
   work?: { label: string; cancel(): void };
   /** Where the editor should go. */
   reveal?: { line: number; column: number; focus: boolean };
@@ -125,13 +123,21 @@ export const usePlayground = create<PlaygroundState>()(
   }),
 );
 
-export function setSettings(settings: Settings): void {
-  usePlayground.setState((state) => ({ settings: unlessSame(state.settings, settings) }));
+const queue = pLimit(1);
+
+/**
+ * Edits and openings run one at a time, in the order in which the person made them, so none needs to look out for another.
+ * A task must not await `inOrder`, nor may anything that `synced` waits for.
+ */
+export function inOrder<T>(task: () => T | Promise<T>): Promise<T> {
+  usePlayground.getState().flushText?.();
+  return queue(task);
 }
 
-/** Sets some keys; `undefined` takes one back to its default. */
-export function changeSettings(change: Settings): void {
-  setSettings(withoutBlanks({ ...usePlayground.getState().settings, ...change }));
+export const hasTasks = () => queue.activeCount > 0;
+
+export function isEdited(state: PlaygroundState, before: PlaygroundState): boolean {
+  return (['draft', 'settings', 'overlays', 'project'] as const).some((key) => state[key] !== before[key]);
 }
 
 export function showTab(tab: Tab): void {

@@ -1,6 +1,5 @@
 /** Text that was typed into a field and is not part of the settings yet. */
 import type { Settings } from '../../../lib/settings/schema.ts';
-import { unlessSame } from '../settings/changes.ts';
 
 export type Field =
   | { kind: 'yaml' }
@@ -62,13 +61,3 @@ export function submitted(state: State, again?: Field): Pick<State, 'typed'> {
 }
 
 export type Verdict = { settings: Settings; base: Settings } | { problem: string };
-
-export function checked(state: State, typed: Typed, verdict: Verdict): Partial<State> {
-  if (!typedHere(state).includes(typed)) return {};
-  const mark = (change: Partial<Typed>) => state.typed.map((each) => (each === typed ? { ...each, ...change } : each));
-  if ('problem' in verdict) return { typed: mark({ status: 'refused', problem: verdict.problem }) };
-  return {
-    typed: mark({ status: 'applied', problem: undefined, base: verdict.base }),
-    settings: unlessSame(state.settings, verdict.settings),
-  };
-}

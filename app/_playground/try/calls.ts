@@ -5,8 +5,8 @@ import { createJSONStorage, persist } from 'zustand/middleware';
 import { messageOf } from '../../../lib/base/errors.ts';
 import { textOf } from '../../../lib/base/json.ts';
 import { engine } from '../engine/engine.ts';
+import { assertUnchanged, settled } from '../state/edits.ts';
 import { usePlayground } from '../state/store.ts';
-import { assertUnchanged, settled } from '../state/sync.ts';
 import { hostsOf } from '../ui/hosts.ts';
 import { isAbort } from '../ui/toast.ts';
 import type { Destination, Sent } from '../worker/calls.ts';
@@ -118,7 +118,7 @@ async function deliver(plan: Plan, project: string, ask: Ask): Promise<Sent> {
   const origins = await engine().origins();
   if (plan.writes && plan.confirmed?.join(' ') !== origins.join(' '))
     throw new Error(`Calls now go to ${hostsOf(origins)}, which you did not confirm. Nothing was sent.`);
-  const headers = await credentialHeaders(project, origins, plan.headers);
+  const headers = credentialHeaders(project, origins, plan.headers);
   return withTryEndpoint(state, (path) => askIfUnchanged({ upstream: 'live', path }, headers));
 }
 

@@ -4,8 +4,8 @@ import { toast } from 'sonner';
 import { create } from 'zustand';
 import { filterValues } from '../../../lib/base/json.ts';
 import { engine } from '../engine/engine.ts';
+import { whenSettled } from '../state/edits.ts';
 import { usePlayground } from '../state/store.ts';
-import { assertUnchanged, settled } from '../state/sync.ts';
 import type { Overview } from '../worker/views.ts';
 
 type Values = Record<string, string>;
@@ -30,47 +30,32 @@ export function valuesFor(origins: readonly string[], credentials: Credentials |
   return credentials?.origins.join(' ') === origins.join(' ') ? credentials.values : {};
 }
 
-/** The whole credential goes: what was bound before may be only its first letters, or the one that it replaced. */
-function dropUnbound(project: string): void {
-  const { byProject, unbound } = useCredentials.getState();
-  if (Object.keys(unbound).length === 0) return;
-  const bound = byProject[project];
-  const values = filterValues(bound?.values ?? {}, (_, header) => !(header in unbound));
-  useCredentials.setState({
-    unbound: {},
-    byProject: { ...byProject, ...(bound && { [project]: { ...bound, values } }) },
-  });
-  toast.warning('The credential was cleared: another edit came before its server was known. Type it again.', {
-    id: 'credential',
-    duration: 15_000,
-  });
-}
-
-// What is edited after a credential was typed must not decide where it goes.
-usePlayground.subscribe(({ draft, settings, typed }, before) => {
-  const isEdited =
-    typed === before.typed
-      ? draft !== before.draft || settings !== before.settings
-      : typed.some((each) => each.status === 'typing' && !before.typed.includes(each));
-  if (isEdited) dropUnbound(before.project);
-});
-
-let binding: Promise<unknown> | undefined;
-
+/** It is bound in its turn, so the edits that were made before it decide where it goes, and no later one can. */
 export function typeCredential(header: string, value: string): void {
   const { project } = usePlayground.getState();
-  useCredentials.setState(({ unbound }) => ({ unbound: { ...unbound, [header]: value } }));
-  const latest: Promise<unknown> = bind(project).catch(() => binding === latest && dropUnbound(project));
-  binding = latest;
-}
+  const others = (values: Values) => filterValues(values, (_, name) => name !== header);
+  const isLatest = () => useCredentials.getState().unbound[header] === value;
+  const keep = (credentials: Credentials | undefined) =>
+    useCredentials.setState(({ byProject, unbound }) => ({
+      byProject: { ...byProject, ...(credentials && { [project]: credentials }) },
+      unbound: others(unbound),
+    }));
+  const bound = () => useCredentials.getState().byProject[project];
 
-async function bind(project: string): Promise<void> {
-  const state = await settled();
-  const origins = await engine().origins();
-  assertUnchanged({ ...state, project });
-  useCredentials.setState(({ byProject, unbound }) => {
-    const values = { ...valuesFor(origins, byProject[project]), ...unbound };
-    return { byProject: { ...byProject, [project]: { values, origins, overview: state.overview } }, unbound: {} };
+  useCredentials.setState(({ unbound }) => ({ unbound: { ...unbound, [header]: value } }));
+  whenSettled(async ({ overview, project: open }) => {
+    if (open !== project) throw new Error('Another API was opened.');
+    const origins = await engine().origins();
+    if (isLatest()) keep({ values: { ...valuesFor(origins, bound()), [header]: value }, origins, overview });
+  }).catch(() => {
+    if (!isLatest()) return;
+    // The whole credential goes: what was bound before may be only its first letters, or the one that it replaced.
+    const before = bound();
+    keep(before && { ...before, values: others(before.values) });
+    toast.warning('The credential was cleared: another edit came before its server was known. Type it again.', {
+      id: 'credential',
+      duration: 15_000,
+    });
   });
 }
 
@@ -83,9 +68,8 @@ export function credentialProblem(value: string): string | undefined {
   return `The credential holds ${name}, which cannot be sent. Type or paste it again.`;
 }
 
-/** Those of `headers` that were typed for exactly these origins. */
-export async function credentialHeaders(project: string, origins: string[], headers: string[]): Promise<Values> {
-  await binding;
+/** Those of `headers` that were typed for exactly these origins. Await `settled` first. */
+export function credentialHeaders(project: string, origins: string[], headers: string[]): Values {
   const typed = Object.entries(valuesFor(origins, useCredentials.getState().byProject[project]));
   const used = typed.filter(([header]) => headers.includes(header));
   const problem = used.map(([, value]) => credentialProblem(value)).find(Boolean);

@@ -1,7 +1,7 @@
 import { Globe } from 'lucide-react';
 import { DEMO_ORIGIN } from '../../../lib/samples/demo/origin.ts';
-import { changeSettings, usePlayground } from '../state/store.ts';
-import { useBlocked } from '../state/sync.ts';
+import { changeSettings, useBlocked } from '../state/edits.ts';
+import { usePlayground } from '../state/store.ts';
 import { typedIn } from '../state/typed.ts';
 import { Button } from '../ui/button.tsx';
 import { CommittedText } from '../ui/committed-text.tsx';

@@ -1,4 +1,5 @@
 /** Live calls go through an endpoint that belongs to this tab, so that trying never changes what a client gets. */
+import pLimit from 'p-limit';
 import {
   checkEndpoint,
   deleteEndpoint,
@@ -8,14 +9,14 @@ import {
   wantedBy,
 } from '../connect/endpoint-requests.ts';
 import { abandoned, stateOf } from '../connect/endpoint-state.ts';
+import type { Settled } from '../state/edits.ts';
 import { changeEndpoints, type Endpoint, useEndpoints } from '../state/endpoints.ts';
 import { SERVER_DOWN } from '../state/outage.ts';
 import { usePlayground } from '../state/store.ts';
-import type { Settled } from '../state/sync-runner.ts';
 
 /** The endpoints of this tab, by id, with the number of calls that are using each. The last is the present one. */
 const calls = new Map<string, number>();
-let queue: Promise<unknown> = Promise.resolve();
+const oneAtATime = pLimit(1);
 
 const own = () =>
   [...calls.keys()].flatMap((id) => useEndpoints.getState().endpoints.find((each) => each.id === id) ?? []);
@@ -58,14 +59,12 @@ async function endpointFor(state: Settled): Promise<Endpoint> {
 /** Runs `call` with the path of an endpoint that serves exactly `state`, and goes on doing so until the call ends. */
 export async function withTryEndpoint<T>(state: Settled, call: (path: string) => Promise<T>): Promise<T> {
   const count = (id: string, change: number) => calls.set(id, (calls.get(id) ?? 0) + change);
-  const taken = queue.then(async () => {
+  const { id } = await oneAtATime(async () => {
     const endpoint = await endpointFor(state);
     await noteEndpoint(endpoint, { triedAt: Date.now() });
     count(endpoint.id, 1);
     return endpoint;
   });
-  queue = taken.catch(() => 'The caller gets the failure.');
-  const { id } = await taken;
   try {
     return await call(`/mcp/${id}`);
   } finally {

@@ -1,7 +1,8 @@
 import { useChosenRow } from '../curate/use-chosen-row.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { Unticked } from '../inspect/tool-tab.tsx';
-import { changeSettings, usePlayground } from '../state/store.ts';
+import { changeSettings } from '../state/edits.ts';
+import { usePlayground } from '../state/store.ts';
 import { Segmented, Select } from '../ui/choice.tsx';
 import { Pending } from '../ui/pending.tsx';
 import { Empty } from '../ui/section.tsx';
