@@ -59,9 +59,9 @@ testWithOwnSite('a live call and its key go only to the server that the page sho
   await stallWorker(page);
   await key.fill('newest-key');
   await baseUrl.fill(second.origin);
-  await expect(page.getByText('The credential was cleared: another edit')).toBeVisible();
-  await expect(key).toHaveValue('');
   await send.click();
+  await expect(page.getByText(`The credential was cleared: you typed it for ${first.host}`)).toBeVisible();
+  await expect(key).toHaveValue('');
   await expect(figure(page, 'HTTP request')).toContainText(second.host);
   expect(keysSeen(second)).toEqual([undefined, undefined]);
 

@@ -7,6 +7,7 @@ import { showBackToast } from '../state/back-toast.ts';
 import { findOpened, showVersion } from '../state/drafts.ts';
 import { withOverlays } from '../state/overlays.ts';
 import { inOrder, newId, showTab, usePlayground } from '../state/store.ts';
+import { typedHere } from '../state/typed.ts';
 import { changeList, deleteVersions, listApis, readVersion } from './autosave.ts';
 import {
   type ApiEntry,
@@ -76,7 +77,7 @@ export async function placeArrival(): Promise<void> {
     : recogniseAmong(await knownApis(apis), signature, arrival.openBefore);
   if (!isOpen()) return;
   // A stranger's settings, or ones made here while the text was broken, never displace an API's own unasked.
-  const mustAsk = hasOwnSettings(getState()) && arrival.settingsFrom !== 'file';
+  const mustAsk = (hasOwnSettings(getState()) && arrival.settingsFrom !== 'file') || typedHere(getState()).length > 0;
   const sameApi = apis.find(({ id }) => id === same);
   if (sameApi && !mustAsk) return adopt(sameApi.id);
   const named = candidates.slice(0, SHOWN_CANDIDATES).map((candidate) => {
@@ -95,10 +96,12 @@ async function giveWayTo(storedId: string, { id, revision }: Version['draft']): 
 
 /** Makes the open document the next version of an API. With `keepsApiSettings`, those that came with it are dropped. */
 export async function adopt(apiId: string, keepsApiSettings = false): Promise<void> {
+  const adopted = getState().draft?.id;
   const api = (await listApis()).find(({ id }) => id === apiId);
   const previous = api && (await readVersion(api.versions[0].id));
   const opened = openedVersion();
-  if (!previous || !opened) throw new Error('That API has been deleted.');
+  if (!opened || opened.draft.id !== adopted) return;
+  if (!previous) throw new Error('That API has been deleted.');
   const replaces = hasOwnSettings(opened) && !keepsApiSettings;
   const { settings, overlays } = replaces ? opened : previous;
   const choices = {

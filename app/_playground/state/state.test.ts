@@ -207,7 +207,7 @@ test('whatever happens in whatever order, nothing is lost, nothing stale gets ou
     );
     expect(outcome).toMatch(isRefused ? /^Your edit of \w+ was not applied/ : /^passed$/);
   });
-  await fc.assert(property, { seed: 18, numRuns: 100 });
+  await fc.assert(property, { seed: 18, numRuns: 300 });
 });
 
 test('a broken text keeps the last preview, also through a crash, and shuts the gate', async () => {

@@ -6,7 +6,10 @@ import { filterValues } from '../../../lib/base/json.ts';
 import { engine } from '../engine/engine.ts';
 import { whenSettled } from '../state/edits.ts';
 import { usePlayground } from '../state/store.ts';
+import { typedIn } from '../state/typed.ts';
 import type { Overview } from '../worker/views.ts';
+
+export const BASE_URL = { kind: 'setting', name: 'baseUrl' } as const;
 
 type Values = Record<string, string>;
 
@@ -33,6 +36,7 @@ export function valuesFor(origins: readonly string[], credentials: Credentials |
 /** It is bound in its turn, so the edits that were made before it decide where it goes, and no later one can. */
 export function typeCredential(header: string, value: string): void {
   const { project } = usePlayground.getState();
+  const typedUrl = typedIn(usePlayground.getState(), BASE_URL)?.text.trim();
   const others = (values: Values) => filterValues(values, (_, name) => name !== header);
   const isLatest = () => useCredentials.getState().unbound[header] === value;
   const keep = (credentials: Credentials | undefined) =>
@@ -43,8 +47,8 @@ export function typeCredential(header: string, value: string): void {
   const bound = () => useCredentials.getState().byProject[project];
 
   useCredentials.setState(({ unbound }) => ({ unbound: { ...unbound, [header]: value } }));
-  whenSettled(async ({ overview, project: open }) => {
-    if (open !== project) throw new Error('Another API was opened.');
+  whenSettled(async ({ overview, project: open, settings: { baseUrl = '' } }) => {
+    if (open !== project || baseUrl !== (typedUrl ?? baseUrl)) throw new Error('Its server is no longer shown.');
     const origins = await engine().origins();
     if (isLatest()) keep({ values: { ...valuesFor(origins, bound()), [header]: value }, origins, overview });
   }).catch(() => {

@@ -10,9 +10,7 @@ import { hostsOf } from '../ui/hosts.ts';
 import { Notice } from '../ui/notice.tsx';
 import type { Callable } from '../worker/tool-detail.ts';
 import { AllowHosts } from './allow-hosts.tsx';
-import { credentialProblem, typeCredential, useCredentials, valuesFor } from './credentials.ts';
-
-const BASE_URL = { kind: 'setting', name: 'baseUrl' } as const;
+import { BASE_URL, credentialProblem, typeCredential, useCredentials, valuesFor } from './credentials.ts';
 
 /** Where a live call goes, and the credentials that go with it. */
 export function LiveSetup({ callable, origins }: { callable: Callable; origins: string[] }) {
