@@ -54,6 +54,27 @@ test('a running write outlives tabs, other calls and edits, and its answer stays
   api.close();
 });
 
+test('under `confirm` a sample is not asked about, and a live write only once', async ({ page }) => {
+  const api = await startLoopback((_, response) => sendJson(response, { made: 'the pet' }));
+  await visitWith(page, PETS, { baseUrl: api.origin });
+  await chooseTool(page, 'createPet');
+  await showTab(page, 'Settings');
+  await page.getByLabel('confirm', { exact: true }).selectOption('writes');
+  await showTab(page, 'Tool');
+  await expect(panel(page)).toContainText('asks first');
+  await showTab(page, 'Try');
+  await button(page, 'Send sample').click();
+  await expect(figure(page, 'HTTP request')).toContainText('POST');
+
+  await tryLive(page, 'createPet');
+  await button(page, 'Send live').click();
+  await button(page, 'Send the write').click();
+  await expect(figure(page, 'MCP result')).toContainText('the pet');
+  await expect(panel(page)).toContainText('elicitation/create');
+  expect(api.seen).toHaveLength(1);
+  api.close();
+});
+
 test('a write that is cancelled, reloaded or cut off may have happened, unless it never left', async ({
   page,
   ownSite,

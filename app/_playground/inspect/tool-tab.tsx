@@ -74,6 +74,7 @@ function Heading({ row, detail }: { row: Row; detail?: ToolDetail }) {
         <Method method={row.method} effect={row.effect} />
         <span className="wrap-anywhere font-mono text-muted">{row.path}</span>
         <EffectSwitch row={row} />
+        {detail?.asksFirst && <Badge>asks first</Badge>}
         {tokens !== undefined && <Badge>{counted(tokens, 'token')}</Badge>}
       </p>
       <span className="ml-auto flex shrink-0 gap-1">

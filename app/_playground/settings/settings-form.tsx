@@ -14,7 +14,7 @@ import type { SettingField, SettingName } from '../worker/settings-text.ts';
 /** A setting that is named nowhere here lands in the last group. */
 const GROUPS: Record<string, SettingName[]> = {
   General: ['preset', 'namespace', 'baseUrl'],
-  Selection: ['include', 'exclude', 'readOnly', 'reads', 'writes', 'deprecated', 'unsupported'],
+  Selection: ['include', 'exclude', 'readOnly', 'reads', 'writes', 'confirm', 'deprecated', 'unsupported'],
   'What the model sees': [
     'instructions',
     'disclosure',

@@ -119,7 +119,9 @@ async function deliver(plan: Plan, project: string, ask: Ask): Promise<Sent> {
   if (plan.writes && plan.confirmed?.join(' ') !== origins.join(' '))
     throw new Error(`Calls now go to ${hostsOf(origins)}, which you did not confirm. Nothing was sent.`);
   const headers = credentialHeaders(project, origins, plan.headers);
-  return withTryEndpoint(state, (path) => askIfUnchanged({ upstream: 'live', path }, headers));
+  return withTryEndpoint(state, (path) =>
+    askIfUnchanged({ upstream: 'live', path, isConfirmed: plan.writes }, headers),
+  );
 }
 
 function answered(sent: Sent, plan: Plan, project: string): Partial<Call> {

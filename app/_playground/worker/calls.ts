@@ -13,7 +13,7 @@ const MAX_LOGGED_CHARS = 200_000;
 export type Destination =
   | { upstream: 'sample'; status?: number }
   /** `path` is the URL path of the hosted endpoint. */
-  | { upstream: 'live'; path: string };
+  | { upstream: 'live'; path: string; isConfirmed: boolean };
 
 export interface LoggedMessage {
   sent: boolean;
@@ -46,10 +46,11 @@ export async function send(
 ): Promise<Sent> {
   const isCall = request.method === 'tools/call';
   const server = destination.upstream === 'live' ? destination.path : previewOf(request, destination.status);
+  const isConfirmed = destination.upstream === 'live' && destination.isConfirmed;
   const asked = isCall ? { ...request, params: { ...request.params, _meta: { [EXCHANGES_KEY]: true } } } : request;
   const abort = new AbortController();
   underWay.set(id, abort);
-  const { messages, result, ...ending } = await sendRequest({ server, headers }, asked, abort.signal);
+  const { messages, result, ...ending } = await sendRequest({ server, headers, isConfirmed }, asked, abort.signal);
   underWay.delete(id);
   // The preview reports its own missing code as it would a tool's failure, which no model would get.
   const failure = ending.error ?? (result?.isError ? JSON.stringify(result.content) : '');

@@ -1,6 +1,12 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { ErrorCode, type JSONRPCMessage, McpError, ResultSchema } from '@modelcontextprotocol/sdk/types.js';
+import {
+  ElicitRequestSchema,
+  ErrorCode,
+  type JSONRPCMessage,
+  McpError,
+  ResultSchema,
+} from '@modelcontextprotocol/sdk/types.js';
 import { CfWorkerJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/cfworker';
 import { messageOf } from '../../../lib/base/errors.ts';
 import type { JsonObject } from '../../../lib/base/json.ts';
@@ -21,6 +27,8 @@ export interface RpcRequest {
 export interface Connection {
   server: Gateway | string;
   headers: Record<string, string>;
+  /** Whether the person has approved this call on the page, which then answers the questions of `confirm` for them. */
+  isConfirmed?: boolean;
 }
 
 export interface Transcript {
@@ -44,11 +52,21 @@ export async function sendRequest(
     { name: 'toolwright-playground', version: VERSION },
     { jsonSchemaValidator: new CfWorkerJsonSchemaValidator() },
   );
+  if (connection.isConfirmed) {
+    client.registerCapabilities({ elicitation: { form: {} } });
+    client.setRequestHandler(ElicitRequestSchema, () => ({ action: 'accept', content: { approve: true } }));
+  }
+  let onLost = (_: Error) => {};
+  const lost = new Promise<never>((_, reject) => {
+    onLost = reject;
+  });
+  lost.catch(() => 'Only a request that is under way cares.');
   let started = performance.now();
   try {
-    await client.connect(recordingTransport(connection, messages), { signal });
+    await client.connect(recordingTransport(connection, messages, onLost), { signal });
     started = performance.now();
-    const result = (await client.request(request, ResultSchema, { timeout: TIMEOUT_MS, signal })) as JsonObject;
+    const answer = client.request(request, ResultSchema, { timeout: TIMEOUT_MS, signal });
+    const result = (await Promise.race([answer, lost])) as JsonObject;
     return { messages, result, milliseconds: performance.now() - started };
   } catch (error) {
     const hasLeft = messages.some(
@@ -61,7 +79,11 @@ export async function sendRequest(
   }
 }
 
-function recordingTransport({ server, headers }: Connection, messages: Transcript['messages']) {
+function recordingTransport(
+  { server, headers }: Connection,
+  messages: Transcript['messages'],
+  onLost: (error: Error) => void,
+) {
   const url = new URL(typeof server === 'string' ? server : '/preview', location.origin);
   const transport = new StreamableHTTPClientTransport(url, {
     requestInit: { headers },
@@ -71,7 +93,8 @@ function recordingTransport({ server, headers }: Connection, messages: Transcrip
       const message = JSON.parse(init.body);
       messages.push({ sent: true, message });
       // The notice that a call is cancelled must outlast the client, which is closed right after it.
-      if (typeof server === 'string') return fetchWhole(url, { ...init, signal: 'id' in message ? init.signal : null });
+      if (typeof server === 'string')
+        return fetchLive(url, { ...init, signal: 'id' in message ? init.signal : null }, onLost);
       const request = { method: 'POST', headers: Object.fromEntries(new Headers(init.headers)), body: init.body };
       const { body, ...head } = await askPreview(request, server);
       return new Response(body, head);
@@ -82,14 +105,16 @@ function recordingTransport({ server, headers }: Connection, messages: Transcrip
   return transport;
 }
 
-/** A slow call is answered in a stream. If that broke while the client read it, the client would wait for ever. */
-async function fetchWhole(url: URL, init: RequestInit): Promise<Response> {
-  function lost(): never {
-    throw new Error("The connection to this page's server was lost.");
-  }
-  const response = await fetch(url, init).catch(lost);
+/** A call that is slow or asks is answered in a stream. The client would wait for ever on one that broke. */
+async function fetchLive(url: URL, init: RequestInit, onLost: (error: Error) => void): Promise<Response> {
+  const lost = new Error("The connection to this page's server was lost.");
+  const response = await fetch(url, init).catch(() => Promise.reject(lost));
   if (!response.ok) throw await failureOf(response);
-  return new Response((await response.text().catch(lost)) || null, response);
+  response
+    .clone()
+    .arrayBuffer()
+    .catch(() => onLost(lost));
+  return response;
 }
 
 function isRefusal(error: unknown): boolean {

@@ -42,6 +42,8 @@ export interface PlainRequest {
 export async function askPreview(request: PlainRequest, gateway = previewGateway(session().catalog)) {
   const response = await handler.fetch(new Request('https://preview.invalid/mcp', request), gateway, {
     seesRequests: true,
+    // A sample sends nothing, so there is nothing to approve.
+    confirm: () => true,
   });
   return { status: response.status, headers: [...response.headers], body: (await response.text()) || null };
 }

@@ -7,6 +7,7 @@ import { type CredentialSlot, credentialSlots } from '../../../lib/export/creden
 import type { Catalog, Schema, SecurityScheme, Tool, ToolDefinition } from '../../../lib/mapping/catalog.ts';
 import { strongestEntry } from '../../../lib/mapping/context.ts';
 import { advertise } from '../../../lib/mapping/projection/advertise.ts';
+import { needsConfirmation } from '../../../lib/mapping/restrictions/confirm.ts';
 import { heldPins } from '../../../lib/mapping/restrictions/tool-access.ts';
 import { selectArgument, withSelect } from '../../../lib/mapping/select-argument.ts';
 import { sampleArguments } from '../../../lib/samples/arguments.ts';
@@ -74,6 +75,7 @@ export function toolDetail(key: string) {
     arguments: argumentsOf(inputSchema, inputSchema, '').filter((each) => each.name !== selectArgument(tool)),
     fixed: fixedOf(tool),
     isChecked: !tool.plan().unchecked,
+    asksFirst: needsConfirmation(tool),
     callable: callableOf(tool),
   };
 }
