@@ -172,6 +172,41 @@ test('two tabs on one API show each other’s work, and looking changes nothing'
   await expect(listed(other)).toHaveText([/2 tools · 2 versions/]);
 });
 
+test('an API that is deleted in one tab leaves the other, and does not come back', async ({ page, context }) => {
+  await curate(page, apiOf('Shop', ['orders', 'refunds']), 'refunds');
+  const other = await context.newPage();
+  await visit(other);
+  await showApis(other);
+  await button(other, 'Delete Shop').click();
+  await button(other, 'Delete').click();
+  await expect(page.getByText('deleted in another tab')).toBeVisible();
+  await expect(toolList(page)).toContainText('listLighthouses');
+  expect(JSON.stringify(await context.storageState({ indexedDB: true }))).not.toContain('refunds');
+});
+
+test('a reload keeps a paste that the database has not taken yet', async ({ page }) => {
+  await curate(page, apiOf('Shop', ['orders', 'refunds']), 'refunds');
+  await page.evaluate(() => {
+    const { transaction } = IDBDatabase.prototype;
+    IDBDatabase.prototype.transaction = function (name, mode) {
+      const started = transaction.call(this, name, mode);
+      // No write ever ends, as if the reload came in the middle of it.
+      const stall = () =>
+        started
+          .objectStore(name as string)
+          .count()
+          .addEventListener('success', stall);
+      if (mode === 'readwrite') stall();
+      return started;
+    };
+  });
+  await paste(page, apiOf('Shop', ['orders', 'refunds'], '22'));
+  await expect(editor(page)).toContainText("'22'");
+  await page.reload();
+  await expectTitle(page, '22');
+  await expect(box(page, 'refunds')).not.toBeChecked();
+});
+
 test('a tab that has not heard of a change never writes over it', async ({ page, context }) => {
   await curate(page, apiOf('Shop', ['orders', 'refunds', 'customers', 'stock']), 'refunds');
   const deaf = await context.newPage();
@@ -183,7 +218,9 @@ test('a tab that has not heard of a change never writes over it', async ({ page,
   await expect(deaf.getByRole('tabpanel')).toContainText('Send sample');
   await box(deaf, 'stock').uncheck();
   await expect(deaf.getByText('kept as “Shop (copy)”')).toBeVisible();
-  await expectStored(deaf, 'Shop (copy)');
+  await editor(deaf).press('ControlOrMeta+End');
+  await deaf.keyboard.type('# typed in the copy');
+  await expectStored(deaf, 'typed in the copy');
 
   for (const [tab, unticked, ticked] of [
     [page, 'orders', 'stock'],

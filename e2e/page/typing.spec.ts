@@ -60,7 +60,7 @@ testWithOwnSite('a live call and its key go only to the server that the page sho
   await key.fill('newest-key');
   await baseUrl.fill(second.origin);
   await send.click();
-  await expect(page.getByText(`The credential was cleared: you typed it for ${first.host}`)).toBeVisible();
+  await expect(page.getByText(`The credential was cleared: you typed it for ${first.origin}`)).toBeVisible();
   await expect(key).toHaveValue('');
   await expect(figure(page, 'HTTP request')).toContainText(second.host);
   expect(keysSeen(second)).toEqual([undefined, undefined]);

@@ -132,7 +132,7 @@ async function visit(browser = createBrowser()) {
     if (draft && browser.stored(draft.id)) versions.add(draft.id);
     // Once the page has said that it gave up, the worker has no document to make a waiting untick with.
     for (const [key, id] of documentProblem?.retry ? unticked : [])
-      if (id === draft.id && !settings.exclude?.includes(key)) unticked.delete(key);
+      if (id === draft?.id && !settings.exclude?.includes(key)) unticked.delete(key);
 
     check(!overview || overview.title === nameIn(draft.text), 'Showed the preview of another API');
     check(settings.exclude?.every((key) => nameIn(key) === nameIn(draft.text)) ?? true, "Got another API's untick");
