@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { PETS } from '../lib/export/export.fixture.ts';
 import { decodeLink } from '../lib/export/link.ts';
 import { sendJson, startLoopback } from './support/loopback.ts';
-import { button, chooseTool, expect, openFiles, showTab, test, toolList, visit } from './support/page.ts';
+import { button, chooseTool, editor, expect, openFiles, showTab, test, toolList, visit } from './support/page.ts';
 import { copyBy, dialog, expectTitle, expectUsableDialog, visitWith, watchUploads } from './support/take-home.ts';
 
 const FIXTURE = readFileSync('lib/export/fixtures/link-v1.txt', 'utf8').trim();
@@ -116,7 +116,16 @@ test.describe('short links', () => {
     await expect(button(page, 'Copy link')).toBeHidden();
     expect(uploads).toEqual([]);
     await button(page, 'Create short link').click();
-    expect(await copyBy(page, 'Copy link')).toMatch(/\/s\/[\w-]{20,}$/);
+    const link = await copyBy(page, 'Copy link');
+    expect(link).toMatch(/\/s\/[\w-]{20,}$/);
+
+    // The same text is the same link, however it came about.
+    await page.keyboard.press('Escape');
+    await editor(page).press('ControlOrMeta+End');
+    await page.keyboard.type(' ');
+    await page.keyboard.press('Backspace');
+    await button(page, 'Share').click();
+    expect(await copyBy(page, 'Copy link')).toBe(link);
   });
 });
 

@@ -37,8 +37,10 @@ export default function ShareDialog({ onClose }: { onClose(): void }) {
   const [carried, setCarried] = useState<keyof typeof LINK_CONTENTS>('text');
   const { link, error, isReady, withheld } = useFragmentLink(carried === 'url' ? documentUrl : undefined);
   const { links } = useShortLinks();
-  const stamp = usePlayground(stampOf);
-  const latest = carried === 'text' && !error ? links.find((made) => isLinkTo(stamp, made)) : undefined;
+  const { value: hash } = useEngine('textHash', []);
+  const stamps = usePlayground(useShallow((state) => [stampOf(hash, state), stampOf(state.draft?.revision, state)]));
+  const latest =
+    carried === 'text' && !error ? links.find((made) => stamps.some((stamp) => isLinkTo(stamp, made))) : undefined;
   const isLost = useIsLost(latest?.id);
   const short = isLost ? undefined : latest;
   const { isBusy } = useShortening();

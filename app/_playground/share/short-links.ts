@@ -25,8 +25,9 @@ export function viewOf({ selected, tab }: Pick<PlaygroundState, 'selected' | 'ta
   return selected === undefined ? { tab } : { tool: selected, tab };
 }
 
-export function stampOf({ draft, settings, overlays }: PlaygroundState): string {
-  return JSON.stringify([draft?.revision, settings]) + (overlaysStamp(overlays) ?? '');
+/** `text` stands for the document: its hash, or in links that were made before there was one, its revision. */
+export function stampOf(text: string | undefined, { settings, overlays }: PlaygroundState): string {
+  return JSON.stringify([text, settings]) + (overlaysStamp(overlays) ?? '');
 }
 
 /** Version 0.1.0 also wrote the open tool and tab into a stamp, after the settings. They are no reason to upload again. */
@@ -48,9 +49,10 @@ export async function createShortLink(): Promise<void> {
   try {
     const state = await settled();
     const body = await engine().shareRequest(viewOf(state), state.draft.url !== undefined);
+    const stamp = stampOf(await engine().textHash(), state);
     assertUnchanged(state);
     const created = await callApi<CreatedShare>('/api/shares', { method: 'POST', body });
-    const link = { ...created, title: state.overview.title, createdAt: Date.now(), stamp: stampOf(state) };
+    const link = { ...created, title: state.overview.title, createdAt: Date.now(), stamp };
     await changeLinks((links) => [link, ...links]);
   } finally {
     useShortening.setState({ isBusy: false });

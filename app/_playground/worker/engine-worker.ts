@@ -18,10 +18,9 @@ import { findOperation, load, type Source, session } from './session.ts';
 import { countTokens } from './tokens.ts';
 
 const locatorOf = oncePer(({ text, overlaid }: Source) => createLocator(text, overlaid));
-const hashOf = oncePer(({ document }: Source) => {
-  const json = JSON.stringify(document);
-  return `${json.length}-${shortHash(json)}`;
-});
+const stampOf = (text: string) => `${text.length}-${shortHash(text)}`;
+const documentHash = oncePer(({ document }: Source) => stampOf(JSON.stringify(document)));
+const textHash = oncePer(({ text, url = '' }: Source) => stampOf(url + text));
 
 const methods = {
   ...exportMethods,
@@ -61,7 +60,9 @@ const methods = {
     return pointer === undefined ? undefined : (await locatorOf(session().source))(pointer);
   },
 
-  documentHash: () => hashOf(session().source),
+  documentHash: () => documentHash(session().source),
+
+  textHash: () => textHash(session().source),
 
   endpointRequest(settings: Settings, upstream: Upstream): Blob {
     const request: EndpointRequest = { document: validSession().source.document, settings, upstream };
