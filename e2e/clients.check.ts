@@ -7,7 +7,7 @@
 //   bash e2e/clients/isolated.sh node --import tsx --test --test-name-pattern=codex e2e/clients.check.ts
 
 import assert from 'node:assert/strict';
-import { chmodSync } from 'node:fs';
+import { chmodSync, readFileSync } from 'node:fs';
 import { after, describe, test } from 'node:test';
 import { CLIENTS as PROFILES } from '../lib/settings/clients.ts';
 import { SERVER } from './clients/model.ts';
@@ -192,6 +192,39 @@ function profileCases(client: Client): void {
   });
 }
 
+/** Run headless, no client has a person to ask, and none may say yes in their place. */
+const UNATTENDED: Record<Client, RegExp> = {
+  'claude-code': /nobody was there to ask/,
+  codex: /nobody was there to ask|declined/,
+  gemini: /does not support MCP elicitation/,
+};
+
+/** `sent` gives the methods of this server's requests. */
+async function confirming(t, transport: string, more = {}) {
+  const marker = crypto.randomUUID();
+  const settings = { confirm: 'writes', headers: { 'x-case': marker }, ...more };
+  const env = { TOOLWRIGHT_CREDENTIAL_KEY: API_KEY };
+  return {
+    connection: transport === 'stdio' ? await bundle(settings) : await server(t, [settings], env),
+    sent: () => shop.seen.filter(({ headers }) => headers['x-case'] === marker).map(({ method }) => method),
+  };
+}
+
+function confirmCases(client: Client): void {
+  for (const transport of ['stdio', 'HTTP']) {
+    test(`${client}: under confirm over ${transport}, a write that nobody approved is not sent`, async (t) => {
+      const { connection, sent } = await confirming(t, transport);
+      const steps = [{ tool: 'start_export' }, { tool: 'list_orders' }];
+      // Leave to run anything is no approval of a request.
+      const flags = client === 'codex' && transport === 'stdio' ? ['--sandbox', 'danger-full-access'] : [];
+      const { results } = await converse(client, { ...connection, steps, flags });
+      assert.deepEqual(sent(), ['GET']);
+      assert.match(results[0], UNATTENDED[client]);
+      assert.match(results[0], /Nothing was sent/);
+    });
+  }
+}
+
 describe('real clients', { concurrency: true }, () => {
   // These mostly wait, so they run beside the others.
   for (const client of ['claude-code', 'codex'] as const) {
@@ -206,6 +239,7 @@ describe('real clients', { concurrency: true }, () => {
     for (const client of CLIENTS) {
       storyCases(client, (conversation) => converse(client, conversation));
       profileCases(client);
+      confirmCases(client);
     }
     storyCases('codex in code mode', (conversation) => converse('codex', inCodeMode(conversation)));
     storyCases('codex with an unknown model', async (conversation) => {
@@ -226,6 +260,22 @@ describe('real clients', { concurrency: true }, () => {
         ];
         await converse(client, { exported, steps, flags: impatient.flags, env: { ...env, ...impatient.env } });
         await waitFor(/"outcome":"cancelled"/);
+      });
+    }
+
+    for (const transport of ['stdio', 'HTTP']) {
+      test(`claude-code: under confirm over ${transport}, a script's writes go once each, as its hook approves them`, async (t) => {
+        const { connection, sent } = await confirming(t, transport, { disclosure: 'code' });
+        const hookSpecificOutput = { hookEventName: 'Elicitation', action: 'accept', content: { approve: true } };
+        const questions = fileWith('');
+        const command = `cat >> ${questions}; cat ${fileWith({ hookSpecificOutput })}`;
+        const flags = ['--settings', fileWith({ hooks: { Elicitation: [{ hooks: [{ type: 'command', command }] }] } })];
+        const code = 'await tools.start_export(); await tools.list_orders(); await tools.start_export(); return 6 * 7';
+        const steps = [{ tool: 'run_code', args: { code } }];
+        const { results } = await converse('claude-code', { ...connection, steps, flags });
+        assert.match(results[0], /\b42\b/);
+        assert.deepEqual(sent(), ['POST', 'GET', 'POST']);
+        assert.equal(readFileSync(questions, 'utf8').split(`POST ${shop.origin}/exports`).length - 1, 2);
       });
     }
 

@@ -3,6 +3,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { Client as LegacyClient } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport as LegacyStdio } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport as LegacyHttp } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 
 /** The 1.x SDK client, and the 2.x client held to 2026-07-28. */
 export const ERAS = ['legacy', 'modern'] as const;
@@ -14,13 +15,28 @@ export type Address =
 
 const INFO = { name: 'toolwright-tests', version: '1' };
 
-/** `onListChanged` is called for each notification that the tools changed. */
-export async function connect(address: Address, era: Era = 'modern', onListChanged?: () => void): Promise<any> {
+/** Answers an elicitation. `signal` ends when the server withdraws it. */
+export type Answerer = (params: any, signal: AbortSignal) => unknown;
+
+/** `onListChanged` is called for each notification that the tools changed. Only a client with `answer` can be asked. */
+export async function connect(
+  address: Address,
+  era: Era = 'modern',
+  onListChanged?: () => void,
+  answer?: Answerer,
+): Promise<any> {
+  const capabilities = answer && { elicitation: { form: {}, url: {} } };
   const listChanged = onListChanged && { tools: { autoRefresh: false, debounceMs: 0, onChanged: onListChanged } };
   const client: any =
     era === 'legacy'
-      ? new LegacyClient(INFO, { listChanged })
-      : new Client(INFO, { listChanged, versionNegotiation: { mode: { pin: '2026-07-28' } } });
+      ? new LegacyClient(INFO, { capabilities, listChanged })
+      : new Client(INFO, { capabilities, listChanged, versionNegotiation: { mode: { pin: '2026-07-28' } } });
+  if (answer) {
+    client.setRequestHandler(
+      era === 'legacy' ? ElicitRequestSchema : 'elicitation/create',
+      ({ params }: any, context: any) => answer(params, (context.mcpReq ?? context).signal),
+    );
+  }
   const [Stdio, Http] =
     era === 'legacy' ? [LegacyStdio, LegacyHttp] : [StdioClientTransport, StreamableHTTPClientTransport];
   await client.connect(

@@ -8,7 +8,7 @@ const ASK_FIRST = 'Ask the user before you call it again.';
 /** What the model is told for each way in which a request can fail to be approved. */
 export const NOT_APPROVED = {
   declined: 'The user declined this request. Do not repeat it, or do the same in another way, unless they ask you to.',
-  cancelled: `This request needs the user's approval, and the question was dismissed without an answer. ${ASK_FIRST}`,
+  cancelled: `This request needs the user's approval, and the client gave no answer: the question was dismissed, or nobody was there to ask. ${ASK_FIRST}`,
   unanswered: `This request needs the user's approval, and no answer reached this server in time (${ANSWER_SECONDS / 60} minutes at most). ${ASK_FIRST}`,
   disconnected: `This request needs the user's approval, and the call or its connection ended before an answer came. ${ASK_FIRST}`,
   reloaded:

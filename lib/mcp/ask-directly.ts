@@ -10,21 +10,30 @@ import type { Answer, Channel, Question } from './person.ts';
 
 const METHOD = 'elicitation/create';
 
+type Notice = Parameters<ServerContext['mcpReq']['notify']>[0];
+
+/** In these versions a URL's question has an id, which the notice of its completion repeats. */
+function channelOf(request: Channel['ask'], notify: (message: Notice) => void): Channel {
+  let elicitationId: string | undefined;
+  return {
+    ask(question, signal) {
+      if (question.mode !== 'url') return request(question, signal);
+      elicitationId = crypto.randomUUID();
+      return request({ ...question, elicitationId }, signal);
+    },
+    complete: () => notify({ method: 'notifications/elicitation/complete', params: { elicitationId } }),
+  };
+}
+
 /** Over a connection that lasts, such as stdio. `isCurrent` says whether the call's gateway still serves. */
 export function overConnection({ mcpReq }: ServerContext, isCurrent: () => boolean): Channel {
-  const elicitationId = crypto.randomUUID();
-  return {
-    async ask(question, signal) {
-      const params = question.mode === 'url' ? { ...question, elicitationId } : question;
-      // The signal ends the wait first.
-      const answer = await mcpReq.send({ method: METHOD, params }, { signal, timeout: 2 * ANSWER_SECONDS * 1000 });
-      return isCurrent() ? objectOf(answer) : 'reloaded';
-    },
-    complete() {
-      // Sending fails once the client has disconnected, which is harmless.
-      mcpReq.notify({ method: 'notifications/elicitation/complete', params: { elicitationId } }).catch(() => {});
-    },
-  };
+  async function ask(params: Question, signal: AbortSignal): Promise<Answer> {
+    // The signal ends the wait first.
+    const answer = await mcpReq.send({ method: METHOD, params }, { signal, timeout: 2 * ANSWER_SECONDS * 1000 });
+    return isCurrent() ? objectOf(answer) : 'reloaded';
+  }
+  // Sending fails once the client has disconnected, which is harmless.
+  return channelOf(ask, (notice) => void mcpReq.notify(notice).catch(() => {}));
 }
 
 interface Awaited {
@@ -65,7 +74,7 @@ export function overEventStream(request: Request, gateway: Gateway, caller: Call
       send({ jsonrpc: '2.0', id, method: METHOD, params });
     });
   }
-  return { ask } satisfies Channel;
+  return channelOf(ask, (notice) => send({ jsonrpc: '2.0', ...notice }));
 }
 
 export function isAnswer(message: unknown): boolean {

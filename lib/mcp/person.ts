@@ -43,7 +43,7 @@ export interface Channel {
   complete?(): void;
 }
 
-/** A field without a default, since some clients accept a form that has none without showing it to anyone. */
+/** A field without a default, since Codex may accept a form that has no field without showing it to anyone. */
 const APPROVAL = {
   type: 'object' as const,
   properties: { approve: { type: 'boolean' as const, title: 'Send this request' } },

@@ -54,7 +54,7 @@ const concealing: GatewayOptions['aroundCall'] = async (_, run) => {
   return { ...outcome, request, notes: outcome.notes.map(conceal) };
 };
 
-function networkFor({ catalog, origins, tls }: NodeSource): Transport {
+export function networkFor({ catalog, origins, tls }: NodeSource): Transport {
   return tls ? withTls(network, tls, origins ?? catalog.origins(), catalog.servers()) : network;
 }
 

@@ -9,7 +9,7 @@ const METRICS_TOKEN = 'TOOLWRIGHT_METRICS_TOKEN';
 export function createMetrics(access: Access) {
   const scraperToken = staticToken(process.env[METRICS_TOKEN] ? METRICS_TOKEN : SERVER_TOKEN);
   if (access.authenticates && !scraperToken) {
-    throw new UsageError(`Metrics name tools that roles may hide, so with JWTs they need ${METRICS_TOKEN}.`);
+    throw new UsageError(`Metrics name tools that roles may hide, so with JWTs or sign-in they need ${METRICS_TOKEN}.`);
   }
 
   const registry = new Registry();

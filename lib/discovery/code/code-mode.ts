@@ -219,17 +219,17 @@ function createHost(caller: CallerTools, { signal, pause, fail }: Script) {
   }
 
   async function call(tool: Tool, args: Json, mark: string): Promise<Reply> {
-    let isDeclined = false;
+    let unapproved: CallRecord | undefined;
     const index = calls.push(needsConfirmation(tool) ? unapprovedRecord(tool) : pendingRecord(tool)) - 1;
     const onVerdict: ScriptCall['onVerdict'] = (verdict) => {
       if (verdict === 'approved') calls[index] = pendingRecord(tool);
+      else unapproved = unapprovedRecord(tool, verdict === 'declined' ? [NOT_APPROVED.declined] : []);
       // A script may catch a no and go on to its next item. Without an answer, nobody is watching it any more.
-      else if (verdict !== 'declined') fail(`${tool.name}: ${NOT_APPROVED[verdict]}`);
-      else isDeclined = true;
+      if (verdict !== 'approved' && verdict !== 'declined') fail(`${tool.name}: ${NOT_APPROVED[verdict]}`);
     };
     const outcome = await saveBytes(tool, await invoke(tool, args, mark, { signal, pause, onVerdict }));
     const next = nextPage(tool, args, outcome);
-    const record = isDeclined ? unapprovedRecord(tool, [NOT_APPROVED.declined]) : recordOf(tool, outcome);
+    const record = unapproved ?? recordOf(tool, outcome);
     calls[index] = { ...record, next: next?.isCertain ? printExact(next.arguments) : undefined };
     return replyTo(tool, outcome, numbers);
   }

@@ -11,9 +11,16 @@ import { overridesOf } from '../vendors/extensions.ts';
 export const CONFIRM_LEVELS = ['none', 'destructive', 'writes'] as const;
 
 const ADDS = /^(create[sd]?|adds?)$/;
-/** Stems. An API can "create" a deletion, a merge or a refund as it does a comment. */
-const MAY_DESTROY =
-  /^(delet|remov|destr|purg|eras|wip|drop|clear|truncat|reset|revo[kc]|cancel|terminat|disabl|deactivat|archiv|replac|overwrit|updat|upsert|modif|edit|merg|restor|revert|rollback|transfer|refund|pay|charg|mov|migrat|import|deploy|exec|run|job|task|action|command|batch|bulk|ban$|block)/;
+/** Stems. An API "creates" a deletion, a job, a payment or a key to the account just as it does a comment. */
+const DOES_MORE = new RegExp(
+  `^(${[
+    'delet|remov|destr|purg|eras|wip|drop|clear|truncat|reset|revo[kc]|cancel|terminat|disabl|deactivat|archiv|ban$|block',
+    'replac|overwrit|updat|upsert|modif|edit|merg|restor|revert|rollback|mov|migrat|import|publish',
+    'deploy|exec|run|job|task|action|command|batch|bulk',
+    'transfer|refund|pay|charg|order|purchas|subscri|seat',
+    'key|token|secret|credential|password|invit|collaborator|member|permission|grant|role|rule|polic|admin|hook|webhook',
+  ].join('|')})`,
+);
 
 /**
  * MCP counts a write as destructive unless it is known only to add. Some frameworks answer every POST with 201, so
@@ -29,9 +36,7 @@ const onlyAdds = oncePer(({ operation, catalog: { document, settings } }: Tool):
   const statuses = responsesOf(document, operation).map(({ status }) => status);
   if (method !== 'POST' || statuses.join() !== '201') return false;
   const words = nameWords(`${rawName} ${textOf(source.summary) ?? ''}`);
-  return (
-    words.some((word) => ADDS.test(word)) && ![...words, ...nameWords(path)].some((word) => MAY_DESTROY.test(word))
-  );
+  return words.some((word) => ADDS.test(word)) && ![...words, ...nameWords(path)].some((word) => DOES_MORE.test(word));
 });
 
 /** Whether a person has to approve each request of this tool. */
