@@ -94,11 +94,15 @@ async function sendOnce(call: Call, request: HttpRequest, context: TransportCont
   }
 }
 
-/** A 401 means that the API did nothing with this one request, so it alone goes again with a new token. */
+/**
+ * A 401 means that the API did nothing with this one request, so it alone goes again with a new token. So does a read
+ * that finds its session ended.
+ */
 async function sendAuthorized(call: Call, request: HttpRequest, context: TransportContext): Promise<HttpResponse> {
   const { auth, deadline } = call;
   const response = await sendOnce(call, await authorized(request, auth), context);
-  if (response.status !== 401 || !auth.forgetTokens || call.renewal) return response;
+  const wasSignedOut = auth.endsSession?.(request, response) && !request.isWrite;
+  if ((response.status !== 401 && !wasSignedOut) || !auth.forgetTokens || call.renewal) return response;
   auth.forgetTokens();
   call.renewal = {};
   try {
@@ -108,7 +112,7 @@ async function sendAuthorized(call: Call, request: HttpRequest, context: Transpo
     return response;
   }
   call.auth.secrets.push(...auth.secrets);
-  return sendOnce(call, await authorized(request, call.auth), context);
+  return sendAuthorized(call, request, context);
 }
 
 async function exchange(call: Call): Promise<FinalResponse> {

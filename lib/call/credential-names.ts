@@ -1,6 +1,7 @@
 import { splitUrl } from '../base/url.ts';
 import { oneLine } from '../base/wording.ts';
 import type { SecurityScheme } from '../mapping/catalog.ts';
+import { loginOf } from '../mapping/security/schemes.ts';
 import type { CredentialLookup, CredentialPart, OAuthClient } from './outcome.ts';
 
 const SUFFIXES: Record<CredentialPart, string> = {
@@ -46,6 +47,7 @@ export function passwordUrl(scheme: SecurityScheme): string | undefined {
 
 /** The parts that forms, exports and advice offer for a scheme: those of its usual ways. */
 export function credentialParts(scheme: SecurityScheme): CredentialPart[] {
+  if (loginOf(scheme)) return ['value', 'username', 'password'];
   if (scheme.type !== 'oauth' || !(scheme.tokenUrl ?? scheme.refreshUrl)) return ['value'];
   const user: CredentialPart[] = passwordUrl(scheme) ? ['username', 'password'] : [];
   if (scheme.clientCredentials) return ['value', 'clientId', 'clientSecret', ...user];
@@ -70,7 +72,7 @@ export function oauthClientOf(lookup: CredentialLookup | undefined, scheme: stri
 /** What the `value` part of a scheme holds. */
 export function credentialFormat(scheme: SecurityScheme): string {
   if (scheme.type === 'aws') return 'ACCESS_KEY_ID:SECRET_ACCESS_KEY[:SESSION_TOKEN]';
-  if (scheme.type === 'apiKey') return 'the API key';
+  if (scheme.type === 'apiKey') return scheme.login ? "a session's cookies" : 'the API key';
   if (scheme.type === 'oauth') return 'an access token';
   return scheme.scheme === 'basic' ? 'user:password' : 'the token';
 }

@@ -34,6 +34,15 @@ export interface OAuthClient {
   privateKey?: string;
 }
 
+export interface JwtExchange {
+  kind: 'token-exchange' | 'jwt-bearer';
+  jwt: string;
+  /** The JWT's own end, in milliseconds since 1970. */
+  expiresAt: number;
+  /** Further fields of the token request. */
+  parameters?: Record<string, string>;
+}
+
 export interface RefreshGrant {
   provider: OAuthProvider;
   client: OAuthClient;
@@ -69,6 +78,14 @@ export interface CredentialLookup {
   signInAdvice?: (tool: Tool) => string | undefined;
   /** Whose credentials these are, for the log. */
   owner?: 'caller' | 'server';
+  /** Who is calling, where that is known. Callers who share an account still get a session each. */
+  subject?: string;
+  /** The caller's JWT, which the lookup's OAuth client trades for a token. */
+  exchange?: JwtExchange;
+  /** Headers that say who is calling, in lower case. Throws Refusal when that cannot be said. */
+  claimHeaders?: () => Record<string, string>;
+  /** Set when a call that lacks its credential is refused, and not sent without. */
+  required?: boolean;
 }
 
 export interface CallContext {

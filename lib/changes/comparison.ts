@@ -16,6 +16,7 @@ export type ChangeKind =
   | 'output-schema'
   | 'pin-lost'
   | 'unchecked'
+  | 'unconfirmed'
   | 'argument-added'
   | 'argument-removed'
   | 'argument-renamed'

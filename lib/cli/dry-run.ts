@@ -15,7 +15,11 @@ export function createDryRun() {
   const transport: Transport = async (request, context) => {
     if (!context.operation) {
       tokenUrls.add(conceal(shownRequest(request, context).url));
-      return { status: 200, headers: {}, body: Buffer.from(TOKEN_ANSWER) };
+      return {
+        status: 200,
+        headers: { 'set-cookie': 'session=stand-in-cookie-of-a-dry-run' },
+        body: Buffer.from(TOKEN_ANSWER),
+      };
     }
     const bytes = typeof request.body === 'string' ? Buffer.from(request.body) : request.body;
     const whole = { ...request, headers: wireHeaders(request, bytes), body: bytes && asUtf8(bytes) };

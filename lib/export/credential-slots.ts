@@ -10,6 +10,7 @@ import {
 } from '../call/credential-names.ts';
 import type { CredentialPart } from '../call/outcome.ts';
 import type { Catalog, SecurityScheme } from '../mapping/catalog.ts';
+import { loginOf } from '../mapping/security/schemes.ts';
 import { serverName } from './server-name.ts';
 
 /** Where one secret goes. Exports hold these names and never a value. */
@@ -50,7 +51,8 @@ export function credentialSlots(catalog: Catalog): CredentialSlot[] {
       header: credentialHeader(scheme.name, part, catalog.settings.namespace),
       kind: credentialKind(scheme, part),
       scheme: oneLine(scheme.name, 80),
-      place: part === 'value' ? credentialPlace(scheme) : 'in the request for a token',
+      place:
+        part === 'value' ? credentialPlace(scheme) : `in the request for a ${loginOf(scheme) ? 'session' : 'token'}`,
       about: part === 'value' ? schemeDescription(scheme) : '',
     })),
   );
@@ -61,7 +63,7 @@ function credentialKind(scheme: SecurityScheme, part: CredentialPart): string {
   if (part !== 'value') return PART_KINDS[part];
   switch (scheme.type) {
     case 'apiKey':
-      return 'API key';
+      return scheme.login ? 'Session cookies, as name=value; name=value' : 'API key';
     case 'http':
       return scheme.scheme === 'basic' ? `Login, as ${credentialFormat(scheme)}` : 'Token';
     case 'oauth':

@@ -144,10 +144,20 @@ interface OAuthDetails {
   discoveryUrl?: string;
 }
 
+/** The operation that starts a cookie session, by raw name or route, and its fields where they were named. */
+export interface SessionLogin {
+  operation: string;
+  userField?: string;
+  passwordField?: string;
+}
+
 export type OAuthScheme = Extract<SecurityScheme, { type: 'oauth' }>;
 
-export type SecurityScheme = { name: string; description?: string } & (
-  | { type: 'apiKey'; in: 'header' | 'query' | 'cookie'; parameter: string }
+export type SecurityScheme = {
+  name: string;
+  description?: string;
+} /** With `login`, it is the whole Cookie header, which that operation can fill. */ & (
+  | { type: 'apiKey'; in: 'header' | 'query' | 'cookie'; parameter: string; login?: SessionLogin }
   /** `basic` and `bearer` are lower case. Any other scheme is spelt as the document has it. */
   | { type: 'http'; scheme: string }
   | OAuthDetails

@@ -68,7 +68,10 @@ export function isAnyUnchecked(settings: Pick<Settings, 'validate' | 'operations
 }
 
 /** To find a tool's server and credentials without planning it, which would build its schemas. */
-export function contextOf({ catalog: { document, settings, operations }, operation }: Tool): OperationContext {
+export function contextOf({
+  catalog: { document, settings, operations },
+  operation,
+}: Pick<Tool, 'catalog' | 'operation'>): OperationContext {
   const chosen = operationSettings(settings, operation);
   return { document, settings, operations, operation, chosen, report() {}, used() {} };
 }

@@ -11,6 +11,7 @@ import { createCatalog, previewCatalog } from '../mapping/create-catalog.ts';
 import { UnmatchedError } from '../mapping/restrictions/unmatched.ts';
 import { type SourceConfig, settingsOf } from '../settings/config.ts';
 import { SettingsError } from '../settings/schema.ts';
+import { checkCallerRules, servedSettings } from './caller-rules.ts';
 import { documentHeaderAdvice, documentHeaders } from './document-header.ts';
 import { documentNetwork } from './network.ts';
 import { type OverlayOptions, type ReadDocument, readDocument, readOverlays } from './read-document.ts';
@@ -96,7 +97,8 @@ export async function mapSource(
 ): Promise<LoadedSource> {
   const locking = setup.locked && (await import('./lock.ts'));
   return explained(setup, () => {
-    const catalog = createCatalog(loaded.document, settingsOf(setup.config), earlier, locking?.lockOf(setup));
+    const catalog = createCatalog(loaded.document, servedSettings(setup.config), earlier, locking?.lockOf(setup));
+    checkCallerRules(catalog, setup.config);
     const operatorFindings = [
       ...(locking?.lockFindings(setup, catalog, earlier) ?? []),
       ...checkRolePatterns(catalog, setup.config.roles, earlier),

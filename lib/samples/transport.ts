@@ -117,7 +117,11 @@ async function withFittingExample(media: JsonObject, tool: Tool | undefined): Pr
 /** It expires at once, so that it is never kept and sent to a real API. */
 function sampleToken(): HttpResponse {
   const token = { access_token: 'sample-access-token', token_type: 'Bearer', expires_in: 0 };
-  return { status: 200, headers: { 'content-type': 'application/json' }, body: encoded(printExact(token)) };
+  return {
+    status: 200,
+    headers: { 'content-type': 'application/json', 'set-cookie': 'session=a-sample-session' },
+    body: encoded(printExact(token)),
+  };
 }
 
 /** Answers from the document's examples and schemas, with `status` wherever an operation documents it. */

@@ -7,6 +7,7 @@ import { parseBody } from '../mcp/json-body.ts';
 import { HttpError } from '../mcp/problem.ts';
 import { readText } from '../mcp/request-body.ts';
 import type { Log } from '../network/log.ts';
+import { callerRulesOf } from '../node/caller-rules.ts';
 import { mapSource, overlayTextsOf, type SourceSetup } from '../node/load-source.ts';
 import { type SourceConfig, settingsOf, sourceOptionsSchema } from '../settings/config.ts';
 import { parseSettings, parseWith, SettingsError, settingsSchema } from '../settings/schema.ts';
@@ -67,6 +68,7 @@ async function put(request: Request, namespace: string, live: LiveSources): Prom
       ...(old && settingsOf(old.config)),
       ...settings,
       ...parseSettings({ namespace }),
+      ...callerRulesOf(old?.config),
       roles: options.roles ?? old?.config.roles,
       forwardHeaders: options.forwardHeaders ?? old?.config.forwardHeaders,
       document: `/admin/sources/${namespace}`,

@@ -4,9 +4,11 @@ import type { Catalog } from '../mapping/catalog.ts';
 import { wireKey } from '../mapping/inputs/declared-parameters.ts';
 import { slotOf } from '../mapping/security/schemes.ts';
 import type { Caller } from '../mcp/gateway.ts';
+import { callerRulesOf } from '../node/caller-rules.ts';
 import { identityOf } from '../node/credential-bindings.ts';
 import type { LoadedSource } from '../node/load-source.ts';
 import type { Claims } from './access.ts';
+import { claimHeadersIn, exchangeCredentials, identityIn } from './caller-claims.ts';
 import { compileRoles } from './roles.ts';
 
 /** `serverToken` is the token that let the caller in: whatever header repeats it is not passed on. */
@@ -30,6 +32,7 @@ export function compileCallers(
 ): CallerOf {
   const allowsFor = compileRoles(sources);
   const forwarded = new Map(sources.map(({ catalog, config }) => [catalog, config.forwardHeaders]));
+  const rulesOf = new Map(sources.map(({ catalog, config }) => [catalog, callerRulesOf(config)]));
   const anyForwarded = new Set(
     [...forwarded.values()].flatMap((names = []) => names.map((name) => name.toLowerCase())),
   );
@@ -43,25 +46,27 @@ export function compileCallers(
       const entries = forwarded.get(catalog)?.map((name) => [name.toLowerCase(), passable(headers.get(name))]);
       return entries && Object.fromEntries(entries.filter(([, value]) => value !== undefined));
     };
+    const identity = identityIn(claims);
     const credentialsFor = (catalog: Catalog) => {
       const forwardsOwn = forwarded.get(catalog)?.some((name) => headers.get(name) && carriesCredential(catalog, name));
-      const fallback = forwardsOwn ? undefined : own;
-      return callerCredentials(headers, catalog, {
-        fallback,
+      const rules = rulesOf.get(catalog) ?? {};
+      const needsOwn = Boolean(rules.exchange || rules.requireCallerCredential);
+      const fallback = needsOwn ? exchangeCredentials(rules, claims, serverToken, own) : own;
+      const lookup = callerCredentials(headers, catalog, {
+        fallback: forwardsOwn ? undefined : fallback,
         meaningOf: meanings.get(catalog),
         forwarded: anyForwarded,
         headerNames,
         serverToken,
       });
+      const { claimHeaders } = rules;
+      lookup.subject = identity.subject;
+      lookup.required = needsOwn && !forwardsOwn;
+      if (claimHeaders) lookup.claimHeaders = () => claimHeadersIn(claims, claimHeaders);
+      return lookup;
     };
-    return { identity: identityIn(claims), allows: allowsFor?.(claims), credentialsFor, forward };
+    return { identity, headerNames, allows: allowsFor?.(claims), credentialsFor, forward };
   };
-}
-
-/** RFC 9068 names the client `client_id`, OpenID Connect `azp`, Okta `cid` and Entra `appid`. */
-function identityIn({ sub, client_id, azp, cid, appid }: Claims): Caller['identity'] {
-  const text = (...values: unknown[]) => values.find((one): one is string => typeof one === 'string' && one !== '');
-  return { subject: text(typeof sub === 'number' ? String(sub) : sub), client: text(client_id, azp, cid, appid) };
 }
 
 /** A forwarded header in the place of a scheme's own is the caller's credential too. */

@@ -26,6 +26,14 @@ const hostNames = z.array(
   z.string().regex(/^(\*|[\w.-]+|\[[\da-fA-F:.]+\])$/, 'Expected a host name without a scheme, port or path.'),
 );
 
+const passedHeader = z
+  .string()
+  .refine(isHeaderName, 'This is not a valid header name.')
+  .refine(
+    (name) => !isReservedHeader(name) && !/^(authorization$|toolwright-|mcp-|content-)/i.test(name),
+    'This header belongs to the connection with the caller and is never forwarded. Callers send their own API credentials as Toolwright-Credential-<scheme>.',
+  );
+
 const claimValue = z.union([z.string(), z.number(), z.boolean()]);
 
 const roleSchema = z.strictObject({
@@ -53,17 +61,17 @@ export const sourceOptionsSchema = z
       .min(1)
       .describe('A PEM file with the certificate to present to the API (mutual TLS).'),
     clientKey: z.string().min(1).describe("A PEM file with that certificate's private key. Default: the same file."),
-    forwardHeaders: z
-      .array(
-        z
-          .string()
-          .refine(isHeaderName, 'This is not a valid header name.')
-          .refine(
-            (name) => !isReservedHeader(name) && !/^(authorization$|toolwright-|mcp-|content-)/i.test(name),
-            'This header belongs to the connection with the caller and is never forwarded. Callers send their own API credentials as Toolwright-Credential-<scheme>.',
-          ),
-      )
-      .describe("Names of the HTTP caller's headers to pass on to this API."),
+    forwardHeaders: z.array(passedHeader).describe("Names of the HTTP caller's headers to pass on to this API."),
+    exchange: z
+      .enum(['token-exchange', 'jwt-bearer'])
+      .describe("Trade each caller's JWT for their own token at the API's token URL, by RFC 8693 or RFC 7523."),
+    exchangeParameters: z
+      .record(z.string().regex(/^[a-z_]+$/), z.string())
+      .describe('Further fields of that request, such as `audience`, `scope` or `requested_token_use`.'),
+    claimHeaders: z
+      .record(passedHeader, z.string().min(1))
+      .describe("Headers to send to this API, each with the claim of the caller's JWT that fills it."),
+    requireCallerCredential: z.boolean().describe("Never use the server's own credential for an HTTP caller."),
     roles: z
       .array(roleSchema)
       .describe('Rules from JWT claims to operations. A caller gets what any matching rule grants.'),
@@ -138,7 +146,7 @@ export function isConfigText([, , ...keys]: string[], text: string): boolean {
   // A parameter is text on the wire, while in a body a number is not a string.
   if (key === 'fixed' && !/^body(\.|$)/.test(name)) return true;
   if (key === 'fixed') refuseLongDecimal(keys, text);
-  return ['headers', 'serverVariables', 'namespace', 'roles', 'pinnedCertificate'].includes(key);
+  return ['headers', 'serverVariables', 'namespace', 'roles', 'pinnedCertificate', 'exchangeParameters'].includes(key);
 }
 
 export function parseConfig(value: unknown): Config {

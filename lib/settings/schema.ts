@@ -16,9 +16,10 @@ const AUTH_FORMS = [
   String.raw`(oauth2|oauth2-password|openid):${AUTH_URL}( \S+)*`,
   String.raw`oauth2-(code|device):${AUTH_URL} ${AUTH_URL}( \S+)*`,
 ];
-const AUTH_FORM = new RegExp(`^(${AUTH_FORMS.join('|')})$`);
+export const SESSION_FORM = /^session:([A-Z]+ \/\S*|\S+)(?: (\S+) (\S+))?$/;
+const AUTH_FORM = new RegExp(`^(${AUTH_FORMS.join('|')})$|${SESSION_FORM.source}`);
 const AUTH_HELP =
-  '`bearer`, `basic`, `header:NAME`, `query:NAME`, `cookie:NAME`, `aws[:SERVICE[:REGION]]`, or one of these and then any scopes: `openid:DISCOVERY_URL`, `oauth2:TOKEN_URL`, `oauth2-password:TOKEN_URL`, `oauth2-code:AUTHORIZATION_URL TOKEN_URL`, `oauth2-device:DEVICE_URL TOKEN_URL`';
+  '`bearer`, `basic`, `header:NAME`, `query:NAME`, `cookie:NAME`, `aws[:SERVICE[:REGION]]`, `session:OPERATION [USER_FIELD PASSWORD_FIELD]`, or one of these and then any scopes: `openid:DISCOVERY_URL`, `oauth2:TOKEN_URL`, `oauth2-password:TOKEN_URL`, `oauth2-code:AUTHORIZATION_URL TOKEN_URL`, `oauth2-device:DEVICE_URL TOKEN_URL`';
 
 const patterns = z.array(z.string().min(1).max(2000)).max(50_000);
 

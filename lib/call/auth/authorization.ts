@@ -7,9 +7,17 @@ import { unlessAborted } from '../deadline.ts';
 import { type CallContext, Refusal, type StoredCredential } from '../outcome.ts';
 import { setCookie, setHeader } from '../request/headers.ts';
 import { percentEncode } from '../request/styles.ts';
-import type { HttpRequest } from '../transport.ts';
+import type { HttpRequest, HttpResponse } from '../transport.ts';
+import { withClaims } from './claim-headers.ts';
 import { createMask, MASK, type Mask } from './mask.ts';
-import { basicToken, type HeldCredential, heldCredentials, isAmong, type TokenGrant } from './requirements.ts';
+import {
+  basicToken,
+  credentialAdvice,
+  type HeldCredential,
+  heldCredentials,
+  isAmong,
+  lacksCredential,
+} from './requirements.ts';
 
 interface Placement {
   in: 'header' | 'query' | 'cookie';
@@ -27,6 +35,10 @@ export interface Authorization {
   sign?: (request: HttpRequest) => Promise<HttpRequest>;
   /** Present when a token came from the cache, where it may have been revoked. */
   forgetTokens?: () => void;
+  /** Takes the cookies that a response sets, and says whether it shows that the session has ended. */
+  endsSession?: (request: HttpRequest, response: HttpResponse) => boolean;
+  /** The headers that say who is calling. They replace any other of their name. */
+  claims?: Record<string, string>;
   /** Set when there were credentials, but not for this origin. */
   withheld?: boolean;
 }
@@ -54,6 +66,7 @@ function placeBasic(auth: Authorization, credential: string): void {
 function placeSecret(auth: Authorization, scheme: SecurityScheme, secret: string, tool: Tool): void {
   if (scheme.type === 'apiKey') {
     place(auth, { in: scheme.in, name: scheme.parameter, prefix: '', secret });
+    if (scheme.login) auth.secrets.push(...secret.split(/(?:^|;)[^=;]*=/));
   } else if (scheme.type === 'aws') {
     auth.secrets.push(...secret.split(':'));
     auth.sign = async (request) => (await import('../aws/sign.ts')).signForAws(request, scheme, secret, tool.catalog);
@@ -71,28 +84,31 @@ function mayReceive(url: string, { origins }: CallContext): boolean {
 }
 
 async function readHeld(
-  { name }: SecurityScheme,
-  credential: TokenGrant | StoredCredential,
-  tool: Tool,
+  auth: Authorization,
+  { scheme, credential }: { scheme: SecurityScheme; credential: Exclude<HeldCredential['credential'], string> },
+  { tool, url }: { tool: Tool; url: string },
   context: CallContext,
 ): ReturnType<StoredCredential['read']> {
   if ('read' in credential) return credential.read(context.transport);
+  if ('username' in credential) {
+    const { cookieSession } = await import('./cookie-session.ts');
+    const { onResponse, ...session } = await cookieSession(scheme, credential, { tool, url }, context);
+    auth.endsSession = (request, response) => onResponse(request, response, auth.secrets);
+    return session;
+  }
   if (!mayReceive(credential.provider.tokenUrl, context)) {
-    throw new Refusal(`The token URL of \`${name}\` has moved to an origin that may not have its credentials.`);
+    throw new Refusal(`The token URL of \`${scheme.name}\` has moved to an origin that may not have its credentials.`);
   }
   const { accessToken } = await import('./token-cache.ts');
   return accessToken(credential, context, tool.catalog.settings.timeout);
 }
 
-async function placeHeld(
+function placeRead(
   auth: Authorization,
-  { scheme, credential }: HeldCredential,
+  scheme: SecurityScheme,
+  { value, secrets = [], forget }: Awaited<ReturnType<StoredCredential['read']>>,
   tool: Tool,
-  context: CallContext,
-  signal: AbortSignal,
-) {
-  if (typeof credential === 'string') return placeSecret(auth, scheme, credential, tool);
-  const { value, secrets = [], forget } = await unlessAborted(readHeld(scheme, credential, tool, context), signal);
+): void {
   auth.secrets.push(...secrets);
   const forgetEarlier = auth.forgetTokens;
   if (forget) {
@@ -101,7 +117,8 @@ async function placeHeld(
       forget();
     };
   }
-  placeSecret(auth, scheme, value, tool);
+  // A session may have no cookie for this path.
+  if (value) placeSecret(auth, scheme, value, tool);
 }
 
 export async function authorizationFor(
@@ -110,9 +127,14 @@ export async function authorizationFor(
   context: CallContext,
   signal: AbortSignal,
 ): Promise<Authorization> {
-  const held = heldCredentials(tool, context.credentials);
+  const { credentials } = context;
+  const claims = credentials?.claimHeaders?.();
+  if (credentials?.required && lacksCredential(tool, credentials)) {
+    throw new Refusal(`This server takes only a caller's own credential. ${credentialAdvice(tool, credentials)}`);
+  }
+  const held = heldCredentials(tool, credentials);
   const forwarded = Object.entries(context.forwardedHeaders ?? {});
-  const hasNone = held.length === 0 && forwarded.length === 0;
+  const hasNone = held.length === 0 && forwarded.length === 0 && !claims;
   if (hasNone && !context.secrets) return NO_AUTHORIZATION;
   const auth: Authorization = { placements: [], secrets: [...(context.secrets ?? [])] };
   if (!hasNone && !mayReceive(url, context)) return { ...auth, withheld: true };
@@ -122,7 +144,14 @@ export async function authorizationFor(
     if (looksLikeCredential(name, { onWire: true, value: secret })) place(auth, placement);
     else auth.placements.push(placement);
   }
-  for (const one of held) await placeHeld(auth, one, tool, context, signal);
+  for (const { scheme, credential } of held) {
+    if (typeof credential === 'string') placeSecret(auth, scheme, credential, tool);
+    else {
+      const reading = readHeld(auth, { scheme, credential }, { tool, url }, context);
+      placeRead(auth, scheme, await unlessAborted(reading, signal), tool);
+    }
+  }
+  auth.claims = claims;
   return auth;
 }
 
@@ -150,7 +179,7 @@ function withPlacements(request: HttpRequest, placements: Placement[], mask?: st
 }
 
 export function authorized(request: HttpRequest, auth: Authorization): HttpRequest | Promise<HttpRequest> {
-  const placed = withPlacements(request, auth.placements);
+  const placed = withClaims(withPlacements(request, auth.placements), auth.claims);
   return auth.sign ? auth.sign(placed) : placed;
 }
 
@@ -169,7 +198,8 @@ function withoutQueryKeys(request: HttpRequest): HttpRequest {
 /** The request as it may be shown: each credential is in its place, masked. */
 export function displayed(request: HttpRequest, auth: Authorization): HttpRequest {
   const shown = withPlacements(withoutQueryKeys(request), auth.placements, REDACTED);
-  return auth.sign ? { ...shown, headers: { ...shown.headers, authorization: SIGNED } } : shown;
+  if (!auth.sign && !auth.claims) return shown;
+  return { ...shown, headers: { ...shown.headers, ...auth.claims, ...(auth.sign && { authorization: SIGNED }) } };
 }
 
 /**

@@ -94,7 +94,8 @@ export function callerCredentials(headers: Headers, catalog: Catalog, server: Se
   if (fallback && usable.size === 0 && !problem) {
     const lookup: CredentialLookup = (...key) => fallback(...key);
     Object.assign(lookup, fallback);
-    lookup.hint = (scheme, part) => `${hint(scheme, part)} or ${fallback.hint?.(scheme, part, namespace)}`;
+    lookup.hint = (scheme, part) =>
+      [hint(scheme, part), fallback.hint?.(scheme, part, namespace)].filter(Boolean).join(' or ');
     return lookup;
   }
   const lookup: CredentialLookup = (scheme, part) =>

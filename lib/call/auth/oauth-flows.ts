@@ -5,7 +5,7 @@ import { textOf } from '../../base/json.ts';
 import { parseWebUrl } from '../../base/url.ts';
 import { oneLine } from '../../base/wording.ts';
 import { unlessAborted } from '../deadline.ts';
-import type { OAuthClient, OAuthProvider } from '../outcome.ts';
+import type { JwtExchange, OAuthClient, OAuthProvider } from '../outcome.ts';
 import { targetsIn } from './oauth-discovery.ts';
 import { askProvider, OAuthError, type OAuthIo, partiesOf, secondsOf, type Tokens, tokensOf } from './oauth-request.ts';
 
@@ -86,14 +86,15 @@ export async function refreshTokens(provider: OAuthProvider, client: OAuthClient
 export function exchangedTokens(
   provider: OAuthProvider,
   client: OAuthClient,
-  { kind, jwt, scopes, more }: { kind: 'token-exchange' | 'jwt-bearer'; jwt: string; scopes: string[]; more?: Fields },
+  { kind, jwt, parameters }: JwtExchange,
+  scopes: string[],
   io: OAuthIo,
 ): Promise<Tokens> {
   const fields = {
     grant_type: `urn:ietf:params:oauth:grant-type:${kind}`,
     scope: scopes.join(' '),
     ...(kind === 'token-exchange' && { subject_token_type: 'urn:ietf:params:oauth:token-type:access_token' }),
-    ...more,
+    ...parameters,
     [kind === 'jwt-bearer' ? 'assertion' : 'subject_token']: jwt,
   };
   return grant(provider, client, fields, "The provider must let this server's client act for the caller.", io);

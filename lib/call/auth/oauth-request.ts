@@ -4,19 +4,13 @@ import { messageOf } from '../../base/errors.ts';
 import { type Json, type JsonObject, objectOf, parseJson, textOf } from '../../base/json.ts';
 import { FORM } from '../../base/media-type.ts';
 import { oneLine } from '../../base/wording.ts';
-import { startDeadline } from '../deadline.ts';
 import { type OAuthClient, type OAuthProvider, Refusal } from '../outcome.ts';
 import { percentEncode } from '../request/styles.ts';
-import { type Transport, timedOut } from '../transport.ts';
 import { createMask } from './mask.ts';
 import { basicToken } from './requirements.ts';
+import { type AsideIo, sendAside } from './send-aside.ts';
 
-export interface OAuthIo {
-  transport: Transport;
-  signal?: AbortSignal;
-  /** Seconds for each request. */
-  timeout?: number;
-}
+export type OAuthIo = AsideIo;
 
 /** Times are in milliseconds since 1970. */
 export interface Tokens {
@@ -46,8 +40,6 @@ export class OAuthError extends Refusal {
   }
 }
 
-const DEFAULT_TIMEOUT_S = 30;
-const MAX_ANSWER_BYTES = 256 * 1024;
 const DEFAULT_LIFETIME_S = 3600;
 const RENEWAL_MARGIN_S = 30;
 
@@ -63,26 +55,16 @@ function fieldsOf(text: string): JsonObject {
 
 type RequestOptions = oauth.HttpRequestOptions<'POST', URLSearchParams>;
 
-/** No redirect is followed: the secrets in a request are for its URL alone. */
 export async function exchange(url: string, body: string | undefined, authorization: string | undefined, io: OAuthIo) {
-  const timeout = io.timeout ?? DEFAULT_TIMEOUT_S;
   const headers = {
     accept: 'application/json',
     ...(body !== undefined && { 'content-type': FORM }),
     ...(authorization && { authorization }),
   };
-  io.signal?.throwIfAborted();
-  const { signal, release } = startDeadline(timeout, io.signal);
-  try {
-    const request = { method: body === undefined ? 'GET' : 'POST', url: new URL(url).href, headers, body };
-    const response = await io.transport(request, { signal, maxBytes: MAX_ANSWER_BYTES });
-    if (response.incomplete) throw new Error(`its answer stopped at the ${response.incomplete} limit.`);
-    return { status: response.status, fields: fieldsOf(new TextDecoder().decode(response.body)) };
-  } catch (error) {
-    throw timedOut(signal) ? new Error(`it did not answer within ${timeout} s.`) : error;
-  } finally {
-    release();
-  }
+  const request = { method: body === undefined ? 'GET' : 'POST', url: new URL(url).href, headers, body };
+  const response = await sendAside(request, io);
+  if (response.incomplete) throw new Error(`its answer stopped at the ${response.incomplete} limit.`);
+  return { status: response.status, fields: fieldsOf(new TextDecoder().decode(response.body)) };
 }
 
 /** A provider and a client as oauth4webapi takes them. It insists on an issuer and an id, which we may not have. */
@@ -186,7 +168,7 @@ export function secondsOf(value: Json | undefined): number | undefined {
   return seconds > 0 && Number.isFinite(seconds) ? seconds : undefined;
 }
 
-export function renewalTime(lifetime = DEFAULT_LIFETIME_S): number {
+function renewalTime(lifetime = DEFAULT_LIFETIME_S): number {
   return Date.now() + Math.max(lifetime - RENEWAL_MARGIN_S, lifetime / 2) * 1000;
 }
 

@@ -2,6 +2,7 @@ import { toBase64 } from '@exodus/bytes/base64.js';
 import { splitUrl } from '../../base/url.ts';
 import { oneLine } from '../../base/wording.ts';
 import type { SecurityRequirement, SecurityScheme, Tool } from '../../mapping/catalog.ts';
+import { loginOf } from '../../mapping/security/schemes.ts';
 import {
   credentialFormat,
   credentialHeader,
@@ -13,22 +14,35 @@ import {
   safestFirst,
   schemeDescription,
 } from '../credential-names.ts';
-import type { CredentialLookup, CredentialPart, OAuthClient, OAuthProvider, StoredCredential } from '../outcome.ts';
+import type {
+  CredentialLookup,
+  CredentialPart,
+  JwtExchange,
+  OAuthClient,
+  OAuthProvider,
+  StoredCredential,
+} from '../outcome.ts';
 
 /** A token request that needs no person. */
 export interface TokenGrant {
   provider: OAuthProvider;
   client: OAuthClient;
   scopes: string[];
-  /** With neither of these, the client asks in its own name. */
+  /** With none of these, the client asks in its own name. */
+  exchange?: JwtExchange;
   refreshToken?: string;
-  user?: { username: string; password: string };
+  user?: UserLogin;
 }
 
-/** A scheme with what the caller has for it: the secret itself, the means to get a token, or a sign-in. */
+export interface UserLogin {
+  username: string;
+  password: string;
+}
+
+/** A scheme with what the caller has for it: the secret itself, the means to get a token or a session, or a sign-in. */
 export interface HeldCredential {
   scheme: SecurityScheme;
-  credential: string | TokenGrant | StoredCredential;
+  credential: string | TokenGrant | UserLogin | StoredCredential;
 }
 
 function tokenGrant({ scheme, scopes }: SecurityRequirement, lookup: CredentialLookup, namespace?: string) {
@@ -37,6 +51,7 @@ function tokenGrant({ scheme, scopes }: SecurityRequirement, lookup: CredentialL
   const client = oauthClientOf(lookup, scheme.name, namespace);
   const grant = (tokenUrl: string | undefined, more?: Partial<TokenGrant>): TokenGrant | undefined =>
     tokenUrl ? { provider: { tokenUrl }, client, scopes, ...more } : undefined;
+  if (lookup.exchange) return client.clientId ? grant(scheme.tokenUrl, { exchange: lookup.exchange }) : undefined;
   const refreshToken = part('refreshToken');
   if (refreshToken) return grant(scheme.refreshUrl ?? scheme.tokenUrl, { refreshToken });
   const [username, password] = passwordUrl(scheme) ? [part('username'), part('password')] : [];
@@ -45,6 +60,12 @@ function tokenGrant({ scheme, scopes }: SecurityRequirement, lookup: CredentialL
   if (username || password) return undefined;
   const isEnough = scheme.clientCredentials && client.clientId && (client.clientSecret ?? client.privateKey);
   return isEnough ? grant(scheme.tokenUrl) : undefined;
+}
+
+function sessionLogin(scheme: SecurityScheme, lookup: CredentialLookup, namespace?: string): UserLogin | undefined {
+  if (!loginOf(scheme)) return undefined;
+  const [username, password] = [lookup(scheme.name, 'username', namespace), lookup(scheme.name, 'password', namespace)];
+  return username && password ? { username, password } : undefined;
 }
 
 function storedFor({ name }: SecurityScheme, tool: Tool, lookup: CredentialLookup): StoredCredential | undefined {
@@ -70,6 +91,7 @@ function heldFor(
   const credential =
     lookup(scheme.name, 'value', namespace) ??
     tokenGrant(requirement, lookup, namespace) ??
+    sessionLogin(scheme, lookup, namespace) ??
     (withStored ? storedFor(scheme, tool, lookup) : undefined);
   return credential ? [{ scheme, credential }] : [];
 }
@@ -139,10 +161,13 @@ export function credentialAdvice(tool: Tool, lookup: CredentialLookup | undefine
   }
   const missing = alternatives.map((all) => all.filter((one) => heldFor(one, tool, lookup).length === 0));
   if (missing.some((requirements) => requirements.length === 0)) {
-    const sent = schemesOf(heldCredentials(tool, lookup));
+    const held = heldCredentials(tool, lookup);
+    const sent = schemesOf(held);
+    const isStored = held.some(({ credential }) => typeof credential === 'object' && 'read' in credential);
+    const signIn = isStored && lookup?.signInAdvice?.(tool);
     const names = sent.map(({ name }) => `\`${name}\``).join(' and ');
     return [
-      `The credential for ${names} was sent. It may be wrong, expired or not allowed to do this.`,
+      `The credential for ${names} was sent. It may be wrong, expired or not allowed to do this.${signIn ? ` ${signIn}` : ''}`,
       ...aboutSchemes(sent),
     ].join('\n');
   }

@@ -4,6 +4,7 @@ import type { Document } from '../../document/document.ts';
 import type { Catalog, Tool } from '../../mapping/catalog.ts';
 import { isAnyUnchecked } from '../../mapping/context.ts';
 import { SAFE_METHODS } from '../../mapping/operations.ts';
+import { needsConfirmation } from '../../mapping/restrictions/confirm.ts';
 import { STAND_IN_ORIGIN } from '../../mapping/security/servers.ts';
 import { DEMO_ORIGIN } from '../../samples/demo/origin.ts';
 import type { Settings } from '../../settings/schema.ts';
@@ -19,11 +20,13 @@ export interface GatewaySource {
 }
 
 export function gatewaySource(catalog: Catalog, nameOf: (tool: Tool) => string): GatewaySource {
-  const byServer = [...groupBy(catalog.tools, serverOf)];
+  const unasked = catalog.tools.filter((tool) => !needsConfirmation(tool));
+  const asking = catalog.tools.filter(needsConfirmation).map(({ name }) => name);
+  const byServer = [...groupBy(unasked, serverOf)];
   // The server with the most tools, and none only if no tool has one.
   const weight = ([url, tools]: [string | undefined, Tool[]]) => (url ? tools.length : 0);
   const [url, served = []] = byServer.sort((a, b) => weight(b) - weight(a))[0] ?? [];
-  const elsewhere = catalog.tools.filter((tool) => serverOf(tool) !== url).map(({ name }) => name);
+  const elsewhere = unasked.filter((tool) => serverOf(tool) !== url).map(({ name }) => name);
   const tools = byUniqueName(served, nameOf);
   const query = [...new Set(served.flatMap(serverQueryOf).map(({ name }) => `\`${oneLine(name)}\``))];
   return {
@@ -36,6 +39,9 @@ export function gatewaySource(catalog: Catalog, nameOf: (tool: Tool) => string):
         ? [
             `It drops the query of the server's URL, so the model must pass ${someOf(query)}, as a required argument with one value.`,
           ]
+        : []),
+      ...(asking.length > 0
+        ? [`It cannot ask the person, so these tools under \`confirm\` are left out: ${someOf(asking)}.`]
         : []),
       ...(elsewhere.length > 0
         ? [`It calls one server, so these tools on another are left out: ${someOf(elsewhere)}.`]

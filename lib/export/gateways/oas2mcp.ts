@@ -1,6 +1,6 @@
 import { objectOf, own } from '../../base/json.ts';
-import { someOf } from '../../base/wording.ts';
-import { credentialVariable } from '../../call/credential-names.ts';
+import { oneLine, someOf } from '../../base/wording.ts';
+import { credentialFormat, credentialParts, credentialVariable } from '../../call/credential-names.ts';
 import type { CredentialPart } from '../../call/outcome.ts';
 import type { Catalog, SecurityRequirement, Tool } from '../../mapping/catalog.ts';
 import { shellWord, yamlText } from '../quoting.ts';
@@ -143,10 +143,25 @@ export function exportOas2mcp({ catalog, settings }: ExportSource): Exported {
     ],
     warnings: [
       ...gapWarnings(source, [...GAPS, unauthorized]),
+      ...security.flatMap(tokenGaps),
       ...(isHidden || source.tools.size > 100 ? ['It has no search or code mode, and lists every tool.'] : []),
       ...settingWarnings(settings, ['timeout', 'retries']),
     ],
   };
+}
+
+/** What Toolwright does to get a scheme's credential, and oas2mcp does not. */
+function tokenGaps({ scheme }: SecurityRequirement): string[] {
+  const name = `\`${oneLine(scheme.name, 80)}\``;
+  if (scheme.type === 'oauth' && scheme.clientCredentials) {
+    const hasTarget = /[?&](audience|resource)=/.test(scheme.tokenUrl ?? '');
+    return hasTarget
+      ? [`It leaves the \`audience\` or \`resource\` of ${name} in the token URL's query, which few providers read.`]
+      : [];
+  }
+  return credentialParts(scheme).includes('password')
+    ? [`It cannot log in with a password, so ${name} takes ${credentialFormat(scheme)}, which you must renew yourself.`]
+    : [];
 }
 
 function hasStyledParameter(tool: Tool): boolean {

@@ -8,6 +8,7 @@ import type { Catalog, Operation, SkippedOperation } from '../../mapping/catalog
 import { previewCatalog } from '../../mapping/create-catalog.ts';
 import { EXCLUDED_MARK, excludedMark } from '../../mapping/lock/record.ts';
 import { entryMarks, PRUNED_MARK } from '../../mapping/restrictions/usage.ts';
+import { loginOperations } from '../../mapping/security/session-login.ts';
 import type { ExportSource } from '../targets.ts';
 import { subsetDocument } from './subset.ts';
 
@@ -28,12 +29,14 @@ export function pruneDocument({ catalog, settings }: ExportSource): Document {
       (skipped) =>
         [skipped.operation, { ...nameOutline(catalog.document, skipped), [OUTLINE_MARK]: 'waiting' }] as const,
     );
+  const logins = [...loginOperations(catalog.settings, catalog.operations)].map((one) => [one, one.source] as const);
   const excluded = excludedMark(catalog);
   for (const outlines of [routes, names]) {
     const chosen = new Map([
       ...catalog.tools.map(({ operation }) => [operation, operation.source] as const),
       ...outlines,
       ...waiting,
+      ...logins,
     ]);
     const pruned = {
       ...subsetDocument(catalog, chosen),

@@ -13,6 +13,7 @@ import { type Declared, declaredParameters } from '../inputs/declared-parameters
 import { safeArgumentName } from '../naming/argument-names.ts';
 import { bodyContentOf } from '../operations.ts';
 import { FIRST_CHOICES } from '../output-schema.ts';
+import { loginOperations } from '../security/session-login.ts';
 import { targetOf } from '../translation/inheritance.ts';
 import { matchPatterns } from './patterns.ts';
 import { whyUncheckable } from './pinned-body.ts';
@@ -155,10 +156,12 @@ export function createSelection(
 ) {
   const included = matchPatterns(settings.include, routes, 'include');
   const excluded = matchPatterns(settings.exclude, routes, 'exclude');
+  const logins = loginOperations(settings, routes);
   return (operation: Operation): Skip | undefined => {
     const [includes, excludes] = [included(operation), excluded(operation)];
     for (const pattern of includes) used('include', pattern);
     for (const pattern of excludes) used('exclude', pattern);
+    if (logins.has(operation)) return { cause: 'opted-out', reason: 'It starts the session that `auth` declares.' };
     if (excludes.length > 0) return { cause: 'filter', reason: `It matches \`${excludes[0]}\` in \`exclude\`.` };
     if (settings.include.length > 0 && includes.length === 0) {
       return { cause: 'filter', reason: 'It matches nothing in `include`.' };

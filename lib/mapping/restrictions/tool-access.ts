@@ -56,7 +56,7 @@ function placeOf({ key }: HeldPin, route: string): number {
 }
 
 export interface Widening {
-  kind: 'pin-lost' | 'server' | 'security' | 'unchecked' | 'became-read' | 'became-write';
+  kind: 'pin-lost' | 'server' | 'security' | 'unchecked' | 'unconfirmed' | 'became-read' | 'became-write';
   /** It names settings, and never their values. */
   text: string;
   /** The entry of `fixed` or `omit`. */

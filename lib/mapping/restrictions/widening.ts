@@ -9,6 +9,7 @@ import { earlierTools } from '../matching/match-catalogs.ts';
 import { securityOf } from '../security/requirements.ts';
 import { declaredSchemes } from '../security/schemes.ts';
 import { serverOf } from '../security/servers.ts';
+import { CONFIRM_LEVELS, needsConfirmation } from './confirm.ts';
 import { accessOf, accessWidening, pinsLost, type Widening } from './tool-access.ts';
 
 const access = (tool: Tool) => accessOf(tool, tool.catalog.settings);
@@ -48,6 +49,14 @@ export function toolWidening(was: Tool, tool: Tool): Widening[] {
   if ('url' in server && valueKey(server) !== valueKey(serverFor(was))) {
     found.push({ kind: 'server', text: "the server's URL changed" });
   }
+  // A lower `confirm` is said once, for the source.
+  if (
+    was.catalog.settings.confirm === tool.catalog.settings.confirm &&
+    needsConfirmation(was) &&
+    !needsConfirmation(tool)
+  ) {
+    found.push({ kind: 'unconfirmed', text: '`confirm` no longer asks' });
+  }
   const held = new Set(grantsOf(was));
   if (grantsOf(tool).some((grant) => !held.has(grant))) {
     found.push({ kind: 'security', text: 'a credential or a scope is new' });
@@ -69,6 +78,9 @@ export function sourceWidening(before: Catalog, after: Catalog): string[] {
   const origins = newOrigins(before, after);
   return [
     ...(old.readOnly && !now.readOnly ? ['`readOnly` is lifted'] : []),
+    ...(CONFIRM_LEVELS.indexOf(now.confirm) < CONFIRM_LEVELS.indexOf(old.confirm)
+      ? [`\`confirm\` is lowered to ${now.confirm}`]
+      : []),
     ...headers.map((name) => `\`${name}\` in \`headers\` changed or is gone`),
     ...spanning.map((name) => `\`${name}\` is new in \`multiSegment\``),
     ...(origins.length > 0 ? [`new origins: ${someOf(origins)}`] : []),

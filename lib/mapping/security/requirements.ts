@@ -6,7 +6,7 @@ import type { ResolvedSettings } from '../../settings/resolve.ts';
 import type { Operation, SecurityRequirement, SecurityScheme } from '../catalog.ts';
 import type { OperationContext } from '../context.ts';
 import { type Declared, wireKey } from '../inputs/declared-parameters.ts';
-import { addedSchemes, declaredSchemes, slotOf, withAbsoluteUrls } from './schemes.ts';
+import { addedSchemes, declaredSchemes, loginOf, slotOf, withAbsoluteUrls } from './schemes.ts';
 
 const MAX_ALTERNATIVES = 32;
 
@@ -105,8 +105,12 @@ export function securityOf(
     if (scheme && !supplied) added.push({ scheme, scopes: [] });
   }
   if (declared.length === 0 && added.length === 0) return [];
+  // A session brings whatever cookies the document asks for.
+  const hasSession = added.some(({ scheme }) => loginOf(scheme));
+  const isNeeded = ({ scheme }: SecurityRequirement) =>
+    !(hasSession && scheme.type === 'apiKey' && scheme.in === 'cookie');
   return (declared.length > 0 ? declared : [[]])
-    .flatMap((requirements) => splitConflicting(context, [...added, ...requirements]))
+    .flatMap((requirements) => splitConflicting(context, [...added, ...requirements].filter(isNeeded)))
     .map((requirements) =>
       requirements.map(({ scheme, scopes }) => ({ scheme: withAbsoluteUrls(scheme, server), scopes })),
     );

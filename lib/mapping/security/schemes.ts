@@ -4,7 +4,15 @@ import { resolved } from '../../base/pointer.ts';
 import { parseWebUrl } from '../../base/url.ts';
 import type { Document } from '../../document/document.ts';
 import { isHeaderName } from '../../settings/reserved-headers.ts';
-import type { OAuthFlow, OAuthFlowName, OAuthScheme, SecurityRequirement, SecurityScheme } from '../catalog.ts';
+import { SESSION_FORM } from '../../settings/schema.ts';
+import type {
+  OAuthFlow,
+  OAuthFlowName,
+  OAuthScheme,
+  SecurityRequirement,
+  SecurityScheme,
+  SessionLogin,
+} from '../catalog.ts';
 import { wireKey } from '../inputs/declared-parameters.ts';
 import { plainText } from '../plain-text.ts';
 
@@ -101,10 +109,19 @@ export const addedSchemes = oncePer((auth: Record<string, string>) =>
       return { scheme: { name, type: 'apiKey', in: kind, parameter: detail }, scopes: [] };
     }
     if (kind === 'aws') return { scheme: { name, type: 'aws', service: parts[0], region: parts[1] }, scopes: [] };
+    if (kind === 'session') {
+      const [, operation = '', userField, passwordField] = SESSION_FORM.exec(form) ?? [];
+      const login = { operation, userField, passwordField };
+      return { scheme: { name, type: 'apiKey', in: 'header', parameter: 'Cookie', login }, scopes: [] };
+    }
     if (kind === 'bearer' || kind === 'basic') return { scheme: { name, type: 'http', scheme: kind }, scopes: [] };
     return addedOAuth(name, kind, detail.split(' '));
   }),
 );
+
+export function loginOf(scheme: SecurityScheme): SessionLogin | undefined {
+  return scheme.type === 'apiKey' ? scheme.login : undefined;
+}
 
 /** The place in a request that a scheme writes. */
 export function slotOf(scheme: SecurityScheme): string {
