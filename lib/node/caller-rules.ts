@@ -3,13 +3,13 @@ import type { Catalog } from '../mapping/catalog.ts';
 import { type SourceConfig, settingsOf } from '../settings/config.ts';
 import { type Settings, SettingsError } from '../settings/schema.ts';
 
-const KEYS = ['exchange', 'exchangeParameters', 'claimHeaders', 'requireCallerCredential'] as const;
+export const CALLER_RULES = ['exchange', 'exchangeParameters', 'claimHeaders', 'requireCallerCredential'] as const;
 
-export type CallerRules = Pick<SourceConfig, (typeof KEYS)[number]>;
+export type CallerRules = Pick<SourceConfig, (typeof CALLER_RULES)[number]>;
 
 /** Those that are set. */
 export function callerRulesOf(config: CallerRules = {}): CallerRules {
-  return Object.fromEntries(KEYS.flatMap((key) => (config[key] ? [[key, config[key]]] : [])));
+  return Object.fromEntries(CALLER_RULES.flatMap((key) => (config[key] ? [[key, config[key]]] : [])));
 }
 
 /** Sent where no JWT fills a claim's header, since an API takes a request without it for the server's own. */
@@ -56,6 +56,6 @@ export function requireCallersFor(
 
 /** The rules that a reload changes or lifts. */
 export function callerRuleChanges(old: CallerRules, now: CallerRules): string[] {
-  const changed = KEYS.filter((key) => old[key] && JSON.stringify(old[key]) !== JSON.stringify(now[key]));
+  const changed = CALLER_RULES.filter((key) => old[key] && JSON.stringify(old[key]) !== JSON.stringify(now[key]));
   return changed.map((key) => `\`${key}\` changed or is gone`);
 }
