@@ -36,6 +36,15 @@ export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise
   });
 }
 
+/** Rejects when the signal ends first. */
+export function pause(milliseconds: number, signal = new AbortController().signal): Promise<unknown> {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const elapsed = new Promise((resolve) => {
+    timer = setTimeout(resolve, milliseconds);
+  });
+  return unlessAborted(elapsed, signal).finally(() => clearTimeout(timer));
+}
+
 const RETRYABLE_STATUSES = new Set([408, 429, 502, 503, 504]);
 const FIRST_BACKOFF_MS = 250;
 
@@ -50,11 +59,7 @@ function askedDelay(retryAfter: string | undefined): number | undefined {
 async function waited(attempt: number, asked: number | undefined, deadline: Deadline): Promise<boolean> {
   const delay = asked ?? FIRST_BACKOFF_MS * 2 ** attempt * (0.5 + Math.random() / 2);
   if (deadline.signal.aborted || delay >= deadline.remaining()) return false;
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const pause = new Promise((resolve) => {
-    timer = setTimeout(resolve, delay);
-  });
-  await unlessAborted(pause, deadline.signal).finally(() => clearTimeout(timer));
+  await pause(delay, deadline.signal);
   return true;
 }
 

@@ -4,6 +4,7 @@ import type { LockFile } from '../mapping/lock/lock-file.ts';
 import { type CallRecord, recordingGateway } from '../mcp/call-records.ts';
 import { withdrawQuestions } from '../mcp/person.ts';
 import { createLog, type Log } from '../network/log.ts';
+import { requireCallersFor } from '../node/caller-rules.ts';
 import type { BoundSource } from '../node/credential-bindings.ts';
 import { createNodeGateway } from '../node/gateway.ts';
 import { type LoadedSource, loadSources, type SourceSetup } from '../node/load-source.ts';
@@ -43,6 +44,7 @@ export async function openSources(setups: SourceSetup[], options: ServeOptions, 
   // It outlasts reloads.
   const recording = { logPathValues: options.logPathValues, limit: limitCalls(options.rateLimit) };
   const build = (sources: BoundSource[]) => {
+    requireCallersFor(sources, { http: Boolean(http), jwksUrl: options.jwksUrl });
     (http?.checkRoles ?? refuseRoles)(sources);
     return recordingGateway(createNodeGateway(sources, { sample, files }), observe, recording);
   };

@@ -2,6 +2,7 @@ import { returnedArguments } from '../changes/returned-arguments.ts';
 import { earlierTools } from '../mapping/matching/match-catalogs.ts';
 import { compileRole } from '../mapping/restrictions/tool-access.ts';
 import { newTools, toolNames, widening } from '../mapping/restrictions/widening.ts';
+import { callerRuleChanges } from '../node/caller-rules.ts';
 import { byIdentity, identityOf, nameOf } from '../node/credential-bindings.ts';
 import type { LoadedSource } from '../node/load-source.ts';
 import type { Role } from '../settings/config.ts';
@@ -17,6 +18,7 @@ export function widerAccess(before: LoadedSource[], after: LoadedSource[]): stri
           ...widening(old.catalog, source.catalog),
           ...returnedArguments(old, source),
           ...newlyForwarded(old, source),
+          ...callerRuleChanges(old.config, source.config),
           ...pinChanges(old, source),
           ...roleChanges(old, source),
         ]

@@ -4,7 +4,7 @@ import { messageOf } from '../../base/errors.ts';
 import { textOf } from '../../base/json.ts';
 import { parseWebUrl } from '../../base/url.ts';
 import { oneLine } from '../../base/wording.ts';
-import { unlessAborted } from '../deadline.ts';
+import { pause } from '../deadline.ts';
 import type { JwtExchange, OAuthClient, OAuthProvider } from '../outcome.ts';
 import { targetsIn } from './oauth-discovery.ts';
 import { askProvider, OAuthError, type OAuthIo, partiesOf, secondsOf, type Tokens, tokensOf } from './oauth-request.ts';
@@ -266,12 +266,4 @@ export async function revokeToken(provider: OAuthProvider, client: OAuthClient, 
     io,
   );
   return true;
-}
-
-function pause(milliseconds: number, signal = new AbortController().signal): Promise<unknown> {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const elapsed = new Promise((resolve) => {
-    timer = setTimeout(resolve, milliseconds);
-  });
-  return unlessAborted(elapsed, signal).finally(() => clearTimeout(timer));
 }
