@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -9,15 +10,20 @@ export const CLI = resolve(process.env.TOOLWRIGHT_DIST ?? 'dist', 'toolwright.mj
 export const RUNTIME = resolve('public/runtime/server.mjs');
 
 export interface Launch {
-  /** Added to an environment that holds nothing else but PATH. */
+  /** Added to an environment that holds nothing else but PATH and a scratch data folder. */
   env?: Record<string, string>;
   cwd?: string;
   script?: string;
 }
 
+/** So that no test reads or writes the user's own data folder. It exists only once something is stored. */
+const SCRATCH_DATA = join(tmpdir(), `toolwright-data-${randomUUID()}`);
+process.once('exit', () => rmSync(SCRATCH_DATA, { recursive: true, force: true }));
+
 /** What a stdio client needs to start a command of ours. */
 export function commandOf(args: string[], { env, cwd, script = CLI }: Launch = {}) {
-  return { command: process.execPath, args: [script, ...args], env: { PATH: process.env.PATH ?? '', ...env }, cwd };
+  const base = { PATH: process.env.PATH ?? '', ...(!env?.HOME && { TOOLWRIGHT_DATA_DIR: SCRATCH_DATA }) };
+  return { command: process.execPath, args: [script, ...args], env: { ...base, ...env }, cwd };
 }
 
 export interface Started {

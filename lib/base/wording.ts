@@ -26,3 +26,8 @@ export function someOf(names: readonly string[]): string {
 export function firstLines(lines: string[], most: number, ending: string): string[] {
   return lines.length > most ? [...lines.slice(0, most), `... and ${lines.length - most} more${ending}`] : lines;
 }
+
+/** One word of a POSIX shell. */
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}

@@ -1,8 +1,8 @@
 import { UsageError } from '../base/errors.ts';
 import { parseExact } from '../base/exact-json.ts';
 import { isObject, parseJson } from '../base/json.ts';
-import { environmentCredentials } from '../call/credential-names.ts';
-import { REFUSED_BY_DOCUMENT_KEY } from '../call/outcome.ts';
+import { CONFIRMATION_KEY } from '../call/confirmation.ts';
+import { type CredentialLookup, REFUSED_BY_DOCUMENT_KEY } from '../call/outcome.ts';
 import { createLog } from '../network/log.ts';
 import { createCredentialBindings } from '../node/credential-bindings.ts';
 import { createNodeGateway } from '../node/gateway.ts';
@@ -10,6 +10,8 @@ import { earlyFindings, loadSources } from '../node/load-source.ts';
 import { logRequests } from '../node/network.ts';
 import { findUnsentCredentials } from '../node/unsent-credentials.ts';
 import { serverOptionsSchema } from '../settings/config.ts';
+import { serverCredentials } from '../sign-in/local/server-credentials.ts';
+import { storedLogins } from '../sign-in/local/stored-logins.ts';
 import { type Command, refuseExtra } from './command.ts';
 import { print, printable, reportFindings } from './run-command.ts';
 import { readFlags } from './schema-flags.ts';
@@ -20,6 +22,8 @@ const WORKAROUNDS = `Only the document refuses this call. If the API would take 
   --fixed query:NAME=VALUE   always sends a query parameter that the document lacks
   --overlay FILE             corrects the document with an OpenAPI Overlay`;
 
+const NO_TERMINAL = 'There is no terminal to ask at. Pass --yes to approve the request, or --dry-run to see it.';
+
 export const command: Command = {
   usage: 'DOCUMENT TOOL [JSON] [options]',
   summary: 'Calls one tool and prints its result. Exits 1 when the result is an error.',
@@ -27,6 +31,7 @@ export const command: Command = {
     Options: {
       sample: SAMPLE_FLAG,
       dryRun: { description: 'Print the HTTP request, with secrets masked, and send nothing.' },
+      yes: { description: 'Approve the requests that `confirm` would ask about.' },
       logLevel: { value: 'debug', description: 'Log each HTTP request and its status on stderr.' },
       files: {
         value: 'DIR',
@@ -60,8 +65,13 @@ export const command: Command = {
       createNodeGateway(bound, { sample, files: files ?? setup.server.files }),
     );
     const dry = dryRun ? (await import('./dry-run.ts')).createDryRun() : undefined;
+    const logins = storedLogins((catalog) => sources.find((source) => source.catalog === catalog));
+    const credentials: CredentialLookup = Object.assign(serverCredentials(), logins);
+    const canAsk = process.stdin.isTTY && process.stderr.isTTY;
     const result = await gateway.call(name, args, {
-      credentials: environmentCredentials(process.env),
+      credentials: dry ? dry.withoutRenewals(credentials) : credentials,
+      seesRequests: true,
+      confirm: dry || invocation.flags.yes ? () => true : canAsk ? confirmAtTerminal : undefined,
       transport: dry?.transport,
     });
     if (!result) throw new UsageError(await gateway.explainUnknown(name));
@@ -73,6 +83,14 @@ export const command: Command = {
     }
     print(JSON.stringify(result, null, 2));
     if (result._meta?.[REFUSED_BY_DOCUMENT_KEY]) process.stderr.write(`${WORKAROUNDS}\n`);
+    if (result._meta?.[CONFIRMATION_KEY] === 'unsupported') process.stderr.write(`${NO_TERMINAL}\n`);
     return result.isError ? 1 : 0;
   },
 };
+
+async function confirmAtTerminal(message: string): Promise<boolean> {
+  const terminal = (await import('./terminal.ts')).openTerminal();
+  terminal.say(`${message}\n`);
+  const answer = await terminal.read('Send it? [y/N] ').finally(terminal.close);
+  return /^y(es)?$/i.test(answer?.trim() ?? '');
+}

@@ -44,11 +44,12 @@ function formatReport({ sources, skipped, diagnostics, clients }: Report): strin
   const findingsAt = (level: string) => diagnostics.filter(({ severity }) => severity === level);
   const counts = SEVERITIES.map((level) => `${level}: ${findingsAt(level).length}`);
   return [
-    ...sources.map(({ document, title, tools, operations, disclosure, servers, tokenUrls }) =>
+    ...sources.map(({ document, title, tools, operations, disclosure, servers, tokenUrls, signedIn, login }) =>
       block(`${title} (${document}): ${tools} of ${operations} operations are tools`, [
         disclosure.reason,
         `Requests go to ${servers.join(', ') || 'no server: set --base-url'}.`,
         ...(tokenUrls.length > 0 ? [`OAuth tokens come from ${tokenUrls.join(', ')}.`] : []),
+        ...(signedIn ? [signedIn.length > 0 ? `Signed in with ${signedIn.join(', ')}.` : `To sign in: ${login}`] : []),
       ]),
     ),
     block(`Skipped (${skipped.length})`, skips),

@@ -8,6 +8,8 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   diff: () => import('./diff-command.ts'),
   lock: () => import('./lock-command.ts'),
   update: () => import('./update-command.ts'),
+  login: () => import('./login-command.ts'),
+  logout: () => import('./logout-command.ts'),
   call: () => import('./call-command.ts'),
   serve: () => import('./serve-command.ts'),
   revoke: () => import('./revoke-command.ts'),

@@ -3,12 +3,14 @@ import { isObject, listOf, objectOf, textOf } from '../base/json.ts';
 import { parseWebUrl } from '../base/url.ts';
 import type { LockFile } from '../mapping/lock/lock-file.ts';
 import { hasLock, lockPathOf, readConfigFile } from '../node/config-file.ts';
+import { nameOf } from '../node/credential-bindings.ts';
 import { refuseSharedDocumentHeader } from '../node/document-header.ts';
 import type { SourceSetup } from '../node/load-source.ts';
 import { type ServerOptions, type SourceConfig, sourceOptionsSchema } from '../settings/config.ts';
 import { parseSettings, type Settings, SettingsError, settingsSchema } from '../settings/schema.ts';
 import type { KeyPath } from '../settings/variables.ts';
-import { type Flag, type Flags, flagName, type Invocation } from './command.ts';
+import { type Flag, type Flags, flagName, type Invocation, refuseExtra } from './command.ts';
+import { loginLine } from './login-line.ts';
 import { asUsageError, flagsOf, parseFlagJson, readFlags } from './schema-flags.ts';
 
 function sourceFlag(key: keyof typeof sourceOptionsSchema.shape, value: string): Flag {
@@ -62,7 +64,9 @@ export async function readSetup({ positionals, flags }: Invocation, serverKeys?:
     if (!document) throw new UsageError('Give a DOCUMENT (a file, a folder, a zip, a URL or -) or --config FILE.');
     refuseConfigAsDocument(document);
     const explain = async (error: SettingsError) => (fromFlags(error) ? asUsageError(error) : error);
-    return { sources: [{ config: withOverlays({ ...chosen, document }), explain }], server: {}, rest };
+    const config = withOverlays({ ...chosen, document });
+    const loginCommand = document === '-' ? undefined : () => loginLine(config);
+    return { sources: [{ config, explain, loginCommand }], server: {}, rest };
   }
 
   const isUsed = ([block, ...path]: KeyPath) => {
@@ -71,8 +75,12 @@ export async function readSetup({ positionals, flags }: Invocation, serverKeys?:
     return flags[key] === undefined && (serverKeys?.includes(key) ?? true);
   };
   const file = await readConfigFile(flags.config, { env: process.env, isUsed });
-  const sources = sourcesOf(file, flags.config).map((source) => ({
+  const sources = sourcesOf(file, flags.config).map((source, _, all) => ({
     ...source,
+    loginCommand: () => {
+      const name = all.length > 1 ? nameOf(source) : undefined;
+      return loginLine(withOverlays({ ...chosen, document: '' }), String(flags.config), name);
+    },
     config: withOverlays(merged(source.config, chosen)),
     explain: async (error: SettingsError) => (fromFlags(error) ? asUsageError(error) : source.explain(error)),
   }));
@@ -89,6 +97,22 @@ export async function readSetup({ positionals, flags }: Invocation, serverKeys?:
   };
   const locked = await underLock(sources, flags.config);
   return { ...locked, configPath: flags.config, written, server: file.config.server ?? {}, rest: positionals };
+}
+
+/** The flags with which `login` and `logout` narrow what they are for. */
+export const SOURCE_CHOICE: Flags = {
+  source: { value: 'NAME', description: "Only this one of a config's sources, by its namespace or document." },
+  scheme: { value: 'NAME', repeats: true, description: 'Only this security scheme.' },
+};
+
+export async function readChosenSources(invocation: Invocation): Promise<SourceSetup[]> {
+  const { sources, rest } = await readSetup(invocation, []);
+  refuseExtra(rest);
+  const { source: name } = invocation.flags;
+  const names = (one: SourceSetup) => [nameOf(one), one.writtenDocument];
+  const chosen = sources.filter((one) => typeof name !== 'string' || names(one).includes(name));
+  if (chosen.length > 0) return chosen;
+  throw new UsageError(`There is no source "${name}". There is: ${sources.map(nameOf).join(', ')}.`);
 }
 
 export function sourcesOf(file: Awaited<ReturnType<typeof readConfigFile>>, configPath: string): SourceSetup[] {

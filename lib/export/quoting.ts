@@ -1,6 +1,8 @@
 import { stringify } from 'yaml';
 import { oneLine } from '../base/wording.ts';
 
+export { shellWord } from '../base/wording.ts';
+
 /** Text from documents and settings passes through here on its way into another language. */
 
 export function jsonText(value: unknown): string {
@@ -16,11 +18,6 @@ export function yamlText(value: unknown): string {
     blockQuote: false,
     doubleQuotedMinMultiLineLength: Number.POSITIVE_INFINITY,
   });
-}
-
-/** One word of a POSIX shell. */
-export function shellWord(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
 export function markdownText(text: string): string {

@@ -14,4 +14,6 @@ export interface SourceSetup {
   locked?: LockedSource;
   /** The origin of the document's URL. */
   home?: string;
+  /** The command that signs a person in to this source. A pushed or piped document has none. */
+  loginCommand?: () => string;
 }

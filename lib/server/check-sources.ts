@@ -12,6 +12,7 @@ import type { SourceSetup } from '../node/load-source.ts';
 import { allFindings, DownloadError, type LoadedSource, labelOf, loadSource } from '../node/load-source.ts';
 import { mainFile } from '../node/read-document.ts';
 import { findUnsentCredentials } from '../node/unsent-credentials.ts';
+import { openLogins, signedInSchemes } from '../sign-in/local/logins.ts';
 import { compileRoles } from './roles.ts';
 
 export type Finding = Diagnostic & { document?: string; line?: number; column?: number };
@@ -39,6 +40,11 @@ export async function checkSources(setups: SourceSetup[]) {
     failures.push(failureOf(error));
   }
   const disclosureOf = chooseDisclosures(sources.map(({ catalog }) => catalog));
+  const loginsOf = (catalog: Catalog) => {
+    const source = sources.find((one) => one.catalog === catalog && one.loginCommand);
+    if (!source || catalog.schemes().length === 0) return {};
+    return { signedIn: signedInSchemes(openLogins(), source), login: source.loginCommand?.() };
+  };
   const each = <T>(read: (source: LoadedSource) => T[]) =>
     sources.flatMap((source) => read(source).map((item) => ({ document: labelOf(source.config), ...item })));
 
@@ -53,6 +59,7 @@ export async function checkSources(setups: SourceSetup[]) {
         servers: catalog.servers(),
         tokenUrls: tokenUrlsOf(catalog),
         origins: catalog.origins(),
+        ...loginsOf(catalog),
       },
     ]),
     skipped: each(({ catalog }) =>

@@ -1,5 +1,5 @@
 import { callerCredentials, credentialHeadersOf, type ServerSide } from '../call/auth/caller-credentials.ts';
-import { credentialHeader, environmentCredentials } from '../call/credential-names.ts';
+import { credentialHeader } from '../call/credential-names.ts';
 import type { Catalog } from '../mapping/catalog.ts';
 import { wireKey } from '../mapping/inputs/declared-parameters.ts';
 import { slotOf } from '../mapping/security/schemes.ts';
@@ -7,6 +7,7 @@ import type { Caller } from '../mcp/gateway.ts';
 import { callerRulesOf } from '../node/caller-rules.ts';
 import { identityOf } from '../node/credential-bindings.ts';
 import type { LoadedSource } from '../node/load-source.ts';
+import { serverCredentials } from '../sign-in/local/server-credentials.ts';
 import type { Claims } from './access.ts';
 import { claimHeadersIn, exchangeCredentials, identityIn } from './caller-claims.ts';
 import { compileRoles } from './roles.ts';
@@ -28,7 +29,7 @@ export function compileCallers(
   sources: LoadedSource[],
   users: HeaderUsers,
   awaited: string[],
-  own = environmentCredentials({ ...process.env }),
+  own = serverCredentials(),
 ): CallerOf {
   const allowsFor = compileRoles(sources);
   const forwarded = new Map(sources.map(({ catalog, config }) => [catalog, config.forwardHeaders]));

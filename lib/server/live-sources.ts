@@ -38,6 +38,8 @@ export interface LiveSources {
    */
   update(next: SourcesUpdate, mayWiden?: MayWiden): Promise<void>;
   onSwap(listener: SwapListener): void;
+  /** Also for a catalog that a reload has replaced, whose calls may still run. */
+  sourceOf(catalog: Catalog): BoundSource | undefined;
 }
 
 /** `build` throws to refuse a set of sources. */
@@ -48,6 +50,7 @@ export function createLiveSources(
 ): LiveSources {
   const bindings = createCredentialBindings(process.env);
   const listeners: SwapListener[] = [];
+  const byCatalog = new WeakMap<Catalog, BoundSource>();
   let lastUpdate = Promise.resolve();
   let hasRoles = false;
   let generation = generate(initial, []);
@@ -55,6 +58,7 @@ export function createLiveSources(
   function generate(sources: LoadedSource[], known: LoadedSource[]): Generation {
     const made = bindings.bind(sources, (bound) => ({ sources: bound, gateway: build(bound) }));
     if (sources.length > 0) hasRoles = sources.some(({ config }) => config.roles);
+    for (const source of made.sources) byCatalog.set(source.catalog, source);
     const logged = new Set(known.map(({ catalog }) => catalog));
     for (const source of made.sources) if (!logged.has(source.catalog)) logSource(source, log);
     return made;
@@ -83,6 +87,7 @@ export function createLiveSources(
       return done;
     },
     onSwap: (listener) => void listeners.push(listener),
+    sourceOf: (catalog) => byCatalog.get(catalog),
   };
 }
 

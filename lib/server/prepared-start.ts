@@ -5,10 +5,7 @@ import { digestParts, PREPARED_FILE, PREPARED_VERSION, type PreparedList } from 
 import { createLog, type Log } from '../network/log.ts';
 import type { LiveSources, SwapListener } from './live-sources.ts';
 import { drainAtEnd } from './shutdown.ts';
-import { type StdioSources, startStdio } from './stdio-server.ts';
-
-/** Long enough for a client to connect and list, and far less than a model takes to make its first call. */
-const OPEN_AFTER_MS = 300;
+import { AFTER_START_MS, type StdioSources, startStdio } from './stdio-server.ts';
 
 /** The list that the export left in a bundle's folder, unless the bundle has changed since. */
 export function readPreparedList(beside: (name: string) => string): PreparedList | undefined {
@@ -32,7 +29,7 @@ function preparedSources({ title, instructions, tools }: PreparedList, open: () 
     for (const listener of listeners) sources.onSwap(listener);
     return sources;
   });
-  setTimeout(live, OPEN_AFTER_MS);
+  setTimeout(live, AFTER_START_MS);
   const real = async () => (await live()).current().gateway;
   const gateway: Gateway = {
     title: () => title,
@@ -45,6 +42,7 @@ function preparedSources({ title, instructions, tools }: PreparedList, open: () 
   };
   return {
     current: () => ({ gateway }),
+    opened: live,
     onSwap: (listener) => void listeners.push(listener),
   };
 }

@@ -32,6 +32,8 @@ export interface Session {
     scopes: string[];
     renewAt: number;
     renewal?: Renewal;
+    /** One that the person chose, for their next sign-in. */
+    redirectUri?: string;
   };
 }
 
@@ -115,6 +117,7 @@ export function sessionCredential(
 ): StoredCredential {
   let session = opened;
   let rejected: Session | undefined;
+  let lastIssued: Session | undefined;
   let retryAt = 0;
   let pending: Promise<void> | undefined;
   /** A renewal that the store failed to take. It may hold the only refresh token that still works. */
@@ -150,6 +153,7 @@ export function sessionCredential(
         : error;
     });
     session = await save(session, tokenSession(origins, oauth, tokens));
+    lastIssued = session;
   }
 
   async function renew(transport: Transport): Promise<void> {
@@ -190,7 +194,8 @@ export function sessionCredential(
       const forget = () => {
         if (session === current) rejected = current;
       };
-      return { value: current.value, secrets, forget: renewal && current === before ? forget : undefined };
+      const isBrandNew = current !== before && current === lastIssued;
+      return { value: current.value, secrets, forget: renewal && !isBrandNew ? forget : undefined };
     },
   };
 }

@@ -196,7 +196,9 @@ export function exportBundle(source: ExportSource, runtime: Runtime): Exported {
       { path: '.dockerignore', content: IGNORED },
     ],
     steps: [
-      slots.length > 0 ? 'Copy `.env.example` to `.env` and fill in the credentials that you have.' : NO_CREDENTIALS,
+      slots.length > 0
+        ? 'Run `node server.mjs login`, or copy `.env.example` to `.env` and fill in the credentials that you have.'
+        : NO_CREDENTIALS,
       'Run `node server.mjs` for stdio, or add `--http` for Streamable HTTP. There is nothing to install.',
     ],
     warnings: [...serverWarnings(source.catalog), ...contentOf(source).warnings],
@@ -269,7 +271,10 @@ function credentials(catalog: Catalog, slots: CredentialSlot[]): string {
   const isKnown = !catalog.origins().some((origin) => origin.endsWith(STAND_IN_SUFFIX));
   const origins = isKnown ? catalog.origins().map(markdownText).join(', ') : '';
   return [
-    `Set them in the environment, or copy \`.env.example\` to \`.env\`.${origins && ` They are sent only to ${origins}.`}`,
+    'On your own machine, run `node server.mjs login`: it signs you in or asks for a key, and no file here or in your',
+    'client then holds a secret. `node server.mjs logout` undoes it. `--http` never uses that sign-in.',
+    '',
+    `Or set these in the environment, or copy \`.env.example\` to \`.env\`.${origins && ` They are sent only to ${origins}.`}`,
     '',
     '| Variable | Value |',
     '|---|---|',
