@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { commandOf } from './support/cli.ts';
+import { commandOf, runCli, startCli } from './support/cli.ts';
 import { type Address, type Answerer, connect, ERAS, type Era, textOf } from './support/clients.ts';
 import { closing, folder, gateway, logOf, post } from './support/gateway.ts';
 import { startLoopback } from './support/loopback.ts';
@@ -123,6 +124,41 @@ describe.each(ERAS)('a %s client', (era) => {
     expect(logOf(server, 'call').map(({ confirmation }) => confirmation)).toEqual(['reloaded', 'disconnected']);
     expect(sent()).toEqual([]);
   });
+});
+
+test('a bundle asks, also one that starts from its prepared list', async () => {
+  const { sources, sent } = await startApi();
+  const { document } = sources[0];
+  const more = Object.fromEntries(Array.from({ length: 100 }, (_, n) => [`/r${n}`, { get: {} }]));
+  const files = folder({ 'api.json': { ...document, paths: { ...document.paths, ...more } } });
+  await runCli(['export', 'api.json', '--target', 'bundle', '--out', 'out', '--confirm', 'writes'], {
+    cwd: files.path,
+  });
+  expect(existsSync(files.file('out/openapi.tools.json'))).toBe(true);
+  for (const era of ERAS) {
+    const answers = [APPROVE, { action: 'decline' }];
+    const client = await asked(commandOf([], { script: files.file('out/server.mjs') }), era, () => answers.shift());
+    await client.callTool(DELETE);
+    await client.callTool(DELETE);
+    expect([sent(), answers]).toEqual([['DELETE /repos/docs'], []]);
+  }
+});
+
+test('a server on stdio whose client leaves with a question open sends nothing, and exits', async () => {
+  const { sources, sent } = await startApi();
+  const server = startCli(((await overStdio(sources)) as { args: string[] }).args.slice(1), { env });
+  const clientInfo = { name: 'raw', version: '1' };
+  const hello = { protocolVersion: '2025-06-18', capabilities: { elicitation: {} }, clientInfo };
+  const write = (message: object) => server.child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
+  write({ id: 0, method: 'initialize', params: hello });
+  await server.waitFor(/serverInfo/);
+  write({ id: 1, method: 'tools/call', params: DELETE });
+  await server.waitFor(/elicitation\/create/);
+  server.child.stdin.end();
+  expect(await server.exited).toBe(0);
+  expect(server.stdout()).toMatch(/ended before an answer came.*Nothing was sent/);
+  expect(logOf(server, 'call')).toMatchObject([{ client: 'raw', confirmation: 'disconnected', write: 'not_sent' }]);
+  expect(sent()).toEqual([]);
 });
 
 const MODERN_HEADERS = { 'mcp-protocol-version': '2026-07-28', 'mcp-method': 'tools/call' };

@@ -7,6 +7,7 @@ const ofCreate = (chosen) => ({ operations: { createPet: chosen } });
 
 test.each([
   [{ readOnly: true }, {}, /createPet would be served.*`readOnly`/],
+  [{ confirm: 'destructive' }, {}, /`confirm` is lowered to none/],
   [{ exclude: ['tag:admin'] }, { exclude: ['createPet'] }, /deleteUser would be served.*`tag:admin`/],
   [{ include: ['listPets'] }, { include: ['tag:pets'] }, /createPet would be served.*`include`/],
   [{ fixed: { id: '7' } }, {}, /`id` in `fixed` no longer holds for deleteUser/],
@@ -25,6 +26,7 @@ test.each([
 
 test.each([
   [{}, { readOnly: true }],
+  [{ confirm: 'destructive' }, { confirm: 'writes' }],
   [{ exclude: ['PUT *', 'deleteUser'] }, { exclude: ['tag:admin', 'PUT *'] }],
   [{}, { baseUrl: 'https://sandbox.example.com', headers: { 'X-Tenant': 'a' } }],
   [{ include: ['tag:pets'] }, { include: ['listPets'], namespace: 'shop' }],

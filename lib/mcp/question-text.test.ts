@@ -60,6 +60,14 @@ test.each(['application/json', 'application/x-www-form-urlencoded', 'multipart/f
   },
 );
 
+test("a file's long name is cut too", async () => {
+  const file = { type: 'string', format: 'binary' };
+  const ask = await asker(bodyOf('multipart/form-data', { type: 'object', properties: { file } }));
+  const question = await ask({ body: { file: { base64: 'AAEC', filename: 'n'.repeat(100_000) } } });
+  expect(question).toMatch(/too long to show whole.*\(3 bytes of n+…/s);
+  expect(question.length).toBeLessThan(3000);
+});
+
 test('no argument gets a line of its own, hides a character or scrolls the question away', async () => {
   const ask = await asker(bodyOf('text/plain', { type: 'string' }));
   const tricks = ['\n', '\n'.repeat(50), '\r', '\x1b[2J', '\u2028', '\u0085', '\u202e', '\u200b', '\u{e0041}', '```'];

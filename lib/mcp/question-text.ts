@@ -56,16 +56,22 @@ function shownBody(body: string, type: string, cut: Cutter): string {
 }
 
 function shownRequest({ method, url, headers, body, parts }: HttpRequest, cut: Cutter): string {
+  const field = (text: string) => cut.text(text, MAX_FIELD_CHARS);
   const address = withoutQuery(url);
   const notable = filterValues(headers, (_, name) => !ROUTINE_HEADER.test(name));
   const head = {
     method,
     url: cut.text(address) + cut.pairs(url.slice(address.length)),
-    headers: mapValues(notable, (value) => cut.text(value, MAX_FIELD_CHARS)),
+    headers: mapValues(notable, field),
   };
   if (typeof body === 'string')
     return requestText({ ...head, body: shownBody(body, headers['content-type'] ?? '', cut) });
-  const shortParts = parts?.map((part) => ({ ...part, text: part.text && cut.text(part.text, MAX_FIELD_CHARS) }));
+  const shortParts = parts?.map((part) => ({
+    ...part,
+    headers: part.headers?.map(field),
+    filename: part.filename && field(part.filename),
+    text: part.text && field(part.text),
+  }));
   return requestText({ ...head, bodyLength: body?.length, parts: shortParts });
 }
 

@@ -21,6 +21,8 @@ const fixed = { tenant: 'acme' };
 
 test.each([
   [{ readOnly: true }, {}, ['`readOnly` is lifted', 'new tools: drop']],
+  [{ confirm: 'writes' }, { confirm: 'destructive' }, ['`confirm` is lowered to destructive']],
+  [{ confirm: 'writes' }, {}, ['`confirm` is lowered to none']],
   [{ fixed }, {}, ['`tenant` in `fixed` no longer holds for list, drop']],
   [{ fixed }, { fixed: { tenant: 'ac' } }, ['`tenant` in `fixed` changed for list, drop']],
   [{ fixed }, { fixed, argument: 'org' }, ['`tenant` in `fixed` no longer holds for drop']],
