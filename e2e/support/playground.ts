@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import type { CreatedEndpoint } from '../../lib/hosting/api-types.ts';
 import { folderWith, startCli } from './cli.ts';
 
 export interface Answer {
@@ -62,7 +63,7 @@ export async function startPlayground(env: Record<string, string> = {}, args: st
   const api = (method: string, path: string, body?: unknown, headers = {}) =>
     send(method, origin + path, body, headers);
 
-  async function create(path: string, body: unknown): Promise<{ id: string; url: string; token: string }> {
+  async function create(path: string, body: unknown): Promise<CreatedEndpoint> {
     const answer = await api('POST', path, body);
     assert.equal(answer.status, 201, JSON.stringify(answer.body));
     return answer.body;
@@ -76,6 +77,12 @@ export async function startPlayground(env: Record<string, string> = {}, args: st
     api,
     endpoint: (document: object, settings = {}, upstream = 'live') =>
       create('/api/endpoints', { document, settings, upstream }),
+    async signInEndpoint(document: object, settings = {}) {
+      const created = await create('/api/endpoints', { document, settings, upstream: 'live', signIn: true });
+      const asOwner = (method: string, path = '', body?: unknown) =>
+        api(method, `/api/endpoints/${created.id}${path}`, body, bearer(created.token));
+      return { ...created, asOwner };
+    },
     share: (document: string, rest = {}) => create('/api/shares', { document, ...rest }),
     stop(signal: NodeJS.Signals = 'SIGTERM') {
       started.child.kill(signal);

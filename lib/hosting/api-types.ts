@@ -4,6 +4,7 @@
  */
 
 import type { JsonObject } from '../base/json.ts';
+import type { HttpResponse } from '../call/transport.ts';
 import type { OverlayText } from '../document/overlay/overlay.ts';
 import type { Settings } from '../settings/schema.ts';
 
@@ -18,6 +19,8 @@ export interface EndpointRequest {
   overlays?: OverlayText[];
   settings?: Settings;
   upstream: Upstream;
+  /** Callers sign in through MCP's authorization. It is fixed at creation, so a replacement may leave it out. */
+  signIn?: boolean;
 }
 
 /** `GET /api/endpoints/:id` (owner). `DELETE` gives 204. */
@@ -30,12 +33,44 @@ export interface EndpointInfo {
   origins: string[];
   /** ISO 8601. Every use moves it on. */
   expiresAt: string;
+  signIn?: SignInInfo;
+}
+
+/** `DELETE /api/endpoints/:id/sign-ins` (owner) signs everyone out. */
+export interface SignInInfo {
+  /** To register at each provider. */
+  redirectUri: string;
+  /** The schemes that take a browser. Until one has a client, people paste a token instead. */
+  providers: { scheme: string; origins: string[]; hasClient: boolean }[];
+}
+
+/** `PUT /api/endpoints/:id/oauth-client` (owner) gives 200 EndpointInfo. It is stored encrypted, and never returned. */
+export interface OAuthClientRequest {
+  scheme: string;
+  clientId: string;
+  clientSecret?: string;
+}
+
+/** `GET /api/features`. */
+export interface Features {
+  signIn: boolean;
 }
 
 export interface CreatedEndpoint extends EndpointInfo {
   /** The owner's token. It is given once; the server keeps its hash. */
   token: string;
 }
+
+/** `POST /api/endpoints/:id/token-request` (owner) gives 200 RelayedAnswer. The URL is at a provider that the document names. */
+export interface RelayRequest {
+  method: 'GET' | 'POST';
+  url: string;
+  headers: { accept?: string; authorization?: string; 'content-type'?: string };
+  body?: string;
+}
+
+/** What the provider answered, or why it did not. */
+export type RelayedAnswer = (Pick<HttpResponse, 'status' | 'incomplete'> & { body: string }) | { failure: string };
 
 /** `POST /api/shares` gives 201 CreatedShare. `GET /api/shares/:id` gives this back. `DELETE` (owner) gives 204. */
 export interface Share {

@@ -48,6 +48,11 @@ export function createEndpointDirectory(store: Store, limits: Limits) {
       }
       return endpoint;
     },
+    async content(id: string): Promise<Uint8Array> {
+      const content = await store.content('endpoints', id);
+      if (!content) throw noSuchEndpoint();
+      return content;
+    },
     changed: (id: string) => void recent.delete(id),
     expiresAt: (usedAt: number) => new Date(usedAt + idleMs).toISOString(),
     sweep: () => store.sweep(Date.now() - idleMs),

@@ -1,6 +1,7 @@
-import envPaths from 'env-paths';
 import { parseWebUrl } from '../base/url.ts';
 import type { Log } from '../network/log.ts';
+import { dataDirectory } from '../node/data-directory.ts';
+import { readSignInKey, SIGN_IN_KEY } from '../sign-in/server/sealer.ts';
 import { createClientFinder } from './client-address.ts';
 import { readLimits } from './limits.ts';
 
@@ -9,9 +10,10 @@ export type Environment = ReturnType<typeof readEnvironment>;
 /** What an operator sets. Throws on the first wrong value, naming its variable. An empty variable counts as unset. */
 export function readEnvironment(env: Record<string, string | undefined>) {
   return {
-    dataDirectory: env.TOOLWRIGHT_DATA_DIR || envPaths('toolwright', { suffix: '' }).data,
+    dataDirectory: dataDirectory(env),
     databaseUrl: env.DATABASE_URL ? databaseUrl(env.DATABASE_URL) : undefined,
     publicUrl: env.TOOLWRIGHT_PUBLIC_URL ? publicUrl(env.TOOLWRIGHT_PUBLIC_URL) : undefined,
+    signInKey: env[SIGN_IN_KEY] ? readSignInKey(env) : undefined,
     allowHosts: entries(env.TOOLWRIGHT_ALLOW_HOSTS),
     clientOf: createClientFinder(entries(env.TOOLWRIGHT_TRUSTED_PROXIES)),
     logLevel: logLevel(env.TOOLWRIGHT_LOG_LEVEL || 'info'),

@@ -12,9 +12,11 @@ import type { Environment } from './environment.ts';
 import { createQuotas } from './quotas.ts';
 import type { RequestState, Services } from './routes/context.ts';
 import { API_HEADERS, pageHeaders } from './security-headers.ts';
+import { createSignIns } from './sign-in.ts';
 import { createDatabase } from './store/database.ts';
+import { createRecordStores } from './store/records.ts';
 import { createStore } from './store/store.ts';
-import { newToken } from './tokens.ts';
+import { loggedId, newToken } from './tokens.ts';
 import { createHostedBudget, type Lease } from './transfer-budget.ts';
 import { createPool } from './workers/pool.ts';
 
@@ -25,7 +27,7 @@ const STALLED_READER_MS = 60_000;
 interface HostingOptions {
   environment: Environment;
   log: Log;
-  /** Answers everything outside /api and /mcp. */
+  /** Answers everything outside /api, /mcp and /.well-known. */
   pages: RequestListener;
   /** The address that the server listens on, which it also answers to. */
   host?: string;
@@ -48,6 +50,7 @@ export function createHosting({ environment, log, pages, host, dev = false }: Ho
     endpoints: createEndpointDirectory(store, limits),
     quotas: createQuotas(store, limits),
     pool: createPool(limits, newLease, log),
+    signIns: createSignIns(environment, createRecordStores(database, limits), egress.transport, log),
     egress,
   };
 
@@ -73,7 +76,7 @@ export function createHosting({ environment, log, pages, host, dev = false }: Ho
     /** Absent on a public server. */
     launchToken,
     listener(incoming: IncomingMessage, outgoing: ServerResponse) {
-      const isApi = /^\/(api|mcp)(\/|\?|$)/.test(incoming.url ?? '');
+      const isApi = /^\/(api|mcp|\.well-known)(\/|\?|$)/.test(incoming.url ?? '');
       for (const [name, value] of Object.entries(isApi ? API_HEADERS : headersOfPages)) outgoing.setHeader(name, value);
       if (incoming.url?.startsWith('/s/')) outgoing.setHeader('x-robots-tag', 'noindex');
       if (!isApi) return pages(incoming, outgoing);
@@ -89,8 +92,6 @@ export function createHosting({ environment, log, pages, host, dev = false }: Ho
     },
   };
 }
-
-const ID_PREFIX_LENGTH = 6;
 
 /** Follows a request until its answer has been sent or its client has gone, then frees what it held and logs it. */
 function trackRequest(incoming: IncomingMessage, outgoing: ServerResponse, client: string, lease: Lease, log: Log) {
@@ -121,5 +122,5 @@ function trackRequest(incoming: IncomingMessage, outgoing: ServerResponse, clien
 /** Anything long enough to be an id is cut, wherever a client put it. */
 function withoutIds(url: string): string {
   const path = withoutQuery(url);
-  return path.replace(/[^/]{12,}/g, (id) => `${id.slice(0, ID_PREFIX_LENGTH)}...`).slice(0, 100);
+  return path.replace(/[^/]{12,}/g, loggedId).slice(0, 100);
 }

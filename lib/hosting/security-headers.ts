@@ -33,7 +33,8 @@ export function pageHeaders({ dev, https }: { dev: boolean; https: boolean }): R
   return {
     ...EVERYWHERE,
     'content-security-policy': policy.join('; '),
-    'cross-origin-opener-policy': 'same-origin',
+    // Under `same-origin`, Try could not tell that its sign-in window has been closed.
+    'cross-origin-opener-policy': 'same-origin-allow-popups',
     'permissions-policy': 'camera=(), microphone=(), geolocation=()',
     ...(https && { 'strict-transport-security': 'max-age=31536000' }),
   };

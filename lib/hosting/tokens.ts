@@ -7,6 +7,10 @@ export function newId(): string {
   return randomBytes(16).toString('base64url');
 }
 
+export function loggedId(id: string): string {
+  return `${id.slice(0, 6)}...`;
+}
+
 export function isId(text: string): boolean {
   return /^[\w-]{22}$/.test(text);
 }

@@ -5,6 +5,7 @@ import type { Egress } from '../egress.ts';
 import type { EndpointDirectory } from '../endpoint-directory.ts';
 import type { Limits } from '../limits.ts';
 import type { Quotas } from '../quotas.ts';
+import type { SignIns } from '../sign-in.ts';
 import type { Store } from '../store/store.ts';
 import type { Lease } from '../transfer-budget.ts';
 import type { Pool } from '../workers/pool.ts';
@@ -18,6 +19,7 @@ export interface Services {
   endpoints: EndpointDirectory;
   quotas: Quotas;
   pool: Pool;
+  signIns: SignIns;
   egress: Egress;
 }
 

@@ -47,8 +47,9 @@ function migrations({ bytesType }: Engine): Record<string, Migration> {
       async up(db) {
         const { schema } = db;
         const endpoints = (await db.introspection.getTables()).find(({ name }) => name === 'endpoints');
-        if (!endpoints?.columns.some(({ name }) => name === 'sign_in')) {
-          await schema.alterTable('endpoints').addColumn('sign_in', 'text').execute();
+        for (const column of ['sign_in', 'oauth_clients']) {
+          if (endpoints?.columns.some(({ name }) => name === column)) continue;
+          await schema.alterTable('endpoints').addColumn(column, 'text').execute();
         }
         await schema
           .createTable('records')

@@ -4,10 +4,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { MB } from '../../base/megabytes.ts';
 import { causeOf } from '../../mcp/problem.ts';
+import { createSharedRateLimit } from '../../network/rate-limit.ts';
 import { RECORD_STORE_CASES } from '../../sign-in/store/record-store.fixture.ts';
 import { createEndpointDirectory } from '../endpoint-directory.ts';
 import { readLimits } from '../limits.ts';
-import { createRateLimit } from '../quotas.ts';
 import { newId } from '../tokens.ts';
 import { createDatabase, type Database } from './database.ts';
 import { createRecordStores } from './records.ts';
@@ -144,7 +144,7 @@ export const STORE_CASES: Record<string, Case> = {
 
   async 'holds a rate limit across replicas'(store, another) {
     await store.ping();
-    const takers = [store, another()].map((replica) => createRateLimit(replica, 130, 3600_000));
+    const takers = [store, another()].map((replica) => createSharedRateLimit(130, 3600_000, replica.count));
     const waits = await Promise.all(Array.from({ length: 400 }, (_, call) => takers[call % 2]('key')));
     assert.equal(waits.filter((seconds) => seconds === 0).length, 130);
     assert.equal(await takers[0]('another key'), 0);

@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import type { Upstream } from '../api-types.ts';
 import type { Limits } from '../limits.ts';
 import type { Lane } from '../workers/protocol.ts';
-import type { Database } from './database.ts';
+import type { Database, Queries } from './database.ts';
 import { ROW_BYTES, requireRoom } from './room.ts';
 
 const EXPIRED_ROWS_KEPT_MS = 365 * 24 * 3600_000;
@@ -12,6 +12,8 @@ export interface Revision {
   revision: string;
   upstream: Upstream;
   lane: Lane;
+  /** SignInTerms as JSON, if callers sign in. */
+  signIn?: string;
 }
 
 export interface EndpointRecord extends Revision {
@@ -19,6 +21,7 @@ export interface EndpointRecord extends Revision {
   tokenHash: string;
   origins: string[];
   usedAt: number;
+  oauthClients?: string;
 }
 
 export type Store = ReturnType<typeof createStore>;
@@ -51,14 +54,21 @@ export function createStore({ run, runAlone }: Database, limits: Limits) {
       run(async (db): Promise<EndpointRecord | 'expired' | undefined> => {
         const row = await db
           .selectFrom('endpoints')
-          .select(['id', 'revision', 'upstream', 'origins', 'lane', 'size'])
+          .select(['id', 'revision', 'upstream', 'origins', 'lane', 'size', 'sign_in', 'oauth_clients'])
           .select(['token_hash as tokenHash', 'used_at as usedAt'])
           .where('id', '=', id)
           .executeTakeFirst();
         if (!row) return undefined;
-        const { size, origins, ...plain } = row;
-        return size === 0 ? 'expired' : { ...plain, origins: JSON.parse(origins) };
+        const { size, origins, sign_in, oauth_clients, ...plain } = row;
+        const signIn = sign_in && { signIn: sign_in, oauthClients: oauth_clients ?? undefined };
+        return size === 0 ? 'expired' : { ...plain, origins: JSON.parse(origins), ...signIn };
       }),
+
+    setOAuthClients: (id: string, sealed: string) =>
+      run((db) => db.updateTable('endpoints').set({ oauth_clients: sealed }).where('id', '=', id).execute()),
+
+    /** Ends every sign-in to an endpoint. */
+    removeRecords: (id: string) => runAlone((db) => removeRecords(db, id)),
 
     touchEndpoint: (id: string, usedAt: number) =>
       run((db) => db.updateTable('endpoints').set({ used_at: usedAt }).where('id', '=', id).execute()),
@@ -87,7 +97,7 @@ export function createStore({ run, runAlone }: Database, limits: Limits) {
     remove: (table: 'endpoints' | 'shares', id: string) =>
       runAlone(async (db) => {
         await db.deleteFrom(table).where('id', '=', id).execute();
-        if (table === 'endpoints') await db.deleteFrom('records').where('endpoint_id', '=', id).execute();
+        if (table === 'endpoints') await removeRecords(db, id);
       }),
 
     /** Adds to a counter whose window starts at its first use. */
@@ -113,7 +123,7 @@ export function createStore({ run, runAlone }: Database, limits: Limits) {
       run(async (db) => {
         await db
           .updateTable('endpoints')
-          .set({ content: null, size: 0, origins: '[]', sign_in: null })
+          .set({ content: null, size: 0, origins: '[]', sign_in: null, oauth_clients: null })
           .where('used_at', '<', idleSince)
           .where('size', '>', 0)
           .execute();
@@ -138,11 +148,16 @@ export function createStore({ run, runAlone }: Database, limits: Limits) {
   };
 }
 
+function removeRecords(db: Queries, id: string) {
+  return db.deleteFrom('records').where('endpoint_id', '=', id).execute();
+}
+
 function contentColumns(content: Uint8Array) {
   // Both drivers take bytes as a Buffer.
   return { size: content.length + ROW_BYTES, content: Buffer.from(content.buffer, content.byteOffset, content.length) };
 }
 
-function revisionColumns({ revision, upstream, lane }: Revision, content: Uint8Array) {
-  return { revision, upstream, lane, ...contentColumns(content) };
+function revisionColumns({ revision, upstream, lane, signIn }: Revision, content: Uint8Array) {
+  const columns = contentColumns(content);
+  return { revision, upstream, lane, sign_in: signIn, ...columns, size: columns.size + (signIn?.length ?? 0) };
 }

@@ -16,8 +16,10 @@ export interface Tables {
     size: number;
     /** Null once the endpoint has expired: the row stays, so that its URL can say so. */
     content: Uint8Array | null;
-    /** A StoredSignIn as JSON, if callers sign in. */
+    /** SignInTerms as JSON, if callers sign in. */
     sign_in: string | null;
+    /** The owner's OAuth clients by scheme, encrypted. */
+    oauth_clients: string | null;
   };
   shares: { id: string; token_hash: string; created_at: number; size: number; content: Uint8Array };
   counters: { key: string; used: number; ends_at: number };

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { megabytes } from '../../base/megabytes.ts';
+import { signInNeeds } from '../../call/auth/sign-in-needs.ts';
 import type { Transport } from '../../call/transport.ts';
 import { DocumentError } from '../../document/document.ts';
 import { declaresOpenApi } from '../../document/formats.ts';
@@ -12,9 +13,11 @@ import { parseBody } from '../../mcp/json-body.ts';
 import { HttpError } from '../../mcp/problem.ts';
 import { fetchDocument } from '../../network/fetch-document.ts';
 import { parseSettings, SettingsError } from '../../settings/schema.ts';
+import type { Upstream } from '../api-types.ts';
 import { packContent } from '../store/content.ts';
-import { answerMcp, keepWarm, openEndpoint } from './open-endpoints.ts';
+import { answerMcp, keepWarm, openEndpoint, storedEndpoint } from './open-endpoints.ts';
 import { type Job, type JobContext, type Jobs, type Lane, MAX_SHARED_BYTES } from './protocol.ts';
+import { providerOriginsOf, signInTerms } from './signed-in.ts';
 
 /** An endpoint that takes this much processor time to open would hold up the shared worker at each cold start. */
 const MAX_SHARED_OPENING_MS = 250;
@@ -29,6 +32,7 @@ const endpointBody = z.strictObject({
   overlays: overlaysSchema.optional(),
   settings: z.unknown().optional(),
   upstream: z.enum(['sample', 'live']),
+  signIn: z.boolean().optional(),
 });
 
 const shareBody = z.strictObject({
@@ -46,6 +50,7 @@ export async function runJob(job: Job, context: JobContext): Promise<unknown> {
   try {
     if (job.kind === 'mcp') return await answerMcp(job.input, context);
     if (job.kind === 'endpoint') return await prepareEndpoint(job.input);
+    if (job.kind === 'providers') return await providerOrigins(job.input, context);
     return job.kind === 'share' ? await prepareShare(job.input) : await importDocument(job.input, context);
   } catch (error) {
     if (error instanceof SettingsError) throw new HttpError('invalid-settings', error.message);
@@ -58,6 +63,8 @@ export async function runJob(job: Job, context: JobContext): Promise<unknown> {
 
 async function prepareEndpoint(input: Jobs['endpoint']['input']): Promise<Jobs['endpoint']['output']> {
   const { upstream, ...body } = parseBody(endpointBody, input.body);
+  const { fixed } = input;
+  const signsIn = choosesSignIn(body.signIn, upstream, fixed);
   const settings = parseSettings(body.settings);
   const { document, overlaid } = await loadValue(body.document, { overlays: body.overlays });
   if (overlaid && JSON.stringify(document).length > input.maxBytes) {
@@ -74,13 +81,35 @@ async function prepareEndpoint(input: Jobs['endpoint']['input']): Promise<Jobs['
   const openingMs = process.cpuUsage(before).user / 1000;
   const origins = open.catalog.origins();
   requireFew(origins);
-  if (upstream === 'live' && input.fixedOrigins) requireWithin(input.fixedOrigins, origins);
+  if (upstream === 'live' && fixed) requireWithin(fixed.origins, origins);
+  const terms = signsIn ? signInTerms(open.catalog, fixed?.providerOrigins) : undefined;
+  if (terms) requireWithin(terms.providerOrigins, providerOriginsOf(terms.api));
 
   const { content, jsonLength } = packContent({ document, settings, upstream });
   keepWarm(input.revision, open, jsonLength);
   const large = jsonLength > MAX_SHARED_BYTES || openingMs > MAX_SHARED_OPENING_MS;
   const lane: Lane = settings.disclosure === 'code' ? 'script' : large ? 'private' : 'shared';
-  return { content, upstream, origins, lane };
+  return { content, upstream, origins, lane, signIn: terms && JSON.stringify(terms) };
+}
+
+function choosesSignIn(asked: boolean | undefined, upstream: Upstream, fixed: Jobs['endpoint']['input']['fixed']) {
+  const before = fixed && fixed.providerOrigins !== undefined;
+  const signsIn = asked ?? before ?? false;
+  if (signsIn !== (before ?? signsIn)) {
+    throw new HttpError(
+      'origins-fixed',
+      'Whether callers sign in is fixed when an endpoint is made. Make a new endpoint.',
+    );
+  }
+  if (signsIn && upstream === 'sample') throw new HttpError('bad-request', 'Callers sign in to live endpoints only.');
+  return signsIn;
+}
+
+async function providerOrigins(input: Jobs['providers']['input'], context: JobContext): Promise<string[]> {
+  const { catalog, live } = await storedEndpoint(input, context);
+  const origins = live ? signInNeeds(catalog).schemes.flatMap(({ signInOrigins }) => signInOrigins) : [];
+  requireFew(origins);
+  return origins;
 }
 
 function requireFew(origins: string[]): void {

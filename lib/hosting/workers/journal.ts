@@ -57,6 +57,11 @@ export class Journal {
     return this.#repeatable || !this.hasSent;
   }
 
+  /** A person who was asked again would be told that nothing has been sent yet. */
+  markAsked(): void {
+    this.#repeatable = false;
+  }
+
   /** Whether an earlier attempt sent a write that this one has not reached, as when the endpoint was replaced meanwhile. */
   get hasUnreplayedWrite(): boolean {
     return this.#toReplay.some((entry) => entry.purpose === 'write');

@@ -8,7 +8,7 @@ import type { Lease } from '../transfer-budget.ts';
 import { FairQueue } from './fair-queue.ts';
 import { Journal, type Send } from './journal.ts';
 import { PrivateWorkers } from './private-workers.ts';
-import { type Job, type JobKind, type Jobs, type Lane, MAX_SHARED_BYTES } from './protocol.ts';
+import { type Job, type JobKind, type Jobs, type Lane, type LoggedCall, MAX_SHARED_BYTES } from './protocol.ts';
 import { type Spawned, spawnWorker } from './spawn-worker.ts';
 import { fromWire, type Settled, toWire } from './wire-error.ts';
 import { type Crash, type Run, type Slice, WorkerProcess } from './worker-process.ts';
@@ -33,6 +33,7 @@ interface RunOptions {
   signal: AbortSignal;
   content?(): Promise<Uint8Array>;
   send?: Send;
+  credential?: Run['credential'];
   onCall?: Run['onCall'];
 }
 
@@ -53,6 +54,7 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
   let shared: WorkerProcess | undefined;
   let nextRunId = 0;
   let closed = false;
+  const onLog = (call: LoggedCall) => log.info('call', call);
 
   /** One is always started ahead, so that neither a cold endpoint nor the runs of a crashed worker wait for Node. */
   function takeWorker(): Spawned {
@@ -74,6 +76,7 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
       maxSliceMs: Math.min(STUCK_SLICE_MS, limits.workSeconds * 1000),
       shared: { maxBusyMs: SHARED_SLICE_MS, onLargeResponse: (run) => isolate(run) },
       onResult,
+      onLog,
       onCrash(crash) {
         // The other runs get the spare worker, before the one at fault can.
         shared = crash.runs.length > 0 && crash.wasReady ? createShared() : undefined;
@@ -88,6 +91,7 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
       maxSliceMs: limits.workSeconds * 1000,
       onIdle: () => privateWorkers.admit(),
       onResult,
+      onLog,
       onCrash(crash) {
         privateWorkers.remove(tenant);
         recover(crash, (run) => fail(run, 'too-costly', tooCostly()));
@@ -142,7 +146,7 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
   }
 
   function submit(job: Job, options: RunOptions, resolve: (result: Settled<unknown>) => void): void {
-    const { tenant, lane = 'shared', client, signal, content = noIo, send = noIo, onCall } = options;
+    const { tenant, lane = 'shared', client, signal, content = noIo, send = noIo, credential = noIo, onCall } = options;
     const isCall = job.kind === 'mcp';
     const run: Run = {
       id: nextRunId++,
@@ -150,7 +154,11 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
       tenant,
       canShare: lane === 'shared' && bodyBytes(job) <= MAX_SHARED_BYTES,
       content,
-      onCall: (call) => run.done || onCall?.(call),
+      credential,
+      onCall(call) {
+        if (call.message) run.journal.markAsked();
+        if (!run.done) onCall?.(call);
+      },
       account: isCall ? tenant : `uploads ${client}`,
       client,
       journal: new Journal(send, newLease, lane !== 'script'),
@@ -201,7 +209,7 @@ export function createPool(limits: Limits, newLease: () => Lease, log: Log) {
 }
 
 function bodyBytes(job: Job): number {
-  return job.kind === 'import' ? 0 : (job.input.body?.length ?? 0);
+  return 'body' in job.input ? (job.input.body?.length ?? 0) : 0;
 }
 
 /** One client's jobs in such a queue go one at a time, so that a burst cannot take every processor or private worker. */

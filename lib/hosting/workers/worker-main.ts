@@ -2,7 +2,7 @@ import 'zod';
 import { type HttpRequest, type HttpResponse, TransportError } from '../../call/transport.ts';
 import type { StartedCall } from '../../mcp/progress.ts';
 import { runJob } from './jobs.ts';
-import type { FromWorker, IoRequest, IoResult, Job, ToWorker } from './protocol.ts';
+import type { CredentialAnswer, FromWorker, IoRequest, IoResult, Job, ToWorker } from './protocol.ts';
 import { startWatchdog } from './watchdog.ts';
 import { fromWire, type Settled, settle, toWire } from './wire-error.ts';
 
@@ -72,6 +72,8 @@ async function start(runId: number, job: Job): Promise<void> {
       signal: controller.signal,
       content: () => requestIo(runId, { kind: 'content' }) as Promise<Uint8Array>,
       onCall: (call) => isShort(call) && send({ type: 'call', runId, call }),
+      log: (call) => send({ type: 'log', call }),
+      credential: (request) => requestIo(runId, request) as Promise<CredentialAnswer>,
       exchange: (request, signal) => requestIo(runId, request, signal) as Promise<HttpResponse>,
     }),
   );

@@ -3,10 +3,13 @@ import type { StartedCall } from '../../mcp/progress.ts';
 import type { FairQueue } from './fair-queue.ts';
 import type { Exchange, Journal } from './journal.ts';
 import {
+  type CredentialAnswer,
+  type CredentialRequest,
   type FromWorker,
   type IoRequest,
   type IoResult,
   type Job,
+  type LoggedCall,
   MAX_SHARED_BYTES,
   type ToWorker,
 } from './protocol.ts';
@@ -33,6 +36,7 @@ export interface Run {
   done: boolean;
   journal: Journal;
   content(): Promise<Uint8Array>;
+  credential(request: CredentialRequest): Promise<CredentialAnswer>;
   onCall(call: StartedCall): void;
   end(result: Settled<unknown>): void;
 }
@@ -65,6 +69,7 @@ interface WorkerOptions {
     onLargeResponse(run: Run): void;
   };
   onResult(run: Run, result: Settled<unknown>): void;
+  onLog(call: LoggedCall): void;
   onIdle?(): void;
   /** It ran past its time or its memory. */
   onCrash(crash: Crash): void;
@@ -164,6 +169,7 @@ export class WorkerProcess {
       if (this.#state === 'ended') return;
       if (message.type === 'io') void this.#serveIo(this.runs.get(message.runId), message.ioId, message.request);
       else if (message.type === 'call') this.runs.get(message.runId)?.onCall(message.call);
+      else if (message.type === 'log') this.#options.onLog(message.call);
       else if (message.type === 'abort-io')
         this.#exchanges.get(message.ioId)?.controller.abort(fromWire(message.reason));
       else if (message.type === 'result') this.#finish(this.runs.get(message.runId), message.result);
@@ -186,6 +192,7 @@ export class WorkerProcess {
   async #performIo(run: Run | undefined, ioId: number, request: IoRequest): Promise<IoResult> {
     if (!run) throw new Error('The request has ended.');
     if (request.kind === 'content') return run.content();
+    if (request.kind === 'credential') return run.credential(request);
     const exchange = run.journal.exchange(request);
     this.#exchanges.set(ioId, exchange);
     const response = await exchange.response;
