@@ -3,14 +3,13 @@ import { useEffect } from 'react';
 import { create } from 'zustand';
 import { useShallow } from 'zustand/react/shallow';
 import { messageOf } from '../../../lib/base/errors.ts';
-import type { Upstream } from '../../../lib/hosting/api-types.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { settled } from '../state/edits.ts';
 import { changeEndpoints, type Endpoint, endpointsOf, useEndpoints } from '../state/endpoints.ts';
 import { serverIsBack } from '../state/outage.ts';
 import { usePlayground } from '../state/store.ts';
 import { checkEndpoint, contentOf, postEndpoint, putEndpoint, usePresence, wantedBy } from './endpoint-requests.ts';
-import { type EndpointView, isGone, stateOf, updateReport } from './endpoint-state.ts';
+import { type EndpointView, isGone, isOfKind, type Kind, stateOf, updateReport } from './endpoint-state.ts';
 
 /** Kept outside the dialog, which can be closed and opened again during an upload. */
 export const useHosting = create<{
@@ -61,11 +60,11 @@ async function doing<T>(work: 'creating' | 'updating', task: () => Promise<T>): 
 
 const stored = (project: string) => endpointsOf(useEndpoints.getState().endpoints, project);
 
-export function createEndpoint(upstream: Upstream): Promise<void> {
+export function createEndpoint(kind: Kind): Promise<void> {
   return doing('creating', async () => {
     const state = await settled();
-    const earlier = stored(state.project).filter((endpoint) => endpoint.upstream === upstream);
-    const { id } = await postEndpoint(state, upstream);
+    const earlier = stored(state.project).filter((endpoint) => isOfKind(endpoint, kind));
+    const { id } = await postEndpoint(state, kind.upstream, undefined, kind.signIn);
     if (earlier.length > 0) useHosting.setState({ successor: id });
     const gone = earlier.flatMap((endpoint) => (isGone(usePresence.getState()[endpoint.id]) ? endpoint.id : []));
     await changeEndpoints((endpoints) => endpoints.filter((endpoint) => !gone.includes(endpoint.id)));

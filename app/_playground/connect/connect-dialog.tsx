@@ -153,7 +153,7 @@ function Footer({ setup }: { setup: Setup }) {
   );
 }
 
-function NextStep({ setup: { way, address, main, upstream, client, preview, error, isReady } }: { setup: Setup }) {
+function NextStep({ setup: { way, address, main, kind, client, preview, error, isReady } }: { setup: Setup }) {
   const [, run] = useAction();
   const isBusy = useHosting().work === 'creating';
   if (way === 'extension')
@@ -168,7 +168,7 @@ function NextStep({ setup: { way, address, main, upstream, client, preview, erro
       className="max-sm:w-full"
       disabled={error !== undefined}
       aria-busy={isBusy}
-      onClick={() => isBusy || run(() => createEndpoint(upstream))}
+      onClick={() => isBusy || run(() => createEndpoint(kind))}
     >
       {isBusy ? 'Creating…' : main ? 'Create a new endpoint' : 'Create endpoint'}
     </Button>

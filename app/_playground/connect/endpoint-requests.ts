@@ -1,6 +1,7 @@
 /** The requests that make, change and delete one endpoint. Each keeps the browser's list in step. */
 import { create } from 'zustand';
-import type { CreatedEndpoint, Upstream } from '../../../lib/hosting/api-types.ts';
+import { valueKey } from '../../../lib/base/json.ts';
+import type { CreatedEndpoint, EndpointInfo, OAuthClientRequest, Upstream } from '../../../lib/hosting/api-types.ts';
 import { engine } from '../engine/engine.ts';
 import { ApiError, callApi } from '../state/api.ts';
 import type { Settled } from '../state/edits.ts';
@@ -30,16 +31,23 @@ function presenceAfter(error: unknown): Presence {
   return code === 'not-found' ? 'deleted' : 'unknown';
 }
 
-export async function checkEndpoint({ id, token }: Endpoint): Promise<Presence> {
-  const request = callApi(`/api/endpoints/${id}`, { token, signal: AbortSignal.timeout(CHECK_TIMEOUT_MS) });
-  const presence = await request.then(() => 'running' as const, presenceAfter);
+export async function checkEndpoint(endpoint: Endpoint): Promise<Presence> {
+  const { id, token } = endpoint;
+  const request = callApi<EndpointInfo>(`/api/endpoints/${id}`, {
+    token,
+    signal: AbortSignal.timeout(CHECK_TIMEOUT_MS),
+  });
+  const presence = await request.then(
+    (info) => noteSignIn(endpoint, info).then(() => 'running' as const),
+    presenceAfter,
+  );
   usePresence.setState({ [id]: presence });
   return presence;
 }
 
 /** A request's body, and what to note of the endpoint once the server has taken it. */
-async function uploadOf(state: Settled, upstream: Upstream) {
-  const body = await engine().endpointRequest(state.settings, upstream);
+async function uploadOf(state: Settled, upstream: Upstream, signIn?: boolean) {
+  const body = await engine().endpointRequest(state.settings, upstream, signIn || undefined);
   const documentHash = await engine().documentHash();
   assertUnchanged(state);
   return { body, content: { ...contentOf(state), documentHash, title: state.overview.title } };
@@ -49,8 +57,17 @@ export function noteEndpoint({ id }: Endpoint, change: Partial<Endpoint>): Promi
   return changeEndpoints((endpoints) => endpoints.map((each) => (each.id === id ? { ...each, ...change } : each)));
 }
 
-export async function postEndpoint(state: Settled, upstream: Upstream, triedAt?: number): Promise<Endpoint> {
-  const { body, content } = await uploadOf(state, upstream);
+async function noteSignIn(endpoint: Endpoint, { signIn }: EndpointInfo): Promise<void> {
+  if (signIn && valueKey(signIn) !== valueKey(endpoint.signIn)) await noteEndpoint(endpoint, { signIn });
+}
+
+export async function postEndpoint(
+  state: Settled,
+  upstream: Upstream,
+  triedAt?: number,
+  signIn?: boolean,
+): Promise<Endpoint> {
+  const { body, content } = await uploadOf(state, upstream, signIn);
   const created = await callApi<CreatedEndpoint>('/api/endpoints', { method: 'POST', body });
   const endpoint = { ...created, ...content, project: state.project, createdAt: Date.now(), triedAt };
   usePresence.setState({ [endpoint.id]: 'running' });
@@ -63,8 +80,18 @@ export async function putEndpoint(endpoint: Endpoint, state: Settled): Promise<v
   const { body, content } = await uploadOf(state, endpoint.upstream);
   // If the answer is lost, nobody knows what the endpoint serves, so it must not count as current after an undo.
   await noteEndpoint(endpoint, { revision: '', documentHash: undefined });
-  await callApi(`/api/endpoints/${endpoint.id}`, { method: 'PUT', token: endpoint.token, body });
-  await noteEndpoint(endpoint, content);
+  const { id, token } = endpoint;
+  const { signIn } = await callApi<EndpointInfo>(`/api/endpoints/${id}`, { method: 'PUT', token, body });
+  await noteEndpoint(endpoint, { ...content, signIn });
+}
+
+export async function putOAuthClient(endpoint: Endpoint, body: OAuthClientRequest): Promise<void> {
+  const { id, token } = endpoint;
+  await noteSignIn(endpoint, await callApi(`/api/endpoints/${id}/oauth-client`, { method: 'PUT', token, body }));
+}
+
+export function signEveryoneOut({ id, token }: Endpoint): Promise<void> {
+  return callApi(`/api/endpoints/${id}/sign-ins`, { method: 'DELETE', token });
 }
 
 export async function deleteEndpoint({ id, token }: Endpoint): Promise<void> {

@@ -43,7 +43,7 @@ test.each([
   [['moved', 'deleted'], 0],
   [['unknown', 'current'], 0],
 ])('of %j, configs are for the live endpoint at %s', (states, index) => {
-  expect(mainEndpoint(views(...states), 'live')?.endpoint.id).toBe(index);
+  expect(mainEndpoint(views(...states), { upstream: 'live' })?.endpoint.id).toBe(index);
 });
 
 test.each([

@@ -48,9 +48,21 @@ export const isGone = (state: EndpointState | undefined) => state === 'expired' 
 export const isUsable = (state: EndpointState | undefined) =>
   state !== undefined && state !== 'moved' && !isGone(state);
 
+/** What is chosen for an endpoint when it is made. */
+export interface Kind {
+  upstream: Upstream;
+  signIn?: boolean;
+}
+
+export const kindOf = ({ upstream, signIn }: Endpoint): Kind => ({ upstream, signIn: signIn !== undefined });
+
+export function isOfKind(endpoint: Endpoint, { upstream, signIn = false }: Kind): boolean {
+  return endpoint.upstream === upstream && kindOf(endpoint).signIn === signIn;
+}
+
 /** The endpoint that Connect writes configs for: the newest that is usable, or else the newest. */
-export function mainEndpoint(views: EndpointView[], upstream: Upstream): EndpointView | undefined {
-  const ofKind = views.filter(({ endpoint }) => endpoint.upstream === upstream);
+export function mainEndpoint(views: EndpointView[], kind: Kind): EndpointView | undefined {
+  const ofKind = views.filter(({ endpoint }) => isOfKind(endpoint, kind));
   return ofKind.find(({ state }) => isUsable(state)) ?? ofKind[0];
 }
 
@@ -59,7 +71,7 @@ export function mostUrgent(views: EndpointView[]): EndpointView | undefined {
   return (
     views.find(({ state }) => state === 'stale') ??
     views.find(({ state }) => isGone(state) || state === 'unknown') ??
-    views.find((view) => view.state === 'moved' && view === mainEndpoint(views, 'live'))
+    views.find((view) => view.state === 'moved' && view === mainEndpoint(views, kindOf(view.endpoint)))
   );
 }
 

@@ -16,6 +16,7 @@ import { Section } from '../ui/section.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { updateEndpoints, useEndpointViews, useHosting } from './client-endpoints.ts';
 import { deleteEndpoint, noteEndpoint } from './endpoint-requests.ts';
+import { CredentialChoice, SignInSetup } from './endpoint-sign-in.tsx';
 import { type EndpointState, type EndpointView, isGone, isUsable, UPSTREAMS, updateLabel } from './endpoint-state.ts';
 import type { Setup } from './use-setup.ts';
 
@@ -37,29 +38,27 @@ function StateBadge({ state }: { state: EndpointState }) {
   return <Badge tone={tone}>{label}</Badge>;
 }
 
-export function HostedEndpoint({ setup: { upstream, choose, views, main } }: { setup: Setup }) {
+export function HostedEndpoint({ setup: { upstream, kind, choose, views, main } }: { setup: Setup }) {
   const { value: draftOrigins } = useEngine('origins', []);
   const usable = isUsable(main?.state) ? main?.endpoint : undefined;
   const origins = (main && !isGone(main.state) ? main.endpoint.origins : draftOrigins) ?? [];
+  const providerOrigins = usable?.signIn?.providers.flatMap((provider) => provider.origins) ?? [];
   const hosts = origins.length > 0 ? hostsOf(origins) : 'the real API';
   return (
     <>
       <Section
         title="Answers"
-        hint={
-          upstream === 'live'
-            ? `From ${hosts}. Your client sends its credentials with each call; none is stored.`
-            : "From the document's examples. Nothing is called."
-        }
+        hint={upstream === 'live' ? `From ${hosts}.` : "From the document's examples. Nothing is called."}
         actions={
           <Segmented
             label="Answers"
             options={UPSTREAMS}
             value={upstream}
-            onChange={(kind) => choose({ upstream: kind })}
+            onChange={(chosen) => choose({ upstream: chosen })}
           />
         }
       />
+      {upstream === 'live' && <CredentialChoice signIn={kind.signIn} onChange={(signIn) => choose({ signIn })} />}
       {upstream === 'live' && draftOrigins?.length === 0 && (
         <Notice tone="warn" title="There is no server to call">
           No chosen tool has an address, so live calls would fail. Set the base URL in Settings, or choose Sample.
@@ -82,7 +81,8 @@ export function HostedEndpoint({ setup: { upstream, choose, views, main } }: { s
       )}
       {main && <StateNotice view={main} draftOrigins={draftOrigins ?? []} />}
       <UpdateNotice views={views} />
-      {usable && upstream === 'live' && <AllowHosts origins={usable.origins} />}
+      {usable && upstream === 'live' && <AllowHosts origins={[...usable.origins, ...providerOrigins]} />}
+      {usable?.signIn && <SignInSetup endpoint={usable} signIn={usable.signIn} />}
       <Endpoints
         title="Other endpoints of this API"
         views={views.filter((view) => view !== main && view.endpoint.upstream === upstream)}
@@ -163,6 +163,7 @@ function Endpoints({ views, ...labels }: { title: string; hint?: string; views: 
       badges={(item) => (
         <>
           <Badge>{UPSTREAMS[item.upstream]}</Badge>
+          {item.signIn && <Badge>Sign-in</Badge>}
           <StateBadge state={item.state} />
           {item.state === 'running' && (
             <button

@@ -18,6 +18,7 @@ const DESKTOP_WAYS = { extension: 'Extension', ...WAYS };
 interface Choices {
   way: Way;
   upstream: Upstream;
+  signIn: boolean;
   serverPath: string;
   documentUrl: string;
   serverUrl: string;
@@ -31,16 +32,19 @@ export function useSetup() {
   const project = usePlayground((state) => state.project);
   const views = useEndpointViews();
   const urgent = mostUrgent(views);
+  const first = (urgent ?? views[0])?.endpoint;
   const [choices, setChoices] = useState<Choices>({
     way: urgent ? 'endpoint' : 'extension',
-    upstream: (urgent ?? views[0])?.endpoint.upstream ?? 'live',
+    upstream: first?.upstream ?? 'live',
+    signIn: first?.signIn !== undefined,
     serverPath: useServerPaths().paths[project] ?? '',
     documentUrl: useDocumentUrl() ?? '',
     serverUrl: '',
     // A client's servers share one environment, and none may get another's token.
     tokenVariable: sourceVariable('TOOLWRIGHT_TOKEN', { namespace: serverName }),
   });
-  const main = mainEndpoint(views, choices.upstream);
+  const kind = { upstream: choices.upstream, signIn: choices.signIn && choices.upstream === 'live' };
+  const main = mainEndpoint(views, kind);
   const ways = (client === 'claude-desktop' ? DESKTOP_WAYS : WAYS) as Record<Way, string>;
   const way = choices.way in ways ? choices.way : 'endpoint';
   const addresses = {
@@ -64,6 +68,7 @@ export function useSetup() {
     ways,
     way,
     views,
+    kind,
     main,
     address,
     target,
@@ -78,12 +83,13 @@ export type Setup = ReturnType<typeof useSetup>;
 function connectionOf(
   way: Way,
   address: string | undefined,
-  { upstream, tokenVariable }: Choices,
+  { upstream, signIn, tokenVariable }: Choices,
 ): Connection | undefined {
   if (way === 'extension') return undefined;
   if (way === 'bundle') return { kind: way, serverPath: address || EXAMPLE_PATH };
   if (way === 'serve') return { kind: way, documentUrl: address || EXAMPLE_URL };
   if (way === 'own')
     return { kind: 'endpoint', url: address || EXAMPLE_SERVER, tokenVariable: tokenVariable.trim() || undefined };
-  return { kind: way, url: address ?? `${location.origin}/mcp/ENDPOINT_ID`, isSample: upstream === 'sample' };
+  const isSample = upstream === 'sample';
+  return { kind: way, url: address ?? `${location.origin}/mcp/ENDPOINT_ID`, isSample, signIn: signIn && !isSample };
 }

@@ -5,6 +5,7 @@ import { createJSONStorage, persist } from 'zustand/middleware';
 import { messageOf } from '../../../lib/base/errors.ts';
 import { textOf } from '../../../lib/base/json.ts';
 import { engine } from '../engine/engine.ts';
+import { renewSignIns } from '../sign-in/sign-ins.ts';
 import { assertUnchanged, settled } from '../state/edits.ts';
 import { usePlayground } from '../state/store.ts';
 import { hostsOf } from '../ui/hosts.ts';
@@ -118,6 +119,7 @@ async function deliver(plan: Plan, project: string, ask: Ask): Promise<Sent> {
   const origins = await engine().origins();
   if (plan.writes && plan.confirmed?.join(' ') !== origins.join(' '))
     throw new Error(`Calls now go to ${hostsOf(origins)}, which you did not confirm. Nothing was sent.`);
+  await renewSignIns(project, origins, plan.headers);
   const headers = credentialHeaders(project, origins, plan.headers);
   return withTryEndpoint(state, (path) =>
     askIfUnchanged({ upstream: 'live', path, isConfirmed: plan.writes }, headers),

@@ -1,5 +1,6 @@
 import { Globe } from 'lucide-react';
 import { DEMO_ORIGIN } from '../../../lib/samples/demo/origin.ts';
+import { WithSignIn } from '../sign-in/sign-in-field.tsx';
 import { changeSettings, useBlocked } from '../state/edits.ts';
 import { usePlayground } from '../state/store.ts';
 import { typedIn } from '../state/typed.ts';
@@ -60,21 +61,22 @@ function CredentialFields({ slots, origins }: { slots: Callable['credentials']; 
       {slots.map(({ scheme, header, kind, place, about }) => {
         const problem = credentialProblem(values[header] ?? '');
         return (
-          <TextField
-            key={header}
-            type="password"
-            label={`${scheme}: ${kind}`}
-            hint={
-              <>
-                {problem && <span className="block text-bad">{problem}</span>}
-                {about && <span className="block">{about}</span>}Sent {place}.
-              </>
-            }
-            aria-invalid={problem !== undefined}
-            disabled={blocker !== undefined}
-            value={values[header] ?? ''}
-            onChange={(event) => typeCredential(header, event.target.value)}
-          />
+          <WithSignIn key={header} header={header} values={values} origins={origins}>
+            <TextField
+              type="password"
+              label={`${scheme}: ${kind}`}
+              hint={
+                <>
+                  {problem && <span className="block text-bad">{problem}</span>}
+                  {about && <span className="block">{about}</span>}Sent {place}.
+                </>
+              }
+              aria-invalid={problem !== undefined}
+              disabled={blocker !== undefined}
+              value={values[header] ?? ''}
+              onChange={(event) => typeCredential(header, event.target.value)}
+            />
+          </WithSignIn>
         );
       })}
       {wasCleared && (

@@ -38,6 +38,7 @@ const methods = {
   ),
   ...lazily(() => import('../overlays/worker-methods.ts'), ['overlayOfEdits']),
   ...lazily(() => import('./tool-detail.ts'), ['toolDetail', 'modeTools', 'origins']),
+  ...lazily(() => import('../sign-in/worker-methods.ts'), ['signInOffers', 'takesCredentials']),
   ...lazily(() => import('./fixing.ts'), ['argumentSchema', 'tryFixedValue', 'fixedValueProblems']),
   ...lazily(() => import('./result-fields.ts'), ['resultFields', 'resultTokens', 'toggleField']),
   ...lazily(() => import('./listing.ts'), ['listSummary', 'listPart', 'listFile', 'overhead', 'modelSearch']),
@@ -64,8 +65,8 @@ const methods = {
 
   textHash: () => textHash(session().source),
 
-  endpointRequest(settings: Settings, upstream: Upstream): Blob {
-    const request: EndpointRequest = { document: validSession().source.document, settings, upstream };
+  endpointRequest(settings: Settings, upstream: Upstream, signIn?: boolean): Blob {
+    const request: EndpointRequest = { document: validSession().source.document, settings, upstream, signIn };
     return new Blob([JSON.stringify(request)]);
   },
 

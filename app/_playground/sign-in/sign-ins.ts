@@ -1,0 +1,93 @@
+/**
+ * A sign-in puts its token into the scheme's field, so it is kept and bound like any typed key. What is needed to
+ * renew it is kept here, in memory, and counts only while the field still holds that token.
+ */
+import { create } from 'zustand';
+import type { OAuthError, Tokens } from '../../../lib/call/auth/oauth-request.ts';
+import type { OAuthClient, OAuthProvider } from '../../../lib/call/outcome.ts';
+import { engine } from '../engine/engine.ts';
+import { whenSettled } from '../state/edits.ts';
+import { typeCredential, useCredentials, valuesFor } from '../try/credentials.ts';
+import { withProvider } from './provider-requests.ts';
+
+export interface SignIn {
+  project: string;
+  origins: string[];
+  header: string;
+  provider: OAuthProvider;
+  client: OAuthClient;
+  tokens: Tokens;
+  /** The provider has refused to renew it. */
+  hasEnded?: boolean;
+}
+
+export const useSignIns = create<{ signIns: SignIn[] }>(() => ({ signIns: [] }));
+
+export const providerHost = ({ provider }: SignIn) => new URL(provider.startUrl ?? provider.tokenUrl).host;
+
+function replace({ project, header }: SignIn, ...next: SignIn[]): void {
+  useSignIns.setState(({ signIns }) => ({
+    signIns: [...signIns.filter((other) => other.project !== project || other.header !== header), ...next],
+  }));
+}
+
+/** Throws if calls have come to go elsewhere since the sign-in began. */
+export function keepSignIn(signIn: SignIn): Promise<void> {
+  const { project, origins, header, tokens } = signIn;
+  return whenSettled(async ({ project: open, overview }) => {
+    if (open !== project || (await engine().origins()).join(' ') !== origins.join(' '))
+      throw new Error('The API or its server changed during the sign-in, so the token was dropped. Sign in again.');
+    replace(signIn, signIn);
+    useCredentials.setState(({ byProject }) => {
+      const values = { ...valuesFor(origins, byProject[project]), [header]: tokens.accessToken };
+      return { byProject: { ...byProject, [project]: { values, origins, overview } } };
+    });
+  });
+}
+
+export function signOut(signIn: SignIn): void {
+  replace(signIn);
+  typeCredential(signIn.header, '');
+}
+
+export function hasExpired({ hasEnded, tokens: { refreshToken, expiresAt } }: SignIn): boolean {
+  return hasEnded ?? (!refreshToken && expiresAt !== undefined && expiresAt <= Date.now());
+}
+
+function isInUse({ project, origins, header, tokens }: SignIn): boolean {
+  const { byProject, unbound } = useCredentials.getState();
+  return (unbound[header] ?? valuesFor(origins, byProject[project])[header]) === tokens.accessToken;
+}
+
+async function renew(signIn: SignIn): Promise<void> {
+  const { provider, client, tokens } = signIn;
+  const { refreshToken, renewAt, expiresAt = Number.POSITIVE_INFINITY } = tokens;
+  const expired = new Error(`Your sign-in at ${providerHost(signIn)} has expired. Sign in again. Nothing was sent.`);
+  if (hasExpired(signIn)) throw expired;
+  if (!refreshToken || Date.now() < renewAt) return;
+  const { refreshTokens } = await import('../../../lib/call/auth/oauth-flows.ts');
+  const renewed = await withProvider((io) => refreshTokens(provider, client, refreshToken, io)).catch(
+    (error: Partial<OAuthError>) => {
+      if (error.temporary === false) {
+        replace(signIn, { ...signIn, hasEnded: true });
+        throw expired;
+      }
+      if (expiresAt <= Date.now()) throw error;
+    },
+  );
+  if (renewed && isInUse(signIn)) await keepSignIn({ ...signIn, tokens: renewed });
+}
+
+/** One at a time, since a refresh token may work only once. */
+let renewing: Promise<unknown> = Promise.resolve();
+
+/** Before a live call: renews the tokens in these headers that are due. Throws if one has expired for good. */
+export function renewSignIns(project: string, origins: string[], headers: string[]): Promise<unknown> {
+  const isWanted = (each: SignIn) =>
+    each.project === project && headers.includes(each.header) && isInUse({ ...each, origins });
+  const renewAll = async () => {
+    for (const signIn of useSignIns.getState().signIns.filter(isWanted)) await renew(signIn);
+  };
+  renewing = renewing.then(renewAll, renewAll);
+  return renewing;
+}
