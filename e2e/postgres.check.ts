@@ -2,8 +2,11 @@ import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { runStoreCase, STORE_CASES } from '../lib/hosting/store/store-suite.fixture.ts';
+import { bodyOf } from './support/clients.ts';
 import { bearer, itemsDocument, listNames, rpc, startPlayground } from './support/playground.ts';
 import { startPostgres } from './support/postgres.ts';
+import { CLIENTS, startProvider } from './support/provider.ts';
+import { callWith, person, signIn } from './support/sign-in.ts';
 
 const postgres = await startPostgres();
 after(postgres.remove);
@@ -51,6 +54,46 @@ test('replicas share their rate limits', async (context) => {
   assert.deepEqual(pings, [...Array(10).fill(200), ...Array(10).fill(429)]);
   const shares = await statusesOf(({ api }) => api('POST', '/api/shares', { document: 'x' }));
   assert.deepEqual(shares, [...Array(4).fill(201), ...Array(16).fill(429)]);
+});
+
+test('people sign in across replicas, which renew a token once between them and both see a sign-out', async (context) => {
+  const origin = 'https://tools.example';
+  const provider = await startProvider({ accessTokenSeconds: 4 });
+  context.after(provider.close);
+  const replicas = await startReplicas(context, {
+    TOOLWRIGHT_PUBLIC_URL: origin,
+    TOOLWRIGHT_SIGN_IN_KEY: '0f'.repeat(32),
+    TOOLWRIGHT_ALLOW_HOSTS: '127.0.0.1',
+  });
+  let turn = 0;
+  const nextReplica = (url: unknown) => replicas[turn++ % 2].origin + String(url).slice(origin.length);
+  const balanced: typeof fetch = (url, init) => fetch(nextReplica(url), init);
+
+  const { url, signIn: info, asOwner } = await replicas[0].signInEndpoint(provider.document());
+  (await provider.oidc.Client.find('web')).redirectUris.push(info.redirectUri);
+  await asOwner('PUT', '/oauth-client', { scheme: 'id', ...CLIENTS.web });
+  const users = ['alice', 'bob'];
+  const tokens: string[] = [];
+  for (const user of users) {
+    const visit = person({}, (at) => provider.visit(at, { user }), balanced);
+    tokens.push((await signIn(url, visit, undefined, balanced)).kept.tokens.access_token);
+  }
+  const callers = Array.from({ length: 40 }, (_, index) => Math.floor(index / 2) % 2);
+  const callAll = () => Promise.all(callers.map((at) => callWith(nextReplica(url), tokens[at], 'listNotes')));
+
+  // The provider ends a grant whose refresh token is used twice.
+  for (const _ of [1, 2]) {
+    await sleep(4000);
+    const answers = await callAll();
+    assert.deepEqual(
+      answers.map(({ result }) => bodyOf(result).user),
+      callers.map((at) => users[at]),
+    );
+  }
+  const renewals = provider.tokenRequests.filter(({ grant_type }) => grant_type === 'refresh_token');
+  assert.deepEqual(new Set(renewals.map(({ status }) => status)), new Set([200]));
+  await asOwner('DELETE', '/sign-ins');
+  assert.deepEqual(new Set((await callAll()).map(({ status }) => status)), new Set([401]));
 });
 
 test('a database lost during writes gives 503 until it is back, and has lost nothing', async (context) => {

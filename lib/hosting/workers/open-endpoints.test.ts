@@ -26,6 +26,7 @@ async function upload(note: string, _meta = {}) {
     {
       signal: new AbortController().signal,
       onCall() {},
+      log() {},
       async exchange({ request }) {
         relayed.push(request);
         return { status: 204, headers: {}, body: new Uint8Array() };
