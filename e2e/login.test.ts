@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { commandOf, folderWith, runCli, startCli, startHttp } from './support/cli.ts';
-import { bodyOf, connect, textOf } from './support/clients.ts';
+import { bodyOf, connect, ERAS, textOf } from './support/clients.ts';
 import { sendJson, startLoopback } from './support/loopback.ts';
 import { CLIENTS, startProvider } from './support/provider.ts';
 
@@ -277,4 +277,70 @@ test('the password flow keeps the password only where no refresh token comes, an
   });
   issued++;
   expect([(await call()).isError, issued]).toEqual([false, 3]);
+});
+
+/** Sends the form of the page at `url`, as its main button would. */
+async function submit(url: string, fields: Record<string, string>) {
+  const [, step = ''] = /name="step" value="(\d+)"/.exec(await (await fetch(url)).text()) ?? [];
+  return fetch(url, {
+    method: 'POST',
+    body: new URLSearchParams({ step, answer: 'next', ...fields }),
+    redirect: 'manual',
+  });
+}
+
+test.each(ERAS)('a %s client with URL elicitation gets one page for a key, and its calls then go on', async (era) => {
+  const { api, document } = await keyedApi();
+  const { env, folder } = machine(document);
+  const asked: any[] = [];
+  const client = await connect(
+    commandOf(['serve', 'api.json'], { env, cwd: folder.path }),
+    era,
+    undefined,
+    (params) => {
+      asked.push(params);
+      return { action: 'accept' };
+    },
+  );
+  onTestFinished(() => client.close());
+  const call = () => client.callTool({ name: 'listNotes', arguments: {} });
+
+  const cancelled = call();
+  await expect.poll(() => asked.length, { timeout: 20_000 }).toBe(1);
+  await submit(asked[0].url, { answer: 'cancel' });
+  expect(textOf(await cancelled)).toMatch(/^HTTP 401.*run this in a terminal/s);
+
+  const calls = [call(), call()];
+  await expect.poll(() => asked.length, { timeout: 20_000 }).toBe(3);
+  const { url, mode, message } = asked[1];
+  expect([mode, asked[2].url, message]).toEqual(['url', url, expect.stringContaining(api.origin)]);
+  expect((await fetch(new URL('guessed', url), { method: 'POST', body: 'step=1&key=planted' })).status).toBe(404);
+  await submit(url, { option: '0' });
+  await submit(url, { step: '1', key: 'from-an-old-tab' });
+  await submit(url, { key: 'typed-on-the-page' });
+  for (const result of await Promise.all(calls)) expect(result.isError).toBeFalsy();
+  expect(api.last().headers['x-key']).toBe('typed-on-the-page');
+  expect(await (await fetch(url)).text()).toContain('You are signed in');
+});
+
+test('a revoked sign-in is offered again, with the same application and redirect URI', async () => {
+  const { env, folder, signIn, call: callOnce } = machine(provider.document());
+  await signIn('first');
+  await callOnce();
+  const token = await provider.oidc.AccessToken.find(provider.api.last().headers.authorization?.slice(7));
+  await Promise.all([token.destroy(), (await provider.oidc.Grant.find(token.grantId)).destroy()]);
+  expect(textOf(await callOnce())).toMatch(/has ended: .* answered invalid_grant\. To sign in, ask the user to run/);
+
+  const client = await connect(
+    commandOf(['serve', 'api.json'], { env, cwd: folder.path }),
+    'modern',
+    undefined,
+    async ({ url }) => {
+      const start = (await submit(url, {})).headers.get('location') as string;
+      await fetch(await provider.visit(start, { user: 'second' }));
+      return { action: 'accept' };
+    },
+  );
+  onTestFinished(() => client.close());
+  expect(bodyOf(await client.callTool({ name: 'listNotes', arguments: {} })).user).toBe('second');
 });

@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -38,7 +38,10 @@ export interface Started {
 
 export function startCli(args: string[], launch: Launch = {}): Started {
   const { command, args: all, env, cwd } = commandOf(args, launch);
-  const child = spawn(command, all, { env: env as unknown as NodeJS.ProcessEnv, cwd });
+  return watchOutput(spawn(command, all, { env: env as unknown as NodeJS.ProcessEnv, cwd }));
+}
+
+export function watchOutput(child: ChildProcessWithoutNullStreams): Started {
   const text = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'] as const) {
     child[name].setEncoding('utf8').on('data', (chunk) => {

@@ -38,7 +38,7 @@ function flagWords(key: keyof SourceConfig, chosen: SourceConfig): string[] {
 
 /** A URL's query or user may be a secret. */
 function documentWord(document: string): string {
-  return isUrl(document) ? (/[?@]/.test(document) ? 'DOCUMENT_URL' : document) : resolve(document);
+  return isUrl(document) ? (/\?|^[^/]*\/\/[^/]*@/.test(document) ? 'DOCUMENT_URL' : document) : resolve(document);
 }
 
 /**

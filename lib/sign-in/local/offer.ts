@@ -6,7 +6,6 @@ import { text } from 'node:stream/consumers';
 import { html } from 'hono/html';
 import { messageOf } from '../../base/errors.ts';
 import { oneLine, someOf } from '../../base/wording.ts';
-import { OAuthError } from '../../call/auth/oauth-request.ts';
 import { heldCredentials, lacksCredential } from '../../call/auth/requirements.ts';
 import { signInNeeds } from '../../call/auth/sign-in-needs.ts';
 import type { CredentialLookup, Outcome } from '../../call/outcome.ts';
@@ -112,6 +111,7 @@ function pageDialog(stop: AbortController) {
   return {
     dialog,
     show,
+    leadsAway: () => leadsTo !== undefined,
     askToRetry: (problem: string) => askWith('Try again', { problem }),
     async current(): Promise<Page> {
       while (!shown) await once(events, 'shown');
@@ -154,7 +154,8 @@ async function openPage(source: LoginSource, schemes: string[] | undefined): Pro
       try {
         return void (await signIn({ source, schemes, store: openLogins(), dialog: pages.dialog, signal }));
       } catch (error) {
-        if (signal.aborted || (error instanceof OAuthError && error.code === 'access_denied')) throw error;
+        // A browser that has gone on to the provider would never see another question here.
+        if (signal.aborted || pages.leadsAway()) throw error;
         await pages.askToRetry(messageOf(error));
       }
     }

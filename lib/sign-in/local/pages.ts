@@ -53,6 +53,6 @@ ${destination && about(destination)}</section>
 <section>${notes.map((note) => html`<p class="muted">${prose(note)}</p>`)}${content}
 <div class="actions"><button class="primary" name="answer" value="next">${action}</button>
 <button name="answer" value="cancel" formnovalidate>Cancel</button></div>
-<small>Your credential stays on this computer, in a file that only you can read. The model never sees it.</small></section></form>`;
+<small>Your credential is kept on this computer, in a file that only you can read. It is not sent to the model.</small></section></form>`;
   return page('Sign in', PLACE, body);
 }

@@ -9,7 +9,7 @@ import type { RecordStore } from './record-store.ts';
 
 const VERSION = 1;
 const SWEEP_EVERY_MS = 10 * 60_000;
-const STALE_LOCK_MS = 5000;
+const STALE_LOCK_MS = 10_000;
 
 interface StoredRecord {
   version: typeof VERSION;
