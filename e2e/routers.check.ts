@@ -1,24 +1,11 @@
 import assert from 'node:assert/strict';
-import { spawn, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
 import { after, type TestContext, test } from 'node:test';
-import { aptInstall } from './support/apt.ts';
 import { commandOf, folderWith, runCli, startHttp } from './support/cli.ts';
 import { type Address, connect, textOf } from './support/clients.ts';
+import { needModules, startPython } from './support/python.ts';
 
-// Debian's own, which sees Debian's packages.
-const PYTHON = '/usr/bin/python3';
-if (spawnSync(PYTHON, ['-c', 'import flask, fastapi, uvicorn']).status !== 0) {
-  aptInstall('python3-flask', 'python3-fastapi', 'python3-uvicorn');
-}
-
-async function start(framework: string): Promise<string> {
-  const child = spawn(PYTHON, ['e2e/support/routers.py', framework], { stdio: ['ignore', 'pipe', 'ignore'] });
-  after(() => child.kill());
-  const [port] = await Promise.race([once(child.stdout, 'data'), once(child, 'exit').then(() => [])]);
-  assert.ok(port, `${framework} did not start`);
-  return `http://127.0.0.1:${Number(String(port))}`;
-}
+needModules('flask', 'fastapi', 'uvicorn');
+const start = (framework: string) => startPython('e2e/support/routers.py', framework);
 
 const origins = { flask: await start('flask'), fastapi: await start('fastapi') };
 const folder = folderWith({ 'api.json': await (await fetch(`${origins.fastapi}/openapi.json`)).text() });
