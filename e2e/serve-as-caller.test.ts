@@ -94,6 +94,8 @@ test.each([
     'No served tool has an OAuth scheme with a token URL',
   ],
   [{ claimHeaders: { Sudo: 'sub' }, forwardHeaders: ['sudo'] }, ['--http'], '`Sudo` is in `forwardHeaders`'],
+  [{ claimHeaders: { Sudo: 'sub' } }, ['--http', '--port', '0'], '`claimHeaders` needs callers with a JWT'],
+  [{ exchange: 'token-exchange' }, [], '`exchange` needs --http'],
   [{ claimHeaders: { Authorization: 'sub' } }, ['--http'], 'claimHeaders'],
 ])('%j stops the start', async (keys, flags, message) => {
   const config = { version: 1, sources: [{ document: 'api.json', ...keys }] };

@@ -164,6 +164,10 @@ export type SecurityScheme = {
   | { type: 'aws'; service?: string; region?: string }
 );
 
+export function loginOf(scheme: SecurityScheme): SessionLogin | undefined {
+  return scheme.type === 'apiKey' ? scheme.login : undefined;
+}
+
 export interface SecurityRequirement {
   scheme: SecurityScheme;
   scopes: string[];

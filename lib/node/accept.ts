@@ -69,7 +69,9 @@ export function describeChanges({ catalog, locked }: LoadedSource, record: Locke
     }),
     ...removed.map((tool) => line('-', tool, ['it is no longer served'])),
   ];
-  const textOf = (source: LockedSource) => lockText([{ ...source, document: '', namespace: undefined }]);
+  // An older lock is not out of date for lacking these.
+  const unrecorded = locked?.signInOrigins ? {} : { signInOrigins: undefined };
+  const textOf = (source: LockedSource) => lockText([{ ...source, ...unrecorded, document: '', namespace: undefined }]);
   if (lines.length > 0 || !locked || textOf(locked) === textOf(record)) return lines;
   return ['~ The settings, or what they exclude, have changed.'];
 }

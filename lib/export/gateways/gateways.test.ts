@@ -112,6 +112,13 @@ describe('oas2mcp', () => {
     expect(env).toMatchObject({ UPSTREAM_OAUTH_CLIENT_ID: 'me', UPSTREAM_OAUTH_CLIENT_SECRET: 'hunter2' });
   });
 
+  it('leaves out the tools that need confirmation, and says what it cannot do for a credential', () => {
+    const auth = { id: 'oauth2:https://id.example.com/token?audience=pets' };
+    const { warnings, text } = exported('oas2mcp', PETS, { confirm: 'writes', auth });
+    expect(Object.keys(JSON.parse(text['openapi.json']).paths['/pets'])).toEqual(['get']);
+    expect(warnings.join('\n')).toMatch(/cannot ask the person.*createPet.*\n(.*\n)*It leaves the `audience`/);
+  });
+
   it('lists what it cannot do', () => {
     const { warnings } = exported('oas2mcp', DIFFICULT, { fixed: { owner: 'me' }, retries: 2, disclosure: 'search' });
     expect(warnings).toEqual(

@@ -31,6 +31,7 @@ const sourceSchema = z.strictObject({
   namespace: z.string().optional(),
   server: z.string(),
   tokenOrigins: texts,
+  signInOrigins: texts,
   naming: z.string(),
   restrictions: texts,
   excluded: z.record(z.string(), z.string()).optional(),
@@ -64,14 +65,14 @@ function readTool(key: string, written: WrittenTool, source: WrittenSource): Loc
 }
 
 function readSource(source: WrittenSource): LockFile[number] {
-  const { document, namespace, naming, tokenOrigins = [], restrictions = [] } = source;
+  const { document, namespace, naming, tokenOrigins = [], signInOrigins, restrictions = [] } = source;
   const tools = Object.entries(source.tools).map(([key, tool]) => readTool(key, tool, source));
   const [repeated] = [...groupBy(tools, ({ name }) => name)].find(([, group]) => group.length > 1) ?? [];
   if (repeated) throw new Error(`Two tools are called ${repeated}.`);
   const excluded = Object.entries(source.excluded ?? {}).map(
     ([entry, marks]) => [entry, marks.split(' ').filter(Boolean)] as [string, string[]],
   );
-  return { document, namespace, tools, naming, tokenOrigins, excluded: new Map(excluded), restrictions };
+  return { document, namespace, tools, naming, tokenOrigins, signInOrigins, excluded: new Map(excluded), restrictions };
 }
 
 export class NewerLockError extends Error {}

@@ -49,6 +49,7 @@ function writtenSource(source: LockFile[number]): WrittenSource {
     namespace,
     server,
     tokenOrigins: unlessEmpty(source.tokenOrigins),
+    signInOrigins: source.signInOrigins,
     naming,
     restrictions: unlessEmpty(source.restrictions),
     excluded: excluded.length > 0 ? Object.fromEntries(excluded) : undefined,

@@ -158,6 +158,23 @@ describe('the rule', () => {
     ]);
   });
 
+  test('a tool waits when people would sign in elsewhere, unless the lock is older than that', async () => {
+    const at = (origin) =>
+      shop((paths, document) => {
+        document.components = {
+          securitySchemes: { id: { type: 'openIdConnect', openIdConnectUrl: `${origin}/meta` } },
+        };
+        paths['/health'].get.security = [{ id: [] }];
+      });
+    const text = readFileSync(new URL('fixtures/toolwright-v1-sign-in.lock', import.meta.url), 'utf8');
+    expect(textOf(at('https://id.example.com'))).toBe(text);
+    expect(waiting(await under(text, at('https://id.example.com')))).toEqual([]);
+    const moved = ['get_health: its OAuth credentials would go to https://other.example.com'];
+    for (const lock of [text, textOf(at(''))])
+      expect(waiting(await under(lock, at('https://other.example.com')))).toEqual(moved);
+    expect(waiting(await under(FIXTURE, at('https://id.example.com')))).toEqual([]);
+  });
+
   test('a tool waits when a new tag would give it to another role', async () => {
     const options = { roles: [{ claims: {}, exclude: ['tag:orders'] }] };
     const next = shop((paths) => (paths['/orders/{id}'].get.tags = ['public']));

@@ -7,14 +7,14 @@ import type { Role } from '../../settings/config.ts';
 import { looksGenerated } from '../../settings/credential-names.ts';
 import type { ResolvedSettings } from '../../settings/resolve.ts';
 import type { SettingsProblem } from '../../settings/schema.ts';
-import type { Catalog, Operation, SecurityScheme, Tool } from '../catalog.ts';
+import type { Catalog, OAuthScheme, Operation, SecurityScheme, Tool } from '../catalog.ts';
 import { operationIdentity } from '../matching/match-catalogs.ts';
 import { matchOperations, type OperationIdentity } from '../matching/match-operations.ts';
 import { matchPatterns } from '../restrictions/patterns.ts';
 import { writtenPins } from '../restrictions/pinned-arguments.ts';
 import { accessOf, type HeldPin } from '../restrictions/tool-access.ts';
 import { entryMark, PRUNED_MARK } from '../restrictions/usage.ts';
-import { declaredSchemes } from '../security/schemes.ts';
+import { declaredSchemes, signInUrls } from '../security/schemes.ts';
 import { documentedServers } from '../security/servers.ts';
 
 export interface LockedTool extends OperationIdentity {
@@ -33,6 +33,8 @@ export interface LockedSource {
   naming: string;
   /** The origins of the document's OAuth token URLs, which are sent a client's secret. */
   tokenOrigins: string[];
+  /** Those at which people sign in. Absent without an OAuth scheme, and in a lock older than signing in. */
+  signInOrigins?: string[];
   /** For each entry of `exclude`, the `operationMarks` of what it matched. */
   excluded: Map<string, string[]>;
   /** The other restrictions of the settings, by `restrictionName`. */
@@ -60,11 +62,23 @@ export function lockedServer({ document }: Pick<Catalog, 'document'>, operation:
   return urls.map((url) => url || '/').join(' ') || '/';
 }
 
-/** A relative token URL goes to the tool's server, and one under `auth` is the operator's choice. */
-export function tokenOriginsOf({ document }: Pick<Catalog, 'document'>, schemes: SecurityScheme[], home?: string) {
-  const urls = schemes.flatMap(({ name, type }) => {
+const URLS_OF = {
+  tokenOrigins: ({ tokenUrl, refreshUrl }: OAuthScheme) => [tokenUrl, refreshUrl],
+  signInOrigins: signInUrls,
+};
+
+export type OAuthOrigins = keyof typeof URLS_OF;
+
+/** A relative URL goes to the tool's server, and one under `auth` is the operator's choice. */
+export function oauthOriginsOf(
+  kind: OAuthOrigins,
+  { document }: Pick<Catalog, 'document'>,
+  schemes: SecurityScheme[],
+  home?: string,
+) {
+  const urls = schemes.flatMap(({ name, type }): (string | undefined)[] => {
     const declared = type === 'oauth' ? declaredSchemes(document).get(name) : undefined;
-    return declared?.type === 'oauth' ? [declared.tokenUrl, declared.refreshUrl] : [];
+    return declared?.type === 'oauth' ? URLS_OF[kind](declared) : [];
   });
   // A URL that starts with `//` names a host too.
   const origins = urls.flatMap((url = '') => parseWebUrl(url.replace(/^[/\\]{2}/, 'https://'))?.origin ?? []);
@@ -180,13 +194,17 @@ export function recordSource(
   const waiting = carried
     ? stillWaiting(catalog, carried).filter(({ key, name }) => !keys.has(key) && !names.has(name))
     : [];
+  const originsOf = (kind: OAuthOrigins) =>
+    sorted([
+      ...oauthOriginsOf(kind, catalog, catalog.schemes(), home),
+      ...((waiting.length > 0 && carried?.[kind]) || []),
+    ]);
+  const hasOAuth = [...declaredSchemes(catalog.document).values()].some((scheme) => scheme?.type === 'oauth');
   return {
     tools: [...tools, ...waiting],
     naming: namingOf(catalog.settings),
-    tokenOrigins: sorted([
-      ...tokenOriginsOf(catalog, catalog.schemes(), home),
-      ...(carried && waiting.length > 0 ? carried.tokenOrigins : []),
-    ]),
+    tokenOrigins: originsOf('tokenOrigins'),
+    ...(hasOAuth && { signInOrigins: originsOf('signInOrigins') }),
     excluded: new Map(exclusionsOf(catalog, carried)),
     restrictions: sorted(restrictionsOf(catalog.settings, roles)),
   };

@@ -3,7 +3,7 @@ import { once } from '../../base/once.ts';
 import { oneLine } from '../../base/wording.ts';
 import { hiddenInputsOf } from '../../document/paths.ts';
 import type { Role } from '../../settings/config.ts';
-import type { Candidate, Catalog, Lock, Operation, Review, Unmatched, Waiting } from '../catalog.ts';
+import type { Candidate, Catalog, Lock, Operation, Review, SecurityScheme, Unmatched, Waiting } from '../catalog.ts';
 import { operationSettings } from '../context.ts';
 import { declaredParameters } from '../inputs/declared-parameters.ts';
 import { wouldVanish } from '../inputs/empty-values.ts';
@@ -22,10 +22,10 @@ import {
   leftOutEarlier,
   lockedServer,
   namingOf,
+  oauthOriginsOf,
   operationMarks,
   recordSource,
   restrictionName,
-  tokenOriginsOf,
 } from './record.ts';
 
 type Source = Pick<Catalog, 'document' | 'settings' | 'operations'>;
@@ -125,13 +125,23 @@ function serverReasons(source: Source, operation: Operation, { locked, reviewed 
   return [{ text: `its server changed from ${oneLine(locked.server)} to ${oneLine(server)}` }];
 }
 
-function tokenReasons(source: Source, { tokenOrigins }: LockedSource, home?: string): (tool: Candidate) => Reason[] {
-  const isNew = (origin: string) => !tokenOrigins.includes(origin);
+function tokenReasons(
+  source: Source,
+  { tokenOrigins, signInOrigins }: LockedSource,
+  home?: string,
+): (tool: Candidate) => Reason[] {
+  const newOrigins = (schemes: SecurityScheme[]) =>
+    [
+      ...oauthOriginsOf('tokenOrigins', source, schemes, home),
+      ...(signInOrigins
+        ? oauthOriginsOf('signInOrigins', source, schemes, home).filter((origin) => !signInOrigins.includes(origin))
+        : []),
+    ].filter((origin) => !tokenOrigins.includes(origin));
   const declared = [...declaredSchemes(source.document).values()].flatMap((scheme) => scheme ?? []);
-  if (!tokenOriginsOf(source, declared, home).some(isNew)) return () => [];
+  if (newOrigins(declared).length === 0) return () => [];
   return (tool) => {
     const schemes = tool.plan().security.flatMap((all) => all.map(({ scheme }) => scheme));
-    const origins = new Set(tokenOriginsOf(source, schemes, home).filter(isNew));
+    const origins = new Set(newOrigins(schemes));
     return [...origins].map((origin) => ({ text: `its OAuth credentials would go to ${origin}` }));
   };
 }

@@ -119,10 +119,6 @@ export const addedSchemes = oncePer((auth: Record<string, string>) =>
   }),
 );
 
-export function loginOf(scheme: SecurityScheme): SessionLogin | undefined {
-  return scheme.type === 'apiKey' ? scheme.login : undefined;
-}
-
 /** The place in a request that a scheme writes. */
 export function slotOf(scheme: SecurityScheme): string {
   return scheme.type === 'apiKey' ? wireKey(scheme.in, scheme.parameter) : wireKey('header', 'authorization');
