@@ -1,7 +1,6 @@
 import { splitUrl } from '../base/url.ts';
 import { oneLine } from '../base/wording.ts';
-import type { SecurityScheme } from '../mapping/catalog.ts';
-import { loginOf } from '../mapping/security/schemes.ts';
+import { loginOf, type SecurityScheme } from '../mapping/catalog.ts';
 import type { CredentialLookup, CredentialPart, OAuthClient } from './outcome.ts';
 
 const SUFFIXES: Record<CredentialPart, string> = {

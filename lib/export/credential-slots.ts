@@ -9,8 +9,7 @@ import {
   schemeDescription,
 } from '../call/credential-names.ts';
 import type { CredentialPart } from '../call/outcome.ts';
-import type { Catalog, SecurityScheme } from '../mapping/catalog.ts';
-import { loginOf } from '../mapping/security/schemes.ts';
+import { type Catalog, loginOf, type SecurityScheme } from '../mapping/catalog.ts';
 import { serverName } from './server-name.ts';
 
 /** Where one secret goes. Exports hold these names and never a value. */

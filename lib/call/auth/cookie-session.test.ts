@@ -26,7 +26,10 @@ function site({ login = {}, form = 'session:logIn', settings = {}, attributes = 
   const sketch = (method = 'get') => ({
     method,
     settings: { auth: { web: form }, ...settings },
-    root: { paths: { '/login': { post: { operationId: 'logIn', ...login } } } },
+    root: {
+      components: { securitySchemes: { basic: { type: 'http', scheme: 'basic' } } },
+      paths: { '/login': { post: { operationId: 'logIn', ...login } } },
+    },
   });
   const call = (method?: string, lookup = {}, more = {}) => {
     const credentials = Object.assign((_, part) => ({ username: 'ann', password })[part], lookup);
@@ -57,6 +60,7 @@ test.each([
     { login: bodyWith('application/x-www-form-urlencoded', 'j_username', 'j_password') },
     'j_username=ann&j_password=PW',
   ],
+  [{ login: { security: [{ basic: [] }] } }, 'ann:PW'],
   [{ form: 'session:POST /login who word' }, '{"who":"ann","word":"PW"}'],
   [
     {
@@ -68,8 +72,9 @@ test.each([
   [{ login: { parameters: ['user', 'pass'].map((name) => ({ name, in: 'query' })) } }, '?user=ann&pass=PW'],
 ])('the login of %j sends %s', async (options, expected) => {
   const { call, password } = site(options);
-  const [{ url, body }] = (await call()).all;
-  expect(`${url.slice('/login'.length)}${body}`.replace(password, 'PW')).toBe(expected);
+  const [{ url, body, headers }] = (await call()).all;
+  const basic = atob(headers.authorization?.slice('Basic '.length) ?? '');
+  expect(`${url.slice('/login'.length)}${body}${basic}`.replace(password, 'PW')).toBe(expected);
 });
 
 test('callers who share an account have a session each', async () => {

@@ -98,7 +98,11 @@ describe('against oidc-provider', () => {
   test('a private key may be a JWK or one line, and a bad one is not repeated', async () => {
     const jwk = await exportJWK(await importPKCS8(real.privateKey, 'RS256', { extractable: true }));
     const ask = (privateKey: string) => clientTokens({ tokenUrl: real.tokenUrl }, { ...keyed, privateKey }, [], io);
-    for (const key of [JSON.stringify(jwk), real.privateKey.replaceAll('\n', '\\n')])
+    for (const key of [
+      JSON.stringify(jwk),
+      real.privateKey.replaceAll('\n', '\\r\\n'),
+      `Bag Attributes\n${real.privateKey}`,
+    ])
       expect(await holderOf(await ask(key))).toMatchObject({ client: 'keyed' });
     await expect(ask('not-a-key')).rejects.toThrow(/^(?!.*not-a-key).*private key cannot be read/);
   });

@@ -8,10 +8,11 @@ const ALGORITHMS = ['RS256', 'ES256', 'ES384', 'ES512', 'Ed25519'];
 
 /** Signs a client assertion (RFC 7523 section 2.2) with a key in PKCS #8, or with a JWK, which can also name it. */
 export async function privateKeyJwt(text: string): Promise<oauth.ClientAuth> {
-  const parsed = parseJson(text);
+  const parsed = parseJson(text.trim());
   const jwk = isObject(parsed) ? parsed : undefined;
-  // A variable or a header often holds its line breaks as `\n`.
-  const pem = text.replaceAll('\\n', '\n').trim();
+  // A variable or a header often holds its line breaks as `\n`, and a file may hold a certificate too.
+  const pem =
+    /-----BEGIN PRIVATE KEY-----[^-]+-----END PRIVATE KEY-----/.exec(text.replace(/\\[rn]/g, '\n'))?.[0] ?? '';
   for (const algorithm of jwk?.alg ? [String(jwk.alg)] : ALGORITHMS) {
     const key = await (jwk ? importJWK(jwk, algorithm) : importPKCS8(pem, algorithm)).catch(() => undefined);
     if (!key || key instanceof Uint8Array || key.type !== 'private') continue;

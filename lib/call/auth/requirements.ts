@@ -1,8 +1,7 @@
 import { toBase64 } from '@exodus/bytes/base64.js';
 import { splitUrl } from '../../base/url.ts';
 import { oneLine } from '../../base/wording.ts';
-import type { SecurityRequirement, SecurityScheme, Tool } from '../../mapping/catalog.ts';
-import { loginOf } from '../../mapping/security/schemes.ts';
+import { loginOf, type SecurityRequirement, type SecurityScheme, type Tool } from '../../mapping/catalog.ts';
 import {
   credentialFormat,
   credentialHeader,

@@ -3,10 +3,10 @@ import { oncePer } from '../../base/once.ts';
 import { resolved } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import type { ResolvedSettings } from '../../settings/resolve.ts';
-import type { Operation, SecurityRequirement, SecurityScheme } from '../catalog.ts';
+import { loginOf, type Operation, type SecurityRequirement, type SecurityScheme } from '../catalog.ts';
 import type { OperationContext } from '../context.ts';
 import { type Declared, wireKey } from '../inputs/declared-parameters.ts';
-import { addedSchemes, declaredSchemes, loginOf, slotOf, withAbsoluteUrls } from './schemes.ts';
+import { addedSchemes, declaredSchemes, slotOf, withAbsoluteUrls } from './schemes.ts';
 
 const MAX_ALTERNATIVES = 32;
 

@@ -5,14 +5,7 @@ import { parseWebUrl } from '../../base/url.ts';
 import type { Document } from '../../document/document.ts';
 import { isHeaderName } from '../../settings/reserved-headers.ts';
 import { SESSION_FORM } from '../../settings/schema.ts';
-import type {
-  OAuthFlow,
-  OAuthFlowName,
-  OAuthScheme,
-  SecurityRequirement,
-  SecurityScheme,
-  SessionLogin,
-} from '../catalog.ts';
+import type { OAuthFlow, OAuthFlowName, OAuthScheme, SecurityRequirement, SecurityScheme } from '../catalog.ts';
 import { wireKey } from '../inputs/declared-parameters.ts';
 import { plainText } from '../plain-text.ts';
 

@@ -5,11 +5,11 @@ import { resolved } from '../../base/pointer.ts';
 import type { Document } from '../../document/document.ts';
 import type { ResolvedSettings } from '../../settings/resolve.ts';
 import { SettingsError } from '../../settings/schema.ts';
-import type { Catalog, Operation, SecurityScheme } from '../catalog.ts';
+import { type Catalog, loginOf, type Operation, type SecurityScheme } from '../catalog.ts';
 import { contextOf } from '../context.ts';
 import { declaredParameters } from '../inputs/declared-parameters.ts';
 import { bodyContentOf } from '../operations.ts';
-import { addedSchemes, declaredSchemes, loginOf } from './schemes.ts';
+import { addedSchemes, declaredSchemes } from './schemes.ts';
 import { serverOf } from './servers.ts';
 
 export interface LoginPlan {
