@@ -252,6 +252,18 @@ test('typed arguments outlast an edit to the schema, and call_write_tool follows
   expect([url, String(body)]).toEqual(['/table', 'a,b']);
 });
 
+test('a very long pasted body stays out of the text area, and is sent whole', async ({ page, api }) => {
+  const table = 'ring,bird,place\n'.repeat(40_000);
+  await chooseTool(page, 'importTable');
+  await page.evaluate((text) => navigator.clipboard.writeText(text), table);
+  await field(page, 'body').fill('');
+  await page.keyboard.press('ControlOrMeta+v');
+  await expect(page.getByRole('figure', { name: 'Too long to edit here' })).toBeVisible();
+  expect(String((await received(page, api)).body)).toBe(table);
+  await button(page, 'Clear').first().click();
+  await expect(field(page, 'body')).toHaveValue('');
+});
+
 test('a sample answers with the example that a reference points to', async ({ page }) => {
   const examples = { one: { value: { $ref: '#/components/examples/tern' } } };
   const responses = { 200: { description: 'A bird', content: { 'application/json': { examples } } } };

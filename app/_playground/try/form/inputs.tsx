@@ -6,9 +6,14 @@ import { messageOf } from '../../../../lib/base/errors.ts';
 import { printExact } from '../../../../lib/base/exact-json.ts';
 import { type Json, valueKey } from '../../../../lib/base/json.ts';
 import { asFile, checkUploadSize } from '../../../../lib/call/arguments/file-argument.ts';
+import { Button } from '../../ui/button.tsx';
+import { CodeBlock } from '../../ui/code-block.tsx';
 import { type Entry, entryOf, holds, plainValue, readText, textIn } from './entry.ts';
 import { decodedSize } from './file-data.ts';
 import type { ScalarControl } from './shape.ts';
+
+/** A browser takes seconds to lay out a text area with a few times this in it. */
+const MAX_TEXT_AREA_CHARS = 500_000;
 
 interface InputProps {
   id: string;
@@ -64,6 +69,21 @@ export function TextInput({
   const text = textIn(entry, control);
   const problem = entry?.kind === 'text' ? readText(text, control).problem?.text : undefined;
   const hint = fallback ? `Default: ${fallback}` : hasLabel ? undefined : `Value (${control.title})`;
+  function pasteDocument(event: ClipboardEvent<HTMLTextAreaElement>) {
+    const pasted = event.clipboardData.getData('text').replace(/\r\n?/g, '\n');
+    if (pasted.length <= MAX_TEXT_AREA_CHARS) return;
+    event.preventDefault();
+    const { selectionStart, selectionEnd } = event.currentTarget;
+    onChange({ kind: 'text', text: text.slice(0, selectionStart) + pasted + text.slice(selectionEnd) });
+  }
+  if (isDocument && text.length > MAX_TEXT_AREA_CHARS && !problem) {
+    const clear = (
+      <Button small variant="ghost" onClick={() => onChange({ kind: 'text', text: '' })}>
+        Clear
+      </Button>
+    );
+    return <CodeBlock label="Too long to edit here" code={text} actions={clear} />;
+  }
   return (
     <>
       <div className="flex items-start gap-1">
@@ -79,7 +99,7 @@ export function TextInput({
           value={text}
           onChange={({ target }) => onChange({ kind: 'text', text: target.value })}
           onKeyDown={isDocument ? undefined : submitOnEnter}
-          onPaste={isDocument ? undefined : pasteLine}
+          onPaste={isDocument ? pasteDocument : pasteLine}
           className={clsx(
             'control field-sizing-content block max-h-96 resize-none py-1.25',
             isDocument && 'min-h-20 font-mono text-xs',
