@@ -5,7 +5,7 @@ import { useTheme } from 'next-themes';
 import { type ReactNode, useEffect } from 'react';
 import { Toaster } from 'sonner';
 import { useIsRefused } from './apis/autosave.ts';
-import { followTicks } from './changes/follow-ticks.ts';
+import { followTicks } from './curate/ticks.ts';
 import { Header } from './shell/header.tsx';
 import { lazyPart } from './shell/lazy-part.tsx';
 import { PaneSwitch } from './shell/pane-switch.tsx';

@@ -3,11 +3,11 @@ import { getMany } from 'idb-keyval';
 import { toast } from 'sonner';
 import { withReview } from '../changes/start-review.ts';
 import { engine } from '../engine/engine.ts';
-import { showBackToast } from '../state/back-toast.ts';
 import { findOpened, showVersion } from '../state/drafts.ts';
 import { withOverlays } from '../state/overlays.ts';
 import { inOrder, newId, showTab, usePlayground } from '../state/store.ts';
 import { typedHere } from '../state/typed.ts';
+import { showBackToast } from '../ui/toast.ts';
 import { changeList, deleteVersions, listApis, readVersion } from './autosave.ts';
 import {
   type ApiEntry,

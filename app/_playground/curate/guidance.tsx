@@ -1,12 +1,14 @@
 import clsx from 'clsx';
 import { counted } from '../../../lib/base/wording.ts';
-import { UnmatchedNotice } from '../settings/unmatched-notice.tsx';
+import { lazyPart } from '../shell/lazy-part.tsx';
 import { changeSettings } from '../state/edits.ts';
 import { showTab, usePlayground } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { FirstSteps } from './first-steps.tsx';
 import { tick } from './ticks.ts';
+
+const UnmatchedNotice = lazyPart(() => import('../settings/unmatched-notice.tsx'));
 
 /** The lowest tool count at which some client starts to drop tools. */
 const MANY_TOOLS = 40;

@@ -1,6 +1,7 @@
+import { decided, markOf } from '../changes/review.ts';
 import { engine } from '../engine/engine.ts';
 import { edit } from '../state/edits.ts';
-import { usePlayground } from '../state/store.ts';
+import { inOrder, usePlayground } from '../state/store.ts';
 import { showError } from '../ui/toast.ts';
 import type { Tick } from '../worker/selection.ts';
 
@@ -18,4 +19,24 @@ export function tick(change: Tick): void {
   })
     .catch(showError)
     .finally(() => getState().ticking === shown && setState({ ticking: new Map() }));
+}
+
+function acceptTicked(): void {
+  const { overview, review, settings, sync } = getState();
+  // With a problem, the rows come from other settings.
+  if (!review || !overview || sync.held?.settings !== settings || overview.settingsProblems.length > 0) return;
+  const accepted = overview.rows.filter(({ key, on }) => on && markOf(review, key)).map(({ key }) => key);
+  if (accepted.length === 0) return;
+  // The tick has made its step in the history already.
+  const { pause, resume } = usePlayground.temporal.getState();
+  pause();
+  setState({ review: decided(review, accepted) });
+  resume();
+}
+
+/** Ticking an operation accepts it, in whichever way it was ticked. */
+export function followTicks(): () => void {
+  return usePlayground.subscribe(
+    ({ overview, review }, before) => review && overview !== before.overview && inOrder(acceptTicked),
+  );
 }

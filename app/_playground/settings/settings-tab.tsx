@@ -9,7 +9,7 @@ import { Notice } from '../ui/notice.tsx';
 import { PresetComparison } from './preset-comparison.tsx';
 import { SettingsForm } from './settings-form.tsx';
 import { SettingsYaml } from './settings-yaml.tsx';
-import { UnmatchedNotice } from './unmatched-notice.tsx';
+import UnmatchedNotice from './unmatched-notice.tsx';
 
 const VIEWS = { form: 'Form', yaml: 'YAML', compare: 'Compare presets' };
 const SHOWN_PROBLEMS = 8;

@@ -8,7 +8,7 @@ import { Prose } from '../ui/prose.tsx';
 import { showError } from '../ui/toast.ts';
 
 /** A restriction that matches nothing, with buttons to replace or remove it. */
-export function UnmatchedNotice({ unmatched, className }: { unmatched: Unmatched; className?: string }) {
+export default function UnmatchedNotice({ unmatched, className }: { unmatched: Unmatched; className?: string }) {
   const { path, entry, message, successor } = unmatched;
   const settings = usePlayground((state) => state.settings);
   const stale = { setting: path.slice(0, -1).map(String), entry, successor };

@@ -26,8 +26,7 @@ import {
 } from '../apis/list.ts';
 import { database, readRecord, transact } from '../apis/storage.ts';
 import { EXAMPLES, type Example } from '../start/examples.ts';
-import { showError } from '../ui/toast.ts';
-import { dismissBackToast, showBackToast } from './back-toast.ts';
+import { dismissBackToast, showBackToast, showError } from '../ui/toast.ts';
 import { type Arrival, type Draft, inOrder, newId, type PlaygroundState, TABS, usePlayground } from './store.ts';
 
 const { getState, setState } = usePlayground;
