@@ -210,6 +210,25 @@ test('whatever happens in whatever order, nothing is lost, nothing stale gets ou
   await fc.assert(property, { seed: 18, numRuns: 300 });
 });
 
+test('a version that is opened at any moment of another’s recognition gets none of its settings', async () => {
+  for (let answers = 0; answers < 40; answers++) {
+    const { act, finish } = await openPets();
+    await act('untick');
+    await act('open', ['pets', 'good']);
+    for (let count = 0; count < answers; count++) await act('answer');
+    await act('switchTo', 0);
+    await finish();
+  }
+});
+
+test('a credential for a base URL that is taken back does not go to the earlier server', async () => {
+  const { act, finish } = await openPets();
+  await act('type', [FIELDS[0], 'right']);
+  await act('typeKey');
+  await act('takeBack', FIELDS[0]);
+  await finish();
+});
+
 test('a broken text keeps the last preview, also through a crash, and shuts the gate', async () => {
   const { act, finish, getState, settled } = await openPets();
   const { revision } = getState().draft;
