@@ -161,6 +161,21 @@ test('a server on stdio whose client leaves with a question open sends nothing, 
   expect(sent()).toEqual([]);
 });
 
+test('`call` without a terminal sends only with --yes, and a dry run asks nothing', async () => {
+  const { sources, sent } = await startApi();
+  const document = folder({ 'api.json': sources[0].document }).file('api.json');
+  const call = (...flags: string[]) =>
+    runCli(['call', document, 'delete_repo', '{"name":"docs"}', '--confirm', 'writes', ...flags], {
+      env,
+      input: 'y\n',
+    });
+  const [refused, sample, dry] = await Promise.all([call(), call('--sample'), call('--dry-run')]);
+  for (const each of [refused, sample])
+    expect(each).toMatchObject({ code: 1, stderr: expect.stringContaining('--yes') });
+  expect([dry.code, dry.stdout, sent()]).toEqual([0, expect.stringMatching(/^DELETE /), []]);
+  expect([(await call('--yes')).code, sent()]).toEqual([0, ['DELETE /repos/docs']]);
+});
+
 const MODERN_HEADERS = { 'mcp-protocol-version': '2026-07-28', 'mcp-method': 'tools/call' };
 const ENVELOPE = {
   'io.modelcontextprotocol/protocolVersion': '2026-07-28',

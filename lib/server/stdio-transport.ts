@@ -9,7 +9,6 @@ import {
 import { objectOf } from '../base/json.ts';
 import { type BudgetLease, createTransferBudget, ORDINARY_BYTES } from '../call/transfer-budget.ts';
 import { cancelledBy, EDGE_BYTES, isRequestId, requestIdOf } from '../mcp/cancellation.ts';
-import { withdrawQuestions } from '../mcp/person.ts';
 import { BUSY, MAX_MESSAGE_BYTES, parseMessage, REQUEST_BUDGET_BYTES, SERVER_ERROR } from '../mcp/request-body.ts';
 
 const NEWLINE = 0x0a;
@@ -44,7 +43,6 @@ export class StdioTransport implements Transport {
 
   stopReading(): void {
     process.stdin.off('data', this.#onData).pause();
-    withdrawQuestions();
   }
 
   async close(): Promise<void> {
