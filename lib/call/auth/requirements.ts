@@ -87,9 +87,15 @@ function heldFor(
   if (!lookup) return [];
   const { scheme } = requirement;
   const { namespace } = tool.catalog.settings;
+  const granted = () => {
+    const grant = tokenGrant(requirement, lookup, namespace);
+    // Signing in takes the client's id and secret too, so those alone do not mean that calls go in the client's name.
+    const isClientsOwn = grant && !(grant.exchange ?? grant.refreshToken ?? grant.user);
+    return (isClientsOwn && storedFor(scheme, tool, lookup)) || grant;
+  };
   const credential =
     lookup(scheme.name, 'value', namespace) ??
-    tokenGrant(requirement, lookup, namespace) ??
+    granted() ??
     sessionLogin(scheme, lookup, namespace) ??
     (withStored ? storedFor(scheme, tool, lookup) : undefined);
   return credential ? [{ scheme, credential }] : [];

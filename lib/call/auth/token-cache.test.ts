@@ -151,6 +151,11 @@ describe('a stored sign-in', () => {
     expect([sent.headers.authorization, text]).toEqual([undefined, expect.stringContaining('Run `login`. Or set')]);
   });
 
+  test('beats the OAuth client that it was made with', async () => {
+    const credentials = Object.assign(client('for-login').credentials, { stored: signedIn([api.origin]).stored });
+    expect([await tokenOf(sketch(), {}, { credentials }), issuer.seen]).toEqual(['Bearer stored-token-1', []]);
+  });
+
   test('gives way to a credential that was set by name', async () => {
     const either = { ...sketch(), security: [{ oauth: [] }, { key: [] }] };
     Object.assign(either.root.components.securitySchemes, { key: { type: 'apiKey', in: 'header', name: 'x-key' } });
