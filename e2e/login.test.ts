@@ -10,6 +10,7 @@ import { CLIENTS, startProvider } from './support/provider.ts';
 const provider = await startProvider();
 afterAll(provider.close);
 
+const KEY = ['--scheme', 'key'];
 const ANY_PORT = ['--redirect-uri', 'http://127.0.0.1/callback'];
 
 /** A document, and a data folder of its own. */
@@ -69,7 +70,7 @@ test('a running server says how to sign in, and sees that very command and a log
 
   const [, line = ''] = /run this in a terminal, then call again: `(.*?)`/.exec(textOf(await call())) ?? [];
   expect(line).not.toContain('not-for-the-model');
-  const printed = execSync(line, {
+  const printed = execSync(`${line} --scheme key`, {
     input: 'a-stored-key\n',
     cwd: '/',
     env: { PATH: process.env.PATH } as any,
@@ -88,7 +89,7 @@ test('a running server says how to sign in, and sees that very command and a log
 test('a stored key goes only with its own document and server, after the environment, and never over HTTP', async () => {
   const [{ api, document }, other] = [await keyedApi(), await keyedApi()];
   const { folder, env, run, call } = machine(document, { 'copy.json': document });
-  const login = await run(['login', 'api.json'], 'a-stored-key\n');
+  const login = await run(['login', 'api.json', ...KEY], 'a-stored-key\n');
   expect(login.stderr).toMatch(new RegExp(`Your credential goes to +${api.origin}`));
 
   await call(['api.json'], { TOOLWRIGHT_CREDENTIAL_USER: 'from:environment' });
@@ -114,9 +115,12 @@ test('a stored key goes only with its own document and server, after the environ
 test('a sign-in with another scheme replaces the last, and an empty one replaces nothing', async () => {
   const { api, document } = await keyedApi();
   const { run, call } = machine(document);
-  await run(['login', 'api.json'], 'a-stored-key\n');
+  expect((await run(['login', 'api.json'], 'for-which\n')).stderr).toMatch(
+    /Name one with --scheme:\n {2}key: .*\n {2}user: /,
+  );
+  await run(['login', 'api.json', ...KEY], 'a-stored-key\n');
   expect((await run(['login', 'api.json', '--scheme', 'user'], 'name:pass word\n')).stderr).toContain('replaces');
-  expect(await run(['login', 'api.json'], '\n')).toMatchObject({
+  expect(await run(['login', 'api.json', ...KEY], '\n')).toMatchObject({
     code: 1,
     stderr: expect.stringMatching(/Nothing was entered/),
   });
@@ -136,7 +140,7 @@ test("piped keys go to one of a config's sources at a time", async () => {
     code: 2,
     stderr: expect.stringMatching(/--source, one of: home, work/),
   });
-  await run(['login', ...config, '--source', 'work'], 'key-for-work\n');
+  await run(['login', ...config, '--source', 'work', ...KEY], 'key-for-work\n');
   expect((await run(['call', ...config, 'home_listNotes'])).stdout).toMatch(/login --config \S+ --source home`/);
   await run(['call', ...config, 'work_listNotes']);
   expect(api.seen.map(({ headers }) => headers['x-key'])).toEqual([undefined, 'key-for-work']);
@@ -196,9 +200,12 @@ test('a moved token URL gets neither the refresh token nor the remembered secret
     flows: { authorizationCode: { authorizationUrl: `${provider.issuer}/auth`, tokenUrl, scopes: {} } },
   });
   const { env, folder, run, call, stored } = machine(provider.document(code(provider.tokenUrl)));
-  const login = startCli(['login', 'api.json', '--scope', 'openid', ...ANY_PORT], { env, cwd: folder.path });
-  await login.waitFor(/register one there.*redirect URI `http:\/\/127.0.0.1:\d+\/callback`/);
-  login.child.stdin?.write(`web\n${CLIENTS.web.clientSecret}\n`);
+  const { stderr } = await run(['login', 'api.json', ...ANY_PORT], 'a-piped-token\n');
+  expect(stderr).toMatch(/register one there.*redirect URI `http:\/\/127.0.0.1:\d+\/callback`.*--flow key/s);
+  const login = startCli(['login', 'api.json', '--client-id', 'web', '--scope', 'openid', ...ANY_PORT], {
+    env: { ...env, TOOLWRIGHT_CREDENTIAL_ID_CLIENT_SECRET: CLIENTS.web.clientSecret },
+    cwd: folder.path,
+  });
   await fetch(await provider.visit((await login.waitFor(/^ {2}(http\S+)$/m))[1] as string, { user: 'first' }));
   expect(await login.exited).toBe(0);
 

@@ -34,7 +34,7 @@ export const command: Command = {
   examples: [
     'openapi.yaml',
     'openapi.yaml --read-only --client-id my-app --flow device',
-    '--config toolwright.yaml --source billing < key.txt',
+    '--config toolwright.yaml --source billing --scheme apiKey < key.txt',
   ],
   async run(invocation) {
     const options = optionsOf(invocation.flags);

@@ -50,10 +50,6 @@ export function terminalDialog(terminal: Terminal): Dialog {
       for (const [name, value] of Object.entries(rows)) if (value) say(`  ${name.padEnd(25)}${value}`);
     },
     async choose(question, options) {
-      if (!isInteractive) {
-        say(`There are ${options.length} ways to sign in, and this takes the first. --scheme names another.`);
-        return 0;
-      }
       say([question, ...options.map((option, at) => `  ${at + 1}. ${option}`)].join('\n'));
       for (;;) {
         const typed = await read('Number (Enter for 1): ');

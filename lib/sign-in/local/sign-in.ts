@@ -12,7 +12,7 @@ import {
   environmentCredentials,
   oauthClientOf,
 } from '../../call/credential-names.ts';
-import type { OAuthClient, OAuthProvider } from '../../call/outcome.ts';
+import type { CredentialPart, OAuthClient, OAuthProvider } from '../../call/outcome.ts';
 import type { SecurityRequirement } from '../../mapping/catalog.ts';
 import { accessOf } from '../../mapping/security/destinations.ts';
 import { networkFor } from '../../node/gateway.ts';
@@ -50,14 +50,16 @@ function describe({ scheme }: SchemeNeed): string {
   return `${oneLine(scheme.name, 80)}: ${way}`;
 }
 
-async function chooseSchemes({ source, schemes: named, flow, dialog }: SignIn): Promise<SchemeNeed[]> {
+async function chooseSchemes({ source, schemes: named, flow, clientId, dialog }: SignIn): Promise<SchemeNeed[]> {
   const { choices, schemes } = signInNeeds(source.catalog);
   if (named) return schemes.filter(({ scheme }) => named.includes(scheme.name));
-  const fitting = flow ? choices.filter((choice) => choice.some((need) => mayUse(need, flow))) : choices;
+  const fits = (need: SchemeNeed) => (!flow || mayUse(need, flow)) && (!clientId || need.scheme.type === 'oauth');
+  const fitting = choices.filter((choice) => choice.some(fits));
   const offered = fitting.length > 0 ? fitting : choices;
   if (offered.length < 2) return offered[0] ?? [];
   const question = `How do you sign in to ${oneLine(source.catalog.title, 80)}?`;
   const options = offered.map((choice) => choice.map(describe).join('; and '));
+  if (!dialog.isInteractive) throw new Error([`${question} Name one with --scheme:`, ...options].join('\n  '));
   return offered[await dialog.choose(question, options)] ?? [];
 }
 
@@ -101,14 +103,18 @@ async function clientFor(
   }
   if (flow === 'password') return {};
   dialog.say(howToRegister);
+  // A piped line may well be a token, which must not end up in a URL as the client's id.
+  if (!dialog.isInteractive) {
+    const variable = (part: CredentialPart) => credentialVariable(scheme, part, source.config.namespace);
+    throw new Error(
+      `Give the application's id with --client-id, and any secret in ${variable('clientSecret')}. For an access token, add --flow key.`,
+    );
+  }
   const unless = 'you would rather enter an access token';
   const [typedId, secret] = (await dialog.ask([{ label: 'Client id', unless }, CLIENT_SECRET])).map((one) =>
     one.trim(),
   );
-  if (typedId) return { ...set, clientId: typedId, clientSecret: secret || set.clientSecret };
-  if (dialog.isInteractive) return undefined;
-  const variable = credentialVariable(scheme, 'clientId', source.config.namespace);
-  throw new Error(`Give the application's id with --client-id or in ${variable}. For an access token, add --flow key.`);
+  return typedId ? { ...set, clientId: typedId, clientSecret: secret || set.clientSecret } : undefined;
 }
 
 function howToRegister({ startUrl, tokenUrl }: OAuthProvider, flow: Flow, redirectUri?: string): string {
