@@ -2,6 +2,7 @@
 // protocol version and transport: see ask-directly.ts and ask-in-rounds.ts.
 
 import type { ElicitRequest } from '@modelcontextprotocol/server';
+import { groupBy } from '../base/group-by.ts';
 import { type JsonObject, objectOf } from '../base/json.ts';
 import { ANSWER_SECONDS, type Verdict } from '../call/confirmation.ts';
 import { startDeadline, unlessAborted } from '../call/deadline.ts';
@@ -50,8 +51,16 @@ const APPROVAL = {
   required: ['approve'],
 };
 
-/** `owner` tells this caller from others, for the limits on open questions. */
-export function personOver(channel: Channel, client: ClientTraits, owner: () => string): Person {
+/** What the limits on open questions count by. */
+export interface Origin {
+  /** Tells this caller from others. */
+  owner: string;
+  address?: string;
+  /** The size of the client's message, which is held too. */
+  bytes: number;
+}
+
+export function personOver(channel: Channel, client: ClientTraits, origin: () => Origin): Person {
   async function confirm(message: string, signal: AbortSignal): Promise<Verdict> {
     const answer = await channel.ask({ mode: 'form', message, requestedSchema: APPROVAL }, signal);
     return unlessAccepted(answer) ?? (objectOf(objectOf(answer).content).approve === true ? 'approved' : 'declined');
@@ -66,8 +75,8 @@ export function personOver(channel: Channel, client: ClientTraits, owner: () => 
   }
 
   return {
-    confirm: client.form ? (message, asking) => whileOpen(owner(), asking, (end) => confirm(message, end)) : undefined,
-    signIn: client.url ? (offer, asking) => whileOpen(owner(), asking, (end) => signIn(offer, end)) : undefined,
+    confirm: client.form ? (message, asking) => whileOpen(origin(), asking, (end) => confirm(message, end)) : undefined,
+    signIn: client.url ? (offer, asking) => whileOpen(origin(), asking, (end) => signIn(offer, end)) : undefined,
   };
 }
 
@@ -80,8 +89,7 @@ function unlessAccepted(answer: Answer): Verdict | undefined {
 /** Of the whole process, and of one caller. Scripts that wait leave half of the threads to others. */
 const MAX_OPEN = { call: { all: 1000, own: 32 }, script: { all: 8, own: 3 } };
 
-interface OpenQuestion {
-  owner: string;
+interface OpenQuestion extends Origin {
   withdraw(verdict: Verdict): void;
 }
 
@@ -95,25 +103,37 @@ export function withdrawQuestions(): void {
   for (const question of [...open.call, ...open.script]) question.withdraw('disconnected');
 }
 
+/** Whether one more question fits, once another has been withdrawn if that is fair. */
+function makeRoom(kind: keyof typeof open, { owner, address }: Origin): boolean {
+  const all = [...open[kind]];
+  const own = all.filter((question) => question.owner === owner);
+  // A 2026-07-28 client need not say that it has given up on a question, so the caller's oldest makes room.
+  if (own.length >= MAX_OPEN[kind].own) own[0]?.withdraw('unanswered');
+  if (open[kind].size < MAX_OPEN[kind].all) return true;
+  // A stranger can pose as many callers, so the address that holds the most gives one up.
+  const byAddress = groupBy(all, (question) => question.address);
+  const [most = []] = [...byAddress.values()].sort((a, b) => b.length - a.length);
+  if (most.length <= (byAddress.get(address)?.length ?? 0) + 1) return false;
+  most[0]?.withdraw('busy');
+  return true;
+}
+
 /** Runs one question within the limits on time, number and memory. */
 async function whileOpen(
-  owner: string,
+  origin: Origin,
   { signal, bytes = 0, inScript }: Asking,
   ask: (signal: AbortSignal) => Promise<Verdict>,
 ): Promise<Verdict> {
   if (isStopping || signal?.aborted) return 'disconnected';
   const kind = inScript ? 'script' : 'call';
-  const own = [...open[kind]].filter((question) => question.owner === owner);
-  // A 2026-07-28 client need not say that it has given up on a question, so the caller's oldest makes room.
-  if (own.length >= MAX_OPEN[kind].own) own[0]?.withdraw('unanswered');
   const lease = newLease();
-  if (open[kind].size >= MAX_OPEN[kind].all || !lease.tryAdd(bytes)) return 'busy';
+  if (!makeRoom(kind, origin) || !lease.tryAdd(Math.max(bytes, origin.bytes))) return 'busy';
 
   const controller = new AbortController();
   const deadline = startDeadline(ANSWER_SECONDS, controller.signal);
   let ending: Verdict | undefined;
   const question: OpenQuestion = {
-    owner,
+    ...origin,
     withdraw(verdict) {
       ending = verdict;
       open[kind].delete(question);

@@ -16,7 +16,7 @@ import { SESSION_HEADER } from './cancellation.ts';
 import { type ClientTraits, traitsInSession, traitsOf } from './client-traits.ts';
 import { EXCHANGES_KEY, type Exchange, exchangesOf } from './exchange.ts';
 import type { Caller, CallOptions, Gateway } from './gateway.ts';
-import { type Channel, personOver } from './person.ts';
+import { type Channel, type Origin, personOver } from './person.ts';
 import { progressOf, whileRunning } from './progress.ts';
 
 /**
@@ -53,7 +53,7 @@ export function createServer(gateway: Gateway | (() => Gateway), caller: Caller 
         onOutcome: (tool, outcome) =>
           exchanges?.push(...exchangesOf(tool, outcome, caller.seesRequests, exchanges.length === 0)),
         bar,
-        person: channel && personOver(channel, client, () => callerKey(caller.identity, headers)),
+        person: channel && personOver(channel, client, () => originOf(caller, headers)),
         clientName: client.name,
         headers,
       });
@@ -94,6 +94,11 @@ export function createServer(gateway: Gateway | (() => Gateway), caller: Caller 
 const ROUNDS_SINCE = '2026-07-28';
 const NOT_OPEN =
   'This call carries the answer to a question that is not open here, so it was not made. The answer was used before, is for another call, or the server that asked has restarted or is another replica. If this call was approved once already, or is a script, it may have made changes: check before you call it again.';
+
+function originOf({ identity }: Caller, headers: Headers | undefined): Origin {
+  const bytes = Number(headers?.get('content-length')) || 0;
+  return { owner: callerKey(identity, headers), address: identity?.address, bytes };
+}
 
 function clientOf(server: Server, { mcpReq, http }: ServerContext, isModern: boolean): ClientTraits {
   const envelope = objectOf(mcpReq.envelope);
