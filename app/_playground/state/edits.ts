@@ -60,16 +60,20 @@ async function applyTyped(typed: Typed): Promise<void> {
   const isDue = () => typedHere(getState()).includes(typed);
   const replace = (old: Typed, ...next: Typed[]) =>
     setState((state) => ({ typed: state.typed.flatMap((each) => (each === old ? next : each)) }));
-  const applied: Typed = { ...typed, status: 'applied', problem: undefined };
+  let applied: Typed | undefined;
   const refuse = (problem: string) => replace(typed, { ...typed, status: 'refused', problem });
   await edit(async ({ settings, overview }) => {
     const verdict = overview && isDue() && (await engine().readTyped(settings, typed));
     if (!verdict || !isDue()) return {};
-    if ('problem' in verdict) refuse(verdict.problem);
-    else replace(typed, Object.assign(applied, { base: verdict.base }));
-    return 'problem' in verdict ? {} : { settings: verdict.settings };
+    if ('problem' in verdict) {
+      refuse(verdict.problem);
+      return {};
+    }
+    applied = { ...typed, status: 'applied', problem: undefined, base: verdict.base };
+    replace(typed, applied);
+    return { settings: verdict.settings };
   }).catch((error) => refuse(getState().documentProblem?.message ?? messageOf(error)));
-  if (getState().typed.includes(applied)) replace(applied);
+  if (applied) replace(applied);
 }
 
 /** Applies typed text once it is submitted, and keeps it through a reload, which counts as leaving its field. */

@@ -44,7 +44,7 @@ export interface Arrival {
   candidates?: { id: string; name: string; shared: number; total: number }[];
 }
 
-/** How far the worker has followed the page. Only `sync.ts` takes it further. */
+/** How far the worker has followed the page. An answer to a question that was asked under another such object is dropped. */
 export interface SyncState {
   /** The revision that the worker last tried to load, whether or not that worked. */
   tried?: string;
@@ -52,14 +52,9 @@ export interface SyncState {
   good?: Draft;
   /** Set while the running worker has `good`, with what was applied to it so far. */
   held?: { settings?: Settings; overlays?: OverlayText[] };
-  /** What the worker is doing. The answer to any other step is dropped. */
-  step?: Step;
   /** Since the person last changed anything. */
   crashes: number;
 }
-
-export type Step =
-  { kind: 'load'; draft: Draft } | { kind: 'apply'; revision: string; settings: Settings; overlays: OverlayText[] };
 
 export interface PlaygroundState {
   draft?: Draft;

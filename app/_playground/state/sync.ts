@@ -1,14 +1,13 @@
-/** Keeps the worker in step with the store. `nextStep` says what it lacks, and `take` gives it that. */
+/** Keeps the worker in step with the store. It loads the text, and then applies the settings and overlays. */
 import pLimit from 'p-limit';
 import { toast } from 'sonner';
 import { messageOf } from '../../../lib/base/errors.ts';
 import { engine, onEngineCrash, restartEngine } from '../engine/engine.ts';
 import { formatBytes } from '../ui/numbers.ts';
 import { isAbort, showError } from '../ui/toast.ts';
-import type { DocumentProblem } from '../worker/views.ts';
 import { countTokens } from './costs.ts';
 import { isCodeMissing, serverIsBack } from './outage.ts';
-import { type Draft, inOrder, isEdited, type PlaygroundState, type Step, usePlayground } from './store.ts';
+import { type Draft, inOrder, isEdited, type PlaygroundState, usePlayground } from './store.ts';
 
 const MAX_CRASHES = 3;
 const { getState, setState } = usePlayground;
@@ -17,49 +16,49 @@ const syncing = pLimit(1);
 /** Resolves once the worker has the present text, settings and overlays. */
 export function synced(): Promise<void> {
   return syncing(async () => {
-    for (let step = nextStep(getState()); step; step = nextStep(getState())) await take(step);
+    for (let step = nextStep(getState()); step; step = nextStep(getState())) await step();
     if (getState().work?.cancel === cancel) setState({ work: undefined });
   });
 }
 
-function nextStep({ draft, settings, overlays, sync: { tried, good, held } }: PlaygroundState): Step | undefined {
-  if (draft && draft.revision !== tried) return { kind: 'load', draft };
-  if (good && !held) return { kind: 'load', draft: good };
-  if (good && (held?.settings !== settings || held.overlays !== overlays))
-    return { kind: 'apply', revision: good.revision, settings, overlays };
+function nextStep({ draft, settings, overlays, sync: { tried, good, held } }: PlaygroundState) {
+  if (draft && draft.revision !== tried) return () => load(draft);
+  if (good && !held) return () => load(good);
+  if (good && (held?.settings !== settings || held.overlays !== overlays)) return () => apply(good);
   return undefined;
 }
 
-async function take(step: Step): Promise<void> {
-  const isCurrent = () => getState().sync.step === step;
-  setState(({ sync }) => ({ sync: { ...sync, step } }));
-  try {
-    if (step.kind === 'apply') {
-      const overview = await engine().apply(step.settings, step.revision, step.overlays);
-      if (isCurrent()) setState(({ sync }) => ({ sync: { ...sync, held: step }, overview }));
-      return;
-    }
-    setState({ work: { label: `Reading ${formatBytes(step.draft.text.length)}`, cancel } });
-    const problem = await engine().load(step.draft);
-    if (!isCurrent()) return;
-    setState((state) => loaded(state, step.draft, problem));
-    if (problem) return;
-    setState({ work: { label: 'Making tools', cancel } });
-    if (getState().draft?.revision === step.draft.revision) await recognise();
-  } catch (error) {
-    // A step that a restart cut short is taken again.
-    if (isCurrent()) giveUp(`Toolwright failed on this document: ${messageOf(error)}`);
-  }
+/** Drops an outdated answer or failure, such as that of a worker that was ended. `nextStep` then asks again. */
+async function attempt<T>(work: Promise<T>, take?: (answer: T, state: PlaygroundState) => void): Promise<void> {
+  const { sync } = getState();
+  await work.then(
+    (answer) => getState().sync === sync && take?.(answer, getState()),
+    (error) => getState().sync === sync && giveUp(`Toolwright failed on this document: ${messageOf(error)}`),
+  );
 }
 
-function loaded({ sync, draft: shown }: PlaygroundState, draft: Draft, problem?: DocumentProblem) {
-  const isShown = draft.revision === shown?.revision;
-  const tried = isShown ? draft.revision : sync.tried;
-  const verdict = isShown && { documentProblem: problem };
-  if (problem && draft === sync.good) return { sync: { tried, crashes: 0 }, overview: undefined, ...verdict };
-  // An outdated first text is of no use: it was not recognised, so its API's settings are not known.
-  const isUsable = !problem && (isShown || sync.good);
-  return { sync: { ...sync, tried, ...(isUsable && { good: draft, held: {} }) }, ...verdict };
+async function load(draft: Draft): Promise<void> {
+  setState({ work: { label: `Reading ${formatBytes(draft.text.length)}`, cancel } });
+  await attempt(engine().load(draft), (problem, { sync, draft: shown }) => {
+    const isShown = draft.revision === shown?.revision;
+    const tried = isShown ? draft.revision : sync.tried;
+    const verdict = isShown && { documentProblem: problem };
+    // An outdated first text is of no use: it was not recognised, so its API's settings are not known.
+    const isUsable = !problem && (isShown || sync.good);
+    if (problem && draft === sync.good) setState({ sync: { tried, crashes: 0 }, overview: undefined, ...verdict });
+    else setState({ sync: { ...sync, tried, ...(isUsable && { good: draft, held: {} }) }, ...verdict });
+  });
+  const { sync, draft: shown } = getState();
+  if (sync.good !== draft || !sync.held) return;
+  setState({ work: { label: 'Making tools', cancel } });
+  if (draft.revision === shown?.revision) await attempt(recognise());
+}
+
+function apply({ revision }: Draft): Promise<void> {
+  const { settings, overlays } = getState();
+  return attempt(engine().apply(settings, revision, overlays), (overview, { sync }) =>
+    setState({ sync: { ...sync, held: { settings, overlays } }, overview }),
+  );
 }
 
 /** A newly opened document may join a stored API, which changes its settings, overlays and project. */
@@ -103,7 +102,7 @@ function cancel(): void {
 }
 
 function forgetWorker(): void {
-  setState(({ sync }) => ({ sync: { ...sync, held: undefined, step: undefined } }));
+  setState(({ sync }) => ({ sync: { ...sync, held: undefined } }));
 }
 
 function crashed(): void {
