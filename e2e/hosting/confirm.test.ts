@@ -3,7 +3,7 @@ import type { ServerResponse } from 'node:http';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { type Answerer, connect, ERAS, textOf } from '../support/clients.ts';
 import { sendJson, startLoopback } from '../support/loopback.ts';
-import { bearer, itemsDocument, startPlayground } from '../support/playground.ts';
+import { bearer, itemsDocument, rpc, startPlayground } from '../support/playground.ts';
 import { person, signIn } from '../support/sign-in.ts';
 
 const held: ServerResponse[] = [];
@@ -69,6 +69,17 @@ describe.each(ERAS)('confirm on a hosted endpoint, for a %s client', (era) => {
     expect(await outcome).toContain('may have taken effect');
     expect([timesSeen(`/${era}/hold`), answer.mock.calls.length]).toEqual([1, 1]);
   });
+});
+
+test('a question ends with its connection, and frees its place', async () => {
+  const { url } = await server.endpoint(itemsDocument(api.origin, 'left'), { confirm: 'writes' });
+  const asked = vi.fn(() => new Promise(() => {}));
+  const client = await clientOf(url, 'legacy', asked);
+  client.callTool({ name: 'left_post', arguments: { id: '1' } }).catch(() => {});
+  await vi.waitUntil(() => asked.mock.calls.length === 1, 20_000);
+  await client.close();
+  await server.waitFor(/"tool":"left_post".*"confirmation":"disconnected"/);
+  expect([(await rpc(url, 'ping')).status, timesSeen('/left/1')]).toEqual([200, 0]);
 });
 
 test.each(ERAS)(

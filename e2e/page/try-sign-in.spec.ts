@@ -12,7 +12,7 @@ const test = testWithOwnSite.extend<{ provider: TestProvider }>({
     provider.close();
   },
 });
-test.use({ expectedErrors: /40[04]|net::ERR_/ });
+test.use({ expectedErrors: /40[049]|net::ERR_/ });
 
 const dialog = (page: Page) => page.getByRole('dialog', { name: /^Sign in at/ });
 const tokenField = (page: Page) => page.getByLabel('id: OAuth access token');
@@ -197,4 +197,25 @@ test("the password flow's fields get a token from a URL that sends no CORS heade
     await expect(figure(page, 'MCP result')).toContainText(result);
   }
   api.close();
+});
+
+test('a token URL that only the metadata names is asked by the browser, and a token with no renewal expires', async ({
+  page,
+  provider,
+}) => {
+  provider.oidc.use(async (ctx, next) => {
+    await next();
+    if (ctx.body?.token_endpoint) ctx.body.token_endpoint = provider.tokenUrl.replace('127.0.0.1', 'localhost');
+    if (ctx.path === '/token') delete ctx.body?.refresh_token;
+  });
+  await page.clock.install();
+  await tryLive(page, provider.document());
+  await prepare(page, provider, CLIENTS.native);
+  const asked = page.waitForRequest(/^http:\/\/localhost:\d+\/token$/);
+  await answer(await openWindow(page), 'Allow');
+  await asked;
+  await sendLive(page, provider);
+  await page.clock.fastForward('01:01:00');
+  await expect(page.getByText('Sign-in expired')).toBeVisible();
+  await expect(button(page, 'Sign in')).toBeVisible();
 });

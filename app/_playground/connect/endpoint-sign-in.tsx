@@ -17,8 +17,7 @@ import { putOAuthClient, signEveryoneOut } from './endpoint-requests.ts';
 const WAYS = { header: 'In the config', signIn: 'Callers sign in' };
 const HINTS = {
   header: 'Your client sends them with each call. None is stored.',
-  signIn:
-    'The URL is all that a client needs. Each person signs in as themselves, and this server keeps their credential, encrypted.',
+  signIn: 'Each person signs in as themselves, and this server keeps their credential, encrypted.',
 };
 const NO_CLIENT = { clientId: '', clientSecret: '' };
 
@@ -119,7 +118,7 @@ function OAuthApp({ endpoint, redirectUri, scheme, origins, hasClient }: OAuthAp
           />
           <div className="flex flex-wrap items-center gap-2">
             <p className="min-w-48 flex-1 text-muted">
-              {hasClient ? 'A new client id signs everyone out.' : 'Without one, each person has to paste a token.'} The
+              {hasClient ? 'A new client id signs everyone out.' : 'Until it is saved, people paste a token.'} The
               secret is stored encrypted, and never shown again.
             </p>
             <Button type="submit" aria-busy={isBusy}>

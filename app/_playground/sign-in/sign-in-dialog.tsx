@@ -105,7 +105,7 @@ export default function SignInDialog({ offer, values, origins, onClose }: SignIn
   return (
     <Dialog
       title={`Sign in at ${host}`}
-      description={`The token goes to ${hostsOf(origins)} only. This page's server gets it for you from ${hostsOf([tokenOrigin])}, and keeps nothing.`}
+      description={`The token goes to ${hostsOf(origins)} only. This page's server asks ${hostsOf([tokenOrigin])} for it, and does not keep it.`}
       onClose={onClose}
       footer={
         <>
@@ -127,7 +127,7 @@ export default function SignInDialog({ offer, values, origins, onClose }: SignIn
       </form>
       <AllowHosts origins={[tokenOrigin]} />
       <div role="status" className="empty:hidden">
-        {status.isWaiting && <Notice tone="accent">Finish signing in in the other window.</Notice>}
+        {status.isWaiting && <Notice tone="accent">Waiting for you to sign in, in the other window.</Notice>}
       </div>
       {status.problem && <Notice tone="bad">{status.problem}</Notice>}
     </Dialog>
