@@ -2,6 +2,7 @@
  * A sign-in puts its token into the scheme's field, so it is kept and bound like any typed key. What is needed to
  * renew it is kept here, in memory, and counts only while the field still holds that token.
  */
+import pLimit from 'p-limit';
 import { create } from 'zustand';
 import type { OAuthError, Tokens } from '../../../lib/call/auth/oauth-request.ts';
 import type { OAuthClient, OAuthProvider } from '../../../lib/call/outcome.ts';
@@ -79,15 +80,13 @@ async function renew(signIn: SignIn): Promise<void> {
 }
 
 /** One at a time, since a refresh token may work only once. */
-let renewing: Promise<unknown> = Promise.resolve();
+const oneAtATime = pLimit(1);
 
 /** Before a live call: renews the tokens in these headers that are due. Throws if one has expired for good. */
 export function renewSignIns(project: string, origins: string[], headers: string[]): Promise<unknown> {
   const isWanted = (each: SignIn) =>
     each.project === project && headers.includes(each.header) && isInUse({ ...each, origins });
-  const renewAll = async () => {
+  return oneAtATime(async () => {
     for (const signIn of useSignIns.getState().signIns.filter(isWanted)) await renew(signIn);
-  };
-  renewing = renewing.then(renewAll, renewAll);
-  return renewing;
+  });
 }
