@@ -12,7 +12,16 @@ const sourceFlags = filterValues(
   flagsOf(sourceOptionsSchema),
   (_, key) => key === 'reloadEvery' || key === 'forwardHeaders',
 );
-const WITH_STDIO = new Set(['http', 'watch', 'files', 'drainTimeout', 'logLevel', 'reloadEvery']);
+const WITH_STDIO = new Set([
+  'http',
+  'watch',
+  'files',
+  'drainTimeout',
+  'logLevel',
+  'rateLimit',
+  'logPathValues',
+  'reloadEvery',
+]);
 const SERVER_FLAGS = { ...flagsOf(serverOptionsSchema), ...sourceFlags };
 
 export const command: Command = {
@@ -24,6 +33,7 @@ export const command: Command = {
     'openapi.yaml --sample --http --port 8080 --watch',
     'https://api.example.com/openapi.json --reload-every 15m --read-only',
     '--config toolwright.yaml --http --metrics',
+    'openapi.yaml --http --sign-in --public-url https://tools.example.com/mcp',
   ],
   async run(invocation) {
     const setup = await setupOf(invocation);

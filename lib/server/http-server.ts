@@ -60,5 +60,5 @@ export async function prepareHttp(given: ServerOptions, log: Log) {
     };
   }
 
-  return { observe: metrics?.observe, checkSources, checkRoles: checkSources, start };
+  return { observe: metrics?.observe, checkSources, start };
 }

@@ -45,7 +45,7 @@ export async function openSources(setups: SourceSetup[], options: ServeOptions, 
   const recording = { logPathValues: options.logPathValues, limit: limitCalls(options.rateLimit) };
   const build = (sources: BoundSource[]) => {
     requireCallersFor(sources, { http: Boolean(http), jwksUrl: options.jwksUrl });
-    (http?.checkRoles ?? refuseRoles)(sources);
+    (http?.checkSources ?? refuseRoles)(sources);
     return recordingGateway(createNodeGateway(sources, { sample, files }), observe, recording);
   };
   const mayStartPartly = setups.length > 1 && setups.some(({ config }) => isUrl(config.document));

@@ -34,6 +34,10 @@ details label { margin-top: .75rem }
 input, button { min-height: 2.5rem; padding: 0 .75rem; border: 1px solid var(--edge); border-radius: .375rem; background: var(--surface);
   color: inherit; font: inherit }
 input { width: 100%; font-size: 1rem; font-weight: 400 }
+fieldset { display: grid; gap: .75rem; padding: 0; border: 0 }
+legend { margin-bottom: .75rem; padding: 0; font-weight: 600 }
+.option { display: flex; gap: .625rem; font-weight: 400 }
+.option input { flex: none; width: 1rem; min-height: 1.3125rem; accent-color: var(--accent) }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px }
 button { padding: 0 1rem; font-weight: 500; cursor: pointer }
 button:hover { opacity: .88 }

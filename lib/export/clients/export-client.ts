@@ -4,6 +4,7 @@ import type { Catalog } from '../../mapping/catalog.ts';
 import { clientReport } from '../../mapping/projection/client-report.ts';
 import type { ClientName } from '../../settings/clients.ts';
 import { credentialSlots, NO_CREDENTIALS } from '../credential-slots.ts';
+import { shellWord } from '../quoting.ts';
 import { serverName } from '../server-name.ts';
 import { isLoopbackUrl } from '../shareable-url.ts';
 import { type ClientTarget, type Connection, ExportError, type Exported, type ExportSource } from '../targets.ts';
@@ -58,6 +59,7 @@ export function exportClient(
       ...(connection.kind === 'serve' ? [INSTALL] : []),
       `${shortcut} the config into ${format.home}.`,
       ...(slots.length > 0 ? [format.secrets(server) + alternative] : []),
+      ...('command' in launch && credentials.length > 0 ? [loginStep(launch)] : []),
       ...token.map(({ variable }) => `\`${variable}\` is the token for the server itself, without the word Bearer.`),
       ...(signsIn ? [format.signIn?.(server) ?? SIGN_IN] : []),
       ...(credentials.length === 0 && !isSample && !signsIn ? [NO_CREDENTIALS] : []),
@@ -69,6 +71,12 @@ export function exportClient(
     ],
     ...shortcuts,
   };
+}
+
+function loginStep({ command, args: [file = ''] }: Extract<Launch, { command: string }>): string {
+  const run =
+    command === 'node' ? `\`node ${shellWord(file)} login\`` : '`toolwright login` with the same document and settings';
+  return `Or set none, and run ${run}, which keeps the credential in your data folder.`;
 }
 
 function tokenSlots(connection: Connection): Secret[] {

@@ -30,7 +30,11 @@ const need = (scheme: object, more = {}): any => ({
 const KEY_SCHEME = { name: 'key', type: 'apiKey', in: 'header', parameter: 'x-key' };
 const SHOP: Api = { id: '', title: 'Shop', choices: [[need(KEY_SCHEME)]] };
 const unreachable: Transport = () => Promise.reject(new Error('No request was expected.'));
-const json = (value: unknown, status = 200, headers = {}) => ({ status, headers, body: Buffer.from(JSON.stringify(value)) });
+const json = (value: unknown, status = 200, headers = {}) => ({
+  status,
+  headers,
+  body: Buffer.from(JSON.stringify(value)),
+});
 const later = (ms: number) => vi.setSystemTime(Date.now() + ms);
 
 afterEach(() => vi.useRealTimers());
@@ -84,17 +88,37 @@ test('a strict OAuth library discovers, registers, signs in, refreshes and revok
   const url = new URL(URL_A);
   const found = await oauth.processResourceDiscoveryResponse(url, await oauth.resourceDiscoveryRequest(url, options));
   const issuer = new URL(found.authorization_servers?.[0] ?? '');
-  const as = await oauth.processDiscoveryResponse(issuer, await oauth.discoveryRequest(issuer, { ...options, algorithm: 'oauth2' }));
+  const as = await oauth.processDiscoveryResponse(
+    issuer,
+    await oauth.discoveryRequest(issuer, { ...options, algorithm: 'oauth2' }),
+  );
   const metadata = { redirect_uris: [REDIRECT_URI], token_endpoint_auth_method: 'client_secret_post' };
-  const client = await oauth.processDynamicClientRegistrationResponse(await oauth.dynamicClientRegistrationRequest(as, metadata, options));
+  const client = await oauth.processDynamicClientRegistrationResponse(
+    await oauth.dynamicClientRegistrationRequest(as, metadata, options),
+  );
   expect(client.token_endpoint_auth_method).toBe('none');
-  const back = await person({ '/key': ' secret-key ' }, undefined, send)(startUrl(client.client_id, { state: 'é & "', resource: URL_A }));
+  const back = await person(
+    { '/key': ' secret-key ' },
+    undefined,
+    send,
+  )(startUrl(client.client_id, { state: 'é & "', resource: URL_A }));
   const answer = oauth.validateAuthResponse(as, client, back, 'é & "');
   const parties = [as, client, oauth.None()] as const;
-  const first = await oauth.processAuthorizationCodeResponse(as, client, await oauth.authorizationCodeGrantRequest(...parties, answer, REDIRECT_URI, VERIFIER, options));
-  const next = await oauth.processRefreshTokenResponse(as, client, await oauth.refreshTokenGrantRequest(...parties, first.refresh_token ?? '', options));
+  const first = await oauth.processAuthorizationCodeResponse(
+    as,
+    client,
+    await oauth.authorizationCodeGrantRequest(...parties, answer, REDIRECT_URI, VERIFIER, options),
+  );
+  const next = await oauth.processRefreshTokenResponse(
+    as,
+    client,
+    await oauth.refreshTokenGrantRequest(...parties, first.refresh_token ?? '', options),
+  );
   const credential = (await server.admit(next.access_token, resource)).credential('', 'key');
-  expect([credential?.origins, (await credential?.read(unreachable))?.value]).toEqual([['https://shop.test'], 'secret-key']);
+  expect([credential?.origins, (await credential?.read(unreachable))?.value]).toEqual([
+    ['https://shop.test'],
+    'secret-key',
+  ]);
   await oauth.processRevocationResponse(await oauth.revocationRequest(...parties, next.refresh_token ?? '', options));
   expect([await admits(first), await admits(next)]).toEqual([false, false]);
 });
@@ -141,9 +165,22 @@ describe('a token', () => {
   test('is good for one resource, one key and one purpose', async () => {
     const a = setUp();
     const tokens = await a.signedIn();
-    const [b, rekeyed] = [setUp({ path: a.path, url: 'https://tools.test/mcp/b' }), setUp({ path: a.path, key: Buffer.alloc(32, 2) })];
-    expect([await a.admits(tokens), await b.admits(tokens), await rekeyed.admits(tokens)]).toEqual([true, false, false]);
-    for (const access_token of [tokens.refresh_token, tokens.client_id, `${tokens.access_token}A`, 'a.b.c.d.e', '....']) {
+    const [b, rekeyed] = [
+      setUp({ path: a.path, url: 'https://tools.test/mcp/b' }),
+      setUp({ path: a.path, key: Buffer.alloc(32, 2) }),
+    ];
+    expect([await a.admits(tokens), await b.admits(tokens), await rekeyed.admits(tokens)]).toEqual([
+      true,
+      false,
+      false,
+    ]);
+    for (const access_token of [
+      tokens.refresh_token,
+      tokens.client_id,
+      `${tokens.access_token}A`,
+      'a.b.c.d.e',
+      '....',
+    ]) {
       expect(await a.admits({ access_token })).toBe(false);
     }
     for (const other of [b, rekeyed]) expect(await other.refresh(tokens)).toMatchObject({ error: 'invalid_client' });
@@ -186,10 +223,18 @@ describe('a token', () => {
 
   test.each([
     ['another API', { apis: [SHOP, { ...SHOP, id: 'more' }] }, false],
-    ['another origin', { apis: [{ ...SHOP, choices: [[need(KEY_SCHEME, { origins: ['https://new.test'] })]] }] }, false],
+    [
+      'another origin',
+      { apis: [{ ...SHOP, choices: [[need(KEY_SCHEME, { origins: ['https://new.test'] })]] }] },
+      false,
+    ],
     ['another scheme in its place', { apis: [{ ...SHOP, choices: [[need({ ...KEY_SCHEME, name: 'new' })]] }] }, false],
     ['a team password', { password: 'a password for the team' }, false],
-    ['a further kind of key', { apis: [{ ...SHOP, choices: [[need({ ...KEY_SCHEME, name: 'new' })], ...SHOP.choices] }] }, true],
+    [
+      'a further kind of key',
+      { apis: [{ ...SHOP, choices: [[need({ ...KEY_SCHEME, name: 'new' })], ...SHOP.choices] }] },
+      true,
+    ],
     ['a public API', { apis: [SHOP, { id: 'open', title: 'Open', choices: [] }] }, true],
   ])('on a server that gains %s', async (_, changes, isAdmitted) => {
     const { signedIn, admits } = setUp();
@@ -256,17 +301,24 @@ describe('the consent page', () => {
     expect(location.replace(/[?&]code=.*/, '')).toBe(redirect_uri);
   });
 
-  test.each(['http://app.test/done', 'javascript:alert(1)', 'data:text/html,x', 'file:///done', 'https://app.test/#x', '/done', `https://app.test/${'x'.repeat(1000)}`])(
-    'is for no client at %.40s',
-    async (uri) => {
-      expect(await setUp().register({ redirect_uris: [uri] })).toMatchObject({ error: 'invalid_redirect_uri' });
-    },
-  );
+  test.each([
+    'http://app.test/done',
+    'javascript:alert(1)',
+    'data:text/html,x',
+    'file:///done',
+    'https://app.test/#x',
+    '/done',
+    `https://app.test/${'x'.repeat(1000)}`,
+  ])('is for no client at %.40s', async (uri) => {
+    expect(await setUp().register({ redirect_uris: [uri] })).toMatchObject({ error: 'invalid_redirect_uri' });
+  });
 
   test("shows others' words as text, names each host, and cannot be framed", async () => {
     const scheme = { ...KEY_SCHEME, name: '"><i>', description: '<script>' };
     const origins = ['https://shop.test', 'http://files.shop.test'];
-    const { browser, register, startUrl } = setUp({ apis: [{ id: '', title: '<img src=x>', choices: [[need(scheme, { origins })]] }] });
+    const { browser, register, startUrl } = setUp({
+      apis: [{ id: '', title: '<img src=x>', choices: [[need(scheme, { origins })]] }],
+    });
     const { client_id } = await register({ client_name: '<u>App\u202e</u>', redirect_uris: [REDIRECT_URI] });
     const { html, text, headers } = await browser().open(startUrl(client_id));
     expect(html).not.toMatch(/<u>|<img|<script|"><i>|\u202e/);
@@ -302,7 +354,10 @@ describe('with providers', () => {
   const flowsAt = (host: string) => ({ startUrl: `https://${host}/authorize`, tokenUrl: `https://${host}/token` });
   const apiAt = (id: string, method: string): Api => {
     const scheme = { name: 'id', type: 'oauth', flows: { [method]: flowsAt(`${id}.test`) } };
-    const choices = [[need(KEY_SCHEME)], [need(scheme, { methods: [method, 'key'], signInOrigins: [`https://${id}.test`] })]];
+    const choices = [
+      [need(KEY_SCHEME)],
+      [need(scheme, { methods: [method, 'key'], signInOrigins: [`https://${id}.test`] })],
+    ];
     return { id, title: id, choices, clients: { id: { clientId: 'ours' } } };
   };
   const idToken = (claims: object) => `e30.${Buffer.from(JSON.stringify(claims)).toString('base64url')}.`;
@@ -311,9 +366,12 @@ describe('with providers', () => {
     return new URL(`${searchParams.get('redirect_uri')}?code=c&state=${searchParams.get('state')}`);
   };
 
-  test("each has its own callback, nothing is stored before one answers, and a key is no way round", async () => {
+  test('each has its own callback, nothing is stored before one answers, and a key is no way round', async () => {
     const transport = vi.fn(async ({ url }) => json({ access_token: `from ${new URL(url).host}` }));
-    const { browser, register, startUrl, store, post, server, resource } = setUp({ transport, apis: [apiAt('one', 'browser'), apiAt('two', 'browser')] });
+    const { browser, register, startUrl, store, post, server, resource } = setUp({
+      transport,
+      apis: [apiAt('one', 'browser'), apiAt('two', 'browser')],
+    });
     const { client_id } = await register();
     const mine = browser();
     const toFirst = () => mine.allow(startUrl(client_id), { 'one/key': 'k', 'two/key': 'k' });
@@ -325,7 +383,9 @@ describe('with providers', () => {
     const code = new URL((await mine.open(await approve(toSecond.location))).location).searchParams.get('code') ?? '';
     const tokens = await post('token', { grant_type: 'authorization_code', client_id, code, code_verifier: VERIFIER });
     const { credential, schemes } = await server.admit(tokens.access_token, resource);
-    const values = await Promise.all(['one', 'two'].map(async (id) => (await credential(id, 'id')?.read(unreachable))?.value));
+    const values = await Promise.all(
+      ['one', 'two'].map(async (id) => (await credential(id, 'id')?.read(unreachable))?.value),
+    );
     expect([values, schemes('one')]).toEqual([['from one.test', 'from two.test'], ['id']]);
   });
 
@@ -358,7 +418,12 @@ describe("a client's metadata document", () => {
     const pages = await Promise.all([1, 2].map(() => browser().open(startUrl(ID))));
     expect(pages[1]?.text).toContain('Described at app.test');
     const code = (await person({ '/key': 'k' }, undefined, send)(startUrl(ID))).searchParams.get('code') ?? '';
-    const tokens = await post('token', { grant_type: 'authorization_code', client_id: ID, code, code_verifier: VERIFIER });
+    const tokens = await post('token', {
+      grant_type: 'authorization_code',
+      client_id: ID,
+      code,
+      code_verifier: VERIFIER,
+    });
     expect((await server.admit(tokens.access_token, resource)).client).toBe('App (app.test)');
     expect(transport).toHaveBeenCalledExactlyOnceWith(expect.anything(), expect.objectContaining({ maxBytes: 16_384 }));
   });
@@ -375,15 +440,20 @@ describe("a client's metadata document", () => {
     expect(await browser().open(startUrl(ID))).toMatchObject({ status: 400, ticket: '' });
   });
 
-  test.each([ID, 'https://127.0.0.1/c', 'https://localhost/c', 'http://app.test/c', 'https://app.test/', 'https://a@app.test/c', 'https://app.test/a/../c'])(
-    'is not fetched from %s on a private network',
-    async (id) => {
-      const dial = vi.fn();
-      const transport = createGuardedTransport({ isAllowed: () => false, resolve: async () => ['10.0.0.1'], dial });
-      const { browser, startUrl } = setUp({ transport });
-      expect([(await browser().open(startUrl(id))).status, dial.mock.calls]).toEqual([400, []]);
-    },
-  );
+  test.each([
+    ID,
+    'https://127.0.0.1/c',
+    'https://localhost/c',
+    'http://app.test/c',
+    'https://app.test/',
+    'https://a@app.test/c',
+    'https://app.test/a/../c',
+  ])('is not fetched from %s on a private network', async (id) => {
+    const dial = vi.fn();
+    const transport = createGuardedTransport({ isAllowed: () => false, resolve: async () => ['10.0.0.1'], dial });
+    const { browser, startUrl } = setUp({ transport });
+    expect([(await browser().open(startUrl(id))).status, dial.mock.calls]).toEqual([400, []]);
+  });
 });
 
 test('one address gets 600 sign-ins an hour, and one subject keeps its last 100', async () => {
@@ -400,7 +470,9 @@ test('one address gets 600 sign-ins an hour, and one subject keeps its last 100'
   const { action, ticket } = await mine.open(startUrl((await register()).client_id));
   const statuses: number[] = [];
   for (let count = 0; count < 600; count++) {
-    statuses.push((await mine.open(action, { ticket, answer: 'allow', '/key': count < 100 ? 'secret-key' : `${count}` })).status);
+    statuses.push(
+      (await mine.open(action, { ticket, answer: 'allow', '/key': count < 100 ? 'secret-key' : `${count}` })).status,
+    );
     if (count === 98 || count === 99) expect(await admits(oldest)).toBe(count === 98);
   }
   expect(statuses).toEqual([...Array(599).fill(303), 429]);

@@ -81,7 +81,6 @@ export function createSignInServer({ key, store, transport, log }: SignInOptions
     const response = error.toResponse();
     if (PAGE.test(c.req.path))
       return c.html(errorPage(c.env.resource, error.message), response.status as ContentfulStatusCode);
-    // A client that reads `server_error` gives up its tokens, so a store that is down gets no OAuth error.
     return c.newResponse(response.body, response);
   }
 
