@@ -1,6 +1,7 @@
 import { UsageError } from '../base/errors.ts';
 import { filterValues } from '../base/json.ts';
 import type { Log } from '../network/log.ts';
+import { CALLER_RULES } from '../node/caller-rules.ts';
 import type { LiveSources } from '../server/live-sources.ts';
 import { openSources, serve } from '../server/serve.ts';
 import { type ServerOptions, serverOptionsSchema, sourceOptionsSchema } from '../settings/config.ts';
@@ -10,7 +11,7 @@ import { readSetup, SAMPLE_FLAG, type Setup, SOURCE_FLAGS } from './setup.ts';
 
 const sourceFlags = filterValues(
   flagsOf(sourceOptionsSchema),
-  (_, key) => key === 'reloadEvery' || key === 'forwardHeaders',
+  (_, key) => key === 'reloadEvery' || key === 'forwardHeaders' || CALLER_RULES.some((rule) => rule === key),
 );
 const WITH_STDIO = new Set([
   'http',

@@ -14,8 +14,7 @@ export type Claims = Record<string, unknown>;
 interface Admitted {
   /** None, without a JWT. */
   claims: Claims;
-  /** Takes the place of the credentials in the request and of the server's own. */
-  signedIn?: Pick<Caller, 'identity' | 'credentialsFor'>;
+  asSignedIn?: (caller: Caller) => Caller;
 }
 
 const ANYONE: Admitted = { claims: {} };
@@ -44,7 +43,7 @@ export async function createAccess(options: ServerOptions & { host: string }, lo
       if (serverToken?.matches(token)) return ANYONE;
       // A signed JWT has three parts, and a token of ours five.
       if (jwt && (!signIn || token?.split('.').length === 3)) return { claims: await jwt.verify(token, resource()) };
-      if (signIn) return { claims: {}, signedIn: await signIn.admit(token, resource(), sources) };
+      if (signIn) return { claims: {}, asSignedIn: await signIn.admit(token, resource(), sources) };
       serverToken?.require(token);
       return ANYONE;
     },

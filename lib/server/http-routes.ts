@@ -56,8 +56,9 @@ export function createRoutes({ options, live, mcp, access, metrics, isDraining, 
 
   async function serve({ req: { raw: request }, env }: Context<NodeEnv>, route: 'fetch' | 'search'): Promise<Response> {
     const token = access.authenticates ? bearerOf(request) : undefined;
-    const { claims, signedIn } = await admit(request, token);
-    const caller = { ...callerOf(request.headers, Object.keys(env.incoming.headers), claims, token), ...signedIn };
+    const { claims, asSignedIn } = await admit(request, token);
+    const plain = callerOf(request.headers, Object.keys(env.incoming.headers), claims, token);
+    const caller = asSignedIn?.(plain) ?? plain;
     const identity = { ...caller.identity, address: env.incoming.socket.remoteAddress };
     let work: Promise<Response> | undefined;
     const start = (onCall: Caller['onCall']) => {

@@ -1,10 +1,10 @@
-import { isObject, own } from '../base/json.ts';
 import type { Allows } from '../discovery/meta-call.ts';
 import { compileRole } from '../mapping/restrictions/tool-access.ts';
 import { nameOf } from '../node/credential-bindings.ts';
 import type { LoadedSource } from '../node/load-source.ts';
 import type { Role } from '../settings/config.ts';
 import type { Claims } from './access.ts';
+import { claimAt } from './caller-claims.ts';
 
 const MAX_KEPT_COMBINATIONS = 256;
 
@@ -56,11 +56,8 @@ function wantedClaims({ claims }: Role): { name: string; values: string[] }[] {
   return Object.entries(claims).map(([name, values]) => ({ name, values: [values].flat().map(String) }));
 }
 
-/** A name may hold dots itself (`https://example.com/roles`) or be a path (`realm_access.roles`). */
 function valuesOf(claims: Claims, name: string): string[] {
-  const value =
-    own(claims, name) ??
-    name.split('.').reduce<unknown>((at, key) => (isObject(at) ? own(at, key) : undefined), claims);
+  const value = claimAt(claims, name);
   // Only scopes are lists written with spaces: the group "former admins" is not the group "admins".
   if (typeof value === 'string' && (name === 'scope' || name === 'scp')) return value.split(' ');
   return [value]

@@ -4,15 +4,14 @@ import { UsageError } from '../base/errors.ts';
 import { oncePer } from '../base/once.ts';
 import { hostOf } from '../base/url.ts';
 import { credentialVariable, environmentCredentials, isPlaceholder, oauthClientOf } from '../call/credential-names.ts';
-import type { CredentialLookup } from '../call/outcome.ts';
-import type { Catalog } from '../mapping/catalog.ts';
+import type { Caller } from '../mcp/gateway.ts';
 import { isLoopback } from '../network/allowed-hosts.ts';
 import { createGuardedTransport } from '../network/guarded-transport.ts';
 import type { Log } from '../network/log.ts';
 import { type BoundSource, identityOf, nameOf } from '../node/credential-bindings.ts';
 import { dataDirectory } from '../node/data-directory.ts';
+import { networkFor } from '../node/gateway.ts';
 import { network } from '../node/network.ts';
-import { withTls } from '../node/source-tls.ts';
 import type { ServerOptions } from '../settings/config.ts';
 import {
   type Api,
@@ -107,7 +106,7 @@ export function createSignInAccess(options: Options, log: Log) {
 
   function transportFor(api: Api) {
     const source = sourceOf.get(api);
-    return source?.tls ? withTls(network, source.tls, source.origins, source.catalog.servers()) : network;
+    return source ? networkFor(source) : network;
   }
 
   const resourceOf = (url: string, sources: BoundSource[]): Resource => ({
@@ -163,15 +162,26 @@ export function createSignInAccess(options: Options, log: Log) {
     handle: (request: Request, url: string, sources: BoundSource[], address: string) =>
       server.handle(request, resourceOf(url, sources), address),
 
+    /** Gives a function that makes a request's caller the person who signed in. */
     async admit(token: string | undefined, url: string, sources: BoundSource[]) {
       const { subject, client, credential } = await server.admit(token, resourceOf(url, sources));
-      const credentialsFor = (catalog: Catalog): CredentialLookup =>
-        Object.assign(() => undefined, {
-          stored: (scheme: string) => credential(catalog.settings.namespace ?? '', scheme),
-          hint,
-          owner: 'caller' as const,
-        });
-      return { identity: { subject, client }, credentialsFor };
+      return (caller: Caller): Caller => ({
+        ...caller,
+        identity: { subject, client },
+        credentialsFor(catalog) {
+          // The source's rules for callers still hold. No credential comes from the request or the server.
+          const { required, claimHeaders } = caller.credentialsFor?.(catalog) ?? {};
+          const stored = (scheme: string) => credential(catalog.settings.namespace ?? '', scheme);
+          return Object.assign(() => undefined, {
+            stored,
+            hint,
+            required,
+            claimHeaders,
+            subject,
+            owner: 'caller' as const,
+          });
+        },
+      });
     },
   };
 }
