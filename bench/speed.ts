@@ -8,12 +8,14 @@ import { inProcess } from './speed/in-process.ts';
 import { large } from './speed/large.ts';
 import { OPTIONS } from './speed/options.ts';
 import { payloads } from './speed/payloads.ts';
+import { signInCost } from './speed/sign-in.ts';
 import { formats, start } from './speed/start.ts';
 import { startUpstream, type Upstream } from './speed/upstream.ts';
 
 const SECTIONS: Record<string, (upstream: Upstream) => Promise<void>> = {
   start,
   calls,
+  'sign-in': signInCost,
   hosted,
   large,
   formats,

@@ -192,6 +192,29 @@ test("a typed key is the caller's alone, outlasts a restart, and is asked for ag
   expect(textUnder(folder.file('data')) + first.stderr() + stderr()).not.toMatch(/good-key-one|mistyped/);
 });
 
+test("for a key that the person left out, neither the server's nor one in a header is sent", async () => {
+  const stock = { get: { ...SHOP.paths['/items'].get, operationId: 'getStock', security: [{ admin: [] }] } };
+  const securitySchemes = { ...SHOP.components.securitySchemes, admin: { type: 'http', scheme: 'bearer' } };
+  folder.write('two.json', { ...SHOP, paths: { ...SHOP.paths, '/stock': stock }, components: { securitySchemes } });
+  const { url } = await serve(['two.json', '--registered-clients-only'], {
+    TOOLWRIGHT_CREDENTIAL_ADMIN: 'of-the-server',
+  });
+  const { kept } = await signIn(
+    url,
+    person({ '/key': 'good-key-one' }),
+    appMemory({ clientMetadataUrl: 'https://127.0.0.1/app.json' }),
+  );
+  const { result } = await callWith(
+    url,
+    kept.tokens.access_token,
+    'getStock',
+    {},
+    { 'Toolwright-Credential-admin': 'of-a-header' },
+  );
+  expect([shop.last().url, shop.last().headers.authorization]).toEqual(['/stock', undefined]);
+  expect(textOf(result)).toContain('Set the field for `admin`, by signing in again');
+});
+
 test('a server that asks for more asks again, and no reload moves its provider', async () => {
   const notes = { document: 'notes.json', namespace: 'notes' };
   const url = `${otherOrigin}/mcp`;
@@ -221,11 +244,13 @@ test('a server that asks for more asks again, and no reload moves its provider',
 
 test('beside JWTs and roles, a person who signed in has no claims, and metrics keep their own token', async () => {
   const roles = [{ claims: {}, readOnly: true }, { claims: { sub: 'boss' } }];
-  folder.write('roles.yaml', { version: 1, sources: [{ document: 'notes.json', namespace: 'notes', roles }] });
+  const sudo = { document: 'open.json', namespace: 'sudo', roles, claimHeaders: { Sudo: 'sub' } };
+  folder.write('roles.yaml', { version: 1, sources: [{ document: 'notes.json', namespace: 'notes', roles }, sudo] });
   const jwt = ['--jwks-url', provider.jwksUrl, '--issuer', provider.issuer, '--audience', 'https://mcp.test'];
   const env = { ...clientEnv('NOTES_ID'), TOOLWRIGHT_METRICS_TOKEN: 'scraper' };
   const { url } = await serve(['--config', 'roles.yaml', '--metrics', ...jwt], env);
   const signedIn = await tokenOf(url, as('boss'));
+  expect(textOf((await callWith(url, signedIn, 'sudo_listItems')).result)).toContain('claim `sub`');
   const before = provider.api.seen.length;
   await callWith(url, signedIn, 'notes_addNote');
   await callWith(url, signedIn, 'notes_listNotes');

@@ -45,12 +45,13 @@ export function overStdio<T>(args: string[], use: (session: Session, server: Run
   return during(server, () => open().then(() => use(session, server)));
 }
 
-export async function overHttp<T>(url: string, use: (session: Session) => Promise<T>): Promise<T> {
+export async function overHttp<T>(url: string, use: (session: Session) => Promise<T>, token?: string): Promise<T> {
   const { origin, pathname: path } = new URL(url);
   const pool = new Pool(origin);
   const headers: Record<string, string> = {
     accept: 'application/json, text/event-stream',
     'content-type': 'application/json',
+    ...(token && { authorization: `Bearer ${token}` }),
   };
   const { session, receive, open, follow } = createExchange(async (body) => {
     const response = await pool.request({ path, method: 'POST', headers, body });

@@ -122,7 +122,7 @@ export async function connectSigningIn(url: string, visit: Visit, era: Era = 'mo
       : new Client(info, { versionNegotiation: { mode: { pin: '2026-07-28' } } });
   delete app.kept.authorizationUrl;
   const first = transport();
-  await client.connect(first).catch(async (error) => {
+  await client.connect(first).catch(async (error: unknown) => {
     if (!app.kept.authorizationUrl) throw error;
     const { searchParams } = await visit(app.kept.authorizationUrl);
     await first.finishAuth(era === 'legacy' ? searchParams.get('code') : searchParams);

@@ -35,9 +35,9 @@ const hint = (scheme: string) => `the field for \`${scheme}\`, by signing in aga
 
 type Options = ServerOptions & { host: string };
 
-function openSignInServer(log: Log) {
+function openSignInServer(log: Log, { registeredClientsOnly }: ServerOptions = {}) {
   const directory = join(dataDirectory(process.env), 'grants');
-  const transport = createGuardedTransport({ isAllowed: () => false });
+  const transport = registeredClientsOnly ? undefined : createGuardedTransport({ isAllowed: () => false });
   const server = createSignInServer({
     key: readSignInKey(process.env),
     store: createFileStore(directory),
@@ -82,7 +82,7 @@ function clientVariables(api: Api): string[] {
 }
 
 export function createSignInAccess(options: Options, log: Log) {
-  const { server, directory } = openSignInServer(log);
+  const { server, directory } = openSignInServer(log, options);
   const password = readPassword();
   const needsVouching = isShared(options) && !password && !options.allowUnauthenticated;
   const environment = environmentCredentials({ ...process.env });

@@ -97,6 +97,11 @@ export const serverOptionsSchema = z
       .describe(
         "Lead each caller through MCP's authorization to their own API credential. Needs TOOLWRIGHT_SIGN_IN_KEY.",
       ),
+    registeredClientsOnly: z
+      .boolean()
+      .describe(
+        "With sign-in: have apps register, and fetch no app's metadata document. For a server that cannot reach the internet directly.",
+      ),
     rateLimit: z.int().min(0).describe('Calls a minute for each caller; 0 is no limit.'),
     logPathValues: z.boolean().describe("Add the values of a call's path parameters to its log line."),
     metrics: z.boolean().describe('Serve Prometheus metrics at /metrics.'),

@@ -21,7 +21,7 @@ main { border: 1px solid var(--line); border-radius: .75rem; background: var(--s
 section { display: grid; gap: .75rem; padding: 1.25rem clamp(1rem, 5vw, 1.5rem) }
 section + section { border-top: 1px solid var(--line) }
 h1 { font-size: 1.25rem; line-height: 1.3; font-weight: 600; letter-spacing: -.01em }
-dl { display: grid; grid-template-columns: 7.5rem minmax(0, 1fr); gap: .5rem 1rem }
+dl { display: grid; grid-template-columns: 9rem minmax(0, 1fr); gap: .5rem 1rem }
 dt, small, .muted { color: var(--muted) }
 dd { overflow: hidden }
 small { display: block; font-size: .8125rem; font-weight: 400 }

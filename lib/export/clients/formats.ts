@@ -87,7 +87,7 @@ export const CLIENT_FORMATS: Record<ClientTarget, ClientFormat> = {
     path: '.mcp.json',
     home: 'its `.mcp.json`',
     secrets: fromEnvironment,
-    signIn: ({ name }) => `To sign in, type \`/mcp\` in Claude Code and choose \`${name}\`.`,
+    signIn: ({ name }) => `To sign in, run \`claude mcp login ${name}\`, or type \`/mcp\` in Claude Code.`,
     write(server) {
       // With a default, an unset variable does not fail the whole file.
       const entry = { type: typeOf(server), ...entryOf(server, ({ clientVariable }) => `\${${clientVariable}:-}`) };

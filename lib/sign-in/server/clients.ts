@@ -27,6 +27,7 @@ const MAX_FETCHES = 16;
 const CACHE_SECONDS = { least: 60, usual: 300, most: 3600 };
 /** An app's own scheme has a dot (RFC 8252 section 7.1), but for those of these editors. */
 const APP_SCHEME = /\.|^(cursor|vscode|vscode-insiders|windsurf|zed):$/;
+const UNKNOWN = 'This server does not know the app. Remove the server there and add it again.';
 
 export function isOnThisComputer(redirect: URL): boolean {
   return redirect.protocol !== 'https:' || isLoopback(hostOf(redirect));
@@ -69,12 +70,13 @@ function secondsToKeep(cacheControl = ''): number {
 }
 
 /** Strangers choose what `transport` fetches, so it must be a guarded one. */
-export function createClients(sealer: Sealer, transport: Transport, log: Pick<Log, 'warn'>) {
+export function createClients(sealer: Sealer, transport: Transport | undefined, log: Pick<Log, 'warn'>) {
   const documents = new LRUCache<string, Client>({ maxSize: 256, sizeCalculation: () => 1 });
   const fetching = new Map<string, Promise<Client>>();
 
   async function download(url: string) {
     const request = { method: 'GET', url, headers: { accept: 'application/json' } };
+    if (!transport) throw new ProtocolError('invalid_client', UNKNOWN);
     try {
       const signal = AbortSignal.timeout(FETCH_TIMEOUT_MS);
       const response = await transport(request, { signal, maxBytes: MAX_DOCUMENT_BYTES });
@@ -83,7 +85,10 @@ export function createClients(sealer: Sealer, transport: Transport, log: Pick<Lo
     } catch (error) {
       // The cause would tell a stranger which names exist on this network.
       log.warn("cannot read a client's metadata", { host: new URL(url).host, cause: messageOf(error) });
-      throw new ProtocolError('invalid_client', "The app's metadata document cannot be read from a public address.");
+      throw new ProtocolError(
+        'invalid_client',
+        `This server could not read the app's description at ${new URL(url).host}. If it cannot reach the internet, its operator can pass --registered-clients-only.`,
+      );
     }
   }
 
@@ -120,10 +125,7 @@ export function createClients(sealer: Sealer, transport: Transport, log: Pick<Lo
   async function find(resource: string, id: string): Promise<Client> {
     const client = await (isDocumentUrl(id) ? published(id) : sealer.open<Client>('client', resource, id));
     if (client) return client;
-    throw new ProtocolError(
-      'invalid_client',
-      'This server does not know the app. Remove the server there and add it again.',
-    );
+    throw new ProtocolError('invalid_client', UNKNOWN);
   }
 
   return {

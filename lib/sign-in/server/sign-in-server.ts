@@ -29,8 +29,8 @@ const PAGE = /^\/oauth\/(authorize|callback)/;
 export interface SignInOptions {
   key: Uint8Array;
   store: RecordStore;
-  /** For clients' metadata documents. Strangers choose their URLs, so it must be guarded. */
-  transport: Transport;
+  /** For clients' metadata documents. Strangers choose their URLs, so it must be guarded. Without it, clients register. */
+  transport?: Transport;
   log: Pick<Log, 'info' | 'warn' | 'error'>;
 }
 
@@ -47,7 +47,7 @@ export interface SignedIn {
 export type SignInServer = ReturnType<typeof createSignInServer>;
 
 /** RFC 8414. */
-function serverMetadata({ url }: Resource) {
+function serverMetadata({ url }: Resource, readsDocuments: boolean) {
   return {
     issuer: url,
     authorization_endpoint: endpointUrl(url, 'authorize'),
@@ -61,7 +61,7 @@ function serverMetadata({ url }: Resource) {
     token_endpoint_auth_methods_supported: ['none'],
     revocation_endpoint_auth_methods_supported: ['none'],
     authorization_response_iss_parameter_supported: true,
-    client_id_metadata_document_supported: true,
+    client_id_metadata_document_supported: readsDocuments,
   };
 }
 
@@ -97,7 +97,9 @@ export function createSignInServer({ key, store, transport, log }: SignInOptions
   app.get('/.well-known/oauth-protected-resource', (c) =>
     c.json(resourceMetadata(c.env.resource.url, c.env.resource.url)),
   );
-  app.get('/.well-known/oauth-authorization-server', (c) => c.json(serverMetadata(c.env.resource)));
+  app.get('/.well-known/oauth-authorization-server', (c) =>
+    c.json(serverMetadata(c.env.resource, transport !== undefined)),
+  );
   app.post('/oauth/register', async (c) => c.json(await clients.register(c.env.resource.url, await c.req.text()), 201));
   app.get('/oauth/authorize', consent.ask);
   app.post('/oauth/authorize', consent.answer);
