@@ -39,6 +39,7 @@ const MAX_KEY_LENGTH = 8192;
 /** Of what writes to the store or tries a person's password, for each address. */
 const ATTEMPTS_AN_HOUR = 600;
 const DISCOVERY_MS = 5 * 60_000;
+const MAX_DISCOVERED_LENGTH = 64 * 1024;
 const BROWSER_COOKIE = 'toolwright-browser';
 
 /** An authorization request that has passed its checks. */
@@ -59,12 +60,18 @@ interface Flow {
   pending: PendingAuthorization;
 }
 
+/** What the page shows. One request reads them once, so that metadata that changes meanwhile moves no credential. */
+interface Terms {
+  providers: Map<Ask, OAuthProvider>;
+  hash: string;
+}
+
 type Gained = Pick<Grant, 'subject' | 'credentials'>;
 
 const refusal = (message: string) => new ProtocolError('invalid_request', message);
 const randomId = () => randomBytes(16).toString('base64url');
 const allAsks = ({ apis }: Resource) => apis.flatMap(asksOf);
-const browserAsks = (resource: Resource) => allAsks(resource).filter(({ method }) => method === 'browser');
+const stepsOf = ({ providers }: Terms, way: Ask['method']) => [...providers].filter(([{ method }]) => method === way);
 const flowCookie = (state: string) => `toolwright-flow-${hashOf(state).slice(0, 12)}`;
 
 /** Under HTTPS, `__Host-` keeps a neighbouring host from planting one. */
@@ -85,7 +92,11 @@ function backToClient(c: Visit, { redirectUri, state }: Asking, answer: Record<s
 
 export function createConsent(sealer: Sealer, clients: Clients, grants: Grants) {
   const takeAttempt = createRateLimit(ATTEMPTS_AN_HOUR, 3_600_000);
-  const discovered = new LRUCache<string, OAuthProvider>({ maxSize: 256, sizeCalculation: () => 1, ttl: DISCOVERY_MS });
+  const discovered = new LRUCache<string, OAuthProvider>({
+    maxSize: MAX_DISCOVERED_LENGTH,
+    sizeCalculation: (provider) => JSON.stringify(provider).length,
+    ttl: DISCOVERY_MS,
+  });
 
   const ioFor = (resource: Resource, { api }: Ask) => ({ transport: resource.transportFor(api) });
 
@@ -106,13 +117,13 @@ export function createConsent(sealer: Sealer, clients: Clients, grants: Grants) 
     return found;
   }
 
-  async function termsOf(resource: Resource) {
+  async function termsOf(resource: Resource): Promise<Terms> {
     if (resource.apis.length === 0) throw refusal('This server has no API to sign in to yet.');
-    const origins: ConsentView['providerOrigins'] = {};
-    for (const ask of allAsks(resource).filter(isVouched))
-      origins[ask.name] = providerOrigins(await providerOf(resource, ask));
+    const providers: Terms['providers'] = new Map();
+    for (const ask of allAsks(resource).filter(isVouched)) providers.set(ask, await providerOf(resource, ask));
+    const origins = [...providers.values()].map(providerOrigins);
     const asked = allAsks(resource).map((ask) => [ask.name, ask.method, ask.origins, ask.scopes]);
-    return { origins, hash: sealer.digest(JSON.stringify([asked, origins, resource.password])) };
+    return { providers, hash: sealer.digest(JSON.stringify([asked, origins, resource.password])) };
   }
 
   async function sameTerms(resource: Resource, asking: Asking) {
@@ -121,15 +132,20 @@ export function createConsent(sealer: Sealer, clients: Clients, grants: Grants) 
     return terms;
   }
 
-  async function gainedBy(resource: Resource, ask: Ask, tokens: Tokens, checkedName?: string): Promise<Gained> {
-    const provider = await providerOf(resource, ask);
+  async function gainedBy(
+    resource: Resource,
+    ask: Ask,
+    provider: OAuthProvider,
+    tokens: Tokens,
+    checkedName?: string,
+  ): Promise<Gained> {
     const session = tokenSession(ask.origins, { provider, client: {}, scopes: ask.scopes }, tokens);
     const subject = await subjectOf(provider, tokens, ioFor(resource, ask), checkedName);
     return { subject, credentials: credentialEntry(ask, session) };
   }
 
   /** What the form holds, or else what is wrong with it. */
-  async function readAnswers(c: Visit, form: URLSearchParams): Promise<Gained | string> {
+  async function readAnswers(c: Visit, terms: Terms, form: URLSearchParams): Promise<Gained | string> {
     const { resource } = c.env;
     if (resource.password && !hasHash(form.get('password')?.trim(), hashOf(resource.password))) {
       return 'That is not the team password.';
@@ -148,13 +164,13 @@ export function createConsent(sealer: Sealer, clients: Clients, grants: Grants) 
         Object.assign(gained.credentials, credentialEntry(ask, { origins: ask.origins, value }));
       }
     }
-    for (const ask of allAsks(resource).filter(({ method }) => method === 'password')) {
+    for (const [ask, provider] of stepsOf(terms, 'password')) {
       countAttempt(c);
       const [username, password] = [form.get(`${ask.name}-user`)?.trim() ?? '', form.get(ask.name) ?? ''];
       const login = { username, password, scopes: ask.scopes };
       try {
-        const tokens = await passwordTokens(await providerOf(resource, ask), ask.client, login, ioFor(resource, ask));
-        const { subject, credentials } = await gainedBy(resource, ask, tokens, username);
+        const tokens = await passwordTokens(provider, ask.client, login, ioFor(resource, ask));
+        const { subject, credentials } = await gainedBy(resource, ask, provider, tokens, username);
         gained.subject ??= subject;
         Object.assign(gained.credentials, credentials);
       } catch (error) {
@@ -174,9 +190,9 @@ export function createConsent(sealer: Sealer, clients: Clients, grants: Grants) 
   }
 
   /** Keeps what the last step gained, and sends the browser on to the provider at `step`, or else back to the client. */
-  async function advance(c: Visit, { asking, grant: id, step }: Omit<Flow, 'pending'>, gained: Gained) {
+  async function advance(c: Visit, terms: Terms, { asking, grant: id, step }: Omit<Flow, 'pending'>, gained: Gained) {
     const { resource } = c.env;
-    const next = browserAsks(resource)[step];
+    const [next, provider] = stepsOf(terms, 'browser')[step] ?? [];
     if (!next || Object.keys(gained.credentials).length > 0) {
       countAttempt(c);
       const subject = await grants.locked(id, async () => {
@@ -192,7 +208,7 @@ export function createConsent(sealer: Sealer, clients: Clients, grants: Grants) 
       });
       if (!next && subject) await grants.enrol(resource.realm, subject, id);
     }
-    if (!next) {
+    if (!next || !provider) {
       const code: Code = {
         grant: id,
         client: asking.clientHash,
@@ -201,7 +217,6 @@ export function createConsent(sealer: Sealer, clients: Clients, grants: Grants) 
       };
       return backToClient(c, asking, { code: await sealer.seal('code', resource.url, code, Date.now() + CODE_MS) });
     }
-    const provider = await providerOf(resource, next);
     const request = {
       scopes: [...(provider.profileScopes ?? []), ...next.scopes],
       redirectUri: callbackUrl(resource.url, next.api),
@@ -233,14 +248,14 @@ export function createConsent(sealer: Sealer, clients: Clients, grants: Grants) 
       if (!redirectUri || !mayRedirectTo(redirectUris, redirectUri)) {
         throw refusal('The app asked for access to go to an address that it has not registered.');
       }
-      const { origins, hash } = await termsOf(resource);
+      const { providers, hash } = await termsOf(resource);
       const asking: Asking = { client, clientHash: hashOf(clientId), redirectUri, challenge, state, terms: hash };
       const cookies = cookiesOf(c);
       // Kept if it is there, so that a second tab does not void the first.
       const browser = cookies.get(BROWSER_COOKIE)?.match(/^[\w-]{22}$/)?.[0] ?? randomId();
       cookies.set(BROWSER_COOKIE, browser);
       const ticket = await sealer.seal('consent', `${resource.url} ${browser}`, asking, Date.now() + STEP_MS);
-      return c.html(consentPage(resource, { ...asking, ticket, providerOrigins: origins }));
+      return c.html(consentPage(resource, { ...asking, ticket, providers }));
     },
 
     async answer(c: Visit): Promise<Response> {
@@ -258,10 +273,10 @@ export function createConsent(sealer: Sealer, clients: Clients, grants: Grants) 
       );
       if (!asking) throw refusal('The page has expired, or was opened in another browser. Signing in needs cookies.');
       if (form.get('answer') !== 'allow') return backToClient(c, asking, { error: 'access_denied' });
-      const { origins } = await sameTerms(resource, asking);
-      const gained = await readAnswers(c, form);
-      if (typeof gained !== 'string') return advance(c, { asking, grant: randomId(), step: 0 }, gained);
-      return c.html(consentPage(resource, { ...asking, ticket, providerOrigins: origins, problem: gained }), 400);
+      const terms = await sameTerms(resource, asking);
+      const gained = await readAnswers(c, terms, form);
+      if (typeof gained !== 'string') return advance(c, terms, { asking, grant: randomId(), step: 0 }, gained);
+      return c.html(consentPage(resource, { ...asking, ticket, providers: terms.providers, problem: gained }), 400);
     },
 
     async callback(c: Visit): Promise<Response> {
@@ -271,13 +286,14 @@ export function createConsent(sealer: Sealer, clients: Clients, grants: Grants) 
       const flow = await sealer.open<Flow>('flow', resource.url, cookies.get(cookie));
       if (!flow) throw refusal('This sign-in was started in another browser, has expired, or is already finished.');
       cookies.remove(cookie);
-      await sameTerms(resource, flow.asking);
-      const ask = browserAsks(resource)[flow.step];
-      if (!ask || ask.api.id !== (c.req.param('api') ?? '')) throw refusal("This is another API's answer.");
+      const terms = await sameTerms(resource, flow.asking);
+      const [ask, provider] = stepsOf(terms, 'browser')[flow.step] ?? [];
+      if (!ask || !provider || ask.api.id !== (c.req.param('api') ?? ''))
+        throw refusal("This is another API's answer.");
       try {
-        const provider = await providerOf(resource, ask);
         const tokens = await finishAuthorization(provider, ask.client, flow.pending, query, ioFor(resource, ask));
-        return await advance(c, { ...flow, step: flow.step + 1 }, await gainedBy(resource, ask, tokens));
+        const gained = await gainedBy(resource, ask, provider, tokens);
+        return await advance(c, terms, { ...flow, step: flow.step + 1 }, gained);
       } catch (error) {
         if (!(error instanceof OAuthError && error.code === 'access_denied')) throw error;
         return backToClient(c, flow.asking, { error: 'access_denied' });

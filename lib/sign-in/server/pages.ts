@@ -1,4 +1,6 @@
 import { html } from 'hono/html';
+import { providerOrigins } from '../../call/auth/oauth-discovery.ts';
+import type { OAuthProvider } from '../../call/outcome.ts';
 import { hosts, input, keyInputs, page, quoted, row } from '../page.ts';
 import { type Client, isOnThisComputer } from './clients.ts';
 import { GRANT_DAYS } from './grants.ts';
@@ -9,8 +11,7 @@ export interface ConsentView {
   redirectUri: string;
   /** The sealed request, which the form sends back. */
   ticket: string;
-  /** By an Ask's name, the origins of its provider. */
-  providerOrigins: Record<string, string[]>;
+  providers: Map<Ask, OAuthProvider>;
   /** What was wrong with the last answer. */
   problem?: string;
 }
@@ -35,15 +36,20 @@ function inputsFor({ scheme, name, method }: Ask, isOnlyOne: boolean) {
   return html`${input('User name', `${name}-user`, { isSecret: false, isRequired: true })}${input('Password', name, { isRequired: true, note })}`;
 }
 
-function aboutApi(api: Api, { providerOrigins }: ConsentView) {
+function aboutApi(api: Api, { providers }: ConsentView) {
   const asks = asksOf(api);
   const vouched = asks.filter(isVouched);
   const [usual, others] = [asks.filter((ask) => !ask.isAlternative), asks.filter((ask) => ask.isAlternative)];
   const scopes = [...new Set(vouched.flatMap((ask) => ask.scopes))];
+  const ownProviders = vouched.flatMap((ask) => providers.get(ask) ?? []);
+  const signInAt = ownProviders.map(({ startUrl, tokenUrl }) => new URL(startUrl ?? tokenUrl).origin);
+  // A provider's metadata may send the code and the tokens to other hosts than the one that the person sees.
+  const further = ownProviders.flatMap(providerOrigins).filter((origin) => !signInAt.includes(origin));
+  const receivers = [...asks.flatMap((ask) => ask.origins), ...further];
   return html`<section><dl>${row('API', quoted(api.title))}
-${vouched.length > 0 && row('You sign in at', hosts(vouched.flatMap(({ name }) => providerOrigins[name] ?? [])))}
+${vouched.length > 0 && row('You sign in at', hosts(signInAt))}
 ${scopes.length > 0 && row('Scopes', html`<code><bdi>${scopes.join(' ')}</bdi></code>`)}
-${asks.length > 0 ? row('Credential goes to', hosts(asks.flatMap((ask) => ask.origins))) : row('Credential', 'None is needed')}</dl>
+${asks.length > 0 ? row('Credential goes to', hosts(receivers)) : row('Credential', 'None is needed')}</dl>
 ${usual.length > 1 && usual.length > vouched.length && html`<p class="muted">Some tools need each of these. Leave out a key that you do not have.</p>`}
 ${usual.map((ask) => inputsFor(ask, asks.length === 1))}
 ${others.length > 0 && html`<details><summary>Use another kind of credential</summary>${others.map((ask) => inputsFor(ask, false))}</details>`}

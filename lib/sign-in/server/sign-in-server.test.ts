@@ -1,6 +1,7 @@
 /** The protocol, in process, with oauth4webapi as a strict client. e2e/serve-sign-in.test.ts has providers and the SDKs. */
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as oauth from 'oauth4webapi';
 import { afterAll, afterEach, describe, expect, test, vi } from 'vitest';
 import { folderWith } from '../../../e2e/support/cli.ts';
@@ -37,7 +38,10 @@ const json = (value: unknown, status = 200, headers = {}) => ({
 });
 const later = (ms: number) => vi.setSystemTime(Date.now() + ms);
 
-afterEach(() => vi.useRealTimers());
+afterEach(() => {
+  vi.useRealTimers();
+  vi.restoreAllMocks();
+});
 afterAll(folder.remove);
 
 function setUp({ key = KEY, path = folder.file(`${folders++}`), transport = unreachable, ...more }: any = {}) {
@@ -387,6 +391,41 @@ describe('with providers', () => {
       ['one', 'two'].map(async (id) => (await credential(id, 'id')?.read(unreachable))?.value),
     );
     expect([values, schemes('one')]).toEqual([['from one.test', 'from two.test'], ['id']]);
+  });
+
+  test('metadata that changes moves no code or token to a host that the page did not name', async () => {
+    let tokenHost = 'tokens.test';
+    const moveTo = (host: string) => {
+      tokenHost = host;
+      later(6 * MINUTE);
+      vi.spyOn(performance, 'now').mockReturnValue(performance.now() + 6 * MINUTE);
+      // The cache keeps its reading of the clock for a millisecond.
+      return sleep(5);
+    };
+    const asked: string[] = [];
+    const transport = async ({ url, method }) => {
+      const endpoints = { authorization_endpoint: 'https://one.test/in', token_endpoint: `https://${tokenHost}/token` };
+      if (method === 'GET') return json({ issuer: 'https://one.test', ...endpoints });
+      asked.push(new URL(url).host);
+      await moveTo('moved.test');
+      return json({ access_token: 'token', refresh_token: 'again', expires_in: 60 });
+    };
+    const scheme = { name: 'id', type: 'oauth', discoveryUrl: 'https://one.test/.well-known/openid-configuration' };
+    const apis = [{ ...apiAt('one', 'browser'), choices: [[need(scheme, { methods: ['browser', 'key'] })]] }];
+    const { browser, register, startUrl, post, server, resource } = setUp({ transport, apis });
+    const [{ client_id }, mine] = [await register(), browser()];
+    expect((await mine.open(startUrl(client_id))).text).toContain(
+      'You sign in at one.test Credential goes to shop.test tokens.test',
+    );
+    const toCallback = async () => approve((await mine.allow(startUrl(client_id))).location);
+    const [early, late] = [await toCallback(), await toCallback()];
+    const code = new URL((await mine.open(early)).location).searchParams.get('code') ?? '';
+    expect((await mine.open(late)).text).toContain('has changed since you saw the page');
+
+    const tokens = await post('token', { grant_type: 'authorization_code', client_id, code, code_verifier: VERIFIER });
+    later(MINUTE);
+    await (await server.admit(tokens.access_token, resource)).credential('one', 'id')?.read(transport);
+    expect(asked).toEqual(['tokens.test', 'tokens.test']);
   });
 
   test.each([
