@@ -10,6 +10,8 @@ export interface BodyPart {
   bytes: number;
   /** The content, when it was given as text. */
   text?: string;
+  /** The local file that was read, which `filename` need not name. */
+  path?: string;
 }
 
 export interface HttpRequest {

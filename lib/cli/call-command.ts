@@ -2,6 +2,7 @@ import { UsageError } from '../base/errors.ts';
 import { parseExact } from '../base/exact-json.ts';
 import { isObject, parseJson } from '../base/json.ts';
 import { CONFIRMATION_KEY } from '../call/confirmation.ts';
+import { unlessAborted } from '../call/deadline.ts';
 import { type CredentialLookup, REFUSED_BY_DOCUMENT_KEY } from '../call/outcome.ts';
 import { createLog } from '../network/log.ts';
 import { createCredentialBindings } from '../node/credential-bindings.ts';
@@ -88,9 +89,14 @@ export const command: Command = {
   },
 };
 
-async function confirmAtTerminal(message: string): Promise<boolean> {
+async function confirmAtTerminal(message: string, signal?: AbortSignal): Promise<boolean | undefined> {
   const terminal = (await import('./terminal.ts')).openTerminal();
+  if (signal?.aborted) return undefined;
   terminal.say(`${message}\n`);
-  const answer = await terminal.read('Send it? [y/N] ').finally(terminal.close);
-  return /^y(es)?$/i.test(answer?.trim() ?? '');
+  const line = terminal.read('Send it? [y/N] ');
+  // A script can end while its question is open, and the prompt would keep the process alive.
+  const answer = await (signal ? unlessAborted(line, signal).catch(() => undefined) : line);
+  if (answer === undefined) terminal.say('');
+  terminal.close();
+  return answer === undefined ? undefined : /^y(es)?$/i.test(answer.trim());
 }

@@ -39,8 +39,11 @@ export function createAsker(caller: Caller, { person, signal }: CallOptions, hid
   async function confirm(tool: Tool, request: HttpRequest, args: unknown, asking: Asking): Promise<Verdict> {
     const { questionText } = await import('./question-text.ts');
     const message = () => questionText(tool, request, args, { ...hiding, seesRequests: caller.seesRequests });
-    if (caller.confirm) return (await caller.confirm(message())) === true ? 'approved' : 'declined';
-    return person?.confirm?.(message(), { ...asking, bytes: request.body?.length }) ?? 'unsupported';
+    if (!caller.confirm)
+      return person?.confirm?.(message(), { ...asking, bytes: request.body?.length }) ?? 'unsupported';
+    const answer = await caller.confirm(message(), asking.signal);
+    if (answer === undefined) return 'cancelled';
+    return answer ? 'approved' : 'declined';
   }
 
   return {

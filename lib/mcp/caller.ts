@@ -22,8 +22,11 @@ export interface Caller extends Pick<CallContext, 'credentials'> {
   allows?: Allows;
   /** The names of its HTTP request's headers in lower case, where those cost less than iterating `Headers`. */
   headerNames?: string[];
-  /** Answers the questions of `confirm` in place of an MCP client, as a terminal does. */
-  confirm?: (message: string) => boolean | Promise<boolean>;
+  /**
+   * Answers the questions of `confirm` in place of an MCP client, as a terminal does. Undefined dismisses a question,
+   * and `signal` withdraws it.
+   */
+  confirm?: (message: string, signal?: AbortSignal) => boolean | Promise<boolean | undefined>;
   /** Asked after a 401, a 403 or a refusal, if the client can open a URL. Once the person has signed in, the call is made again. */
   signIn?: (tool: Tool, outcome: Outcome) => Promise<SignInOffer | undefined>;
   /** Told of each call as it starts and of its questions, by an HTTP server that writes the event stream itself. */

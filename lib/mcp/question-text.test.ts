@@ -48,6 +48,39 @@ test("shows the request without its secrets, and the operator's values only to a
   expect(limited).not.toMatch(/acme|"red"|k-555/);
 });
 
+test("an argument is shown whatever its name, and the operator's key beside it is not", async () => {
+  const parameter = (name: string, place = 'query') => ({ name, in: place, schema: { type: 'string' } });
+  const ask = await asker({
+    method: 'delete',
+    servers: [{ url: 'https://api.test?sig=s-5550123' }],
+    parameters: [parameter('key'), parameter('session_id'), parameter('X-Issue-Key', 'header'), parameter('hmac')],
+    settings: { fixed: { hmac: 'h-5550123' } },
+  });
+  const question = await ask({ key: 'склад', session_id: '42', 'X-Issue-Key': 'A-1' });
+  expect(question).toContain('?key=склад&session_id=42&hmac=REDACTED&sig=REDACTED\n    x-issue-key: A-1');
+});
+
+test.each(['application/x-www-form-urlencoded', 'multipart/form-data'])(
+  'every field of %s can be read',
+  async (type) => {
+    const ask = await asker(bodyOf(type, OBJECT));
+    const many = Object.fromEntries(Array.from({ length: 50 }, (_, n) => [`f${n}`, 'v']));
+    const body = { ...many, text: 'Привет,\nмир & "all"', to: ['a@b.test', 'c@d.test'] };
+    const lines = (await ask({ body })).split('\n');
+    expect([lines[0], JSON.parse(lines.at(-1))]).toEqual([expect.stringContaining('shown as JSON'), body]);
+  },
+);
+
+test('an upload names the local file that is read, whatever it is called', async () => {
+  const file = { type: 'string', format: 'binary' };
+  const given = { path: 'private/keys.txt', filename: 'cat.png' };
+  const options = { readFile: async () => new Uint8Array(3) };
+  const whole = await asker(bodyOf('application/octet-stream', file), options);
+  const part = await asker(bodyOf('multipart/form-data', { type: 'object', properties: { file } }), options);
+  expect(await whole({ body: given })).toContain('(3 bytes of private/keys.txt)');
+  expect(await part({ body: { file: given } })).toContain('"path":"private/keys.txt"');
+});
+
 test.each(['application/json', 'application/x-www-form-urlencoded', 'multipart/form-data'])(
   'a long field of %s is cut, with a word on that, and hides no other',
   async (type) => {
@@ -64,7 +97,7 @@ test("a file's long name is cut too", async () => {
   const file = { type: 'string', format: 'binary' };
   const ask = await asker(bodyOf('multipart/form-data', { type: 'object', properties: { file } }));
   const question = await ask({ body: { file: { base64: 'AAEC', filename: 'n'.repeat(100_000) } } });
-  expect(question).toMatch(/too long to show whole.*\(3 bytes of n+…/s);
+  expect(question).toMatch(/too long to show whole.*"filename":"n+….*"bytes":3/s);
   expect(question.length).toBeLessThan(3000);
 });
 

@@ -138,11 +138,11 @@ async function binaryBody(value: unknown, plan: BodyPlan, readFile: CallContext[
   const file = asFile(value);
   if (!file) throw new Refusal(`\`body\`: expected ${FILE_SHAPE}.`);
   const { fileContent } = await import('./file-content.ts');
-  const { bytes, contentType, filename, text } = await fileContent(file, 'body', plan.mediaType, readFile);
+  const { bytes, contentType, filename, text, path } = await fileContent(file, 'body', plan.mediaType, readFile);
   checkFile(plan, bytes, contentType);
   // Where the document says JSON, the API may read JSON whatever the label.
   if (isJsonType(plan.mediaType) && !isJsonType(contentType)) checkFile(plan, bytes, 'application/json');
-  return { body: bytes, contentType, parts: [{ filename, bytes: bytes.length, text }] };
+  return { body: bytes, contentType, parts: [{ filename, bytes: bytes.length, text, path }] };
 }
 
 /** Where a PATCH takes both forms, a list goes as a JSON Patch. */

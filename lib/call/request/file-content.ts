@@ -10,6 +10,8 @@ export interface FileContent {
   contentType: string;
   /** The same content, when it was given as text. */
   text: string | undefined;
+  /** Where it was read, when it was given as a path. */
+  path: string | undefined;
 }
 
 const MEDIA_TYPE = /^[\w.+-]+\/[\w.+-]+( ?;[\x20-\x7e]*)?$/;
@@ -52,10 +54,11 @@ export async function fileContent(
 ): Promise<FileContent> {
   const bytes = await bytesOf(file, name, readFile);
   checkUploadSize(bytes.length);
-  const filename = file.filename ?? (file.source === 'path' ? file.content.split(/[/\\]/).pop() : undefined);
+  const path = file.source === 'path' ? file.content : undefined;
+  const filename = file.filename ?? path?.split(/[/\\]/).pop();
   const contentType = typeOf(file, filename, declared);
   if (!MEDIA_TYPE.test(contentType)) {
     throw new Refusal(`\`${name}.contentType\`: expected a media type, such as image/png.`);
   }
-  return { bytes, filename, contentType, text: file.source === 'text' ? file.content : undefined };
+  return { bytes, filename, contentType, text: file.source === 'text' ? file.content : undefined, path };
 }

@@ -19,6 +19,7 @@ interface Part {
   contentType?: string;
   /** A file's content, when it was given as text. */
   text?: string;
+  path?: string;
 }
 
 /** As browsers escape names (WHATWG HTML, multipart/form-data). */
