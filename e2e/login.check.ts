@@ -192,6 +192,17 @@ test('a terminal shows no password, Ctrl+C there changes nothing, and `call` ask
   }
 });
 
+test("in a terminal, each of a config's accounts is named, a long paste stays with one, and Ctrl+D stops", async (context) => {
+  const sources = ['home', 'work', 'last'].map((namespace) => ({ document: DOCUMENT, namespace }));
+  const { folder, launch } = machine(context, { 'toolwright.yaml': { version: 1, sources } });
+  const login = inTerminal(context, ['login', '--config', 'toolwright.yaml', '--scheme', 'BasicAuth'], launch);
+  await login.type(/\(home\).*User name/s, 'ann\rher-password\rthe rest\rof a paste\r');
+  await login.type(/\(work\).*User name/s, 'bob\r');
+  await login.type(/\(work\).*Password/s, '\x04');
+  assert.deepEqual([await login.exited, readdirSync(folder.file('data/logins')).length], [1, 1]);
+  assert.doesNotMatch(login.stdout(), /\(last\)/);
+});
+
 test('the device flow, against oidc-provider', async (context) => {
   const provider = await startProvider();
   context.after(provider.close);

@@ -76,7 +76,7 @@ test('a running server says how to sign in, and sees that very command and a log
     env: { PATH: process.env.PATH } as any,
     stdio: 'pipe',
   });
-  expect(String(printed)).toMatch(/^Notes: signed in with key\./);
+  expect(String(printed)).toMatch(/^Notes \(n\): signed in with key\./);
   expect((await call()).isError).toBeFalsy();
   expect(api.last().headers['x-key']).toBe('a-stored-key');
   expect((await run(['check', 'api.json', ...flags])).stdout).toContain('Signed in with key.');
@@ -116,7 +116,7 @@ test('a sign-in with another scheme replaces the last, and an empty one replaces
   const { api, document } = await keyedApi();
   const { run, call } = machine(document);
   expect((await run(['login', 'api.json'], 'for-which\n')).stderr).toMatch(
-    /Name one with --scheme:\n {2}key: .*\n {2}user: /,
+    /Name one at a time with --scheme:\n {2}key: .*\n {2}user: /,
   );
   await run(['login', 'api.json', ...KEY], 'a-stored-key\n');
   expect((await run(['login', 'api.json', '--scheme', 'user'], 'name:pass word\n')).stderr).toContain('replaces');
@@ -144,6 +144,77 @@ test("piped keys go to one of a config's sources at a time", async () => {
   expect((await run(['call', ...config, 'home_listNotes'])).stdout).toMatch(/login --config \S+ --source home`/);
   await run(['call', ...config, 'work_listNotes']);
   expect(api.seen.map(({ headers }) => headers['x-key'])).toEqual([undefined, 'key-for-work']);
+});
+
+test.each([
+  [{ type: 'apiKey', in: 'header', name: 'X-Key' }, ['--flow', 'client'], '`id` has: key.'],
+  [{ type: 'http', scheme: 'bearer' }, ['--client-id', 'web'], 'No scheme takes --client-id.'],
+  [{ type: 'http', scheme: 'bearer' }, ['--scheme', 'id', '--flow', 'password'], 'No scheme takes --flow password.'],
+  [
+    { type: 'oauth2', flows: { implicit: { authorizationUrl: '/auth' } } },
+    ['--client-id', 'web'],
+    "--auth 'id=oauth2-code:AUTHORIZATION_URL TOKEN_URL notes:read notes:write'",
+  ],
+])('for %j, the secret that %j expects is not taken as a key', async (scheme, flags, message) => {
+  const { run, stored } = machine(provider.document(scheme));
+  const { code, stderr } = await run(['login', 'api.json', ...flags], 'a-secret\n');
+  expect([code, stderr, stored()]).toEqual([1, expect.stringContaining(message), []]);
+});
+
+test('schemes that are needed together are piped in one at a time', async () => {
+  const { api, document } = await keyedApi();
+  const { run, call } = machine({ ...document, security: [{ key: [], user: [] }] });
+  expect((await run(['login', 'api.json'], 'one\ntwo\n')).stderr).toContain('one at a time');
+  await run(['login', 'api.json', ...KEY], 'a-stored-key\n');
+  await run(['login', 'api.json', '--scheme', 'user'], 'a:b\n');
+  await call();
+  expect(api.last().headers).toMatchObject({ 'x-key': 'a-stored-key', authorization: `Basic ${btoa('a:b')}` });
+});
+
+test.skipIf(process.platform === 'win32')('a server that is not told XDG_DATA_HOME finds the sign-in', async () => {
+  const { api, document } = await keyedApi();
+  const { folder, run, call } = machine(document);
+  const home = { TOOLWRIGHT_DATA_DIR: '', HOME: folder.path };
+  await run(['login', 'api.json', ...KEY], 'a-stored-key\n', { ...home, XDG_DATA_HOME: folder.file('elsewhere') });
+  await call(['api.json'], home);
+  expect(api.last().headers['x-key']).toBe('a-stored-key');
+});
+
+test("a client's variables beat another client's sign-in but not a person's, and `login` says which", async () => {
+  const { tokenUrl, issuer, privateKey } = provider;
+  const flows = {
+    authorizationCode: { authorizationUrl: `${issuer}/auth`, tokenUrl },
+    clientCredentials: { tokenUrl },
+  };
+  const { env, run, call, signIn } = machine(provider.document({ type: 'oauth2', flows }));
+  const keyed = { TOOLWRIGHT_CREDENTIAL_ID_CLIENT_ID: 'keyed', TOOLWRIGHT_CREDENTIAL_ID_PRIVATE_KEY: privateKey };
+  const asWeb = ['login', 'api.json', '--flow', 'client', '--client-id', 'web'];
+  expect((await run(asWeb, `${CLIENTS.web.clientSecret}\n`, keyed)).stderr).toContain('The environment has');
+  expect([bodyOf(await call()).user, bodyOf(await call(['api.json'], keyed)).user]).toEqual(['web', 'keyed']);
+  // The command that a failed call gives names no flow.
+  expect((await run(['login', 'api.json'])).code).toBe(0);
+
+  Object.assign(env, keyed);
+  const login = await signIn('first', ['--flow', 'browser', '--scope', 'openid', ...ANY_PORT]);
+  expect([login.stderr().includes('The environment has'), bodyOf(await call()).user]).toEqual([false, 'first']);
+});
+
+test('a cookie session takes a user name and password, and says to sign in again once they are refused', async () => {
+  let password = 'the-first-password';
+  const api = await startLoopback(({ url, body, headers }, response) => {
+    if (url !== '/login') return sendJson(response, {}, headers.cookie === 'sid=a-session' ? 200 : 401);
+    const isRight = JSON.parse(String(body)).password === password;
+    response.writeHead(isRight ? 204 : 401, isRight ? { 'set-cookie': 'sid=a-session' } : {}).end();
+  });
+  onTestFinished(api.close);
+  const paths = { '/login': { post: { operationId: 'login' } }, '/notes': { get: { operationId: 'listNotes' } } };
+  const { run, call, stored } = machine({ openapi: '3.1.0', servers: [{ url: api.origin }], paths });
+  const source = ['api.json', '--auth', 'web=session:login'];
+  expect([(await run(['login', ...source], 'ann\nwrong\n')).code, stored()]).toEqual([1, []]);
+  expect((await run(['login', ...source], `ann\n${password}\n`)).code).toBe(0);
+  expect(textOf(await call(source))).toMatch(/^HTTP 200/);
+  password = 'another';
+  expect(textOf(await call(source))).toMatch(/HTTP 401\. Check the user name.*run this in a terminal/);
 });
 
 test('the browser flow asks for the served scopes only, ignores stray callbacks, and logout revokes', async () => {

@@ -93,13 +93,19 @@ test.each([
     ['--http'],
     'No served tool has an OAuth scheme with a token URL',
   ],
+  [{ requireCallerCredential: true, document: 'public.json' }, ['--http'], 'no caller can bring one'],
   [{ claimHeaders: { Sudo: 'sub' }, forwardHeaders: ['sudo'] }, ['--http'], '`Sudo` is in `forwardHeaders`'],
   [{ claimHeaders: { Sudo: 'sub' } }, ['--http', '--port', '0'], '`claimHeaders` needs callers with a JWT'],
   [{ exchange: 'token-exchange' }, [], '`exchange` needs --http'],
   [{ claimHeaders: { Authorization: 'sub' } }, ['--http'], 'claimHeaders'],
 ])('%j stops the start', async (keys, flags, message) => {
   const config = { version: 1, sources: [{ document: 'api.json', ...keys }] };
-  const files = folder({ 'api.json': document, 'openid.json': provider.document(), 'toolwright.yaml': config });
+  const files = folder({
+    'api.json': document,
+    'openid.json': provider.document(),
+    'public.json': { ...document, components: {} },
+    'toolwright.yaml': config,
+  });
   const { code, stderr } = await runCli(['serve', '--config', files.file('toolwright.yaml'), ...flags]);
   expect([code === 0, stderr]).toEqual([false, expect.stringContaining(message)]);
 });

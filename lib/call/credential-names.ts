@@ -68,6 +68,10 @@ export function oauthClientOf(lookup: CredentialLookup | undefined, scheme: stri
   return { clientId, clientSecret, privateKey };
 }
 
+export function hasClientProof({ clientSecret, privateKey }: OAuthClient): boolean {
+  return Boolean(clientSecret ?? privateKey);
+}
+
 /** What the `value` part of a scheme holds. */
 export function credentialFormat(scheme: SecurityScheme): string {
   if (scheme.type === 'aws') return 'ACCESS_KEY_ID:SECRET_ACCESS_KEY[:SESSION_TOKEN]';

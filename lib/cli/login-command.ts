@@ -1,14 +1,15 @@
 import { messageOf, UsageError } from '../base/errors.ts';
-import { oneLine, someOf } from '../base/wording.ts';
-import { heldCredentials, lacksCredential } from '../call/auth/requirements.ts';
+import { someOf } from '../base/wording.ts';
+import { heldCredentials, isStored } from '../call/auth/requirements.ts';
 import { signInNeeds } from '../call/auth/sign-in-needs.ts';
 import { environmentCredentials } from '../call/credential-names.ts';
 import { accessOf } from '../mapping/security/destinations.ts';
 import { nameOf } from '../node/credential-bindings.ts';
 import { type LoadedSource, loadSources } from '../node/load-source.ts';
 import { checkRedirectUri, DEFAULT_REDIRECT_URI } from '../sign-in/local/callback-server.ts';
-import { loginsDirectory, openLogins, signedInSchemes } from '../sign-in/local/logins.ts';
+import { loginsDirectory, openLogins, signedInSchemes, titleOf } from '../sign-in/local/logins.ts';
 import { FLOWS, type Flow, type SignInOptions, signIn } from '../sign-in/local/sign-in.ts';
+import { storedLogins } from '../sign-in/local/stored-logins.ts';
 import type { Command, Invocation } from './command.ts';
 import { print, printable } from './run-command.ts';
 import { readChosenSources, SOURCE_CHOICE, SOURCE_FLAGS } from './setup.ts';
@@ -23,7 +24,8 @@ export const command: Command = {
       ...SOURCE_CHOICE,
       flow: {
         value: FLOWS.join('|'),
-        description: 'How to get an OAuth token; `key` asks for one. Default: the first that the provider has.',
+        description:
+          'How to get an OAuth token; `key` asks for one. Default: the last one, or the first that the provider has.',
       },
       clientId: { value: 'ID', description: 'The OAuth application. Its secret, if it has one, is asked for.' },
       redirectUri: { value: 'URL', description: `As the application has it. Default: ${DEFAULT_REDIRECT_URI}.` },
@@ -43,25 +45,25 @@ export const command: Command = {
       throw new UsageError('A sign-in belongs to a document at a path or URL, so it cannot be read from stdin.');
     }
     const sources = sourcesToSignIn(await loadSources(setups), options);
-    const [terminal, store, { signal }] = [openTerminal(), openLogins(), new AbortController()];
-    const dialog = terminalDialog(terminal);
-    const report = (source: LoadedSource, text: string) =>
-      print(printable(`${oneLine(source.catalog.title, 80)}: ${text}`));
+    const [terminal, store, stop] = [openTerminal(), openLogins(), new AbortController()];
+    const dialog = terminalDialog(terminal, stop);
+    const report = (source: LoadedSource, text: string) => print(printable(`${titleOf(source)}: ${text}`));
     let failures = 0;
     for (const source of sources) {
-      if (sources.length > 1 && !options.schemes && signedInSchemes(store, source).length > 0) {
+      if (sources.length > 1 && !options.schemes && isSignedIn(source, signedInSchemes(store, source))) {
         report(source, `already signed in. To sign in again, add --source ${nameOf(source)}.`);
         continue;
       }
       try {
-        const schemes = await signIn({ ...options, source, store, dialog, signal });
+        const schemes = await signIn({ ...options, source, store, dialog, signal: stop.signal });
         report(source, `signed in with ${someOf(schemes)}. It is stored in ${loginsDirectory()}.`);
-        const winner = winnerOver(source, schemes);
+        const winner = schemeSentInstead(source, schemes);
         if (winner)
           terminal.say(`The environment has a credential for \`${winner}\`, which calls use while it is set.`);
       } catch (error) {
-        terminal.say(`${messageOf(error)}\nThe sign-in to ${oneLine(source.catalog.title, 80)} did not finish.`);
+        terminal.say(`${messageOf(error)}\nThe sign-in to ${titleOf(source)} did not finish.`);
         failures++;
+        if (stop.signal.aborted) break;
       }
     }
     terminal.close();
@@ -95,13 +97,21 @@ function sourcesToSignIn(loaded: LoadedSource[], { schemes, clientId, scopes }: 
   return sources;
 }
 
+function isSignedIn({ catalog }: LoadedSource, schemes: string[]): boolean {
+  return signInNeeds(catalog).choices.some((choice) => choice.every(({ scheme }) => schemes.includes(scheme.name)));
+}
+
 /** A scheme whose variables are sent in place of the sign-in. */
-function winnerOver({ catalog }: LoadedSource, schemes: string[]): string | undefined {
-  const tool = catalog.tools.find((one) =>
+function schemeSentInstead(source: LoadedSource, schemes: string[]): string | undefined {
+  const tool = source.catalog.tools.find((one) =>
     accessOf(one)
       .alternatives.flat()
       .some(({ scheme }) => schemes.includes(scheme.name)),
   );
-  const environment = environmentCredentials(process.env);
-  return tool && !lacksCredential(tool, environment) ? heldCredentials(tool, environment)[0]?.scheme.name : undefined;
+  const lookup = Object.assign(
+    environmentCredentials(process.env),
+    storedLogins(() => source),
+  );
+  const held = tool ? heldCredentials(tool, lookup) : [];
+  return held.some(isStored) ? undefined : held[0]?.scheme.name;
 }

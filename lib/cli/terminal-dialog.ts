@@ -10,14 +10,22 @@ async function openBrowser(url: string): Promise<void> {
 }
 
 /** A browser opens only at the press of Enter, so that the person has first seen which hosts get the credential. */
-export function terminalDialog(terminal: Terminal): Dialog {
+export function terminalDialog(terminal: Terminal, stop: AbortController): Dialog {
   const { say, read, isInteractive } = terminal;
+
+  /** Ctrl+D gives up, and is no empty answer. A pipe may leave out its last lines. */
+  async function answerTo(prompt: string, isSecret?: boolean): Promise<string> {
+    const line = await read(prompt, { isSecret });
+    if (line === undefined && isInteractive) stop.abort(new Error('You cancelled it.'));
+    stop.signal.throwIfAborted();
+    return line ?? '';
+  }
 
   async function ask(fields: Field[]): Promise<string[]> {
     const answers: string[] = [];
     for (const { label, isSecret, unless } of fields) {
       const notes = isInteractive ? [isSecret && 'hidden', unless && `Enter if ${unless}`].filter(Boolean) : [];
-      answers.push((await read(`${label}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}: `, { isSecret })) ?? '');
+      answers.push(await answerTo(`${label}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}: `, isSecret));
       if (answers[0]?.trim() === '') break;
     }
     return answers;
@@ -41,20 +49,21 @@ export function terminalDialog(terminal: Terminal): Dialog {
     say,
     ask,
     introduce({ title, origins, providerOrigins, scopes }) {
+      // The rest of a paste for one API must not become the key of the next.
+      terminal.dropTypedAhead();
       const rows = {
         'You sign in at': providerOrigins.join(', '),
         Scopes: oneLine(scopes.join(' '), 4000),
         'Your credential goes to': origins.join(', '),
       };
-      say(`Signing in to ${oneLine(title, 80)}`);
+      say(`Signing in to ${title}`);
       for (const [name, value] of Object.entries(rows)) if (value) say(`  ${name.padEnd(25)}${value}`);
     },
     async choose(question, options) {
+      terminal.dropTypedAhead();
       say([question, ...options.map((option, at) => `  ${at + 1}. ${option}`)].join('\n'));
       for (;;) {
-        const typed = await read('Number (Enter for 1): ');
-        if (typed === undefined) throw new Error('No way to sign in was chosen.');
-        const index = Number(typed.trim() || 1) - 1;
+        const index = Number((await answerTo('Number (Enter for 1): ')).trim() || 1) - 1;
         if (options[index]) return index;
       }
     },

@@ -64,6 +64,10 @@ export function openTerminal() {
       if (isReady) answer(typedAhead.shift());
       return line;
     },
+    /** Forgets what was typed or pasted before now. A pipe's lines are all meant, so they stay. */
+    dropTypedAhead() {
+      if (isInteractive) typedAhead.length = 0;
+    },
     close() {
       waiting = undefined;
       if (!isOpen) return;

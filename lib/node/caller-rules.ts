@@ -34,6 +34,13 @@ export function checkCallerRules(catalog: Catalog, config: SourceConfig): void {
   if (twice)
     throw refuse('claimHeaders', `\`${twice}\` is in \`forwardHeaders\` or \`headers\` too. Keep one of them.`);
   if (exchangeParameters && !exchange) throw refuse('exchangeParameters', 'This needs `exchange`.');
+  // Calls would go on with whatever else admits the server, such as its certificate or a fixed header.
+  if (config.requireCallerCredential && catalog.schemes().length === 0 && forwardHeaders.length === 0) {
+    throw refuse(
+      'requireCallerCredential',
+      'No served tool takes a credential, so no caller can bring one. Declare a scheme under `auth`.',
+    );
+  }
   if (exchange && !catalog.schemes().some((scheme) => scheme.type === 'oauth' && scheme.tokenUrl)) {
     throw refuse(
       'exchange',

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../base/errors.ts';
 import { objectOf, parseJson } from '../base/json.ts';
 import type { OAuthError, OAuthIo, Tokens } from '../call/auth/oauth-request.ts';
+import type { UserLogin } from '../call/auth/requirements.ts';
 import { type OAuthClient, type OAuthProvider, Refusal, type StoredCredential } from '../call/outcome.ts';
 import type { Transport } from '../call/transport.ts';
 import type { RecordStore } from './store/record-store.ts';
@@ -24,6 +25,8 @@ export interface Session {
   /** The key or the access token. */
   value: string;
   expiresAt?: number;
+  /** For a cookie session, whose `value` is empty. */
+  user?: UserLogin;
   oauth?: {
     /** As it was at the sign-in. No later change to a document moves the refresh token elsewhere. */
     provider: OAuthProvider;

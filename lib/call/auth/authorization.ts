@@ -17,6 +17,7 @@ import {
   heldCredentials,
   isAmong,
   lacksCredential,
+  type UserLogin,
 } from './requirements.ts';
 
 interface Placement {
@@ -89,12 +90,21 @@ async function readHeld(
   { tool, url }: { tool: Tool; url: string },
   context: CallContext,
 ): ReturnType<StoredCredential['read']> {
-  if ('read' in credential) return credential.read(context.transport);
-  if ('username' in credential) {
+  async function sessionOf(user: UserLogin, advice?: string) {
     const { cookieSession } = await import('./cookie-session.ts');
-    const { onResponse, ...session } = await cookieSession(scheme, credential, { tool, url }, context);
+    const { onResponse, ...session } = await cookieSession(
+      scheme,
+      user,
+      { catalog: tool.catalog, url, advice },
+      context,
+    );
     auth.endsSession = (request, response) => onResponse(request, response, auth.secrets);
     return session;
+  }
+  if ('username' in credential) return sessionOf(credential);
+  if ('read' in credential) {
+    const { user } = credential;
+    return user ? sessionOf(user, context.credentials?.signInAdvice?.(tool)) : credential.read(context.transport);
   }
   if (!mayReceive(credential.provider.tokenUrl, context)) {
     throw new Refusal(`The token URL of \`${scheme.name}\` has moved to an origin that may not have its credentials.`);

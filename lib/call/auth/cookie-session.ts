@@ -3,7 +3,7 @@ import { mapValues } from '../../base/json.ts';
 import { FORM } from '../../base/media-type.ts';
 import { oncePer } from '../../base/once.ts';
 import { parseUrl } from '../../base/url.ts';
-import type { Catalog, SecurityScheme, Tool } from '../../mapping/catalog.ts';
+import type { Catalog, SecurityScheme } from '../../mapping/catalog.ts';
 import { type LoginPlan, loginPlan } from '../../mapping/security/session-login.ts';
 import { type CallContext, Refusal } from '../outcome.ts';
 import { setHeader } from '../request/headers.ts';
@@ -82,7 +82,7 @@ function loginRequest(
 }
 
 /** The answer's body is never shown: it may hold the session too. */
-async function logIn(request: HttpRequest, plan: LoginPlan, io: AsideIo): Promise<Session> {
+async function logIn(request: HttpRequest, plan: LoginPlan, io: AsideIo, advice?: string): Promise<Session> {
   const { host, pathname } = new URL(request.url);
   const failure = (cause: string) =>
     new Refusal(`No session came from ${plan.method} ${pathname} at ${host}: ${cause}`);
@@ -94,7 +94,8 @@ async function logIn(request: HttpRequest, plan: LoginPlan, io: AsideIo): Promis
   if (status >= 500 || status === 429) throw failure(`HTTP ${status}. Try again later.`);
   const sentAs = plan.in === 'basic' ? 'Basic' : `the ${plan.in} fields ${plan.userField} and ${plan.passwordField}`;
   const cause = status < 400 && session.cookies.length === 0 ? ', with no cookie' : '';
-  throw failure(`HTTP ${status}${cause}. Check the user name and password, which were sent as ${sentAs}.`);
+  const check = `Check the user name and password, which were sent as ${sentAs}.`;
+  throw failure(`HTTP ${status}${cause}. ${check}${advice ? ` ${advice}` : ''}`);
 }
 
 /** Whether a response redirects to the login operation, or to a page that is named like one. */
@@ -103,11 +104,11 @@ function leadsTo(loginPath: string, { url }: HttpRequest, { status, headers }: H
   return target !== undefined && (target.pathname === loginPath || /\/(log|sign)[-_]?in\/?$/i.test(target.pathname));
 }
 
-/** The Cookie header for one request, from a session that is started if there is none. */
+/** The Cookie header for one request, from a session that is started if there is none. `advice` follows a refused login. */
 export async function cookieSession(
   scheme: SecurityScheme,
   user: UserLogin,
-  { tool: { catalog }, url }: { tool: Tool; url: string },
+  { catalog, url, advice }: { catalog: Catalog; url: string; advice?: string },
   { transport, credentials }: CallContext,
 ) {
   const plan = planOf(catalog)(scheme);
@@ -119,7 +120,7 @@ export async function cookieSession(
   const { owner, subject } = credentials ?? {};
   const request = loginRequest(plan, loginUrl, user, catalog);
   const { kept: session, forget } = await cached(owner === 'server' && !subject, [request, subject], () =>
-    logIn(request, plan, { transport, timeout: catalog.settings.timeout }),
+    logIn(request, plan, { transport, timeout: catalog.settings.timeout }, advice),
   );
   const sent = session.cookies.filter(
     (cookie) => isLive(cookie) && `${target.pathname}/`.startsWith(`${cookie.path}/`),

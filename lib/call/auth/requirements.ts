@@ -8,6 +8,7 @@ import {
   credentialParts,
   credentialPlace,
   credentialVariable,
+  hasClientProof,
   oauthClientOf,
   passwordUrl,
   safestFirst,
@@ -41,7 +42,14 @@ export interface UserLogin {
 /** A scheme with what the caller has for it: the secret itself, the means to get a token or a session, or a sign-in. */
 export interface HeldCredential {
   scheme: SecurityScheme;
-  credential: string | TokenGrant | UserLogin | StoredCredential;
+  credential: string | TokenGrant | UserLogin | StoredLogin;
+}
+
+/** For a cookie session, `user` takes the place of `read`: each process makes its own session. */
+export type StoredLogin = StoredCredential & { user?: UserLogin };
+
+export function isStored({ credential }: HeldCredential): boolean {
+  return typeof credential === 'object' && 'read' in credential;
 }
 
 function tokenGrant({ scheme, scopes }: SecurityRequirement, lookup: CredentialLookup, namespace?: string) {
@@ -57,7 +65,7 @@ function tokenGrant({ scheme, scopes }: SecurityRequirement, lookup: CredentialL
   if (username && password) return grant(passwordUrl(scheme), { user: { username, password } });
   // Half of a user's login must not turn into the client's own, wider account.
   if (username || password) return undefined;
-  const isEnough = scheme.clientCredentials && client.clientId && (client.clientSecret ?? client.privateKey);
+  const isEnough = scheme.clientCredentials && client.clientId && hasClientProof(client);
   return isEnough ? grant(scheme.tokenUrl) : undefined;
 }
 
@@ -168,8 +176,7 @@ export function credentialAdvice(tool: Tool, lookup: CredentialLookup | undefine
   if (missing.some((requirements) => requirements.length === 0)) {
     const held = heldCredentials(tool, lookup);
     const sent = schemesOf(held);
-    const isStored = held.some(({ credential }) => typeof credential === 'object' && 'read' in credential);
-    const signIn = isStored && lookup?.signInAdvice?.(tool);
+    const signIn = held.some(isStored) && lookup?.signInAdvice?.(tool);
     const names = sent.map(({ name }) => `\`${name}\``).join(' and ');
     return [
       `The credential for ${names} was sent. It may be wrong, expired or not allowed to do this.${signIn ? ` ${signIn}` : ''}`,

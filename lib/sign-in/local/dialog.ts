@@ -3,6 +3,7 @@ import type { SecurityScheme } from '../../mapping/catalog.ts';
 
 /** What a person must know before they give a credential. */
 export interface Destination {
+  /** On one line. */
   title: string;
   /** The API's origins. */
   origins: string[];

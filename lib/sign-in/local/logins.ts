@@ -3,9 +3,10 @@ import { realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { oncePer } from '../../base/once.ts';
 import { isUrl } from '../../base/url.ts';
+import { oneLine } from '../../base/wording.ts';
 import type { Catalog } from '../../mapping/catalog.ts';
 import { accessOf } from '../../mapping/security/destinations.ts';
-import { dataDirectory } from '../../node/data-directory.ts';
+import { credentialsDirectory } from '../../node/data-directory.ts';
 import type { LoadedSource } from '../../node/load-source.ts';
 import type { SourceConfig } from '../../settings/config.ts';
 import { parseSession, type Session } from '../session.ts';
@@ -25,11 +26,16 @@ export interface LoginName {
 }
 
 export function loginsDirectory(): string {
-  return join(dataDirectory(process.env), 'logins');
+  return join(credentialsDirectory(process.env), 'logins');
 }
 
 export function openLogins(): FileStore {
   return createFileStore(loginsDirectory());
+}
+
+/** With the namespace, which is all that tells two accounts at one API apart. */
+export function titleOf({ catalog, config: { namespace } }: LoginSource): string {
+  return `${oneLine(catalog.title, 50)}${namespace ? ` (${namespace})` : ''}`;
 }
 
 /** The same from any working directory and through any link. */
@@ -43,15 +49,18 @@ export function placeOf({ document, namespace = '' }: SourceConfig): Pick<LoginN
 }
 
 /** That of the document's first operation, so that it does not depend on which are served. */
-function serverOf(catalog: Catalog): string {
+function firstOrigin(catalog: Catalog): string {
   const [[tool], [operation]] = [catalog.tools, catalog.operations];
   return (tool && operation && accessOf({ ...tool, catalog, operation }).origin) ?? '';
 }
 
-const nameOf = oncePer(({ config, catalog }: LoginSource) => ({ ...placeOf(config), server: serverOf(catalog) }));
+const loginNameOf = oncePer(({ config, catalog }: LoginSource) => ({
+  ...placeOf(config),
+  server: firstOrigin(catalog),
+}));
 
 export function loginKey(source: LoginSource, scheme: string): string {
-  const { document, namespace, server } = nameOf(source);
+  const { document, namespace, server } = loginNameOf(source);
   return JSON.stringify([document, namespace, server, scheme]);
 }
 

@@ -5,8 +5,8 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { html } from 'hono/html';
 import { messageOf } from '../../base/errors.ts';
-import { oneLine, someOf } from '../../base/wording.ts';
-import { heldCredentials, lacksCredential } from '../../call/auth/requirements.ts';
+import { someOf } from '../../base/wording.ts';
+import { heldCredentials, isStored, lacksCredential } from '../../call/auth/requirements.ts';
 import { signInNeeds } from '../../call/auth/sign-in-needs.ts';
 import type { CredentialLookup, Outcome } from '../../call/outcome.ts';
 import type { Tool } from '../../mapping/catalog.ts';
@@ -15,7 +15,7 @@ import { conceal } from '../../network/conceal.ts';
 import { input, keyInputs, typedKey } from '../page.ts';
 import { closeServer, listenOn, portOfServer } from './callback-server.ts';
 import type { Destination, Dialog } from './dialog.ts';
-import { type LoginSource, openLogins } from './logins.ts';
+import { type LoginSource, openLogins, titleOf } from './logins.ts';
 import { endPage, type Page, sendPage, stepPage } from './pages.ts';
 import { signIn } from './sign-in.ts';
 import { loginAdvice, type SourceOf } from './stored-logins.ts';
@@ -30,8 +30,7 @@ function failedSchemes(source: LoginSource, lookup: CredentialLookup | undefined
   if (outcome.kind === 'response' && lacksCredential(tool, lookup)) return [];
   const hasFailed =
     outcome.kind === 'response' ? outcome.status === 401 : outcome.message.includes(conceal(loginAdvice(source)));
-  const held = hasFailed ? heldCredentials(tool, lookup) : [];
-  const stored = held.filter(({ credential }) => typeof credential === 'object' && 'read' in credential);
+  const stored = hasFailed ? heldCredentials(tool, lookup).filter(isStored) : [];
   return stored.length > 0 ? stored.map(({ scheme }) => scheme.name) : undefined;
 }
 
@@ -180,9 +179,7 @@ async function openPage(source: LoginSource, schemes: string[] | undefined): Pro
   const origins = new Set(signInNeeds(source.catalog).schemes.flatMap((need) => need.origins));
   return {
     url: `http://127.0.0.1:${portOfServer(server)}${path}`,
-    message: conceal(
-      `Sign in to ${oneLine(source.catalog.title, 80)} (${someOf([...origins])}), on a page on this computer.`,
-    ),
+    message: conceal(`Sign in to ${titleOf(source)} at ${someOf([...origins])}, on a page on this computer.`),
     finished,
   };
 }

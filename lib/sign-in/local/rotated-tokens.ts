@@ -4,7 +4,7 @@ import { messageOf } from '../../base/errors.ts';
 import { once } from '../../base/once.ts';
 import type { RefreshGrant, StoredCredential } from '../../call/outcome.ts';
 import { createLog } from '../../network/log.ts';
-import { dataDirectory } from '../../node/data-directory.ts';
+import { credentialsDirectory } from '../../node/data-directory.ts';
 import { parseSession, type Session, sessionCredential, sessionText } from '../session.ts';
 import { createFileStore } from '../store/file-store.ts';
 import type { RecordStore } from '../store/record-store.ts';
@@ -25,7 +25,7 @@ function holds(text: string, refreshToken: string): boolean {
  * be written, as in a read-only container, the server works on from memory.
  */
 function storeFrom(first: Session, refreshToken: string): RecordStore {
-  const files = createFileStore(join(dataDirectory(process.env), 'refresh-tokens'));
+  const files = createFileStore(join(credentialsDirectory(process.env), 'refresh-tokens'));
   let latest = sessionText(first);
   let isOnlyInMemory = false;
   let lockFailure: unknown;

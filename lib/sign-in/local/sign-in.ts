@@ -1,26 +1,29 @@
 /** One sign-in on this machine, from the choice of a scheme to the stored session. */
 import { messageOf } from '../../base/errors.ts';
-import { oneLine, someOf } from '../../base/wording.ts';
+import { oneLine, shellWord, someOf } from '../../base/wording.ts';
+import { cookieSession } from '../../call/auth/cookie-session.ts';
 import { type Providers, providerOrigins, providersOf } from '../../call/auth/oauth-discovery.ts';
 import { finishAuthorization, pollDevice, startAuthorization, startDevice } from '../../call/auth/oauth-flows.ts';
 import type { OAuthIo, Tokens } from '../../call/auth/oauth-request.ts';
+import type { UserLogin } from '../../call/auth/requirements.ts';
 import { type SchemeNeed, signInNeeds } from '../../call/auth/sign-in-needs.ts';
 import {
   credentialFormat,
   credentialPlace,
   credentialVariable,
   environmentCredentials,
+  hasClientProof,
   oauthClientOf,
 } from '../../call/credential-names.ts';
 import type { CredentialPart, OAuthClient, OAuthProvider } from '../../call/outcome.ts';
-import type { SecurityRequirement } from '../../mapping/catalog.ts';
+import { loginOf, type SecurityRequirement } from '../../mapping/catalog.ts';
 import { accessOf } from '../../mapping/security/destinations.ts';
 import { networkFor } from '../../node/gateway.ts';
 import { type Renewal, removeSession, requestTokens, type Session, saveSession, tokenSession } from '../session.ts';
 import type { FileStore } from '../store/file-store.ts';
 import { type CallbackServer, DEFAULT_REDIRECT_URI, listenForCallback } from './callback-server.ts';
 import type { Dialog, Field } from './dialog.ts';
-import { findLogin, type LoginSource, loginKey, signedInSchemes } from './logins.ts';
+import { findLogin, type LoginSource, loginKey, signedInSchemes, titleOf } from './logins.ts';
 
 export const FLOWS = ['browser', 'device', 'password', 'client', 'key'] as const;
 export type Flow = (typeof FLOWS)[number];
@@ -42,29 +45,80 @@ interface SignIn extends SignInOptions {
 }
 
 function mayUse({ scheme, methods }: SchemeNeed, flow: Flow): boolean {
-  return flow === 'client' ? scheme.type === 'oauth' && scheme.clientCredentials : methods.includes(flow);
+  if (flow === 'client') return scheme.type === 'oauth' && scheme.clientCredentials && scheme.tokenUrl !== undefined;
+  return methods.includes(flow) || (flow === 'password' && loginOf(scheme) !== undefined);
 }
 
-function describe({ scheme }: SchemeNeed): string {
-  const way = scheme.type === 'oauth' ? 'OAuth' : `${credentialFormat(scheme)}, sent ${credentialPlace(scheme)}`;
+const flowsOf = (need: SchemeNeed) => FLOWS.filter((flow) => mayUse(need, flow));
+
+/** An OAuth scheme has none if it is implicit only, or its URLs are missing. */
+const hasOAuthFlow = (need: SchemeNeed) => need.scheme.type === 'oauth' && flowsOf(need).length > 1;
+
+const NO_SERVER = 'The document names no server. Give --base-url.';
+
+function noOAuthFlow({ scheme, scopes, origins }: SchemeNeed): string {
+  // Without one, its relative URLs lead nowhere.
+  if (origins.length === 0) return NO_SERVER;
+  const form = shellWord([`${scheme.name}=oauth2-code:AUTHORIZATION_URL TOKEN_URL`, ...scopes].join(' '));
+  return `The document gives \`${oneLine(scheme.name, 80)}\` only the implicit flow, which is unsafe, or no usable URLs. If the provider has the authorization code flow, add \`--auth ${oneLine(form, 4000)}\` to \`login\` to sign in with a browser.`;
+}
+
+function describe(need: SchemeNeed): string {
+  const { scheme } = need;
+  const key = `${credentialFormat(scheme)}, sent ${credentialPlace(scheme)}`;
+  const way = hasOAuthFlow(need) ? 'OAuth' : loginOf(scheme) ? 'a user name and password' : key;
   return `${oneLine(scheme.name, 80)}: ${way}`;
 }
 
 async function chooseSchemes({ source, schemes: named, flow, clientId, dialog }: SignIn): Promise<SchemeNeed[]> {
   const { choices, schemes } = signInNeeds(source.catalog);
-  if (named) return schemes.filter(({ scheme }) => named.includes(scheme.name));
-  const fits = (need: SchemeNeed) => (!flow || mayUse(need, flow)) && (!clientId || need.scheme.type === 'oauth');
-  const fitting = choices.filter((choice) => choice.some(fits));
-  const offered = fitting.length > 0 ? fitting : choices;
-  if (offered.length < 2) return offered[0] ?? [];
-  const question = `How do you sign in to ${oneLine(source.catalog.title, 80)}?`;
+  const all = named ? [schemes.filter(({ scheme }) => named.includes(scheme.name))] : choices;
+  const fits = (need: SchemeNeed) =>
+    (!flow || mayUse(need, flow)) && (!clientId || (hasOAuthFlow(need) && flow !== 'key'));
+  const offered = all.filter((choice) => choice.some(fits));
+  // Asked for a key instead, the person might give the client's secret or their password, which would go to the API.
+  if (offered.length === 0 && all.length > 0) {
+    const lines = [...new Map(all.flat().map((need) => [need.scheme.name, need])).values()].map((need) =>
+      need.scheme.type === 'oauth' && !hasOAuthFlow(need)
+        ? noOAuthFlow(need)
+        : `\`${oneLine(need.scheme.name, 80)}\` has: ${flowsOf(need).join(', ')}.`,
+    );
+    const given = [flow && `--flow ${flow}`, clientId && '--client-id'].filter(Boolean).join(' with ');
+    throw new Error([`No scheme takes ${given}.`, ...lines].join('\n  '));
+  }
+  const [first = []] = offered;
+  const question = `How do you sign in to ${titleOf(source)}?`;
   const options = offered.map((choice) => choice.map(describe).join('; and '));
-  if (!dialog.isInteractive) throw new Error([`${question} Name one with --scheme:`, ...options].join('\n  '));
+  // Nobody sees which scheme a piped line is for.
+  if (!dialog.isInteractive && offered.flat().length > 1) {
+    throw new Error([`${question} Name one at a time with --scheme:`, ...options].join('\n  '));
+  }
+  if (offered.length < 2) return first;
   return offered[await dialog.choose(question, options)] ?? [];
 }
 
-async function keySession({ source, dialog }: SignIn, { scheme, origins }: SchemeNeed): Promise<Session> {
-  dialog.introduce({ title: source.catalog.title, origins, providerOrigins: [], scopes: [] });
+async function askUser(dialog: Dialog): Promise<UserLogin> {
+  const [username = '', password = ''] = await dialog.ask([
+    { label: 'User name' },
+    { label: 'Password', isSecret: true },
+  ]);
+  if (!(username.trim() && password)) throw new Error('It takes a user name and a password.');
+  return { username: username.trim(), password };
+}
+
+/** It logs in once, so that a wrong password is refused now and not at the first call. */
+async function userSession({ source, dialog }: SignIn, { scheme, origins }: SchemeNeed, io: OAuthIo): Promise<Session> {
+  dialog.introduce({ title: titleOf(source), origins, providerOrigins: [], scopes: [] });
+  const user = await askUser(dialog);
+  await cookieSession(scheme, user, { catalog: source.catalog, url: origins[0] ?? '' }, { transport: io.transport });
+  dialog.say('The password is kept, to start each new session.');
+  return { origins, value: '', user };
+}
+
+async function keySession({ source, dialog, flow }: SignIn, need: SchemeNeed): Promise<Session> {
+  const { scheme, origins } = need;
+  dialog.introduce({ title: titleOf(source), origins, providerOrigins: [], scopes: [] });
+  if (scheme.type === 'oauth' && !hasOAuthFlow(need) && flow !== 'key') dialog.say(noOAuthFlow(need));
   const value = await dialog.askKey(scheme);
   if (!value) throw new Error(`Nothing was entered for \`${scheme.name}\`.`);
   // An arrow key or a bad paste cannot be seen at a hidden prompt.
@@ -89,11 +143,15 @@ async function clientFor(
   { scheme, flow, last, howToRegister }: { scheme: string; flow: Flow; last?: OAuthClient; howToRegister: string },
 ): Promise<OAuthClient | undefined> {
   const set = oauthClientOf(environmentCredentials(process.env), scheme, source.config.namespace);
-  const hasProof = (client: OAuthClient) => Boolean(client.clientSecret ?? client.privateKey);
   const id = clientId ?? set.clientId;
   // The environment's secret is that of its own client, if it names one.
-  if (id && hasProof(set) && id === (set.clientId ?? id)) return { ...set, clientId: id };
-  if (last?.clientId && !clientId && last.clientId === (id ?? last.clientId) && (flow !== 'client' || hasProof(last))) {
+  if (id && hasClientProof(set) && id === (set.clientId ?? id)) return { ...set, clientId: id };
+  if (
+    last?.clientId &&
+    !clientId &&
+    last.clientId === (id ?? last.clientId) &&
+    (flow !== 'client' || hasClientProof(last))
+  ) {
     dialog.say(`The application is ${last.clientId}, as last time. \`login --client-id\` takes another.`);
     return last;
   }
@@ -123,9 +181,11 @@ function howToRegister({ startUrl, tokenUrl }: OAuthProvider, flow: Flow, redire
   return `${start}, and allow it ${flow === 'device' ? 'the device flow' : 'client credentials'}.`;
 }
 
-/** The best flow that the provider has, or the one that was asked for. */
-async function chooseFlow({ flow: wanted }: SignIn, need: SchemeNeed, io: OAuthIo) {
+/** The flow that was asked for, or else the last sign-in's, or else the best that the provider has. */
+async function chooseFlow({ flow: asked, store, source }: SignIn, need: SchemeNeed, io: OAuthIo) {
   const { scheme } = need;
+  // Of several schemes that are needed together, it is meant for those that have it.
+  const wanted = asked && mayUse(need, asked) ? asked : undefined;
   if (scheme.type !== 'oauth' || wanted === 'key') return undefined;
   const providers: Providers & { client?: OAuthProvider } = {
     ...(await providersOf(scheme, io)),
@@ -135,8 +195,12 @@ async function chooseFlow({ flow: wanted }: SignIn, need: SchemeNeed, io: OAuthI
     const provider = flow !== 'key' && providers[flow];
     return provider ? [{ flow, provider }] : [];
   });
-  const chosen = offered.find(({ flow }) => flow === (wanted ?? flow));
-  if (chosen || !wanted) return chosen;
+  const last = findLogin(store, source, scheme.name)?.oauth;
+  const wasUsed = ({ flow, provider }: (typeof offered)[number]) =>
+    last && provider.startUrl === last.provider.startUrl && (flow === 'client') === (last.renewal?.by === 'client');
+  if (!wanted) return offered.find(wasUsed) ?? offered[0];
+  const chosen = offered.find(({ flow }) => flow === wanted);
+  if (chosen) return chosen;
   const others = someOf([...offered.map(({ flow }) => flow), 'key']);
   throw new Error(`\`${scheme.name}\` has no ${wanted} flow. It has: ${others}.`);
 }
@@ -160,11 +224,7 @@ async function tokensFor(
     const device = await startDevice(provider, client, { scopes }, io);
     return { tokens: await afterOr(dialog.showCode(device), pollDevice(provider, client, device, io)) };
   }
-  const fields = [{ label: 'User name' }, { label: 'Password', isSecret: true }];
-  const [username = '', password = ''] = flow === 'password' ? await dialog.ask(fields) : [];
-  if (flow === 'password' && !(username.trim() && password)) throw new Error('It takes a user name and a password.');
-  const renewal: Renewal =
-    flow === 'password' ? { by: 'password', username: username.trim(), password } : { by: 'client' };
+  const renewal: Renewal = flow === 'password' ? { by: 'password', ...(await askUser(dialog)) } : { by: 'client' };
   return { tokens: await requestTokens(grant, renewal, io), renewal };
 }
 
@@ -178,13 +238,14 @@ async function signInTo(signIn: SignIn, need: SchemeNeed): Promise<void> {
   const { catalog } = source;
   const [scheme, scopes] = [need.scheme.name, signIn.scopes ?? need.scopes];
   const save = (session: Session) => saveSession(store, loginKey(source, scheme), session);
-  if (need.origins.length === 0) throw new Error('The document names no server. Give --base-url.');
+  if (need.origins.length === 0) throw new Error(NO_SERVER);
   const io = { transport: networkFor(source), signal, timeout: catalog.settings.timeout };
+  if (loginOf(need.scheme) && signIn.flow !== 'key') return save(await userSession(signIn, need, io));
   const { flow, provider } = (await chooseFlow(signIn, need, io)) ?? {};
   if (!flow || !provider) return save(await keySession(signIn, need));
 
   dialog.introduce({
-    title: catalog.title,
+    title: titleOf(source),
     origins: need.origins,
     providerOrigins: providerOrigins(provider),
     scopes: [...new Set([...((provider.startUrl && provider.protocolScopes) || []), ...scopes])],
@@ -231,8 +292,13 @@ export async function signIn(request: SignIn): Promise<string[]> {
       );
     });
   const needs = await chooseSchemes(request);
-  for (const need of needs) await signInTo(request, need);
   const names = needs.map(({ scheme }) => scheme.name);
+  for (const [at, need] of needs.entries()) {
+    await signInTo(request, need);
+    const next = names[at + 1];
+    if (next)
+      dialog.say(`\`${oneLine(need.scheme.name, 80)}\` is stored. Some tools need \`${oneLine(next, 80)}\` too.`);
+  }
   for (const older of signedInSchemes(store, source).filter((name) => isReplaced(source, name, names))) {
     await removeSession(store, loginKey(source, older));
     dialog.say(`This replaces the sign-in with \`${oneLine(older, 80)}\`.`);

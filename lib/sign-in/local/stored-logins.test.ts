@@ -65,6 +65,10 @@ test.each([
   expect([credential?.origins, (await credential?.read(echo))?.value]).toEqual([['https://api.example.com'], value]);
 });
 
+test('a login of version 1 opens: a cookie session', () => {
+  expect(stored('web')).toMatchObject({ user: { username: 'a-user', password: 'a-password' } });
+});
+
 test("the successor of a variable's refresh token, of version 1, opens for its own token URL only", async () => {
   const sentTo = async (tokenUrl: string) =>
     (await rotatingCredential({ provider: { tokenUrl }, client: {}, refreshToken: 'from-the-variable' }).read(echo))

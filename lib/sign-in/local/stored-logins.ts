@@ -1,10 +1,12 @@
 import { messageOf } from '../../base/errors.ts';
 import { oncePer } from '../../base/once.ts';
-import { type CredentialLookup, Refusal, type StoredCredential } from '../../call/outcome.ts';
+import type { StoredLogin } from '../../call/auth/requirements.ts';
+import { environmentCredentials, hasClientProof, oauthClientOf } from '../../call/credential-names.ts';
+import { type CredentialLookup, Refusal } from '../../call/outcome.ts';
 import type { Catalog } from '../../mapping/catalog.ts';
 import type { Log } from '../../network/log.ts';
 import { labelOf } from '../../node/load-source.ts';
-import { parseSession, sessionCredential } from '../session.ts';
+import { parseSession, type Session, sessionCredential } from '../session.ts';
 import { type LoginSource, loginKey, loginsDirectory, openLogins, signedInSchemes } from './logins.ts';
 
 export type SourceOf = (catalog: Catalog) => LoginSource | undefined;
@@ -14,19 +16,27 @@ export function loginAdvice({ loginCommand }: LoginSource): string {
   return `To sign in, ask the user to run this in a terminal, then call again: \`${loginCommand?.()}\`.`;
 }
 
+/** The variables of a client leave a person's sign-in in place, since they serve it. They do beat another client's. */
+function yieldsToVariables({ oauth }: Session, scheme: string, { config }: LoginSource): boolean {
+  const client = oauthClientOf(environmentCredentials(process.env), scheme, config.namespace);
+  return oauth?.renewal?.by === 'client' && Boolean(client.clientId) && hasClientProof(client);
+}
+
 /** What a lookup needs in order to use this person's logins. Each call reads the disk, so a change shows at once. */
 export function storedLogins(sourceOf: SourceOf): Pick<CredentialLookup, 'stored' | 'signInAdvice'> {
   const store = openLogins();
-  const openedFor = oncePer((_: LoginSource) => new Map<string, { text: string; credential: StoredCredential }>());
+  const openedFor = oncePer((_: LoginSource) => new Map<string, { text: string; credential?: StoredLogin }>());
   const withLogin = (catalog: Catalog) => [sourceOf(catalog)].find((source) => source?.loginCommand);
 
-  function credentialOf(source: LoginSource, scheme: string): StoredCredential | undefined {
+  function credentialOf(source: LoginSource, scheme: string): StoredLogin | undefined {
     const [key, opened] = [loginKey(source, scheme), openedFor(source)];
     const text = store.getSync(key);
     if (text === undefined) return undefined;
     if (opened.get(key)?.text !== text) {
       const options = { advice: loginAdvice(source), timeout: source.catalog.settings.timeout };
-      opened.set(key, { text, credential: sessionCredential(store, key, parseSession(text), options) });
+      const session = parseSession(text);
+      const credential = { ...sessionCredential(store, key, session, options), user: session.user };
+      opened.set(key, { text, credential: yieldsToVariables(session, scheme, source) ? undefined : credential });
     }
     return opened.get(key)?.credential;
   }
