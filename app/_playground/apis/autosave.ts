@@ -257,8 +257,10 @@ export function keepSaving(catchUp: (deleted: string[]) => void): () => void {
   // A page that comes back from the back-forward cache still has them in memory.
   window.onpageshow = ({ persisted }) => persisted && sessionStorage.removeItem(LEFTOVERS);
   window.onbeforeunload = (event) => {
-    if (hasTasks() || unsaved().some((save) => isNews(save) && isAtRisk(save))) event.preventDefault();
-    usePlayground.getState().flushText?.();
+    // Text that is still in the editor is a large document's, which may not fit among the leftovers.
+    const { flushText } = usePlayground.getState();
+    if (flushText || hasTasks() || unsaved().some((save) => isNews(save) && isAtRisk(save))) event.preventDefault();
+    flushText?.();
   };
   const watched: (keyof PlaygroundState)[] = [...VERSION_KEYS, 'draft', 'selected', 'tab', 'overview'];
   return usePlayground.subscribe((state, before) => {

@@ -57,11 +57,11 @@ export function SignInSetup({ endpoint, signIn }: { endpoint: Endpoint; signIn: 
           {...provider}
         />
       ))}
-      <div className="flex flex-wrap items-center gap-2 text-xs">
-        <p className="min-w-48 flex-1 text-muted">
+      <div className="flex items-center gap-2 text-xs">
+        <p className="flex-1 text-muted">
           {isSure && 'Each person will have to sign in again.'}
           {!isSure && signIn.providers.length === 0 && "Each person enters their own credential on this server's page."}
-          {!isSure && signIn.providers.length > 0 && 'Whoever has the URL and an account there can sign in.'}
+          {!isSure && signIn.providers.length > 0 && 'Anyone with the URL and an account at the provider can sign in.'}
         </p>
         {isSure && (
           <Button small onClick={() => setIsSure(false)}>
@@ -71,7 +71,8 @@ export function SignInSetup({ endpoint, signIn }: { endpoint: Endpoint; signIn: 
         <Button
           small
           variant={isSure ? 'danger' : 'secondary'}
-          onClick={() => (isSure ? run(signOut) : setIsSure(true))}
+          // The second half of a double click is no confirmation.
+          onClick={({ detail }) => (isSure && detail < 2 ? run(signOut) : setIsSure(true))}
         >
           Sign everyone out
         </Button>
@@ -100,7 +101,7 @@ function OAuthApp({ endpoint, redirectUri, scheme, origins, hasClient }: OAuthAp
 
   return (
     <form aria-label={title} onSubmit={save} className="space-y-3 rounded-lg border p-3 text-xs">
-      <div className="flex min-h-7 flex-wrap items-center gap-2">
+      <div className="flex min-h-7 items-center gap-2">
         <h4 className="wrap-anywhere font-semibold">{title}</h4>
         <Badge tone={hasClient ? 'good' : 'warn'}>{hasClient ? 'Saved' : 'Not set'}</Badge>
         {hasClient && (

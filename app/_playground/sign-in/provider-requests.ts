@@ -3,7 +3,7 @@ import type { OAuthIo } from '../../../lib/call/auth/oauth-request.ts';
 import type { Transport } from '../../../lib/call/transport.ts';
 import type { RelayedAnswer } from '../../../lib/hosting/api-types.ts';
 import { ApiError, callApi } from '../state/api.ts';
-import { settled } from '../state/edits.ts';
+import type { Settled } from '../state/edits.ts';
 import { useEndpoints } from '../state/endpoints.ts';
 import { withTryEndpoint } from '../try/try-endpoint.ts';
 
@@ -29,6 +29,6 @@ function relayThrough(path: string): Transport {
   };
 }
 
-export async function withProvider<T>(work: (io: OAuthIo) => Promise<T>, signal?: AbortSignal): Promise<T> {
-  return withTryEndpoint(await settled(), (path) => work({ transport: relayThrough(path), signal }));
+export function withProvider<T>(state: Settled, work: (io: OAuthIo) => Promise<T>, signal?: AbortSignal): Promise<T> {
+  return withTryEndpoint(state, (path) => work({ transport: relayThrough(path), signal }));
 }

@@ -3,6 +3,7 @@ import { messageOf } from '../../../lib/base/errors.ts';
 import { providersOf } from '../../../lib/call/auth/oauth-discovery.ts';
 import { finishAuthorization, startAuthorization } from '../../../lib/call/auth/oauth-flows.ts';
 import { OAuthError } from '../../../lib/call/auth/oauth-request.ts';
+import { settled } from '../state/edits.ts';
 import { usePlayground } from '../state/store.ts';
 import { AllowHosts } from '../try/allow-hosts.tsx';
 import { Button } from '../ui/button.tsx';
@@ -28,7 +29,7 @@ interface Form extends TypedClient {
 }
 
 /** What was last typed for each provider of each API, for signing in again. In memory only. */
-const lastForms = new Map<string, Form>();
+const lastForms = new Map<string, Partial<Form>>();
 
 interface Attempt {
   offer: SignInOffer;
@@ -40,19 +41,23 @@ interface Attempt {
 }
 
 async function signInThrough({ offer, origins, form, popUp, signal, onClosed }: Attempt): Promise<void> {
-  const { project } = usePlayground.getState();
+  const state = await settled();
   const client = { clientId: form.clientId.trim(), clientSecret: form.clientSecret.trim() || undefined };
   const scopes = form.scopes.split(/\s+/).filter(Boolean);
   const redirectUri = redirectUriFor(offer.providerUrl);
-  const { browser: provider } = await withProvider((io) => providersOf(offer.scheme, io), signal);
+  const { browser: provider } = await withProvider(state, (io) => providersOf(offer.scheme, io), signal);
   if (!provider) throw new Error('This provider has no sign-in for a browser. Paste a token instead.');
   const { url, pending } = await startAuthorization(provider, client, { scopes, redirectUri, offline: false });
   if (!popUp.closed) popUp.location.replace(url);
   const isAnswer = ({ origin, pathname, searchParams }: URL) =>
     origin + pathname === redirectUri && searchParams.get('state') === pending.state;
   const { searchParams } = await answerOf(popUp, { isAnswer, onClosed, signal });
-  const tokens = await withProvider((io) => finishAuthorization(provider, client, pending, searchParams, io), signal);
-  await keepSignIn({ project, origins, header: offer.headers.token, provider, client, tokens });
+  const tokens = await withProvider(
+    state,
+    (io) => finishAuthorization(provider, client, pending, searchParams, io),
+    signal,
+  );
+  await keepSignIn({ project: state.project, origins, header: offer.headers.token, provider, client, tokens });
 }
 
 interface SignInDialogProps {
@@ -65,13 +70,14 @@ interface SignInDialogProps {
 export default function SignInDialog({ offer, values, origins, onClose }: SignInDialogProps) {
   const { scheme, headers, providerUrl } = offer;
   const formKey = `${usePlayground((state) => state.project)} ${headers.token} ${providerUrl}`;
-  const [form, setForm] = useState<Form>(
-    lastForms.get(formKey) ?? {
-      clientId: values[headers.clientId] ?? '',
-      clientSecret: values[headers.clientSecret] ?? '',
-      scopes: offer.scopes.join(' '),
-    },
-  );
+  const [typed, setTyped] = useState(lastForms.get(formKey));
+  const needed = offer.scopes.join(' ');
+  const form: Form = {
+    clientId: values[headers.clientId] ?? '',
+    clientSecret: values[headers.clientSecret] ?? '',
+    scopes: needed,
+    ...typed,
+  };
   const [status, setStatus] = useState<{ isWaiting?: boolean; problem?: string }>({});
   const attempt = useRef<AbortController>(undefined);
   useEffect(() => () => attempt.current?.abort(), []);
@@ -80,8 +86,8 @@ export default function SignInDialog({ offer, values, origins, onClose }: SignIn
   const host = hostsOf([new URL(scheme.flows?.browser?.startUrl ?? providerUrl).origin]);
 
   function change(fields: Partial<Form>): void {
-    lastForms.set(formKey, { ...form, ...fields });
-    setForm({ ...form, ...fields });
+    lastForms.set(formKey, { ...typed, ...fields });
+    setTyped({ ...typed, ...fields });
   }
 
   function submit(event: FormEvent): void {
@@ -105,7 +111,7 @@ export default function SignInDialog({ offer, values, origins, onClose }: SignIn
   return (
     <Dialog
       title={`Sign in at ${host}`}
-      description={`The token goes to ${hostsOf(origins)} only. This page's server asks ${hostsOf([tokenOrigin])} for it, and does not keep it.`}
+      description={`The token goes to ${hostsOf(origins)} only. This uploads the document to this page's server, which asks ${hostsOf([tokenOrigin])} for the token, and keeps neither it nor the client secret.`}
       onClose={onClose}
       footer={
         <>
@@ -120,16 +126,20 @@ export default function SignInDialog({ offer, values, origins, onClose }: SignIn
         <ClientFields redirectUri={redirectUriFor(providerUrl)} client={form} onChange={change} />
         <TextField
           label="Scopes"
-          hint="Those that the chosen tools need, separated by spaces."
+          hint={
+            form.scopes === needed
+              ? 'Those that the chosen tools need, separated by spaces.'
+              : `The chosen tools need ${needed || 'none'}.`
+          }
           value={form.scopes}
           onChange={({ target }) => change({ scopes: target.value })}
         />
       </form>
       <AllowHosts origins={[tokenOrigin]} />
-      <div role="status" className="empty:hidden">
+      {status.problem && <Notice tone="bad">{status.problem}</Notice>}
+      <div role="status" className="empty:-mt-4">
         {status.isWaiting && <Notice tone="accent">Waiting for you to sign in, in the other window.</Notice>}
       </div>
-      {status.problem && <Notice tone="bad">{status.problem}</Notice>}
     </Dialog>
   );
 }

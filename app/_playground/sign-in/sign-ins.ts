@@ -7,8 +7,9 @@ import { create } from 'zustand';
 import type { OAuthError, Tokens } from '../../../lib/call/auth/oauth-request.ts';
 import type { OAuthClient, OAuthProvider } from '../../../lib/call/outcome.ts';
 import { engine } from '../engine/engine.ts';
-import { whenSettled } from '../state/edits.ts';
+import { type Settled, whenSettled } from '../state/edits.ts';
 import { typeCredential, useCredentials, valuesFor } from '../try/credentials.ts';
+import { hostsOf } from '../ui/hosts.ts';
 import { withProvider } from './provider-requests.ts';
 
 export interface SignIn {
@@ -24,7 +25,7 @@ export interface SignIn {
 
 export const useSignIns = create<{ signIns: SignIn[] }>(() => ({ signIns: [] }));
 
-export const providerHost = ({ provider }: SignIn) => new URL(provider.startUrl ?? provider.tokenUrl).host;
+export const providerHost = ({ provider }: SignIn) => hostsOf([new URL(provider.startUrl ?? provider.tokenUrl).origin]);
 
 function replace({ project, header }: SignIn, ...next: SignIn[]): void {
   useSignIns.setState(({ signIns }) => ({
@@ -32,17 +33,21 @@ function replace({ project, header }: SignIn, ...next: SignIn[]): void {
   }));
 }
 
+function putInField(signIn: SignIn, { overview }: Settled): void {
+  const { project, origins, header, tokens } = signIn;
+  replace(signIn, signIn);
+  useCredentials.setState(({ byProject }) => {
+    const values = { ...valuesFor(origins, byProject[project]), [header]: tokens.accessToken };
+    return { byProject: { ...byProject, [project]: { values, origins, overview } } };
+  });
+}
+
 /** Throws if calls have come to go elsewhere since the sign-in began. */
 export function keepSignIn(signIn: SignIn): Promise<void> {
-  const { project, origins, header, tokens } = signIn;
-  return whenSettled(async ({ project: open, overview }) => {
-    if (open !== project || (await engine().origins()).join(' ') !== origins.join(' '))
+  return whenSettled(async (state) => {
+    if (state.project !== signIn.project || (await engine().origins()).join(' ') !== signIn.origins.join(' '))
       throw new Error('The API or its server changed during the sign-in, so the token was dropped. Sign in again.');
-    replace(signIn, signIn);
-    useCredentials.setState(({ byProject }) => {
-      const values = { ...valuesFor(origins, byProject[project]), [header]: tokens.accessToken };
-      return { byProject: { ...byProject, [project]: { values, origins, overview } } };
-    });
+    putInField(signIn, state);
   });
 }
 
@@ -60,14 +65,14 @@ function isInUse({ project, origins, header, tokens }: SignIn): boolean {
   return (unbound[header] ?? valuesFor(origins, byProject[project])[header]) === tokens.accessToken;
 }
 
-async function renew(signIn: SignIn): Promise<void> {
+async function renew(signIn: SignIn, state: Settled): Promise<void> {
   const { provider, client, tokens } = signIn;
   const { refreshToken, renewAt, expiresAt = Number.POSITIVE_INFINITY } = tokens;
   const expired = new Error(`Your sign-in at ${providerHost(signIn)} has expired. Sign in again. Nothing was sent.`);
   if (hasExpired(signIn)) throw expired;
   if (!refreshToken || Date.now() < renewAt) return;
   const { refreshTokens } = await import('../../../lib/call/auth/oauth-flows.ts');
-  const renewed = await withProvider((io) => refreshTokens(provider, client, refreshToken, io)).catch(
+  const renewed = await withProvider(state, (io) => refreshTokens(provider, client, refreshToken, io)).catch(
     (error: Partial<OAuthError>) => {
       if (error.temporary === false) {
         replace(signIn, { ...signIn, hasEnded: true });
@@ -76,17 +81,18 @@ async function renew(signIn: SignIn): Promise<void> {
       if (expiresAt <= Date.now()) throw error;
     },
   );
-  if (renewed && isInUse(signIn)) await keepSignIn({ ...signIn, tokens: renewed });
+  // The old refresh token may be spent, so the new one is kept whatever has been edited meanwhile.
+  if (renewed && isInUse(signIn)) putInField({ ...signIn, tokens: renewed }, state);
 }
 
 /** One at a time, since a refresh token may work only once. */
 const oneAtATime = pLimit(1);
 
 /** Before a live call: renews the tokens in these headers that are due. Throws if one has expired for good. */
-export function renewSignIns(project: string, origins: string[], headers: string[]): Promise<unknown> {
+export function renewSignIns(state: Settled, origins: string[], headers: string[]): Promise<unknown> {
   const isWanted = (each: SignIn) =>
-    each.project === project && headers.includes(each.header) && isInUse({ ...each, origins });
+    each.project === state.project && headers.includes(each.header) && isInUse({ ...each, origins });
   return oneAtATime(async () => {
-    for (const signIn of useSignIns.getState().signIns.filter(isWanted)) await renew(signIn);
+    for (const signIn of useSignIns.getState().signIns.filter(isWanted)) await renew(signIn, state);
   });
 }

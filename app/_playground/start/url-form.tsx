@@ -69,7 +69,11 @@ export function UrlForm({
           <AllowHosts origins={[new URL(refused).origin]} />
         </>
       )}
-      {error && <Notice tone="bad">{error}</Notice>}
+      {error && (
+        <Notice tone="bad">
+          {refused ? `${error}\nYou can download the document and open the file instead.` : error}
+        </Notice>
+      )}
       {(error || refused) && SHORT_LINK.test(url) && (
         <Notice>
           This looks like a short link of another playground, which only that one can open:{' '}

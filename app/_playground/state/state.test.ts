@@ -264,6 +264,14 @@ test('text that is begun while an action waits stops the action, and is not appl
   expect(getState().settings.baseUrl).toBeUndefined();
 });
 
+test('a reload asks first while the editor holds text that is too long to keep through it', async () => {
+  const { act, finish, getState } = await openPets();
+  await act('editSlowly', `good ${'long '.repeat(500_000)}`);
+  await act('reload');
+  await finish();
+  expect(getState().draft.text.length).toBeGreaterThan(2_500_000);
+});
+
 test('version 1 of what a browser tab keeps through a reload opens: typed text and unsaved work', async () => {
   const browser = createBrowser();
   for (const name of ['typed', 'unsaved'])

@@ -119,7 +119,8 @@ async function deliver(plan: Plan, project: string, ask: Ask): Promise<Sent> {
   const origins = await engine().origins();
   if (plan.writes && plan.confirmed?.join(' ') !== origins.join(' '))
     throw new Error(`Calls now go to ${hostsOf(origins)}, which you did not confirm. Nothing was sent.`);
-  await renewSignIns(project, origins, plan.headers);
+  assertUnchanged(state);
+  await renewSignIns(state, origins, plan.headers);
   const headers = credentialHeaders(project, origins, plan.headers);
   return withTryEndpoint(state, (path) =>
     askIfUnchanged({ upstream: 'live', path, isConfirmed: plan.writes }, headers),

@@ -43,7 +43,7 @@ const MESSAGES = [
   [noServer(), '`baseUrl` under Settings'],
   [await thrownBy(() => loadDocument('overlay: 1.0.0')), 'open or paste this overlay'],
   [await thrownBy(() => parseSettings({ headers: { Authorization: 'a' } })), 'under Try'],
-  [new EgressError('localhost:1').message, 'open the file instead'],
+  [new EgressError('localhost:1').message, 'offers to allow it'],
   [limitText(readLimits({}), 'documentMb', 'MB'), "64 MB (this server's limit)"],
   [
     await thrownBy(() => exported('cursor', PETS, {}, { connection: serve, overlaid: { overlays: [] } })),
@@ -51,7 +51,7 @@ const MESSAGES = [
   ],
   [exported('claude-desktop', PETS, {}, { connection: hosted }).warnings.join(' '), 'Extension, above, needs neither'],
   [await oldLaunchToken(), 'The server was restarted.'],
-  ...CERTIFICATES.map((message) => [message, 'open the file instead']),
+  ...CERTIFICATES.map((message) => [message, 'takes no certificates']),
 ];
 
 const api = await startApi();
