@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { folderWith, runCli } from './support/cli.ts';
 import { bodyOf, ERAS, textOf } from './support/clients.ts';
@@ -277,6 +278,30 @@ test('behind a proxy, every URL is the public one, and the team password lets pe
   expect(bodyOf((await callWith(url, tokens.access_token, 'listItems')).result)).toEqual({ whose: 'six' });
 });
 
+test('behind a trusted proxy, a stranger who guesses does not lock the user out', async () => {
+  const flows = { password: { tokenUrl: `${shop.origin}/token`, scopes: {} } };
+  folder.write('password.json', { ...SHOP, components: { securitySchemes: { key: { type: 'oauth2', flows } } } });
+  const { url } = await serve(['password.json'], { TOOLWRIGHT_TRUSTED_PROXIES: '127.0.0.1' });
+  const browser = plainBrowser();
+  const { action, ticket } = await browser.open(await authorizationUrl(url, appMemory()));
+  const form = { ticket, answer: 'allow', '/key-user': 'ann', '/key': 'a guess' };
+  const from = async (address: string) => (await browser.open(action, form, { 'x-forwarded-for': address })).status;
+  for (let count = 0; count < 30; count++) await from('192.0.2.1');
+  expect([await from('192.0.2.1'), await from('192.0.2.2')]).toEqual([429, 400]);
+});
+
+test('expired sign-ins leave the disk though nobody signs in, and a folder that takes none stops the start', async () => {
+  const grants = folder.file('idle/grants');
+  const record = { version: 1, key: 'grant/old', value: 'sealed', expiresAt: 1 };
+  folder.write('idle/grants/old.json', record);
+  await serve(['shop.json'], { TOOLWRIGHT_DATA_DIR: folder.file('idle') });
+  await expect.poll(() => readdirSync(grants), { timeout: 10_000 }).toEqual([]);
+
+  const env = { ...baseEnv, TOOLWRIGHT_DATA_DIR: folder.file('shop.json') };
+  const refused = await runCli(['serve', folder.file('shop.json'), '--http', '--sign-in', '--port', '0'], { env });
+  expect(refused).toMatchObject({ code: 1, stderr: expect.stringMatching(/cannot be kept in.*TOOLWRIGHT_DATA_DIR/) });
+});
+
 const SHARED = ['--public-url', 'https://tools.test/mcp'];
 
 test.each([
@@ -287,6 +312,8 @@ test.each([
   [['shop.json', ...SHARED], {}, /a typed key.*TOOLWRIGHT_SIGN_IN_PASSWORD/],
   [['open.json', ...SHARED], { TOOLWRIGHT_SERVER_TOKEN: 'for-machines' }, /no credential, so anyone/],
   [['shop.json'], { TOOLWRIGHT_SIGN_IN_PASSWORD: 'short' }, /at least 16 characters/],
+  [['shop.json', '--headers', 'X-Key=of-the-server'], {}, /`X-Key` in `headers`/],
+  [['open.json', '--headers', 'Authorization=Bearer of-the-server'], {}, /`Authorization` in `headers`/],
   [['shop.json', '--metrics'], {}, /TOOLWRIGHT_METRICS_TOKEN/],
 ])('it does not start with %j and %j', async (args, env, message) => {
   const launch = { env: { ...baseEnv, ...env }, cwd: folder.path };

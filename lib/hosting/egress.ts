@@ -1,7 +1,7 @@
-import { Resolver } from 'node:dns/promises';
 import { LRUCache } from 'lru-cache';
 import { allowsHost, parseAllowedHost } from '../network/allowed-hosts.ts';
 import { createGuardedTransport, EgressError, resolveWithSystem, vetOrigin } from '../network/guarded-transport.ts';
+import { queryDns } from '../network/query-dns.ts';
 
 const RESOLVED_MS = 10_000;
 const MAX_RESOLVED = 5000;
@@ -11,17 +11,13 @@ export type Egress = ReturnType<typeof createEgress>;
 /** The one way out of the hosted server, with the list of hosts that may be private. Throws on a malformed entry. */
 export function createEgress(allowHosts: string[], isPublicServer: boolean) {
   const allowed = allowHosts.map(parseAllowedHost);
-  const resolver = new Resolver({ timeout: 2000, tries: 2 });
   // Safe to keep: the guard classifies and dials these same addresses.
   const resolved = new LRUCache<string, string[]>({
     max: MAX_RESOLVED,
     ttl: RESOLVED_MS,
     ignoreFetchAbort: true,
-    // The system's resolver takes one of a few threads, which a stranger's silent name server could hold.
     fetchMethod: (host) =>
-      isPublicServer && !allowed.some((entry) => entry.host === host)
-        ? queryDns(resolver, host)
-        : resolveWithSystem(host),
+      isPublicServer && !allowed.some((entry) => entry.host === host) ? queryDns(host) : resolveWithSystem(host),
   });
   const guard = {
     isAllowed: (host: string, port: number) => allowsHost(allowed, host, port),
@@ -38,10 +34,4 @@ export function createEgress(allowHosts: string[], isPublicServer: boolean) {
         (error) => (error instanceof EgressError ? error.target : undefined),
       ),
   };
-}
-
-async function queryDns(resolver: Resolver, host: string): Promise<string[]> {
-  const answers = await Promise.allSettled([resolver.resolve4(host), resolver.resolve6(host)]);
-  if (answers[0].status === 'rejected' && answers[1].status === 'rejected') throw answers[0].reason;
-  return answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
 }

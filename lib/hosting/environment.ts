@@ -1,8 +1,8 @@
 import { parseWebUrl } from '../base/url.ts';
+import { createClientFinder } from '../network/client-address.ts';
 import type { Log } from '../network/log.ts';
 import { dataDirectory } from '../node/data-directory.ts';
 import { readSignInKey, SIGN_IN_KEY } from '../sign-in/server/sealer.ts';
-import { createClientFinder } from './client-address.ts';
 import { readLimits } from './limits.ts';
 
 export type Environment = ReturnType<typeof readEnvironment>;
@@ -15,7 +15,7 @@ export function readEnvironment(env: Record<string, string | undefined>) {
     publicUrl: env.TOOLWRIGHT_PUBLIC_URL ? publicUrl(env.TOOLWRIGHT_PUBLIC_URL) : undefined,
     signInKey: env[SIGN_IN_KEY] ? readSignInKey(env) : undefined,
     allowHosts: entries(env.TOOLWRIGHT_ALLOW_HOSTS),
-    clientOf: createClientFinder(entries(env.TOOLWRIGHT_TRUSTED_PROXIES)),
+    clientOf: createClientFinder(env.TOOLWRIGHT_TRUSTED_PROXIES),
     logLevel: logLevel(env.TOOLWRIGHT_LOG_LEVEL || 'info'),
     limits: readLimits(env),
   };

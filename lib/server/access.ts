@@ -25,7 +25,11 @@ export type Access = Awaited<ReturnType<typeof createAccess>>;
 export async function createAccess(options: ServerOptions & { host: string }, log: Log) {
   const serverToken = staticToken(SERVER_TOKEN);
   const jwt = await jwtAccess(options, log);
-  const signIn = options.signIn ? (await import('./sign-in-access.ts')).createSignInAccess(options, log) : undefined;
+  if (options.registeredClientsOnly && !options.signIn)
+    throw new UsageError('--registered-clients-only needs --sign-in.');
+  const signIn = options.signIn
+    ? await (await import('./sign-in-access.ts')).createSignInAccess(options, log)
+    : undefined;
   const authenticates = Boolean(serverToken ?? jwt ?? signIn);
   if (!authenticates && !isLoopback(options.host) && !options.allowUnauthenticated) {
     throw new UsageError(

@@ -9,6 +9,7 @@ import { streamWhenSlow } from '../mcp/progress.ts';
 import { createRequestGuard } from '../mcp/request-guard.ts';
 import { isLoopback } from '../network/allowed-hosts.ts';
 import { bearerOf } from '../network/bearer-token.ts';
+import { createClientFinder } from '../network/client-address.ts';
 import { corsFor, createHttpApp } from '../network/http-app.ts';
 import type { Log } from '../network/log.ts';
 import type { ServerOptions } from '../settings/config.ts';
@@ -41,6 +42,8 @@ export function createRoutes({ options, live, mcp, access, metrics, isDraining, 
     remedy: 'The operator can allow it with --allowed-hosts or --allowed-origins.',
   });
   const adminToken = readAdminToken();
+  const trustedProxies = process.env.TOOLWRIGHT_TRUSTED_PROXIES;
+  const addressOf = createClientFinder(trustedProxies);
   const resourceOf = (request: Request) => publicUrl ?? new URL('/mcp', request.url).href;
   const headerUsers: HeaderUsers = new Map();
   const awaited = () => [...live.unavailable].flatMap(({ setup }) => setup.config.namespace ?? []);
@@ -59,7 +62,7 @@ export function createRoutes({ options, live, mcp, access, metrics, isDraining, 
     const { claims, asSignedIn } = await admit(request, token);
     const plain = callerOf(request.headers, Object.keys(env.incoming.headers), claims, token);
     const caller = asSignedIn?.(plain) ?? plain;
-    const identity = { ...caller.identity, address: env.incoming.socket.remoteAddress };
+    const identity = { ...caller.identity, address: addressOf(env.incoming) };
     let work: Promise<Response> | undefined;
     const start = (onCall: Caller['onCall']) => {
       work = mcp[route](request, live.current().gateway, { ...caller, identity, onCall });
@@ -96,7 +99,8 @@ export function createRoutes({ options, live, mcp, access, metrics, isDraining, 
     const paths = ['/mcp/oauth/*', '/.well-known/*', '/mcp/.well-known/*'];
     app.on(['GET', 'POST', 'OPTIONS'], paths, ({ req: { raw: request }, env }) => {
       guard({ headers: new Headers({ host: request.headers.get('host') ?? '' }) } as Request);
-      const address = env.incoming.socket.remoteAddress ?? '';
+      // Behind a proxy that is not trusted, everyone has the proxy's address.
+      const address = publicUrl && !trustedProxies ? undefined : addressOf(env.incoming);
       return signIn.handle(request, resourceOf(request), live.current().sources, address);
     });
   }

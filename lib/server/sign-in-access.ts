@@ -1,13 +1,17 @@
 /** `serve --http --sign-in`: the authorization server, over this server's options, environment and sources. */
 import { join } from 'node:path';
-import { UsageError } from '../base/errors.ts';
+import { messageOf, UsageError } from '../base/errors.ts';
 import { oncePer } from '../base/once.ts';
 import { hostOf } from '../base/url.ts';
 import { credentialVariable, environmentCredentials, isPlaceholder, oauthClientOf } from '../call/credential-names.ts';
+import type { Transport } from '../call/transport.ts';
+import { wireKey } from '../mapping/inputs/declared-parameters.ts';
+import { slotOf } from '../mapping/security/schemes.ts';
 import type { Caller } from '../mcp/gateway.ts';
 import { isLoopback } from '../network/allowed-hosts.ts';
-import { createGuardedTransport } from '../network/guarded-transport.ts';
+import { createGuardedTransport, EgressError } from '../network/guarded-transport.ts';
 import type { Log } from '../network/log.ts';
+import { queryDns } from '../network/query-dns.ts';
 import { type BoundSource, identityOf, nameOf } from '../node/credential-bindings.ts';
 import { dataDirectory } from '../node/data-directory.ts';
 import { networkFor } from '../node/gateway.ts';
@@ -24,27 +28,47 @@ import {
 } from '../sign-in/server/resource.ts';
 import { readSignInKey } from '../sign-in/server/sealer.ts';
 import { createSignInServer } from '../sign-in/server/sign-in-server.ts';
-import { createFileStore } from '../sign-in/store/file-store.ts';
+import { createFileStore, type FileStore } from '../sign-in/store/file-store.ts';
 
 const PASSWORD = 'TOOLWRIGHT_SIGN_IN_PASSWORD';
 /** Guesses are not limited, since behind a proxy a stranger could use up everyone's. */
 const MIN_PASSWORD_LENGTH = 16;
 const REALM = 'serve';
+const SWEEP_MS = 10 * 60_000;
 
 const hint = (scheme: string) => `the field for \`${scheme}\`, by signing in again from the client,`;
 
 type Options = ServerOptions & { host: string };
 
+const publicOnly = createGuardedTransport({ isAllowed: () => false, resolve: queryDns });
+
+/** The guard's own advice is about a playground's options. */
+const fetchClientMetadata: Transport = (request, context) =>
+  publicOnly(request, context).catch((error) => {
+    const cause = error instanceof EgressError ? `${error.target} is not a public address.` : messageOf(error);
+    throw new Error(`${cause} If this server cannot reach the internet directly, pass --registered-clients-only.`);
+  });
+
 function openSignInServer(log: Log, { registeredClientsOnly }: ServerOptions = {}) {
   const directory = join(dataDirectory(process.env), 'grants');
-  const transport = registeredClientsOnly ? undefined : createGuardedTransport({ isAllowed: () => false });
-  const server = createSignInServer({
-    key: readSignInKey(process.env),
-    store: createFileStore(directory),
-    transport,
-    log,
-  });
-  return { server, directory };
+  const store = createFileStore(directory);
+  const transport = registeredClientsOnly ? undefined : fetchClientMetadata;
+  return { server: createSignInServer({ key: readSignInKey(process.env), store, transport, log }), store, directory };
+}
+
+/** Fails now, and not once someone has signed in at their provider. Expired credentials go even if nobody signs in. */
+async function prepareStore(store: FileStore, directory: string, log: Log): Promise<void> {
+  await store
+    .withLock('start', async () => {})
+    .catch((error) => {
+      throw new Error(
+        `Sign-ins cannot be kept in ${directory}: ${messageOf(error)}. Set TOOLWRIGHT_DATA_DIR to a folder that this user can write.`,
+      );
+    });
+  const sweep = () =>
+    store.sweep().catch((error) => log.warn('cannot remove expired sign-ins', { cause: messageOf(error) }));
+  setInterval(sweep, SWEEP_MS).unref();
+  void sweep();
 }
 
 /** Ends a person's grants, for every server that has this key and data folder. */
@@ -81,10 +105,23 @@ function clientVariables(api: Api): string[] {
   return browserSchemes(api).map((scheme) => credentialVariable(scheme, 'clientId', api.id));
 }
 
-export function createSignInAccess(options: Options, log: Log) {
-  const { server, directory } = openSignInServer(log, options);
+/** `headers` go with every call, so a credential among them would serve a person who gave none. */
+function checkHeaders(source: BoundSource): void {
+  const { catalog } = source;
+  const slots = [wireKey('header', 'authorization'), ...catalog.schemes().map(slotOf)];
+  const name = Object.keys(catalog.settings.headers).find((name) => slots.includes(wireKey('header', name)));
+  if (!name) return;
+  throw new UsageError(
+    `${nameOf(source)} has \`${name}\` in \`headers\`, so people who sign in could call with the server's credential. ` +
+      'Remove it, and declare what people must give with the `auth` setting.',
+  );
+}
+
+export async function createSignInAccess(options: Options, log: Log) {
+  const { server, store, directory } = openSignInServer(log, options);
   const password = readPassword();
   const needsVouching = isShared(options) && !password && !options.allowUnauthenticated;
+  await prepareStore(store, directory, log);
   const environment = environmentCredentials({ ...process.env });
   const firstProviders = new Map<string, string[]>();
   const sourceOf = new WeakMap<Api, BoundSource>();
@@ -143,6 +180,7 @@ export function createSignInAccess(options: Options, log: Log) {
       const [one, other] = sources.filter((source) => !apiFor(source).id && apiFor(source).choices.length > 0);
       if (one && other)
         throw new Error(`With --sign-in, give ${nameOf(one)} and ${nameOf(other)} distinct namespaces.`);
+      sources.forEach(checkHeaders);
       if (needsVouching) sources.forEach(checkVouched);
       for (const source of sources) checkProviders(source, firstProviders);
     },
@@ -159,7 +197,7 @@ export function createSignInAccess(options: Options, log: Log) {
       }
     },
 
-    handle: (request: Request, url: string, sources: BoundSource[], address: string) =>
+    handle: (request: Request, url: string, sources: BoundSource[], address?: string) =>
       server.handle(request, resourceOf(url, sources), address),
 
     /** Gives a function that makes a request's caller the person who signed in. */

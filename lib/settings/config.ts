@@ -100,7 +100,7 @@ export const serverOptionsSchema = z
     registeredClientsOnly: z
       .boolean()
       .describe(
-        "With sign-in: have apps register, and fetch no app's metadata document. For a server that cannot reach the internet directly.",
+        "With sign-in: fetch no app's metadata document, for a server that cannot reach the internet directly. Any app can still register.",
       ),
     rateLimit: z.int().min(0).describe('Calls a minute for each caller; 0 is no limit.'),
     logPathValues: z.boolean().describe("Add the values of a call's path parameters to its log line."),

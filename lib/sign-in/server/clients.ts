@@ -24,6 +24,7 @@ const MAX_REDIRECTS_LENGTH = 1000;
 const MAX_DOCUMENT_BYTES = 16 * 1024;
 const FETCH_TIMEOUT_MS = 5000;
 const MAX_FETCHES = 16;
+const MAX_CACHED_LENGTH = 64 * 1024;
 const CACHE_SECONDS = { least: 60, usual: 300, most: 3600 };
 /** An app's own scheme has a dot (RFC 8252 section 7.1), but for those of these editors. */
 const APP_SCHEME = /\.|^(cursor|vscode|vscode-insiders|windsurf|zed):$/;
@@ -71,7 +72,10 @@ function secondsToKeep(cacheControl = ''): number {
 
 /** Strangers choose what `transport` fetches, so it must be a guarded one. */
 export function createClients(sealer: Sealer, transport: Transport | undefined, log: Pick<Log, 'warn'>) {
-  const documents = new LRUCache<string, Client>({ maxSize: 256, sizeCalculation: () => 1 });
+  const documents = new LRUCache<string, Client>({
+    maxSize: MAX_CACHED_LENGTH,
+    sizeCalculation: (client, url) => url.length + JSON.stringify(client).length,
+  });
   const fetching = new Map<string, Promise<Client>>();
 
   async function download(url: string) {
@@ -87,7 +91,7 @@ export function createClients(sealer: Sealer, transport: Transport | undefined, 
       log.warn("cannot read a client's metadata", { host: new URL(url).host, cause: messageOf(error) });
       throw new ProtocolError(
         'invalid_client',
-        `This server could not read the app's description at ${new URL(url).host}. If it cannot reach the internet, its operator can pass --registered-clients-only.`,
+        `This server could not read the app's description at ${new URL(url).host}. Its log says why.`,
       );
     }
   }

@@ -29,15 +29,18 @@ import type { Sealer } from './sealer.ts';
 import { subjectOf } from './subject.ts';
 import { CODE_MS, type Code } from './tokens.ts';
 
-export type SignInEnv = { Bindings: { resource: Resource; address: string } };
+export type SignInEnv = { Bindings: { resource: Resource; address?: string } };
 type Visit = Context<SignInEnv>;
 
 const STEP_MS = 15 * 60_000;
 const MAX_STATE_LENGTH = 1024;
 const MAX_COOKIE_LENGTH = 4000;
 const MAX_KEY_LENGTH = 8192;
-/** Of what writes to the store or tries a person's password, for each address. */
+const HOUR_MS = 3_600_000;
+/** Of what writes to the store or tries a password. */
 const ATTEMPTS_AN_HOUR = 600;
+/** At one user's password. */
+const GUESSES_AN_HOUR = 30;
 const DISCOVERY_MS = 5 * 60_000;
 const MAX_DISCOVERED_LENGTH = 64 * 1024;
 const BROWSER_COOKIE = 'toolwright-browser';
@@ -74,6 +77,10 @@ const allAsks = ({ apis }: Resource) => apis.flatMap(asksOf);
 const stepsOf = ({ providers }: Terms, way: Ask['method']) => [...providers].filter(([{ method }]) => method === way);
 const flowCookie = (state: string) => `toolwright-flow-${hashOf(state).slice(0, 12)}`;
 
+function refuseFor(seconds: number, what: string): void {
+  if (seconds > 0) throw tooBusy(`There have been too many ${what}.`, seconds);
+}
+
 /** Under HTTPS, `__Host-` keeps a neighbouring host from planting one. */
 function cookiesOf(c: Visit) {
   const prefix = c.env.resource.url.startsWith('https:') ? ('host' as const) : undefined;
@@ -91,7 +98,8 @@ function backToClient(c: Visit, { redirectUri, state }: Asking, answer: Record<s
 }
 
 export function createConsent(sealer: Sealer, clients: Clients, grants: Grants) {
-  const takeAttempt = createRateLimit(ATTEMPTS_AN_HOUR, 3_600_000);
+  const takeAttempt = createRateLimit(ATTEMPTS_AN_HOUR, HOUR_MS);
+  const takeGuess = createRateLimit(GUESSES_AN_HOUR, HOUR_MS);
   const discovered = new LRUCache<string, OAuthProvider>({
     maxSize: MAX_DISCOVERED_LENGTH,
     sizeCalculation: (provider) => JSON.stringify(provider).length,
@@ -100,9 +108,14 @@ export function createConsent(sealer: Sealer, clients: Clients, grants: Grants) 
 
   const ioFor = (resource: Resource, { api }: Ask) => ({ transport: resource.transportFor(api) });
 
-  function countAttempt({ env }: Visit): void {
-    const seconds = takeAttempt(env.address);
-    if (seconds > 0) throw tooBusy('There have been too many sign-ins from your address.', seconds);
+  /** A stranger who shares a team's address, as behind a proxy, must not be able to use up everyone's sign-ins. */
+  function countWrite({ env }: Visit, { subject }: Gained): void {
+    refuseFor(takeAttempt(subject ? `subject ${subject}` : `write ${env.address}`), 'sign-ins');
+  }
+
+  function countGuess({ env: { address } }: Visit, username: string): void {
+    refuseFor(takeGuess(hashOf(`${address} ${username.toLowerCase()}`)), "tries at this user's password");
+    if (address) refuseFor(takeAttempt(`guess ${address}`), 'sign-ins from your address');
   }
 
   async function providerOf(resource: Resource, ask: Ask): Promise<OAuthProvider> {
@@ -165,8 +178,8 @@ export function createConsent(sealer: Sealer, clients: Clients, grants: Grants) 
       }
     }
     for (const [ask, provider] of stepsOf(terms, 'password')) {
-      countAttempt(c);
       const [username, password] = [form.get(`${ask.name}-user`)?.trim() ?? '', form.get(ask.name) ?? ''];
+      countGuess(c, username);
       const login = { username, password, scopes: ask.scopes };
       try {
         const tokens = await passwordTokens(provider, ask.client, login, ioFor(resource, ask));
@@ -194,7 +207,7 @@ export function createConsent(sealer: Sealer, clients: Clients, grants: Grants) 
     const { resource } = c.env;
     const [next, provider] = stepsOf(terms, 'browser')[step] ?? [];
     if (!next || Object.keys(gained.credentials).length > 0) {
-      countAttempt(c);
+      countWrite(c, gained);
       const subject = await grants.locked(id, async () => {
         const expiresAt = Date.now() + (next ? STEP_MS : CODE_MS);
         const { name, publisher } = asking.client;

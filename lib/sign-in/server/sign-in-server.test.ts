@@ -49,7 +49,7 @@ function setUp({ key = KEY, path = folder.file(`${folders++}`), transport = unre
   const log = { info: vi.fn(), warn: vi.fn(), error: vi.fn() };
   const server = createSignInServer({ key, store, transport, log });
   const resource: Resource = { url: URL_A, realm: 'a', apis: [SHOP], transportFor: () => transport, ...more };
-  const send = (url, init?) => server.handle(new Request(url, init), resource, '192.0.2.1');
+  const send = (url, init?) => server.handle(new Request(url, init), resource, more.address);
   const options = { [oauth.customFetch]: send };
   const post = async (name: string, fields: Record<string, string>) => {
     const response = await send(`${resource.url}/oauth/${name}`, { method: 'POST', body: new URLSearchParams(fields) });
@@ -427,6 +427,24 @@ describe('with providers', () => {
     await (await server.admit(tokens.access_token, resource)).credential('one', 'id')?.read(transport);
     expect(asked).toEqual(['tokens.test', 'tokens.test']);
   });
+
+  test.each([
+    [undefined, 303],
+    ['192.0.2.1', 429],
+  ])(
+    "guesses from the address %s stop at 30 for one user, and 600 give another's sign-in %i",
+    async (address, status) => {
+      const transport = async ({ body }) =>
+        body.includes('password=right') ? json({ access_token: 'token' }) : json({ error: 'invalid_grant' }, 400);
+      const { browser, register, startUrl } = setUp({ address, transport, apis: [apiAt('one', 'password')] });
+      const mine = browser();
+      const { action, ticket } = await mine.open(startUrl((await register()).client_id));
+      const attempt = async (user: string, password: string) =>
+        (await mine.open(action, { ticket, answer: 'allow', 'one/id-user': user, 'one/id': password })).status;
+      for (let count = 0; count < 600; count++) expect(await attempt(`user-${count % 20}`, 'wrong')).toBe(400);
+      expect([await attempt('USER-0', 'right'), await attempt('another', 'right')]).toEqual([429, status]);
+    },
+  );
 
   test.each([
     [{ sub: '7', preferred_username: 'root#1@one.test' }, 'root_1@one.test#7@one.test'],

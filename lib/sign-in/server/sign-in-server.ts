@@ -112,8 +112,8 @@ export function createSignInServer({ key, store, transport, log }: SignInOptions
   app.onError(failure);
 
   return {
-    /** Answers under `URL/oauth/` and at the two well-known paths. Sign-ins are limited by `address`. */
-    handle: async (request: Request, resource: Resource, address: string) => app.fetch(request, { resource, address }),
+    /** Answers under `URL/oauth/` and at the two well-known paths. `address` is the visitor's own, if that is known. */
+    handle: async (request: Request, resource: Resource, address?: string) => app.fetch(request, { resource, address }),
 
     /** Throws the 401 that starts a sign-in. The grant is read each time, so a revocation holds at once everywhere. */
     async admit(bearer: string | undefined, resource: Resource): Promise<SignedIn> {

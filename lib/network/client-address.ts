@@ -3,8 +3,8 @@ import ipaddr from 'ipaddr.js';
 import proxyAddress from 'proxy-addr';
 
 /** Who a request counts against. `X-Forwarded-For` is believed only as far back as it runs through these proxies. */
-export function createClientFinder(trustedProxies: string[]): (incoming: IncomingMessage) => string {
-  const trusts = compile(trustedProxies);
+export function createClientFinder(trustedProxies = ''): (incoming: IncomingMessage) => string {
+  const trusts = compile(trustedProxies.split(/[\s,]+/).filter(Boolean));
   return (incoming) => networkOf(proxyAddress(incoming, trusts) ?? '');
 }
 
