@@ -32,6 +32,11 @@ function fileWith(content: unknown): string {
   return folder.file(name);
 }
 
+/** Claude Code's flags for a shell command to answer its questions in place of a person. */
+function answeredBy(command: string): string[] {
+  return ['--settings', fileWith({ hooks: { Elicitation: [{ hooks: [{ type: 'command', command }] }] } })];
+}
+
 /** An exported bundle, which the client starts. */
 async function bundle(settings = {}, morePaths = {}): Promise<Conversation> {
   const [document, out] = [fileWith(shopDocument(shop.origin, morePaths)), folder.file(crypto.randomUUID())];
@@ -164,6 +169,12 @@ function profileCases(client: Client): void {
     assert.match((await converse(client, conversation)).results[0], /401 Unauthorized/);
   });
 
+  test(`${client}: with no credential and nobody to ask, the model learns how to sign in`, async () => {
+    const { exported } = await bundle();
+    const { results } = await converse(client, { exported, steps: [{ tool: 'list_orders' }] });
+    assert.match(results[0], /server\.mjs login/);
+  });
+
   test(`${client}: the server gets the user's proxy, CA and document header`, async (t) => {
     const certificate = await certificateFor('127.0.0.1');
     const [api, proxy] = await Promise.all([startTls(certificate), startProxy()]);
@@ -263,13 +274,27 @@ describe('real clients', { concurrency: true }, () => {
       });
     }
 
+    test('claude-code: a call goes on once a key is typed on the page that it offers', async () => {
+      folder.write(
+        'type-key.mjs',
+        `import { json } from 'node:stream/consumers';
+        const { url } = await json(process.stdin);
+        await fetch(url);
+        await fetch(url, { method: 'POST', body: new URLSearchParams({ step: 1, key: '${API_KEY}' }) });
+        console.log(JSON.stringify({ hookSpecificOutput: { hookEventName: 'Elicitation', action: 'accept' } }));`,
+      );
+      const { exported } = await bundle();
+      const flags = answeredBy(`node ${folder.file('type-key.mjs')}`);
+      const { results } = await converse('claude-code', { exported, flags, steps: [{ tool: 'list_orders' }] });
+      assert.match(results[0], /"id":2/);
+    });
+
     for (const transport of ['stdio', 'HTTP']) {
       test(`claude-code: under confirm over ${transport}, a script's writes go once each, as its hook approves them`, async (t) => {
         const { connection, sent } = await confirming(t, transport, { disclosure: 'code' });
         const hookSpecificOutput = { hookEventName: 'Elicitation', action: 'accept', content: { approve: true } };
         const questions = fileWith('');
-        const command = `cat >> ${questions}; cat ${fileWith({ hookSpecificOutput })}`;
-        const flags = ['--settings', fileWith({ hooks: { Elicitation: [{ hooks: [{ type: 'command', command }] }] } })];
+        const flags = answeredBy(`cat >> ${questions}; cat ${fileWith({ hookSpecificOutput })}`);
         const code = 'await tools.start_export(); await tools.list_orders(); await tools.start_export(); return 6 * 7';
         const steps = [{ tool: 'run_code', args: { code } }];
         const { results } = await converse('claude-code', { ...connection, steps, flags });

@@ -12,16 +12,10 @@ const METHOD = 'elicitation/create';
 
 type Notice = Parameters<ServerContext['mcpReq']['notify']>[0];
 
-/** In these versions a URL's question has an id, which the notice of its completion repeats. */
-function channelOf(request: Channel['ask'], notify: (message: Notice) => void): Channel {
-  let elicitationId: string | undefined;
+function channelOf(ask: Channel['ask'], notify: (message: Notice) => void): Channel {
   return {
-    ask(question, signal) {
-      if (question.mode !== 'url') return request(question, signal);
-      elicitationId = crypto.randomUUID();
-      return request({ ...question, elicitationId }, signal);
-    },
-    complete: () => notify({ method: 'notifications/elicitation/complete', params: { elicitationId } }),
+    ask,
+    complete: (elicitationId) => notify({ method: 'notifications/elicitation/complete', params: { elicitationId } }),
   };
 }
 

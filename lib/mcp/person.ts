@@ -41,7 +41,7 @@ export type Answer = JsonObject | Exclude<Verdict, 'approved'>;
 export interface Channel {
   ask(question: Question, signal: AbortSignal): Promise<Answer>;
   /** Says that what a URL was opened for is done. */
-  complete?(): void;
+  complete?(elicitationId: string): void;
 }
 
 /** A field without a default, since Codex may accept a form that has no field without showing it to anyone. */
@@ -67,10 +67,12 @@ export function personOver(channel: Channel, client: ClientTraits, origin: () =>
   }
 
   async function signIn({ url, message, finished }: SignInOffer, signal: AbortSignal): Promise<Verdict> {
-    const refusal = unlessAccepted(await channel.ask({ mode: 'url', message, url } as Question, signal));
+    // 2026-07-28 has dropped the id, but without one Codex fails the whole call.
+    const elicitationId = crypto.randomUUID();
+    const refusal = unlessAccepted(await channel.ask({ mode: 'url', message, url, elicitationId }, signal));
     if (refusal) return refusal;
     const isDone = await finished;
-    channel.complete?.();
+    channel.complete?.(elicitationId);
     return isDone ? 'approved' : 'cancelled';
   }
 
