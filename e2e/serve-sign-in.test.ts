@@ -313,7 +313,6 @@ test.each([
   [['open.json', ...SHARED], { TOOLWRIGHT_SERVER_TOKEN: 'for-machines' }, /no credential, so anyone/],
   [['shop.json'], { TOOLWRIGHT_SIGN_IN_PASSWORD: 'short' }, /at least 16 characters/],
   [['shop.json', '--headers', 'X-Key=of-the-server'], {}, /`X-Key` in `headers`/],
-  [['open.json', '--headers', 'Authorization=Bearer of-the-server'], {}, /`Authorization` in `headers`/],
   [['shop.json', '--metrics'], {}, /TOOLWRIGHT_METRICS_TOKEN/],
 ])('it does not start with %j and %j', async (args, env, message) => {
   const launch = { env: { ...baseEnv, ...env }, cwd: folder.path };

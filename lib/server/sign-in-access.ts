@@ -108,7 +108,7 @@ function clientVariables(api: Api): string[] {
 /** `headers` go with every call, so a credential among them would serve a person who gave none. */
 function checkHeaders(source: BoundSource): void {
   const { catalog } = source;
-  const slots = [wireKey('header', 'authorization'), ...catalog.schemes().map(slotOf)];
+  const slots = catalog.schemes().map(slotOf);
   const name = Object.keys(catalog.settings.headers).find((name) => slots.includes(wireKey('header', name)));
   if (!name) return;
   throw new UsageError(

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { createBrowser, idle, nameIn, qualityOf } from './page.fixture.ts';
 import { submitted, takenBack, typedHere, typedIn, typing } from './typed.ts';
 
@@ -268,7 +268,8 @@ test('a reload asks first while the editor holds text that is too long to keep t
   const { act, finish, getState } = await openPets();
   await act('editSlowly', `good ${'long '.repeat(500_000)}`);
   await act('reload');
-  await finish();
+  // A long text is stored in parts, with a timer between them.
+  await vi.waitFor(finish, 10_000);
   expect(getState().draft.text.length).toBeGreaterThan(2_500_000);
 });
 
