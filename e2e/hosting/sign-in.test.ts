@@ -18,6 +18,7 @@ import {
   signIn,
   textUnder,
 } from '../support/sign-in.ts';
+import { certificateFor, startTls } from '../support/tls.ts';
 
 const ENV = { TOOLWRIGHT_ALLOW_HOSTS: '127.0.0.1' };
 const [server, provider, api] = await Promise.all([
@@ -83,6 +84,25 @@ test('clients that know only the URL call as their own people, and no secret is 
   const exposed = textUnder(server.dataDirectory) + server.stderr() + JSON.stringify((await asOwner('GET')).body);
   for (const secret of [CLIENTS.web.clientSecret, ...upstream, ...ours]) expect(exposed).not.toContain(secret);
   expect(server.stderr()).not.toContain(id);
+});
+
+test('a client is known by its metadata document, which is fetched over TLS', async () => {
+  const certificate = await certificateFor('127.0.0.1');
+  const [folder, publisher] = [folderWith({ 'ca.pem': certificate.cert }), await startTls(certificate)];
+  onTestFinished(folder.remove);
+  onTestFinished(publisher.close);
+  const id = `${publisher.origin}/app.json`;
+  const app = appMemory({ clientMetadataUrl: id });
+  publisher.routes['/app.json'] = { ...app.provider.clientMetadata, client_id: id };
+  const own = await start({ NODE_EXTRA_CA_CERTS: folder.file('ca.pem') });
+  const { url } = await notesEndpoint(own);
+
+  const client = await connectSigningIn(url, as('alice'), ERAS[0], app);
+  onTestFinished(() => client.close());
+  expect(bodyOf(await client.callTool({ name: 'addNote', arguments: {} })).user).toBe('alice');
+  expect(publisher.seen.map((request) => request.url)).toEqual(['/app.json']);
+  const [line] = await own.waitFor(/.*"call".*\n/);
+  expect(JSON.parse(line).client).toBe(`Test app (${publisher.host})`);
 });
 
 test('a sign-in outlasts a kill, and a refused token is renewed within the call, in a script too', async () => {
